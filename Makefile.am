@@ -1,0 +1,180 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir)/daemon -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+	$(COMMON_CFLAGS) $(SERVICE_CFLAGS) $(URING_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wvla -Wno-format-truncation $(WERROR)
+ARFLAGS = cr
+
+bin_PROGRAMS = benchd
+pkglibexec_PROGRAMS = benchd-worker
+noinst_PROGRAMS = benchd-generate
+noinst_LIBRARIES = libbase.a libservice.a libworker.a
+
+benchd_SOURCES = daemon/main.c
+benchd_LDADD = libservice.a libbase.a $(SERVICE_LIBS) $(COMMON_LIBS) -lm
+benchd_generate_SOURCES = daemon/spec/generate.c
+benchd_generate_LDADD = $(benchd_LDADD)
+benchd_worker_SOURCES = daemon/worker/registry.c
+benchd_worker_LDADD = libworker.a libbase.a $(URING_LIBS) $(COMMON_LIBS) -lm
+
+libbase_a_SOURCES = \
+	daemon/base/alloc.c daemon/base/alloc.h \
+	daemon/base/assets.h \
+	daemon/base/clock.h \
+	daemon/base/content.c daemon/base/content.h \
+	daemon/base/error.c daemon/base/error.h \
+	daemon/base/files.c daemon/base/files.h \
+	daemon/base/halt.c daemon/base/halt.h \
+	daemon/base/json.c daemon/base/json.h \
+	daemon/base/log.c daemon/base/log.h \
+	daemon/base/numbers.h \
+	daemon/base/random.c daemon/base/random.h \
+	daemon/base/suggest.c daemon/base/suggest.h \
+	daemon/base/text.c daemon/base/text.h \
+	daemon/base/units.c daemon/base/units.h \
+	daemon/base/utf8.c daemon/base/utf8.h
+
+libservice_a_SOURCES = \
+	daemon/options.c daemon/options.h \
+	daemon/api/api.c daemon/api/api.h \
+	daemon/api/call.c daemon/api/call.h \
+	daemon/api/catalog.c \
+	daemon/api/events.c \
+	daemon/api/health.c \
+	daemon/api/jobs.c \
+	daemon/api/machines.c \
+	daemon/api/routes.c daemon/api/routes.h \
+	daemon/api/runs.c \
+	daemon/api/series.c \
+	daemon/api/service.h \
+	daemon/executor/cache.c daemon/executor/cache.h \
+	daemon/executor/child.c daemon/executor/child.h \
+	daemon/executor/dataset.c daemon/executor/dataset.h \
+	daemon/executor/executor.c daemon/executor/executor.h \
+	daemon/executor/fit.c daemon/executor/fit.h \
+	daemon/executor/host.c daemon/executor/host.h \
+	daemon/executor/process.c daemon/executor/process.h \
+	daemon/executor/run.c daemon/executor/run.h \
+	daemon/executor/runtimes.c daemon/executor/runtimes.h \
+	daemon/executor/sampler.c daemon/executor/sampler.h \
+	daemon/executor/shelf.c daemon/executor/shelf.h \
+	daemon/executor/stock.c daemon/executor/stock.h \
+	daemon/formats/job_text.c daemon/formats/job_text.h \
+	daemon/formats/list_text.c daemon/formats/list_text.h \
+	daemon/formats/progress_text.c daemon/formats/progress_text.h \
+	daemon/formats/ranking.c daemon/formats/ranking.h \
+	daemon/formats/table.c daemon/formats/table.h \
+	daemon/http/access.c daemon/http/access.h \
+	daemon/http/intake.c daemon/http/intake.h \
+	daemon/http/listener.c daemon/http/listener.h \
+	daemon/http/message.c daemon/http/message.h \
+	daemon/http/server.c daemon/http/server.h \
+	daemon/http/site.c daemon/http/site.h \
+	daemon/jobs/pool.c daemon/jobs/pool.h \
+	daemon/lab/disk.c daemon/lab/disk.h \
+	daemon/lab/host_lock.c daemon/lab/host_lock.h \
+	daemon/lab/machine.c daemon/lab/machine.h \
+	daemon/lab/memory.c daemon/lab/memory.h \
+	daemon/spec/describe.c daemon/spec/describe.h \
+	daemon/spec/document.c daemon/spec/document.h \
+	daemon/spec/expand.c daemon/spec/expand.h \
+	daemon/spec/naming.c daemon/spec/naming.h \
+	daemon/spec/native_strategies.def \
+	daemon/spec/rules.c daemon/spec/rules.h \
+	daemon/spec/settings.c daemon/spec/settings.h \
+	daemon/spec/spec.c daemon/spec/spec.h \
+	daemon/spec/strategies.c daemon/spec/strategies.h \
+	daemon/spec/value.c daemon/spec/value.h \
+	daemon/stats/ratio.c daemon/stats/ratio.h \
+	daemon/stats/samples.c daemon/stats/samples.h \
+	daemon/stats/summary.c daemon/stats/summary.h \
+	daemon/store/db.c daemon/store/db.h \
+	daemon/store/jobs.c daemon/store/jobs.h \
+	daemon/store/machines.c daemon/store/machines.h \
+	daemon/store/migrate.c daemon/store/migrate.h \
+	daemon/store/page.c daemon/store/page.h \
+	daemon/store/queue.c daemon/store/queue.h \
+	daemon/store/runs.c daemon/store/runs.h \
+	daemon/store/series.c daemon/store/series.h \
+	daemon/store/store.c daemon/store/store.h
+nodist_libservice_a_SOURCES = assets.c
+
+libworker_a_SOURCES = \
+	daemon/worker/buffer.c daemon/worker/buffer.h \
+	daemon/worker/crew.c daemon/worker/crew.h \
+	daemon/worker/harness.c daemon/worker/harness.h \
+	daemon/worker/loop.c daemon/worker/loop.h \
+	daemon/worker/main.c \
+	daemon/worker/protocol.c daemon/worker/protocol.h \
+	daemon/worker/registry.h \
+	daemon/worker/ring.c daemon/worker/ring.h \
+	daemon/worker/usage.c daemon/worker/usage.h \
+	daemon/worker/work.c daemon/worker/work.h \
+	daemon/worker/read/async.c \
+	daemon/worker/read/batch.c daemon/worker/read/batch.h \
+	daemon/worker/read/io_uring.c \
+	daemon/worker/read/mmap.c \
+	daemon/worker/read/pooled.c daemon/worker/read/pooled.h \
+	daemon/worker/read/split.c daemon/worker/read/split.h \
+	daemon/worker/read/stream.c \
+	daemon/worker/read/sync.c \
+	daemon/worker/read/threads.c \
+	daemon/worker/read/transfer.c daemon/worker/read/transfer.h \
+	daemon/worker/read/tuned.c
+
+# Compiled into the daemon.
+ASSETS = \
+	schema/migrations/0001_jobs_and_runs.sql \
+	web/api.js \
+	web/components/bar.js \
+	web/components/chart.js \
+	web/components/dom.js \
+	web/components/progress.js \
+	web/components/table.js \
+	web/icon.svg \
+	web/index.html \
+	web/lib/format.js \
+	web/lib/ranking.js \
+	web/main.js \
+	web/style.css \
+	web/vendor/uplot/uPlot.esm.js \
+	web/vendor/uplot/uPlot.min.css \
+	web/views/history.js \
+	web/views/job.js \
+	web/views/jobs.js \
+	web/vendor/uplot/LICENSE
+
+assets.c: $(ASSETS) daemon/embed.sh Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/daemon/embed.sh $(srcdir) $(ASSETS) >$@.new && mv $@.new $@
+
+CLEANFILES = assets.c
+EXTRA_DIST = $(ASSETS) daemon/embed.sh LICENSE docs schema/job.schema.json
+
+check_PROGRAMS = faulty-worker
+faulty_worker_SOURCES = tests/service/faulty_strategies.c
+faulty_worker_LDADD = $(benchd_worker_LDADD)
+
+if HAVE_CMOCKA
+check_PROGRAMS += unit-tests
+TESTS = unit-tests
+unit_tests_SOURCES = \
+	tests/unit/cache_test.c \
+	tests/unit/content_test.c \
+	tests/unit/main.c \
+	tests/unit/memory_test.c \
+	tests/unit/spec_test.c \
+	tests/unit/stats_test.c \
+	tests/unit/unit.h \
+	tests/unit/units_test.c
+unit_tests_LDADD = $(benchd_LDADD) $(CMOCKA_LIBS)
+endif
+
+check-local: benchd-generate
+	./benchd-generate schema | cmp - $(srcdir)/schema/job.schema.json
+	./benchd-generate reference | cmp - $(srcdir)/docs/settings.md
+
+# These two serve ./dev.
+.PHONY: test-programs print-compile-flags
+test-programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
+print-compile-flags:
+	@echo $(AM_CPPFLAGS) $(AM_CFLAGS) -Wno-unknown-warning-option

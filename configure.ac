@@ -1,0 +1,36 @@
+AC_PREREQ([2.70])
+AC_INIT([benchd], [0.1.0])
+AC_CONFIG_SRCDIR([daemon/main.c])
+AC_CONFIG_AUX_DIR([.build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_USE_SYSTEM_EXTENSIONS
+AC_PROG_CC
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+PKG_CHECK_MODULES([COMMON], [jansson >= 2.14 libuv >= 1.39])
+PKG_CHECK_MODULES([SERVICE], [libmicrohttpd >= 0.9.75 sqlite3 >= 3.38])
+
+AC_ARG_WITH([liburing],
+  [AS_HELP_STRING([--without-liburing], [leave out io_uring, which is used when it is found])],
+  [], [with_liburing=check])
+AS_IF([test "$with_liburing" != no],
+  [PKG_CHECK_MODULES([URING], [liburing >= 2.3],
+    [AC_DEFINE([HAVE_LIBURING], [1], [Whether io_uring is built in.])
+     AC_DEFINE_UNQUOTED([LIBURING_VERSION], ["$($PKG_CONFIG --modversion liburing)"],
+       [The liburing that the worker was built with.])],
+    [AS_IF([test "$with_liburing" = yes], [AC_MSG_ERROR([liburing 2.3 or later was not found])])])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,249 @@
+#include "api/api.h"
+
+#include "api/routes.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/numbers.h"
+#include "http/site.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+/* A parked call wakes this often, to notice a client that left and to keep proxies from closing. */
+#define HEARTBEAT (10 * SECOND)
+/* Progress is sent no more often, because sending runs beside the next sample. */
+#define PROGRESS_INTERVAL (200 * MILLISECOND)
+
+struct pending {
+    struct call call;
+    struct api *api;
+    struct http_exchange *exchange;
+    call_step *step;
+    int result;
+    uv_work_t work;
+    uv_timer_t timer;
+    bool working;
+    bool following;
+    bool stream_open;
+    int64_t stepped_ns;
+    int64_t wake_ns;
+    struct id job; /* the loop's copy: the call's own belongs to the step */
+    LIST_ENTRY(pending) link;
+};
+
+struct api {
+    uv_loop_t *loop;
+    const struct service *service;
+    const struct access *access;
+    LIST_HEAD(, pending) pending;
+    atomic_int open_streams;
+
+    pthread_mutex_t news_lock;
+    json_t *news; /* job id to whether it ended */
+    uv_async_t news_arrived;
+
+    bool draining;
+    void (*drained)(void *context);
+    void *drained_context;
+};
+
+static void free_data(uv_handle_t *handle)
+{
+    free(handle->data);
+}
+
+static void report_if_drained(struct api *api)
+{
+    void (*drained)(void *) = api->drained;
+    if (!drained || !LIST_EMPTY(&api->pending))
+        return;
+    api->drained = NULL;
+    drained(api->drained_context);
+}
+
+static void finish(struct pending *pending)
+{
+    struct call *call = &pending->call;
+    if (call->error.kind == ERROR_SYSTEM || call->error.kind == ERROR_NO_SPACE)
+        log_line("%s %s: %s", call->request->method, call->request->path, call->error.detail);
+    if (pending->stream_open) {
+        atomic_fetch_sub(&pending->api->open_streams, 1);
+        http_stream_end(pending->exchange);
+    } else {
+        if (pending->result)
+            http_reply_problem(&call->reply, &call->error);
+        http_respond(pending->exchange, &call->reply);
+    }
+    http_reply_fini(&call->reply);
+    text_fini(&call->sent);
+    free(call->id);
+    LIST_REMOVE(pending, link);
+    uv_close((uv_handle_t *)&pending->timer, free_data);
+}
+
+static void run_step(uv_work_t *work)
+{
+    struct pending *pending = work->data;
+    pending->result = pending->step(&pending->call);
+}
+
+static void after_step(uv_work_t *work, int status);
+
+static void start_step(struct pending *pending)
+{
+    struct call *call = &pending->call;
+    pending->stepped_ns = clock_steady_ns();
+    pending->wake_ns = pending->stepped_ns + HEARTBEAT;
+    pending->working = true;
+    call->next = NULL;
+    call->last_chance = pending->api->draining || pending->stepped_ns >= call->deadline_ns ||
+                        (pending->following && http_exchange_is_abandoned(pending->exchange));
+    uv_queue_work(pending->api->loop, &pending->work, run_step, after_step);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    start_step(timer->data);
+}
+
+static void wake_by(struct pending *pending, int64_t time_ns)
+{
+    pending->wake_ns = smaller(pending->wake_ns, time_ns);
+    if (pending->working)
+        return;
+    int64_t delay = larger(0, pending->wake_ns - clock_steady_ns());
+    uv_timer_start(&pending->timer, on_timer, (uint64_t)divide_up(delay, MILLISECOND), 0);
+}
+
+static void after_step(uv_work_t *work, int status)
+{
+    (void)status;
+    struct pending *pending = work->data;
+    struct call *call = &pending->call;
+    struct api *api = pending->api;
+    pending->working = false;
+    if (call->ended_job)
+        api_job_changed(api, call->job.text, true);
+    call->ended_job = false;
+    if (!pending->result && call->streams) {
+        atomic_fetch_add(&api->open_streams, !pending->stream_open);
+        pending->stream_open = true;
+        http_stream_write(pending->exchange, &call->reply);
+    }
+    if (pending->result || !call->next) {
+        finish(pending);
+        report_if_drained(api);
+        return;
+    }
+    /* News from before the call followed the job is lost, so the first wait is no wait. */
+    bool at_once = !pending->following || api->draining;
+    pending->step = call->next;
+    pending->job = call->job;
+    pending->following = true;
+    wake_by(pending, at_once ? 0 : call->deadline_ns);
+}
+
+static void on_news(uv_async_t *signal)
+{
+    struct api *api = signal->data;
+    pthread_mutex_lock(&api->news_lock);
+    json_t *news = api->news;
+    api->news = json_object();
+    pthread_mutex_unlock(&api->news_lock);
+
+    struct pending *pending;
+    LIST_FOREACH (pending, &api->pending, link) {
+        const json_t *ended = json_object_get(news, pending->job.text);
+        if (json_is_true(ended))
+            wake_by(pending, 0);
+        else if (ended && pending->stream_open)
+            wake_by(pending, pending->stepped_ns + PROGRESS_INTERVAL);
+    }
+    json_decref(news);
+}
+
+void api_job_changed(void *context, const char *job_id, bool ended)
+{
+    struct api *api = context;
+    if (!ended && !atomic_load(&api->open_streams))
+        return;
+    pthread_mutex_lock(&api->news_lock);
+    json_object_set_new(api->news, job_id, json_boolean(ended || json_get_flag(api->news, job_id)));
+    pthread_mutex_unlock(&api->news_lock);
+    uv_async_send(&api->news_arrived);
+}
+
+/* Returns the step that is left to run off the loop, if any. */
+static call_step *answer_on_loop(struct pending *pending)
+{
+    const struct api *api = pending->api;
+    struct call *call = &pending->call;
+    pending->result = api->draining ? error_set(&call->error, ERROR_BUSY, "benchd is stopping.")
+                                    : access_check_host(api->access, call->request, &call->error);
+    if (pending->result)
+        return NULL;
+    if (!string_starts_with(call->request->path, API_PREFIX)) {
+        pending->result = site_serve(call->request, &call->reply, &call->error);
+        return NULL;
+    }
+    const struct route *route = routes_resolve(call, api->access);
+    if (route && !route->instant)
+        return route->handler;
+    pending->result = route ? route->handler(call) : -1;
+    return NULL;
+}
+
+void api_handle(void *context, struct http_exchange *exchange)
+{
+    struct api *api = context;
+    struct pending *pending = xmalloc(sizeof *pending);
+    *pending = (struct pending){
+        .call = {.service = api->service,
+                 .request = http_exchange_request(exchange),
+                 .deadline_ns = INT64_MAX},
+        .api = api,
+        .exchange = exchange,
+    };
+    uv_timer_init(api->loop, &pending->timer);
+    pending->work.data = pending->timer.data = pending;
+    LIST_INSERT_HEAD(&api->pending, pending, link);
+
+    pending->step = answer_on_loop(pending);
+    if (pending->step)
+        start_step(pending);
+    else
+        finish(pending);
+}
+
+struct api *api_create(uv_loop_t *loop, const struct service *service, const struct access *access)
+{
+    struct api *api = xcalloc(1, sizeof *api);
+    api->loop = loop;
+    api->service = service;
+    api->access = access;
+    api->news = json_object();
+    LIST_INIT(&api->pending);
+    pthread_mutex_init(&api->news_lock, NULL);
+    uv_async_init(loop, &api->news_arrived, on_news);
+    api->news_arrived.data = api;
+    return api;
+}
+
+void api_drain(struct api *api, void (*drained)(void *context), void *context)
+{
+    api->draining = true;
+    api->drained = drained;
+    api->drained_context = context;
+    struct pending *pending;
+    LIST_FOREACH (pending, &api->pending, link)
+        wake_by(pending, 0);
+    report_if_drained(api);
+}
+
+void api_destroy(struct api *api)
+{
+    json_decref(api->news);
+    uv_close((uv_handle_t *)&api->news_arrived, free_data);
+}

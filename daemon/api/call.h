@@ -1,0 +1,50 @@
+/* One request on its way through a handler. */
+#pragma once
+
+#include "api/service.h"
+#include "base/random.h"
+#include "http/message.h"
+#include "store/page.h"
+
+enum format { FORMAT_JSON, FORMAT_TEXT };
+
+struct call;
+/* Fills the reply and returns 0, or fills the error and returns -1. */
+typedef int call_step(struct call *call);
+typedef void text_form(struct text *out, const json_t *value);
+
+struct call {
+    const struct service *service;
+    const struct http_request *request;
+    char *id; /* the part of the path that names a resource */
+    enum format format;
+    struct http_reply reply;
+    struct error error;
+
+    /* To wait, a step sets `next` and `job`. The next step runs at once, and again each time that
+     * it sets `next` again: when the job ends, at the deadline, and for a stream on any progress.
+     */
+    call_step *next;
+    struct id job;
+    int64_t deadline_ns; /* on the steady clock */
+    bool streams;        /* each step's body is sent as it comes */
+    struct text sent;    /* for a stream to remember what it said last */
+    bool last_chance;    /* the deadline has passed, or the daemon is stopping */
+    bool ended_job;      /* set by a step, to wake others that follow `job` */
+};
+
+/* NULL when absent. */
+const char *call_parameter(const struct call *call, const char *name);
+int call_choose_format(struct call *call);
+/* Sets the deadline from `wait`, or else from `fallback_ns`. */
+int call_read_wait(struct call *call, int64_t fallback_ns);
+
+/* Consumes `value`. Without a text form, text is indented JSON. */
+int call_reply(struct call *call, json_t *value, text_form *as_text);
+/* These three are whole handlers. */
+int call_list(struct call *call, const struct page_source *source, text_form *as_text);
+int call_show(struct call *call, json_t *(*find)(struct db *db, const char *id),
+              text_form *as_text);
+int call_delete(struct call *call, void (*remove)(struct db *db, const char *id));
+/* The first half of call_list(). */
+json_t *call_read_page(struct call *call, const struct page_source *source);

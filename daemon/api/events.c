@@ -1,0 +1,64 @@
+/* /jobs/ID/events: progress until the job ends, for programs or for a terminal. */
+
+#include "api/routes.h"
+#include "formats/job_text.h"
+#include "formats/progress_text.h"
+#include "store/jobs.h"
+
+static void add_event(struct text *out, const char *name, const json_t *data)
+{
+    text_addf(out, "event: %s\ndata: ", name);
+    text_add_json(out, data, JSON_COMPACT);
+    text_add(out, "\n\n");
+}
+
+static void send_events(struct call *call, const json_t *job)
+{
+    struct text *out = &call->reply.body;
+    json_t *brief = json_object();
+    json_copy_member(brief, job, "id");
+    json_copy_member(brief, job, "state");
+    json_copy_member(brief, job, "progress");
+    struct text event = {0};
+    add_event(&event, "progress", brief);
+    json_decref(brief);
+
+    text_add(out, string_is(text_get(&event), text_get(&call->sent)) ? ": waiting\n\n"
+                                                                     : text_get(&event));
+    text_fini(&call->sent);
+    call->sent = event;
+    if (job_is_finished(job))
+        add_event(out, "end", job);
+}
+
+static void draw_progress(struct call *call, const json_t *job)
+{
+    struct text *out = &call->reply.body;
+    struct text line = {0};
+    progress_text(&line, json_object_get(job, "progress"));
+    /* Spaces wipe what is left of the longer line before. */
+    text_addf(out, "\r%-*s", (int)call->sent.length, text_get(&line));
+    text_fini(&call->sent);
+    call->sent = line;
+    if (job_is_finished(job) || call->last_chance) {
+        text_add(out, "\n\n");
+        job_text(out, job);
+    }
+}
+
+int api_stream_job_events(struct call *call)
+{
+    json_t *job = api_dup_job(call, call->id);
+    if (!job)
+        return -1;
+    bool text = call->format == FORMAT_TEXT;
+    call->streams = true;
+    call->job = id_from(call->id);
+    call->reply.status = 200;
+    call->reply.content_type = text ? HTTP_TEXT : "text/event-stream";
+    (text ? draw_progress : send_events)(call, job);
+    if (!job_is_finished(job) && !call->last_chance)
+        call->next = api_stream_job_events;
+    json_decref(job);
+    return 0;
+}

@@ -1,0 +1,167 @@
+#include "base/json.h"
+
+#include "base/units.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *json_get_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+const char *json_get_text_or(const json_t *object, const char *key, const char *fallback)
+{
+    const char *text = json_get_text(object, key);
+    return text ? text : fallback;
+}
+
+int64_t json_get_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+double json_get_number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+bool json_get_flag(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_true(value);
+}
+
+bool json_text_is(const json_t *object, const char *key, const char *expected)
+{
+    return string_is(json_get_text(object, key), expected);
+}
+
+bool json_has_item(const json_t *array, const json_t *value)
+{
+    FOR_EACH_ITEM (item, i, array)
+        if (json_equal(item, value))
+            return true;
+    return false;
+}
+
+bool json_has_text(const json_t *array, const char *text)
+{
+    FOR_EACH_ITEM (item, i, array)
+        if (string_is(json_string_value(item), text))
+            return true;
+    return false;
+}
+
+json_t *json_figure(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    bool whole = value == rint(value) && fabs(value) < 9e18;
+    return whole ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *json_printable(const char *text)
+{
+    if (!text)
+        return json_null();
+    struct text printable = {0};
+    text_add_printable(&printable, text);
+    json_t *value = json_string(text_get(&printable));
+    text_fini(&printable);
+    return value;
+}
+
+json_t *json_time(int64_t unix_ms)
+{
+    return json_string(units_time(unix_ms).text);
+}
+
+json_t *json_words(const char *words)
+{
+    json_t *list = json_array();
+    while (words && *words) {
+        size_t length = strcspn(words, " ");
+        json_array_append_new(list, json_stringn(words, length));
+        words += length + (words[length] == ' ');
+    }
+    return list;
+}
+
+json_t *json_keys(const json_t *object)
+{
+    json_t *keys = json_array();
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)object, key, value)
+        json_array_append_new(keys, json_string(key));
+    return keys;
+}
+
+void json_set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, json_printable(text));
+}
+
+void json_set_integer(json_t *object, const char *key, int64_t value)
+{
+    json_object_set_new(object, key, json_integer(value));
+}
+
+void json_set_figure(json_t *object, const char *key, double value)
+{
+    json_object_set_new(object, key, json_figure(value));
+}
+
+void json_copy_member(json_t *to, const json_t *from, const char *key)
+{
+    json_t *value = json_object_get(from, key);
+    json_object_set(to, key, value ? value : json_null());
+}
+
+void json_move_member(json_t *to, json_t *from, const char *key)
+{
+    json_copy_member(to, from, key);
+    json_object_del(from, key);
+}
+
+void json_add_note(json_t *array, const char *format, ...)
+{
+    struct text note = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&note, format, arguments);
+    va_end(arguments);
+    json_t *value = json_printable(text_get(&note));
+    if (!json_has_item(array, value))
+        json_array_append(array, value);
+    json_decref(value);
+    text_fini(&note);
+}
+
+static int append_to_text(const char *bytes, size_t length, void *text)
+{
+    text_append(text, bytes, length);
+    return 0;
+}
+
+void text_add_json(struct text *text, const json_t *value, size_t flags)
+{
+    /* 15 digits print 0.1 as 0.1, and are more than any measurement has. */
+    json_dump_callback(value, append_to_text, text,
+                       flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}
+
+void text_add_joined(struct text *text, const json_t *strings, const char *separator)
+{
+    FOR_EACH_ITEM (item, i, strings)
+        text_addf(text, "%s%s", i ? separator : "", json_string_value(item));
+}
+
+char *json_dup_compact(const json_t *value)
+{
+    struct text text = {0};
+    text_add_json(&text, value, JSON_COMPACT);
+    return text_release(&text);
+}

@@ -1,0 +1,46 @@
+/* Shorthands over jansson. The getters accept NULL and a missing key. */
+#pragma once
+
+#include "base/text.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* Unlike jansson's own loop, this declares its variables. `break` does not leave it. */
+#define FOR_EACH_ITEM(item, index, array)                                                          \
+    for (size_t index = 0; (index) < json_array_size(array); (index)++)                            \
+        for (json_t * (item) = json_array_get((array), (index)); (item); (item) = NULL)
+
+const char *json_get_text(const json_t *object, const char *key);
+/* `fallback` when the member is not a string. */
+const char *json_get_text_or(const json_t *object, const char *key, const char *fallback);
+int64_t json_get_integer(const json_t *object, const char *key);
+/* NaN when the member is not a number. */
+double json_get_number(const json_t *object, const char *key);
+bool json_get_flag(const json_t *object, const char *key);
+bool json_text_is(const json_t *object, const char *key, const char *expected);
+bool json_has_item(const json_t *array, const json_t *value);
+bool json_has_text(const json_t *array, const char *text);
+
+/* Null for NaN and infinity, an integer where the value is whole. */
+json_t *json_figure(double value);
+/* Null for NULL; otherwise made printable, since jansson drops what is not UTF-8. */
+json_t *json_printable(const char *text);
+json_t *json_time(int64_t unix_ms);
+/* The words of a string that separates them by spaces. Accepts NULL. */
+json_t *json_words(const char *words);
+json_t *json_keys(const json_t *object);
+
+void json_set_text(json_t *object, const char *key, const char *text);
+void json_set_integer(json_t *object, const char *key, int64_t value);
+void json_set_figure(json_t *object, const char *key, double value);
+/* Copies one member; a missing one becomes null. */
+void json_copy_member(json_t *to, const json_t *from, const char *key);
+void json_move_member(json_t *to, json_t *from, const char *key);
+/* Appends a formatted sentence, unless the array has it already. */
+void json_add_note(json_t *array, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void text_add_json(struct text *text, const json_t *value, size_t flags);
+/* The strings of an array, with `separator` between them. */
+void text_add_joined(struct text *text, const json_t *strings, const char *separator);
+char *json_dup_compact(const json_t *value);

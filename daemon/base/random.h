@@ -1,0 +1,32 @@
+/* Seeded randomness that is the same on every machine, and unguessable ids. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* SplitMix64's finaliser: a bijection in which every input bit affects every output bit. */
+static inline uint64_t random_mix(uint64_t x)
+{
+    x = (x ^ x >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    x = (x ^ x >> 27) * UINT64_C(0x94D049BB133111EB);
+    return x ^ x >> 31;
+}
+
+static inline uint64_t random_next(uint64_t *state)
+{
+    return random_mix(*state += UINT64_C(0x9E3779B97F4A7C15));
+}
+
+void random_shuffle(size_t *items, size_t count, uint64_t *state);
+uint64_t random_from_system(void);
+
+#define ID_LENGTH 12
+
+struct id {
+    char text[ID_LENGTH + 1];
+};
+
+/* 60 random bits, in an alphabet without look-alikes. */
+struct id id_generate(void);
+/* Text that is too long to be an id gives the empty id, which matches nothing. */
+struct id id_from(const char *text);

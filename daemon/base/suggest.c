@@ -1,0 +1,75 @@
+#include "base/suggest.h"
+
+#include "base/json.h"
+#include "base/numbers.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LONGEST_WORD = 48, LONGEST_LIST = 24 };
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. */
+static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int64_t b_length)
+{
+    int64_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (int64_t i = 0; i <= a_length; i++) {
+        for (int64_t j = 0; j <= b_length; j++) {
+            if (!i || !j) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                 cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+const char *suggest_nearest(const char *word, const json_t *known)
+{
+    int64_t length = (int64_t)strlen(word);
+    const char *best = NULL;
+    int64_t best_distance = INT64_MAX;
+    FOR_EACH_ITEM (item, i, known) {
+        const char *candidate = json_string_value(item);
+        int64_t candidate_length = (int64_t)strlen(candidate);
+        if (length > LONGEST_WORD || candidate_length > LONGEST_WORD)
+            continue;
+        int64_t distance = edit_distance(word, length, candidate, candidate_length);
+        bool overlaps = smaller(length, candidate_length) >= 4 &&
+                        (strcasestr(candidate, word) || strcasestr(word, candidate));
+        if ((overlaps || distance <= larger(1, length / 3)) && distance < best_distance) {
+            best = candidate;
+            best_distance = distance;
+        }
+    }
+    return best;
+}
+
+int suggest_error(struct error *error, enum error_kind kind, const char *field, const char *word,
+                  const char *what, const json_t *known)
+{
+    struct text message = {0};
+    text_addf(&message, "\"%.80s\" is not %s", word, what);
+    const char *nearest = suggest_nearest(word, known);
+    if (nearest)
+        text_addf(&message, "; did you mean \"%s\"?", nearest);
+    else
+        text_add(&message, ".");
+    if (json_array_size(known) && (!nearest || json_array_size(known) <= LONGEST_LIST)) {
+        text_add(&message, " Known: ");
+        text_add_joined(&message, known, ", ");
+        text_add(&message, ".");
+    }
+    error_at(error, kind, field, "%s", text_get(&message));
+    text_fini(&message);
+    return -1;
+}

@@ -1,0 +1,127 @@
+#include "base/text.h"
+
+#include "base/utf8.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *reserve(struct text *text, size_t extra)
+{
+    size_t needed = text->length + extra + 1;
+    if (!text->data || needed > text->capacity) {
+        text->capacity = needed < 32 ? 64 : needed * 2;
+        text->data = xrealloc(text->data, text->capacity);
+    }
+    return text->data + text->length;
+}
+
+void text_append(struct text *text, const void *bytes, size_t length)
+{
+    char *end = reserve(text, length);
+    memcpy(end, bytes, length);
+    end[length] = '\0';
+    text->length += length;
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_addv(struct text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length < 0)
+        return;
+    vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
+    text->length += (size_t)length;
+}
+
+void text_addf(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(text, format, arguments);
+    va_end(arguments);
+}
+
+void text_add_item(struct text *text, const char *separator, const char *item)
+{
+    if (text->length)
+        text_add(text, separator);
+    text_add(text, item);
+}
+
+void text_add_printable(struct text *text, const char *string)
+{
+    for (size_t left = strlen(string); left;) {
+        size_t length = utf8_sequence_length(string, left);
+        if (!length)
+            text_add(text, "\xEF\xBF\xBD");
+        else if (utf8_is_control(string))
+            text_add(text, " ");
+        else
+            text_append(text, string, length);
+        length = length ? length : 1;
+        string += length;
+        left -= length;
+    }
+}
+
+void text_drop_front(struct text *text, size_t length)
+{
+    if (!length)
+        return;
+    text->length -= length;
+    memmove(text->data, text->data + length, text->length + 1);
+}
+
+const char *text_get(const struct text *text)
+{
+    return text->data ? text->data : "";
+}
+
+char *text_release(struct text *text)
+{
+    char *string = text->data ? text->data : xstrdup("");
+    *text = (struct text){0};
+    return string;
+}
+
+void text_fini(struct text *text)
+{
+    free(text->data);
+    *text = (struct text){0};
+}
+
+bool string_is(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool string_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool string_ends_with(const char *string, const char *suffix)
+{
+    size_t length = strlen(string);
+    size_t suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
+}
+
+char *string_trim(char *string)
+{
+    while (isspace((unsigned char)*string))
+        string++;
+    size_t length = strlen(string);
+    while (length && isspace((unsigned char)string[length - 1]))
+        string[--length] = '\0';
+    return string;
+}

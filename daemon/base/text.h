@@ -1,0 +1,35 @@
+/* A growing string, and small helpers for C strings. A zeroed `struct text` is empty and ready. */
+#pragma once
+
+#include "base/alloc.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+struct text {
+    char *data;
+    size_t length;
+    size_t capacity;
+};
+
+void text_append(struct text *text, const void *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+void text_addf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_addv(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* Adds `separator` first unless the text is empty. */
+void text_add_item(struct text *text, const char *separator, const char *item);
+/* Adds text from outside as valid UTF-8 on one line, with nothing that could steer a terminal. */
+void text_add_printable(struct text *text, const char *string);
+void text_drop_front(struct text *text, size_t length);
+/* Never NULL. */
+const char *text_get(const struct text *text);
+/* Hands the string to the caller and leaves the text empty. */
+char *text_release(struct text *text);
+void text_fini(struct text *text);
+
+/* NULL equals only NULL. */
+bool string_is(const char *a, const char *b);
+bool string_starts_with(const char *string, const char *prefix);
+bool string_ends_with(const char *string, const char *suffix);
+/* Cuts white space from both ends, in place. */
+char *string_trim(char *string);

@@ -1,0 +1,256 @@
+#include "base/units.h"
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/numbers.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+struct unit {
+    const char *name;
+    int64_t factor;
+};
+
+/* Each list ends with an empty entry. */
+static const struct unit size_units[] = {
+    {"", 1},    {"b", 1},    {"byte", 1},  {"bytes", 1},
+    {"k", KIB}, {"ki", KIB}, {"kib", KIB}, {"kb", 1000},
+    {"m", MIB}, {"mi", MIB}, {"mib", MIB}, {"mb", 1000000},
+    {"g", GIB}, {"gi", GIB}, {"gib", GIB}, {"gb", 1000000000},
+    {"t", TIB}, {"ti", TIB}, {"tib", TIB}, {"tb", 1000000000000},
+    {0},
+};
+
+static const struct unit duration_units[] = {
+    {"ns", 1},
+    {"us", MICROSECOND},
+    {"\xC2\xB5s", MICROSECOND},
+    {"\xCE\xBCs", MICROSECOND},
+    {"ms", MILLISECOND},
+    {"s", SECOND},
+    {"sec", SECOND},
+    {"second", SECOND},
+    {"seconds", SECOND},
+    {"m", MINUTE},
+    {"min", MINUTE},
+    {"minute", MINUTE},
+    {"minutes", MINUTE},
+    {"h", HOUR},
+    {"hour", HOUR},
+    {"hours", HOUR},
+    {"d", DAY},
+    {"day", DAY},
+    {"days", DAY},
+    {0},
+};
+
+/* A number kept as digits over a power of ten, so that "1.1GB" is exactly 1,100,000,000. */
+struct quantity {
+    int64_t digits;
+    int64_t divisor;
+    char unit[16];
+};
+
+static const char *skip_spaces(const char *text)
+{
+    for (;;) {
+        if (isspace((unsigned char)*text))
+            text++;
+        else if (strncmp(text, "\xC2\xA0", 2) == 0) /* no-break space, from pasted text */
+            text += 2;
+        else
+            return text;
+    }
+}
+
+static const char *scan_number(const char **cursor, struct quantity *quantity)
+{
+    const char *at = *cursor;
+    bool fraction = false;
+    bool any_digit = false;
+    if (*at == '-')
+        return "is negative";
+    for (; isdigit((unsigned char)*at) || (*at == '.' && !fraction); at++) {
+        if (*at == '.') {
+            fraction = true;
+            continue;
+        }
+        any_digit = true;
+        quantity->digits = saturating_sum(saturating_product(quantity->digits, 10), *at - '0');
+        quantity->divisor = saturating_product(quantity->divisor, fraction ? 10 : 1);
+        if (quantity->digits == INT64_MAX || quantity->divisor == INT64_MAX)
+            return "has too many digits";
+    }
+    if (*at == ',')
+        return "has a comma, which may mark decimals, thousands or a list; write 1.5, 1500 or a "
+               "JSON list";
+    *cursor = at;
+    return any_digit ? NULL : "does not start with a number";
+}
+
+static const char *scan_quantity(const char **cursor, struct quantity *quantity)
+{
+    *quantity = (struct quantity){.divisor = 1};
+    const char *at = skip_spaces(*cursor);
+    const char *problem = scan_number(&at, quantity);
+    if (problem)
+        return problem;
+    at = skip_spaces(at);
+    for (size_t length = 0; *at && !isdigit((unsigned char)*at) && skip_spaces(at) == at; at++)
+        if (length < sizeof quantity->unit - 1)
+            quantity->unit[length++] = *at;
+    *cursor = skip_spaces(at);
+    return NULL;
+}
+
+static int64_t factor_of(const struct unit *units, const char *name)
+{
+    for (; units->name; units++)
+        if (strcasecmp(units->name, name) == 0)
+            return units->factor;
+    return 0;
+}
+
+static int64_t value_of(const struct quantity *quantity, int64_t factor)
+{
+    double fraction = (double)(quantity->digits % quantity->divisor) / (double)quantity->divisor;
+    return saturating_sum(saturating_product(quantity->digits / quantity->divisor, factor),
+                          llround(fraction * (double)factor));
+}
+
+const char *units_parse_size(const char *text, int64_t *bytes)
+{
+    struct quantity quantity;
+    const char *problem = scan_quantity(&text, &quantity);
+    if (problem)
+        return problem;
+    int64_t factor = factor_of(size_units, quantity.unit);
+    if (!factor || *text)
+        return "is not a size; write a number and one of B, KiB, MiB, GiB, TiB, KB, MB, GB, TB";
+    if (factor == 1 && quantity.digits % quantity.divisor)
+        return "is not a whole number of bytes";
+    *bytes = value_of(&quantity, factor);
+    return *bytes == INT64_MAX ? "is too large" : NULL;
+}
+
+const char *units_parse_duration(const char *text, int64_t *nanoseconds)
+{
+    *nanoseconds = 0;
+    bool first = true;
+    do {
+        struct quantity quantity;
+        const char *problem = scan_quantity(&text, &quantity);
+        if (problem)
+            return problem;
+        bool bare_seconds = first && !*text && !quantity.unit[0];
+        int64_t factor = bare_seconds ? SECOND : factor_of(duration_units, quantity.unit);
+        if (!factor)
+            return "is not a duration; write a number and one of ns, us, ms, s, m, h, d";
+        *nanoseconds = saturating_sum(*nanoseconds, value_of(&quantity, factor));
+        first = false;
+    } while (*text);
+    return *nanoseconds == INT64_MAX ? "is too long" : NULL;
+}
+
+const char *units_parse_integer(const char *text, int64_t *value)
+{
+    text = skip_spaces(text);
+    bool negative = *text == '-';
+    text += negative;
+    struct quantity quantity;
+    const char *problem = scan_quantity(&text, &quantity);
+    if (problem)
+        return problem;
+    if (*text || quantity.unit[0] || quantity.digits % quantity.divisor)
+        return "is not a whole number";
+    if (quantity.divisor == 1000)
+        return "has a point that may mark decimals or thousands; leave it out";
+    *value = quantity.digits / quantity.divisor * (negative ? -1 : 1);
+    return NULL;
+}
+
+/* `units` runs from the largest to the unit of 1. */
+static struct short_text exact(int64_t value, const struct unit *units)
+{
+    struct short_text out;
+    while (units->factor > 1 && (!value || value % units->factor))
+        units++;
+    snprintf(out.text, sizeof out.text, "%" PRId64 "%s", value / units->factor, units->name);
+    return out;
+}
+
+struct short_text units_size_exact(int64_t bytes)
+{
+    static const struct unit units[] = {{"TiB", TIB}, {"GiB", GIB},    {"GB", 1000000000},
+                                        {"MiB", MIB}, {"MB", 1000000}, {"KiB", KIB},
+                                        {"KB", 1000}, {"B", 1}};
+    return exact(bytes, units);
+}
+
+struct short_text units_duration_exact(int64_t nanoseconds)
+{
+    static const struct unit units[] = {{"h", HOUR},         {"m", MINUTE},       {"s", SECOND},
+                                        {"ms", MILLISECOND}, {"us", MICROSECOND}, {"ns", 1}};
+    return nanoseconds ? exact(nanoseconds, units) : (struct short_text){"0s"};
+}
+
+struct short_text units_figure(double value)
+{
+    struct short_text out;
+    int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    if (value != 0 && fabs(value) < 0.1)
+        snprintf(out.text, sizeof out.text, "%.2g", value);
+    else
+        snprintf(out.text, sizeof out.text, "%.*f", decimals, value);
+    return out;
+}
+
+static struct short_text rounded(double value, const struct unit *units, const char *suffix)
+{
+    struct short_text out;
+    while (units->factor > 1 && fabs(value) < (double)units->factor)
+        units++;
+    if (units->factor == 1)
+        snprintf(out.text, sizeof out.text, "%.0f %s%s", value, units->name, suffix);
+    else
+        snprintf(out.text, sizeof out.text, "%.30s %s%s",
+                 units_figure(value / (double)units->factor).text, units->name, suffix);
+    return out;
+}
+
+static const struct unit binary_units[] = {
+    {"TiB", TIB}, {"GiB", GIB}, {"MiB", MIB}, {"KiB", KIB}, {"B", 1}};
+
+struct short_text units_size(double bytes)
+{
+    return rounded(bytes, binary_units, "");
+}
+
+struct short_text units_rate(double bytes_per_second)
+{
+    return rounded(bytes_per_second, binary_units, "/s");
+}
+
+struct short_text units_duration(double nanoseconds)
+{
+    static const struct unit units[] = {
+        {"s", SECOND}, {"ms", MILLISECOND}, {"\xC2\xB5s", MICROSECOND}, {"ns", 1}};
+    return rounded(nanoseconds, units, "");
+}
+
+struct short_text units_time(int64_t unix_ms)
+{
+    struct short_text out;
+    struct tm parts;
+    time_t seconds = unix_ms / 1000;
+    gmtime_r(&seconds, &parts);
+    size_t length = strftime(out.text, sizeof out.text, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(out.text + length, sizeof out.text - length, ".%03dZ", (int)(unix_ms % 1000));
+    return out;
+}

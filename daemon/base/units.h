@@ -1,0 +1,26 @@
+/* Sizes and durations, as people type them and as people read them. */
+#pragma once
+
+#include <stdint.h>
+
+/* Returned by value, so that `units_size(n).text` can be an argument. */
+struct short_text {
+    char text[48];
+};
+
+/* These return NULL on success, else what is wrong, worded to follow the quoted input. */
+const char *units_parse_size(const char *text, int64_t *bytes);
+const char *units_parse_duration(const char *text, int64_t *nanoseconds);
+const char *units_parse_integer(const char *text, int64_t *value);
+
+/* Exact forms that parse back to the same value: "64MiB", "2732B", "90s". */
+struct short_text units_size_exact(int64_t bytes);
+struct short_text units_duration_exact(int64_t nanoseconds);
+
+/* Rounded for reading: "1.50 GiB", "12.3 ms", "2.10 GiB/s", "4.27". */
+struct short_text units_size(double bytes);
+struct short_text units_duration(double nanoseconds);
+struct short_text units_rate(double bytes_per_second);
+struct short_text units_figure(double value);
+/* RFC 3339 in UTC, with milliseconds. */
+struct short_text units_time(int64_t unix_ms);

@@ -1,0 +1,22 @@
+/* The files that one case reads. */
+#pragma once
+
+#include "executor/stock.h"
+
+struct dataset {
+    int directory_fd; /* borrowed; the paths are relative to it */
+    json_t *groups;   /* "file_groups" of the worker protocol */
+    json_t *shelves;  /* what it needs of the stock */
+    int64_t file_count;
+    int64_t bytes;
+    int64_t largest_file;
+};
+
+void dataset_init(struct dataset *dataset, const json_t *settings, const struct stock *stock);
+void dataset_fini(struct dataset *dataset);
+
+typedef int dataset_visitor(int fd, int64_t size, void *context);
+
+/* Opens each file in turn. Stops at a visitor that fails, which must leave errno set. */
+int dataset_each_file(const struct dataset *dataset, dataset_visitor *visit, void *context,
+                      struct error *error);

@@ -1,0 +1,200 @@
+#include "executor/executor.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "base/random.h"
+#include "executor/sampler.h"
+#include "lab/host_lock.h"
+#include "lab/machine.h"
+#include "spec/value.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define WRITE_REPORT_INTERVAL (100 * MILLISECOND)
+
+struct execution {
+    const json_t *settings;
+    struct executor_observer observer;
+    struct sampler sampler;
+    struct run *runs;
+    size_t count;
+    int64_t samples_wanted;
+    int64_t writing_reported_ns;
+};
+
+static int64_t samples_taken(const struct run *run)
+{
+    return (int64_t)json_array_size(run->samples_ns);
+}
+
+static json_t *progress_of(const struct execution *execution, const char *phase,
+                           const struct run *current)
+{
+    int64_t done = 0;
+    int64_t total = 0;
+    double remaining_ns = 0;
+    for (const struct run *run = execution->runs; run < execution->runs + execution->count; run++) {
+        int64_t left = run->state ? 0 : execution->samples_wanted - samples_taken(run);
+        done += samples_taken(run);
+        total += samples_taken(run) + left;
+        if (left)
+            remaining_ns += run->check ? (double)left * (double)run->cost_ns : NAN;
+    }
+    json_t *progress = json_pack("{s:s, s:I, s:I, s:s?}", "phase", phase, "samples_done",
+                                 (json_int_t)done, "samples_total", (json_int_t)total, "case",
+                                 current ? json_get_text(current->entry, "name") : NULL);
+    if (!isnan(remaining_ns)) {
+        int64_t until_deadline = execution->sampler.halt->deadline_ns - clock_steady_ns();
+        json_set_integer(progress, "remaining_ms",
+                         (int64_t)fmax(0, fmin(remaining_ns, (double)until_deadline)) /
+                             MILLISECOND);
+    }
+    return progress;
+}
+
+static void report(const struct execution *execution, const char *phase, const struct run *current)
+{
+    execution->observer.progress(execution->observer.context,
+                                 progress_of(execution, phase, current));
+}
+
+static void report_writing(void *context, int64_t written, int64_t to_write)
+{
+    struct execution *execution = context;
+    int64_t now = clock_steady_ns();
+    if (now - execution->writing_reported_ns < WRITE_REPORT_INTERVAL)
+        return;
+    execution->writing_reported_ns = now;
+    json_t *progress = progress_of(execution, "preparing", NULL);
+    json_set_integer(progress, "written_bytes", written);
+    json_set_integer(progress, "to_write_bytes", to_write);
+    execution->observer.progress(execution->observer.context, progress);
+}
+
+static void end_with_error(struct run *run, const struct error *error)
+{
+    run_end(run, error->kind == ERROR_INVALID ? "unsupported" : "failed", error->detail);
+}
+
+static void prepare(struct execution *execution, struct admission *admission)
+{
+    struct run *const end = execution->runs + execution->count;
+    const struct halt *halt = execution->sampler.halt;
+    struct error error;
+    report(execution, "preparing", NULL);
+    for (struct run *run = execution->runs; run < end && !halt_due(halt); run++)
+        if (admission_admit(admission, run->entry, &run->footing, &error))
+            end_with_error(run, &error);
+
+    for (size_t i = 0; i < json_array_size(admission->target_names); i++) {
+        struct stock *stock = admission->stocks[i];
+        if (!stock || halt_due(halt) ||
+            !stock_provide(stock, halt, (struct stock_observer){report_writing, execution}, &error))
+            continue;
+        for (struct run *run = execution->runs; run < end && !halt_due(halt); run++)
+            if (run->footing.stock == stock)
+                end_with_error(run, &error);
+    }
+}
+
+static bool may_continue(const struct execution *execution, const struct run *run)
+{
+    return !run->state && !halt_due(execution->sampler.halt);
+}
+
+static void check_all(const struct execution *execution)
+{
+    for (struct run *run = execution->runs; run < execution->runs + execution->count; run++) {
+        if (!may_continue(execution, run))
+            continue;
+        report(execution, "checking", run);
+        sampler_check(&execution->sampler, run);
+    }
+}
+
+/* Each round samples every case once, in a new order, so that drift hits all cases alike. */
+static void sample_all(const struct execution *execution)
+{
+    uint64_t random = (uint64_t)json_get_integer(execution->settings, "seed");
+    size_t *order = xcalloc(execution->count, sizeof *order);
+    for (size_t i = 0; i < execution->count; i++)
+        order[i] = i;
+    for (int64_t round = 0; round < execution->samples_wanted; round++) {
+        random_shuffle(order, execution->count, &random);
+        for (size_t i = 0; i < execution->count; i++) {
+            struct run *run = &execution->runs[order[i]];
+            if (!may_continue(execution, run))
+                continue;
+            report(execution, "sampling", run);
+            sampler_sample(&execution->sampler, run);
+            if (samples_taken(run) == execution->samples_wanted)
+                run_end(run, "done", NULL);
+        }
+    }
+    free(order);
+}
+
+static void measure(struct execution *execution, struct halt *halt)
+{
+    const json_t *settings = execution->settings;
+    struct memory memory = memory_measure("");
+    int64_t limit = json_get_integer(settings, "memory_limit");
+    execution->sampler.memory_limit = limit ? limit : memory.available / 10 * 9;
+    halt->deadline_ns = clock_steady_ns() + value_nanoseconds(settings, "max_duration");
+
+    struct admission admission;
+    admission_init(&admission, execution->sampler.host, memory);
+    prepare(execution, &admission);
+    check_all(execution);
+    sample_all(execution);
+    admission_fini(&admission);
+}
+
+json_t *executor_run(const struct host *host, const json_t *plan, struct halt *halt,
+                     struct executor_observer observer)
+{
+    const json_t *settings = json_object_get(plan, "settings");
+    const json_t *cases = json_object_get(plan, "cases");
+    bool exclusive = json_get_flag(settings, "exclusive");
+    struct execution execution = {
+        .settings = settings,
+        .observer = observer,
+        .sampler = {.host = host,
+                    .halt = halt,
+                    .exclusive = exclusive,
+                    .timeout_ns = value_nanoseconds(settings, "timeout")},
+        .runs = xcalloc(json_array_size(cases), sizeof(struct run)),
+        .count = json_array_size(cases),
+        .samples_wanted = json_get_integer(settings, "samples"),
+    };
+    FOR_EACH_ITEM (entry, i, cases)
+        run_init(&execution.runs[i], entry);
+
+    report(&execution, "waiting", NULL);
+    struct error unfinished;
+    int lock = host_lock_for_job(host->lock_path, exclusive, halt);
+    if (lock < 0) {
+        error_from_errno(&unfinished, "cannot take the host lock %s", host->lock_path);
+    } else {
+        measure(&execution, halt);
+        error_set(&unfinished, ERROR_SYSTEM, "the job reached its max_duration of %s",
+                  json_get_text(settings, "max_duration"));
+    }
+    const char *state = lock < 0 ? "failed" : "timeout";
+    files_close(&lock);
+
+    json_t *machine = machine_describe();
+    json_t *records = json_array();
+    for (struct run *run = execution.runs; run < execution.runs + execution.count; run++) {
+        if (halt_requested(halt))
+            run_end(run, "cancelled", NULL);
+        run_end(run, state, unfinished.detail);
+        json_array_append_new(records, run_to_json(run, machine, !exclusive));
+        run_fini(run);
+    }
+    json_decref(machine);
+    free(execution.runs);
+    return records;
+}

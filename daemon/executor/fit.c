@@ -1,0 +1,166 @@
+#include "executor/fit.h"
+
+#include "base/numbers.h"
+#include "lab/disk.h"
+#include "spec/strategies.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Paths, lanes and what malloc adds, per file or buffer. */
+enum { BOOKKEEPING_BYTES = 128 };
+
+void admission_init(struct admission *admission, const struct host *host, struct memory memory)
+{
+    *admission = (struct admission){
+        .host = host,
+        .memory = memory,
+        .target_names = json_keys(host->targets),
+        .stocks = xcalloc(json_object_size(host->targets), sizeof(struct stock *)),
+    };
+}
+
+void admission_fini(struct admission *admission)
+{
+    for (size_t i = 0; i < json_array_size(admission->target_names); i++)
+        stock_close(admission->stocks[i]);
+    json_decref(admission->target_names);
+    free(admission->stocks);
+}
+
+void footing_fini(struct footing *footing)
+{
+    dataset_fini(&footing->dataset);
+    json_decref(footing->disk);
+}
+
+static struct stock *stock_for(struct admission *admission, const char *target, struct error *error)
+{
+    const struct host *host = admission->host;
+    FOR_EACH_ITEM (name, i, admission->target_names) {
+        if (!string_is(json_string_value(name), target))
+            continue;
+        if (!admission->stocks[i])
+            admission->stocks[i] =
+                stock_open(json_get_text(host->targets, target), host->quota_bytes, error);
+        return admission->stocks[i];
+    }
+    error_at(error, ERROR_INVALID, "target", "this machine has no target named %s", target);
+    return NULL;
+}
+
+static int check_alignment(const json_t *settings, int64_t alignment, struct error *error)
+{
+    static const char *const names[] = {"chunk_size", "buffer_offset"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        int64_t value = json_get_integer(settings, names[i]);
+        if (value % alignment)
+            return error_at(error, ERROR_INVALID, names[i],
+                            "direct I/O on this target needs an alignment of %" PRId64
+                            " bytes, and %s %" PRId64 " is no multiple of that",
+                            alignment, names[i], value);
+    }
+    return 0;
+}
+
+/* The least that the case's buffers take at their peak. */
+static int64_t buffer_memory(const json_t *settings, const struct dataset *files)
+{
+    int64_t passes = json_get_integer(settings, "passes");
+    int64_t operations = files->file_count * passes;
+    int64_t everything = files->bytes * passes;
+    int64_t lanes = json_text_is(settings, "concurrency", "unbounded")
+                        ? INT64_MAX
+                        : larger(1, json_get_integer(settings, "concurrency"));
+    const char *mode = json_get_text(settings, "buffer");
+    bool kept = string_is(mode, "keep") || string_is(mode, "concat");
+    int64_t bookkeeping = (kept ? operations : files->file_count) * BOOKKEEPING_BYTES;
+
+    if (string_is(mode, "reuse")) {
+        int64_t chunk = json_get_integer(settings, "chunk_size");
+        if (!chunk)
+            chunk = strategy_has(settings, TRAIT_CHOOSES) ? MIB : files->largest_file;
+        chunk = smaller(chunk, files->largest_file);
+        return bookkeeping + smaller(saturating_product(lanes, chunk), everything);
+    }
+    bool joined = string_starts_with(mode, "concat");
+    if (strategy_has(settings, TRAIT_MAPS_FILES) && !joined)
+        return bookkeeping;
+    int64_t files_at_once =
+        strategy_has(settings, TRAIT_SPLITS_FILES) ? 1 : smaller(lanes, operations);
+    int64_t in_progress =
+        larger(files->largest_file, files_at_once * (files->bytes / larger(1, files->file_count)));
+    return bookkeeping + (kept ? everything : in_progress) + (joined ? files->largest_file : 0);
+}
+
+static int check_memory(const struct admission *admission, const json_t *settings,
+                        const struct footing *footing, struct error *error)
+{
+    bool cached = json_text_is(settings, "cache", "warm") || disk_is_memory(footing->disk);
+    int64_t buffers = buffer_memory(settings, &footing->dataset);
+    int64_t cache = cached ? footing->dataset.bytes : 0;
+    if (buffers + cache <= admission->memory.available)
+        return 0;
+    return error_at(error, ERROR_INVALID, "file_sizes",
+                    "the case needs %s of memory (%s of buffers, %s of cached files), but %s is "
+                    "available%s; use less data, buffer \"reuse\" or cache \"cold\"",
+                    units_size((double)(buffers + cache)).text, units_size((double)buffers).text,
+                    units_size((double)cache).text,
+                    units_size((double)admission->memory.available).text,
+                    admission->memory.limited_by_cgroup ? " under the cgroup's limit" : "");
+}
+
+int admission_admit(struct admission *admission, const json_t *entry, struct footing *footing,
+                    struct error *error)
+{
+    const json_t *settings = json_object_get(entry, "case");
+    *footing = (struct footing){.alignment = 1};
+    if (json_get_text(entry, "unsupported"))
+        return error_at(error, ERROR_INVALID, "strategy", "%s",
+                        json_get_text(entry, "unsupported"));
+    if (runtimes_refuse(admission->host->runtimes, settings, error))
+        return -1;
+
+    footing->stock = stock_for(admission, json_get_text(settings, "target"), error);
+    if (!footing->stock)
+        return -1;
+    footing->disk = disk_describe(stock_path(footing->stock));
+    json_copy_member(footing->disk, settings, "target");
+    if (json_text_is(settings, "cache", "direct"))
+        footing->alignment = stock_direct_alignment(footing->stock);
+    dataset_init(&footing->dataset, settings, footing->stock);
+
+    /* Reserving comes last, so that no files are written for a case that cannot run. */
+    if (check_alignment(settings, footing->alignment, error) ||
+        stock_check_room(footing->stock, footing->dataset.shelves, error) ||
+        check_memory(admission, settings, footing, error))
+        return -1;
+    stock_reserve(footing->stock, footing->dataset.shelves);
+    return 0;
+}
+
+int fit_check_plan(const struct host *host, const json_t *plan, struct error *error)
+{
+    struct memory idle = memory_measure("");
+    idle.available = idle.total;
+    struct admission admission;
+    admission_init(&admission, host, idle);
+
+    const json_t *cases = json_object_get(plan, "cases");
+    struct error first = {0};
+    bool hopeless = true;
+    for (size_t i = 0; hopeless && i < json_array_size(cases); i++) {
+        struct footing footing;
+        struct error refusal = {0};
+        admission_admit(&admission, json_array_get(cases, i), &footing, &refusal);
+        footing_fini(&footing);
+        hopeless = refusal.kind == ERROR_INVALID;
+        if (!i)
+            first = refusal;
+    }
+    admission_fini(&admission);
+    if (!hopeless)
+        return 0;
+    return error_at(error, ERROR_INVALID, first.field, "No case can run. For %s, %s.",
+                    json_get_text(json_array_get(cases, 0), "name"), first.detail);
+}

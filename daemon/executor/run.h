@@ -1,0 +1,33 @@
+/* One case while its job runs: the samples so far, and the record that they end in. */
+#pragma once
+
+#include "executor/cache.h"
+#include "executor/fit.h"
+
+struct run {
+    const json_t *entry; /* of the plan's cases */
+    const json_t *settings;
+    struct footing footing;
+
+    const char *state; /* NULL until it has ended */
+    json_t *error;
+    int64_t started_at_ms;
+    int64_t cost_ns; /* what its next sample is expected to take, all told */
+
+    json_t *check;      /* the result of the checked iteration */
+    int64_t iterations; /* per sample; 0 until the first sample has settled it */
+    json_t *samples_ns;
+    json_t *figures; /* name to a list with one value per sample */
+    json_t *warnings;
+    enum cache_verdict cache_verdict;
+};
+
+void run_init(struct run *run, const json_t *entry);
+void run_fini(struct run *run);
+/* Only the first end counts. `message` may be NULL. */
+void run_end(struct run *run, const char *state, const char *message);
+/* Both take a worker's result, and fail the run unless it accounts for all the work. */
+void run_add_check(struct run *run, json_t *result);
+void run_add_sample(struct run *run, const json_t *result, double resident_fraction);
+/* What the API shows of a run, less what the store adds. */
+json_t *run_to_json(const struct run *run, const json_t *machine, bool shared);

@@ -1,0 +1,151 @@
+#include "executor/sampler.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "executor/child.h"
+#include "lab/host_lock.h"
+#include "spec/strategies.h"
+#include "spec/value.h"
+
+#include <math.h>
+
+/* Long against the clock's cost, a timer tick and a wake-up. */
+#define SHORTEST_SAMPLE (10 * MILLISECOND)
+
+enum { LARGEST_POOL = 1024 };
+
+struct sample {
+    const struct sampler *sampler;
+    struct run *run;
+    double resident_fraction;
+    bool cache_prepared;
+};
+
+static int prepare_cache(void *context, struct error *error)
+{
+    struct sample *sample = context;
+    sample->cache_prepared = true;
+    return cache_prepare(&sample->run->footing.dataset,
+                         json_get_text(sample->run->settings, "cache"), sample->sampler->halt,
+                         &sample->resident_fraction, error);
+}
+
+static int pool_size(const struct run *run)
+{
+    const json_t *settings = run->settings;
+    if (!json_text_is(settings, "pool_size", "match"))
+        return (int)larger(1, json_get_integer(settings, "pool_size"));
+    int64_t operations = run->footing.dataset.file_count * json_get_integer(settings, "passes");
+    int64_t concurrency = json_get_integer(settings, "concurrency");
+    return (int)clamp(concurrency ? concurrency : operations, 1, LARGEST_POOL);
+}
+
+static json_t *base_request(const struct run *run, const char *mode)
+{
+    return json_pack("{s:s, s:O, s:O, s:I, s:i}", "mode", mode, "case", run->settings,
+                     "file_groups", run->footing.dataset.groups, "alignment",
+                     (json_int_t)run->footing.alignment, "pool_size", pool_size(run));
+}
+
+/* Consumes the request. Returns the result, or NULL. */
+static json_t *ask_worker(struct sample *sample, json_t *request)
+{
+    const struct sampler *sampler = sample->sampler;
+    struct run *run = sample->run;
+    json_t *command =
+        runtimes_command(sampler->host->runtimes, json_get_text(run->settings, "runtime"));
+    /* libuv 1.45 to 1.48 would otherwise bypass the pool that is being measured. */
+    json_t *variables = json_pack("[o, s]", json_sprintf("UV_THREADPOOL_SIZE=%d", pool_size(run)),
+                                  "UV_USE_IO_URING=0");
+    struct child_outcome outcome = child_run(&(struct child_task){
+        .command = command,
+        .variables = variables,
+        .directory = stock_path(run->footing.stock),
+        .request = request,
+        .timeout_ns = sampler->timeout_ns,
+        .memory_limit = sampler->memory_limit,
+        .halt = sampler->halt,
+        .on_pause = json_get_flag(request, "pause") ? prepare_cache : NULL,
+        .context = sample,
+    });
+    json_decref(variables);
+    json_decref(command);
+    json_decref(request);
+
+    /* A peak may come and go between two looks. Mapped files count in it, but are only cache. */
+    int64_t peak = json_get_integer(outcome.result, "peak_rss_bytes");
+    if (peak > sampler->memory_limit && !strategy_has(run->settings, TRAIT_MAPS_FILES)) {
+        json_decref(outcome.result);
+        outcome = child_over_limit(peak, sampler->memory_limit);
+    }
+    if (outcome.state)
+        run_end(run, outcome.state, outcome.error.detail);
+    return outcome.result;
+}
+
+static bool prepare_cache_now(struct sample *sample)
+{
+    struct error error;
+    if (prepare_cache(sample, &error) == 0)
+        return true;
+    if (!halt_due(sample->sampler->halt))
+        run_end(sample->run, "failed", error.detail);
+    return false;
+}
+
+void sampler_check(const struct sampler *sampler, struct run *run)
+{
+    struct sample sample = {sampler, run, NAN, false};
+    run->started_at_ms = clock_unix_ms();
+    if (!prepare_cache_now(&sample))
+        return;
+    int64_t began = clock_steady_ns();
+    json_t *result = ask_worker(&sample, base_request(run, "check"));
+    if (result)
+        run_add_check(run, result);
+    json_decref(result);
+    run->cost_ns =
+        clock_steady_ns() - began + value_nanoseconds(run->settings, "warmup") +
+        json_get_integer(run->settings, "warmup") * json_get_integer(run->check, "elapsed_ns");
+}
+
+static json_t *sample_request(const struct run *run, bool cold)
+{
+    int64_t warmup_iterations = json_get_integer(run->settings, "warmup");
+    int64_t warmup_ns = value_nanoseconds(run->settings, "warmup");
+    /* The first sample finds the count, and the others repeat it so that all do the same work. */
+    bool finds_count = !run->iterations && json_text_is(run->settings, "cache", "warm") &&
+                       (warmup_iterations || warmup_ns);
+    json_t *request = base_request(run, "sample");
+    json_set_integer(request, "warmup_iterations", warmup_iterations);
+    json_set_integer(request, "warmup_ns", warmup_ns);
+    json_set_integer(request, "iterations", larger(1, run->iterations));
+    json_set_integer(request, "min_duration_ns", finds_count ? SHORTEST_SAMPLE : 0);
+    json_object_set_new(request, "pause", json_boolean(cold));
+    return request;
+}
+
+void sampler_sample(const struct sampler *sampler, struct run *run)
+{
+    struct sample sample = {sampler, run, NAN, false};
+    int64_t began = clock_steady_ns();
+    /* The warm-up would undo an eviction, so that waits for the worker's pause. */
+    bool cold = json_text_is(run->settings, "cache", "cold");
+    if (!cold && !prepare_cache_now(&sample))
+        return;
+
+    int quiet =
+        sampler->exclusive ? host_lock_for_sample(sampler->host->lock_path, sampler->halt) : -1;
+    json_t *result = ask_worker(&sample, sample_request(run, cold));
+    files_close(&quiet);
+
+    if (result && !sample.cache_prepared)
+        run_end(run, "failed", "the worker did not wait for the cache to be emptied");
+    else if (result)
+        run_add_sample(run, result, sample.resident_fraction);
+    json_decref(result);
+
+    int64_t taken = larger(1, (int64_t)json_array_size(run->samples_ns));
+    run->cost_ns += (clock_steady_ns() - began - run->cost_ns) / taken;
+}

@@ -1,0 +1,16 @@
+/* One child process for one run: its checked iteration, or one timed sample. */
+#pragma once
+
+#include "executor/run.h"
+
+struct sampler {
+    const struct host *host;
+    const struct halt *halt;
+    bool exclusive;
+    int64_t timeout_ns;
+    int64_t memory_limit;
+};
+
+/* Both end the run if the child fails, and leave it as it was if the halt comes due. */
+void sampler_check(const struct sampler *sampler, struct run *run);
+void sampler_sample(const struct sampler *sampler, struct run *run);

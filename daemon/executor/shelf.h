@@ -1,0 +1,34 @@
+/* A shelf is a directory of test files of one kind and size, named 0, 1, 2 and so on. A case that
+ * needs N such files takes the first N, so jobs share them. */
+#pragma once
+
+#include "base/error.h"
+#include "base/halt.h"
+#include "base/units.h"
+
+enum shelf_kind { SHELF_DATA, SHELF_TEXT, SHELF_KINDS };
+
+struct shelf {
+    enum shelf_kind kind;
+    int64_t size;
+    int64_t count;
+};
+
+struct short_text shelf_name(struct shelf shelf);
+/* False for a name that is not a shelf's. Leaves the count at 0. */
+bool shelf_from_name(const char *name, struct shelf *shelf);
+/* Disk space, in whole blocks. */
+int64_t shelf_footprint(struct shelf shelf);
+/* Files that are absent, or were changed after we wrote them. */
+int64_t shelf_count_missing(int stock_fd, struct shelf shelf);
+
+struct shelf_writer {
+    int stock_fd;
+    int scratch_fd; /* files move to the shelf only once they are complete and on the disk */
+    const struct halt *halt;
+    void (*wrote)(void *context, int64_t footprint);
+    void *context;
+};
+
+/* Writes the missing files and leaves nothing dirty or cached. */
+int shelf_fill(const struct shelf_writer *writer, struct shelf shelf, struct error *error);

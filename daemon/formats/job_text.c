@@ -1,0 +1,214 @@
+#include "formats/job_text.h"
+
+#include "base/units.h"
+#include "formats/progress_text.h"
+#include "formats/ranking.h"
+#include "formats/table.h"
+#include "stats/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const char *title_of(const json_t *run)
+{
+    return json_get_text_or(run, "title", json_get_text(run, "name"));
+}
+
+static bool is_done(const json_t *run)
+{
+    return json_text_is(run, "state", "done");
+}
+
+static void add_lines(struct text *out, const char *prefix, const json_t *lines)
+{
+    FOR_EACH_ITEM (line, i, lines)
+        text_addf(out, "%s%s\n", prefix, json_string_value(line));
+}
+
+static void add_conditions(struct text *out, const json_t *runs)
+{
+    json_t *lines = json_array();
+    FOR_EACH_ITEM (run, i, runs) {
+        const json_t *conditions = json_object_get(run, "conditions");
+        const char *platform = json_get_text(run, "platform");
+        json_add_note(lines, "Machine: %s%s%s%s, %s, %" PRId64 " cores, %s, Linux %s",
+                      json_get_text(run, "machine"), platform ? " (" : "", platform ? platform : "",
+                      platform ? ")" : "", json_get_text_or(conditions, "cpu", "unknown processor"),
+                      json_get_integer(conditions, "cores"),
+                      units_size(json_get_number(conditions, "memory_bytes")).text,
+                      json_get_text_or(conditions, "kernel", "?"));
+        const json_t *disk = json_object_get(conditions, "disk");
+        const char *model = json_get_text(disk, "model");
+        if (json_is_object(disk))
+            json_add_note(lines, "Disk:    %s on %s%s%s, mounted at %s (target %s)",
+                          json_get_text_or(disk, "file_system", "?"),
+                          json_get_text_or(disk, "device", "?"), model ? ", " : "",
+                          model ? model : "", json_get_text_or(disk, "mount", "?"),
+                          json_get_text(disk, "target"));
+    }
+    add_lines(out, "", lines);
+    json_decref(lines);
+}
+
+static void add_row(struct table *table, const json_t *run, size_t rank)
+{
+    const json_t *time = json_object_get(run, "time_ns");
+    if (is_done(run))
+        table_addf(table, "%zu", rank);
+    else
+        table_add(table, NULL);
+    if (is_done(run))
+        table_add(table, title_of(run));
+    else
+        table_addf(table, "%s (%s)", title_of(run), json_get_text(run, "state"));
+    table_add_duration(table, json_get_number(time, "median"));
+    table_add_interval(table, json_get_number(time, "ci_low"), json_get_number(time, "ci_high"));
+    table_add_rate(table,
+                   json_get_integer(run, "bytes") ? json_get_number(run, "bytes_per_second") : NAN);
+    table_add_size(table, json_get_number(run, "peak_rss_bytes"));
+    table_addf(table, "%zu", json_array_size(json_object_get(run, "samples_ns")));
+}
+
+static void add_comparison(struct text *out, const json_t *fastest, const json_t *other)
+{
+    struct ratio ratio = ranking_ratio(fastest, other);
+    if (isnan(ratio.low))
+        text_addf(out, "%s looks %.2f times faster than %s, but an interval needs %d samples\n",
+                  title_of(fastest), ratio.value, title_of(other), STATS_FEWEST_FOR_INTERVAL);
+    else if (stats_ratio_is_clear(ratio))
+        text_addf(out, "%s is %.2f times faster than %s (%.2f to %.2f)\n", title_of(fastest),
+                  ratio.value, title_of(other), ratio.low, ratio.high);
+    else
+        text_addf(out, "no clear difference between %s and %s (ratio %.2f, %.2f to %.2f)\n",
+                  title_of(fastest), title_of(other), ratio.value, ratio.low, ratio.high);
+}
+
+static void add_chosen(json_t *remarks, const json_t *run)
+{
+    struct text list = {0};
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(run, "chosen"), name, value) {
+        text_addf(&list, " %s=", name);
+        if (json_is_string(value))
+            text_add(&list, json_string_value(value));
+        else if (string_ends_with(name, "_size"))
+            text_add(&list, units_size_exact(json_integer_value(value)).text);
+        else
+            text_add_json(&list, value, JSON_COMPACT);
+    }
+    if (list.length)
+        json_add_note(remarks, "%s chose%s", title_of(run), text_get(&list));
+    text_fini(&list);
+}
+
+/* A warning that several runs share is said once. */
+static void add_warnings(json_t *remarks, const json_t *group)
+{
+    json_t *titles_by_warning = json_object();
+    FOR_EACH_ITEM (run, i, group) {
+        FOR_EACH_ITEM (warning, j, json_object_get(run, "warnings")) {
+            const char *text = json_string_value(warning);
+            if (!json_object_get(titles_by_warning, text))
+                json_object_set_new(titles_by_warning, text, json_array());
+            json_add_note(json_object_get(titles_by_warning, text), "%s", title_of(run));
+        }
+    }
+    const char *warning;
+    json_t *titles;
+    json_object_foreach (titles_by_warning, warning, titles) {
+        struct text list = {0};
+        text_add_joined(&list, titles, ", ");
+        json_add_note(remarks, "Warning for %s: %s", text_get(&list), warning);
+        text_fini(&list);
+    }
+    json_decref(titles_by_warning);
+}
+
+static void add_group(struct text *out, const json_t *group)
+{
+    const json_t *fastest = json_array_get(group, 0);
+    struct table table;
+    text_addf(out, "\n%s\n", json_get_text_or(fastest, "work", ""));
+    table_init(&table, "rlrrrrr", "#|case|median|95% interval|throughput|peak memory|samples");
+    FOR_EACH_ITEM (run, i, group)
+        add_row(&table, run, i + 1);
+    table_finish(&table, out);
+
+    struct text summary = {0};
+    json_t *remarks = json_array();
+    FOR_EACH_ITEM (run, i, group) {
+        if (i && is_done(run))
+            add_comparison(&summary, fastest, run);
+        add_chosen(remarks, run);
+        if (json_get_text(run, "error"))
+            json_add_note(remarks, "%s (%s): %s", title_of(run), json_get_text(run, "state"),
+                          json_get_text(run, "error"));
+    }
+    add_warnings(remarks, group);
+    add_lines(&summary, "", remarks);
+    if (summary.length)
+        text_addf(out, "\n%s", text_get(&summary));
+    json_decref(remarks);
+    text_fini(&summary);
+}
+
+static void add_runs(struct text *out, const json_t *runs)
+{
+    json_t *groups = ranking_groups(runs);
+    add_conditions(out, runs);
+    FOR_EACH_ITEM (group, i, groups)
+        add_group(out, group);
+    json_decref(groups);
+}
+
+void job_text(struct text *out, const json_t *job)
+{
+    const json_t *runs = json_object_get(job, "runs");
+    const json_t *progress = json_object_get(job, "progress");
+    const char *name = json_get_text(job, "name");
+    text_addf(out, "Job %s%s%s: %s\n", json_get_text(job, "id"), name ? ", " : "", name ? name : "",
+              json_get_text(job, "state"));
+    if (!json_text_is(progress, "phase", "finished")) {
+        progress_text(out, progress);
+        text_addf(out, "\nFollow it with curl -N at /api/v1/jobs/%s/events?format=text\n",
+                  json_get_text(job, "id"));
+    }
+    if (!json_array_size(runs) && json_get_text(job, "error"))
+        text_addf(out, "%s\n", json_get_text(job, "error"));
+    add_runs(out, runs);
+    if (json_array_size(json_object_get(job, "notes")))
+        text_add(out, "\n");
+    add_lines(out, "Note: ", json_object_get(job, "notes"));
+}
+
+static void add_counters(struct text *out, const json_t *counters)
+{
+    struct table table;
+    table_init(&table, "lr", "counter|per iteration");
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)counters, name, value) {
+        table_add(&table, name);
+        if (string_ends_with(name, "_ns"))
+            table_add_duration(&table, json_number_value(value));
+        else if (string_ends_with(name, "_bytes"))
+            table_add_size(&table, json_number_value(value));
+        else
+            table_addf(&table, "%.10g", json_number_value(value));
+    }
+    text_add(out, "\n");
+    table_finish(&table, out);
+}
+
+void run_text(struct text *out, const json_t *run)
+{
+    json_t *runs = json_pack("[O]", run);
+    text_addf(out, "Run %s of job %s, %s: %s\n", json_get_text(run, "id"),
+              json_get_text(run, "job_id"), json_get_text(run, "name"),
+              json_get_text(run, "state"));
+    add_runs(out, runs);
+    json_decref(runs);
+    if (json_object_size(json_object_get(run, "counters")))
+        add_counters(out, json_object_get(run, "counters"));
+}

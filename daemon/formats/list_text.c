@@ -1,0 +1,109 @@
+#include "formats/list_text.h"
+
+#include "formats/table.h"
+
+#include <inttypes.h>
+
+static void add_members(struct table *table, const json_t *item, const char *names)
+{
+    json_t *list = json_words(names);
+    FOR_EACH_ITEM (name, i, list)
+        table_add(table, json_get_text(item, json_string_value(name)));
+    json_decref(list);
+}
+
+static void finish_page(struct table *table, struct text *out, const json_t *page)
+{
+    table_finish(table, out);
+    if (json_get_text(page, "next"))
+        text_addf(out, "More with cursor=%s\n", json_get_text(page, "next"));
+}
+
+void jobs_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "lllllrl", "id|state|created|machine|platform|cases|title");
+    FOR_EACH_ITEM (job, i, json_object_get(page, "items")) {
+        add_members(&table, job, "id state created_at machine platform");
+        table_addf(&table, "%" PRId64, json_get_integer(job, "case_count"));
+        add_members(&table, job, "title");
+    }
+    finish_page(&table, out, page);
+}
+
+void runs_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "lllllrl", "id|state|started|machine|platform|median|name");
+    FOR_EACH_ITEM (run, i, json_object_get(page, "items")) {
+        add_members(&table, run, "id state started_at machine platform");
+        table_add_duration(&table, json_get_number(json_object_get(run, "time_ns"), "median"));
+        add_members(&table, run, "name");
+    }
+    finish_page(&table, out, page);
+}
+
+void series_list_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "lllrl", "id|machine|platform|latest|name");
+    FOR_EACH_ITEM (series, i, json_object_get(page, "items")) {
+        add_members(&table, series, "id machine platform");
+        table_add_duration(&table, json_get_number(series, "latest_median_ns"));
+        add_members(&table, series, "name");
+    }
+    finish_page(&table, out, page);
+}
+
+void machines_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "llllrrl", "name|state|cpu|kernel|cores|memory|platforms");
+    FOR_EACH_ITEM (machine, i, json_object_get(page, "items")) {
+        const json_t *description = json_object_get(machine, "description");
+        add_members(&table, machine, "name state");
+        add_members(&table, description, "cpu kernel");
+        table_addf(&table, "%" PRId64, json_get_integer(description, "cores"));
+        table_add_size(&table, json_get_number(description, "memory_bytes"));
+        struct text platforms = {0};
+        text_add_joined(&platforms, json_object_get(machine, "platforms"), ", ");
+        table_add(&table, platforms.data);
+        text_fini(&platforms);
+    }
+    finish_page(&table, out, page);
+}
+
+void series_text(struct text *out, const json_t *series)
+{
+    text_addf(out, "Series %s: %s on %s\n\n", json_get_text(series, "id"),
+              json_get_text(series, "name"), json_get_text(series, "machine"));
+    struct table table;
+    table_init(&table, "llrr", "time|run|median|95% interval");
+    FOR_EACH_ITEM (point, i, json_object_get(series, "points")) {
+        add_members(&table, point, "time run_id");
+        table_add_duration(&table, json_get_number(point, "median_ns"));
+        table_add_interval(&table, json_get_number(point, "ci_low_ns"),
+                           json_get_number(point, "ci_high_ns"));
+    }
+    table_finish(&table, out);
+}
+
+void catalog_text(struct text *out, const json_t *catalog)
+{
+    struct table table;
+    table_init(&table, "llll", "workload|runtime|strategy|how it works");
+    FOR_EACH_ITEM (strategy, i, json_object_get(catalog, "strategies")) {
+        add_members(&table, strategy, "workload runtime name");
+        if (json_get_flag(strategy, "available"))
+            add_members(&table, strategy, "summary");
+        else
+            table_addf(&table, "Unavailable: %s", json_get_text(strategy, "reason"));
+    }
+    table_finish(&table, out);
+
+    text_add(out, "\n");
+    table_init(&table, "lll", "setting|scope|meaning");
+    FOR_EACH_ITEM (setting, i, json_object_get(catalog, "settings"))
+        add_members(&table, setting, "name scope help");
+    table_finish(&table, out);
+}

@@ -1,0 +1,11 @@
+/* Lists as tables for a terminal. */
+#pragma once
+
+#include "base/json.h"
+
+void jobs_text(struct text *out, const json_t *page);
+void runs_text(struct text *out, const json_t *page);
+void series_list_text(struct text *out, const json_t *page);
+void machines_text(struct text *out, const json_t *page);
+void series_text(struct text *out, const json_t *series);
+void catalog_text(struct text *out, const json_t *catalog);

@@ -1,0 +1,22 @@
+/* Columns lined up for a terminal. */
+#pragma once
+
+#include "base/json.h"
+
+struct table {
+    const char *alignments; /* one letter per column: l or r */
+    json_t *cells;          /* row by row */
+};
+
+/* `headings` are separated by |. */
+void table_init(struct table *table, const char *alignments, const char *headings);
+/* NULL shows as a dash. */
+void table_add(struct table *table, const char *text);
+void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Each shows NaN as a dash. */
+void table_add_duration(struct table *table, double nanoseconds);
+void table_add_interval(struct table *table, double low_ns, double high_ns);
+void table_add_size(struct table *table, double bytes);
+void table_add_rate(struct table *table, double bytes_per_second);
+/* Writes the table and releases it. */
+void table_finish(struct table *table, struct text *out);

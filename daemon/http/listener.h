@@ -1,0 +1,15 @@
+/* The listening socket. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+struct listener {
+    int fd;
+    char url[128];
+};
+
+/* `address` is HOST:PORT, with an IPv6 host in brackets. */
+int listener_open(struct listener *listener, const char *address, bool loopback_only,
+                  struct error *error);

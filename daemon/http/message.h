@@ -1,0 +1,29 @@
+/* Requests and replies as plain data, which any thread may work on. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+#define HTTP_JSON "application/json"
+#define HTTP_TEXT "text/plain; charset=utf-8"
+
+struct http_request {
+    char *method; /* HEAD arrives as GET */
+    char *path;
+    json_t *query;
+    json_t *headers; /* names in lower case */
+    struct text body;
+};
+
+struct http_reply {
+    unsigned status;
+    const char *content_type;
+    json_t *headers; /* optional */
+    struct text body;
+};
+
+void http_request_fini(struct http_request *request);
+void http_reply_fini(struct http_reply *reply);
+void http_reply_set_header(struct http_reply *reply, const char *name, const char *value);
+/* Makes the reply an RFC 9457 problem document. Headers already set are kept. */
+void http_reply_problem(struct http_reply *reply, const struct error *error);

@@ -1,0 +1,305 @@
+#include "http/server.h"
+
+#include "http/intake.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_CONNECTIONS = 4096,
+    IDLE_TIMEOUT_S = 30,
+    STREAM_BLOCK = 16 * 1024,
+    LAST_RUNS = 4, /* to flush replies before stopping */
+};
+
+struct http_server {
+    struct MHD_Daemon *daemon;
+    http_handler *handler;
+    void *context;
+    uv_poll_t poll;
+    uv_timer_t timer;
+    uv_async_t nudge; /* a zero timer could starve the loop before libuv 1.48 */
+    int open_handles;
+};
+
+struct http_exchange {
+    struct http_server *server;
+    struct MHD_Connection *connection; /* NULL once libmicrohttpd is done with it */
+    struct http_request request;
+    struct error fault;
+    struct http_reply reply; /* of a stream, the body is what has yet to be sent */
+    bool handed_over;
+    bool held; /* by the handler */
+    bool streaming;
+    bool suspended; /* resuming twice is undefined */
+};
+
+static void on_timer(uv_timer_t *timer);
+
+static void run(struct http_server *server)
+{
+    MHD_run(server->daemon);
+    MHD_UNSIGNED_LONG_LONG timeout;
+    if (MHD_get_timeout(server->daemon, &timeout) != MHD_YES)
+        uv_timer_stop(&server->timer);
+    else if (timeout)
+        uv_timer_start(&server->timer, on_timer, timeout, 0);
+    else
+        uv_async_send(&server->nudge);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    run(timer->data);
+}
+
+static void on_nudge(uv_async_t *nudge)
+{
+    run(nudge->data);
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    run(poll->data);
+}
+
+static void suspend(struct http_exchange *exchange)
+{
+    exchange->suspended = true;
+    MHD_suspend_connection(exchange->connection);
+}
+
+static void resume(struct http_exchange *exchange)
+{
+    if (!exchange->suspended)
+        return;
+    exchange->suspended = false;
+    MHD_resume_connection(exchange->connection);
+    /* Resuming does not wake an external loop in libmicrohttpd 0.9. */
+    uv_async_send(&exchange->server->nudge);
+}
+
+static void destroy_if_unowned(struct http_exchange *exchange)
+{
+    if (exchange->connection || exchange->held)
+        return;
+    http_request_fini(&exchange->request);
+    http_reply_fini(&exchange->reply);
+    free(exchange);
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
+{
+    (void)position;
+    struct http_exchange *exchange = context;
+    struct text *pending = &exchange->reply.body;
+    if (!pending->length && !exchange->held)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    if (!pending->length) {
+        suspend(exchange);
+        return 0;
+    }
+    size_t count = pending->length < room ? pending->length : room;
+    memcpy(out, pending->data, count);
+    text_drop_front(pending, count);
+    return (ssize_t)count;
+}
+
+static void add_headers(struct MHD_Response *response, const struct http_reply *reply)
+{
+    if (reply->content_type)
+        MHD_add_response_header(response, "Content-Type", reply->content_type);
+    MHD_add_response_header(response, "Cache-Control", "no-cache");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
+    MHD_add_response_header(response, "Content-Security-Policy",
+                            "default-src 'self'; base-uri 'none'; form-action 'self'; "
+                            "frame-ancestors 'none'");
+    const char *name;
+    json_t *value;
+    json_object_foreach (reply->headers, name, value)
+        MHD_add_response_header(response, name, json_string_value(value));
+}
+
+static enum MHD_Result queue_reply(struct http_exchange *exchange)
+{
+    struct http_reply *reply = &exchange->reply;
+    /* The body stays with the exchange, which outlives the response. */
+    struct MHD_Response *response =
+        exchange->streaming ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK,
+                                                                read_stream, exchange, NULL)
+                            : MHD_create_response_from_buffer(reply->body.length, reply->body.data,
+                                                              MHD_RESPMEM_PERSISTENT);
+    if (!response)
+        return MHD_NO;
+    add_headers(response, reply);
+    enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+static enum MHD_Result refuse(struct http_exchange *exchange)
+{
+    http_reply_problem(&exchange->reply, &exchange->fault);
+    return queue_reply(exchange);
+}
+
+static void check_body_size(struct http_exchange *exchange, uint64_t size)
+{
+    if (size > HTTP_LARGEST_BODY)
+        error_set(&exchange->fault, ERROR_TOO_LARGE,
+                  "The body is larger than the limit of %d bytes.", HTTP_LARGEST_BODY);
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
+                                  const char *method, const char *version, const char *upload,
+                                  size_t *upload_size, void **state)
+{
+    (void)version;
+    struct http_exchange *exchange = *state;
+    if (!exchange) {
+        exchange = *state = xcalloc(1, sizeof *exchange);
+        exchange->server = context;
+        exchange->connection = connection;
+        intake_read_head(&exchange->request, connection, method, url, &exchange->fault);
+        const char *length = json_get_text_or(exchange->request.headers, "content-length", "0");
+        check_body_size(exchange, strtoull(length, NULL, 10));
+        /* A reply now closes the connection, so others wait for the end of the request. */
+        return exchange->fault.kind == ERROR_TOO_LARGE ? refuse(exchange) : MHD_YES;
+    }
+    if (*upload_size) {
+        check_body_size(exchange, exchange->request.body.length + *upload_size);
+        if (!exchange->fault.kind)
+            text_append(&exchange->request.body, upload, *upload_size);
+        *upload_size = 0;
+        return MHD_YES;
+    }
+    if (exchange->fault.kind)
+        return refuse(exchange);
+    if (!exchange->handed_over) {
+        exchange->handed_over = exchange->held = true;
+        exchange->server->handler(exchange->server->context, exchange);
+    }
+    if (exchange->reply.status)
+        return queue_reply(exchange);
+    suspend(exchange);
+    return MHD_YES;
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode reason)
+{
+    (void)context, (void)connection, (void)reason;
+    struct http_exchange *exchange = *state;
+    *state = NULL;
+    if (!exchange)
+        return;
+    exchange->connection = NULL;
+    destroy_if_unowned(exchange);
+}
+
+/* At the connection limit, accepting resumes only in the run after a close. */
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    (void)connection, (void)state;
+    struct http_server *server = context;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        uv_async_send(&server->nudge);
+}
+
+struct http_server *http_server_create(uv_loop_t *loop, int listen_fd, http_handler *handler,
+                                       void *context, struct error *error)
+{
+    struct http_server *server = xcalloc(1, sizeof *server);
+    server->handler = handler;
+    server->context = context;
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_LISTEN_SOCKET, listen_fd, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S,
+        MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_NOTIFY_CONNECTION,
+        on_connection, server, MHD_OPTION_UNESCAPE_CALLBACK, intake_unescape, NULL, MHD_OPTION_END);
+    if (!server->daemon) {
+        error_from_errno(error, "cannot start the HTTP server");
+        free(server);
+        return NULL;
+    }
+    uv_poll_init(loop, &server->poll,
+                 MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+    uv_timer_init(loop, &server->timer);
+    uv_async_init(loop, &server->nudge, on_nudge);
+    server->poll.data = server->timer.data = server->nudge.data = server;
+    server->open_handles = 3;
+    uv_poll_start(&server->poll, UV_READABLE, on_ready);
+    uv_async_send(&server->nudge);
+    return server;
+}
+
+static void on_handle_closed(uv_handle_t *handle)
+{
+    struct http_server *server = handle->data;
+    if (--server->open_handles == 0)
+        free(server);
+}
+
+void http_server_destroy(struct http_server *server)
+{
+    for (int i = 0; i < LAST_RUNS; i++)
+        MHD_run(server->daemon);
+    uv_close((uv_handle_t *)&server->poll, on_handle_closed);
+    MHD_stop_daemon(server->daemon);
+    uv_close((uv_handle_t *)&server->timer, on_handle_closed);
+    uv_close((uv_handle_t *)&server->nudge, on_handle_closed);
+}
+
+const struct http_request *http_exchange_request(const struct http_exchange *exchange)
+{
+    return &exchange->request;
+}
+
+bool http_exchange_is_abandoned(const struct http_exchange *exchange)
+{
+    if (!exchange->connection)
+        return true;
+    /* libmicrohttpd does not watch a suspended connection. */
+    struct pollfd socket = {
+        .fd = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                  ->connect_fd,
+        .events = POLLRDHUP};
+    return poll(&socket, 1, 0) > 0;
+}
+
+static void hand_back(struct http_exchange *exchange)
+{
+    exchange->held = false;
+    resume(exchange);
+    destroy_if_unowned(exchange);
+}
+
+void http_respond(struct http_exchange *exchange, struct http_reply *reply)
+{
+    exchange->reply = *reply;
+    *reply = (struct http_reply){0};
+    hand_back(exchange);
+}
+
+void http_stream_write(struct http_exchange *exchange, struct http_reply *reply)
+{
+    if (exchange->streaming) {
+        text_append(&exchange->reply.body, text_get(&reply->body), reply->body.length);
+        http_reply_fini(reply);
+    } else {
+        exchange->reply = *reply;
+        *reply = (struct http_reply){0};
+    }
+    exchange->streaming = true;
+    resume(exchange);
+}
+
+void http_stream_end(struct http_exchange *exchange)
+{
+    hand_back(exchange);
+}

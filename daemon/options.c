@@ -1,0 +1,232 @@
+#include "options.h"
+
+#include "base/files.h"
+#include "base/suggest.h"
+#include "base/units.h"
+#include "base/utf8.h"
+#include "lab/host_lock.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_WORKERS = 256 };
+
+enum option_kind { SWITCH, TEXT, PATH, COUNT, SIZE, TEXT_LIST, PATH_MAP };
+
+struct option {
+    const char *name;
+    enum option_kind kind;
+    const char *placeholder;
+    const char *fallback;
+    const char *help;
+};
+
+static const struct option options[] = {
+    {"config", PATH, "FILE", NULL, "read lines of KEY = VALUE; every flag is a key"},
+    {"listen", TEXT, "HOST:PORT", "127.0.0.1:8470", "where to listen; port 0 picks a free one"},
+    {"state-dir", PATH, "DIR", NULL, "holds benchd.db (default ~/.local/state/benchd)"},
+    {"workers", COUNT, "N", "2", "jobs at once, where they are not exclusive"},
+    {"name", TEXT, "MACHINE", NULL, "this machine's name (default: the host name)"},
+    {"platform", TEXT_LIST, "TAG", NULL, "a tag of this machine; repeatable"},
+    {"target", PATH_MAP, "NAME=DIR", NULL, "a directory for test files; repeatable"},
+    {"quota", SIZE, "SIZE", "32GiB", "most space for test files, in each target"},
+    {"token-file", PATH, "FILE", NULL, "lines of ROLE TOKEN; needed beyond loopback"},
+    {"host-lock", PATH, "PATH", HOST_LOCK_DEFAULT, "daemons that share it take turns"},
+    {"worker", PATH, "PROGRAM", NULL, "benchd-worker, when it is not in its usual place"},
+    {"help", SWITCH, "", NULL, "print this and exit"},
+    {"version", SWITCH, "", NULL, "print the version and exit"},
+};
+
+/* Where values come from, and so what relative paths are relative to. */
+struct source {
+    json_t *values;
+    const char *directory;
+};
+
+static const struct option *find_option(char *name, struct error *error)
+{
+    for (char *underscore; (underscore = strchr(name, '_'));)
+        *underscore = '-';
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (string_is(options[i].name, name))
+            return &options[i];
+    json_t *known = json_array();
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        json_array_append_new(known, json_string(options[i].name));
+    suggest_error(error, ERROR_INVALID, name, name, "an option", known);
+    json_decref(known);
+    return NULL;
+}
+
+/* Absolute, because children run in other directories. */
+static json_t *path_value(const struct source *source, const char *path)
+{
+    if (string_starts_with(path, "~/") && getenv("HOME"))
+        return json_sprintf("%s%s", getenv("HOME"), path + 1);
+    return *path == '/' ? json_string(path) : json_sprintf("%s/%s", source->directory, path);
+}
+
+static const char *set_number(json_t *values, const struct option *option, const char *text)
+{
+    int64_t number = 0;
+    const char *problem =
+        option->kind == SIZE ? units_parse_size(text, &number) : units_parse_integer(text, &number);
+    if (!problem && option->kind == COUNT && (number < 0 || number > MOST_WORKERS))
+        return "is out of range; use 0 to 256";
+    json_set_integer(values, option->name, number);
+    return problem;
+}
+
+static const char *add_named_path(const struct source *source, json_t *map, const char *text)
+{
+    char *copy = xstrdup(text);
+    char *path = copy;
+    const char *name = string_trim(strsep(&path, "="));
+    bool complete = *name && path && *string_trim(path);
+    if (complete)
+        json_object_set_new(map, name, path_value(source, string_trim(path)));
+    free(copy);
+    return complete ? NULL : "is not NAME=PATH";
+}
+
+static const char *store_value(const struct source *source, const struct option *option,
+                               const char *text)
+{
+    json_t *present = json_object_get(source->values, option->name);
+    if (!*text || !utf8_is_valid(text, strlen(text)))
+        return *text ? "is not UTF-8" : "is empty";
+    switch (option->kind) {
+    case SWITCH:
+        return "is not wanted: this flag takes no value";
+    case TEXT:
+        json_set_text(source->values, option->name, text);
+        return NULL;
+    case PATH:
+        json_object_set_new(source->values, option->name, path_value(source, text));
+        return NULL;
+    case TEXT_LIST:
+        json_add_note(present, "%s", text);
+        return NULL;
+    case PATH_MAP:
+        return add_named_path(source, present, text);
+    default:
+        return set_number(source->values, option, text);
+    }
+}
+
+static int set_option(const struct source *source, const struct option *option, const char *text,
+                      struct error *error)
+{
+    const char *problem = store_value(source, option, text);
+    return problem ? error_set(error, ERROR_INVALID, "%s: \"%s\" %s", option->name, text, problem)
+                   : 0;
+}
+
+static int take_line(void *source, char *line, struct error *error)
+{
+    char *key = string_trim(strsep(&line, "="));
+    if (!line)
+        return error_set(error, ERROR_INVALID, "expected KEY = VALUE");
+    const struct option *option = find_option(key, error);
+    if (!option)
+        return -1;
+    if (string_is(option->name, "config"))
+        return error_set(error, ERROR_INVALID, "one configuration file cannot name another");
+    char *value = string_trim(line);
+    if (strstr(value, " #") || strstr(value, "\t#"))
+        return error_set(error, ERROR_INVALID, "put the comment on a line of its own");
+    size_t length = strlen(value);
+    if (length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0]) {
+        value[length - 1] = '\0';
+        value++;
+    }
+    return set_option(source, option, value, error);
+}
+
+static int read_file(json_t *values, const char *path, struct error *error)
+{
+    char *directory = xasprintf("%.*s", (int)(strrchr(path, '/') - path), path);
+    int result = files_each_line(path, take_line, &(struct source){values, directory}, error);
+    free(directory);
+    return result;
+}
+
+static int read_flags(const struct source *source, int argc, char **argv, struct error *error)
+{
+    for (int i = 1; i < argc; i++) {
+        const char *flag = string_is(argv[i], "-h") ? "--help" : argv[i];
+        if (!string_starts_with(flag, "--"))
+            return error_set(error, ERROR_INVALID, "\"%s\" is not a flag; see --help", flag);
+        const char *value = strchr(flag, '=');
+        char *name = xasprintf("%.*s", (int)strcspn(flag + 2, "="), flag + 2);
+        const struct option *option = find_option(name, error);
+        free(name);
+        if (!option)
+            return -1;
+        if (option->kind == SWITCH && !value)
+            json_object_set_new(source->values, option->name, json_true());
+        else if (!value && i + 1 == argc)
+            return error_set(error, ERROR_INVALID, "%s needs %s", flag, option->placeholder);
+        else if (set_option(source, option, value ? value + 1 : argv[++i], error))
+            return -1;
+    }
+    return 0;
+}
+
+static json_t *default_values(void)
+{
+    struct source source = {json_object(), "/"};
+    for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
+        if (option->fallback)
+            store_value(&source, option, option->fallback);
+        else if (option->kind == TEXT_LIST)
+            json_object_set_new(source.values, option->name, json_array());
+        else if (option->kind == PATH_MAP)
+            json_object_set_new(source.values, option->name, json_object());
+    }
+    char host_name[HOST_NAME_MAX + 1] = "localhost";
+    gethostname(host_name, sizeof host_name - 1);
+    json_set_text(source.values, "name", host_name);
+
+    const char *state_home = getenv("XDG_STATE_HOME");
+    if (state_home && *state_home == '/')
+        json_object_set_new(source.values, "state-dir", json_sprintf("%s/benchd", state_home));
+    else if (getenv("HOME"))
+        json_object_set_new(source.values, "state-dir",
+                            path_value(&source, "~/.local/state/benchd"));
+    return source.values;
+}
+
+json_t *options_load(int argc, char **argv, struct error *error)
+{
+    char directory[PATH_MAX];
+    struct source flags = {default_values(), getcwd(directory, sizeof directory) ? directory : "."};
+    bool failed = read_flags(&flags, argc, argv, error);
+    if (!failed && json_get_text(flags.values, "config")) {
+        /* The flags named the file, and are now read again on top of it. */
+        json_t *first_reading = flags.values;
+        flags.values = default_values();
+        failed = read_file(flags.values, json_get_text(first_reading, "config"), error) ||
+                 read_flags(&flags, argc, argv, error);
+        json_decref(first_reading);
+    }
+    if (!failed)
+        return flags.values;
+    json_decref(flags.values);
+    return NULL;
+}
+
+void options_add_help(struct text *out)
+{
+    enum { HELP_COLUMN = 22 };
+    text_add(out, "Usage: benchd [FLAG]...\nRuns I/O benchmark jobs that it takes over HTTP.\n\n");
+    for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
+        text_addf(out, "  --%s %-*s %s", option->name, HELP_COLUMN - (int)strlen(option->name),
+                  option->placeholder, option->help);
+        if (option->fallback)
+            text_addf(out, " (default %s)", option->fallback);
+        text_add(out, "\n");
+    }
+}

@@ -1,0 +1,101 @@
+#include "spec/expand.h"
+
+#include "spec/rules.h"
+#include "spec/value.h"
+
+void expansion_init(struct expansion *expansion, struct error *error)
+{
+    *expansion = (struct expansion){
+        .cases = json_array(), .notes = json_array(), .left_out = json_object(), .error = error};
+}
+
+void expansion_fini(struct expansion *expansion)
+{
+    json_decref(expansion->cases);
+    json_decref(expansion->notes);
+    json_decref(expansion->left_out);
+}
+
+static void remember_left_out(struct expansion *expansion, const char *name, const json_t *settings)
+{
+    if (!json_object_get(expansion->left_out, name))
+        json_object_set_new(expansion->left_out, name, json_array());
+    json_add_note(json_object_get(expansion->left_out, name), "%s",
+                  json_get_text(settings, "strategy"));
+}
+
+void expansion_note_left_out(struct expansion *expansion)
+{
+    const char *name;
+    json_t *strategies;
+    json_object_foreach (expansion->left_out, name, strategies) {
+        struct text list = {0};
+        text_add_joined(&list, strategies, ", ");
+        json_add_note(expansion->notes, "%s is left out where it is irrelevant: %s", name,
+                      text_get(&list));
+        text_fini(&list);
+    }
+}
+
+static bool repeats_a_case(const struct expansion *expansion, const json_t *settings)
+{
+    for (size_t i = expansion->first_of_entry; i < json_array_size(expansion->cases); i++)
+        if (json_equal(json_object_get(json_array_get(expansion->cases, i), "case"), settings))
+            return true;
+    return false;
+}
+
+static int add_case(struct expansion *expansion, const json_t *combination, json_t *label)
+{
+    if (++expansion->combinations > SPEC_MOST_CASES)
+        return error_at(expansion->error, ERROR_INVALID, "cases",
+                        "The lists multiply to more than %d cases; shorten them, or split the job.",
+                        SPEC_MOST_CASES);
+    json_t *settings = rules_complete(combination, expansion->notes, expansion->error);
+    if (!settings)
+        return -1;
+    if (!repeats_a_case(expansion, settings))
+        json_array_append_new(expansion->cases,
+                              json_pack("{s:O, s:O, s:o*}", "case", settings, "label", label,
+                                        "unsupported", rules_conflict(settings)));
+    json_decref(settings);
+    return 0;
+}
+
+/* Recursion is as deep as the table of settings is long. */
+static int walk(struct expansion *expansion, const json_t *axes, json_t *label,
+                const struct setting *setting, json_t *combination)
+{
+    if (setting->of_job)
+        return add_case(expansion, combination, label);
+
+    json_t *axis = json_incref(json_object_get(axes, setting->name));
+    if (!setting_applies(setting, combination)) {
+        if (axis)
+            remember_left_out(expansion, setting->name, combination);
+        json_decref(axis);
+        axis = NULL;
+    } else if (!axis) {
+        axis = json_pack("[o]", value_default(setting, combination));
+    }
+    if (!axis)
+        return walk(expansion, axes, label, setting + 1, combination);
+
+    int result = 0;
+    for (size_t i = 0; !result && i < json_array_size(axis); i++) {
+        json_object_set(combination, setting->name, json_array_get(axis, i));
+        result = walk(expansion, axes, label, setting + 1, combination);
+    }
+    json_object_del(combination, setting->name);
+    json_decref(axis);
+    return result;
+}
+
+int expansion_add(struct expansion *expansion, const json_t *axes, json_t *label)
+{
+    json_t *combination = json_object();
+    expansion->first_of_entry = json_array_size(expansion->cases);
+    int result = walk(expansion, axes, label, setting_table, combination);
+    json_decref(combination);
+    return result;
+}

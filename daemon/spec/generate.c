@@ -1,0 +1,24 @@
+/* benchd-generate: prints a file that derives from the table of settings. Not installed. */
+
+#include "spec/describe.h"
+
+#include <stdio.h>
+
+int main(int argc, char **argv)
+{
+    struct text out = {0};
+    if (argc == 2 && string_is(argv[1], "schema")) {
+        json_t *schema = describe_schema();
+        text_add_json(&out, schema, JSON_INDENT(2));
+        text_add(&out, "\n");
+        json_decref(schema);
+    } else if (argc == 2 && string_is(argv[1], "reference")) {
+        describe_reference(&out);
+    } else {
+        fputs("Usage: benchd-generate schema|reference\n", stderr);
+        return 2;
+    }
+    fputs(text_get(&out), stdout);
+    text_fini(&out);
+    return 0;
+}

@@ -1,0 +1,318 @@
+#include "spec/settings.h"
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "spec/strategies.h"
+
+static bool is_concurrent(const json_t *settings)
+{
+    return strategy_has(settings, TRAIT_CONCURRENT);
+}
+
+static bool is_pooled(const json_t *settings)
+{
+    return strategy_has(settings, TRAIT_POOLED);
+}
+
+/* A strategy that chooses has its own ideas, and a mapping that is kept or freed is no buffer. */
+static bool has_plain_buffers(const json_t *settings)
+{
+    bool in_place =
+        json_text_is(settings, "buffer", "keep") || json_text_is(settings, "buffer", "free");
+    return !strategy_has(settings, TRAIT_CHOOSES) &&
+           !(strategy_has(settings, TRAIT_MAPS_FILES) && in_place);
+}
+
+static const char *default_buffer(const json_t *settings)
+{
+    return strategy_has(settings, TRAIT_STREAMS) ? "\"concat\"" : NULL;
+}
+
+static const char *default_chunk_size(const json_t *settings)
+{
+    if (strategy_has(settings, TRAIT_STREAMS))
+        return "\"64KiB\"";
+    return strategy_has(settings, TRAIT_SPLITS_FILES) ? "\"256KiB\"" : NULL;
+}
+
+#define PLAIN_BUFFERS "all but `tuned`, and `mmap` with `keep` or `free`"
+
+const struct setting setting_table[] = {
+    {
+        .name = "workload",
+        .help = "What is done.",
+        .type = TYPE_CHOICE,
+        .defines_work = true,
+        .words = "read",
+        .fallback = "\"read\"",
+    },
+    {
+        .name = "runtime",
+        .help = "What executes the case.",
+        .type = TYPE_NAME,
+        .fallback = "\"native\"",
+    },
+    {
+        .name = "strategy",
+        .help = "How it is done.",
+        .type = TYPE_STRATEGY,
+        .fallback = "\"sync\"",
+    },
+    {
+        .name = "file_sizes",
+        .help = "One set of files, by size. A list of lists sweeps sets.",
+        .type = TYPE_SIZE_SET,
+        .defines_work = true,
+        .max = 1024 * TIB,
+        .fallback_help = "this or `file_size` is required",
+    },
+    {
+        .name = "file_size",
+        .help = "Short for a set of one size, so a list sweeps the size.",
+        .type = TYPE_SIZE,
+        .max = 1024 * TIB,
+        .replaces = "file_sizes",
+    },
+    {
+        .name = "copies",
+        .help = "Distinct files of each size.",
+        .type = TYPE_INTEGER,
+        .defines_work = true,
+        .min = 1,
+        .max = SPEC_MOST_FILES,
+        .fallback = "1",
+    },
+    {
+        .name = "total_size",
+        .help = "As many copies as make up this total, rounded up.",
+        .type = TYPE_SIZE,
+        .min = 1,
+        .max = 1024 * TIB,
+        .replaces = "copies",
+    },
+    {
+        .name = "passes",
+        .help = "Times each file is opened, processed and closed in one iteration. An operation is "
+                "one file in one pass; passes may overlap.",
+        .type = TYPE_INTEGER,
+        .defines_work = true,
+        .min = 1,
+        .max = SPEC_MOST_OPERATIONS,
+        .fallback = "1",
+    },
+    {
+        .name = "concurrency",
+        .help = "Most operations in progress at once; for `threads` and `io_uring`, chunks.",
+        .type = TYPE_INTEGER,
+        .min = 1,
+        .max = 1000000,
+        .words = "unbounded",
+        .fallback = "1",
+        .applies = is_concurrent,
+        .applies_help = "all but `sync` and `tuned`",
+    },
+    {
+        .name = "pool_size",
+        .help = "Threads in libuv's pool; `match` gives as many as `concurrency`.",
+        .type = TYPE_INTEGER,
+        .min = 1,
+        .max = 1024,
+        .words = "match",
+        .fallback = "4",
+        .applies = is_pooled,
+        .applies_help = "strategies on an event loop",
+    },
+    {
+        .name = "buffer",
+        .help = "`keep`: a new buffer per file, all held to the end. `free`: released after each "
+                "file. `concat`, `concat_free`: a buffer per chunk, joined at the file's end, then "
+                "held or released. `reuse`: one chunk-sized buffer per lane, made off the clock.",
+        .type = TYPE_CHOICE,
+        .words = "keep free concat concat_free reuse",
+        .fallback = "\"keep\"",
+        .fallback_for = default_buffer,
+        .fallback_help = "`keep`; `concat` for `stream`",
+    },
+    {
+        .name = "chunk_size",
+        .help = "Bytes per call. `auto` is the runtime's own whole-file call, natively `whole`.",
+        .type = TYPE_SIZE,
+        .min = 1,
+        .max = TIB,
+        .words = "whole auto",
+        .fallback = "\"whole\"",
+        .fallback_for = default_chunk_size,
+        .fallback_help = "`whole`; 64KiB for `stream`; 256KiB for `threads` and `io_uring`",
+        .applies = has_plain_buffers,
+        .applies_help = PLAIN_BUFFERS,
+    },
+    {
+        .name = "buffer_offset",
+        .help = "Bytes between a page boundary and the buffer.",
+        .type = TYPE_SIZE,
+        .max = 4095,
+        .fallback = "0",
+        .applies = has_plain_buffers,
+        .applies_help = PLAIN_BUFFERS,
+    },
+    {
+        .name = "huge_pages",
+        .help = "Transparent huge pages for buffers of 128 KiB and more; false rules them out.",
+        .type = TYPE_BOOLEAN,
+        .fallback = "false",
+        .applies = has_plain_buffers,
+        .applies_help = PLAIN_BUFFERS,
+    },
+    {
+        .name = "encoding",
+        .help = "`utf8` decodes what was read, and the files then hold text.",
+        .type = TYPE_CHOICE,
+        .words = "none utf8",
+        .fallback = "\"none\"",
+    },
+    {
+        .name = "cache",
+        .help = "`warm` preloads the files, `cold` evicts them before each timed iteration, "
+                "`direct` bypasses the page cache.",
+        .type = TYPE_CHOICE,
+        .words = "warm cold direct",
+        .fallback = "\"warm\"",
+    },
+    {
+        .name = "access",
+        .help = "The order of the chunks of a file.",
+        .type = TYPE_CHOICE,
+        .words = "sequential",
+        .fallback = "\"sequential\"",
+    },
+    {
+        .name = "target",
+        .help = "The directory for test files, by the name that `--target` gave it.",
+        .type = TYPE_NAME,
+        .fallback = "\"default\"",
+    },
+    {
+        .name = "warmup",
+        .help = "Untimed iterations before each sample, or a duration with its unit. 0 times the "
+                "very first call.",
+        .type = TYPE_COUNT_OR_DURATION,
+        .max = 1000000,
+        .fallback = "1",
+    },
+
+    {
+        .name = "cases",
+        .help = "Overrides of the top-level case settings, lists allowed, each with an optional "
+                "`label`. Entries are never merged.",
+        .type = TYPE_CASES,
+        .of_job = true,
+    },
+    {
+        .name = "name",
+        .help = "A title for the job.",
+        .type = TYPE_TEXT,
+        .of_job = true,
+        .min = 1,
+        .max = 200,
+    },
+    {
+        .name = "meta",
+        .help = "Your own keys and text values, such as a commit. Lists can filter on them.",
+        .type = TYPE_TEXT_MAP,
+        .of_job = true,
+        .max = 1000,
+    },
+    {
+        .name = "platform",
+        .help = "Labels the runs. A daemon with tags of its own (`--platform`) takes only those.",
+        .type = TYPE_TEXT,
+        .of_job = true,
+        .min = 1,
+        .max = 100,
+    },
+    {
+        .name = "samples",
+        .help = "Samples per case. An interval needs 6.",
+        .type = TYPE_INTEGER,
+        .of_job = true,
+        .min = 1,
+        .max = 10000,
+        .fallback = "10",
+    },
+    {
+        .name = "timeout",
+        .help = "The limit for one sample's process, warm-up included.",
+        .type = TYPE_DURATION,
+        .of_job = true,
+        .min = MILLISECOND,
+        .max = 30 * DAY,
+        .fallback = "\"5m\"",
+    },
+    {
+        .name = "max_duration",
+        .help = "The limit for the job, from when it has the machine.",
+        .type = TYPE_DURATION,
+        .of_job = true,
+        .min = MILLISECOND,
+        .max = 30 * DAY,
+        .fallback = "\"2h\"",
+    },
+    {
+        .name = "memory_limit",
+        .help = "The limit for one sample's process; past it the run is `oom`.",
+        .type = TYPE_SIZE,
+        .of_job = true,
+        .min = MIB,
+        .max = 1024 * TIB,
+        .fallback_help = "90% of what is available",
+    },
+    {
+        .name = "exclusive",
+        .help = "The job has the host to itself, preparation included. Otherwise it shares the "
+                "`--workers` slots, and its runs are marked and stay out of history.",
+        .type = TYPE_BOOLEAN,
+        .of_job = true,
+        .fallback = "true",
+    },
+    {
+        .name = "priority",
+        .help = "Higher goes first.",
+        .type = TYPE_INTEGER,
+        .of_job = true,
+        .min = INT32_MIN,
+        .max = INT32_MAX,
+        .fallback = "0",
+    },
+    {
+        .name = "seed",
+        .help = "Orders the samples. File content does not depend on it.",
+        .type = TYPE_INTEGER,
+        .of_job = true,
+        .max = (INT64_C(1) << 53) - 1, /* exact in every JSON parser */
+        .fallback_help = "random",
+    },
+    {0},
+};
+
+const struct setting *setting_find(const char *name)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (string_is(setting->name, name))
+            return setting;
+    return NULL;
+}
+
+bool setting_applies(const struct setting *setting, const json_t *settings)
+{
+    return !setting->applies || setting->applies(settings);
+}
+
+json_t *setting_words(const struct setting *setting, const json_t *names)
+{
+    if (setting->type == TYPE_STRATEGY)
+        return strategy_names(NULL, NULL);
+    json_t *words = json_words(setting->words);
+    if (setting->type == TYPE_NAME)
+        json_array_extend(words, json_object_get(names, setting->name));
+    return words;
+}

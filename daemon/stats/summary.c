@@ -1,0 +1,97 @@
+#include "stats/summary.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double *stats_dup_sorted(const double *samples, size_t count)
+{
+    double *sorted = xcalloc(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = samples[i];
+    qsort(sorted, count, sizeof *sorted, ascending);
+    return sorted;
+}
+
+static double middle_of(const double *sorted, size_t count)
+{
+    return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : NAN;
+}
+
+double stats_median(const double *samples, size_t count)
+{
+    double *sorted = stats_dup_sorted(samples, count);
+    double median = middle_of(sorted, count);
+    free(sorted);
+    return median;
+}
+
+double stats_coin_tail(size_t tosses, size_t heads)
+{
+    /* In logarithms, because 2^-tosses underflows past a thousand. */
+    double log_chance = -(double)tosses * M_LN2;
+    double tail = exp(log_chance);
+    for (size_t k = 1; k <= heads; k++) {
+        log_chance += log((double)(tosses - k + 1) / (double)k);
+        tail += exp(log_chance);
+    }
+    return tail;
+}
+
+/* How many samples at each end lie outside the narrowest interval that still covers 95%. */
+static size_t samples_outside_interval(size_t count)
+{
+    size_t low = 0;
+    size_t high = count / 2;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(stats_coin_tail(count, middle) <= 0.025 ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static double percentile(const double *sorted, size_t count, size_t per_mille)
+{
+    size_t rank = (count * per_mille + 999) / 1000;
+    return rank < count ? sorted[rank - 1] : NAN;
+}
+
+struct summary stats_summarise(const double *samples, size_t count)
+{
+    struct summary summary = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    if (!count)
+        return summary;
+    double *sorted = stats_dup_sorted(samples, count);
+    summary.median = middle_of(sorted, count);
+    summary.min = sorted[0];
+    summary.max = sorted[count - 1];
+    summary.p75 = percentile(sorted, count, 750);
+    summary.p99 = percentile(sorted, count, 990);
+    summary.p995 = percentile(sorted, count, 995);
+    summary.p999 = percentile(sorted, count, 999);
+    if (count >= STATS_FEWEST_FOR_INTERVAL) {
+        size_t outside = samples_outside_interval(count);
+        summary.ci_low = sorted[outside];
+        summary.ci_high = sorted[count - 1 - outside];
+    }
+
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += sorted[i];
+    summary.mean = sum / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (sorted[i] - summary.mean) * (sorted[i] - summary.mean);
+    if (count > 1)
+        summary.stddev = sqrt(squares / (double)(count - 1));
+    free(sorted);
+    return summary;
+}

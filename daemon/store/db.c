@@ -1,0 +1,128 @@
+#include "store/db.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool db_failed(const struct db *db)
+{
+    return db->error.kind != ERROR_NONE;
+}
+
+void db_refuse(struct db *db, enum error_kind kind, const char *format, ...)
+{
+    if (db_failed(db))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    db->error = (struct error){.kind = kind};
+    vsnprintf(db->error.detail, sizeof db->error.detail, format, arguments);
+    va_end(arguments);
+}
+
+void db_note_failure(struct db *db)
+{
+    int code = sqlite3_errcode(db->handle);
+    db_refuse(db,
+              code == SQLITE_FULL   ? ERROR_NO_SPACE
+              : code == SQLITE_BUSY ? ERROR_BUSY
+                                    : ERROR_SYSTEM,
+              "The database failed: %s.", sqlite3_errmsg(db->handle));
+}
+
+void db_script(struct db *db, const char *sql)
+{
+    if (!db_failed(db) && sqlite3_exec(db->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
+        db_note_failure(db);
+}
+
+static int bind(sqlite3_stmt *statement, int index, const json_t *value)
+{
+    if (!value || json_is_null(value))
+        return sqlite3_bind_null(statement, index);
+    if (json_is_string(value))
+        return sqlite3_bind_text(statement, index, json_string_value(value), -1, SQLITE_STATIC);
+    if (json_is_real(value))
+        return sqlite3_bind_double(statement, index, json_real_value(value));
+    if (json_is_integer(value))
+        return sqlite3_bind_int64(statement, index, json_integer_value(value));
+    if (json_is_boolean(value))
+        return sqlite3_bind_int(statement, index, json_is_true(value));
+    return sqlite3_bind_text(statement, index, json_dup_compact(value), -1, free);
+}
+
+static json_t *column_value(sqlite3_stmt *statement, int column, const char *form)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_NULL)
+        return json_null();
+    if (string_is(form, ":time"))
+        return json_time(sqlite3_column_int64(statement, column));
+    if (string_is(form, ":flag"))
+        return json_boolean(sqlite3_column_int(statement, column));
+    if (type == SQLITE_INTEGER)
+        return json_integer(sqlite3_column_int64(statement, column));
+    if (type == SQLITE_FLOAT)
+        return json_figure(sqlite3_column_double(statement, column));
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    return string_is(form, ":json") ? json_loads(text, JSON_DECODE_ANY, NULL) : json_string(text);
+}
+
+static json_t *read_row(struct db *db, sqlite3_stmt *statement)
+{
+    json_t *row = json_object();
+    for (int column = 0; column < sqlite3_column_count(statement); column++) {
+        const char *name = sqlite3_column_name(statement, column);
+        size_t length = strcspn(name, ":");
+        if (json_object_setn_new(row, name, length, column_value(statement, column, name + length)))
+            db_refuse(db, ERROR_SYSTEM, "The database holds a damaged value for %s.", name);
+    }
+    return row;
+}
+
+json_t *db_rows(struct db *db, const char *sql, json_t *parameters)
+{
+    json_t *rows = json_array();
+    sqlite3_stmt *statement = NULL;
+    int status =
+        db_failed(db) ? SQLITE_DONE : sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL);
+    for (int i = 1; status == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++)
+        status = bind(statement, i,
+                      json_object_get(parameters, sqlite3_bind_parameter_name(statement, i) + 1));
+    if (status == SQLITE_OK)
+        while ((status = sqlite3_step(statement)) == SQLITE_ROW)
+            json_array_append_new(rows, read_row(db, statement));
+    if (status != SQLITE_DONE)
+        db_note_failure(db);
+    sqlite3_finalize(statement);
+    json_decref(parameters);
+    if (db_failed(db))
+        json_array_clear(rows);
+    return rows;
+}
+
+json_t *db_row(struct db *db, const char *sql, json_t *parameters)
+{
+    json_t *rows = db_rows(db, sql, parameters);
+    json_t *row = json_incref(json_array_get(rows, 0));
+    json_decref(rows);
+    return row;
+}
+
+int64_t db_integer(struct db *db, const char *sql, json_t *parameters)
+{
+    json_t *row = db_row(db, sql, parameters);
+    int64_t value = json_integer_value(json_object_iter_value(json_object_iter(row)));
+    json_decref(row);
+    return value;
+}
+
+void db_run(struct db *db, const char *sql, json_t *parameters)
+{
+    json_decref(db_rows(db, sql, parameters));
+}
+
+json_t *db_with_id(const char *id)
+{
+    return json_pack("{s:o}", "id", json_printable(id));
+}

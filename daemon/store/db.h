@@ -1,0 +1,34 @@
+/* SQL with JSON going in and coming out. Private to store/.
+ *
+ * Parameters are named (:name) and taken from an object, which the call consumes; objects and lists
+ * are bound as JSON text. Each row becomes an object. A column named "x:json" is parsed, "x:time"
+ * turns Unix milliseconds into RFC 3339, and "x:flag" becomes true or false. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+#include <sqlite3.h>
+
+struct db {
+    sqlite3 *handle;
+    struct error error;
+    struct store *store;
+    struct db *next_idle;
+};
+
+bool db_failed(const struct db *db);
+/* Records SQLite's latest error, unless an earlier one stands. */
+void db_note_failure(struct db *db);
+/* Fails the transaction for a reason of ours. */
+void db_refuse(struct db *db, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+
+void db_script(struct db *db, const char *sql);
+/* Never NULL. */
+json_t *db_rows(struct db *db, const char *sql, json_t *parameters);
+/* The first row, or NULL. */
+json_t *db_row(struct db *db, const char *sql, json_t *parameters);
+/* The first column of the first row, or 0. */
+int64_t db_integer(struct db *db, const char *sql, json_t *parameters);
+void db_run(struct db *db, const char *sql, json_t *parameters);
+json_t *db_with_id(const char *id);

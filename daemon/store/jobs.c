@@ -1,0 +1,121 @@
+#include "store/jobs.h"
+
+#include "base/clock.h"
+#include "store/db.h"
+
+enum { MOST_QUEUED = 100000 };
+
+bool job_is_finished(const json_t *job)
+{
+    return !json_text_is(job, "state", "queued") && !json_text_is(job, "state", "running");
+}
+
+static void shape(json_t *job)
+{
+    json_t *progress = json_pack("{s:s}", "phase", job_is_finished(job) ? "finished" : "queued");
+    json_move_member(progress, job, "samples_done");
+    json_move_member(progress, job, "samples_total");
+    json_object_set_new(job, "progress", progress);
+    json_copy_member(job, json_object_get(job, "settings"), "meta");
+    json_object_update_new(job,
+                           json_pack("{s:[], s:[], s:n}", "claims", "children", "explanation"));
+}
+
+static const struct page_filter filters[] = {
+    {"state", "j.state = :state"},
+    {"platform", "j.platform = :platform"},
+    {"machine", "j.machine_seq = (SELECT seq FROM machines WHERE name = :machine)"},
+    {"q", "instr(lower(j.title), lower(:q))"},
+    {0},
+};
+
+const struct page_source jobs_source = {
+    .select =
+        "SELECT j.seq, j.id, j.state, j.name, j.title, j.platform, m.name AS machine, j.error,"
+        " j.created_at AS 'created_at:time', j.started_at AS 'started_at:time',"
+        " j.finished_at AS 'finished_at:time', j.attempt, j.case_count, j.samples_done,"
+        " j.samples_total, j.spec AS 'spec:json', j.settings AS 'settings:json',"
+        " j.notes AS 'notes:json'"
+        " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq",
+    .seq = "j.seq",
+    .job_seq = "j.seq",
+    .filters = filters,
+    .states = "queued running done failed cancelled",
+    .shape = shape,
+};
+
+json_t *jobs_find(struct db *db, const char *id)
+{
+    return page_find(db, &jobs_source, "j.id = :id", "job", id);
+}
+
+static json_t *title_of(const json_t *plan)
+{
+    const char *name = json_get_text(json_object_get(plan, "settings"), "name");
+    const json_t *cases = json_object_get(plan, "cases");
+    const json_t *first = json_array_get(cases, 0);
+    if (name || json_array_size(cases) == 1)
+        return json_string(name ? name : json_get_text(first, "name"));
+    FOR_EACH_ITEM (entry, i, cases)
+        if (!json_text_is(entry, "work", json_get_text(first, "work")))
+            return json_sprintf("%s, and more", json_get_text(first, "work"));
+    return json_string(json_get_text(first, "work"));
+}
+
+/* The empty id when the key is new. */
+static struct id earlier_submission(struct db *db, const json_t *spec, const char *key)
+{
+    json_t *earlier =
+        db_row(db, "SELECT id, spec AS 'spec:json' FROM jobs WHERE idempotency_key = :id",
+               db_with_id(key));
+    struct id id = id_from(json_get_text(earlier, "id"));
+    if (earlier && !json_equal(json_object_get(earlier, "spec"), spec))
+        db_refuse(db, ERROR_INVALID,
+                  "This Idempotency-Key was used for job %s, with another spec; use a new key.",
+                  id.text);
+    json_decref(earlier);
+    return id;
+}
+
+struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
+                      const char *idempotency_key)
+{
+    struct id id = earlier_submission(db, spec, idempotency_key);
+    if (id.text[0])
+        return id;
+    if (db_integer(db, "SELECT count(*) FROM jobs WHERE state = 'queued'", NULL) >= MOST_QUEUED)
+        db_refuse(db, ERROR_BUSY, "The queue holds %d jobs already; try again later.", MOST_QUEUED);
+
+    id = id_generate();
+    json_t *settings = json_object_get(plan, "settings");
+    json_t *row = json_copy(settings);
+    json_object_update(row, (json_t *)plan);
+    json_object_set(row, "spec", (json_t *)spec);
+    json_object_set_new(row, "title", title_of(plan));
+    json_set_text(row, "id", id.text);
+    json_set_text(row, "key", idempotency_key);
+    json_set_integer(row, "now", clock_unix_ms());
+    json_set_integer(row, "case_count", (int64_t)json_array_size(json_object_get(plan, "cases")));
+    db_run(
+        db,
+        "INSERT INTO jobs (id, idempotency_key, state, name, title, platform, priority, exclusive,"
+        " created_at, case_count, samples_total, settings, notes, spec, cases)"
+        " VALUES (:id, :key, 'queued', :name, :title, :platform, :priority, :exclusive, :now,"
+        " :case_count, :case_count * :samples, :settings, :notes, :spec, :cases)",
+        row);
+    db_run(db,
+           "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j, json_each(:meta) m"
+           " WHERE j.id = :id",
+           json_pack("{s:s, s:O?}", "id", id.text, "meta", json_object_get(settings, "meta")));
+    return id;
+}
+
+void jobs_delete(struct db *db, const char *id)
+{
+    json_t *job = jobs_find(db, id);
+    if (job && !job_is_finished(job))
+        db_refuse(db, ERROR_CONFLICT, "Job %s is %s; cancel it first.", id,
+                  json_get_text(job, "state"));
+    json_decref(job);
+    db_run(db, "DELETE FROM jobs WHERE id = :id", db_with_id(id));
+}

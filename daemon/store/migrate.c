@@ -1,0 +1,59 @@
+#include "store/migrate.h"
+
+#include "base/assets.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FOLDER "schema/migrations/"
+#define APPLICATION_ID 0x626E6368 /* "bnch" */
+#define QUOTED(value) #value
+#define SET_APPLICATION_ID(value) "PRAGMA application_id = " QUOTED(value)
+
+/* 0 for an asset that is no migration. */
+static int64_t version_of(const struct asset *asset)
+{
+    return string_starts_with(asset->path, FOLDER) ? strtoll(asset->path + strlen(FOLDER), NULL, 10)
+                                                   : 0;
+}
+
+void migrate_check(struct db *db)
+{
+    int64_t newest = 0;
+    for (const struct asset *asset = assets; asset->path; asset++)
+        if (version_of(asset))
+            newest = version_of(asset);
+
+    int64_t version = db_integer(db, "PRAGMA user_version", NULL);
+    if (version > newest)
+        db_refuse(db, ERROR_INVALID,
+                  "It has schema version %" PRId64 ", and this benchd knows up to %" PRId64
+                  "; use the newer benchd that wrote it.",
+                  version, newest);
+    if (db_integer(db, "SELECT count(*) FROM sqlite_schema", NULL) &&
+        db_integer(db, "PRAGMA application_id", NULL) != APPLICATION_ID)
+        db_refuse(db, ERROR_INVALID, "It is another program's database.");
+}
+
+void migrate_apply(struct db *db)
+{
+    int64_t version = db_integer(db, "PRAGMA user_version", NULL);
+    for (const struct asset *asset = assets; asset->path; asset++) {
+        if (version_of(asset) <= version)
+            continue;
+        char commit[128];
+        snprintf(commit, sizeof commit, "PRAGMA user_version = %" PRId64 "; COMMIT",
+                 version_of(asset));
+        db_script(db, "BEGIN IMMEDIATE");
+        db_script(db, asset->data);
+        migrate_touch(db);
+        db_script(db, commit);
+    }
+}
+
+void migrate_touch(struct db *db)
+{
+    db_script(db, SET_APPLICATION_ID(APPLICATION_ID));
+}

@@ -1,0 +1,88 @@
+#include "store/page.h"
+
+#include "store/db.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static json_t *select_rows(struct db *db, const struct page_source *source, const char *condition,
+                           json_t *parameters)
+{
+    char *sql = xasprintf("%s WHERE %s", source->select, condition);
+    json_t *rows = db_rows(db, sql, parameters);
+    free(sql);
+    return rows;
+}
+
+static json_t *shaped(const struct page_source *source, json_t *rows)
+{
+    FOR_EACH_ITEM (row, i, rows) {
+        json_object_del(row, "seq");
+        if (source->shape)
+            source->shape(row);
+    }
+    return rows;
+}
+
+json_t *page_rows_where(struct db *db, const struct page_source *source, const char *condition,
+                        json_t *parameters)
+{
+    return shaped(source, select_rows(db, source, condition, parameters));
+}
+
+json_t *page_find(struct db *db, const struct page_source *source, const char *condition,
+                  const char *noun, const char *id)
+{
+    json_t *rows = page_rows_where(db, source, condition, db_with_id(id));
+    json_t *row = json_incref(json_array_get(rows, 0));
+    json_decref(rows);
+    if (!row)
+        db_refuse(db, ERROR_NOT_FOUND, "There is no %s \"%.80s\".", noun, id);
+    return row;
+}
+
+static void add_meta_conditions(struct text *condition, json_t *parameters, const char *job_seq,
+                                const json_t *meta)
+{
+    int number = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)meta, key, value) {
+        char name[32];
+        snprintf(name, sizeof name, "key%d", ++number);
+        json_set_text(parameters, name, key);
+        snprintf(name, sizeof name, "value%d", number);
+        json_object_set(parameters, name, value);
+        text_addf(
+            condition,
+            " AND %s IN (SELECT job_seq FROM job_meta WHERE key = :key%d AND value = :value%d)",
+            job_seq, number, number);
+    }
+}
+
+json_t *page_read(struct db *db, const struct page_source *source,
+                  const struct page_request *request)
+{
+    json_t *parameters = json_object();
+    json_object_update(parameters, (json_t *)request->filters);
+    json_set_integer(parameters, "cursor", request->cursor ? request->cursor : INT64_MAX);
+    json_set_integer(parameters, "limit", request->limit + 1);
+
+    struct text condition = {0};
+    text_addf(&condition, "%s < :cursor", source->seq);
+    for (const struct page_filter *filter = source->filters; filter->name; filter++)
+        if (json_object_get(request->filters, filter->name))
+            text_addf(&condition, " AND (%s)", filter->condition);
+    if (source->job_seq)
+        add_meta_conditions(&condition, parameters, source->job_seq, request->meta);
+    text_addf(&condition, " ORDER BY %s DESC LIMIT :limit", source->seq);
+    json_t *rows = select_rows(db, source, text_get(&condition), parameters);
+    text_fini(&condition);
+
+    json_t *next = json_null();
+    if (json_array_remove(rows, (size_t)request->limit) == 0)
+        next = json_sprintf(
+            "%" PRId64, json_get_integer(json_array_get(rows, (size_t)request->limit - 1), "seq"));
+    return json_pack("{s:o, s:o}", "items", shaped(source, rows), "next", next);
+}

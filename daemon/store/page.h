@@ -1,0 +1,38 @@
+/* Lists, newest first, a page at a time. The cursor is a position, not an offset, so rows that come
+ * and go between pages are neither repeated nor skipped. */
+#pragma once
+
+#include "base/json.h"
+
+struct db;
+
+struct page_request {
+    const json_t *filters; /* name to text */
+    const json_t *meta;    /* key to value, of the job */
+    int64_t cursor;        /* 0 for the first page */
+    int64_t limit;
+};
+
+struct page_filter {
+    const char *name;
+    const char *condition; /* SQL with the parameter :NAME */
+};
+
+struct page_source {
+    const char *select; /* with a column `seq`, and no WHERE */
+    const char *seq;
+    const char *job_seq;               /* NULL when there is no job to have meta */
+    const struct page_filter *filters; /* ends with an empty entry */
+    const char *states;                /* separated by spaces */
+    void (*shape)(json_t *row);        /* optional: from a row to what the API shows */
+};
+
+/* {"items": [...], "next": cursor or null} */
+json_t *page_read(struct db *db, const struct page_source *source,
+                  const struct page_request *request);
+/* The same shape for the rows that meet `condition`, which may end in an ORDER BY. */
+json_t *page_rows_where(struct db *db, const struct page_source *source, const char *condition,
+                        json_t *parameters);
+/* The one row that meets it. Fails the transaction with "no such NOUN" when there is none. */
+json_t *page_find(struct db *db, const struct page_source *source, const char *condition,
+                  const char *noun, const char *id);

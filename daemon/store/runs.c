@@ -1,0 +1,108 @@
+#include "store/runs.h"
+
+#include "base/random.h"
+#include "store/db.h"
+#include "store/series.h"
+
+static void shape(json_t *run)
+{
+    json_t *document = json_incref(json_object_get(run, "document"));
+    json_t *conditions = json_incref(json_object_get(run, "conditions"));
+    json_object_del(run, "document");
+    json_object_del(run, "conditions");
+    json_object_update_new(run, document);
+    json_object_set_new(run, "conditions", conditions);
+}
+
+static const struct page_filter filters[] = {
+    {"state", "r.state = :state"},
+    {"platform", "r.platform = :platform"},
+    {"machine", "r.machine_seq = (SELECT seq FROM machines WHERE name = :machine)"},
+    {"job", "r.job_seq = (SELECT seq FROM jobs WHERE id = :job)"},
+    {"series", "r.series_seq = (SELECT seq FROM series WHERE id = :series)"},
+    {"workload", "s.settings ->> 'workload' = :workload"},
+    {"runtime", "s.settings ->> 'runtime' = :runtime"},
+    {"strategy", "s.settings ->> 'strategy' = :strategy"},
+    {"q", "instr(lower(s.name), lower(:q))"},
+    {0},
+};
+
+const struct page_source runs_source = {
+    /* CROSS JOIN keeps runs as the outer loop, so that a page never sorts the whole table. */
+    .select =
+        "SELECT r.seq, r.id, j.id AS job_id, s.id AS series_id, m.name AS machine, r.platform,"
+        " r.started_at AS 'started_at:time', r.document AS 'document:json',"
+        " c.document AS 'conditions:json'"
+        " FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
+        " CROSS JOIN jobs j ON j.seq = r.job_seq"
+        " CROSS JOIN machines m ON m.seq = r.machine_seq"
+        " CROSS JOIN conditions c ON c.seq = r.conditions_seq",
+    .seq = "r.seq",
+    .job_seq = "r.job_seq",
+    .filters = filters,
+    .states = "done failed timeout oom unsupported cancelled",
+    .shape = shape,
+};
+
+static int64_t intern_conditions(struct db *db, json_t *conditions)
+{
+    json_t *parameters = json_pack("{s:O}", "document", conditions);
+    int64_t seq = db_integer(db, "SELECT seq FROM conditions WHERE document = :document",
+                             json_incref(parameters));
+    if (!seq)
+        seq = db_integer(db, "INSERT INTO conditions (document) VALUES (:document) RETURNING seq",
+                         json_incref(parameters));
+    json_decref(parameters);
+    return seq;
+}
+
+static bool is_usable(const json_t *run)
+{
+    const json_t *achieved = json_object_get(json_object_get(run, "cache"), "achieved");
+    return json_text_is(run, "state", "done") && !json_get_flag(run, "shared") &&
+           !json_is_false(achieved);
+}
+
+void runs_insert(struct db *db, const json_t *job, size_t position, const char *series_key,
+                 const json_t *run)
+{
+    json_t *row = json_copy((json_t *)job);
+    json_t *document = json_copy((json_t *)run);
+    json_object_del(document, "conditions");
+    json_move_member(row, document, "started_at_ms");
+    json_object_set_new(row, "document", document);
+    json_object_update(row, json_object_get(run, "time_ns"));
+    json_copy_member(row, run, "state");
+    json_set_text(row, "id", id_generate().text);
+    json_set_integer(row, "position", (int64_t)position);
+    json_set_integer(row, "usable", is_usable(run));
+    json_set_integer(row, "series_seq", series_intern(db, job, series_key, run));
+    json_set_integer(row, "conditions_seq",
+                     intern_conditions(db, json_object_get(run, "conditions")));
+    db_run(
+        db,
+        "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq, "
+        "platform,"
+        " state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, document)"
+        " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
+        " :state, :started_at_ms, :usable, :median, :ci_low, :ci_high, :document)",
+        row);
+}
+
+json_t *runs_find(struct db *db, const char *id)
+{
+    return page_find(db, &runs_source, "r.id = :id", "run", id);
+}
+
+json_t *runs_of_job(struct db *db, const char *job_id)
+{
+    return page_rows_where(db, &runs_source,
+                           "r.job_seq = (SELECT seq FROM jobs WHERE id = :id) ORDER BY r.position",
+                           db_with_id(job_id));
+}
+
+void runs_delete(struct db *db, const char *id)
+{
+    json_decref(runs_find(db, id));
+    db_run(db, "DELETE FROM runs WHERE id = :id", db_with_id(id));
+}

@@ -1,0 +1,173 @@
+#include "store/store.h"
+
+#include "base/files.h"
+#include "lab/host_lock.h"
+#include "store/migrate.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { BUSY_TIMEOUT_MS = 5000, CHECKPOINT_AT_PAGES = 1000 };
+
+struct store {
+    char *path;
+    char *host_lock_path;
+
+    pthread_mutex_t writer_lock;
+    struct db *writer;
+    int disk_lock; /* held during a write that may sync */
+    bool syncing;
+    int wal_pages;
+    atomic_bool unsynced;
+
+    pthread_mutex_t readers_lock;
+    struct db *idle_readers;
+};
+
+static struct db *connect(struct store *store, int flags)
+{
+    struct db *db = xcalloc(1, sizeof *db);
+    db->store = store;
+    if (sqlite3_open_v2(store->path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        db_note_failure(db);
+    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    db_script(db, "PRAGMA temp_store = MEMORY");
+    return db;
+}
+
+static void disconnect(struct db *db)
+{
+    sqlite3_close(db->handle);
+    free(db);
+}
+
+/* Having a hook also turns SQLite's own checkpoints off. */
+static int note_wal_size(void *context, sqlite3 *handle, const char *name, int pages)
+{
+    (void)handle, (void)name;
+    ((struct store *)context)->wal_pages = pages;
+    return SQLITE_OK;
+}
+
+struct store *store_open(const char *path, const char *host_lock_path, struct error *error)
+{
+    struct store *store = xcalloc(1, sizeof *store);
+    store->path = xstrdup(path);
+    store->host_lock_path = xstrdup(host_lock_path);
+    store->disk_lock = -1;
+    pthread_mutex_init(&store->writer_lock, NULL);
+    pthread_mutex_init(&store->readers_lock, NULL);
+
+    struct db *db = store->writer = connect(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    migrate_check(db);
+    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                  "PRAGMA journal_size_limit = 16777216");
+    migrate_apply(db);
+    if (db_failed(db)) {
+        error_set(error, db->error.kind, "cannot open %s. %s", path, db->error.detail);
+        store_close(store);
+        return NULL;
+    }
+    sqlite3_wal_hook(db->handle, note_wal_size, store);
+    return store;
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    while (store->idle_readers) {
+        struct db *reader = store->idle_readers;
+        store->idle_readers = reader->next_idle;
+        disconnect(reader);
+    }
+    disconnect(store->writer);
+    free(store->host_lock_path);
+    free(store->path);
+    free(store);
+}
+
+struct db *store_read(struct store *store)
+{
+    pthread_mutex_lock(&store->readers_lock);
+    struct db *db = store->idle_readers;
+    if (db)
+        store->idle_readers = db->next_idle;
+    pthread_mutex_unlock(&store->readers_lock);
+    if (!db)
+        db = connect(store, SQLITE_OPEN_READONLY);
+    db_script(db, "BEGIN");
+    return db;
+}
+
+struct db *store_write(struct store *store)
+{
+    pthread_mutex_lock(&store->writer_lock);
+    struct db *db = store->writer;
+    db->error.kind = ERROR_NONE;
+    store->syncing = host_lock_for_disk_work(store->host_lock_path, &store->disk_lock);
+    db_script(db, store->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+    /* Before the write, because the first write after a checkpoint syncs in any mode. */
+    if (store->syncing && store->wal_pages >= CHECKPOINT_AT_PAGES)
+        sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    db_script(db, "BEGIN IMMEDIATE");
+    return db;
+}
+
+static void release_writer(struct store *store)
+{
+    if (!store->syncing)
+        atomic_store(&store->unsynced, true);
+    files_close(&store->disk_lock);
+    pthread_mutex_unlock(&store->writer_lock);
+}
+
+static void release_reader(struct store *store, struct db *db)
+{
+    if (db->error.kind == ERROR_SYSTEM) {
+        disconnect(db); /* a new connection may do better */
+        return;
+    }
+    db->error.kind = ERROR_NONE;
+    pthread_mutex_lock(&store->readers_lock);
+    db->next_idle = store->idle_readers;
+    store->idle_readers = db;
+    pthread_mutex_unlock(&store->readers_lock);
+}
+
+int store_end(struct db *db, struct error *error)
+{
+    db_script(db, "COMMIT");
+    bool failed = db_failed(db);
+    if (failed) {
+        *error = db->error;
+        sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    }
+    if (db == db->store->writer)
+        release_writer(db->store);
+    else
+        release_reader(db->store, db);
+    return failed ? -1 : 0;
+}
+
+json_t *store_end_with(struct db *db, json_t *result, struct error *error)
+{
+    if (store_end(db, error) == 0)
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+void store_settle(struct store *store)
+{
+    if (!atomic_exchange(&store->unsynced, false))
+        return;
+    /* A synced commit takes all earlier ones with it. This one rewrites a single page. */
+    struct error ignored;
+    struct db *db = store_write(store);
+    if (store->syncing)
+        migrate_touch(db);
+    if (store_end(db, &ignored))
+        atomic_store(&store->unsynced, true);
+}

@@ -1,0 +1,30 @@
+/* The database. Every call blocks, so none is made on the event loop's thread. Readers never wait:
+ * each has a connection and a snapshot of its own. Writers take turns.
+ *
+ * A commit is synced to the disk, and checkpoints are made, only while no sample is being taken on
+ * this host. A commit during a sample survives the daemon's death at once, and a power cut from the
+ * next store_settle() or the kernel's own write-back. */
+#pragma once
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+struct store;
+struct db;
+
+struct store *store_open(const char *path, const char *host_lock_path, struct error *error);
+void store_close(struct store *store);
+
+/* Each begins a transaction. A failure is remembered, makes later calls on `db` do nothing, and is
+ * reported by store_end(). */
+struct db *store_read(struct store *store);
+struct db *store_write(struct store *store);
+/* Commits, unless something failed. */
+int store_end(struct db *db, struct error *error);
+/* The same, passing on what the transaction found; on failure that is released, and NULL returned.
+ */
+json_t *store_end_with(struct db *db, json_t *result, struct error *error);
+
+/* Syncs the commits that were made during samples. */
+void store_settle(struct store *store);

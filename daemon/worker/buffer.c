@@ -1,0 +1,86 @@
+#include "worker/buffer.h"
+
+#include "base/files.h"
+#include "base/units.h"
+#include "worker/protocol.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* A destination 16 bytes past a cache line, as malloc gives, makes the kernel's copy several times
+ * slower on some processors. */
+enum { CACHE_LINE = 64, WORTH_ALIGNING = 256 };
+
+void buffer_set_up(const struct buffer_style *style)
+{
+    if (!style->huge_from)
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+#ifdef __GLIBC__
+    /* Left alone, malloc moves both thresholds with the history of the process. */
+    mallopt(M_MMAP_THRESHOLD, 2 * BUFFER_MAPPED_FROM);
+    mallopt(M_TRIM_THRESHOLD, BUFFER_HUGE_PAGE);
+#endif
+}
+
+bool buffer_huge_pages_offered(void)
+{
+    char *mode = files_dup_content("/sys/kernel/mm/transparent_hugepage/enabled");
+    bool offered = mode && !strstr(mode, "[never]") && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
+    free(mode);
+    return offered;
+}
+
+static char *align_up(char *address, int64_t boundary)
+{
+    return address + (-(uintptr_t)address & (uintptr_t)(boundary - 1));
+}
+
+static struct buffer map_fresh(const struct buffer_style *style, int64_t size)
+{
+    bool huge = style->huge_from && size >= style->huge_from;
+    int64_t used = size + style->offset;
+    /* A last huge page that is mostly empty costs more to clear than the small pages it saves. */
+    int64_t huge_span =
+        huge ? larger(1, (used + BUFFER_HUGE_PAGE - style->huge_from) / BUFFER_HUGE_PAGE) *
+                   BUFFER_HUGE_PAGE
+             : 0;
+    struct buffer buffer = {.mapped = larger(used, huge_span) + (huge ? BUFFER_HUGE_PAGE : 0)};
+    buffer.base = mmap(NULL, (size_t)buffer.mapped, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (buffer.base == MAP_FAILED)
+        protocol_fail_call("map a buffer of", units_size((double)size).text, errno);
+    buffer.data = huge ? align_up(buffer.base, BUFFER_HUGE_PAGE) : buffer.base;
+    if (huge && madvise(buffer.data, (size_t)huge_span, MADV_HUGEPAGE))
+        protocol_fail_call("ask for huge pages for", "a buffer", errno);
+    buffer.data += style->offset;
+    return buffer;
+}
+
+struct buffer buffer_allocate(const struct buffer_style *style, int64_t size)
+{
+    if (style->alignment > 1)
+        size = round_up(size, style->alignment);
+    if (size >= BUFFER_MAPPED_FROM)
+        return map_fresh(style, size);
+
+    int64_t boundary = size >= WORTH_ALIGNING ? CACHE_LINE : 1;
+    if (style->offset || style->alignment > 1)
+        boundary = getpagesize();
+    struct buffer buffer = {.base = xmalloc((size_t)(size + style->offset + boundary - 1))};
+    buffer.data = align_up(buffer.base, boundary) + style->offset;
+    return buffer;
+}
+
+void buffer_release(struct buffer *buffer)
+{
+    if (buffer->mapped)
+        munmap(buffer->base, (size_t)buffer->mapped);
+    else
+        free(buffer->base);
+    *buffer = (struct buffer){0};
+}

@@ -1,0 +1,55 @@
+#include "worker/loop.h"
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "worker/protocol.h"
+
+#include <inttypes.h>
+
+uv_loop_t *loop_get(void)
+{
+    static uv_loop_t loop;
+    static bool ready;
+    if (!ready) {
+        int failure = uv_loop_init(&loop);
+        if (failure)
+            protocol_fail_call("start", "the event loop", -failure);
+        uv_loop_configure(&loop, UV_METRICS_IDLE_TIME);
+        ready = true;
+    }
+    return &loop;
+}
+
+void loop_plan(struct work *work)
+{
+    loop_get();
+    work_plan_lane_per_operation(work);
+    int64_t pool_size = json_get_integer(work->settings, "pool_size");
+    if (pool_size && work->lane_count > pool_size)
+        json_add_note(work->warnings,
+                      "%" PRId64
+                      " operations are in progress, but libuv's pool serves only %" PRId64
+                      " at a time; set pool_size to \"match\" to lift that",
+                      work->lane_count, pool_size);
+}
+
+static int64_t busy_time(uv_loop_t *loop)
+{
+    return clock_steady_ns() - (int64_t)uv_metrics_idle_time(loop);
+}
+
+void loop_run(struct work *work, void (*begin)(struct work *work))
+{
+    uv_loop_t *loop = loop_get();
+    int64_t before = busy_time(loop);
+    uv_update_time(loop);
+    begin(work);
+    for (;;) {
+        int64_t after = busy_time(loop);
+        work->longest_stall_ns = larger(work->longest_stall_ns, after - before);
+        before = after;
+        if (!uv_loop_alive(loop))
+            return;
+        uv_run(loop, UV_RUN_ONCE);
+    }
+}

@@ -1,0 +1,12 @@
+/* The event loop of the asynchronous strategies, watched for stalls. */
+#pragma once
+
+#include "worker/work.h"
+
+#include <uv.h>
+
+uv_loop_t *loop_get(void);
+/* A lane per operation, with a warning when libuv's pool cannot serve them all at once. */
+void loop_plan(struct work *work);
+/* Calls `begin`, runs the loop dry, and records the longest time that it could not poll. */
+void loop_run(struct work *work, void (*begin)(struct work *work));

@@ -1,0 +1,39 @@
+/* As `async`, but as a stream: the producer runs one chunk ahead of the consumer and no further,
+ * and learns of the end from a read that returns nothing. */
+
+#include "worker/read/pooled.h"
+
+static void on_chunk(struct pooled_file *file);
+
+static void produce(struct pooled_file *file, int64_t offset)
+{
+    if (offset < file->transfer.file->size)
+        pooled_read(file, offset, on_chunk);
+    else
+        pooled_read_end(file, pooled_close);
+}
+
+static void on_chunk(struct pooled_file *file)
+{
+    struct chunk ready = file->chunk;
+    /* A reused buffer is the whole queue: the producer has to wait until it is consumed. */
+    bool room_ahead = ready.data != file->lane->buffer;
+    if (room_ahead)
+        produce(file, ready.offset + ready.length);
+    transfer_arrived(&file->transfer, file->lane, &ready);
+    if (!room_ahead)
+        produce(file, ready.offset + ready.length);
+}
+
+static void on_open(struct pooled_file *file)
+{
+    produce(file, 0);
+}
+
+static void start(struct work *work)
+{
+    pooled_start(work, on_open);
+}
+
+const struct strategy read_stream = {
+    .workload = &read_workload, .plan = loop_plan, .start = start, .iterate = pooled_iterate};

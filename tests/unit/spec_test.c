@@ -1,0 +1,138 @@
+#include "spec/document.h"
+#include "spec/spec.h"
+#include "spec/value.h"
+#include "unit.h"
+
+#include <stdlib.h>
+
+/* Specs are written with single quotes here. */
+static json_t *try_plan(const char *source, struct error *error)
+{
+    char *text = xstrdup(source);
+    for (char *quote; (quote = strchr(text, '\''));)
+        *quote = '"';
+    json_t *names = json_pack("{s:[s, s], s:[s, s, s], s:[s]}", "target", "default", "ssd",
+                              "runtime", "native", "node", "go", "corpus", "site");
+    json_t *spec = document_parse(text, strlen(text), error);
+    json_t *plan = spec ? spec_plan(spec, names, error) : NULL;
+    json_decref(spec);
+    json_decref(names);
+    free(text);
+    return plan;
+}
+
+/* One member of each case, joined by |. */
+static void assert_cases(const char *source, const char *member, const char *expected)
+{
+    struct error error = {0};
+    struct text joined = {0};
+    json_t *plan = try_plan(source, &error);
+    assert_string_equal(error.detail, "");
+    FOR_EACH_ITEM (entry, i, json_object_get(plan, "cases"))
+        text_add_item(&joined, "|", json_get_text_or(entry, member, "-"));
+    assert_string_equal(text_get(&joined), expected);
+    text_fini(&joined);
+    json_decref(plan);
+}
+
+static void assert_refused(const char *source, const char *field, const char *part)
+{
+    struct error error = {0};
+    assert_null(try_plan(source, &error));
+    assert_string_equal(error.field, field);
+    assert_contains(error.detail, part);
+}
+
+TEST(every_default_passes_the_parser)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        json_t *value = value_default(setting, NULL);
+        assert_int_equal(value != NULL, setting->fallback != NULL);
+        json_decref(value);
+    }
+}
+
+TEST(lists_multiply_only_where_they_apply)
+{
+    assert_cases("{'file_size': '1k', 'strategy': ['sync', 'async'], 'concurrency': [1, 4]}",
+                 "title", "sync|async concurrency=1|async concurrency=4");
+}
+
+TEST(file_sizes_is_one_set_and_a_list_of_lists_sweeps)
+{
+    assert_cases("{'file_sizes': ['1k', '2k']}", "work", "read 1KiB+2KiB");
+    assert_cases("{'file_sizes': [['1k'], ['1k', '1k']]}", "work", "read 1KiB|read 1KiB+1KiB");
+    assert_cases("{'file_size': ['1k', '2k'], 'total_size': '4k'}", "work",
+                 "read 1KiB copies=4|read 2KiB copies=2");
+}
+
+TEST(equal_combinations_merge_but_entries_never_do)
+{
+    assert_cases("{'file_size': ['1k', 1024], 'chunk_size': ['auto', 'whole']}", "name",
+                 "read sync 1KiB");
+    assert_cases("{'file_size': 1, 'cases': [{'label': 'a'}, {'label': 'b'}, {}]}", "title",
+                 "a|b|sync");
+}
+
+TEST(an_entry_overrides_either_form_of_a_setting)
+{
+    assert_cases(
+        "{'file_size': 8, 'total_size': 64, 'cases': [{'file_sizes': [2]}, {'copies': 3}]}", "work",
+        "read 2B copies=32|read 8B copies=3");
+}
+
+TEST(a_series_key_leaves_out_defaults_and_what_does_not_apply)
+{
+    assert_cases("{'file_size': '1k', 'concurrency': 9, 'cache': 'warm', 'samples': 3}",
+                 "series_key", "{\"file_sizes\":[1024]}");
+    assert_cases("{'file_size': 1, 'strategy': 'stream', 'buffer': ['concat', 'keep']}",
+                 "series_key",
+                 "{\"file_sizes\":[1],\"strategy\":\"stream\"}|"
+                 "{\"buffer\":\"keep\",\"file_sizes\":[1],\"strategy\":\"stream\"}");
+}
+
+TEST(loose_spelling_gives_the_clean_case)
+{
+    assert_cases("\xEF\xBB\xBF{'file_sizes': '1 KIB', 'strategy': ' Async', 'concurrency': '4',\r\n"
+                 "'passes': 2.0, 'warmup': '0.5 s', 'huge_pages': 'False', 'cache': null}",
+                 "name", "read async 1KiB passes=2 concurrency=4 warmup=500ms");
+}
+
+TEST(a_refusal_names_field_cause_and_remedy)
+{
+    assert_refused("{'file_size': 1, 'concurency': 4}", "concurency",
+                   "did you mean \"concurrency\"");
+    assert_refused("{'file_size': 1, 'strategy': ['sync', 'asnyc']}", "strategy[1]",
+                   "mean \"async\"");
+    assert_refused("{'file_sizes': ['1k', '1,5GB']}", "file_sizes[1]", "comma");
+    assert_refused("{'file_size': 1, 'cases': [{}, {'passes': 0}]}", "cases[1].passes", "use 1 to");
+    assert_refused("{'file_size': 1, 'cases': [{'samples': 2}]}", "cases[0].samples", "whole job");
+    assert_refused("{'file_size': 1, 'samples': [1, 2]}", "samples", "not a list");
+    assert_refused("{'file_size': 1, 'file_sizes': [1]}", "file_size", "only one");
+    assert_refused("{'file_size': 1, 'target': '/etc'}", "target", "default, ssd");
+    assert_refused("{'file_size': 1, 'concurrency': 'unbound'}", "concurrency", "\"unbounded\"");
+    assert_refused("{'file_size': 0, 'total_size': 1}", "total_size", "copies");
+    assert_refused("{'file_size': 1, 'meta': {'v': 1.10}}", "meta.v", "quotes");
+    assert_refused("{}", "file_sizes", "needs files");
+}
+
+TEST(broken_json_gets_its_place_and_likely_cause)
+{
+    assert_refused("{'file_size': 1,\n}", "", "line 2");
+    assert_refused("{'file_size': [1, ]}", "", "Remove the comma");
+    assert_refused("{file_size: 1}", "", "shell");
+    assert_refused("{'file_size': 1, 'file_size': 2}", "", "each key once");
+    assert_refused("[]", "", "object");
+}
+
+TEST(lists_that_multiply_to_billions_are_refused_without_expanding_them)
+{
+    struct text list = {0};
+    for (int i = 1; i <= 1000; i++)
+        text_addf(&list, "%s%d", i > 1 ? "," : "", i);
+    char *spec = xasprintf("{'file_size': [%s], 'passes': [%s], 'copies': [%s], 'warmup': [%s]}",
+                           list.data, list.data, list.data, list.data);
+    assert_refused(spec, "cases", "more than 1000 cases");
+    free(spec);
+    text_fini(&list);
+}
