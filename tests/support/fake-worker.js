@@ -1,0 +1,51 @@
+#!/usr/bin/env node
+// A scripted worker, for exact statistics and for failures on cue. FAKE_WORKER names a directory
+// with script.json (strategy to behaviour); each request is appended to requests.jsonl there.
+
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import readline from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const lines = readline.createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+const request = JSON.parse((await lines.next()).value);
+const send = (event) => console.log(JSON.stringify(event));
+const hang = () => sleep(120000);
+
+async function measure() {
+  const log = `${process.env.FAKE_WORKER}/requests.jsonl`;
+  const { strategy, passes, file_sizes: sizes, copies } = request.case;
+  const script =
+    JSON.parse(fs.readFileSync(`${process.env.FAKE_WORKER}/script.json`))[strategy] ?? {};
+  const earlier =
+    fs.readFileSync(log, 'utf8').split(`"mode":"sample","strategy":"${strategy}"`).length - 1;
+  const helper = script.helper && spawn('sleep', ['120'], { stdio: 'ignore' });
+  const entry = { mode: request.mode, strategy, pid: process.pid, helper: helper?.pid, request };
+  fs.appendFileSync(log, `${JSON.stringify({ ...entry, pool: process.env.UV_THREADPOOL_SIZE })}\n`);
+
+  if (request.mode === 'sample' && earlier >= (script.after ?? 0)) {
+    if (script.does === 'hang') await hang();
+    if (script.does === 'exit') process.exit((console.error('gave up'), 3));
+    if (script.does === 'rubbish') console.log('hello');
+    if (script.does === 'flood')
+      for (;;) await new Promise((done) => process.stdout.write('x'.repeat(65536), done));
+    if (script.does === 'wait')
+      while (!fs.existsSync(`${process.env.FAKE_WORKER}/go`)) await sleep(10);
+  }
+  if (request.pause && script.does !== 'hurry') {
+    send({ event: 'ready' });
+    await lines.next();
+  }
+  const times = script.times ?? [1e6];
+  send({
+    event: 'result',
+    verified: request.mode === 'check',
+    iterations: 1,
+    elapsed_ns: times[earlier % times.length],
+    bytes: sizes.reduce((sum, size) => sum + size) * copies * passes,
+    operations: sizes.length * copies * passes,
+  });
+}
+
+if (request.mode === 'describe') send({ event: 'result', version: 'fake' });
+else await measure();
