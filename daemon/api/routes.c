@@ -5,22 +5,22 @@
 #include <string.h>
 
 static const struct route routes[] = {
-    {"POST", "/jobs", ROLE_WRITE, api_submit_job, "format wait", false},
-    {"GET", "/jobs", ROLE_READ, api_list_jobs, NULL, false},
-    {"GET", "/jobs/ID", ROLE_READ, api_show_job, "format wait", false},
-    {"DELETE", "/jobs/ID", ROLE_WRITE, api_delete_job, "format", false},
-    {"POST", "/jobs/ID/cancel", ROLE_WRITE, api_cancel_job, "format wait", false},
-    {"GET", "/jobs/ID/events", ROLE_READ, api_stream_job_events, "format", false},
-    {"GET", "/runs", ROLE_READ, api_list_runs, NULL, false},
-    {"GET", "/runs/ID", ROLE_READ, api_show_run, "format", false},
-    {"DELETE", "/runs/ID", ROLE_WRITE, api_delete_run, "format", false},
-    {"GET", "/series", ROLE_READ, api_list_series, NULL, false},
-    {"GET", "/series/ID", ROLE_READ, api_show_series, "format", false},
-    {"GET", "/machines", ROLE_READ, api_list_machines, NULL, false},
-    {"GET", "/machines/ID", ROLE_READ, api_show_machine, "format", false},
-    {"GET", "/catalog", ROLE_READ, api_show_catalog, "format", false},
-    {"GET", "/catalog/schema", ROLE_READ, api_show_schema, "format", false},
-    {"GET", "/health", ROLE_ANYONE, api_show_health, "format", true},
+    {"POST", "/jobs", api_submit_job, "format wait", ROLE_WRITE, false},
+    {"GET", "/jobs", api_list_jobs, NULL, ROLE_READ, false},
+    {"GET", "/jobs/ID", api_show_job, "format wait", ROLE_READ, false},
+    {"DELETE", "/jobs/ID", api_delete_job, "format", ROLE_WRITE, false},
+    {"POST", "/jobs/ID/cancel", api_cancel_job, "format wait", ROLE_WRITE, false},
+    {"GET", "/jobs/ID/events", api_stream_job_events, "format", ROLE_READ, false},
+    {"GET", "/runs", api_list_runs, NULL, ROLE_READ, false},
+    {"GET", "/runs/ID", api_show_run, "format", ROLE_READ, false},
+    {"DELETE", "/runs/ID", api_delete_run, "format", ROLE_WRITE, false},
+    {"GET", "/series", api_list_series, NULL, ROLE_READ, false},
+    {"GET", "/series/ID", api_show_series, "format", ROLE_READ, false},
+    {"GET", "/machines", api_list_machines, NULL, ROLE_READ, false},
+    {"GET", "/machines/ID", api_show_machine, "format", ROLE_READ, false},
+    {"GET", "/catalog", api_show_catalog, "format", ROLE_READ, false},
+    {"GET", "/catalog/schema", api_show_schema, "format", ROLE_READ, false},
+    {"GET", "/health", api_show_health, "format", ROLE_ANYONE, true},
 };
 
 static const struct route *const routes_end = routes + COUNT_OF(routes);

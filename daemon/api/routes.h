@@ -9,10 +9,10 @@
 struct route {
     const char *method;
     const char *pattern; /* ID stands for one segment */
-    enum role role;
     call_step *handler;
     const char *parameters; /* separated by spaces; NULL for a list, which checks its own */
-    bool instant;           /* never blocks, so it runs on the loop however busy the pool is */
+    enum role role;
+    bool instant; /* never blocks, so it runs on the loop however busy the pool is */
 };
 
 /* Finds the route and checks the request against it. NULL, with the call's error set, on failure.

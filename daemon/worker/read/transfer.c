@@ -200,9 +200,10 @@ static void join_pieces(struct transfer *transfer)
     int64_t count = divide_up(size, chunk_size);
     transfer->whole = buffer_allocate(&reading->style, size);
     for (int64_t i = 0; i < count; i++) {
-        if (!transfer->pieces[i].data)
+        const char *piece = transfer->pieces[i].data;
+        if (!piece)
             protocol_fail("failed", "verification failed: a chunk was skipped");
-        memcpy(transfer->whole.data + i * chunk_size, transfer->pieces[i].data,
+        memcpy(transfer->whole.data + i * chunk_size, piece,
                (size_t)smaller(chunk_size, size - i * chunk_size));
     }
     for (int64_t i = 0; i < count; i++)
