@@ -1,0 +1,20 @@
+// The compared libraries are untyped, so that the check gives the same result without them installed.
+declare module 'async';
+declare module 'baconjs';
+declare module 'bluebird';
+declare module 'co';
+declare module 'davy';
+declare module 'deferred';
+declare module 'highland';
+declare module 'kefir';
+declare module 'kew';
+declare module 'lie';
+declare module 'neo-async';
+declare module 'promise';
+declare module 'q';
+declare module 'rsvp';
+declare module 'rx';
+declare module 'streamline';
+declare module 'vow';
+declare module 'when';
+declare module 'when/node';
