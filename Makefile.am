@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/daemon -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
-	$(COMMON_CFLAGS) $(SERVICE_CFLAGS) $(URING_CFLAGS) $(CMOCKA_CFLAGS)
+	$(COMMON_CFLAGS) $(SERVICE_CFLAGS) $(DEFLATE_CFLAGS) $(URING_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-format-truncation $(WERROR)
 ARFLAGS = cr
@@ -14,7 +14,7 @@ benchd_LDADD = libservice.a libbase.a $(SERVICE_LIBS) $(COMMON_LIBS) -lm
 benchd_generate_SOURCES = daemon/spec/generate.c
 benchd_generate_LDADD = $(benchd_LDADD)
 benchd_worker_SOURCES = daemon/worker/registry.c
-benchd_worker_LDADD = libworker.a libbase.a $(URING_LIBS) $(COMMON_LIBS) -lm
+benchd_worker_LDADD = libworker.a libbase.a $(DEFLATE_LIBS) $(URING_LIBS) $(COMMON_LIBS) -lm
 
 libbase_a_SOURCES = \
 	daemon/base/alloc.c daemon/base/alloc.h \
@@ -42,22 +42,27 @@ libservice_a_SOURCES = \
 	daemon/api/health.c \
 	daemon/api/jobs.c \
 	daemon/api/machines.c \
+	daemon/api/presets.c \
 	daemon/api/routes.c daemon/api/routes.h \
 	daemon/api/runs.c \
 	daemon/api/series.c \
 	daemon/api/service.h \
 	daemon/executor/cache.c daemon/executor/cache.h \
 	daemon/executor/child.c daemon/executor/child.h \
+	daemon/executor/corpus.c daemon/executor/corpus.h \
 	daemon/executor/dataset.c daemon/executor/dataset.h \
 	daemon/executor/executor.c daemon/executor/executor.h \
 	daemon/executor/fit.c daemon/executor/fit.h \
+	daemon/executor/gzip_check.c daemon/executor/gzip_check.h \
 	daemon/executor/host.c daemon/executor/host.h \
 	daemon/executor/process.c daemon/executor/process.h \
 	daemon/executor/run.c daemon/executor/run.h \
 	daemon/executor/runtimes.c daemon/executor/runtimes.h \
 	daemon/executor/sampler.c daemon/executor/sampler.h \
 	daemon/executor/shelf.c daemon/executor/shelf.h \
+	daemon/executor/site_corpus.c daemon/executor/site_corpus.h \
 	daemon/executor/stock.c daemon/executor/stock.h \
+	daemon/formats/claims_text.c daemon/formats/claims_text.h \
 	daemon/formats/job_text.c daemon/formats/job_text.h \
 	daemon/formats/list_text.c daemon/formats/list_text.h \
 	daemon/formats/progress_text.c daemon/formats/progress_text.h \
@@ -77,13 +82,17 @@ libservice_a_SOURCES = \
 	daemon/spec/describe.c daemon/spec/describe.h \
 	daemon/spec/document.c daemon/spec/document.h \
 	daemon/spec/expand.c daemon/spec/expand.h \
+	daemon/spec/expect.c daemon/spec/expect.h \
 	daemon/spec/naming.c daemon/spec/naming.h \
 	daemon/spec/native_strategies.def \
+	daemon/spec/presets.c daemon/spec/presets.h \
 	daemon/spec/rules.c daemon/spec/rules.h \
 	daemon/spec/settings.c daemon/spec/settings.h \
 	daemon/spec/spec.c daemon/spec/spec.h \
 	daemon/spec/strategies.c daemon/spec/strategies.h \
 	daemon/spec/value.c daemon/spec/value.h \
+	daemon/stats/claims.c daemon/stats/claims.h \
+	daemon/stats/metric.c daemon/stats/metric.h \
 	daemon/stats/ratio.c daemon/stats/ratio.h \
 	daemon/stats/samples.c daemon/stats/samples.h \
 	daemon/stats/summary.c daemon/stats/summary.h \
@@ -109,6 +118,17 @@ libworker_a_SOURCES = \
 	daemon/worker/ring.c daemon/worker/ring.h \
 	daemon/worker/usage.c daemon/worker/usage.h \
 	daemon/worker/work.c daemon/worker/work.h \
+	daemon/worker/flow/callback.c \
+	daemon/worker/flow/chain.c daemon/worker/flow/chain.h \
+	daemon/worker/flow/tuned.c \
+	daemon/worker/gzip/async.c \
+	daemon/worker/gzip/codec.c daemon/worker/gzip/codec.h \
+	daemon/worker/gzip/packing.c daemon/worker/gzip/packing.h \
+	daemon/worker/gzip/pooled.c daemon/worker/gzip/pooled.h \
+	daemon/worker/gzip/stream.c \
+	daemon/worker/gzip/sync.c \
+	daemon/worker/gzip/threads.c \
+	daemon/worker/gzip/tuned.c \
 	daemon/worker/read/async.c \
 	daemon/worker/read/batch.c daemon/worker/read/batch.h \
 	daemon/worker/read/io_uring.c \
@@ -124,9 +144,17 @@ libworker_a_SOURCES = \
 # Compiled into the daemon.
 ASSETS = \
 	schema/migrations/0001_jobs_and_runs.sql \
+	schema/presets/async-patterns.json \
+	schema/presets/disk.json \
+	schema/presets/gzip-site.json \
+	schema/presets/large-files.json \
+	schema/presets/quick.json \
+	schema/presets/repeat-read.json \
+	schema/presets/small-files.json \
 	web/api.js \
 	web/components/bar.js \
 	web/components/chart.js \
+	web/components/claims.js \
 	web/components/dom.js \
 	web/components/progress.js \
 	web/components/table.js \
@@ -136,18 +164,108 @@ ASSETS = \
 	web/lib/ranking.js \
 	web/main.js \
 	web/style.css \
+	web/vendor/uplot/LICENSE \
 	web/vendor/uplot/uPlot.esm.js \
 	web/vendor/uplot/uPlot.min.css \
 	web/views/history.js \
 	web/views/job.js \
-	web/views/jobs.js \
-	web/vendor/uplot/LICENSE
+	web/views/jobs.js
 
 assets.c: $(ASSETS) daemon/embed.sh Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/daemon/embed.sh $(srcdir) $(ASSETS) >$@.new && mv $@.new $@
 
-CLEANFILES = assets.c
-EXTRA_DIST = $(ASSETS) daemon/embed.sh LICENSE docs schema/job.schema.json
+NODE_RUNNER = \
+	daemon/runtimes/node/.npmrc \
+	daemon/runtimes/node/package-lock.json \
+	daemon/runtimes/node/package.json \
+	daemon/runtimes/node/availability.js \
+	daemon/runtimes/node/flow/index.js \
+	daemon/runtimes/node/flow/patterns/async.js \
+	daemon/runtimes/node/flow/patterns/callback.js \
+	daemon/runtimes/node/flow/patterns/lib-async.js \
+	daemon/runtimes/node/flow/patterns/lib-baconjs.js \
+	daemon/runtimes/node/flow/patterns/lib-bluebird-generators.js \
+	daemon/runtimes/node/flow/patterns/lib-bluebird.js \
+	daemon/runtimes/node/flow/patterns/lib-co.js \
+	daemon/runtimes/node/flow/patterns/lib-davy.js \
+	daemon/runtimes/node/flow/patterns/lib-deferred.js \
+	daemon/runtimes/node/flow/patterns/lib-highland.js \
+	daemon/runtimes/node/flow/patterns/lib-kefir.js \
+	daemon/runtimes/node/flow/patterns/lib-kew.js \
+	daemon/runtimes/node/flow/patterns/lib-lie.js \
+	daemon/runtimes/node/flow/patterns/lib-neo-async.js \
+	daemon/runtimes/node/flow/patterns/lib-promise.js \
+	daemon/runtimes/node/flow/patterns/lib-q.js \
+	daemon/runtimes/node/flow/patterns/lib-rsvp.js \
+	daemon/runtimes/node/flow/patterns/lib-rx.js \
+	daemon/runtimes/node/flow/patterns/lib-streamline-callbacks.js \
+	daemon/runtimes/node/flow/patterns/lib-streamline-generators.js \
+	daemon/runtimes/node/flow/patterns/lib-vow.js \
+	daemon/runtimes/node/flow/patterns/lib-when.js \
+	daemon/runtimes/node/flow/patterns/promise.js \
+	daemon/runtimes/node/flow/patterns/shared/chain.js \
+	daemon/runtimes/node/flow/patterns/shared/flat-map.js \
+	daemon/runtimes/node/flow/patterns/shared/promisify.js \
+	daemon/runtimes/node/flow/patterns/shared/streamline.js \
+	daemon/runtimes/node/flow/patterns/shared/waterfall.js \
+	daemon/runtimes/node/flow/service.js \
+	daemon/runtimes/node/gzip/index.js \
+	daemon/runtimes/node/gzip/strategies/async.js \
+	daemon/runtimes/node/gzip/strategies/stream.js \
+	daemon/runtimes/node/gzip/strategies/sync.js \
+	daemon/runtimes/node/harness.js \
+	daemon/runtimes/node/lanes.js \
+	daemon/runtimes/node/main.js \
+	daemon/runtimes/node/protocol.js \
+	daemon/runtimes/node/read/content.js \
+	daemon/runtimes/node/read/index.js \
+	daemon/runtimes/node/read/strategies/async.js \
+	daemon/runtimes/node/read/strategies/callback.js \
+	daemon/runtimes/node/read/strategies/promise.js \
+	daemon/runtimes/node/read/strategies/stream.js \
+	daemon/runtimes/node/read/strategies/sync.js \
+	daemon/runtimes/node/read/transfer.js \
+	daemon/runtimes/node/round-trips.js \
+	daemon/runtimes/node/stalls.js \
+	daemon/runtimes/node/usage.js
+
+GO_RUNNER = \
+	daemon/runtimes/go/content.go \
+	daemon/runtimes/go/flow.go \
+	daemon/runtimes/go/go.mod \
+	daemon/runtimes/go/gzip.go \
+	daemon/runtimes/go/harness.go \
+	daemon/runtimes/go/lanes.go \
+	daemon/runtimes/go/main.go \
+	daemon/runtimes/go/protocol.go \
+	daemon/runtimes/go/read.go \
+	daemon/runtimes/go/usage.go
+
+# The daemon looks for its runners beside benchd-worker.
+all-local:
+	test -e node || $(LN_S) $(abs_srcdir)/daemon/runtimes/node node
+
+install-data-local:
+	for file in $(NODE_RUNNER); do \
+		copy="$(DESTDIR)$(pkglibexecdir)/$${file#daemon/runtimes/}"; \
+		$(MKDIR_P) "$${copy%/*}" && $(INSTALL_DATA) "$(srcdir)/$$file" "$$copy" || exit; \
+	done
+
+uninstall-local:
+	rm -rf "$(DESTDIR)$(pkglibexecdir)/node"
+
+if HAVE_GO
+pkglibexec_SCRIPTS = benchd-go
+benchd-go: $(GO_RUNNER)
+	$(AM_V_GEN)cd $(srcdir)/daemon/runtimes/go && CGO_ENABLED=0 GOCACHE=$(abs_builddir)/go-cache \
+		$(GO) build -trimpath -buildvcs=false -o $(abs_builddir)/$@ . && touch $(abs_builddir)/$@
+endif
+
+clean-local:
+	rm -rf go-cache
+
+CLEANFILES = assets.c benchd-go node
+EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh LICENSE docs schema/job.schema.json
 
 check_PROGRAMS = faulty-worker
 faulty_worker_SOURCES = tests/service/faulty_strategies.c

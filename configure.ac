@@ -13,7 +13,8 @@ AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
-PKG_CHECK_MODULES([COMMON], [jansson >= 2.14 libuv >= 1.39])
+PKG_CHECK_MODULES([COMMON], [jansson >= 2.14 libuv >= 1.39 zlib])
+PKG_CHECK_MODULES([DEFLATE], [libdeflate])
 PKG_CHECK_MODULES([SERVICE], [libmicrohttpd >= 0.9.75 sqlite3 >= 3.38])
 
 AC_ARG_WITH([liburing],
@@ -25,6 +26,10 @@ AS_IF([test "$with_liburing" != no],
      AC_DEFINE_UNQUOTED([LIBURING_VERSION], ["$($PKG_CONFIG --modversion liburing)"],
        [The liburing that the worker was built with.])],
     [AS_IF([test "$with_liburing" = yes], [AC_MSG_ERROR([liburing 2.3 or later was not found])])])])
+
+AC_PROG_LN_S
+AC_PATH_PROG([GO], [go])
+AM_CONDITIONAL([HAVE_GO], [test -n "$GO"])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -73,6 +73,7 @@ static int open_host(struct daemon *daemon, struct error *error)
 {
     struct host *host = &daemon->host;
     host->targets = json_object_get(daemon->options, "target");
+    host->corpora = json_object_get(daemon->options, "corpus");
     host->quota_bytes = json_get_integer(daemon->options, "quota");
     host->lock_path = json_get_text(daemon->options, "host-lock");
     if (!json_object_get(host->targets, "default")) {
@@ -80,13 +81,17 @@ static int open_host(struct daemon *daemon, struct error *error)
                             json_sprintf("%s/default", daemon->state_dir));
         files_make_directories(json_get_text(host->targets, "default"));
     }
-    if (host_lock_check(host->lock_path, error) || host_tidy_targets(host, error))
+    if (json_object_get(host->corpora, "site"))
+        return error_set(error, ERROR_INVALID,
+                         "corpus: site is the built-in one; choose another name");
+    if (host_tidy_targets(host, error))
         return -1;
 
     char *directory = dup_helper_directory();
-    char *worker = xasprintf("%s/benchd-worker", directory);
-    host->runtimes = runtimes_create(json_get_text_or(daemon->options, "worker", worker), error);
-    free(worker);
+    host->runtimes =
+        runtimes_create(&(struct runtime_paths){directory, json_get_text(daemon->options, "worker"),
+                                                json_object_get(daemon->options, "runtime")},
+                        error);
     free(directory);
     return host->runtimes ? 0 : -1;
 }
@@ -119,12 +124,16 @@ static int open_parts(struct daemon *daemon, struct error *error)
     daemon->service.host = &daemon->host;
     daemon->service.platforms = json_object_get(daemon->options, "platform");
     daemon->access = access_create(token_file, error);
-    bool failed = !daemon->access || claim_state_dir(daemon->state_dir, error) ||
-                  listener_open(&daemon->listener, json_get_text(daemon->options, "listen"),
-                                !token_file, error) ||
-                  open_store(daemon, error) ||
+    if (!daemon->access || claim_state_dir(daemon->state_dir, error) ||
+        listener_open(&daemon->listener, json_get_text(daemon->options, "listen"), !token_file,
+                      error))
+        return -1;
+
+    int quiet = host_lock_await_disk_work(json_get_text(daemon->options, "host-lock"), error);
+    bool failed = quiet < 0 || open_store(daemon, error) ||
                   machine_load_id(daemon->state_dir, &daemon->machine_id, error) ||
                   open_host(daemon, error) || enrol_machine(daemon, error);
+    files_close(&quiet);
     return failed ? -1 : 0;
 }
 

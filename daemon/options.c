@@ -31,6 +31,8 @@ static const struct option options[] = {
     {"name", TEXT, "MACHINE", NULL, "this machine's name (default: the host name)"},
     {"platform", TEXT_LIST, "TAG", NULL, "a tag of this machine; repeatable"},
     {"target", PATH_MAP, "NAME=DIR", NULL, "a directory for test files; repeatable"},
+    {"corpus", PATH_MAP, "NAME=DIR", NULL, "a tree for gzip jobs, only ever read; repeatable"},
+    {"runtime", PATH_MAP, "NAME=PATH", NULL, "another Node.js; repeatable"},
     {"quota", SIZE, "SIZE", "32GiB", "most space for test files, in each target"},
     {"token-file", PATH, "FILE", NULL, "lines of ROLE TOKEN; needed beyond loopback"},
     {"host-lock", PATH, "PATH", HOST_LOCK_DEFAULT, "daemons that share it take turns"},

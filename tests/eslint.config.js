@@ -7,4 +7,14 @@ export default [
   { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' } },
   { files: ['web/**', 'tests/browser/**'], languageOptions: { globals: globals.browser } },
   { files: ['tests/**'], languageOptions: { globals: globals.node } },
+  // The versions of the syntax hold the runner to the oldest Node.js that each part must run on.
+  {
+    files: ['daemon/**'],
+    languageOptions: { ecmaVersion: 2015, sourceType: 'commonjs', globals: globals.node },
+    rules: { 'no-unused-vars': ['error', { caughtErrorsIgnorePattern: '^ignored$' }] },
+  },
+  {
+    files: ['daemon/runtimes/node/{read/**,gzip/**,lanes.js,flow/patterns/async.js}'],
+    languageOptions: { ecmaVersion: 2017 },
+  },
 ];

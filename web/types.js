@@ -27,6 +27,16 @@
  * @property {{cpu: string | null, cores: number, kernel: string, disk: Disk | null}} conditions
  */
 
+/**
+ * @typedef {object} Claim
+ * @property {string} text
+ * @property {string} verdict
+ * @property {Record<string, unknown>} where
+ * @property {number | null} ratio
+ * @property {[number, number] | null} ratio_ci
+ * @property {number | null} published_ratio
+ */
+
 /** @typedef {{file_system: string, device: string, mount: string}} Disk */
 
 /**
@@ -43,6 +53,7 @@
  * @property {object} spec
  * @property {string[]} notes
  * @property {Run[]} runs
+ * @property {Claim[]} claims
  */
 
 /**

@@ -29,9 +29,10 @@ int api_show_catalog(struct call *call)
     json_t *names = host_names(host);
     json_t *runtimes = runtimes_describe(host->runtimes);
     json_t *catalog =
-        json_pack("{s:o, s:o, s:O, s:O, s:O}", "settings", describe_settings(names), "strategies",
-                  list_strategies(runtimes), "runtimes", runtimes, "targets",
-                  json_object_get(names, "target"), "platforms", call->service->platforms);
+        json_pack("{s:o, s:o, s:O, s:O, s:O, s:O}", "settings", describe_settings(names),
+                  "strategies", list_strategies(runtimes), "runtimes", runtimes, "targets",
+                  json_object_get(names, "target"), "corpora", json_object_get(names, "corpus"),
+                  "platforms", call->service->platforms);
     json_decref(runtimes);
     json_decref(names);
     return call_reply(call, catalog, catalog_text);

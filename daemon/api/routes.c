@@ -20,6 +20,8 @@ static const struct route routes[] = {
     {"GET", "/machines/ID", api_show_machine, "format", ROLE_READ, false},
     {"GET", "/catalog", api_show_catalog, "format", ROLE_READ, false},
     {"GET", "/catalog/schema", api_show_schema, "format", ROLE_READ, false},
+    {"GET", "/presets", api_list_presets, "format", ROLE_READ, false},
+    {"GET", "/presets/ID", api_show_preset, "format", ROLE_READ, false},
     {"GET", "/health", api_show_health, "format", ROLE_ANYONE, true},
 };
 

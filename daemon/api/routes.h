@@ -25,6 +25,7 @@ call_step api_list_runs, api_show_run, api_delete_run;
 call_step api_list_series, api_show_series;
 call_step api_list_machines, api_show_machine;
 call_step api_show_catalog, api_show_schema;
+call_step api_list_presets, api_show_preset;
 call_step api_show_health;
 
 /* The job as it is now, with its runs once it has ended. NULL on failure. */

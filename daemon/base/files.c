@@ -155,11 +155,16 @@ static int remove_entry(int directory_fd, const char *entry, void *context)
     return files_remove_tree(directory_fd, entry);
 }
 
+int files_empty_directory(int parent_fd, const char *name)
+{
+    return files_each_entry(parent_fd, name, remove_entry, NULL);
+}
+
 int files_remove_tree(int parent_fd, const char *name)
 {
     if (unlinkat(parent_fd, name, 0) == 0 || errno == ENOENT)
         return 0;
-    if (errno != EISDIR || files_each_entry(parent_fd, name, remove_entry, NULL))
+    if (errno != EISDIR || files_empty_directory(parent_fd, name))
         return -1;
     return unlinkat(parent_fd, name, AT_REMOVEDIR);
 }

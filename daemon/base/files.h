@@ -24,7 +24,8 @@ int files_write_all(int fd, const void *bytes, size_t length);
 int files_replace(const char *path, const char *content);
 int files_make_directories(const char *path);
 int files_sync_directory(int parent_fd, const char *name);
-/* Never follows a symbolic link. */
+/* Neither follows a symbolic link. */
+int files_empty_directory(int parent_fd, const char *name);
 int files_remove_tree(int parent_fd, const char *name);
 /* Calls `visit` for each entry but the dots, until one returns non-zero, and returns that. */
 int files_each_entry(int parent_fd, const char *name,

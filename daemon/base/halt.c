@@ -40,7 +40,7 @@ bool halt_requested(const struct halt *halt)
 
 bool halt_due(const struct halt *halt)
 {
-    return halt_requested(halt) || clock_steady_ns() >= halt->deadline_ns;
+    return halt && (halt_requested(halt) || clock_steady_ns() >= halt->deadline_ns);
 }
 
 bool halt_sleep(const struct halt *halt, int milliseconds)

@@ -16,7 +16,7 @@ void halt_fini(struct halt *halt);
 void halt_reset(struct halt *halt);
 void halt_request(struct halt *halt);
 bool halt_requested(const struct halt *halt);
-/* Requested, or past the deadline. */
+/* Requested, or past the deadline. NULL is never due. */
 bool halt_due(const struct halt *halt);
 /* Sleeps unless halted meanwhile; returns halt_due(). */
 bool halt_sleep(const struct halt *halt, int milliseconds);

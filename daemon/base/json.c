@@ -3,6 +3,7 @@
 #include "base/units.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *json_get_text(const json_t *object, const char *key)
@@ -97,6 +98,27 @@ json_t *json_keys(const json_t *object)
     json_object_foreach ((json_t *)object, key, value)
         json_array_append_new(keys, json_string(key));
     return keys;
+}
+
+struct ordering {
+    int (*order)(const json_t *a, const json_t *b);
+};
+
+static int apply_ordering(const void *a, const void *b, void *ordering)
+{
+    return ((const struct ordering *)ordering)->order(*(json_t *const *)a, *(json_t *const *)b);
+}
+
+void json_sort(json_t *array, int (*order)(const json_t *a, const json_t *b))
+{
+    size_t count = json_array_size(array);
+    json_t **items = xcalloc(count, sizeof(json_t *));
+    for (size_t i = 0; i < count; i++)
+        items[i] = json_incref(json_array_get(array, i));
+    qsort_r(items, count, sizeof(json_t *), apply_ordering, &(struct ordering){order});
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(array, i, items[i]);
+    free(items);
 }
 
 void json_set_text(json_t *object, const char *key, const char *text)

@@ -30,6 +30,7 @@ json_t *json_time(int64_t unix_ms);
 /* The words of a string that separates them by spaces. Accepts NULL. */
 json_t *json_words(const char *words);
 json_t *json_keys(const json_t *object);
+void json_sort(json_t *array, int (*order)(const json_t *a, const json_t *b));
 
 void json_set_text(json_t *object, const char *key, const char *text);
 void json_set_integer(json_t *object, const char *key, int64_t value);

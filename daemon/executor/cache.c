@@ -118,6 +118,13 @@ int cache_prepare(const struct dataset *dataset, const char *mode, const struct 
     }
 }
 
+void cache_drop(const struct dataset *dataset, const struct halt *halt)
+{
+    double fraction;
+    struct error ignored; /* the next use of the files reports it */
+    cache_prepare(dataset, "cold", halt, &fraction, &ignored);
+}
+
 enum cache_verdict cache_judge(const char *mode, struct cache_evidence evidence)
 {
     if (evidence.file_bytes == 0)

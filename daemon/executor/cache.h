@@ -8,6 +8,10 @@
 int cache_prepare(const struct dataset *dataset, const char *mode, const struct halt *halt,
                   double *resident_fraction, struct error *error);
 
+/* How a file's pages are laid out in the cache depends on who read them, and changes the speed of
+ * later reads by half. Dropping them leaves the next preload to lay them out, always alike. */
+void cache_drop(const struct dataset *dataset, const struct halt *halt);
+
 /* Of one sample. NaN where unknown. */
 struct cache_evidence {
     double resident_fraction;

@@ -138,10 +138,10 @@ static void exchange(struct child *child)
 static void enforce_limits(struct child *child)
 {
     const struct child_task *task = child->task;
-    if (task->halt && halt_due(task->halt))
+    if (halt_due(task->halt))
         decide(child, NULL, "halted");
     if (clock_steady_ns() >= child->deadline_ns)
-        decide(child, "timeout", "a sample took longer than the timeout of %s",
+        decide(child, "timeout", "%s took longer than the timeout of %s", task->purpose,
                units_duration_exact(task->timeout_ns).text);
     if (child->decided)
         return;
@@ -177,6 +177,9 @@ static void explain_exit(struct child *child, int status, bool kernel_killed)
     const char *colon = *errors ? ": " : "";
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && kernel_killed)
         decide(child, "oom", "the kernel killed the process because memory ran out");
+    else if (strstr(errors, "out of memory")) /* as both V8 and Go put it */
+        decide(child, "oom",
+               "the runtime ran out of memory, at a limit of its own or the machine's");
     else if (WIFSIGNALED(status))
         decide(child, "failed", "the worker died of signal %d (%s)%s%.*s", WTERMSIG(status),
                strsignal(WTERMSIG(status)), colon, ERRORS_SHOWN, errors);
@@ -187,7 +190,8 @@ static void explain_exit(struct child *child, int status, bool kernel_killed)
 
 struct child_outcome child_run(const struct child_task *task)
 {
-    struct child child = {.task = task, .deadline_ns = clock_steady_ns() + task->timeout_ns};
+    struct child child = {.task = task,
+                          .deadline_ns = clock_steady_ns() + task->timeout_ns + task->grace_ns};
     int64_t kills_before = memory_count_kills();
     if (process_start(&child.process, task->command, task->variables, task->directory)) {
         decide(&child, "failed", "cannot start %s in %s: %s",

@@ -10,7 +10,9 @@ struct child_task {
     const json_t *variables;
     const char *directory;
     json_t *request;
+    const char *purpose; /* such as "a sample" */
     int64_t timeout_ns;
+    int64_t grace_ns; /* on top of the timeout */
     int64_t memory_limit;
     const struct halt *halt; /* optional */
     /* Runs while the child waits between its warm-up and the clock. */

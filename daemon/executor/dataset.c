@@ -1,6 +1,9 @@
 #include "executor/dataset.h"
 
 #include "base/files.h"
+#include "base/numbers.h"
+#include "executor/corpus.h"
+#include "executor/site_corpus.h"
 #include "spec/rules.h"
 
 #include <fcntl.h>
@@ -8,15 +11,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void dataset_init(struct dataset *dataset, const json_t *settings, const struct stock *stock)
+static void list_generated(struct dataset *dataset, const json_t *settings)
 {
     struct file_totals totals = rules_file_totals(settings);
-    *dataset = (struct dataset){.directory_fd = stock_fd(stock),
-                                .groups = json_array(),
-                                .shelves = json_object(),
-                                .file_count = totals.count,
-                                .bytes = totals.bytes,
-                                .largest_file = totals.largest};
+    dataset->groups = json_array();
+    dataset->file_count = totals.count;
+    dataset->bytes = totals.bytes;
+    dataset->largest_file = totals.largest;
     json_int_t copies = json_get_integer(settings, "copies");
     enum shelf_kind kind = json_text_is(settings, "encoding", "utf8") ? SHELF_TEXT : SHELF_DATA;
     FOR_EACH_ITEM (size, i, json_object_get(settings, "file_sizes")) {
@@ -31,8 +32,43 @@ void dataset_init(struct dataset *dataset, const json_t *settings, const struct 
     }
 }
 
+static json_t *list_site(json_t *shelves)
+{
+    struct short_text shelf = shelf_name((struct shelf){.kind = SHELF_SITE});
+    json_set_integer(shelves, shelf.text, SITE_FILES);
+    json_t *files = json_array();
+    for (int index = 0; index < SITE_FILES; index++)
+        json_array_append_new(files, json_pack("{s:o, s:I}", "path",
+                                               json_sprintf("%s/%d", shelf.text, index), "size",
+                                               (json_int_t)site_file_size(index)));
+    return files;
+}
+
+int dataset_init(struct dataset *dataset, const json_t *settings, const struct stock *stock,
+                 const json_t *corpora, struct error *error)
+{
+    *dataset = (struct dataset){.directory_fd = stock_fd(stock), .shelves = json_object()};
+    const char *corpus = json_get_text(settings, "corpus");
+    if (!corpus)
+        list_generated(dataset, settings);
+    else if (string_is(corpus, "site"))
+        dataset->files = list_site(dataset->shelves);
+    else if (json_get_text(corpora, corpus))
+        dataset->files = corpus_list(json_get_text(corpora, corpus), error);
+    else
+        error_at(error, ERROR_INVALID, "corpus", "this machine has no corpus named %s", corpus);
+
+    FOR_EACH_ITEM (file, i, dataset->files) {
+        dataset->file_count++;
+        dataset->bytes += json_get_integer(file, "size");
+        dataset->largest_file = larger(dataset->largest_file, json_get_integer(file, "size"));
+    }
+    return dataset->groups || dataset->files ? 0 : -1;
+}
+
 void dataset_fini(struct dataset *dataset)
 {
+    json_decref(dataset->files);
     json_decref(dataset->groups);
     json_decref(dataset->shelves);
 }
@@ -49,6 +85,10 @@ static int visit_file(const struct dataset *dataset, const char *path, int64_t s
 int dataset_each_file(const struct dataset *dataset, dataset_visitor *visit, void *context,
                       struct error *error)
 {
+    FOR_EACH_ITEM (file, i, dataset->files)
+        if (visit_file(dataset, json_get_text(file, "path"), json_get_integer(file, "size"), visit,
+                       context, error))
+            return -1;
     FOR_EACH_ITEM (group, i, dataset->groups) {
         int64_t first = json_get_integer(group, "first");
         int64_t end = first + json_get_integer(group, "count");

@@ -6,13 +6,16 @@
 struct dataset {
     int directory_fd; /* borrowed; the paths are relative to it */
     json_t *groups;   /* "file_groups" of the worker protocol */
+    json_t *files;    /* or else its "files" */
     json_t *shelves;  /* what it needs of the stock */
     int64_t file_count;
     int64_t bytes;
     int64_t largest_file;
 };
 
-void dataset_init(struct dataset *dataset, const json_t *settings, const struct stock *stock);
+/* `corpora` maps names to directories. Needs fini even on failure. */
+int dataset_init(struct dataset *dataset, const json_t *settings, const struct stock *stock,
+                 const json_t *corpora, struct error *error);
 void dataset_fini(struct dataset *dataset);
 
 typedef int dataset_visitor(int fd, int64_t size, void *context);

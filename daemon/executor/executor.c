@@ -99,6 +99,14 @@ static void prepare(struct execution *execution, struct admission *admission)
     }
 }
 
+/* A shared job would take the pages from under another. */
+static void drop_inherited_pages(const struct execution *execution)
+{
+    for (const struct run *run = execution->runs; run < execution->runs + execution->count; run++)
+        if (execution->sampler.exclusive && !run->state)
+            cache_drop(&run->footing.dataset, execution->sampler.halt);
+}
+
 static bool may_continue(const struct execution *execution, const struct run *run)
 {
     return !run->state && !halt_due(execution->sampler.halt);
@@ -147,6 +155,7 @@ static void measure(struct execution *execution, struct halt *halt)
     struct admission admission;
     admission_init(&admission, execution->sampler.host, memory);
     prepare(execution, &admission);
+    drop_inherited_pages(execution);
     check_all(execution);
     sample_all(execution);
     admission_fini(&admission);

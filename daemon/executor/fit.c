@@ -63,15 +63,45 @@ static int check_alignment(const json_t *settings, int64_t alignment, struct err
     return 0;
 }
 
+static int64_t lanes_asked(const json_t *settings)
+{
+    return json_text_is(settings, "concurrency", "unbounded")
+               ? INT64_MAX
+               : larger(1, json_get_integer(settings, "concurrency"));
+}
+
+static int64_t with_huge_pages(const json_t *settings, int64_t size)
+{
+    return json_get_flag(settings, "huge_pages") && size >= 128 * KIB ? round_up(size, 2 * MIB)
+                                                                      : size;
+}
+
+static int64_t kept_per_pass(const json_t *settings)
+{
+    int64_t bytes = 0;
+    FOR_EACH_ITEM (size, i, json_object_get(settings, "file_sizes"))
+        bytes += with_huge_pages(settings, json_integer_value(size));
+    return bytes * json_get_integer(settings, "copies");
+}
+
+/* Streams and members of a cut file take little. */
+static int64_t gzip_memory(const json_t *settings, const struct dataset *files)
+{
+    if (strategy_has(settings, TRAIT_STREAMS | TRAIT_CHOOSES) ||
+        json_text_is(settings, "runtime", "go"))
+        return 0;
+    return lanes_asked(settings) == INT64_MAX && strategy_has(settings, TRAIT_POOLED)
+               ? files->bytes * json_get_integer(settings, "passes")
+               : files->largest_file;
+}
+
 /* The least that the case's buffers take at their peak. */
 static int64_t buffer_memory(const json_t *settings, const struct dataset *files)
 {
     int64_t passes = json_get_integer(settings, "passes");
     int64_t operations = files->file_count * passes;
-    int64_t everything = files->bytes * passes;
-    int64_t lanes = json_text_is(settings, "concurrency", "unbounded")
-                        ? INT64_MAX
-                        : larger(1, json_get_integer(settings, "concurrency"));
+    int64_t everything = kept_per_pass(settings) * passes;
+    int64_t lanes = lanes_asked(settings);
     const char *mode = json_get_text(settings, "buffer");
     bool kept = string_is(mode, "keep") || string_is(mode, "concat");
     int64_t bookkeeping = (kept ? operations : files->file_count) * BOOKKEEPING_BYTES;
@@ -80,7 +110,7 @@ static int64_t buffer_memory(const json_t *settings, const struct dataset *files
         int64_t chunk = json_get_integer(settings, "chunk_size");
         if (!chunk)
             chunk = strategy_has(settings, TRAIT_CHOOSES) ? MIB : files->largest_file;
-        chunk = smaller(chunk, files->largest_file);
+        chunk = with_huge_pages(settings, smaller(chunk, files->largest_file));
         return bookkeeping + smaller(saturating_product(lanes, chunk), everything);
     }
     bool joined = string_starts_with(mode, "concat");
@@ -97,7 +127,8 @@ static int check_memory(const struct admission *admission, const json_t *setting
                         const struct footing *footing, struct error *error)
 {
     bool cached = json_text_is(settings, "cache", "warm") || disk_is_memory(footing->disk);
-    int64_t buffers = buffer_memory(settings, &footing->dataset);
+    int64_t buffers =
+        (footing->writes_output ? gzip_memory : buffer_memory)(settings, &footing->dataset);
     int64_t cache = cached ? footing->dataset.bytes : 0;
     if (buffers + cache <= admission->memory.available)
         return 0;
@@ -121,6 +152,9 @@ int admission_admit(struct admission *admission, const json_t *entry, struct foo
     if (runtimes_refuse(admission->host->runtimes, settings, error))
         return -1;
 
+    if (!json_object_get(settings, "target"))
+        return 0;
+    footing->writes_output = json_text_is(settings, "workload", "gzip");
     footing->stock = stock_for(admission, json_get_text(settings, "target"), error);
     if (!footing->stock)
         return -1;
@@ -128,11 +162,17 @@ int admission_admit(struct admission *admission, const json_t *entry, struct foo
     json_copy_member(footing->disk, settings, "target");
     if (json_text_is(settings, "cache", "direct"))
         footing->alignment = stock_direct_alignment(footing->stock);
-    dataset_init(&footing->dataset, settings, footing->stock);
+    if (dataset_init(&footing->dataset, settings, footing->stock, admission->host->corpora, error))
+        return -1;
+    int64_t most_output =
+        footing->writes_output
+            ? saturating_product(footing->dataset.bytes, json_get_integer(settings, "passes"))
+            : 0;
 
     /* Reserving comes last, so that no files are written for a case that cannot run. */
     if (check_alignment(settings, footing->alignment, error) ||
         stock_check_room(footing->stock, footing->dataset.shelves, error) ||
+        stock_check_output_room(footing->stock, most_output, error) ||
         check_memory(admission, settings, footing, error))
         return -1;
     stock_reserve(footing->stock, footing->dataset.shelves);

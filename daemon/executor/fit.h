@@ -15,7 +15,8 @@ struct admission {
 
 /* What an admitted case runs on. */
 struct footing {
-    struct stock *stock;
+    struct stock *stock; /* NULL for a case without files */
+    bool writes_output;
     struct dataset dataset;
     json_t *disk;
     int64_t alignment; /* 1 unless the cache is bypassed */

@@ -6,8 +6,10 @@
 
 json_t *host_names(const struct host *host)
 {
-    return json_pack("{s:o, s:o}", "target", json_keys(host->targets), "runtime",
-                     runtimes_names(host->runtimes));
+    json_t *corpora = json_keys(host->corpora);
+    json_array_insert_new(corpora, 0, json_string("site"));
+    return json_pack("{s:o, s:o, s:o}", "target", json_keys(host->targets), "runtime",
+                     runtimes_names(host->runtimes), "corpus", corpora);
 }
 
 json_t *host_describe(const struct host *host)

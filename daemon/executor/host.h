@@ -6,6 +6,7 @@
 
 struct host {
     json_t *targets; /* name to directory */
+    json_t *corpora; /* likewise, without the built-in `site` */
     struct runtimes *runtimes;
     int64_t quota_bytes; /* for test files, in each target */
     const char *lock_path;

@@ -12,7 +12,7 @@
 
 /* Figures that describe a whole process; a result's counters are sums over its iterations. */
 static const char *const process_figures[] = {"peak_rss_bytes", "rss_growth_bytes",
-                                              "concurrency_reached"};
+                                              "concurrency_reached", "output_bytes"};
 
 void run_init(struct run *run, const json_t *entry)
 {
@@ -43,14 +43,16 @@ void run_end(struct run *run, const char *state, const char *message)
     run->error = json_printable(message);
 }
 
-static int64_t bytes_per_iteration(const struct run *run)
+int64_t run_bytes_per_iteration(const struct run *run)
 {
     return run->footing.dataset.bytes * json_get_integer(run->settings, "passes");
 }
 
 static int64_t operations_per_iteration(const struct run *run)
 {
-    return run->footing.dataset.file_count * json_get_integer(run->settings, "passes");
+    int64_t executions = json_get_integer(run->settings, "executions");
+    return executions ? executions
+                      : run->footing.dataset.file_count * json_get_integer(run->settings, "passes");
 }
 
 static bool counts_match(struct run *run, const json_t *result, const char *name, int64_t expected)
@@ -70,9 +72,13 @@ static bool accounts_for_work(struct run *run, const json_t *result, int64_t ite
 {
     if (!(json_get_number(result, "elapsed_ns") > 0))
         run_end(run, "failed", "the worker reported no time");
+    int64_t steps = operations_per_iteration(run) * json_get_integer(run->settings, "steps");
+    if (steps)
+        counts_match(run, json_object_get(result, "counters"), "completed_steps",
+                     saturating_product(steps, iterations));
     return !run->state && counts_match(run, result, "iterations", iterations) &&
            counts_match(run, result, "bytes",
-                        saturating_product(bytes_per_iteration(run), iterations)) &&
+                        saturating_product(run_bytes_per_iteration(run), iterations)) &&
            counts_match(run, result, "operations",
                         saturating_product(operations_per_iteration(run), iterations));
 }
@@ -148,7 +154,8 @@ void run_add_sample(struct run *run, const json_t *result, double resident_fract
         add_figure(run, name, to_thousandths(json_get_number(counters, name) / (double)iterations));
     for (size_t i = 0; i < COUNT_OF(process_figures); i++)
         add_figure(run, process_figures[i], json_get_number(result, process_figures[i]));
-    judge_cache(run, counters, resident_fraction);
+    if (run->footing.stock)
+        judge_cache(run, counters, resident_fraction);
 }
 
 static double median_of(const json_t *list)
@@ -185,25 +192,32 @@ static void add_measurements(json_t *record, const struct run *run)
     double seconds = median_of(run->samples_ns) / SECOND;
     json_object_set(record, "samples_ns", run->samples_ns);
     json_set_figure(record, "iterations", sampled ? (double)run->iterations : NAN);
-    json_object_set_new(record, "time_ns", summarise_time(run));
-    json_set_figure(record, "bytes", run->check ? (double)bytes_per_iteration(run) : NAN);
+    json_t *time = summarise_time(run);
+    double half_interval = (json_get_number(time, "ci_high") - json_get_number(time, "ci_low")) / 2;
+    json_object_set_new(record, "time_ns", time);
+    json_set_figure(record, "margin_of_error_percent",
+                    to_thousandths(100 * half_interval / (seconds * SECOND)));
+    json_set_figure(record, "iterations_per_second", 1 / seconds);
+    json_set_figure(record, "bytes", run->check ? (double)run_bytes_per_iteration(run) : NAN);
     json_set_figure(record, "operations", run->check ? (double)operations_per_iteration(run) : NAN);
-    json_copy_member(record, run->check, "output_bytes");
-    json_set_figure(record, "bytes_per_second", round((double)bytes_per_iteration(run) / seconds));
+    json_set_figure(record, "bytes_per_second",
+                    round((double)run_bytes_per_iteration(run) / seconds));
 
     json_t *medians = json_object();
     const char *name;
     json_t *values;
     json_object_foreach (run->figures, name, values)
         json_set_figure(medians, name, median_of(values));
-    json_move_member(record, medians, "peak_rss_bytes");
-    json_move_member(record, medians, "rss_growth_bytes");
-    json_move_member(record, medians, "concurrency_reached");
+    for (size_t i = 0; i < COUNT_OF(process_figures); i++)
+        json_move_member(record, medians, process_figures[i]);
+    /* A runtime may count in the check what would slow a sample to count. */
+    if (sampled)
+        json_object_update_missing(medians, json_object_get(run->check, "counters"));
 
     json_t *cache = json_object();
-    json_object_set(cache, "requested", json_object_get(run->settings, "cache"));
+    json_set_text(cache, "requested", json_get_text(run->settings, "cache"));
     json_object_set_new(cache, "achieved",
-                        !sampled || run->cache_verdict == CACHE_UNKNOWN
+                        !sampled || !run->footing.stock || run->cache_verdict == CACHE_UNKNOWN
                             ? json_null()
                             : json_boolean(run->cache_verdict == CACHE_ACHIEVED));
     json_move_member(cache, medians, "resident_fraction");

@@ -24,6 +24,7 @@ struct run {
 
 void run_init(struct run *run, const json_t *entry);
 void run_fini(struct run *run);
+int64_t run_bytes_per_iteration(const struct run *run);
 /* Only the first end counts. `message` may be NULL. */
 void run_end(struct run *run, const char *state, const char *message);
 /* Both take a worker's result, and fail the run unless it accounts for all the work. */

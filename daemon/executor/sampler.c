@@ -4,14 +4,19 @@
 #include "base/files.h"
 #include "base/numbers.h"
 #include "executor/child.h"
+#include "executor/gzip_check.h"
 #include "lab/host_lock.h"
 #include "spec/strategies.h"
 #include "spec/value.h"
 
+#include <fcntl.h>
 #include <math.h>
 
 /* Long against the clock's cost, a timer tick and a wake-up. */
 #define SHORTEST_SAMPLE (10 * MILLISECOND)
+
+/* Checking every byte takes time that a sample does not need, so the timeout is stretched. */
+enum { CHECK_NS_PER_BYTE = 5, MOST_CHECK_GRACE = 4 /* timeouts */ };
 
 enum { LARGEST_POOL = 1024 };
 
@@ -26,6 +31,8 @@ static int prepare_cache(void *context, struct error *error)
 {
     struct sample *sample = context;
     sample->cache_prepared = true;
+    if (!sample->run->footing.stock)
+        return 0;
     return cache_prepare(&sample->run->footing.dataset,
                          json_get_text(sample->run->settings, "cache"), sample->sampler->halt,
                          &sample->resident_fraction, error);
@@ -43,44 +50,94 @@ static int pool_size(const struct run *run)
 
 static json_t *base_request(const struct run *run, const char *mode)
 {
-    return json_pack("{s:s, s:O, s:O, s:I, s:i}", "mode", mode, "case", run->settings,
-                     "file_groups", run->footing.dataset.groups, "alignment",
-                     (json_int_t)run->footing.alignment, "pool_size", pool_size(run));
+    const struct dataset *dataset = &run->footing.dataset;
+    return json_pack("{s:s, s:O, s:O*, s:O*, s:I, s:i, s:I}", "mode", mode, "case", run->settings,
+                     "file_groups", dataset->groups, "files", dataset->files, "alignment",
+                     (json_int_t)run->footing.alignment, "pool_size", pool_size(run), "io_delay_ns",
+                     (json_int_t)value_nanoseconds(run->settings, "io_delay"));
 }
 
-/* Consumes the request. Returns the result, or NULL. */
-static json_t *ask_worker(struct sample *sample, json_t *request)
+static struct child_outcome run_worker(struct sample *sample, json_t *request)
 {
     const struct sampler *sampler = sample->sampler;
-    struct run *run = sample->run;
+    const struct run *run = sample->run;
+    bool check = json_text_is(request, "mode", "check");
+    int64_t grace = smaller(saturating_product(run_bytes_per_iteration(run), CHECK_NS_PER_BYTE),
+                            MOST_CHECK_GRACE * sampler->timeout_ns);
     json_t *command =
         runtimes_command(sampler->host->runtimes, json_get_text(run->settings, "runtime"));
     /* libuv 1.45 to 1.48 would otherwise bypass the pool that is being measured. */
     json_t *variables = json_pack("[o, s]", json_sprintf("UV_THREADPOOL_SIZE=%d", pool_size(run)),
                                   "UV_USE_IO_URING=0");
+    int quiet = sampler->exclusive && !check
+                    ? host_lock_for_sample(sampler->host->lock_path, sampler->halt)
+                    : -1;
     struct child_outcome outcome = child_run(&(struct child_task){
         .command = command,
         .variables = variables,
-        .directory = stock_path(run->footing.stock),
+        .directory = run->footing.stock ? stock_path(run->footing.stock) : "/",
         .request = request,
+        .purpose = check ? "the checked iteration" : "a sample",
         .timeout_ns = sampler->timeout_ns,
+        .grace_ns = check ? grace : 0,
         .memory_limit = sampler->memory_limit,
         .halt = sampler->halt,
         .on_pause = json_get_flag(request, "pause") ? prepare_cache : NULL,
         .context = sample,
     });
+    files_close(&quiet);
     json_decref(variables);
     json_decref(command);
-    json_decref(request);
 
     /* A peak may come and go between two looks. Mapped files count in it, but are only cache. */
     int64_t peak = json_get_integer(outcome.result, "peak_rss_bytes");
-    if (peak > sampler->memory_limit && !strategy_has(run->settings, TRAIT_MAPS_FILES)) {
+    if (peak <= sampler->memory_limit || strategy_has(run->settings, TRAIT_MAPS_FILES))
+        return outcome;
+    json_decref(outcome.result);
+    return child_over_limit(peak, sampler->memory_limit);
+}
+
+static struct child_outcome run_worker_with_output(struct sample *sample, json_t *request)
+{
+    const struct footing *footing = &sample->run->footing;
+    const struct halt *halt = sample->sampler->halt;
+    struct child_outcome outcome = {.state = "failed"};
+    const char *directory = stock_scratch(footing->stock, &outcome.error);
+    if (!directory)
+        return outcome;
+    json_set_text(request, "output_directory", directory);
+    outcome = run_worker(sample, request);
+
+    int fd = openat(stock_fd(footing->stock), directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int64_t size = outcome.result
+                       ? gzip_check_outputs(&footing->dataset,
+                                            json_get_integer(sample->run->settings, "passes"), fd,
+                                            halt, &outcome.error)
+                       : 0;
+    json_set_integer(outcome.result, "output_bytes", size);
+    if (size < 0) {
         json_decref(outcome.result);
-        outcome = child_over_limit(peak, sampler->memory_limit);
+        outcome.result = NULL;
+        outcome.state = halt_due(halt) ? NULL : "failed";
     }
+    /* Synced now, or the journal would be written during the next sample. */
+    files_empty_directory(fd, ".");
+    files_sync_directory(fd, ".");
+    files_close(&fd);
+    return outcome;
+}
+
+/* Consumes the request. Returns the result, or NULL. */
+static json_t *ask_worker(struct sample *sample, json_t *request)
+{
+    struct run *run = sample->run;
+    struct child_outcome outcome =
+        (run->footing.writes_output ? run_worker_with_output : run_worker)(sample, request);
+    json_decref(request);
     if (outcome.state)
         run_end(run, outcome.state, outcome.error.detail);
+    if (json_text_is(run->settings, "cache", "cold"))
+        cache_drop(&run->footing.dataset, sample->sampler->halt);
     return outcome.result;
 }
 
@@ -115,7 +172,8 @@ static json_t *sample_request(const struct run *run, bool cold)
     int64_t warmup_iterations = json_get_integer(run->settings, "warmup");
     int64_t warmup_ns = value_nanoseconds(run->settings, "warmup");
     /* The first sample finds the count, and the others repeat it so that all do the same work. */
-    bool finds_count = !run->iterations && json_text_is(run->settings, "cache", "warm") &&
+    bool finds_count = !run->iterations &&
+                       string_is(json_get_text_or(run->settings, "cache", "warm"), "warm") &&
                        (warmup_iterations || warmup_ns);
     json_t *request = base_request(run, "sample");
     json_set_integer(request, "warmup_iterations", warmup_iterations);
@@ -135,11 +193,7 @@ void sampler_sample(const struct sampler *sampler, struct run *run)
     if (!cold && !prepare_cache_now(&sample))
         return;
 
-    int quiet =
-        sampler->exclusive ? host_lock_for_sample(sampler->host->lock_path, sampler->halt) : -1;
     json_t *result = ask_worker(&sample, sample_request(run, cold));
-    files_close(&quiet);
-
     if (result && !sample.cache_prepared)
         run_end(run, "failed", "the worker did not wait for the cache to be emptied");
     else if (result)

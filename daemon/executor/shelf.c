@@ -4,6 +4,7 @@
 #include "base/content.h"
 #include "base/files.h"
 #include "base/numbers.h"
+#include "executor/site_corpus.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,7 +26,7 @@
 
 enum { FILES_PER_SYNC = 256 };
 
-static const char *const kind_names[SHELF_KINDS] = {"data", "text"};
+static const char *const kind_names[SHELF_KINDS] = {"data", "text", "site"};
 
 struct short_text shelf_name(struct shelf shelf)
 {
@@ -45,9 +46,24 @@ bool shelf_from_name(const char *name, struct shelf *shelf)
     return false;
 }
 
+static int64_t file_size(struct shelf shelf, int64_t index)
+{
+    return shelf.kind == SHELF_SITE ? site_file_size(index) : shelf.size;
+}
+
+static int64_t blocks_for(int64_t size)
+{
+    return divide_up(larger(1, size), BLOCK);
+}
+
 int64_t shelf_footprint(struct shelf shelf)
 {
-    return saturating_product(divide_up(larger(1, shelf.size), BLOCK), shelf.count * BLOCK);
+    if (shelf.kind != SHELF_SITE)
+        return saturating_product(blocks_for(shelf.size), shelf.count * BLOCK);
+    int64_t blocks = 0;
+    for (int64_t index = 0; index < shelf.count; index++)
+        blocks += blocks_for(site_file_size(index));
+    return blocks * BLOCK;
 }
 
 static struct short_text file_name(int64_t index)
@@ -61,7 +77,8 @@ static bool is_intact(int shelf_fd, struct shelf shelf, int64_t index)
 {
     struct stat status;
     return fstatat(shelf_fd, file_name(index).text, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           S_ISREG(status.st_mode) && status.st_size == shelf.size && status.st_mtime == SEAL_TIME;
+           S_ISREG(status.st_mode) && status.st_size == file_size(shelf, index) &&
+           status.st_mtime == SEAL_TIME;
 }
 
 static int open_shelf(int stock_fd, struct shelf shelf)
@@ -70,14 +87,33 @@ static int open_shelf(int stock_fd, struct shelf shelf)
                   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-int64_t shelf_count_missing(int stock_fd, struct shelf shelf)
+int64_t shelf_missing_bytes(int stock_fd, struct shelf shelf, const struct halt *halt)
 {
     int shelf_fd = open_shelf(stock_fd, shelf);
-    int64_t missing = shelf.count;
-    for (int64_t index = 0; shelf_fd >= 0 && index < shelf.count; index++)
-        missing -= is_intact(shelf_fd, shelf, index);
+    int64_t missing = shelf_footprint(shelf);
+    for (int64_t index = 0; shelf_fd >= 0 && index < shelf.count && !halt_due(halt); index++)
+        if (is_intact(shelf_fd, shelf, index))
+            missing -= blocks_for(file_size(shelf, index)) * BLOCK;
     files_close(&shelf_fd);
     return missing;
+}
+
+static int remove_unless_halted(int directory_fd, const char *name, void *halt)
+{
+    return halt_due(halt) ? -1 : files_remove_tree(directory_fd, name);
+}
+
+int shelf_remove(int stock_fd, struct shelf shelf, const struct halt *halt)
+{
+    struct short_text name = shelf_name(shelf);
+    files_each_entry(stock_fd, name.text, remove_unless_halted, (void *)halt);
+    return halt_due(halt) ? -1 : files_remove_tree(stock_fd, name.text);
+}
+
+static bool gives_up(const struct halt *halt)
+{
+    errno = ECANCELED;
+    return halt_due(halt);
 }
 
 struct filling {
@@ -95,16 +131,17 @@ struct filling {
 static int write_content(const struct filling *filling, int fd, int64_t index)
 {
     const struct shelf_writer *writer = filling->writer;
-    int64_t size = filling->shelf.size;
+    int64_t size = file_size(filling->shelf, index);
     struct content content = content_of_file(size, index, filling->shelf.kind == SHELF_TEXT);
     int64_t offset = 0;
     do {
-        if (halt_due(writer->halt)) {
-            errno = ECANCELED;
+        if (gives_up(writer->halt))
             return -1;
-        }
         int64_t length = smaller(STRIDE, size - offset);
-        content_fill(content, offset, filling->block, (size_t)length);
+        if (filling->shelf.kind == SHELF_SITE)
+            site_generate(index, filling->block); /* none is longer than a stride */
+        else
+            content_fill(content, offset, filling->block, (size_t)length);
         if (files_write_all(fd, filling->block, (size_t)length))
             return -1;
         sync_file_range(fd, offset, length, SYNC_FILE_RANGE_WRITE);
@@ -113,7 +150,7 @@ static int write_content(const struct filling *filling, int fd, int64_t index)
             sync_file_range(fd, offset - MOST_IN_FLIGHT, STRIDE, SYNC_FILE_RANGE_WAIT_BEFORE) &&
             (errno == EIO || errno == ENOSPC))
             return -1;
-        writer->wrote(writer->context, round_up(larger(1, length), BLOCK));
+        writer->wrote(writer->context, blocks_for(length) * BLOCK);
         offset += length;
     } while (offset < size);
 
@@ -169,10 +206,11 @@ int shelf_fill(const struct shelf_writer *writer, struct shelf shelf, struct err
     struct filling filling = {.writer = writer,
                               .shelf = shelf,
                               .shelf_fd = failed ? -1 : open_shelf(writer->stock_fd, shelf),
-                              .block = xmalloc((size_t)smaller(STRIDE, shelf.size))};
+                              .block = xmalloc(STRIDE)};
     failed = filling.shelf_fd < 0;
     for (int64_t index = 0; !failed && index < shelf.count; index++)
-        failed = !is_intact(filling.shelf_fd, shelf, index) && draft_file(&filling, index);
+        failed = gives_up(writer->halt) ||
+                 (!is_intact(filling.shelf_fd, shelf, index) && draft_file(&filling, index));
     failed = failed || shelve_drafts(&filling) || files_sync_directory(writer->stock_fd, name.text);
     if (failed)
         error_from_errno(error, "cannot write the test files %s", name.text);

@@ -6,11 +6,11 @@
 #include "base/halt.h"
 #include "base/units.h"
 
-enum shelf_kind { SHELF_DATA, SHELF_TEXT, SHELF_KINDS };
+enum shelf_kind { SHELF_DATA, SHELF_TEXT, SHELF_SITE, SHELF_KINDS };
 
 struct shelf {
     enum shelf_kind kind;
-    int64_t size;
+    int64_t size; /* 0 for the site, whose files each have their own */
     int64_t count;
 };
 
@@ -19,8 +19,10 @@ struct short_text shelf_name(struct shelf shelf);
 bool shelf_from_name(const char *name, struct shelf *shelf);
 /* Disk space, in whole blocks. */
 int64_t shelf_footprint(struct shelf shelf);
-/* Files that are absent, or were changed after we wrote them. */
-int64_t shelf_count_missing(int stock_fd, struct shelf shelf);
+/* The space for files that are absent, or were changed after we wrote them. Both give up when the
+ * halt is due. */
+int64_t shelf_missing_bytes(int stock_fd, struct shelf shelf, const struct halt *halt);
+int shelf_remove(int stock_fd, struct shelf shelf, const struct halt *halt);
 
 struct shelf_writer {
     int stock_fd;

@@ -16,7 +16,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define FOLDER "benchd-files"
 #define SCRATCH_PREFIX "scratch-"
 /* Left free, because the database often shares the disk. */
 #define MOST_SPARE_SPACE (256 * MIB)
@@ -36,6 +35,7 @@ struct stock {
     int64_t needed_bytes;
     struct short_text scratch;
     int scratch_fd;
+    const struct halt *halt; /* while it provides */
     struct stock_observer observer;
     int64_t bytes_written;
     int64_t bytes_to_write;
@@ -48,6 +48,7 @@ struct holding {
 };
 
 struct inventory {
+    const struct halt *halt;
     struct holding *holdings;
     size_t count;
     int64_t bytes;
@@ -73,7 +74,7 @@ static bool held_by_another(const struct stock *stock, int64_t byte)
 struct stock *stock_open(const char *target_directory, int64_t quota_bytes, struct error *error)
 {
     struct stock *stock = xmalloc(sizeof *stock);
-    *stock = (struct stock){.path = xasprintf("%s/" FOLDER, target_directory),
+    *stock = (struct stock){.path = xasprintf("%s/" STOCK_FOLDER, target_directory),
                             .fd = -1,
                             .lock_fd = -1,
                             .scratch_fd = -1,
@@ -137,6 +138,11 @@ static int make_scratch(struct stock *stock, struct error *error)
     return stock->scratch_fd < 0 ? error_from_errno(error, "cannot write to %s", stock->path) : 0;
 }
 
+const char *stock_scratch(struct stock *stock, struct error *error)
+{
+    return stock->scratch_fd >= 0 || !make_scratch(stock, error) ? stock->scratch.text : NULL;
+}
+
 static int sweep_entry(int directory_fd, const char *name, void *context)
 {
     const struct stock *stock = context;
@@ -153,11 +159,17 @@ void stock_sweep(struct stock *stock)
     files_each_entry(stock->fd, ".", sweep_entry, stock);
 }
 
-static int count_entry(int directory_fd, const char *name, void *count)
+struct counting {
+    const struct halt *halt;
+    int64_t *count;
+};
+
+static int count_entry(int directory_fd, const char *name, void *context)
 {
     (void)directory_fd, (void)name;
-    ++*(int64_t *)count;
-    return 0;
+    const struct counting *counting = context;
+    ++*counting->count;
+    return halt_due(counting->halt);
 }
 
 static int add_holding(int directory_fd, const char *name, void *context)
@@ -169,7 +181,8 @@ static int add_holding(int directory_fd, const char *name, void *context)
         fstatat(directory_fd, name, &status, AT_SYMLINK_NOFOLLOW))
         return 0;
     holding.last_use = status.st_mtime;
-    files_each_entry(directory_fd, name, count_entry, &holding.shelf.count);
+    files_each_entry(directory_fd, name, count_entry,
+                     &(struct counting){inventory->halt, &holding.shelf.count});
     inventory->holdings = xrealloc(inventory->holdings, (inventory->count + 1) * sizeof holding);
     inventory->holdings[inventory->count++] = holding;
     inventory->bytes = saturating_sum(inventory->bytes, shelf_footprint(holding.shelf));
@@ -178,7 +191,7 @@ static int add_holding(int directory_fd, const char *name, void *context)
 
 static struct inventory take_inventory(const struct stock *stock)
 {
-    struct inventory inventory = {0};
+    struct inventory inventory = {.halt = stock->halt};
     files_each_entry(stock->fd, ".", add_holding, &inventory);
     return inventory;
 }
@@ -252,10 +265,15 @@ void stock_reserve(struct stock *stock, const json_t *shelves)
                          larger(json_integer_value(count), json_get_integer(stock->needs, name)));
 }
 
-static int64_t missing_bytes(const struct stock *stock, struct shelf shelf)
+int stock_check_output_room(const struct stock *stock, int64_t bytes, struct error *error)
 {
-    shelf.count = shelf_count_missing(stock->fd, shelf);
-    return shelf_footprint(shelf);
+    int64_t room = free_space(stock);
+    if (bytes <= room)
+        return 0;
+    return error_at(error, ERROR_INVALID, "corpus",
+                    "the output may need %s, but the target has room for %s; free some space or "
+                    "choose another target",
+                    units_size((double)bytes).text, units_size((double)room).text);
 }
 
 static int by_eviction_order(const void *left, const void *right)
@@ -299,7 +317,7 @@ static enum room make_room(struct stock *stock, struct error *error)
             continue;
         if (held_by_another(stock, byte_for(surplus)))
             blocked = true;
-        else if (files_remove_tree(stock->fd, name.text) == 0)
+        else if (shelf_remove(stock->fd, surplus, stock->halt) == 0)
             projected -= shelf_footprint(surplus);
     }
     free(inventory.holdings);
@@ -315,7 +333,7 @@ static int64_t all_missing_bytes(const struct stock *stock)
     const char *name;
     json_t *count;
     json_object_foreach (stock->needs, name, count)
-        bytes += missing_bytes(stock, listed_shelf(stock->needs, name));
+        bytes += shelf_missing_bytes(stock->fd, listed_shelf(stock->needs, name), stock->halt);
     return bytes;
 }
 
@@ -371,7 +389,7 @@ static int take_shelves(struct stock *stock, const struct halt *halt, struct err
         struct shelf shelf = listed_shelf(stock->needs, name);
         if (set_lock(stock, byte_for(shelf), F_RDLCK))
             return error_from_errno(error, "cannot lock %s", stock->path);
-        if (stock->bytes_to_write && missing_bytes(stock, shelf) &&
+        if (stock->bytes_to_write && shelf_missing_bytes(stock->fd, shelf, halt) &&
             shelf_fill(&writer, shelf, error))
             return -1;
         record_use(stock, name);
@@ -382,6 +400,7 @@ static int take_shelves(struct stock *stock, const struct halt *halt, struct err
 int stock_provide(struct stock *stock, const struct halt *halt, struct stock_observer observer,
                   struct error *error)
 {
+    stock->halt = halt;
     stock->observer = observer;
     if (await_room(stock, halt, error))
         return -1;

@@ -7,6 +7,8 @@
 #include "base/json.h"
 #include "executor/shelf.h"
 
+#define STOCK_FOLDER "benchd-files"
+
 struct stock;
 
 struct stock *stock_open(const char *target_directory, int64_t quota_bytes, struct error *error);
@@ -22,6 +24,9 @@ int64_t stock_direct_alignment(const struct stock *stock);
 int stock_check_room(const struct stock *stock, const json_t *shelves, struct error *error);
 void stock_reserve(struct stock *stock, const json_t *shelves);
 
+/* Output is removed after each sample, so it needs free space but no quota. */
+int stock_check_output_room(const struct stock *stock, int64_t bytes, struct error *error);
+
 struct stock_observer {
     void (*progress)(void *context, int64_t bytes_written, int64_t bytes_to_write);
     void *context;
@@ -30,5 +35,7 @@ struct stock_observer {
 /* Makes the reserved files exist, and locks them until the stock is closed. */
 int stock_provide(struct stock *stock, const struct halt *halt, struct stock_observer observer,
                   struct error *error);
+/* The name of an empty folder of this job's, within the stock; it goes with stock_close(). */
+const char *stock_scratch(struct stock *stock, struct error *error);
 /* Removes the scratch folders of jobs that died. */
 void stock_sweep(struct stock *stock);

@@ -1,9 +1,11 @@
 #include "formats/job_text.h"
 
 #include "base/units.h"
+#include "formats/claims_text.h"
 #include "formats/progress_text.h"
 #include "formats/ranking.h"
 #include "formats/table.h"
+#include "stats/metric.h"
 #include "stats/summary.h"
 
 #include <inttypes.h>
@@ -28,6 +30,7 @@ static void add_lines(struct text *out, const char *prefix, const json_t *lines)
 static void add_conditions(struct text *out, const json_t *runs)
 {
     json_t *lines = json_array();
+    json_t *runtimes = json_array();
     FOR_EACH_ITEM (run, i, runs) {
         const json_t *conditions = json_object_get(run, "conditions");
         const char *platform = json_get_text(run, "platform");
@@ -37,6 +40,10 @@ static void add_conditions(struct text *out, const json_t *runs)
                       json_get_integer(conditions, "cores"),
                       units_size(json_get_number(conditions, "memory_bytes")).text,
                       json_get_text_or(conditions, "kernel", "?"));
+        const char *runtime = json_get_text(json_object_get(run, "case"), "runtime");
+        const char *version = json_get_text(conditions, "runtime_version");
+        if (version && !string_is(runtime, "native"))
+            json_add_note(runtimes, "%s %s", runtime, version);
         const json_t *disk = json_object_get(conditions, "disk");
         const char *model = json_get_text(disk, "model");
         if (json_is_object(disk))
@@ -47,31 +54,52 @@ static void add_conditions(struct text *out, const json_t *runs)
                           json_get_text(disk, "target"));
     }
     add_lines(out, "", lines);
+    if (json_array_size(runtimes)) {
+        text_add(out, "Runtime: ");
+        text_add_joined(out, runtimes, ", ");
+        text_add(out, "\n");
+    }
+    json_decref(runtimes);
     json_decref(lines);
+}
+
+static const char *headings_for(const json_t *run)
+{
+    const json_t *settings = json_object_get(run, "case");
+    if (json_text_is(settings, "workload", "flow"))
+        return "#|case|median|95% interval|memory growth|peak memory|samples";
+    if (json_text_is(settings, "workload", "gzip"))
+        return "#|case|median|95% interval|throughput|output|peak memory|samples";
+    return "#|case|median|95% interval|throughput|peak memory|samples";
 }
 
 static void add_row(struct table *table, const json_t *run, size_t rank)
 {
+    const json_t *settings = json_object_get(run, "case");
     const json_t *time = json_object_get(run, "time_ns");
-    if (is_done(run))
+    if (is_done(run)) {
         table_addf(table, "%zu", rank);
-    else
-        table_add(table, NULL);
-    if (is_done(run))
         table_add(table, title_of(run));
-    else
+    } else {
+        table_add(table, NULL);
         table_addf(table, "%s (%s)", title_of(run), json_get_text(run, "state"));
+    }
     table_add_duration(table, json_get_number(time, "median"));
     table_add_interval(table, json_get_number(time, "ci_low"), json_get_number(time, "ci_high"));
-    table_add_rate(table,
-                   json_get_integer(run, "bytes") ? json_get_number(run, "bytes_per_second") : NAN);
+    if (json_text_is(settings, "workload", "flow"))
+        table_add_size(table, json_get_number(run, "rss_growth_bytes"));
+    else
+        table_add_rate(
+            table, json_get_integer(run, "bytes") ? json_get_number(run, "bytes_per_second") : NAN);
+    if (json_text_is(settings, "workload", "gzip"))
+        table_add_size(table, json_get_number(run, "output_bytes"));
     table_add_size(table, json_get_number(run, "peak_rss_bytes"));
     table_addf(table, "%zu", json_array_size(json_object_get(run, "samples_ns")));
 }
 
 static void add_comparison(struct text *out, const json_t *fastest, const json_t *other)
 {
-    struct ratio ratio = ranking_ratio(fastest, other);
+    struct ratio ratio = metric_ratio(fastest, other, "time");
     if (isnan(ratio.low))
         text_addf(out, "%s looks %.2f times faster than %s, but an interval needs %d samples\n",
                   title_of(fastest), ratio.value, title_of(other), STATS_FEWEST_FOR_INTERVAL);
@@ -118,7 +146,7 @@ static void add_warnings(json_t *remarks, const json_t *group)
     json_t *titles;
     json_object_foreach (titles_by_warning, warning, titles) {
         struct text list = {0};
-        text_add_joined(&list, titles, ", ");
+        text_add_joined(&list, titles, "; ");
         json_add_note(remarks, "Warning for %s: %s", text_get(&list), warning);
         text_fini(&list);
     }
@@ -130,7 +158,7 @@ static void add_group(struct text *out, const json_t *group)
     const json_t *fastest = json_array_get(group, 0);
     struct table table;
     text_addf(out, "\n%s\n", json_get_text_or(fastest, "work", ""));
-    table_init(&table, "rlrrrrr", "#|case|median|95% interval|throughput|peak memory|samples");
+    table_init(&table, "rlrrrrrr", headings_for(fastest));
     FOR_EACH_ITEM (run, i, group)
         add_row(&table, run, i + 1);
     table_finish(&table, out);
@@ -177,6 +205,8 @@ void job_text(struct text *out, const json_t *job)
     if (!json_array_size(runs) && json_get_text(job, "error"))
         text_addf(out, "%s\n", json_get_text(job, "error"));
     add_runs(out, runs);
+    if (json_array_size(runs))
+        claims_text(out, json_object_get(job, "claims"));
     if (json_array_size(json_object_get(job, "notes")))
         text_add(out, "\n");
     add_lines(out, "Note: ", json_object_get(job, "notes"));

@@ -107,3 +107,12 @@ void catalog_text(struct text *out, const json_t *catalog)
         add_members(&table, setting, "name scope help");
     table_finish(&table, out);
 }
+
+void presets_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "ll", "preset|what it runs");
+    FOR_EACH_ITEM (preset, i, json_object_get(page, "items"))
+        add_members(&table, preset, "name summary");
+    table_finish(&table, out);
+}

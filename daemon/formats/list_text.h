@@ -9,3 +9,4 @@ void series_list_text(struct text *out, const json_t *page);
 void machines_text(struct text *out, const json_t *page);
 void series_text(struct text *out, const json_t *series);
 void catalog_text(struct text *out, const json_t *catalog);
+void presets_text(struct text *out, const json_t *page);

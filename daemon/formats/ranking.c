@@ -1,7 +1,6 @@
 #include "formats/ranking.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 double ranking_median(const json_t *run)
 {
@@ -32,14 +31,4 @@ json_t *ranking_groups(const json_t *runs)
     }
     json_decref(by_work);
     return groups;
-}
-
-struct ratio ranking_ratio(const json_t *base, const json_t *other)
-{
-    struct samples base_samples = samples_from_json(json_object_get(base, "samples_ns"));
-    struct samples other_samples = samples_from_json(json_object_get(other, "samples_ns"));
-    struct ratio ratio = stats_ratio(base_samples, other_samples);
-    free(base_samples.values);
-    free(other_samples.values);
-    return ratio;
 }

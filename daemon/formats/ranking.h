@@ -2,11 +2,8 @@
 #pragma once
 
 #include "base/json.h"
-#include "stats/ratio.h"
 
 /* A list of lists of runs: the groups in case order, each with its done runs first, fastest first.
  */
 json_t *ranking_groups(const json_t *runs);
 double ranking_median(const json_t *run);
-/* The other's time over the base's. */
-struct ratio ranking_ratio(const json_t *base, const json_t *other);

@@ -9,10 +9,11 @@
 
 void table_init(struct table *table, const char *alignments, const char *headings)
 {
-    *table = (struct table){alignments, json_array()};
+    *table = (struct table){.alignments = alignments, .cells = json_array()};
     char *list = xstrdup(headings);
     for (char *rest = list; rest;)
         table_add(table, strsep(&rest, "|"));
+    table->columns = json_array_size(table->cells);
     free(list);
 }
 
@@ -61,9 +62,19 @@ void table_add_interval(struct table *table, double low_ns, double high_ns)
         table_addf(table, "%s to %s", units_duration(low_ns).text, units_duration(high_ns).text);
 }
 
+void table_add_ratio(struct table *table, double ratio, const json_t *interval)
+{
+    if (json_is_array(interval))
+        table_addf(table, "%s (%s to %s)", units_figure(ratio).text,
+                   units_figure(json_number_value(json_array_get(interval, 0))).text,
+                   units_figure(json_number_value(json_array_get(interval, 1))).text);
+    else
+        add_figure(table, ratio, units_figure);
+}
+
 void table_finish(struct table *table, struct text *out)
 {
-    size_t columns = strlen(table->alignments);
+    size_t columns = table->columns;
     size_t *widths = xcalloc(columns, sizeof *widths);
     FOR_EACH_ITEM (cell, i, table->cells) {
         size_t width = utf8_count_characters(json_string_value(cell));

@@ -4,8 +4,9 @@
 #include "base/json.h"
 
 struct table {
-    const char *alignments; /* one letter per column: l or r */
-    json_t *cells;          /* row by row */
+    const char *alignments; /* l or r for each column; may have letters to spare */
+    size_t columns;
+    json_t *cells; /* row by row */
 };
 
 /* `headings` are separated by |. */
@@ -18,5 +19,7 @@ void table_add_duration(struct table *table, double nanoseconds);
 void table_add_interval(struct table *table, double low_ns, double high_ns);
 void table_add_size(struct table *table, double bytes);
 void table_add_rate(struct table *table, double bytes_per_second);
+/* `interval` is [low, high], or else left out. */
+void table_add_ratio(struct table *table, double ratio, const json_t *interval);
 /* Writes the table and releases it. */
 void table_finish(struct table *table, struct text *out);

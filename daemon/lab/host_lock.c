@@ -1,6 +1,7 @@
 #include "lab/host_lock.h"
 
 #include "base/files.h"
+#include "base/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,16 +35,6 @@ static int take(const char *path, const char *suffix, int operation, const struc
     return fd;
 }
 
-int host_lock_check(const char *path, struct error *error)
-{
-    int fd = open_lock(path, "job");
-    if (fd < 0)
-        return error_from_errno(error, "cannot use the host lock %s.job (--host-lock moves it)",
-                                path);
-    files_close(&fd);
-    return 0;
-}
-
 int host_lock_for_job(const char *path, bool exclusive, const struct halt *halt)
 {
     /* Whoever waits holds the gate, so that neither a busy daemon nor a stream of shared jobs can
@@ -63,4 +54,16 @@ bool host_lock_for_disk_work(const char *path, int *fd)
 {
     *fd = open_lock(path, "sample");
     return *fd < 0 || flock(*fd, LOCK_SH | LOCK_NB) == 0;
+}
+
+int host_lock_await_disk_work(const char *path, struct error *error)
+{
+    int fd;
+    if (!host_lock_for_disk_work(path, &fd)) {
+        log_line("waiting for another benchd on this host to finish its sample");
+        flock(fd, LOCK_SH);
+    }
+    if (fd < 0)
+        error_from_errno(error, "cannot use the host lock %s (--host-lock moves it)", path);
+    return fd;
 }

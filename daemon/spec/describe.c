@@ -1,6 +1,7 @@
 #include "spec/describe.h"
 
 #include "base/units.h"
+#include "spec/expect.h"
 #include "spec/strategies.h"
 #include "spec/value.h"
 
@@ -22,6 +23,9 @@ static const struct {
     [TYPE_BOOLEAN] = {"boolean", "true, false", NULL},
     [TYPE_TEXT] = {"text", "text", NULL},
     [TYPE_TEXT_MAP] = {"map", "an object", NULL},
+    [TYPE_PRESET] = {"choice", "see [Presets](presets.md)", NULL},
+    [TYPE_FACTOR] = {"factor", "a number above 0", NULL},
+    [TYPE_CLAIMS] = {"claims", "see [Claims](presets.md#claims)", NULL},
     [TYPE_CASES] = {"cases", "a list of objects", NULL},
 };
 
@@ -43,6 +47,8 @@ json_t *describe_settings(const json_t *names)
                       "help", setting->help, "choices", setting_words(setting, names), "default",
                       value_default(setting, NULL), "default_help", setting->fallback_help,
                       "applies_to", setting->applies_help, "replaces", setting->replaces);
+        json_object_set_new(item, "workloads",
+                            setting->workloads ? json_words(setting->workloads) : json_null());
         const char *suffix = types[setting->type].bound_suffix;
         if (suffix) {
             set_bound(item, "min", suffix, setting->min);
@@ -85,6 +91,7 @@ static json_t *schema_of_type(const struct setting *setting)
     switch (setting->type) {
     case TYPE_CHOICE:
     case TYPE_STRATEGY:
+    case TYPE_PRESET:
         return json_pack("{s:o}", "enum", setting_words(setting, NULL));
     case TYPE_NAME:
         return json_pack("{s:s}", "type", "string");
@@ -106,6 +113,11 @@ static json_t *schema_of_type(const struct setting *setting)
     case TYPE_TEXT_MAP:
         return json_pack("{s:s, s:o}", "type", "object", "additionalProperties",
                          bounded_text(setting));
+    case TYPE_FACTOR:
+        return json_pack("{s:s, s:i, s:I}", "type", "number", "exclusiveMinimum", 0, "maximum",
+                         (json_int_t)setting->max);
+    case TYPE_CLAIMS:
+        return json_pack("{s:s, s:o}", "type", "array", "items", reference_to("claim"));
     case TYPE_CASES:
         return list_of(reference_to("case_entry"));
     }
@@ -124,6 +136,19 @@ static json_t *closed_object(json_t *properties)
 {
     return json_pack("{s:s, s:b, s:o}", "type", "object", "additionalProperties", false,
                      "properties", properties);
+}
+
+static json_t *schema_of_claim(void)
+{
+    json_t *properties = json_object();
+    for (const struct setting *member = expect_members; member->name; member++)
+        json_object_set_new(properties, member->name, schema_of_value(member));
+    json_t *label = json_object_get(properties, "case");
+    json_object_set_new(properties, "case",
+                        either(json_incref(label), list_of(json_incref(label))));
+    json_t *schema = closed_object(properties);
+    json_object_set_new(schema, "required", json_words("case base"));
+    return schema;
 }
 
 json_t *describe_schema(void)
@@ -149,6 +174,7 @@ json_t *describe_schema(void)
         json_object_set_new(top, setting->name, property);
     }
     json_object_set_new(definitions, "case_entry", closed_object(entry));
+    json_object_set_new(definitions, "claim", schema_of_claim());
 
     json_t *schema =
         json_pack("{s:s, s:s}", "$schema", "https://json-schema.org/draft/2020-12/schema", "title",
@@ -191,8 +217,13 @@ static void add_row(struct text *out, const struct setting *setting)
     json_decref(fallback);
 
     text_addf(out, " | %s", setting->help);
+    json_t *workloads = json_words(setting->workloads);
+    FOR_EACH_ITEM (workload, i, workloads)
+        text_addf(out, "%s `%s`", i ? " and" : " Applies to", json_string_value(workload));
+    json_decref(workloads);
     if (setting->applies_help)
-        text_addf(out, " Applies to %s.", setting->applies_help);
+        text_addf(out, ", %s", setting->applies_help);
+    text_add(out, setting->workloads ? "." : "");
     text_add(out, " |\n");
 }
 

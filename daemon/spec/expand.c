@@ -16,12 +16,20 @@ void expansion_fini(struct expansion *expansion)
     json_decref(expansion->left_out);
 }
 
-static void remember_left_out(struct expansion *expansion, const char *name, const json_t *settings)
+static void remember_left_out(struct expansion *expansion, const struct setting *setting,
+                              const json_t *settings)
 {
+    const char *name = setting->name;
     if (!json_object_get(expansion->left_out, name))
         json_object_set_new(expansion->left_out, name, json_array());
-    json_add_note(json_object_get(expansion->left_out, name), "%s",
-                  json_get_text(settings, "strategy"));
+    json_t *places = json_object_get(expansion->left_out, name);
+    const char *strategy = json_get_text(settings, "strategy");
+    if (!setting_suits_workload(setting, settings))
+        json_add_note(places, "%s", json_get_text(settings, "workload"));
+    else if (json_text_is(settings, "runtime", "native"))
+        json_add_note(places, "%s", strategy);
+    else
+        json_add_note(places, "%s %s", json_get_text(settings, "runtime"), strategy);
 }
 
 void expansion_note_left_out(struct expansion *expansion)
@@ -72,7 +80,7 @@ static int walk(struct expansion *expansion, const json_t *axes, json_t *label,
     json_t *axis = json_incref(json_object_get(axes, setting->name));
     if (!setting_applies(setting, combination)) {
         if (axis)
-            remember_left_out(expansion, setting->name, combination);
+            remember_left_out(expansion, setting, combination);
         json_decref(axis);
         axis = NULL;
     } else if (!axis) {

@@ -8,7 +8,7 @@
 struct expansion {
     json_t *cases;
     json_t *notes;
-    json_t *left_out; /* for each setting, the strategies that it was irrelevant to */
+    json_t *left_out; /* for each setting, where it was irrelevant */
     size_t combinations;
     size_t first_of_entry;
     struct error *error;

@@ -1,9 +1,11 @@
 #include "spec/rules.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
 #include "base/units.h"
 #include "spec/settings.h"
 #include "spec/strategies.h"
+#include "spec/value.h"
 
 #include <inttypes.h>
 
@@ -74,7 +76,8 @@ json_t *rules_complete(const json_t *combination, json_t *notes, struct error *e
     if (json_text_is(settings, "chunk_size", "auto") && json_text_is(settings, "runtime", "native"))
         json_set_text(settings, "chunk_size", "whole");
 
-    if (check_files(settings, json_get_integer(combination, "total_size"), notes, error)) {
+    if (json_text_is(settings, "workload", "read") &&
+        check_files(settings, json_get_integer(combination, "total_size"), notes, error)) {
         json_decref(settings);
         return NULL;
     }
@@ -95,12 +98,44 @@ static json_t *missing_strategy(const json_t *settings)
     return reason;
 }
 
+static const char *direct_conflict(const json_t *settings)
+{
+    if (strategy_has(settings, TRAIT_MAPS_FILES))
+        return "a mapping always goes through the page cache, so mmap cannot honour cache "
+               "\"direct\"; "
+               "use \"cold\", or another strategy";
+    if (!json_text_is(settings, "runtime", "native") || !json_text_is(settings, "workload", "read"))
+        return "only the native read workload aligns its buffers for cache \"direct\"; use "
+               "\"cold\"";
+    return NULL;
+}
+
+static int64_t largest_buffer(const json_t *settings)
+{
+    int64_t largest = rules_file_totals(settings).largest;
+    int64_t chunk = json_get_integer(settings, "chunk_size");
+    return chunk && json_text_is(settings, "buffer", "reuse") ? smaller(chunk, largest) : largest;
+}
+
+static const char *setting_conflict(const json_t *settings)
+{
+    if (json_get_flag(settings, "huge_pages") && largest_buffer(settings) < 128 * KIB)
+        return "huge_pages needs a buffer of 128 KiB or more";
+    if (json_text_is(settings, "chunk_size", "auto") && json_text_is(settings, "buffer", "reuse"))
+        return "the whole-file call brings its own buffer, so it cannot reuse one; set chunk_size "
+               "to "
+               "\"whole\" or a size";
+    if (json_text_is(settings, "codec", "libdeflate") &&
+        (!json_text_is(settings, "runtime", "native") || strategy_has(settings, TRAIT_STREAMS)))
+        return "libdeflate is native only, and cannot stream; use codec \"zlib\"";
+    if (strategy_has(settings, TRAIT_COARSE_TIMERS) &&
+        value_nanoseconds(settings, "io_delay") % MILLISECOND)
+        return "these timers count whole milliseconds; round io_delay, or use \"tuned\" or Go";
+    return json_text_is(settings, "cache", "direct") ? direct_conflict(settings) : NULL;
+}
+
 json_t *rules_conflict(const json_t *settings)
 {
-    if (!strategy_of(settings))
-        return missing_strategy(settings);
-    if (json_text_is(settings, "cache", "direct") && strategy_has(settings, TRAIT_MAPS_FILES))
-        return json_string("a mapping always goes through the page cache, so mmap cannot honour "
-                           "cache \"direct\"; use \"cold\", or another strategy");
-    return NULL;
+    return strategy_of(settings) ? json_string(setting_conflict(settings))
+                                 : missing_strategy(settings);
 }

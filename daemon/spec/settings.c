@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "spec/presets.h"
 #include "spec/strategies.h"
+
+#include <string.h>
 
 static bool is_concurrent(const json_t *settings)
 {
@@ -23,6 +26,27 @@ static bool has_plain_buffers(const json_t *settings)
            !(strategy_has(settings, TRAIT_MAPS_FILES) && in_place);
 }
 
+static bool places_its_buffers(const json_t *settings)
+{
+    return json_text_is(settings, "runtime", "native") && has_plain_buffers(settings);
+}
+
+static bool takes_chunks(const json_t *settings)
+{
+    return json_text_is(settings, "workload", "gzip") ? strategy_has(settings, TRAIT_STREAMS)
+                                                      : has_plain_buffers(settings);
+}
+
+static bool takes_codec(const json_t *settings)
+{
+    return !strategy_has(settings, TRAIT_CHOOSES) && !json_text_is(settings, "runtime", "go");
+}
+
+static const char *default_strategy(const json_t *settings)
+{
+    return json_text_is(settings, "workload", "flow") ? "\"callback\"" : NULL;
+}
+
 static const char *default_buffer(const json_t *settings)
 {
     return strategy_has(settings, TRAIT_STREAMS) ? "\"concat\"" : NULL;
@@ -32,10 +56,15 @@ static const char *default_chunk_size(const json_t *settings)
 {
     if (strategy_has(settings, TRAIT_STREAMS))
         return "\"64KiB\"";
-    return strategy_has(settings, TRAIT_SPLITS_FILES) ? "\"256KiB\"" : NULL;
+    if (strategy_has(settings, TRAIT_SPLITS_FILES))
+        return "\"256KiB\"";
+    /* A whole-file call brings its own buffer. */
+    bool own_call =
+        !json_text_is(settings, "runtime", "native") && !json_text_is(settings, "buffer", "reuse");
+    return own_call ? "\"auto\"" : NULL;
 }
 
-#define PLAIN_BUFFERS "all but `tuned`, and `mmap` with `keep` or `free`"
+#define PLAIN_BUFFERS "but for `tuned`, and for `mmap` with `keep` or `free`"
 
 const struct setting setting_table[] = {
     {
@@ -43,12 +72,13 @@ const struct setting setting_table[] = {
         .help = "What is done.",
         .type = TYPE_CHOICE,
         .defines_work = true,
-        .words = "read",
+        .words = "read gzip flow",
         .fallback = "\"read\"",
     },
     {
         .name = "runtime",
-        .help = "What executes the case.",
+        .help =
+            "What executes the case: `native`, `node`, `go`, or a Node.js that `--runtime` named.",
         .type = TYPE_NAME,
         .fallback = "\"native\"",
     },
@@ -57,6 +87,8 @@ const struct setting setting_table[] = {
         .help = "How it is done.",
         .type = TYPE_STRATEGY,
         .fallback = "\"sync\"",
+        .fallback_for = default_strategy,
+        .fallback_help = "`sync`; `callback` for `flow`",
     },
     {
         .name = "file_sizes",
@@ -65,6 +97,8 @@ const struct setting setting_table[] = {
         .defines_work = true,
         .max = 1024 * TIB,
         .fallback_help = "this or `file_size` is required",
+        .workloads = "read",
+        .scales_down_to = 4 * KIB,
     },
     {
         .name = "file_size",
@@ -72,6 +106,8 @@ const struct setting setting_table[] = {
         .type = TYPE_SIZE,
         .max = 1024 * TIB,
         .replaces = "file_sizes",
+        .workloads = "read",
+        .scales_down_to = 4 * KIB,
     },
     {
         .name = "copies",
@@ -81,6 +117,8 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = SPEC_MOST_FILES,
         .fallback = "1",
+        .workloads = "read",
+        .scales_down_to = 1,
     },
     {
         .name = "total_size",
@@ -89,6 +127,64 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = 1024 * TIB,
         .replaces = "copies",
+        .workloads = "read",
+        .scales_down_to = 4 * KIB,
+    },
+    {
+        .name = "corpus",
+        .help = "The files to compress: the generated `site`, or a tree that `--corpus` named.",
+        .type = TYPE_NAME,
+        .defines_work = true,
+        .workloads = "gzip",
+        .fallback = "\"site\"",
+    },
+    {
+        .name = "level",
+        .help = "The level of compression.",
+        .type = TYPE_INTEGER,
+        .min = 1,
+        .max = 9,
+        .workloads = "gzip",
+        .fallback = "6",
+    },
+    {
+        .name = "codec",
+        .help = "The compressor. libdeflate is native only, and takes whole files.",
+        .type = TYPE_CHOICE,
+        .words = "zlib libdeflate",
+        .workloads = "gzip",
+        .fallback = "\"zlib\"",
+        .applies = takes_codec,
+        .applies_help = "but for `tuned` and Go",
+    },
+    {
+        .name = "executions",
+        .help = "Chains that start together.",
+        .type = TYPE_INTEGER,
+        .defines_work = true,
+        .scales_down_to = 1,
+        .min = 1,
+        .max = 10000000,
+        .workloads = "flow",
+        .fallback = "10000",
+    },
+    {
+        .name = "steps",
+        .help = "Dependent waits in each chain. With 0, a chain is an empty promise or the like.",
+        .type = TYPE_INTEGER,
+        .defines_work = true,
+        .max = 10000,
+        .workloads = "flow",
+        .fallback = "7",
+    },
+    {
+        .name = "io_delay",
+        .help = "The length of a wait. libuv and Node.js take only whole milliseconds.",
+        .type = TYPE_DURATION,
+        .defines_work = true,
+        .max = HOUR,
+        .workloads = "flow",
+        .fallback = "\"1ms\"",
     },
     {
         .name = "passes",
@@ -99,6 +195,8 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = SPEC_MOST_OPERATIONS,
         .fallback = "1",
+        .workloads = "read gzip",
+        .scales_down_to = 1,
     },
     {
         .name = "concurrency",
@@ -109,7 +207,8 @@ const struct setting setting_table[] = {
         .words = "unbounded",
         .fallback = "1",
         .applies = is_concurrent,
-        .applies_help = "all but `sync` and `tuned`",
+        .applies_help = "but for `sync` and `tuned`",
+        .workloads = "read gzip",
     },
     {
         .name = "pool_size",
@@ -120,7 +219,8 @@ const struct setting setting_table[] = {
         .words = "match",
         .fallback = "4",
         .applies = is_pooled,
-        .applies_help = "strategies on an event loop",
+        .applies_help = "on an event loop",
+        .workloads = "read gzip",
     },
     {
         .name = "buffer",
@@ -132,6 +232,7 @@ const struct setting setting_table[] = {
         .fallback = "\"keep\"",
         .fallback_for = default_buffer,
         .fallback_help = "`keep`; `concat` for `stream`",
+        .workloads = "read",
     },
     {
         .name = "chunk_size",
@@ -142,9 +243,11 @@ const struct setting setting_table[] = {
         .words = "whole auto",
         .fallback = "\"whole\"",
         .fallback_for = default_chunk_size,
-        .fallback_help = "`whole`; 64KiB for `stream`; 256KiB for `threads` and `io_uring`",
-        .applies = has_plain_buffers,
-        .applies_help = PLAIN_BUFFERS,
+        .fallback_help = "64KiB for `stream`; 256KiB for `threads` and `io_uring`; else `whole` "
+                         "natively and with `reuse`, and `auto` in Node.js and Go",
+        .applies = takes_chunks,
+        .applies_help = PLAIN_BUFFERS "; in `gzip`, only to `stream`",
+        .workloads = "read gzip",
     },
     {
         .name = "buffer_offset",
@@ -152,16 +255,18 @@ const struct setting setting_table[] = {
         .type = TYPE_SIZE,
         .max = 4095,
         .fallback = "0",
-        .applies = has_plain_buffers,
-        .applies_help = PLAIN_BUFFERS,
+        .applies = places_its_buffers,
+        .applies_help = "natively, " PLAIN_BUFFERS,
+        .workloads = "read",
     },
     {
         .name = "huge_pages",
         .help = "Transparent huge pages for buffers of 128 KiB and more; false rules them out.",
         .type = TYPE_BOOLEAN,
         .fallback = "false",
-        .applies = has_plain_buffers,
-        .applies_help = PLAIN_BUFFERS,
+        .applies = places_its_buffers,
+        .applies_help = "natively, " PLAIN_BUFFERS,
+        .workloads = "read",
     },
     {
         .name = "encoding",
@@ -169,6 +274,7 @@ const struct setting setting_table[] = {
         .type = TYPE_CHOICE,
         .words = "none utf8",
         .fallback = "\"none\"",
+        .workloads = "read",
     },
     {
         .name = "cache",
@@ -177,6 +283,7 @@ const struct setting setting_table[] = {
         .type = TYPE_CHOICE,
         .words = "warm cold direct",
         .fallback = "\"warm\"",
+        .workloads = "read gzip",
     },
     {
         .name = "access",
@@ -184,17 +291,19 @@ const struct setting setting_table[] = {
         .type = TYPE_CHOICE,
         .words = "sequential",
         .fallback = "\"sequential\"",
+        .workloads = "read",
     },
     {
         .name = "target",
         .help = "The directory for test files, by the name that `--target` gave it.",
         .type = TYPE_NAME,
         .fallback = "\"default\"",
+        .workloads = "read gzip",
     },
     {
         .name = "warmup",
         .help = "Untimed iterations before each sample, or a duration with its unit. 0 times the "
-                "very first call.",
+                "very first call. A `flow` warms up with at most 350 executions.",
         .type = TYPE_COUNT_OR_DURATION,
         .max = 1000000,
         .fallback = "1",
@@ -205,6 +314,26 @@ const struct setting setting_table[] = {
         .help = "Overrides of the top-level case settings, lists allowed, each with an optional "
                 "`label`. Entries are never merged.",
         .type = TYPE_CASES,
+        .of_job = true,
+    },
+    {
+        .name = "preset",
+        .help = "A named spec, which the other settings override.",
+        .type = TYPE_PRESET,
+        .of_job = true,
+    },
+    {
+        .name = "scale",
+        .help = "A factor on the preset's sizes and counts.",
+        .type = TYPE_FACTOR,
+        .of_job = true,
+        .max = 1000,
+        .fallback = "1",
+    },
+    {
+        .name = "expect",
+        .help = "Claims about the ratio between labelled cases.",
+        .type = TYPE_CLAIMS,
         .of_job = true,
     },
     {
@@ -302,15 +431,23 @@ const struct setting *setting_find(const char *name)
     return NULL;
 }
 
+bool setting_suits_workload(const struct setting *setting, const json_t *settings)
+{
+    return !setting->workloads || strstr(setting->workloads, json_get_text(settings, "workload"));
+}
+
 bool setting_applies(const struct setting *setting, const json_t *settings)
 {
-    return !setting->applies || setting->applies(settings);
+    return setting_suits_workload(setting, settings) &&
+           (!setting->applies || setting->applies(settings));
 }
 
 json_t *setting_words(const struct setting *setting, const json_t *names)
 {
     if (setting->type == TYPE_STRATEGY)
         return strategy_names(NULL, NULL);
+    if (setting->type == TYPE_PRESET)
+        return presets_names();
     json_t *words = json_words(setting->words);
     if (setting->type == TYPE_NAME)
         json_array_extend(words, json_object_get(names, setting->name));

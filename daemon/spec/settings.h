@@ -24,6 +24,9 @@ enum setting_type {
     TYPE_TEXT,
     TYPE_TEXT_MAP,
     TYPE_CASES,
+    TYPE_PRESET,
+    TYPE_FACTOR,
+    TYPE_CLAIMS,
 };
 
 struct setting {
@@ -32,10 +35,12 @@ struct setting {
     enum setting_type type;
     bool of_job;       /* one value for the whole job, never a list */
     bool defines_work; /* cases that differ in it do different work, and are not ranked together */
-    int64_t min;       /* in bytes or nanoseconds; for text, in characters */
+    int64_t scales_down_to; /* what `scale` leaves of it at least; 0 when it is not scaled */
+    int64_t min;            /* in bytes or nanoseconds; for text, in characters */
     int64_t max;
-    const char *words;    /* separated by spaces: the choices, or keywords beside numbers */
-    const char *replaces; /* another way to give that setting; the two exclude each other */
+    const char *words;     /* separated by spaces: the choices, or keywords beside numbers */
+    const char *workloads; /* separated by spaces; NULL for all */
+    const char *replaces;  /* another way to give that setting; the two exclude each other */
 
     const char *fallback; /* the default, as JSON */
     /* These two see the case as far as the rows above have built it. */
@@ -49,6 +54,7 @@ struct setting {
 extern const struct setting setting_table[];
 
 const struct setting *setting_find(const char *name);
+bool setting_suits_workload(const struct setting *setting, const json_t *settings);
 bool setting_applies(const struct setting *setting, const json_t *settings);
 /* The words that the setting accepts. `names` maps each TYPE_NAME setting to its configured names.
  */

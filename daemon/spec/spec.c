@@ -3,7 +3,9 @@
 #include "base/random.h"
 #include "base/suggest.h"
 #include "spec/expand.h"
+#include "spec/expect.h"
 #include "spec/naming.h"
+#include "spec/presets.h"
 #include "spec/value.h"
 
 #include <stdio.h>
@@ -129,7 +131,7 @@ static int parse_axes(const struct level *level, json_t *axes)
 static int parse_job_settings(const struct level *top, json_t *settings)
 {
     for (const struct setting *setting = setting_table; setting->name; setting++) {
-        if (!setting->of_job || setting->type == TYPE_CASES)
+        if (!setting->of_job || setting->type == TYPE_CASES || setting->type == TYPE_CLAIMS)
             continue;
         const json_t *input = given(top->input, setting->name);
         json_t *value = input ? value_parse(setting, input, setting->name, top->names, top->error)
@@ -143,7 +145,30 @@ static int parse_job_settings(const struct level *top, json_t *settings)
     return 0;
 }
 
-static int expand_entry(struct expansion *expansion, const struct level *entry, json_t *top_axes)
+/* What is done to each entry of a preset. */
+struct adjustment {
+    double scale;
+    const struct level *overrides; /* the user's top level, or NULL */
+    bool keeps_other_runtimes;
+};
+
+static int adjust(json_t *axes, const struct adjustment *adjustment)
+{
+    presets_scale(axes, adjustment->scale);
+    if (!adjustment->overrides)
+        return 0;
+    json_t *runtime = json_incref(json_object_get(axes, "runtime"));
+    int result = parse_axes(adjustment->overrides, axes);
+    if (adjustment->keeps_other_runtimes && !runtime)
+        json_object_del(axes, "runtime");
+    else if (adjustment->keeps_other_runtimes && !json_has_text(runtime, "node"))
+        json_object_set(axes, "runtime", runtime);
+    json_decref(runtime);
+    return result;
+}
+
+static int expand_entry(struct expansion *expansion, const struct level *entry, json_t *top_axes,
+                        const struct adjustment *adjustment)
 {
     if (!json_is_object(entry->input))
         return error_at(
@@ -154,13 +179,15 @@ static int expand_entry(struct expansion *expansion, const struct level *entry, 
                                               field_of(entry, "label").text, NULL, entry->error)
                                 : json_null();
     json_t *axes = json_copy(top_axes);
-    bool failed = !label || parse_axes(entry, axes) || expansion_add(expansion, axes, label);
+    bool failed = !label || parse_axes(entry, axes) || (adjustment && adjust(axes, adjustment)) ||
+                  expansion_add(expansion, axes, label);
     json_decref(axes);
     json_decref(label);
     return failed ? -1 : 0;
 }
 
-static int expand_entries(struct expansion *expansion, const struct level *top, json_t *axes)
+static int expand_entries(struct expansion *expansion, const struct level *top, json_t *axes,
+                          const struct adjustment *adjustment)
 {
     const json_t *entries = given(top->input, "cases");
     if (!entries)
@@ -171,30 +198,97 @@ static int expand_entries(struct expansion *expansion, const struct level *top, 
     FOR_EACH_ITEM (input, i, entries) {
         char prefix[32];
         snprintf(prefix, sizeof prefix, "cases[%zu].", i);
-        if (expand_entry(expansion, &(struct level){input, prefix, top->names, top->error}, axes))
+        if (expand_entry(expansion, &(struct level){input, prefix, top->names, top->error}, axes,
+                         adjustment))
             return -1;
     }
+    return 0;
+}
+
+/* The cases of a spec with a preset. Its own `cases` replace the preset's and, being the user's,
+ * override rather than being overridden. */
+static int expand_preset(struct expansion *expansion, const struct level *preset,
+                         const struct adjustment *adjustment)
+{
+    const struct level *user = adjustment->overrides;
+    json_t *axes = json_object();
+    int failed = parse_axes(preset, axes);
+    if (!failed && user && given(user->input, "cases"))
+        failed = adjust(axes, &(struct adjustment){adjustment->scale, user, false}) ||
+                 expand_entries(expansion, user, axes, NULL);
+    else if (!failed)
+        failed = expand_entries(expansion, preset, axes, adjustment);
+    json_decref(axes);
+    return failed ? -1 : 0;
+}
+
+static int expand_spec(struct expansion *expansion, const struct level *top, const json_t *preset,
+                       double scale)
+{
+    if (preset)
+        return expand_preset(expansion, &(struct level){preset, "", top->names, top->error},
+                             &(struct adjustment){scale, top, presets_use_node(preset)});
+    if (scale != 1)
+        return error_at(top->error, ERROR_INVALID, "scale",
+                        "scale applies to a preset; name one, or write the sizes that you want.");
+    json_t *axes = json_object();
+    bool failed = parse_axes(top, axes) || expand_entries(expansion, top, axes, NULL);
+    json_decref(axes);
+    return failed ? -1 : 0;
+}
+
+static json_t *plan_claims(const struct level *top, const json_t *preset, const json_t *cases)
+{
+    const json_t *own = given(top->input, "expect");
+    if (own || !preset)
+        return expect_plan(own, cases, NULL, top->error);
+    struct expansion original;
+    expansion_init(&original, top->error);
+    json_t *claims = expand_preset(&original, &(struct level){preset, "", top->names, top->error},
+                                   &(struct adjustment){.scale = 1})
+                         ? NULL
+                         : expect_plan(given(preset, "expect"), cases, original.cases, top->error);
+    expansion_fini(&original);
+    return claims;
+}
+
+/* Gives the preset's spec, if one is named, in `preset`. */
+static int settle_job_settings(const struct level *top, json_t *settings, json_t **preset)
+{
+    if (check_keys(top) || parse_job_settings(top, settings))
+        return -1;
+    *preset = presets_dup_spec(json_get_text(settings, "preset"));
+    const char *key;
+    json_t *value;
+    json_object_foreach (*preset, key, value)
+        if (json_object_get(settings, key) && !given(top->input, key))
+            json_object_set(settings, key, value);
     return 0;
 }
 
 json_t *spec_plan(const json_t *spec, const json_t *names, struct error *error)
 {
     const struct level top = {spec, "", names, error};
-    json_t *axes = json_object();
     json_t *settings = json_object();
+    json_t *preset = NULL;
     json_t *plan = NULL;
     struct expansion expansion;
     expansion_init(&expansion, error);
 
-    if (!parse_axes(&top, axes) && !parse_job_settings(&top, settings) &&
-        !expand_entries(&expansion, &top, axes)) {
+    if (!settle_job_settings(&top, settings, &preset) &&
+        !expand_spec(&expansion, &top, preset, json_get_number(settings, "scale"))) {
         expansion_note_left_out(&expansion);
+        FOR_EACH_ITEM (entry, i, expansion.cases)
+            if (json_get_number(settings, "scale") != 1 &&
+                json_get_text(json_object_get(entry, "case"), "corpus"))
+                json_add_note(expansion.notes, "scale does not change a corpus");
         naming_add(expansion.cases);
-        plan = json_pack("{s:O, s:O, s:O}", "settings", settings, "cases", expansion.cases, "notes",
-                         expansion.notes);
+        plan = json_pack("{s:O, s:O, s:O, s:o}", "settings", settings, "cases", expansion.cases,
+                         "notes", expansion.notes, "claims",
+                         plan_claims(&top, preset, expansion.cases));
     }
     expansion_fini(&expansion);
+    json_decref(preset);
     json_decref(settings);
-    json_decref(axes);
     return plan;
 }

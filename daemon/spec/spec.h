@@ -8,7 +8,8 @@
  *
  *   {"settings": job settings with their defaults,
  *    "cases": [{"case", "label", "name", "title", "work", "series_key", "unsupported"}],
- *    "notes": [text]}
+ *    "notes": [text],
+ *    "claims": as expect_plan() gives them}
  *
  * where "unsupported" is there only for a case that no machine could run, and says why. */
 json_t *spec_plan(const json_t *spec, const json_t *names, struct error *error);

@@ -1,6 +1,7 @@
 #include "spec/value.h"
 
 #include "base/clock.h"
+#include "base/random.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "base/utf8.h"
@@ -107,6 +108,22 @@ static json_t *parse_count_or_duration(const struct parse *parse)
     return json_integer(0);
 }
 
+static json_t *parse_factor(const struct parse *parse)
+{
+    if (!parse->text)
+        return refuse_kind(parse, "a number");
+    char *end;
+    double factor = strtod(parse->text, &end);
+    if (*end || !(factor > 0 && factor <= (double)parse->setting->max)) {
+        char problem[96];
+        snprintf(problem, sizeof problem,
+                 "is not a number above 0 and at most %" PRId64 ", such as 0.5",
+                 parse->setting->max);
+        return refuse(parse, problem);
+    }
+    return json_figure(factor);
+}
+
 static json_t *parse_boolean(const struct parse *parse)
 {
     if (json_is_boolean(parse->input))
@@ -177,6 +194,8 @@ static json_t *parse_scalar(const struct parse *parse)
         return parse_number(parse, &durations, parse->setting->max);
     case TYPE_COUNT_OR_DURATION:
         return parse_count_or_duration(parse);
+    case TYPE_FACTOR:
+        return parse_factor(parse);
     case TYPE_BOOLEAN:
         return parse_boolean(parse);
     case TYPE_TEXT:
@@ -292,13 +311,17 @@ static void format_size_set(struct text *out, const json_t *set)
 {
     size_t count = json_array_size(set);
     int64_t total = 0;
+    uint64_t fingerprint =
+        0; /* runs are ranked together by this text, so it must tell sets apart */
     FOR_EACH_ITEM (size, i, set) {
         total += json_integer_value(size);
+        fingerprint = random_mix(fingerprint + 1) ^ (uint64_t)json_integer_value(size);
         if (count <= MOST_SIZES_SHOWN)
             text_addf(out, "%s%s", i ? "+" : "", units_size_exact(json_integer_value(size)).text);
     }
     if (count > MOST_SIZES_SHOWN)
-        text_addf(out, "%zu sizes (%s)", count, units_size_exact(total).text);
+        text_addf(out, "%zu sizes (%s, set %08" PRIx32 ")", count, units_size_exact(total).text,
+                  (uint32_t)random_mix(fingerprint));
 }
 
 void value_format(struct text *out, const struct setting *setting, const json_t *value)

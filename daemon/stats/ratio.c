@@ -43,3 +43,9 @@ bool stats_ratio_is_clear(struct ratio ratio)
 {
     return ratio.low > 1 || ratio.high < 1;
 }
+
+json_t *stats_ratio_interval_to_json(struct ratio ratio)
+{
+    return isfinite(ratio.low) && isfinite(ratio.high) ? json_pack("[f, f]", ratio.low, ratio.high)
+                                                       : json_null();
+}

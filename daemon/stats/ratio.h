@@ -16,5 +16,8 @@ struct ratio stats_ratio(struct samples base, struct samples other);
 /* Whether there is an interval and it leaves out 1. */
 bool stats_ratio_is_clear(struct ratio ratio);
 
+/* [low, high], or null. */
+json_t *stats_ratio_interval_to_json(struct ratio ratio);
+
 /* The z that a standard normal value exceeds with probability `tail`. */
 double stats_normal_quantile(double tail);

@@ -17,8 +17,7 @@ static void shape(json_t *job)
     json_move_member(progress, job, "samples_total");
     json_object_set_new(job, "progress", progress);
     json_copy_member(job, json_object_get(job, "settings"), "meta");
-    json_object_update_new(job,
-                           json_pack("{s:[], s:[], s:n}", "claims", "children", "explanation"));
+    json_object_update_new(job, json_pack("{s:[], s:n}", "children", "explanation"));
 }
 
 static const struct page_filter filters[] = {
@@ -35,7 +34,7 @@ const struct page_source jobs_source = {
         " j.created_at AS 'created_at:time', j.started_at AS 'started_at:time',"
         " j.finished_at AS 'finished_at:time', j.attempt, j.case_count, j.samples_done,"
         " j.samples_total, j.spec AS 'spec:json', j.settings AS 'settings:json',"
-        " j.notes AS 'notes:json'"
+        " j.notes AS 'notes:json', j.claims AS 'claims:json'"
         " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq",
     .seq = "j.seq",
     .job_seq = "j.seq",
@@ -99,9 +98,9 @@ struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
     db_run(
         db,
         "INSERT INTO jobs (id, idempotency_key, state, name, title, platform, priority, exclusive,"
-        " created_at, case_count, samples_total, settings, notes, spec, cases)"
+        " created_at, case_count, samples_total, settings, notes, claims, spec, cases)"
         " VALUES (:id, :key, 'queued', :name, :title, :platform, :priority, :exclusive, :now,"
-        " :case_count, :case_count * :samples, :settings, :notes, :spec, :cases)",
+        " :case_count, :case_count * :samples, :settings, :notes, :claims, :spec, :cases)",
         row);
     db_run(db,
            "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j, json_each(:meta) m"

@@ -1,6 +1,7 @@
 #include "store/queue.h"
 
 #include "base/clock.h"
+#include "stats/claims.h"
 #include "store/db.h"
 #include "store/jobs.h"
 #include "store/runs.h"
@@ -38,7 +39,8 @@ struct claim queue_claim(struct db *db, const char *machine_id, bool idle)
         db_row(db,
                "UPDATE jobs SET state = 'running', attempt = attempt + 1, started_at = :now,"
                " machine_seq = (SELECT seq FROM machines WHERE id = :machine) WHERE seq = :seq"
-               " RETURNING id, attempt, settings AS 'settings:json', cases AS 'cases:json'",
+               " RETURNING id, attempt, settings AS 'settings:json', cases AS 'cases:json',"
+               " claims AS 'claims:json'",
                next);
     claim.job = id_from(json_get_text(claim.plan, "id"));
     claim.attempt = json_get_integer(claim.plan, "attempt");
@@ -63,13 +65,15 @@ void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs)
     }
     json_t *parameters = claim_parameters(claim);
     json_set_integer(parameters, "samples", samples);
+    json_object_set_new(parameters, "claims",
+                        claims_judge(json_object_get(claim->plan, "claims"), runs));
     json_set_text(parameters, "state", any_cancelled ? "cancelled" : any_done ? "done" : "failed");
     json_set_text(parameters, "error",
                   any_done || any_cancelled ? NULL
                                             : json_get_text(json_array_get(runs, 0), "error"));
     json_t *job = db_row(db,
                          "UPDATE jobs SET state = :state, error = :error, finished_at = :now,"
-                         " samples_done = :samples,"
+                         " samples_done = :samples, claims = :claims,"
                          " samples_total = iif(:state = 'done', :samples, samples_total)"
                          " WHERE " STILL_CLAIMED " RETURNING seq AS job_seq, machine_seq, platform",
                          parameters);

@@ -82,7 +82,10 @@ void store_close(struct store *store)
         store->idle_readers = reader->next_idle;
         disconnect(reader);
     }
+    if (!host_lock_for_disk_work(store->host_lock_path, &store->disk_lock) && store->writer->handle)
+        sqlite3_db_config(store->writer->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     disconnect(store->writer);
+    files_close(&store->disk_lock);
     free(store->host_lock_path);
     free(store->path);
     free(store);

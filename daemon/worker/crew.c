@@ -4,6 +4,7 @@
 #include "worker/protocol.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define STACK_SIZE (256 * KIB)
 
@@ -18,6 +19,10 @@ struct crew {
     bool open;
     int64_t busy;
     int64_t members;
+
+    crew_numbered_task *perform;
+    int64_t task_count;
+    atomic_int_fast64_t next_task;
 };
 
 void crew_limit_lanes(struct work *work)
@@ -26,6 +31,12 @@ void crew_limit_lanes(struct work *work)
         return;
     work->lane_count = CREW_MOST_THREADS;
     json_add_note(work->warnings, "concurrency is capped at %d threads", CREW_MOST_THREADS);
+}
+
+void crew_plan_per_operation(struct work *work)
+{
+    work_plan_lane_per_operation(work);
+    crew_limit_lanes(work);
 }
 
 /* Called and left with the lock held. */
@@ -76,8 +87,25 @@ struct crew *crew_create(struct work *work, int64_t threads, crew_task *task, vo
     return crew;
 }
 
+static void take_numbers(void *context, int64_t thread)
+{
+    struct crew *crew = context;
+    for (int64_t number; (number = atomic_fetch_add(&crew->next_task, 1)) < crew->task_count;)
+        crew->perform(crew->work, &crew->work->lanes[thread], number);
+}
+
+struct crew *crew_create_for_tasks(struct work *work, int64_t count, crew_numbered_task *perform)
+{
+    struct crew *crew = crew_create(work, work->lane_count, take_numbers, NULL);
+    crew->context = crew;
+    crew->perform = perform;
+    crew->task_count = count;
+    return crew;
+}
+
 void crew_run(struct crew *crew)
 {
+    atomic_store(&crew->next_task, 0);
     pthread_mutex_lock(&crew->lock);
     crew->round++;
     crew->open = true;

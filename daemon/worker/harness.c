@@ -5,6 +5,10 @@
 #include "worker/protocol.h"
 #include "worker/usage.h"
 
+/* After a shorter iteration, reading the counters would add more to them than the little that
+ * happens off the clock. */
+#define WORTH_STOPPING_COUNTERS (30 * MICROSECOND)
+
 struct plan {
     int64_t warmup_iterations;
     int64_t warmup_ns;
@@ -40,34 +44,53 @@ static void collect_lanes(struct work *work, struct tally *tally)
 static void iterate(struct harness *harness, struct tally *tally)
 {
     const struct strategy *strategy = harness->strategy;
+    const struct workload *workload = strategy->workload;
     struct work *work = &harness->work;
     work->longest_stall_ns = 0;
+    if (workload->reset) {
+        usage_stop_cpu(&tally->usage);
+        workload->reset(work);
+    }
 
-    usage_begin_cpu(&tally->usage);
+    usage_start_cpu(&tally->usage);
     int64_t began = clock_steady_ns();
     if (!harness->started && strategy->start)
         strategy->start(work);
     strategy->iterate(work);
     int64_t elapsed = clock_steady_ns() - began;
-    usage_end_cpu(&tally->usage);
+    if (elapsed > WORTH_STOPPING_COUNTERS)
+        usage_stop_cpu(&tally->usage);
 
     harness->started = true;
     tally->iterations++;
     tally->elapsed_ns += elapsed;
     /* Blocking code would stall a loop that called it for as long as it runs. */
     tally->longest_stalls_ns += work->longest_stall_ns ? work->longest_stall_ns : elapsed;
-    strategy->workload->settle(work);
+    if (workload->settle)
+        workload->settle(work);
     collect_lanes(work, tally);
 }
 
-static struct tally repeat(struct harness *harness, int64_t iterations, int64_t duration_ns)
+static void warm_up(struct harness *harness, const struct plan *plan)
+{
+    struct tally ignored = {0};
+    int64_t until = clock_steady_ns() + plan->warmup_ns;
+    harness->work.warming = true;
+    while (ignored.iterations < plan->warmup_iterations || clock_steady_ns() < until)
+        iterate(harness, &ignored);
+    harness->work.warming = false;
+}
+
+static struct tally measure(struct harness *harness, const struct plan *plan)
 {
     struct tally tally = {0};
     harness->work.pool_round_trips = 0;
+    harness->work.completed_steps = 0;
     harness->work.concurrency_reached = 1;
     usage_begin_io(&tally.usage);
-    while (tally.iterations < iterations || tally.elapsed_ns < duration_ns)
+    while (tally.iterations < plan->iterations || tally.elapsed_ns < plan->min_duration_ns)
         iterate(harness, &tally);
+    usage_stop_cpu(&tally.usage);
     usage_end_io(&tally.usage);
     return tally;
 }
@@ -78,6 +101,8 @@ static json_t *report(const struct work *work, const struct tally *tally, int64_
     json_t *counters = usage_to_json(&tally->usage);
     json_set_integer(counters, "pool_round_trips", work->pool_round_trips);
     json_set_integer(counters, "longest_stall_ns", tally->longest_stalls_ns);
+    if (json_object_get(work->settings, "steps"))
+        json_set_integer(counters, "completed_steps", work->completed_steps);
 
     json_t *result =
         json_pack("{s:s, s:b, s:o, s:O, s:O?}", "event", "result", "verified", work->checking,
@@ -116,9 +141,9 @@ json_t *harness_run(const struct strategy *strategy, json_t *request)
     work_make_lanes(work);
     strategy->workload->prepare(work);
 
-    repeat(&harness, plan.warmup_iterations, plan.warmup_ns);
+    warm_up(&harness, &plan);
     if (plan.pause)
         protocol_pause();
-    struct tally tally = repeat(&harness, plan.iterations, plan.min_duration_ns);
+    struct tally tally = measure(&harness, &plan);
     return report(work, &tally, resident_before);
 }

@@ -24,13 +24,19 @@ void loop_plan(struct work *work)
 {
     loop_get();
     work_plan_lane_per_operation(work);
-    int64_t pool_size = json_get_integer(work->settings, "pool_size");
-    if (pool_size && work->lane_count > pool_size)
+    if (work->lane_count > work->pool_size)
         json_add_note(work->warnings,
                       "%" PRId64
                       " operations are in progress, but libuv's pool serves only %" PRId64
-                      " at a time; set pool_size to \"match\" to lift that",
-                      work->lane_count, pool_size);
+                      " at a time; pool_size sets that, up to 1024",
+                      work->lane_count, work->pool_size);
+}
+
+int64_t loop_take_result(uv_fs_t *request)
+{
+    int64_t result = request->result;
+    uv_fs_req_cleanup(request);
+    return result;
 }
 
 static int64_t busy_time(uv_loop_t *loop)

@@ -8,12 +8,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 #include <uv.h>
+#include <zlib.h>
 #ifdef __GLIBC__
 #include <gnu/libc-version.h>
 #endif
@@ -46,7 +48,8 @@ static const char *obstacle_of(const struct strategy *strategy)
 
 static json_t *list_versions(void)
 {
-    json_t *versions = json_pack("{s:s, s:s, s:s}", "benchd", PACKAGE_VERSION, "libuv",
+    json_t *versions = json_pack("{s:s, s:s, s:s, s:s, s:s}", "benchd", PACKAGE_VERSION, "zlib",
+                                 zlibVersion(), "libdeflate", LIBDEFLATE_VERSION_STRING, "libuv",
                                  uv_version_string(), "compiler", __VERSION__);
 #ifdef __GLIBC__
     json_set_text(versions, "glibc", gnu_get_libc_version());

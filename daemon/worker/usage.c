@@ -38,14 +38,18 @@ static void add_cpu(struct usage *usage, int64_t sign)
     usage->totals[USAGE_INVOLUNTARY_SWITCHES] += sign * now.ru_nivcsw;
 }
 
-void usage_begin_cpu(struct usage *usage)
+void usage_start_cpu(struct usage *usage)
 {
-    add_cpu(usage, -1);
+    if (!usage->counting_cpu)
+        add_cpu(usage, -1);
+    usage->counting_cpu = true;
 }
 
-void usage_end_cpu(struct usage *usage)
+void usage_stop_cpu(struct usage *usage)
 {
-    add_cpu(usage, 1);
+    if (usage->counting_cpu)
+        add_cpu(usage, 1);
+    usage->counting_cpu = false;
 }
 
 static void add_io(struct usage *usage, int64_t sign)

@@ -19,12 +19,13 @@ enum usage_counter {
 /* Sums over the stretches between a `begin` and its `end`. Starts zeroed. */
 struct usage {
     int64_t totals[USAGE_COUNTERS];
+    bool counting_cpu;
     bool io_unknown;
 };
 
-/* CPU, faults and switches: one cheap call, so they can bracket each iteration. */
-void usage_begin_cpu(struct usage *usage);
-void usage_end_cpu(struct usage *usage);
+/* CPU, faults and switches. Starting or stopping twice does nothing. */
+void usage_start_cpu(struct usage *usage);
+void usage_stop_cpu(struct usage *usage);
 /* Calls and storage reads, which releasing memory between iterations does not change. */
 void usage_begin_io(struct usage *usage);
 void usage_end_io(struct usage *usage);

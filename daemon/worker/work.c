@@ -26,12 +26,17 @@ static void add_group(struct work *work, const json_t *group)
 static void list_files(struct work *work, const json_t *request)
 {
     const json_t *groups = json_object_get(request, "file_groups");
-    int64_t count = 0;
+    const json_t *named = json_object_get(request, "files");
+    int64_t count = (int64_t)json_array_size(named);
     FOR_EACH_ITEM (group, i, groups)
         count += json_get_integer(group, "count");
     work->files = xcalloc((size_t)count, sizeof *work->files);
     FOR_EACH_ITEM (group, i, groups)
         add_group(work, group);
+    FOR_EACH_ITEM (file, i, named)
+        work->files[work->file_count++] =
+            (struct file){.path = xstrdup(json_get_text_or(file, "path", "")),
+                          .size = json_get_integer(file, "size")};
 }
 
 void work_init(struct work *work, const json_t *request)
@@ -43,6 +48,9 @@ void work_init(struct work *work, const json_t *request)
         .concurrency = json_text_is(settings, "concurrency", "unbounded")
                            ? UNBOUNDED
                            : larger(1, json_get_integer(settings, "concurrency")),
+        .pool_size = json_get_integer(request, "pool_size"),
+        .io_delay_ns = json_get_integer(request, "io_delay_ns"),
+        .output_directory = xstrdup(json_get_text_or(request, "output_directory", "")),
         .lane_count = 1,
         .huge_pages = json_get_flag(settings, "huge_pages"),
         .warnings = json_array(),

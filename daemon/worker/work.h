@@ -24,6 +24,7 @@ struct lane {
 
 struct work {
     json_t *settings;
+    bool warming;
     bool checking; /* the untimed iteration that checks every chunk */
 
     struct file *files;
@@ -33,11 +34,16 @@ struct work {
     int64_t bytes;      /* in one iteration */
     int64_t alignment;  /* of direct I/O; 1 otherwise */
 
+    int64_t pool_size;
+    int64_t io_delay_ns;
+    char *output_directory;
+
     /* From the settings; a strategy's plan may change them. */
     int64_t concurrency;
     int64_t chunk_size;
     int64_t lane_count;
     bool huge_pages;
+    int64_t huge_pages_from; /* 0 for every buffer that can have them */
 
     struct lane *lanes;
     void *workload_state;
@@ -48,13 +54,16 @@ struct work {
     json_t *warnings;
     int64_t concurrency_reached;
     int64_t pool_round_trips;
+    int64_t completed_steps;
     int64_t longest_stall_ns; /* stays 0 without an event loop */
 };
 
 struct workload {
     /* Off the clock, after the strategy's plan. */
     void (*prepare)(struct work *work);
-    /* Off the clock, after each iteration: checks it and releases what it held. */
+    /* Optional, off the clock, before each iteration. */
+    void (*reset)(struct work *work);
+    /* Optional, off the clock, after each iteration: checks it and releases what it held. */
     void (*settle)(struct work *work);
 };
 

@@ -37,6 +37,7 @@ CREATE TABLE jobs (
     samples_total INTEGER NOT NULL,
     settings TEXT NOT NULL,
     notes TEXT NOT NULL,
+    claims TEXT NOT NULL,
     spec TEXT NOT NULL,
     cases TEXT NOT NULL
 ) STRICT;

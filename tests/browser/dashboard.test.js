@@ -74,6 +74,17 @@ test('from an empty page to a job, its results and their history', async (t) => 
   assert.deepEqual(page.problems, []);
 });
 
+test("a preset's claims stand above its results", async (t) => {
+  const daemon = await startDaemon(t);
+  const page = await openPage(t);
+  const job = await daemon.run({ preset: 'small-files', samples: 6 });
+  await page.goto(`${daemon.url}/#/jobs/${job.id}`);
+  const row = await page.getByRole('row', { name: job.claims[0].text }).textContent();
+  assert.ok(row.includes(`${job.claims[0].ratio.toFixed(2)}×`) && row.endsWith('12.21×'), row);
+  await page.snap('claims');
+  assert.deepEqual(page.problems, []);
+});
+
 test('a running job shows live progress and can be cancelled', async (t) => {
   const daemon = await startDaemon(t);
   const page = await openPage(t);

@@ -1,71 +1,169 @@
-// Every strategy in the catalog, on awkward sizes and with every setting that applies to it. The
-// workers check each chunk and the daemon each count, so `done` and `verified` carry the proof.
+// Every strategy of every runtime in the catalog, on awkward input and with every setting that
+// applies to it. The workers check each chunk and the daemon each count and output, so `done` and
+// `verified` carry the proof; the last test shows that the checks can fail.
 
 import assert from 'node:assert/strict';
+import crypto from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
 import test from 'node:test';
-import { assertAllDone, startDaemon } from '../support/daemon.js';
+import { assertAllDone, scratch, startDaemon } from '../support/daemon.js';
+import { NODE_FLAGS } from '../support/nodes.js';
 
 const SIZES = [0, 1, 4095, 4096, 10000, 131072, 300001, 300001, 2 ** 21 + 5];
+const ONCE = { samples: 1, warmup: 0 };
 
-const CASES = {
-  read: [
-    {
-      file_sizes: SIZES,
-      passes: 2,
-      concurrency: 3,
-      buffer: ['keep', 'free', 'concat', 'concat_free', 'reuse'],
-      chunk_size: ['auto', 5000],
+const READS = [
+  {
+    file_sizes: SIZES,
+    passes: 2,
+    concurrency: 3,
+    buffer: ['keep', 'concat_free', 'reuse'],
+    chunk_size: 5000,
+  },
+  { file_sizes: SIZES, buffer: ['free', 'concat'], chunk_size: 'auto', warmup: 1 },
+  {
+    file_sizes: SIZES,
+    encoding: 'utf8',
+    buffer: ['keep', 'concat', 'reuse'],
+    chunk_size: 'whole',
+    concurrency: 'unbounded',
+    pool_size: 'match',
+  },
+  { file_sizes: SIZES, cache: 'cold', encoding: 'utf8' },
+  { file_sizes: [0, 12, 2732], copies: 50, passes: 3, concurrency: 100 },
+  { file_size: 0, warmup: 1 },
+];
+
+const NATIVE_READS = [
+  { file_sizes: SIZES, buffer_offset: 16 },
+  {
+    file_sizes: SIZES,
+    cache: ['cold', 'direct'],
+    buffer: ['keep', 'concat', 'reuse'],
+    chunk_size: 65536,
+    concurrency: 2,
+  },
+  { file_sizes: [0, 12, 2732], copies: 9, cache: ['warm', 'direct'], buffer: ['concat', 'reuse'] },
+];
+
+const WORKLOADS = {
+  read: {
+    cases: ({ runtime, name }) =>
+      runtime !== 'native'
+        ? READS
+        : [
+            ...READS,
+            ...NATIVE_READS.map((one) => (name === 'mmap' ? { ...one, cache: 'cold' } : one)),
+          ],
+    check({ case: settings, bytes, cache, name }) {
+      const total = settings.file_sizes.reduce((sum, size) => sum + size);
+      assert.equal(bytes, total * settings.copies * settings.passes);
+      assert.equal(cache.achieved, total ? true : null, name);
     },
-    {
-      file_sizes: SIZES,
-      encoding: 'utf8',
-      buffer: ['keep', 'concat', 'reuse'],
-      chunk_size: 'whole',
-      concurrency: 'unbounded',
-      pool_size: 'match',
+  },
+  gzip: {
+    cases: ({ runtime, name }) => [
+      { corpus: 'odd', level: 1, concurrency: 2, chunk_size: 5000, passes: 2, warmup: 1 },
+      {
+        corpus: 'odd',
+        level: 9,
+        concurrency: 'unbounded',
+        cache: 'cold',
+        codec: runtime === 'native' && name !== 'stream' ? 'libdeflate' : 'zlib',
+      },
+    ],
+    check({ case: { passes }, bytes, operations, output_bytes: output }) {
+      assert.deepEqual([bytes, operations], [3300001 * passes, 4 * passes]);
+      assert.ok(output > 300000 * passes && output < 400000 * passes);
     },
-    { file_sizes: SIZES, buffer_offset: 16, warmup: 1 },
-    {
-      file_sizes: SIZES,
-      cache: ['cold', 'direct'],
-      buffer: ['keep', 'concat', 'reuse'],
-      chunk_size: 65536,
-      concurrency: 2,
+  },
+  flow: {
+    cases: () => [
+      { executions: 20, steps: 3, io_delay: '2ms', warmup: 1 },
+      { executions: 3, steps: 0 },
+    ],
+    check({ case: { executions, steps }, operations, counters, time_ns: time }) {
+      assert.deepEqual([operations, counters.completed_steps], [executions, executions * steps]);
+      assert.ok(time.median >= steps * 1e6, 'coarse timers cut a wait short by less than 1 ms');
     },
-    {
-      file_sizes: [0, 12, 2732],
-      copies: 50,
-      passes: 3,
-      concurrency: 100,
-      buffer: ['keep', 'concat', 'reuse'],
-    },
-    { file_sizes: [0, 12, 2732], copies: 9, cache: 'direct' },
-    { file_size: 0 },
-  ],
+  },
 };
 
-test('every available strategy does all the work under every setting', async (t) => {
-  const daemon = await startDaemon(t);
-  const { strategies } = await daemon.get('catalog');
-  assert.ok(strategies.length >= 7);
-  for (const { name, workload, runtime, available, reason } of strategies) {
-    await t.test(`${runtime} ${workload} ${name}`, { skip: !available && reason }, async () => {
-      const job = await daemon.run({
-        workload,
-        runtime,
-        strategy: name,
-        samples: 1,
-        warmup: 0,
-        cases: CASES[workload],
+function oddCorpus(t) {
+  const directory = scratch(t);
+  fs.mkdirSync(path.join(directory, 'a b/ü'), { recursive: true });
+  const files = {
+    empty: '',
+    'a b/one': 'x',
+    'a b/ü/noise': crypto.randomBytes(300000),
+    large: 'benchmark '.repeat(300000),
+  };
+  for (const [name, content] of Object.entries(files))
+    fs.writeFileSync(path.join(directory, name), content);
+  return directory;
+}
+
+/** The only gaps that the catalog may have here. */
+function isExcused({ runtime, workload, name, reason }) {
+  if (runtime === 'node6') return workload !== 'flow' || name === 'async';
+  return runtime === 'node8' ? workload !== 'flow' : name === 'io_uring' && /refuses/.test(reason);
+}
+
+test('every strategy of every runtime does all the work under every setting', async (t) => {
+  const daemon = await startDaemon(t, {
+    flags: [...NODE_FLAGS, '--corpus', `odd=${oddCorpus(t)}`],
+  });
+  const catalog = await daemon.get('catalog');
+  for (const strategy of catalog.strategies)
+    assert.equal(strategy.available, !isExcused(strategy), JSON.stringify(strategy));
+
+  for (const { name: runtime, version } of catalog.runtimes) {
+    for (const [workload, { cases, check }] of Object.entries(WORKLOADS)) {
+      const offered = catalog.strategies.filter(
+        (one) => one.available && one.runtime === runtime && one.workload === workload,
+      );
+      if (!offered.length) continue;
+      await t.test(`${runtime} ${workload}: ${offered.length} strategies`, async () => {
+        const entries = offered.flatMap((strategy) =>
+          cases(strategy).map((one) => ({ ...one, strategy: strategy.name })),
+        );
+        const job = await daemon.run({ workload, runtime, ...ONCE, cases: entries });
+        assertAllDone(job);
+        for (const run of job.runs) {
+          check(run);
+          assert.equal(run.conditions.runtime_version, version);
+          assert.ok(
+            run.peak_rss_bytes > 0 &&
+              run.counters.user_cpu_ns >= 0 &&
+              run.counters.minor_page_faults >= 0,
+          );
+        }
       });
-      const expectedToRun = ({ case: { cache } }) => !(name === 'mmap' && cache === 'direct');
-      const runs = job.runs.filter(expectedToRun);
-      assertAllDone({ runs });
-      for (const { case: settings, bytes, cache, name: title } of runs) {
-        const total = settings.file_sizes.reduce((sum, size) => sum + size);
-        assert.equal(bytes, total * settings.copies * settings.passes);
-        assert.equal(cache.achieved, total ? true : null, title);
-      }
-    });
+    }
   }
+});
+
+test('every read strategy notices one wrong byte', async (t) => {
+  const daemon = await startDaemon(t);
+  await daemon.run({ file_size: 300001, ...ONCE });
+  const file = path.join(daemon.files, 'data-300001/0');
+  const { atime, mtime } = fs.statSync(file);
+  const content = fs.readFileSync(file);
+  content[300000] ^= 1;
+  fs.writeFileSync(file, content);
+  fs.utimesSync(file, atime, mtime);
+
+  const offered = (await daemon.get('catalog')).strategies.filter(
+    (one) => one.available && one.workload === 'read',
+  );
+  const cases = offered.map(({ runtime, name }) => ({ runtime, strategy: name }));
+  const { runs } = await daemon.run({
+    file_size: 300001,
+    buffer: ['keep', 'reuse'],
+    cases,
+    ...ONCE,
+  });
+  assert.equal(runs.length, offered.length * 2);
+  for (const run of runs) assert.match(run.error, /^verification failed/, run.name);
 });

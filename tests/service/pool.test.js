@@ -5,7 +5,16 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { assertAllDone, isAlive, readAll, scratch, startDaemon, until } from '../support/daemon.js';
+import {
+  Daemon,
+  defer,
+  assertAllDone,
+  isAlive,
+  readAll,
+  scratch,
+  startDaemon,
+  until,
+} from '../support/daemon.js';
 import { startFake } from '../support/fake.js';
 
 const QUICK = { file_size: 1, samples: 1, warmup: 0 };
@@ -99,6 +108,20 @@ test('another daemon on the host waits, and writes no test file meanwhile', asyn
   assert.deepEqual(fs.readdirSync(second.files), ['lock']);
   first.release();
   assertAllDone(await second.finish(job));
+});
+
+test('a daemon that starts during a sample creates its database after it', async (t) => {
+  const flags = ['--host-lock', path.join(scratch(t), 'host')];
+  const first = await startFake(t, HOLDS, { flags });
+  await first.submit(HELD);
+  await first.sampling();
+  const second = new Daemon(scratch(t), { flags });
+  defer(t, () => second.stop());
+  const started = second.start();
+  await until('it says that it waits', () => /waiting for another benchd/.test(second.log));
+  assert.deepEqual(fs.readdirSync(second.state), ['lock']);
+  first.release();
+  await started;
 });
 
 test('jobs submitted during a sample are synced and checkpointed only after it', async (t) => {

@@ -75,6 +75,34 @@ test('counters show what each strategy really did', async (t) => {
   );
 });
 
+test('a single thread never uses much more CPU time than it took', async (t) => {
+  const daemon = await startDaemon(t);
+  const {
+    runs: [run],
+  } = await daemon.run({ file_size: 100, samples: 9 });
+  assert.ok(run.counters.user_cpu_ns + run.counters.system_cpu_ns < run.time_ns.max * 1.25);
+});
+
+test('a warm case finds the cache laid out alike, whoever read the files before', async (t) => {
+  const daemon = await startDaemon(t);
+  const mapped = { file_size: '32MiB', strategy: 'mmap' };
+  const cold = { file_size: '32MiB', strategy: 'tuned', cache: 'cold' };
+  const alone = await daemon.run({ ...mapped, samples: 1 });
+  const mixed = await daemon.run({ cases: [mapped, cold], samples: 4 });
+  const [usual] = alone.runs[0].sample_figures.minor_page_faults;
+  for (const faults of mixed.runs[0].sample_figures.minor_page_faults)
+    assert.ok(faults < usual * 3, `${faults} against ${usual}`);
+});
+
+test('tuned does not multiply the memory of kept files, and counts its batches', async (t) => {
+  const daemon = await startDaemon(t);
+  const {
+    runs: [kept, small],
+  } = await daemon.run({ strategy: 'tuned', copies: 200, file_size: ['512KiB', 100], ...ONCE });
+  assert.ok(kept.rss_growth_bytes < kept.bytes * 1.4);
+  assert.ok(small.concurrency_reached >= (small.chosen.batch_files ?? 1));
+});
+
 test('each buffer mode holds the memory that it says, and no peak is inherited', async (t) => {
   const daemon = await startDaemon(t);
   const { runs } = await daemon.run({
@@ -192,6 +220,8 @@ test('what cannot be honoured is unsupported, and refused when it is all there i
   const impossible = [
     [{ file_size: 1, strategy: 'mmap', cache: 'direct' }, /mmap cannot honour/],
     [{ file_size: 10000, cache: 'direct', chunk_size: 1000 }, /alignment of \d+ bytes/],
+    [{ file_size: 1, huge_pages: true }, /128 KiB or more/],
+    [{ file_size: '128KiB', huge_pages: true, passes: 2 ** 23 }, /needs 16.0 TiB of memory/],
     [{ file_size: '900TiB' }, /need 900 TiB.*room for [\d.]+ .iB/],
     [{ file_size: '1MiB', passes: 1e8 }, /needs 95.4 TiB of memory.*but [\d.]+ .iB is available/],
   ];

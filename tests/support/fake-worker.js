@@ -5,6 +5,7 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import readline from 'node:readline';
+import zlib from 'node:zlib';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const lines = readline.createInterface({ input: process.stdin })[Symbol.asyncIterator]();
@@ -12,9 +13,32 @@ const request = JSON.parse((await lines.next()).value);
 const send = (event) => console.log(JSON.stringify(event));
 const hang = () => sleep(120000);
 
+function compress(fault) {
+  const { files, output_directory: directory } = request;
+  files.forEach(({ path }, i) => {
+    const packed = zlib.gzipSync(
+      fault === 'swap' ? fs.readFileSync(path).reverse() : fs.readFileSync(path),
+    );
+    const spoilt = {
+      cut: packed.subarray(0, -1),
+      append: Buffer.concat([packed, Buffer.from('junk')]),
+    }[fault];
+    if (fault !== 'omit') fs.writeFileSync(`${directory}/${i}.gz`, spoilt ?? packed);
+  });
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  send({
+    event: 'result',
+    verified: true,
+    iterations: 1,
+    elapsed_ns: 1,
+    bytes,
+    operations: files.length,
+  });
+}
+
 async function measure() {
   const log = `${process.env.FAKE_WORKER}/requests.jsonl`;
-  const { strategy, passes, file_sizes: sizes, copies } = request.case;
+  const { strategy, passes, file_sizes: sizes = [0], copies = 1 } = request.case;
   const script =
     JSON.parse(fs.readFileSync(`${process.env.FAKE_WORKER}/script.json`))[strategy] ?? {};
   const earlier =
@@ -36,6 +60,7 @@ async function measure() {
     send({ event: 'ready' });
     await lines.next();
   }
+  if (request.output_directory) return compress(script.does);
   const times = script.times ?? [1e6];
   send({
     event: 'result',

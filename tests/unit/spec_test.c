@@ -66,6 +66,57 @@ TEST(file_sizes_is_one_set_and_a_list_of_lists_sweeps)
                  "read 1KiB copies=4|read 2KiB copies=2");
 }
 
+TEST(long_sets_with_the_same_count_and_total_are_different_work)
+{
+    struct error error;
+    json_t *plan =
+        try_plan("{'file_sizes': [[2, 2, 2, 2, 2, 2, 2], [1, 1, 1, 1, 1, 1, 8]]}", &error);
+    const json_t *cases = json_object_get(plan, "cases");
+    assert_string_not_equal(json_get_text(json_array_get(cases, 0), "work"),
+                            json_get_text(json_array_get(cases, 1), "work"));
+    json_decref(plan);
+}
+
+TEST(each_workload_and_runtime_has_its_own_defaults)
+{
+    assert_cases(
+        "{'workload': ['read', 'gzip', 'flow'], 'file_size': 1, 'level': 9, 'runtime': 'node'}",
+        "name",
+        "read sync runtime=node 1B|gzip sync runtime=node level=9|flow callback runtime=node");
+}
+
+TEST(settings_override_a_preset_and_scale_leaves_them_alone)
+{
+    assert_cases("{'preset': 'quick', 'scale': 0.25, 'strategy': 'sync'}", "work",
+                 "read 4MiB+8MiB|read 4MiB+8MiB|read 4MiB+8MiB");
+    assert_cases("{'preset': 'quick', 'scale': 0.25, 'file_size': '1m', 'concurrency': 8}", "name",
+                 "read sync 1MiB|read async 1MiB concurrency=8|read tuned 1MiB");
+    assert_cases("{'preset': 'repeat-read', 'scale': 0.01, 'cases': [{'runtime': 'go'}]}", "name",
+                 "read sync runtime=go 12B passes=100 buffer=free encoding=utf8");
+    assert_refused("{'preset': 'large-file'}", "preset", "\"large-files\"");
+    assert_refused("{'preset': 'quick', 'scale': '0,5'}", "scale", "0.5");
+    assert_refused("{'preset': 'quick', 'passes': 0}", "passes", "use 1 to");
+    assert_refused("{'file_size': 1, 'scale': 2}", "scale", "preset");
+}
+
+#define LABELLED "'file_size': 1, 'cases': [{'label': 'old'}, {'label': 'new'}], "
+
+TEST(a_claim_that_cannot_be_judged_is_refused)
+{
+    assert_refused("{" LABELLED "'expect': [{'case': 'nwe', 'base': 'old', 'max_ratio': 1}]}",
+                   "expect[0].case", "mean \"new\"");
+    assert_refused("{" LABELLED "'expect': [{'case': 'new', 'max_ratio': 1}]}", "expect[0].base",
+                   "needs");
+    assert_refused("{" LABELLED "'expect': [{'case': 'new', 'base': 'old'}]}",
+                   "expect[0].min_ratio", "needs");
+    assert_refused("{" LABELLED
+                   "'expect': [{'case': 'new', 'base': 'old', 'min_ratio': 3, 'max_ratio': 2}]}",
+                   "expect[0].min_ratio", "no larger");
+    assert_refused("{" LABELLED "'expect': [{'case': 'new', 'base': 'old', 'maxratio': 1}]}",
+                   "expect[0].maxratio", "\"max_ratio\"");
+    assert_refused("{" LABELLED "'expect': ['new']}", "expect", "list of objects");
+}
+
 TEST(equal_combinations_merge_but_entries_never_do)
 {
     assert_cases("{'file_size': ['1k', 1024], 'chunk_size': ['auto', 'whole']}", "name",

@@ -26,7 +26,7 @@ export function panel(...children) {
 
 /** @param {string} state @returns {HTMLElement} */
 export function stateLabel(state) {
-  return element('span', { className: `state ${state}` }, state);
+  return element('span', { className: `state ${state}` }, state.replaceAll('_', ' '));
 }
 
 /** @param {string[]} lines @returns {Child} */

@@ -2,6 +2,7 @@
 
 import { ApiError, events, get, post } from '../api.js';
 import { timeBar } from '../components/bar.js';
+import { claimsPanel } from '../components/claims.js';
 import { element, fill, panel, remarks, stateLabel } from '../components/dom.js';
 import { progressBar } from '../components/progress.js';
 import { table } from '../components/table.js';
@@ -97,5 +98,6 @@ export async function mount(screen) {
   /** @type {Job} */
   let job = await get(`jobs/${encodeURIComponent(screen.id)}`, screen.signal);
   if (job.progress.phase !== 'finished') job = await follow(screen, job);
-  show(screen.root, job, rankedGroups(job.runs).map(results));
+  const claims = job.claims.length ? [claimsPanel(job.claims)] : [];
+  show(screen.root, job, [...claims, ...rankedGroups(job.runs).map(results)]);
 }

@@ -6,16 +6,8 @@
 #include "worker/read/transfer.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
-
-struct mapper {
-    struct work *work;
-    struct crew *crew;
-    bool copies;
-    atomic_int_fast64_t next_operation;
-};
 
 static struct buffer map_file(struct transfer *transfer)
 {
@@ -24,7 +16,7 @@ static struct buffer map_file(struct transfer *transfer)
     if (mapping.mapped)
         mapping.base = mmap(NULL, (size_t)mapping.mapped, PROT_READ, MAP_SHARED, transfer->fd, 0);
     if (mapping.base == MAP_FAILED && errno == ENOMEM)
-        protocol_fail("failed", "out of mappings (vm.max_map_count); use buffer \"free\"");
+        protocol_fail("unsupported", "out of mappings (vm.max_map_count); use buffer \"free\"");
     if (mapping.base == MAP_FAILED)
         protocol_fail_call("map", transfer->file->path, errno);
     transfer_close(transfer);
@@ -76,35 +68,20 @@ static void read_by_copying(struct work *work, struct lane *lane, int64_t operat
     transfer_end(&transfer, lane);
 }
 
-static void read_files(void *context, int64_t thread)
-{
-    struct mapper *mapper = context;
-    struct work *work = mapper->work;
-    for (int64_t next; (next = atomic_fetch_add(&mapper->next_operation, 1)) < work->operations;)
-        (mapper->copies ? read_by_copying : read_in_place)(work, &work->lanes[thread], next);
-}
-
-static void plan(struct work *work)
-{
-    work_plan_lane_per_operation(work);
-    crew_limit_lanes(work);
-}
-
 static void start(struct work *work)
 {
-    struct mapper *mapper = work->strategy_state = xcalloc(1, sizeof *mapper);
-    mapper->work = work;
-    mapper->copies = !json_text_is(work->settings, "buffer", "keep") &&
-                     !json_text_is(work->settings, "buffer", "free");
-    mapper->crew = crew_create(work, work->lane_count, read_files, mapper);
+    bool in_place = json_text_is(work->settings, "buffer", "keep") ||
+                    json_text_is(work->settings, "buffer", "free");
+    work->strategy_state =
+        crew_create_for_tasks(work, work->operations, in_place ? read_in_place : read_by_copying);
 }
 
 static void iterate(struct work *work)
 {
-    struct mapper *mapper = work->strategy_state;
-    atomic_store(&mapper->next_operation, 0);
-    crew_run(mapper->crew);
+    crew_run(work->strategy_state);
 }
 
-const struct strategy read_mmap = {
-    .workload = &read_workload, .plan = plan, .start = start, .iterate = iterate};
+const struct strategy read_mmap = {.workload = &read_workload,
+                                   .plan = crew_plan_per_operation,
+                                   .start = start,
+                                   .iterate = iterate};

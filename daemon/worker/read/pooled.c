@@ -15,18 +15,11 @@ static void submitted(struct pooled_file *file, int failure)
     file->transfer.work->pool_round_trips++;
 }
 
-static int64_t take_result(uv_fs_t *request)
-{
-    int64_t result = request->result;
-    uv_fs_req_cleanup(request);
-    return result;
-}
-
 static void after_open(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
     const struct pooled *pooled = file->transfer.work->strategy_state;
-    transfer_opened(&file->transfer, (int)take_result(request));
+    transfer_opened(&file->transfer, (int)loop_take_result(request));
     pooled->on_open(file);
 }
 
@@ -59,7 +52,7 @@ static void read_rest_of_chunk(struct pooled_file *file)
 static void after_read(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
-    if (transfer_advance(&file->transfer, &file->chunk, take_result(request)))
+    if (transfer_advance(&file->transfer, &file->chunk, loop_take_result(request)))
         file->then(file);
     else
         read_rest_of_chunk(file);
@@ -75,7 +68,7 @@ void pooled_read(struct pooled_file *file, int64_t offset, pooled_step *then)
 static void after_read_end(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
-    int64_t result = take_result(request);
+    int64_t result = loop_take_result(request);
     if (result)
         transfer_advance(&file->transfer, &(struct chunk){0}, result); /* reports what is wrong */
     file->then(file);
@@ -94,7 +87,7 @@ void pooled_read_end(struct pooled_file *file, pooled_step *then)
 static void after_close(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
-    int64_t result = take_result(request);
+    int64_t result = loop_take_result(request);
     if (result < 0)
         protocol_fail_call("close", file->transfer.file->path, (int)-result);
     transfer_end(&file->transfer, file->lane);

@@ -28,17 +28,15 @@ static const struct reading *reading_of(const struct transfer *transfer)
     return transfer->work->workload_state;
 }
 
-static int64_t smallest_huge_buffer(struct work *work, int64_t largest_buffer)
+static int64_t smallest_huge_buffer(const struct work *work)
 {
     if (!work->huge_pages)
         return 0;
-    if (!json_get_flag(work->settings, "huge_pages"))
-        return BUFFER_HUGE_PAGE / 4; /* a strategy's own choice: only where they pay */
+    if (work->huge_pages_from)
+        return work->huge_pages_from;
     if (!buffer_huge_pages_offered())
         protocol_fail("unsupported", "transparent huge pages are switched off on this machine; see "
                                      "/sys/kernel/mm/transparent_hugepage/enabled");
-    if (largest_buffer < BUFFER_MAPPED_FROM)
-        protocol_fail("unsupported", "huge_pages needs a buffer of 128 KiB or more");
     return BUFFER_MAPPED_FROM;
 }
 
@@ -54,8 +52,7 @@ static void prepare(struct work *work)
     reading->style = (struct buffer_style){
         .offset = json_get_integer(work->settings, "buffer_offset"),
         .alignment = work->alignment,
-        .huge_from =
-            smallest_huge_buffer(work, reading->reuse ? work->chunk_size : work->largest_file),
+        .huge_from = smallest_huge_buffer(work),
     };
     buffer_set_up(&reading->style);
 

@@ -28,6 +28,7 @@ enum {
 struct tuned {
     struct split_plan plan;
     struct split *split;
+    int64_t *depths;        /* the deepest batch of each thread, in this iteration */
     struct batch **batches; /* one per thread */
 };
 
@@ -36,6 +37,7 @@ static void read_batch(struct work *work, int64_t thread, int64_t first, int64_t
     struct tuned *tuned = work->strategy_state;
     if (!tuned->batches[thread])
         tuned->batches[thread] = batch_create();
+    tuned->depths[thread] = larger(tuned->depths[thread], count);
     batch_read(tuned->batches[thread], work, &work->lanes[thread * BATCH_FILES], first, count);
 }
 
@@ -63,7 +65,11 @@ static void plan(struct work *work)
     bool cached = json_text_is(work->settings, "cache", "warm");
     bool reuse = json_text_is(work->settings, "buffer", "reuse");
 
-    work->huge_pages = work->largest_file >= BUFFER_HUGE_PAGE / 4 && !(reuse && cached) &&
+    bool kept = json_text_is(work->settings, "buffer", "keep") ||
+                json_text_is(work->settings, "buffer", "concat");
+    /* A huge page pays from a quarter full, but kept buffers would pile the empty parts up. */
+    work->huge_pages_from = BUFFER_HUGE_PAGE / 4 * (kept ? 3 : 1);
+    work->huge_pages = work->largest_file >= work->huge_pages_from && !(reuse && cached) &&
                        buffer_huge_pages_offered();
     work->chunk_size = smaller(work->chunk_size, choose_chunk(work, cached, reuse));
     bool batched = work->largest_file <= LARGEST_BATCHED_FILE &&
@@ -78,6 +84,7 @@ static void plan(struct work *work)
         .batch = batched ? BATCH_FILES : FILES_PER_TURN,
         .read_batch = batched ? read_batch : NULL,
     };
+    tuned->depths = xcalloc((size_t)threads, sizeof *tuned->depths);
     tuned->batches = xcalloc((size_t)threads, sizeof(struct batch *));
     work->lane_count = threads * tuned->plan.lanes_per_thread;
 
@@ -106,6 +113,13 @@ static void iterate(struct work *work)
     else
         for (int64_t operation = 0; operation < work->operations; operation++)
             transfer_whole_file(work, work->lanes, operation);
+
+    int64_t in_flight = 0;
+    for (int64_t thread = 0; thread < tuned->plan.threads; thread++) {
+        in_flight += tuned->depths[thread];
+        tuned->depths[thread] = 0;
+    }
+    work->concurrency_reached = larger(work->concurrency_reached, in_flight);
 }
 
 const struct strategy read_tuned = {

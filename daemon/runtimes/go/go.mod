@@ -1,0 +1,3 @@
+module benchd-go
+
+go 1.19
