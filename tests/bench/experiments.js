@@ -10,7 +10,7 @@ const EXPERIMENTS = {
   'gzip-site': {},
   'repeat-read': {},
   'async-patterns': {},
-  'large-files': withOldNode,
+  'large-files': { ...withOldNode, samples: 7 },
 };
 
 export async function run(only) {

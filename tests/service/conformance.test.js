@@ -8,7 +8,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { assertAllDone, scratch, startDaemon } from '../support/daemon.js';
-import { NODE_FLAGS } from '../support/nodes.js';
+import { NODES, NODE_FLAGS } from '../support/nodes.js';
 
 const SIZES = [0, 1, 4095, 4096, 10000, 131072, 300001, 300001, 2 ** 21 + 5];
 const ONCE = { samples: 1, warmup: 0 };
@@ -49,6 +49,7 @@ const NATIVE_READS = [
 
 const WORKLOADS = {
   read: {
+    essential: 2,
     cases: ({ runtime, name }) =>
       runtime !== 'native'
         ? READS
@@ -63,6 +64,7 @@ const WORKLOADS = {
     },
   },
   gzip: {
+    essential: 1,
     cases: ({ runtime, name }) => [
       { corpus: 'odd', level: 1, concurrency: 2, chunk_size: 5000, passes: 2, warmup: 1 },
       {
@@ -79,6 +81,7 @@ const WORKLOADS = {
     },
   },
   flow: {
+    essential: 1,
     cases: () => [
       { executions: 20, steps: 3, io_delay: '2ms', warmup: 1 },
       { executions: 3, steps: 0 },
@@ -110,39 +113,53 @@ function isExcused({ runtime, workload, name, reason }) {
   return runtime === 'node8' ? workload !== 'flow' : name === 'io_uring' && /refuses/.test(reason);
 }
 
-test('every strategy of every runtime does all the work under every setting', async (t) => {
-  const daemon = await startDaemon(t, {
-    flags: [...NODE_FLAGS, '--corpus', `odd=${oddCorpus(t)}`],
-  });
-  const catalog = await daemon.get('catalog');
-  for (const strategy of catalog.strategies)
-    assert.equal(strategy.available, !isExcused(strategy), JSON.stringify(strategy));
-
-  for (const { name: runtime, version } of catalog.runtimes) {
-    for (const [workload, { cases, check }] of Object.entries(WORKLOADS)) {
-      const offered = catalog.strategies.filter(
-        (one) => one.available && one.runtime === runtime && one.workload === workload,
+async function conform(t, flags, runtime, offered) {
+  const daemon = await startDaemon(t, { flags });
+  for (const [workload, { cases, check, essential }] of Object.entries(WORKLOADS)) {
+    // Old versions of Node.js take half a second to start, so the extra ones get fewer cases.
+    const count = NODES.includes(runtime.name) ? essential : undefined;
+    const entries = offered
+      .filter((strategy) => strategy.workload === workload)
+      .flatMap((strategy) =>
+        cases(strategy)
+          .slice(0, count)
+          .map((one) => ({ ...one, strategy: strategy.name })),
       );
-      if (!offered.length) continue;
-      await t.test(`${runtime} ${workload}: ${offered.length} strategies`, async () => {
-        const entries = offered.flatMap((strategy) =>
-          cases(strategy).map((one) => ({ ...one, strategy: strategy.name })),
-        );
-        const job = await daemon.run({ workload, runtime, ...ONCE, cases: entries });
-        assertAllDone(job);
-        for (const run of job.runs) {
-          check(run);
-          assert.equal(run.conditions.runtime_version, version);
-          assert.ok(
-            run.peak_rss_bytes > 0 &&
-              run.counters.user_cpu_ns >= 0 &&
-              run.counters.minor_page_faults >= 0,
-          );
-        }
-      });
+    if (!entries.length) continue;
+    const job = await daemon.run({ workload, runtime: runtime.name, ...ONCE, cases: entries });
+    assertAllDone(job);
+    for (const run of job.runs) {
+      check(run);
+      assert.equal(run.conditions.runtime_version, runtime.version);
+      assert.ok(
+        run.peak_rss_bytes > 0 &&
+          run.counters.user_cpu_ns >= 0 &&
+          run.counters.minor_page_faults >= 0,
+      );
     }
   }
-});
+}
+
+test(
+  'every strategy of every runtime does all the work under every setting',
+  { concurrency: 2 },
+  async (t) => {
+    const flags = [...NODE_FLAGS, '--corpus', `odd=${oddCorpus(t)}`];
+    const catalog = await (await startDaemon(t, { flags })).get('catalog');
+    for (const strategy of catalog.strategies)
+      assert.equal(strategy.available, !isExcused(strategy), JSON.stringify(strategy));
+    await Promise.all(
+      catalog.runtimes.map((runtime) => {
+        const offered = catalog.strategies.filter(
+          (one) => one.available && one.runtime === runtime.name,
+        );
+        return t.test(`${runtime.name} ${runtime.version}: ${offered.length} strategies`, (own) =>
+          conform(own, flags, runtime, offered),
+        );
+      }),
+    );
+  },
+);
 
 test('every read strategy notices one wrong byte', async (t) => {
   const daemon = await startDaemon(t);
