@@ -35,10 +35,24 @@ libbase_a_SOURCES = \
 
 libservice_a_SOURCES = \
 	daemon/options.c daemon/options.h \
+	daemon/analysis/claims.c daemon/analysis/claims.h \
+	daemon/analysis/comparison.c daemon/analysis/comparison.h \
+	daemon/analysis/contrast.c daemon/analysis/contrast.h \
+	daemon/analysis/counters.c daemon/analysis/counters.h \
+	daemon/analysis/differences.c daemon/analysis/differences.h \
+	daemon/analysis/explanation.c daemon/analysis/explanation.h \
+	daemon/analysis/inquiry.c daemon/analysis/inquiry.h \
+	daemon/analysis/pairing.c daemon/analysis/pairing.h \
+	daemon/analysis/ranking.c daemon/analysis/ranking.h \
+	daemon/analysis/shares.c daemon/analysis/shares.h \
 	daemon/api/api.c daemon/api/api.h \
+	daemon/api/baselines.c \
 	daemon/api/call.c daemon/api/call.h \
 	daemon/api/catalog.c \
+	daemon/api/changes.c \
+	daemon/api/compare.c \
 	daemon/api/events.c \
+	daemon/api/explain.c \
 	daemon/api/health.c \
 	daemon/api/jobs.c \
 	daemon/api/machines.c \
@@ -55,6 +69,7 @@ libservice_a_SOURCES = \
 	daemon/executor/fit.c daemon/executor/fit.h \
 	daemon/executor/gzip_check.c daemon/executor/gzip_check.h \
 	daemon/executor/host.c daemon/executor/host.h \
+	daemon/executor/noise.c daemon/executor/noise.h \
 	daemon/executor/process.c daemon/executor/process.h \
 	daemon/executor/run.c daemon/executor/run.h \
 	daemon/executor/runtimes.c daemon/executor/runtimes.h \
@@ -63,10 +78,12 @@ libservice_a_SOURCES = \
 	daemon/executor/site_corpus.c daemon/executor/site_corpus.h \
 	daemon/executor/stock.c daemon/executor/stock.h \
 	daemon/formats/claims_text.c daemon/formats/claims_text.h \
+	daemon/formats/comparison_table.c daemon/formats/comparison_table.h \
+	daemon/formats/csv.c daemon/formats/csv.h \
 	daemon/formats/job_text.c daemon/formats/job_text.h \
 	daemon/formats/list_text.c daemon/formats/list_text.h \
+	daemon/formats/markdown.c daemon/formats/markdown.h \
 	daemon/formats/progress_text.c daemon/formats/progress_text.h \
-	daemon/formats/ranking.c daemon/formats/ranking.h \
 	daemon/formats/table.c daemon/formats/table.h \
 	daemon/http/access.c daemon/http/access.h \
 	daemon/http/intake.c daemon/http/intake.h \
@@ -75,6 +92,7 @@ libservice_a_SOURCES = \
 	daemon/http/server.c daemon/http/server.h \
 	daemon/http/site.c daemon/http/site.h \
 	daemon/jobs/pool.c daemon/jobs/pool.h \
+	daemon/lab/activity.c daemon/lab/activity.h \
 	daemon/lab/disk.c daemon/lab/disk.h \
 	daemon/lab/host_lock.c daemon/lab/host_lock.h \
 	daemon/lab/machine.c daemon/lab/machine.h \
@@ -91,18 +109,26 @@ libservice_a_SOURCES = \
 	daemon/spec/spec.c daemon/spec/spec.h \
 	daemon/spec/strategies.c daemon/spec/strategies.h \
 	daemon/spec/value.c daemon/spec/value.h \
-	daemon/stats/claims.c daemon/stats/claims.h \
+	daemon/stats/change_points.c daemon/stats/change_points.h \
+	daemon/stats/disturbance.c daemon/stats/disturbance.h \
 	daemon/stats/metric.c daemon/stats/metric.h \
+	daemon/stats/rank_test.c daemon/stats/rank_test.h \
 	daemon/stats/ratio.c daemon/stats/ratio.h \
 	daemon/stats/samples.c daemon/stats/samples.h \
+	daemon/stats/student.c daemon/stats/student.h \
 	daemon/stats/summary.c daemon/stats/summary.h \
+	daemon/store/baselines.c daemon/store/baselines.h \
+	daemon/store/changes.c daemon/store/changes.h \
 	daemon/store/db.c daemon/store/db.h \
+	daemon/store/history.c daemon/store/history.h \
 	daemon/store/jobs.c daemon/store/jobs.h \
 	daemon/store/machines.c daemon/store/machines.h \
 	daemon/store/migrate.c daemon/store/migrate.h \
 	daemon/store/page.c daemon/store/page.h \
 	daemon/store/queue.c daemon/store/queue.h \
+	daemon/store/removal.c daemon/store/removal.h \
 	daemon/store/runs.c daemon/store/runs.h \
+	daemon/store/selection.c daemon/store/selection.h \
 	daemon/store/series.c daemon/store/series.h \
 	daemon/store/store.c daemon/store/store.h
 nodist_libservice_a_SOURCES = assets.c
@@ -267,7 +293,9 @@ clean-local:
 CLEANFILES = assets.c benchd-go node
 EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh LICENSE docs schema/job.schema.json
 
-check_PROGRAMS = faulty-worker
+check_PROGRAMS = faulty-worker simulated-histories
+simulated_histories_SOURCES = tests/bench/simulated_histories.c tests/unit/histories.c
+simulated_histories_LDADD = $(benchd_LDADD)
 faulty_worker_SOURCES = tests/service/faulty_strategies.c
 faulty_worker_LDADD = $(benchd_worker_LDADD)
 
@@ -277,12 +305,14 @@ TESTS = unit-tests
 unit_tests_SOURCES = \
 	tests/unit/cache_test.c \
 	tests/unit/content_test.c \
+	tests/unit/histories.c tests/unit/histories.h \
 	tests/unit/main.c \
 	tests/unit/memory_test.c \
 	tests/unit/spec_test.c \
 	tests/unit/stats_test.c \
 	tests/unit/unit.h \
-	tests/unit/units_test.c
+	tests/unit/units_test.c \
+	tests/unit/verdict_test.c
 unit_tests_LDADD = $(benchd_LDADD) $(CMOCKA_LIBS)
 endif
 

@@ -189,7 +189,7 @@ static call_step *answer_on_loop(struct pending *pending)
         return NULL;
     }
     const struct route *route = routes_resolve(call, api->access);
-    if (route && !route->instant)
+    if (route && !(route->flags & ROUTE_INSTANT))
         return route->handler;
     pending->result = route ? route->handler(call) : -1;
     return NULL;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/suggest.h"
 #include "base/units.h"
+#include "stats/metric.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,9 +17,12 @@ enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000 };
 static const struct {
     const char *name;
     const char *media_type;
+    const char *content_type;
 } formats[] = {
-    [FORMAT_JSON] = {"json", "application/json"},
-    [FORMAT_TEXT] = {"text", "text/plain"},
+    [FORMAT_JSON] = {"json", "application/json", HTTP_JSON},
+    [FORMAT_TEXT] = {"text", "text/plain", HTTP_TEXT},
+    [FORMAT_MARKDOWN] = {"md", "text/markdown", "text/markdown; charset=utf-8"},
+    [FORMAT_CSV] = {"csv", "text/csv", "text/csv; charset=utf-8"},
 };
 
 const char *call_parameter(const struct call *call, const char *name)
@@ -27,7 +31,7 @@ const char *call_parameter(const struct call *call, const char *name)
 }
 
 /* The known type with the highest quality, the first of equals; JSON when none is known. */
-static enum format accepted_format(const char *header)
+static enum format accepted_format(const char *header, size_t offered)
 {
     enum format best = FORMAT_JSON;
     double best_quality = 0;
@@ -36,7 +40,7 @@ static enum format accepted_format(const char *header)
         const char *type = string_trim(strsep(&entry, ";"));
         const char *weight = entry ? strstr(entry, "q=") : NULL;
         double quality = weight ? strtod(weight + 2, NULL) : 1;
-        for (size_t format = 0; format < COUNT_OF(formats); format++) {
+        for (size_t format = 0; format < offered; format++) {
             if (strcasecmp(type, formats[format].media_type) == 0 && quality > best_quality) {
                 best = format;
                 best_quality = quality;
@@ -47,22 +51,46 @@ static enum format accepted_format(const char *header)
     return best;
 }
 
-int call_choose_format(struct call *call)
+int call_check_word(struct call *call, const char *field, const char *word, const char *what,
+                    const char *words)
 {
+    json_t *known = json_words(words);
+    int result = json_has_text(known, word)
+                     ? 0
+                     : suggest_error(&call->error, ERROR_MALFORMED, field, word, what, known);
+    json_decref(known);
+    return result;
+}
+
+int call_choose_format(struct call *call, bool tabular)
+{
+    size_t offered = tabular ? COUNT_OF(formats) : FORMAT_TEXT + 1;
     const char *asked = call_parameter(call, "format");
     if (!asked) {
-        call->format = accepted_format(json_get_text_or(call->request->headers, "accept", ""));
+        call->format =
+            accepted_format(json_get_text_or(call->request->headers, "accept", ""), offered);
         return 0;
     }
-    for (call->format = 0; call->format < COUNT_OF(formats); call->format++)
+    for (call->format = 0; call->format < offered; call->format++)
         if (strcasecmp(asked, formats[call->format].name) == 0)
             return 0;
-    json_t *known = json_array();
-    for (size_t format = 0; format < COUNT_OF(formats); format++)
-        json_array_append_new(known, json_string(formats[format].name));
-    suggest_error(&call->error, ERROR_MALFORMED, "format", asked, "a format", known);
-    json_decref(known);
-    return -1;
+    return call_check_word(call, "format", asked, "a format of this route",
+                           tabular ? "json text md csv" : "json text");
+}
+
+const char *call_read_metric(struct call *call)
+{
+    /* The names of a run's own fields are taken too. */
+    static const char *const aliases[][2] = {{"time_ns", "time"},
+                                             {"memory", "peak_rss"},
+                                             {"peak_rss_bytes", "peak_rss"},
+                                             {"rss_growth_bytes", "rss_growth"},
+                                             {"longest_stall_ns", "longest_stall"}};
+    const char *metric = json_get_text_or(call->request->query, "metric", "time");
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (string_is(metric, aliases[i][0]))
+            return aliases[i][1];
+    return call_check_word(call, "metric", metric, "a metric", METRIC_NAMES) ? NULL : metric;
 }
 
 int call_read_wait(struct call *call, int64_t fallback_ns)
@@ -79,10 +107,10 @@ int call_read_wait(struct call *call, int64_t fallback_ns)
 
 int call_reply(struct call *call, json_t *value, text_form *as_text)
 {
-    bool text = call->format == FORMAT_TEXT;
+    bool text = call->format != FORMAT_JSON;
     if (!call->reply.status)
         call->reply.status = 200;
-    call->reply.content_type = text ? HTTP_TEXT : HTTP_JSON;
+    call->reply.content_type = formats[call->format].content_type;
     if (text && as_text) {
         as_text(&call->reply.body, value);
     } else {
@@ -127,13 +155,7 @@ static int check_filter(struct call *call, const struct page_source *source, con
 static int check_state(struct call *call, const struct page_source *source)
 {
     const char *state = call_parameter(call, "state");
-    json_t *known = json_words(source->states);
-    int result =
-        !state || json_has_text(known, state)
-            ? 0
-            : suggest_error(&call->error, ERROR_MALFORMED, "state", state, "a state", known);
-    json_decref(known);
-    return result;
+    return state ? call_check_word(call, "state", state, "a state", source->states) : 0;
 }
 
 json_t *call_read_page(struct call *call, const struct page_source *source)

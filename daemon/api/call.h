@@ -6,7 +6,7 @@
 #include "http/message.h"
 #include "store/page.h"
 
-enum format { FORMAT_JSON, FORMAT_TEXT };
+enum format { FORMAT_JSON, FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV };
 
 struct call;
 /* Fills the reply and returns 0, or fills the error and returns -1. */
@@ -35,7 +35,13 @@ struct call {
 
 /* NULL when absent. */
 const char *call_parameter(const struct call *call, const char *name);
-int call_choose_format(struct call *call);
+/* Only a `tabular` route has Markdown and CSV. */
+int call_choose_format(struct call *call, bool tabular);
+/* Fails with "did you mean" unless `word` is among `words`, which are separated by spaces. */
+int call_check_word(struct call *call, const char *field, const char *word, const char *what,
+                    const char *words);
+/* NULL on failure. */
+const char *call_read_metric(struct call *call);
 /* Sets the deadline from `wait`, or else from `fallback_ns`. */
 int call_read_wait(struct call *call, int64_t fallback_ns);
 

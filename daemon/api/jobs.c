@@ -1,6 +1,7 @@
 /* /jobs */
 
 #include "store/jobs.h"
+#include "analysis/ranking.h"
 #include "api/routes.h"
 #include "base/clock.h"
 #include "base/suggest.h"
@@ -10,6 +11,7 @@
 #include "spec/document.h"
 #include "spec/spec.h"
 #include "store/queue.h"
+#include "store/removal.h"
 #include "store/runs.h"
 
 #include <stdlib.h>
@@ -37,6 +39,7 @@ json_t *api_dup_job(struct call *call, const char *id)
     json_t *job = jobs_find(db, id);
     json_object_set_new(job, "runs", runs_of_job(db, id));
     job = store_end_with(db, job, &call->error);
+    json_object_set_new(job, "ranking", ranking_of(json_object_get(job, "runs")));
     add_live_progress(call, job);
     return job;
 }
@@ -81,6 +84,17 @@ static int queue_job(struct call *call, const json_t *spec, const json_t *plan)
     return 0;
 }
 
+int api_accept_job(struct call *call, const json_t *spec, const json_t *plan)
+{
+    if (queue_job(call, spec, plan))
+        return -1;
+    char *location = xasprintf(API_PREFIX "/jobs/%s", call->job.text);
+    http_reply_set_header(&call->reply, "Location", location);
+    free(location);
+    call->reply.status = 201;
+    return reply_with_job(call);
+}
+
 int api_submit_job(struct call *call)
 {
     const struct text *body = &call->request->body;
@@ -89,18 +103,11 @@ int api_submit_job(struct call *call)
     json_t *names = host_names(call->service->host);
     json_t *spec = document_parse(text_get(body), body->length, &call->error);
     json_t *plan = spec ? spec_plan(spec, names, &call->error) : NULL;
-    bool failed = !plan || queue_job(call, spec, plan);
+    int result = plan ? api_accept_job(call, spec, plan) : -1;
     json_decref(plan);
     json_decref(spec);
     json_decref(names);
-    if (failed)
-        return -1;
-
-    char *location = xasprintf(API_PREFIX "/jobs/%s", call->job.text);
-    http_reply_set_header(&call->reply, "Location", location);
-    free(location);
-    call->reply.status = 201;
-    return reply_with_job(call);
+    return result;
 }
 
 int api_list_jobs(struct call *call)
@@ -119,7 +126,7 @@ int api_show_job(struct call *call)
 
 int api_delete_job(struct call *call)
 {
-    return call_delete(call, jobs_delete);
+    return call_delete(call, removal_of_job);
 }
 
 int api_cancel_job(struct call *call)

@@ -5,24 +5,34 @@
 #include <string.h>
 
 static const struct route routes[] = {
-    {"POST", "/jobs", api_submit_job, "format wait", ROLE_WRITE, false},
-    {"GET", "/jobs", api_list_jobs, NULL, ROLE_READ, false},
-    {"GET", "/jobs/ID", api_show_job, "format wait", ROLE_READ, false},
-    {"DELETE", "/jobs/ID", api_delete_job, "format", ROLE_WRITE, false},
-    {"POST", "/jobs/ID/cancel", api_cancel_job, "format wait", ROLE_WRITE, false},
-    {"GET", "/jobs/ID/events", api_stream_job_events, "format", ROLE_READ, false},
-    {"GET", "/runs", api_list_runs, NULL, ROLE_READ, false},
-    {"GET", "/runs/ID", api_show_run, "format", ROLE_READ, false},
-    {"DELETE", "/runs/ID", api_delete_run, "format", ROLE_WRITE, false},
-    {"GET", "/series", api_list_series, NULL, ROLE_READ, false},
-    {"GET", "/series/ID", api_show_series, "format", ROLE_READ, false},
-    {"GET", "/machines", api_list_machines, NULL, ROLE_READ, false},
-    {"GET", "/machines/ID", api_show_machine, "format", ROLE_READ, false},
-    {"GET", "/catalog", api_show_catalog, "format", ROLE_READ, false},
-    {"GET", "/catalog/schema", api_show_schema, "format", ROLE_READ, false},
-    {"GET", "/presets", api_list_presets, "format", ROLE_READ, false},
-    {"GET", "/presets/ID", api_show_preset, "format", ROLE_READ, false},
-    {"GET", "/health", api_show_health, "format", ROLE_ANYONE, true},
+    {"POST", "/jobs", api_submit_job, "format wait", ROLE_WRITE, 0},
+    {"GET", "/jobs", api_list_jobs, NULL, ROLE_READ, 0},
+    {"GET", "/jobs/ID", api_show_job, "format wait", ROLE_READ, 0},
+    {"DELETE", "/jobs/ID", api_delete_job, "format", ROLE_WRITE, 0},
+    {"POST", "/jobs/ID/cancel", api_cancel_job, "format wait", ROLE_WRITE, 0},
+    {"GET", "/jobs/ID/events", api_stream_job_events, "format", ROLE_READ, 0},
+    {"GET", "/runs", api_list_runs, NULL, ROLE_READ, 0},
+    {"GET", "/runs/ID", api_show_run, "format", ROLE_READ, 0},
+    {"DELETE", "/runs/ID", api_delete_run, "format", ROLE_WRITE, 0},
+    {"GET", "/series", api_list_series, NULL, ROLE_READ, 0},
+    {"GET", "/series/ID", api_show_series, "format metric", ROLE_READ, 0},
+    {"GET", "/compare", api_compare, "format base other vary metric gate_percent", ROLE_READ,
+     ROUTE_TABULAR},
+    {"POST", "/explain", api_explain, "format wait", ROLE_WRITE, 0},
+    {"GET", "/changes", api_list_changes, NULL, ROLE_READ, 0},
+    {"GET", "/changes/ID", api_show_change, "format", ROLE_READ, 0},
+    {"POST", "/changes/ID/acknowledge", api_acknowledge_change, "format", ROLE_WRITE, 0},
+    {"GET", "/baselines", api_list_baselines, NULL, ROLE_READ, 0},
+    {"GET", "/baselines/ID", api_show_baseline, "format", ROLE_READ, 0},
+    {"PUT", "/baselines/ID", api_pin_baseline, "format", ROLE_WRITE, 0},
+    {"DELETE", "/baselines/ID", api_delete_baseline, "format", ROLE_WRITE, 0},
+    {"GET", "/machines", api_list_machines, NULL, ROLE_READ, 0},
+    {"GET", "/machines/ID", api_show_machine, "format", ROLE_READ, 0},
+    {"GET", "/catalog", api_show_catalog, "format", ROLE_READ, 0},
+    {"GET", "/catalog/schema", api_show_schema, "format", ROLE_READ, 0},
+    {"GET", "/presets", api_list_presets, "format", ROLE_READ, 0},
+    {"GET", "/presets/ID", api_show_preset, "format", ROLE_READ, 0},
+    {"GET", "/health", api_show_health, "format", ROLE_ANYONE, ROUTE_INSTANT},
 };
 
 static const struct route *const routes_end = routes + COUNT_OF(routes);
@@ -69,16 +79,13 @@ static void refuse_path(struct call *call, const char *path)
 
 static int check_parameters(struct call *call, const struct route *route)
 {
-    json_t *known = json_words(route->parameters);
-    int result = 0;
     const char *name;
     json_t *value;
     json_object_foreach (call->request->query, name, value)
-        if (route->parameters && !result && !json_has_text(known, name))
-            result = suggest_error(&call->error, ERROR_MALFORMED, name, name,
-                                   "a parameter of this route", known);
-    json_decref(known);
-    return result;
+        if (route->parameters &&
+            call_check_word(call, name, name, "a parameter of this route", route->parameters))
+            return -1;
+    return 0;
 }
 
 const struct route *routes_resolve(struct call *call, const struct access *access)
@@ -92,7 +99,8 @@ const struct route *routes_resolve(struct call *call, const struct access *acces
             continue;
         matches(route->pattern, path, &call->id);
         bool refused = access_check_role(access, request, route->role, &call->error) ||
-                       check_parameters(call, route) || call_choose_format(call);
+                       check_parameters(call, route) ||
+                       call_choose_format(call, route->flags & ROUTE_TABULAR);
         return refused ? NULL : route;
     }
     refuse_path(call, path);

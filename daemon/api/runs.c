@@ -4,6 +4,7 @@
 #include "api/routes.h"
 #include "formats/job_text.h"
 #include "formats/list_text.h"
+#include "store/removal.h"
 
 int api_list_runs(struct call *call)
 {
@@ -17,5 +18,5 @@ int api_show_run(struct call *call)
 
 int api_delete_run(struct call *call)
 {
-    return call_delete(call, runs_delete);
+    return call_delete(call, removal_of_run);
 }

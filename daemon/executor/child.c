@@ -188,11 +188,25 @@ static void explain_exit(struct child *child, int status, bool kernel_killed)
                WEXITSTATUS(status), colon, ERRORS_SHOWN, errors);
 }
 
+static struct noise noise_since(struct activity before, int64_t began_ns, const struct rusage *own)
+{
+    enum { BLOCK = 512 };
+    struct activity now = activity_of_others();
+    int64_t own_cpu_ns = clock_timeval_ns(own->ru_utime) + clock_timeval_ns(own->ru_stime);
+    return (struct noise){.others = {.cpu_ns = now.cpu_ns - before.cpu_ns - own_cpu_ns,
+                                     .steal_ns = now.steal_ns - before.steal_ns,
+                                     .io_bytes = now.io_bytes - before.io_bytes -
+                                                 (own->ru_inblock + own->ru_oublock) * BLOCK},
+                          .elapsed_ns = clock_steady_ns() - began_ns};
+}
+
 struct child_outcome child_run(const struct child_task *task)
 {
     struct child child = {.task = task,
                           .deadline_ns = clock_steady_ns() + task->timeout_ns + task->grace_ns};
     int64_t kills_before = memory_count_kills();
+    struct activity activity_before = activity_of_others();
+    int64_t began_ns = clock_steady_ns();
     if (process_start(&child.process, task->command, task->variables, task->directory)) {
         decide(&child, "failed", "cannot start %s in %s: %s",
                json_string_value(json_array_get(task->command, 0)), task->directory,
@@ -211,6 +225,7 @@ struct child_outcome child_run(const struct child_task *task)
             enforce_limits(&child);
     }
     int status = process_finish(&child.process);
+    child.outcome.noise = noise_since(activity_before, began_ns, &child.process.usage);
     if (!child.decided)
         explain_exit(&child, status, memory_count_kills() > kills_before);
 

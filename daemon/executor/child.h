@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/halt.h"
 #include "base/json.h"
+#include "executor/noise.h"
 
 struct child_task {
     const json_t *command;
@@ -24,6 +25,7 @@ struct child_outcome {
     json_t *result;    /* NULL on failure */
     const char *state; /* then: a run's state, or NULL when the halt came due */
     struct error error;
+    struct noise noise; /* over the life of the process */
 };
 
 /* Blocks. Nothing of the child is left when it returns. */

@@ -14,13 +14,19 @@
 
 #define WRITE_REPORT_INTERVAL (100 * MILLISECOND)
 
+/* With `samples: auto`, the precision is first looked at after so many rounds. */
+enum { FIRST_LOOK = 15 };
+/* Whatever the budget: fewer could give no verdict among many cases. */
+enum { FEWEST_ROUNDS = 10 };
+
 struct execution {
     const json_t *settings;
     struct executor_observer observer;
     struct sampler sampler;
     struct run *runs;
     size_t count;
-    int64_t samples_wanted;
+    bool automatic;
+    int64_t samples_wanted; /* if automatic: until the next look */
     int64_t writing_reported_ns;
 };
 
@@ -122,14 +128,52 @@ static void check_all(const struct execution *execution)
     }
 }
 
+static bool is_precise(const struct execution *execution, const struct run *run)
+{
+    return run->state ||
+           run_margin_percent(run) <= json_get_number(execution->settings, "precision_percent");
+}
+
+/* The rule sees only the widths of intervals, never a difference between cases, and all cases stop
+ * together. So it cannot favour the moments at which a difference happens to look real. */
+static void decide_on_more_rounds(struct execution *execution, int64_t rounds,
+                                  int64_t budget_ends_ns)
+{
+    if (rounds >= FEWEST_ROUNDS && clock_steady_ns() >= budget_ends_ns) {
+        execution->samples_wanted = rounds;
+        return;
+    }
+    for (size_t i = 0; i < execution->count && rounds == execution->samples_wanted; i++)
+        if (!is_precise(execution, &execution->runs[i]))
+            execution->samples_wanted = smaller(rounds + rounds / 2, SPEC_MOST_SAMPLES);
+}
+
+static void end_complete_runs(const struct execution *execution)
+{
+    for (struct run *run = execution->runs; run < execution->runs + execution->count; run++) {
+        if (samples_taken(run) < execution->samples_wanted)
+            continue;
+        if (execution->automatic && !is_precise(execution, run))
+            json_add_note(
+                run->warnings,
+                "sampling ended before the interval was within precision_percent %g; raise "
+                "time_budget, or measure when the machine is idle",
+                json_get_number(execution->settings, "precision_percent"));
+        run_end(run, "done", NULL);
+    }
+}
+
 /* Each round samples every case once, in a new order, so that drift hits all cases alike. */
-static void sample_all(const struct execution *execution)
+static void sample_all(struct execution *execution)
 {
     uint64_t random = (uint64_t)json_get_integer(execution->settings, "seed");
+    int64_t budget_ends_ns =
+        clock_steady_ns() + value_nanoseconds(execution->settings, "time_budget");
     size_t *order = xcalloc(execution->count, sizeof *order);
     for (size_t i = 0; i < execution->count; i++)
         order[i] = i;
-    for (int64_t round = 0; round < execution->samples_wanted; round++) {
+    for (int64_t round = 1;
+         round <= execution->samples_wanted && !halt_due(execution->sampler.halt); round++) {
         random_shuffle(order, execution->count, &random);
         for (size_t i = 0; i < execution->count; i++) {
             struct run *run = &execution->runs[order[i]];
@@ -137,10 +181,11 @@ static void sample_all(const struct execution *execution)
                 continue;
             report(execution, "sampling", run);
             sampler_sample(&execution->sampler, run);
-            if (samples_taken(run) == execution->samples_wanted)
-                run_end(run, "done", NULL);
         }
+        if (execution->automatic)
+            decide_on_more_rounds(execution, round, budget_ends_ns);
     }
+    end_complete_runs(execution);
     free(order);
 }
 
@@ -167,6 +212,7 @@ json_t *executor_run(const struct host *host, const json_t *plan, struct halt *h
     const json_t *settings = json_object_get(plan, "settings");
     const json_t *cases = json_object_get(plan, "cases");
     bool exclusive = json_get_flag(settings, "exclusive");
+    bool automatic = json_text_is(settings, "samples", "auto");
     struct execution execution = {
         .settings = settings,
         .observer = observer,
@@ -176,7 +222,8 @@ json_t *executor_run(const struct host *host, const json_t *plan, struct halt *h
                     .timeout_ns = value_nanoseconds(settings, "timeout")},
         .runs = xcalloc(json_array_size(cases), sizeof(struct run)),
         .count = json_array_size(cases),
-        .samples_wanted = json_get_integer(settings, "samples"),
+        .automatic = automatic,
+        .samples_wanted = automatic ? FIRST_LOOK : json_get_integer(settings, "samples"),
     };
     FOR_EACH_ITEM (entry, i, cases)
         run_init(&execution.runs[i], entry);

@@ -188,7 +188,7 @@ int fit_check_plan(const struct host *host, const json_t *plan, struct error *er
 
     const json_t *cases = json_object_get(plan, "cases");
     struct error first = {0};
-    bool hopeless = true;
+    bool hopeless = json_array_size(cases) > 0;
     for (size_t i = 0; hopeless && i < json_array_size(cases); i++) {
         struct footing footing;
         struct error refusal = {0};

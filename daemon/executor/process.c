@@ -125,7 +125,7 @@ int process_finish(struct process *process)
 {
     int status = 0;
     kill(-process->pid, SIGKILL);
-    while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR)
+    while (wait4(process->pid, &status, 0, &process->usage) < 0 && errno == EINTR)
         continue;
     close_pipes(process);
     return status;

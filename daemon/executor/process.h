@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 struct process {
@@ -10,6 +11,7 @@ struct process {
     int input; /* all three are non-blocking */
     int output;
     int errors;
+    struct rusage usage; /* once it is finished */
 };
 
 /* `command` and `variables` are lists of strings, the latter of NAME=VALUE. They are added to our

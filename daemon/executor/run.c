@@ -137,7 +137,8 @@ static void judge_cache(struct run *run, const json_t *counters, double resident
     add_figure(run, "resident_fraction", resident_fraction);
 }
 
-void run_add_sample(struct run *run, const json_t *result, double resident_fraction)
+void run_add_sample(struct run *run, const json_t *result, double resident_fraction,
+                    struct noise noise)
 {
     int64_t iterations =
         run->iterations ? run->iterations : larger(1, json_get_integer(result, "iterations"));
@@ -154,6 +155,10 @@ void run_add_sample(struct run *run, const json_t *result, double resident_fract
         add_figure(run, name, to_thousandths(json_get_number(counters, name) / (double)iterations));
     for (size_t i = 0; i < COUNT_OF(process_figures); i++)
         add_figure(run, process_figures[i], json_get_number(result, process_figures[i]));
+    noise_add(&run->noise, noise);
+    add_figure(run, "other_cpu_ns", (double)larger(0, noise.others.cpu_ns));
+    add_figure(run, "steal_ns", (double)larger(0, noise.others.steal_ns));
+    add_figure(run, "other_io_bytes", (double)larger(0, noise.others.io_bytes));
     if (run->footing.stock)
         judge_cache(run, counters, resident_fraction);
 }
@@ -166,11 +171,23 @@ static double median_of(const json_t *list)
     return median;
 }
 
-static json_t *summarise_time(const struct run *run)
+static struct summary summary_of(const struct run *run)
 {
     struct samples samples = samples_from_json(run->samples_ns);
     struct summary summary = stats_summarise(samples.values, samples.count);
     free(samples.values);
+    return summary;
+}
+
+double run_margin_percent(const struct run *run)
+{
+    struct summary summary = summary_of(run);
+    return 100 * (summary.ci_high - summary.ci_low) / 2 / summary.median;
+}
+
+static json_t *summarise_time(const struct run *run)
+{
+    struct summary summary = summary_of(run);
     const struct {
         const char *name;
         double value;
@@ -192,11 +209,8 @@ static void add_measurements(json_t *record, const struct run *run)
     double seconds = median_of(run->samples_ns) / SECOND;
     json_object_set(record, "samples_ns", run->samples_ns);
     json_set_figure(record, "iterations", sampled ? (double)run->iterations : NAN);
-    json_t *time = summarise_time(run);
-    double half_interval = (json_get_number(time, "ci_high") - json_get_number(time, "ci_low")) / 2;
-    json_object_set_new(record, "time_ns", time);
-    json_set_figure(record, "margin_of_error_percent",
-                    to_thousandths(100 * half_interval / (seconds * SECOND)));
+    json_object_set_new(record, "time_ns", summarise_time(run));
+    json_set_figure(record, "margin_of_error_percent", to_thousandths(run_margin_percent(run)));
     json_set_figure(record, "iterations_per_second", 1 / seconds);
     json_set_figure(record, "bytes", run->check ? (double)run_bytes_per_iteration(run) : NAN);
     json_set_figure(record, "operations", run->check ? (double)operations_per_iteration(run) : NAN);
@@ -210,6 +224,9 @@ static void add_measurements(json_t *record, const struct run *run)
         json_set_figure(medians, name, median_of(values));
     for (size_t i = 0; i < COUNT_OF(process_figures); i++)
         json_move_member(record, medians, process_figures[i]);
+    json_object_del(medians, "other_cpu_ns");
+    json_object_del(medians, "steal_ns");
+    json_object_del(medians, "other_io_bytes");
     /* A runtime may count in the check what would slow a sample to count. */
     if (sampled)
         json_object_update_missing(medians, json_object_get(run->check, "counters"));
@@ -257,7 +274,9 @@ json_t *run_to_json(const struct run *run, const json_t *machine, bool shared)
     json_object_set_new(record, "verified",
                         json_boolean(run->check && !string_is(run->state, "failed")));
     json_object_set_new(record, "shared", json_boolean(shared));
-    json_object_set_new(record, "warnings", list_warnings(run, shared));
+    json_t *warnings = list_warnings(run, shared);
+    json_object_set_new(record, "noise", noise_report(run->noise, run->samples_ns, warnings));
+    json_object_set_new(record, "warnings", warnings);
 
     json_t *conditions = json_deep_copy(machine);
     json_object_set(conditions, "disk", run->footing.disk ? run->footing.disk : json_null());

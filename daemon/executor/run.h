@@ -3,6 +3,7 @@
 
 #include "executor/cache.h"
 #include "executor/fit.h"
+#include "executor/noise.h"
 
 struct run {
     const json_t *entry; /* of the plan's cases */
@@ -20,6 +21,7 @@ struct run {
     json_t *figures; /* name to a list with one value per sample */
     json_t *warnings;
     enum cache_verdict cache_verdict;
+    struct noise noise;
 };
 
 void run_init(struct run *run, const json_t *entry);
@@ -29,6 +31,9 @@ int64_t run_bytes_per_iteration(const struct run *run);
 void run_end(struct run *run, const char *state, const char *message);
 /* Both take a worker's result, and fail the run unless it accounts for all the work. */
 void run_add_check(struct run *run, json_t *result);
-void run_add_sample(struct run *run, const json_t *result, double resident_fraction);
+void run_add_sample(struct run *run, const json_t *result, double resident_fraction,
+                    struct noise noise);
+/* How far the interval reaches to either side of the median; NaN without one. */
+double run_margin_percent(const struct run *run);
 /* What the API shows of a run, less what the store adds. */
 json_t *run_to_json(const struct run *run, const json_t *machine, bool shared);

@@ -25,6 +25,7 @@ struct sample {
     struct run *run;
     double resident_fraction;
     bool cache_prepared;
+    struct noise noise;
 };
 
 static int prepare_cache(void *context, struct error *error)
@@ -134,6 +135,7 @@ static json_t *ask_worker(struct sample *sample, json_t *request)
     struct child_outcome outcome =
         (run->footing.writes_output ? run_worker_with_output : run_worker)(sample, request);
     json_decref(request);
+    sample->noise = outcome.noise;
     if (outcome.state)
         run_end(run, outcome.state, outcome.error.detail);
     if (json_text_is(run->settings, "cache", "cold"))
@@ -153,7 +155,7 @@ static bool prepare_cache_now(struct sample *sample)
 
 void sampler_check(const struct sampler *sampler, struct run *run)
 {
-    struct sample sample = {sampler, run, NAN, false};
+    struct sample sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
     run->started_at_ms = clock_unix_ms();
     if (!prepare_cache_now(&sample))
         return;
@@ -186,7 +188,7 @@ static json_t *sample_request(const struct run *run, bool cold)
 
 void sampler_sample(const struct sampler *sampler, struct run *run)
 {
-    struct sample sample = {sampler, run, NAN, false};
+    struct sample sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
     int64_t began = clock_steady_ns();
     /* The warm-up would undo an eviction, so that waits for the worker's pause. */
     bool cold = json_text_is(run->settings, "cache", "cold");
@@ -197,7 +199,7 @@ void sampler_sample(const struct sampler *sampler, struct run *run)
     if (result && !sample.cache_prepared)
         run_end(run, "failed", "the worker did not wait for the cache to be emptied");
     else if (result)
-        run_add_sample(run, result, sample.resident_fraction);
+        run_add_sample(run, result, sample.resident_fraction, sample.noise);
     json_decref(result);
 
     int64_t taken = larger(1, (int64_t)json_array_size(run->samples_ns));

@@ -4,17 +4,6 @@
 #include "spec/value.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-static void add_verdict(struct table *table, const json_t *claim)
-{
-    char *words = xstrdup(json_get_text_or(claim, "verdict", ""));
-    for (char *gap; (gap = strchr(words, '_'));)
-        *gap = ' ';
-    table_add(table, words);
-    free(words);
-}
 
 static void add_bounds(struct table *table, const json_t *claim)
 {
@@ -52,7 +41,7 @@ void claims_text(struct text *out, const json_t *claims)
     struct table table;
     table_init(&table, "lrrrl", "verdict|measured ratio|claimed|published|claim");
     FOR_EACH_ITEM (claim, i, claims) {
-        add_verdict(&table, claim);
+        table_add_verdict(&table, json_get_text(claim, "verdict"), "");
         table_add_ratio(&table, json_get_number(claim, "ratio"),
                         json_object_get(claim, "ratio_ci"));
         add_bounds(&table, claim);

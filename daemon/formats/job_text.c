@@ -1,12 +1,10 @@
 #include "formats/job_text.h"
 
+#include "analysis/ranking.h"
 #include "base/units.h"
 #include "formats/claims_text.h"
 #include "formats/progress_text.h"
-#include "formats/ranking.h"
 #include "formats/table.h"
-#include "stats/metric.h"
-#include "stats/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -73,12 +71,12 @@ static const char *headings_for(const json_t *run)
     return "#|case|median|95% interval|throughput|peak memory|samples";
 }
 
-static void add_row(struct table *table, const json_t *run, size_t rank)
+static void add_row(struct table *table, const json_t *run, int64_t rank)
 {
     const json_t *settings = json_object_get(run, "case");
     const json_t *time = json_object_get(run, "time_ns");
     if (is_done(run)) {
-        table_addf(table, "%zu", rank);
+        table_addf(table, "%" PRId64, rank);
         table_add(table, title_of(run));
     } else {
         table_add(table, NULL);
@@ -97,18 +95,56 @@ static void add_row(struct table *table, const json_t *run, size_t rank)
     table_addf(table, "%zu", json_array_size(json_object_get(run, "samples_ns")));
 }
 
-static void add_comparison(struct text *out, const json_t *fastest, const json_t *other)
+static void add_ratio(struct text *out, const json_t *row)
 {
-    struct ratio ratio = metric_ratio(fastest, other, "time");
-    if (isnan(ratio.low))
-        text_addf(out, "%s looks %.2f times faster than %s, but an interval needs %d samples\n",
-                  title_of(fastest), ratio.value, title_of(other), STATS_FEWEST_FOR_INTERVAL);
-    else if (stats_ratio_is_clear(ratio))
-        text_addf(out, "%s is %.2f times faster than %s (%.2f to %.2f)\n", title_of(fastest),
-                  ratio.value, title_of(other), ratio.low, ratio.high);
+    const json_t *interval = json_object_get(row, "ratio_ci");
+    if (json_is_array(interval))
+        text_addf(out, " (%.2f to %.2f)", json_number_value(json_array_get(interval, 0)),
+                  json_number_value(json_array_get(interval, 1)));
+}
+
+static void add_comparison(struct text *out, const json_t *fastest, const json_t *other,
+                           const json_t *row)
+{
+    bool clear = json_text_is(row, "verdict", "slower");
+    bool too_few = json_text_is(row, "verdict", "too_few_samples");
+    if (clear || too_few)
+        text_addf(out, "%s %s %.2f times faster than %s", title_of(fastest), clear ? "is" : "looks",
+                  json_get_number(row, "ratio"), title_of(other));
     else
-        text_addf(out, "no clear difference between %s and %s (ratio %.2f, %.2f to %.2f)\n",
-                  title_of(fastest), title_of(other), ratio.value, ratio.low, ratio.high);
+        text_addf(out, "no clear difference between %s and %s: ratio %.2f", title_of(fastest),
+                  title_of(other), json_get_number(row, "ratio"));
+    add_ratio(out, row);
+    text_add(out, too_few ? ", but there are too few samples to be sure\n" : "\n");
+    if (json_get_flag(row, "confounded") && (clear || too_few))
+        text_addf(out, "  %s\n", json_get_text(row, "note"));
+}
+
+static void add_explanation(struct text *out, const json_t *job)
+{
+    const json_t *gap = json_object_get(job, "gap");
+    if (!json_is_object(gap))
+        return;
+    if (isnan(json_get_number(gap, "ratio"))) {
+        text_add(out, "\nThe two ends could not both be measured.\n");
+    } else {
+        text_addf(out, "\nThe other takes %.2f times as long as the base",
+                  json_get_number(gap, "ratio"));
+        add_ratio(out, gap);
+        text_add(out, json_text_is(gap, "verdict", "no_clear_difference")
+                          ? ", which is no clear difference.\n"
+                      : json_text_is(gap, "verdict", "too_few_samples")
+                          ? ", but there are too few samples to be sure.\n"
+                      : json_get_flag(gap, "provisional") ? ", in separate jobs.\n"
+                                                          : ".\n");
+    }
+    const json_t *reproduced = json_object_get(gap, "reproduced");
+    if (json_is_false(reproduced))
+        text_addf(out,
+                  "The original runs had a ratio of %.2f, which their settings do not reproduce.\n",
+                  json_get_number(gap, "original_ratio"));
+    FOR_EACH_ITEM (entry, i, json_object_get(job, "explanation"))
+        text_addf(out, "%zu. %s\n", i + 1, json_get_text(entry, "text"));
 }
 
 static void add_chosen(json_t *remarks, const json_t *run)
@@ -153,21 +189,24 @@ static void add_warnings(json_t *remarks, const json_t *group)
     json_decref(titles_by_warning);
 }
 
-static void add_group(struct text *out, const json_t *group)
+static void add_group(struct text *out, const json_t *runs, const json_t *rows)
 {
+    json_t *group = json_array();
+    FOR_EACH_ITEM (row, i, rows)
+        json_array_append(group, json_array_get(runs, (size_t)json_get_integer(row, "position")));
     const json_t *fastest = json_array_get(group, 0);
     struct table table;
     text_addf(out, "\n%s\n", json_get_text_or(fastest, "work", ""));
     table_init(&table, "rlrrrrrr", headings_for(fastest));
     FOR_EACH_ITEM (run, i, group)
-        add_row(&table, run, i + 1);
+        add_row(&table, run, json_get_integer(json_array_get(rows, i), "rank"));
     table_finish(&table, out);
 
     struct text summary = {0};
     json_t *remarks = json_array();
     FOR_EACH_ITEM (run, i, group) {
         if (i && is_done(run))
-            add_comparison(&summary, fastest, run);
+            add_comparison(&summary, fastest, run, json_array_get(rows, i));
         add_chosen(remarks, run);
         if (json_get_text(run, "error"))
             json_add_note(remarks, "%s (%s): %s", title_of(run), json_get_text(run, "state"),
@@ -178,16 +217,15 @@ static void add_group(struct text *out, const json_t *group)
     if (summary.length)
         text_addf(out, "\n%s", text_get(&summary));
     json_decref(remarks);
+    json_decref(group);
     text_fini(&summary);
 }
 
-static void add_runs(struct text *out, const json_t *runs)
+static void add_runs(struct text *out, const json_t *runs, const json_t *ranking)
 {
-    json_t *groups = ranking_groups(runs);
     add_conditions(out, runs);
-    FOR_EACH_ITEM (group, i, groups)
-        add_group(out, group);
-    json_decref(groups);
+    FOR_EACH_ITEM (group, i, ranking)
+        add_group(out, runs, json_object_get(group, "rows"));
 }
 
 void job_text(struct text *out, const json_t *job)
@@ -204,7 +242,8 @@ void job_text(struct text *out, const json_t *job)
     }
     if (!json_array_size(runs) && json_get_text(job, "error"))
         text_addf(out, "%s\n", json_get_text(job, "error"));
-    add_runs(out, runs);
+    add_runs(out, runs, json_object_get(job, "ranking"));
+    add_explanation(out, job);
     if (json_array_size(runs))
         claims_text(out, json_object_get(job, "claims"));
     if (json_array_size(json_object_get(job, "notes")))
@@ -237,7 +276,9 @@ void run_text(struct text *out, const json_t *run)
     text_addf(out, "Run %s of job %s, %s: %s\n", json_get_text(run, "id"),
               json_get_text(run, "job_id"), json_get_text(run, "name"),
               json_get_text(run, "state"));
-    add_runs(out, runs);
+    json_t *ranking = ranking_of(runs);
+    add_runs(out, runs, ranking);
+    json_decref(ranking);
     json_decref(runs);
     if (json_object_size(json_object_get(run, "counters")))
         add_counters(out, json_object_get(run, "counters"));

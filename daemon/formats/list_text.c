@@ -1,5 +1,6 @@
 #include "formats/list_text.h"
 
+#include "analysis/differences.h"
 #include "formats/table.h"
 
 #include <inttypes.h>
@@ -73,19 +74,61 @@ void machines_text(struct text *out, const json_t *page)
     finish_page(&table, out, page);
 }
 
+static void add_step(struct table *table, const json_t *change)
+{
+    struct text conditions = {0};
+    differences_add_text(&conditions, json_object_get(change, "conditions"));
+    table_add_ratio(table, json_get_number(change, "ratio"), NULL);
+    table_add(table, conditions.data);
+    text_fini(&conditions);
+}
+
 void series_text(struct text *out, const json_t *series)
 {
-    text_addf(out, "Series %s: %s on %s\n\n", json_get_text(series, "id"),
-              json_get_text(series, "name"), json_get_text(series, "machine"));
+    text_addf(out, "Series %s: %s on %s, by %s\n\n", json_get_text(series, "id"),
+              json_get_text(series, "name"), json_get_text(series, "machine"),
+              json_get_text(series, "metric"));
+    bool time = json_text_is(series, "metric", "time");
     struct table table;
-    table_init(&table, "llrr", "time|run|median|95% interval");
+    table_init(&table, "llrr", time ? "time|run|median|95% interval" : "time|run|median");
     FOR_EACH_ITEM (point, i, json_object_get(series, "points")) {
         add_members(&table, point, "time run_id");
-        table_add_duration(&table, json_get_number(point, "median_ns"));
-        table_add_interval(&table, json_get_number(point, "ci_low_ns"),
-                           json_get_number(point, "ci_high_ns"));
+        (json_text_is(series, "unit", "ns") ? table_add_duration : table_add_size)(
+            &table, json_get_number(point, "value"));
+        if (time)
+            table_add_interval(&table, json_get_number(point, "ci_low_ns"),
+                               json_get_number(point, "ci_high_ns"));
     }
     table_finish(&table, out);
+    if (!json_array_size(json_object_get(series, "change_points")))
+        return;
+    text_add(out, "\n");
+    table_init(&table, "llrl", "step at|run|ratio|what changed");
+    FOR_EACH_ITEM (change, i, json_object_get(series, "change_points")) {
+        add_members(&table, change, "time run_id");
+        add_step(&table, change);
+    }
+    table_finish(&table, out);
+}
+
+void changes_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "lllllrl", "id|state|time|machine|series|ratio|what changed");
+    FOR_EACH_ITEM (change, i, json_object_get(page, "items")) {
+        add_members(&table, change, "id state time machine name");
+        add_step(&table, change);
+    }
+    finish_page(&table, out, page);
+}
+
+void baselines_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "llll", "name|job|pinned|title");
+    FOR_EACH_ITEM (baseline, i, json_object_get(page, "items"))
+        add_members(&table, baseline, "name job_id pinned_at title");
+    finish_page(&table, out, page);
 }
 
 void catalog_text(struct text *out, const json_t *catalog)

@@ -10,3 +10,5 @@ void machines_text(struct text *out, const json_t *page);
 void series_text(struct text *out, const json_t *series);
 void catalog_text(struct text *out, const json_t *catalog);
 void presets_text(struct text *out, const json_t *page);
+void changes_text(struct text *out, const json_t *page);
+void baselines_text(struct text *out, const json_t *page);

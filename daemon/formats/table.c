@@ -72,6 +72,15 @@ void table_add_ratio(struct table *table, double ratio, const json_t *interval)
         add_figure(table, ratio, units_figure);
 }
 
+void table_add_verdict(struct table *table, const char *verdict, const char *suffix)
+{
+    char *words = xstrdup(verdict);
+    for (char *gap; (gap = strchr(words, '_'));)
+        *gap = ' ';
+    table_addf(table, "%s%s", words, suffix);
+    free(words);
+}
+
 void table_finish(struct table *table, struct text *out)
 {
     size_t columns = table->columns;

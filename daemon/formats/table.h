@@ -21,5 +21,7 @@ void table_add_size(struct table *table, double bytes);
 void table_add_rate(struct table *table, double bytes_per_second);
 /* `interval` is [low, high], or else left out. */
 void table_add_ratio(struct table *table, double ratio, const json_t *interval);
+/* A name such as no_clear_difference, in words. */
+void table_add_verdict(struct table *table, const char *verdict, const char *suffix);
 /* Writes the table and releases it. */
 void table_finish(struct table *table, struct text *out);

@@ -1,5 +1,7 @@
 #include "jobs/pool.h"
 
+#include "analysis/claims.h"
+#include "analysis/explanation.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "executor/executor.h"
@@ -128,8 +130,17 @@ static bool was_interrupted(struct slot *slot, const json_t *runs)
     return interrupted;
 }
 
+static json_t *findings_of(const json_t *plan, const json_t *runs)
+{
+    const json_t *inquiry = json_object_get(plan, "inquiry");
+    json_t *findings =
+        json_is_object(inquiry) ? explanation_from_runs(inquiry, runs) : json_object();
+    json_object_set_new(findings, "claims", claims_judge(json_object_get(plan, "claims"), runs));
+    return findings;
+}
+
 /* Keeps trying, so that a full disk delays the results but does not lose them. */
-static void hand_in(struct slot *slot, const json_t *runs)
+static void hand_in(struct slot *slot, const json_t *runs, json_t *findings)
 {
     struct pool *pool = slot->pool;
     bool interrupted = was_interrupted(slot, runs);
@@ -139,7 +150,7 @@ static void hand_in(struct slot *slot, const json_t *runs)
         if (interrupted)
             queue_release(db, &slot->claim);
         else
-            queue_hand_in(db, &slot->claim, runs);
+            queue_hand_in(db, &slot->claim, runs, findings);
         if (store_end(db, &error) == 0)
             return;
         log_line("cannot store the end of job %s. %s", slot->claim.job.text, error.detail);
@@ -173,7 +184,9 @@ static void *serve(void *argument)
         log_line("job %s starts", slot->claim.job.text);
         json_t *runs = executor_run(slot->pool->options.host, slot->claim.plan, &slot->halt,
                                     (struct executor_observer){publish_progress, slot});
-        hand_in(slot, runs);
+        json_t *findings = findings_of(slot->claim.plan, runs);
+        hand_in(slot, runs, findings);
+        json_decref(findings);
         json_decref(runs);
         vacate(slot);
     }

@@ -222,6 +222,24 @@ static json_t *new_claim(const json_t *entry)
     return claim;
 }
 
+/* A claim about several cases cannot hold on just some of them. */
+static void note_missing_labels(const struct planning *planning, json_t *claim,
+                                const json_t *labels)
+{
+    json_t *positions = json_object_get(claim, "case_runs");
+    json_t *present = json_object();
+    FOR_EACH_ITEM (position, i, positions)
+        json_object_set_new(
+            present,
+            json_get_text(json_array_get(planning->cases, (size_t)json_integer_value(position)),
+                          "label"),
+            json_true());
+    FOR_EACH_ITEM (label, i, labels)
+        if (!json_object_get(present, json_string_value(label)))
+            json_array_append_new(positions, json_null());
+    json_decref(present);
+}
+
 static void word_claim(json_t *claim, const json_t *labels)
 {
     struct text text = {0};
@@ -296,8 +314,10 @@ static int add_claims(struct planning *planning, const json_t *entry, const json
             add_claims_for_base(planning, &pairing, i);
     if (json_array_size(planning->claims) == first)
         json_array_append_new(planning->claims, new_claim(entry));
-    for (size_t i = first; i < json_array_size(planning->claims); i++)
+    for (size_t i = first; i < json_array_size(planning->claims); i++) {
+        note_missing_labels(planning, json_array_get(planning->claims, i), labels);
         word_claim(json_array_get(planning->claims, i), labels);
+    }
     json_decref(pairing.sweeps);
     json_decref(pairing.shared);
     if (json_array_size(planning->claims) <= MOST_CLAIMS)

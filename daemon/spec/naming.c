@@ -5,13 +5,9 @@
 static json_t *without_defaults(const json_t *settings)
 {
     json_t *special = json_object();
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        json_t *value = json_object_get(settings, setting->name);
-        json_t *fallback = value ? value_default(setting, settings) : NULL;
-        if (value && !json_equal(value, fallback))
-            json_object_set(special, setting->name, value);
-        json_decref(fallback);
-    }
+    for (const struct setting *setting = setting_table; !setting->of_job; setting++)
+        if (!value_is_default(setting, settings))
+            json_copy_member(special, settings, setting->name);
     return special;
 }
 

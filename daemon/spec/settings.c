@@ -361,12 +361,31 @@ const struct setting setting_table[] = {
     },
     {
         .name = "samples",
-        .help = "Samples per case. An interval needs 6.",
+        .help = "Samples per case; an interval needs 6. `auto` goes on until `precision_percent` "
+                "or `time_budget` is reached.",
+        .words = "auto",
         .type = TYPE_INTEGER,
         .of_job = true,
         .min = 1,
-        .max = 10000,
+        .max = SPEC_MOST_SAMPLES,
         .fallback = "10",
+    },
+    {
+        .name = "precision_percent",
+        .help = "For `auto`: how far the interval of each median may reach to either side.",
+        .type = TYPE_FACTOR,
+        .of_job = true,
+        .max = 100,
+        .fallback = "3",
+    },
+    {
+        .name = "time_budget",
+        .help = "For `auto`: no new round of samples starts after this long, once there are 10.",
+        .type = TYPE_DURATION,
+        .of_job = true,
+        .min = MILLISECOND,
+        .max = 30 * DAY,
+        .fallback = "\"1m\"",
     },
     {
         .name = "timeout",

@@ -292,3 +292,12 @@ json_t *spec_plan(const json_t *spec, const json_t *names, struct error *error)
     json_decref(settings);
     return plan;
 }
+
+json_t *spec_job_settings(const json_t *spec, struct error *error)
+{
+    json_t *settings = json_object();
+    if (parse_job_settings(&(struct level){spec, "", NULL, error}, settings) == 0)
+        return settings;
+    json_decref(settings);
+    return NULL;
+}

@@ -13,3 +13,5 @@
  *
  * where "unsupported" is there only for a case that no machine could run, and says why. */
 json_t *spec_plan(const json_t *spec, const json_t *names, struct error *error);
+/* Just the "settings" of that. */
+json_t *spec_job_settings(const json_t *spec, struct error *error);

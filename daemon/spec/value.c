@@ -307,6 +307,15 @@ json_t *value_default(const struct setting *setting, const json_t *settings)
     return value;
 }
 
+bool value_is_default(const struct setting *setting, const json_t *settings)
+{
+    const json_t *value = json_object_get(settings, setting->name);
+    json_t *fallback = value ? value_default(setting, settings) : NULL;
+    bool is_default = !value || json_equal(value, fallback);
+    json_decref(fallback);
+    return is_default;
+}
+
 static void format_size_set(struct text *out, const json_t *set)
 {
     size_t count = json_array_size(set);

@@ -1,8 +1,10 @@
 #include "stats/metric.h"
 
 #include "base/json.h"
+#include "stats/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const struct {
     const char *name;
@@ -28,6 +30,22 @@ struct samples metric_samples(const json_t *run, const char *metric)
         return samples;
     }
     return samples_from_json(json_object_get(run, "samples_ns"));
+}
+
+double metric_median(const json_t *run, const char *metric)
+{
+    struct samples samples = metric_samples(run, metric);
+    double median = stats_median(samples.values, samples.count);
+    free(samples.values);
+    return median;
+}
+
+const char *metric_unit(const char *metric)
+{
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        if (string_is(metrics[i].name, metric))
+            return strrchr(metrics[i].figure, '_') + 1;
+    return "ns";
 }
 
 struct ratio metric_ratio(const json_t *base, const json_t *other, const char *metric)

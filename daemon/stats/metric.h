@@ -7,5 +7,8 @@
 
 /* A run's value of the metric in each sample; none when its runtime cannot tell. */
 struct samples metric_samples(const json_t *run, const char *metric);
+double metric_median(const json_t *run, const char *metric);
+/* "ns" or "bytes". */
+const char *metric_unit(const char *metric);
 /* The other's figure over the base's. */
 struct ratio metric_ratio(const json_t *base, const json_t *other, const char *metric);

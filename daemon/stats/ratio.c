@@ -5,7 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-double stats_normal_quantile(double tail)
+enum { FEWEST_SAMPLES = 4 };
+
+/* The z that a standard normal value exceeds with probability `tail`. */
+static double normal_quantile(double tail)
 {
     double low = -40;
     double high = 40;
@@ -18,11 +21,11 @@ double stats_normal_quantile(double tail)
 
 static double log_median_error(struct samples samples)
 {
-    if (samples.count < STATS_FEWEST_FOR_INTERVAL)
+    if (samples.count < FEWEST_SAMPLES)
         return NAN;
     double count = (double)samples.count;
     size_t rank = (size_t)fmax(1, round((count + 1) / 2 - sqrt(count)));
-    double z = stats_normal_quantile(stats_coin_tail(samples.count, rank - 1));
+    double z = normal_quantile(stats_coin_tail(samples.count, rank - 1));
     double *sorted = stats_dup_sorted(samples.values, samples.count);
     double error = log(sorted[samples.count - rank] / sorted[rank - 1]) / (2 * z);
     free(sorted);
@@ -34,14 +37,9 @@ struct ratio stats_ratio(struct samples base, struct samples other)
     double value = stats_median(other.values, other.count) / stats_median(base.values, base.count);
     double base_error = log_median_error(base);
     double other_error = log_median_error(other);
-    double margin = exp(stats_normal_quantile(0.025) *
-                        sqrt(base_error * base_error + other_error * other_error));
+    double margin =
+        exp(normal_quantile(0.025) * sqrt(base_error * base_error + other_error * other_error));
     return (struct ratio){value, value / margin, value * margin};
-}
-
-bool stats_ratio_is_clear(struct ratio ratio)
-{
-    return ratio.low > 1 || ratio.high < 1;
 }
 
 json_t *stats_ratio_interval_to_json(struct ratio ratio)

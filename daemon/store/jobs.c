@@ -17,7 +17,8 @@ static void shape(json_t *job)
     json_move_member(progress, job, "samples_total");
     json_object_set_new(job, "progress", progress);
     json_copy_member(job, json_object_get(job, "settings"), "meta");
-    json_object_update_new(job, json_pack("{s:[], s:n}", "children", "explanation"));
+    json_object_set_new(job, "children", json_array());
+    json_object_del(json_object_get(job, "inquiry"), "mixes");
 }
 
 static const struct page_filter filters[] = {
@@ -34,7 +35,8 @@ const struct page_source jobs_source = {
         " j.created_at AS 'created_at:time', j.started_at AS 'started_at:time',"
         " j.finished_at AS 'finished_at:time', j.attempt, j.case_count, j.samples_done,"
         " j.samples_total, j.spec AS 'spec:json', j.settings AS 'settings:json',"
-        " j.notes AS 'notes:json', j.claims AS 'claims:json'"
+        " j.notes AS 'notes:json', j.claims AS 'claims:json',"
+        " j.inquiry AS 'inquiry:json', j.explanation AS 'explanation:json', j.gap AS 'gap:json'"
         " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq",
     .seq = "j.seq",
     .job_seq = "j.seq",
@@ -98,23 +100,17 @@ struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
     db_run(
         db,
         "INSERT INTO jobs (id, idempotency_key, state, name, title, platform, priority, exclusive,"
-        " created_at, case_count, samples_total, settings, notes, claims, spec, cases)"
-        " VALUES (:id, :key, 'queued', :name, :title, :platform, :priority, :exclusive, :now,"
-        " :case_count, :case_count * :samples, :settings, :notes, :claims, :spec, :cases)",
+        " created_at, finished_at, case_count, samples_total, settings, notes, claims, spec, cases,"
+        " inquiry, explanation, gap)"
+        " VALUES (:id, :key, iif(:case_count, 'queued', 'done'), :name, :title, :platform, "
+        ":priority,"
+        " :exclusive, :now, iif(:case_count, NULL, :now), :case_count,"
+        " :case_count * CAST(:samples AS INTEGER), :settings, :notes, :claims, :spec, :cases,"
+        " :inquiry, :explanation, :gap)",
         row);
     db_run(db,
            "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j, json_each(:meta) m"
            " WHERE j.id = :id",
            json_pack("{s:s, s:O?}", "id", id.text, "meta", json_object_get(settings, "meta")));
     return id;
-}
-
-void jobs_delete(struct db *db, const char *id)
-{
-    json_t *job = jobs_find(db, id);
-    if (job && !job_is_finished(job))
-        db_refuse(db, ERROR_CONFLICT, "Job %s is %s; cancel it first.", id,
-                  json_get_text(job, "state"));
-    json_decref(job);
-    db_run(db, "DELETE FROM jobs WHERE id = :id", db_with_id(id));
 }

@@ -1,8 +1,8 @@
 #include "store/queue.h"
 
 #include "base/clock.h"
-#include "stats/claims.h"
 #include "store/db.h"
+#include "store/history.h"
 #include "store/jobs.h"
 #include "store/runs.h"
 
@@ -40,7 +40,7 @@ struct claim queue_claim(struct db *db, const char *machine_id, bool idle)
                "UPDATE jobs SET state = 'running', attempt = attempt + 1, started_at = :now,"
                " machine_seq = (SELECT seq FROM machines WHERE id = :machine) WHERE seq = :seq"
                " RETURNING id, attempt, settings AS 'settings:json', cases AS 'cases:json',"
-               " claims AS 'claims:json'",
+               " claims AS 'claims:json', inquiry AS 'inquiry:json'",
                next);
     claim.job = id_from(json_get_text(claim.plan, "id"));
     claim.attempt = json_get_integer(claim.plan, "attempt");
@@ -53,7 +53,7 @@ static json_t *claim_parameters(const struct claim *claim)
                      (json_int_t)claim->attempt, "now", (json_int_t)clock_unix_ms());
 }
 
-void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs)
+void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs, json_t *findings)
 {
     bool any_done = false;
     bool any_cancelled = false;
@@ -65,23 +65,26 @@ void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs)
     }
     json_t *parameters = claim_parameters(claim);
     json_set_integer(parameters, "samples", samples);
-    json_object_set_new(parameters, "claims",
-                        claims_judge(json_object_get(claim->plan, "claims"), runs));
+    json_object_update(parameters, findings);
     json_set_text(parameters, "state", any_cancelled ? "cancelled" : any_done ? "done" : "failed");
     json_set_text(parameters, "error",
                   any_done || any_cancelled ? NULL
                                             : json_get_text(json_array_get(runs, 0), "error"));
-    json_t *job = db_row(db,
-                         "UPDATE jobs SET state = :state, error = :error, finished_at = :now,"
-                         " samples_done = :samples, claims = :claims,"
-                         " samples_total = iif(:state = 'done', :samples, samples_total)"
-                         " WHERE " STILL_CLAIMED " RETURNING seq AS job_seq, machine_seq, platform",
-                         parameters);
+    json_t *job =
+        db_row(db,
+               "UPDATE jobs SET state = :state, error = :error, finished_at = :now,"
+               " samples_done = :samples, claims = :claims, explanation = :explanation, gap = :gap,"
+               " samples_total = iif(:state = 'done', :samples, samples_total)"
+               " WHERE " STILL_CLAIMED " RETURNING seq AS job_seq, machine_seq, platform",
+               parameters);
     const json_t *cases = json_object_get(claim->plan, "cases");
     for (size_t i = 0; job && i < json_array_size(runs); i++)
         runs_insert(db, job, i, json_get_text(json_array_get(cases, i), "series_key"),
                     json_array_get(runs, i));
     json_decref(job);
+    json_t *series = history_series_of(db, claim->job.text);
+    history_refresh(db, series);
+    json_decref(series);
 }
 
 #define REQUEUE "UPDATE jobs SET state = 'queued', started_at = NULL, machine_seq = NULL WHERE "

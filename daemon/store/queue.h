@@ -20,8 +20,9 @@ struct claim {
 /* Takes the job whose turn it is. When that is exclusive and the machine is not `idle` it takes
  * nothing, so that shared jobs cannot starve an exclusive one. */
 struct claim queue_claim(struct db *db, const char *machine_id, bool idle);
-/* Stores the runs and ends the job. Does nothing for a claim that no longer holds. */
-void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs);
+/* Stores the runs and ends the job. `findings` has its "claims", "explanation" and "gap". Does
+ * nothing for a claim that no longer holds. */
+void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs, json_t *findings);
 /* Puts the job back at no cost to its tries. */
 void queue_release(struct db *db, const struct claim *claim);
 /* Ends a queued job; marks a running one for its holder to end. */

@@ -1,6 +1,7 @@
 #include "store/runs.h"
 
 #include "base/random.h"
+#include "stats/metric.h"
 #include "store/db.h"
 #include "store/series.h"
 
@@ -63,6 +64,18 @@ static bool is_usable(const json_t *run)
            !json_is_false(achieved);
 }
 
+static json_t *other_metrics(const json_t *run)
+{
+    json_t *medians = json_object();
+    json_t *names = json_words(METRIC_NAMES);
+    FOR_EACH_ITEM (name, i, names)
+        json_set_figure(medians, json_string_value(name),
+                        metric_median(run, json_string_value(name)));
+    json_object_del(medians, "time");
+    json_decref(names);
+    return medians;
+}
+
 void runs_insert(struct db *db, const json_t *job, size_t position, const char *series_key,
                  const json_t *run)
 {
@@ -75,6 +88,7 @@ void runs_insert(struct db *db, const json_t *job, size_t position, const char *
     json_copy_member(row, run, "state");
     json_set_text(row, "id", id_generate().text);
     json_set_integer(row, "position", (int64_t)position);
+    json_object_set_new(row, "metrics", other_metrics(run));
     json_set_integer(row, "usable", is_usable(run));
     json_set_integer(row, "series_seq", series_intern(db, job, series_key, run));
     json_set_integer(row, "conditions_seq",
@@ -83,9 +97,9 @@ void runs_insert(struct db *db, const json_t *job, size_t position, const char *
         db,
         "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq, "
         "platform,"
-        " state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, document)"
+        " state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, metrics, document)"
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at_ms, :usable, :median, :ci_low, :ci_high, :document)",
+        " :state, :started_at_ms, :usable, :median, :ci_low, :ci_high, :metrics, :document)",
         row);
 }
 
@@ -99,10 +113,4 @@ json_t *runs_of_job(struct db *db, const char *job_id)
     return page_rows_where(db, &runs_source,
                            "r.job_seq = (SELECT seq FROM jobs WHERE id = :id) ORDER BY r.position",
                            db_with_id(job_id));
-}
-
-void runs_delete(struct db *db, const char *id)
-{
-    json_decref(runs_find(db, id));
-    db_run(db, "DELETE FROM runs WHERE id = :id", db_with_id(id));
 }

@@ -11,4 +11,3 @@ void runs_insert(struct db *db, const json_t *job, size_t position, const char *
 json_t *runs_find(struct db *db, const char *id);
 /* In case order. */
 json_t *runs_of_job(struct db *db, const char *job_id);
-void runs_delete(struct db *db, const char *id);

@@ -40,21 +40,7 @@ int64_t series_intern(struct db *db, const json_t *job, const char *key, const j
                       row);
 }
 
-#define OF_THIS_SERIES "r.series_seq = (SELECT seq FROM series WHERE id = :id)"
-
 json_t *series_find(struct db *db, const char *id)
 {
-    json_t *series = page_find(db, &series_source, "s.id = :id", "series", id);
-    if (!series)
-        return NULL;
-    json_t *points = db_rows(db,
-                             "SELECT r.id AS run_id, r.started_at AS 'time:time', r.median_ns,"
-                             " r.ci_low_ns, r.ci_high_ns FROM runs r WHERE " OF_THIS_SERIES
-                             " AND usable ORDER BY r.started_at, r.seq",
-                             db_with_id(id));
-    int64_t runs =
-        db_integer(db, "SELECT count(*) FROM runs r WHERE " OF_THIS_SERIES, db_with_id(id));
-    json_set_integer(series, "runs_left_out", runs - (int64_t)json_array_size(points));
-    json_object_set_new(series, "points", points);
-    return series;
+    return page_find(db, &series_source, "s.id = :id", "series", id);
 }

@@ -21,17 +21,12 @@ static const char *const names[USAGE_COUNTERS] = {
     [USAGE_STORAGE_READ_BYTES] = "storage_read_bytes",
 };
 
-static int64_t nanoseconds(struct timeval time)
-{
-    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
-}
-
 static void add_cpu(struct usage *usage, int64_t sign)
 {
     struct rusage now;
     getrusage(RUSAGE_SELF, &now);
-    usage->totals[USAGE_USER_CPU_NS] += sign * nanoseconds(now.ru_utime);
-    usage->totals[USAGE_SYSTEM_CPU_NS] += sign * nanoseconds(now.ru_stime);
+    usage->totals[USAGE_USER_CPU_NS] += sign * clock_timeval_ns(now.ru_utime);
+    usage->totals[USAGE_SYSTEM_CPU_NS] += sign * clock_timeval_ns(now.ru_stime);
     usage->totals[USAGE_MINOR_FAULTS] += sign * now.ru_minflt;
     usage->totals[USAGE_MAJOR_FAULTS] += sign * now.ru_majflt;
     usage->totals[USAGE_VOLUNTARY_SWITCHES] += sign * now.ru_nvcsw;

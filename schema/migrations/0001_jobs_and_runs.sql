@@ -38,6 +38,10 @@ CREATE TABLE jobs (
     settings TEXT NOT NULL,
     notes TEXT NOT NULL,
     claims TEXT NOT NULL,
+    -- For a job that explains a gap: its design, and what it found.
+    inquiry TEXT,
+    explanation TEXT,
+    gap TEXT,
     spec TEXT NOT NULL,
     cases TEXT NOT NULL
 ) STRICT;
@@ -90,6 +94,8 @@ CREATE TABLE runs (
     median_ns REAL,
     ci_low_ns REAL,
     ci_high_ns REAL,
+    -- The median of each metric other than time, by name.
+    metrics TEXT NOT NULL DEFAULT '{}',
     document TEXT NOT NULL,
     UNIQUE (job_seq, position)
 ) STRICT;
@@ -105,3 +111,29 @@ WHEN NOT EXISTS (SELECT 1 FROM runs WHERE series_seq = old.series_seq)
 BEGIN
     DELETE FROM series WHERE seq = old.series_seq;
 END;
+
+CREATE TABLE baselines (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    job_seq INTEGER NOT NULL REFERENCES jobs,
+    pinned_at INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX baselines_by_job ON baselines (job_seq);
+
+-- Steps in time. They are worked out again whenever their series changes, and keep their id and
+-- acknowledgement when that only moves them a little.
+CREATE TABLE changes (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    series_seq INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+    -- The first run after the step.
+    run_id TEXT NOT NULL,
+    happened_at INTEGER NOT NULL,
+    ratio REAL,
+    conditions TEXT NOT NULL,
+    acknowledged_at INTEGER
+) STRICT;
+
+CREATE INDEX changes_by_series ON changes (series_seq, happened_at);
+CREATE INDEX changes_by_time ON changes (happened_at);

@@ -10,7 +10,7 @@ const EXPERIMENTS = {
   'gzip-site': {},
   'repeat-read': {},
   'async-patterns': {},
-  'large-files': { ...withOldNode, samples: 7 },
+  'large-files': { ...withOldNode, samples: 6 },
 };
 
 export async function run(only) {

@@ -4,11 +4,7 @@ import Ajv from 'ajv/dist/2020.js';
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { assertAllDone, startDaemon } from '../support/daemon.js';
-import { startFake } from '../support/fake.js';
-
-const around = (median) => ({
-  times: [-2, 0, 2, -1, 1, 0].map((step) => median * (1 + step / 100)),
-});
+import { around, startFake } from '../support/fake.js';
 
 test('every preset is a valid spec whose cases all run, with a case for each published figure', async (t) => {
   const daemon = await startDaemon(t);

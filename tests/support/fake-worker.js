@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // A scripted worker, for exact statistics and for failures on cue. FAKE_WORKER names a directory
-// with script.json (strategy to behaviour); each request is appended to requests.jsonl there.
+// with script.json (strategy to behaviour, or `costs` that add up by settings); each request is appended to requests.jsonl there.
 
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
@@ -39,12 +39,22 @@ function compress(fault) {
 async function measure() {
   const log = `${process.env.FAKE_WORKER}/requests.jsonl`;
   const { strategy, passes, file_sizes: sizes = [0], copies = 1 } = request.case;
-  const script =
-    JSON.parse(fs.readFileSync(`${process.env.FAKE_WORKER}/script.json`))[strategy] ?? {};
-  const earlier =
-    fs.readFileSync(log, 'utf8').split(`"mode":"sample","strategy":"${strategy}"`).length - 1;
+  const scripts = JSON.parse(fs.readFileSync(`${process.env.FAKE_WORKER}/script.json`));
+  const script = scripts[strategy] ?? {};
+  const sameCase = JSON.stringify({ mode: 'sample', case: request.case }).slice(0, -1);
+  const earlier = fs
+    .readFileSync(log, 'utf8')
+    .split('\n')
+    .filter((line) => line.startsWith(sameCase)).length;
   const helper = script.helper && spawn('sleep', ['120'], { stdio: 'ignore' });
-  const entry = { mode: request.mode, strategy, pid: process.pid, helper: helper?.pid, request };
+  const entry = {
+    mode: request.mode,
+    case: request.case,
+    strategy,
+    pid: process.pid,
+    helper: helper?.pid,
+    request,
+  };
   fs.appendFileSync(log, `${JSON.stringify({ ...entry, pool: process.env.UV_THREADPOOL_SIZE })}\n`);
 
   if (request.mode === 'sample' && earlier >= (script.after ?? 0)) {
@@ -61,11 +71,20 @@ async function measure() {
     await lines.next();
   }
   if (request.output_directory) return compress(script.does);
-  const times = script.times ?? [1e6];
+  const costs = scripts.costs?.filter(({ when }) =>
+    Object.keys(when).every((name) => request.case[name] === when[name]),
+  );
+  const total = (name) => costs?.reduce((sum, cost) => sum + (cost[name] ?? 0), 0);
+  const times = costs
+    ? [0, 1, -1, 2, -2].map((step) => (total('ms') + step) * 1e6)
+    : (script.times ?? [1e6]);
   send({
     event: 'result',
     verified: request.mode === 'check',
     iterations: 1,
+    versions: { libuv: script.libuv ?? '1' },
+    peak_rss_bytes: script.rss,
+    counters: { pool_round_trips: total('trips') },
     elapsed_ns: times[earlier % times.length],
     bytes: sizes.reduce((sum, size) => sum + size) * copies * passes,
     operations: sizes.length * copies * passes,

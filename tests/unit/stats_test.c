@@ -55,7 +55,7 @@ TEST(the_interval_of_a_ratio_covers_the_truth_about_95_times_in_100)
 {
     enum { TRIALS = 4000 };
     uint64_t random = 7;
-    for (size_t count = 6; count <= 40; count += count < 12 ? 1 : 14) {
+    for (size_t count = 4; count <= 40; count += count < 12 ? 1 : 14) {
         int covered = 0;
         for (int trial = 0; trial < TRIALS; trial++) {
             double base[40];
@@ -64,6 +64,6 @@ TEST(the_interval_of_a_ratio_covers_the_truth_about_95_times_in_100)
             struct ratio ratio = stats_ratio(first, draw(other, count, 3, &random));
             covered += ratio.low <= 3 && 3 <= ratio.high;
         }
-        assert_in_range(covered, TRIALS * 94 / 100, TRIALS * 995 / 1000);
+        assert_in_range(covered, TRIALS * (count < 6 ? 92 : 94) / 100, TRIALS * 995 / 1000);
     }
 }

@@ -1,4 +1,4 @@
-#include "stats/claims.h"
+#include "analysis/claims.h"
 
 #include "base/json.h"
 #include "stats/metric.h"

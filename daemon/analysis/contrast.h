@@ -1,0 +1,21 @@
+/* One run against another: the ratio, the evidence, and the verdict that follows. */
+#pragma once
+
+#include "base/json.h"
+#include "stats/ratio.h"
+
+struct contrast {
+    double base_median;
+    double other_median;
+    struct ratio ratio;
+    double p_value;
+    double smallest_p; /* that these numbers of samples could have given */
+};
+
+struct contrast contrast_measure(const json_t *base, const json_t *other, const char *metric);
+/* Whether the interval leaves out 1 even when widened for so many tests. */
+bool contrast_stands_out(const struct contrast *contrast, size_t tests);
+/* `adjusted_p` allows for all the `tests` that are read together. */
+const char *contrast_verdict(const struct contrast *contrast, double adjusted_p, size_t tests);
+/* Sets "ratio", "ratio_ci", "p_value" and "verdict" of a row. */
+void contrast_describe(json_t *row, const struct contrast *contrast, const char *verdict);

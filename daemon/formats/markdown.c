@@ -1,0 +1,26 @@
+#include "formats/markdown.h"
+
+#include <string.h>
+
+void markdown_add_text(struct text *out, const char *text)
+{
+    for (; *text; text++) {
+        text_add(out, strchr("\\`*_[]<>|&~", *text) ? "\\" : "");
+        text_append(out, text, 1);
+    }
+}
+
+void markdown_finish_table(struct table *table, struct text *out)
+{
+    FOR_EACH_ITEM (cell, i, table->cells) {
+        text_add(out, "| ");
+        markdown_add_text(out, json_string_value(cell));
+        text_add(out, (i + 1) % table->columns ? " " : " |\n");
+        if (i + 1 != table->columns)
+            continue;
+        for (size_t column = 0; column < table->columns; column++)
+            text_add(out, table->alignments[column] == 'r' ? "|---:" : "|---");
+        text_add(out, "|\n");
+    }
+    json_decref(table->cells);
+}

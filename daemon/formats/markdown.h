@@ -1,0 +1,9 @@
+/* Markdown with GitHub's tables. */
+#pragma once
+
+#include "formats/table.h"
+
+/* Escapes whatever would be read as markup. */
+void markdown_add_text(struct text *out, const char *text);
+/* Writes the table and releases it. */
+void markdown_finish_table(struct table *table, struct text *out);

@@ -1,0 +1,120 @@
+#include "stats/rank_test.h"
+
+#include "base/alloc.h"
+#include "stats/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The approximation is also poor when just one side is small. */
+enum { MOST_FOR_EXACT = 50, FEW = 8, MOST_AGAINST_FEW = 1000 };
+
+/* Ranks are doubled, so that the mean rank of ties is whole. */
+struct ranks {
+    size_t *all; /* ascending */
+    size_t count;
+    size_t sum_of_a;
+    double tie_term;
+};
+
+static struct ranks rank_together(struct samples a, struct samples b)
+{
+    struct ranks ranks = {.all = xcalloc(a.count + b.count, sizeof(size_t))};
+    double *left = stats_dup_sorted(a.values, a.count);
+    double *right = stats_dup_sorted(b.values, b.count);
+    for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
+        double value = j == b.count || (i < a.count && left[i] < right[j]) ? left[i] : right[j];
+        size_t first_of_a = i;
+        while (i < a.count && !(left[i] > value))
+            i++;
+        while (j < b.count && !(right[j] > value))
+            j++;
+        size_t rank = ranks.count + 1 + i + j;
+        double tied = (double)(i + j - ranks.count);
+        ranks.sum_of_a += rank * (i - first_of_a);
+        ranks.tie_term += tied * tied * tied - tied;
+        while (ranks.count < i + j)
+            ranks.all[ranks.count++] = rank;
+    }
+    free(left);
+    free(right);
+    return ranks;
+}
+
+/* Counts the ways to choose `chosen` ranks, by their sum. */
+static double exact_p(const struct ranks *ranks, size_t chosen)
+{
+    size_t width = 2 * ranks->count * chosen + 1;
+    double *ways = xcalloc((chosen + 1) * width, sizeof *ways);
+    ways[0] = 1;
+    for (size_t i = 0; i < ranks->count; i++) {
+        size_t rank = ranks->all[i];
+        for (size_t k = i < chosen ? i + 1 : chosen; k > 0; k--)
+            for (size_t sum = rank; sum <= rank * k; sum++)
+                ways[k * width + sum] += ways[(k - 1) * width + sum - rank];
+    }
+    double below = 0;
+    double above = 0;
+    const double *final = ways + chosen * width;
+    for (size_t sum = 0; sum < width; sum++) {
+        below += sum < ranks->sum_of_a ? final[sum] : 0;
+        above += sum > ranks->sum_of_a ? final[sum] : 0;
+    }
+    double equal = final[ranks->sum_of_a];
+    free(ways);
+    return 2 * (fmin(below, above) + equal) / (below + equal + above);
+}
+
+static double approximate_p(const struct ranks *ranks, double a_count)
+{
+    double count = (double)ranks->count;
+    double excess = fabs((double)ranks->sum_of_a - a_count * (count + 1)) / 2;
+    double variance =
+        a_count * (count - a_count) / 12 * (count + 1 - ranks->tie_term / (count * (count - 1)));
+    return variance > 0 ? erfc((excess - 0.5) / sqrt(2 * variance)) : 1;
+}
+
+double stats_rank_test(struct samples a, struct samples b)
+{
+    if (!a.count || !b.count)
+        return NAN;
+    if (a.count > b.count)
+        return stats_rank_test(b, a);
+    struct ranks ranks = rank_together(a, b);
+    double p = b.count <= (a.count <= FEW ? MOST_AGAINST_FEW : MOST_FOR_EXACT)
+                   ? exact_p(&ranks, a.count)
+                   : approximate_p(&ranks, (double)a.count);
+    free(ranks.all);
+    return fmin(1, p);
+}
+
+double stats_smallest_p(size_t a_count, size_t b_count)
+{
+    if (a_count < 3 || b_count < 3)
+        return 1; /* so few say nothing of their own spread */
+    double p = 2;
+    for (size_t k = 1; k <= a_count && p > 0; k++)
+        p *= (double)k / (double)(b_count + k);
+    return fmin(1, p);
+}
+
+static int by_p_value(const void *left, const void *right)
+{
+    double a = **(double *const *)left;
+    double b = **(double *const *)right;
+    return (a > b) - (a < b);
+}
+
+void stats_adjust_for_many(double *p_values, size_t count)
+{
+    double **order = xcalloc(count, sizeof(double *));
+    size_t tests = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(p_values[i]))
+            order[tests++] = &p_values[i];
+    qsort(order, tests, sizeof(double *), by_p_value);
+    double floor = 0;
+    for (size_t i = 0; i < tests; i++)
+        *order[i] = floor = fmin(1, fmax(floor, *order[i] * (double)(tests - i)));
+    free(order);
+}

@@ -1,0 +1,7 @@
+/* Deleting results, with what follows from it: baselines hold theirs, and steps are found anew. */
+#pragma once
+
+struct db;
+
+void removal_of_job(struct db *db, const char *id);
+void removal_of_run(struct db *db, const char *id);
