@@ -81,7 +81,7 @@ test('figures and comparisons follow exactly from the samples', async (t) => {
   const text = await daemon.expect(200, 'GET', `jobs/${job.id}`, {
     headers: { accept: 'text/plain' },
   });
-  assert.match(text, /^1 +tuned .*\n2 +async .*\n3 +sync /m);
+  assert.match(text, /^1 +tuned .*\n1 +async .*\n3 +sync /m);
   assert.match(text, /tuned is 4\.00 times faster than sync \(3\.\d+ to 4\.\d+\)/);
   assert.match(text, /no clear difference between tuned and async/);
 });

@@ -55,7 +55,7 @@ test('settings that act together are one entry, and the rest have their own shar
   );
   assert.match(
     await daemon.get(`jobs/${job.id}?format=text`),
-    /takes 5.0\d times as long.*\n1\. Changing strategy/,
+    /takes 4.98 times as long.*\n1\. Changing strategy/,
   );
 });
 

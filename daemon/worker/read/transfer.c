@@ -195,17 +195,18 @@ static void join_pieces(struct transfer *transfer)
     int64_t size = transfer->file->size;
     int64_t chunk_size = transfer->work->chunk_size;
     int64_t count = divide_up(size, chunk_size);
-    transfer->whole = buffer_allocate(&reading->style, size);
+    struct buffer joined = buffer_allocate(&reading->style, size);
     for (int64_t i = 0; i < count; i++) {
         const char *piece = transfer->pieces[i].data;
         if (!piece)
             protocol_fail("failed", "verification failed: a chunk was skipped");
-        memcpy(transfer->whole.data + i * chunk_size, piece,
+        memcpy(joined.data + i * chunk_size, piece,
                (size_t)smaller(chunk_size, size - i * chunk_size));
     }
     for (int64_t i = 0; i < count; i++)
         buffer_release(&transfer->pieces[i]);
     free(transfer->pieces);
+    transfer->whole = joined;
     if (reading->decode)
         decode(transfer->file, transfer->whole.data, size);
 }
