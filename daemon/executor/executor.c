@@ -163,7 +163,8 @@ static void end_complete_runs(const struct execution *execution)
     }
 }
 
-/* Each round samples every case once, in a new order, so that drift hits all cases alike. */
+/* Each round samples every case once, so that drift hits all cases alike. Every other round mirrors
+ * the one before, which also evens out whatever depends on the place in a round. */
 static void sample_all(struct execution *execution)
 {
     uint64_t random = (uint64_t)json_get_integer(execution->settings, "seed");
@@ -174,9 +175,11 @@ static void sample_all(struct execution *execution)
         order[i] = i;
     for (int64_t round = 1;
          round <= execution->samples_wanted && !halt_due(execution->sampler.halt); round++) {
-        random_shuffle(order, execution->count, &random);
+        bool mirrored = round % 2 == 0;
+        if (!mirrored)
+            random_shuffle(order, execution->count, &random);
         for (size_t i = 0; i < execution->count; i++) {
-            struct run *run = &execution->runs[order[i]];
+            struct run *run = &execution->runs[order[mirrored ? execution->count - 1 - i : i]];
             if (!may_continue(execution, run))
                 continue;
             report(execution, "sampling", run);

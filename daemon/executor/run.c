@@ -109,13 +109,12 @@ static void add_figure(struct run *run, const char *name, double value)
     json_array_append_new(json_object_get(run->figures, name), json_figure(value));
 }
 
-static void judge_cache(struct run *run, const json_t *counters, double resident_fraction)
+static void judge_cache(struct run *run, double storage_read_bytes, double resident_fraction)
 {
     const char *mode = json_get_text(run->settings, "cache");
     struct cache_evidence evidence = {
         .resident_fraction = resident_fraction,
-        .storage_read_bytes =
-            json_get_number(counters, "storage_read_bytes") / (double)run->iterations,
+        .storage_read_bytes = storage_read_bytes,
         .file_bytes = (double)run->footing.dataset.bytes,
         .remote = disk_is_remote(run->footing.disk),
         .in_memory = disk_is_memory(run->footing.disk),
@@ -140,11 +139,10 @@ static void judge_cache(struct run *run, const json_t *counters, double resident
 void run_add_sample(struct run *run, const json_t *result, double resident_fraction,
                     struct noise noise)
 {
-    int64_t iterations =
-        run->iterations ? run->iterations : larger(1, json_get_integer(result, "iterations"));
+    int64_t iterations = larger(1, json_get_integer(result, "iterations"));
     if (!accounts_for_work(run, result, iterations))
         return;
-    run->iterations = iterations;
+    add_figure(run, "iterations", (double)iterations);
     double time = json_get_number(result, "elapsed_ns") / (double)iterations;
     json_array_append_new(run->samples_ns, json_figure(to_thousandths(time)));
 
@@ -160,7 +158,8 @@ void run_add_sample(struct run *run, const json_t *result, double resident_fract
     add_figure(run, "steal_ns", (double)larger(0, noise.others.steal_ns));
     add_figure(run, "other_io_bytes", (double)larger(0, noise.others.io_bytes));
     if (run->footing.stock)
-        judge_cache(run, counters, resident_fraction);
+        judge_cache(run, json_get_number(counters, "storage_read_bytes") / (double)iterations,
+                    resident_fraction);
 }
 
 static double median_of(const json_t *list)
@@ -208,7 +207,8 @@ static void add_measurements(json_t *record, const struct run *run)
     bool sampled = json_array_size(run->samples_ns);
     double seconds = median_of(run->samples_ns) / SECOND;
     json_object_set(record, "samples_ns", run->samples_ns);
-    json_set_figure(record, "iterations", sampled ? (double)run->iterations : NAN);
+    json_set_figure(record, "iterations",
+                    round(median_of(json_object_get(run->figures, "iterations"))));
     json_object_set_new(record, "time_ns", summarise_time(run));
     json_set_figure(record, "margin_of_error_percent", to_thousandths(run_margin_percent(run)));
     json_set_figure(record, "iterations_per_second", 1 / seconds);
@@ -224,6 +224,7 @@ static void add_measurements(json_t *record, const struct run *run)
         json_set_figure(medians, name, median_of(values));
     for (size_t i = 0; i < COUNT_OF(process_figures); i++)
         json_move_member(record, medians, process_figures[i]);
+    json_object_del(medians, "iterations");
     json_object_del(medians, "other_cpu_ns");
     json_object_del(medians, "steal_ns");
     json_object_del(medians, "other_io_bytes");

@@ -15,8 +15,7 @@ struct run {
     int64_t started_at_ms;
     int64_t cost_ns; /* what its next sample is expected to take, all told */
 
-    json_t *check;      /* the result of the checked iteration */
-    int64_t iterations; /* per sample; 0 until the first sample has settled it */
+    json_t *check; /* the result of the checked iteration */
     json_t *samples_ns;
     json_t *figures; /* name to a list with one value per sample */
     json_t *warnings;

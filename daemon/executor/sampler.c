@@ -173,15 +173,15 @@ static json_t *sample_request(const struct run *run, bool cold)
 {
     int64_t warmup_iterations = json_get_integer(run->settings, "warmup");
     int64_t warmup_ns = value_nanoseconds(run->settings, "warmup");
-    /* The first sample finds the count, and the others repeat it so that all do the same work. */
-    bool finds_count = !run->iterations &&
-                       string_is(json_get_text_or(run->settings, "cache", "warm"), "warm") &&
-                       (warmup_iterations || warmup_ns);
+    /* Each sample finds its own count. One fixed for a run would give all its samples the same
+     * small bias, and two equal cases would then differ more often than chance allows. */
+    bool loops = string_is(json_get_text_or(run->settings, "cache", "warm"), "warm") &&
+                 (warmup_iterations || warmup_ns);
     json_t *request = base_request(run, "sample");
     json_set_integer(request, "warmup_iterations", warmup_iterations);
     json_set_integer(request, "warmup_ns", warmup_ns);
-    json_set_integer(request, "iterations", larger(1, run->iterations));
-    json_set_integer(request, "min_duration_ns", finds_count ? SHORTEST_SAMPLE : 0);
+    json_set_integer(request, "iterations", 1);
+    json_set_integer(request, "min_duration_ns", loops ? SHORTEST_SAMPLE : 0);
     json_object_set_new(request, "pause", json_boolean(cold));
     return request;
 }

@@ -207,18 +207,54 @@ struct change_points stats_find_change_points(struct samples history)
     return found;
 }
 
+/* Whether the step before level `split` is the only crossing of its halfway mark. */
+static bool lasts(const double *levels, size_t first, size_t split, size_t end)
+{
+    double halfway = sqrt(levels[split - 1] * levels[split]);
+    for (size_t k = first + 1; k < end; k++)
+        if (k != split && (levels[k] > halfway) != (levels[k - 1] > halfway))
+            return false;
+    return true;
+}
+
+/* Turns the values of levels `first` to `end` into distances from their centre. Steps that last are
+ * taken out; those that were undone again are the machine's wandering, and stay. Returns the number
+ * of centres. */
+static size_t centre(double *values, const size_t *edges, const double *levels, size_t first,
+                     size_t end)
+{
+    for (size_t split = first + 1; split < end; split++)
+        if (lasts(levels, first, split, end))
+            return centre(values, edges, levels, first, split) +
+                   centre(values, edges, levels, split, end);
+    double middle = stats_median(values + edges[first], edges[end] - edges[first]);
+    for (size_t i = edges[first]; i < edges[end]; i++)
+        values[i] = fabs(values[i] - middle);
+    return 1;
+}
+
+static size_t to_residuals(double *logarithms, struct samples history)
+{
+    struct change_points steps = stats_find_change_points(history);
+    size_t *edges = xcalloc(steps.count + 2, sizeof *edges);
+    double *levels = xcalloc(steps.count + 1, sizeof *levels);
+    for (size_t k = 0; k <= steps.count; k++) {
+        edges[k + 1] = k < steps.count ? steps.points[k].index : history.count;
+        levels[k] = level_median(history, edges[k], edges[k + 1]);
+    }
+    size_t centres = centre(logarithms, edges, levels, 0, steps.count + 1);
+    free(levels);
+    free(edges);
+    free(steps.points);
+    return centres;
+}
+
 struct variation stats_variation(struct samples history)
 {
     if (history.count < FEWEST_FOR_VARIATION)
         return (struct variation){0};
-    struct change_points steps = stats_find_change_points(history);
     double *residuals = dup_logarithms(history);
-    for (size_t k = 0, from = 0; k <= steps.count; k++) {
-        size_t to = k < steps.count ? steps.points[k].index : history.count;
-        double level = stats_median(residuals + from, to - from);
-        for (; from < to; from++)
-            residuals[from] = fabs(residuals[from] - level);
-    }
+    size_t centres = to_residuals(residuals, history);
     /* Spikes count, since a compared run may be one; but one wild run must not hide everything. */
     double cap = WILD_DEVIATIONS * fmax(LEAST_NOISE, stats_median(residuals, history.count) *
                                                          STATS_DEVIATIONS_PER_MAD);
@@ -230,9 +266,8 @@ struct variation stats_variation(struct samples history)
     double squares = 0;
     for (size_t i = 0; i < count; i++)
         squares += pow(fmin(residuals[i], cap), 2);
-    double freedom = (double)(count - steps.count - 1);
+    double freedom = (double)(count - centres);
     free(residuals);
-    free(steps.points);
     return (struct variation){fmax(LEAST_NOISE, sqrt(squares / freedom)),
                               freedom * FREEDOM_PER_RUN};
 }

@@ -19,7 +19,7 @@ struct change_points {
 
 struct change_points stats_find_change_points(struct samples history);
 
-/* How much the logarithm varies from one value to another, apart from steps. */
+/* How much the logarithm varies from one value to another, apart from lasting steps. */
 struct variation {
     double deviation;
     double freedom; /* 0 when the history is too short to tell */

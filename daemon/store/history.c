@@ -17,8 +17,9 @@ enum {
     SETTLED = 100,
     /* A step that is found again within so many points is the same one. */
     LEEWAY = 3,
-    JOBS_BEFORE = 30,
-    JOBS_AFTER = 10,
+    /* Machines wander slowly, and a short history would miss how far. */
+    JOBS_BEFORE = 200,
+    JOBS_AFTER = 100,
 };
 
 #define OF_SERIES "series_seq = (SELECT seq FROM series WHERE id = :id)"

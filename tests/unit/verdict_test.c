@@ -104,6 +104,18 @@ TEST(a_step_is_found_after_three_runs_and_so_is_its_way_back)
     assert_steps(SAMPLES(500, 500, 500, 500, 500, 500, 500, 500), "");
 }
 
+TEST(a_lasting_step_is_no_variation_but_one_that_is_undone_is)
+{
+    double lasting[60];
+    double wandering[60];
+    for (size_t i = 0; i < 60; i++) {
+        lasting[i] = (i < 30 ? 1000 : 1200) + (double)(i * 7 % 11);
+        wandering[i] = (i / 15 % 2 ? 1000 : 1200) + (double)(i * 7 % 11);
+    }
+    assert_near(stats_variation((struct samples){lasting, 60}).deviation, 0.003, 0.001);
+    assert_near(stats_variation((struct samples){wandering, 60}).deviation, 0.09, 0.02);
+}
+
 TEST(steps_of_three_deviations_are_found_and_flat_histories_stay_quiet)
 {
     assert_in_range(histories_share_found(0, 300) * 100, 95, 100);
