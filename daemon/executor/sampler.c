@@ -173,8 +173,7 @@ static json_t *sample_request(const struct run *run, bool cold)
 {
     int64_t warmup_iterations = json_get_integer(run->settings, "warmup");
     int64_t warmup_ns = value_nanoseconds(run->settings, "warmup");
-    /* Each sample finds its own count. One fixed for a run would give all its samples the same
-     * small bias, and two equal cases would then differ more often than chance allows. */
+    /* Each sample finds its own count, so that the samples of a run share no accident. */
     bool loops = string_is(json_get_text_or(run->settings, "cache", "warm"), "warm") &&
                  (warmup_iterations || warmup_ns);
     json_t *request = base_request(run, "sample");
