@@ -7,10 +7,9 @@ static const unsigned statuses[] = {
     [ERROR_NONE] = 500,      [ERROR_MALFORMED] = 400,
     [ERROR_INVALID] = 422,   [ERROR_UNAUTHENTICATED] = 401,
     [ERROR_FORBIDDEN] = 403, [ERROR_NOT_FOUND] = 404,
-    [ERROR_METHOD] = 405,    
-    [ERROR_CONFLICT] = 409,  [ERROR_TOO_LARGE] = 413,
-    [ERROR_BUSY] = 503,      [ERROR_NO_SPACE] = 507,
-    [ERROR_SYSTEM] = 500,
+    [ERROR_METHOD] = 405,    [ERROR_CONFLICT] = 409,
+    [ERROR_TOO_LARGE] = 413, [ERROR_BUSY] = 503,
+    [ERROR_NO_SPACE] = 507,  [ERROR_SYSTEM] = 500,
 };
 
 void http_request_fini(struct http_request *request)
