@@ -20,6 +20,7 @@ libbase_a_SOURCES = \
 	daemon/base/alloc.c daemon/base/alloc.h \
 	daemon/base/assets.h \
 	daemon/base/clock.h \
+	daemon/base/command.c daemon/base/command.h \
 	daemon/base/content.c daemon/base/content.h \
 	daemon/base/error.c daemon/base/error.h \
 	daemon/base/files.c daemon/base/files.h \
@@ -27,14 +28,25 @@ libbase_a_SOURCES = \
 	daemon/base/json.c daemon/base/json.h \
 	daemon/base/log.c daemon/base/log.h \
 	daemon/base/numbers.h \
+	daemon/base/process.c daemon/base/process.h \
 	daemon/base/random.c daemon/base/random.h \
+	daemon/base/secret.c daemon/base/secret.h \
 	daemon/base/suggest.c daemon/base/suggest.h \
 	daemon/base/text.c daemon/base/text.h \
+	daemon/base/ticker.c daemon/base/ticker.h \
 	daemon/base/units.c daemon/base/units.h \
 	daemon/base/utf8.c daemon/base/utf8.h
 
 libservice_a_SOURCES = \
+	daemon/hub.c daemon/hub.h \
 	daemon/options.c daemon/options.h \
+	daemon/station.c daemon/station.h \
+	daemon/agent/agent.c daemon/agent/agent.h \
+	daemon/agent/courier.c daemon/agent/courier.h \
+	daemon/agent/orders.c daemon/agent/orders.h \
+	daemon/agent/protocol.h \
+	daemon/agent/spool.c daemon/agent/spool.h \
+	daemon/agent/uplink.c daemon/agent/uplink.h \
 	daemon/analysis/claims.c daemon/analysis/claims.h \
 	daemon/analysis/comparison.c daemon/analysis/comparison.h \
 	daemon/analysis/contrast.c daemon/analysis/contrast.h \
@@ -42,9 +54,12 @@ libservice_a_SOURCES = \
 	daemon/analysis/differences.c daemon/analysis/differences.h \
 	daemon/analysis/explanation.c daemon/analysis/explanation.h \
 	daemon/analysis/inquiry.c daemon/analysis/inquiry.h \
+	daemon/analysis/matrix.c daemon/analysis/matrix.h \
 	daemon/analysis/pairing.c daemon/analysis/pairing.h \
 	daemon/analysis/ranking.c daemon/analysis/ranking.h \
 	daemon/analysis/shares.c daemon/analysis/shares.h \
+	daemon/api/agents.c \
+	daemon/api/alerts.c \
 	daemon/api/api.c daemon/api/api.h \
 	daemon/api/baselines.c \
 	daemon/api/call.c daemon/api/call.h \
@@ -54,11 +69,13 @@ libservice_a_SOURCES = \
 	daemon/api/events.c \
 	daemon/api/explain.c \
 	daemon/api/health.c \
+	daemon/api/job_view.c daemon/api/job_view.h \
 	daemon/api/jobs.c \
 	daemon/api/machines.c \
 	daemon/api/presets.c \
 	daemon/api/routes.c daemon/api/routes.h \
 	daemon/api/runs.c \
+	daemon/api/schedules.c \
 	daemon/api/series.c \
 	daemon/api/service.h \
 	daemon/executor/cache.c daemon/executor/cache.h \
@@ -70,33 +87,50 @@ libservice_a_SOURCES = \
 	daemon/executor/gzip_check.c daemon/executor/gzip_check.h \
 	daemon/executor/host.c daemon/executor/host.h \
 	daemon/executor/noise.c daemon/executor/noise.h \
-	daemon/executor/process.c daemon/executor/process.h \
 	daemon/executor/run.c daemon/executor/run.h \
 	daemon/executor/runtimes.c daemon/executor/runtimes.h \
 	daemon/executor/sampler.c daemon/executor/sampler.h \
 	daemon/executor/shelf.c daemon/executor/shelf.h \
 	daemon/executor/site_corpus.c daemon/executor/site_corpus.h \
 	daemon/executor/stock.c daemon/executor/stock.h \
+	daemon/formats/alert_text.c daemon/formats/alert_text.h \
 	daemon/formats/claims_text.c daemon/formats/claims_text.h \
 	daemon/formats/comparison_table.c daemon/formats/comparison_table.h \
 	daemon/formats/csv.c daemon/formats/csv.h \
 	daemon/formats/job_text.c daemon/formats/job_text.h \
 	daemon/formats/list_text.c daemon/formats/list_text.h \
 	daemon/formats/markdown.c daemon/formats/markdown.h \
+	daemon/formats/matrix_table.c daemon/formats/matrix_table.h \
 	daemon/formats/progress_text.c daemon/formats/progress_text.h \
 	daemon/formats/table.c daemon/formats/table.h \
 	daemon/http/access.c daemon/http/access.h \
+	daemon/http/client.c daemon/http/client.h \
 	daemon/http/intake.c daemon/http/intake.h \
 	daemon/http/listener.c daemon/http/listener.h \
 	daemon/http/message.c daemon/http/message.h \
 	daemon/http/server.c daemon/http/server.h \
 	daemon/http/site.c daemon/http/site.h \
+	daemon/http/tokens.c daemon/http/tokens.h \
+	daemon/jobs/allocator.c daemon/jobs/allocator.h \
+	daemon/jobs/cron.c daemon/jobs/cron.h \
+	daemon/jobs/dispatcher.c daemon/jobs/dispatcher.h \
+	daemon/jobs/handover.c daemon/jobs/handover.h \
+	daemon/jobs/hello.c daemon/jobs/hello.h \
+	daemon/jobs/lab.h \
+	daemon/jobs/matchmaker.c daemon/jobs/matchmaker.h \
+	daemon/jobs/notifier.c daemon/jobs/notifier.h \
 	daemon/jobs/pool.c daemon/jobs/pool.h \
+	daemon/jobs/roster.c daemon/jobs/roster.h \
+	daemon/jobs/routing.c daemon/jobs/routing.h \
+	daemon/jobs/scheduler.c daemon/jobs/scheduler.h \
+	daemon/jobs/submission.c daemon/jobs/submission.h \
+	daemon/jobs/timing.c daemon/jobs/timing.h \
 	daemon/lab/activity.c daemon/lab/activity.h \
 	daemon/lab/disk.c daemon/lab/disk.h \
 	daemon/lab/host_lock.c daemon/lab/host_lock.h \
 	daemon/lab/machine.c daemon/lab/machine.h \
 	daemon/lab/memory.c daemon/lab/memory.h \
+	daemon/lab/slurm.c daemon/lab/slurm.h \
 	daemon/spec/describe.c daemon/spec/describe.h \
 	daemon/spec/document.c daemon/spec/document.h \
 	daemon/spec/expand.c daemon/spec/expand.h \
@@ -117,9 +151,14 @@ libservice_a_SOURCES = \
 	daemon/stats/samples.c daemon/stats/samples.h \
 	daemon/stats/student.c daemon/stats/student.h \
 	daemon/stats/summary.c daemon/stats/summary.h \
+	daemon/store/alerts.c daemon/store/alerts.h \
+	daemon/store/allocations.c daemon/store/allocations.h \
+	daemon/store/backlog.c daemon/store/backlog.h \
 	daemon/store/baselines.c daemon/store/baselines.h \
 	daemon/store/changes.c daemon/store/changes.h \
+	daemon/store/claims.c daemon/store/claims.h \
 	daemon/store/db.c daemon/store/db.h \
+	daemon/store/enrolment.c daemon/store/enrolment.h \
 	daemon/store/history.c daemon/store/history.h \
 	daemon/store/jobs.c daemon/store/jobs.h \
 	daemon/store/machines.c daemon/store/machines.h \
@@ -128,6 +167,7 @@ libservice_a_SOURCES = \
 	daemon/store/queue.c daemon/store/queue.h \
 	daemon/store/removal.c daemon/store/removal.h \
 	daemon/store/runs.c daemon/store/runs.h \
+	daemon/store/schedules.c daemon/store/schedules.h \
 	daemon/store/selection.c daemon/store/selection.h \
 	daemon/store/series.c daemon/store/series.h \
 	daemon/store/store.c daemon/store/store.h
@@ -170,6 +210,7 @@ libworker_a_SOURCES = \
 # Compiled into the daemon.
 ASSETS = \
 	schema/migrations/0001_jobs_and_runs.sql \
+	schema/migrations/0002_lab.sql \
 	schema/presets/async-patterns.json \
 	schema/presets/disk.json \
 	schema/presets/gzip-site.json \
@@ -305,6 +346,7 @@ TESTS = unit-tests
 unit_tests_SOURCES = \
 	tests/unit/cache_test.c \
 	tests/unit/content_test.c \
+	tests/unit/cron_test.c \
 	tests/unit/histories.c tests/unit/histories.h \
 	tests/unit/main.c \
 	tests/unit/memory_test.c \

@@ -1,9 +1,11 @@
 #include "options.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "base/utf8.h"
+#include "http/client.h"
 #include "lab/host_lock.h"
 
 #include <limits.h>
@@ -13,7 +15,19 @@
 
 enum { MOST_WORKERS = 256 };
 
-enum option_kind { SWITCH, TEXT, PATH, COUNT, SIZE, TEXT_LIST, PATH_MAP };
+enum option_kind {
+    SWITCH,
+    TEXT,
+    PATH,
+    COUNT,
+    SIZE,
+    DURATION,
+    URL,
+    TEXT_LIST,
+    URL_LIST,
+    PATH_MAP,
+    TEXT_MAP
+};
 
 struct option {
     const char *name;
@@ -35,6 +49,20 @@ static const struct option options[] = {
     {"runtime", PATH_MAP, "NAME=PATH", NULL, "another Node.js; repeatable"},
     {"quota", SIZE, "SIZE", "32GiB", "most space for test files, in each target"},
     {"token-file", PATH, "FILE", NULL, "lines of ROLE TOKEN; needed beyond loopback"},
+    {"join", URL, "URL", NULL, "be an agent of the hub there, and listen on no port"},
+    {"ca-file", PATH, "FILE", NULL, "the authority that signed the hub's certificate"},
+    {"tls-cert", PATH, "FILE", NULL, "serve HTTPS with this certificate chain, in PEM"},
+    {"tls-key", PATH, "FILE", NULL, "its private key"},
+    {"url", URL, "URL", NULL, "the hub as others reach it, with a proxy's path if any"},
+    {"lease", DURATION, "TIME", "30s", "an agent that is silent for this long is offline"},
+    {"offline-wait", DURATION, "TIME", "10m",
+     "a job for one machine fails when that is offline longer"},
+    {"webhook", URL_LIST, "URL", NULL, "gets the alerts; repeatable"},
+    {"slurm", TEXT_MAP, "TAG=PARTITION", NULL,
+     "a platform on Slurm, with :CONSTRAINT if any; repeatable"},
+    {"slurm-command", TEXT, "COMMAND", NULL, "starts benchd on a node (default: this program)"},
+    {"slurm-logs", PATH, "DIR", NULL,
+     "where nodes write their logs (default: in the state directory)"},
     {"host-lock", PATH, "PATH", HOST_LOCK_DEFAULT, "daemons that share it take turns"},
     {"worker", PATH, "PROGRAM", NULL, "benchd-worker, when it is not in its usual place"},
     {"help", SWITCH, "", NULL, "print this and exit"},
@@ -81,16 +109,46 @@ static const char *set_number(json_t *values, const struct option *option, const
     return problem;
 }
 
-static const char *add_named_path(const struct source *source, json_t *map, const char *text)
+static const char *set_duration(json_t *values, const struct option *option, const char *text)
+{
+    int64_t duration = 0;
+    const char *problem = units_parse_duration(text, &duration);
+    json_set_integer(values, option->name, duration);
+    return problem || (duration >= SECOND && duration <= DAY) ? problem
+                                                              : "is out of range; use 1s to 24h";
+}
+
+static const char *set_url(json_t *values, const struct option *option, const char *text)
+{
+    char *host = http_url_dup_host(text);
+    bool valid = host && (option->kind == URL_LIST || !strpbrk(text, "?#@"));
+    free(host);
+    if (!valid)
+        return "is no address such as https://hub.example:8470";
+    size_t length = strlen(text);
+    if (option->kind == URL_LIST)
+        json_add_note(json_object_get(values, option->name), "%s", text);
+    else
+        json_object_set_new(values, option->name,
+                            json_stringn(text, length - (text[length - 1] == '/')));
+    return NULL;
+}
+
+static const char *add_named(const struct source *source, const struct option *option,
+                             const char *text)
 {
     char *copy = xstrdup(text);
-    char *path = copy;
-    const char *name = string_trim(strsep(&path, "="));
-    bool complete = *name && path && *string_trim(path);
+    char *value = copy;
+    const char *name = string_trim(strsep(&value, "="));
+    bool complete = *name && value && *string_trim(value);
     if (complete)
-        json_object_set_new(map, name, path_value(source, string_trim(path)));
+        json_object_set_new(json_object_get(source->values, option->name), name,
+                            option->kind == PATH_MAP ? path_value(source, string_trim(value))
+                                                     : json_string(string_trim(value)));
     free(copy);
-    return complete ? NULL : "is not NAME=PATH";
+    return complete                   ? NULL
+           : option->kind == PATH_MAP ? "is not NAME=PATH"
+                                      : "is not TAG=PARTITION[:CONSTRAINT]";
 }
 
 static const char *store_value(const struct source *source, const struct option *option,
@@ -112,7 +170,13 @@ static const char *store_value(const struct source *source, const struct option 
         json_add_note(present, "%s", text);
         return NULL;
     case PATH_MAP:
-        return add_named_path(source, present, text);
+    case TEXT_MAP:
+        return add_named(source, option, text);
+    case URL:
+    case URL_LIST:
+        return set_url(source->values, option, text);
+    case DURATION:
+        return set_duration(source->values, option, text);
     default:
         return set_number(source->values, option, text);
     }
@@ -122,6 +186,9 @@ static int set_option(const struct source *source, const struct option *option, 
                       struct error *error)
 {
     const char *problem = store_value(source, option, text);
+    /* An address may hold a secret. */
+    if (problem && (option->kind == URL || option->kind == URL_LIST))
+        return error_set(error, ERROR_INVALID, "%s: that %s", option->name, problem);
     return problem ? error_set(error, ERROR_INVALID, "%s: \"%s\" %s", option->name, text, problem)
                    : 0;
 }
@@ -183,9 +250,9 @@ static json_t *default_values(void)
     for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
         if (option->fallback)
             store_value(&source, option, option->fallback);
-        else if (option->kind == TEXT_LIST)
+        else if (option->kind == TEXT_LIST || option->kind == URL_LIST)
             json_object_set_new(source.values, option->name, json_array());
-        else if (option->kind == PATH_MAP)
+        else if (option->kind == PATH_MAP || option->kind == TEXT_MAP)
             json_object_set_new(source.values, option->name, json_object());
     }
     char host_name[HOST_NAME_MAX + 1] = "localhost";
@@ -201,6 +268,20 @@ static json_t *default_values(void)
     return source.values;
 }
 
+static int check_together(const json_t *values, struct error *error)
+{
+    bool agent = json_get_text(values, "join");
+    bool slurm = json_object_size(json_object_get(values, "slurm"));
+    const char *problem = NULL;
+    if (!json_get_text(values, "tls-cert") != !json_get_text(values, "tls-key"))
+        problem = "tls-cert and tls-key go together";
+    else if (agent && !json_get_integer(values, "workers"))
+        problem = "an agent with 0 workers could run nothing; drain it at the hub instead";
+    else if (slurm && !agent && !json_get_text(values, "url"))
+        problem = "slurm needs url: the address at which the nodes reach this hub";
+    return problem ? error_set(error, ERROR_INVALID, "%s", problem) : 0;
+}
+
 json_t *options_load(int argc, char **argv, struct error *error)
 {
     char directory[PATH_MAX];
@@ -214,7 +295,7 @@ json_t *options_load(int argc, char **argv, struct error *error)
                  read_flags(&flags, argc, argv, error);
         json_decref(first_reading);
     }
-    if (!failed)
+    if (!failed && !check_together(flags.values, error))
         return flags.values;
     json_decref(flags.values);
     return NULL;
@@ -222,7 +303,7 @@ json_t *options_load(int argc, char **argv, struct error *error)
 
 void options_add_help(struct text *out)
 {
-    enum { HELP_COLUMN = 22 };
+    enum { HELP_COLUMN = 20 };
     text_add(out, "Usage: benchd [FLAG]...\nRuns I/O benchmark jobs that it takes over HTTP.\n\n");
     for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
         text_addf(out, "  --%s %-*s %s", option->name, HELP_COLUMN - (int)strlen(option->name),

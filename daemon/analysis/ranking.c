@@ -4,6 +4,7 @@
 #include "analysis/differences.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const json_t *run_of(const json_t *runs, const json_t *row)
 {
@@ -21,10 +22,13 @@ static json_t *rows_by_work(const json_t *runs)
 {
     json_t *groups = json_object();
     FOR_EACH_ITEM (run, i, runs) {
-        const char *work = json_get_text_or(run, "work", "");
+        /* The runs of a parent's children were not interleaved, so each child has its own. */
+        char *work = xasprintf("%s %s", json_get_text_or(run, "job_id", ""),
+                               json_get_text_or(run, "work", ""));
         if (!json_object_get(groups, work))
             json_object_set_new(groups, work, json_array());
         json_t *rows = json_object_get(groups, work);
+        free(work);
         size_t place = json_array_size(rows);
         while (place && sort_key(run_of(runs, json_array_get(rows, place - 1))) > sort_key(run))
             place--;
@@ -76,7 +80,10 @@ json_t *ranking_of(const json_t *runs)
     json_t *rows;
     json_object_foreach (groups, work, rows) {
         judge_rows(runs, rows);
-        json_array_append_new(ranking, json_pack("{s:s, s:O}", "work", work, "rows", rows));
+        const json_t *first = run_of(runs, json_array_get(rows, 0));
+        json_array_append_new(ranking, json_pack("{s:s, s:s?, s:O}", "work",
+                                                 json_get_text_or(first, "work", ""), "machine",
+                                                 json_get_text(first, "machine"), "rows", rows));
     }
     json_decref(groups);
     return ranking;

@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/queue.h>
 
 /* A parked call wakes this often, to notice a client that left and to keep proxies from closing. */
@@ -29,7 +30,7 @@ struct pending {
     bool stream_open;
     int64_t stepped_ns;
     int64_t wake_ns;
-    struct id job; /* the loop's copy: the call's own belongs to the step */
+    struct id subject; /* the loop's copy: the call's own belongs to the step */
     LIST_ENTRY(pending) link;
 };
 
@@ -41,7 +42,7 @@ struct api {
     atomic_int open_streams;
 
     pthread_mutex_t news_lock;
-    json_t *news; /* job id to whether it ended */
+    json_t *news; /* id to whether its state changed */
     uv_async_t news_arrived;
 
     bool draining;
@@ -78,6 +79,7 @@ static void finish(struct pending *pending)
     }
     http_reply_fini(&call->reply);
     text_fini(&call->sent);
+    json_decref(call->memory);
     free(call->id);
     LIST_REMOVE(pending, link);
     uv_close((uv_handle_t *)&pending->timer, free_data);
@@ -98,8 +100,9 @@ static void start_step(struct pending *pending)
     pending->wake_ns = pending->stepped_ns + HEARTBEAT;
     pending->working = true;
     call->next = NULL;
-    call->last_chance = pending->api->draining || pending->stepped_ns >= call->deadline_ns ||
-                        (pending->following && http_exchange_is_abandoned(pending->exchange));
+    call->abandoned = pending->following && http_exchange_is_abandoned(pending->exchange);
+    call->last_chance =
+        call->abandoned || pending->api->draining || pending->stepped_ns >= call->deadline_ns;
     uv_queue_work(pending->api->loop, &pending->work, run_step, after_step);
 }
 
@@ -124,9 +127,6 @@ static void after_step(uv_work_t *work, int status)
     struct call *call = &pending->call;
     struct api *api = pending->api;
     pending->working = false;
-    if (call->ended_job)
-        api_job_changed(api, call->job.text, true);
-    call->ended_job = false;
     if (!pending->result && call->streams) {
         atomic_fetch_add(&api->open_streams, !pending->stream_open);
         pending->stream_open = true;
@@ -140,7 +140,7 @@ static void after_step(uv_work_t *work, int status)
     /* News from before the call followed the job is lost, so the first wait is no wait. */
     bool at_once = !pending->following || api->draining;
     pending->step = call->next;
-    pending->job = call->job;
+    pending->subject = call->subject;
     pending->following = true;
     wake_by(pending, at_once ? 0 : call->deadline_ns);
 }
@@ -155,24 +155,58 @@ static void on_news(uv_async_t *signal)
 
     struct pending *pending;
     LIST_FOREACH (pending, &api->pending, link) {
-        const json_t *ended = json_object_get(news, pending->job.text);
-        if (json_is_true(ended))
+        const json_t *changed = json_object_get(news, pending->subject.text);
+        if (json_is_true(changed))
             wake_by(pending, 0);
-        else if (ended && pending->stream_open)
+        else if (changed && pending->stream_open)
             wake_by(pending, pending->stepped_ns + PROGRESS_INTERVAL);
     }
     json_decref(news);
 }
 
-void api_job_changed(void *context, const char *job_id, bool ended)
+static void post_news(struct api *api, const char *id, bool state_changed)
 {
-    struct api *api = context;
-    if (!ended && !atomic_load(&api->open_streams))
-        return;
     pthread_mutex_lock(&api->news_lock);
-    json_object_set_new(api->news, job_id, json_boolean(ended || json_get_flag(api->news, job_id)));
+    json_object_set_new(api->news, id, json_boolean(state_changed || json_get_flag(api->news, id)));
     pthread_mutex_unlock(&api->news_lock);
     uv_async_send(&api->news_arrived);
+}
+
+void api_state_changed(void *api, const char *id)
+{
+    post_news(api, id, true);
+}
+
+void api_job_progressed(void *context, const char *job_id)
+{
+    struct api *api = context;
+    if (atomic_load(&api->open_streams))
+        post_news(api, job_id, false);
+}
+
+/* A proxy may pass its prefix on, or take it off. */
+static const char *path_of(const struct api *api, const struct http_request *request)
+{
+    const char *prefix = api->service->prefix;
+    if (!string_starts_with(request->path, prefix))
+        return request->path;
+    const char *rest = request->path + strlen(prefix);
+    return !*rest || *rest == '/' ? rest : request->path;
+}
+
+size_t api_body_limit(void *context, const struct http_request *head)
+{
+    const struct api *api = context;
+    return routes_body_limit(head, path_of(api, head), api->access);
+}
+
+/* The page's relative addresses need the slash. */
+static void redirect_to_page(struct call *call)
+{
+    char *location = xasprintf("%s/", call->service->prefix);
+    http_reply_set_header(&call->reply, "Location", location);
+    free(location);
+    call->reply.status = 308;
 }
 
 /* Returns the step that is left to run off the loop, if any. */
@@ -184,8 +218,13 @@ static call_step *answer_on_loop(struct pending *pending)
                                     : access_check_host(api->access, call->request, &call->error);
     if (pending->result)
         return NULL;
-    if (!string_starts_with(call->request->path, API_PREFIX)) {
-        pending->result = site_serve(call->request, &call->reply, &call->error);
+    call->path = path_of(api, call->request);
+    if (!*call->path) {
+        redirect_to_page(call);
+        return NULL;
+    }
+    if (!string_starts_with(call->path, API_PREFIX)) {
+        pending->result = site_serve(call->request, call->path, &call->reply, &call->error);
         return NULL;
     }
     const struct route *route = routes_resolve(call, api->access);

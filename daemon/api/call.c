@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/suggest.h"
 #include "base/units.h"
+#include "spec/document.h"
 #include "stats/metric.h"
 
 #include <stdlib.h>
@@ -103,6 +104,29 @@ int call_read_wait(struct call *call, int64_t fallback_ns)
                         text, problem ? problem : "is longer than 30 days");
     call->deadline_ns = clock_steady_ns() + wait;
     return 0;
+}
+
+json_t *call_read_object(struct call *call, const char *members)
+{
+    const struct text *text = &call->request->body;
+    json_t *body = document_parse(text_get(text), text->length, &call->error);
+    const char *key;
+    json_t *value;
+    json_object_foreach (body, key, value) {
+        if (call_check_word(call, key, key, "a member of this request", members)) {
+            json_decref(body);
+            return NULL;
+        }
+    }
+    return body;
+}
+
+void call_created(struct call *call, const char *collection, const char *id)
+{
+    char *location = xasprintf("%s" API_PREFIX "/%s/%s", call->service->prefix, collection, id);
+    http_reply_set_header(&call->reply, "Location", location);
+    free(location);
+    call->reply.status = 201;
 }
 
 int call_reply(struct call *call, json_t *value, text_form *as_text)

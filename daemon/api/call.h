@@ -6,6 +6,8 @@
 #include "http/message.h"
 #include "store/page.h"
 
+#define API_PREFIX "/api/v1"
+
 enum format { FORMAT_JSON, FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV };
 
 struct call;
@@ -16,21 +18,24 @@ typedef void text_form(struct text *out, const json_t *value);
 struct call {
     const struct service *service;
     const struct http_request *request;
-    char *id; /* the part of the path that names a resource */
+    const char *path;     /* less a proxy's prefix */
+    struct id allocation; /* of the request's credential, if it has one */
+    char *id;             /* the part of the path that names a resource */
     enum format format;
     struct http_reply reply;
     struct error error;
 
-    /* To wait, a step sets `next` and `job`. The next step runs at once, and again each time that
-     * it sets `next` again: when the job ends, at the deadline, and for a stream on any progress.
-     */
+    /* To wait, a step sets `next` and `subject`, a job or a machine. The next step runs at once,
+     * and again each time that it sets `next` again: when the subject's state changes, at the
+     * deadline, and for a stream on any progress. */
     call_step *next;
-    struct id job;
+    struct id subject;
     int64_t deadline_ns; /* on the steady clock */
     bool streams;        /* each step's body is sent as it comes */
     struct text sent;    /* for a stream to remember what it said last */
-    bool last_chance;    /* the deadline has passed, or the daemon is stopping */
-    bool ended_job;      /* set by a step, to wake others that follow `job` */
+    json_t *memory;      /* for other steps to remember things */
+    bool abandoned;      /* the client has gone */
+    bool last_chance;    /* that, or the deadline has passed, or the daemon is stopping */
 };
 
 /* NULL when absent. */
@@ -45,6 +50,11 @@ const char *call_read_metric(struct call *call);
 /* Sets the deadline from `wait`, or else from `fallback_ns`. */
 int call_read_wait(struct call *call, int64_t fallback_ns);
 
+/* The body, as an object with no other members than these, which are separated by spaces. */
+json_t *call_read_object(struct call *call, const char *members);
+
+/* Makes the reply a 201, with its Location. */
+void call_created(struct call *call, const char *collection, const char *id);
 /* Consumes `value`. Without a text form, text is indented JSON. */
 int call_reply(struct call *call, json_t *value, text_form *as_text);
 /* These three are whole handlers. */

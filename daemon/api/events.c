@@ -1,5 +1,6 @@
 /* /jobs/ID/events: progress until the job ends, for programs or for a terminal. */
 
+#include "api/job_view.h"
 #include "api/routes.h"
 #include "formats/job_text.h"
 #include "formats/progress_text.h"
@@ -48,12 +49,12 @@ static void draw_progress(struct call *call, const json_t *job)
 
 int api_stream_job_events(struct call *call)
 {
-    json_t *job = api_dup_job(call, call->id);
+    json_t *job = job_view_dup(call->service->lab, call->id, &call->error);
     if (!job)
         return -1;
     bool text = call->format == FORMAT_TEXT;
     call->streams = true;
-    call->job = id_from(call->id);
+    call->subject = id_from(call->id);
     call->reply.status = 200;
     call->reply.content_type = text ? HTTP_TEXT : "text/event-stream";
     (text ? draw_progress : send_events)(call, job);

@@ -4,7 +4,7 @@
 #include "analysis/explanation.h"
 #include "analysis/inquiry.h"
 #include "api/routes.h"
-#include "spec/document.h"
+#include "jobs/submission.h"
 #include "spec/spec.h"
 #include "store/changes.h"
 #include "store/history.h"
@@ -25,11 +25,6 @@ static const char *run_id_in(struct call *call, const json_t *body, const char *
 /* {"base", "other": the runs, "stepped": changes between them, "comparison": of the two} */
 static json_t *read_ends(struct call *call, const json_t *body)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)body, key, value)
-        if (call_check_word(call, key, key, "a member of this request", MEMBERS))
-            return NULL;
     const char *base = run_id_in(call, body, "base");
     const char *other = base ? run_id_in(call, body, "other") : NULL;
     if (!other)
@@ -69,7 +64,9 @@ static json_t *plan_without_cases(const json_t *ends, const json_t *inquiry, con
 
 static int submit_inquiry(struct call *call, const json_t *body, const json_t *ends)
 {
-    json_t *names = host_names(call->service->host);
+    json_t *names = submission_names(call->service->lab, &call->error);
+    if (!names)
+        return -1;
     json_t *options = json_copy((json_t *)body);
     json_object_del(options, "base");
     json_object_del(options, "other");
@@ -81,6 +78,9 @@ static int submit_inquiry(struct call *call, const json_t *body, const json_t *e
                    : design             ? plan_without_cases(ends, inquiry, options, &call->error)
                                         : NULL;
     json_object_set(plan, "inquiry", inquiry);
+    /* The gap may be that machine's alone. */
+    if (plan && !json_get_text(body, "platform"))
+        json_copy_member(plan, json_object_get(ends, "base"), "machine");
     int result = plan ? api_accept_job(call, json_is_object(spec) ? spec : body, plan) : -1;
     json_decref(plan);
     json_decref(design);
@@ -91,9 +91,7 @@ static int submit_inquiry(struct call *call, const json_t *body, const json_t *e
 
 int api_explain(struct call *call)
 {
-    const struct text *text = &call->request->body;
-    json_t *body =
-        call_read_wait(call, 0) ? NULL : document_parse(text_get(text), text->length, &call->error);
+    json_t *body = call_read_wait(call, 0) ? NULL : call_read_object(call, MEMBERS);
     json_t *ends = body ? read_ends(call, body) : NULL;
     int result = ends ? submit_inquiry(call, body, ends) : -1;
     json_decref(ends);

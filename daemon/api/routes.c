@@ -1,8 +1,12 @@
 #include "api/routes.h"
 
+#include "base/numbers.h"
 #include "base/suggest.h"
 
 #include <string.h>
+
+#define LARGEST_BODY MIB
+#define LARGEST_BULKY_BODY (256 * MIB)
 
 static const struct route routes[] = {
     {"POST", "/jobs", api_submit_job, "format wait", ROLE_WRITE, 0},
@@ -28,6 +32,18 @@ static const struct route routes[] = {
     {"DELETE", "/baselines/ID", api_delete_baseline, "format", ROLE_WRITE, 0},
     {"GET", "/machines", api_list_machines, NULL, ROLE_READ, 0},
     {"GET", "/machines/ID", api_show_machine, "format", ROLE_READ, 0},
+    {"PATCH", "/machines/ID", api_change_machine, "format", ROLE_WRITE, 0},
+    {"GET", "/schedules", api_list_schedules, NULL, ROLE_READ, 0},
+    {"POST", "/schedules", api_create_schedule, "format", ROLE_WRITE, 0},
+    {"GET", "/schedules/ID", api_show_schedule, "format", ROLE_READ, 0},
+    {"PATCH", "/schedules/ID", api_change_schedule, "format", ROLE_WRITE, 0},
+    {"DELETE", "/schedules/ID", api_delete_schedule, "format", ROLE_WRITE, 0},
+    {"GET", "/alerts", api_list_alerts, NULL, ROLE_READ, 0},
+    {"POST", "/agent/join", api_agent_join, "format", ROLE_AGENT, 0},
+    {"POST", "/agent/poll", api_agent_poll, "format", ROLE_AGENT, 0},
+    {"POST", "/agent/progress", api_agent_progress, "format", ROLE_AGENT, 0},
+    {"POST", "/agent/result", api_agent_result, "format", ROLE_AGENT, ROUTE_BULKY},
+    {"POST", "/agent/leave", api_agent_leave, "format", ROLE_AGENT, 0},
     {"GET", "/catalog", api_show_catalog, "format", ROLE_READ, 0},
     {"GET", "/catalog/schema", api_show_schema, "format", ROLE_READ, 0},
     {"GET", "/presets", api_list_presets, "format", ROLE_READ, 0},
@@ -88,21 +104,43 @@ static int check_parameters(struct call *call, const struct route *route)
     return 0;
 }
 
+static const struct route *find_route(const char *method, const char *path)
+{
+    for (const struct route *route = routes; route < routes_end; route++)
+        if (string_is(route->method, method) && matches(route->pattern, path, NULL))
+            return route;
+    return NULL;
+}
+
 const struct route *routes_resolve(struct call *call, const struct access *access)
 {
     const struct http_request *request = call->request;
-    const char *path = request->path + strlen(API_PREFIX);
-    if (access_check_origin(request, &call->error))
+    const char *path = call->path + strlen(API_PREFIX);
+    if (access_check_origin(access, request, &call->error))
         return NULL;
-    for (const struct route *route = routes; route < routes_end; route++) {
-        if (!string_is(route->method, request->method) || !matches(route->pattern, path, NULL))
-            continue;
-        matches(route->pattern, path, &call->id);
-        bool refused = access_check_role(access, request, route->role, &call->error) ||
-                       check_parameters(call, route) ||
-                       call_choose_format(call, route->flags & ROUTE_TABULAR);
-        return refused ? NULL : route;
+    const struct route *route = find_route(request->method, path);
+    if (!route) {
+        refuse_path(call, path);
+        return NULL;
     }
-    refuse_path(call, path);
-    return NULL;
+    matches(route->pattern, path, &call->id);
+    call->allocation = access_allocation_of(access, request);
+    bool refused = access_check_role(access, request, route->role, &call->error) ||
+                   check_parameters(call, route) ||
+                   call_choose_format(call, route->flags & ROUTE_TABULAR);
+    return refused ? NULL : route;
+}
+
+size_t routes_body_limit(const struct http_request *head, const char *path,
+                         const struct access *access)
+{
+    struct error refusal;
+    const struct route *route = string_starts_with(path, API_PREFIX)
+                                    ? find_route(head->method, path + strlen(API_PREFIX))
+                                    : NULL;
+    bool bulky = route && route->flags & ROUTE_BULKY &&
+                 !access_check_host(access, head, &refusal) &&
+                 !access_check_origin(access, head, &refusal) &&
+                 !access_check_role(access, head, route->role, &refusal);
+    return bulky ? LARGEST_BULKY_BODY : LARGEST_BODY;
 }

@@ -4,11 +4,10 @@
 #include "api/call.h"
 #include "http/access.h"
 
-#define API_PREFIX "/api/v1"
-
 enum route_flag {
     ROUTE_INSTANT = 1 << 0, /* never blocks, so it runs on the loop however busy the pool is */
     ROUTE_TABULAR = 1 << 1, /* also answers in Markdown and CSV */
+    ROUTE_BULKY = 1 << 2,   /* takes a large body from a client that has its role */
 };
 
 struct route {
@@ -23,6 +22,8 @@ struct route {
 /* Finds the route and checks the request against it. NULL, with the call's error set, on failure.
  */
 const struct route *routes_resolve(struct call *call, const struct access *access);
+size_t routes_body_limit(const struct http_request *head, const char *path,
+                         const struct access *access);
 
 call_step api_submit_job, api_list_jobs, api_show_job, api_delete_job, api_cancel_job;
 call_step api_stream_job_events;
@@ -31,12 +32,14 @@ call_step api_list_series, api_show_series;
 call_step api_compare, api_explain;
 call_step api_list_changes, api_show_change, api_acknowledge_change;
 call_step api_list_baselines, api_show_baseline, api_pin_baseline, api_delete_baseline;
-call_step api_list_machines, api_show_machine;
+call_step api_list_machines, api_show_machine, api_change_machine;
+call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, api_agent_leave;
+call_step api_list_schedules, api_show_schedule, api_create_schedule, api_change_schedule,
+    api_delete_schedule;
+call_step api_list_alerts;
 call_step api_show_catalog, api_show_schema;
 call_step api_list_presets, api_show_preset;
 call_step api_show_health;
 
-/* The job as it is now, with its runs once it has ended. NULL on failure. */
-json_t *api_dup_job(struct call *call, const char *id);
-/* Stores a planned job and answers with it. */
-int api_accept_job(struct call *call, const json_t *spec, const json_t *plan);
+/* Routes and stores a planned job, and answers with it. */
+int api_accept_job(struct call *call, const json_t *spec, json_t *plan);

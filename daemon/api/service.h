@@ -1,13 +1,10 @@
 /* What request handlers work with. Every part is safe to use from any thread. */
 #pragma once
 
-#include "executor/host.h"
-#include "jobs/pool.h"
-#include "store/store.h"
+#include "jobs/lab.h"
 
 struct service {
     struct store *store;
-    struct pool *pool;
-    const struct host *host;
-    const json_t *platforms; /* this machine's tags */
+    const struct lab *lab;
+    const char *prefix; /* of every path, as clients see it; empty without a proxy */
 };

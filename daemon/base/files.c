@@ -95,15 +95,25 @@ int files_write_all(int fd, const void *bytes, size_t length)
     return 0;
 }
 
-int files_replace(const char *path, const char *content)
+static int replace(const char *path, const char *content, mode_t mode)
 {
     char *draft = xasprintf("%s.new", path);
-    int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
     bool failed =
         fd < 0 || files_write_all(fd, content, strlen(content)) || fsync(fd) || rename(draft, path);
     files_close(&fd);
     free(draft);
     return failed ? -1 : 0;
+}
+
+int files_replace(const char *path, const char *content)
+{
+    return replace(path, content, 0644);
+}
+
+int files_replace_private(const char *path, const char *content)
+{
+    return replace(path, content, 0600);
 }
 
 int files_make_directories(const char *path)

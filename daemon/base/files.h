@@ -22,6 +22,8 @@ int files_each_line(const char *path, int (*take)(void *context, char *line, str
 int files_write_all(int fd, const void *bytes, size_t length);
 /* Readers see the old content or the new, even after a power cut. */
 int files_replace(const char *path, const char *content);
+/* The same, for a file that only its owner may read. */
+int files_replace_private(const char *path, const char *content);
 int files_make_directories(const char *path);
 int files_sync_directory(int parent_fd, const char *name);
 /* Neither follows a symbolic link. */

@@ -73,6 +73,18 @@ void text_add_printable(struct text *text, const char *string)
     }
 }
 
+void text_add_shell_word(struct text *text, const char *word)
+{
+    text_add(text, "'");
+    for (; *word; word++) {
+        if (*word == '\'')
+            text_add(text, "'\\''");
+        else
+            text_append(text, word, 1);
+    }
+    text_add(text, "'");
+}
+
 void text_drop_front(struct text *text, size_t length)
 {
     if (!length)

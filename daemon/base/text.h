@@ -20,6 +20,8 @@ void text_addv(struct text *text, const char *format, va_list arguments) PRINTF_
 void text_add_item(struct text *text, const char *separator, const char *item);
 /* Adds text from outside as valid UTF-8 on one line, with nothing that could steer a terminal. */
 void text_add_printable(struct text *text, const char *string);
+/* Quoted, so that a shell reads it as one word. */
+void text_add_shell_word(struct text *text, const char *word);
 void text_drop_front(struct text *text, size_t length);
 /* Never NULL. */
 const char *text_get(const struct text *text);

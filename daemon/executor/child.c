@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/numbers.h"
+#include "base/process.h"
 #include "base/units.h"
-#include "executor/process.h"
 #include "lab/memory.h"
 
 #include <errno.h>
@@ -24,6 +24,8 @@ enum {
 };
 
 #define MOST_OUTPUT (4 * MIB)
+
+enum { SHARED_SIGNAL_MS = 1000 };
 
 struct child {
     const struct child_task *task;
@@ -226,6 +228,10 @@ struct child_outcome child_run(const struct child_task *task)
     }
     int status = process_finish(&child.process);
     child.outcome.noise = noise_since(activity_before, began_ns, &child.process.usage);
+    /* systemd and Slurm signal all of a service's processes, and ours may be the last to hear. */
+    if (!child.decided && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM && task->halt &&
+        halt_sleep(task->halt, SHARED_SIGNAL_MS))
+        enforce_limits(&child);
     if (!child.decided)
         explain_exit(&child, status, memory_count_kills() > kills_before);
 

@@ -12,7 +12,7 @@ json_t *host_names(const struct host *host)
                      runtimes_names(host->runtimes), "corpus", corpora);
 }
 
-json_t *host_describe(const struct host *host)
+static json_t *describe(const struct host *host)
 {
     json_t *description = machine_describe();
     json_t *targets = json_object();
@@ -22,6 +22,19 @@ json_t *host_describe(const struct host *host)
         json_object_set_new(targets, name, disk_describe(json_string_value(directory)));
     json_object_set_new(description, "targets", targets);
     return description;
+}
+
+json_t *host_offers(const struct host *host)
+{
+    json_t *runtimes = runtimes_describe(host->runtimes);
+    json_t *working = json_array();
+    FOR_EACH_ITEM (runtime, i, runtimes)
+        if (json_get_flag(runtime, "available"))
+            json_array_append(working, json_object_get(runtime, "name"));
+    json_t *offers = host_names(host);
+    json_object_set_new(offers, "working_runtime", working);
+    return json_pack("{s:o, s:o, s:o}", "description", describe(host), "runtimes", runtimes,
+                     "offers", offers);
 }
 
 int host_tidy_targets(const struct host *host, struct error *error)

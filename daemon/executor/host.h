@@ -14,7 +14,8 @@ struct host {
 
 /* The names that a spec may use, as spec_plan() wants them. */
 json_t *host_names(const struct host *host);
-/* The machine with its targets. */
-json_t *host_describe(const struct host *host);
+/* What a hub needs to know: {"description": the machine with its targets, "runtimes": their states,
+ * "offers": host_names() with "working_runtime"}. */
+json_t *host_offers(const struct host *host);
 /* Checks that every target is usable, and removes what a crash left there. */
 int host_tidy_targets(const struct host *host, struct error *error);

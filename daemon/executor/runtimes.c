@@ -1,6 +1,7 @@
 #include "executor/runtimes.h"
 
 #include "base/clock.h"
+#include "base/command.h"
 #include "executor/child.h"
 #include "spec/strategies.h"
 
@@ -28,25 +29,10 @@ static bool is_node(const char *name)
     return string_is(runtime_family(name), "node");
 }
 
-static json_t *find_on_path(const char *program)
-{
-    json_t *found = NULL;
-    const char *path = getenv("PATH");
-    char *directories = xstrdup(path ? path : "/usr/local/bin:/usr/bin");
-    for (char *rest = directories; rest && !found;) {
-        char *candidate = xasprintf("%s/%s", strsep(&rest, ":"), program);
-        if (*candidate == '/' && access(candidate, X_OK) == 0)
-            found = json_string(candidate);
-        free(candidate);
-    }
-    free(directories);
-    return found ? found : json_string("");
-}
-
 static json_t *program_of(const struct runtimes *runtimes, const char *name)
 {
     json_t *configured = json_object_get(runtimes->programs, name);
-    return json_is_string(configured) ? json_incref(configured) : find_on_path(name);
+    return json_is_string(configured) ? json_incref(configured) : command_locate(name);
 }
 
 /* Every runtime starts through the native worker, which ties its life to the daemon's. */

@@ -20,6 +20,8 @@ static void add_bounds(struct table *table, const json_t *claim)
 static void add_wording(struct table *table, const json_t *claim)
 {
     struct text text = {0};
+    if (json_get_text(claim, "machine"))
+        text_addf(&text, "%s: ", json_get_text(claim, "machine"));
     text_add(&text, json_get_text_or(claim, "text", ""));
     const char *name;
     json_t *value;

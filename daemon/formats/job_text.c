@@ -3,6 +3,7 @@
 #include "analysis/ranking.h"
 #include "base/units.h"
 #include "formats/claims_text.h"
+#include "formats/matrix_table.h"
 #include "formats/progress_text.h"
 #include "formats/table.h"
 
@@ -228,6 +229,30 @@ static void add_runs(struct text *out, const json_t *runs, const json_t *ranking
         add_group(out, runs, json_object_get(group, "rows"));
 }
 
+static void add_parts(struct text *out, const json_t *job)
+{
+    struct table table;
+    table_init(&table, "lllrl", "machine|job|state|warnings|remark");
+    FOR_EACH_ITEM (part, i, json_object_get(job, "parts")) {
+        const char *awaited = json_get_text(json_object_get(part, "progress"), "waits_for");
+        size_t warnings = 0;
+        FOR_EACH_ITEM (run, j, json_object_get(job, "runs"))
+            if (json_text_is(run, "job_id", json_get_text(part, "id")))
+                warnings += json_array_size(json_object_get(run, "warnings"));
+        table_add(&table, json_get_text(part, "machine"));
+        table_add(&table, json_get_text(part, "id"));
+        table_add(&table, json_get_text(part, "state"));
+        table_addf(&table, "%zu", warnings);
+        if (awaited)
+            table_addf(&table, "waits for %s", awaited);
+        else
+            table_add(&table, json_get_text(part, "error"));
+    }
+    text_add(out, "\n");
+    table_finish(&table, out);
+    matrix_text(out, json_object_get(job, "matrix"));
+}
+
 void job_text(struct text *out, const json_t *job)
 {
     const json_t *runs = json_object_get(job, "runs");
@@ -242,7 +267,10 @@ void job_text(struct text *out, const json_t *job)
     }
     if (!json_array_size(runs) && json_get_text(job, "error"))
         text_addf(out, "%s\n", json_get_text(job, "error"));
-    add_runs(out, runs, json_object_get(job, "ranking"));
+    if (json_array_size(json_object_get(job, "parts")))
+        add_parts(out, job);
+    else
+        add_runs(out, runs, json_object_get(job, "ranking"));
     add_explanation(out, job);
     if (json_array_size(runs))
         claims_text(out, json_object_get(job, "claims"));

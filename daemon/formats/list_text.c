@@ -131,6 +131,15 @@ void baselines_text(struct text *out, const json_t *page)
     finish_page(&table, out, page);
 }
 
+void schedules_text(struct text *out, const json_t *page)
+{
+    struct table table;
+    table_init(&table, "llllllll", "id|state|cron|interval|next|last job|name|error");
+    FOR_EACH_ITEM (schedule, i, json_object_get(page, "items"))
+        add_members(&table, schedule, "id state cron interval next_at last_job_state name error");
+    finish_page(&table, out, page);
+}
+
 void catalog_text(struct text *out, const json_t *catalog)
 {
     struct table table;

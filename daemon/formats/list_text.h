@@ -11,4 +11,5 @@ void series_text(struct text *out, const json_t *series);
 void catalog_text(struct text *out, const json_t *catalog);
 void presets_text(struct text *out, const json_t *page);
 void changes_text(struct text *out, const json_t *page);
+void schedules_text(struct text *out, const json_t *page);
 void baselines_text(struct text *out, const json_t *page);

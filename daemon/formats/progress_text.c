@@ -40,6 +40,8 @@ void progress_text(struct text *out, const json_t *progress)
     }
     add_bar(out, done, total);
     text_addf(out, "%s: %" PRId64 "/%" PRId64 " samples", phase, done, total);
+    if (json_get_text(progress, "waits_for"))
+        text_addf(out, ", waits for %s", json_get_text(progress, "waits_for"));
     if (json_object_get(progress, "remaining_ms"))
         add_time_left(out, json_get_integer(progress, "remaining_ms"));
 }

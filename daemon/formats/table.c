@@ -22,6 +22,12 @@ void table_add(struct table *table, const char *text)
     json_array_append_new(table->cells, json_printable(text ? text : "-"));
 }
 
+void table_add_column(struct table *table, const char *heading)
+{
+    table_add(table, heading);
+    table->columns++;
+}
+
 void table_addf(struct table *table, const char *format, ...)
 {
     struct text cell = {0};

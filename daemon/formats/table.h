@@ -11,6 +11,8 @@ struct table {
 
 /* `headings` are separated by |. */
 void table_init(struct table *table, const char *alignments, const char *headings);
+/* Before the first cell. */
+void table_add_column(struct table *table, const char *heading);
 /* NULL shows as a dash. */
 void table_add(struct table *table, const char *text);
 void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);

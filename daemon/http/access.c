@@ -1,66 +1,30 @@
 #include "http/access.h"
 
-#include "base/files.h"
+#include "base/secret.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_TOKEN = 255 };
-
-struct token {
-    enum role role;
-    char padded[LONGEST_TOKEN + 1];
-};
+#define CREDENTIAL_MARK "job."
 
 struct access {
-    struct token *tokens;
-    size_t count;
+    struct access_options options;
+    struct tokens *tokens; /* NULL without a token file */
+    bool signs;
+    struct secret key;
 };
 
-static const char *const role_names[] = {
-    [ROLE_READ] = "read", [ROLE_WRITE] = "write", [ROLE_AGENT] = "agent"};
-
-/* Returns what is wrong with the line, never quoting it: it may hold a secret. */
-static const char *add_token(struct access *access, char *line)
-{
-    char *rest;
-    const char *role = strtok_r(line, " \t", &rest);
-    const char *secret = strtok_r(NULL, " \t", &rest);
-    if (!secret || strtok_r(NULL, " \t", &rest))
-        return "expected ROLE TOKEN";
-    if (strlen(secret) > LONGEST_TOKEN)
-        return "the token is longer than 255 bytes";
-    struct token token = {0};
-    for (enum role known = ROLE_READ; known <= ROLE_AGENT; known++)
-        if (strcasecmp(role, role_names[known]) == 0)
-            token.role = known;
-    if (!token.role)
-        return "the role must be read, write or agent";
-    memcpy(token.padded, secret, strlen(secret) + 1);
-    access->tokens = xrealloc(access->tokens, (access->count + 1) * sizeof token);
-    access->tokens[access->count++] = token;
-    return NULL;
-}
-
-static int take_line(void *access, char *line, struct error *error)
-{
-    const char *problem = add_token(access, line);
-    return problem ? error_set(error, ERROR_INVALID, "%s", problem) : 0;
-}
-
-struct access *access_create(const char *token_file, struct error *error)
+struct access *access_create(const struct access_options *options, struct error *error)
 {
     struct access *access = xcalloc(1, sizeof *access);
-    if (!token_file)
+    access->options = *options;
+    access->options.key_file = NULL;
+    access->signs = options->key_file;
+    if (!access_reload(access, error) &&
+        !(access->signs && secret_load(options->key_file, &access->key, error)))
         return access;
-    if (files_each_line(token_file, take_line, access, error) == 0) {
-        if (access->count)
-            return access;
-        error_set(error, ERROR_INVALID, "%s holds no token; add a line such as: write SECRET",
-                  token_file);
-    }
     access_destroy(access);
     return NULL;
 }
@@ -68,8 +32,20 @@ struct access *access_create(const char *token_file, struct error *error)
 void access_destroy(struct access *access)
 {
     if (access)
-        free(access->tokens);
+        tokens_destroy(access->tokens);
     free(access);
+}
+
+int access_reload(struct access *access, struct error *error)
+{
+    if (!access->options.token_file)
+        return 0;
+    struct tokens *tokens = tokens_load(access->options.token_file, error);
+    if (!tokens)
+        return -1;
+    tokens_destroy(access->tokens);
+    access->tokens = tokens;
+    return 0;
 }
 
 static bool names_loopback(const char *host)
@@ -91,7 +67,7 @@ int access_check_host(const struct access *access, const struct http_request *re
                       struct error *error)
 {
     const char *host = json_get_text(request->headers, "host");
-    if (access->count || !host || names_loopback(host))
+    if (access->tokens || !host || names_loopback(host))
         return 0;
     return error_set(
         error, ERROR_FORBIDDEN,
@@ -100,46 +76,63 @@ int access_check_host(const struct access *access, const struct http_request *re
         host);
 }
 
-int access_check_origin(const struct http_request *request, struct error *error)
+static bool is_origin_of(const char *origin, const char *url)
+{
+    size_t length = strlen(origin);
+    return url && strncasecmp(url, origin, length) == 0 && (!url[length] || url[length] == '/');
+}
+
+int access_check_origin(const struct access *access, const struct http_request *request,
+                        struct error *error)
 {
     const char *site = json_get_text_or(request->headers, "sec-fetch-site", "none");
     const char *origin = json_get_text(request->headers, "origin");
     const char *authority = origin ? strstr(origin, "://") : NULL;
     const char *host = json_get_text_or(request->headers, "host", "");
-    bool own_origin = !origin || (authority && strcasecmp(authority + 3, host) == 0);
+    bool own_origin = !origin || (authority && (strcasecmp(authority + 3, host) == 0 ||
+                                                is_origin_of(origin, access->options.url)));
     if (own_origin && (string_is(site, "none") || string_is(site, "same-origin")))
         return 0;
     return error_set(error, ERROR_FORBIDDEN, "Requests from a page of another origin are refused.");
 }
 
-/* Takes the same time whichever token matches, and however much of it. */
-static unsigned roles_of(const struct access *access, const char *secret)
+/* NULL without one. */
+static const char *token_of(const struct http_request *request)
 {
-    char padded[LONGEST_TOKEN + 1] = {0};
-    if (strlen(secret) > LONGEST_TOKEN)
-        return 0;
-    memcpy(padded, secret, strlen(secret) + 1);
-    unsigned roles = 0;
-    for (const struct token *token = access->tokens; token < access->tokens + access->count;
-         token++) {
-        volatile unsigned difference = 0;
-        for (size_t i = 0; i < sizeof padded; i++)
-            difference |= (unsigned char)(padded[i] ^ token->padded[i]);
-        roles |= (unsigned)(difference == 0) << token->role;
-    }
-    return roles;
+    const char *header = json_get_text_or(request->headers, "authorization", "");
+    return strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 + strspn(header + 7, " ") : NULL;
+}
+
+void access_add_credential(struct text *out, const struct access *access, const char *allocation)
+{
+    text_addf(out, CREDENTIAL_MARK "%s.%s", allocation, secret_sign(&access->key, allocation).text);
+}
+
+struct id access_allocation_of(const struct access *access, const struct http_request *request)
+{
+    const char *token = token_of(request);
+    struct id id = {0};
+    if (!access->signs || !token || !string_starts_with(token, CREDENTIAL_MARK))
+        return id;
+    token += strlen(CREDENTIAL_MARK);
+    if (strcspn(token, ".") != ID_LENGTH || !token[ID_LENGTH])
+        return id;
+    memcpy(id.text, token, ID_LENGTH);
+    struct secret signature = secret_sign(&access->key, id.text);
+    return secret_is(&signature, token + ID_LENGTH + 1) ? id : (struct id){0};
 }
 
 int access_check_role(const struct access *access, const struct http_request *request,
                       enum role needed, struct error *error)
 {
-    if (!access->count || needed == ROLE_ANYONE)
+    if (!access->tokens || needed == ROLE_ANYONE)
         return 0;
-    const char *header = json_get_text_or(request->headers, "authorization", "");
-    if (strncasecmp(header, "Bearer ", 7) != 0)
+    if (!token_of(request))
         return error_set(error, ERROR_UNAUTHENTICATED,
                          "Send a token: Authorization: Bearer TOKEN.");
-    unsigned roles = roles_of(access, header + 7 + strspn(header + 7, " "));
+    unsigned roles = tokens_roles_of(access->tokens, token_of(request));
+    if (*access_allocation_of(access, request).text)
+        roles = 1U << ROLE_AGENT;
     if (!roles)
         return error_set(error, ERROR_UNAUTHENTICATED, "That token is not known here.");
     if (roles & 1U << ROLE_WRITE)
@@ -147,5 +140,5 @@ int access_check_role(const struct access *access, const struct http_request *re
     if (roles & 1U << needed)
         return 0;
     return error_set(error, ERROR_FORBIDDEN, "This needs a token with the role %s.",
-                     role_names[needed]);
+                     role_name(needed));
 }

@@ -40,7 +40,7 @@ static struct addrinfo *resolve(const char *address, struct error *error)
     return failure ? NULL : found;
 }
 
-static int describe(struct listener *listener)
+static int describe(struct listener *listener, const char *scheme)
 {
     struct sockaddr_storage bound = {0};
     socklen_t length = sizeof bound;
@@ -51,24 +51,24 @@ static int describe(struct listener *listener)
                     NI_NUMERICHOST | NI_NUMERICSERV))
         return -1;
     snprintf(listener->url, sizeof listener->url,
-             bound.ss_family == AF_INET6 ? "http://[%s]:%s" : "http://%s:%s", host, port);
+             bound.ss_family == AF_INET6 ? "%s://[%s]:%s" : "%s://%s:%s", scheme, host, port);
     return 0;
 }
 
-static int listen_at(struct listener *listener, const struct addrinfo *address)
+static int listen_at(struct listener *listener, const struct addrinfo *address, const char *scheme)
 {
     const int on = 1;
     listener->fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener->fd >= 0 && !setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) &&
         !bind(listener->fd, address->ai_addr, address->ai_addrlen) &&
-        !listen(listener->fd, SOMAXCONN) && !describe(listener))
+        !listen(listener->fd, SOMAXCONN) && !describe(listener, scheme))
         return 0;
     files_close(&listener->fd);
     return -1;
 }
 
 int listener_open(struct listener *listener, const char *address, bool loopback_only,
-                  struct error *error)
+                  const char *scheme, struct error *error)
 {
     struct addrinfo *found = resolve(address, error);
     if (!found)
@@ -80,7 +80,7 @@ int listener_open(struct listener *listener, const char *address, bool loopback_
                       "%s is reachable from other machines, so it needs --token-file; or listen "
                       "on 127.0.0.1",
                       address);
-    else if (listen_at(listener, found))
+    else if (listen_at(listener, found, scheme))
         result = error_from_errno(error, "cannot listen on %s", address);
     freeaddrinfo(found);
     return result;

@@ -12,4 +12,4 @@ struct listener {
 
 /* `address` is HOST:PORT, with an IPv6 host in brackets. */
 int listener_open(struct listener *listener, const char *address, bool loopback_only,
-                  struct error *error);
+                  const char *scheme, struct error *error);

@@ -1,10 +1,13 @@
 #include "http/server.h"
 
+#include "base/files.h"
 #include "http/intake.h"
 
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define TLS_VERSIONS "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 
 enum {
     MOST_CONNECTIONS = 4096,
@@ -15,8 +18,7 @@ enum {
 
 struct http_server {
     struct MHD_Daemon *daemon;
-    http_handler *handler;
-    void *context;
+    struct http_server_options options;
     uv_poll_t poll;
     uv_timer_t timer;
     uv_async_t nudge; /* a zero timer could starve the loop before libuv 1.48 */
@@ -28,6 +30,7 @@ struct http_exchange {
     struct MHD_Connection *connection; /* NULL once libmicrohttpd is done with it */
     struct http_request request;
     struct error fault;
+    size_t body_limit;
     struct http_reply reply; /* of a stream, the body is what has yet to be sent */
     bool handed_over;
     bool held; /* by the handler */
@@ -135,6 +138,8 @@ static enum MHD_Result queue_reply(struct http_exchange *exchange)
     if (!response)
         return MHD_NO;
     add_headers(response, reply);
+    if (exchange->streaming) /* or nginx holds the events back */
+        MHD_add_response_header(response, "X-Accel-Buffering", "no");
     enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
     MHD_destroy_response(response);
     return queued;
@@ -148,9 +153,9 @@ static enum MHD_Result refuse(struct http_exchange *exchange)
 
 static void check_body_size(struct http_exchange *exchange, uint64_t size)
 {
-    if (size > HTTP_LARGEST_BODY)
+    if (size > exchange->body_limit)
         error_set(&exchange->fault, ERROR_TOO_LARGE,
-                  "The body is larger than the limit of %d bytes.", HTTP_LARGEST_BODY);
+                  "The body is larger than the limit of %zu bytes.", exchange->body_limit);
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
@@ -164,6 +169,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         exchange->server = context;
         exchange->connection = connection;
         intake_read_head(&exchange->request, connection, method, url, &exchange->fault);
+        const struct http_server_options *options = &exchange->server->options;
+        exchange->body_limit = options->body_limit(options->context, &exchange->request);
         const char *length = json_get_text_or(exchange->request.headers, "content-length", "0");
         check_body_size(exchange, strtoull(length, NULL, 10));
         /* A reply now closes the connection, so others wait for the end of the request. */
@@ -180,7 +187,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return refuse(exchange);
     if (!exchange->handed_over) {
         exchange->handed_over = exchange->held = true;
-        exchange->server->handler(exchange->server->context, exchange);
+        exchange->server->options.handler(exchange->server->options.context, exchange);
     }
     if (exchange->reply.status)
         return queue_reply(exchange);
@@ -210,20 +217,55 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
         uv_async_send(&server->nudge);
 }
 
-struct http_server *http_server_create(uv_loop_t *loop, int listen_fd, http_handler *handler,
-                                       void *context, struct error *error)
+/* `certificate` and `key` are NULL for plain HTTP. */
+static void start_daemon(struct http_server *server, char *certificate, char *key)
+{
+    struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, certificate},
+                                   {MHD_OPTION_HTTPS_MEM_KEY, 0, key},
+                                   {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_VERSIONS},
+                                   {MHD_OPTION_END, 0, NULL}};
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (key ? MHD_USE_TLS : 0), 0, NULL, NULL,
+        on_request, server, MHD_OPTION_LISTEN_SOCKET, server->options.listen_fd,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_UNESCAPE_CALLBACK,
+        intake_unescape, NULL, MHD_OPTION_ARRAY, key ? tls : &tls[COUNT_OF(tls) - 1],
+        MHD_OPTION_END);
+}
+
+static void start_with_tls(struct http_server *server, struct error *error)
+{
+    const struct http_server_options *options = &server->options;
+    char *certificate = files_dup_content("%s", options->certificate_file);
+    char *key = certificate ? files_dup_content("%s", options->key_file) : NULL;
+    if (key)
+        start_daemon(server, certificate, key);
+    if (!key)
+        error_from_errno(error, "cannot read %s",
+                         certificate ? options->key_file : options->certificate_file);
+    else if (!server->daemon)
+        error_set(error, ERROR_INVALID,
+                  "cannot serve HTTPS: %s and %s must be a certificate and its key, in PEM and "
+                  "without a passphrase",
+                  options->certificate_file, options->key_file);
+    free(key);
+    free(certificate);
+}
+
+struct http_server *http_server_create(uv_loop_t *loop, const struct http_server_options *options,
+                                       struct error *error)
 {
     struct http_server *server = xcalloc(1, sizeof *server);
-    server->handler = handler;
-    server->context = context;
-    server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-        MHD_OPTION_LISTEN_SOCKET, listen_fd, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S,
-        MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_NOTIFY_CONNECTION,
-        on_connection, server, MHD_OPTION_UNESCAPE_CALLBACK, intake_unescape, NULL, MHD_OPTION_END);
+    server->options = *options;
+    if (options->certificate_file) {
+        start_with_tls(server, error);
+    } else {
+        start_daemon(server, NULL, NULL);
+        if (!server->daemon)
+            error_from_errno(error, "cannot start the HTTP server");
+    }
     if (!server->daemon) {
-        error_from_errno(error, "cannot start the HTTP server");
         free(server);
         return NULL;
     }

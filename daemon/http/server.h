@@ -8,15 +8,24 @@
 
 #include <uv.h>
 
-#define HTTP_LARGEST_BODY (1024 * 1024)
-
 struct http_server;
 struct http_exchange;
 typedef void http_handler(void *context, struct http_exchange *exchange);
 
-/* Takes over the listening socket. */
-struct http_server *http_server_create(uv_loop_t *loop, int listen_fd, http_handler *handler,
-                                       void *context, struct error *error);
+/* The most bytes that a request with this head may bring. */
+typedef size_t http_body_limit(void *context, const struct http_request *head);
+
+struct http_server_options {
+    int listen_fd;                /* which the server takes over */
+    const char *certificate_file; /* these two make it HTTPS */
+    const char *key_file;
+    http_handler *handler;
+    http_body_limit *body_limit;
+    void *context;
+};
+
+struct http_server *http_server_create(uv_loop_t *loop, const struct http_server_options *options,
+                                       struct error *error);
 /* Only once the handler owns no exchange. The memory goes when the loop next runs. */
 void http_server_destroy(struct http_server *server);
 

@@ -18,9 +18,10 @@ static const char *content_type_of(const char *path)
     return HTTP_TEXT;
 }
 
-int site_serve(const struct http_request *request, struct http_reply *reply, struct error *error)
+int site_serve(const struct http_request *request, const char *path, struct http_reply *reply,
+               struct error *error)
 {
-    const char *path = string_is(request->path, "/") ? "/index.html" : request->path;
+    path = string_is(path, "/") ? "/index.html" : path;
     for (const struct asset *asset = assets; asset->path; asset++) {
         if (!string_starts_with(asset->path, "web/") ||
             !string_is(asset->path + strlen("web"), path))

@@ -3,4 +3,6 @@
 
 #include "http/message.h"
 
-int site_serve(const struct http_request *request, struct http_reply *reply, struct error *error);
+/* `path` is the request's, less a proxy's prefix. */
+int site_serve(const struct http_request *request, const char *path, struct http_reply *reply,
+               struct error *error);

@@ -23,6 +23,7 @@ static const struct {
     [TYPE_BOOLEAN] = {"boolean", "true, false", NULL},
     [TYPE_TEXT] = {"text", "text", NULL},
     [TYPE_TEXT_MAP] = {"map", "an object", NULL},
+    [TYPE_TEXT_LIST] = {"texts", "a list of names", NULL},
     [TYPE_PRESET] = {"choice", "see [Presets](presets.md)", NULL},
     [TYPE_FACTOR] = {"factor", "a number above 0", NULL},
     [TYPE_CLAIMS] = {"claims", "see [Claims](presets.md#claims)", NULL},
@@ -110,6 +111,8 @@ static json_t *schema_of_type(const struct setting *setting)
         return json_pack("{s:s}", "type", "boolean");
     case TYPE_TEXT:
         return bounded_text(setting);
+    case TYPE_TEXT_LIST:
+        return list_of(bounded_text(setting));
     case TYPE_TEXT_MAP:
         return json_pack("{s:s, s:o}", "type", "object", "additionalProperties",
                          bounded_text(setting));

@@ -353,11 +353,30 @@ const struct setting setting_table[] = {
     },
     {
         .name = "platform",
-        .help = "Labels the runs. A daemon with tags of its own (`--platform`) takes only those.",
+        .help = "Labels the runs, and sends the job to a machine with that tag. A daemon that is "
+                "alone and has no tag takes any.",
         .type = TYPE_TEXT,
         .of_job = true,
         .min = 1,
         .max = 100,
+    },
+    {
+        .name = "machines",
+        .help = "Runs the job once on each of these machines, or on all "
+                "that match.",
+        .words = "all",
+        .type = TYPE_TEXT_LIST,
+        .of_job = true,
+        .min = 1,
+        .max = 100,
+        .fallback_help = "any one",
+    },
+    {
+        .name = "one_at_a_time",
+        .help = "With `machines`: each waits for the one before, as a shared file server needs.",
+        .type = TYPE_BOOLEAN,
+        .of_job = true,
+        .fallback = "false",
     },
     {
         .name = "samples",

@@ -11,6 +11,9 @@
 #define SPEC_MOST_FILES 1000000
 #define SPEC_MOST_OPERATIONS 100000000
 #define SPEC_MOST_META_KEYS 64
+#define SPEC_MOST_MACHINES 1000
+/* Set among the configured names, it lets a spec use others too. */
+#define SPEC_ANY_NAME "*"
 
 enum setting_type {
     TYPE_CHOICE, /* one of `words` */
@@ -24,6 +27,7 @@ enum setting_type {
     TYPE_BOOLEAN,
     TYPE_TEXT,
     TYPE_TEXT_MAP,
+    TYPE_TEXT_LIST,
     TYPE_CASES,
     TYPE_PRESET,
     TYPE_FACTOR,

@@ -200,6 +200,7 @@ static json_t *parse_scalar(const struct parse *parse)
         return parse_boolean(parse);
     case TYPE_TEXT:
     case TYPE_TEXT_MAP:
+    case TYPE_TEXT_LIST:
         return parse_text(parse);
     default:
         return refuse_word(parse);
@@ -222,9 +223,12 @@ static char *dup_scalar_text(const json_t *input)
 static json_t *parse_one(const struct setting *setting, const json_t *input, const char *field,
                          const json_t *names, struct error *error)
 {
+    static const struct setting any_name = {.type = TYPE_TEXT, .min = 1, .max = 200};
     char *text = dup_scalar_text(input);
     json_t *words = setting_words(setting, names);
     struct parse parse = {setting, field, input, text ? string_trim(text) : NULL, words, error};
+    if (setting->type == TYPE_NAME && json_get_flag(names, SPEC_ANY_NAME))
+        parse.setting = &any_name;
     json_t *value = parse_scalar(&parse);
     json_decref(words);
     free(text);
@@ -283,11 +287,40 @@ static json_t *parse_text_map(const struct setting *setting, const json_t *input
     return map;
 }
 
+/* One of the setting's words, or a list without repeats; a single name is a list of one. */
+static json_t *parse_text_list(const struct setting *setting, const json_t *input,
+                               const char *field, struct error *error)
+{
+    if (!json_is_array(input)) {
+        json_t *value = parse_one(setting, input, field, NULL, error);
+        return string_is(json_string_value(value), setting->words) ? value
+                                                                   : json_pack("[o]", value);
+    }
+    if (!json_array_size(input) || json_array_size(input) > SPEC_MOST_MACHINES) {
+        error_at(error, ERROR_INVALID, field, "%s lists %zu names; give 1 to %d, or \"%s\".", field,
+                 json_array_size(input), SPEC_MOST_MACHINES, setting->words);
+        return NULL;
+    }
+    json_t *list = json_array();
+    FOR_EACH_ITEM (item, i, input) {
+        json_t *value = parse_one(setting, item, field, NULL, error);
+        if (!value) {
+            json_decref(list);
+            return NULL;
+        }
+        json_add_note(list, "%s", json_string_value(value));
+        json_decref(value);
+    }
+    return list;
+}
+
 json_t *value_parse(const struct setting *setting, const json_t *input, const char *field,
                     const json_t *names, struct error *error)
 {
     if (setting->type == TYPE_SIZE_SET)
         return parse_size_set(setting, input, field, error);
+    if (setting->type == TYPE_TEXT_LIST)
+        return parse_text_list(setting, input, field, error);
     if (setting->type == TYPE_TEXT_MAP)
         return parse_text_map(setting, input, field, error);
     return parse_one(setting, input, field, names, error);

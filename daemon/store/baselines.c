@@ -43,11 +43,12 @@ void baselines_delete(struct db *db, const char *name)
 
 void baselines_protect(struct db *db, const char *job_or_run_id)
 {
-    json_t *holder =
-        db_row(db,
-               "SELECT name FROM baselines WHERE job_seq IN (SELECT seq FROM jobs WHERE id = :id"
-               " UNION SELECT job_seq FROM runs WHERE id = :id)",
-               db_with_id(job_or_run_id));
+    json_t *holder = db_row(
+        db,
+        "SELECT name FROM baselines WHERE job_seq IN (SELECT seq FROM families WHERE id = :id"
+        " UNION SELECT job_seq FROM runs WHERE id = :id UNION SELECT j.parent_seq"
+        "  FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id = :id)",
+        db_with_id(job_or_run_id));
     if (holder)
         db_refuse(db, ERROR_CONFLICT,
                   "It belongs to the baseline \"%s\"; move or delete that first.",

@@ -30,6 +30,12 @@ void db_note_failure(struct db *db)
               "The database failed: %s.", sqlite3_errmsg(db->handle));
 }
 
+void db_announce(struct db *db, const char *id)
+{
+    if (id)
+        json_object_set_new(db->news, id, json_true());
+}
+
 void db_script(struct db *db, const char *sql)
 {
     if (!db_failed(db) && sqlite3_exec(db->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
@@ -107,6 +113,14 @@ json_t *db_row(struct db *db, const char *sql, json_t *parameters)
     json_t *row = json_incref(json_array_get(rows, 0));
     json_decref(rows);
     return row;
+}
+
+json_t *db_values(struct db *db, const char *sql, json_t *parameters)
+{
+    json_t *rows = db_rows(db, sql, parameters);
+    FOR_EACH_ITEM (row, i, rows)
+        json_array_set(rows, i, json_object_iter_value(json_object_iter(row)));
+    return rows;
 }
 
 int64_t db_integer(struct db *db, const char *sql, json_t *parameters)

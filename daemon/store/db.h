@@ -13,6 +13,7 @@
 struct db {
     sqlite3 *handle;
     struct error error;
+    json_t *news; /* of the writer: ids, as keys */
     struct store *store;
     struct db *next_idle;
 };
@@ -23,11 +24,16 @@ void db_note_failure(struct db *db);
 /* Fails the transaction for a reason of ours. */
 void db_refuse(struct db *db, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Names a job or a machine to the store's listener, once the transaction is committed. */
+void db_announce(struct db *db, const char *id);
+
 void db_script(struct db *db, const char *sql);
 /* Never NULL. */
 json_t *db_rows(struct db *db, const char *sql, json_t *parameters);
 /* The first row, or NULL. */
 json_t *db_row(struct db *db, const char *sql, json_t *parameters);
+/* The first column of every row. */
+json_t *db_values(struct db *db, const char *sql, json_t *parameters);
 /* The first column of the first row, or 0. */
 int64_t db_integer(struct db *db, const char *sql, json_t *parameters);
 void db_run(struct db *db, const char *sql, json_t *parameters);

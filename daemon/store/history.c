@@ -151,15 +151,12 @@ void history_refresh(struct db *db, const json_t *series_ids)
 
 json_t *history_series_of(struct db *db, const char *job_or_run_id)
 {
-    json_t *row = db_row(db,
-                         "SELECT json_group_array(id) AS 'ids:json' FROM series WHERE seq IN ("
-                         " SELECT series_seq FROM runs WHERE usable AND id = :id UNION"
-                         " SELECT series_seq FROM runs WHERE usable"
-                         "  AND job_seq = (SELECT seq FROM jobs WHERE id = :id))",
-                         db_with_id(job_or_run_id));
-    json_t *ids = json_incref(json_object_get(row, "ids"));
-    json_decref(row);
-    return ids;
+    return db_values(db,
+                     "SELECT id FROM series WHERE seq IN ("
+                     " SELECT series_seq FROM runs WHERE usable AND id = :id UNION"
+                     " SELECT series_seq FROM runs WHERE usable"
+                     "  AND job_seq IN (SELECT seq FROM families WHERE id = :id))",
+                     db_with_id(job_or_run_id));
 }
 
 /* Only the steps in time are stored; those in another metric are worked out when asked for. */

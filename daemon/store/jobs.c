@@ -10,14 +10,18 @@ bool job_is_finished(const json_t *job)
     return !json_text_is(job, "state", "queued") && !json_text_is(job, "state", "running");
 }
 
-static void shape(json_t *job)
+static void add_progress(json_t *job)
 {
     json_t *progress = json_pack("{s:s}", "phase", job_is_finished(job) ? "finished" : "queued");
     json_move_member(progress, job, "samples_done");
     json_move_member(progress, job, "samples_total");
     json_object_set_new(job, "progress", progress);
+}
+
+static void shape(json_t *job)
+{
+    add_progress(job);
     json_copy_member(job, json_object_get(job, "settings"), "meta");
-    json_object_set_new(job, "children", json_array());
     json_object_del(json_object_get(job, "inquiry"), "mixes");
 }
 
@@ -25,13 +29,20 @@ static const struct page_filter filters[] = {
     {"state", "j.state = :state"},
     {"platform", "j.platform = :platform"},
     {"machine", "j.machine_seq = (SELECT seq FROM machines WHERE name = :machine)"},
+    {"parent", "j.parent_seq IS iif(:parent = 'none', NULL,"
+               " coalesce((SELECT seq FROM jobs WHERE id = :parent), 0))"},
+    {"schedule", "j.schedule_seq = (SELECT seq FROM schedules WHERE id = :schedule)"},
     {"q", "instr(lower(j.title), lower(:q))"},
     {0},
 };
 
 const struct page_source jobs_source = {
     .select =
-        "SELECT j.seq, j.id, j.state, j.name, j.title, j.platform, m.name AS machine, j.error,"
+        "SELECT j.seq, j.id, j.state, j.name, j.title, j.platform,"
+        " coalesce(m.name, j.route ->> 'node') AS machine, j.error,"
+        " (SELECT id FROM jobs WHERE seq = j.parent_seq) AS parent,"
+        " (SELECT json_group_array(id) FROM jobs WHERE parent_seq = j.seq) AS 'children:json',"
+        " (SELECT id FROM schedules WHERE seq = j.schedule_seq) AS schedule_id,"
         " j.created_at AS 'created_at:time', j.started_at AS 'started_at:time',"
         " j.finished_at AS 'finished_at:time', j.attempt, j.case_count, j.samples_done,"
         " j.samples_total, j.spec AS 'spec:json', j.settings AS 'settings:json',"
@@ -48,6 +59,21 @@ const struct page_source jobs_source = {
 json_t *jobs_find(struct db *db, const char *id)
 {
     return page_find(db, &jobs_source, "j.id = :id", "job", id);
+}
+
+json_t *jobs_children(struct db *db, const char *id)
+{
+    json_t *children =
+        db_rows(db,
+                "SELECT j.id, coalesce(m.name, j.route ->> 'node') AS machine, j.state, j.error,"
+                " j.samples_done, j.samples_total,"
+                " iif(j.handed_in, j.claims, '[]') AS 'claims:json'"
+                " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"
+                " WHERE j.parent_seq = (SELECT seq FROM jobs WHERE id = :id) ORDER BY j.seq",
+                db_with_id(id));
+    FOR_EACH_ITEM (child, i, children)
+        add_progress(child);
+    return children;
 }
 
 static json_t *title_of(const json_t *plan)
@@ -78,6 +104,47 @@ static struct id earlier_submission(struct db *db, const json_t *spec, const cha
     return id;
 }
 
+/* Gives `row` an id. */
+static struct id insert_row(struct db *db, json_t *row)
+{
+    struct id id = id_generate();
+    json_set_text(row, "id", id.text);
+    db_run(
+        db,
+        "INSERT INTO jobs (id, idempotency_key, state, name, title, platform, priority,"
+        " exclusive, created_at, finished_at, case_count, samples_total, settings, notes, claims,"
+        " spec, cases, inquiry, explanation, gap, route, machine_seq, parent_seq, schedule_seq)"
+        " VALUES (:id, :key, iif(:case_count, 'queued', 'done'), :name, :title, :platform,"
+        " :priority, :exclusive, :now, iif(:case_count, NULL, :now), :case_count,"
+        " :case_count * CAST(:samples AS INTEGER) * coalesce(json_array_length(:routes), 1),"
+        " :settings, :notes, :claims, :spec, :cases, :inquiry, :explanation, :gap, :route,"
+        " (SELECT seq FROM machines WHERE id = :route ->> 'machine'),"
+        " (SELECT seq FROM jobs WHERE id = :parent),"
+        " (SELECT seq FROM schedules WHERE id = :schedule))",
+        json_incref(row));
+    db_run(db,
+           "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j, json_each(:meta) m"
+           " WHERE j.id = :id",
+           json_incref(row));
+    db_announce(db, id.text);
+    return id;
+}
+
+static void insert_children(struct db *db, json_t *row, const json_t *routes)
+{
+    json_t *parent = json_incref(json_object_get(row, "id"));
+    json_object_set_new(row, "parent", parent);
+    json_object_del(row, "key");
+    json_object_del(row, "schedule");
+    json_object_del(row, "routes");
+    FOR_EACH_ITEM (route, i, routes) {
+        if (json_get_flag(row, "one_at_a_time"))
+            json_object_set(route, "turns", parent);
+        json_object_set(row, "route", route);
+        insert_row(db, row);
+    }
+}
+
 struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
                       const char *idempotency_key)
 {
@@ -87,30 +154,15 @@ struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
     if (db_integer(db, "SELECT count(*) FROM jobs WHERE state = 'queued'", NULL) >= MOST_QUEUED)
         db_refuse(db, ERROR_BUSY, "The queue holds %d jobs already; try again later.", MOST_QUEUED);
 
-    id = id_generate();
-    json_t *settings = json_object_get(plan, "settings");
-    json_t *row = json_copy(settings);
+    json_t *row = json_copy(json_object_get(plan, "settings"));
     json_object_update(row, (json_t *)plan);
     json_object_set(row, "spec", (json_t *)spec);
     json_object_set_new(row, "title", title_of(plan));
-    json_set_text(row, "id", id.text);
     json_set_text(row, "key", idempotency_key);
     json_set_integer(row, "now", clock_unix_ms());
     json_set_integer(row, "case_count", (int64_t)json_array_size(json_object_get(plan, "cases")));
-    db_run(
-        db,
-        "INSERT INTO jobs (id, idempotency_key, state, name, title, platform, priority, exclusive,"
-        " created_at, finished_at, case_count, samples_total, settings, notes, claims, spec, cases,"
-        " inquiry, explanation, gap)"
-        " VALUES (:id, :key, iif(:case_count, 'queued', 'done'), :name, :title, :platform, "
-        ":priority,"
-        " :exclusive, :now, iif(:case_count, NULL, :now), :case_count,"
-        " :case_count * CAST(:samples AS INTEGER), :settings, :notes, :claims, :spec, :cases,"
-        " :inquiry, :explanation, :gap)",
-        row);
-    db_run(db,
-           "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j, json_each(:meta) m"
-           " WHERE j.id = :id",
-           json_pack("{s:s, s:O?}", "id", id.text, "meta", json_object_get(settings, "meta")));
+    id = insert_row(db, row);
+    insert_children(db, row, json_object_get(plan, "routes"));
+    json_decref(row);
     return id;
 }

@@ -7,11 +7,13 @@
 /* Without their runs. */
 extern const struct page_source jobs_source;
 
-/* Queues a job, or stores one without cases as done. A repeated idempotency key (optional) gives
- * the first job's id and stores nothing.
- */
+/* Queues a plan that submission_route() has placed, or stores one without cases as done. The plan
+ * may name its "schedule". A repeated idempotency key (optional) gives the first job's id and
+ * stores nothing. */
 struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
                       const char *idempotency_key);
 /* Without its runs. */
 json_t *jobs_find(struct db *db, const char *id);
 bool job_is_finished(const json_t *job);
+/* [{"id", "machine", "state", "error", "progress", "claims"}] */
+json_t *jobs_children(struct db *db, const char *id);

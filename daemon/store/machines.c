@@ -1,6 +1,15 @@
 #include "store/machines.h"
 
+#include "base/clock.h"
 #include "store/db.h"
+#include "store/queue.h"
+
+#define ITS_JOBS                                                                                   \
+    " FROM jobs j INDEXED BY jobs_running WHERE j.state = 'running' AND j.machine_seq = m.seq)"
+#define STATE                                                                                      \
+    "CASE WHEN m.retired THEN 'retired' WHEN m.offline_since IS NOT NULL THEN 'offline'"           \
+    " WHEN m.drained THEN 'drained' WHEN EXISTS (SELECT 1" ITS_JOBS " THEN 'busy' ELSE 'idle'"     \
+    " END AS state"
 
 static const struct page_filter filters[] = {
     {"state", "state = :state"},
@@ -11,25 +20,87 @@ static const struct page_filter filters[] = {
 };
 
 const struct page_source machines_source = {
-    .select =
-        "SELECT m.seq, m.id, m.name, iif(EXISTS (SELECT 1 FROM jobs j INDEXED BY jobs_by_state"
-        "  WHERE j.state = 'running' AND j.machine_seq = m.seq), 'busy', 'idle') AS state,"
-        " m.platforms AS 'platforms:json', m.description AS 'description:json' FROM machines m",
+    .select = "SELECT m.seq, m.id, m.name, " STATE ", m.kind, m.version, m.workers,"
+              " m.drained AS 'drained:flag', m.offline_since AS 'offline_since:time',"
+              " (SELECT json_group_array(j.id)" ITS_JOBS " AS 'jobs:json',"
+              " m.platforms AS 'platforms:json', m.offers -> 'corpus' AS 'corpora:json',"
+              " m.runtimes AS 'runtimes:json', m.description AS 'description:json' FROM machines m",
     .seq = "m.seq",
     .filters = filters,
-    .states = "idle busy",
+    .states = "idle busy drained offline retired",
 };
-
-void machines_register(struct db *db, json_t *machine)
-{
-    db_run(db,
-           "INSERT INTO machines (id, name, platforms, description)"
-           " VALUES (:id, :name, :platforms, :description) ON CONFLICT (id) DO UPDATE"
-           " SET name = :name, platforms = :platforms, description = :description",
-           json_incref(machine));
-}
 
 json_t *machines_find(struct db *db, const char *id)
 {
-    return page_find(db, &machines_source, ":id IN (m.id, m.name)", "machine", id);
+    return page_find(db, &machines_source, ":id IN (m.id, m.name) ORDER BY m.id <> :id, m.retired",
+                     "machine", id);
+}
+
+json_t *machines_for_routing(struct db *db)
+{
+    return db_rows(db,
+                   "SELECT m.id, m.name, m.own_name, m.kind, " STATE ","
+                   " m.platforms AS 'platforms:json', m.offers AS 'offers:json', m.workers,"
+                   " m.drained AS 'drained:flag', m.offline_since IS NOT NULL AS 'offline:flag',"
+                   " m.offline_since, m.turn, (SELECT count(*)" ITS_JOBS " AS running,"
+                   " (SELECT max(j.exclusive)" ITS_JOBS " AS 'exclusive:flag'"
+                   " FROM machines m WHERE NOT m.retired ORDER BY m.seq",
+                   NULL);
+}
+
+json_t *machines_remote_runtimes(struct db *db, bool *hub_measures)
+{
+    *hub_measures =
+        db_integer(db, "SELECT 1 FROM machines WHERE kind = 'hub' AND NOT retired", NULL);
+    return db_values(
+        db,
+        "SELECT DISTINCT r.value AS 'runtime:json' FROM machines m, json_each(m.runtimes) r"
+        " WHERE m.kind <> 'hub' AND NOT m.retired",
+        NULL);
+}
+
+void machines_free_name(struct db *db, const char *name, const char *for_id)
+{
+    json_t *parameters = json_pack("{s:s, s:s}", "name", name, "id", for_id);
+    db_run(db,
+           "UPDATE machines SET name = name || '-' || id WHERE name = :name AND id <> :id"
+           " AND retired",
+           json_incref(parameters));
+    json_t *rival =
+        db_row(db, "SELECT id FROM machines WHERE name = :name AND id <> :id", parameters);
+    if (rival)
+        db_refuse(db, ERROR_CONFLICT,
+                  "The name \"%s\" belongs to machine %s. Choose another, or rename or retire that "
+                  "one first.",
+                  name, json_get_text(rival, "id"));
+    json_decref(rival);
+}
+
+void machines_update(struct db *db, const char *id, const json_t *changes)
+{
+    json_t *machine = machines_find(db, id);
+    if (!machine)
+        return;
+    id = json_get_text(machine, "id");
+    if (json_object_get(changes, "retired") && json_text_is(machine, "kind", "hub"))
+        db_refuse(db, ERROR_CONFLICT,
+                  "This is the hub's own machine. Drain it, or start the hub with --workers 0.");
+    if (json_get_text(changes, "name"))
+        machines_free_name(db, json_get_text(changes, "name"), id);
+    if (json_get_flag(changes, "retired"))
+        queue_take_back(db, id, NULL, NULL);
+
+    json_t *parameters = json_copy((json_t *)changes);
+    json_set_text(parameters, "id", id);
+    json_set_integer(parameters, "now", clock_unix_ms());
+    db_run(
+        db,
+        "UPDATE machines SET name = coalesce(:name, name), drained = coalesce(:drained, drained),"
+        " retired = coalesce(:retired, retired), key_digest = iif(:retired, NULL, key_digest),"
+        " session_digest = iif(:retired, NULL, session_digest), offline_since ="
+        " iif(:retired AND kind = 'agent', coalesce(offline_since, :now), offline_since)"
+        " WHERE id = :id",
+        parameters);
+    db_announce(db, id);
+    json_decref(machine);
 }

@@ -1,59 +1,75 @@
 #include "store/queue.h"
 
 #include "base/clock.h"
+#include "store/alerts.h"
+#include "store/claims.h"
 #include "store/db.h"
 #include "store/history.h"
 #include "store/jobs.h"
 #include "store/runs.h"
 
-enum {
-    MOST_TRIES = 3,
-    /* After so many later jobs, the oldest goes next whatever its priority. */
-    MOST_OVERTAKEN = 16,
-};
+#include <stdlib.h>
 
-#define OLDEST_QUEUED "(SELECT min(seq) FROM jobs WHERE state = 'queued')"
-#define STILL_CLAIMED "id = :id AND attempt = :attempt AND state = 'running'"
+#define MOST_TRIES "3"
+#define UNFINISHED "state IN ('queued', 'running')"
 
-struct claim queue_claim(struct db *db, const char *machine_id, bool idle)
+static const char follow_children[] =
+    "UPDATE jobs SET (state, started_at, finished_at, samples_done, samples_total, error) = (SELECT"
+    " CASE WHEN max(c.state = 'running') THEN 'running'"
+    "  WHEN max(c.state = 'queued') THEN iif(max(c.attempt), 'running', 'queued')"
+    "  WHEN jobs.cancel_requested AND max(c.state = 'cancelled') THEN 'cancelled'"
+    "  WHEN max(c.state = 'done') THEN 'done'"
+    "  WHEN max(c.state = 'failed') THEN 'failed' ELSE 'cancelled' END,"
+    " min(c.started_at), iif(max(c.finished_at IS NULL), NULL, max(c.finished_at)),"
+    " sum(c.samples_done), sum(c.samples_total),"
+    " 'failed on ' || group_concat(coalesce(m.name, c.route ->> 'node'), ', ')"
+    "  FILTER (WHERE c.state = 'failed')"
+    " FROM jobs c LEFT JOIN machines m ON m.seq = c.machine_seq WHERE c.parent_seq = jobs.seq)"
+    " WHERE seq = :parent_seq AND " UNFINISHED " RETURNING id, state, parent_seq";
+
+static void announce(struct db *db, const json_t *job)
 {
-    struct claim claim = {0};
-    json_t *next =
-        db_row(db,
-               "SELECT seq, exclusive AS 'exclusive:flag' FROM jobs WHERE seq = coalesce("
-               " (SELECT seq FROM jobs WHERE seq = " OLDEST_QUEUED " AND overtaken >= :most),"
-               " (SELECT seq FROM jobs INDEXED BY jobs_in_queue WHERE state = 'queued'"
-               "  ORDER BY priority DESC, seq LIMIT 1))",
-               json_pack("{s:i}", "most", MOST_OVERTAKEN));
-    claim.exclusive = json_get_flag(next, "exclusive");
-    if (!next || (claim.exclusive && !idle)) {
-        json_decref(next);
-        return claim;
+    db_announce(db, json_get_text(job, "id"));
+    db_announce(db, json_get_text(job, "holder"));
+    if (job && job_is_finished(job) && !json_get_integer(job, "parent_seq"))
+        alerts_review_job(db, json_get_text(job, "id"));
+}
+
+/* The one place where a job's state changes. Takes `parameters`, and adds :now. */
+static void change(struct db *db, const char *assignments, const char *condition,
+                   json_t *parameters)
+{
+    char *sql = xasprintf("UPDATE jobs SET %s WHERE route IS NOT NULL AND %s RETURNING id, state,"
+                          " parent_seq, (SELECT m.id FROM machines m WHERE m.seq = holder_seq)"
+                          " AS holder",
+                          assignments, condition);
+    json_set_integer(parameters, "now", clock_unix_ms());
+    json_t *changed = db_rows(db, sql, parameters);
+    FOR_EACH_ITEM (job, i, changed) {
+        announce(db, job);
+        json_t *parent = json_get_integer(job, "parent_seq")
+                             ? db_row(db, follow_children, json_incref(job))
+                             : NULL;
+        announce(db, parent);
+        json_decref(parent);
     }
-    json_set_text(next, "machine", machine_id);
-    json_set_integer(next, "now", clock_unix_ms());
-    db_run(db,
-           "UPDATE jobs SET overtaken = overtaken + 1 WHERE seq = " OLDEST_QUEUED " AND seq < :seq",
-           json_incref(next));
-    claim.plan =
-        db_row(db,
-               "UPDATE jobs SET state = 'running', attempt = attempt + 1, started_at = :now,"
-               " machine_seq = (SELECT seq FROM machines WHERE id = :machine) WHERE seq = :seq"
-               " RETURNING id, attempt, settings AS 'settings:json', cases AS 'cases:json',"
-               " claims AS 'claims:json', inquiry AS 'inquiry:json'",
-               next);
-    claim.job = id_from(json_get_text(claim.plan, "id"));
-    claim.attempt = json_get_integer(claim.plan, "attempt");
-    return claim;
+    json_decref(changed);
+    free(sql);
 }
 
-static json_t *claim_parameters(const struct claim *claim)
+void queue_assign(struct db *db, const char *job_id, const char *machine_id)
 {
-    return json_pack("{s:s, s:I, s:I}", "id", claim->job.text, "attempt",
-                     (json_int_t)claim->attempt, "now", (json_int_t)clock_unix_ms());
+    json_t *parameters = json_pack("{s:s, s:s}", "id", job_id, "machine", machine_id);
+    db_run(db,
+           "UPDATE machines SET turn = (SELECT max(turn) + 1 FROM machines) WHERE id = :machine",
+           json_incref(parameters));
+    change(db,
+           "state = 'running', attempt = attempt + 1, started_at = :now, claimed_at = :now,"
+           " machine_seq = " THE_MACHINE ", holder_seq = " THE_MACHINE,
+           "id = :id AND state = 'queued'", parameters);
 }
 
-void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs, json_t *findings)
+static void add_outcome(json_t *parameters, const json_t *runs)
 {
     bool any_done = false;
     bool any_cancelled = false;
@@ -63,38 +79,93 @@ void queue_hand_in(struct db *db, const struct claim *claim, const json_t *runs,
         any_cancelled |= json_text_is(run, "state", "cancelled");
         samples += (int64_t)json_array_size(json_object_get(run, "samples_ns"));
     }
-    json_t *parameters = claim_parameters(claim);
     json_set_integer(parameters, "samples", samples);
-    json_object_update(parameters, findings);
     json_set_text(parameters, "state", any_cancelled ? "cancelled" : any_done ? "done" : "failed");
     json_set_text(parameters, "error",
                   any_done || any_cancelled ? NULL
                                             : json_get_text(json_array_get(runs, 0), "error"));
-    json_t *job =
-        db_row(db,
-               "UPDATE jobs SET state = :state, error = :error, finished_at = :now,"
-               " samples_done = :samples, claims = :claims, explanation = :explanation, gap = :gap,"
-               " samples_total = iif(:state = 'done', :samples, samples_total)"
-               " WHERE " STILL_CLAIMED " RETURNING seq AS job_seq, machine_seq, platform",
-               parameters);
-    const json_t *cases = json_object_get(claim->plan, "cases");
-    for (size_t i = 0; job && i < json_array_size(runs); i++)
-        runs_insert(db, job, i, json_get_text(json_array_get(cases, i), "series_key"),
-                    json_array_get(runs, i));
-    json_decref(job);
-    json_t *series = history_series_of(db, claim->job.text);
+}
+
+static void store_runs(struct db *db, const json_t *job, const json_t *claim, const json_t *runs)
+{
+    const json_t *cases = json_object_get(claim, "cases");
+    FOR_EACH_ITEM (run, i, runs)
+        runs_insert(db, job, i, json_get_text(json_array_get(cases, i), "series_key"), run);
+    json_t *series = history_series_of(db, json_get_text(claim, "id"));
     history_refresh(db, series);
     json_decref(series);
 }
 
-#define REQUEUE "UPDATE jobs SET state = 'queued', started_at = NULL, machine_seq = NULL WHERE "
-#define END_CANCELLED "UPDATE jobs SET state = 'cancelled', finished_at = :now WHERE "
-
-void queue_release(struct db *db, const struct claim *claim)
+void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, const json_t *runs,
+                   json_t *findings)
 {
-    db_run(db, END_CANCELLED STILL_CLAIMED " AND cancel_requested", claim_parameters(claim));
-    db_run(db, REQUEUE STILL_CLAIMED, claim_parameters(claim));
+    json_t *parameters = claims_parameters(machine_id, claim);
+    add_outcome(parameters, runs);
+    json_object_update(parameters, findings);
+    /* Runs that were stopped because the lease had run out must not cancel the job. */
+    json_t *job = db_row(db,
+                         "SELECT seq AS job_seq, holder_seq AS machine_seq, platform, handed_in"
+                         " FROM jobs WHERE " THE_ATTEMPT " AND (handed_in OR state = 'running'"
+                         " OR (state = 'queued' AND :state <> 'cancelled'))",
+                         json_incref(parameters));
+    if (!job) {
+        db_refuse(db, ERROR_CONFLICT, "Job %s has gone on without this attempt.",
+                  json_get_text(claim, "id"));
+    } else if (!json_get_integer(job, "handed_in")) {
+        store_runs(db, job, claim, runs);
+        change(db,
+               "state = :state, error = :error, handed_in = 1, machine_seq = holder_seq,"
+               " started_at = claimed_at, finished_at = :now, samples_done = :samples,"
+               " samples_total = iif(:state = 'done', :samples, samples_total),"
+               " claims = :claims, explanation = :explanation, gap = :gap",
+               "id = :id", json_incref(parameters));
+    }
+    json_decref(job);
+    json_decref(parameters);
 }
+
+static void put_back(struct db *db, const char *condition, json_t *parameters, const char *mishap)
+{
+#define EXHAUSTED "(:mishap IS NOT NULL AND crashes + 1 >= " MOST_TRIES ")"
+#define ENDS "(cancel_requested OR " EXHAUSTED ")"
+    json_set_text(parameters, "mishap", mishap);
+    change(db,
+           "crashes = crashes + (:mishap IS NOT NULL),"
+           " state = iif(cancel_requested, 'cancelled', iif(" EXHAUSTED ", 'failed', 'queued')),"
+           " error = iif(" EXHAUSTED " AND NOT cancel_requested, :mishap || ' during each of"
+           " " MOST_TRIES " tries, so the job is not started again', NULL),"
+           " finished_at = iif(" ENDS ", :now, NULL), started_at = iif(" ENDS ", started_at, NULL),"
+           " machine_seq = iif(" ENDS " OR route ->> 'machine' IS NOT NULL, machine_seq, NULL)",
+           condition, parameters);
+}
+
+static json_t *for_holding(const char *machine_id, const json_t *holding)
+{
+    return json_pack("{s:s, s:O?}", "machine", machine_id, "holding", holding);
+}
+
+void queue_take_back(struct db *db, const char *machine_id, const json_t *holding,
+                     const char *mishap)
+{
+    put_back(db, "state = 'running' AND machine_seq = " THE_MACHINE " AND NOT " AMONG_HOLDING,
+             for_holding(machine_id, holding), mishap);
+}
+
+void queue_retry(struct db *db, const char *job_id, const char *mishap)
+{
+    put_back(db, "id = :id AND " UNFINISHED, db_with_id(job_id), mishap);
+}
+
+void queue_give_back(struct db *db, const char *machine_id, const json_t *holding)
+{
+    change(db,
+           "state = 'running', started_at = claimed_at, machine_seq = holder_seq,"
+           " crashes = max(0, crashes - 1)",
+           "state = 'queued' AND holder_seq = " THE_MACHINE " AND " AMONG_HOLDING,
+           for_holding(machine_id, holding));
+}
+
+#define IN_FAMILY "seq IN (SELECT seq FROM families WHERE id = :id)"
 
 void queue_cancel(struct db *db, const char *job_id)
 {
@@ -103,28 +174,25 @@ void queue_cancel(struct db *db, const char *job_id)
         db_refuse(db, ERROR_CONFLICT, "Job %s has ended already; it is %s.", job_id,
                   json_get_text(job, "state"));
     json_decref(job);
+    db_run(db, "UPDATE jobs SET cancel_requested = 1 WHERE id = :id", db_with_id(job_id));
+    change(db,
+           "cancel_requested = 1, state = iif(state = 'queued', 'cancelled', state),"
+           " finished_at = iif(state = 'queued', :now, NULL)",
+           IN_FAMILY " AND " UNFINISHED, db_with_id(job_id));
+}
+
+void queue_end(struct db *db, const char *job_id, const char *state, const char *reason)
+{
     json_t *parameters = db_with_id(job_id);
-    json_set_integer(parameters, "now", clock_unix_ms());
-    db_run(db, END_CANCELLED "id = :id AND state = 'queued'", json_incref(parameters));
-    db_run(db, "UPDATE jobs SET cancel_requested = 1 WHERE id = :id AND state = 'running'",
+    json_set_text(parameters, "state", state);
+    json_set_text(parameters, "reason", reason);
+    change(db, "state = :state, error = :reason, finished_at = :now", "id = :id AND " UNFINISHED,
            parameters);
 }
 
-#define ORPHANED "state = 'running' AND machine_seq = (SELECT seq FROM machines WHERE id = :id)"
-
-void queue_recover(struct db *db, const char *machine_id)
+void queue_fail_route(struct db *db, const char *route_text, const char *reason)
 {
-    static const char *const steps[] = {
-        "UPDATE jobs SET crashes = crashes + 1 WHERE " ORPHANED,
-        END_CANCELLED ORPHANED " AND cancel_requested",
-        "UPDATE jobs SET state = 'failed', finished_at = :now, error = 'benchd died during each of "
-        "'"
-        " || :tries || ' tries, so the job is not started again' WHERE " ORPHANED
-        " AND crashes >= :tries",
-        REQUEUE ORPHANED,
-    };
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        db_run(db, steps[i],
-               json_pack("{s:s, s:I, s:i}", "id", machine_id, "now", (json_int_t)clock_unix_ms(),
-                         "tries", MOST_TRIES));
+    change(db, "state = 'failed', error = :reason, finished_at = :now",
+           "state = 'queued' AND route = :route",
+           json_pack("{s:s, s:s}", "route", route_text, "reason", reason));
 }

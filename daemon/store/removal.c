@@ -21,6 +21,9 @@ void removal_of_job(struct db *db, const char *id)
     if (job && !job_is_finished(job))
         db_refuse(db, ERROR_CONFLICT, "Job %s is %s; cancel it first.", id,
                   json_get_text(job, "state"));
+    if (json_get_text(job, "parent"))
+        db_refuse(db, ERROR_CONFLICT, "Job %s is part of job %s; delete that, or single runs.", id,
+                  json_get_text(job, "parent"));
     json_decref(job);
     remove_with(db, "DELETE FROM jobs WHERE id = :id", id);
 }

@@ -19,7 +19,7 @@ static const struct page_filter filters[] = {
     {"state", "r.state = :state"},
     {"platform", "r.platform = :platform"},
     {"machine", "r.machine_seq = (SELECT seq FROM machines WHERE name = :machine)"},
-    {"job", "r.job_seq = (SELECT seq FROM jobs WHERE id = :job)"},
+    {"job", "r.job_seq IN (SELECT seq FROM families WHERE id = :job)"},
     {"series", "r.series_seq = (SELECT seq FROM series WHERE id = :series)"},
     {"workload", "s.settings ->> 'workload' = :workload"},
     {"runtime", "s.settings ->> 'runtime' = :runtime"},
@@ -84,7 +84,10 @@ void runs_insert(struct db *db, const json_t *job, size_t position, const char *
     json_object_del(document, "conditions");
     json_move_member(row, document, "started_at_ms");
     json_object_set_new(row, "document", document);
-    json_object_update(row, json_object_get(run, "time_ns"));
+    static const char *const charted[] = {"median", "ci_low", "ci_high"};
+    for (size_t i = 0; i < COUNT_OF(charted); i++)
+        json_set_figure(row, charted[i],
+                        json_get_number(json_object_get(run, "time_ns"), charted[i]));
     json_copy_member(row, run, "state");
     json_set_text(row, "id", id_generate().text);
     json_set_integer(row, "position", (int64_t)position);
@@ -111,6 +114,7 @@ json_t *runs_find(struct db *db, const char *id)
 json_t *runs_of_job(struct db *db, const char *job_id)
 {
     return page_rows_where(db, &runs_source,
-                           "r.job_seq = (SELECT seq FROM jobs WHERE id = :id) ORDER BY r.position",
+                           "r.job_seq IN (SELECT seq FROM families WHERE id = :id)"
+                           " ORDER BY r.job_seq, r.position",
                            db_with_id(job_id));
 }

@@ -9,5 +9,5 @@ extern const struct page_source runs_source;
 void runs_insert(struct db *db, const json_t *job, size_t position, const char *series_key,
                  const json_t *run);
 json_t *runs_find(struct db *db, const char *id);
-/* In case order. */
+/* In case order; for a parent, child by child. */
 json_t *runs_of_job(struct db *db, const char *job_id);

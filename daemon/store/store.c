@@ -18,8 +18,11 @@ struct store {
     struct db *writer;
     int disk_lock; /* held during a write that may sync */
     bool syncing;
+    int64_t changes_before;
     int wal_pages;
     atomic_bool unsynced;
+    store_listener *listener;
+    void *listener_context;
 
     pthread_mutex_t readers_lock;
     struct db *idle_readers;
@@ -39,6 +42,7 @@ static struct db *connect(struct store *store, int flags)
 static void disconnect(struct db *db)
 {
     sqlite3_close(db->handle);
+    json_decref(db->news);
     free(db);
 }
 
@@ -60,6 +64,7 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     pthread_mutex_init(&store->readers_lock, NULL);
 
     struct db *db = store->writer = connect(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    db->news = json_object();
     migrate_check(db);
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                   "PRAGMA journal_size_limit = 16777216");
@@ -91,6 +96,14 @@ void store_close(struct store *store)
     free(store);
 }
 
+void store_listen(struct store *store, store_listener *listener, void *context)
+{
+    pthread_mutex_lock(&store->writer_lock);
+    store->listener = listener;
+    store->listener_context = context;
+    pthread_mutex_unlock(&store->writer_lock);
+}
+
 struct db *store_read(struct store *store)
 {
     pthread_mutex_lock(&store->readers_lock);
@@ -114,13 +127,18 @@ struct db *store_write(struct store *store)
     /* Before the write, because the first write after a checkpoint syncs in any mode. */
     if (store->syncing && store->wal_pages >= CHECKPOINT_AT_PAGES)
         sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    store->changes_before = sqlite3_total_changes64(db->handle);
     db_script(db, "BEGIN IMMEDIATE");
     return db;
 }
 
 static void release_writer(struct store *store)
 {
-    if (!store->syncing)
+    json_t *news = store->writer->news;
+    if (store->listener && json_object_size(news) && !db_failed(store->writer))
+        store->listener(store->listener_context, news);
+    json_object_clear(news);
+    if (!store->syncing && sqlite3_total_changes64(store->writer->handle) != store->changes_before)
         atomic_store(&store->unsynced, true);
     files_close(&store->disk_lock);
     pthread_mutex_unlock(&store->writer_lock);
@@ -171,6 +189,7 @@ void store_settle(struct store *store)
     struct db *db = store_write(store);
     if (store->syncing)
         migrate_touch(db);
-    if (store_end(db, &ignored))
+    bool synced = store->syncing;
+    if (store_end(db, &ignored) || !synced)
         atomic_store(&store->unsynced, true);
 }

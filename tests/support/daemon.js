@@ -5,6 +5,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import https from 'node:https';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -71,7 +72,7 @@ export class Daemon {
     this.process.stderr.on('data', (text) => (this.log += text));
     this.closed = once(this.process, 'close');
     const [line] = await Promise.race([once(this.process.stdout, 'data'), this.closed]);
-    this.url = /^listening on (http:\S+)\n$/.exec(line)?.[1];
+    this.url = /^(?:listening on|joined) (https?:\S+)( as .*)?\n$/.exec(line)?.[1];
     if (!this.url) {
       this.process = null;
       throw new Error(`benchd did not start (${line}): ${this.log}`);
@@ -92,13 +93,16 @@ export class Daemon {
   }
 
   /** Resolves with the response as soon as its head is there. Targets start at the API's root. */
-  open(method, target, { body, headers } = {}) {
-    const where = target.startsWith('/') ? target : `/api/v1/${target}`;
+  open(method, target, { body, headers, agent = false } = {}) {
+    const base = new URL(this.publicUrl ?? this.url);
+    const prefix = base.pathname.replace(/\/$/, '');
+    const where = prefix + (target.startsWith('/') ? target : `/api/v1/${target}`);
+    headers ??= this.token && { Authorization: `Bearer ${this.token}` };
     const payload =
       typeof body === 'object' && !Buffer.isBuffer(body) ? JSON.stringify(body) : body;
     return new Promise((resolve, reject) => {
-      http
-        .request(this.url, { method, path: where, headers, agent: false }, resolve)
+      (base.protocol === 'https:' ? https : http)
+        .request(base, { method, path: where, headers, agent, ca: this.ca }, resolve)
         .on('error', reject)
         .end(payload);
     });
@@ -146,6 +150,10 @@ export class Daemon {
 
   cancel({ id }) {
     return this.expect(200, 'POST', `jobs/${id}/cancel`);
+  }
+
+  change(target, body) {
+    return this.expect(200, 'PATCH', target, { body });
   }
 
   reach({ id }, check) {

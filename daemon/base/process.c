@@ -1,4 +1,4 @@
-#include "executor/process.h"
+#include "base/process.h"
 
 #include "base/files.h"
 

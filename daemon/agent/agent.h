@@ -1,0 +1,9 @@
+/* benchd --join: runs a hub's jobs on this machine. It only ever connects, and listens on no port.
+ */
+#pragma once
+
+#include "station.h"
+
+/* Until SIGINT or SIGTERM, until the hub refuses it for good, or under Slurm until its job is in.
+ */
+int agent_run(const struct station *station, struct error *error);

@@ -1,0 +1,21 @@
+/* Results that the hub has yet to acknowledge. Each is a file, so that it outlasts the agent; a
+ * full disk leaves it in memory alone. Safe on any thread. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+struct spool;
+
+/* Takes up what an earlier process left. */
+struct spool *spool_open(const char *state_dir, struct error *error);
+void spool_close(struct spool *spool);
+
+/* `result` is as the pool makes it, and must not change afterwards. */
+void spool_add(struct spool *spool, json_t *result);
+/* NULL when it is empty. */
+json_t *spool_dup_first(struct spool *spool);
+/* With `keep`, the file stays for a person to look at. */
+void spool_remove(struct spool *spool, const json_t *result, bool keep);
+/* Appends its jobs to a list from pool_dup_holding(). */
+void spool_add_holding(struct spool *spool, json_t *holding);

@@ -1,0 +1,99 @@
+#include "agent/uplink.h"
+
+#include "agent/protocol.h"
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "http/tokens.h"
+
+#include <stdlib.h>
+
+#define ASSUMED_LEASE (30 * SECOND)
+#define FIRST_PAUSE (50 * MILLISECOND)
+#define LONGEST_PAUSE (5 * SECOND)
+/* For the hub to store a large result. */
+#define RESULT_PATIENCE (2 * MINUTE)
+
+int uplink_init(struct uplink *uplink, const json_t *options, struct error *error)
+{
+    uplink->url = json_get_text(options, "join");
+    uplink->ca_file = json_get_text(options, "ca-file");
+    uplink->token_file = json_get_text(options, "token-file");
+    uplink->session = secret_generate();
+    uplink->lease_ns = ASSUMED_LEASE;
+    pthread_mutex_init(&uplink->lock, NULL);
+    return uplink_reload(uplink, error);
+}
+
+void uplink_fini(struct uplink *uplink)
+{
+    json_decref(uplink->headers);
+}
+
+static int add_token(json_t *headers, const char *path, struct error *error)
+{
+    struct tokens *tokens = tokens_load(path, error);
+    const char *token = tokens ? tokens_first_with(tokens, ROLE_AGENT) : NULL;
+    if (token)
+        json_object_set_new(headers, "authorization", json_sprintf("Bearer %s", token));
+    else if (tokens)
+        error_set(error, ERROR_INVALID, "%s has no line: agent TOKEN", path);
+    tokens_destroy(tokens);
+    return token ? 0 : -1;
+}
+
+int uplink_reload(struct uplink *uplink, struct error *error)
+{
+    json_t *headers = json_pack("{s:s, s:s}", AGENT_PROTOCOL_HEADER, AGENT_PROTOCOL,
+                                AGENT_SESSION_HEADER, uplink->session.text);
+    if (uplink->token_file && add_token(headers, uplink->token_file, error)) {
+        json_decref(headers);
+        return -1;
+    }
+    pthread_mutex_lock(&uplink->lock);
+    json_decref(uplink->headers);
+    uplink->headers = headers;
+    pthread_mutex_unlock(&uplink->lock);
+    return 0;
+}
+
+struct http_client *uplink_connect(const struct uplink *uplink)
+{
+    return http_client_create(uplink->ca_file, true);
+}
+
+json_t *uplink_post(struct uplink *uplink, struct http_client *client, const char *route,
+                    json_t *body, const struct halt *halt, struct error *error)
+{
+    pthread_mutex_lock(&uplink->lock);
+    json_t *headers = json_incref(uplink->headers);
+    pthread_mutex_unlock(&uplink->lock);
+    /* A poll is held for a third of the lease. Giving up at half leaves time for another. */
+    int64_t patience = uplink->lease_ns / 2;
+    if (string_is(route, "result"))
+        patience = smaller(4 * uplink->lease_ns, RESULT_PATIENCE);
+    char *url = xasprintf("%s/api/v1/agent/%s", uplink->url, route);
+    struct http_answer answer;
+    error->kind = ERROR_NONE;
+    int failed = http_client_post(client, &(struct http_post){url, headers, body, patience, halt},
+                                  &answer, error);
+    /* A proxy's page of its own says nothing of what the hub thinks. */
+    if (answer.status && !json_is_object(answer.body) && error->kind != ERROR_TOO_LARGE)
+        failed = error_set(error, answer.status >= 500 ? ERROR_BUSY : ERROR_NOT_FOUND,
+                           "what answered, with HTTP status %ld, is not benchd", answer.status);
+    free(url);
+    json_decref(headers);
+    json_decref(body);
+    if (failed) {
+        json_decref(answer.body);
+        return NULL;
+    }
+    int64_t lease_ms = json_get_integer(answer.body, "lease_ms");
+    if (lease_ms > 0)
+        uplink->lease_ns = smaller(lease_ms, DAY / MILLISECOND) * MILLISECOND;
+    return answer.body;
+}
+
+int64_t uplink_longer_pause(const struct uplink *uplink, int64_t pause_ns)
+{
+    return smaller(larger(FIRST_PAUSE, 2 * pause_ns), smaller(uplink->lease_ns / 6, LONGEST_PAUSE));
+}

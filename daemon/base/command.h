@@ -1,0 +1,13 @@
+/* Runs a short command to its end. */
+#pragma once
+
+#include "base/error.h"
+#include "base/halt.h"
+#include "base/json.h"
+
+/* `arguments` is a list of strings, of which the first is looked for on PATH, and is consumed.
+ * `input` and `halt` are optional. Gives what it printed, or NULL with its complaint in `error`. */
+char *command_dup_output(json_t *arguments, const char *input, int64_t timeout_ns,
+                         const struct halt *halt, struct error *error);
+/* The empty string when the program is not on PATH. */
+json_t *command_locate(const char *program);

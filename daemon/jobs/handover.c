@@ -1,0 +1,114 @@
+#include "jobs/handover.h"
+
+#include "analysis/claims.h"
+#include "analysis/explanation.h"
+#include "base/clock.h"
+#include "store/claims.h"
+#include "store/queue.h"
+
+#include <math.h>
+
+void handover_progress(const struct lab *lab, const json_t *claim, json_t *progress)
+{
+    roster_set_progress(lab->roster, json_get_text(claim, "id"), progress);
+    lab->progressed(lab->context, json_get_text(claim, "id"));
+    if (json_get_text(claim, "parent"))
+        lab->progressed(lab->context, json_get_text(claim, "parent"));
+}
+
+static bool is_list_of(const json_t *list, json_type type, json_type other_type)
+{
+    FOR_EACH_ITEM (item, i, list)
+        if (json_typeof(item) != type && json_typeof(item) != other_type)
+            return false;
+    return json_is_array(list);
+}
+
+/* The member that the store and the formats could not work with, or NULL. */
+static const char *flaw_of(const json_t *run)
+{
+    json_t *states = json_words("done failed timeout oom unsupported cancelled");
+    bool known = json_has_item(states, json_object_get(run, "state"));
+    json_decref(states);
+    if (!known)
+        return "state";
+    const json_t *samples = json_object_get(run, "samples_ns");
+    bool done = json_text_is(run, "state", "done");
+    if (!is_list_of(samples, JSON_INTEGER, JSON_REAL) || (done && !json_array_size(samples)))
+        return "samples_ns";
+    const json_t *time = json_object_get(run, "time_ns");
+    if (!json_is_object(time) || (done && isnan(json_get_number(time, "median"))))
+        return "time_ns";
+    if (!is_list_of(json_object_get(run, "warnings"), JSON_STRING, JSON_STRING))
+        return "warnings";
+    return json_is_object(json_object_get(run, "conditions")) ? NULL : "conditions";
+}
+
+/* The hub says what a run is and when it was; its holder only says what was measured. */
+static json_t *adopt_run(const json_t *run, const json_t *entry, const json_t *claim,
+                         double offset_ms)
+{
+    static const char *const from_plan[] = {"name", "label", "title", "work", "case"};
+    static const char *const from_store[] = {"id",      "job_id",   "series_id",
+                                             "machine", "platform", "started_at"};
+    json_t *adopted = json_copy((json_t *)run);
+    for (size_t i = 0; i < COUNT_OF(from_plan); i++)
+        json_copy_member(adopted, entry, from_plan[i]);
+    for (size_t i = 0; i < COUNT_OF(from_store); i++)
+        json_object_del(adopted, from_store[i]);
+    int64_t claimed = json_get_integer(claim, "claimed_at");
+    json_set_integer(adopted, "started_at_ms",
+                     claimed +
+                         (int64_t)fmax(0, fmin(offset_ms, (double)(clock_unix_ms() - claimed))));
+    return adopted;
+}
+
+static json_t *adopt_runs(const json_t *result, const json_t *claim, struct error *error)
+{
+    const json_t *runs = json_object_get(result, "runs");
+    const json_t *cases = json_object_get(claim, "cases");
+    if (json_array_size(runs) != json_array_size(cases)) {
+        error_at(error, ERROR_INVALID, "runs", "The job has %zu cases, but %zu runs came.",
+                 json_array_size(cases), json_array_size(runs));
+        return NULL;
+    }
+    json_t *adopted = json_array();
+    FOR_EACH_ITEM (run, i, runs) {
+        if (flaw_of(run)) {
+            error_at(error, ERROR_INVALID, "runs", "runs[%zu] has no valid %s.", i, flaw_of(run));
+            json_decref(adopted);
+            return NULL;
+        }
+        double offset = json_get_number(run, "started_at_ms") - json_get_number(result, "began_ms");
+        json_array_append_new(adopted, adopt_run(run, json_array_get(cases, i), claim, offset));
+    }
+    return adopted;
+}
+
+static json_t *findings_of(const json_t *claim, const json_t *runs)
+{
+    const json_t *inquiry = json_object_get(claim, "inquiry");
+    json_t *findings =
+        json_is_object(inquiry) ? explanation_from_runs(inquiry, runs) : json_object();
+    json_object_set_new(findings, "claims", claims_judge(json_object_get(claim, "claims"), runs));
+    return findings;
+}
+
+int handover_result(const struct lab *lab, const char *machine_id, const json_t *result,
+                    struct error *error)
+{
+    struct db *db = store_read(lab->store);
+    json_t *claim = store_end_with(db, claims_find_plan(db, machine_id, result), error);
+    json_t *runs = claim ? adopt_runs(result, claim, error) : NULL;
+    int outcome = -1;
+    if (runs) {
+        json_t *findings = findings_of(claim, runs);
+        db = store_write(lab->store);
+        queue_hand_in(db, machine_id, claim, runs, findings);
+        outcome = store_end(db, error);
+        json_decref(findings);
+    }
+    json_decref(runs);
+    json_decref(claim);
+    return outcome;
+}

@@ -1,0 +1,27 @@
+/* Slurm, through its commands. A `place` is PARTITION or PARTITION:CONSTRAINT. A failure of kind
+ * ERROR_INVALID is Slurm's refusal; any other may pass. */
+#pragma once
+
+#include "base/error.h"
+#include "base/halt.h"
+#include "base/json.h"
+
+struct slurm_request {
+    const char *name;
+    const char *place;
+    const char *node;       /* optional */
+    const json_t *excluded; /* names of nodes */
+    int64_t limit_ns;
+    const char *output; /* where its log goes, on the node */
+    const char *script; /* passed on standard input, so it may hold a secret */
+};
+
+/* Gives Slurm's id for the job. */
+char *slurm_submit(const struct slurm_request *request, const struct halt *halt,
+                   struct error *error);
+/* This user's jobs by name: {"id", "state", "reason", "node", "active"}. */
+json_t *slurm_list_jobs(const struct halt *halt, struct error *error);
+int slurm_cancel(const char *slurm_id, const struct halt *halt, struct error *error);
+json_t *slurm_list_nodes(const char *place, struct error *error);
+/* Whether a pending job's reason says that its nodes are down, rather than in use. */
+bool slurm_lacks_nodes(const char *reason);

@@ -1,0 +1,135 @@
+#include "store/enrolment.h"
+
+#include "base/clock.h"
+#include "store/alerts.h"
+#include "store/db.h"
+#include "store/machines.h"
+#include "store/queue.h"
+
+static bool differs(const json_t *known, const json_t *hello, const char *member)
+{
+    return json_get_text(known, member) &&
+           !json_text_is(hello, member, json_get_text(known, member));
+}
+
+/* Two machines under one id would mix their histories, which is what a cloned disk leads to. */
+static void check_identity(struct db *db, const json_t *known, const json_t *hello)
+{
+    const char *name = json_get_text(known, "name");
+    bool renamed = !json_text_is(known, "own_name", json_get_text(hello, "name"));
+    if (json_get_integer(known, "retired"))
+        db_refuse(db, ERROR_CONFLICT,
+                  "Machine %s is retired. To take it back: PATCH /machines/%s with "
+                  "{\"retired\": false}.",
+                  name, json_get_text(known, "id"));
+    if (json_text_is(known, "kind", "slurm") && json_text_is(hello, "kind", "slurm"))
+        return;
+    if (differs(known, hello, "kind") || differs(known, hello, "key_digest"))
+        db_refuse(db, ERROR_CONFLICT,
+                  "This machine-id belongs to %s. Delete machine-id in the state directory to join "
+                  "as a new machine.",
+                  name);
+    if (!json_get_integer(known, "offline") && differs(known, hello, "session_digest") &&
+        (renamed || json_get_flag(hello, "rejoins")))
+        db_refuse(db, ERROR_CONFLICT,
+                  "%s is online with this machine-id. If the state directory is a copy, delete "
+                  "machine-id there; if that agent has just died, wait until it is offline.",
+                  name);
+}
+
+json_t *enrolment_join(struct db *db, const json_t *hello)
+{
+    json_t *known =
+        db_row(db,
+               "SELECT id, kind, name, own_name, key_digest, session_digest, retired,"
+               " offline_since IS NOT NULL AS offline FROM machines"
+               " WHERE iif(:kind = 'slurm', kind = 'slurm' AND own_name = :name, id = :id)",
+               json_incref((json_t *)hello));
+    if (known && !json_text_is(hello, "kind", "hub"))
+        check_identity(db, known, hello);
+    json_t *row = json_copy((json_t *)hello);
+    json_set_text(row, "own_name", json_get_text(hello, "name"));
+    if (known)
+        json_copy_member(row, known, "id");
+    if (known && json_text_is(known, "own_name", json_get_text(hello, "name")))
+        json_copy_member(row, known, "name");
+    json_decref(known);
+
+    machines_free_name(db, json_get_text(row, "name"), json_get_text(row, "id"));
+    db_announce(db, json_get_text(row, "id"));
+#define REPORTED                                                                                   \
+    "(kind, name, own_name, version, platforms, workers, offers, runtimes, description,"           \
+    " key_digest, session_digest, retired, offline_since"
+#define REPORT                                                                                     \
+    "(:kind, :name, :own_name, :version, :platforms, :workers, :offers, :runtimes, :description,"  \
+    " :key_digest, :session_digest, 0, NULL"
+    return db_row(db,
+                  "INSERT INTO machines " REPORTED ", id) VALUES " REPORT ", :id)"
+                  " ON CONFLICT (id) DO UPDATE SET " REPORTED ") = " REPORT ") RETURNING id, name",
+                  row);
+}
+
+void enrolment_of_hub(struct db *db, const json_t *hello)
+{
+    /* Those that the hub was under another machine-id, and itself if it has no workers now. */
+    json_t *former = db_rows(db,
+                             "UPDATE machines SET retired = 1 WHERE kind = 'hub' AND NOT retired"
+                             " AND (id <> :id OR NOT :workers) RETURNING id",
+                             json_incref((json_t *)hello));
+    FOR_EACH_ITEM (machine, i, former)
+        queue_take_back(db, json_get_text(machine, "id"), NULL, NULL);
+    json_decref(former);
+    if (json_get_integer(hello, "workers"))
+        json_decref(enrolment_join(db, hello));
+}
+
+json_t *enrolment_find_session(struct db *db, const char *session_digest)
+{
+    json_t *machine = db_row(db,
+                             "SELECT id, kind, offline_since IS NOT NULL AS 'offline:flag'"
+                             " FROM machines WHERE session_digest = :id",
+                             db_with_id(session_digest));
+    if (!machine && !db_failed(db))
+        error_at(&db->error, ERROR_CONFLICT, "Benchd-Session", "This session is over; join again.");
+    return machine;
+}
+
+void enrolment_return(struct db *db, const char *machine_id, const json_t *holding)
+{
+    db_run(db, "UPDATE machines SET offline_since = NULL WHERE id = :id AND NOT retired",
+           db_with_id(machine_id));
+    queue_give_back(db, machine_id, holding);
+    db_announce(db, machine_id);
+}
+
+/* Slurm says what has become of its nodes. NULL for one of those, and for a retired machine. */
+static json_t *take_offline(struct db *db, const char *machine_id)
+{
+    json_t *parameters = db_with_id(machine_id);
+    json_set_integer(parameters, "now", clock_unix_ms());
+    db_announce(db, machine_id);
+    return db_row(db,
+                  "UPDATE machines SET offline_since = coalesce(offline_since, :now)"
+                  " WHERE id = :id AND kind = 'agent' AND NOT retired"
+                  " RETURNING id, name, drained AS 'drained:flag'",
+                  parameters);
+}
+
+void enrolment_leave(struct db *db, const char *machine_id, const json_t *holding)
+{
+    json_decref(take_offline(db, machine_id));
+    db_run(db, "UPDATE machines SET session_digest = NULL WHERE id = :id", db_with_id(machine_id));
+    queue_take_back(db, machine_id, holding, NULL);
+}
+
+void enrolment_lose(struct db *db, const char *machine_id)
+{
+    json_t *machine = take_offline(db, machine_id);
+    if (machine && !json_get_flag(machine, "drained"))
+        alerts_raise(db, "machine_lost",
+                     json_pack("{s:s, s:s}", "machine_id", machine_id, "machine",
+                               json_get_text(machine, "name")));
+    if (machine)
+        queue_take_back(db, machine_id, NULL, "its machine was lost");
+    json_decref(machine);
+}

@@ -1,0 +1,99 @@
+#include "store/schedules.h"
+
+#include "base/clock.h"
+#include "store/alerts.h"
+#include "store/db.h"
+
+#define MOST_SCHEDULES 1000
+#define WITH_LAST_JOB                                                                              \
+    " FROM schedules s LEFT JOIN jobs j"                                                           \
+    " ON j.seq = (SELECT max(seq) FROM jobs WHERE schedule_seq = s.seq)"
+
+static const struct page_filter filters[] = {
+    {"state", "iif(s.next_at IS NULL, 'paused', 'active') = :state"},
+    {"q", "instr(lower(s.name), lower(:q))"},
+    {0},
+};
+
+const struct page_source schedules_source = {
+    .select = "SELECT s.seq, s.id, s.name, iif(s.next_at IS NULL, 'paused', 'active') AS state,"
+              " s.timing ->> 'cron' AS cron, s.timing ->> 'timezone' AS timezone,"
+              " s.timing ->> 'interval' AS interval, s.spec AS 'spec:json',"
+              " s.created_at AS 'created_at:time', s.next_at AS 'next_at:time', s.turns_skipped,"
+              " s.error, j.id AS last_job_id, j.state AS last_job_state,"
+              " j.created_at AS 'last_at:time'" WITH_LAST_JOB,
+    .seq = "s.seq",
+    .filters = filters,
+    .states = "active paused",
+};
+
+struct id schedules_insert(struct db *db, const json_t *schedule)
+{
+    if (db_integer(db, "SELECT count(*) FROM schedules", NULL) >= MOST_SCHEDULES)
+        db_refuse(db, ERROR_CONFLICT, "There are %d schedules already; delete one first.",
+                  MOST_SCHEDULES);
+    struct id id = id_generate();
+    json_t *row = json_copy((json_t *)schedule);
+    json_set_text(row, "id", id.text);
+    json_set_integer(row, "now", clock_unix_ms());
+    db_run(db,
+           "INSERT INTO schedules (id, name, timing, spec, created_at, next_at)"
+           " VALUES (:id, :name, :timing, :spec, :now, :next_at)",
+           row);
+    return id;
+}
+
+void schedules_update(struct db *db, const char *id, const json_t *schedule)
+{
+    json_t *row = json_copy((json_t *)schedule);
+    json_set_text(row, "id", id);
+    db_run(db,
+           "UPDATE schedules SET name = :name, timing = :timing, next_at = :next_at,"
+           " error = iif(spec = :spec, error, NULL), spec = :spec WHERE id = :id",
+           row);
+}
+
+json_t *schedules_find(struct db *db, const char *id)
+{
+    return page_find(db, &schedules_source, "s.id = :id", "schedule", id);
+}
+
+json_t *schedules_find_stored(struct db *db, const char *id)
+{
+    json_t *schedule =
+        db_row(db,
+               "SELECT s.id, s.name, s.timing AS 'timing:json', s.spec AS 'spec:json', s.next_at,"
+               " s.error, j.state IN ('queued', 'running') AS 'busy:flag'" WITH_LAST_JOB
+               " WHERE s.id = :id",
+               db_with_id(id));
+    return schedule ? schedule : schedules_find(db, id);
+}
+
+void schedules_delete(struct db *db, const char *id)
+{
+    json_decref(schedules_find(db, id));
+    db_run(db, "DELETE FROM schedules WHERE id = :id", db_with_id(id));
+}
+
+json_t *schedules_first_due(struct db *db)
+{
+    return db_row(
+        db, "SELECT id, next_at FROM schedules WHERE next_at IS NOT NULL ORDER BY next_at LIMIT 1",
+        NULL);
+}
+
+void schedules_advance(struct db *db, const json_t *schedule, int64_t next_at, bool skipped,
+                       const char *refusal)
+{
+    const char *id = json_get_text(schedule, "id");
+    if (refusal && !json_get_text(schedule, "error"))
+        alerts_raise(db, "schedule_refused",
+                     json_pack("{s:s, s:s, s:o}", "schedule_id", id, "title",
+                               json_get_text_or(schedule, "name", id), "error",
+                               json_printable(refusal)));
+    db_run(db,
+           "UPDATE schedules SET next_at = :next_at, turns_skipped = turns_skipped + :skipped,"
+           " error = iif(:skipped, error, :refusal) WHERE id = :id",
+           json_pack("{s:s, s:I, s:b, s:o}", "id", id, "next_at", (json_int_t)next_at, "skipped",
+                     skipped, "refusal", json_printable(refusal)));
+}

@@ -1,0 +1,260 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { assertAllDone, isAlive, until } from '../support/daemon.js';
+import { TINY, spooled, startAgent, startHub, writeTokens } from '../support/lab.js';
+import { createNetwork, networkObstacle } from '../support/network.js';
+import { SimulatedAgent } from '../support/simulated-agent.js';
+
+const SHORT_LEASE = ['--lease', '2s'];
+const WAITS = { sync: { does: 'wait' } };
+
+const sql = (hub, statement) =>
+  execFileSync('sqlite3', [path.join(hub.state, 'benchd.db'), statement], { encoding: 'utf8' });
+
+test('the job of an agent that dies goes to another, and its worker dies too', async (t) => {
+  const hub = await startHub(t, { flags: SHORT_LEASE });
+  const doomed = await startAgent(t, hub, 'doomed', { script: { sync: { does: 'hang' } } });
+  const job = await hub.submit(TINY);
+  const { pid } = await doomed.sampling();
+  await startAgent(t, hub, 'heir');
+  await doomed.stop('SIGKILL');
+  const ended = await hub.finish(job);
+  assertAllDone(ended);
+  assert.deepEqual([ended.machine, ended.attempt, isAlive(pid)], ['heir', 2, false]);
+  assert.equal((await hub.get('machines/doomed')).state, 'offline');
+});
+
+test('a job that kills its agent three times fails; a clean stop costs no try', async (t) => {
+  const hub = await startHub(t);
+  const agent = await startAgent(t, hub, 'a', { script: { sync: { does: 'hang' } } });
+  const job = await hub.submit(TINY);
+  for (const [i, signal] of ['SIGTERM', 'SIGKILL', 'SIGKILL', 'SIGKILL'].entries()) {
+    const { pid } = await agent.sampling(i + 1);
+    // systemd and Slurm signal the worker along with its agent.
+    if (signal === 'SIGTERM') process.kill(pid, signal);
+    await agent.stop(signal);
+    await agent.start();
+  }
+  const ended = await hub.finish(job);
+  assert.deepEqual([ended.state, ended.attempt], ['failed', 4]);
+  assert.match(ended.error, /its agent died during each of 3 tries/);
+});
+
+test('a late upload counts only while nobody else has begun', async (t) => {
+  const hub = await startHub(t, { flags: ['--lease', '1s'] });
+  const [late, next] = [new SimulatedAgent(hub, 'late'), new SimulatedAgent(hub, 'next')];
+  const lapse = async () => {
+    const job = await hub.submit(TINY);
+    const claim = await late.claim();
+    await hub.reach(job, ({ phase }) => phase === 'queued');
+    return claim;
+  };
+  const medians = async ({ id }) => (await hub.get(`jobs/${id}`)).runs.map((r) => r.time_ns.median);
+  await late.join();
+  const alone = await lapse();
+  assert.equal((await late.deliver(alone, 1)).status, 200);
+  assert.equal((await late.deliver(alone, 2)).status, 200);
+  assert.deepEqual(await medians(alone), [1]);
+
+  const stale = await lapse();
+  await next.join();
+  const fresh = await next.claim();
+  assert.equal((await late.deliver(stale, 3)).status, 409);
+  assert.equal((await late.deliver(fresh, 4)).status, 409);
+  assert.equal((await next.deliver(fresh, 5)).status, 200);
+  assert.equal((await late.deliver(stale, 6)).status, 409);
+  assert.deepEqual(await medians(fresh), [5]);
+});
+
+test('an upload cannot say what the hub decides, and rubbish is refused', async (t) => {
+  const hub = await startHub(t);
+  const agent = new SimulatedAgent(hub, 'odd');
+  for (const flaw of [{ workers: 0 }, { platforms: [7] }, { name: '' }, { offers: {} }]) {
+    assert.equal((await agent.join(flaw)).body.field, Object.keys(flaw)[0]);
+  }
+  await agent.join();
+  const job = await hub.submit(TINY);
+  const claim = await agent.claim();
+  assert.deepEqual(await agent.claim(), claim, 'a lost reply is repeated');
+  for (const flaw of [{ state: 'fine' }, { samples_ns: ['x'] }, { warnings: [1] }]) {
+    assert.equal((await agent.deliver(claim, 1, flaw)).status, 422);
+  }
+  assert.equal((await agent.deliver({ ...claim, cases: [] })).status, 422);
+  const lies = { machine: 'hub', id: 'x', name: 'y', time_ns: { median: 1, job_seq: 99 } };
+  const bulk = { samples_ns: Array(300000).fill(1234) };
+  assert.equal((await agent.deliver(claim, 1, { ...lies, ...bulk })).status, 200);
+  const [run] = (await hub.finish(job)).runs;
+  assert.deepEqual([run.machine, run.name, run.id.length], ['odd', claim.cases[0].name, 12]);
+  assert.match(await hub.get(`jobs/${job.id}?format=text`), /Machine: odd/);
+});
+
+test('a result waits on disk across a restart of both, and is delivered once', async (t) => {
+  const hub = await startHub(t);
+  const agent = await startAgent(t, hub, 'a', { script: WAITS });
+  const job = await hub.submit(TINY);
+  await agent.sampling();
+  await hub.stop('SIGKILL');
+  agent.release();
+  await until('the result is on disk', () => spooled(agent).length);
+  await agent.stop('SIGKILL');
+  await Promise.all([agent.start(), sleep(300).then(() => hub.start())]);
+  const ended = await hub.finish(job);
+  assertAllDone(ended);
+  assert.deepEqual([ended.attempt, ended.runs.length, agent.samples().length], [1, 1, 1]);
+  await until('the file is gone', () => !spooled(agent).length);
+});
+
+test('cancel, timeout and max_duration reach a remote job', async (t) => {
+  const hub = await startHub(t);
+  const agent = await startAgent(t, hub, 'a', { script: { sync: { does: 'hang', after: 2 } } });
+  const job = await hub.submit({ ...TINY, samples: 5 });
+  const { pid } = await agent.sampling(3);
+  await hub.reach(job, ({ samples_done: done }) => done === 2);
+  await hub.cancel(job);
+  const [run] = (await hub.finish(job, 5)).runs;
+  assert.deepEqual([run.state, run.samples_ns.length, isAlive(pid)], ['cancelled', 2, false]);
+  for (const limit of [{ timeout: 1 }, { max_duration: 1 }]) {
+    assert.equal((await hub.run({ ...TINY, ...limit }, 20)).runs[0].state, 'timeout');
+  }
+});
+
+const FAKETIME = fs
+  .readdirSync('/usr/lib')
+  .map((directory) => `/usr/lib/${directory}/faketime/libfaketimeMT.so.1`)
+  .find((file) => fs.existsSync(file));
+
+test(
+  "an agent's wrong clock does not reorder history",
+  { skip: !FAKETIME && 'libfaketime is not installed' },
+  async (t) => {
+    const hub = await startHub(t);
+    const env = {
+      LD_PRELOAD: FAKETIME,
+      FAKETIME: '+0',
+      FAKETIME_DONT_FAKE_MONOTONIC: '1',
+      ASAN_OPTIONS: 'verify_asan_link_order=0:detect_leaks=0',
+    };
+    const agent = await startAgent(t, hub, 'a', { env });
+    const ids = [];
+    for (const offset of ['+400d', '-400d', '+0']) {
+      await agent.stop();
+      agent.env.FAKETIME = offset;
+      await agent.start();
+      const job = await hub.run(TINY);
+      const [run] = job.runs;
+      assert.ok(job.started_at <= run.started_at && run.started_at <= job.finished_at);
+      ids.push(run.id);
+    }
+    const [{ id }] = (await hub.get('series')).items;
+    assert.deepEqual(
+      (await hub.get(`series/${id}`)).points.map((point) => point.run_id),
+      ids,
+    );
+  },
+);
+
+test('mismatched versions get a clear message', async (t) => {
+  const hub = await startHub(t);
+  const future = Object.assign(new SimulatedAgent(hub, 'future'), { protocol: '2' });
+  assert.match((await future.join()).body.detail, /protocol 1, but the agent speaks 2. Upgrade/);
+
+  const job = await hub.submit({ ...TINY, strategy: ['sync', 'async'] });
+  sql(hub, `UPDATE jobs SET cases = json_set(cases, '$[1].case.from_the_future', 1)`);
+  await startAgent(t, hub, 'a');
+  const [known, unknown] = (await hub.finish(job)).runs;
+  assert.deepEqual([known.state, unknown.state], ['done', 'unsupported']);
+  assert.match(unknown.error, /too old for the case; upgrade it.*from_the_future/);
+  await assert.rejects(startAgent(t, { url: `${hub.url}/wrong` }, 'b'), /cannot join .*\/wrong/);
+});
+
+test('a partition loses nothing and doubles nothing', { skip: networkObstacle() }, async (t) => {
+  const network = createNetwork(t);
+  const tokens = ['--token-file', writeTokens(t)];
+  const hub = await startHub(t, { ...network.hub, flags: [...SHORT_LEASE, ...tokens] });
+  const far = await startAgent(t, hub, 'far', { ...network.agent, flags: tokens, script: WAITS });
+  const isolate = async () => {
+    fs.rmSync(path.join(far.env.FAKE_WORKER, 'go'), { force: true });
+    far.rescript(WAITS);
+    const job = await hub.submit(TINY);
+    await far.sampling();
+    network.cut();
+    await hub.machineIs('far', 'offline');
+    assert.equal((await hub.get(`jobs/${job.id}`)).state, 'queued');
+    return job;
+  };
+
+  const resumed = await isolate();
+  network.mend();
+  await hub.machineIs('far', 'busy');
+  far.release();
+  assert.deepEqual([(await hub.finish(resumed)).attempt, far.samples().length], [1, 1]);
+
+  const overtaken = await isolate();
+  far.release();
+  await until('the result is on disk', () => spooled(far).length);
+  await startAgent(t, hub, 'near', { wrapper: network.hub.wrapper, flags: tokens });
+  const { runs } = await hub.finish(overtaken);
+  network.mend();
+  await until('the late result is dropped', () => !spooled(far).length);
+  assert.equal(runs[0].machine, 'near');
+  assert.deepEqual((await hub.get(`jobs/${overtaken.id}`)).runs, runs);
+  await hub.machineIs('far', 'idle');
+});
+
+test('300 jobs each end exactly once while the hub and its agents are killed', async (t) => {
+  const hub = await startHub(t, { flags: SHORT_LEASE });
+  const agents = await Promise.all(['a', 'b', 'c'].map((name) => startAgent(t, hub, name)));
+  const spec = { workload: 'flow', executions: 1, steps: [1, 2], io_delay: '5ms' };
+  const submit = async (key) => {
+    const options = {
+      body: { ...spec, samples: 1, warmup: 0 },
+      headers: { 'Idempotency-Key': key },
+    };
+    const reply = await hub.request('POST', 'jobs', options).catch(() => null);
+    return reply?.status === 201 && reply.body.id;
+  };
+
+  let calm = false;
+  const kills = [hub, ...agents].map(async (victim) => {
+    let count = 0;
+    for (; !calm; count++) {
+      await sleep(300 + Math.random() * 2500);
+      await victim.stop('SIGKILL');
+      await sleep(Math.random() < 0.15 ? 2500 : Math.random() * 100);
+      await victim.start();
+    }
+    return count;
+  });
+  const ids = new Set();
+  try {
+    for (let i = 0; i < 300; i++) ids.add(await until('it is taken', () => submit(`job-${i}`)));
+    const isOver = async () => {
+      await sleep(200);
+      const replies = ['queued', 'running'].map((state) => hub.get(`jobs?state=${state}&limit=1`));
+      return (await Promise.all(replies).catch(() => null))?.every(({ items }) => !items.length);
+    };
+    await until('the queue is empty', isOver, 240);
+  } finally {
+    calm = true;
+  }
+  const counts = await Promise.all(kills);
+
+  const { items: jobs } = await hub.get('jobs?limit=1000');
+  assert.deepEqual(new Set(jobs.map(({ id }) => id)), ids);
+  assert.equal(ids.size, 300);
+  for (const job of await Promise.all(jobs.map((listed) => hub.finish(listed)))) {
+    if (job.state === 'done') assertAllDone(job);
+    else assert.match(job.error, /during each of 3 tries/);
+    assert.equal(job.runs.length, job.state === 'done' ? 2 : 0);
+  }
+  const retried = jobs.filter(({ attempt }) => attempt > 1).length;
+  const failed = jobs.filter(({ state }) => state === 'failed').length;
+  t.diagnostic(`kills of hub and agents: ${counts}; retried ${retried}; out of tries ${failed}`);
+  assert.ok(retried > 0 && failed < 10);
+  await until('nothing waits on disk', () => agents.every((agent) => !spooled(agent).length));
+  assert.equal(sql(hub, 'PRAGMA integrity_check'), 'ok\n');
+});

@@ -1,0 +1,164 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import http from 'node:http';
+import path from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defer, readAll, until } from '../support/daemon.js';
+import { TINY, startAgent, startHub } from '../support/lab.js';
+import { SimulatedAgent } from '../support/simulated-agent.js';
+
+const create = (hub, body) => hub.expect(201, 'POST', 'schedules', { body });
+const jobsOf = async (hub, { id }) => (await hub.get(`jobs?schedule=${id}`)).items;
+
+/** Answers with `status`, and keeps what it accepted. */
+async function startReceiver(t) {
+  const receiver = { status: 200, messages: [], refused: 0 };
+  const server = http.createServer(async (request, response) => {
+    const message = JSON.parse(await readAll(request));
+    assert.equal(request.headers['content-type'], 'application/json');
+    if (receiver.status === 200) receiver.messages.push(message);
+    else receiver.refused++;
+    response.writeHead(receiver.status).end('ok');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  defer(t, () => server.close().closeAllConnections());
+  receiver.options = (...flags) => ({
+    flags: ['--webhook', `http://127.0.0.1:${server.address().port}/hooks/s3cret`, ...flags],
+    env: { no_proxy: '*' },
+  });
+  receiver.next = () => until('an alert comes', () => receiver.messages.shift());
+  return receiver;
+}
+
+test('a schedule repeats its spec, does not pile up, and can be paused', async (t) => {
+  const hub = await startHub(t, { script: { sync: { does: 'wait' } } });
+  const schedule = await create(hub, { name: 'often', interval: '1s', spec: TINY });
+  const address = `schedules/${schedule.id}`;
+  await until('turns are skipped', async () => (await hub.get(address)).turns_skipped >= 2);
+  assert.deepEqual(
+    (await jobsOf(hub, schedule)).map(({ name, state }) => [name, state]),
+    [['often', 'running']],
+  );
+  hub.release();
+  await until('it goes on', async () => (await jobsOf(hub, schedule)).length === 2);
+
+  const paused = await hub.change(address, { paused: true });
+  assert.deepEqual([paused.state, paused.next_at], ['paused', null]);
+  const { length } = await jobsOf(hub, schedule);
+  await sleep(1300);
+  assert.equal((await jobsOf(hub, schedule)).length, length);
+  const nightly = await hub.change(address, { paused: false, cron: '30 2 * * *' });
+  assert.deepEqual([nightly.interval, nightly.timezone], [null, 'UTC']);
+  assert.match(nightly.next_at, /T02:30:00.000Z$/);
+  await hub.expect(204, 'DELETE', address);
+  assert.equal((await hub.get('jobs')).items.length, length);
+});
+
+test('a schedule survives a restart, and missed turns are not replayed', async (t) => {
+  const hub = await startHub(t, { script: {} });
+  const missed = await create(hub, { interval: '1h', spec: TINY });
+  const due = await create(hub, { interval: '1h', spec: TINY });
+  await hub.stop('SIGKILL');
+  const hour = 3600e3;
+  execFileSync('sqlite3', [
+    path.join(hub.state, 'benchd.db'),
+    `UPDATE schedules SET next_at = ${Date.now()} - iif(id = '${due.id}', 1000, ${5.5 * hour})`,
+  ]);
+  await hub.start();
+  await until('the turn that is just due is taken', async () => (await jobsOf(hub, due)).length);
+  assert.deepEqual(await jobsOf(hub, missed), []);
+  const { next_at: next, turns_skipped: skipped } = await hub.get(`schedules/${missed.id}`);
+  assert.equal(skipped, 1);
+  assert.ok(Math.abs(Date.parse(next) - Date.now() - hour / 2) < 60e3);
+});
+
+test('a wrong schedule is refused with its field, and stores nothing', async (t) => {
+  const hub = await startHub(t);
+  for (const [body, field, detail] of [
+    [{ spec: TINY }, 'cron', /either cron/],
+    [{ spec: TINY, cron: '* * * * *', interval: 60 }, 'cron', /either cron/],
+    [{ spec: TINY, cron: '0 24 * * *' }, 'cron', /"24" is no hour/],
+    [{ spec: TINY, cron: '@daily', timezone: 'Mars' }, 'timezone', /UTC/],
+    [{ spec: TINY, interval: '1ms' }, 'interval', /out of range/],
+    [{ interval: '1h' }, 'spec', /must be a job's spec/],
+    [{ spec: { ...TINY, webhook: 'x' }, interval: '1h' }, 'webhook', /not a setting/],
+  ]) {
+    const problem = await hub.expect(422, 'POST', 'schedules', { body });
+    assert.equal(problem.field, field);
+    assert.match(problem.detail, detail);
+  }
+  assert.deepEqual((await hub.get('schedules')).items, []);
+});
+
+test('a failed job is reported once, after retries and a restart, as plain text', async (t) => {
+  const receiver = await startReceiver(t);
+  const hub = await startHub(t, {
+    ...receiver.options('--url', 'https://lab.example/benchd/'),
+    script: { sync: { does: 'exit' } },
+  });
+  receiver.status = 503;
+  const job = await hub.run({ ...TINY, name: '<!channel> @all' });
+  await until('it is tried again', () => receiver.refused >= 2);
+  assert.match(hub.log, /webhook at 127.0.0.1 failed/);
+  assert.doesNotMatch(hub.log, /s3cret/);
+  await hub.stop('SIGKILL');
+  receiver.status = 200;
+  await hub.start();
+  const { text, alert } = await receiver.next();
+  assert.deepEqual([alert.kind, alert.job_id], ['job_failed', job.id]);
+  assert.match(text, /\(&lt;!channel&gt; @\u200ball\) failed:\n- hub: .*gave up/);
+  assert.ok(text.endsWith(`\nhttps://lab.example/benchd/#/jobs/${job.id}`));
+
+  receiver.status = 404;
+  await hub.run(TINY);
+  await until('it is given up', () => /is not getting alert/.test(hub.log));
+  receiver.status = 200;
+  const third = await hub.run(TINY);
+  assert.equal((await receiver.next()).alert.job_id, third.id);
+  assert.equal((await hub.get('alerts')).items.length, 3);
+});
+
+test("a job's new change points make one message", async (t) => {
+  const receiver = await startReceiver(t);
+  const hub = await startHub(t, receiver.options());
+  const agent = new SimulatedAgent(hub, 'a');
+  await agent.join();
+  for (let i = 0; i < 40; i++) {
+    await hub.submit({ ...TINY, strategy: ['sync', 'async'] });
+    const conditions = { kernel: i < 25 ? '6.1' : '6.8' };
+    await agent.deliver(await agent.claim(), (i < 25 ? 1000 : 2000) + ((i * 7) % 11), {
+      conditions,
+    });
+  }
+  const { text, alert } = await receiver.next();
+  assert.deepEqual([alert.kind, alert.changes.length], ['change_points', 2]);
+  assert.match(text, /on a takes \d+% more time \(kernel from 6.1 to 6.8\)/);
+  assert.equal((await hub.get('alerts')).items.length, 1);
+});
+
+test('a scheduled case that stops working, and a lost machine, are reported once', async (t) => {
+  const receiver = await startReceiver(t);
+  const hub = await startHub(t, receiver.options('--lease', '2s'));
+  const agent = await startAgent(t, hub, 'a', { script: {} });
+  const spec = { ...TINY, strategy: ['sync', 'async'], machines: 'all' };
+  const schedule = await create(hub, { interval: '1s', spec });
+  const done = async () =>
+    (await jobsOf(hub, schedule)).filter((job) => job.state === 'done').length;
+  await until('it has worked', done);
+  agent.rescript({ async: { does: 'exit' } });
+  const lapse = await receiver.next();
+  assert.deepEqual([lapse.alert.kind, lapse.alert.cases.length], ['cases_lapsed', 1]);
+  assert.match(lapse.text, /async.* on a: .*gave up/);
+  const before = await done();
+  await until('it has run again', async () => (await done()) > before);
+
+  await hub.change('machines/a', { drained: true });
+  assert.match((await receiver.next()).text, /no longer makes jobs. No machine in service/);
+  await hub.change(`schedules/${schedule.id}`, { paused: true });
+  await hub.change('machines/a', { drained: false });
+  await agent.stop('SIGKILL');
+  assert.match((await receiver.next()).text, /^Machine a is lost/);
+  assert.equal((await hub.get('alerts')).items.length, 3);
+});
