@@ -27,6 +27,7 @@ libbase_a_SOURCES = \
 	daemon/base/halt.c daemon/base/halt.h \
 	daemon/base/json.c daemon/base/json.h \
 	daemon/base/log.c daemon/base/log.h \
+	daemon/base/moment.c daemon/base/moment.h \
 	daemon/base/numbers.h \
 	daemon/base/process.c daemon/base/process.h \
 	daemon/base/random.c daemon/base/random.h \
@@ -72,10 +73,12 @@ libservice_a_SOURCES = \
 	daemon/api/job_view.c daemon/api/job_view.h \
 	daemon/api/jobs.c \
 	daemon/api/machines.c \
+	daemon/api/matrix.c \
 	daemon/api/presets.c \
 	daemon/api/routes.c daemon/api/routes.h \
 	daemon/api/runs.c \
 	daemon/api/schedules.c \
+	daemon/api/selector.c daemon/api/selector.h \
 	daemon/api/series.c \
 	daemon/api/service.h \
 	daemon/executor/cache.c daemon/executor/cache.h \
@@ -86,6 +89,7 @@ libservice_a_SOURCES = \
 	daemon/executor/fit.c daemon/executor/fit.h \
 	daemon/executor/gzip_check.c daemon/executor/gzip_check.h \
 	daemon/executor/host.c daemon/executor/host.h \
+	daemon/executor/needs.c daemon/executor/needs.h \
 	daemon/executor/noise.c daemon/executor/noise.h \
 	daemon/executor/run.c daemon/executor/run.h \
 	daemon/executor/runtimes.c daemon/executor/runtimes.h \
@@ -164,6 +168,7 @@ libservice_a_SOURCES = \
 	daemon/store/machines.c daemon/store/machines.h \
 	daemon/store/migrate.c daemon/store/migrate.h \
 	daemon/store/page.c daemon/store/page.h \
+	daemon/store/points.c daemon/store/points.h \
 	daemon/store/queue.c daemon/store/queue.h \
 	daemon/store/removal.c daemon/store/removal.h \
 	daemon/store/runs.c daemon/store/runs.h \
@@ -211,6 +216,7 @@ libworker_a_SOURCES = \
 ASSETS = \
 	schema/migrations/0001_jobs_and_runs.sql \
 	schema/migrations/0002_lab.sql \
+	schema/migrations/0003_points.sql \
 	schema/presets/async-patterns.json \
 	schema/presets/disk.json \
 	schema/presets/gzip-site.json \

@@ -50,7 +50,7 @@ static json_t *row_of(const json_t *line, const json_t *headings, const char *me
         json_array_append_new(cells, cell);
         if (json_is_object(run) && !json_object_size(row)) {
             json_copy_member(row, run, "name");
-            json_copy_member(row, run, "title");
+            json_copy_member(row, run, "label");
             json_copy_member(row, run, "work");
         }
         if (c && json_text_is(base, "state", "done") && json_text_is(run, "state", "done"))

@@ -8,7 +8,7 @@
  *   {"metric", "unit",
  *    "columns": [{"name", "geomean_ratio", "shared_cases", "conditions": how they differ from the
  *                 first column's}],
- *    "rows": [{"name", "title", "work", "cells": for each column null, or {"run_id", "job_id",
+ *    "rows": [{"name", "label", "work", "cells": for each column null, or {"run_id", "job_id",
  *              "state", "median"} with "ratio", "ratio_ci", "verdict" and "provisional" where it
  *              and the first are done}]}
  *

@@ -16,6 +16,7 @@
 #define HEARTBEAT (10 * SECOND)
 /* Progress is sent no more often, because sending runs beside the next sample. */
 #define PROGRESS_INTERVAL (200 * MILLISECOND)
+#define LAB_INTERVAL SECOND
 
 struct pending {
     struct call call;
@@ -156,7 +157,9 @@ static void on_news(uv_async_t *signal)
     struct pending *pending;
     LIST_FOREACH (pending, &api->pending, link) {
         const json_t *changed = json_object_get(news, pending->subject.text);
-        if (json_is_true(changed))
+        if (string_is(pending->subject.text, WHOLE_LAB))
+            wake_by(pending, pending->stepped_ns + LAB_INTERVAL);
+        else if (json_is_true(changed))
             wake_by(pending, 0);
         else if (changed && pending->stream_open)
             wake_by(pending, pending->stepped_ns + PROGRESS_INTERVAL);

@@ -1,6 +1,7 @@
 #include "api/call.h"
 
 #include "base/clock.h"
+#include "base/moment.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "spec/document.h"
@@ -92,6 +93,17 @@ const char *call_read_metric(struct call *call)
         if (string_is(metric, aliases[i][0]))
             return aliases[i][1];
     return call_check_word(call, "metric", metric, "a metric", METRIC_NAMES) ? NULL : metric;
+}
+
+int call_read_time(struct call *call, const char *name, int64_t *unix_ms)
+{
+    const char *text = call_parameter(call, name);
+    struct moment moment = {.unix_ms = *unix_ms};
+    const char *problem = text ? moment_parse(text, &moment) : NULL;
+    *unix_ms = moment.unix_ms;
+    return problem ? error_at(&call->error, ERROR_MALFORMED, name, "%s: \"%.80s\" %s.", name, text,
+                              problem)
+                   : 0;
 }
 
 int call_read_wait(struct call *call, int64_t fallback_ns)

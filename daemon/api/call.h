@@ -7,6 +7,7 @@
 #include "store/page.h"
 
 #define API_PREFIX "/api/v1"
+#define WHOLE_LAB "*"
 
 enum format { FORMAT_JSON, FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV };
 
@@ -20,14 +21,15 @@ struct call {
     const struct http_request *request;
     const char *path;     /* less a proxy's prefix */
     struct id allocation; /* of the request's credential, if it has one */
+    unsigned roles;       /* as access_roles_of() gives them */
     char *id;             /* the part of the path that names a resource */
     enum format format;
     struct http_reply reply;
     struct error error;
 
-    /* To wait, a step sets `next` and `subject`, a job or a machine. The next step runs at once,
-     * and again each time that it sets `next` again: when the subject's state changes, at the
-     * deadline, and for a stream on any progress. */
+    /* To wait, a step sets `next` and `subject`, a job, a machine or WHOLE_LAB. The next step runs
+     * at once, and again each time that it sets `next` again: when the subject's state changes, at
+     * the deadline, and for a stream on any progress. */
     call_step *next;
     struct id subject;
     int64_t deadline_ns; /* on the steady clock */
@@ -47,6 +49,8 @@ int call_check_word(struct call *call, const char *field, const char *word, cons
                     const char *words);
 /* NULL on failure. */
 const char *call_read_metric(struct call *call);
+/* Leaves `unix_ms` as it is when the parameter is absent. */
+int call_read_time(struct call *call, const char *name, int64_t *unix_ms);
 /* Sets the deadline from `wait`, or else from `fallback_ns`. */
 int call_read_wait(struct call *call, int64_t fallback_ns);
 

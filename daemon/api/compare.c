@@ -3,6 +3,7 @@
 #include "analysis/comparison.h"
 #include "analysis/pairing.h"
 #include "api/routes.h"
+#include "api/selector.h"
 #include "base/suggest.h"
 #include "formats/comparison_table.h"
 #include "spec/value.h"
@@ -13,11 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct selector {
-    char *kind;
-    const char *name;
-};
-
 struct query {
     struct selector base;
     struct selector other;
@@ -26,18 +22,6 @@ struct query {
     struct pairing_rule rule;
     json_t *values; /* of the varied setting */
 };
-
-static int read_selector(struct call *call, const char *parameter, const char *text,
-                         struct selector *selector)
-{
-    const char *colon = text ? strchr(text, ':') : NULL;
-    if (!colon || !colon[1])
-        return error_at(&call->error, ERROR_MALFORMED, parameter,
-                        "%s must be run:ID, job:ID, machine:NAME, platform:TAG or baseline:NAME.",
-                        parameter);
-    *selector = (struct selector){xasprintf("%.*s", (int)(colon - text), text), colon + 1};
-    return call_check_word(call, parameter, selector->kind, "a thing to compare", SELECTION_KINDS);
-}
 
 static const struct setting *varied_setting(struct call *call, const char *name)
 {
@@ -103,8 +87,8 @@ static int read_query(struct call *call, struct query *query)
     const char *other = call_parameter(call, "other");
     const char *vary = call_parameter(call, "vary");
     query->metric = call_read_metric(call);
-    if (!query->metric || read_selector(call, "base", base, &query->base) ||
-        read_selector(call, "other", vary && !other ? base : other, &query->other) ||
+    if (!query->metric || selector_read(call, "base", base, &query->base) ||
+        selector_read(call, "other", vary && !other ? base : other, &query->other) ||
         (vary && read_vary(call, query, vary)) || read_gate(call, query))
         return -1;
     query->rule.any_two = string_is(query->base.kind, "run") && string_is(query->other.kind, "run");

@@ -1,4 +1,5 @@
-/* /jobs/ID/events: progress until the job ends, for programs or for a terminal. */
+/* /jobs/ID/events: progress until the job ends, for programs or for a terminal. /events: the whole
+ * lab's, so that a page need not poll. */
 
 #include "api/job_view.h"
 #include "api/routes.h"
@@ -13,23 +14,28 @@ static void add_event(struct text *out, const char *name, const json_t *data)
     text_add(out, "\n\n");
 }
 
+/* Takes `data`. A repeat goes as a comment, which keeps the connection open. */
+static void send_if_new(struct call *call, const char *name, json_t *data)
+{
+    struct text event = {0};
+    add_event(&event, name, data);
+    json_decref(data);
+    text_add(&call->reply.body, string_is(text_get(&event), text_get(&call->sent))
+                                    ? ": waiting\n\n"
+                                    : text_get(&event));
+    text_fini(&call->sent);
+    call->sent = event;
+}
+
 static void send_events(struct call *call, const json_t *job)
 {
-    struct text *out = &call->reply.body;
     json_t *brief = json_object();
     json_copy_member(brief, job, "id");
     json_copy_member(brief, job, "state");
     json_copy_member(brief, job, "progress");
-    struct text event = {0};
-    add_event(&event, "progress", brief);
-    json_decref(brief);
-
-    text_add(out, string_is(text_get(&event), text_get(&call->sent)) ? ": waiting\n\n"
-                                                                     : text_get(&event));
-    text_fini(&call->sent);
-    call->sent = event;
+    send_if_new(call, "progress", brief);
     if (job_is_finished(job))
-        add_event(out, "end", job);
+        add_event(&call->reply.body, "end", job);
 }
 
 static void draw_progress(struct call *call, const json_t *job)
@@ -61,5 +67,21 @@ int api_stream_job_events(struct call *call)
     if (!job_is_finished(job) && !call->last_chance)
         call->next = api_stream_job_events;
     json_decref(job);
+    return 0;
+}
+
+/* From memory alone. */
+int api_stream_lab_events(struct call *call)
+{
+    call->streams = true;
+    call->subject = id_from(WHOLE_LAB);
+    call->reply.status = 200;
+    call->reply.content_type = "text/event-stream";
+    send_if_new(call, "lab",
+                json_pack("{s:I, s:o}", "revision",
+                          (json_int_t)store_revision(call->service->store), "progress",
+                          roster_dup_all_progress(call->service->lab->roster)));
+    if (!call->last_chance)
+        call->next = api_stream_lab_events;
     return 0;
 }

@@ -9,7 +9,7 @@
 #define LARGEST_BULKY_BODY (256 * MIB)
 
 static const struct route routes[] = {
-    {"POST", "/jobs", api_submit_job, "format wait", ROLE_WRITE, 0},
+    {"POST", "/jobs", api_submit_job, "format wait dry_run", ROLE_WRITE, 0},
     {"GET", "/jobs", api_list_jobs, NULL, ROLE_READ, 0},
     {"GET", "/jobs/ID", api_show_job, "format wait", ROLE_READ, 0},
     {"DELETE", "/jobs/ID", api_delete_job, "format", ROLE_WRITE, 0},
@@ -18,9 +18,12 @@ static const struct route routes[] = {
     {"GET", "/runs", api_list_runs, NULL, ROLE_READ, 0},
     {"GET", "/runs/ID", api_show_run, "format", ROLE_READ, 0},
     {"DELETE", "/runs/ID", api_delete_run, "format", ROLE_WRITE, 0},
+    {"POST", "/runs/delete", api_delete_runs, "format", ROLE_WRITE, 0},
     {"GET", "/series", api_list_series, NULL, ROLE_READ, 0},
-    {"GET", "/series/ID", api_show_series, "format metric", ROLE_READ, 0},
+    {"GET", "/series/ID", api_show_series, "format metric from to points", ROLE_READ, 0},
     {"GET", "/compare", api_compare, "format base other vary metric gate_percent", ROLE_READ,
+     ROUTE_TABULAR},
+    {"GET", "/compare/matrix", api_compare_matrix, "format columns metric", ROLE_READ,
      ROUTE_TABULAR},
     {"POST", "/explain", api_explain, "format wait", ROLE_WRITE, 0},
     {"GET", "/changes", api_list_changes, NULL, ROLE_READ, 0},
@@ -48,6 +51,8 @@ static const struct route routes[] = {
     {"GET", "/catalog/schema", api_show_schema, "format", ROLE_READ, 0},
     {"GET", "/presets", api_list_presets, "format", ROLE_READ, 0},
     {"GET", "/presets/ID", api_show_preset, "format", ROLE_READ, 0},
+    {"GET", "/events", api_stream_lab_events, "", ROLE_READ, 0},
+    {"GET", "/access", api_show_access, "format", ROLE_ANYONE, ROUTE_INSTANT},
     {"GET", "/health", api_show_health, "format", ROLE_ANYONE, ROUTE_INSTANT},
 };
 
@@ -124,6 +129,7 @@ const struct route *routes_resolve(struct call *call, const struct access *acces
         return NULL;
     }
     matches(route->pattern, path, &call->id);
+    call->roles = access_roles_of(access, request);
     call->allocation = access_allocation_of(access, request);
     bool refused = access_check_role(access, request, route->role, &call->error) ||
                    check_parameters(call, route) ||

@@ -26,10 +26,10 @@ size_t routes_body_limit(const struct http_request *head, const char *path,
                          const struct access *access);
 
 call_step api_submit_job, api_list_jobs, api_show_job, api_delete_job, api_cancel_job;
-call_step api_stream_job_events;
-call_step api_list_runs, api_show_run, api_delete_run;
+call_step api_stream_job_events, api_stream_lab_events;
+call_step api_list_runs, api_show_run, api_delete_run, api_delete_runs;
 call_step api_list_series, api_show_series;
-call_step api_compare, api_explain;
+call_step api_compare, api_compare_matrix, api_explain;
 call_step api_list_changes, api_show_change, api_acknowledge_change;
 call_step api_list_baselines, api_show_baseline, api_pin_baseline, api_delete_baseline;
 call_step api_list_machines, api_show_machine, api_change_machine;
@@ -39,7 +39,7 @@ call_step api_list_schedules, api_show_schedule, api_create_schedule, api_change
 call_step api_list_alerts;
 call_step api_show_catalog, api_show_schema;
 call_step api_list_presets, api_show_preset;
-call_step api_show_health;
+call_step api_show_health, api_show_access;
 
 /* Routes and stores a planned job, and answers with it. */
 int api_accept_job(struct call *call, const json_t *spec, json_t *plan);

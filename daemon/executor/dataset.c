@@ -47,7 +47,8 @@ static json_t *list_site(json_t *shelves)
 int dataset_init(struct dataset *dataset, const json_t *settings, const struct stock *stock,
                  const json_t *corpora, struct error *error)
 {
-    *dataset = (struct dataset){.directory_fd = stock_fd(stock), .shelves = json_object()};
+    *dataset =
+        (struct dataset){.directory_fd = stock ? stock_fd(stock) : -1, .shelves = json_object()};
     const char *corpus = json_get_text(settings, "corpus");
     if (!corpus)
         list_generated(dataset, settings);

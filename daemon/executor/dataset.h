@@ -13,7 +13,8 @@ struct dataset {
     int64_t largest_file;
 };
 
-/* `corpora` maps names to directories. Needs fini even on failure. */
+/* `corpora` maps names to directories. Without a `stock` the files are only listed. Needs fini even
+ * on failure. */
 int dataset_init(struct dataset *dataset, const json_t *settings, const struct stock *stock,
                  const json_t *corpora, struct error *error);
 void dataset_fini(struct dataset *dataset);

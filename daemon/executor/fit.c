@@ -95,7 +95,6 @@ static int64_t gzip_memory(const json_t *settings, const struct dataset *files)
                : files->largest_file;
 }
 
-/* The least that the case's buffers take at their peak. */
 static int64_t buffer_memory(const json_t *settings, const struct dataset *files)
 {
     int64_t passes = json_get_integer(settings, "passes");
@@ -123,12 +122,17 @@ static int64_t buffer_memory(const json_t *settings, const struct dataset *files
     return bookkeeping + (kept ? everything : in_progress) + (joined ? files->largest_file : 0);
 }
 
+int64_t fit_buffer_bytes(const json_t *settings, const struct dataset *files)
+{
+    return (json_text_is(settings, "workload", "gzip") ? gzip_memory : buffer_memory)(settings,
+                                                                                      files);
+}
+
 static int check_memory(const struct admission *admission, const json_t *settings,
                         const struct footing *footing, struct error *error)
 {
     bool cached = json_text_is(settings, "cache", "warm") || disk_is_memory(footing->disk);
-    int64_t buffers =
-        (footing->writes_output ? gzip_memory : buffer_memory)(settings, &footing->dataset);
+    int64_t buffers = fit_buffer_bytes(settings, &footing->dataset);
     int64_t cache = cached ? footing->dataset.bytes : 0;
     if (buffers + cache <= admission->memory.available)
         return 0;

@@ -30,5 +30,7 @@ int admission_admit(struct admission *admission, const json_t *entry, struct foo
                     struct error *error);
 void footing_fini(struct footing *footing);
 
+/* The least memory that a case's buffers take at their peak. */
+int64_t fit_buffer_bytes(const json_t *settings, const struct dataset *files);
 /* Fails when none of a plan's cases could run here even on an idle machine. */
 int fit_check_plan(const struct host *host, const json_t *plan, struct error *error);

@@ -85,13 +85,8 @@ static void write_report(struct text *out, const json_t *comparison, bool markdo
         add_row(&table, row, json_get_text(comparison, "metric"));
     (markdown ? markdown_finish_table : table_finish)(&table, out);
 
-    text_add(out, "\n");
     json_t *remarks = remarks_on(comparison);
-    FOR_EACH_ITEM (remark, i, remarks) {
-        text_add(out, markdown ? "- " : "");
-        (markdown ? markdown_add_text : text_add)(out, json_string_value(remark));
-        text_add(out, "\n");
-    }
+    markdown_add_remarks(out, remarks, markdown);
     json_decref(remarks);
 }
 

@@ -1,6 +1,7 @@
 #include "formats/list_text.h"
 
 #include "analysis/differences.h"
+#include "base/units.h"
 #include "formats/table.h"
 
 #include <inttypes.h>
@@ -100,6 +101,11 @@ void series_text(struct text *out, const json_t *series)
                                json_get_number(point, "ci_high_ns"));
     }
     table_finish(&table, out);
+    if (json_get_flag(series, "thinned"))
+        text_addf(out,
+                  "These are the extremes among %" PRId64
+                  " points; from, to and points show more.\n",
+                  json_get_integer(series, "point_count"));
     if (!json_array_size(json_object_get(series, "change_points")))
         return;
     text_add(out, "\n");
@@ -167,4 +173,19 @@ void presets_text(struct text *out, const json_t *page)
     FOR_EACH_ITEM (preset, i, json_object_get(page, "items"))
         add_members(&table, preset, "name summary");
     table_finish(&table, out);
+}
+
+void needs_text(struct text *out, const json_t *needs)
+{
+    struct table table;
+    table_init(&table, "llrl", "case|label|memory|cannot run");
+    FOR_EACH_ITEM (entry, i, json_object_get(needs, "cases")) {
+        add_members(&table, entry, "name label");
+        table_add_size(&table, json_get_number(entry, "memory_bytes"));
+        add_members(&table, entry, "unsupported");
+    }
+    table_finish(&table, out);
+    text_addf(out, "\nTest files: %s\n", units_size(json_get_number(needs, "disk_bytes")).text);
+    FOR_EACH_ITEM (note, i, json_object_get(needs, "notes"))
+        text_addf(out, "Note: %s\n", json_string_value(note));
 }

@@ -11,5 +11,7 @@ void series_text(struct text *out, const json_t *series);
 void catalog_text(struct text *out, const json_t *catalog);
 void presets_text(struct text *out, const json_t *page);
 void changes_text(struct text *out, const json_t *page);
+/* What needs_of() gives. */
+void needs_text(struct text *out, const json_t *needs);
 void schedules_text(struct text *out, const json_t *page);
 void baselines_text(struct text *out, const json_t *page);

@@ -24,3 +24,13 @@ void markdown_finish_table(struct table *table, struct text *out)
     }
     json_decref(table->cells);
 }
+
+void markdown_add_remarks(struct text *out, const json_t *remarks, bool markdown)
+{
+    FOR_EACH_ITEM (remark, i, remarks) {
+        text_add(out, i ? "" : "\n");
+        text_add(out, markdown ? "- " : "");
+        (markdown ? markdown_add_text : text_add)(out, json_string_value(remark));
+        text_add(out, "\n");
+    }
+}

@@ -7,3 +7,5 @@
 void markdown_add_text(struct text *out, const char *text);
 /* Writes the table and releases it. */
 void markdown_finish_table(struct table *table, struct text *out);
+/* After a blank line: a list, or unless `markdown` plain lines. */
+void markdown_add_remarks(struct text *out, const json_t *remarks, bool markdown);

@@ -2,7 +2,8 @@
 
 #include "analysis/differences.h"
 #include "base/units.h"
-#include "formats/table.h"
+#include "formats/csv.h"
+#include "formats/markdown.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,7 +33,7 @@ static void add_cell(struct table *table, const json_t *cell, const json_t *matr
         table_addf(table, "%s %5.2fx%s", figure.text, ratio, mark_of(cell));
 }
 
-static void add_table(struct text *out, const json_t *matrix, const char *work)
+static void add_table(struct text *out, const json_t *matrix, const char *work, bool markdown)
 {
     const json_t *columns = json_object_get(matrix, "columns");
     char *alignments = xcalloc(json_array_size(columns) + 2, 1);
@@ -45,44 +46,90 @@ static void add_table(struct text *out, const json_t *matrix, const char *work)
     FOR_EACH_ITEM (row, i, json_object_get(matrix, "rows")) {
         if (!string_is(json_get_text_or(row, "work", ""), work))
             continue;
-        table_add(&table, json_get_text_or(row, "title", json_get_text(row, "name")));
+        if (json_get_text(row, "label"))
+            table_addf(&table, "%s (%s)", json_get_text(row, "name"), json_get_text(row, "label"));
+        else
+            table_add(&table, json_get_text(row, "name"));
         FOR_EACH_ITEM (cell, j, json_object_get(row, "cells"))
             add_cell(&table, cell, matrix);
     }
-    text_addf(out, "\n%s\n", work);
-    table_finish(&table, out);
+    text_add(out, markdown ? "\n### " : "\n");
+    (markdown ? markdown_add_text : text_add)(out, work);
+    text_add(out, markdown ? "\n\n" : "\n");
+    (markdown ? markdown_finish_table : table_finish)(&table, out);
     free(alignments);
 }
 
-static void add_summary(struct text *out, const json_t *column, const char *base)
+static json_t *remarks_on(const json_t *columns)
 {
-    if (!json_get_integer(column, "shared_cases"))
-        return;
-    text_addf(out, "%s: %.2f times %s, by geometric mean of %" PRId64 " cases",
-              json_get_text(column, "name"), json_get_number(column, "geomean_ratio"), base,
-              json_get_integer(column, "shared_cases"));
-    struct text conditions = {0};
-    differences_add_text(&conditions, json_object_get(column, "conditions"));
-    text_addf(out, "%s%s\n", conditions.length ? "; differs in " : "", text_get(&conditions));
-    text_fini(&conditions);
+    json_t *remarks = json_array();
+    const char *base = json_get_text(json_array_get(columns, 0), "name");
+    if (json_array_size(columns) > 1)
+        json_add_note(remarks,
+                      "Medians, and their ratio to %s. ~ no clear difference; ? too few samples or "
+                      "earlier jobs to be sure.",
+                      base);
+    FOR_EACH_ITEM (column, i, columns) {
+        struct text conditions = {0};
+        differences_add_text(&conditions, json_object_get(column, "conditions"));
+        if (json_get_integer(column, "shared_cases"))
+            json_add_note(remarks, "%s: %.2f times %s, by geometric mean of %" PRId64 " cases%s%s",
+                          json_get_text(column, "name"), json_get_number(column, "geomean_ratio"),
+                          base, json_get_integer(column, "shared_cases"),
+                          conditions.length ? "; differs in " : "", text_get(&conditions));
+        text_fini(&conditions);
+    }
+    return remarks;
 }
 
-void matrix_text(struct text *out, const json_t *matrix)
+static void write_report(struct text *out, const json_t *matrix, bool markdown)
 {
-    const json_t *columns = json_object_get(matrix, "columns");
     json_t *works = json_array();
     FOR_EACH_ITEM (row, i, json_object_get(matrix, "rows"))
         json_add_note(works, "%s", json_get_text_or(row, "work", ""));
     FOR_EACH_ITEM (work, i, works)
-        add_table(out, matrix, json_string_value(work));
+        add_table(out, matrix, json_string_value(work), markdown);
     json_decref(works);
-    if (json_array_size(columns) < 2)
-        return;
-    const char *base = json_get_text(json_array_get(columns, 0), "name");
-    text_addf(out,
-              "\nMedians, and their ratio to %s. ~ no clear difference; ? too few samples or "
-              "earlier jobs to be sure.\n",
-              base);
-    FOR_EACH_ITEM (column, i, columns)
-        add_summary(out, column, base);
+    json_t *remarks = remarks_on(json_object_get(matrix, "columns"));
+    markdown_add_remarks(out, remarks, markdown);
+    json_decref(remarks);
+}
+
+void matrix_text(struct text *out, const json_t *matrix)
+{
+    write_report(out, matrix, false);
+}
+
+void matrix_markdown(struct text *out, const json_t *matrix)
+{
+    write_report(out, matrix, true);
+}
+
+static json_t *flat_cell(const json_t *matrix, const json_t *row, size_t column)
+{
+    json_t *flat = json_copy(json_array_get(json_object_get(row, "cells"), column));
+    const json_t *interval = json_object_get(flat, "ratio_ci");
+    json_copy_member(flat, row, "name");
+    json_copy_member(flat, matrix, "metric");
+    json_copy_member(flat, matrix, "unit");
+    json_set_text(
+        flat, "column",
+        json_get_text(json_array_get(json_object_get(matrix, "columns"), column), "name"));
+    json_object_set(flat, "ratio_ci_low", json_array_get(interval, 0));
+    json_object_set(flat, "ratio_ci_high", json_array_get(interval, 1));
+    return flat;
+}
+
+void matrix_csv(struct text *out, const json_t *matrix)
+{
+    json_t *lines = json_array();
+    FOR_EACH_ITEM (row, i, json_object_get(matrix, "rows"))
+        FOR_EACH_ITEM (cell, j, json_object_get(row, "cells"))
+            if (json_is_object(cell))
+                json_array_append_new(lines, flat_cell(matrix, row, j));
+    csv_write(out,
+              "name column state metric unit median ratio ratio_ci_low ratio_ci_high verdict "
+              "provisional run_id",
+              lines);
+    json_decref(lines);
 }

@@ -122,23 +122,26 @@ struct id access_allocation_of(const struct access *access, const struct http_re
     return secret_is(&signature, token + ID_LENGTH + 1) ? id : (struct id){0};
 }
 
+unsigned access_roles_of(const struct access *access, const struct http_request *request)
+{
+    if (!access->tokens)
+        return 1U << ROLE_ANYONE | 1U << ROLE_READ | 1U << ROLE_WRITE | 1U << ROLE_AGENT;
+    if (*access_allocation_of(access, request).text)
+        return 1U << ROLE_AGENT;
+    unsigned roles = token_of(request) ? tokens_roles_of(access->tokens, token_of(request)) : 0;
+    return roles & 1U << ROLE_WRITE ? roles | 1U << ROLE_READ : roles;
+}
+
 int access_check_role(const struct access *access, const struct http_request *request,
                       enum role needed, struct error *error)
 {
-    if (!access->tokens || needed == ROLE_ANYONE)
+    unsigned roles = access_roles_of(access, request);
+    if (needed == ROLE_ANYONE || roles & 1U << needed)
         return 0;
-    if (!token_of(request))
-        return error_set(error, ERROR_UNAUTHENTICATED,
-                         "Send a token: Authorization: Bearer TOKEN.");
-    unsigned roles = tokens_roles_of(access->tokens, token_of(request));
-    if (*access_allocation_of(access, request).text)
-        roles = 1U << ROLE_AGENT;
     if (!roles)
-        return error_set(error, ERROR_UNAUTHENTICATED, "That token is not known here.");
-    if (roles & 1U << ROLE_WRITE)
-        roles |= 1U << ROLE_READ;
-    if (roles & 1U << needed)
-        return 0;
+        return error_set(error, ERROR_UNAUTHENTICATED,
+                         token_of(request) ? "That token is not known here."
+                                           : "Send a token: Authorization: Bearer TOKEN.");
     return error_set(error, ERROR_FORBIDDEN, "This needs a token with the role %s.",
                      role_name(needed));
 }

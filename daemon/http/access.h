@@ -25,6 +25,8 @@ int access_check_host(const struct access *access, const struct http_request *re
                       struct error *error);
 int access_check_origin(const struct access *access, const struct http_request *request,
                         struct error *error);
+/* A bit for each role. That of ROLE_ANYONE says that there are no tokens. */
+unsigned access_roles_of(const struct access *access, const struct http_request *request);
 int access_check_role(const struct access *access, const struct http_request *request,
                       enum role needed, struct error *error);
 

@@ -35,15 +35,22 @@ void http_reply_set_header(struct http_reply *reply, const char *name, const cha
     json_set_text(reply->headers, name, value);
 }
 
+json_t *http_problem_of(const struct error *error)
+{
+    unsigned status = statuses[error->kind];
+    json_t *problem = json_pack("{s:s, s:s, s:i}", "type", "about:blank", "title",
+                                MHD_get_reason_phrase_for(status), "status", status);
+    json_set_text(problem, "detail", error->detail);
+    if (error->field[0])
+        json_set_text(problem, "field", error->field);
+    return problem;
+}
+
 void http_reply_problem(struct http_reply *reply, const struct error *error)
 {
     reply->status = statuses[error->kind];
     reply->content_type = "application/problem+json";
-    json_t *problem = json_pack("{s:s, s:s, s:i}", "type", "about:blank", "title",
-                                MHD_get_reason_phrase_for(reply->status), "status", reply->status);
-    json_set_text(problem, "detail", error->detail);
-    if (error->field[0])
-        json_set_text(problem, "field", error->field);
+    json_t *problem = http_problem_of(error);
     if (error->kind == ERROR_UNAUTHENTICATED)
         http_reply_set_header(reply, "WWW-Authenticate", "Bearer");
     text_fini(&reply->body);

@@ -25,5 +25,7 @@ struct http_reply {
 void http_request_fini(struct http_request *request);
 void http_reply_fini(struct http_reply *reply);
 void http_reply_set_header(struct http_reply *reply, const char *name, const char *value);
-/* Makes the reply an RFC 9457 problem document. Headers already set are kept. */
+/* As RFC 9457 has it. */
+json_t *http_problem_of(const struct error *error);
+/* Makes the reply that. Headers already set are kept. */
 void http_reply_problem(struct http_reply *reply, const struct error *error);

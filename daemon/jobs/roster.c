@@ -123,3 +123,11 @@ json_t *roster_dup_progress(struct roster *roster, const char *job_id)
     pthread_mutex_unlock(&roster->lock);
     return progress;
 }
+
+json_t *roster_dup_all_progress(struct roster *roster)
+{
+    pthread_mutex_lock(&roster->lock);
+    json_t *progress = json_deep_copy(roster->progress);
+    pthread_mutex_unlock(&roster->lock);
+    return progress;
+}

@@ -26,3 +26,5 @@ json_t *roster_take_silent(struct roster *roster, int64_t lease_ns, int64_t *nex
 void roster_set_progress(struct roster *roster, const char *job_id, json_t *progress);
 /* NULL when nothing is known. */
 json_t *roster_dup_progress(struct roster *roster, const char *job_id);
+/* By job. */
+json_t *roster_dup_all_progress(struct roster *roster);

@@ -86,9 +86,9 @@ static json_t *read_row(struct db *db, sqlite3_stmt *statement)
     return row;
 }
 
-json_t *db_rows(struct db *db, const char *sql, json_t *parameters)
+void db_each(struct db *db, const char *sql, json_t *parameters,
+             void (*visit)(void *context, sqlite3_stmt *row), void *context)
 {
-    json_t *rows = json_array();
     sqlite3_stmt *statement = NULL;
     int status =
         db_failed(db) ? SQLITE_DONE : sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL);
@@ -97,14 +97,31 @@ json_t *db_rows(struct db *db, const char *sql, json_t *parameters)
                       json_object_get(parameters, sqlite3_bind_parameter_name(statement, i) + 1));
     if (status == SQLITE_OK)
         while ((status = sqlite3_step(statement)) == SQLITE_ROW)
-            json_array_append_new(rows, read_row(db, statement));
+            visit(context, statement);
     if (status != SQLITE_DONE)
         db_note_failure(db);
     sqlite3_finalize(statement);
     json_decref(parameters);
+}
+
+struct collection {
+    struct db *db;
+    json_t *rows;
+};
+
+static void collect_row(void *context, sqlite3_stmt *row)
+{
+    struct collection *collection = context;
+    json_array_append_new(collection->rows, read_row(collection->db, row));
+}
+
+json_t *db_rows(struct db *db, const char *sql, json_t *parameters)
+{
+    struct collection collection = {db, json_array()};
+    db_each(db, sql, parameters, collect_row, &collection);
     if (db_failed(db))
-        json_array_clear(rows);
-    return rows;
+        json_array_clear(collection.rows);
+    return collection.rows;
 }
 
 json_t *db_row(struct db *db, const char *sql, json_t *parameters)

@@ -28,6 +28,9 @@ void db_refuse(struct db *db, enum error_kind kind, const char *format, ...) PRI
 void db_announce(struct db *db, const char *id);
 
 void db_script(struct db *db, const char *sql);
+/* For more rows than are worth turning into JSON. */
+void db_each(struct db *db, const char *sql, json_t *parameters,
+             void (*visit)(void *context, sqlite3_stmt *row), void *context);
 /* Never NULL. */
 json_t *db_rows(struct db *db, const char *sql, json_t *parameters);
 /* The first row, or NULL. */

@@ -22,9 +22,6 @@ enum {
     JOBS_AFTER = 100,
 };
 
-#define OF_SERIES "series_seq = (SELECT seq FROM series WHERE id = :id)"
-#define VALUE "iif(:metric = 'time', median_ns, metrics ->> :metric)"
-
 static json_t *for_metric(const char *series_id, const char *metric)
 {
     json_t *parameters = db_with_id(series_id);
@@ -49,7 +46,8 @@ static json_t *one_per_job(json_t *points)
 }
 
 #define OBSERVATIONS                                                                               \
-    "SELECT seq, id AS run_id, started_at, CAST(job_seq AS TEXT) AS job, " VALUE " AS value"       \
+    "SELECT seq, id AS run_id, started_at, CAST(job_seq AS TEXT) AS job, " METRIC_VALUE            \
+    " AS value"                                                                                    \
     " FROM runs WHERE " OF_SERIES " AND usable AND value IS NOT NULL"
 
 static json_t *values_of(const json_t *points)
@@ -175,22 +173,17 @@ static json_t *change_points_of(struct db *db, const char *series_id, const char
     return steps;
 }
 
-json_t *history_find(struct db *db, const char *series_id, const char *metric)
+json_t *history_find(struct db *db, const char *series_id, const struct points_request *request)
 {
     json_t *series = series_find(db, series_id);
     if (!series)
         return NULL;
-    json_t *points = db_rows(db,
-                             "SELECT id AS run_id, started_at AS 'time:time', median_ns, ci_low_ns,"
-                             " ci_high_ns, " VALUE " AS value FROM runs WHERE " OF_SERIES
-                             " AND usable ORDER BY started_at, seq",
-                             for_metric(series_id, metric));
-    int64_t runs =
-        db_integer(db, "SELECT count(*) FROM runs WHERE " OF_SERIES, db_with_id(series_id));
-    json_set_text(series, "metric", metric);
-    json_set_text(series, "unit", metric_unit(metric));
-    json_set_integer(series, "runs_left_out", runs - (int64_t)json_array_size(points));
-    json_object_set_new(series, "points", points);
-    json_object_set_new(series, "change_points", change_points_of(db, series_id, metric));
+    json_set_text(series, "metric", request->metric);
+    json_set_text(series, "unit", metric_unit(request->metric));
+    json_set_integer(series, "runs_left_out",
+                     db_integer(db, "SELECT count(*) FROM runs WHERE " OF_SERIES " AND NOT usable",
+                                db_with_id(series_id)));
+    points_add(db, series, request);
+    json_object_set_new(series, "change_points", change_points_of(db, series_id, request->metric));
     return series;
 }

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "store/page.h"
+#include "store/points.h"
 
-/* The series with its "points" and "change_points" in `metric`. */
-json_t *history_find(struct db *db, const char *series_id, const char *metric);
+/* The series with its "points" and "change_points". */
+json_t *history_find(struct db *db, const char *series_id, const struct points_request *request);
 /* A history_source's reader; the context is the database. */
 json_t *history_around(void *db, const json_t *run, const json_t *counterpart, const char *metric);
 /* Works out the steps in time again, for each series id in a list. */

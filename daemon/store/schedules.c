@@ -40,6 +40,7 @@ struct id schedules_insert(struct db *db, const json_t *schedule)
            "INSERT INTO schedules (id, name, timing, spec, created_at, next_at)"
            " VALUES (:id, :name, :timing, :spec, :now, :next_at)",
            row);
+    db_announce(db, id.text);
     return id;
 }
 
@@ -51,6 +52,7 @@ void schedules_update(struct db *db, const char *id, const json_t *schedule)
            "UPDATE schedules SET name = :name, timing = :timing, next_at = :next_at,"
            " error = iif(spec = :spec, error, NULL), spec = :spec WHERE id = :id",
            row);
+    db_announce(db, id);
 }
 
 json_t *schedules_find(struct db *db, const char *id)
@@ -73,6 +75,7 @@ void schedules_delete(struct db *db, const char *id)
 {
     json_decref(schedules_find(db, id));
     db_run(db, "DELETE FROM schedules WHERE id = :id", db_with_id(id));
+    db_announce(db, id);
 }
 
 json_t *schedules_first_due(struct db *db)
@@ -86,6 +89,7 @@ void schedules_advance(struct db *db, const json_t *schedule, int64_t next_at, b
                        const char *refusal)
 {
     const char *id = json_get_text(schedule, "id");
+    db_announce(db, id);
     if (refusal && !json_get_text(schedule, "error"))
         alerts_raise(db, "schedule_refused",
                      json_pack("{s:s, s:s, s:o}", "schedule_id", id, "title",

@@ -21,6 +21,7 @@ struct store {
     int64_t changes_before;
     int wal_pages;
     atomic_bool unsynced;
+    _Atomic int64_t revision;
     store_listener *listener;
     void *listener_context;
 
@@ -104,6 +105,11 @@ void store_listen(struct store *store, store_listener *listener, void *context)
     pthread_mutex_unlock(&store->writer_lock);
 }
 
+int64_t store_revision(struct store *store)
+{
+    return store->revision;
+}
+
 struct db *store_read(struct store *store)
 {
     pthread_mutex_lock(&store->readers_lock);
@@ -135,8 +141,10 @@ struct db *store_write(struct store *store)
 static void release_writer(struct store *store)
 {
     json_t *news = store->writer->news;
-    if (store->listener && json_object_size(news) && !db_failed(store->writer))
+    if (store->listener && json_object_size(news) && !db_failed(store->writer)) {
+        store->revision++;
         store->listener(store->listener_context, news);
+    }
     json_object_clear(news);
     if (!store->syncing && sqlite3_total_changes64(store->writer->handle) != store->changes_before)
         atomic_store(&store->unsynced, true);

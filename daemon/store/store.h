@@ -16,11 +16,14 @@ struct db;
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error);
 void store_close(struct store *store);
 
-/* After each commit that changed jobs or machines, on the thread that made it and before the next
- * write. The keys of `news` are their ids, and STORE_NEWS_ALERT if an alert was raised. */
+/* After each commit that changed jobs, runs, machines or schedules, on the thread that made it and
+ * before the next write. The keys of `news` are their ids, and STORE_NEWS_ALERT if an alert was
+ * raised. */
 typedef void store_listener(void *context, const json_t *news);
 #define STORE_NEWS_ALERT "alert"
 void store_listen(struct store *store, store_listener *listener, void *context);
+/* Counts those commits. */
+int64_t store_revision(struct store *store);
 
 /* Each begins a transaction. A failure is remembered, makes later calls on `db` do nothing, and is
  * reported by store_end(). */
