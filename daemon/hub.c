@@ -1,6 +1,7 @@
 #include "hub.h"
 
 #include "api/api.h"
+#include "base/clock.h"
 #include "base/command.h"
 #include "base/files.h"
 #include "base/log.h"
@@ -71,6 +72,7 @@ static int open_lab(struct hub *hub, struct error *error)
         .platforms = json_object_get(hub->options, "platform"),
         .partitions = json_object_get(hub->options, "slurm"),
         .url = json_get_text(hub->options, "url"),
+        .started_ns = clock_steady_ns(),
         .lease_ns = json_get_integer(hub->options, "lease"),
         .offline_wait_ns = json_get_integer(hub->options, "offline-wait"),
         .dispatcher = &hub->dispatching,

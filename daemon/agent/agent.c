@@ -3,6 +3,7 @@
 #include "agent/courier.h"
 #include "agent/orders.h"
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/log.h"
 #include "base/ticker.h"
 #include "jobs/pool.h"
@@ -63,11 +64,22 @@ static int64_t quit(struct agent *agent)
     return TICKER_WHEN_WOKEN;
 }
 
+static struct secret instance_of(const struct station *station)
+{
+    char *boot = files_dup_content("/proc/sys/kernel/random/boot_id");
+    char *whole = xasprintf("%s %s", boot ? boot : "", station->state_dir);
+    struct secret digest = secret_digest(whole);
+    free(whole);
+    free(boot);
+    return digest;
+}
+
 static int join(struct agent *agent, json_t *offers, const struct halt *stop, struct error *error)
 {
     json_t *hello = station_identity(agent->station);
     json_object_update(hello, offers);
     json_set_text(hello, "key", agent->key.text);
+    json_set_text(hello, "instance", instance_of(agent->station).text);
     json_object_set_new(hello, "rejoins", json_boolean(agent->ever_joined));
     json_t *welcome =
         uplink_post(&agent->uplink, agent->client, "join", with_holding(agent, hello), stop, error);

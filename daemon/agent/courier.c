@@ -36,8 +36,10 @@ static bool deliver(struct courier *courier, json_t *result, const struct halt *
     if (!answer && (settled || !courier->pause_ns) && !halt_requested(stop))
         log_line("the result of job %s %s: %s", json_get_text(result, "id"),
                  settled ? "is refused" : "waits", error.detail);
-    if (settled)
-        spool_remove(courier->spool, result, !answer && error.kind != ERROR_CONFLICT);
+    if (settled && !answer && error.kind != ERROR_CONFLICT && json_object_get(result, "runs"))
+        spool_set_aside(courier->spool, result, error.detail);
+    else if (settled)
+        spool_remove(courier->spool, result);
     json_decref(answer);
     return settled;
 }

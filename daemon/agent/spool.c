@@ -88,17 +88,29 @@ json_t *spool_dup_first(struct spool *spool)
     return result;
 }
 
-void spool_remove(struct spool *spool, const json_t *result, bool keep)
+void spool_remove(struct spool *spool, const json_t *result)
 {
     char *path = dup_path(spool, result);
-    char *aside = xasprintf("%s.refused", path);
-    if (!keep)
-        unlink(path);
-    else if (rename(path, aside) == 0)
-        log_line("the result is kept as %s", aside);
+    unlink(path);
     pthread_mutex_lock(&spool->lock);
     json_object_del(spool->results, path);
     pthread_mutex_unlock(&spool->lock);
+    free(path);
+}
+
+void spool_set_aside(struct spool *spool, const json_t *result, const char *failure)
+{
+    char *path = dup_path(spool, result);
+    char *aside = xasprintf("%s.refused", path);
+    bool kept = rename(path, aside) == 0;
+    json_t *report =
+        json_pack("{s:o}", "failure",
+                  json_sprintf("its result could not be delivered (%s)%s%s", failure,
+                               kept ? "; the agent keeps it as " : "", kept ? aside : ""));
+    json_copy_member(report, result, "id");
+    json_copy_member(report, result, "attempt");
+    spool_add(spool, report);
+    json_decref(report);
     free(aside);
     free(path);
 }

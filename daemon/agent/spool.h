@@ -15,7 +15,8 @@ void spool_close(struct spool *spool);
 void spool_add(struct spool *spool, json_t *result);
 /* NULL when it is empty. */
 json_t *spool_dup_first(struct spool *spool);
-/* With `keep`, the file stays for a person to look at. */
-void spool_remove(struct spool *spool, const json_t *result, bool keep);
+void spool_remove(struct spool *spool, const json_t *result);
+/* Keeps the file for a person to look at, and puts a report of the failure in its place. */
+void spool_set_aside(struct spool *spool, const json_t *result, const char *failure);
 /* Appends its jobs to a list from pool_dup_holding(). */
 void spool_add_holding(struct spool *spool, json_t *holding);

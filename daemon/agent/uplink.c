@@ -6,6 +6,7 @@
 #include "http/tokens.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define ASSUMED_LEASE (30 * SECOND)
 #define FIRST_PAUSE (50 * MILLISECOND)
@@ -80,6 +81,8 @@ json_t *uplink_post(struct uplink *uplink, struct http_client *client, const cha
     if (answer.status && !json_is_object(answer.body) && error->kind != ERROR_TOO_LARGE)
         failed = error_set(error, answer.status >= 500 ? ERROR_BUSY : ERROR_NOT_FOUND,
                            "what answered, with HTTP status %ld, is not benchd", answer.status);
+    if (failed && strstr(error->detail, "returned nothing") && string_starts_with(url, "http:"))
+        error_set(error, error->kind, "%s; does it want https://?", error->detail);
     free(url);
     json_decref(headers);
     json_decref(body);

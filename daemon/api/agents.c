@@ -164,8 +164,10 @@ int api_agent_poll(struct call *call)
     bool returned;
     json_set_integer(call->memory, "poll",
                      roster_check_in(lab->roster, call->subject.text, &returned));
-    if (returned)
+    if (returned) {
         ticker_wake(lab->dispatcher);
+        call->deadline_ns = 0; /* it learns the lease, which a restart may have changed */
+    }
     call->next = await_orders;
     return 0;
 }

@@ -145,13 +145,10 @@ int job_view_add_progress(const struct lab *lab, const json_t *jobs, struct erro
 {
     struct view view = {lab, store_read(lab->store), NULL};
     FOR_EACH_ITEM (job, i, jobs) {
-        if (!is_parent(job)) {
+        if (!is_parent(job))
             add_own_progress(&view, job);
-        } else if (!job_is_finished(job)) {
-            json_t *children = jobs_children(view.db, json_get_text(job, "id"));
-            add_progress_of_children(&view, job, children);
-            json_decref(children);
-        }
+        else if (!job_is_finished(job))
+            add_children(&view, job);
     }
     json_decref(view.machines);
     return store_end(view.db, error);

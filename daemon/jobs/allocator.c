@@ -66,6 +66,35 @@ static char *dup_script(const struct follower *follower)
     return text_release(&script);
 }
 
+/* Those to name to Slurm, which refuses a node that it does not know. NULL when the job cannot go.
+ */
+static json_t *choose_exclusions(const char *place, const char *node, const json_t *excluded,
+                                 struct error *error)
+{
+    const char *state = node ? json_get_text(excluded, node) : NULL;
+    if (state) {
+        error_set(error, string_is(state, "retired") ? ERROR_INVALID : ERROR_BUSY,
+                  "%s is %s in benchd", node, state);
+        return NULL;
+    }
+    json_t *chosen = json_array();
+    if (node || !json_object_size(excluded))
+        return chosen;
+    json_t *nodes = slurm_list_nodes(place, true, error);
+    FOR_EACH_ITEM (name, i, nodes)
+        if (json_object_get(excluded, json_string_value(name)))
+            json_array_append(chosen, name);
+    bool none_left = json_array_size(nodes) && json_array_size(chosen) == json_array_size(nodes);
+    if (none_left)
+        error_set(error, ERROR_BUSY, "all its nodes are drained or retired in benchd");
+    if (!nodes || none_left) {
+        json_decref(chosen);
+        chosen = NULL;
+    }
+    json_decref(nodes);
+    return chosen;
+}
+
 static void submit(const struct follower *follower, const json_t *excluded)
 {
     const struct allocator *allocator = follower->allocator;
@@ -77,14 +106,16 @@ static void submit(const struct follower *follower, const json_t *excluded)
         .name = follower->name,
         .place = json_get_text(allocator->lab->partitions, json_get_text(route, "platform")),
         .node = json_get_text(route, "node"),
-        .excluded = excluded,
         .limit_ns = value_nanoseconds(settings, "max_duration") + TIME_TO_SPARE,
         .output = output,
         .script = script,
     };
     struct error error;
     error_set(&error, ERROR_INVALID, "its platform is no longer one of Slurm's");
-    char *id = request.place ? slurm_submit(&request, follower->stop, &error) : NULL;
+    json_t *exclusions =
+        request.place ? choose_exclusions(request.place, request.node, excluded, &error) : NULL;
+    request.excluded = exclusions;
+    char *id = exclusions ? slurm_submit(&request, follower->stop, &error) : NULL;
     if (id)
         set_status(follower, id, NULL);
     else if (error.kind == ERROR_INVALID)
@@ -92,6 +123,7 @@ static void submit(const struct follower *follower, const json_t *excluded)
     else
         set_status(follower, NULL, error.detail);
     free(id);
+    json_decref(exclusions);
     free(output);
     free(script);
 }
@@ -102,11 +134,11 @@ static void follow_end(const struct follower *follower, const json_t *slurm_job)
     const char *id = json_get_text_or(follower->allocation, "slurm_id", "?");
     bool cancelled = string_is(state, "CANCELLED");
     bool timed_out = string_is(state, "TIMEOUT");
-    char *reason = cancelled || timed_out
-                       ? xasprintf("Slurm job %s ended as %s", id, state)
-                       : xasprintf("Slurm's job ended as %s without a result (the last log is "
-                                   "%s/benchd-%s.log)",
-                                   state, follower->allocator->log_directory, id);
+    char *reason =
+        cancelled || timed_out
+            ? xasprintf("Slurm job %s ended as %s", id, state)
+            : xasprintf("no result came from Slurm (see %s/benchd-%s.log, which ended as %s)",
+                        follower->allocator->log_directory, id, state);
     conclude(follower, cancelled ? "cancelled" : timed_out ? "failed" : NULL, reason);
     free(reason);
 }

@@ -6,6 +6,7 @@
 #include "jobs/handover.h"
 #include "jobs/matchmaker.h"
 #include "jobs/pool.h"
+#include "store/allocations.h"
 #include "store/claims.h"
 #include "store/enrolment.h"
 #include "store/machines.h"
@@ -107,9 +108,12 @@ static int recover(const struct dispatcher *dispatcher, struct error *error)
     struct db *db = store_write(lab->store);
     queue_take_back(db, lab->machine_id.text, NULL, "benchd died");
     enrolment_of_hub(db, dispatcher->identity);
+    if (!json_object_size(lab->partitions))
+        allocations_abandon(db);
     json_t *machines = machines_for_routing(db);
     FOR_EACH_ITEM (machine, i, machines)
-        if (json_text_is(machine, "kind", "agent") && !json_get_flag(machine, "offline"))
+        if (json_text_is(machine, "kind", "agent") &&
+            (!json_get_flag(machine, "offline") || json_get_integer(machine, "running")))
             roster_expect(lab->roster, json_get_text(machine, "id"));
     json_decref(machines);
     return store_end(db, error);

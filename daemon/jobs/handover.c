@@ -94,9 +94,22 @@ static json_t *findings_of(const json_t *claim, const json_t *runs)
     return findings;
 }
 
+static int take_failure(const struct lab *lab, const char *machine_id, const json_t *report,
+                        struct error *error)
+{
+    struct db *db = store_write(lab->store);
+    json_t *claim = claims_find_plan(db, machine_id, report);
+    if (claim)
+        queue_end(db, json_get_text(claim, "id"), "failed", json_get_text(report, "failure"));
+    json_decref(claim);
+    return store_end(db, error);
+}
+
 int handover_result(const struct lab *lab, const char *machine_id, const json_t *result,
                     struct error *error)
 {
+    if (json_get_text(result, "failure"))
+        return take_failure(lab, machine_id, result, error);
     struct db *db = store_read(lab->store);
     json_t *claim = store_end_with(db, claims_find_plan(db, machine_id, result), error);
     json_t *runs = claim ? adopt_runs(result, claim, error) : NULL;

@@ -79,6 +79,7 @@ json_t *hello_parse(const json_t *body, const char *session, struct error *error
                               hello_parse_name(json_object_get(body, "name"), error), "key_digest",
                               secret_digest(json_get_text(body, "key")).text, "session_digest",
                               secret_digest(session).text);
+    json_set_text(hello, "instance", json_get_text(body, "instance"));
     for (size_t i = 0; hello && i < COUNT_OF(taken); i++)
         json_copy_member(hello, body, taken[i]);
     return hello;

@@ -15,6 +15,7 @@ struct lab {
     const json_t *platforms;  /* the hub's own tags */
     const json_t *partitions; /* tag to Slurm's PARTITION[:CONSTRAINT] */
     const char *url;          /* as others reach the hub, without a final slash; NULL if unknown */
+    int64_t started_ns;
     int64_t lease_ns;
     int64_t offline_wait_ns;
 

@@ -123,7 +123,9 @@ static char *dup_hopelessness(const struct lab *lab, const json_t *route, const 
         int64_t since = json_get_integer(machine, "offline_since");
         if (!routing_matches(route, machine))
             return xasprintf("%s no longer has the platform, targets or corpus for it", name);
-        return since && clock_unix_ms() - since >= lab->offline_wait_ns / MILLISECOND
+        /* While the hub was down, no machine could come back. */
+        return since && clock_steady_ns() - lab->started_ns >= lab->offline_wait_ns &&
+                       clock_unix_ms() - since >= lab->offline_wait_ns / MILLISECOND
                    ? xasprintf("%s has been offline since %s", name, units_time(since).text)
                    : NULL;
     }

@@ -60,16 +60,17 @@ json_t *routing_matching(const json_t *route, const json_t *machines)
     return matching;
 }
 
-json_t *routing_best(const json_t *route, const json_t *machines)
+/* Of the machines that match, in service or not, those with the least drawback. */
+static json_t *fittest(const json_t *route, const json_t *machines, bool in_service)
 {
     json_t *best = json_array();
     size_t least = SIZE_MAX;
     FOR_EACH_ITEM (machine, i, machines) {
-        if (!routing_matches(route, machine) || json_get_flag(machine, "drained") ||
-            json_get_flag(machine, "offline"))
+        if (!routing_matches(route, machine) || (in_service && (json_get_flag(machine, "drained") ||
+                                                                json_get_flag(machine, "offline"))))
             continue;
         size_t drawback = 2 * count_missing(route, "runtime", machine, "working_runtime") +
-                          !json_text_is(machine, "kind", "hub");
+                          (in_service && !json_text_is(machine, "kind", "hub"));
         if (drawback < least) {
             least = drawback;
             json_array_clear(best);
@@ -77,6 +78,23 @@ json_t *routing_best(const json_t *route, const json_t *machines)
         if (drawback == least)
             json_array_append(best, machine);
     }
+    return best;
+}
+
+static bool has_any_runtime(const json_t *route, const json_t *machines)
+{
+    return count_missing(route, "runtime", json_array_get(machines, 0), "working_runtime") <
+           json_array_size(json_object_get(route, "runtime"));
+}
+
+json_t *routing_best(const json_t *route, const json_t *machines)
+{
+    json_t *best = fittest(route, machines, true);
+    json_t *absent = has_any_runtime(route, best) ? NULL : fittest(route, machines, false);
+    /* Waiting for one that could run it beats failing on one that cannot. */
+    if (has_any_runtime(route, absent))
+        json_array_clear(best);
+    json_decref(absent);
     return best;
 }
 
@@ -110,7 +128,7 @@ json_t *routing_awaited(const json_t *route, const json_t *machines)
     json_t *awaited = routing_best(route, machines);
     if (!json_array_size(awaited)) {
         json_decref(awaited);
-        awaited = routing_matching(route, machines);
+        awaited = fittest(route, machines, false);
     }
     struct text out = {0};
     struct text demands = {0};

@@ -36,6 +36,10 @@ static int take_turn(const struct lab *lab, const json_t *schedule, struct error
     int64_t now = clock_unix_ms();
     bool skipped = now - due > LATEST_MS || json_get_flag(schedule, "busy");
     struct error refusal = {0};
+    if (json_get_integer(schedule, "queued_since") &&
+        now - json_get_integer(schedule, "queued_since") > lab->offline_wait_ns / MILLISECOND)
+        error_set(&refusal, ERROR_BUSY,
+                  "Its last job has not started; that job says what it waits for.");
     json_t *plan = skipped ? NULL : plan_turn(lab, schedule, &refusal);
 
     struct db *db = store_write(lab->store);
@@ -44,7 +48,7 @@ static int take_turn(const struct lab *lab, const json_t *schedule, struct error
         if (plan)
             jobs_insert(db, json_object_get(schedule, "spec"), plan, NULL);
         schedules_advance(db, schedule, timing_next(json_object_get(schedule, "timing"), due, now),
-                          skipped, skipped || plan ? NULL : refusal.detail);
+                          skipped, plan || !refusal.kind ? NULL : refusal.detail);
     }
     json_decref(present);
     json_decref(plan);

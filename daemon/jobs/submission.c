@@ -6,6 +6,7 @@
 #include "lab/slurm.h"
 #include "spec/settings.h"
 #include "spec/spec.h"
+#include "store/allocations.h"
 #include "store/machines.h"
 
 static json_t *read_machines(const struct lab *lab, struct error *error)
@@ -142,7 +143,15 @@ static json_t *route_to_named(const struct placing *placing, const char *name)
 static json_t *names_of_nodes(const struct placing *placing)
 {
     const char *tag = json_get_text(placing->route, "platform");
-    json_t *nodes = slurm_list_nodes(json_get_text(placing->lab->partitions, tag), placing->error);
+    struct db *db = store_read(placing->lab->store);
+    json_t *excluded = store_end_with(db, allocations_excluded_nodes(db), placing->error);
+    json_t *nodes = excluded ? slurm_list_nodes(json_get_text(placing->lab->partitions, tag), false,
+                                                placing->error)
+                             : NULL;
+    for (size_t i = json_array_size(nodes); i--;)
+        if (json_text_is(excluded, json_string_value(json_array_get(nodes, i)), "retired"))
+            json_array_remove(nodes, i);
+    json_decref(excluded);
     FOR_EACH_ITEM (machine, i, placing->machines)
         FOR_EACH_ITEM (node, j, nodes)
             if (json_text_is(machine, "kind", "slurm") &&
@@ -196,6 +205,15 @@ static int route_to_any(const struct placing *placing)
     bool awaits_first_machine = !json_array_size(placing->machines);
     bool takers = json_array_size(matching) || json_get_flag(placing->route, "slurm");
     json_decref(matching);
+    if (!takers && !json_get_text(placing->route, "platform") &&
+        json_object_size(placing->lab->partitions)) {
+        struct text tags = {0};
+        text_add_joined(&tags, json_object_get(placing->names, "platform"), ", ");
+        error_at(placing->error, ERROR_INVALID, "platform",
+                 "Only Slurm could run this, so it needs a platform: %s.", text_get(&tags));
+        text_fini(&tags);
+        return -1;
+    }
     if (!takers && !awaits_first_machine)
         return refuse_demands(placing, "", "No machine", "has");
     return json_object_set(placing->plan, "route", placing->route);

@@ -31,6 +31,10 @@ json_t *timing_parse(const json_t *request, struct error *error)
                  "Give either cron, such as \"0 2 * * *\", or interval, such as \"6h\".");
         return NULL;
     }
+    if (by_interval && given(request, &zone_setting)) {
+        error_at(error, ERROR_INVALID, "timezone", "timezone applies to cron, not to an interval.");
+        return NULL;
+    }
     if (by_interval)
         return json_pack("{s:o}", "interval", parse(request, &interval_setting, error));
     json_t *timing = json_pack(

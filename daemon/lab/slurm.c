@@ -119,11 +119,12 @@ static bool meets(const char *features, const char *constraint)
     return met;
 }
 
-json_t *slurm_list_nodes(const char *place, struct error *error)
+json_t *slurm_list_nodes(const char *place, bool roughly, struct error *error)
 {
     const char *constraint = constraint_of(place);
-    if (constraint &&
-        (strpbrk(constraint, "[]()*") || (strchr(constraint, '|') && strpbrk(constraint, "&,")))) {
+    bool involved = constraint && (strpbrk(constraint, "[]()*") ||
+                                   (strchr(constraint, '|') && strpbrk(constraint, "&,")));
+    if (involved && !roughly) {
         error_at(error, ERROR_INVALID, "machines",
                  "The constraint %s is too involved to list its nodes; name them.", constraint);
         return NULL;
@@ -134,7 +135,7 @@ json_t *slurm_list_nodes(const char *place, struct error *error)
     json_t *nodes = output ? json_array() : NULL;
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
         const char *name = strsep(&line, "|");
-        if (line && (!constraint || meets(line, constraint)))
+        if (line && (!constraint || involved || meets(line, constraint)))
             json_add_note(nodes, "%s", name);
     }
     free(output);

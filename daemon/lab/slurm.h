@@ -22,6 +22,7 @@ char *slurm_submit(const struct slurm_request *request, const struct halt *halt,
 /* This user's jobs by name: {"id", "state", "reason", "node", "active"}. */
 json_t *slurm_list_jobs(const struct halt *halt, struct error *error);
 int slurm_cancel(const char *slurm_id, const struct halt *halt, struct error *error);
-json_t *slurm_list_nodes(const char *place, struct error *error);
+/* For a constraint that is too involved this fails, or `roughly` lists the whole partition. */
+json_t *slurm_list_nodes(const char *place, bool roughly, struct error *error);
 /* Whether a pending job's reason says that its nodes are down, rather than in use. */
 bool slurm_lacks_nodes(const char *reason);

@@ -76,10 +76,26 @@ void allocations_close(struct db *db, const char *id)
     db_run(db, "DELETE FROM allocations WHERE id = :id", db_with_id(id));
 }
 
+void allocations_abandon(struct db *db)
+{
+    json_t *jobs = db_values(
+        db, "SELECT id FROM jobs WHERE state IN ('queued', 'running') AND route ->> 'slurm'", NULL);
+    FOR_EACH_ITEM (id, i, jobs)
+        queue_end(db, json_string_value(id), "failed", "the hub no longer uses Slurm");
+    json_decref(jobs);
+    db_run(db, "DELETE FROM allocations", NULL);
+}
+
 json_t *allocations_excluded_nodes(struct db *db)
 {
-    return db_values(
-        db, "SELECT own_name FROM machines WHERE kind = 'slurm' AND (drained OR retired)", NULL);
+    json_t *row = db_row(
+        db,
+        "SELECT json_group_object(own_name, iif(retired, 'retired', 'drained')) AS 'nodes:json'"
+        " FROM machines WHERE kind = 'slurm' AND (drained OR retired)",
+        NULL);
+    json_t *nodes = json_incref(json_object_get(row, "nodes"));
+    json_decref(row);
+    return nodes;
 }
 
 static json_t *only_member(struct db *db, json_t *row)

@@ -15,7 +15,9 @@ json_t *allocations_list(struct db *db);
 void allocations_set_status(struct db *db, const char *id, const char *slurm_id,
                             const char *status);
 void allocations_close(struct db *db, const char *id);
-/* The Slurm nodes that are drained or retired. */
+/* For a hub without Slurm: fails the jobs that were meant for it. */
+void allocations_abandon(struct db *db);
+/* The names of the Slurm nodes that are out of service here, each to "drained" or "retired". */
 json_t *allocations_excluded_nodes(struct db *db);
 
 /* The platform of the allocation's job. Fails the transaction once that has no more use for it. */

@@ -93,4 +93,5 @@ void changes_acknowledge(struct db *db, const char *id)
     db_run(db,
            "UPDATE changes SET acknowledged_at = coalesce(acknowledged_at, :now) WHERE id = :id",
            parameters);
+    db_announce(db, id);
 }

@@ -29,9 +29,11 @@ static void check_identity(struct db *db, const json_t *known, const json_t *hel
                   "This machine-id belongs to %s. Delete machine-id in the state directory to join "
                   "as a new machine.",
                   name);
+    /* A machine that rebooted looks like a copy until its lease ends, so that one may try again. */
+    bool certain = renamed || json_get_flag(hello, "rejoins");
     if (!json_get_integer(known, "offline") && differs(known, hello, "session_digest") &&
-        (renamed || json_get_flag(hello, "rejoins")))
-        db_refuse(db, ERROR_CONFLICT,
+        (certain || differs(known, hello, "instance")))
+        db_refuse(db, certain ? ERROR_CONFLICT : ERROR_BUSY,
                   "%s is online with this machine-id. If the state directory is a copy, delete "
                   "machine-id there; if that agent has just died, wait until it is offline.",
                   name);
@@ -41,7 +43,7 @@ json_t *enrolment_join(struct db *db, const json_t *hello)
 {
     json_t *known =
         db_row(db,
-               "SELECT id, kind, name, own_name, key_digest, session_digest, retired,"
+               "SELECT id, kind, name, own_name, key_digest, session_digest, instance, retired,"
                " offline_since IS NOT NULL AS offline FROM machines"
                " WHERE iif(:kind = 'slurm', kind = 'slurm' AND own_name = :name, id = :id)",
                json_incref((json_t *)hello));
@@ -59,10 +61,10 @@ json_t *enrolment_join(struct db *db, const json_t *hello)
     db_announce(db, json_get_text(row, "id"));
 #define REPORTED                                                                                   \
     "(kind, name, own_name, version, platforms, workers, offers, runtimes, description,"           \
-    " key_digest, session_digest, retired, offline_since"
+    " key_digest, session_digest, instance, retired, offline_since"
 #define REPORT                                                                                     \
     "(:kind, :name, :own_name, :version, :platforms, :workers, :offers, :runtimes, :description,"  \
-    " :key_digest, :session_digest, 0, NULL"
+    " :key_digest, :session_digest, :instance, 0, NULL"
     return db_row(db,
                   "INSERT INTO machines " REPORTED ", id) VALUES " REPORT ", :id)"
                   " ON CONFLICT (id) DO UPDATE SET " REPORTED ") = " REPORT ") RETURNING id, name",

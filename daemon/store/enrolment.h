@@ -1,5 +1,6 @@
 /* Machines coming and going. A `hello` has "id", "kind", "name", "version", "platforms", "workers"
- * and what host_offers() gives; an agent's also "key_digest", "session_digest" and "rejoins". */
+ * and what host_offers() gives; an agent's also "key_digest", "session_digest", "instance" and
+ * "rejoins". */
 #pragma once
 
 #include "base/json.h"

@@ -103,14 +103,23 @@ void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, c
     add_outcome(parameters, runs);
     json_object_update(parameters, findings);
     /* Runs that were stopped because the lease had run out must not cancel the job. */
-    json_t *job = db_row(db,
-                         "SELECT seq AS job_seq, holder_seq AS machine_seq, platform, handed_in"
-                         " FROM jobs WHERE " THE_ATTEMPT " AND (handed_in OR state = 'running'"
-                         " OR (state = 'queued' AND :state <> 'cancelled'))",
-                         json_incref(parameters));
+    json_t *job =
+        db_row(db,
+               "SELECT seq AS job_seq, holder_seq AS machine_seq, platform, handed_in, state"
+               " FROM jobs WHERE " THE_ATTEMPT " AND (handed_in OR state = 'running'"
+               " OR (state IN ('queued', 'failed') AND :state <> 'cancelled'))",
+               json_incref(parameters));
     if (!job) {
         db_refuse(db, ERROR_CONFLICT, "Job %s has gone on without this attempt.",
                   json_get_text(claim, "id"));
+    } else if (!json_get_integer(job, "handed_in") && json_text_is(job, "state", "failed")) {
+        /* A job ends once, but what was measured need not be lost. */
+        store_runs(db, job, claim, runs);
+        db_run(db,
+               "UPDATE jobs SET handed_in = 1, machine_seq = holder_seq, claims = :claims,"
+               " error = error || '; its runs came later' WHERE id = :id",
+               json_incref(parameters));
+        db_announce(db, json_get_text(claim, "id"));
     } else if (!json_get_integer(job, "handed_in")) {
         store_runs(db, job, claim, runs);
         change(db,

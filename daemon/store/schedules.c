@@ -49,7 +49,9 @@ void schedules_update(struct db *db, const char *id, const json_t *schedule)
     json_t *row = json_copy((json_t *)schedule);
     json_set_text(row, "id", id);
     db_run(db,
-           "UPDATE schedules SET name = :name, timing = :timing, next_at = :next_at,"
+           "UPDATE schedules SET name = :name, timing = :timing,"
+           " next_at = iif(timing = :timing AND :next_at NOTNULL, coalesce(next_at, :next_at), "
+           ":next_at),"
            " error = iif(spec = :spec, error, NULL), spec = :spec WHERE id = :id",
            row);
     db_announce(db, id);
@@ -65,6 +67,7 @@ json_t *schedules_find_stored(struct db *db, const char *id)
     json_t *schedule =
         db_row(db,
                "SELECT s.id, s.name, s.timing AS 'timing:json', s.spec AS 'spec:json', s.next_at,"
+               " iif(j.state = 'queued', j.created_at, NULL) AS queued_since,"
                " s.error, j.state IN ('queued', 'running') AS 'busy:flag'" WITH_LAST_JOB
                " WHERE s.id = :id",
                db_with_id(id));
@@ -97,7 +100,7 @@ void schedules_advance(struct db *db, const json_t *schedule, int64_t next_at, b
                                json_printable(refusal)));
     db_run(db,
            "UPDATE schedules SET next_at = :next_at, turns_skipped = turns_skipped + :skipped,"
-           " error = iif(:skipped, error, :refusal) WHERE id = :id",
+           " error = iif(:skipped, coalesce(:refusal, error), :refusal) WHERE id = :id",
            json_pack("{s:s, s:I, s:b, s:o}", "id", id, "next_at", (json_int_t)next_at, "skipped",
                      skipped, "refusal", json_printable(refusal)));
 }

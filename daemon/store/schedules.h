@@ -10,7 +10,8 @@ extern const struct page_source schedules_source;
 struct id schedules_insert(struct db *db, const json_t *schedule);
 void schedules_update(struct db *db, const char *id, const json_t *schedule);
 json_t *schedules_find(struct db *db, const char *id);
-/* The same members as were stored, with "id" and "busy": whether its last job has yet to end. */
+/* The same members as were stored, with "id", "busy" (its last job has yet to end) and
+ * "queued_since" (nor started). */
 json_t *schedules_find_stored(struct db *db, const char *id);
 void schedules_delete(struct db *db, const char *id);
 

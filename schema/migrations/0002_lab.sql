@@ -10,6 +10,8 @@ ALTER TABLE machines ADD COLUMN runtimes TEXT NOT NULL DEFAULT '[]';
 -- Digests of two secrets: the machine's, and that of its agent's present process.
 ALTER TABLE machines ADD COLUMN key_digest TEXT;
 ALTER TABLE machines ADD COLUMN session_digest TEXT;
+-- Differs between copies of a state directory, and after a reboot.
+ALTER TABLE machines ADD COLUMN instance TEXT;
 ALTER TABLE machines ADD COLUMN drained INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE machines ADD COLUMN retired INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE machines ADD COLUMN offline_since INTEGER;

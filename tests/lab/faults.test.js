@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertAllDone, isAlive, until } from '../support/daemon.js';
+import { assertAllDone, defer, isAlive, readAll, until } from '../support/daemon.js';
 import { TINY, spooled, startAgent, startHub, writeTokens } from '../support/lab.js';
 import { createNetwork, networkObstacle } from '../support/network.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
@@ -259,4 +261,47 @@ test('300 jobs each end exactly once while the hub and its agents are killed', a
   assert.ok(retried > 0 && failed < 10);
   await until('nothing waits on disk', () => agents.every((agent) => !spooled(agent).length));
   assert.equal(sql(hub, 'PRAGMA integrity_check'), 'ok\n');
+});
+
+/** Passes an agent's requests on, but answers with the status that `gate` gives for one. */
+async function startGate(t, hub, gate) {
+  const server = http.createServer(async (request, response) => {
+    const body = await readAll(request);
+    const status = gate(request.url, body);
+    if (status) return response.writeHead(status).end('no');
+    const options = { body, headers: request.headers };
+    const reply = await hub.request('POST', request.url, options).catch(() => ({ status: 502 }));
+    response.writeHead(reply.status).end(reply.text);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  defer(t, () => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}` };
+}
+
+test('a result that a proxy will not pass fails its job, and stays on disk', async (t) => {
+  const hub = await startHub(t);
+  const proxy = await startGate(t, hub, (url, body) => body.includes('"runs"') && 413);
+  const agent = await startAgent(t, proxy, 'a', { script: {} });
+  const job = await hub.run(TINY, 20);
+  assert.deepEqual([job.state, agent.samples().length], ['failed', 1]);
+  assert.ok(JSON.parse(fs.readFileSync(/keeps it as (.*)/.exec(job.error)[1])).runs.length);
+});
+
+test('a job left with a stopped agent ends across a restart, and gets its runs later', async (t) => {
+  const hub = await startHub(t, { flags: [...SHORT_LEASE, '--offline-wait', '1s'] });
+  let blocked = true;
+  const proxy = await startGate(t, hub, (url) => blocked && url.endsWith('result') && 503);
+  const agent = await startAgent(t, proxy, 'a');
+  const job = await hub.submit({ ...TINY, machines: 'all' });
+  await until('the result is on disk', () => spooled(agent).length);
+  await agent.stop();
+  await hub.stop();
+  await hub.start();
+  const failed = await hub.finish(job, 20);
+  blocked = false;
+  await agent.start();
+  await until('it is delivered', () => !spooled(agent).length);
+  const { state, finished_at: finished, runs, parts } = await hub.finish(job);
+  assert.deepEqual([state, finished, runs.length], ['failed', failed.finished_at, 1]);
+  assert.match(parts[0].error, /offline since .*; its runs came later/);
 });

@@ -98,6 +98,11 @@ test('a job goes where its platform, targets and runtimes are', async (t) => {
   assert.deepEqual(turns.sort(), ['disk', 'plain', 'scripts']);
   assert.equal(await placeOf({ target: 'nvme' }), 'disk');
   assert.equal(await placeOf({ runtime: 'mine' }), 'scripts');
+  await hub.change('machines/scripts', { drained: true });
+  const patient = await hub.submit({ ...TINY, runtime: 'mine' });
+  assert.equal(patient.progress.waits_for, 'scripts (drained)');
+  await hub.change('machines/scripts', { drained: false });
+  assertAllDone(await hub.finish(patient));
   const all = await hub.run({ ...TINY, target: 'nvme', machines: 'all' });
   assert.equal(all.children.length, 1);
 
@@ -217,5 +222,8 @@ test('a copied state directory cannot mix two machines into one history', async 
   const { status, body } = await new SimulatedAgent(hub, 'original').join({ id });
   assert.equal(status, 409);
   assert.match(body.detail, /This machine-id belongs to original/);
+  const key = fs.readFileSync(`${original.state}/machine-key`, 'utf8');
+  const twin = await new SimulatedAgent(hub, 'original').join({ id, key, instance: 'elsewhere' });
+  assert.equal(twin.status, 503);
   assertAllDone(await hub.run(TINY));
 });

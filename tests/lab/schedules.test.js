@@ -162,3 +162,11 @@ test('a scheduled case that stops working, and a lost machine, are reported once
   assert.match((await receiver.next()).text, /^Machine a is lost/);
   assert.equal((await hub.get('alerts')).items.length, 3);
 });
+
+test('a schedule whose job never starts is reported', async (t) => {
+  const hub = await startHub(t, { flags: ['--offline-wait', '1s'] });
+  const { id } = await create(hub, { interval: '1s', spec: TINY });
+  const alert = await until('it is raised', async () => (await hub.get('alerts')).items[0]);
+  assert.deepEqual([alert.kind, alert.schedule_id], ['schedule_refused', id]);
+  assert.match((await hub.get(`schedules/${id}`)).error, /has not started/);
+});

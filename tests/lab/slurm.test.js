@@ -57,6 +57,23 @@ test('a Slurm platform runs jobs on nodes, which become machines', { skip }, asy
   assert.match(refused.error, /Invalid partition name/);
   await emptied();
   assert.deepEqual(await queue('%T', '--states=all'), Array(3).fill('COMPLETED'));
+
+  assert.match((await hub.refuse(TINY)).detail, /needs a platform: any, fast/);
+  await hub.change('machines/node1', { retired: true });
+  await hub.change('machines/node2', { drained: true });
+  const waiting = await hub.submit({ ...TINY, platform: 'slow' });
+  await hub.reach(waiting, (progress) => /drained or retired/.test(progress.waits_for));
+  await hub.change('machines/node2', { drained: false });
+  assertAllDone(await hub.finish(waiting, 60));
+  const rest = await hub.submit({ ...SLOW, samples: 1000, platform: 'any', machines: 'all' });
+  assert.equal(rest.children.length, 1);
+
+  await hub.stop();
+  hub.command = hub.command.filter(
+    (word, i, all) => word !== '--slurm' && all[i - 1] !== '--slurm',
+  );
+  await hub.start();
+  assert.equal((await hub.finish(rest)).parts[0].error, 'the hub no longer uses Slurm');
 });
 
 test(
