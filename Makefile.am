@@ -225,24 +225,51 @@ ASSETS = \
 	schema/presets/repeat-read.json \
 	schema/presets/small-files.json \
 	web/api.js \
-	web/components/bar.js \
-	web/components/chart.js \
 	web/components/claims.js \
+	web/components/controls.js \
 	web/components/dom.js \
+	web/components/explanation.js \
+	web/components/figures.js \
+	web/components/history-chart.js \
+	web/components/job-charts.js \
+	web/components/lists.js \
+	web/components/matrix.js \
+	web/components/plot.js \
 	web/components/progress.js \
+	web/components/ranking.js \
+	web/components/run-picker.js \
+	web/components/series-panel.js \
+	web/components/spec-form.js \
+	web/components/strip.js \
 	web/components/table.js \
+	web/components/theme.js \
 	web/icon.svg \
 	web/index.html \
+	web/lib/address.js \
 	web/lib/format.js \
-	web/lib/ranking.js \
+	web/lib/scales.js \
+	web/lib/spec.js \
+	web/lib/sweeps.js \
+	web/live.js \
 	web/main.js \
-	web/style.css \
+	web/styles/base.css \
+	web/styles/charts.css \
+	web/styles/controls.css \
+	web/styles/data.css \
 	web/vendor/uplot/LICENSE \
 	web/vendor/uplot/uPlot.esm.js \
 	web/vendor/uplot/uPlot.min.css \
+	web/views/compare.js \
 	web/views/history.js \
 	web/views/job.js \
-	web/views/jobs.js
+	web/views/jobs.js \
+	web/views/machine.js \
+	web/views/machines.js \
+	web/views/new-job.js \
+	web/views/overview.js \
+	web/views/run.js \
+	web/views/schedules.js \
+	web/views/sign-in.js
 
 assets.c: $(ASSETS) daemon/embed.sh Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/daemon/embed.sh $(srcdir) $(ASSETS) >$@.new && mv $@.new $@

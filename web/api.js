@@ -3,45 +3,73 @@
 const TOKEN_KEY = 'benchd-token';
 
 export class ApiError extends Error {
-  /** @param {number} status 0 when the daemon did not answer @param {string} detail */
-  constructor(status, detail) {
+  /** @param {number} status 0 when the daemon did not answer @param {string} detail @param {string} [field] */
+  constructor(status, detail, field) {
     super(detail);
     this.status = status;
+    this.field = field;
   }
 }
 
-/** @param {string} token */
-export function setToken(token) {
-  sessionStorage.setItem(TOKEN_KEY, token);
+/** What the present token may do; `checkAccess` keeps it up to date. */
+export const access = { tokens: false, read: false, write: false };
+
+/** @returns {string | null} */
+export function token() {
+  return sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY);
+}
+
+/** @param {string | null} value @param {boolean} [lasting] beyond this tab */
+export function setToken(value, lasting) {
+  for (const storage of [sessionStorage, localStorage]) storage.removeItem(TOKEN_KEY);
+  if (value) (lasting ? localStorage : sessionStorage).setItem(TOKEN_KEY, value);
 }
 
 /** @param {string} path @param {RequestInit} options @returns {Promise<Response>} */
 async function request(path, options) {
-  const token = sessionStorage.getItem(TOKEN_KEY);
   /** @type {HeadersInit} */
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const headers = token() ? { Authorization: `Bearer ${token()}` } : {};
   const response = await fetch(`api/v1/${path}`, { ...options, headers }).catch(() => {
     throw new ApiError(0, 'benchd does not answer.');
   });
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail ?? response.statusText);
+  const problem = await response.json().catch(() => null);
+  if (!problem && response.status >= 502) throw new ApiError(0, 'benchd does not answer.');
+  throw new ApiError(response.status, problem?.detail ?? `HTTP ${response.status}`, problem?.field);
 }
 
-/** @param {string} path @param {AbortSignal} signal @returns {Promise<any>} */
+/** @param {string} path @param {AbortSignal} [signal] @returns {Promise<any>} */
 export async function get(path, signal) {
   return (await request(path, { signal })).json();
 }
 
-/** @param {string} path @param {AbortSignal} signal @returns {Promise<any>} */
-export async function post(path, signal) {
-  return (await request(path, { signal, method: 'POST' })).json();
+/** @param {string} path @param {AbortSignal} signal @returns {Promise<any[]>} the first page's items */
+export async function list(path, signal) {
+  return (await get(path, signal)).items;
+}
+
+/** @param {string} method @param {string} path @param {unknown} [body] @param {AbortSignal} [signal] @returns {Promise<any>} */
+export async function send(method, path, body, signal) {
+  const response = await request(path, { method, signal, body: JSON.stringify(body) });
+  return response.status === 204 ? null : response.json();
+}
+
+/** A link could not carry the token. @param {string} path @param {string} name */
+export async function download(path, name) {
+  const href = URL.createObjectURL(await (await request(path, {})).blob());
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+/** @param {AbortSignal} signal */
+export async function checkAccess(signal) {
+  const { tokens, roles } = await get('access', signal);
+  Object.assign(access, { tokens, read: roles.includes('read'), write: roles.includes('write') });
 }
 
 /**
- * Server-sent events. EventSource cannot carry a token, so they are read by hand.
- * @param {string} path @param {AbortSignal} signal
- * @returns {AsyncGenerator<{name: string, data: any}>}
+ * The data of server-sent events, and null for a sign of life. EventSource cannot carry a token.
+ * @param {string} path @param {AbortSignal} signal @returns {AsyncGenerator<any>}
  */
 export async function* events(path, signal) {
   const { body } = await request(path, { signal });
@@ -50,9 +78,6 @@ export async function* events(path, signal) {
   for (let read; reader && !(read = await reader.read()).done;) {
     const blocks = (pending + read.value).split('\n\n');
     pending = blocks.pop() ?? '';
-    for (const block of blocks) {
-      const match = /^event: (\w+)\ndata: ([^]*)$/.exec(block);
-      if (match) yield { name: match[1], data: JSON.parse(match[2]) };
-    }
+    for (const block of blocks) yield JSON.parse(/\ndata: ([^]*)$/.exec(block)?.[1] ?? 'null');
   }
 }

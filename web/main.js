@@ -1,64 +1,113 @@
-// Hash routing: one view at a time, and what to show when a view cannot load.
+// Hash routing: one view at a time, and what to show when there can be none.
 
-import { ApiError, setToken } from './api.js';
-import { element } from './components/dom.js';
+import { ApiError, access, checkAccess, setToken } from './api.js';
+import { button, div, element, fill, link, notice } from './components/dom.js';
+import { setUpTheme } from './components/theme.js';
+import { lab, startFollowing, stopFollowing } from './live.js';
+import * as compare from './views/compare.js';
 import * as history from './views/history.js';
 import * as job from './views/job.js';
 import * as jobs from './views/jobs.js';
+import * as machine from './views/machine.js';
+import * as machines from './views/machines.js';
+import * as newJob from './views/new-job.js';
+import * as overview from './views/overview.js';
+import * as run from './views/run.js';
+import * as schedules from './views/schedules.js';
+import { signInForm } from './views/sign-in.js';
 
-const main = /** @type {HTMLElement} */ (document.querySelector('main'));
+/** @type {Record<string, {mount: (screen: import('./types.js').Screen) => Promise<void>}>} */
+const VIEWS = {
+  '': overview,
+  new: newJob,
+  jobs,
+  'jobs/': job,
+  'runs/': run,
+  history,
+  compare,
+  machines,
+  'machines/': machine,
+  schedules,
+};
+
+const part = (/** @type {string} */ selector) =>
+  /** @type {HTMLElement} */ (document.querySelector(selector));
+const main = part('main');
 let current = new AbortController();
-
-/** @returns {HTMLElement} */
-function tokenForm() {
-  const input = element('input', { type: 'password', required: true, autocomplete: 'off' });
-  const form = element(
-    'form',
-    {},
-    element('label', {}, 'Token ', input),
-    ' ',
-    element('button', {}, 'Sign in'),
-  );
-  form.addEventListener('submit', (event) => {
-    event.preventDefault();
-    setToken(input.value.trim());
-    route();
-  });
-  return form;
-}
+let failed = false;
 
 /** @param {unknown} error @returns {HTMLElement} */
 function failure(error) {
-  const needsToken = error instanceof ApiError && (error.status === 401 || error.status === 403);
-  return element(
-    'section',
-    { className: 'panel', role: 'alert' },
-    element('p', { className: 'problem' }, error instanceof Error ? error.message : String(error)),
-    needsToken ? tokenForm() : element('button', { onclick: route }, 'Try again'),
+  const status = error instanceof ApiError ? error.status : 500;
+  const title = { 0: 'Disconnected', 404: 'Not found' }[status] ?? 'That did not work';
+  return notice(
+    element('h1', {}, title),
+    element('p', { role: 'alert' }, error instanceof Error ? error.message : String(error)),
+    status === 404 ? link('#/', 'Go to the overview') : button('Try again', route),
   );
+}
+
+/** @param {HTMLElement} root @param {AbortSignal} signal */
+async function mountView(root, signal) {
+  const [, section = '', id = '', search] =
+    /^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+  for (const item of document.querySelectorAll('nav a')) {
+    const here = item.getAttribute('href') === `#/${section === 'runs' ? 'jobs' : section}`;
+    item.ariaCurrent = here ? 'page' : null;
+  }
+  await checkAccess(signal);
+  part('#sign-out').hidden = !access.tokens || !access.read;
+  if (!access.read) {
+    stopFollowing();
+    return fill(root, signInForm(route));
+  }
+  startFollowing();
+  const name = id ? `${section}/` : section;
+  if (!Object.hasOwn(VIEWS, name)) throw new ApiError(404, 'The dashboard has no such page.');
+  const query = new URLSearchParams(search);
+  await VIEWS[name].mount({ root, id: decodeURIComponent(id), query, signal });
 }
 
 /** @returns {Promise<void>} */
 async function route() {
   current.abort();
-  current = new AbortController();
-  const { signal } = current;
-  const [path, search] = location.hash.slice(2).split('?');
-  const [section, id = ''] = path.split('/');
-  const view = section === 'history' ? history : section === 'jobs' && id ? job : jobs;
-
-  for (const link of document.querySelectorAll('nav a')) {
-    const here = (link.getAttribute('href') === '#/history') === (view === history);
-    link.ariaCurrent = here ? 'page' : null;
-  }
-  const root = element('div', {}, element('p', { className: 'muted' }, 'Loading…'));
-  main.replaceChildren(root);
+  const { signal } = (current = new AbortController());
+  const loading = element('p', { className: 'unseen', role: 'status' }, 'Loading');
+  const root = div('view', div('loading', loading, div(''), div(''), div('')));
+  fill(main, root);
+  failed = false;
   try {
-    await view.mount({ root, id, query: new URLSearchParams(search), signal });
+    await mountView(root, signal);
   } catch (error) {
-    if (!signal.aborted) root.replaceChildren(failure(error));
+    if (signal.aborted) return;
+    failed = true;
+    fill(root, failure(error));
+    if (error instanceof ApiError && !error.status) startFollowing();
+    else if (!(error instanceof ApiError)) console.error(error);
   }
+  if (!signal.aborted) document.title = `${root.querySelector('h1')?.textContent} · benchd`;
 }
 
-addEventListener('hashchange', route);
+lab.addEventListener('refused', route);
+lab.addEventListener('connection', () => {
+  document.body.classList.toggle('disconnected', !lab.connected);
+  part('#connection').textContent = lab.connected
+    ? ''
+    : 'No connection to benchd. What you see may be out of date. Trying again…';
+  if (lab.connected && failed) route();
+});
+document.addEventListener('visibilitychange', () =>
+  document.hidden || !access.read ? stopFollowing() : startFollowing(),
+);
+addEventListener('hashchange', () => {
+  scrollTo(0, 0);
+  main.focus({ preventScroll: true });
+  route();
+});
+part('#skip').onclick = () => main.focus();
+part('#sign-out').onclick = () => {
+  setToken(null);
+  route();
+};
+setUpTheme(part('#theme'));
 route();

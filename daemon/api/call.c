@@ -106,6 +106,13 @@ int call_read_time(struct call *call, const char *name, int64_t *unix_ms)
                    : 0;
 }
 
+int call_read_dry_run(struct call *call, bool *dry)
+{
+    const char *text = json_get_text_or(call->request->query, "dry_run", "0");
+    *dry = !string_is(text, "0") && !string_is(text, "false");
+    return call_check_word(call, "dry_run", text, "a value of dry_run", "1 0 true false report");
+}
+
 int call_read_wait(struct call *call, int64_t fallback_ns)
 {
     const char *text = call_parameter(call, "wait");

@@ -51,6 +51,7 @@ int call_check_word(struct call *call, const char *field, const char *word, cons
 const char *call_read_metric(struct call *call);
 /* Leaves `unix_ms` as it is when the parameter is absent. */
 int call_read_time(struct call *call, const char *name, int64_t *unix_ms);
+int call_read_dry_run(struct call *call, bool *dry);
 /* Sets the deadline from `wait`, or else from `fallback_ns`. */
 int call_read_wait(struct call *call, int64_t fallback_ns);
 

@@ -55,8 +55,7 @@ int api_accept_job(struct call *call, const json_t *spec, json_t *plan)
     return reply_with_job(call);
 }
 
-/* With "report" a refusal is a result too, which suits a form that checks as one types. */
-static int preview(struct call *call, json_t *plan, const char *mode)
+int api_reply_dry_run(struct call *call, json_t *plan)
 {
     if (plan && submission_route(call->service->lab, plan, &call->error) == 0) {
         json_t *needs = needs_of(plan);
@@ -64,7 +63,8 @@ static int preview(struct call *call, json_t *plan, const char *mode)
                          larger(1, (int64_t)json_array_size(json_object_get(plan, "routes"))));
         return call_reply(call, needs, needs_text);
     }
-    if (!string_is(mode, "report") || call->error.kind > ERROR_INVALID)
+    /* With "report" a refusal is a result too, which suits a form that checks as one types. */
+    if (!string_is(call_parameter(call, "dry_run"), "report") || call->error.kind > ERROR_INVALID)
         return -1;
     return call_reply(call, json_pack("{s:o}", "problem", http_problem_of(&call->error)), NULL);
 }
@@ -72,16 +72,12 @@ static int preview(struct call *call, json_t *plan, const char *mode)
 int api_submit_job(struct call *call)
 {
     const struct text *body = &call->request->body;
-    const char *dry_run = json_get_text_or(call->request->query, "dry_run", "0");
-    if (call_read_wait(call, 0) ||
-        call_check_word(call, "dry_run", dry_run, "a value of dry_run", "1 0 true false report"))
+    bool dry;
+    if (call_read_wait(call, 0) || call_read_dry_run(call, &dry))
         return -1;
     json_t *spec = document_parse(text_get(body), body->length, &call->error);
     json_t *plan = spec ? submission_plan(call->service->lab, spec, &call->error) : NULL;
-    bool real = string_is(dry_run, "0") || string_is(dry_run, "false");
-    int result = !real  ? preview(call, plan, dry_run)
-                 : plan ? api_accept_job(call, spec, plan)
-                        : -1;
+    int result = dry ? api_reply_dry_run(call, plan) : plan ? api_accept_job(call, spec, plan) : -1;
     json_decref(plan);
     json_decref(spec);
     return result;

@@ -37,7 +37,7 @@ static const struct route routes[] = {
     {"GET", "/machines/ID", api_show_machine, "format", ROLE_READ, 0},
     {"PATCH", "/machines/ID", api_change_machine, "format", ROLE_WRITE, 0},
     {"GET", "/schedules", api_list_schedules, NULL, ROLE_READ, 0},
-    {"POST", "/schedules", api_create_schedule, "format", ROLE_WRITE, 0},
+    {"POST", "/schedules", api_create_schedule, "format dry_run", ROLE_WRITE, 0},
     {"GET", "/schedules/ID", api_show_schedule, "format", ROLE_READ, 0},
     {"PATCH", "/schedules/ID", api_change_schedule, "format", ROLE_WRITE, 0},
     {"DELETE", "/schedules/ID", api_delete_schedule, "format", ROLE_WRITE, 0},

@@ -43,3 +43,5 @@ call_step api_show_health, api_show_access;
 
 /* Routes and stores a planned job, and answers with it. */
 int api_accept_job(struct call *call, const json_t *spec, json_t *plan);
+/* Answers with what a plan needs; for NULL, with the call's error. */
+int api_reply_dry_run(struct call *call, json_t *plan);

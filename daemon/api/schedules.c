@@ -103,9 +103,27 @@ static int save(struct call *call, json_t *schedule)
     return saved ? call_reply(call, saved, NULL) : -1;
 }
 
+static int try_out(struct call *call)
+{
+    json_t *schedule = json_object();
+    json_t *request = call_read_object(call, MEMBERS);
+    json_t *plan =
+        request && apply(call, schedule, request) == 0
+            ? submission_plan(call->service->lab, json_object_get(schedule, "spec"), &call->error)
+            : NULL;
+    int result = api_reply_dry_run(call, plan);
+    json_decref(plan);
+    json_decref(request);
+    json_decref(schedule);
+    return result;
+}
+
 int api_create_schedule(struct call *call)
 {
-    return save(call, json_object());
+    bool dry;
+    if (call_read_dry_run(call, &dry))
+        return -1;
+    return dry ? try_out(call) : save(call, json_object());
 }
 
 int api_change_schedule(struct call *call)

@@ -2,7 +2,7 @@
 
 import { cleanUp } from './setting.js';
 
-const BENCHMARKS = ['tuned', 'runner', 'experiments', 'explain', 'calibration', 'lab'];
+const BENCHMARKS = ['tuned', 'runner', 'experiments', 'explain', 'calibration', 'lab', 'panning'];
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;
 const unknown = names.find((name) => !BENCHMARKS.includes(name.split(':')[0]));

@@ -10,6 +10,11 @@ function newContext() {
   return { after: (ending) => endings.push(ending) };
 }
 
+/** Stands in for a test's context. */
+export function benchContext() {
+  return context;
+}
+
 export function benchDaemon(flags = []) {
   return startDaemon(context, { flags: ['--host-lock', '/dev/shm/benchd-host', ...flags] });
 }

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -7,15 +6,13 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertAllDone, defer, isAlive, readAll, until } from '../support/daemon.js';
+import { sql } from '../support/history.js';
 import { TINY, spooled, startAgent, startHub, writeTokens } from '../support/lab.js';
 import { createNetwork, networkObstacle } from '../support/network.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
 
 const SHORT_LEASE = ['--lease', '2s'];
 const WAITS = { sync: { does: 'wait' } };
-
-const sql = (hub, statement) =>
-  execFileSync('sqlite3', [path.join(hub.state, 'benchd.db'), statement], { encoding: 'utf8' });
 
 test('the job of an agent that dies goes to another', async (t) => {
   const hub = await startHub(t, { flags: SHORT_LEASE });

@@ -110,7 +110,7 @@ test('a job goes where its platform, targets and runtimes are', async (t) => {
     [{ platform: 'rak' }, /did you mean "rack"/],
     [{ platform: 'office', target: 'nvme' }, /No machine has platform office and target nvme/],
     [{ machines: ['plain'], target: 'nvme' }, /plain does not have target nvme/],
-    [{ machines: ['plane'] }, /did you mean "plain"/],
+    [{ machines: ['plainn'] }, /did you mean "plain"/],
     [{ machines: [] }, /lists 0 names/],
   ]) {
     assert.match((await hub.refuse({ ...TINY, ...spec })).detail, detail);

@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
-import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defer, readAll, until } from '../support/daemon.js';
+import { sql } from '../support/history.js';
 import { TINY, startAgent, startHub } from '../support/lab.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
 
@@ -62,10 +61,10 @@ test('a schedule survives a restart, and missed turns are not replayed', async (
   const due = await create(hub, { interval: '1h', spec: TINY });
   await hub.stop('SIGKILL');
   const hour = 3600e3;
-  execFileSync('sqlite3', [
-    path.join(hub.state, 'benchd.db'),
+  sql(
+    hub,
     `UPDATE schedules SET next_at = ${Date.now()} - iif(id = '${due.id}', 1000, ${5.5 * hour})`,
-  ]);
+  );
   await hub.start();
   await until('the turn that is just due is taken', async () => (await jobsOf(hub, due)).length);
   assert.deepEqual(await jobsOf(hub, missed), []);

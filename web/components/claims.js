@@ -1,31 +1,102 @@
-import { element, panel, stateLabel } from './dom.js';
+// What an experiment's authors claimed, beside what this machine did.
+
+import { duration, named, range, times, words } from '../lib/format.js';
+import { extent, logScale } from '../lib/scales.js';
+import { badge, div, element, panel, remarks, span } from './dom.js';
+import { ruler, strip } from './strip.js';
 import { table } from './table.js';
 
 /** @typedef {import('../types.js').Claim} Claim */
+/** @typedef {import('../types.js').Preset} Preset */
+/** @typedef {import('../types.js').Run} Run */
 
-/** @param {number | null} ratio @returns {string} */
-function times(ratio) {
-  return ratio === null ? '–' : `${ratio.toFixed(2)}×`;
+/** @param {Claim} claim */
+function wording({ text, where, machine }) {
+  const context = Object.entries(where).map(([name, is]) => `${words(name)} ${named(name, is)}`);
+  return [div('', text), div('fine', [machine, ...context].filter(Boolean).join(', '))];
 }
 
 /** @param {Claim} claim @returns {string} */
-function wording({ text, where }) {
-  return [text, ...Object.entries(where).map(([name, value]) => `[${name}=${value}]`)].join(' ');
+function claimed({ min_ratio: min, max_ratio: max }) {
+  if (min != null && max != null) return range([min, max], times);
+  return min == null ? `at most ${times(max)}` : `at least ${times(min)}`;
 }
 
-/** @param {Claim[]} claims @returns {HTMLElement} */
-export function claimsPanel(claims) {
+/** @param {Claim} claim @param {import('../lib/scales.js').Scale} scale */
+function drawing(claim, scale) {
+  const pen = strip(scale);
+  pen.bar('allowed', claim.min_ratio ?? 0, claim.max_ratio ?? Infinity);
+  if (claim.published_ratio) pen.tick('published', claim.published_ratio);
+  pen.interval(claim.ratio_ci);
+  if (claim.ratio) pen.dots('measured', [claim.ratio]);
+  return pen.node;
+}
+
+/** @param {Preset | undefined} preset @param {Run[]} runs */
+function publishedTimes(preset, runs) {
+  const sources = (preset?.published ?? []).filter((source) => source.time_ms);
+  const rows = runs.filter((run) => sources.some((source) => source.time_ms?.[run.label ?? '']));
+  const theirs = sources.map(({ setting, time_ms: time = {} }) => ({
+    heading: setting,
+    style: 'number',
+    cell: (/** @type {Run} */ run) =>
+      [time[run.label ?? ''] ?? []]
+        .flat()
+        .map((ms) => duration(ms * 1e6))
+        .join(' to ') || '–',
+  }));
+  if (!rows.length) return null;
+  const here = (/** @type {Run} */ run) =>
+    run.state === 'done' ? duration(run.time_ns.median) : run.state;
+  return element(
+    'details',
+    {},
+    element('summary', {}, 'Published times, from other machines'),
+    table(
+      'Published times',
+      [
+        { heading: 'Case', cell: (run) => run.title },
+        { heading: 'Here', cell: here, style: 'number' },
+        ...theirs,
+      ],
+      rows,
+    ),
+    remarks(preset?.notes ?? []),
+  );
+}
+
+/** @param {Claim[]} claims @param {Preset | undefined} preset @param {Run[]} runs */
+export function claimsPanel(claims, preset, runs) {
+  const figures = claims
+    .flatMap((claim) => [claim.ratio, claim.published_ratio, claim.min_ratio, claim.max_ratio])
+    .map(Number);
+  const scale = logScale(...extent([1, ...figures.filter((figure) => figure > 0)]), 4);
+  const last = claims.at(-1);
   /** @type {import('./table.js').Column<Claim>[]} */
   const columns = [
-    { heading: 'Claim', cell: wording },
-    { heading: 'Verdict', cell: (claim) => stateLabel(claim.verdict) },
-    { heading: 'Measured', cell: (claim) => times(claim.ratio), number: true },
+    { heading: 'Claim', cell: wording, style: 'name' },
+    { heading: 'Verdict', cell: (claim) => badge(claim.verdict) },
     {
-      heading: '95% interval',
-      cell: (claim) => claim.ratio_ci?.map(times).join(' to ') ?? '–',
-      number: true,
+      heading: 'Measured',
+      cell: (claim) => [div('', times(claim.ratio)), div('fine', range(claim.ratio_ci, times))],
+      style: 'number',
     },
-    { heading: 'Published', cell: (claim) => times(claim.published_ratio), number: true },
+    {
+      heading: 'Published',
+      cell: (claim) => [div('', times(claim.published_ratio)), div('fine', claimed(claim))],
+      style: 'number',
+    },
+    {
+      heading: 'Ratio, on a log scale',
+      cell: (claim) => [drawing(claim, scale), claim === last && ruler(scale, times)],
+      style: 'drawing minor',
+    },
   ];
-  return panel(element('h2', {}, 'Claims'), table(columns, claims));
+  const key = div(
+    'key minor',
+    span('measured', 'measured'),
+    span('published', 'published'),
+    span('allowed', 'where the claim holds'),
+  );
+  return panel(['Claims', key], table('Claims', columns, claims), publishedTimes(preset, runs));
 }

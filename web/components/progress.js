@@ -1,14 +1,50 @@
-import { progressText } from '../lib/format.js';
-import { element } from './dom.js';
+// Progress bars that follow the lab's stream without their view being drawn again.
 
-/** @param {import('../types.js').Progress} progress @returns {HTMLElement} */
-export function progressBar(progress) {
-  const value = progress.to_write_bytes ? progress.written_bytes : progress.samples_done;
-  const max = progress.to_write_bytes || progress.samples_total || 1;
-  return element(
-    'div',
-    { className: 'progress' },
-    element('progress', { max, value, ariaLabel: 'Progress' }),
-    progressText(progress),
-  );
+import { progressText } from '../lib/format.js';
+import { lab } from '../live.js';
+import { div, element, span } from './dom.js';
+
+/** @typedef {import('../types.js').Job} Job */
+/** @typedef {import('../types.js').Progress} Progress */
+
+/** @type {WeakMap<Element, () => void>} */
+const updaters = new WeakMap();
+
+lab.addEventListener('progress', () => {
+  for (const node of document.querySelectorAll('.progress')) updaters.get(node)?.();
+});
+
+/** A parent's is the sum of its parts'. @param {Job} job @returns {Progress} */
+function latest(job) {
+  const parts = (job.parts ?? []).map(latest);
+  if (!parts.length || job.state === 'queued') {
+    return (job.state === 'running' && lab.progress[job.id]) || job.progress;
+  }
+  return {
+    phase: 'sampling',
+    samples_done: parts.reduce((sum, part) => sum + part.samples_done, 0),
+    samples_total: parts.reduce((sum, part) => sum + part.samples_total, 0),
+  };
+}
+
+/** @param {Job} job @returns {HTMLElement} */
+export function progressBar(job) {
+  const bar = element('progress', { ariaLabel: 'Progress', max: 1 });
+  const text = span('muted');
+  const update = () => {
+    const progress = latest(job);
+    bar.value = progress.to_write_bytes
+      ? (progress.written_bytes ?? 0) / progress.to_write_bytes
+      : progress.samples_done / (progress.samples_total || 1);
+    text.textContent = progressText(progress);
+  };
+  const node = div('progress', bar, text);
+  updaters.set(node, update);
+  update();
+  return node;
+}
+
+/** @param {Job} job @returns {boolean} */
+export function isActive(job) {
+  return job.state === 'queued' || job.state === 'running';
 }

@@ -1,15 +1,18 @@
-// Numbers and times as text. Free of the DOM.
+// Numbers and times as text.
 
 /** @typedef {number | null | undefined} Figure */
+
+/** @param {number} value @returns {string} to three digits, or whole */
+function digits(value) {
+  return value.toFixed(Math.abs(value) >= 99.95 ? 0 : Math.abs(value) >= 9.995 ? 1 : 2);
+}
 
 /** @param {Figure} value @param {[string, number][]} units largest first @returns {string} */
 function scaled(value, units) {
   if (value == null) return '–';
   const [name, factor] =
     units.find((unit) => Math.abs(value) >= unit[1]) ?? units[units.length - 1];
-  const shown = value / factor;
-  const decimals = factor === 1 || shown >= 99.95 ? 0 : shown >= 9.995 ? 1 : 2;
-  return `${shown.toFixed(decimals)} ${name}`;
+  return `${factor === 1 ? value.toFixed(0) : digits(value / factor)} ${name}`;
 }
 
 /** @param {Figure} nanoseconds @returns {string} */
@@ -38,11 +41,43 @@ export function rate(bytesPerSecond) {
   return bytesPerSecond ? `${size(bytesPerSecond)}/s` : '–';
 }
 
+/** @param {Figure} value @returns {string} */
+export function count(value) {
+  return value?.toLocaleString('en', { maximumFractionDigits: value < 10 ? 2 : 0 }) ?? '–';
+}
+
+/** @param {number} value @param {string} noun @returns {string} */
+export function counted(value, noun) {
+  return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+/** @param {Figure} ratio @returns {string} */
+export function times(ratio) {
+  return ratio == null ? '–' : `${ratio < 0.1 ? Number(ratio.toPrecision(2)) : digits(ratio)}×`;
+}
+
+/** @param {number} ratio @returns {string} */
+export function percentChange(ratio) {
+  return `${ratio < 1 ? '−' : '+'}${Math.abs((ratio - 1) * 100).toFixed(0)}%`;
+}
+
+/** @param {Figure[] | null | undefined} ends @param {(value: number) => string} format @returns {string} */
+export function range(ends, format) {
+  const [low, high] = ends ?? [];
+  return low == null || high == null ? '' : `${format(low)} to ${format(high)}`;
+}
+
+/** For an axis: without the zeros that only say how precise a figure is. @param {string} text */
+export function round(text) {
+  return text.replace(/(\.\d*?)0+(?!\d)/, '$1').replace(/\.(?!\d)/, '');
+}
+
 /** @param {string | number | null} time @returns {string} local time, with the zone */
 export function moment(time) {
   if (time == null) return '–';
-  return new Date(time).toLocaleString(undefined, {
-    year: 'numeric',
+  const date = new Date(time);
+  return date.toLocaleString(undefined, {
+    year: date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric',
     month: 'short',
     day: 'numeric',
     hour: '2-digit',
@@ -51,13 +86,82 @@ export function moment(time) {
   });
 }
 
+/** For an axis, in the reader's locale. A second line has the day or year where that changes.
+ * @param {number[]} ticks @param {number} step between them, in milliseconds @returns {string[]} */
+export function calendarLabels(ticks, step) {
+  /** @type {Intl.DateTimeFormatOptions[]} */
+  const forms =
+    step < 864e5
+      ? [{ timeStyle: step < 6e4 ? 'medium' : 'short' }, { dateStyle: 'medium' }]
+      : [{ month: 'short', day: step < 28 * 864e5 ? 'numeric' : undefined }, { year: 'numeric' }];
+  const [fine, coarse] = forms.map((form) =>
+    ticks.map(new Intl.DateTimeFormat(undefined, form).format),
+  );
+  return fine.map((text, i) => (coarse[i] === coarse[i - 1] ? text : `${text}\n${coarse[i]}`));
+}
+
+/** @param {string} text @returns {string} */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** @param {string} name of a field, such as user_cpu_ns @returns {string} */
+export function words(name) {
+  return name
+    .replace(/_(ns|bytes)$/, '')
+    .replaceAll('_', ' ')
+    .replace(/\b(cpu|rss|io)\b/g, (letters) => letters.toUpperCase());
+}
+
+/** A value in the unit that its name implies. @param {string} name @param {unknown} value @returns {string} */
+export function named(name, value) {
+  if (Array.isArray(value)) {
+    const shown = value.slice(0, 6).map((item) => named(name, item));
+    return shown.join(' + ') + (value.length > 6 ? ` + ${value.length - 6} more` : '');
+  }
+  if (value == null) return 'none';
+  if (typeof value === 'object') {
+    return Object.entries(value)
+      .map(([key, item]) => `${words(key)} ${named(key, item)}`)
+      .join(', ');
+  }
+  if (typeof value !== 'number') return String(value);
+  if (/_ns$/.test(name)) return duration(value);
+  return /(^|_)(bytes|sizes?|offset)$/.test(name) && name !== 'pool_size'
+    ? round(size(value))
+    : count(value);
+}
+
+/** @param {import('../types.js').Differences} differences @returns {string} */
+export function changesText(differences) {
+  return Object.entries(differences)
+    .map(([name, { from, to }]) => `${words(name)} ${named(name, from)} → ${named(name, to)}`)
+    .join(', ');
+}
+
 /** @param {import('../types.js').Progress} progress @returns {string} */
 export function progressText(progress) {
+  if (progress.phase === 'queued') return `Waits for ${progress.waits_for ?? 'a machine'}`;
+  if (progress.phase === 'waiting') return 'Waits for the machine to fall quiet';
   if (progress.to_write_bytes) {
-    return `${progress.phase}: ${size(progress.written_bytes)} of ${size(progress.to_write_bytes)} written`;
+    return `Writing test files: ${size(progress.written_bytes)} of ${size(progress.to_write_bytes)}`;
   }
-  const left = progress.remaining_ms
-    ? `, about ${Math.ceil(progress.remaining_ms / 1000)} s left`
-    : '';
-  return `${progress.phase}: ${progress.samples_done}/${progress.samples_total} samples${left}`;
+  const seconds = Math.ceil((progress.remaining_ms ?? 0) / 1000);
+  const left = seconds < 120 ? `${seconds} s` : `${Math.ceil(seconds / 60)} min`;
+  const samples = `${count(progress.samples_done)} of ${counted(progress.samples_total, 'sample')}`;
+  return `${capitalised(progress.phase)}: ${samples}${seconds ? `, about ${left} left` : ''}`;
+}
+
+/** The figures by which runs can be compared. Less is better for all. */
+export const METRICS = {
+  time: { label: 'Time', format: duration },
+  cpu: { label: 'CPU time', format: duration },
+  peak_rss: { label: 'Peak memory', format: size },
+  rss_growth: { label: 'Memory growth', format: size },
+  longest_stall: { label: 'Longest stall', format: duration },
+};
+
+/** @param {string | null} name @returns {keyof typeof METRICS} */
+export function metricNamed(name) {
+  return /** @type {keyof typeof METRICS} */ (name && Object.hasOwn(METRICS, name) ? name : 'time');
 }

@@ -1,98 +1,198 @@
-// Median time over the calendar, for the series that are ticked. The address holds the choice.
+// Series over time. The address holds the filters, the ticked series and the period.
 
-import { get } from '../api.js';
-import { drawHistory } from '../components/chart.js';
-import { element, fill, panel, remarks } from '../components/dom.js';
-import { table } from '../components/table.js';
-import { duration, moment } from '../lib/format.js';
+import { get, list } from '../api.js';
+import { checkbox, chip, input, select, toggled } from '../components/controls.js';
+import {
+  button,
+  div,
+  element,
+  empty,
+  fill,
+  linkButton,
+  muted,
+  notice,
+  pageHead,
+  panel,
+  remember,
+} from '../components/dom.js';
+import { showSeries } from '../components/series-panel.js';
+import { splitList, withQuery } from '../lib/address.js';
+import { METRICS, duration, metricNamed } from '../lib/format.js';
 
 /** @typedef {import('../types.js').Series} Series */
 
+const FILTERS = ['machine', 'platform', 'strategy', 'q'];
+const MOST_LISTED = 500;
 const CHOSEN_AT_FIRST = 3;
-const MOST_LISTED = 1000;
 
-/** @param {Series} series @returns {string} */
-function labelOf({ name, machine, platform }) {
-  return `${name} on ${machine}${platform ? ` (${platform})` : ''}`;
+/** @param {string | null} time @returns {string} its local day, as a date field wants it */
+function dayOf(time) {
+  const date = new Date(time ?? NaN);
+  if (Number.isNaN(date.getTime())) return '';
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
 }
 
-/** @param {Series[]} all @returns {string[]} */
-function mostRecent(all) {
-  return all
+/** Those with a new step, else those measured last. @param {Series[]} all @param {string[]} stepped ids @returns {string[]} */
+function mostTelling(all, stepped) {
+  const changed = all.filter(({ id }) => stepped.includes(id));
+  return (changed.length ? changed : all)
     .filter((series) => series.latest_at)
     .sort((a, b) => String(b.latest_at).localeCompare(String(a.latest_at)))
     .slice(0, CHOSEN_AT_FIRST)
     .map((series) => series.id);
 }
 
-/** @param {HTMLElement} area @param {string[]} ids @param {AbortSignal} signal @returns {Promise<void>} */
-async function draw(area, ids, signal) {
-  /** @type {import('../types.js').History[]} */
-  const histories = await Promise.all(
-    ids.map((id) => get(`series/${encodeURIComponent(id)}`, signal)),
-  );
-  const lines = histories
-    .filter(({ points }) => points.length)
-    .map((history) => ({ label: labelOf(history), points: history.points }));
-  const omissions = histories
-    .filter((history) => history.runs_left_out)
-    .map(
-      (history) =>
-        `${labelOf(history)}: not charted are ${history.runs_left_out} of its runs, which were unfinished, shared or in the wrong cache state`,
-    );
-  const chart = element('div', { className: 'chart' });
-  fill(area, lines.length ? chart : 'Tick a series that has a finished run.', remarks(omissions));
-  if (lines.length) drawHistory(chart, lines, signal);
+/** @param {Series[]} all @param {() => string[]} chosen @param {(ids: string[]) => void} onChoose */
+function seriesList(all, chosen, onChoose) {
+  const key = (/** @type {Series} */ series) =>
+    `${chosen().includes(series.id) ? 'a' : 'b'} ${series.name} ${series.machine}`;
+  const items = [...all]
+    .sort((a, b) => key(a).localeCompare(key(b), undefined, { numeric: true }))
+    .map(({ id, name, machine, platform, latest_median_ns: latest }) => {
+      const box = checkbox({ name: id, checked: chosen().includes(id) }, (wanted) =>
+        onChoose(toggled(chosen(), id, wanted)),
+      );
+      const detail = [machine, platform, duration(latest)].filter(Boolean).join(' · ');
+      return element(
+        'li',
+        {},
+        element('label', {}, box, div('', div('', name), div('fine', detail))),
+      );
+    });
+  return items.length
+    ? element('ul', { className: 'choices' }, items)
+    : empty('No series matches.');
 }
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
-  /** @type {import('../types.js').Page<Series>} */
-  const page = await get(`series?limit=${MOST_LISTED}`, signal);
-  const chosen = new Set(query.get('series')?.split(',').filter(Boolean) ?? mostRecent(page.items));
-  const area = element('div');
+  /** @type {[import('../types.js').Catalog, import('../types.js').Machine[], Series[], import('../types.js').Change[]]} */
+  const [catalog, machines, newest, changes] = await Promise.all([
+    get('catalog', signal),
+    list('machines?limit=1000', signal),
+    list(`series?limit=${MOST_LISTED}`, signal),
+    list('changes?state=open', signal),
+  ]);
+  if (!newest.length) {
+    const text = muted('Each time a case runs on a machine, its series gains a point here.');
+    return fill(
+      root,
+      notice(
+        element('h1', {}, 'No history yet'),
+        text,
+        linkButton('#/new', 'Run a job', 'primary'),
+      ),
+    );
+  }
+  const [chartArea, listArea, period] = [div('stack'), div(''), div('filters')];
+  const chosen = () => splitList(query.get('series')).filter((id) => id !== 'none');
+
   let drawing = new AbortController();
   signal.addEventListener('abort', () => drawing.abort());
-
-  const redraw = () => {
+  const drawChart = async () => {
     drawing.abort();
     const own = (drawing = new AbortController());
-    return draw(area, [...chosen], own.signal).catch((error) => {
-      if (!own.signal.aborted) fill(area, element('p', { className: 'problem' }, error.message));
+    await showSeries(
+      chartArea,
+      chosen(),
+      query,
+      { onPeriod: drawPeriod, reload: drawChart },
+      own.signal,
+    ).catch((error) => {
+      if (!own.signal.aborted)
+        fill(
+          chartArea,
+          panel(
+            'The chart could not be loaded',
+            muted(error.message),
+            button('Try again', drawChart),
+          ),
+        );
     });
   };
-  const choice = (/** @type {Series} */ { id, name }) => {
-    const onchange = () => {
-      if (!chosen.delete(id)) chosen.add(id);
-      history.replaceState(null, '', `#/history?series=${[...chosen].join(',')}`);
-      redraw();
+  const choose = (/** @type {string[]} */ ids) => {
+    remember(query, { series: ids.join(',') || 'none' });
+    return drawChart();
+  };
+  const drawList = async () => {
+    const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
+    const { items, next } = await get(
+      withQuery('series', { ...filters, limit: MOST_LISTED }),
+      signal,
+    );
+    const drawn = query.has('series')
+      ? drawChart()
+      : choose(
+          mostTelling(
+            items,
+            changes.map((change) => change.series_id),
+          ),
+        );
+    const clear = () => {
+      choose([]);
+      drawList();
     };
-    return element(
-      'label',
-      {},
-      element('input', { type: 'checkbox', checked: chosen.has(id), onchange }),
-      ` ${name}`,
+    fill(
+      listArea,
+      panel(
+        ['Series', button('Clear', clear, { className: 'small' })],
+        seriesList(items, chosen, choose),
+        next && muted(`These are the newest ${MOST_LISTED}. The filters find others.`),
+      ),
+    );
+    await drawn;
+  };
+
+  const setting = (/** @type {string} */ name) => (/** @type {string | false} */ value) => {
+    remember(query, { [name]: value, ...(FILTERS.includes(name) && { series: null }) });
+    return FILTERS.includes(name) ? drawList() : drawChart();
+  };
+  const drawPeriod = () => {
+    const day = (
+      /** @type {string} */ label,
+      /** @type {string} */ name,
+      /** @type {string} */ time,
+    ) =>
+      input(label, { type: 'date', value: dayOf(query.get(name)) }, (value) =>
+        setting(name)(value && new Date(`${value}T${time}`).toISOString()),
+      );
+    fill(period, day('From', 'from', '00:00'), day('To', 'to', '23:59:59.999'));
+  };
+  const menu = (/** @type {string} */ label, /** @type {string[]} */ values) => {
+    const name = label.toLowerCase();
+    return select(
+      label,
+      [['', 'any'], ...[...new Set(values)].sort()],
+      query.get(name),
+      setting(name),
     );
   };
-  /** @type {import('../components/table.js').Column<Series>[]} */
-  const columns = [
-    { heading: 'Series', cell: choice },
-    { heading: 'Machine', cell: (series) => series.machine },
-    { heading: 'Platform', cell: (series) => series.platform },
-    { heading: 'Latest median', cell: (series) => duration(series.latest_median_ns), number: true },
-    { heading: 'Measured', cell: (series) => moment(series.latest_at), number: true },
-  ];
-  fill(
-    root,
-    element('h1', {}, 'History'),
-    panel(element('h2', {}, 'Median time per iteration'), area),
-    page.items.length > 0 && panel(table(columns, page.items)),
-    page.next &&
-      element(
-        'p',
-        { className: 'muted' },
-        `These are the newest ${MOST_LISTED} series. A job links to its own.`,
-      ),
+  drawPeriod();
+  const filters = div(
+    'filters',
+    select(
+      'Metric',
+      Object.entries(METRICS).map(([name, { label }]) => [name, label]),
+      metricNamed(query.get('metric')),
+      setting('metric'),
+    ),
+    menu(
+      'Machine',
+      machines.map(({ name }) => name),
+    ),
+    menu('Platform', [...catalog.platforms, ...newest.flatMap(({ platform }) => platform ?? [])]),
+    menu(
+      'Strategy',
+      catalog.strategies.map(({ name }) => name),
+    ),
+    input(
+      'Search',
+      { type: 'search', value: query.get('q') ?? '', placeholder: 'Part of a name' },
+      setting('q'),
+    ),
+    period,
+    chip('Log scale', query.has('log'), (wanted) => setting('log')(wanted && '1')),
   );
-  await redraw();
+  fill(root, pageHead('History', null), filters, div('with-aside', chartArea, listArea));
+  await drawList();
 }

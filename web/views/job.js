@@ -1,103 +1,218 @@
-// One job: its progress while it runs, then its results.
+// One job: its progress, and then what it found.
 
-import { ApiError, events, get, post } from '../api.js';
-import { timeBar } from '../components/bar.js';
+import { get, list, send } from '../api.js';
 import { claimsPanel } from '../components/claims.js';
-import { element, fill, panel, remarks, stateLabel } from '../components/dom.js';
-import { progressBar } from '../components/progress.js';
-import { table } from '../components/table.js';
-import { duration, moment, rate, size } from '../lib/format.js';
-import { rankedGroups } from '../lib/ranking.js';
+import { action, checkbox, curlBox, select, toggled } from '../components/controls.js';
+import {
+  badge,
+  button,
+  div,
+  element,
+  fill,
+  link,
+  linkButton,
+  pageHead,
+  panel,
+  remarks,
+  remember,
+  span,
+  timeOf,
+} from '../components/dom.js';
+import { explanationPanel } from '../components/explanation.js';
+import { figuresPanel, warningsPanel } from '../components/figures.js';
+import { jobCharts } from '../components/job-charts.js';
+import { cancelButton, hardwareOf, itemList, machineLink, placeOf } from '../components/lists.js';
+import { matrixPanels } from '../components/matrix.js';
+import { isActive, progressBar } from '../components/progress.js';
+import { rankingChart } from '../components/ranking.js';
+import { formAddress, splitList, withQuery } from '../lib/address.js';
+import { counted } from '../lib/format.js';
+import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Job} Job */
 /** @typedef {import('../types.js').Run} Run */
 
-/** @param {Run} run @returns {string} */
-function interval({ time_ns: { ci_low: low, ci_high: high } }) {
-  return low === null ? '–' : `${duration(low)} to ${duration(high)}`;
+const MOST_SERIES = 14;
+
+/** @param {string} path @param {unknown} body */
+async function start(path, body) {
+  location.hash = `#/jobs/${(await send('POST', path, body)).id}`;
 }
 
-/** @param {Run[]} group @returns {HTMLElement} */
-function results(group) {
-  const longest = Math.max(...group.map((run) => Math.max(0, ...run.samples_ns)));
-  /** @type {import('../components/table.js').Column<Run>[]} */
-  const columns = [
-    { heading: 'Case', cell: (run) => run.title },
-    {
-      heading: 'Time (shorter is better)',
-      cell: (run) => (run.state === 'done' ? timeBar(run, longest) : stateLabel(run.state)),
-    },
-    { heading: 'Median', cell: (run) => duration(run.time_ns.median), number: true },
-    { heading: '95% interval', cell: interval, number: true },
-    { heading: 'Throughput', cell: (run) => rate(run.bytes_per_second), number: true },
-    { heading: 'Peak memory', cell: (run) => size(run.peak_rss_bytes), number: true },
-    { heading: 'Samples', cell: (run) => String(run.samples_ns.length), number: true },
+/** @param {Job} job */
+function actionsFor(job) {
+  // A child has its parent's spec, which is for all the machines.
+  const spec = job.parent ? { ...job.spec, machines: [job.machine] } : job.spec;
+  const { inquiry } = job;
+  const rerun = () =>
+    inquiry
+      ? start('explain', { base: inquiry.base, other: inquiry.other, name: job.title })
+      : start('jobs', spec);
+  const remove = async () => {
+    await send('DELETE', `jobs/${job.id}`);
+    location.hash = '#/jobs';
+  };
+  const series = [...new Set(job.runs.map((run) => run.series_id))].slice(0, MOST_SERIES).join(',');
+  const question = `Delete this job and its ${counted(job.runs.length, 'run')} for good?`;
+  return [
+    series && linkButton(withQuery('#/history', { series }), 'History'),
+    series && linkButton(withQuery('#/compare', { columns: `job:${job.id}` }), 'Compare'),
+    action('Run again', rerun),
+    job.case_count > 0 && linkButton(formAddress(spec), 'Edit a copy'),
+    !isActive(job) && !job.parent && action('Delete', remove, { question, className: 'danger' }),
   ];
-  const series = [...new Set(group.map((run) => run.series_id))];
-  const said = group.flatMap((run) =>
-    [run.error, ...run.warnings].filter(Boolean).map((text) => `${run.title}: ${text}`),
-  );
-  return panel(
-    element('h2', {}, group[0].work),
-    table(columns, group),
-    remarks(said),
-    element(
-      'p',
+}
+
+/** @param {Job} job */
+function summaryOf(job) {
+  const conditions = job.children.length > 1 ? null : job.runs[0]?.conditions;
+  const disk = conditions?.disk;
+  return [
+    badge(job.state),
+    job.machine ? machineLink(job.machine) : job.children.length > 0 && span('', placeOf(job)),
+    job.platform && span('tag', job.platform),
+    timeOf(job.created_at),
+    conditions && span('', hardwareOf(conditions)),
+    disk && span('', `${disk.file_system} on ${disk.model ?? disk.device}`),
+    ...Object.entries(job.meta ?? {}).map(([key, value]) => span('tag', `${key}: ${value}`)),
+    job.parent && link(`#/jobs/${job.parent}`, 'Part of a job on several machines'),
+  ];
+}
+
+/** @param {Job} job */
+function partsPanel({ parts, runs }) {
+  const items = parts.map((part) => {
+    const warned = runs.filter((run) => run.job_id === part.id && run.warnings.length).length;
+    const remark = part.error ?? (warned > 0 && `${counted(warned, 'case')} with warnings`);
+    const detail = isActive(part) ? progressBar(part) : div('muted', remark);
+    return element(
+      'li',
       {},
-      element('a', { href: `#/history?series=${series.join(',')}` }, 'History of these cases'),
-    ),
-  );
+      badge(part.state),
+      div('grow', link(`#/jobs/${part.id}`, `Results on ${part.machine}`), detail),
+    );
+  });
+  return panel('Machines', itemList(items));
 }
 
-/** @param {Run} run @returns {string[]} */
-function conditionsOf({ conditions: { cpu, cores, kernel, disk } }) {
-  const machine = `${cpu ?? 'Unknown processor'}, ${cores} cores, Linux ${kernel}`;
-  return disk
-    ? [machine, `${disk.file_system} on ${disk.device}, mounted at ${disk.mount}`]
-    : [machine];
+/** The rankings, with a bar from which to ask why two of their cases differ. @param {Job} job @param {URLSearchParams} query */
+function rankings({ runs, ranking }, query) {
+  const area = div('stack');
+  const bar = div('why');
+  const picked = () =>
+    splitList(query.get('pick')).flatMap((id) => runs.find((run) => run.id === id) ?? []);
+  const pick = (/** @type {Run[]} */ chosen) => {
+    remember(query, {
+      pick: chosen
+        .slice(-2)
+        .map((run) => run.id)
+        .join(','),
+    });
+    draw();
+  };
+  const picker = (/** @type {Run} */ run) =>
+    checkbox(
+      { name: run.id, checked: picked().includes(run), ariaLabel: `Pick ${run.title}` },
+      (wanted) => pick(toggled(picked(), run, wanted)),
+    );
+  const rescale = (/** @type {string} */ scale) => {
+    remember(query, { scale });
+    draw();
+  };
+  const draw = () => {
+    const scale = query.get('scale');
+    const tools = [
+      div(
+        'key minor',
+        span('sample', 'sample'),
+        span('median', 'median'),
+        span('interval', '95% interval'),
+      ),
+      select('Scale', [['', 'automatic'], 'linear', 'log'], scale, rescale),
+    ];
+    fill(
+      area,
+      ranking.map((group, i) =>
+        panel([group.work, !i && tools], rankingChart(runs, group, scale, picker)),
+      ),
+    );
+
+    const [base, other] = picked().sort(
+      (a, b) => (a.time_ns.median ?? 0) - (b.time_ns.median ?? 0),
+    );
+    const question = other
+      ? `Measure which settings make ${other.title} differ from ${base.title}.`
+      : base
+        ? 'Tick a second case.'
+        : 'Tick two cases to find out why they differ.';
+    const explain = () =>
+      start('explain', {
+        base: base.id,
+        other: other.id,
+        name: `Why ${other.title} differs from ${base.title}`.slice(0, 200),
+      });
+    bar.classList.toggle('active', Boolean(base));
+    fill(
+      bar,
+      element('span', { role: 'status' }, question),
+      div(
+        'actions',
+        base && button('Clear', () => pick([])),
+        action('Why?', explain, { className: 'primary', disabled: !other }),
+      ),
+    );
+  };
+  draw();
+  return div('stack', area, runs.filter((run) => run.state === 'done').length > 1 && bar);
 }
 
-/** @param {HTMLElement} root @param {Job} job @param {HTMLElement[]} body */
-function show(root, job, body) {
-  const facts = [job.machine, job.platform, moment(job.created_at)].filter(Boolean);
-  fill(
-    root,
-    element('h1', {}, job.title),
-    element('p', { className: 'muted' }, stateLabel(job.state), ` · ${facts.join(' · ')}`),
-    job.runs.length === 0 && job.error && element('p', { className: 'problem' }, job.error),
-    ...body,
-    panel(
-      element('h2', {}, 'Spec and conditions'),
-      element('pre', {}, JSON.stringify(job.spec)),
-      remarks([...job.runs.flatMap(conditionsOf), ...job.notes]),
-    ),
-  );
-}
-
-/** @param {import('../types.js').Screen} screen @param {Job} job @returns {Promise<Job>} the job at its end */
-async function follow({ root, signal }, job) {
-  const bar = element('div', {}, progressBar(job.progress));
-  const problem = element('span', { className: 'problem', role: 'alert' });
-  const cancel = () =>
-    post(`jobs/${job.id}/cancel`, signal).catch((error) => fill(problem, error.message));
-  const live = panel(
-    bar,
-    element('p', {}, element('button', { onclick: cancel }, 'Cancel'), ' ', problem),
-  );
-  show(root, job, [live]);
-  for await (const { name, data } of events(`jobs/${job.id}/events`, signal)) {
-    if (name === 'end') return data;
-    if (data.state !== job.state) show(root, Object.assign(job, { state: data.state }), [live]);
-    fill(bar, progressBar(data.progress));
-  }
-  throw new ApiError(0, 'benchd stopped before the job ended.');
+/** @param {Job} job @param {import('../types.js').Preset[]} presets @param {URLSearchParams} query @param {AbortSignal} signal */
+function results(job, presets, query, signal) {
+  const { runs, claims, matrix } = job;
+  const several = job.parts.length > (runs.length ? 1 : 0);
+  const preset = presets.find(({ name }) => name === job.settings.preset);
+  const judged =
+    claims.length > 0 && runs.length > 0 && claimsPanel(claims, preset, several ? [] : runs);
+  if (several) return [matrix?.columns[0] && matrixPanels(matrix), partsPanel(job), judged];
+  if (!runs.length) return [explanationPanel(job)];
+  const charts = jobCharts(runs, query, signal);
+  // With many kinds of work, the curves say more than the rankings.
+  const curvesFirst = job.ranking.length > 3 && !claims.length;
+  return [
+    explanationPanel(job),
+    judged,
+    curvesFirst && charts,
+    rankings(job, query),
+    warningsPanel(runs),
+    !curvesFirst && charts,
+    figuresPanel(runs, query),
+  ];
 }
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
-export async function mount(screen) {
-  /** @type {Job} */
-  let job = await get(`jobs/${encodeURIComponent(screen.id)}`, screen.signal);
-  if (job.progress.phase !== 'finished') job = await follow(screen, job);
-  const claims = job.claims.length ? [claimsPanel(job.claims)] : [];
-  show(screen.root, job, [...claims, ...rankedGroups(job.runs).map(results)]);
+export async function mount({ root, id, query, signal }) {
+  const presets = await list('presets', signal);
+  /** @type {Job | null} */
+  let known = null;
+  const load = async () => {
+    if (!known || isActive(known)) known = await get(`jobs/${encodeURIComponent(id)}`, signal);
+    return /** @type {Job} */ (known);
+  };
+  await keepShowing(signal, load, (job) =>
+    fill(
+      root,
+      pageHead(job.title, summaryOf(job), actionsFor(job)),
+      isActive(job) &&
+        panel(
+          [job.state === 'queued' ? 'In the queue' : 'Running', cancelButton(job)],
+          progressBar(job),
+        ),
+      job.error &&
+        !job.runs.length &&
+        panel(`The job is ${job.state}`, element('p', { className: 'problem' }, job.error)),
+      results(job, presets, query, signal),
+      !job.inquiry &&
+        panel('Spec', curlBox('jobs?wait=600&format=text', job.spec), remarks(job.notes)),
+    ),
+  );
 }

@@ -1,0 +1,145 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import test from 'node:test';
+import { promisify } from 'node:util';
+import { duration } from '../../web/lib/format.js';
+import { openPage } from '../support/browser.js';
+import { startDaemon } from '../support/daemon.js';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+const idIn = (page) => /jobs\/(\w+)/.exec(page.url())[1];
+
+test('an empty installation runs a preset with one click, and ranks its cases', async (t) => {
+  const daemon = await startDaemon(t);
+  const page = await openPage(t, daemon.url);
+  await page.getByText('"preset":"quick"').waitFor();
+  await page.inspect('empty');
+  await page.button('Run the quick preset').click();
+  await page.locator('.ranking').waitFor();
+
+  const { runs } = await daemon.get(`jobs/${idIn(page)}`);
+  runs.sort((a, b) => a.time_ns.median - b.time_ns.median);
+  const shown = (selector) => page.locator(selector).allTextContents();
+  assert.deepEqual(
+    await shown('.ranking .case a'),
+    runs.map(({ title }) => title),
+  );
+  assert.deepEqual(
+    await shown('.ranking .time > :first-child'),
+    runs.map((run) => duration(run.time_ns.median)),
+  );
+  const dots = await page.locator('.samples').first().getAttribute('d');
+  assert.equal(dots.match(/M/g).length, runs[0].samples_ns.length);
+  assert.match(await page.locator('.summary time').textContent(), /GMT\+9/);
+  await page.inspect('job');
+
+  await page.button('Median').click();
+  await page.keyboard.press('Enter');
+  await page.reload();
+  assert.equal(await page.locator('td.pinned').first().textContent(), runs.at(-1).title);
+  await page.getByLabel('Counters per iteration').check();
+  await page.button('Minor page faults').waitFor();
+  await page.locator('.ranking .case a').first().click();
+  await page.heading('The machine then').waitFor();
+  await page.inspect('run');
+});
+
+test('the form checks a spec as it is typed, and its curl line makes the same job', async (t) => {
+  const daemon = await startDaemon(t);
+  const page = await openPage(t, `${daemon.url}/#/new`);
+  await page.getByText('3 cases').waitFor();
+  await page.getByLabel('File sizes').fill('1,5MB');
+  await page.locator('#problem-file_sizes', { hasText: '1,5MB' }).waitFor();
+  await page.inspect('form-problem');
+  await page.getByLabel('File sizes').fill('1MiB; 4MiB');
+  await page.getByLabel('tuned').uncheck();
+  await page.getByLabel('Concurrency').fill('1, 2');
+  await page.getByLabel('Name', { exact: true }).fill(MARKUP);
+  await page.getByLabel('Samples').fill('2');
+  await page.getByText('"samples":2').waitFor();
+  await page.reload();
+  await page.getByText('6 cases').waitFor();
+  await page.getByText('5.00 MiB of test files').waitFor();
+  await page.getByText('at least 8.00 MiB').waitFor();
+  await page.inspect('form');
+  assert.deepEqual((await daemon.get('jobs')).items, []);
+
+  const command = await page.locator('.code code').textContent();
+  await promisify(execFile)('sh', ['-c', command], { env: { ...process.env, no_proxy: '*' } });
+  await page.button('Run the job').click();
+  await page.heading('Throughput by file size').waitFor();
+  await page.heading('Throughput by concurrency').waitFor();
+  assert.equal(await page.locator('h1').textContent(), MARKUP);
+  await page.inspect('sweep');
+  const first = idIn(page);
+  await page.button('Run again').click();
+  await page.waitForURL((url) => !url.hash.includes(first));
+  const [rerun, ...earlier] = (await daemon.get('jobs')).items;
+  assert.deepEqual(
+    earlier.map(({ spec }) => spec),
+    [rerun.spec, rerun.spec],
+  );
+
+  await page.link('Edit a copy').click();
+  assert.equal(await page.getByLabel('File sizes').inputValue(), '1MiB; 4MiB');
+  await page.getByLabel('small-files').check();
+  await page.getByText('19 cases').waitFor();
+});
+
+test('two cases are picked, and why they differ is drawn', async (t) => {
+  const daemon = await startDaemon(t);
+  const job = await daemon.run({ file_size: '1MiB', buffer: 'reuse', chunk_size: [256, '256KiB'] });
+  const page = await openPage(t, `${daemon.url}/#/jobs/${job.id}`);
+  assert.ok(await page.button('Why?').isDisabled());
+  for (const { title } of job.runs) await page.getByLabel(`Pick ${title}`).press('Space');
+  await page.button('Why?').click();
+  const waterfall = page.locator('.waterfall');
+  await waterfall.waitFor({ timeout: 120000 });
+  assert.match(await waterfall.textContent(), /chunk size: 256 KiB → 256 B100% of the gap/);
+  await page.inspect('why');
+});
+
+test("a preset's claims show the published and the measured side by side", async (t) => {
+  const daemon = await startDaemon(t);
+  const { id, claims } = await daemon.run({ preset: 'small-files', samples: 4 });
+  const page = await openPage(t, `${daemon.url}/#/jobs/${id}`);
+  const cells = page.getByRole('row', { name: claims[0].text }).locator('.number > :first-child');
+  await cells.first().waitFor();
+  const [measured, published] = await cells.allTextContents();
+  assert.ok(Math.abs(parseFloat(measured) / claims[0].ratio - 1) < 0.01);
+  assert.equal(published, '12.2×');
+  await page.getByText('Published times, from other machines').click();
+  await page.getByText('280 µs to 400 µs').waitFor();
+  await page.inspect('claims');
+});
+
+test('the overview follows the queue without polling, and cancels', async (t) => {
+  const daemon = await startDaemon(t);
+  const job = await daemon.submit({ name: 'long', file_size: '1MiB', samples: 10000 });
+  await daemon.submit({ name: 'next', file_size: 1, samples: 1 });
+  const page = await openPage(t, daemon.url);
+  await page.getByText('Waits for testbed (busy)').waitFor();
+  const nextCount = async () => {
+    const shown = await page
+      .getByText(/Sampling: \d+ of 10,000/)
+      .first()
+      .textContent();
+    await page.getByText(shown).first().waitFor({ state: 'detached' });
+  };
+  await nextCount();
+  const requests = [];
+  page.on('request', (request) => requests.push(request.url()));
+  await nextCount();
+  await nextCount();
+  assert.deepEqual(requests, []);
+  await page.inspect('overview');
+
+  await page.button('Cancel long').click();
+  await page.getByText('Nothing is running or waiting').waitFor();
+  assert.equal((await daemon.get(`jobs/${job.id}`)).state, 'cancelled');
+  await page.link('All jobs').click();
+  await page.getByLabel('State').selectOption('done');
+  await page.link('long').waitFor({ state: 'detached' });
+  await page.link('next').waitFor();
+  await page.inspect('jobs');
+});

@@ -1,0 +1,52 @@
+// Long histories, made by copying a stopped daemon's really measured jobs into the past.
+
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+
+export function sql(daemon, statements) {
+  const file = path.join(daemon.state, 'benchd.db');
+  return execFileSync('sqlite3', ['-bail', file], { input: statements, encoding: 'utf8' });
+}
+
+function copyOf(daemon, table, changes) {
+  const columns = sql(daemon, `SELECT name FROM pragma_table_info('${table}')`).trim().split('\n');
+  const values = columns.map((name) => changes[name] ?? name);
+  return `INSERT INTO ${table} (${columns}) SELECT ${values} FROM copies CROSS JOIN original_${table}
+    ORDER BY n DESC, seq;`;
+}
+
+/**
+ * Each copy is ten minutes older than the one after it. `factor` is SQL for how its times compare
+ * with the original's, in terms of `n`: 1 for the newest copy. Only the charted figures change.
+ */
+export async function multiplyHistory(daemon, copies, factor = '1 + (n * 7919 % 101) / 2000.0') {
+  await daemon.stop();
+  const seqOf = (table, column) => `${column} + (${copies} - n + 1) * (SELECT ${table} FROM last)`;
+  const earlier = (column) => `${column} - n * 600000`;
+  const scaled = (column) => `${column} * (${factor})`;
+  const jobs = copyOf(daemon, 'jobs', {
+    seq: seqOf('jobs', 'seq'),
+    id: "printf('j%07x%04x', n, seq)",
+    created_at: earlier('created_at'),
+    finished_at: earlier('finished_at'),
+  });
+  const runs = copyOf(daemon, 'runs', {
+    seq: seqOf('runs', 'seq'),
+    id: "printf('r%07x%04x', n, seq)",
+    job_seq: seqOf('jobs', 'job_seq'),
+    started_at: earlier('started_at'),
+    median_ns: scaled('median_ns'),
+    ci_low_ns: scaled('ci_low_ns'),
+    ci_high_ns: scaled('ci_high_ns'),
+  });
+  sql(
+    daemon,
+    `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000; BEGIN;
+    CREATE TEMP TABLE copies AS SELECT value AS n FROM generate_series(1, ${copies});
+    CREATE TEMP TABLE last AS SELECT (SELECT max(seq) FROM jobs) AS jobs, max(seq) AS runs FROM runs;
+    CREATE TEMP TABLE original_jobs AS SELECT * FROM jobs;
+    CREATE TEMP TABLE original_runs AS SELECT * FROM runs;
+    ${jobs} ${runs} COMMIT;`,
+  );
+  await daemon.start();
+}

@@ -1,0 +1,116 @@
+// Inputs, and buttons that change something.
+
+import { access } from '../api.js';
+import { curlCommand } from '../lib/spec.js';
+import { button, div, element, span } from './dom.js';
+
+const TOAST_MS = 8000;
+
+/** @param {string} message @param {boolean} [bad] */
+export function toast(message, bad) {
+  document.querySelector('.toast')?.remove();
+  const node = element('p', { className: bad ? 'toast bad' : 'toast', role: 'alert' }, message);
+  document.body.append(node);
+  setTimeout(() => node.remove(), TOAST_MS);
+}
+
+/** @param {string} question @param {string} yes @returns {Promise<boolean>} */
+function confirmed(question, yes) {
+  const dialog = element('dialog', { ariaLabel: question }, element('p', {}, question));
+  dialog.append(
+    div(
+      'actions',
+      button('Keep', () => dialog.close()),
+      button(yes, () => dialog.close('yes'), { className: 'danger' }),
+    ),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener('close', () => {
+      dialog.remove();
+      resolve(dialog.returnValue === 'yes');
+    }),
+  );
+}
+
+/**
+ * A button for a request that needs the role `write`, unless it is `harmless`.
+ * @param {string} label @param {() => Promise<unknown>} work
+ * @param {{question?: string, harmless?: boolean} & Partial<HTMLButtonElement>} [options]
+ */
+export function action(label, work, { question, harmless, ...more } = {}) {
+  const allowed = harmless || access.write;
+  const onclick = async () => {
+    if (node.ariaBusy || (question && !(await confirmed(question, label)))) return;
+    node.ariaBusy = 'true';
+    await work().catch((error) => toast(error.message, true));
+    node.ariaBusy = null;
+  };
+  const node = button(label, onclick, more);
+  if (!allowed) Object.assign(node, { disabled: true, title: 'This token may only read.' });
+  return node;
+}
+
+/** @param {string} label @param {HTMLElement} control */
+export function labelled(label, control) {
+  return element('label', { className: 'labelled' }, span('', label), control);
+}
+
+/**
+ * @param {string} label @param {(string | [string, string])[]} options values, or [value, text]
+ * @param {string | null} value @param {(value: string) => void} onChange
+ */
+export function select(label, options, value, onChange) {
+  const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
+  if (value && !pairs.some(([key]) => key === value)) pairs.push([value, value]);
+  const node = element(
+    'select',
+    { name: label, ariaLabel: label, onchange: () => onChange(node.value) },
+    pairs.map(([key, text]) => element('option', { value: key, selected: key === value }, text)),
+  );
+  return labelled(label, node);
+}
+
+/** @param {string} label @param {Partial<HTMLInputElement>} properties @param {(value: string) => void} onChange */
+export function input(label, properties, onChange) {
+  const node = element('input', {
+    name: label,
+    ...properties,
+    onchange: () => onChange(node.value),
+  });
+  return labelled(label, node);
+}
+
+/** @param {Partial<HTMLInputElement>} properties @param {(checked: boolean) => void} onChange */
+export function checkbox(properties, onChange) {
+  const onchange = () => onChange(node.checked);
+  const node = element('input', { type: 'checkbox', ...properties, onchange });
+  return node;
+}
+
+/** @param {string} label @param {boolean} checked @param {(checked: boolean) => void} onChange @param {Partial<HTMLInputElement>} [more] */
+export function chip(label, checked, onChange, more) {
+  const box = checkbox({ name: label, checked, ...more }, onChange);
+  return element('label', { className: 'chip', title: more?.title ?? '' }, box, label);
+}
+
+/** @template Item @param {Item[]} list @param {Item} item @param {boolean} wanted @returns {Item[]} */
+export function toggled(list, item, wanted) {
+  const others = list.filter((other) => other !== item);
+  return wanted ? [...others, item] : others;
+}
+
+/** @param {string} path under the API @param {unknown} body */
+export function curlBox(path, body) {
+  const text = curlCommand(new URL(`api/v1/${path}`, location.href).href, body, access.tokens);
+  const code = element('code', {}, text);
+  const copy = async () => {
+    getSelection()?.selectAllChildren(code);
+    // A lab's plain HTTP has no clipboard API.
+    await (navigator.clipboard?.writeText(text) ?? document.execCommand('copy'));
+    toast('Copied.');
+  };
+  const copyButton = action('Copy', copy, { harmless: true, className: 'small' });
+  return div('code', element('pre', {}, code), copyButton);
+}

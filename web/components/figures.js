@@ -1,0 +1,110 @@
+// A job's numbers in a table, and what to know before believing them.
+
+import { capitalised, count, counted, duration, named, rate, size, words } from '../lib/format.js';
+import { chip } from './controls.js';
+import { badge, div, element, fill, link, panel, remember } from './dom.js';
+import { table } from './table.js';
+
+/** @typedef {import('../types.js').Run} Run */
+/** @typedef {import('./table.js').Column<Run>} Column */
+
+/** @param {string} heading @param {(run: Run) => number | null | undefined} order @param {(value: number) => string} format @returns {Column} */
+function figure(heading, order, format) {
+  const cell = (/** @type {Run} */ run) => {
+    const value = order(run);
+    return value == null ? '–' : format(value);
+  };
+  return { heading, order, cell, style: 'number' };
+}
+
+const samples = (/** @type {number} */ value) => counted(value, 'sample');
+
+export const FIGURES = [
+  figure('Median', (run) => run.time_ns.median, duration),
+  figure(
+    'Margin',
+    (run) => run.margin_of_error_percent,
+    (value) => `±${value.toFixed(1)}%`,
+  ),
+  figure('Fastest', (run) => run.time_ns.min, duration),
+  figure('Slowest', (run) => run.time_ns.max, duration),
+  figure('Throughput', (run) => run.bytes_per_second || null, rate),
+  figure('Output', (run) => run.output_bytes, size),
+  figure('Peak memory', (run) => run.peak_rss_bytes, size),
+  figure('Memory growth', (run) => run.rss_growth_bytes, size),
+  figure('Taken', (run) => run.samples_ns.length, samples),
+];
+
+/** @param {Run[]} runs @returns {Column[]} */
+export function counterColumns(runs) {
+  const names = [...new Set(runs.flatMap((run) => Object.keys(run.counters ?? {})))];
+  return names.map((name) =>
+    figure(
+      capitalised(words(name)),
+      (run) => run.counters?.[name],
+      (value) => (/_(ns|bytes)$/.test(name) ? named(name, value) : count(value)),
+    ),
+  );
+}
+
+/** @param {Run[]} runs @param {URLSearchParams} query */
+export function figuresPanel(runs, query) {
+  const area = div('');
+  const oneWork = runs.every((run) => run.work === runs[0].work);
+  const nameOf = (/** @type {Run} */ run) => (oneWork ? run.title : `${run.work}: ${run.title}`);
+  /** @type {Column} */
+  const first = {
+    heading: 'Case',
+    order: nameOf,
+    cell: (run) => [
+      link(`#/runs/${run.id}`, nameOf(run)),
+      run.state !== 'done' && badge(run.state),
+    ],
+    style: 'name pinned',
+  };
+  const show = () => {
+    const columns = query.has('counters') ? counterColumns(runs) : FIGURES;
+    const filled = columns.filter((column) => runs.some((run) => column.order?.(run) != null));
+    fill(area, table('Figures', [first, ...filled], runs, query));
+  };
+  const switcher = chip('Counters per iteration', query.has('counters'), (wanted) => {
+    remember(query, { counters: wanted && 1 });
+    show();
+  });
+  show();
+  return panel(['Figures', switcher], area);
+}
+
+/** Warnings that differ only in their numbers are said once. @param {Run[]} runs */
+export function warningsPanel(runs) {
+  /** @type {Map<string, {text: string, affected: Run[]}>} */
+  const kinds = new Map();
+  for (const run of runs) {
+    for (const text of [run.error && `${run.state}: ${run.error}`, ...run.warnings]) {
+      if (!text) continue;
+      const key = text.replace(/[\d.]+( ?[KMG]?i?B| ?[nµm]?s\b)?|s\b/g, '');
+      if (!kinds.has(key)) kinds.set(key, { text, affected: [] });
+      kinds.get(key)?.affected.push(run);
+    }
+  }
+  const items = [...kinds.values()].map(({ text, affected: [run, ...others] }) =>
+    element(
+      'li',
+      {},
+      div('', `${capitalised(text)}.`),
+      runs.length > 1 &&
+        div(
+          'fine',
+          link(`#/runs/${run.id}`, run.title),
+          others.length > 0 && `, and likewise ${counted(others.length, 'other case')}`,
+        ),
+    ),
+  );
+  if (!items.length) return null;
+  const node = panel(
+    'Before you trust these numbers',
+    element('ul', { className: 'remarks' }, items),
+  );
+  node.classList.add('warning');
+  return node;
+}

@@ -1,0 +1,95 @@
+// Jobs, machines and changes as they appear in several views.
+
+import { send } from '../api.js';
+import { withQuery } from '../lib/address.js';
+import { changesText, counted, percentChange, size } from '../lib/format.js';
+import { action } from './controls.js';
+import { badge, div, element, link, span, timeOf } from './dom.js';
+import { table } from './table.js';
+
+/** @typedef {import('../types.js').Job} Job */
+/** @typedef {import('../types.js').Machine} Machine */
+/** @typedef {import('../types.js').Change} Change */
+
+/** @param {string} name */
+export function machineLink(name) {
+  return link(`#/machines/${encodeURIComponent(name)}`, name);
+}
+
+/** @param {Job} job @returns {string} */
+export function placeOf(job) {
+  const listed = job.settings.machines;
+  if (!job.parent && Array.isArray(listed) && listed.length <= 2) return listed.join(', ');
+  return job.children.length ? counted(job.children.length, 'machine') : (job.machine ?? '–');
+}
+
+/** @param {Job} job */
+export function cancelButton(job) {
+  return action('Cancel', () => send('POST', `jobs/${job.id}/cancel`), {
+    className: 'small',
+    name: job.id,
+    ariaLabel: `Cancel ${job.title}`,
+  });
+}
+
+/** @param {Job[]} jobs */
+export function jobTable(jobs) {
+  return table(
+    'Jobs',
+    [
+      { heading: 'Job', cell: (job) => link(`#/jobs/${job.id}`, job.title), style: 'name' },
+      { heading: 'State', cell: (job) => badge(job.state) },
+      { heading: 'Ran on', cell: placeOf },
+      { heading: 'Platform', cell: (job) => job.platform ?? '–', style: 'minor' },
+      { heading: 'Size', cell: (job) => counted(job.case_count, 'case'), style: 'number minor' },
+      { heading: 'Submitted', cell: (job) => timeOf(job.created_at), style: 'number minor' },
+    ],
+    jobs,
+  );
+}
+
+/** @param {import('../types.js').Settings} description of a machine, or a run's conditions @returns {string} */
+export function hardwareOf({ cpu, cores, memory_bytes: memory }) {
+  return [cpu, cores && counted(cores, 'core'), memory && size(memory)].filter(Boolean).join(' · ');
+}
+
+/** @param {Machine} machine */
+export function tagsOf(machine) {
+  return machine.platforms.map((tag) => span('tag', tag));
+}
+
+/** @param {Machine} machine */
+export function drainButton({ id, name, drained }) {
+  const label = drained ? 'Resume' : 'Drain';
+  return action(label, () => send('PATCH', `machines/${id}`, { drained: !drained }), {
+    name: id,
+    ariaLabel: `${label} ${name}`,
+  });
+}
+
+/** @param {Change} change @param {string} [metric] */
+export function changeItem(change, metric = '') {
+  const address = withQuery('#/history', { series: change.series_id, metric });
+  const acknowledge = async () => {
+    await send('POST', `changes/${change.id}/acknowledge`);
+    seen.replaceWith(span('muted', 'Seen'));
+  };
+  const seen = action('Mark as seen', acknowledge, { className: 'small', name: change.id ?? '' });
+  const cause = changesText(change.conditions) || 'no recorded condition changed';
+  return element(
+    'li',
+    {},
+    badge(change.ratio > 1 ? 'slower' : 'faster', percentChange(change.ratio)),
+    div(
+      'grow',
+      link(address, `${change.name} on ${change.machine}`),
+      div('muted', 'Since ', link(`#/runs/${change.run_id}`, timeOf(change.time)), `: ${cause}`),
+    ),
+    change.state === 'open' && seen,
+  );
+}
+
+/** @param {HTMLElement[]} items */
+export function itemList(items) {
+  return element('ul', { className: 'items' }, items);
+}

@@ -1,0 +1,196 @@
+// The chart of the chosen series with their steps and runs. It holds a thinned outline of each, and
+// fetches the detail of wherever the user stops.
+
+import { get } from '../api.js';
+import { withQuery } from '../lib/address.js';
+import { METRICS, count, counted, metricNamed } from '../lib/format.js';
+import { extent } from '../lib/scales.js';
+import { toast } from './controls.js';
+import { button, div, element, empty, fill, link, panel, remarks, remember, span } from './dom.js';
+import { HistoryChart } from './history-chart.js';
+import { changeItem, itemList } from './lists.js';
+import { seriesStyle } from './plot.js';
+import { runPicker } from './run-picker.js';
+
+/** @typedef {import('../types.js').History} History */
+/** @typedef {import('./history-chart.js').Span} Span */
+/** @typedef {import('./history-chart.js').Sample} Sample */
+
+const OUTLINE_POINTS = 1000;
+const DETAIL_POINTS = 3000;
+const SETTLE_MS = 200;
+
+/** @param {import('../types.js').Series} series @returns {string} */
+function labelOf({ name, machine, platform }) {
+  return `${name} on ${machine}${platform ? ` (${platform})` : ''}`;
+}
+
+/** @param {History} history @param {boolean} banded @returns {Sample[]} */
+function samplesOf({ points }, banded) {
+  return points.flatMap(({ time, value, ci_low_ns: low, ci_high_ns: high, run_id: run }) =>
+    value == null
+      ? []
+      : { at: Date.parse(time), value, run, low: banded ? low : null, high: banded ? high : null },
+  );
+}
+
+/** @param {URLSearchParams} query @param {Sample[]} samples @returns {Span} */
+function spanOf(query, samples) {
+  const [first, last] = extent(samples.map(({ at }) => at));
+  const margin = (last - first) * 0.02 || 60000;
+  const from = Date.parse(query.get('from') ?? '') || first - margin;
+  return [from, Math.max(from + 1000, Date.parse(query.get('to') ?? '') || last + margin)];
+}
+
+/** @param {History} history @returns {string[]} */
+function caveats(history) {
+  const label = labelOf(history);
+  return [
+    history.thinned
+      ? `${label} has ${count(history.point_count)} runs. The highest and lowest of each stretch are drawn; zoom in for all.`
+      : '',
+    history.runs_left_out
+      ? `${label}: ${counted(history.runs_left_out, 'run')} left out as unfinished, shared or in the wrong cache state.`
+      : '',
+  ];
+}
+
+/** @param {HistoryChart} chart @param {() => void} showAll */
+function zoomButtons(chart, showAll) {
+  const small = (/** @type {string} */ ariaLabel) => ({
+    className: 'small',
+    ariaLabel,
+    title: ariaLabel,
+  });
+  return [
+    button('←', () => chart.pan(-0.3), small('Earlier')),
+    button('→', () => chart.pan(0.3), small('Later')),
+    button('+', () => chart.zoom(0.5), small('Zoom in')),
+    button('−', () => chart.zoom(2), small('Zoom out')),
+    button('All', showAll, small('All time')),
+  ];
+}
+
+/**
+ * @param {HTMLElement} area in the document @param {string[]} ids @param {URLSearchParams} query
+ * @param {{onPeriod: () => void, reload: () => Promise<void>}} owner @param {AbortSignal} signal
+ * @returns {Promise<void>}
+ */
+export async function showSeries(area, ids, query, owner, signal) {
+  const metric = metricNamed(query.get('metric'));
+  const { label: metricLabel, format } = METRICS[metric];
+  const load = (
+    /** @type {string} */ id,
+    /** @type {import('../lib/address.js').Parameters} */ more,
+  ) => get(withQuery(`series/${encodeURIComponent(id)}`, { metric, ...more }), signal);
+  const gone = (/** @type {{status: number}} */ error) =>
+    error.status === 404 ? null : Promise.reject(error);
+  /** @type {History[]} */
+  const histories = (
+    await Promise.all(ids.map((id) => load(id, { points: OUTLINE_POINTS }).catch(gone)))
+  ).filter(Boolean);
+  const outlines = histories.map((history) => samplesOf(history, metric === 'time'));
+  if (!outlines.flat().length) {
+    const why = ids.length
+      ? `No run of these series has a figure for ${metricLabel.toLowerCase()}.`
+      : 'Tick one or more series to chart them.';
+    return fill(area, panel(metricLabel, empty(why)));
+  }
+
+  const linesOf = (/** @type {Sample[][]} */ all) =>
+    histories.map((history, i) => ({
+      label: labelOf(history),
+      samples: all[i],
+      changes: history.change_points,
+    }));
+  const picker = runPicker(owner.reload);
+  let turn = 0;
+  const refine = async () => {
+    const own = ++turn;
+    const [from, to] = chart.span;
+    // A screen's worth on either side, so that panning finds detail already there.
+    const [start, end] = [Math.max(0, 2 * from - to), Math.max(0, 2 * to - from)];
+    const period = { from: new Date(start).toISOString(), to: new Date(end).toISOString() };
+    const detailed = await Promise.all(
+      histories.map(async (history, i) => {
+        if (!history.thinned || !query.has('from')) return outlines[i];
+        const detail = await load(history.id, { ...period, points: DETAIL_POINTS });
+        const [before, after] = [
+          outlines[i].filter(({ at }) => at < start),
+          outlines[i].filter(({ at }) => at > end),
+        ];
+        return [...before, ...samplesOf(detail, metric === 'time'), ...after];
+      }),
+    );
+    if (own !== turn) return;
+    const lines = linesOf(detailed);
+    chart.show(lines, chart.span);
+    const inView = lines.flatMap(({ label, samples }) =>
+      samples.filter(({ at }) => at >= from && at <= to).map((sample) => ({ ...sample, label })),
+    );
+    picker.show(inView, format);
+  };
+  let settling = 0;
+  const onSpan = (/** @type {Span | null} */ period) => {
+    if (!period) chart.show(linesOf(outlines), spanOf(new URLSearchParams(), outlines.flat()));
+    turn++;
+    clearTimeout(settling);
+    settling = setTimeout(() => {
+      if (signal.aborted) return;
+      const [from, to] = period?.map((at) => new Date(at).toISOString()) ?? [];
+      remember(query, { from, to });
+      owner.onPeriod();
+      refine().catch((error) => signal.aborted || toast(error.message, true));
+    }, SETTLE_MS);
+  };
+
+  const canvas = element('div', {
+    className: 'history-chart',
+    tabIndex: 0,
+    role: 'group',
+    ariaLabel:
+      'Chart. Arrow keys pan, plus and minus zoom, 0 shows everything. Its runs are listed below.',
+  });
+  const legend = histories.map((history, i) =>
+    element('li', {}, span(`swatch ${seriesStyle(i)}`), labelOf(history)),
+  );
+  const changes = histories
+    .flatMap((history) =>
+      history.change_points.map((change) => ({
+        ...change,
+        name: history.name,
+        machine: history.machine,
+        series_id: history.id,
+      })),
+    )
+    .sort((a, b) => b.time.localeCompare(a.time));
+  const tools = div('actions');
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const help = `${metric === 'time' ? 'Bands are 95% intervals within each job. ' : ''}Drag to zoom, shift-drag to pan, click a point to open its run. Times are in ${zone}.`;
+  fill(
+    area,
+    panel(
+      [`${metricLabel}, median per run`, tools],
+      canvas,
+      element('ul', { className: 'legend' }, legend),
+      div('fine', help),
+      remarks(histories.flatMap(caveats)),
+    ),
+    panel(
+      'Changes',
+      changes.length
+        ? itemList(changes.map((change) => changeItem(change, query.get('metric') ?? '')))
+        : empty('No lasting step was found in these series.'),
+    ),
+    panel('Runs in view', picker.node),
+  );
+  const onOpen = (/** @type {Sample} */ { run }) => link(`#/runs/${run}`).click();
+  const options = { format, log: query.has('log'), binary: metric.includes('rss'), onSpan, onOpen };
+  const chart = new HistoryChart(canvas, options, signal);
+  fill(
+    tools,
+    zoomButtons(chart, () => onSpan(null)),
+  );
+  chart.show(linesOf(outlines), spanOf(query, outlines.flat()));
+  await refine();
+}

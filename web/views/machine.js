@@ -1,0 +1,135 @@
+// One machine: what it is, what it has run, and changes to it.
+
+import { get, list, send } from '../api.js';
+import { action, labelled, toast } from '../components/controls.js';
+import {
+  badge,
+  div,
+  element,
+  empty,
+  facts,
+  fill,
+  link,
+  linkButton,
+  muted,
+  pageHead,
+  panel,
+  span,
+  timeOf,
+} from '../components/dom.js';
+import { drainButton, jobTable, tagsOf } from '../components/lists.js';
+import { withQuery } from '../lib/address.js';
+import { counted, size } from '../lib/format.js';
+import { keepShowing } from '../live.js';
+
+/** @typedef {import('../types.js').Machine} Machine */
+
+const KINDS = { hub: 'the hub itself', agent: 'an agent', slurm: 'a Slurm node' };
+
+/** @param {Machine} machine */
+function details({ description, runtimes, corpora, kind, version }) {
+  const { cpu, cores, memory_bytes: memory, kernel, architecture, governor } = description;
+  /** @type {[string, import('../types.js').Settings][]} */
+  const targets = Object.entries(description.targets ?? {});
+  return div(
+    'columns',
+    panel(
+      'Hardware',
+      facts([
+        ['Processor', cpu],
+        ['Cores', cores && counted(cores, `${architecture} core`)],
+        ['Memory', memory && size(memory)],
+        ['Kernel', kernel],
+        ['Governor', governor],
+        ['Huge pages', description.transparent_huge_pages],
+        ['benchd', version && `${version}, as ${Object(KINDS)[kind] ?? kind}`],
+      ]),
+    ),
+    panel(
+      'Targets and corpora',
+      facts([
+        ...targets.map(
+          ([name, disk]) =>
+            /** @type {[string, string]} */ ([
+              name,
+              `${disk?.file_system} on ${disk?.model ?? disk?.device}, mounted at ${disk?.mount}`,
+            ]),
+        ),
+        ['Corpora', corpora?.join(', ')],
+      ]),
+    ),
+    panel(
+      'Runtimes',
+      facts(
+        runtimes.map((runtime) => [
+          runtime.name,
+          runtime.available ? runtime.version : span('muted', runtime.reason),
+        ]),
+      ),
+    ),
+  );
+}
+
+/** @param {Machine} machine */
+function renameForm({ id, name }) {
+  const box = element('input', { value: name, required: true, maxLength: 100 });
+  const rename = async () => {
+    await send('PATCH', `machines/${id}`, { name: box.value });
+    history.replaceState(null, '', `#/machines/${encodeURIComponent(box.value.trim())}`);
+    toast('Renamed.');
+  };
+  const onsubmit = (/** @type {Event} */ event) => event.preventDefault();
+  return panel(
+    'Rename',
+    muted('Its history follows it.'),
+    element(
+      'form',
+      { className: 'filters', onsubmit },
+      labelled('Name', box),
+      action('Rename', rename, { type: 'submit' }),
+    ),
+  );
+}
+
+/** @param {Machine} machine */
+function head(machine) {
+  const { id, name, state, kind, offline_since: since } = machine;
+  const retired = state === 'retired';
+  const retire = () => send('PATCH', `machines/${id}`, { retired: !retired });
+  const question = `Retire ${name}? Its agent exits and its jobs go back to the queue. Its history stays.`;
+  return pageHead(
+    name,
+    [badge(state), since && span('', 'since ', timeOf(since)), ...tagsOf(machine)],
+    linkButton(withQuery('#/history', { machine: name }), 'History'),
+    !retired && drainButton(machine),
+    kind !== 'hub' &&
+      (retired
+        ? action('Take back', retire)
+        : action('Retire', retire, { question, className: 'danger' })),
+  );
+}
+
+/** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
+export async function mount({ root, id, signal }) {
+  /** @type {Machine} */
+  const first = await get(`machines/${encodeURIComponent(id)}`, signal);
+  const area = div('stack');
+  const load = async () => {
+    /** @type {Machine} */
+    const machine = await get(`machines/${first.id}`, signal);
+    return {
+      machine,
+      jobs: await list(withQuery('jobs', { machine: machine.name, limit: 8 }), signal),
+    };
+  };
+  await keepShowing(signal, load, ({ machine, jobs }) => {
+    const all = link(withQuery('#/jobs', { machine: machine.name }), 'All its jobs');
+    fill(
+      area,
+      head(machine),
+      details(machine),
+      panel(['Recent jobs', all], jobs.length ? jobTable(jobs) : empty('It has run none yet.')),
+    );
+  });
+  fill(root, area, renameForm(first));
+}

@@ -1,0 +1,191 @@
+// What the lab is doing now, and what has happened lately.
+
+import { get, list, send } from '../api.js';
+import { action, curlBox } from '../components/controls.js';
+import {
+  badge,
+  div,
+  element,
+  empty,
+  fill,
+  link,
+  muted,
+  pageHead,
+  panel,
+  timeOf,
+} from '../components/dom.js';
+import {
+  cancelButton,
+  changeItem,
+  hardwareOf,
+  itemList,
+  jobTable,
+  machineLink,
+  placeOf,
+  tagsOf,
+} from '../components/lists.js';
+import { isActive, progressBar } from '../components/progress.js';
+import { formAddress } from '../lib/address.js';
+import { counted } from '../lib/format.js';
+import { keepShowing } from '../live.js';
+
+/** @typedef {import('../types.js').Job} Job */
+/** @typedef {import('../types.js').Machine} Machine */
+
+const SHOWN = 8;
+const MOST_MACHINES = 24;
+const FIRST_SPEC = { preset: 'quick' };
+
+/** @param {Machine} machine @param {Job[]} running */
+function machineCard(machine, running) {
+  const job = running.find(({ id }) => machine.jobs.includes(id));
+  const doing = job
+    ? [link(`#/jobs/${job.id}`, job.title), progressBar(job)]
+    : div('muted', machine.offline_since ? ['Since ', timeOf(machine.offline_since)] : 'No job');
+  return element(
+    'li',
+    { className: 'card' },
+    div(
+      'spread',
+      element('h3', {}, machineLink(machine.name), tagsOf(machine)),
+      badge(machine.state),
+    ),
+    div('fine', hardwareOf(machine.description)),
+    doing,
+  );
+}
+
+/** @param {Machine[]} machines @param {Job[]} running */
+function machinesPanel(machines, running) {
+  const cards = machines.slice(0, MOST_MACHINES).map((machine) => machineCard(machine, running));
+  return panel(
+    [
+      'Machines',
+      link('#/machines', machines.length > MOST_MACHINES ? `All ${machines.length}` : 'Manage'),
+    ],
+    cards.length
+      ? element('ul', { className: 'cards' }, cards)
+      : empty('No machine has joined yet. ', link('#/machines', 'Add one')),
+  );
+}
+
+/** @param {Job} job */
+function queueItem(job) {
+  const place = job.machine || job.children.length ? ` on ${placeOf(job)}` : '';
+  return element(
+    'li',
+    {},
+    badge(job.state),
+    div('grow', link(`#/jobs/${job.id}`, job.title), place, progressBar(job)),
+    cancelButton(job),
+  );
+}
+
+/** @param {import('../types.js').Preset[]} presets */
+function welcome(presets) {
+  const run = async () => {
+    location.hash = `#/jobs/${(await send('POST', 'jobs', FIRST_SPEC)).id}`;
+  };
+  const others = presets
+    .filter(({ name }) => name !== FIRST_SPEC.preset)
+    .map(({ name, summary }) =>
+      element(
+        'li',
+        { className: 'card' },
+        element('h3', {}, link(formAddress({ preset: name }), name)),
+        div('muted', summary),
+      ),
+    );
+  return [
+    panel(
+      'No jobs yet',
+      element(
+        'p',
+        {},
+        'The quick preset reads 48 MiB in three ways and ranks them. It takes a few seconds.',
+      ),
+      element('p', {}, action('Run the quick preset', run, { className: 'primary' })),
+      muted('Or from a terminal:'),
+      curlBox('jobs?wait=120&format=text', FIRST_SPEC),
+    ),
+    panel('Other presets', element('ul', { className: 'cards' }, others)),
+  ];
+}
+
+/** @param {AbortSignal} signal */
+async function load(signal) {
+  const [machines, running, queued, recent, changes] = await Promise.all([
+    list('machines?limit=1000', signal),
+    list('jobs?state=running&limit=250', signal),
+    get('jobs?state=queued&parent=none&limit=100', signal),
+    list('jobs?parent=none&limit=40', signal),
+    list(`changes?state=open&limit=${SHOWN}`, signal),
+  ]);
+  return {
+    /** @type {Machine[]} */
+    machines: machines
+      .filter(({ state }) => state !== 'retired')
+      .sort((a, b) => a.name.localeCompare(b.name)),
+    /** @type {Job[]} */
+    running: running.reverse(),
+    /** @type {{items: Job[], next: string | null}} */
+    queued,
+    /** @type {Job[]} */
+    recent,
+    changes,
+    presets: recent.length ? [] : await list('presets', signal),
+  };
+}
+
+/** @param {Awaited<ReturnType<typeof load>>} state */
+function activity({ running, queued, recent, changes }) {
+  const active = [...running.filter((job) => !job.parent), ...[...queued.items].reverse()];
+  const finished = recent.filter((job) => !isActive(job)).slice(0, SHOWN);
+  const more =
+    active.length > SHOWN &&
+    link('#/jobs?state=queued', `${active.length - SHOWN}${queued.next ? '+' : ''} more`);
+  return [
+    div(
+      'halves',
+      panel(
+        ['Queue', more],
+        active.length
+          ? itemList(active.slice(0, SHOWN).map(queueItem))
+          : empty('Nothing is running or waiting.'),
+      ),
+      panel(
+        ['Recent changes', link('#/history', 'History')],
+        changes.length
+          ? itemList(changes.map((change) => changeItem(change)))
+          : empty('No series has a new step in its times.'),
+      ),
+    ),
+    panel(
+      ['Recent jobs', link('#/jobs', 'All jobs')],
+      finished.length ? jobTable(finished) : empty('None has ended lately.'),
+    ),
+  ];
+}
+
+/** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
+export function mount({ root, signal }) {
+  return keepShowing(
+    signal,
+    () => load(signal),
+    (state) => {
+      const { machines, running, recent, presets } = state;
+      const states = ['busy', 'idle', 'drained', 'offline']
+        .map((name) => [machines.filter((machine) => machine.state === name).length, name])
+        .filter(([total]) => total)
+        .map((pair) => pair.join(' '));
+      const summary =
+        counted(machines.length, 'machine') + (states.length ? `: ${states.join(', ')}` : '');
+      const lab = machinesPanel(machines, running);
+      fill(
+        root,
+        pageHead('Overview', summary),
+        recent.length ? [lab, ...activity(state)] : [...welcome(presets), lab],
+      );
+    },
+  );
+}

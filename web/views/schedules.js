@@ -1,0 +1,125 @@
+// Specs that repeat, and the alerts that the lab has raised.
+
+import { list, send } from '../api.js';
+import { action } from '../components/controls.js';
+import {
+  badge,
+  div,
+  element,
+  empty,
+  fill,
+  link,
+  linkButton,
+  pageHead,
+  panel,
+  timeOf,
+} from '../components/dom.js';
+import { itemList } from '../components/lists.js';
+import { table } from '../components/table.js';
+import { formAddress } from '../lib/address.js';
+import { counted } from '../lib/format.js';
+import { keepShowing } from '../live.js';
+
+/** @typedef {import('../types.js').Schedule} Schedule */
+
+/** @param {Schedule} schedule @returns {string} */
+function nameOf({ name, spec, id }) {
+  return name ?? spec.name ?? spec.preset ?? id;
+}
+
+/** @param {Schedule} schedule */
+function actionsFor(schedule) {
+  const { id, state, spec, cron, interval } = schedule;
+  const label = state === 'paused' ? 'Resume' : 'Pause';
+  const name = nameOf(schedule);
+  return div(
+    'actions',
+    action(label, () => send('PATCH', `schedules/${id}`, { paused: state !== 'paused' }), {
+      className: 'small',
+      name: id,
+      ariaLabel: `${label} ${name}`,
+    }),
+    linkButton(formAddress(spec, { cron, interval }), 'Edit a copy', 'small'),
+    action('Delete', () => send('DELETE', `schedules/${id}`), {
+      question: `Delete the schedule ${name}? Its jobs stay.`,
+      className: 'small danger',
+      ariaLabel: `Delete ${name}`,
+    }),
+  );
+}
+
+/** @type {import('../components/table.js').Column<Schedule>[]} */
+const COLUMNS = [
+  {
+    heading: 'Schedule',
+    cell: (schedule) => [
+      link(`#/jobs?schedule=${schedule.id}`, nameOf(schedule)),
+      schedule.error && div('problem', schedule.error),
+    ],
+    style: 'name',
+  },
+  { heading: 'State', cell: ({ state }) => badge(state) },
+  {
+    heading: 'Repeats',
+    cell: ({ cron, timezone, interval }) =>
+      cron ? [element('code', {}, cron), ` ${timezone}`] : `every ${interval}`,
+  },
+  {
+    heading: 'Next',
+    cell: ({ next_at: next, turns_skipped: skipped }) => [
+      timeOf(next),
+      skipped > 0 && div('fine', `${counted(skipped, 'turn')} skipped so far`),
+    ],
+    style: 'minor',
+  },
+  {
+    heading: 'Last job',
+    cell: ({ last_job_id: id, last_job_state: state }) =>
+      id ? link(`#/jobs/${id}`, badge(state)) : '–',
+    style: 'minor',
+  },
+  { heading: 'Actions', unseen: true, cell: actionsFor, style: 'number' },
+];
+
+/** @param {any} alert */
+function alertItem({ kind, time, title, machine, error, job_id: job, changes, cases }) {
+  const text = {
+    job_failed: `${title} failed`,
+    change_points: `${title} confirmed ${counted(changes?.length, 'change')}`,
+    cases_lapsed: `${title} lost ${counted(cases?.length, 'case')} that used to work`,
+    schedule_refused: `${title} makes no jobs. ${error}`,
+    machine_lost: `${machine} stopped answering`,
+  }[/** @type {string} */ (kind)];
+  return element(
+    'li',
+    {},
+    div('grow', job ? link(`#/jobs/${job}`, text) : text),
+    div('muted', timeOf(time)),
+  );
+}
+
+/** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
+export function mount({ root, signal }) {
+  const create = formAddress({ preset: 'quick' }, { cron: '30 2 * * *' });
+  return keepShowing(
+    signal,
+    () => Promise.all([list('schedules?limit=1000', signal), list('alerts?limit=10', signal)]),
+    ([schedules, alerts]) =>
+      fill(
+        root,
+        pageHead(
+          'Schedules',
+          'A job that repeats builds the history in which changes show.',
+          linkButton(create, 'New schedule', 'primary'),
+        ),
+        panel(
+          'All schedules',
+          schedules.length ? table('Schedules', COLUMNS, schedules) : empty('There are none yet.'),
+        ),
+        panel(
+          'Recent alerts',
+          alerts.length ? itemList(alerts.map(alertItem)) : empty('None has been raised.'),
+        ),
+      ),
+  );
+}
