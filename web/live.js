@@ -5,6 +5,7 @@ import { ApiError, events } from './api.js';
 
 /** The daemon says something every 10 seconds. */
 const SILENCE_MS = 25000;
+const COSTLY_PAUSE_MS = 60000;
 const LONGEST_RETRY_MS = 10000;
 
 /** Fires `change`, `progress`, `connection` and `refused`. */
@@ -109,4 +110,15 @@ export async function keepShowing(signal, load, show) {
   lab.addEventListener('change', onChange, { signal });
   await refresh();
   catchUp();
+}
+
+/** For views that are costly to draw: after a change, at most once in a while.
+ * @param {AbortSignal} signal @param {() => unknown} redraw */
+export function whenRunsChange(signal, redraw) {
+  let timer = 0;
+  const later = () => {
+    timer = 0;
+    if (!signal.aborted) redraw();
+  };
+  lab.addEventListener('change', () => (timer ||= setTimeout(later, COSTLY_PAUSE_MS)), { signal });
 }

@@ -53,6 +53,10 @@
  * @property {string} text
  * @property {string} verdict
  * @property {string} [machine]
+ * @property {string | string[]} case
+ * @property {string} base
+ * @property {string} metric
+ * @property {string} [worst_case]
  * @property {Settings} where
  * @property {Figure} ratio
  * @property {Interval} ratio_ci

@@ -106,14 +106,18 @@ static void add_children(struct view *view, json_t *job)
 static json_t *matrix_by_child(struct view *view, const json_t *job)
 {
     json_t *columns = json_array();
+    bool has_base = false;
     FOR_EACH_ITEM (child, i, json_object_get(job, "parts")) {
         json_t *runs = json_array();
         FOR_EACH_ITEM (run, j, json_object_get(job, "runs"))
             if (json_text_is(run, "job_id", json_get_text(child, "id")))
                 json_array_append(runs, run);
+        /* The base is the first that has something to compare with. */
+        bool is_base = !has_base && json_text_is(child, "state", "done");
+        has_base |= is_base;
         if (json_array_size(runs))
-            json_array_append_new(
-                columns,
+            json_array_insert_new(
+                columns, is_base ? 0 : json_array_size(columns),
                 json_pack("{s:s?, s:O}", "name", json_get_text(child, "machine"), "runs", runs));
         json_decref(runs);
     }

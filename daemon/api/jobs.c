@@ -83,14 +83,24 @@ int api_submit_job(struct call *call)
     return result;
 }
 
-int api_list_jobs(struct call *call)
+static int reply_with_list(struct call *call, json_t *page)
 {
-    json_t *page = call_read_page(call, &jobs_source);
     if (page &&
         !job_view_add_progress(call->service->lab, json_object_get(page, "items"), &call->error))
         return call_reply(call, page, jobs_text);
     json_decref(page);
     return -1;
+}
+
+int api_list_jobs(struct call *call)
+{
+    return reply_with_list(call, call_read_page(call, &jobs_source));
+}
+
+int api_show_queue(struct call *call)
+{
+    struct db *db = store_read(call->service->store);
+    return reply_with_list(call, store_end_with(db, jobs_next_in_queue(db), &call->error));
 }
 
 int api_show_job(struct call *call)

@@ -15,6 +15,7 @@ static const struct route routes[] = {
     {"DELETE", "/jobs/ID", api_delete_job, "format", ROLE_WRITE, 0},
     {"POST", "/jobs/ID/cancel", api_cancel_job, "format wait", ROLE_WRITE, 0},
     {"GET", "/jobs/ID/events", api_stream_job_events, "format", ROLE_READ, 0},
+    {"GET", "/queue", api_show_queue, "format", ROLE_READ, 0},
     {"GET", "/runs", api_list_runs, NULL, ROLE_READ, 0},
     {"GET", "/runs/ID", api_show_run, "format", ROLE_READ, 0},
     {"DELETE", "/runs/ID", api_delete_run, "format", ROLE_WRITE, 0},

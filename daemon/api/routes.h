@@ -25,7 +25,8 @@ const struct route *routes_resolve(struct call *call, const struct access *acces
 size_t routes_body_limit(const struct http_request *head, const char *path,
                          const struct access *access);
 
-call_step api_submit_job, api_list_jobs, api_show_job, api_delete_job, api_cancel_job;
+call_step api_submit_job, api_list_jobs, api_show_queue, api_show_job, api_delete_job,
+    api_cancel_job;
 call_step api_stream_job_events, api_stream_lab_events;
 call_step api_list_runs, api_show_run, api_delete_run, api_delete_runs;
 call_step api_list_series, api_show_series;

@@ -61,6 +61,18 @@ json_t *jobs_find(struct db *db, const char *id)
     return page_find(db, &jobs_source, "j.id = :id", "job", id);
 }
 
+json_t *jobs_next_in_queue(struct db *db)
+{
+#define WAITING "state = 'queued' AND parent_seq IS NULL"
+    json_t *items = page_rows_where(db, &jobs_source,
+                                    "j.seq IN (SELECT seq FROM jobs WHERE " WAITING
+                                    " ORDER BY priority DESC, seq LIMIT 20)"
+                                    " ORDER BY j.priority DESC, j.seq",
+                                    NULL);
+    return json_pack("{s:o, s:I}", "items", items, "count",
+                     (json_int_t)db_integer(db, "SELECT count(*) FROM jobs WHERE " WAITING, NULL));
+}
+
 json_t *jobs_children(struct db *db, const char *id)
 {
     json_t *children =

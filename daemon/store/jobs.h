@@ -17,3 +17,5 @@ json_t *jobs_find(struct db *db, const char *id);
 bool job_is_finished(const json_t *job);
 /* [{"id", "machine", "state", "error", "progress", "claims"}] */
 json_t *jobs_children(struct db *db, const char *id);
+/* {"items": the first few by priority and age, "count": of all}. Children are left out. */
+json_t *jobs_next_in_queue(struct db *db);

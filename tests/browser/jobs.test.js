@@ -84,6 +84,13 @@ test('the form checks a spec as it is typed, and its curl line makes the same jo
   assert.equal(await page.getByLabel('File sizes').inputValue(), '1MiB; 4MiB');
   await page.getByLabel('small-files').check();
   await page.getByText('19 cases').waitFor();
+  assert.equal(await page.getByLabel('Samples').getAttribute('placeholder'), 'as in the preset');
+
+  const copied = { level: 9, cases: [{ workload: 'gzip' }] };
+  await page.goto(`${daemon.url}/#/new?spec=${encodeURIComponent(JSON.stringify(copied))}`);
+  await page.getByText('"level":9').waitFor();
+  await page.getByLabel('node', { exact: true }).check();
+  await page.getByText(/"level":9.*"node"/).waitFor();
 });
 
 test('two cases are picked, and why they differ is drawn', async (t) => {
@@ -103,7 +110,7 @@ test("a preset's claims show the published and the measured side by side", async
   const daemon = await startDaemon(t);
   const { id, claims } = await daemon.run({ preset: 'small-files', samples: 4 });
   const page = await openPage(t, `${daemon.url}/#/jobs/${id}`);
-  const cells = page.getByRole('row', { name: claims[0].text }).locator('.number > :first-child');
+  const cells = page.getByRole('row', { name: claims[0].text }).locator('.number');
   await cells.first().waitFor();
   const [measured, published] = await cells.allTextContents();
   assert.ok(Math.abs(parseFloat(measured) / claims[0].ratio - 1) < 0.01);
@@ -117,8 +124,14 @@ test('the overview follows the queue without polling, and cancels', async (t) =>
   const daemon = await startDaemon(t);
   const job = await daemon.submit({ name: 'long', file_size: '1MiB', samples: 10000 });
   await daemon.submit({ name: 'next', file_size: 1, samples: 1 });
+  await daemon.submit({ name: 'urgent', file_size: 1, samples: 1, priority: 5 });
   const page = await openPage(t, daemon.url);
-  await page.getByText('Waits for testbed (busy)').waitFor();
+  await page.getByText('Waits for testbed (busy)').first().waitFor();
+  assert.deepEqual(await page.locator('.items .grow > a').allTextContents(), [
+    'long',
+    'urgent',
+    'next',
+  ]);
   const nextCount = async () => {
     const shown = await page
       .getByText(/Sampling: \d+ of 10,000/)

@@ -11,9 +11,13 @@ import { table } from './table.js';
 /** @typedef {import('../types.js').Run} Run */
 
 /** @param {Claim} claim */
-function wording({ text, where, machine }) {
+function wording({ text, where, machine, base, metric, worst_case: worst, case: cases }) {
   const context = Object.entries(where).map(([name, is]) => `${words(name)} ${named(name, is)}`);
-  return [div('', text), div('fine', [machine, ...context].filter(Boolean).join(', '))];
+  const subject = Array.isArray(cases)
+    ? `${worst ?? 'each'} (the worst of ${cases.length})`
+    : cases;
+  const ratio = `${words(metric)} of ${subject} ÷ ${base}`;
+  return [div('', text), div('fine', [machine, ratio, ...context].filter(Boolean).join('; '))];
 }
 
 /** @param {Claim} claim @returns {string} */
@@ -83,9 +87,10 @@ export function claimsPanel(claims, preset, runs) {
     },
     {
       heading: 'Published',
-      cell: (claim) => [div('', times(claim.published_ratio)), div('fine', claimed(claim))],
+      cell: (claim) => times(claim.published_ratio),
       style: 'number',
     },
+    { heading: 'Holds if', cell: claimed, style: 'number' },
     {
       heading: 'Ratio, on a log scale',
       cell: (claim) => [drawing(claim, scale), claim === last && ruler(scale, times)],

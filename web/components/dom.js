@@ -36,7 +36,7 @@ function identityOf(node) {
   return `${node.tagName} ${name ?? node.ariaLabel ?? node.textContent}`;
 }
 
-/** Keyboard focus moves on to the same control among the new children. @param {Element} node @param {Child[]} children */
+/** Keyboard focus moves on to the same control among the new children, or else stays near. @param {Element} node @param {Child[]} children */
 export function fill(node, ...children) {
   const active = document.activeElement;
   const focused = active && active !== node && node.contains(active) && identityOf(active);
@@ -45,6 +45,10 @@ export function fill(node, ...children) {
   const controls = focused ? [...node.querySelectorAll('a, button, input, select')] : [];
   const heir = controls.find((control) => identityOf(control) === focused);
   if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  if (focused && document.activeElement === document.body && node instanceof HTMLElement) {
+    node.tabIndex = -1;
+    node.focus({ preventScroll: true });
+  }
 }
 
 /** @param {string} className @param {Child[]} children */

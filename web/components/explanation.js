@@ -97,12 +97,13 @@ export function explanationPanel(job) {
     ['Why they differ', [span('muted', 'The runs asked about:'), ...originals]],
     element('p', { className: 'headline' }, gapText(gap)),
     gap.reproduced === false &&
+      gap.ratio != null &&
       muted(
         `The original runs had a ratio of ${times(gap.original_ratio)}, which their settings do not reproduce.`,
       ),
     waterfall(job, measured),
     effects.length
       ? remarks(effects.map((effect) => effect.text))
-      : empty('There is no gap to explain.'),
+      : gap.verdict === 'no_clear_difference' && empty('There is no gap to explain.'),
   );
 }

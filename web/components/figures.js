@@ -17,6 +17,11 @@ function figure(heading, order, format) {
   return { heading, order, cell, style: 'number' };
 }
 
+/** @param {Run[]} runs @param {Run} run @returns {string} */
+function nameAmong(runs, run) {
+  return runs.every(({ work }) => work === run.work) ? run.title : `${run.work}: ${run.title}`;
+}
+
 const samples = (/** @type {number} */ value) => counted(value, 'sample');
 
 export const FIGURES = [
@@ -50,8 +55,7 @@ export function counterColumns(runs) {
 /** @param {Run[]} runs @param {URLSearchParams} query */
 export function figuresPanel(runs, query) {
   const area = div('');
-  const oneWork = runs.every((run) => run.work === runs[0].work);
-  const nameOf = (/** @type {Run} */ run) => (oneWork ? run.title : `${run.work}: ${run.title}`);
+  const nameOf = (/** @type {Run} */ run) => nameAmong(runs, run);
   /** @type {Column} */
   const first = {
     heading: 'Case',
@@ -75,31 +79,28 @@ export function figuresPanel(runs, query) {
   return panel(['Figures', switcher], area);
 }
 
-/** Warnings that differ only in their numbers are said once. @param {Run[]} runs */
+/** Warnings of one kind are folded under the first, each with its own words. @param {Run[]} runs */
 export function warningsPanel(runs) {
-  /** @type {Map<string, {text: string, affected: Run[]}>} */
+  /** @type {Map<string, HTMLElement[]>} */
   const kinds = new Map();
   for (const run of runs) {
     for (const text of [run.error && `${run.state}: ${run.error}`, ...run.warnings]) {
       if (!text) continue;
-      const key = text.replace(/[\d.]+( ?[KMG]?i?B| ?[nµm]?s\b)?|s\b/g, '');
-      if (!kinds.has(key)) kinds.set(key, { text, affected: [] });
-      kinds.get(key)?.affected.push(run);
+      const key =
+        run.error && text.endsWith(run.error)
+          ? run.state
+          : text.replace(/[\d.]+( ?[KMG]?i?B| ?[nµm]?s\b)?|s\b/g, '');
+      const subject = runs.length > 1 && [link(`#/runs/${run.id}`, nameAmong(runs, run)), ': '];
+      kinds.set(key, [
+        ...(kinds.get(key) ?? []),
+        element('p', {}, subject, subject ? text : capitalised(text), '.'),
+      ]);
     }
   }
-  const items = [...kinds.values()].map(({ text, affected: [run, ...others] }) =>
-    element(
-      'li',
-      {},
-      div('', `${capitalised(text)}.`),
-      runs.length > 1 &&
-        div(
-          'fine',
-          link(`#/runs/${run.id}`, run.title),
-          others.length > 0 && `, and likewise ${counted(others.length, 'other case')}`,
-        ),
-    ),
-  );
+  const items = [...kinds.values()].map(([first, ...others]) => {
+    const summary = element('summary', { className: 'fine' }, `${others.length} more of this kind`);
+    return element('li', {}, first, others.length > 0 && element('details', {}, summary, others));
+  });
   if (!items.length) return null;
   const node = panel(
     'Before you trust these numbers',

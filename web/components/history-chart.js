@@ -1,6 +1,7 @@
 // Series over the calendar. The one place that knows uPlot.
 
 import { calendarLabels, changesText, moment, percentChange, range, round } from '../lib/format.js';
+import { logScale } from '../lib/scales.js';
 import uPlot from '../vendor/uplot/uPlot.esm.js';
 import { div, fill } from './dom.js';
 import { SERIES_COLOURS, colour, theme } from './theme.js';
@@ -20,6 +21,7 @@ import { SERIES_COLOURS, colour, theme } from './theme.js';
 const HEIGHT = 360;
 const REACH_PX = 24;
 const SHORTEST_SPAN_MS = 1000;
+const LATEST_MS = Date.UTC(2200, 0);
 const MOST_DOTS = 250;
 const FONT = 'system-ui, sans-serif';
 
@@ -68,7 +70,7 @@ export class HistoryChart {
 
   /** @param {Span} span */
   moveTo(span) {
-    if (span[1] - span[0] < SHORTEST_SPAN_MS) return;
+    if (span[1] - span[0] < SHORTEST_SPAN_MS || span[0] < 0 || span[1] > LATEST_MS) return;
     this.span = span;
     this.plot.setScale('x', { min: span[0], max: span[1] });
     this.options.onSpan(span);
@@ -126,11 +128,7 @@ export class HistoryChart {
         scales: {
           x: { range: (_, min, max) => [min, max] },
           y: log
-            ? {
-                distr: 3,
-                log: binary ? 2 : 10,
-                range: (_, min, max) => [(min ?? 1) / 1.3, (max ?? 1) * 1.3],
-              }
+            ? { distr: 3, range: (_, min, max) => [(min ?? 1) / 1.8, (max ?? 1) * 1.8] }
             : { range: (_, __, max) => [0, (max || 1) * 1.12] },
         },
         axes: [
@@ -139,6 +137,11 @@ export class HistoryChart {
             ...axis,
             size: 68,
             ...(steps && !log && { incrs: steps }),
+            ...(log && {
+              splits: (_, __, min, max) =>
+                logScale(min, max, 7, binary).ticks.filter((tick) => tick >= min && tick <= max),
+              filter: (_, ticks) => ticks,
+            }),
             values: (_, ticks) => ticks.map((tick) => (tick == null ? '' : round(format(tick)))),
           },
         ],

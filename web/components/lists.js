@@ -23,6 +23,12 @@ export function placeOf(job) {
   return job.children.length ? counted(job.children.length, 'machine') : (job.machine ?? '–');
 }
 
+/** A job is done if any of it is, which alone would hide the rest. @param {Job} job */
+export function jobBadge({ state, error, runs = [] }) {
+  const short = error || runs.some((run) => run.state !== 'done');
+  return state === 'done' && short ? badge('unclear', 'partly done') : badge(state);
+}
+
 /** @param {Job} job */
 export function cancelButton(job) {
   return action('Cancel', () => send('POST', `jobs/${job.id}/cancel`), {
@@ -38,7 +44,7 @@ export function jobTable(jobs) {
     'Jobs',
     [
       { heading: 'Job', cell: (job) => link(`#/jobs/${job.id}`, job.title), style: 'name' },
-      { heading: 'State', cell: (job) => badge(job.state) },
+      { heading: 'State', cell: jobBadge },
       { heading: 'Ran on', cell: placeOf },
       { heading: 'Platform', cell: (job) => job.platform ?? '–', style: 'minor' },
       { heading: 'Size', cell: (job) => counted(job.case_count, 'case'), style: 'number minor' },

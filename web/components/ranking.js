@@ -30,10 +30,10 @@ export function timeStrip(run, scale, leads) {
   return pen.node;
 }
 
-/** @param {Place} place @param {number} index */
-function standing(place, index) {
+/** @param {Place} place @param {number} index @param {Place[]} places */
+function standing(place, index, places) {
   if (place.rank == null) return '';
-  if (!index) return span('muted', 'fastest');
+  if (!index) return places[1]?.verdict === 'slower' && span('muted', 'fastest');
   const doubt = { no_clear_difference: 'no clear difference', too_few_samples: 'too few samples' }[
     place.verdict ?? ''
   ];
@@ -75,6 +75,7 @@ export function rankingChart(runs, { rows }, wantedScale, picker) {
     rows.map((place) => runs[place.position]),
     wantedScale,
   );
+  const contested = rows.some(({ verdict }) => verdict && verdict !== 'too_few_samples');
   const lines = rows.map((place, index) => {
     const run = runs[place.position];
     const { median, ci_low: low, ci_high: high } = run.time_ns;
@@ -85,7 +86,7 @@ export function rankingChart(runs, { rows }, wantedScale, picker) {
       div('pick', run.state === 'done' && picker(run)),
       div(
         'case',
-        span('rank', place.rank == null ? '' : `#${place.rank}`),
+        span('rank', place.rank == null || !contested ? '' : `#${place.rank}`),
         div(
           '',
           link(`#/runs/${run.id}`, run.title),
@@ -95,10 +96,12 @@ export function rankingChart(runs, { rows }, wantedScale, picker) {
       ),
       div(
         'plot',
-        run.samples_ns.length ? timeStrip(run, scale, place.rank === 1) : span('fine', run.error),
+        run.samples_ns.length
+          ? timeStrip(run, scale, contested && place.rank === 1)
+          : span('fine', run.error),
       ),
       div('time number', div('', duration(median)), div('fine', range([low, high], duration))),
-      div('standing number', standing(place, index)),
+      div('standing number', standing(place, index, rows)),
       div('extras number', extras(run)),
     );
   });

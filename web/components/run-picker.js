@@ -23,12 +23,12 @@ export function runPicker(onDeleted) {
   /** @type {Set<string>} */
   let picked = new Set();
 
-  /** @param {Row[]} all @param {(value: number) => string} format */
-  const show = (all, format) => {
+  /** @param {Row[]} all @param {(value: number) => string} format @param {boolean} thinned */
+  const show = (all, format, thinned) => {
     const rows = [...all].sort(ORDERS[order]).slice(0, MOST_LISTED);
     // Only what can be seen can be deleted.
     picked = new Set(rows.map(({ run }) => run).filter((id) => picked.has(id)));
-    const redraw = () => show(all, format);
+    const redraw = () => show(all, format, thinned);
     const pick = (/** @type {Row[]} */ some, /** @type {boolean} */ wanted) => {
       for (const { run } of some) picked[wanted ? 'add' : 'delete'](run);
       redraw();
@@ -75,7 +75,20 @@ export function runPicker(onDeleted) {
     const rest =
       all.length > rows.length &&
       muted(`The first ${MOST_LISTED} are listed. Zoom in to reach others.`);
-    fill(node, rows.length ? [tools, list, rest] : empty('No runs in this period.'));
+    fill(
+      node,
+      rows.length
+        ? [
+            thinned &&
+              muted(
+                'There are too many to list, so these are only the highest and lowest of each stretch. Zoom in for every run.',
+              ),
+            tools,
+            list,
+            !thinned && rest,
+          ]
+        : empty('No runs in this period.'),
+    );
     list.scrollTop = scrolled;
   };
   return { node, show };

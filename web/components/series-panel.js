@@ -111,10 +111,16 @@ export async function showSeries(area, ids, query, owner, signal) {
     // A screen's worth on either side, so that panning finds detail already there.
     const [start, end] = [Math.max(0, 2 * from - to), Math.max(0, 2 * to - from)];
     const period = { from: new Date(start).toISOString(), to: new Date(end).toISOString() };
+    let thinned = false;
     const detailed = await Promise.all(
       histories.map(async (history, i) => {
-        if (!history.thinned || !query.has('from')) return outlines[i];
+        if (!history.thinned) return outlines[i];
+        if (!query.has('from') && !query.has('to')) {
+          thinned = true;
+          return outlines[i];
+        }
         const detail = await load(history.id, { ...period, points: DETAIL_POINTS });
+        thinned ||= detail.thinned;
         const [before, after] = [
           outlines[i].filter(({ at }) => at < start),
           outlines[i].filter(({ at }) => at > end),
@@ -128,7 +134,7 @@ export async function showSeries(area, ids, query, owner, signal) {
     const inView = lines.flatMap(({ label, samples }) =>
       samples.filter(({ at }) => at >= from && at <= to).map((sample) => ({ ...sample, label })),
     );
-    picker.show(inView, format);
+    picker.show(inView, format, thinned);
   };
   let settling = 0;
   const onSpan = (/** @type {Span | null} */ period) => {

@@ -1,6 +1,6 @@
 // A spec's fields, generated from the catalog. They edit the spec in place.
 
-import { capitalised, named, words } from '../lib/format.js';
+import { capitalised, words } from '../lib/format.js';
 import { JSON_TYPES, oneOrMany, textFrom, valueFrom } from '../lib/spec.js';
 import { chip, toggled } from './controls.js';
 import { div, element, fill, span } from './dom.js';
@@ -62,14 +62,16 @@ export class SpecForm {
     this.onChange = onChange;
     /** @type {Spec} what a preset says, where the spec does not */
     this.inherited = {};
-    /** @type {Map<string, string>} fields whose text is no JSON */
+    /** @type {Map<string, {text: string, detail: string}>} fields whose text is no JSON */
     this.broken = new Map();
     this.areas = { case: div(''), job: div('') };
   }
 
   /** @param {string} name @param {string} fallback @returns {string[]} */
   inForce(name, fallback) {
-    return [this.spec[name] ?? this.inherited[name] ?? fallback].flat();
+    const entries = [this.spec.cases ?? this.inherited.cases ?? []].flat();
+    const general = this.spec[name] ?? this.inherited[name] ?? fallback;
+    return [general, ...entries.map((entry) => entry?.[name] ?? general)].flat();
   }
 
   /** @param {Setting} setting @returns {boolean} */
@@ -93,7 +95,7 @@ export class SpecForm {
     else this.spec[name] = value;
     if (SHAPING.includes(name)) {
       for (const other of this.catalog.settings)
-        if (!this.applies(other)) delete this.spec[other.name];
+        if (name === 'workload' && !this.applies(other)) delete this.spec[other.name];
       const known = this.strategies().map((strategy) => strategy.name);
       const kept = oneOrMany([this.spec.strategy].flat().filter((one) => known.includes(one)));
       if (kept) this.spec.strategy = kept;
@@ -126,17 +128,23 @@ export class SpecForm {
     const node = JSON_TYPES.includes(setting.type)
       ? element('textarea', { rows: 3, placeholder: 'JSON' })
       : element('input', { autocomplete: 'off' });
-    if (setting.default != null && !setting.default_help) {
-      node.placeholder = named(setting.name, setting.default);
+    if (
+      this.spec.preset &&
+      !JSON_TYPES.includes(setting.type) &&
+      (setting.scope === 'case' || setting.name in this.inherited)
+    ) {
+      node.placeholder = 'as in the preset';
+    } else if (setting.default != null && !setting.default_help) {
+      node.placeholder = textFrom(setting, setting.default);
     }
     node.spellcheck = false;
-    node.value = textFrom(setting, this.spec[setting.name]);
+    node.value = this.broken.get(setting.name)?.text ?? textFrom(setting, this.spec[setting.name]);
     node.addEventListener('input', () => {
       this.broken.delete(setting.name);
       try {
         this.set(setting, valueFrom(setting, node.value));
       } catch (error) {
-        this.broken.set(setting.name, `This is not JSON: ${error}`);
+        this.broken.set(setting.name, { text: node.value, detail: `This is not JSON: ${error}` });
         this.onChange();
       }
     });
@@ -190,7 +198,7 @@ export class SpecForm {
   /** @param {Setting} setting */
   fieldOf(setting) {
     const control = this.control(setting);
-    const fallback = setting.default_help;
+    const fallback = !(this.spec.preset && setting.scope === 'case') && setting.default_help;
     const hint =
       setting.type === 'sizes' ? ' Such as `64MiB, 1GiB`; a semicolon starts another set.' : '';
     const help = setting.help + (hint || (fallback ? ` Default: ${fallback}.` : ''));
@@ -198,7 +206,6 @@ export class SpecForm {
   }
 
   draw() {
-    this.broken.clear();
     for (const scope of /** @type {const} */ (['case', 'job'])) {
       const area = this.areas[scope];
       const own = this.catalog.settings.filter(
@@ -213,7 +220,7 @@ export class SpecForm {
       if (this.spec.preset) prominent.push('scale');
       const first = own.filter(({ name }) => prominent.includes(name));
       const more = own.filter(({ name }) => !prominent.includes(name));
-      const given = more.filter(({ name }) => name in this.spec).length;
+      const given = more.filter(({ name }) => name in this.spec || this.broken.has(name)).length;
       const open = given > 0 || Boolean(area.querySelector('details')?.open);
       const fields = (/** @type {Setting[]} */ some) =>
         div(

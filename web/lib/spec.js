@@ -9,11 +9,13 @@ function scalar(text) {
   return /^-?(0|[1-9]\d{0,14})(\.\d+)?$/.test(text) ? Number(text) : text;
 }
 
-/** A comma that may be part of a number, as in 1,5GB or 10,000, stays for the daemon to refuse.
+/** A comma that may be part of a number, as in 1,5GB or 262,144, stays for the daemon to refuse.
  * @param {string} text @returns {(string | number)[]} */
 function items(text) {
   return text
-    .split(/,(?!0\d)(?<!(?:^|[\s,])\d+,(?=\d+\s*[a-z]+\b(?<!unbounded)))/i)
+    .split(
+      /,(?!0\d)(?<!\b\d{1,3},(?=\d{3}\b))(?<!(?:^|[\s,])\d+,(?=\d+\s*[a-z]+\b(?<!unbounded)))/i,
+    )
     .map((item) => item.trim())
     .filter(Boolean)
     .map(scalar);

@@ -27,12 +27,13 @@ function grouped(items, keyOf) {
   return [...groups.values()];
 }
 
-/** The settings that follow from a swept one do not set curves apart. @param {Run[]} runs @param {string} setting */
-function ignoredFor(runs, setting) {
-  const byTotal = grouped(runs, (run) => String(run.bytes)).some(
-    (group) => new Set(group.map((run) => positionOf(run, 'file_sizes'))).size > 1,
+/** Where each size has its own number of copies, those follow from the size. @param {Run[]} runs */
+function ignoredForSizes(runs) {
+  const bySize = grouped(runs, (run) => String(run.case.file_sizes));
+  const follows = bySize.every((group) =>
+    group.every((run) => run.case.copies === group[0].case.copies),
   );
-  return byTotal ? [setting, 'copies', 'total_size'] : [setting];
+  return follows ? ['file_sizes', 'copies'] : ['file_sizes'];
 }
 
 /** @param {Run} run @param {string[]} names @returns {string} */
@@ -66,7 +67,7 @@ function split(lines, [splitter, ...rest]) {
 /** @param {Run[]} runs @param {string} setting @returns {Sweep[]} */
 function sweepsOver(runs, setting) {
   const placed = runs.filter((run) => run.state === 'done' && positionOf(run, setting));
-  const ignored = setting === 'file_sizes' ? ignoredFor(placed, setting) : [setting];
+  const ignored = setting === 'file_sizes' ? ignoredForSizes(placed) : [setting];
   const rest = (/** @type {Run} */ run) =>
     JSON.stringify(Object.entries(run.case).filter(([name]) => !ignored.includes(name)));
   const lines = grouped(placed, rest).filter(

@@ -7,6 +7,7 @@ import { placeOf } from '../components/lists.js';
 import { matrixPanels } from '../components/matrix.js';
 import { joinList, splitList, withQuery } from '../lib/address.js';
 import { METRICS, metricNamed, moment } from '../lib/format.js';
+import { whenRunsChange } from '../live.js';
 
 const KINDS = { machine: 'Machines', platform: 'Platforms', job: 'Jobs' };
 const CHOSEN_AT_FIRST = 6;
@@ -20,7 +21,10 @@ async function loadChoices(signal) {
     list('jobs?state=done&parent=none&limit=100', signal),
   ]);
   const choices = new Map();
-  for (const name of machines.map((machine) => machine.name).sort())
+  // Those with results come first, so that the base has some.
+  const measured = new Set(series.flatMap((one) => (one.latest_at ? one.machine : [])));
+  const names = machines.map((machine) => machine.name).sort();
+  for (const name of names.sort((a, b) => Number(measured.has(b)) - Number(measured.has(a))))
     choices.set(`machine:${name}`, name);
   for (const tag of series.flatMap(({ platform }) => platform ?? []).sort())
     choices.set(`platform:${tag}`, tag);
@@ -113,6 +117,7 @@ export async function mount({ root, query, signal }) {
   };
 
   await (query.has('columns') || query.has('kind') ? choose(columns()) : chooseKind('machine'));
+  whenRunsChange(signal, drawResult);
   const summary = 'Case by case. A machine or a platform stands for its latest usable run of each.';
   fill(root, pageHead('Compare', summary), controls, result);
 }

@@ -18,6 +18,7 @@ import {
 import { showSeries } from '../components/series-panel.js';
 import { splitList, withQuery } from '../lib/address.js';
 import { METRICS, duration, metricNamed } from '../lib/format.js';
+import { whenRunsChange } from '../live.js';
 
 /** @typedef {import('../types.js').Series} Series */
 
@@ -52,7 +53,9 @@ function seriesList(all, chosen, onChoose) {
       const box = checkbox({ name: id, checked: chosen().includes(id) }, (wanted) =>
         onChoose(toggled(chosen(), id, wanted)),
       );
-      const detail = [machine, platform, duration(latest)].filter(Boolean).join(' · ');
+      const detail = [machine, platform, latest && `last took ${duration(latest)}`]
+        .filter(Boolean)
+        .join(' · ');
       return element(
         'li',
         {},
@@ -195,4 +198,9 @@ export async function mount({ root, query, signal }) {
   );
   fill(root, pageHead('History', null), filters, div('with-aside', chartArea, listArea));
   await drawList();
+  // Not while someone is looking closely, or picking runs.
+  whenRunsChange(
+    signal,
+    () => query.has('to') || chartArea.querySelector(':hover, :focus, td :checked') || drawChart(),
+  );
 }

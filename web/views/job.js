@@ -21,7 +21,14 @@ import {
 import { explanationPanel } from '../components/explanation.js';
 import { figuresPanel, warningsPanel } from '../components/figures.js';
 import { jobCharts } from '../components/job-charts.js';
-import { cancelButton, hardwareOf, itemList, machineLink, placeOf } from '../components/lists.js';
+import {
+  cancelButton,
+  hardwareOf,
+  itemList,
+  jobBadge,
+  machineLink,
+  placeOf,
+} from '../components/lists.js';
 import { matrixPanels } from '../components/matrix.js';
 import { isActive, progressBar } from '../components/progress.js';
 import { rankingChart } from '../components/ranking.js';
@@ -39,10 +46,14 @@ async function start(path, body) {
   location.hash = `#/jobs/${(await send('POST', path, body)).id}`;
 }
 
+/** A child has its parent's spec, which is for all the machines. @param {Job} job */
+function specOf(job) {
+  return job.parent ? { ...job.spec, machines: [job.machine] } : job.spec;
+}
+
 /** @param {Job} job */
 function actionsFor(job) {
-  // A child has its parent's spec, which is for all the machines.
-  const spec = job.parent ? { ...job.spec, machines: [job.machine] } : job.spec;
+  const spec = specOf(job);
   const { inquiry } = job;
   const rerun = () =>
     inquiry
@@ -52,10 +63,15 @@ function actionsFor(job) {
     await send('DELETE', `jobs/${job.id}`);
     location.hash = '#/jobs';
   };
-  const series = [...new Set(job.runs.map((run) => run.series_id))].slice(0, MOST_SERIES).join(',');
+  const allSeries = [...new Set(job.runs.map((run) => run.series_id))];
+  const series = allSeries.slice(0, MOST_SERIES).join(',');
   const question = `Delete this job and its ${counted(job.runs.length, 'run')} for good?`;
   return [
-    series && linkButton(withQuery('#/history', { series }), 'History'),
+    series &&
+      linkButton(
+        withQuery('#/history', { series }),
+        allSeries.length > MOST_SERIES ? `History of the first ${MOST_SERIES}` : 'History',
+      ),
     series && linkButton(withQuery('#/compare', { columns: `job:${job.id}` }), 'Compare'),
     action('Run again', rerun),
     job.case_count > 0 && linkButton(formAddress(spec), 'Edit a copy'),
@@ -68,7 +84,7 @@ function summaryOf(job) {
   const conditions = job.children.length > 1 ? null : job.runs[0]?.conditions;
   const disk = conditions?.disk;
   return [
-    badge(job.state),
+    jobBadge(job),
     job.machine ? machineLink(job.machine) : job.children.length > 0 && span('', placeOf(job)),
     job.platform && span('tag', job.platform),
     timeOf(job.created_at),
@@ -212,7 +228,7 @@ export async function mount({ root, id, query, signal }) {
         panel(`The job is ${job.state}`, element('p', { className: 'problem' }, job.error)),
       results(job, presets, query, signal),
       !job.inquiry &&
-        panel('Spec', curlBox('jobs?wait=600&format=text', job.spec), remarks(job.notes)),
+        panel('Spec', curlBox('jobs?wait=600&format=text', specOf(job)), remarks(job.notes)),
     ),
   );
 }

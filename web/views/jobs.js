@@ -2,39 +2,47 @@
 
 import { get, list } from '../api.js';
 import { input, select } from '../components/controls.js';
-import { div, empty, fill, linkButton, pageHead, panel } from '../components/dom.js';
+import { div, empty, fill, linkButton, pageHead, panel, remember } from '../components/dom.js';
 import { jobTable } from '../components/lists.js';
 import { withQuery } from '../lib/address.js';
 import { keepShowing } from '../live.js';
 
+const FILTERS = ['state', 'machine', 'q', 'schedule'];
 const STATES = ['queued', 'running', 'done', 'failed', 'cancelled'];
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
-  const [state, machine, q, schedule, cursor] = ['state', 'machine', 'q', 'schedule', 'cursor'].map(
-    (name) => query.get(name),
-  );
-  const filters = { state, machine, q, schedule };
-  const filterBy = (/** @type {string} */ name) => (/** @type {string} */ value) => {
-    location.hash = withQuery('#/jobs', { ...filters, [name]: value });
-  };
   const names = (await list('machines?limit=1000', signal)).map(({ name }) => name).sort();
   const area = div('');
-  const path = withQuery('jobs', { ...filters, cursor, parent: !machine && 'none' });
-  await keepShowing(
-    signal,
-    () => get(path, signal),
-    ({ items, next }) =>
-      fill(
-        area,
-        items.length ? jobTable(items) : empty('No job matches.'),
-        div(
-          'actions pager',
-          cursor && linkButton(withQuery('#/jobs', filters), 'Newest'),
-          next && linkButton(withQuery('#/jobs', { ...filters, cursor: next }), 'Older'),
+  let listing = new AbortController();
+  signal.addEventListener('abort', () => listing.abort());
+  const drawList = () => {
+    listing.abort();
+    const { signal: own } = (listing = new AbortController());
+    const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
+    const cursor = query.get('cursor');
+    const path = withQuery('jobs', { ...filters, cursor, parent: !filters.machine && 'none' });
+    return keepShowing(
+      own,
+      () => get(path, own),
+      ({ items, next }) =>
+        fill(
+          area,
+          items.length ? jobTable(items) : empty('No job matches.'),
+          div(
+            'actions pager',
+            cursor && linkButton(withQuery('#/jobs', filters), 'Newest'),
+            next && linkButton(withQuery('#/jobs', { ...filters, cursor: next }), 'Older'),
+          ),
         ),
-      ),
-  );
+    ).catch((error) => own.aborted || fill(area, empty(error.message)));
+  };
+  const filterBy = (/** @type {string} */ name) => (/** @type {string} */ value) => {
+    remember(query, { [name]: value, cursor: null });
+    drawList();
+  };
+  await drawList();
+  const [state, machine, q, schedule] = FILTERS.map((name) => query.get(name));
   const controls = div(
     'filters',
     input(

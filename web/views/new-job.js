@@ -1,8 +1,9 @@
 // A form for a job or a schedule. The daemon checks the spec as it is typed.
 
 import { access, get, list, send } from '../api.js';
-import { action, chip, curlBox } from '../components/controls.js';
+import { action, chip, curlBox, select } from '../components/controls.js';
 import {
+  button,
   div,
   element,
   facts,
@@ -129,12 +130,29 @@ function repeatFields(query, onChange) {
     const box = element('input', { value: query.get(by ?? '') ?? '', oninput });
     const help =
       by === 'cron'
-        ? 'Minute, hour, day, month and weekday, in UTC. `30 2 * * *` is every night at 02:30.'
+        ? 'Minute, hour, day, month and weekday. `30 2 * * *` is every night at 02:30.'
         : 'Such as `30m` or `6h`.';
     fill(
       area,
       Object.assign(div('chips', choices), { role: 'radiogroup', ariaLabel: 'When' }),
-      by && div('fields', field(by, by === 'cron' ? 'Cron expression' : 'Interval', box, help)),
+      by &&
+        div(
+          'fields',
+          field(by, by === 'cron' ? 'Cron expression' : 'Interval', box, help),
+          by === 'cron' &&
+            div(
+              '',
+              select(
+                'Time zone',
+                ['UTC', ['local', "the hub's"]],
+                query.get('timezone'),
+                (timezone) => {
+                  remember(query, { timezone });
+                  onChange();
+                },
+              ),
+            ),
+        ),
     );
   };
   draw();
@@ -153,15 +171,27 @@ export async function mount({ root, query, signal }) {
     if (!by) return { path: 'jobs', body: spec };
     return {
       path: 'schedules',
-      body: { name: spec.name ?? spec.preset, [by]: query.get(by)?.trim(), spec },
+      body: {
+        name: spec.name ?? query.get('title') ?? spec.preset,
+        [by]: query.get(by)?.trim(),
+        timezone: (by === 'cron' && query.get('timezone')) || undefined,
+        spec,
+      },
     };
   };
-  const brokenField = () => [...form.broken].map(([name, detail]) => ({ field: name, detail }))[0];
+  const brokenField = () =>
+    [...form.broken].map(([name, { detail }]) => ({ field: name, detail }))[0];
   const report = (/** @type {Problem} */ problem) => {
     const placed = showProblem(root, problem);
+    const stray = !placed && problem.field && problem.field in spec && problem.field;
+    const remove = () => {
+      delete spec[stray || ''];
+      onChange();
+    };
     fill(
       needs,
       element('p', { className: 'problem' }, placed ? 'Mend the marked field.' : problem.detail),
+      stray && button(`Leave ${stray} out`, remove),
     );
   };
   const submit = async () => {

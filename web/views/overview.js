@@ -76,7 +76,13 @@ function queueItem(job) {
     'li',
     {},
     badge(job.state),
-    div('grow', link(`#/jobs/${job.id}`, job.title), place, progressBar(job)),
+    div(
+      'grow',
+      link(`#/jobs/${job.id}`, job.title),
+      place,
+      job.settings.priority ? `, priority ${job.settings.priority}` : '',
+      progressBar(job),
+    ),
     cancelButton(job),
   );
 }
@@ -117,7 +123,7 @@ async function load(signal) {
   const [machines, running, queued, recent, changes] = await Promise.all([
     list('machines?limit=1000', signal),
     list('jobs?state=running&limit=250', signal),
-    get('jobs?state=queued&parent=none&limit=100', signal),
+    get('queue', signal),
     list('jobs?parent=none&limit=40', signal),
     list(`changes?state=open&limit=${SHOWN}`, signal),
   ]);
@@ -128,7 +134,7 @@ async function load(signal) {
       .sort((a, b) => a.name.localeCompare(b.name)),
     /** @type {Job[]} */
     running: running.reverse(),
-    /** @type {{items: Job[], next: string | null}} */
+    /** @type {{items: Job[], count: number}} */
     queued,
     /** @type {Job[]} */
     recent,
@@ -139,11 +145,10 @@ async function load(signal) {
 
 /** @param {Awaited<ReturnType<typeof load>>} state */
 function activity({ running, queued, recent, changes }) {
-  const active = [...running.filter((job) => !job.parent), ...[...queued.items].reverse()];
+  const active = [...running.filter((job) => !job.parent), ...queued.items];
   const finished = recent.filter((job) => !isActive(job)).slice(0, SHOWN);
-  const more =
-    active.length > SHOWN &&
-    link('#/jobs?state=queued', `${active.length - SHOWN}${queued.next ? '+' : ''} more`);
+  const unseen = active.length - queued.items.length + queued.count - SHOWN;
+  const more = unseen > 0 && link('#/jobs?state=queued', `${unseen} more`);
   return [
     div(
       'halves',

@@ -29,7 +29,7 @@ function nameOf({ name, spec, id }) {
 
 /** @param {Schedule} schedule */
 function actionsFor(schedule) {
-  const { id, state, spec, cron, interval } = schedule;
+  const { id, state, spec, cron, interval, timezone } = schedule;
   const label = state === 'paused' ? 'Resume' : 'Pause';
   const name = nameOf(schedule);
   return div(
@@ -39,7 +39,11 @@ function actionsFor(schedule) {
       name: id,
       ariaLabel: `${label} ${name}`,
     }),
-    linkButton(formAddress(spec, { cron, interval }), 'Edit a copy', 'small'),
+    linkButton(
+      formAddress(spec, { cron, interval, timezone, title: schedule.name }),
+      'Edit a copy',
+      'small',
+    ),
     action('Delete', () => send('DELETE', `schedules/${id}`), {
       question: `Delete the schedule ${name}? Its jobs stay.`,
       className: 'small danger',
