@@ -25,6 +25,7 @@ libbase_a_SOURCES = \
 	daemon/base/error.c daemon/base/error.h \
 	daemon/base/files.c daemon/base/files.h \
 	daemon/base/halt.c daemon/base/halt.h \
+	daemon/base/histogram.c daemon/base/histogram.h \
 	daemon/base/json.c daemon/base/json.h \
 	daemon/base/log.c daemon/base/log.h \
 	daemon/base/moment.c daemon/base/moment.h \
@@ -159,6 +160,7 @@ libservice_a_SOURCES = \
 	daemon/store/allocations.c daemon/store/allocations.h \
 	daemon/store/backlog.c daemon/store/backlog.h \
 	daemon/store/baselines.c daemon/store/baselines.h \
+	daemon/store/blocks.c daemon/store/blocks.h \
 	daemon/store/changes.c daemon/store/changes.h \
 	daemon/store/claims.c daemon/store/claims.h \
 	daemon/store/db.c daemon/store/db.h \
@@ -182,6 +184,7 @@ libworker_a_SOURCES = \
 	daemon/worker/buffer.c daemon/worker/buffer.h \
 	daemon/worker/crew.c daemon/worker/crew.h \
 	daemon/worker/harness.c daemon/worker/harness.h \
+	daemon/worker/latency.c daemon/worker/latency.h \
 	daemon/worker/loop.c daemon/worker/loop.h \
 	daemon/worker/main.c \
 	daemon/worker/protocol.c daemon/worker/protocol.h \
@@ -189,6 +192,21 @@ libworker_a_SOURCES = \
 	daemon/worker/ring.c daemon/worker/ring.h \
 	daemon/worker/usage.c daemon/worker/usage.h \
 	daemon/worker/work.c daemon/worker/work.h \
+	daemon/worker/disk/async.c \
+	daemon/worker/disk/batch.c daemon/worker/disk/batch.h \
+	daemon/worker/disk/blocking.c daemon/worker/disk/blocking.h \
+	daemon/worker/disk/io_uring.c \
+	daemon/worker/disk/manner.c daemon/worker/disk/manner.h \
+	daemon/worker/disk/mmap.c \
+	daemon/worker/disk/order.h \
+	daemon/worker/disk/pooled.c daemon/worker/disk/pooled.h \
+	daemon/worker/disk/proof.c daemon/worker/disk/proof.h \
+	daemon/worker/disk/split.c daemon/worker/disk/split.h \
+	daemon/worker/disk/stream.c \
+	daemon/worker/disk/sync.c \
+	daemon/worker/disk/threads.c \
+	daemon/worker/disk/transfer.c daemon/worker/disk/transfer.h \
+	daemon/worker/disk/tuned.c \
 	daemon/worker/flow/callback.c \
 	daemon/worker/flow/chain.c daemon/worker/flow/chain.h \
 	daemon/worker/flow/tuned.c \
@@ -199,24 +217,13 @@ libworker_a_SOURCES = \
 	daemon/worker/gzip/stream.c \
 	daemon/worker/gzip/sync.c \
 	daemon/worker/gzip/threads.c \
-	daemon/worker/gzip/tuned.c \
-	daemon/worker/read/async.c \
-	daemon/worker/read/batch.c daemon/worker/read/batch.h \
-	daemon/worker/read/io_uring.c \
-	daemon/worker/read/mmap.c \
-	daemon/worker/read/pooled.c daemon/worker/read/pooled.h \
-	daemon/worker/read/split.c daemon/worker/read/split.h \
-	daemon/worker/read/stream.c \
-	daemon/worker/read/sync.c \
-	daemon/worker/read/threads.c \
-	daemon/worker/read/transfer.c daemon/worker/read/transfer.h \
-	daemon/worker/read/tuned.c
+	daemon/worker/gzip/tuned.c
 
 # Compiled into the daemon.
 ASSETS = \
 	schema/migrations/0001_jobs_and_runs.sql \
 	schema/migrations/0002_lab.sql \
-	schema/migrations/0003_points.sql \
+	schema/migrations/0003_long_histories.sql \
 	schema/presets/async-patterns.json \
 	schema/presets/disk.json \
 	schema/presets/gzip-site.json \
@@ -380,6 +387,7 @@ unit_tests_SOURCES = \
 	tests/unit/cache_test.c \
 	tests/unit/content_test.c \
 	tests/unit/cron_test.c \
+	tests/unit/histogram_test.c \
 	tests/unit/histories.c tests/unit/histories.h \
 	tests/unit/main.c \
 	tests/unit/memory_test.c \

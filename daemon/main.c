@@ -7,6 +7,7 @@
 #include "options.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,10 @@ static void set_up_process(void)
     json_set_alloc_funcs(xmalloc, free);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
+#ifdef __GLIBC__
+    /* Or each handler thread would keep the memory of its largest reply for good. */
+    mallopt(M_ARENA_MAX, 2);
+#endif
     setenv("UV_THREADPOOL_SIZE", HANDLER_THREADS, 1);
     files_raise_descriptor_limit();
 }

@@ -268,8 +268,10 @@ static json_t *gap_between(const json_t *base, const json_t *other, double origi
     contrast_describe(gap, &contrast, contrast_verdict(&contrast, contrast.p_value, 1));
     json_set_figure(gap, "original_ratio", original_ratio);
     json_object_set_new(gap, "reproduced",
-                        json_boolean(contrast.ratio.value == original_ratio ||
-                                     log(contrast.ratio.value) / log(original_ratio) >= 0.5));
+                        isnan(contrast.ratio.value)
+                            ? json_null()
+                            : json_boolean(contrast.ratio.value == original_ratio ||
+                                           log(contrast.ratio.value) / log(original_ratio) >= 0.5));
     return gap;
 }
 

@@ -6,7 +6,7 @@
 #include "formats/list_text.h"
 #include "store/history.h"
 
-enum { FEWEST_POINTS = 4, USUAL_POINTS = 2000, MOST_POINTS = 100000 };
+enum { FEWEST_POINTS = 4, USUAL_POINTS = 1000, MOST_POINTS = 100000 };
 
 int api_list_series(struct call *call)
 {

@@ -129,7 +129,7 @@ enum cache_verdict cache_judge(const char *mode, struct cache_evidence evidence)
 {
     if (evidence.file_bytes == 0)
         return CACHE_UNKNOWN;
-    double from_storage = evidence.storage_read_bytes / evidence.file_bytes;
+    double from_storage = evidence.storage_bytes / evidence.file_bytes;
     if (string_is(mode, "warm")) {
         if (evidence.resident_fraction < 1 - TOLERANCE || from_storage > TOLERANCE)
             return CACHE_MISSED;

@@ -15,7 +15,7 @@ void cache_drop(const struct dataset *dataset, const struct halt *halt);
 /* Of one sample. NaN where unknown. */
 struct cache_evidence {
     double resident_fraction;
-    double storage_read_bytes; /* per iteration */
+    double storage_bytes; /* read or written, per iteration */
     double file_bytes;
     bool remote;
     bool in_memory;

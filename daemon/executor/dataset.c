@@ -59,6 +59,9 @@ int dataset_init(struct dataset *dataset, const json_t *settings, const struct s
     else
         error_at(error, ERROR_INVALID, "corpus", "this machine has no corpus named %s", corpus);
 
+    dataset->written = json_text_is(settings, "workload", "write");
+    if (dataset->written)
+        json_object_clear(dataset->shelves);
     FOR_EACH_ITEM (file, i, dataset->files) {
         dataset->file_count++;
         dataset->bytes += json_get_integer(file, "size");
@@ -86,6 +89,8 @@ static int visit_file(const struct dataset *dataset, const char *path, int64_t s
 int dataset_each_file(const struct dataset *dataset, dataset_visitor *visit, void *context,
                       struct error *error)
 {
+    if (dataset->written)
+        return 0;
     FOR_EACH_ITEM (file, i, dataset->files)
         if (visit_file(dataset, json_get_text(file, "path"), json_get_integer(file, "size"), visit,
                        context, error))

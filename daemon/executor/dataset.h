@@ -1,4 +1,4 @@
-/* The files that one case reads. */
+/* The files that one case reads or writes. */
 #pragma once
 
 #include "executor/stock.h"
@@ -8,6 +8,7 @@ struct dataset {
     json_t *groups;   /* "file_groups" of the worker protocol */
     json_t *files;    /* or else its "files" */
     json_t *shelves;  /* what it needs of the stock */
+    bool written;     /* by the case itself, so none exists beforehand */
     int64_t file_count;
     int64_t bytes;
     int64_t largest_file;

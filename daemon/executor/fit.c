@@ -113,7 +113,7 @@ static int64_t buffer_memory(const json_t *settings, const struct dataset *files
         return bookkeeping + smaller(saturating_product(lanes, chunk), everything);
     }
     bool joined = string_starts_with(mode, "concat");
-    if (strategy_has(settings, TRAIT_MAPS_FILES) && !joined)
+    if (strategy_has(settings, TRAIT_MAPS_FILES) && !json_object_get(settings, "chunk_size"))
         return bookkeeping;
     int64_t files_at_once =
         strategy_has(settings, TRAIT_SPLITS_FILES) ? 1 : smaller(lanes, operations);
@@ -131,7 +131,8 @@ int64_t fit_buffer_bytes(const json_t *settings, const struct dataset *files)
 static int check_memory(const struct admission *admission, const json_t *settings,
                         const struct footing *footing, struct error *error)
 {
-    bool cached = json_text_is(settings, "cache", "warm") || disk_is_memory(footing->disk);
+    bool cached = (json_text_is(settings, "cache", "warm") && !footing->dataset.written) ||
+                  disk_is_memory(footing->disk);
     int64_t buffers = fit_buffer_bytes(settings, &footing->dataset);
     int64_t cache = cached ? footing->dataset.bytes : 0;
     if (buffers + cache <= admission->memory.available)
@@ -158,7 +159,7 @@ int admission_admit(struct admission *admission, const json_t *entry, struct foo
 
     if (!json_object_get(settings, "target"))
         return 0;
-    footing->writes_output = json_text_is(settings, "workload", "gzip");
+    footing->writes_output = !json_text_is(settings, "workload", "read");
     footing->stock = stock_for(admission, json_get_text(settings, "target"), error);
     if (!footing->stock)
         return -1;

@@ -33,6 +33,7 @@ void run_fini(struct run *run)
     json_decref(run->samples_ns);
     json_decref(run->figures);
     json_decref(run->warnings);
+    free(run->latencies);
 }
 
 void run_end(struct run *run, const char *state, const char *message)
@@ -114,7 +115,7 @@ static void judge_cache(struct run *run, double storage_read_bytes, double resid
     const char *mode = json_get_text(run->settings, "cache");
     struct cache_evidence evidence = {
         .resident_fraction = resident_fraction,
-        .storage_read_bytes = storage_read_bytes,
+        .storage_bytes = storage_read_bytes,
         .file_bytes = (double)run->footing.dataset.bytes,
         .remote = disk_is_remote(run->footing.disk),
         .in_memory = disk_is_memory(run->footing.disk),
@@ -124,7 +125,7 @@ static void judge_cache(struct run *run, double storage_read_bytes, double resid
         json_add_note(run->warnings,
                       "cache \"%s\" was not achieved, so the run stays out of history: a sample "
                       "read %s from storage for %s of files. %s",
-                      mode, units_size(evidence.storage_read_bytes).text,
+                      mode, units_size(evidence.storage_bytes).text,
                       units_size(evidence.file_bytes).text,
                       evidence.in_memory ? "The target is held in memory; choose one on a disk"
                       : string_is(mode, "warm")
@@ -134,6 +135,27 @@ static void judge_cache(struct run *run, double storage_read_bytes, double resid
     if (verdict < run->cache_verdict)
         run->cache_verdict = verdict;
     add_figure(run, "resident_fraction", resident_fraction);
+}
+
+static void judge_writing(struct run *run, double storage_write_bytes)
+{
+    bool direct = json_text_is(run->settings, "cache", "direct");
+    bool in_memory = disk_is_memory(run->footing.disk);
+    struct cache_evidence evidence = {.resident_fraction = NAN,
+                                      .storage_bytes = storage_write_bytes,
+                                      .file_bytes = (double)run_bytes_per_iteration(run),
+                                      .remote = disk_is_remote(run->footing.disk),
+                                      .in_memory = in_memory};
+    enum cache_verdict verdict = direct ? cache_judge("direct", evidence) : CACHE_UNKNOWN;
+    if (verdict == CACHE_MISSED)
+        json_add_note(run->warnings, "cache \"direct\" was not achieved, so the run stays out of "
+                                     "history: the data did not all go to a disk");
+    else if (in_memory && !json_text_is(run->settings, "fsync", "none"))
+        json_add_note(run->warnings, "the target is held in memory, so fsync does nothing");
+    else if (!direct && !in_memory && json_text_is(run->settings, "fsync", "none"))
+        json_add_note(run->warnings, "without fsync this times the page cache, and not the disk");
+    if (verdict < run->cache_verdict)
+        run->cache_verdict = verdict;
 }
 
 void run_add_sample(struct run *run, const json_t *result, double resident_fraction,
@@ -157,7 +179,13 @@ void run_add_sample(struct run *run, const json_t *result, double resident_fract
     add_figure(run, "other_cpu_ns", (double)larger(0, noise.others.cpu_ns));
     add_figure(run, "steal_ns", (double)larger(0, noise.others.steal_ns));
     add_figure(run, "other_io_bytes", (double)larger(0, noise.others.io_bytes));
-    if (run->footing.stock)
+    const json_t *latencies = json_object_get(result, "latency_histogram");
+    if (latencies && !run->latencies)
+        run->latencies = xcalloc(1, sizeof *run->latencies);
+    histogram_add_json(run->latencies, latencies);
+    if (run->footing.dataset.written)
+        judge_writing(run, json_get_number(counters, "storage_write_bytes") / (double)iterations);
+    else if (run->footing.stock)
         judge_cache(run, json_get_number(counters, "storage_read_bytes") / (double)iterations,
                     resident_fraction);
 }
@@ -202,6 +230,22 @@ static json_t *summarise_time(const struct run *run)
     return time;
 }
 
+static json_t *summarise_latency(const struct histogram *latencies)
+{
+    static const struct {
+        const char *name;
+        double share;
+    } quantiles[] = {{"min", 0},      {"p50", 0.5},      {"p90", 0.9}, {"p99", 0.99},
+                     {"p999", 0.999}, {"p9999", 0.9999}, {"max", 1}};
+    if (!latencies)
+        return json_null();
+    json_t *summary = json_object();
+    for (size_t i = 0; i < COUNT_OF(quantiles); i++)
+        json_set_figure(summary, quantiles[i].name,
+                        histogram_quantile(latencies, quantiles[i].share));
+    return summary;
+}
+
 static void add_measurements(json_t *record, const struct run *run)
 {
     bool sampled = json_array_size(run->samples_ns);
@@ -216,6 +260,12 @@ static void add_measurements(json_t *record, const struct run *run)
     json_set_figure(record, "operations", run->check ? (double)operations_per_iteration(run) : NAN);
     json_set_figure(record, "bytes_per_second",
                     round((double)run_bytes_per_iteration(run) / seconds));
+
+    json_set_figure(record, "operations_per_second",
+                    (double)operations_per_iteration(run) / seconds);
+    json_set_figure(record, "io_operations_per_second",
+                    median_of(json_object_get(run->figures, "io_operations")) / seconds);
+    json_object_set_new(record, "latency_ns", summarise_latency(run->latencies));
 
     json_t *medians = json_object();
     const char *name;

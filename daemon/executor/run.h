@@ -1,6 +1,7 @@
 /* One case while its job runs: the samples so far, and the record that they end in. */
 #pragma once
 
+#include "base/histogram.h"
 #include "executor/cache.h"
 #include "executor/fit.h"
 #include "executor/noise.h"
@@ -21,6 +22,7 @@ struct run {
     json_t *warnings;
     enum cache_verdict cache_verdict;
     struct noise noise;
+    struct histogram *latencies; /* NULL until a sample has some */
 };
 
 void run_init(struct run *run, const json_t *entry);

@@ -92,7 +92,8 @@ static struct child_outcome run_worker(struct sample *sample, json_t *request)
 
     /* A peak may come and go between two looks. Mapped files count in it, but are only cache. */
     int64_t peak = json_get_integer(outcome.result, "peak_rss_bytes");
-    if (peak <= sampler->memory_limit || strategy_has(run->settings, TRAIT_MAPS_FILES))
+    if (peak <= sampler->memory_limit || strategy_has(run->settings, TRAIT_MAPS_FILES) ||
+        json_text_is(json_object_get(outcome.result, "chosen"), "mechanism", "mmap"))
         return outcome;
     json_decref(outcome.result);
     return child_over_limit(peak, sampler->memory_limit);
@@ -110,11 +111,12 @@ static struct child_outcome run_worker_with_output(struct sample *sample, json_t
     outcome = run_worker(sample, request);
 
     int fd = openat(stock_fd(footing->stock), directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int64_t size = outcome.result
-                       ? gzip_check_outputs(&footing->dataset,
+    /* The native worker, which alone writes plain files, reads them back itself. */
+    int64_t size = !outcome.result || footing->dataset.written
+                       ? run_bytes_per_iteration(sample->run)
+                       : gzip_check_outputs(&footing->dataset,
                                             json_get_integer(sample->run->settings, "passes"), fd,
-                                            halt, &outcome.error)
-                       : 0;
+                                            halt, &outcome.error);
     json_set_integer(outcome.result, "output_bytes", size);
     if (size < 0) {
         json_decref(outcome.result);
@@ -175,6 +177,7 @@ static json_t *sample_request(const struct run *run, bool cold)
     int64_t warmup_ns = value_nanoseconds(run->settings, "warmup");
     /* Each sample finds its own count, so that the samples of a run share no accident. */
     bool loops = string_is(json_get_text_or(run->settings, "cache", "warm"), "warm") &&
+                 string_is(json_get_text_or(run->settings, "fsync", "none"), "none") &&
                  (warmup_iterations || warmup_ns);
     json_t *request = base_request(run, "sample");
     json_set_integer(request, "warmup_iterations", warmup_iterations);

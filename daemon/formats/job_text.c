@@ -62,6 +62,14 @@ static void add_conditions(struct text *out, const json_t *runs)
     json_decref(lines);
 }
 
+static bool has_random_access(const json_t *group)
+{
+    FOR_EACH_ITEM (run, i, group)
+        if (json_text_is(json_object_get(run, "case"), "access", "random"))
+            return true;
+    return false;
+}
+
 static const char *headings_for(const json_t *run)
 {
     const json_t *settings = json_object_get(run, "case");
@@ -72,7 +80,7 @@ static const char *headings_for(const json_t *run)
     return "#|case|median|95% interval|throughput|peak memory|samples";
 }
 
-static void add_row(struct table *table, const json_t *run, int64_t rank)
+static void add_row(struct table *table, const json_t *run, int64_t rank, bool with_iops)
 {
     const json_t *settings = json_object_get(run, "case");
     const json_t *time = json_object_get(run, "time_ns");
@@ -94,6 +102,11 @@ static void add_row(struct table *table, const json_t *run, int64_t rank)
         table_add_size(table, json_get_number(run, "output_bytes"));
     table_add_size(table, json_get_number(run, "peak_rss_bytes"));
     table_addf(table, "%zu", json_array_size(json_object_get(run, "samples_ns")));
+    double iops = json_get_number(run, "io_operations_per_second");
+    if (with_iops && isnan(iops))
+        table_add(table, NULL);
+    else if (with_iops)
+        table_addf(table, "%.0f", iops);
 }
 
 static void add_ratio(struct text *out, const json_t *row)
@@ -167,6 +180,20 @@ static void add_chosen(json_t *remarks, const json_t *run)
     text_fini(&list);
 }
 
+static void add_latency(json_t *remarks, const json_t *run)
+{
+    struct text list = {0};
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(run, "latency_ns"), name, value)
+        if (json_is_number(value))
+            text_addf(&list, "%s%s %s", list.length ? ", " : "", name,
+                      units_duration(json_number_value(value)).text);
+    if (list.length)
+        json_add_note(remarks, "Latency of %s: %s", title_of(run), text_get(&list));
+    text_fini(&list);
+}
+
 /* A warning that several runs share is said once. */
 static void add_warnings(json_t *remarks, const json_t *group)
 {
@@ -199,8 +226,11 @@ static void add_group(struct text *out, const json_t *runs, const json_t *rows)
     struct table table;
     text_addf(out, "\n%s\n", json_get_text_or(fastest, "work", ""));
     table_init(&table, "rlrrrrrr", headings_for(fastest));
+    bool with_iops = has_random_access(group);
+    if (with_iops)
+        table_add_column(&table, "IOPS");
     FOR_EACH_ITEM (run, i, group)
-        add_row(&table, run, json_get_integer(json_array_get(rows, i), "rank"));
+        add_row(&table, run, json_get_integer(json_array_get(rows, i), "rank"), with_iops);
     table_finish(&table, out);
 
     struct text summary = {0};
@@ -209,6 +239,7 @@ static void add_group(struct text *out, const json_t *runs, const json_t *rows)
         if (i && is_done(run))
             add_comparison(&summary, fastest, run, json_array_get(rows, i));
         add_chosen(remarks, run);
+        add_latency(remarks, run);
         if (json_get_text(run, "error"))
             json_add_note(remarks, "%s (%s): %s", title_of(run), json_get_text(run, "state"),
                           json_get_text(run, "error"));

@@ -222,7 +222,11 @@ static void add_row(struct text *out, const struct setting *setting)
     text_addf(out, " | %s", setting->help);
     json_t *workloads = json_words(setting->workloads);
     FOR_EACH_ITEM (workload, i, workloads)
-        text_addf(out, "%s `%s`", i ? " and" : " Applies to", json_string_value(workload));
+        text_addf(out, "%s `%s`",
+                  !i                                   ? " Applies to"
+                  : i + 1 < json_array_size(workloads) ? ","
+                                                       : " and",
+                  json_string_value(workload));
     json_decref(workloads);
     if (setting->applies_help)
         text_addf(out, ", %s", setting->applies_help);

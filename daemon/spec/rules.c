@@ -48,6 +48,11 @@ static int check_files(json_t *settings, int64_t total_size, json_t *notes, stru
 
     struct file_totals totals = rules_file_totals(settings);
     int64_t passes = json_get_integer(settings, "passes");
+    if (json_text_is(settings, "workload", "write") && totals.count <= SPEC_MOST_FILES &&
+        totals.count * passes > SPEC_MOST_FILES)
+        return error_at(error, ERROR_INVALID, "passes",
+                        "Each pass of a write makes its files anew, and a case has at most %d.",
+                        SPEC_MOST_FILES);
     if (totals.count > SPEC_MOST_FILES)
         return error_at(error, ERROR_INVALID, total_size ? "total_size" : "copies",
                         "That makes %" PRId64 " files, and a case has at most %d; use fewer or "
@@ -76,7 +81,7 @@ json_t *rules_complete(const json_t *combination, json_t *notes, struct error *e
     if (json_text_is(settings, "chunk_size", "auto") && json_text_is(settings, "runtime", "native"))
         json_set_text(settings, "chunk_size", "whole");
 
-    if (json_text_is(settings, "workload", "read") &&
+    if (setting_suits_workload(setting_find("file_sizes"), settings) &&
         check_files(settings, json_get_integer(combination, "total_size"), notes, error)) {
         json_decref(settings);
         return NULL;
@@ -91,8 +96,10 @@ static json_t *missing_strategy(const json_t *settings)
     json_t *offered = strategy_names(runtime_family(runtime), workload);
     struct text list = {0};
     text_add_joined(&list, offered, ", ");
-    json_t *reason = json_sprintf("the %s runtime has no strategy %s for %s; it has %s", runtime,
-                                  json_get_text(settings, "strategy"), workload, text_get(&list));
+    json_t *reason =
+        !list.length ? json_sprintf("the %s runtime has no workload %s", runtime, workload)
+                     : json_sprintf("the %s runtime has no strategy %s for %s; it has %s", runtime,
+                                    json_get_text(settings, "strategy"), workload, text_get(&list));
     text_fini(&list);
     json_decref(offered);
     return reason;
@@ -104,8 +111,8 @@ static const char *direct_conflict(const json_t *settings)
         return "a mapping always goes through the page cache, so mmap cannot honour cache "
                "\"direct\"; "
                "use \"cold\", or another strategy";
-    if (!json_text_is(settings, "runtime", "native") || !json_text_is(settings, "workload", "read"))
-        return "only the native read workload aligns its buffers for cache \"direct\"; use "
+    if (!json_text_is(settings, "runtime", "native") || json_text_is(settings, "workload", "gzip"))
+        return "only native reads and writes align their buffers for cache \"direct\"; use "
                "\"cold\"";
     return NULL;
 }
@@ -119,6 +126,14 @@ static int64_t largest_buffer(const json_t *settings)
 
 static const char *setting_conflict(const json_t *settings)
 {
+    bool writes = json_text_is(settings, "workload", "write");
+    if (json_text_is(settings, "access", "random") && !json_text_is(settings, "runtime", "native"))
+        return "random access is native only";
+    if (writes && json_text_is(settings, "cache", "cold"))
+        return "a write makes new files, so there is nothing to evict; use cache \"warm\" or "
+               "\"direct\"";
+    if (writes && string_starts_with(json_get_text(settings, "buffer"), "concat"))
+        return "a write has no chunks to join; use buffer \"reuse\", \"keep\" or \"free\"";
     if (json_get_flag(settings, "huge_pages") && largest_buffer(settings) < 128 * KIB)
         return "huge_pages needs a buffer of 128 KiB or more";
     if (json_text_is(settings, "chunk_size", "auto") && json_text_is(settings, "buffer", "reuse"))

@@ -17,24 +17,42 @@ static bool is_pooled(const json_t *settings)
     return strategy_has(settings, TRAIT_POOLED);
 }
 
+static bool is_native(const json_t *settings)
+{
+    return json_text_is(settings, "runtime", "native");
+}
+
+static bool is_random(const json_t *settings)
+{
+    return json_text_is(settings, "access", "random");
+}
+
+static bool reads_in_order(const json_t *settings)
+{
+    return json_text_is(settings, "workload", "read") && !is_random(settings);
+}
+
 /* A strategy that chooses has its own ideas, and a mapping that is kept or freed is no buffer. */
 static bool has_plain_buffers(const json_t *settings)
 {
-    bool in_place =
-        json_text_is(settings, "buffer", "keep") || json_text_is(settings, "buffer", "free");
+    bool in_place = reads_in_order(settings) && (json_text_is(settings, "buffer", "keep") ||
+                                                 json_text_is(settings, "buffer", "free"));
     return !strategy_has(settings, TRAIT_CHOOSES) &&
            !(strategy_has(settings, TRAIT_MAPS_FILES) && in_place);
 }
 
 static bool places_its_buffers(const json_t *settings)
 {
-    return json_text_is(settings, "runtime", "native") && has_plain_buffers(settings);
+    return is_native(settings) && has_plain_buffers(settings);
 }
 
+/* With random access or a sync for each, the chunks are part of the work. */
 static bool takes_chunks(const json_t *settings)
 {
-    return json_text_is(settings, "workload", "gzip") ? strategy_has(settings, TRAIT_STREAMS)
-                                                      : has_plain_buffers(settings);
+    if (json_text_is(settings, "workload", "gzip"))
+        return strategy_has(settings, TRAIT_STREAMS);
+    return has_plain_buffers(settings) || is_random(settings) ||
+           json_text_is(settings, "fsync", "chunk");
 }
 
 static bool takes_codec(const json_t *settings)
@@ -49,11 +67,15 @@ static const char *default_strategy(const json_t *settings)
 
 static const char *default_buffer(const json_t *settings)
 {
+    if (!reads_in_order(settings))
+        return "\"reuse\"";
     return strategy_has(settings, TRAIT_STREAMS) ? "\"concat\"" : NULL;
 }
 
 static const char *default_chunk_size(const json_t *settings)
 {
+    if (is_random(settings))
+        return "\"4KiB\"";
     if (strategy_has(settings, TRAIT_STREAMS))
         return "\"64KiB\"";
     if (strategy_has(settings, TRAIT_SPLITS_FILES))
@@ -64,7 +86,7 @@ static const char *default_chunk_size(const json_t *settings)
     return own_call ? "\"auto\"" : NULL;
 }
 
-#define PLAIN_BUFFERS "but for `tuned`, and for `mmap` with `keep` or `free`"
+#define PLAIN_BUFFERS "but for `tuned`, and for `mmap` reading with `keep` or `free`"
 
 const struct setting setting_table[] = {
     {
@@ -72,7 +94,7 @@ const struct setting setting_table[] = {
         .help = "What is done.",
         .type = TYPE_CHOICE,
         .defines_work = true,
-        .words = "read gzip flow",
+        .words = "read write gzip flow",
         .fallback = "\"read\"",
     },
     {
@@ -97,7 +119,7 @@ const struct setting setting_table[] = {
         .defines_work = true,
         .max = 1024 * TIB,
         .fallback_help = "this or `file_size` is required",
-        .workloads = "read",
+        .workloads = "read write",
         .scales_down_to = 4 * KIB,
     },
     {
@@ -106,7 +128,7 @@ const struct setting setting_table[] = {
         .type = TYPE_SIZE,
         .max = 1024 * TIB,
         .replaces = "file_sizes",
-        .workloads = "read",
+        .workloads = "read write",
         .scales_down_to = 4 * KIB,
     },
     {
@@ -117,7 +139,7 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = SPEC_MOST_FILES,
         .fallback = "1",
-        .workloads = "read",
+        .workloads = "read write",
         .scales_down_to = 1,
     },
     {
@@ -127,7 +149,7 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = 1024 * TIB,
         .replaces = "copies",
-        .workloads = "read",
+        .workloads = "read write",
         .scales_down_to = 4 * KIB,
     },
     {
@@ -195,7 +217,7 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = SPEC_MOST_OPERATIONS,
         .fallback = "1",
-        .workloads = "read gzip",
+        .workloads = "read write gzip",
         .scales_down_to = 1,
     },
     {
@@ -208,7 +230,7 @@ const struct setting setting_table[] = {
         .fallback = "1",
         .applies = is_concurrent,
         .applies_help = "but for `sync` and `tuned`",
-        .workloads = "read gzip",
+        .workloads = "read write gzip",
     },
     {
         .name = "pool_size",
@@ -220,7 +242,24 @@ const struct setting setting_table[] = {
         .fallback = "4",
         .applies = is_pooled,
         .applies_help = "on an event loop",
-        .workloads = "read gzip",
+        .workloads = "read write gzip",
+    },
+    {
+        .name = "access",
+        .help = "The order of a file's chunks. `random` takes each once, and is native only.",
+        .type = TYPE_CHOICE,
+        .words = "sequential random",
+        .fallback = "\"sequential\"",
+        .workloads = "read write",
+    },
+    {
+        .name = "fsync",
+        .help = "When data is synced to the disk, on the clock: never, before each file is closed, "
+                "or after each chunk.",
+        .type = TYPE_CHOICE,
+        .words = "none file chunk",
+        .fallback = "\"file\"",
+        .workloads = "write",
     },
     {
         .name = "buffer",
@@ -231,8 +270,9 @@ const struct setting setting_table[] = {
         .words = "keep free concat concat_free reuse",
         .fallback = "\"keep\"",
         .fallback_for = default_buffer,
-        .fallback_help = "`keep`; `concat` for `stream`",
-        .workloads = "read",
+        .fallback_help =
+            "`reuse` for `write` and random access; else `concat` for `stream`, and `keep`",
+        .workloads = "read write",
     },
     {
         .name = "chunk_size",
@@ -243,11 +283,13 @@ const struct setting setting_table[] = {
         .words = "whole auto",
         .fallback = "\"whole\"",
         .fallback_for = default_chunk_size,
-        .fallback_help = "64KiB for `stream`; 256KiB for `threads` and `io_uring`; else `whole` "
+        .fallback_help = "4KiB for random access; 64KiB for `stream`; 256KiB for `threads` and "
+                         "`io_uring`; else `whole` "
                          "natively and with `reuse`, and `auto` in Node.js and Go",
         .applies = takes_chunks,
-        .applies_help = PLAIN_BUFFERS "; in `gzip`, only to `stream`",
-        .workloads = "read gzip",
+        .applies_help = PLAIN_BUFFERS
+        ", unless access is random or each chunk is synced; in `gzip`, only to `stream`",
+        .workloads = "read write gzip",
     },
     {
         .name = "buffer_offset",
@@ -257,7 +299,7 @@ const struct setting setting_table[] = {
         .fallback = "0",
         .applies = places_its_buffers,
         .applies_help = "natively, " PLAIN_BUFFERS,
-        .workloads = "read",
+        .workloads = "read write",
     },
     {
         .name = "huge_pages",
@@ -266,7 +308,7 @@ const struct setting setting_table[] = {
         .fallback = "false",
         .applies = places_its_buffers,
         .applies_help = "natively, " PLAIN_BUFFERS,
-        .workloads = "read",
+        .workloads = "read write",
     },
     {
         .name = "encoding",
@@ -279,26 +321,28 @@ const struct setting setting_table[] = {
     {
         .name = "cache",
         .help = "`warm` preloads the files, `cold` evicts them before each timed iteration, "
-                "`direct` bypasses the page cache.",
+                "`direct` bypasses the page cache. A `write` is `warm` or `direct`.",
         .type = TYPE_CHOICE,
         .words = "warm cold direct",
         .fallback = "\"warm\"",
-        .workloads = "read gzip",
+        .workloads = "read write gzip",
     },
     {
-        .name = "access",
-        .help = "The order of the chunks of a file.",
-        .type = TYPE_CHOICE,
-        .words = "sequential",
-        .fallback = "\"sequential\"",
-        .workloads = "read",
+        .name = "latency",
+        .help =
+            "Times each chunk too, for percentiles. That adds two readings of the clock to each.",
+        .type = TYPE_BOOLEAN,
+        .fallback = "false",
+        .applies = is_native,
+        .applies_help = "natively",
+        .workloads = "read write",
     },
     {
         .name = "target",
         .help = "The directory for test files, by the name that `--target` gave it.",
         .type = TYPE_NAME,
         .fallback = "\"default\"",
-        .workloads = "read gzip",
+        .workloads = "read write gzip",
     },
     {
         .name = "warmup",

@@ -3,6 +3,7 @@
 
 #include "stats/ratio.h"
 
+/* The triggers that keep the table `blocks` list them too. */
 #define METRIC_NAMES "time cpu peak_rss rss_growth longest_stall"
 
 /* A run's value of the metric in each sample; none when its runtime cannot tell. */

@@ -14,7 +14,7 @@ static void shape(json_t *alert)
 }
 
 static const struct page_filter filters[] = {
-    {"kind", "kind = :kind"},
+    {"kind", "kind = :kind", NULL},
     {0},
 };
 

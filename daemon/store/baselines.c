@@ -5,7 +5,7 @@
 #include "store/jobs.h"
 
 static const struct page_filter filters[] = {
-    {"q", "instr(lower(b.name), lower(:q))"},
+    {"q", "instr(lower(b.name), lower(:q))", NULL},
     {0},
 };
 

@@ -5,11 +5,11 @@
 #include "store/db.h"
 
 static const struct page_filter filters[] = {
-    {"state", "state = :state"},
-    {"platform", "s.platform = :platform"},
-    {"machine", "m.name = :machine"},
-    {"series", "s.id = :series"},
-    {"q", "instr(lower(s.name), lower(:q))"},
+    {"state", "state = :state", NULL},
+    {"platform", "s.platform = :platform", NULL},
+    {"machine", "m.name = :machine", NULL},
+    {"series", "s.id = :series", NULL},
+    {"q", "instr(lower(s.name), lower(:q))", NULL},
     {0},
 };
 

@@ -86,12 +86,35 @@ static json_t *read_row(struct db *db, sqlite3_stmt *statement)
     return row;
 }
 
+void db_forget_statements(struct db *db)
+{
+    for (size_t i = 0; i < COUNT_OF(db->statements); i++) {
+        sqlite3_finalize(db->statements[i]);
+        db->statements[i] = NULL;
+    }
+}
+
+/* Preparing a statement takes longer than running most of ours. */
+static int prepare(struct db *db, const char *sql, sqlite3_stmt **statement)
+{
+    size_t hash = 0;
+    for (const char *at = sql; *at; at++)
+        hash = hash * 31 + (unsigned char)*at;
+    sqlite3_stmt **kept = &db->statements[hash % COUNT_OF(db->statements)];
+    int status = SQLITE_OK;
+    if (!*kept || !string_is(sqlite3_sql(*kept), sql)) {
+        sqlite3_finalize(*kept);
+        status = sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, kept, NULL);
+    }
+    *statement = *kept;
+    return status;
+}
+
 void db_each(struct db *db, const char *sql, json_t *parameters,
              void (*visit)(void *context, sqlite3_stmt *row), void *context)
 {
     sqlite3_stmt *statement = NULL;
-    int status =
-        db_failed(db) ? SQLITE_DONE : sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL);
+    int status = db_failed(db) ? SQLITE_DONE : prepare(db, sql, &statement);
     for (int i = 1; status == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++)
         status = bind(statement, i,
                       json_object_get(parameters, sqlite3_bind_parameter_name(statement, i) + 1));
@@ -100,7 +123,10 @@ void db_each(struct db *db, const char *sql, json_t *parameters,
             visit(context, statement);
     if (status != SQLITE_DONE)
         db_note_failure(db);
-    sqlite3_finalize(statement);
+    if (statement) {
+        sqlite3_reset(statement);
+        sqlite3_clear_bindings(statement);
+    }
     json_decref(parameters);
 }
 

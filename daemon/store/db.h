@@ -10,8 +10,11 @@
 
 #include <sqlite3.h>
 
+enum { DB_KEPT_STATEMENTS = 97 };
+
 struct db {
     sqlite3 *handle;
+    sqlite3_stmt *statements[DB_KEPT_STATEMENTS]; /* by a hash of their text */
     struct error error;
     json_t *news; /* of the writer: ids, as keys */
     struct store *store;
@@ -27,8 +30,10 @@ void db_refuse(struct db *db, enum error_kind kind, const char *format, ...) PRI
 /* Names a job or a machine to the store's listener, once the transaction is committed. */
 void db_announce(struct db *db, const char *id);
 
+/* Before the connection is closed. */
+void db_forget_statements(struct db *db);
 void db_script(struct db *db, const char *sql);
-/* For more rows than are worth turning into JSON. */
+/* For more rows than are worth turning into JSON. `visit` must not use the database. */
 void db_each(struct db *db, const char *sql, json_t *parameters,
              void (*visit)(void *context, sqlite3_stmt *row), void *context);
 /* Never NULL. */

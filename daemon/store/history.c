@@ -3,6 +3,7 @@
 #include "analysis/differences.h"
 #include "stats/change_points.h"
 #include "stats/metric.h"
+#include "store/blocks.h"
 #include "store/changes.h"
 #include "store/db.h"
 #include "store/runs.h"
@@ -144,6 +145,7 @@ void history_refresh(struct db *db, const json_t *series_ids)
         json_t *steps = find_steps(db, json_string_value(id), "time", &since);
         changes_replace(db, json_string_value(id), since, steps);
         json_decref(steps);
+        blocks_extend(db, json_string_value(id));
     }
 }
 

@@ -8,7 +8,7 @@
 json_t *history_find(struct db *db, const char *series_id, const struct points_request *request);
 /* A history_source's reader; the context is the database. */
 json_t *history_around(void *db, const json_t *run, const json_t *counterpart, const char *metric);
-/* Works out the steps in time again, for each series id in a list. */
+/* Works out the steps in time and the blocks again, for each series id in a list. */
 void history_refresh(struct db *db, const json_t *series_ids);
 /* The ids of the series of a job's runs, or of one run. */
 json_t *history_series_of(struct db *db, const char *job_or_run_id);

@@ -26,13 +26,19 @@ static void shape(json_t *job)
 }
 
 static const struct page_filter filters[] = {
-    {"state", "j.state = :state"},
-    {"platform", "j.platform = :platform"},
-    {"machine", "j.machine_seq = (SELECT seq FROM machines WHERE name = :machine)"},
-    {"parent", "j.parent_seq IS iif(:parent = 'none', NULL,"
-               " coalesce((SELECT seq FROM jobs WHERE id = :parent), 0))"},
-    {"schedule", "j.schedule_seq = (SELECT seq FROM schedules WHERE id = :schedule)"},
-    {"q", "instr(lower(j.title), lower(:q))"},
+    {"state", "j.state = :state", NULL},
+    {"platform", "j.platform = :platform", NULL},
+    {"machine", "j.machine_seq = (SELECT seq FROM machines WHERE name = :machine)", NULL},
+    {"parent",
+     "j.parent_seq IS iif(:parent = 'none', NULL,"
+     " coalesce((SELECT seq FROM jobs WHERE id = :parent), 0))",
+     "SELECT seq FROM families WHERE id = :parent UNION ALL SELECT seq FROM jobs WHERE :parent = "
+     "'none'"},
+    {"schedule", "j.schedule_seq = (SELECT seq FROM schedules WHERE id = :schedule)", NULL},
+    /* The index knows only runs of three letters. */
+    {"q", "instr(lower(j.title), lower(:q))",
+     "SELECT rowid FROM job_titles('\"' || replace(:q, '\"', '\"\"') || '\"')"
+     " UNION ALL SELECT seq FROM jobs WHERE length(:q) < 3"},
     {0},
 };
 

@@ -12,10 +12,10 @@
     " END AS state"
 
 static const struct page_filter filters[] = {
-    {"state", "state = :state"},
-    {"platform", "EXISTS (SELECT 1 FROM json_each(m.platforms) WHERE value = :platform)"},
-    {"machine", "m.name = :machine"},
-    {"q", "instr(lower(m.name), lower(:q))"},
+    {"state", "state = :state", NULL},
+    {"platform", "EXISTS (SELECT 1 FROM json_each(m.platforms) WHERE value = :platform)", NULL},
+    {"machine", "m.name = :machine", NULL},
+    {"q", "instr(lower(m.name), lower(:q))", NULL},
     {0},
 };
 

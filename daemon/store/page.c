@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define MOST_LOOKED_UP "300"
 
 static json_t *select_rows(struct db *db, const struct page_source *source, const char *condition,
                            json_t *parameters)
@@ -42,9 +45,22 @@ json_t *page_find(struct db *db, const struct page_source *source, const char *c
     return row;
 }
 
-static void add_meta_conditions(struct text *condition, json_t *parameters, const char *job_seq,
-                                const json_t *meta)
+/* Says whether it could. */
+static bool narrow(struct db *db, struct text *condition, const char *column,
+                   const char *candidates, json_t *parameters)
 {
+    char *probe = xasprintf("SELECT 1 FROM (%s) LIMIT 1 OFFSET " MOST_LOOKED_UP, candidates);
+    bool few = !db_integer(db, probe, json_incref(parameters));
+    if (few)
+        text_addf(condition, " AND %s IN (%s)", column, candidates);
+    free(probe);
+    return few;
+}
+
+static bool add_meta_conditions(struct db *db, struct text *condition, json_t *parameters,
+                                const char *job_seq, const json_t *meta)
+{
+    bool narrowed = false;
     int number = 0;
     const char *key;
     json_t *value;
@@ -54,11 +70,41 @@ static void add_meta_conditions(struct text *condition, json_t *parameters, cons
         json_set_text(parameters, name, key);
         snprintf(name, sizeof name, "value%d", number);
         json_object_set(parameters, name, value);
-        text_addf(
-            condition,
-            " AND %s IN (SELECT job_seq FROM job_meta WHERE key = :key%d AND value = :value%d)",
-            job_seq, number, number);
+        char *jobs = xasprintf(
+            "SELECT job_seq FROM job_meta WHERE key = :key%d AND value = :value%d", number, number);
+        if (narrow(db, condition, job_seq, jobs, parameters))
+            narrowed = true;
+        else
+            text_addf(condition, " AND EXISTS (%s AND job_meta.job_seq = %s)", jobs, job_seq);
+        free(jobs);
     }
+    return narrowed;
+}
+
+static char *dup_condition(struct db *db, const struct page_source *source,
+                           const struct page_request *request, json_t *parameters)
+{
+    struct text condition = {0};
+    text_addf(&condition, "%s < :cursor", source->seq);
+    bool narrowed = add_meta_conditions(db, &condition, parameters, source->job_seq, request->meta);
+    for (const struct page_filter *filter = source->filters; filter->name; filter++) {
+        if (!json_object_get(request->filters, filter->name))
+            continue;
+        if (!strstr(text_get(&condition), filter->condition))
+            text_addf(&condition, " AND (%s)", filter->condition);
+        if (filter->candidates)
+            narrowed |= narrow(db, &condition, source->seq, filter->candidates, parameters);
+    }
+    char *short_cut = source->dup_short_cut && !narrowed
+                          ? source->dup_short_cut(request->filters, text_get(&condition))
+                          : NULL;
+    if (short_cut) {
+        text_fini(&condition);
+        text_addf(&condition, "%s IN (%s)", source->seq, short_cut);
+    }
+    free(short_cut);
+    text_addf(&condition, " ORDER BY %s DESC LIMIT :limit", source->seq);
+    return text_release(&condition);
 }
 
 json_t *page_read(struct db *db, const struct page_source *source,
@@ -68,17 +114,9 @@ json_t *page_read(struct db *db, const struct page_source *source,
     json_object_update(parameters, (json_t *)request->filters);
     json_set_integer(parameters, "cursor", request->cursor ? request->cursor : INT64_MAX);
     json_set_integer(parameters, "limit", request->limit + 1);
-
-    struct text condition = {0};
-    text_addf(&condition, "%s < :cursor", source->seq);
-    for (const struct page_filter *filter = source->filters; filter->name; filter++)
-        if (json_object_get(request->filters, filter->name))
-            text_addf(&condition, " AND (%s)", filter->condition);
-    if (source->job_seq)
-        add_meta_conditions(&condition, parameters, source->job_seq, request->meta);
-    text_addf(&condition, " ORDER BY %s DESC LIMIT :limit", source->seq);
-    json_t *rows = select_rows(db, source, text_get(&condition), parameters);
-    text_fini(&condition);
+    char *condition = dup_condition(db, source, request, parameters);
+    json_t *rows = select_rows(db, source, condition, parameters);
+    free(condition);
 
     json_t *next = json_null();
     if (json_array_remove(rows, (size_t)request->limit) == 0)

@@ -16,6 +16,9 @@ struct page_request {
 struct page_filter {
     const char *name;
     const char *condition; /* SQL with the parameter :NAME */
+    /* Optional: a SELECT of the `seq` of at least the rows that can match. When it gives few, they
+     * are looked up; when many, going through the rows in order soon fills a page. */
+    const char *candidates;
 };
 
 struct page_source {
@@ -23,8 +26,11 @@ struct page_source {
     const char *seq;
     const char *job_seq;               /* NULL when there is no job to have meta */
     const struct page_filter *filters; /* ends with an empty entry */
-    const char *states;                /* separated by spaces */
-    void (*shape)(json_t *row);        /* optional: from a row to what the API shows */
+    /* Optional: SQL that picks a page's `seq`s faster than going through the rows would, given the
+     * whole WHERE clause; or NULL. */
+    char *(*dup_short_cut)(const json_t *filters, const char *condition);
+    const char *states;         /* separated by spaces */
+    void (*shape)(json_t *row); /* optional: from a row to what the API shows */
 };
 
 /* {"items": [...], "next": cursor or null} */

@@ -15,7 +15,3 @@ struct points_request {
 /* Sets "points", "point_count" and "thinned" of a series. Past `most` points, the time is cut into
  * equal spans and each keeps its lowest and its highest, so that no spike is lost. */
 void points_add(struct db *db, json_t *series, const struct points_request *request);
-
-/* For the files of store/: SQL with the parameters :id, of the series, and :metric. */
-#define OF_SERIES "series_seq = (SELECT seq FROM series WHERE id = :id)"
-#define METRIC_VALUE "iif(:metric = 'time', median_ns, metrics ->> :metric)"

@@ -5,6 +5,8 @@
 #include "store/db.h"
 #include "store/series.h"
 
+#include <string.h>
+
 static void shape(json_t *run)
 {
     json_t *document = json_incref(json_object_get(run, "document"));
@@ -15,18 +17,40 @@ static void shape(json_t *run)
     json_object_set_new(run, "conditions", conditions);
 }
 
+/* One condition serves all the filters that are about a run's series, so that one search of the
+ * index by series meets them all. */
+#define AS_ASKED(name) " AND (:" name " IS NULL OR settings ->> '" name "' = :" name ")"
+#define OF_MATCHING_SERIES                                                                         \
+    "r.series_seq IN (SELECT seq FROM series WHERE (:series IS NULL OR id = :series)"              \
+    " AND (:platform IS NULL OR platform = :platform)"                                             \
+    " AND (:machine IS NULL OR machine_seq = (SELECT seq FROM machines WHERE name = :machine))"    \
+    " AND (:q IS NULL OR instr(lower(name), lower(:q)))" AS_ASKED("workload") AS_ASKED("runtime")  \
+        AS_ASKED("strategy") ")"
+
 static const struct page_filter filters[] = {
-    {"state", "r.state = :state"},
-    {"platform", "r.platform = :platform"},
-    {"machine", "r.machine_seq = (SELECT seq FROM machines WHERE name = :machine)"},
-    {"job", "r.job_seq IN (SELECT seq FROM families WHERE id = :job)"},
-    {"series", "r.series_seq = (SELECT seq FROM series WHERE id = :series)"},
-    {"workload", "s.settings ->> 'workload' = :workload"},
-    {"runtime", "s.settings ->> 'runtime' = :runtime"},
-    {"strategy", "s.settings ->> 'strategy' = :strategy"},
-    {"q", "instr(lower(s.name), lower(:q))"},
+    {"state", "r.state = :state", "SELECT seq FROM runs WHERE state = :state"},
+    {"platform", OF_MATCHING_SERIES, NULL},
+    {"machine", OF_MATCHING_SERIES, NULL},
+    {"job", "r.job_seq IN (SELECT seq FROM families WHERE id = :job)",
+     "SELECT seq FROM runs WHERE job_seq IN (SELECT seq FROM families WHERE id = :job)"},
+    {"series", OF_MATCHING_SERIES, NULL},
+    {"workload", OF_MATCHING_SERIES, NULL},
+    {"runtime", OF_MATCHING_SERIES, NULL},
+    {"strategy", OF_MATCHING_SERIES, NULL},
+    {"q", OF_MATCHING_SERIES, NULL},
     {0},
 };
+
+/* SQLite leaves a series as soon as its runs are too old for the page. */
+static char *dup_short_cut(const json_t *given, const char *condition)
+{
+    if (!strstr(condition, "r.series_seq"))
+        return NULL;
+    bool rare_state = json_object_get(given, "state") && !json_text_is(given, "state", "done");
+    return xasprintf(
+        "SELECT r.seq FROM runs r INDEXED BY %s WHERE %s ORDER BY r.seq DESC LIMIT :limit",
+        rare_state ? "runs_by_state" : "runs_by_series", condition);
+}
 
 const struct page_source runs_source = {
     /* CROSS JOIN keeps runs as the outer loop, so that a page never sorts the whole table. */
@@ -41,6 +65,7 @@ const struct page_source runs_source = {
     .seq = "r.seq",
     .job_seq = "r.job_seq",
     .filters = filters,
+    .dup_short_cut = dup_short_cut,
     .states = "done failed timeout oom unsupported cancelled",
     .shape = shape,
 };

@@ -10,8 +10,8 @@
     " ON j.seq = (SELECT max(seq) FROM jobs WHERE schedule_seq = s.seq)"
 
 static const struct page_filter filters[] = {
-    {"state", "iif(s.next_at IS NULL, 'paused', 'active') = :state"},
-    {"q", "instr(lower(s.name), lower(:q))"},
+    {"state", "iif(s.next_at IS NULL, 'paused', 'active') = :state", NULL},
+    {"q", "instr(lower(s.name), lower(:q))", NULL},
     {0},
 };
 

@@ -4,12 +4,12 @@
 #include "store/db.h"
 
 static const struct page_filter filters[] = {
-    {"platform", "s.platform = :platform"},
-    {"machine", "m.name = :machine"},
-    {"workload", "s.settings ->> 'workload' = :workload"},
-    {"runtime", "s.settings ->> 'runtime' = :runtime"},
-    {"strategy", "s.settings ->> 'strategy' = :strategy"},
-    {"q", "instr(lower(s.name), lower(:q))"},
+    {"platform", "s.platform = :platform", NULL},
+    {"machine", "m.name = :machine", NULL},
+    {"workload", "s.settings ->> 'workload' = :workload", NULL},
+    {"runtime", "s.settings ->> 'runtime' = :runtime", NULL},
+    {"strategy", "s.settings ->> 'strategy' = :strategy", NULL},
+    {"q", "instr(lower(s.name), lower(:q))", NULL},
     {0},
 };
 

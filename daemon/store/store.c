@@ -42,6 +42,7 @@ static struct db *connect(struct store *store, int flags)
 
 static void disconnect(struct db *db)
 {
+    db_forget_statements(db);
     sqlite3_close(db->handle);
     json_decref(db->news);
     free(db);

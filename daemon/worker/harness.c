@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "worker/latency.h"
 #include "worker/protocol.h"
 #include "worker/usage.h"
 
@@ -22,6 +23,7 @@ struct tally {
     int64_t elapsed_ns;
     int64_t bytes;
     int64_t operations;
+    int64_t chunks;
     int64_t longest_stalls_ns; /* one of each iteration */
     struct usage usage;
 };
@@ -37,6 +39,7 @@ static void collect_lanes(struct work *work, struct tally *tally)
     for (struct lane *lane = work->lanes; lane < work->lanes + work->lane_count; lane++) {
         tally->bytes += lane->bytes;
         tally->operations += lane->operations;
+        tally->chunks += lane->chunks;
         *lane = (struct lane){.buffer = lane->buffer};
     }
 }
@@ -87,6 +90,7 @@ static struct tally measure(struct harness *harness, const struct plan *plan)
     harness->work.pool_round_trips = 0;
     harness->work.completed_steps = 0;
     harness->work.concurrency_reached = 1;
+    latency_reset();
     usage_begin_io(&tally.usage);
     while (tally.iterations < plan->iterations || tally.elapsed_ns < plan->min_duration_ns)
         iterate(harness, &tally);
@@ -104,6 +108,9 @@ static json_t *report(const struct work *work, const struct tally *tally, int64_
     if (json_object_get(work->settings, "steps"))
         json_set_integer(counters, "completed_steps", work->completed_steps);
 
+    if (tally->chunks)
+        json_set_integer(counters, "io_operations", tally->chunks);
+
     json_t *result =
         json_pack("{s:s, s:b, s:o, s:O, s:O?}", "event", "result", "verified", work->checking,
                   "counters", counters, "warnings", work->warnings, "chosen", work->chosen);
@@ -114,6 +121,7 @@ static json_t *report(const struct work *work, const struct tally *tally, int64_
     json_set_integer(result, "concurrency_reached", work->concurrency_reached);
     json_set_integer(result, "peak_rss_bytes", peak);
     json_set_integer(result, "rss_growth_bytes", larger(0, peak - resident_before));
+    json_object_set_new(result, "latency_histogram", latency_to_json());
     return result;
 }
 

@@ -19,6 +19,7 @@ static const char *const names[USAGE_COUNTERS] = {
     [USAGE_READ_CALLS] = "read_calls",
     [USAGE_WRITE_CALLS] = "write_calls",
     [USAGE_STORAGE_READ_BYTES] = "storage_read_bytes",
+    [USAGE_STORAGE_WRITE_BYTES] = "storage_write_bytes",
 };
 
 static void add_cpu(struct usage *usage, int64_t sign)
@@ -56,6 +57,7 @@ static void add_io(struct usage *usage, int64_t sign)
     usage->totals[USAGE_READ_CALLS] += sign * files_parse_field(content, "syscr");
     usage->totals[USAGE_WRITE_CALLS] += sign * files_parse_field(content, "syscw");
     usage->totals[USAGE_STORAGE_READ_BYTES] += sign * files_parse_field(content, "read_bytes");
+    usage->totals[USAGE_STORAGE_WRITE_BYTES] += sign * files_parse_field(content, "write_bytes");
 }
 
 void usage_begin_io(struct usage *usage)

@@ -39,6 +39,20 @@ static void list_files(struct work *work, const json_t *request)
                           .size = json_get_integer(file, "size")};
 }
 
+/* A write has a new file for each operation. */
+static void list_outputs(struct work *work)
+{
+    struct file *outputs = xcalloc((size_t)work->operations, sizeof *outputs);
+    for (int64_t i = 0; i < work->operations; i++)
+        outputs[i] = (struct file){.path = xasprintf("%s/%" PRId64, work->output_directory, i),
+                                   .size = work_file(work, i)->size};
+    for (int64_t i = 0; i < work->file_count; i++)
+        free(work->files[i].path);
+    free(work->files);
+    work->files = outputs;
+    work->file_count = work->operations;
+}
+
 void work_init(struct work *work, const json_t *request)
 {
     json_t *settings = json_incref(json_object_get(request, "case"));
@@ -64,6 +78,8 @@ void work_init(struct work *work, const json_t *request)
         work->bytes += work->files[i].size * passes;
     }
     work->operations = work->file_count * passes;
+    if (json_text_is(settings, "workload", "write"))
+        list_outputs(work);
 
     int64_t whole = round_up(larger(1, work->largest_file), work->alignment);
     int64_t asked = json_get_integer(settings, "chunk_size");

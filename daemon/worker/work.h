@@ -18,6 +18,7 @@ struct file {
 struct lane {
     _Alignas(64) int64_t bytes;
     int64_t operations;
+    int64_t chunks;
     uint64_t coverage;
     char *buffer; /* for `buffer: reuse` */
 };
@@ -44,6 +45,9 @@ struct work {
     int64_t lane_count;
     bool huge_pages;
     int64_t huge_pages_from; /* 0 for every buffer that can have them */
+    bool maps_files;
+    bool reserves_space; /* for a file, before it is written */
+    bool writes_behind;  /* starts the write-back of what it has written so far */
 
     struct lane *lanes;
     void *workload_state;

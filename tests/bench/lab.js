@@ -1,13 +1,12 @@
 // One hub serving many simulated agents, each of which holds a job for a moment and hands it in.
 
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import http from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TINY } from '../support/lab.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
 import { describeRatio, interleave, median } from './ratios.js';
-import { benchDaemon } from './setting.js';
+import { benchDaemon, residentMiB } from './setting.js';
 
 const JOBS = 2000;
 const ROUNDS = 5;
@@ -62,13 +61,12 @@ export async function run() {
   );
   for (const [i, { hub, agents }] of labs.entries()) {
     const counts = agents.map(({ jobs }) => jobs);
-    const status = fs.readFileSync(`/proc/${hub.process.pid}/status`, 'utf8');
     console.log(
       `${agents.length} agents: ${Math.round((JOBS / median(times[i])) * 1000)} jobs/s;`,
       `jobs per agent ${Math.min(...counts)} to ${Math.max(...counts)}`,
       `(even share ${(JOBS * ROUNDS) / agents.length});`,
       `lost machines ${(await hub.get('alerts')).items.length};`,
-      `hub's peak memory ${Math.round(/VmHWM:\s+(\d+)/.exec(status)[1] / 1024)} MiB`,
+      `hub's peak memory ${residentMiB(hub, 'VmHWM')} MiB`,
     );
     assert.ok(Math.min(...counts) > 0, 'an agent was starved');
   }

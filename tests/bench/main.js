@@ -2,7 +2,19 @@
 
 import { cleanUp } from './setting.js';
 
-const BENCHMARKS = ['tuned', 'runner', 'experiments', 'explain', 'calibration', 'lab', 'panning'];
+const BENCHMARKS = [
+  'peers',
+  'fio',
+  'tuned',
+  'service',
+  'history',
+  'runner',
+  'experiments',
+  'explain',
+  'calibration',
+  'lab',
+  'panning',
+];
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;
 const unknown = names.find((name) => !BENCHMARKS.includes(name.split(':')[0]));

@@ -22,15 +22,28 @@ export async function interleave(contestants, rounds) {
 }
 
 /** The ratio of the medians, with a 95% interval from resampling whole rounds. */
-export function describeRatio(times, baseTimes) {
+export function ratioOf(times, baseTimes) {
   const ratios = Array.from({ length: RESAMPLES }, () => {
     const rounds = times.map(() => randomInt(times.length));
     return (
       median(rounds.map((round) => times[round])) / median(rounds.map((round) => baseTimes[round]))
     );
   }).sort((a, b) => a - b);
-  const [low, high] = [0.025, 0.975].map((share) =>
-    ratios[Math.floor(share * RESAMPLES)].toFixed(2),
-  );
-  return `${(median(times) / median(baseTimes)).toFixed(2)} (${low} to ${high})`;
+  const [low, high] = [0.025, 0.975].map((share) => ratios[Math.floor(share * RESAMPLES)]);
+  return { ratio: median(times) / median(baseTimes), low, high };
+}
+
+export function showRatio({ ratio, low, high }) {
+  return `${ratio.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+}
+
+export function describeRatio(times, baseTimes) {
+  return showRatio(ratioOf(times, baseTimes));
+}
+
+/** Milliseconds. */
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
 }

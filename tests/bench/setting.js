@@ -1,7 +1,9 @@
 // A daemon for benchmarks. Unlike the tests' it takes the real host lock, and its files are
 // deleted after each benchmark.
 
+import fs from 'node:fs';
 import { startDaemon } from '../support/daemon.js';
+import { showRatio } from './ratios.js';
 
 let endings = [];
 let context = newContext();
@@ -15,8 +17,11 @@ export function benchContext() {
   return context;
 }
 
-export function benchDaemon(flags = []) {
-  return startDaemon(context, { flags: ['--host-lock', '/dev/shm/benchd-host', ...flags] });
+export function benchDaemon(flags = [], wrapper = []) {
+  return startDaemon(context, {
+    flags: ['--host-lock', '/dev/shm/benchd-host', ...flags],
+    wrapper,
+  });
 }
 
 export async function cleanUp() {
@@ -29,4 +34,28 @@ export async function printJob(daemon, spec) {
   const job = await daemon.run(spec, 7200);
   console.log(await daemon.get(`jobs/${job.id}?format=text`));
   return job;
+}
+
+export function fastestOf(runs) {
+  return runs.reduce((best, run) => (run.time_ns.median < best.time_ns.median ? run : best));
+}
+
+/** The other's figure over the base's, as the daemon judges it. */
+export async function ratioBetween(daemon, base, other, metric = 'time') {
+  const { rows } = await daemon.get(
+    `compare?base=run:${base.id}&other=run:${other.id}&metric=${metric}`,
+  );
+  const [
+    {
+      ratio,
+      ratio_ci: [low, high],
+    },
+  ] = rows;
+  return showRatio({ ratio, low, high });
+}
+
+/** `field` is one of /proc's. */
+export function residentMiB(daemon, field = 'VmRSS') {
+  const status = fs.readFileSync(`/proc/${daemon.process.pid}/status`, 'utf8');
+  return (new RegExp(`${field}:\\s+(\\d+)`).exec(status)[1] / 1024).toFixed(1);
 }

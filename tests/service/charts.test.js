@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { around, startFake } from '../support/fake.js';
-import { multiplyHistory } from '../support/history.js';
+import { multiplyHistory, sql } from '../support/history.js';
 
 test('a dry run gives the cases and their needs, and stores nothing', async (t) => {
   const daemon = await startFake(t, {});
@@ -85,4 +85,55 @@ test('a matrix judges each column against the first, over the cases that they sh
   assert.deepEqual(rows[1].cells.slice(1), [null, null]);
   await daemon.expect(400, 'GET', 'compare/matrix');
   await daemon.expect(404, 'GET', 'compare/matrix?columns=machine:none');
+});
+
+test('a long series thins the same with its blocks, also after a deletion', async (t) => {
+  const daemon = await startFake(t, {});
+  const spec = { file_size: 1, samples: 1 };
+  const [run] = (await daemon.run(spec)).runs;
+  await multiplyHistory(daemon, 2998, '1 + n * 7919 % 3001');
+  await daemon.run(spec);
+  assert.equal(sql(daemon, "SELECT count(*) FROM blocks WHERE metric = 'time'"), '93\n');
+  const series = (query) => daemon.get(`series/${run.series_id}?${query}`);
+  for (const [first, last] of [
+    [0, 2999],
+    [45, 1500],
+    [1000, 2990],
+  ]) {
+    const all = (await series('points=3000')).points.slice(first, last + 1);
+    const few = await series(`points=4&from=${all[0].time}&to=${all.at(-1).time}`);
+    const byValue = [...all].sort((a, b) => a.value - b.value);
+    const kept = [all[0], all.at(-1), byValue[0], byValue.at(-1)];
+    assert.deepEqual(
+      [few.point_count, few.points],
+      [all.length, all.filter((point) => kept.includes(point))],
+    );
+    await daemon.expect(204, 'DELETE', `runs/${byValue.at(-1).run_id}`);
+  }
+});
+
+test('filters find the same whether few or many match', async (t) => {
+  const daemon = await startFake(t, {});
+  const spec = { file_size: 1, samples: 1, meta: { kind: 'x' }, platform: 'p' };
+  await daemon.run({ ...spec, name: 'Common "one"' });
+  await multiplyHistory(daemon, 400);
+  const rare = await daemon.run({ ...spec, name: 'rare', strategy: 'mmap', meta: { kind: 'y' } });
+  for (const [query, count] of Object.entries({
+    'jobs?q=mon "O': 401,
+    'jobs?q=RAR': 1,
+    'jobs?q=ra': 1,
+    'jobs?q=none': 0,
+    'jobs?meta.kind=x': 401,
+    'runs?meta.kind=y': 1,
+    'runs?meta.kind=x&strategy=sync': 401,
+    'runs?platform=p&machine=testbed': 402,
+    'runs?strategy=mmap&state=done': 1,
+    'runs?q=mmap&strategy=sync': 0,
+    [`runs?job=${rare.id}&platform=p`]: 1,
+    'runs?state=failed&platform=p': 0,
+  })) {
+    assert.equal((await daemon.get(encodeURI(`${query}&limit=1000`))).items.length, count, query);
+  }
+  await daemon.expect(204, 'DELETE', `jobs/${rare.id}`);
+  assert.deepEqual((await daemon.get('jobs?q=rare')).items, []);
 });

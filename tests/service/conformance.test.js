@@ -45,6 +45,35 @@ const NATIVE_READS = [
     concurrency: 2,
   },
   { file_sizes: [0, 12, 2732], copies: 9, cache: ['warm', 'direct'], buffer: ['concat', 'reuse'] },
+  {
+    file_sizes: SIZES,
+    access: 'random',
+    cache: ['warm', 'direct'],
+    buffer: ['reuse', 'keep', 'concat'],
+    chunk_size: 16384,
+    concurrency: 3,
+  },
+];
+
+const WRITES = [
+  {
+    file_sizes: SIZES,
+    passes: 2,
+    concurrency: 3,
+    buffer: ['reuse', 'keep'],
+    chunk_size: 5000,
+    fsync: 'none',
+    warmup: 1,
+  },
+  { file_sizes: SIZES, cache: ['warm', 'direct'], fsync: ['file', 'chunk'], concurrency: 2 },
+  {
+    file_sizes: SIZES,
+    cache: ['warm', 'direct'],
+    access: 'random',
+    chunk_size: 65536,
+    concurrency: 4,
+  },
+  { file_size: '9MiB', buffer: 'free' },
 ];
 
 const WORKLOADS = {
@@ -61,6 +90,14 @@ const WORKLOADS = {
       const total = settings.file_sizes.reduce((sum, size) => sum + size);
       assert.equal(bytes, total * settings.copies * settings.passes);
       assert.equal(cache.achieved, total ? true : null, name);
+    },
+  },
+  write: {
+    cases: ({ name }) => WRITES.map((one) => (name === 'mmap' ? { ...one, cache: 'warm' } : one)),
+    check({ case: settings, bytes, output_bytes: output, cache, name }) {
+      const total = settings.file_sizes.reduce((sum, size) => sum + size) * settings.passes;
+      assert.deepEqual([bytes, output], [total, total]);
+      assert.equal(cache.achieved, settings.cache === 'direct' || null, name);
     },
   },
   gzip: {

@@ -1,6 +1,6 @@
 /* The real harness with strategies that cheat or crash, under the names of the real ones. */
 
-#include "worker/read/transfer.h"
+#include "worker/disk/blocking.h"
 #include "worker/registry.h"
 
 #include <stdlib.h>
@@ -9,11 +9,11 @@ extern const struct strategy read_sync;
 
 enum fault { SKIPS, PRETENDS, CORRUPTS, REPEATS, SKIPS_WHEN_TIMED };
 
-static void read_with_fault(struct work *work, int64_t operation, enum fault fault)
+static void move_with_fault(struct work *work, int64_t operation, enum fault fault)
 {
     struct transfer transfer;
     transfer_begin(&transfer, work, operation);
-    transfer_open(&transfer);
+    blocking_open(&transfer);
     for (int64_t offset = 0; offset < transfer.file->size; offset += work->chunk_size) {
         bool hit =
             operation == work->operations - 1 && offset == transfer.file->size - work->chunk_size;
@@ -21,15 +21,17 @@ static void read_with_fault(struct work *work, int64_t operation, enum fault fau
             continue;
         struct chunk chunk =
             transfer_place(&transfer, work->lanes, hit && fault == REPEATS ? 0 : offset);
+        if (hit && fault == CORRUPTS)
+            chunk.data[chunk.length - 1] ^= manner_of(work)->writes;
         if (hit && fault == PRETENDS)
             chunk.filled = chunk.length;
         else
-            transfer_fill(&transfer, &chunk);
+            blocking_move(&transfer, &chunk);
         if (hit && fault == CORRUPTS)
             chunk.data[chunk.length - 1] ^= 4;
         transfer_arrived(&transfer, work->lanes, &chunk);
     }
-    transfer_close(&transfer);
+    blocking_close(&transfer);
     transfer_end(&transfer, work->lanes);
 }
 
@@ -37,9 +39,9 @@ static void read_with_fault(struct work *work, int64_t operation, enum fault fau
     static void name##_iterate(struct work *work)                                                  \
     {                                                                                              \
         for (int64_t operation = 0; operation < work->operations; operation++)                     \
-            read_with_fault(work, operation, fault);                                               \
+            move_with_fault(work, operation, fault);                                               \
     }                                                                                              \
-    static const struct strategy name = {.workload = &read_workload, .iterate = name##_iterate}
+    static const struct strategy name = {.workload = &disk_workload, .iterate = name##_iterate}
 
 FAULTY(skips, SKIPS);
 FAULTY(pretends, PRETENDS);
@@ -53,11 +55,20 @@ static void crash(struct work *work)
     abort();
 }
 
-static const struct strategy crashes = {.workload = &read_workload, .iterate = crash};
+static const struct strategy crashes = {.workload = &disk_workload, .iterate = crash};
 
 const struct registry_entry registry[] = {
-    {"read", "sync", &read_sync},   {"read", "async", &skips},
-    {"read", "stream", &pretends},  {"read", "threads", &corrupts},
-    {"read", "io_uring", &repeats}, {"read", "mmap", &skips_when_timed},
-    {"read", "tuned", &crashes},    {0},
+    {"read", "sync", &read_sync},
+    {"read", "async", &skips},
+    {"read", "stream", &pretends},
+    {"read", "threads", &corrupts},
+    {"read", "io_uring", &repeats},
+    {"read", "mmap", &skips_when_timed},
+    {"read", "tuned", &crashes},
+    {"write", "async", &skips},
+    {"write", "stream", &pretends},
+    {"write", "threads", &corrupts},
+    {"write", "io_uring", &repeats},
+    {"write", "mmap", &skips_when_timed},
+    {0},
 };

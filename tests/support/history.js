@@ -8,11 +8,11 @@ export function sql(daemon, statements) {
   return execFileSync('sqlite3', ['-bail', file], { input: statements, encoding: 'utf8' });
 }
 
-function copyOf(daemon, table, changes) {
+function copyOf(daemon, table, changes, order = 'seq') {
   const columns = sql(daemon, `SELECT name FROM pragma_table_info('${table}')`).trim().split('\n');
   const values = columns.map((name) => changes[name] ?? name);
   return `INSERT INTO ${table} (${columns}) SELECT ${values} FROM copies CROSS JOIN original_${table}
-    ORDER BY n DESC, seq;`;
+    ORDER BY n DESC, ${order};`;
 }
 
 /**
@@ -30,6 +30,7 @@ export async function multiplyHistory(daemon, copies, factor = '1 + (n * 7919 % 
     created_at: earlier('created_at'),
     finished_at: earlier('finished_at'),
   });
+  const meta = copyOf(daemon, 'job_meta', { job_seq: seqOf('jobs', 'job_seq') }, 'job_seq');
   const runs = copyOf(daemon, 'runs', {
     seq: seqOf('runs', 'seq'),
     id: "printf('r%07x%04x', n, seq)",
@@ -46,7 +47,8 @@ export async function multiplyHistory(daemon, copies, factor = '1 + (n * 7919 % 
     CREATE TEMP TABLE last AS SELECT (SELECT max(seq) FROM jobs) AS jobs, max(seq) AS runs FROM runs;
     CREATE TEMP TABLE original_jobs AS SELECT * FROM jobs;
     CREATE TEMP TABLE original_runs AS SELECT * FROM runs;
-    ${jobs} ${runs} COMMIT;`,
+    CREATE TEMP TABLE original_job_meta AS SELECT * FROM job_meta;
+    ${jobs} ${meta} ${runs} COMMIT;`,
   );
   await daemon.start();
 }

@@ -4,7 +4,7 @@
 static enum cache_verdict judge(const char *mode, double resident, double from_storage, bool remote)
 {
     return cache_judge(mode, (struct cache_evidence){.resident_fraction = resident,
-                                                     .storage_read_bytes = from_storage * 1e6,
+                                                     .storage_bytes = from_storage * 1e6,
                                                      .file_bytes = 1e6,
                                                      .remote = remote});
 }

@@ -1,13 +1,13 @@
 /* An event loop over libuv's pool: each call on a file waits for the one before it. */
 
-#include "worker/read/pooled.h"
+#include "worker/disk/pooled.h"
 
 static void on_chunk(struct pooled_file *file);
 
-static void continue_at(struct pooled_file *file, int64_t offset)
+static void continue_at(struct pooled_file *file, int64_t position)
 {
-    if (offset < file->transfer.file->size)
-        pooled_read(file, offset, on_chunk);
+    if (position < file->transfer.file->size)
+        pooled_move(file, position, on_chunk);
     else
         pooled_close(file);
 }
@@ -15,7 +15,7 @@ static void continue_at(struct pooled_file *file, int64_t offset)
 static void on_chunk(struct pooled_file *file)
 {
     transfer_arrived(&file->transfer, file->lane, &file->chunk);
-    continue_at(file, file->chunk.offset + file->chunk.length);
+    continue_at(file, file->chunk.position + file->chunk.length);
 }
 
 static void on_open(struct pooled_file *file)
@@ -28,5 +28,4 @@ static void start(struct work *work)
     pooled_start(work, on_open);
 }
 
-const struct strategy read_async = {
-    .workload = &read_workload, .plan = loop_plan, .start = start, .iterate = pooled_iterate};
+DISK_STRATEGY(async, .plan = loop_plan, .start = start, .iterate = pooled_iterate);

@@ -1,4 +1,4 @@
-#include "worker/read/batch.h"
+#include "worker/disk/batch.h"
 
 #include "worker/protocol.h"
 #include "worker/ring.h"
@@ -47,7 +47,7 @@ static void queue_chain(struct batch *batch, unsigned slot)
     const struct chunk *chunk = &batch->chunks[slot];
     struct io_uring_sqe *entry = io_uring_get_sqe(&batch->ring);
     io_uring_prep_openat_direct(entry, AT_FDCWD, transfer->file->path,
-                                transfer_open_flags(transfer->work), 0, slot);
+                                manner_of(transfer->work)->open_flags, 0, slot);
     tag(entry, slot, STEP_OPEN, IOSQE_IO_LINK);
 
     /* A hard link, because direct I/O ends in a short read, which would cancel the close. */
@@ -83,9 +83,9 @@ static void finish_chain(struct batch *batch, size_t slot, struct lane *lane)
     const int *results = &batch->results[slot * STEPS];
     transfer_opened(transfer, results[STEP_OPEN]);
     if (chunk->length && !transfer_advance(transfer, chunk, results[STEP_READ])) {
-        transfer_open(transfer);
-        transfer_fill(transfer, chunk);
-        transfer_close(transfer);
+        blocking_open(transfer);
+        blocking_move(transfer, chunk);
+        blocking_close(transfer);
     }
     if (results[STEP_CLOSE] < 0)
         protocol_fail_call("close", transfer->file->path, -results[STEP_CLOSE]);

@@ -2,7 +2,7 @@
  * descriptors that never enter the process's table. */
 #pragma once
 
-#include "worker/read/transfer.h"
+#include "worker/disk/blocking.h"
 
 #define BATCH_FILES 64
 

@@ -1,28 +1,11 @@
-/* Maps each file and consumes every byte, `concurrency` files at a time. With `keep` and `free` the
- * mapping is the buffer and its bytes are summed; the other modes copy chunks out of it. */
+/* Maps each file and moves every byte, `concurrency` files at a time. A sequential read with `keep`
+ * or `free` has the mapping as its buffer and sums its bytes; all else copies chunks. */
 
+#include "base/clock.h"
 #include "worker/crew.h"
-#include "worker/protocol.h"
-#include "worker/read/transfer.h"
+#include "worker/disk/blocking.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-
-static struct buffer map_file(struct transfer *transfer)
-{
-    struct buffer mapping = {.mapped = transfer->file->size};
-    transfer_open(transfer);
-    if (mapping.mapped)
-        mapping.base = mmap(NULL, (size_t)mapping.mapped, PROT_READ, MAP_SHARED, transfer->fd, 0);
-    if (mapping.base == MAP_FAILED && errno == ENOMEM)
-        protocol_fail("unsupported", "out of mappings (vm.max_map_count); use buffer \"free\"");
-    if (mapping.base == MAP_FAILED)
-        protocol_fail_call("map", transfer->file->path, errno);
-    transfer_close(transfer);
-    mapping.data = mapping.base;
-    return mapping;
-}
 
 static void consume(const char *data, int64_t length)
 {
@@ -45,35 +28,32 @@ static void read_in_place(struct work *work, struct lane *lane, int64_t operatio
 {
     struct transfer transfer;
     transfer_begin_bare(&transfer, work, operation);
-    transfer.whole = map_file(&transfer);
+    blocking_open(&transfer);
+    transfer.whole = transfer.mapping;
+    transfer.mapping = (struct buffer){0};
+    blocking_close(&transfer);
     int64_t size = transfer.whole.mapped;
-    consume(transfer.whole.data, size);
-    transfer_arrived(&transfer, lane,
-                     &(struct chunk){.length = size, .filled = size, .data = transfer.whole.data});
+    struct chunk all = {.length = size,
+                        .filled = size,
+                        .data = transfer.whole.data,
+                        .began_ns = size && manner_of(work)->timed ? clock_steady_ns() : 0};
+    consume(all.data, size);
+    transfer_arrived(&transfer, lane, &all);
     transfer_end(&transfer, lane);
 }
 
-static void read_by_copying(struct work *work, struct lane *lane, int64_t operation)
+static void plan(struct work *work)
 {
-    struct transfer transfer;
-    transfer_begin(&transfer, work, operation);
-    struct buffer mapping = map_file(&transfer);
-    for (int64_t offset = 0; offset < mapping.mapped; offset += work->chunk_size) {
-        struct chunk chunk = transfer_place(&transfer, lane, offset);
-        memcpy(chunk.data, mapping.data + offset, (size_t)chunk.length);
-        chunk.filled = chunk.length;
-        transfer_arrived(&transfer, lane, &chunk);
-    }
-    buffer_release(&mapping);
-    transfer_end(&transfer, lane);
+    crew_plan_per_operation(work);
+    work->maps_files = true;
 }
 
 static void start(struct work *work)
 {
-    bool in_place = json_text_is(work->settings, "buffer", "keep") ||
-                    json_text_is(work->settings, "buffer", "free");
-    work->strategy_state =
-        crew_create_for_tasks(work, work->operations, in_place ? read_in_place : read_by_copying);
+    const struct manner *manner = manner_of(work);
+    bool in_place = !manner->writes && !manner->random && !manner->reuse && !manner->concat;
+    work->strategy_state = crew_create_for_tasks(work, work->operations,
+                                                 in_place ? read_in_place : blocking_whole_file);
 }
 
 static void iterate(struct work *work)
@@ -81,7 +61,4 @@ static void iterate(struct work *work)
     crew_run(work->strategy_state);
 }
 
-const struct strategy read_mmap = {.workload = &read_workload,
-                                   .plan = crew_plan_per_operation,
-                                   .start = start,
-                                   .iterate = iterate};
+DISK_STRATEGY(mmap, .plan = plan, .start = start, .iterate = iterate);

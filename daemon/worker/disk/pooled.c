@@ -1,4 +1,4 @@
-#include "worker/read/pooled.h"
+#include "worker/disk/pooled.h"
 
 #include "worker/protocol.h"
 
@@ -30,39 +30,44 @@ static void open_next(struct work *work, struct pooled_file *file)
         return;
     transfer_begin(&file->transfer, work, pooled->next_operation++);
     submitted(file, uv_fs_open(loop_get(), &file->request, file->transfer.file->path,
-                               transfer_open_flags(work), 0, after_open));
+                               manner_of(work)->open_flags, TRANSFER_FILE_MODE, after_open));
 }
 
-static void submit_read(struct pooled_file *file, uv_buf_t into, int64_t offset, uv_fs_cb done)
-{
-    submitted(file,
-              uv_fs_read(loop_get(), &file->request, file->transfer.fd, &into, 1, offset, done));
-}
-
-static void after_read(uv_fs_t *request);
-
-static void read_rest_of_chunk(struct pooled_file *file)
-{
-    const struct chunk *chunk = &file->chunk;
-    unsigned size = transfer_request_size(&file->transfer, chunk);
-    submit_read(file, uv_buf_init(chunk->data + chunk->filled, size), chunk->offset + chunk->filled,
-                after_read);
-}
-
-static void after_read(uv_fs_t *request)
+static void after_call(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
-    if (transfer_advance(&file->transfer, &file->chunk, loop_take_result(request)))
-        file->then(file);
-    else
-        read_rest_of_chunk(file);
+    transfer_check(&file->transfer, "finish", loop_take_result(request));
+    file->then(file);
 }
 
-void pooled_read(struct pooled_file *file, int64_t offset, pooled_step *then)
+static void after_move(uv_fs_t *request);
+
+static void move_rest_of_chunk(struct pooled_file *file)
+{
+    const struct chunk *chunk = &file->chunk;
+    uv_buf_t memory =
+        uv_buf_init(chunk->data + chunk->filled, transfer_request_size(&file->transfer, chunk));
+    submitted(file, (manner_of(file->transfer.work)->writes ? uv_fs_write : uv_fs_read)(
+                        loop_get(), &file->request, file->transfer.fd, &memory, 1,
+                        chunk->offset + chunk->filled, after_move));
+}
+
+static void after_move(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    if (!transfer_advance(&file->transfer, &file->chunk, loop_take_result(request)))
+        move_rest_of_chunk(file);
+    else if (manner_of(file->transfer.work)->syncs_chunks)
+        submitted(file, uv_fs_fsync(loop_get(), &file->request, file->transfer.fd, after_call));
+    else
+        file->then(file);
+}
+
+void pooled_move(struct pooled_file *file, int64_t position, pooled_step *then)
 {
     file->then = then;
-    file->chunk = transfer_place(&file->transfer, file->lane, offset);
-    read_rest_of_chunk(file);
+    file->chunk = transfer_place(&file->transfer, file->lane, position);
+    move_rest_of_chunk(file);
 }
 
 static void after_read_end(uv_fs_t *request)
@@ -80,23 +85,43 @@ void pooled_read_end(struct pooled_file *file, pooled_step *then)
     static _Alignas(4096) char nowhere[4096];
     const struct transfer *transfer = &file->transfer;
     file->then = then;
-    submit_read(file, uv_buf_init(nowhere, sizeof nowhere),
-                round_up(transfer->file->size, transfer->work->alignment), after_read_end);
+    uv_buf_t memory = uv_buf_init(nowhere, sizeof nowhere);
+    submitted(file, uv_fs_read(loop_get(), &file->request, transfer->fd, &memory, 1,
+                               round_up(transfer->file->size, transfer->work->alignment),
+                               after_read_end));
 }
 
 static void after_close(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
-    int64_t result = loop_take_result(request);
-    if (result < 0)
-        protocol_fail_call("close", file->transfer.file->path, (int)-result);
+    transfer_check(&file->transfer, "close", loop_take_result(request));
     transfer_end(&file->transfer, file->lane);
     open_next(file->transfer.work, file);
 }
 
-void pooled_close(struct pooled_file *file)
+static void close_now(struct pooled_file *file)
 {
     submitted(file, uv_fs_close(loop_get(), &file->request, file->transfer.fd, after_close));
+}
+
+static void sync_and_close(struct pooled_file *file)
+{
+    file->then = close_now;
+    if (transfer_needs_last_sync(&file->transfer))
+        submitted(file, uv_fs_fsync(loop_get(), &file->request, file->transfer.fd, after_call));
+    else
+        close_now(file);
+}
+
+void pooled_close(struct pooled_file *file)
+{
+    const struct transfer *transfer = &file->transfer;
+    file->then = sync_and_close;
+    if (transfer_overshoots(transfer))
+        submitted(file, uv_fs_ftruncate(loop_get(), &file->request, transfer->fd,
+                                        transfer->file->size, after_call));
+    else
+        sync_and_close(file);
 }
 
 void pooled_start(struct work *work, pooled_step *on_open)

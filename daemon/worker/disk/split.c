@@ -1,4 +1,4 @@
-#include "worker/read/split.h"
+#include "worker/disk/split.h"
 
 #include "worker/crew.h"
 
@@ -36,7 +36,7 @@ static struct shared_file *open_shared(const struct split *split, int64_t operat
 {
     struct shared_file *file = xcalloc(1, sizeof *file);
     transfer_begin(&file->transfer, split->work, operation);
-    transfer_open(&file->transfer);
+    blocking_open(&file->transfer);
     int64_t size = file->transfer.file->size;
     int64_t even_share = smaller(divide_up(size, split->plan.threads), LONGEST_SLICE);
     file->slice = round_up(even_share, split->work->chunk_size);
@@ -44,9 +44,11 @@ static struct shared_file *open_shared(const struct split *split, int64_t operat
     return file;
 }
 
-static bool is_small(const struct work *work, int64_t operation)
+static bool is_small(const struct split *split, int64_t operation)
 {
-    return operation < work->operations && work_file(work, operation)->size <= work->chunk_size;
+    const struct work *work = split->work;
+    return operation < work->operations &&
+           (split->plan.whole_files || work_file(work, operation)->size <= work->chunk_size);
 }
 
 static struct share take_small_files(struct split *split)
@@ -56,7 +58,7 @@ static struct share take_small_files(struct split *split)
     int64_t left = work->operations - split->next_operation;
     int64_t most = smaller(divide_up(left, split->plan.threads), split->plan.batch);
     struct share share = {.from = split->next_operation};
-    for (int64_t bytes = 0; most && bytes < MIB && is_small(work, split->next_operation); most--)
+    for (int64_t bytes = 0; most && bytes < MIB && is_small(split, split->next_operation); most--)
         bytes += work_file(work, split->next_operation++)->size;
     share.to = split->next_operation;
     return share;
@@ -78,38 +80,38 @@ static struct share take_share(struct split *split)
     const struct work *work = split->work;
     pthread_mutex_lock(&split->lock);
     if (!split->current && split->next_operation < work->operations &&
-        !is_small(work, split->next_operation))
+        !is_small(split, split->next_operation))
         split->current = open_shared(split, split->next_operation++);
     struct share share = split->current ? take_slice(split) : take_small_files(split);
     pthread_mutex_unlock(&split->lock);
     return share;
 }
 
-static void read_slice(struct share share, struct lane *lane)
+static void move_slice(struct share share, struct lane *lane)
 {
     struct shared_file *file = share.file;
-    transfer_read_range(&file->transfer, lane, share.from, share.to);
+    blocking_move_range(&file->transfer, lane, share.from, share.to);
     int64_t length = share.to - share.from;
     if (atomic_fetch_sub(&file->bytes_left, length) != length)
         return;
-    transfer_close(&file->transfer);
+    blocking_close(&file->transfer);
     transfer_end(&file->transfer, lane);
     free(file);
 }
 
-static void read_shares(void *context, int64_t thread)
+static void move_shares(void *context, int64_t thread)
 {
     struct split *split = context;
     struct work *work = split->work;
     struct lane *lane = &work->lanes[thread * split->plan.lanes_per_thread];
     for (struct share share; share = take_share(split), share.from < share.to;) {
         if (share.file)
-            read_slice(share, lane);
+            move_slice(share, lane);
         else if (split->plan.read_batch)
             split->plan.read_batch(work, thread, share.from, share.to - share.from);
         else
             for (int64_t operation = share.from; operation < share.to; operation++)
-                transfer_whole_file(work, lane, operation);
+                blocking_whole_file(work, lane, operation);
     }
 }
 
@@ -119,7 +121,7 @@ struct split *split_create(struct work *work, struct split_plan plan)
     split->work = work;
     split->plan = plan;
     pthread_mutex_init(&split->lock, NULL);
-    split->crew = crew_create(work, plan.threads, read_shares, split);
+    split->crew = crew_create(work, plan.threads, move_shares, split);
     return split;
 }
 

@@ -1,14 +1,16 @@
 /* As `async`, but as a stream: the producer runs one chunk ahead of the consumer and no further,
- * and learns of the end from a read that returns nothing. */
+ * and a reader learns of the end from a read that returns nothing. */
 
-#include "worker/read/pooled.h"
+#include "worker/disk/pooled.h"
 
 static void on_chunk(struct pooled_file *file);
 
-static void produce(struct pooled_file *file, int64_t offset)
+static void produce(struct pooled_file *file, int64_t position)
 {
-    if (offset < file->transfer.file->size)
-        pooled_read(file, offset, on_chunk);
+    if (position < file->transfer.file->size)
+        pooled_move(file, position, on_chunk);
+    else if (manner_of(file->transfer.work)->writes)
+        pooled_close(file);
     else
         pooled_read_end(file, pooled_close);
 }
@@ -19,10 +21,10 @@ static void on_chunk(struct pooled_file *file)
     /* A reused buffer is the whole queue: the producer has to wait until it is consumed. */
     bool room_ahead = ready.data != file->lane->buffer;
     if (room_ahead)
-        produce(file, ready.offset + ready.length);
+        produce(file, ready.position + ready.length);
     transfer_arrived(&file->transfer, file->lane, &ready);
     if (!room_ahead)
-        produce(file, ready.offset + ready.length);
+        produce(file, ready.position + ready.length);
 }
 
 static void on_open(struct pooled_file *file)
@@ -35,5 +37,4 @@ static void start(struct work *work)
     pooled_start(work, on_open);
 }
 
-const struct strategy read_stream = {
-    .workload = &read_workload, .plan = loop_plan, .start = start, .iterate = pooled_iterate};
+DISK_STRATEGY(stream, .plan = loop_plan, .start = start, .iterate = pooled_iterate);

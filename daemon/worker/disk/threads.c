@@ -1,7 +1,7 @@
 /* Blocking calls on `concurrency` threads, with large files split between them. */
 
 #include "worker/crew.h"
-#include "worker/read/split.h"
+#include "worker/disk/split.h"
 
 enum { FILES_PER_TURN = 16 };
 
@@ -24,5 +24,4 @@ static void iterate(struct work *work)
     split_iterate(work->strategy_state);
 }
 
-const struct strategy read_threads = {
-    .workload = &read_workload, .plan = plan, .start = start, .iterate = iterate};
+DISK_STRATEGY(threads, .plan = plan, .start = start, .iterate = iterate);

@@ -1,0 +1,21 @@
+/* Counts of durations in fixed memory. A value is kept to within 1%, up to 78 hours. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+enum { HISTOGRAM_STEP_BITS = 6, HISTOGRAM_VALUE_BITS = 48 };
+
+/* Starts zeroed. */
+struct histogram {
+    int64_t counts[(HISTOGRAM_VALUE_BITS - HISTOGRAM_STEP_BITS + 1) << HISTOGRAM_STEP_BITS];
+    int64_t total;
+};
+
+void histogram_add(struct histogram *histogram, int64_t value, int64_t count);
+void histogram_merge(struct histogram *into, const struct histogram *from);
+/* By nearest rank. Between the median and 1, NaN until a value lies beyond it. */
+double histogram_quantile(const struct histogram *histogram, double share);
+/* [[value, count]], rising. */
+json_t *histogram_to_json(const struct histogram *histogram);
+void histogram_add_json(struct histogram *histogram, const json_t *pairs);

@@ -1,0 +1,167 @@
+// `tuned` against Node.js, Go and pigz, on the published experiments' work.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { BUILD, assertAllDone, scratch } from '../support/daemon.js';
+import { describeRatio, interleave, median, timed } from './ratios.js';
+import { benchContext, benchDaemon, fastestOf, ratioBetween } from './setting.js';
+
+const TUNED = { label: 'tuned', strategy: 'tuned' };
+const MANUAL = path.join(BUILD, 'manual/usr/share/doc/sqlite3');
+
+/** Prints each label's fastest case against `tuned`, and gives those cases. */
+async function race(daemon, name, spec) {
+  const job = await daemon.run({ ...spec, cases: [TUNED, ...spec.cases] }, 3600);
+  assertAllDone(job);
+  const [tuned, ...others] = job.runs;
+  const best = { tuned };
+  console.log(`${name}: tuned takes ${(tuned.time_ns.median / 1e6).toFixed(1)} ms`);
+  for (const label of new Set(others.map((one) => one.label))) {
+    best[label] = fastestOf(others.filter((one) => one.label === label));
+    console.log(
+      `  ${best[label].title}: ${await ratioBetween(daemon, tuned, best[label])} times as long`,
+    );
+  }
+  return best;
+}
+
+const largeFiles = (daemon) =>
+  race(daemon, 'large-files, all kept', {
+    file_sizes: ['512MiB', '1GiB', '256MiB', '512MiB'],
+    samples: 8,
+    cases: [
+      { label: 'node', runtime: 'node', strategy: 'sync' },
+      {
+        label: 'node',
+        runtime: 'node',
+        strategy: 'async',
+        concurrency: 4,
+        chunk_size: ['auto', 'whole'],
+      },
+      // Buffers far larger than the processor's caches, faulted in off the clock.
+      {
+        label: 'floor',
+        strategy: 'threads',
+        concurrency: 2,
+        buffer: 'reuse',
+        chunk_size: '128MiB',
+        huge_pages: [false, true],
+      },
+    ],
+  });
+
+const repeatRead = (daemon) =>
+  race(daemon, 'repeat-read', {
+    ...{ file_size: 12, passes: 10000, encoding: 'utf8', buffer: 'free', samples: 20 },
+    cases: [{ label: 'go', runtime: 'go' }],
+  });
+
+async function asyncPatterns(daemon) {
+  const spec = { workload: 'flow', samples: 20, cases: [{ label: 'node', runtime: 'node' }] };
+  const { tuned, node } = await race(daemon, 'async-patterns', spec);
+  const { median: time, ci_low: low, ci_high: high, min } = tuned.time_ns;
+  const overFloor = [time, low, high, min].map((one) =>
+    (one / (tuned.case.steps * 1e6)).toFixed(2),
+  );
+  console.log('  tuned over the floor: %s (%s to %s), least %s', ...overFloor);
+  console.log(
+    `  Node's peak memory over tuned's: ${await ratioBetween(daemon, tuned, node, 'peak_rss')}`,
+  );
+}
+
+function filesUnder(directory) {
+  return fs
+    .readdirSync(directory, { recursive: true })
+    .map((name) => path.join(directory, name))
+    .filter((file) => fs.lstatSync(file).isFile());
+}
+
+/** The daemon checks outputs with zlib; this gives the worker's to the gzip program. */
+function checkWithGzip(files, settings) {
+  const directory = scratch(benchContext());
+  const listed = files.map((file) => ({ path: file, size: fs.statSync(file).size }));
+  const request = {
+    protocol: 1,
+    mode: 'check',
+    case: settings,
+    files: listed,
+    output_directory: directory,
+  };
+  execFileSync(path.join(BUILD, 'benchd-worker'), { input: `${JSON.stringify(request)}\n` });
+  execFileSync('gzip', ['-d', '-r', directory]);
+  for (const [i, file] of files.entries()) {
+    assert.ok(fs.readFileSync(file).equals(fs.readFileSync(`${directory}/${i}`)), file);
+  }
+  console.log(`  gzip -d gives all ${files.length} files back`);
+}
+
+/** pigz splits only within a file, so it also gets to run once per processor. */
+async function racePigz(daemon, corpus, source) {
+  const tree = scratch(benchContext());
+  const files = filesUnder(source).map(
+    (file, i) => (fs.copyFileSync(file, `${tree}/${i}`), `${tree}/${i}`),
+  );
+  const pigz = (command) => async () => {
+    const time = await timed(() =>
+      execFileSync('sh', ['-c', command], { input: files.join('\n') }),
+    );
+    for (const file of files) fs.rmSync(`${file}.gz`);
+    return time;
+  };
+  const spec = {
+    workload: 'gzip',
+    corpus,
+    strategy: 'tuned',
+    samples: 1,
+    warmup: 0,
+    exclusive: false,
+  };
+  const [tuned, ...theirs] = await interleave(
+    [
+      async () => (await daemon.run(spec)).runs[0].time_ns.median / 1e6,
+      pigz('xargs pigz -6 -k'),
+      pigz('xargs -n 32 -P "$(nproc)" pigz -6 -k'),
+    ],
+    15,
+  );
+  const [best] = theirs.sort((a, b) => median(a) - median(b));
+  console.log(`  pigz at its best: ${describeRatio(best, tuned)} times as long`);
+  return files;
+}
+
+async function gzip(daemon) {
+  for (const corpus of ['site', 'manual']) {
+    const { tuned, zlib } = await race(daemon, `gzip of ${corpus}`, {
+      ...{ workload: 'gzip', corpus },
+      cases: [
+        {
+          label: 'node',
+          runtime: 'node',
+          strategy: ['async', 'stream'],
+          concurrency: [4, 'unbounded'],
+        },
+        { label: 'zlib' },
+      ],
+    });
+    console.log(
+      `  ${tuned.bytes} bytes; output over zlib's: ${(tuned.output_bytes / zlib.output_bytes).toFixed(4)}`,
+    );
+    const shelf = fs.readdirSync(daemon.files).find((name) => name.includes('site'));
+    const source = corpus === 'site' ? path.join(daemon.files, shelf) : MANUAL;
+    checkWithGzip(await racePigz(daemon, corpus, source), tuned.case);
+  }
+}
+
+const PARTS = {
+  'large-files': largeFiles,
+  'repeat-read': repeatRead,
+  gzip,
+  'async-patterns': asyncPatterns,
+};
+
+export async function run(part) {
+  const daemon = await benchDaemon(['--corpus', `manual=${MANUAL}`]);
+  for (const one of part ? [PARTS[part]] : Object.values(PARTS)) await one(daemon);
+}
