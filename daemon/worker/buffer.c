@@ -18,7 +18,7 @@ enum { CACHE_LINE = 64, WORTH_ALIGNING = 256 };
 
 void buffer_set_up(const struct buffer_style *style)
 {
-    if (!style->huge_from)
+    if (!style->huge_from && !style->beside_mapped_files)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 #ifdef __GLIBC__
     /* Left alone, malloc moves both thresholds with the history of the process. */
@@ -57,6 +57,8 @@ static struct buffer map_fresh(const struct buffer_style *style, int64_t size)
     buffer.data = huge ? align_up(buffer.base, BUFFER_HUGE_PAGE) : buffer.base;
     if (huge && madvise(buffer.data, (size_t)huge_span, MADV_HUGEPAGE))
         protocol_fail_call("ask for huge pages for", "a buffer", errno);
+    if (!style->huge_from && style->beside_mapped_files)
+        madvise(buffer.base, (size_t)buffer.mapped, MADV_NOHUGEPAGE);
     buffer.data += style->offset;
     return buffer;
 }

@@ -10,9 +10,10 @@
 #define BUFFER_HUGE_PAGE (2 * MIB)
 
 struct buffer_style {
-    int64_t offset;    /* from a page boundary */
-    int64_t alignment; /* of direct I/O, whose last request is rounded up to it */
-    int64_t huge_from; /* the smallest buffer that gets huge pages; 0 for none */
+    int64_t offset;           /* from a page boundary */
+    int64_t alignment;        /* of direct I/O, whose last request is rounded up to it */
+    int64_t huge_from;        /* the smallest buffer that gets huge pages; 0 for none */
+    bool beside_mapped_files; /* whose pages stay as large as the page cache has them */
 };
 
 struct buffer {

@@ -46,6 +46,7 @@ struct work {
     bool huge_pages;
     int64_t huge_pages_from; /* 0 for every buffer that can have them */
     bool maps_files;
+    bool reads_ahead;    /* asks the kernel for more of that than usual */
     bool reserves_space; /* for a file, before it is written */
     bool writes_behind;  /* starts the write-back of what it has written so far */
 

@@ -88,10 +88,10 @@ async function filesOf(daemon, { file_size: size, copies = 1 }) {
   return Array.from({ length: copies }, (_, i) => `${shelf}/${i}`);
 }
 
-async function cached(daemon) {
+async function cached(daemon, only) {
   const base = { file_size: 64 * MiB, copies: 2 };
   const files = await filesOf(daemon, base);
-  const engines = Object.entries(ENGINES);
+  const engines = Object.entries(ENGINES).filter(([name]) => name.startsWith(only));
   const ratios = [];
   console.log("Cached reads: fio's time over benchd's.");
   for (const [chunk, passes] of [
@@ -176,6 +176,7 @@ async function onDisk(daemon) {
 export async function run(part) {
   const daemon = await benchDaemon();
   console.log(String(execFileSync('fio', ['--version'])).trim());
-  if (part !== 'disk') await cached(daemon);
-  if (part !== 'cached') await onDisk(daemon);
+  // A part may also name one engine, for the cached reads.
+  if (part !== 'disk') await cached(daemon, part === 'cached' ? '' : (part ?? ''));
+  if (!part || part === 'disk') await onDisk(daemon);
 }

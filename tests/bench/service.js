@@ -45,6 +45,7 @@ async function disturbance(daemon) {
   const agent = new http.Agent({ keepAlive: true });
   const measure = async () => (await daemon.run({ ...SPEC, samples: 30 })).runs[0].time_ns.median;
   let [reads, busyMs] = [0, 0];
+  await measure();
   const busy = async () => {
     await page.goto(daemon.url);
     await page.getByText('Recent jobs').waitFor();

@@ -236,16 +236,18 @@ test('other requests are answered while a long query is', async (t) => {
   await daemon.stop();
   execFileSync('sqlite3', [
     path.join(daemon.state, 'benchd.db'),
-    `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 150000)
+    `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 99999)
      INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq, state, started_at, usable, median_ns, document)
      SELECT 'r' || i, 1, i, 1, 1, 1, 'done', i, 1, i, '{}' FROM n`,
   ]);
   await daemon.start();
   let answered = false;
-  const long = daemon.open('GET', `series/${run.series_id}`).finally(() => (answered = true));
+  const long = daemon
+    .open('GET', `series/${run.series_id}?points=100000`)
+    .finally(() => (answered = true));
   for (const target of ['health', 'jobs', 'machines', 'health']) await daemon.get(target);
   assert.equal(answered, false);
-  assert.equal(JSON.parse(await readAll(await long)).points.length, 150001);
+  assert.equal(JSON.parse(await readAll(await long)).points.length, 100000);
 });
 
 test('the catalog, the schema and the reference page come from the one table', async (t) => {

@@ -40,6 +40,8 @@ void blocking_open(struct transfer *transfer)
     transfer_opened(transfer, (int)or_errno(fd));
     if (work->maps_files && transfer->file->size)
         map_file(transfer);
+    if (work->reads_ahead && transfer->file->size > work->chunk_size)
+        posix_fadvise(fd, 0, 0, POSIX_FADV_SEQUENTIAL);
     /* A file system that cannot reserve space writes just as well without. */
     if (work->reserves_space && transfer->file->size > work->chunk_size)
         fallocate(fd, 0, 0, transfer->file->size);

@@ -56,7 +56,8 @@ static void prepare(struct work *work)
         .open_flags = open_flags_for(work, writes),
         .style = {.offset = json_get_integer(settings, "buffer_offset"),
                   .alignment = work->alignment,
-                  .huge_from = smallest_huge_buffer(work)},
+                  .huge_from = smallest_huge_buffer(work),
+                  .beside_mapped_files = work->maps_files},
     };
     buffer_set_up(&manner->style);
 

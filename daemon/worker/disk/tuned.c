@@ -57,6 +57,9 @@ struct task {
 static int64_t choose_threads(const struct work *work, struct task task, bool batched)
 {
     int64_t processors = work_count_processors();
+    /* Read-ahead keeps the disk busy for a file, and more readers of it only get in its way. */
+    if (work->reads_ahead && !batched)
+        return larger(smaller(work->operations, STORAGE_THREADS), task.reuse ? 1 : processors);
     /* A batch is deep enough for a disk by itself. */
     if ((!task.cached && !batched) || json_text_is(work->settings, "fsync", "file"))
         return larger(processors, STORAGE_THREADS);
@@ -101,6 +104,8 @@ static json_t *describe(const struct work *work, const struct split_plan *plan)
                                (json_int_t)work->chunk_size, "huge_pages", work->huge_pages);
     if (plan->read_batch)
         json_set_integer(chosen, "batch_files", BATCH_FILES);
+    if (work->reads_ahead)
+        json_object_set_new(chosen, "read_ahead", json_true());
     if (work->reserves_space)
         json_object_set_new(chosen, "fallocate", json_true());
     if (work->writes_behind)
@@ -122,9 +127,11 @@ static void plan(struct work *work)
     choose_memory(work, task);
     /* The page cache takes one writer per file at a time. Direct writes go side by side, but only
      * into space that the file has already. */
-    bool whole_files = task.writes && task.cached;
+    work->reads_ahead = !task.random && json_text_is(settings, "cache", "cold");
+    bool whole_files = (task.writes && task.cached) || (work->reads_ahead && task.reuse);
     work->reserves_space = task.writes && !task.cached;
-    work->writes_behind = whole_files && !task.random && json_text_is(settings, "fsync", "file");
+    work->writes_behind =
+        task.writes && whole_files && !task.random && json_text_is(settings, "fsync", "file");
     bool batched = !task.writes &&
                    work->largest_file <= smaller(work->chunk_size, LARGEST_BATCHED_FILE) &&
                    work->operations >= WORTH_A_BATCH && batch_available();
