@@ -35,6 +35,8 @@
  * @property {Record<string, Figure>} time_ns
  * @property {Figure} bytes_per_second
  * @property {Figure} bytes
+ * @property {Figure} [io_operations_per_second]
+ * @property {Record<string, Figure> | null} [latency_ns]
  * @property {Figure} peak_rss_bytes
  * @property {Figure} rss_growth_bytes
  * @property {Figure} output_bytes

@@ -21,8 +21,8 @@ static void move_with_fault(struct work *work, int64_t operation, enum fault fau
             continue;
         struct chunk chunk =
             transfer_place(&transfer, work->lanes, hit && fault == REPEATS ? 0 : offset);
-        if (hit && fault == CORRUPTS)
-            chunk.data[chunk.length - 1] ^= manner_of(work)->writes;
+        if (hit && fault == CORRUPTS && manner_of(work)->writes)
+            chunk.data[chunk.length - 1] ^= 1;
         if (hit && fault == PRETENDS)
             chunk.filled = chunk.length;
         else

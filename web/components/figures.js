@@ -34,6 +34,14 @@ export const FIGURES = [
   figure('Fastest', (run) => run.time_ns.min, duration),
   figure('Slowest', (run) => run.time_ns.max, duration),
   figure('Throughput', (run) => run.bytes_per_second || null, rate),
+  figure(
+    'I/O rate',
+    (run) => (run.case?.access === 'random' ? run.io_operations_per_second : null),
+    (value) => `${count(value)} IOPS`,
+  ),
+  ...['p50', 'p99', 'p999', 'max'].map((name) =>
+    figure(`Latency ${name}`, (run) => run.latency_ns?.[name], duration),
+  ),
   figure('Output', (run) => run.output_bytes, size),
   figure('Peak memory', (run) => run.peak_rss_bytes, size),
   figure('Memory growth', (run) => run.rss_growth_bytes, size),

@@ -49,10 +49,7 @@ function needsOf({ case_count: cases, machine_count: machines, cases: all, notes
       machines > 1 && ` on ${machines} machines`,
     ),
     facts([
-      [
-        'Disk',
-        bytes.disk_bytes ? `${size(bytes.disk_bytes)} of test files` : 'no test files to write',
-      ],
+      ['Disk', bytes.disk_bytes ? `${size(bytes.disk_bytes)} of test files` : 'no test files'],
       [
         'Memory',
         bytes.memory_bytes == null
