@@ -224,6 +224,7 @@ ASSETS = \
 	schema/migrations/0001_jobs_and_runs.sql \
 	schema/migrations/0002_lab.sql \
 	schema/migrations/0003_long_histories.sql \
+	schema/migrations/0004_searches.sql \
 	schema/presets/async-patterns.json \
 	schema/presets/disk.json \
 	schema/presets/gzip-site.json \

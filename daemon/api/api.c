@@ -17,6 +17,8 @@
 /* Progress is sent no more often, because sending runs beside the next sample. */
 #define PROGRESS_INTERVAL (200 * MILLISECOND)
 #define LAB_INTERVAL SECOND
+/* So long after a request, what it and those before it left allocated is given back. */
+#define TIDY_DELAY_MS 5000
 
 struct pending {
     struct call call;
@@ -45,6 +47,7 @@ struct api {
     pthread_mutex_t news_lock;
     json_t *news; /* id to whether its state changed */
     uv_async_t news_arrived;
+    uv_timer_t tidying;
 
     bool draining;
     void (*drained)(void *context);
@@ -65,9 +68,18 @@ static void report_if_drained(struct api *api)
     drained(api->drained_context);
 }
 
+static void tidy(uv_timer_t *timer)
+{
+    const struct api *api = timer->data;
+    store_shed_readers(api->service->store);
+    alloc_return_unused();
+}
+
 static void finish(struct pending *pending)
 {
     struct call *call = &pending->call;
+    if (!uv_is_active((uv_handle_t *)&pending->api->tidying))
+        uv_timer_start(&pending->api->tidying, tidy, TIDY_DELAY_MS, 0);
     if (call->error.kind == ERROR_SYSTEM || call->error.kind == ERROR_NO_SPACE)
         log_line("%s %s: %s", call->request->method, call->request->path, call->error.detail);
     if (pending->stream_open) {
@@ -269,7 +281,8 @@ struct api *api_create(uv_loop_t *loop, const struct service *service, const str
     LIST_INIT(&api->pending);
     pthread_mutex_init(&api->news_lock, NULL);
     uv_async_init(loop, &api->news_arrived, on_news);
-    api->news_arrived.data = api;
+    uv_timer_init(loop, &api->tidying);
+    api->news_arrived.data = api->tidying.data = api;
     return api;
 }
 
@@ -284,8 +297,14 @@ void api_drain(struct api *api, void (*drained)(void *context), void *context)
     report_if_drained(api);
 }
 
-void api_destroy(struct api *api)
+static void close_last_handle(uv_handle_t *handle)
 {
+    struct api *api = handle->data;
     json_decref(api->news);
     uv_close((uv_handle_t *)&api->news_arrived, free_data);
+}
+
+void api_destroy(struct api *api)
+{
+    uv_close((uv_handle_t *)&api->tidying, close_last_handle);
 }

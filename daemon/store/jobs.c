@@ -25,6 +25,9 @@ static void shape(json_t *job)
     json_object_del(json_object_get(job, "inquiry"), "mixes");
 }
 
+#define PHRASE(text) "'\"' || replace(" text ", '\"', '\"\"') || '\"'"
+#define SPACED_Q "iif(length(:q) = 1, '|' || :q || '|', substr(:q, 1, 1) || '|' || substr(:q, 2, 1))"
+
 static const struct page_filter filters[] = {
     {"state", "j.state = :state", NULL},
     {"platform", "j.platform = :platform", NULL},
@@ -35,10 +38,10 @@ static const struct page_filter filters[] = {
      "SELECT seq FROM families WHERE id = :parent UNION ALL SELECT seq FROM jobs WHERE :parent = "
      "'none'"},
     {"schedule", "j.schedule_seq = (SELECT seq FROM schedules WHERE id = :schedule)", NULL},
-    /* The index knows only runs of three letters. */
     {"q", "instr(lower(j.title), lower(:q))",
-     "SELECT rowid FROM job_titles('\"' || replace(:q, '\"', '\"\"') || '\"')"
-     " UNION ALL SELECT seq FROM jobs WHERE length(:q) < 3"},
+     "SELECT rowid FROM job_titles(" PHRASE(":q") ") UNION ALL"
+     " SELECT rowid FROM job_letters(" PHRASE(SPACED_Q) ") WHERE length(:q) < 3"
+     " UNION ALL SELECT seq FROM jobs WHERE :q = ''"},
     {0},
 };
 

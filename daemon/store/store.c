@@ -80,15 +80,24 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     return store;
 }
 
+void store_shed_readers(struct store *store)
+{
+    pthread_mutex_lock(&store->readers_lock);
+    struct db *idle = store->idle_readers;
+    store->idle_readers = NULL;
+    pthread_mutex_unlock(&store->readers_lock);
+    while (idle) {
+        struct db *reader = idle;
+        idle = reader->next_idle;
+        disconnect(reader);
+    }
+}
+
 void store_close(struct store *store)
 {
     if (!store)
         return;
-    while (store->idle_readers) {
-        struct db *reader = store->idle_readers;
-        store->idle_readers = reader->next_idle;
-        disconnect(reader);
-    }
+    store_shed_readers(store);
     if (!host_lock_for_disk_work(store->host_lock_path, &store->disk_lock) && store->writer->handle)
         sqlite3_db_config(store->writer->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     disconnect(store->writer);

@@ -35,5 +35,8 @@ int store_end(struct db *db, struct error *error);
  */
 json_t *store_end_with(struct db *db, json_t *result, struct error *error);
 
+/* Gives back the memory of the readers that a burst of requests left behind. */
+void store_shed_readers(struct store *store);
+
 /* Syncs the commits that were made during samples. */
 void store_settle(struct store *store);

@@ -4,6 +4,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { assertAllDone, scratch } from '../support/daemon.js';
 import { describeRatio, interleave, median, ratioOf, showRatio } from './ratios.js';
@@ -37,7 +38,7 @@ const ENGINES = {
 };
 
 /** Milliseconds. `work` is a spec; `files` are its files. */
-function timeFio(work, files, { flags, threads = 1 }) {
+function timeFio(work, files, { flags, threads = 1 }, wrapper = []) {
   const writes = work.workload === 'write';
   const random = work.access === 'random';
   const options = {
@@ -47,7 +48,7 @@ function timeFio(work, files, { flags, threads = 1 }) {
     filesize: work.file_size,
     loops: work.passes ?? 1,
     direct: Number(work.cache === 'direct'),
-    invalidate: Number(work.cache === 'cold'),
+    invalidate: 0,
     fadvise_hint: Number(random),
     fsync: Number(work.fsync === 'chunk'),
     end_fsync: Number(work.fsync === 'file'),
@@ -56,7 +57,13 @@ function timeFio(work, files, { flags, threads = 1 }) {
     ...{ file_service_type: 'sequential', random_generator: 'lfsr', norandommap: 1 },
   };
   const shares = threads > 1 ? files : [files.join(':')];
-  const output = execFileSync('fio', [
+  // fio's own eviction would be on its clock, and benchd's is not.
+  for (const file of work.cache === 'cold' ? files : []) {
+    execFileSync('dd', [`if=${file}`, 'iflag=nocache', 'count=0', 'status=none']);
+  }
+  const output = execFileSync('env', [
+    ...wrapper,
+    'fio',
     ...Object.entries(options).map(([name, value]) => `--${name}=${value}`),
     ...shares.flatMap((filename, i) => [`--name=job${i}`, `--filename=${filename}`]),
   ]);
@@ -131,13 +138,14 @@ async function cached(daemon, only) {
   );
 }
 
-const large = { file_size: 128 * MiB, chunk_size: MiB };
-const small = { file_size: 8 * MiB, chunk_size: 4096, access: 'random' };
+// Long enough to outlast a disk's waking up after fio's pause at its start.
+const large = { file_size: 256 * MiB, chunk_size: MiB };
+const small = { file_size: 16 * MiB, chunk_size: 4096, access: 'random' };
 const ON_DISK = {
   'direct read, 1 MiB sequential': [{ ...large, cache: 'direct' }],
   'direct read, 4 KiB random': [{ ...small, cache: 'direct' }],
   [`direct read, 4 KiB random, depth ${DEPTH}`]: [
-    { ...small, file_size: 32 * MiB, cache: 'direct' },
+    { ...small, file_size: 64 * MiB, cache: 'direct' },
     `io_uring, depth ${DEPTH}`,
   ],
   'cold read, 1 MiB sequential': [{ ...large, cache: 'cold' }],
@@ -151,7 +159,12 @@ const ON_DISK = {
   ],
 };
 
-async function onDisk(daemon) {
+// Waiting for a disk takes longer on a processor that does not get its interrupts, and left alone
+// each tool tends to land on another. So both are held to the same one.
+const ONE_PROCESSOR = ['taskset', '-c', String(os.availableParallelism() - 1)];
+
+async function onDisk() {
+  const daemon = await benchDaemon([], ONE_PROCESSOR);
   const directory = scratch(benchContext());
   console.log("On the disk: fio's time over benchd's.");
   for (const [name, [work, engineName = 'psync']] of Object.entries(ON_DISK)) {
@@ -161,22 +174,21 @@ async function onDisk(daemon) {
     // benchd's timing follows its checked iteration, so fio's follows one of its own.
     const theirs = () =>
       [0, 1].map(() => {
-        const time = timeFio(work, files, engine);
+        const time = timeFio(work, files, engine, ONE_PROCESSOR);
         if (writes) execFileSync('sh', ['-c', 'rm "$0" && sync "$1"', files[0], directory]);
         return time;
       })[1];
     const times = await interleave(
       [theirs, () => timeBenchd(daemon, { ...work, ...engine.spec })],
-      21,
+      writes ? 21 : 41,
     );
     console.log(`${name}: ${describeRatio(...times)}, fio ${median(times[0])} ms`);
   }
 }
 
 export async function run(part) {
-  const daemon = await benchDaemon();
   console.log(String(execFileSync('fio', ['--version'])).trim());
   // A part may also name one engine, for the cached reads.
-  if (part !== 'disk') await cached(daemon, part === 'cached' ? '' : (part ?? ''));
-  if (!part || part === 'disk') await onDisk(daemon);
+  if (part !== 'disk') await cached(await benchDaemon(), part === 'cached' ? '' : (part ?? ''));
+  if (!part || part === 'disk') await onDisk();
 }

@@ -3,12 +3,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import http from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { multiplyHistory, sql } from '../support/history.js';
 import { describeRatio, interleave, median, timed } from './ratios.js';
 import { benchDaemon, residentMiB } from './setting.js';
 
 const SPEC = { name: 'nightly', file_size: [1, 2, 3, 4, 5], samples: 6, meta: { branch: 'main' } };
 const ROUNDS = 21;
+const IDLE_MS = 10000;
 
 /** Ten series, on two platforms and in jobs of five runs. One odd job lies at the very start. */
 async function startWithRuns(runs) {
@@ -31,9 +33,10 @@ async function startWithRuns(runs) {
     ...['', 'state=done', 'state=failed', 'platform=a', 'machine=testbed', 'parent=none'].map(
       (query) => `jobs?${query}`,
     ),
-    ...['q=nightly', 'q=absent', 'meta.branch=main', 'meta.branch=odd', 'cursor=1000'].map(
+    ...['q=nightly', 'q=absent', 'q=ni', 'q=zz', 'meta.branch=main', 'meta.branch=odd', 'cursor=1000'].map(
       (query) => `jobs?${query}`,
     ),
+    ...['jobs?state=failed&platform=a', 'jobs?machine=testbed&platform=c'],
     ...['', 'state=oom', 'platform=a', 'machine=testbed', 'strategy=sync', 'strategy=mmap'].map(
       (query) => `runs?${query}`,
     ),
@@ -73,6 +76,7 @@ export async function run() {
     );
   }
   agent.destroy();
+  await sleep(IDLE_MS);
   console.log(
     `resident when idle after these: ${daemons.map((daemon) => residentMiB(daemon))} MiB`,
   );

@@ -27,30 +27,24 @@ async function race(daemon, name, spec) {
   return best;
 }
 
-const largeFiles = (daemon) =>
-  race(daemon, 'large-files, all kept', {
-    file_sizes: ['512MiB', '1GiB', '256MiB', '512MiB'],
-    samples: 8,
+async function largeFiles(daemon) {
+  const work = { file_sizes: ['512MiB', '1GiB', '256MiB', '512MiB'] };
+  const node = { label: 'node', runtime: 'node' };
+  await race(daemon, 'large-files, all kept', {
+    ...{ ...work, samples: 8 },
     cases: [
-      { label: 'node', runtime: 'node', strategy: 'sync' },
-      {
-        label: 'node',
-        runtime: 'node',
-        strategy: 'async',
-        concurrency: 4,
-        chunk_size: ['auto', 'whole'],
-      },
-      // Buffers far larger than the processor's caches, faulted in off the clock.
-      {
-        label: 'floor',
-        strategy: 'threads',
-        concurrency: 2,
-        buffer: 'reuse',
-        chunk_size: '128MiB',
-        huge_pages: [false, true],
-      },
+      { ...node, strategy: 'sync' },
+      { ...node, strategy: 'async', concurrency: 4, chunk_size: ['auto', 'whole'] },
+      { ...node, strategy: 'stream', concurrency: 4 },
     ],
   });
+  // Buffers far larger than the processor's caches, faulted in off the clock.
+  const floor = { strategy: 'threads', concurrency: 2, buffer: 'reuse', chunk_size: '128MiB' };
+  await race(daemon, 'large-files, against the floor', {
+    ...{ ...work, samples: 30 },
+    cases: [{ label: 'floor', ...floor, huge_pages: [false, true] }],
+  });
+}
 
 const repeatRead = (daemon) =>
   race(daemon, 'repeat-read', {

@@ -65,7 +65,7 @@ async function disturbance(daemon) {
     await page.waitForTimeout(200);
     return time;
   };
-  const times = await interleave([busy, measure], 61);
+  const times = await interleave([busy, measure], 161);
   agent.destroy();
   console.log(
     `measured time with the dashboard open and ${Math.round((reads / busyMs) * 1000)} reads a second, over idle: ${describeRatio(...times)}`,
