@@ -22,6 +22,7 @@ libbase_a_SOURCES = \
 	daemon/base/clock.h \
 	daemon/base/command.c daemon/base/command.h \
 	daemon/base/content.c daemon/base/content.h \
+	daemon/base/encoding.c daemon/base/encoding.h \
 	daemon/base/error.c daemon/base/error.h \
 	daemon/base/files.c daemon/base/files.h \
 	daemon/base/halt.c daemon/base/halt.h \
@@ -33,15 +34,19 @@ libbase_a_SOURCES = \
 	daemon/base/process.c daemon/base/process.h \
 	daemon/base/random.c daemon/base/random.h \
 	daemon/base/secret.c daemon/base/secret.h \
+	daemon/base/shape.c daemon/base/shape.h \
 	daemon/base/suggest.c daemon/base/suggest.h \
+	daemon/base/supervisor.c daemon/base/supervisor.h \
 	daemon/base/text.c daemon/base/text.h \
 	daemon/base/ticker.c daemon/base/ticker.h \
 	daemon/base/units.c daemon/base/units.h \
 	daemon/base/utf8.c daemon/base/utf8.h
 
 libservice_a_SOURCES = \
+	daemon/backup.c daemon/backup.h \
 	daemon/hub.c daemon/hub.h \
 	daemon/options.c daemon/options.h \
+	daemon/preflight.c daemon/preflight.h \
 	daemon/station.c daemon/station.h \
 	daemon/agent/agent.c daemon/agent/agent.h \
 	daemon/agent/courier.c daemon/agent/courier.h \
@@ -68,14 +73,20 @@ libservice_a_SOURCES = \
 	daemon/api/catalog.c \
 	daemon/api/changes.c \
 	daemon/api/compare.c \
+	daemon/api/downloads.c \
 	daemon/api/events.c \
 	daemon/api/explain.c \
+	daemon/api/format.c daemon/api/format.h \
 	daemon/api/health.c \
+	daemon/api/imports.c \
 	daemon/api/job_view.c daemon/api/job_view.h \
 	daemon/api/jobs.c \
 	daemon/api/machines.c \
 	daemon/api/matrix.c \
+	daemon/api/metrics.c \
+	daemon/api/openapi.c \
 	daemon/api/presets.c \
+	daemon/api/route_table.c \
 	daemon/api/routes.c daemon/api/routes.h \
 	daemon/api/runs.c \
 	daemon/api/schedules.c \
@@ -88,6 +99,7 @@ libservice_a_SOURCES = \
 	daemon/executor/dataset.c daemon/executor/dataset.h \
 	daemon/executor/executor.c daemon/executor/executor.h \
 	daemon/executor/fit.c daemon/executor/fit.h \
+	daemon/executor/forecast.c daemon/executor/forecast.h \
 	daemon/executor/gzip_check.c daemon/executor/gzip_check.h \
 	daemon/executor/host.c daemon/executor/host.h \
 	daemon/executor/needs.c daemon/executor/needs.h \
@@ -102,20 +114,37 @@ libservice_a_SOURCES = \
 	daemon/formats/claims_text.c daemon/formats/claims_text.h \
 	daemon/formats/comparison_table.c daemon/formats/comparison_table.h \
 	daemon/formats/csv.c daemon/formats/csv.h \
+	daemon/formats/go_format.c daemon/formats/go_format.h \
 	daemon/formats/job_text.c daemon/formats/job_text.h \
 	daemon/formats/list_text.c daemon/formats/list_text.h \
 	daemon/formats/markdown.c daemon/formats/markdown.h \
 	daemon/formats/matrix_table.c daemon/formats/matrix_table.h \
 	daemon/formats/progress_text.c daemon/formats/progress_text.h \
+	daemon/formats/prometheus.c daemon/formats/prometheus.h \
+	daemon/formats/ranking_text.c daemon/formats/ranking_text.h \
+	daemon/formats/report.c daemon/formats/report.h \
+	daemon/formats/run_rows.c daemon/formats/run_rows.h \
 	daemon/formats/table.c daemon/formats/table.h \
 	daemon/http/access.c daemon/http/access.h \
 	daemon/http/client.c daemon/http/client.h \
+	daemon/http/crowd.c daemon/http/crowd.h \
+	daemon/http/delivery.c daemon/http/delivery.h \
 	daemon/http/intake.c daemon/http/intake.h \
 	daemon/http/listener.c daemon/http/listener.h \
 	daemon/http/message.c daemon/http/message.h \
 	daemon/http/server.c daemon/http/server.h \
 	daemon/http/site.c daemon/http/site.h \
 	daemon/http/tokens.c daemon/http/tokens.h \
+	daemon/http/upload.c daemon/http/upload.h \
+	daemon/imports/completion.c daemon/imports/completion.h \
+	daemon/imports/fio.c \
+	daemon/imports/go_test.c \
+	daemon/imports/google_benchmark.c \
+	daemon/imports/hyperfine.c \
+	daemon/imports/import.c daemon/imports/import.h \
+	daemon/imports/outline.c daemon/imports/outline.h \
+	daemon/imports/reading.c daemon/imports/reading.h \
+	daemon/imports/vitest.c \
 	daemon/jobs/allocator.c daemon/jobs/allocator.h \
 	daemon/jobs/cron.c daemon/jobs/cron.h \
 	daemon/jobs/dispatcher.c daemon/jobs/dispatcher.h \
@@ -130,6 +159,7 @@ libservice_a_SOURCES = \
 	daemon/jobs/scheduler.c daemon/jobs/scheduler.h \
 	daemon/jobs/submission.c daemon/jobs/submission.h \
 	daemon/jobs/timing.c daemon/jobs/timing.h \
+	daemon/jobs/unpacking.c daemon/jobs/unpacking.h \
 	daemon/lab/activity.c daemon/lab/activity.h \
 	daemon/lab/disk.c daemon/lab/disk.h \
 	daemon/lab/host_lock.c daemon/lab/host_lock.h \
@@ -158,14 +188,18 @@ libservice_a_SOURCES = \
 	daemon/stats/summary.c daemon/stats/summary.h \
 	daemon/store/alerts.c daemon/store/alerts.h \
 	daemon/store/allocations.c daemon/store/allocations.h \
+	daemon/store/archive.c daemon/store/archive.h \
 	daemon/store/backlog.c daemon/store/backlog.h \
+	daemon/store/backup.c daemon/store/backup.h \
 	daemon/store/baselines.c daemon/store/baselines.h \
 	daemon/store/blocks.c daemon/store/blocks.h \
 	daemon/store/changes.c daemon/store/changes.h \
 	daemon/store/claims.c daemon/store/claims.h \
 	daemon/store/db.c daemon/store/db.h \
 	daemon/store/enrolment.c daemon/store/enrolment.h \
+	daemon/store/gauges.c daemon/store/gauges.h \
 	daemon/store/history.c daemon/store/history.h \
+	daemon/store/imports.c daemon/store/imports.h \
 	daemon/store/jobs.c daemon/store/jobs.h \
 	daemon/store/machines.c daemon/store/machines.h \
 	daemon/store/migrate.c daemon/store/migrate.h \
@@ -173,6 +207,7 @@ libservice_a_SOURCES = \
 	daemon/store/points.c daemon/store/points.h \
 	daemon/store/queue.c daemon/store/queue.h \
 	daemon/store/removal.c daemon/store/removal.h \
+	daemon/store/restoration.c \
 	daemon/store/runs.c daemon/store/runs.h \
 	daemon/store/schedules.c daemon/store/schedules.h \
 	daemon/store/selection.c daemon/store/selection.h \
@@ -224,7 +259,8 @@ ASSETS = \
 	schema/migrations/0001_jobs_and_runs.sql \
 	schema/migrations/0002_lab.sql \
 	schema/migrations/0003_long_histories.sql \
-	schema/migrations/0004_searches.sql \
+	schema/migrations/0004_searches_and_imports.sql \
+	schema/openapi.json \
 	schema/presets/async-patterns.json \
 	schema/presets/disk.json \
 	schema/presets/gzip-site.json \
@@ -353,27 +389,75 @@ GO_RUNNER = \
 all-local:
 	test -e node || $(LN_S) $(abs_srcdir)/daemon/runtimes/node node
 
+# One that was edited is neither replaced nor removed.
+CONFIGURATION = $(DESTDIR)$(sysconfdir)/benchd/benchd.conf
+SYSTEM_USER = $(DESTDIR)$(prefix)/lib/sysusers.d/benchd.conf
+
 install-data-local:
 	for file in $(NODE_RUNNER); do \
 		copy="$(DESTDIR)$(pkglibexecdir)/$${file#daemon/runtimes/}"; \
 		$(MKDIR_P) "$${copy%/*}" && $(INSTALL_DATA) "$(srcdir)/$$file" "$$copy" || exit; \
 	done
+	$(MKDIR_P) "$(DESTDIR)$(docdir)" "$(DESTDIR)$(sysconfdir)/benchd"
+	$(INSTALL_DATA) $(srcdir)/web/vendor/uplot/LICENSE "$(DESTDIR)$(docdir)/LICENSE.uplot"
+	test -e "$(CONFIGURATION)" || $(INSTALL_DATA) $(srcdir)/packaging/benchd.conf "$(CONFIGURATION)"
+if SYSTEMD
+	$(MKDIR_P) "$(DESTDIR)$(prefix)/lib/sysusers.d"
+	$(INSTALL_DATA) $(srcdir)/packaging/benchd.sysusers "$(SYSTEM_USER)"
+endif
 
 uninstall-local:
-	rm -rf "$(DESTDIR)$(pkglibexecdir)/node"
+	rm -rf "$(DESTDIR)$(pkglibexecdir)/node" "$(DESTDIR)$(docdir)/LICENSE.uplot" "$(SYSTEM_USER)"
+	! cmp -s $(srcdir)/packaging/benchd.conf "$(CONFIGURATION)" || rm "$(CONFIGURATION)"
 
 if HAVE_GO
 pkglibexec_SCRIPTS = benchd-go
 benchd-go: $(GO_RUNNER)
-	$(AM_V_GEN)cd $(srcdir)/daemon/runtimes/go && CGO_ENABLED=0 GOCACHE=$(abs_builddir)/go-cache \
+	$(AM_V_GEN)cd $(srcdir)/daemon/runtimes/go && CGO_ENABLED=0 \
+		GOCACHE="$${GOCACHE:-$(abs_builddir)/go-cache}" \
 		$(GO) build -trimpath -buildvcs=false -o $(abs_builddir)/$@ . && touch $(abs_builddir)/$@
 endif
 
 clean-local:
 	rm -rf go-cache
 
-CLEANFILES = assets.c benchd-go node
-EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh LICENSE docs schema/job.schema.json
+FILL_IN = $(AM_V_GEN)$(SED) -e 's|@bindir[@]|$(bindir)|g' -e 's|@sysconfdir[@]|$(sysconfdir)|g' \
+	-e 's|@docdir[@]|$(docdir)|g' -e 's|@VERSION[@]|$(VERSION)|g' $(srcdir)/packaging/$@.in >$@
+
+man8_MANS = benchd.8
+benchd.8: packaging/benchd.8.in Makefile
+	$(FILL_IN)
+
+if SYSTEMD
+systemdunit_DATA = benchd.service
+endif
+benchd.service: packaging/benchd.service.in Makefile
+	$(FILL_IN)
+
+dist_doc_DATA = README.md LICENSE
+manualdir = $(docdir)/docs
+dist_manual_DATA = \
+	docs/agent-protocol.md \
+	docs/api.md \
+	docs/dashboard.md \
+	docs/dashboard.png \
+	docs/development.md \
+	docs/experiments.md \
+	docs/jobs.md \
+	docs/lab.md \
+	docs/measuring.md \
+	docs/performance.md \
+	docs/presets.md \
+	docs/running.md \
+	docs/runtimes.md \
+	docs/schedules.md \
+	docs/settings.md \
+	docs/slurm.md \
+	docs/verdicts.md \
+	docs/worker-protocol.md
+
+CLEANFILES = assets.c benchd-go node benchd.8 benchd.service
+EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh packaging schema/job.schema.json
 
 check_PROGRAMS = faulty-worker simulated-histories
 simulated_histories_SOURCES = tests/bench/simulated_histories.c tests/unit/histories.c
@@ -392,6 +476,7 @@ unit_tests_SOURCES = \
 	tests/unit/histories.c tests/unit/histories.h \
 	tests/unit/main.c \
 	tests/unit/memory_test.c \
+	tests/unit/property_test.c \
 	tests/unit/spec_test.c \
 	tests/unit/stats_test.c \
 	tests/unit/unit.h \
@@ -400,12 +485,32 @@ unit_tests_SOURCES = \
 unit_tests_LDADD = $(benchd_LDADD) $(CMOCKA_LIBS)
 endif
 
+if FUZZERS
+noinst_LIBRARIES += libfuzz.a
+libfuzz_a_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
+fuzz_targets = \
+	fuzz-spec fuzz-sizes fuzz-query fuzz-import fuzz-export fuzz-worker fuzz-cron fuzz-config
+noinst_PROGRAMS += $(fuzz_targets)
+fuzz_spec_SOURCES = tests/fuzz/spec.c
+fuzz_sizes_SOURCES = tests/fuzz/sizes.c
+fuzz_query_SOURCES = tests/fuzz/query.c
+fuzz_import_SOURCES = tests/fuzz/import.c
+fuzz_export_SOURCES = tests/fuzz/export.c
+fuzz_worker_SOURCES = tests/fuzz/worker.c
+fuzz_cron_SOURCES = tests/fuzz/cron.c
+fuzz_config_SOURCES = tests/fuzz/config.c
+# Such a build makes only these, with `make fuzzers`.
+LDADD = libfuzz.a $(benchd_LDADD)
+AM_LDFLAGS = -fsanitize=fuzzer
+endif
+
 check-local: benchd-generate
 	./benchd-generate schema | cmp - $(srcdir)/schema/job.schema.json
 	./benchd-generate reference | cmp - $(srcdir)/docs/settings.md
 
-# These two serve ./dev.
-.PHONY: test-programs print-compile-flags
+# These serve ./dev.
+.PHONY: fuzzers test-programs print-compile-flags
+fuzzers: $(fuzz_targets)
 test-programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 print-compile-flags:

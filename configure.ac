@@ -37,5 +37,16 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build tests/fuzz; needs clang])])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
+
+AC_PROG_SED
+AC_ARG_WITH([systemdunitdir],
+  [AS_HELP_STRING([--with-systemdunitdir=DIR], [for the service @<:@PREFIX/lib/systemd/system@:>@])],
+  [], [with_systemdunitdir=yes])
+AS_CASE([$with_systemdunitdir], [yes], [with_systemdunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdunitdir], [$with_systemdunitdir])
+AM_CONDITIONAL([SYSTEMD], [test "$with_systemdunitdir" != no])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

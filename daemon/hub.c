@@ -5,6 +5,7 @@
 #include "base/command.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/supervisor.h"
 #include "http/client.h"
 #include "http/listener.h"
 #include "jobs/allocator.h"
@@ -31,6 +32,7 @@ struct hub {
     struct service service;
     struct ticker dispatching, scheduling, allocating;
     struct dispatcher *dispatcher;
+    struct scheduler scheduler;
     struct allocator allocator;
     struct notifier *notifier;
 
@@ -85,7 +87,8 @@ static int open_lab(struct hub *hub, struct error *error)
     hub->lab.store = quiet < 0 ? NULL : store_open(path, lock_path, error);
     free(path);
     files_close(&quiet);
-    hub->service = (struct service){hub->lab.store, &hub->lab, hub->prefix};
+    hub->service = (struct service){hub->lab.store, &hub->lab, json_get_text(hub->options, "name"),
+                                    hub->prefix};
     return hub->lab.store ? 0 : -1;
 }
 
@@ -148,7 +151,8 @@ static int start_threads(struct hub *hub, struct error *error)
     json_set_text(identity, "kind", "hub");
     hub->dispatcher = dispatcher_create(&hub->lab, identity, error);
     json_decref(identity);
-    if (!hub->dispatcher || ticker_start(&hub->scheduling, scheduler_step, &hub->lab, error))
+    hub->scheduler.lab = &hub->lab;
+    if (!hub->dispatcher || ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
         return -1;
     return uses_slurm(hub) ? ticker_start(&hub->allocating, allocator_step, &hub->allocator, error)
                            : 0;
@@ -177,11 +181,12 @@ static void on_signal(uv_signal_t *handle, int number)
     struct error error;
     if (number == SIGHUP) {
         if (access_reload(hub->access, &error))
-            log_line("the tokens stay as they were: %s", error.detail);
+            log_warning("the tokens stay as they were: %s", error.detail);
         else
             log_line("the tokens are reloaded");
         return;
     }
+    supervisor_tell("STOPPING=1");
     /* With the handlers gone, a second signal ends the process at once. */
     for (size_t i = 0; i < COUNT_OF(hub->signals); i++)
         uv_close((uv_handle_t *)&hub->signals[i], NULL);
@@ -194,6 +199,7 @@ static int start_serving(struct hub *hub, struct error *error)
         .listen_fd = hub->listener.fd,
         .certificate_file = json_get_text(hub->options, "tls-cert"),
         .key_file = json_get_text(hub->options, "tls-key"),
+        .upload_directory = hub->station->state_dir,
         .handler = api_handle,
         .body_limit = api_body_limit,
         .context = hub->api,
@@ -210,6 +216,7 @@ static int start_serving(struct hub *hub, struct error *error)
     }
     printf("listening on %s\n", hub->listener.url);
     fflush(stdout);
+    supervisor_tell("READY=1");
     return 0;
 }
 

@@ -1,10 +1,12 @@
 /* benchd: a hub, or with --join an agent. */
 
 #include "agent/agent.h"
+#include "backup.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "hub.h"
 #include "options.h"
+#include "preflight.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -27,6 +29,7 @@ static void set_up_process(void)
     files_close(&fd);
     json_set_alloc_funcs(xmalloc, free);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then an error like a full disk */
     signal(SIGCHLD, SIG_DFL);
 #ifdef __GLIBC__
     /* Or each handler thread would keep the memory of its largest reply for good. */
@@ -46,6 +49,13 @@ static void print_help(void)
 
 static int run(json_t *options, struct error *error)
 {
+    FOR_EACH_ITEM (doubt, i, json_object_get(options, "doubts"))
+        log_warning("%s, %s", json_get_text(options, "config"), json_string_value(doubt));
+    if (json_get_flag(options, "check-config"))
+        return preflight_run(options, error);
+    if (json_get_text(options, "backup"))
+        return backup_run(options, error);
+
     struct station station;
     bool failed = station_init(&station, options, error) ||
                   (json_get_text(options, "join") ? agent_run : hub_run)(&station, error);
@@ -68,7 +78,7 @@ int main(int argc, char **argv)
     else if (run(options, &error))
         status = EXIT_FAILURE;
     if (status != EXIT_SUCCESS)
-        log_line("%s", error.detail);
+        log_error(error.detail);
     json_decref(options);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "http/client.h"
 #include "lab/host_lock.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,6 +66,9 @@ static const struct option options[] = {
      "where nodes write their logs (default: in the state directory)"},
     {"host-lock", PATH, "PATH", HOST_LOCK_DEFAULT, "daemons that share it take turns"},
     {"worker", PATH, "PROGRAM", NULL, "benchd-worker, when it is not in its usual place"},
+    {"check-config", SWITCH, "", NULL, "check the flags and the files that they name, and exit"},
+    {"backup", PATH, "DIR", NULL,
+     "copy the state to a new directory, even while it runs, and exit"},
     {"help", SWITCH, "", NULL, "print this and exit"},
     {"version", SWITCH, "", NULL, "print the version and exit"},
 };
@@ -73,12 +77,13 @@ static const struct option options[] = {
 struct source {
     json_t *values;
     const char *directory;
+    json_t *lines; /* of a file: where each key was set, and to what */
 };
 
 static const struct option *find_option(char *name, struct error *error)
 {
-    for (char *underscore; (underscore = strchr(name, '_'));)
-        *underscore = '-';
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)(*letter == '_' ? '-' : tolower((unsigned char)*letter));
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (string_is(options[i].name, name))
             return &options[i];
@@ -193,7 +198,30 @@ static int set_option(const struct source *source, const struct option *option, 
                    : 0;
 }
 
-static int take_line(void *source, char *line, struct error *error)
+/* These are not refused, since files that have them have worked so far. */
+static void note_doubts(const struct source *source, const struct option *option, const char *value,
+                        int number)
+{
+    json_t *doubts = json_object_get(source->values, "doubts");
+    if (option->kind == TEXT_LIST && strchr(value, ','))
+        json_add_note(doubts, "line %d: \"%s\" is one tag; give several on a line each", number,
+                      value);
+    if (option->kind == TEXT_LIST || option->kind == URL_LIST)
+        return;
+    bool named = option->kind == PATH_MAP || option->kind == TEXT_MAP;
+    char *key = xasprintf("%s%s%.*s", option->name, named ? " " : "",
+                          named ? (int)strcspn(value, "= ") : 0, value);
+    const json_t *before = json_object_get(source->lines, key);
+    if (before && !json_text_is(before, "value", value))
+        json_add_note(doubts,
+                      "line %d: %s is also set in line %d; the later one counts, so remove one",
+                      number, key, (int)json_get_integer(before, "line"));
+    json_object_set_new(source->lines, key,
+                        json_pack("{s:s, s:i}", "value", value, "line", number));
+    free(key);
+}
+
+static int take_line(void *source, char *line, int number, struct error *error)
 {
     char *key = string_trim(strsep(&line, "="));
     if (!line)
@@ -203,6 +231,8 @@ static int take_line(void *source, char *line, struct error *error)
         return -1;
     if (string_is(option->name, "config"))
         return error_set(error, ERROR_INVALID, "one configuration file cannot name another");
+    if (string_is(option->name, "backup"))
+        return error_set(error, ERROR_INVALID, "backup is done once, so give it as a flag");
     char *value = string_trim(line);
     if (strstr(value, " #") || strstr(value, "\t#"))
         return error_set(error, ERROR_INVALID, "put the comment on a line of its own");
@@ -211,13 +241,16 @@ static int take_line(void *source, char *line, struct error *error)
         value[length - 1] = '\0';
         value++;
     }
+    note_doubts(source, option, value, number);
     return set_option(source, option, value, error);
 }
 
 static int read_file(json_t *values, const char *path, struct error *error)
 {
     char *directory = xasprintf("%.*s", (int)(strrchr(path, '/') - path), path);
-    int result = files_each_line(path, take_line, &(struct source){values, directory}, error);
+    struct source source = {values, directory, json_object()};
+    int result = files_each_line(path, take_line, &source, error);
+    json_decref(source.lines);
     free(directory);
     return result;
 }
@@ -225,7 +258,12 @@ static int read_file(json_t *values, const char *path, struct error *error)
 static int read_flags(const struct source *source, int argc, char **argv, struct error *error)
 {
     for (int i = 1; i < argc; i++) {
-        const char *flag = string_is(argv[i], "-h") ? "--help" : argv[i];
+        const char *flag = string_is(argv[i], "-h")   ? "--help"
+                           : string_is(argv[i], "-V") ? "--version"
+                                                      : argv[i];
+        if (*flag != '-' && string_is(argv[i - 1], "--check-config") &&
+            !json_object_set_new(source->values, "config", path_value(source, flag)))
+            continue;
         if (!string_starts_with(flag, "--"))
             return error_set(error, ERROR_INVALID, "\"%s\" is not a flag; see --help", flag);
         const char *value = strchr(flag, '=');
@@ -246,7 +284,7 @@ static int read_flags(const struct source *source, int argc, char **argv, struct
 
 static json_t *default_values(void)
 {
-    struct source source = {json_object(), "/"};
+    struct source source = {json_pack("{s:[]}", "doubts"), "/", NULL};
     for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
         if (option->fallback)
             store_value(&source, option, option->fallback);
@@ -285,8 +323,11 @@ static int check_together(const json_t *values, struct error *error)
 json_t *options_load(int argc, char **argv, struct error *error)
 {
     char directory[PATH_MAX];
-    struct source flags = {default_values(), getcwd(directory, sizeof directory) ? directory : "."};
+    struct source flags = {default_values(), getcwd(directory, sizeof directory) ? directory : ".",
+                           NULL};
     bool failed = read_flags(&flags, argc, argv, error);
+    if (!failed && (json_get_flag(flags.values, "help") || json_get_flag(flags.values, "version")))
+        return flags.values;
     if (!failed && json_get_text(flags.values, "config")) {
         /* The flags named the file, and are now read again on top of it. */
         json_t *first_reading = flags.values;
@@ -312,4 +353,5 @@ void options_add_help(struct text *out)
             text_addf(out, " (default %s)", option->fallback);
         text_add(out, "\n");
     }
+    text_add(out, "\nThe dashboard is at the address that it prints. See also benchd(8).\n");
 }

@@ -27,6 +27,7 @@
  * @property {string | null} label
  * @property {string} title
  * @property {string} work
+ * @property {string | null} source the tool, if it was imported; its `case` is then null
  * @property {Settings} case
  * @property {Settings | null} chosen
  * @property {string} state
@@ -97,7 +98,9 @@
  * @property {string | null} platform
  * @property {string | null} parent
  * @property {string[]} children
+ * @property {string | null} source
  * @property {string} created_at
+ * @property {string} started_at
  * @property {number} case_count
  * @property {Progress} progress
  * @property {Settings} spec

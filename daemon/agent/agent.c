@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/supervisor.h"
 #include "base/ticker.h"
 #include "jobs/pool.h"
 
@@ -29,7 +30,7 @@ struct agent {
     json_t *offered; /* what the hub has been told; NULL until it has */
     bool ever_joined;
     bool one_job;
-    bool had_job;
+    bool had_orders;
     bool quitting;
     int64_t pause_ns;
     struct error refusal;
@@ -119,14 +120,14 @@ static int ask_for_orders(struct agent *agent, const struct halt *stop, struct e
         return -1;
     orders_localise(orders);
     pool_obey(agent->pool, orders);
-    agent->had_job = true;
+    agent->had_orders = true;
     json_decref(orders);
     return 0;
 }
 
 static bool is_done(const struct agent *agent)
 {
-    if (!agent->one_job || !agent->had_job)
+    if (!agent->one_job || !agent->had_orders)
         return false;
     json_t *state = with_holding(agent, json_object());
     bool holds = json_array_size(json_object_get(state, "holding"));
@@ -150,7 +151,7 @@ static int64_t poll_hub(void *context, const struct halt *stop)
     }
     bool failed = refused || ask_for_orders(agent, stop, &error);
     if (failed && !agent->pause_ns && !halt_requested(stop))
-        log_line("trying again to reach %s: %s", agent->uplink.url, error.detail);
+        log_warning("trying again to reach %s: %s", agent->uplink.url, error.detail);
     if (!failed && agent->pause_ns)
         log_line("the hub answers again");
     agent->pause_ns = failed ? uplink_longer_pause(&agent->uplink, agent->pause_ns) : 0;
@@ -213,10 +214,12 @@ int agent_run(const struct station *station, struct error *error)
 
     struct agent agent = {.station = station};
     int failed = start(&agent, error);
+    if (!failed) /* whether or not the hub is up yet */
+        supervisor_tell("READY=1");
     for (int number; !failed && sigwait(&signals, &number) == 0 && number == SIGHUP;) {
         struct error problem;
         if (uplink_reload(&agent.uplink, &problem))
-            log_line("the token stays as it was: %s", problem.detail);
+            log_warning("the token stays as it was: %s", problem.detail);
         else
             log_line("the token is reloaded");
     }

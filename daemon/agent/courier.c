@@ -34,8 +34,8 @@ static bool deliver(struct courier *courier, json_t *result, const struct halt *
         uplink_post(courier->uplink, courier->client, "result", json_incref(result), stop, &error);
     bool settled = answer || is_final(&error);
     if (!answer && (settled || !courier->pause_ns) && !halt_requested(stop))
-        log_line("the result of job %s %s: %s", json_get_text(result, "id"),
-                 settled ? "is refused" : "waits", error.detail);
+        log_warning("the result of job %s %s: %s", json_get_text(result, "id"),
+                    settled ? "is refused" : "waits", error.detail);
     if (settled && !answer && error.kind != ERROR_CONFLICT && json_object_get(result, "runs"))
         spool_set_aside(courier->spool, result, error.detail);
     else if (settled)

@@ -37,7 +37,7 @@ static int take_up(int directory_fd, const char *name, void *context)
     if (string_is(path, proper_path))
         json_object_set(spool->results, path, result);
     else
-        log_line("%s is no whole result, and is left as it is", path);
+        log_warning("%s is no whole result, and is left as it is", path);
     free(proper_path);
     json_decref(result);
     free(path);
@@ -72,7 +72,7 @@ void spool_add(struct spool *spool, json_t *result)
     char *path = dup_path(spool, result);
     char *content = json_dup_compact(result);
     if (files_replace(path, content) || files_sync_directory(AT_FDCWD, spool->directory))
-        log_line("cannot write %s, so the result is only in memory: %s", path, strerror(errno));
+        log_warning("cannot write %s, so the result is only in memory: %s", path, strerror(errno));
     pthread_mutex_lock(&spool->lock);
     json_object_set(spool->results, path, result);
     pthread_mutex_unlock(&spool->lock);

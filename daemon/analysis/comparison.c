@@ -5,6 +5,7 @@
 #include "stats/change_points.h"
 #include "stats/rank_test.h"
 #include "stats/student.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,8 +42,8 @@ static void weigh_against_history(struct evidence *evidence, struct variation ba
     struct ratio *ratio = &evidence->contrast.ratio;
     double error = hypot(base.deviation, other.deviation);
     double freedom = fmin(base.freedom, other.freedom);
-    double gap =
-        log(fmax(1, evidence->contrast.other_median) / fmax(1, evidence->contrast.base_median));
+    double gap = stats_logarithm(evidence->contrast.other_median) -
+                 stats_logarithm(evidence->contrast.base_median);
     double margin = exp(stats_student_critical(STATS_ALPHA, freedom) * error);
     evidence->history_p = stats_student_p(gap / error, freedom);
     ratio->low = fmin(ratio->low, ratio->value / margin);
@@ -56,6 +57,13 @@ static struct evidence gather(const json_t *base, const json_t *other, const cha
     if (!json_text_is(base, "job_id", json_get_text(other, "job_id")))
         weigh_against_history(&evidence, variation_of(history, base, other, metric),
                               variation_of(history, other, base, metric));
+    /* Many tools give one figure per run. Their series' histories are then all the evidence. */
+    struct contrast *contrast = &evidence.contrast;
+    if (json_get_text(base, "source") && json_get_text(other, "source") && !evidence.provisional &&
+        contrast->smallest_p >= STATS_ALPHA && !isnan(evidence.history_p + contrast->ratio.value)) {
+        contrast->p_value = evidence.history_p;
+        contrast->smallest_p = 0;
+    }
     return evidence;
 }
 

@@ -2,7 +2,6 @@
 
 #include "stats/metric.h"
 #include "stats/rank_test.h"
-#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,12 +11,13 @@ struct contrast contrast_measure(const json_t *base, const json_t *other, const 
     struct samples first = metric_samples(base, metric);
     struct samples second = metric_samples(other, metric);
     struct contrast contrast = {
-        .base_median = stats_median(first.values, first.count),
-        .other_median = stats_median(second.values, second.count),
+        .base_median = metric_median(base, metric),
+        .other_median = metric_median(other, metric),
         .ratio = stats_ratio(first, second),
         .p_value = stats_rank_test(first, second),
         .smallest_p = stats_smallest_p(first.count, second.count),
     };
+    contrast.ratio.value = contrast.other_median / contrast.base_median;
     free(first.values);
     free(second.values);
     return contrast;

@@ -40,8 +40,9 @@ static void compare_members(json_t *found, const json_t *base, const json_t *oth
 
 static bool same_setting(const json_t *base, const json_t *other, const char *name)
 {
-    return json_equal(json_object_get(json_object_get(base, "case"), name),
-                      json_object_get(json_object_get(other, "case"), name));
+    const json_t *first = json_object_get(json_object_get(base, "case"), name);
+    return first ? json_equal(first, json_object_get(json_object_get(other, "case"), name))
+                 : json_get_text(base, "source") && json_get_text(other, "source");
 }
 
 static void compare_versions(json_t *found, const json_t *before, const json_t *after)
@@ -66,7 +67,7 @@ json_t *differences_in_conditions(const json_t *base, const json_t *other)
     json_t *found = json_object();
     compare_members(found, base, other, "machine shared");
     compare_members(found, before, after,
-                    "cpu architecture cores kernel governor transparent_huge_pages");
+                    "cpu architecture cores kernel governor transparent_huge_pages source path");
     if (fabs(json_get_number(after, "memory_bytes") / json_get_number(before, "memory_bytes") - 1) >
         SAME_MEMORY)
         compare_members(found, before, after, "memory_bytes");
@@ -78,7 +79,7 @@ json_t *differences_in_conditions(const json_t *base, const json_t *other)
                          json_object_get(after, "versions"));
     note_if_different(found, "cache_missed", missed_cache(base), missed_cache(other));
     /* With the same name, other bytes mean that a corpus changed. */
-    if (json_text_is(base, "name", json_get_text(other, "name")))
+    if (json_text_is(base, "name", json_get_text(other, "name")) && !json_get_text(base, "source"))
         compare_members(found, base, other, "bytes chosen");
     return found;
 }

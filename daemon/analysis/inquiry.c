@@ -144,6 +144,11 @@ static int check_ends(const json_t *base, const json_t *other, struct error *err
             return error_at(error, ERROR_INVALID, i ? "other" : "base",
                             "Run %s is %s; choose one that is done.", json_get_text(ends[i], "id"),
                             json_get_text(ends[i], "state"));
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (!json_is_object(json_object_get(ends[i], "case")))
+            return error_at(error, ERROR_INVALID, i ? "other" : "base",
+                            "Run %s is another tool's, so benchd cannot repeat it.",
+                            json_get_text(ends[i], "id"));
     if (json_text_is(base, "id", json_get_text(other, "id")))
         return error_at(error, ERROR_INVALID, "other",
                         "base and other are the same run; choose two.");

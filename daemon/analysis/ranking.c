@@ -18,6 +18,16 @@ static double sort_key(const json_t *run)
                : INFINITY;
 }
 
+/* Until the rows are judged, their "rank" is the time. */
+static int by_time(const json_t *a, const json_t *b)
+{
+    double first = fmin(json_get_number(a, "rank"), INFINITY);
+    double second = fmin(json_get_number(b, "rank"), INFINITY);
+    return first != second
+               ? (first > second) - (first < second)
+               : (int)(json_get_integer(a, "position") - json_get_integer(b, "position"));
+}
+
 static json_t *rows_by_work(const json_t *runs)
 {
     json_t *groups = json_object();
@@ -29,12 +39,9 @@ static json_t *rows_by_work(const json_t *runs)
             json_object_set_new(groups, work, json_array());
         json_t *rows = json_object_get(groups, work);
         free(work);
-        size_t place = json_array_size(rows);
-        while (place && sort_key(run_of(runs, json_array_get(rows, place - 1))) > sort_key(run))
-            place--;
-        json_array_insert_new(rows, place,
-                              json_pack("{s:O?, s:I, s:n}", "run_id", json_object_get(run, "id"),
-                                        "position", (json_int_t)i, "rank"));
+        json_array_append_new(rows, json_pack("{s:O?, s:I, s:o}", "run_id",
+                                              json_object_get(run, "id"), "position", (json_int_t)i,
+                                              "rank", json_figure(sort_key(run))));
     }
     return groups;
 }
@@ -79,6 +86,7 @@ json_t *ranking_of(const json_t *runs)
     const char *work;
     json_t *rows;
     json_object_foreach (groups, work, rows) {
+        json_sort(rows, by_time);
         judge_rows(runs, rows);
         const json_t *first = run_of(runs, json_array_get(rows, 0));
         json_array_append_new(ranking, json_pack("{s:s, s:s?, s:O}", "work",

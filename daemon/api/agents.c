@@ -8,7 +8,6 @@
 #include "base/secret.h"
 #include "jobs/handover.h"
 #include "jobs/hello.h"
-#include "spec/document.h"
 #include "store/allocations.h"
 #include "store/claims.h"
 #include "store/enrolment.h"
@@ -27,8 +26,7 @@ static json_t *read_body(struct call *call)
                  protocol);
         return NULL;
     }
-    const struct text *text = &call->request->body;
-    json_t *body = document_parse(text_get(text), text->length, &call->error);
+    json_t *body = call_read_body(call);
     if (!body || hello_check_holding(body, &call->error) == 0)
         return body;
     json_decref(body);

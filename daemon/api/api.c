@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "http/delivery.h"
 #include "http/site.h"
 
 #include <pthread.h>
@@ -20,6 +21,8 @@
 /* So long after a request, what it and those before it left allocated is given back. */
 #define TIDY_DELAY_MS 5000
 
+enum { MOST_DOWNLOADS = 32 };
+
 struct pending {
     struct call call;
     struct api *api;
@@ -28,7 +31,10 @@ struct pending {
     int result;
     uv_work_t work;
     uv_timer_t timer;
+    struct packer *packer; /* of a download */
     bool working;
+    bool of_agent;
+    bool waits_as_user;
     bool following;
     bool stream_open;
     int64_t stepped_ns;
@@ -43,6 +49,9 @@ struct api {
     const struct access *access;
     LIST_HEAD(, pending) pending;
     atomic_int open_streams;
+    int downloads;
+    int waiting_users;
+    int most_waiting; /* of streams, and again of waits: a part of the connections each */
 
     pthread_mutex_t news_lock;
     json_t *news; /* id to whether its state changed */
@@ -81,16 +90,23 @@ static void finish(struct pending *pending)
     if (!uv_is_active((uv_handle_t *)&pending->api->tidying))
         uv_timer_start(&pending->api->tidying, tidy, TIDY_DELAY_MS, 0);
     if (call->error.kind == ERROR_SYSTEM || call->error.kind == ERROR_NO_SPACE)
-        log_line("%s %s: %s", call->request->method, call->request->path, call->error.detail);
+        log_warning("%s %s: %s", call->request->method, call->request->path, call->error.detail);
     if (pending->stream_open) {
         atomic_fetch_sub(&pending->api->open_streams, 1);
-        http_stream_end(pending->exchange);
+        pending->api->downloads -= call->downloads;
+        http_stream_end(pending->exchange, !pending->result || !call->downloads);
     } else {
+        if (pending->result && call->streams)
+            http_reply_fini(&call->reply);
         if (pending->result)
             http_reply_problem(&call->reply, &call->error);
         http_respond(pending->exchange, &call->reply);
     }
     http_reply_fini(&call->reply);
+    pending->api->waiting_users -= pending->waits_as_user;
+    packer_destroy(pending->packer);
+    if (call->snapshot)
+        store_end(call->snapshot, &call->error);
     text_fini(&call->sent);
     json_decref(call->memory);
     free(call->id);
@@ -101,7 +117,16 @@ static void finish(struct pending *pending)
 static void run_step(uv_work_t *work)
 {
     struct pending *pending = work->data;
-    pending->result = pending->step(&pending->call);
+    struct call *call = &pending->call;
+    pending->result = pending->step(call);
+    if (pending->result)
+        return;
+    if (call->downloads && !pending->following)
+        pending->packer = packer_create(call->request, &call->reply);
+    if (pending->packer)
+        packer_pack(pending->packer, &call->reply.body, !call->next);
+    if (!call->streams && !call->next)
+        delivery_prepare(call->request, &call->reply);
 }
 
 static void after_step(uv_work_t *work, int status);
@@ -133,6 +158,37 @@ static void wake_by(struct pending *pending, int64_t time_ns)
     uv_timer_start(&pending->timer, on_timer, (uint64_t)divide_up(delay, MILLISECOND), 0);
 }
 
+static void on_drained(void *pending)
+{
+    wake_by(pending, 0);
+}
+
+static int open_stream(struct pending *pending)
+{
+    struct api *api = pending->api;
+    struct call *call = &pending->call;
+    if (call->downloads ? api->downloads == MOST_DOWNLOADS
+                        : api->open_streams - api->downloads == api->most_waiting)
+        return error_set(&call->error, ERROR_BUSY, "The limit of %d %s at once is reached.",
+                         call->downloads ? MOST_DOWNLOADS : api->most_waiting,
+                         call->downloads ? "downloads" : "event streams");
+    atomic_fetch_add(&api->open_streams, 1);
+    api->downloads += call->downloads;
+    pending->stream_open = true;
+    return 0;
+}
+
+/* Past the limit a wait ends at once. It is not refused, since its job may be stored already. */
+static void begin_wait(struct pending *pending)
+{
+    struct api *api = pending->api;
+    if (pending->stream_open || pending->of_agent)
+        return;
+    pending->waits_as_user = true;
+    if (++api->waiting_users > api->most_waiting)
+        pending->call.deadline_ns = 0;
+}
+
 static void after_step(uv_work_t *work, int status)
 {
     (void)status;
@@ -140,22 +196,26 @@ static void after_step(uv_work_t *work, int status)
     struct call *call = &pending->call;
     struct api *api = pending->api;
     pending->working = false;
-    if (!pending->result && call->streams) {
-        atomic_fetch_add(&api->open_streams, !pending->stream_open);
-        pending->stream_open = true;
+    if (!pending->result && call->streams && !pending->stream_open)
+        pending->result = open_stream(pending);
+    if (!pending->result && call->streams)
         http_stream_write(pending->exchange, &call->reply);
-    }
     if (pending->result || !call->next) {
         finish(pending);
         report_if_drained(api);
         return;
     }
     /* News from before the call followed the job is lost, so the first wait is no wait. */
-    bool at_once = !pending->following || api->draining;
+    bool at_once = (!pending->following && !call->downloads) || api->draining;
+    if (!pending->following)
+        begin_wait(pending);
     pending->step = call->next;
     pending->subject = call->subject;
     pending->following = true;
-    wake_by(pending, at_once ? 0 : call->deadline_ns);
+    if (call->downloads && !at_once)
+        http_stream_await(pending->exchange, on_drained, pending);
+    else
+        wake_by(pending, at_once ? 0 : call->deadline_ns);
 }
 
 static void on_news(uv_async_t *signal)
@@ -209,10 +269,10 @@ static const char *path_of(const struct api *api, const struct http_request *req
     return !*rest || *rest == '/' ? rest : request->path;
 }
 
-size_t api_body_limit(void *context, const struct http_request *head)
+size_t api_body_limit(void *context, const struct http_request *head, struct error *refusal)
 {
     const struct api *api = context;
-    return routes_body_limit(head, path_of(api, head), api->access);
+    return routes_body_limit(head, path_of(api, head), api->access, refusal);
 }
 
 /* The page's relative addresses need the slash. */
@@ -222,6 +282,11 @@ static void redirect_to_page(struct call *call)
     http_reply_set_header(&call->reply, "Location", location);
     free(location);
     call->reply.status = 308;
+}
+
+static int serve_page(struct call *call)
+{
+    return site_serve(call->request, call->path, &call->reply, &call->error);
 }
 
 /* Returns the step that is left to run off the loop, if any. */
@@ -238,11 +303,12 @@ static call_step *answer_on_loop(struct pending *pending)
         redirect_to_page(call);
         return NULL;
     }
-    if (!string_starts_with(call->path, API_PREFIX)) {
-        pending->result = site_serve(call->request, call->path, &call->reply, &call->error);
-        return NULL;
-    }
+    if (string_is(call->path, "/metrics")) /* where Prometheus looks unless told otherwise */
+        call->path = API_PREFIX "/metrics";
+    if (!string_starts_with(call->path, API_PREFIX))
+        return serve_page;
     const struct route *route = routes_resolve(call, api->access);
+    pending->of_agent = route && route->role == ROLE_AGENT;
     if (route && !(route->flags & ROUTE_INSTANT))
         return route->handler;
     pending->result = route ? route->handler(call) : -1;
@@ -277,6 +343,7 @@ struct api *api_create(uv_loop_t *loop, const struct service *service, const str
     api->loop = loop;
     api->service = service;
     api->access = access;
+    api->most_waiting = (int)http_server_capacity() / 4;
     api->news = json_object();
     LIST_INIT(&api->pending);
     pthread_mutex_init(&api->news_lock, NULL);

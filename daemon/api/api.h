@@ -12,7 +12,7 @@ struct api *api_create(uv_loop_t *loop, const struct service *service, const str
 /* An http_handler. */
 void api_handle(void *api, struct http_exchange *exchange);
 /* An http_body_limit. */
-size_t api_body_limit(void *api, const struct http_request *head);
+size_t api_body_limit(void *api, const struct http_request *head, struct error *refusal);
 /* These two wake the requests that follow a job or a machine, and may be called from any thread. */
 void api_state_changed(void *api, const char *id);
 void api_job_progressed(void *api, const char *job_id);

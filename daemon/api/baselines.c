@@ -3,7 +3,6 @@
 #include "store/baselines.h"
 #include "api/routes.h"
 #include "formats/list_text.h"
-#include "spec/document.h"
 
 #include <string.h>
 
@@ -29,8 +28,7 @@ int api_pin_baseline(struct call *call)
     if (strlen(call->id) > LONGEST_NAME)
         return error_set(&call->error, ERROR_INVALID, "A baseline's name has at most %d bytes.",
                          LONGEST_NAME);
-    const struct text *text = &call->request->body;
-    json_t *body = document_parse(text_get(text), text->length, &call->error);
+    json_t *body = call_read_body(call);
     const char *job = json_object_size(body) == 1 ? json_get_text(body, "job") : NULL;
     json_t *baseline = NULL;
     if (job) {

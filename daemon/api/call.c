@@ -9,48 +9,25 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define LONGEST_WAIT (30 * DAY)
-#define META_PREFIX "meta."
 
 enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000 };
-
-static const struct {
-    const char *name;
-    const char *media_type;
-    const char *content_type;
-} formats[] = {
-    [FORMAT_JSON] = {"json", "application/json", HTTP_JSON},
-    [FORMAT_TEXT] = {"text", "text/plain", HTTP_TEXT},
-    [FORMAT_MARKDOWN] = {"md", "text/markdown", "text/markdown; charset=utf-8"},
-    [FORMAT_CSV] = {"csv", "text/csv", "text/csv; charset=utf-8"},
-};
 
 const char *call_parameter(const struct call *call, const char *name)
 {
     return json_get_text(call->request->query, name);
 }
 
-/* The known type with the highest quality, the first of equals; JSON when none is known. */
-static enum format accepted_format(const char *header, size_t offered)
+json_t *call_dup_meta(const struct call *call)
 {
-    enum format best = FORMAT_JSON;
-    double best_quality = 0;
-    char *list = xstrdup(header);
-    for (char *rest = list, *entry; (entry = strsep(&rest, ","));) {
-        const char *type = string_trim(strsep(&entry, ";"));
-        const char *weight = entry ? strstr(entry, "q=") : NULL;
-        double quality = weight ? strtod(weight + 2, NULL) : 1;
-        for (size_t format = 0; format < offered; format++) {
-            if (strcasecmp(type, formats[format].media_type) == 0 && quality > best_quality) {
-                best = format;
-                best_quality = quality;
-            }
-        }
-    }
-    free(list);
-    return best;
+    json_t *meta = json_object();
+    const char *name;
+    json_t *value;
+    json_object_foreach (call->request->query, name, value)
+        if (string_starts_with(name, META_PREFIX))
+            json_object_set(meta, name + strlen(META_PREFIX), value);
+    return meta;
 }
 
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
@@ -62,22 +39,6 @@ int call_check_word(struct call *call, const char *field, const char *word, cons
                      : suggest_error(&call->error, ERROR_MALFORMED, field, word, what, known);
     json_decref(known);
     return result;
-}
-
-int call_choose_format(struct call *call, bool tabular)
-{
-    size_t offered = tabular ? COUNT_OF(formats) : FORMAT_TEXT + 1;
-    const char *asked = call_parameter(call, "format");
-    if (!asked) {
-        call->format =
-            accepted_format(json_get_text_or(call->request->headers, "accept", ""), offered);
-        return 0;
-    }
-    for (call->format = 0; call->format < offered; call->format++)
-        if (strcasecmp(asked, formats[call->format].name) == 0)
-            return 0;
-    return call_check_word(call, "format", asked, "a format of this route",
-                           tabular ? "json text md csv" : "json text");
 }
 
 const char *call_read_metric(struct call *call)
@@ -125,10 +86,14 @@ int call_read_wait(struct call *call, int64_t fallback_ns)
     return 0;
 }
 
+json_t *call_read_body(struct call *call)
+{
+    return document_parse(call->request->body, call->request->body_length, &call->error);
+}
+
 json_t *call_read_object(struct call *call, const char *members)
 {
-    const struct text *text = &call->request->body;
-    json_t *body = document_parse(text_get(text), text->length, &call->error);
+    json_t *body = call_read_body(call);
     const char *key;
     json_t *value;
     json_object_foreach (body, key, value) {
@@ -148,12 +113,23 @@ void call_created(struct call *call, const char *collection, const char *id)
     call->reply.status = 201;
 }
 
+void call_begin_download(struct call *call, const char *name)
+{
+    char *disposition =
+        xasprintf("attachment; filename=\"%s.%s\"", name, format_name(call->format));
+    http_reply_set_header(&call->reply, "Content-Disposition", disposition);
+    free(disposition);
+    call->reply.status = 200;
+    call->reply.content_type = format_content_type(call->format);
+    call->streams = call->downloads = true;
+}
+
 int call_reply(struct call *call, json_t *value, text_form *as_text)
 {
     bool text = call->format != FORMAT_JSON;
     if (!call->reply.status)
         call->reply.status = 200;
-    call->reply.content_type = formats[call->format].content_type;
+    call->reply.content_type = format_content_type(call->format);
     if (text && as_text) {
         as_text(&call->reply.body, value);
     } else {
@@ -164,12 +140,12 @@ int call_reply(struct call *call, json_t *value, text_form *as_text)
     return 0;
 }
 
-static int read_position(struct call *call, struct page_request *page)
+int call_read_position(struct call *call, struct page_request *page, int64_t most)
 {
     const char *limit = call_parameter(call, "limit");
     const char *cursor = call_parameter(call, "cursor");
     if (limit &&
-        (units_parse_integer(limit, &page->limit) || page->limit < 1 || page->limit > LARGEST_PAGE))
+        (units_parse_integer(limit, &page->limit) || page->limit < 1 || page->limit > most))
         return error_at(&call->error, ERROR_MALFORMED, "limit",
                         "limit must be a whole number from 1 to %d; follow \"next\" for more.",
                         LARGEST_PAGE);
@@ -203,19 +179,23 @@ static int check_state(struct call *call, const struct page_source *source)
 
 json_t *call_read_page(struct call *call, const struct page_source *source)
 {
-    json_t *meta = json_object();
-    struct page_request request = {
-        .filters = call->request->query, .meta = meta, .limit = DEFAULT_PAGE};
-    int failed = read_position(call, &request);
+    struct page_request position = {.limit = DEFAULT_PAGE};
+    return call_read_position(call, &position, LARGEST_PAGE)
+               ? NULL
+               : call_read_page_at(call, source, position);
+}
+
+json_t *call_read_page_at(struct call *call, const struct page_source *source,
+                          struct page_request position)
+{
+    json_t *meta = call_dup_meta(call);
+    struct page_request request = {call->request->query, meta, position.cursor, position.limit};
+    int failed = 0;
     const char *name;
     json_t *value;
-    json_object_foreach (call->request->query, name, value) {
-        if (source->job_seq && string_starts_with(name, META_PREFIX))
-            json_object_set(meta, name + strlen(META_PREFIX), value);
-        else if (!failed)
+    json_object_foreach (call->request->query, name, value)
+        if (!failed && !(source->job_seq && string_starts_with(name, META_PREFIX)))
             failed = check_filter(call, source, name);
-    }
-
     json_t *page = NULL;
     if (!failed && !check_state(call, source)) {
         struct db *db = store_read(call->service->store);

@@ -1,15 +1,15 @@
 /* One request on its way through a handler. */
 #pragma once
 
+#include "api/format.h"
 #include "api/service.h"
 #include "base/random.h"
 #include "http/message.h"
 #include "store/page.h"
 
 #define API_PREFIX "/api/v1"
+#define META_PREFIX "meta."
 #define WHOLE_LAB "*"
-
-enum format { FORMAT_JSON, FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV };
 
 struct call;
 /* Fills the reply and returns 0, or fills the error and returns -1. */
@@ -34,6 +34,8 @@ struct call {
     struct id subject;
     int64_t deadline_ns; /* on the steady clock */
     bool streams;        /* each step's body is sent as it comes */
+    bool downloads;      /* a stream without a subject, whose steps wait for the client to read */
+    struct db *snapshot; /* a read transaction, which ends with the call */
     struct text sent;    /* for a stream to remember what it said last */
     json_t *memory;      /* for other steps to remember things */
     bool abandoned;      /* the client has gone */
@@ -42,8 +44,8 @@ struct call {
 
 /* NULL when absent. */
 const char *call_parameter(const struct call *call, const char *name);
-/* Only a `tabular` route has Markdown and CSV. */
-int call_choose_format(struct call *call, bool tabular);
+/* The meta.KEY parameters, by KEY. */
+json_t *call_dup_meta(const struct call *call);
 /* Fails with "did you mean" unless `word` is among `words`, which are separated by spaces. */
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
                     const char *words);
@@ -55,11 +57,15 @@ int call_read_dry_run(struct call *call, bool *dry);
 /* Sets the deadline from `wait`, or else from `fallback_ns`. */
 int call_read_wait(struct call *call, int64_t fallback_ns);
 
-/* The body, as an object with no other members than these, which are separated by spaces. */
+/* The body, as an object. */
+json_t *call_read_body(struct call *call);
+/* The same, with no other members than these, which are separated by spaces. */
 json_t *call_read_object(struct call *call, const char *members);
 
 /* Makes the reply a 201, with its Location. */
 void call_created(struct call *call, const char *collection, const char *id);
+/* Makes the reply a file of that name, in the call's format. */
+void call_begin_download(struct call *call, const char *name);
 /* Consumes `value`. Without a text form, text is indented JSON. */
 int call_reply(struct call *call, json_t *value, text_form *as_text);
 /* These three are whole handlers. */
@@ -69,3 +75,7 @@ int call_show(struct call *call, json_t *(*find)(struct db *db, const char *id),
 int call_delete(struct call *call, void (*remove)(struct db *db, const char *id));
 /* The first half of call_list(). */
 json_t *call_read_page(struct call *call, const struct page_source *source);
+/* The two halves of that: `limit` and `cursor`, and the rest. */
+int call_read_position(struct call *call, struct page_request *page, int64_t most);
+json_t *call_read_page_at(struct call *call, const struct page_source *source,
+                          struct page_request position);

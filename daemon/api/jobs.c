@@ -6,12 +6,14 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "executor/needs.h"
+#include "formats/go_format.h"
 #include "formats/job_text.h"
 #include "formats/list_text.h"
+#include "formats/run_rows.h"
 #include "jobs/submission.h"
-#include "spec/document.h"
 #include "store/queue.h"
 #include "store/removal.h"
+#include "store/series.h"
 
 #include <string.h>
 
@@ -20,13 +22,33 @@
 
 enum { LONGEST_IDEMPOTENCY_KEY = 255 };
 
+static void job_csv(struct text *out, const json_t *job)
+{
+    run_rows_csv(out, json_object_get(job, "runs"), true);
+}
+
+static void job_go(struct text *out, const json_t *job)
+{
+    text_addf(out, "# job %s: %s\n", json_get_text(job, "id"), json_get_text(job, "state"));
+    go_format_write(out, json_object_get(job, "runs"));
+}
+
+int api_reply_job(struct call *call, json_t *job)
+{
+    static text_form *const forms[FORMAT_COUNT] = {[FORMAT_TEXT] = job_text,
+                                                   [FORMAT_MARKDOWN] = job_markdown,
+                                                   [FORMAT_CSV] = job_csv,
+                                                   [FORMAT_GO] = job_go};
+    return call_reply(call, job, forms[call->format]);
+}
+
 static int reply_with_job(struct call *call)
 {
     json_t *job = job_view_dup(call->service->lab, call->subject.text, &call->error);
     if (!job)
         return -1;
     if (job_is_finished(job) || call->last_chance || clock_steady_ns() >= call->deadline_ns)
-        return call_reply(call, job, job_text);
+        return api_reply_job(call, job);
     json_decref(job);
     call->next = reply_with_job;
     return 0;
@@ -57,8 +79,14 @@ int api_accept_job(struct call *call, const json_t *spec, json_t *plan)
 
 int api_reply_dry_run(struct call *call, json_t *plan)
 {
+    call->format = call->format == FORMAT_JSON ? FORMAT_JSON : FORMAT_TEXT;
     if (plan && submission_route(call->service->lab, plan, &call->error) == 0) {
-        json_t *needs = needs_of(plan);
+        struct db *db = store_read(call->service->store);
+        json_t *medians = store_end_with(db, series_latest_medians(db, plan), &call->error);
+        if (!medians)
+            return -1;
+        json_t *needs = needs_of(plan, medians);
+        json_decref(medians);
         json_set_integer(needs, "machine_count",
                          larger(1, (int64_t)json_array_size(json_object_get(plan, "routes"))));
         return call_reply(call, needs, needs_text);
@@ -71,11 +99,10 @@ int api_reply_dry_run(struct call *call, json_t *plan)
 
 int api_submit_job(struct call *call)
 {
-    const struct text *body = &call->request->body;
     bool dry;
     if (call_read_wait(call, 0) || call_read_dry_run(call, &dry))
         return -1;
-    json_t *spec = document_parse(text_get(body), body->length, &call->error);
+    json_t *spec = call_read_body(call);
     json_t *plan = spec ? submission_plan(call->service->lab, spec, &call->error) : NULL;
     int result = dry ? api_reply_dry_run(call, plan) : plan ? api_accept_job(call, spec, plan) : -1;
     json_decref(plan);

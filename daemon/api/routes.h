@@ -2,28 +2,43 @@
 #pragma once
 
 #include "api/call.h"
+#include "base/numbers.h"
 #include "http/access.h"
 
 enum route_flag {
-    ROUTE_INSTANT = 1 << 0, /* never blocks, so it runs on the loop however busy the pool is */
-    ROUTE_TABULAR = 1 << 1, /* also answers in Markdown and CSV */
-    ROUTE_BULKY = 1 << 2,   /* takes a large body from a client that has its role */
+    ROUTE_INSTANT = 1 << 0,    /* never blocks, so it runs on the loop however busy the pool is */
+    ROUTE_EVENTS = 1 << 1,     /* sends server-sent events in place of JSON */
+    ROUTE_META = 1 << 2,       /* takes meta.KEY */
+    ROUTE_REPEATABLE = 1 << 3, /* honours Idempotency-Key */
 };
 
 struct route {
     const char *method;
     const char *pattern; /* ID stands for one segment */
     call_step *handler;
-    const char *parameters; /* separated by spaces; NULL for a list, which checks its own */
     enum role role;
+    const char *summary;
+    const char *parameters;         /* beside `format`; separated by spaces */
+    const struct page_source *list; /* a list checks its own parameters */
+    /* Names of schemas in schema/openapi.json: of the body, of a 200 and of a 201. */
+    const char *body;
+    const char *reply;
+    const char *created;
+    unsigned formats; /* 0 for the usual */
     unsigned flags;
+    int64_t largest_body; /* from a client that has the role; 0 for the usual */
 };
+
+/* Ends with an empty entry. */
+extern const struct route routes[];
+
+unsigned route_formats(const struct route *route);
 
 /* Finds the route and checks the request against it. NULL, with the call's error set, on failure.
  */
 const struct route *routes_resolve(struct call *call, const struct access *access);
 size_t routes_body_limit(const struct http_request *head, const char *path,
-                         const struct access *access);
+                         const struct access *access, struct error *refusal);
 
 call_step api_submit_job, api_list_jobs, api_show_queue, api_show_job, api_delete_job,
     api_cancel_job;
@@ -38,10 +53,14 @@ call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, 
 call_step api_list_schedules, api_show_schedule, api_create_schedule, api_change_schedule,
     api_delete_schedule;
 call_step api_list_alerts;
+call_step api_import, api_export, api_download_runs, api_download_samples;
+call_step api_show_metrics, api_show_openapi;
 call_step api_show_catalog, api_show_schema;
 call_step api_list_presets, api_show_preset;
 call_step api_show_health, api_show_access;
 
+/* Takes `job`, and answers with it in the call's format. */
+int api_reply_job(struct call *call, json_t *job);
 /* Routes and stores a planned job, and answers with it. */
 int api_accept_job(struct call *call, const json_t *spec, json_t *plan);
 /* Answers with what a plan needs; for NULL, with the call's error. */

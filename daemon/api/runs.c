@@ -8,7 +8,8 @@
 
 int api_list_runs(struct call *call)
 {
-    return call_list(call, &runs_source, runs_text);
+    return 1U << call->format & FORMATS_USUAL ? call_list(call, &runs_source, runs_text)
+                                              : api_download_runs(call);
 }
 
 int api_show_run(struct call *call)

@@ -6,5 +6,6 @@
 struct service {
     struct store *store;
     const struct lab *lab;
-    const char *prefix; /* of every path, as clients see it; empty without a proxy */
+    const char *own_name; /* of this machine */
+    const char *prefix;   /* of every path, as clients see it; empty without a proxy */
 };

@@ -30,3 +30,9 @@ static inline int64_t clock_unix_ms(void)
     clock_gettime(CLOCK_REALTIME, &now);
     return now.tv_sec * 1000 + now.tv_nsec / MILLISECOND;
 }
+
+/* Changes only when the calendar is set, or the machine sleeps. */
+static inline int64_t clock_calendar_offset_ms(void)
+{
+    return clock_unix_ms() - clock_steady_ns() / MILLISECOND;
+}

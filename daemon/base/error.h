@@ -3,6 +3,9 @@
 
 #include "base/alloc.h"
 
+#include <errno.h>
+#include <stdint.h>
+
 enum error_kind {
     ERROR_NONE,
     ERROR_MALFORMED, /* the request cannot be parsed */
@@ -30,3 +33,9 @@ int error_at(struct error *error, enum error_kind kind, const char *field, const
     PRINTF_LIKE(4, 5);
 /* Appends the text of errno. */
 int error_from_errno(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A system call's result as libuv and io_uring give it. */
+static inline int64_t or_errno(int64_t result)
+{
+    return result < 0 ? -errno : result;
+}

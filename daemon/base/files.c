@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include "base/encoding.h"
 #include "base/numbers.h"
 #include "base/utf8.h"
 
@@ -16,6 +17,21 @@
 
 enum { LOCK_RETRY_MS = 50 };
 
+static int read_small_file(const char *path, struct text *content)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    char block[4096];
+    ssize_t got;
+    while ((got = read(fd, block, sizeof block)) > 0 && content->length < MIB)
+        text_append(content, block, (size_t)got);
+    files_close(&fd);
+    if (got > 0)
+        errno = EFBIG;
+    return got ? -1 : 0;
+}
+
 char *files_dup_content(const char *path_format, ...)
 {
     struct text path = {0};
@@ -23,23 +39,11 @@ char *files_dup_content(const char *path_format, ...)
     va_start(arguments, path_format);
     text_addv(&path, path_format, arguments);
     va_end(arguments);
-    int fd = open(text_get(&path), O_RDONLY | O_CLOEXEC);
-    text_fini(&path);
-    if (fd < 0)
-        return NULL;
-
     struct text content = {0};
-    char block[4096];
-    ssize_t got;
-    while ((got = read(fd, block, sizeof block)) > 0 && content.length < MIB)
-        text_append(&content, block, (size_t)got);
-    files_close(&fd);
-    if (!got)
-        return text_release(&content);
+    char *whole = read_small_file(text_get(&path), &content) ? NULL : text_release(&content);
     text_fini(&content);
-    if (got > 0)
-        errno = EFBIG;
-    return NULL;
+    text_fini(&path);
+    return whole;
 }
 
 int64_t files_parse_field(const char *content, const char *name)
@@ -62,22 +66,29 @@ int64_t files_read_field(const char *path, const char *name)
     return value;
 }
 
-int files_each_line(const char *path, int (*take)(void *context, char *line, struct error *error),
+int files_each_line(const char *path,
+                    int (*take)(void *context, char *line, int number, struct error *error),
                     void *context, struct error *error)
 {
-    char *content = files_dup_content("%s", path);
-    if (!content)
-        return error_from_errno(error, "cannot read %s", path);
-    int result = 0;
-    if (!utf8_is_valid(content, strlen(content)))
-        result = error_set(error, ERROR_INVALID, "%s is not UTF-8 text; save it as that", path);
-    char *rest = content + (string_starts_with(content, UTF8_BYTE_ORDER_MARK) ? 3 : 0);
+    struct text bytes = {0};
+    struct text content = {0};
+    int result = read_small_file(path, &bytes)
+                     ? error_from_errno(error, "cannot read %s", path)
+                     : encoding_add_utf8(&content, text_get(&bytes), bytes.length, path, error);
+    const char *line_end = strchr(text_get(&content), '\n') ? "\n" : "\r";
+    char *rest = content.data;
     for (int number = 1; rest && !result; number++) {
-        char *line = string_trim(strsep(&rest, "\n"));
-        if (*line && *line != '#' && take(context, line, error))
+        char *line = string_trim(strsep(&rest, line_end));
+        if (!*line || *line == '#')
+            continue;
+        if (!utf8_is_valid(line, strlen(line)))
+            result =
+                error_set(error, ERROR_INVALID, "this is not UTF-8 text; save the file as that");
+        if (result || take(context, line, number, error))
             result = error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
     }
-    free(content);
+    text_fini(&content);
+    text_fini(&bytes);
     return result;
 }
 

@@ -16,7 +16,8 @@ int64_t files_read_field(const char *path, const char *name);
 
 /* Calls `take` with each trimmed line of a hand-written file, but for blank ones and # comments.
  * Reports through `error`, with the path and the line's number. */
-int files_each_line(const char *path, int (*take)(void *context, char *line, struct error *error),
+int files_each_line(const char *path,
+                    int (*take)(void *context, char *line, int number, struct error *error),
                     void *context, struct error *error);
 
 int files_write_all(int fd, const void *bytes, size_t length);

@@ -28,6 +28,12 @@ double json_get_number(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+const json_t *json_get_given(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_null(value) ? NULL : value;
+}
+
 bool json_get_flag(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
@@ -37,6 +43,21 @@ bool json_get_flag(const json_t *object, const char *key)
 bool json_text_is(const json_t *object, const char *key, const char *expected)
 {
     return string_is(json_get_text(object, key), expected);
+}
+
+bool json_is_deeper_than(const json_t *value, int levels)
+{
+    if (!levels)
+        return json_is_array(value) || json_is_object(value);
+    FOR_EACH_ITEM (item, i, value)
+        if (json_is_deeper_than(item, levels - 1))
+            return true;
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)value, key, member)
+        if (json_is_deeper_than(member, levels - 1))
+            return true;
+    return false;
 }
 
 bool json_has_item(const json_t *array, const json_t *value)
@@ -177,8 +198,10 @@ void text_add_json(struct text *text, const json_t *value, size_t flags)
 
 void text_add_joined(struct text *text, const json_t *strings, const char *separator)
 {
-    FOR_EACH_ITEM (item, i, strings)
-        text_addf(text, "%s%s", i ? separator : "", json_string_value(item));
+    FOR_EACH_ITEM (item, i, strings) {
+        text_add(text, i ? separator : "");
+        text_add(text, json_string_value(item));
+    }
 }
 
 char *json_dup_compact(const json_t *value)

@@ -17,8 +17,11 @@ const char *json_get_text_or(const json_t *object, const char *key, const char *
 int64_t json_get_integer(const json_t *object, const char *key);
 /* NaN when the member is not a number. */
 double json_get_number(const json_t *object, const char *key);
+/* NULL also for null, which is how many languages write an unset field. */
+const json_t *json_get_given(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
 bool json_text_is(const json_t *object, const char *key, const char *expected);
+bool json_is_deeper_than(const json_t *value, int levels);
 bool json_has_item(const json_t *array, const json_t *value);
 bool json_has_text(const json_t *array, const char *text);
 

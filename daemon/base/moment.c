@@ -60,8 +60,9 @@ const char *moment_parse(const char *text, struct moment *moment)
     }
     struct tm given = time;
     moment->unix_ms = ((int64_t)timegm(&time) - zone_minutes * INT64_C(60)) * 1000 + milliseconds;
-    bool exists = given.tm_year >= 70 && given.tm_mon == time.tm_mon &&
-                  given.tm_mday == time.tm_mday && given.tm_hour == time.tm_hour &&
-                  given.tm_min == time.tm_min && zone_minutes > -24 * 60 && zone_minutes < 24 * 60;
+    bool exists =
+        given.tm_year >= 70 && given.tm_mon == time.tm_mon && given.tm_mday == time.tm_mday &&
+        given.tm_hour == time.tm_hour && given.tm_min == time.tm_min && zone_minutes > -24 * 60 &&
+        zone_minutes < 24 * 60 && moment->unix_ms >= 0 && moment->unix_ms <= MOMENT_LAST_MS;
     return exists && !*text ? NULL : "is no time such as 2026-03-01 or 2026-03-01T08:00:00Z";
 }

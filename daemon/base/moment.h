@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The end of the year 9999. */
+#define MOMENT_LAST_MS INT64_C(253402300799999)
+
 struct moment {
     int64_t unix_ms;
     bool has_zone; /* without one it is taken as UTC, whatever the machine's own zone */

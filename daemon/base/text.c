@@ -27,7 +27,7 @@ void text_append(struct text *text, const void *bytes, size_t length)
 
 void text_add(struct text *text, const char *string)
 {
-    text_append(text, string, strlen(string));
+    text_append(text, string ? string : "", string ? strlen(string) : 0);
 }
 
 void text_addv(struct text *text, const char *format, va_list arguments)
@@ -128,12 +128,38 @@ bool string_ends_with(const char *string, const char *suffix)
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+/* With the no-break, ideographic and zero-width spaces that come with pasted text. */
+static size_t space_length(const char *string)
+{
+    static const char *const wide[] = {"\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x8B", "\xE3\x80\x80"};
+    for (size_t i = 0; (unsigned char)*string >= 0xC2 && i < COUNT_OF(wide); i++)
+        if (string_starts_with(string, wide[i]))
+            return strlen(wide[i]);
+    return isspace((unsigned char)*string) != 0;
+}
+
+size_t string_count_spaces(const char *string)
+{
+    size_t count = 0;
+    for (size_t length; (length = space_length(string + count));)
+        count += length;
+    return count;
+}
+
 char *string_trim(char *string)
 {
-    while (isspace((unsigned char)*string))
-        string++;
-    size_t length = strlen(string);
-    while (length && isspace((unsigned char)string[length - 1]))
-        string[--length] = '\0';
+    string += string_count_spaces(string);
+    char *end = string;
+    for (char *at = string; *at; at += string_count_spaces(at))
+        end = ++at;
+    *end = '\0';
     return string;
+}
+
+size_t string_line_at(const char *string, size_t position)
+{
+    size_t line = 1;
+    for (size_t i = 0; i < position; i++)
+        line += string[i] == '\n';
+    return line;
 }

@@ -13,6 +13,7 @@ struct text {
 };
 
 void text_append(struct text *text, const void *bytes, size_t length);
+/* NULL adds nothing. */
 void text_add(struct text *text, const char *string);
 void text_addf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_addv(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -33,5 +34,9 @@ void text_fini(struct text *text);
 bool string_is(const char *a, const char *b);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+/* The bytes of white space at its start. */
+size_t string_count_spaces(const char *string);
 /* Cuts white space from both ends, in place. */
 char *string_trim(char *string);
+/* Counting from 1. */
+size_t string_line_at(const char *string, size_t position);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -59,14 +60,7 @@ struct quantity {
 
 static const char *skip_spaces(const char *text)
 {
-    for (;;) {
-        if (isspace((unsigned char)*text))
-            text++;
-        else if (strncmp(text, "\xC2\xA0", 2) == 0) /* no-break space, from pasted text */
-            text += 2;
-        else
-            return text;
-    }
+    return text + string_count_spaces(text);
 }
 
 static const char *scan_number(const char **cursor, struct quantity *quantity)
@@ -216,7 +210,7 @@ static struct short_text rounded(double value, const struct unit *units, const c
     struct short_text out;
     while (units->factor > 1 && fabs(value) < (double)units->factor)
         units++;
-    if (units->factor == 1)
+    if (units->factor == 1 && (value == rint(value) || *units->name == 'B'))
         snprintf(out.text, sizeof out.text, "%.0f %s%s", value, units->name, suffix);
     else
         snprintf(out.text, sizeof out.text, "%.30s %s%s",

@@ -16,8 +16,8 @@
 
 /* With `samples: auto`, the precision is first looked at after so many rounds. */
 enum { FIRST_LOOK = 15 };
-/* Whatever the budget: fewer could give no verdict among many cases. */
-enum { FEWEST_ROUNDS = 10 };
+/* More than the calendar is ever slewed by during a job. */
+#define CLOCK_JUMP_MS 5000
 
 struct execution {
     const json_t *settings;
@@ -139,7 +139,7 @@ static bool is_precise(const struct execution *execution, const struct run *run)
 static void decide_on_more_rounds(struct execution *execution, int64_t rounds,
                                   int64_t budget_ends_ns)
 {
-    if (rounds >= FEWEST_ROUNDS && clock_steady_ns() >= budget_ends_ns) {
+    if (rounds >= EXECUTOR_FEWEST_ROUNDS && clock_steady_ns() >= budget_ends_ns) {
         execution->samples_wanted = rounds;
         return;
     }
@@ -200,6 +200,7 @@ static void measure(struct execution *execution, struct halt *halt)
     execution->sampler.memory_limit = limit ? limit : memory.available / 10 * 9;
     halt->deadline_ns = clock_steady_ns() + value_nanoseconds(settings, "max_duration");
 
+    int64_t offset_ms = clock_calendar_offset_ms();
     struct admission admission;
     admission_init(&admission, execution->sampler.host, memory);
     prepare(execution, &admission);
@@ -207,6 +208,14 @@ static void measure(struct execution *execution, struct halt *halt)
     check_all(execution);
     sample_all(execution);
     admission_fini(&admission);
+
+    int64_t jump_ms = clock_calendar_offset_ms() - offset_ms;
+    for (size_t i = 0; llabs(jump_ms) > CLOCK_JUMP_MS && i < execution->count; i++)
+        json_add_note(execution->runs[i].warnings,
+                      "the calendar jumped %s by %s during the job, so the run's date may be off. "
+                      "Samples use another clock, but if the machine slept, repeat the job",
+                      jump_ms > 0 ? "ahead" : "back",
+                      units_duration((double)llabs(jump_ms) * MILLISECOND).text);
 }
 
 json_t *executor_run(const struct host *host, const json_t *plan, struct halt *halt,

@@ -5,6 +5,9 @@
 #include "base/halt.h"
 #include "executor/host.h"
 
+/* With `samples: auto`, whatever the budget: fewer could give no verdict among many cases. */
+#define EXECUTOR_FEWEST_ROUNDS 10
+
 struct executor_observer {
     /* Takes the progress object of the API. Never called during a sample, so the callee may use the
      * moment for work that would disturb one. */

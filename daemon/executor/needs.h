@@ -1,9 +1,7 @@
-/* What a plan asks of a machine, worked out without touching one. */
+/* What a plan would take on one machine, worked out from its settings and from earlier runs. */
 #pragma once
 
 #include "base/json.h"
 
-/* {"case_count", "cases": [{"name", "label", "case", "unsupported", "memory_bytes"}], "notes",
- * "memory_bytes": of the largest case, "disk_bytes": of all test files}. Memory is null for a
- * `flow` and for a user's corpus. */
-json_t *needs_of(const json_t *plan);
+/* The reply to a dry run. `medians` are times by series key. */
+json_t *needs_of(const json_t *plan, const json_t *medians);

@@ -190,14 +190,6 @@ void run_add_sample(struct run *run, const json_t *result, double resident_fract
                     resident_fraction);
 }
 
-static double median_of(const json_t *list)
-{
-    struct samples samples = samples_from_json(list);
-    double median = stats_median(samples.values, samples.count);
-    free(samples.values);
-    return median;
-}
-
 static struct summary summary_of(const struct run *run)
 {
     struct samples samples = samples_from_json(run->samples_ns);
@@ -208,26 +200,7 @@ static struct summary summary_of(const struct run *run)
 
 double run_margin_percent(const struct run *run)
 {
-    struct summary summary = summary_of(run);
-    return 100 * (summary.ci_high - summary.ci_low) / 2 / summary.median;
-}
-
-static json_t *summarise_time(const struct run *run)
-{
-    struct summary summary = summary_of(run);
-    const struct {
-        const char *name;
-        double value;
-    } figures[] = {
-        {"median", summary.median}, {"ci_low", summary.ci_low}, {"ci_high", summary.ci_high},
-        {"mean", summary.mean},     {"stddev", summary.stddev}, {"min", summary.min},
-        {"max", summary.max},       {"p75", summary.p75},       {"p99", summary.p99},
-        {"p995", summary.p995},     {"p999", summary.p999},
-    };
-    json_t *time = json_object();
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        json_set_figure(time, figures[i].name, round(figures[i].value * 10000) / 10000);
-    return time;
+    return stats_margin_percent(summary_of(run));
 }
 
 static json_t *summarise_latency(const struct histogram *latencies)
@@ -249,11 +222,11 @@ static json_t *summarise_latency(const struct histogram *latencies)
 static void add_measurements(json_t *record, const struct run *run)
 {
     bool sampled = json_array_size(run->samples_ns);
-    double seconds = median_of(run->samples_ns) / SECOND;
+    double seconds = stats_median_of_json(run->samples_ns) / SECOND;
     json_object_set(record, "samples_ns", run->samples_ns);
     json_set_figure(record, "iterations",
-                    round(median_of(json_object_get(run->figures, "iterations"))));
-    json_object_set_new(record, "time_ns", summarise_time(run));
+                    round(stats_median_of_json(json_object_get(run->figures, "iterations"))));
+    json_object_set_new(record, "time_ns", stats_summary_to_json(summary_of(run)));
     json_set_figure(record, "margin_of_error_percent", to_thousandths(run_margin_percent(run)));
     json_set_figure(record, "iterations_per_second", 1 / seconds);
     json_set_figure(record, "bytes", run->check ? (double)run_bytes_per_iteration(run) : NAN);
@@ -264,14 +237,14 @@ static void add_measurements(json_t *record, const struct run *run)
     json_set_figure(record, "operations_per_second",
                     (double)operations_per_iteration(run) / seconds);
     json_set_figure(record, "io_operations_per_second",
-                    median_of(json_object_get(run->figures, "io_operations")) / seconds);
+                    stats_median_of_json(json_object_get(run->figures, "io_operations")) / seconds);
     json_object_set_new(record, "latency_ns", summarise_latency(run->latencies));
 
     json_t *medians = json_object();
     const char *name;
     json_t *values;
     json_object_foreach (run->figures, name, values)
-        json_set_figure(medians, name, median_of(values));
+        json_set_figure(medians, name, stats_median_of_json(values));
     for (size_t i = 0; i < COUNT_OF(process_figures); i++)
         json_move_member(record, medians, process_figures[i]);
     json_object_del(medians, "iterations");

@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <string.h>
 
 /* Long against the clock's cost, a timer tick and a wake-up. */
 #define SHORTEST_SAMPLE (10 * MILLISECOND)
@@ -155,6 +156,22 @@ static bool prepare_cache_now(struct sample *sample)
     return false;
 }
 
+static int unseal(int fd, int64_t size, void *context)
+{
+    (void)size, (void)context;
+    return shelf_unseal(fd);
+}
+
+/* Content can change while size and time stay. The next job then writes the files anew. */
+static void distrust_files(const struct run *run)
+{
+    const char *cause = json_string_value(run->error);
+    struct error ignored;
+    if (cause && strstr(cause, "is not what was written") &&
+        json_object_size(run->footing.dataset.shelves))
+        dataset_each_file(&run->footing.dataset, unseal, NULL, &ignored);
+}
+
 void sampler_check(const struct sampler *sampler, struct run *run)
 {
     struct sample sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
@@ -165,25 +182,29 @@ void sampler_check(const struct sampler *sampler, struct run *run)
     json_t *result = ask_worker(&sample, base_request(run, "check"));
     if (result)
         run_add_check(run, result);
+    distrust_files(run);
     json_decref(result);
     run->cost_ns =
         clock_steady_ns() - began + value_nanoseconds(run->settings, "warmup") +
         json_get_integer(run->settings, "warmup") * json_get_integer(run->check, "elapsed_ns");
 }
 
+int64_t sampler_shortest_sample(const json_t *settings)
+{
+    /* Each sample finds its own count, so that the samples of a run share no accident. */
+    bool loops = string_is(json_get_text_or(settings, "cache", "warm"), "warm") &&
+                 string_is(json_get_text_or(settings, "fsync", "none"), "none") &&
+                 (json_get_integer(settings, "warmup") || value_nanoseconds(settings, "warmup"));
+    return loops ? SHORTEST_SAMPLE : 0;
+}
+
 static json_t *sample_request(const struct run *run, bool cold)
 {
-    int64_t warmup_iterations = json_get_integer(run->settings, "warmup");
-    int64_t warmup_ns = value_nanoseconds(run->settings, "warmup");
-    /* Each sample finds its own count, so that the samples of a run share no accident. */
-    bool loops = string_is(json_get_text_or(run->settings, "cache", "warm"), "warm") &&
-                 string_is(json_get_text_or(run->settings, "fsync", "none"), "none") &&
-                 (warmup_iterations || warmup_ns);
     json_t *request = base_request(run, "sample");
-    json_set_integer(request, "warmup_iterations", warmup_iterations);
-    json_set_integer(request, "warmup_ns", warmup_ns);
+    json_set_integer(request, "warmup_iterations", json_get_integer(run->settings, "warmup"));
+    json_set_integer(request, "warmup_ns", value_nanoseconds(run->settings, "warmup"));
     json_set_integer(request, "iterations", 1);
-    json_set_integer(request, "min_duration_ns", loops ? SHORTEST_SAMPLE : 0);
+    json_set_integer(request, "min_duration_ns", sampler_shortest_sample(run->settings));
     json_object_set_new(request, "pause", json_boolean(cold));
     return request;
 }

@@ -81,6 +81,11 @@ static bool is_intact(int shelf_fd, struct shelf shelf, int64_t index)
            status.st_mtime == SEAL_TIME;
 }
 
+int shelf_unseal(int fd)
+{
+    return futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_nsec = UTIME_NOW}});
+}
+
 static int open_shelf(int stock_fd, struct shelf shelf)
 {
     return openat(stock_fd, shelf_name(shelf).text,

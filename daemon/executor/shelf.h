@@ -34,3 +34,5 @@ struct shelf_writer {
 
 /* Writes the missing files and leaves nothing dirty or cached. */
 int shelf_fill(const struct shelf_writer *writer, struct shelf shelf, struct error *error);
+/* Makes an open test file count as missing. */
+int shelf_unseal(int fd);

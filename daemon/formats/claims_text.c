@@ -36,7 +36,7 @@ static void add_wording(struct table *table, const json_t *claim)
     text_fini(&text);
 }
 
-void claims_text(struct text *out, const json_t *claims)
+void claims_text(struct report report, const json_t *claims)
 {
     if (!json_array_size(claims))
         return;
@@ -50,6 +50,6 @@ void claims_text(struct text *out, const json_t *claims)
         table_add_ratio(&table, json_get_number(claim, "published_ratio"), NULL);
         add_wording(&table, claim);
     }
-    text_add(out, "\n");
-    table_finish(&table, out);
+    report_gap(report);
+    report_table(report, &table);
 }

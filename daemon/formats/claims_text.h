@@ -1,6 +1,6 @@
 /* A job's claims as a table for a terminal. */
 #pragma once
 
-#include "base/json.h"
+#include "formats/report.h"
 
-void claims_text(struct text *out, const json_t *claims);
+void claims_text(struct report report, const json_t *claims);

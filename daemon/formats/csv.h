@@ -5,3 +5,5 @@
 
 /* A heading, then a line for each object. `columns` are separated by spaces. */
 void csv_write(struct text *out, const char *columns, const json_t *rows);
+/* Without the heading. */
+void csv_write_rows(struct text *out, const char *columns, const json_t *rows);

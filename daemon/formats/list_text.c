@@ -186,6 +186,13 @@ void needs_text(struct text *out, const json_t *needs)
     }
     table_finish(&table, out);
     text_addf(out, "\nTest files: %s\n", units_size(json_get_number(needs, "disk_bytes")).text);
+    if (json_get_given(needs, "disk_write_bytes"))
+        text_addf(out, "Written to the disk: up to %s\n",
+                  units_size(json_get_number(needs, "disk_write_bytes")).text);
+    if (json_get_given(needs, "duration_ms"))
+        text_addf(out, "Time, once the test files are there: about %s, %s\n",
+                  units_duration(json_get_number(needs, "duration_ms") * 1e6).text,
+                  json_text_is(needs, "time_basis", "guess") ? "at a guess" : "by earlier runs");
     FOR_EACH_ITEM (note, i, json_object_get(needs, "notes"))
         text_addf(out, "Note: %s\n", json_string_value(note));
 }

@@ -80,7 +80,7 @@ void table_add_ratio(struct table *table, double ratio, const json_t *interval)
 
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix)
 {
-    char *words = xstrdup(verdict);
+    char *words = xstrdup(verdict ? verdict : "");
     for (char *gap; (gap = strchr(words, '_'));)
         *gap = ' ';
     table_addf(table, "%s%s", words, suffix);

@@ -5,6 +5,7 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,8 +59,12 @@ static int describe(struct listener *listener, const char *scheme)
 static int listen_at(struct listener *listener, const struct addrinfo *address, const char *scheme)
 {
     const int on = 1;
+    /* Connections inherit it, so a stream to a machine that has vanished ends. */
+    const int unanswered_ms = 60000;
     listener->fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener->fd >= 0 && !setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) &&
+        !setsockopt(listener->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &unanswered_ms,
+                    sizeof unanswered_ms) &&
         !bind(listener->fd, address->ai_addr, address->ai_addrlen) &&
         !listen(listener->fd, SOMAXCONN) && !describe(listener, scheme))
         return 0;
@@ -67,21 +72,38 @@ static int listen_at(struct listener *listener, const struct addrinfo *address, 
     return -1;
 }
 
+static struct addrinfo *resolve_allowed(const char *address, bool loopback_only,
+                                        struct error *error)
+{
+    struct addrinfo *found = resolve(address, error);
+    if (!found || !loopback_only || is_loopback(found))
+        return found;
+    freeaddrinfo(found);
+    error_set(error, ERROR_INVALID,
+              "%s is reachable from other machines, so it needs --token-file; or listen on "
+              "127.0.0.1",
+              address);
+    return NULL;
+}
+
+int listener_check(const char *address, bool loopback_only, struct error *error)
+{
+    struct addrinfo *found = resolve_allowed(address, loopback_only, error);
+    if (!found)
+        return -1;
+    freeaddrinfo(found);
+    return 0;
+}
+
 int listener_open(struct listener *listener, const char *address, bool loopback_only,
                   const char *scheme, struct error *error)
 {
-    struct addrinfo *found = resolve(address, error);
+    struct addrinfo *found = resolve_allowed(address, loopback_only, error);
     if (!found)
         return -1;
-    int result = 0;
-    if (loopback_only && !is_loopback(found))
-        result =
-            error_set(error, ERROR_INVALID,
-                      "%s is reachable from other machines, so it needs --token-file; or listen "
-                      "on 127.0.0.1",
-                      address);
-    else if (listen_at(listener, found, scheme))
-        result = error_from_errno(error, "cannot listen on %s", address);
+    int result = listen_at(listener, found, scheme)
+                     ? error_from_errno(error, "cannot listen on %s", address)
+                     : 0;
     freeaddrinfo(found);
     return result;
 }

@@ -2,6 +2,7 @@
 
 #include <microhttpd.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const unsigned statuses[] = {
     [ERROR_NONE] = 500,      [ERROR_MALFORMED] = 400,
@@ -18,7 +19,6 @@ void http_request_fini(struct http_request *request)
     free(request->path);
     json_decref(request->query);
     json_decref(request->headers);
-    text_fini(&request->body);
 }
 
 void http_reply_fini(struct http_reply *reply)
@@ -53,8 +53,25 @@ void http_reply_problem(struct http_reply *reply, const struct error *error)
     json_t *problem = http_problem_of(error);
     if (error->kind == ERROR_UNAUTHENTICATED)
         http_reply_set_header(reply, "WWW-Authenticate", "Bearer");
+    if (error->kind == ERROR_BUSY)
+        http_reply_set_header(reply, "Retry-After", "5");
     text_fini(&reply->body);
     text_add_json(&reply->body, problem, JSON_INDENT(2));
     text_add(&reply->body, "\n");
     json_decref(problem);
+}
+
+struct http_preference http_preference(const char *header, const char *name)
+{
+    struct http_preference preference = {0};
+    char *list = xstrdup(header);
+    for (char *rest = list, *entry; (entry = strsep(&rest, ",")); preference.place++) {
+        if (strcasecmp(string_trim(strsep(&entry, ";")), name) != 0)
+            continue;
+        const char *weight = entry ? strstr(entry, "q=") : NULL;
+        preference.quality = weight ? strtod(weight + 2, NULL) : 1;
+        break;
+    }
+    free(list);
+    return preference;
 }

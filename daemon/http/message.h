@@ -11,8 +11,9 @@ struct http_request {
     char *method; /* HEAD arrives as GET */
     char *path;
     json_t *query;
-    json_t *headers; /* names in lower case */
-    struct text body;
+    json_t *headers;  /* names in lower case */
+    const char *body; /* the server's; followed by a zero byte */
+    size_t body_length;
 };
 
 struct http_reply {
@@ -29,3 +30,11 @@ void http_reply_set_header(struct http_reply *reply, const char *name, const cha
 json_t *http_problem_of(const struct error *error);
 /* Makes the reply that. Headers already set are kept. */
 void http_reply_problem(struct http_reply *reply, const struct error *error);
+
+struct http_preference {
+    double quality; /* 0 when it is not listed */
+    size_t place;
+};
+
+/* How much a header such as Accept wants `name`. */
+struct http_preference http_preference(const char *header, const char *name);

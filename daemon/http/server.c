@@ -1,16 +1,22 @@
 #include "http/server.h"
 
 #include "base/files.h"
+#include "base/numbers.h"
+#include "http/crowd.h"
 #include "http/intake.h"
+#include "http/upload.h"
 
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define MOST_DISCARDED (64 * MIB)
 #define TLS_VERSIONS "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 
 enum {
     MOST_CONNECTIONS = 4096,
+    /* Accepted beyond those, while the ones that were shut to make room are still closing. */
+    SPARE_CONNECTIONS = 64,
     IDLE_TIMEOUT_S = 30,
     STREAM_BLOCK = 16 * 1024,
     LAST_RUNS = 4, /* to flush replies before stopping */
@@ -23,6 +29,8 @@ struct http_server {
     uv_timer_t timer;
     uv_async_t nudge; /* a zero timer could starve the loop before libuv 1.48 */
     int open_handles;
+    struct crowd crowd;
+    struct uploads uploads;
 };
 
 struct http_exchange {
@@ -30,8 +38,14 @@ struct http_exchange {
     struct MHD_Connection *connection; /* NULL once libmicrohttpd is done with it */
     struct http_request request;
     struct error fault;
+    struct upload upload;
     size_t body_limit;
+    size_t discarded;
     struct http_reply reply; /* of a stream, the body is what has yet to be sent */
+    size_t sent;             /* of that */
+    http_drained *drained;
+    void *drained_context;
+    bool broken_off;
     bool handed_over;
     bool held; /* by the handler */
     bool streaming;
@@ -68,8 +82,18 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     run(poll->data);
 }
 
+static void set_served(const struct http_exchange *exchange, bool served)
+{
+    crowd_set_served(
+        &exchange->server->crowd,
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+            ->socket_context,
+        served);
+}
+
 static void suspend(struct http_exchange *exchange)
 {
+    set_served(exchange, true);
     exchange->suspended = true;
     MHD_suspend_connection(exchange->connection);
 }
@@ -79,6 +103,7 @@ static void resume(struct http_exchange *exchange)
     if (!exchange->suspended)
         return;
     exchange->suspended = false;
+    set_served(exchange, false);
     MHD_resume_connection(exchange->connection);
     /* Resuming does not wake an external loop in libmicrohttpd 0.9. */
     uv_async_send(&exchange->server->nudge);
@@ -88,9 +113,18 @@ static void destroy_if_unowned(struct http_exchange *exchange)
 {
     if (exchange->connection || exchange->held)
         return;
+    upload_fini(&exchange->upload);
     http_request_fini(&exchange->request);
     http_reply_fini(&exchange->reply);
     free(exchange);
+}
+
+static void report_drained(struct http_exchange *exchange)
+{
+    http_drained *drained = exchange->drained;
+    exchange->drained = NULL;
+    if (drained)
+        drained(exchange->drained_context);
 }
 
 static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
@@ -98,15 +132,22 @@ static ssize_t read_stream(void *context, uint64_t position, char *out, size_t r
     (void)position;
     struct http_exchange *exchange = context;
     struct text *pending = &exchange->reply.body;
+    if (exchange->broken_off)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
     if (!pending->length && !exchange->held)
         return MHD_CONTENT_READER_END_OF_STREAM;
     if (!pending->length) {
         suspend(exchange);
+        report_drained(exchange);
         return 0;
     }
-    size_t count = pending->length < room ? pending->length : room;
-    memcpy(out, pending->data, count);
-    text_drop_front(pending, count);
+    size_t count = (size_t)smaller((int64_t)(pending->length - exchange->sent), (int64_t)room);
+    memcpy(out, pending->data + exchange->sent, count);
+    exchange->sent += count;
+    if (exchange->sent == pending->length) {
+        text_fini(pending);
+        exchange->sent = 0;
+    }
     return (ssize_t)count;
 }
 
@@ -153,9 +194,21 @@ static enum MHD_Result refuse(struct http_exchange *exchange)
 
 static void check_body_size(struct http_exchange *exchange, uint64_t size)
 {
-    if (size > exchange->body_limit)
+    if (size > exchange->body_limit && !exchange->fault.kind)
         error_set(&exchange->fault, ERROR_TOO_LARGE,
                   "The body is larger than the limit of %zu bytes.", exchange->body_limit);
+}
+
+/* No reply can be made during an upload. A refused one is read to its end, if that comes soon. */
+static enum MHD_Result take_upload(struct http_exchange *exchange, const char *bytes, size_t *size)
+{
+    check_body_size(exchange, exchange->upload.length + *size);
+    if (exchange->fault.kind || upload_add(&exchange->upload, bytes, *size, &exchange->fault)) {
+        upload_fini(&exchange->upload);
+        exchange->discarded += *size;
+    }
+    *size = 0;
+    return exchange->discarded > exchange->body_limit + MOST_DISCARDED ? MHD_NO : MHD_YES;
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
@@ -168,20 +221,22 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         exchange = *state = xcalloc(1, sizeof *exchange);
         exchange->server = context;
         exchange->connection = connection;
+        upload_init(&exchange->upload, &exchange->server->uploads);
         intake_read_head(&exchange->request, connection, method, url, &exchange->fault);
         const struct http_server_options *options = &exchange->server->options;
-        exchange->body_limit = options->body_limit(options->context, &exchange->request);
+        exchange->body_limit =
+            options->body_limit(options->context, &exchange->request, &exchange->fault);
         const char *length = json_get_text_or(exchange->request.headers, "content-length", "0");
-        check_body_size(exchange, strtoull(length, NULL, 10));
+        uint64_t announced = strtoull(length, NULL, 10);
+        check_body_size(exchange, announced);
         /* A reply now closes the connection, so others wait for the end of the request. */
-        return exchange->fault.kind == ERROR_TOO_LARGE ? refuse(exchange) : MHD_YES;
+        return announced > exchange->body_limit ? refuse(exchange) : MHD_YES;
     }
-    if (*upload_size) {
-        check_body_size(exchange, exchange->request.body.length + *upload_size);
-        if (!exchange->fault.kind)
-            text_append(&exchange->request.body, upload, *upload_size);
-        *upload_size = 0;
-        return MHD_YES;
+    if (*upload_size)
+        return take_upload(exchange, upload, upload_size);
+    if (!exchange->fault.kind && !exchange->handed_over) {
+        exchange->request.body = upload_finish(&exchange->upload, &exchange->fault);
+        exchange->request.body_length = exchange->upload.length;
     }
     if (exchange->fault.kind)
         return refuse(exchange);
@@ -203,18 +258,31 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     *state = NULL;
     if (!exchange)
         return;
+    set_served(exchange, false);
     exchange->connection = NULL;
+    report_drained(exchange);
     destroy_if_unowned(exchange);
 }
 
-/* At the connection limit, accepting resumes only in the run after a close. */
-static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+static void on_connection(void *context, struct MHD_Connection *connection, void **guest,
                           enum MHD_ConnectionNotificationCode event)
 {
-    (void)connection, (void)state;
     struct http_server *server = context;
-    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
-        uv_async_send(&server->nudge);
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        *guest = crowd_admit(
+            &server->crowd,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+        return;
+    }
+    crowd_dismiss(&server->crowd, *guest);
+    /* At the connection limit, accepting resumes only in the run after a close. */
+    uv_async_send(&server->nudge);
+}
+
+size_t http_server_capacity(void)
+{
+    /* Half of the descriptors stay for test files, children and the database. */
+    return (size_t)smaller(MOST_CONNECTIONS, files_raise_descriptor_limit() / 2);
 }
 
 /* `certificate` and `key` are NULL for plain HTTP. */
@@ -227,11 +295,11 @@ static void start_daemon(struct http_server *server, char *certificate, char *ke
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (key ? MHD_USE_TLS : 0), 0, NULL, NULL,
         on_request, server, MHD_OPTION_LISTEN_SOCKET, server->options.listen_fd,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-        (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_UNESCAPE_CALLBACK,
-        intake_unescape, NULL, MHD_OPTION_ARRAY, key ? tls : &tls[COUNT_OF(tls) - 1],
-        MHD_OPTION_END);
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->crowd.most + SPARE_CONNECTIONS,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_NOTIFY_COMPLETED,
+        on_completed, server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_UNESCAPE_CALLBACK, intake_unescape, NULL, MHD_OPTION_ARRAY,
+        key ? tls : &tls[COUNT_OF(tls) - 1], MHD_OPTION_END);
 }
 
 static void start_with_tls(struct http_server *server, struct error *error)
@@ -258,6 +326,8 @@ struct http_server *http_server_create(uv_loop_t *loop, const struct http_server
 {
     struct http_server *server = xcalloc(1, sizeof *server);
     server->options = *options;
+    server->uploads.directory = options->upload_directory;
+    crowd_init(&server->crowd, http_server_capacity());
     if (options->certificate_file) {
         start_with_tls(server, error);
     } else {
@@ -317,6 +387,8 @@ bool http_exchange_is_abandoned(const struct http_exchange *exchange)
 static void hand_back(struct http_exchange *exchange)
 {
     exchange->held = false;
+    exchange->drained = NULL;
+    upload_fini(&exchange->upload);
     resume(exchange);
     destroy_if_unowned(exchange);
 }
@@ -341,7 +413,16 @@ void http_stream_write(struct http_exchange *exchange, struct http_reply *reply)
     resume(exchange);
 }
 
-void http_stream_end(struct http_exchange *exchange)
+void http_stream_await(struct http_exchange *exchange, http_drained *drained, void *context)
 {
+    exchange->drained = drained;
+    exchange->drained_context = context;
+    if (!exchange->connection)
+        report_drained(exchange);
+}
+
+void http_stream_end(struct http_exchange *exchange, bool complete)
+{
+    exchange->broken_off = !complete;
     hand_back(exchange);
 }

@@ -12,18 +12,23 @@ struct http_server;
 struct http_exchange;
 typedef void http_handler(void *context, struct http_exchange *exchange);
 
-/* The most bytes that a request with this head may bring. */
-typedef size_t http_body_limit(void *context, const struct http_request *head);
+/* The most bytes that a request with this head may bring. May refuse it at once. */
+typedef size_t http_body_limit(void *context, const struct http_request *head,
+                               struct error *refusal);
+typedef void http_drained(void *context);
 
 struct http_server_options {
     int listen_fd;                /* which the server takes over */
     const char *certificate_file; /* these two make it HTTPS */
     const char *key_file;
+    const char *upload_directory; /* for large bodies */
     http_handler *handler;
     http_body_limit *body_limit;
     void *context;
 };
 
+/* The most connections at once. */
+size_t http_server_capacity(void);
 struct http_server *http_server_create(uv_loop_t *loop, const struct http_server_options *options,
                                        struct error *error);
 /* Only once the handler owns no exchange. The memory goes when the loop next runs. */
@@ -36,4 +41,7 @@ bool http_exchange_is_abandoned(const struct http_exchange *exchange);
 void http_respond(struct http_exchange *exchange, struct http_reply *reply);
 /* The first call also sends the status and headers. */
 void http_stream_write(struct http_exchange *exchange, struct http_reply *reply);
-void http_stream_end(struct http_exchange *exchange);
+/* Calls `drained` once, when all that was written has been sent or the client has gone. */
+void http_stream_await(struct http_exchange *exchange, http_drained *drained, void *context);
+/* Unless it is `complete`, the client sees that the reply was broken off. */
+void http_stream_end(struct http_exchange *exchange, bool complete);

@@ -47,8 +47,9 @@ static const char *add_token(struct tokens *tokens, char *line)
     return NULL;
 }
 
-static int take_line(void *tokens, char *line, struct error *error)
+static int take_line(void *tokens, char *line, int number, struct error *error)
 {
+    (void)number;
     const char *problem = add_token(tokens, line);
     return problem ? error_set(error, ERROR_INVALID, "%s", problem) : 0;
 }

@@ -26,7 +26,7 @@ static void commit(struct db *db)
 {
     struct error error;
     if (store_end(db, &error))
-        log_line("cannot store what Slurm said. %s", error.detail);
+        log_warning("cannot store what Slurm said. %s", error.detail);
 }
 
 static void set_status(const struct follower *follower, const char *slurm_id, const char *status)
@@ -162,7 +162,7 @@ static void follow_active(const struct follower *follower, const json_t *slurm_j
     if (has_lasted(allocation, "unwanted_ms",
                    json_get_flag(allocation, "joined") ? lab->lease_ns : 0)) {
         if (slurm_cancel(json_get_text(slurm_job, "id"), follower->stop, &error))
-            log_line("%s", error.detail);
+            log_warning("%s", error.detail);
     } else if (!json_text_is(allocation, "status", status)) {
         set_status(follower, json_get_text(slurm_job, "id"), status);
     } else if (pending && json_get_text(json_object_get(allocation, "route"), "node") &&
@@ -206,7 +206,7 @@ static void look(struct allocator *allocator, const json_t *allocations, const j
     struct error error;
     json_t *slurm_jobs = slurm_list_jobs(stop, &error);
     if (!slurm_jobs && !allocator->complained && !halt_requested(stop))
-        log_line("Slurm does not answer: %s", error.detail);
+        log_warning("Slurm does not answer: %s", error.detail);
     allocator->complained = !slurm_jobs;
     FOR_EACH_ITEM (allocation, i, allocations) {
         struct follower follower = {allocator, stop, allocation, NULL};

@@ -37,7 +37,8 @@ static void on_finished(void *context, json_t *result, const struct halt *stoppi
     const struct lab *lab = ((struct dispatcher *)context)->lab;
     struct error error;
     while (handover_result(lab, lab->machine_id.text, result, &error)) {
-        log_line("cannot store the end of job %s. %s", json_get_text(result, "id"), error.detail);
+        log_warning("cannot store the end of job %s. %s", json_get_text(result, "id"),
+                    error.detail);
         if (halt_sleep(stopping, STORE_RETRY / MILLISECOND))
             return;
     }
@@ -97,7 +98,7 @@ static int64_t dispatch(void *context, const struct halt *stop)
         json_array_clear(dispatcher->silent);
     if (obey_queue(dispatcher, &error) == 0 && stored)
         return delay;
-    log_line("cannot take jobs from the queue. %s", error.detail);
+    log_warning("cannot take jobs from the queue. %s", error.detail);
     return smaller(delay, STORE_RETRY);
 }
 
@@ -151,7 +152,7 @@ void dispatcher_destroy(struct dispatcher *dispatcher)
         struct db *db = store_write(lab->store);
         queue_take_back(db, lab->machine_id.text, NULL, NULL);
         if (store_end(db, &error))
-            log_line("cannot put the running jobs back. %s", error.detail);
+            log_warning("cannot put the running jobs back. %s", error.detail);
     }
     json_decref(dispatcher->identity);
     json_decref(dispatcher->silent);

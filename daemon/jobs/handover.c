@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "store/claims.h"
 #include "store/queue.h"
+#include "store/runs.h"
 
 #include <math.h>
 
@@ -16,46 +17,14 @@ void handover_progress(const struct lab *lab, const json_t *claim, json_t *progr
         lab->progressed(lab->context, json_get_text(claim, "parent"));
 }
 
-static bool is_list_of(const json_t *list, json_type type, json_type other_type)
-{
-    FOR_EACH_ITEM (item, i, list)
-        if (json_typeof(item) != type && json_typeof(item) != other_type)
-            return false;
-    return json_is_array(list);
-}
-
-/* The member that the store and the formats could not work with, or NULL. */
-static const char *flaw_of(const json_t *run)
-{
-    json_t *states = json_words("done failed timeout oom unsupported cancelled");
-    bool known = json_has_item(states, json_object_get(run, "state"));
-    json_decref(states);
-    if (!known)
-        return "state";
-    const json_t *samples = json_object_get(run, "samples_ns");
-    bool done = json_text_is(run, "state", "done");
-    if (!is_list_of(samples, JSON_INTEGER, JSON_REAL) || (done && !json_array_size(samples)))
-        return "samples_ns";
-    const json_t *time = json_object_get(run, "time_ns");
-    if (!json_is_object(time) || (done && isnan(json_get_number(time, "median"))))
-        return "time_ns";
-    if (!is_list_of(json_object_get(run, "warnings"), JSON_STRING, JSON_STRING))
-        return "warnings";
-    return json_is_object(json_object_get(run, "conditions")) ? NULL : "conditions";
-}
-
 /* The hub says what a run is and when it was; its holder only says what was measured. */
 static json_t *adopt_run(const json_t *run, const json_t *entry, const json_t *claim,
                          double offset_ms)
 {
     static const char *const from_plan[] = {"name", "label", "title", "work", "case"};
-    static const char *const from_store[] = {"id",      "job_id",   "series_id",
-                                             "machine", "platform", "started_at"};
     json_t *adopted = json_copy((json_t *)run);
     for (size_t i = 0; i < COUNT_OF(from_plan); i++)
         json_copy_member(adopted, entry, from_plan[i]);
-    for (size_t i = 0; i < COUNT_OF(from_store); i++)
-        json_object_del(adopted, from_store[i]);
     int64_t claimed = json_get_integer(claim, "claimed_at");
     json_set_integer(adopted, "started_at_ms",
                      claimed +
@@ -74,8 +43,10 @@ static json_t *adopt_runs(const json_t *result, const json_t *claim, struct erro
     }
     json_t *adopted = json_array();
     FOR_EACH_ITEM (run, i, runs) {
-        if (flaw_of(run)) {
-            error_at(error, ERROR_INVALID, "runs", "runs[%zu] has no valid %s.", i, flaw_of(run));
+        json_object_del(run, "source");
+        struct short_text flaw = run_flaw(run);
+        if (*flaw.text) {
+            error_at(error, ERROR_INVALID, "runs", "runs[%zu] has no valid %s.", i, flaw.text);
             json_decref(adopted);
             return NULL;
         }

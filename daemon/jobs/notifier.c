@@ -51,8 +51,8 @@ static int send_alert(const struct webhook *webhook, const json_t *alert, const 
         answer.status / 100 == 3 || (answer.status / 100 == 4 && error->kind != ERROR_BUSY);
     if (!result || !(hopeless || json_get_integer(alert, "age_ms") > GIVE_UP_AFTER / MILLISECOND))
         return result;
-    log_line("the webhook at %s is not getting alert %s: %s", webhook->host,
-             json_get_text(alert, "id"), error->detail);
+    log_warning("the webhook at %s is not getting alert %s: %s", webhook->host,
+                json_get_text(alert, "id"), error->detail);
     return 0;
 }
 
@@ -78,8 +78,8 @@ static int64_t deliver(void *context, const struct halt *stop)
         return sent ? 0 : TICKER_WHEN_WOKEN;
     }
     if (!webhook->pause_ns && !halt_requested(stop))
-        log_line("the webhook at %s failed, and will be tried again: %s", webhook->host,
-                 error.detail);
+        log_warning("the webhook at %s failed, and will be tried again: %s", webhook->host,
+                    error.detail);
     webhook->pause_ns = smaller(larger(FIRST_PAUSE, 2 * webhook->pause_ns), LONGEST_PAUSE);
     webhook->resume_ns = clock_steady_ns() + webhook->pause_ns;
     return webhook->pause_ns;

@@ -3,10 +3,13 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/units.h"
 #include "jobs/submission.h"
 #include "jobs/timing.h"
 #include "store/jobs.h"
 #include "store/schedules.h"
+
+#include <stdlib.h>
 
 /* The calendar can be set while this sleeps. */
 #define LONGEST_SLEEP MINUTE
@@ -55,11 +58,34 @@ static int take_turn(const struct lab *lab, const json_t *schedule, struct error
     return store_end(db, error) && error->kind != ERROR_NOT_FOUND ? -1 : 0;
 }
 
+/* A turn that was worked out by a clock that ran ahead could be years away. One that is less than
+ * a whole turn late is left, so that a small correction repeats none. */
+static int pull_turns_in(const struct lab *lab, struct error *error)
+{
+    struct db *db = store_write(lab->store);
+    json_t *schedules = schedules_active(db);
+    FOR_EACH_ITEM (schedule, i, schedules) {
+        const json_t *timing = json_object_get(schedule, "timing");
+        int64_t first = timing_next(timing, INT64_MAX, clock_unix_ms());
+        if (json_get_integer(schedule, "next_at") <= timing_next(timing, first, first))
+            continue;
+        log_warning("the clock has gone back, so schedule %s is next due at %s",
+                    json_get_text(schedule, "id"), units_time(first).text);
+        schedules_move(db, json_get_text(schedule, "id"), first);
+    }
+    json_decref(schedules);
+    return store_end(db, error);
+}
+
 int64_t scheduler_step(void *context, const struct halt *stop)
 {
     (void)stop;
-    const struct lab *lab = context;
+    struct scheduler *scheduler = context;
+    const struct lab *lab = scheduler->lab;
     struct error error;
+    int64_t offset_ms = clock_calendar_offset_ms();
+    if (llabs(offset_ms - scheduler->clock_offset_ms) > 1000 && pull_turns_in(lab, &error) == 0)
+        scheduler->clock_offset_ms = offset_ms;
     struct db *db = store_read(lab->store);
     json_t *first = schedules_first_due(db);
     json_t *schedule = first ? schedules_find_stored(db, json_get_text(first, "id")) : NULL;
@@ -74,6 +100,6 @@ int64_t scheduler_step(void *context, const struct halt *stop)
     }
     json_decref(schedule);
     if (failed)
-        log_line("cannot follow the schedules. %s", error.detail);
+        log_warning("cannot follow the schedules. %s", error.detail);
     return failed ? RETRY : delay;
 }

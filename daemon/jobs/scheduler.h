@@ -1,7 +1,12 @@
 /* Submits the jobs of schedules when their turns come. */
 #pragma once
 
-#include "base/ticker.h"
+#include "jobs/lab.h"
 
-/* Its context is the lab. */
+struct scheduler {
+    const struct lab *lab;
+    int64_t clock_offset_ms; /* when the schedules were last held against the calendar */
+};
+
+/* Its context is a scheduler. */
 ticker_step scheduler_step;

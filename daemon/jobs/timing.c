@@ -12,34 +12,29 @@ static const struct setting cron_setting = {
 static const struct setting zone_setting = {
     .name = "timezone", .type = TYPE_CHOICE, .words = "UTC local"};
 
-static const json_t *given(const json_t *request, const struct setting *setting)
-{
-    const json_t *value = json_object_get(request, setting->name);
-    return json_is_null(value) ? NULL : value;
-}
-
 static json_t *parse(const json_t *request, const struct setting *setting, struct error *error)
 {
-    return value_parse(setting, given(request, setting), setting->name, NULL, error);
+    return value_parse(setting, json_get_given(request, setting->name), setting->name, NULL, error);
 }
 
 json_t *timing_parse(const json_t *request, struct error *error)
 {
-    bool by_interval = given(request, &interval_setting);
-    if (by_interval == !!given(request, &cron_setting)) {
+    bool by_interval = json_get_given(request, interval_setting.name);
+    if (by_interval == !!json_get_given(request, cron_setting.name)) {
         error_at(error, ERROR_INVALID, "cron",
                  "Give either cron, such as \"0 2 * * *\", or interval, such as \"6h\".");
         return NULL;
     }
-    if (by_interval && given(request, &zone_setting)) {
+    if (by_interval && json_get_given(request, zone_setting.name)) {
         error_at(error, ERROR_INVALID, "timezone", "timezone applies to cron, not to an interval.");
         return NULL;
     }
     if (by_interval)
         return json_pack("{s:o}", "interval", parse(request, &interval_setting, error));
-    json_t *timing = json_pack(
-        "{s:o, s:o}", "cron", parse(request, &cron_setting, error), "timezone",
-        given(request, &zone_setting) ? parse(request, &zone_setting, error) : json_string("UTC"));
+    json_t *timing =
+        json_pack("{s:o, s:o}", "cron", parse(request, &cron_setting, error), "timezone",
+                  json_get_given(request, zone_setting.name) ? parse(request, &zone_setting, error)
+                                                             : json_string("UTC"));
     struct cron cron;
     if (!timing || cron_parse(json_get_text(timing, "cron"), &cron, error) == 0)
         return timing;

@@ -1,6 +1,7 @@
 #include "spec/document.h"
 
-#include "base/utf8.h"
+#include "base/encoding.h"
+#include "base/json.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -18,24 +19,33 @@ static const char *remedy_for(const char *bytes, size_t length, const json_error
 {
     size_t position = fault->position > 0 ? (size_t)fault->position - 1 : 0;
     if (json_error_code(fault) == json_error_duplicate_key)
-        return "Give each key once; a list sweeps several values.";
-    if (memchr(bytes, '\0', length))
-        return "Send the body as UTF-8; this looks like UTF-16.";
+        return "Give each key once; in a spec, a list sweeps several values.";
+    if (json_error_code(fault) == json_error_invalid_utf8)
+        return "Save it as UTF-8.";
+    if (strstr(bytes, "\xE2\x80\x9C") && !memchr(bytes, '"', length))
+        return "Its quotes are typographic; use straight ones.";
     if (position < length && strchr("]}", bytes[position]) &&
         last_mark_before(bytes, position) == ',')
         return "Remove the comma before the closing bracket.";
+    if (json_error_code(fault) == json_error_premature_end_of_input)
+        return "It ends early: it was cut short, or a bracket or quote is not closed.";
     if (!memchr(bytes, '"', length))
         return "Keys and text need double quotes, which a shell may have removed; put the body in "
                "single quotes, or in a file and use -d @FILE.";
     return "Check the quotes, commas and brackets there.";
 }
 
-json_t *document_parse(const char *bytes, size_t length, struct error *error)
+int document_explain(const char *bytes, size_t length, const json_error_t *fault,
+                     size_t lines_before, struct error *error)
 {
-    if (length >= 3 && memcmp(bytes, UTF8_BYTE_ORDER_MARK, 3) == 0) {
-        bytes += 3;
-        length -= 3;
-    }
+    return error_set(error, ERROR_MALFORMED,
+                     "The body is not valid JSON at line %zu, column %d: %s. %s",
+                     lines_before + (size_t)fault->line, fault->column, fault->text,
+                     remedy_for(bytes, length, fault));
+}
+
+static json_t *parse_utf8(const char *bytes, size_t length, struct error *error)
+{
     if (!length) {
         error_set(error, ERROR_MALFORMED,
                   "The body is empty. Send a JSON object, such as {\"file_size\": \"64MiB\"}.");
@@ -43,14 +53,26 @@ json_t *document_parse(const char *bytes, size_t length, struct error *error)
     }
     json_error_t fault;
     json_t *document = json_loadb(bytes, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
-    if (json_is_object(document))
+    if (json_is_object(document) && !json_is_deeper_than(document, DOCUMENT_MOST_LEVELS))
         return document;
-    if (document)
+    if (json_is_object(document) ||
+        (!document && json_error_code(&fault) == json_error_stack_overflow))
+        error_set(error, ERROR_MALFORMED, "The body nests deeper than the limit of %d levels.",
+                  DOCUMENT_MOST_LEVELS);
+    else if (document)
         error_set(error, ERROR_MALFORMED, "The body must be a JSON object, in braces.");
     else
-        error_set(error, ERROR_MALFORMED,
-                  "The body is not valid JSON at line %d, column %d: %s. %s", fault.line,
-                  fault.column, fault.text, remedy_for(bytes, length, &fault));
+        document_explain(bytes, length, &fault, 0, error);
     json_decref(document);
     return NULL;
+}
+
+json_t *document_parse(const char *bytes, size_t length, struct error *error)
+{
+    struct text text = {0};
+    json_t *document = encoding_add_utf8(&text, bytes, length, "The body", error)
+                           ? NULL
+                           : parse_utf8(text_get(&text), text.length, error);
+    text_fini(&text);
+    return document;
 }

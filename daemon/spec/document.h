@@ -6,4 +6,9 @@
 
 #include <jansson.h>
 
+#define DOCUMENT_MOST_LEVELS 32
+
 json_t *document_parse(const char *bytes, size_t length, struct error *error);
+/* Words jansson's `fault` in `bytes`, which end with a zero. Returns -1. */
+int document_explain(const char *bytes, size_t length, const json_error_t *fault,
+                     size_t lines_before, struct error *error);

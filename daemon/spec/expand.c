@@ -47,10 +47,12 @@ void expansion_note_left_out(struct expansion *expansion)
 
 static bool repeats_a_case(const struct expansion *expansion, const json_t *settings)
 {
-    for (size_t i = expansion->first_of_entry; i < json_array_size(expansion->cases); i++)
-        if (json_equal(json_object_get(json_array_get(expansion->cases, i), "case"), settings))
-            return true;
-    return false;
+    struct text key = {0};
+    text_add_json(&key, settings, JSON_COMPACT | JSON_SORT_KEYS);
+    bool repeats = json_object_get(expansion->seen_in_entry, text_get(&key));
+    json_object_set_new(expansion->seen_in_entry, text_get(&key), json_true());
+    text_fini(&key);
+    return repeats;
 }
 
 static int add_case(struct expansion *expansion, const json_t *combination, json_t *label)
@@ -59,6 +61,11 @@ static int add_case(struct expansion *expansion, const json_t *combination, json
         return error_at(expansion->error, ERROR_INVALID, "cases",
                         "The lists multiply to more than %d cases; shorten them, or split the job.",
                         SPEC_MOST_CASES);
+    expansion->sizes += json_array_size(json_object_get(combination, "file_sizes"));
+    if (expansion->sizes > SPEC_MOST_SIZES_IN_ALL)
+        return error_at(expansion->error, ERROR_INVALID, "file_sizes",
+                        "The cases list more than %d sizes together; use copies, or split the job.",
+                        SPEC_MOST_SIZES_IN_ALL);
     json_t *settings = rules_complete(combination, expansion->notes, expansion->error);
     if (!settings)
         return -1;
@@ -102,8 +109,9 @@ static int walk(struct expansion *expansion, const json_t *axes, json_t *label,
 int expansion_add(struct expansion *expansion, const json_t *axes, json_t *label)
 {
     json_t *combination = json_object();
-    expansion->first_of_entry = json_array_size(expansion->cases);
+    expansion->seen_in_entry = json_object();
     int result = walk(expansion, axes, label, setting_table, combination);
+    json_decref(expansion->seen_in_entry);
     json_decref(combination);
     return result;
 }

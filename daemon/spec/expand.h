@@ -10,7 +10,8 @@ struct expansion {
     json_t *notes;
     json_t *left_out; /* for each setting, where it was irrelevant */
     size_t combinations;
-    size_t first_of_entry;
+    size_t sizes;
+    json_t *seen_in_entry;
     struct error *error;
 };
 

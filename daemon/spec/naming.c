@@ -2,6 +2,8 @@
 
 #include "spec/value.h"
 
+#include <stdlib.h>
+
 static json_t *without_defaults(const json_t *settings)
 {
     json_t *special = json_object();
@@ -52,45 +54,60 @@ static void add_own_names(json_t *entry, const json_t *special)
     set_from_text(entry, "work", &work);
 }
 
-/* A setting tells a case apart when another of the same label has another value, and that value
- * was asked for rather than the default of another strategy. */
-static bool tells_apart(const json_t *cases, const json_t *specials, size_t index, const char *name)
+static bool is_in_title(const struct setting *setting)
 {
-    const json_t *entry = json_array_get(cases, index);
-    const json_t *value = json_object_get(json_object_get(entry, "case"), name);
-    bool asked = json_object_get(json_array_get(specials, index), name);
-    for (size_t i = 0; value && i < json_array_size(cases); i++) {
-        const json_t *other = json_array_get(cases, i);
-        const json_t *other_value = json_object_get(json_object_get(other, "case"), name);
-        if (other_value && !json_equal(value, other_value) &&
-            (asked || json_object_get(json_array_get(specials, i), name)) &&
-            json_equal(json_object_get(entry, "label"), json_object_get(other, "label")))
-            return true;
+    return !string_is(setting->name, "workload") && !setting->defines_work;
+}
+
+/* Of the cases with the entry's label: the values, as keys, that a setting has or was asked for. */
+static json_t *values_among(json_t *census, const json_t *entry, const char *name, bool asked)
+{
+    char *key = xasprintf("%d %s %s", asked, name, json_get_text_or(entry, "label", ""));
+    if (!json_object_get(census, key))
+        json_object_set_new(census, key, json_object());
+    json_t *values = json_object_get(census, key);
+    free(key);
+    return values;
+}
+
+static void count_in(json_t *census, const json_t *entry, const json_t *special)
+{
+    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
+        const json_t *value = json_object_get(json_object_get(entry, "case"), setting->name);
+        if (!value || !is_in_title(setting))
+            continue;
+        char *key = json_dup_compact(value);
+        json_object_set_new(values_among(census, entry, setting->name, false), key, json_true());
+        if (json_object_get(special, setting->name))
+            json_object_set_new(values_among(census, entry, setting->name, true), key, json_true());
+        free(key);
     }
-    return false;
 }
 
-static bool label_has_several_strategies(const json_t *cases, const json_t *entry)
+/* A setting tells a case apart when another of the same label has another value, and one of the two
+ * was asked for rather than the default of its strategy. */
+static bool tells_apart(json_t *census, const json_t *entry, const char *name, bool asked)
 {
-    const char *strategy = json_get_text(json_object_get(entry, "case"), "strategy");
-    FOR_EACH_ITEM (other, i, cases)
-        if (json_equal(json_object_get(entry, "label"), json_object_get(other, "label")) &&
-            !json_text_is(json_object_get(other, "case"), "strategy", strategy))
-            return true;
-    return false;
+    const json_t *value = json_object_get(json_object_get(entry, "case"), name);
+    if (!value)
+        return false;
+    const json_t *rivals = values_among(census, entry, name, !asked);
+    char *key = json_dup_compact(value);
+    bool apart = json_object_size(rivals) > (json_object_get(rivals, key) ? 1 : 0);
+    free(key);
+    return apart;
 }
 
-static void add_title(json_t *cases, const json_t *specials, size_t index)
+static void add_title(json_t *census, json_t *entry, const json_t *special)
 {
-    json_t *entry = json_array_get(cases, index);
     const json_t *settings = json_object_get(entry, "case");
     struct text title = {0};
-    text_add(&title, json_get_text_or(entry, "label", ""));
-    if (!title.length || label_has_several_strategies(cases, entry))
+    text_add(&title, json_get_text(entry, "label"));
+    if (!title.length || tells_apart(census, entry, "strategy", true))
         text_add_item(&title, ": ", json_get_text(settings, "strategy"));
     for (const struct setting *setting = setting_table; !setting->of_job; setting++)
-        if (!leads(setting) && !setting->defines_work &&
-            tells_apart(cases, specials, index, setting->name))
+        if (!leads(setting) && is_in_title(setting) &&
+            tells_apart(census, entry, setting->name, json_object_get(special, setting->name)))
             add_setting(&title, setting, settings);
     set_from_text(entry, "title", &title);
 }
@@ -98,11 +115,14 @@ static void add_title(json_t *cases, const json_t *specials, size_t index)
 void naming_add(json_t *cases)
 {
     json_t *specials = json_array();
+    json_t *census = json_object();
     FOR_EACH_ITEM (entry, i, cases) {
         json_array_append_new(specials, without_defaults(json_object_get(entry, "case")));
         add_own_names(entry, json_array_get(specials, i));
+        count_in(census, entry, json_array_get(specials, i));
     }
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        add_title(cases, specials, i);
+    FOR_EACH_ITEM (entry, i, cases)
+        add_title(census, entry, json_array_get(specials, i));
+    json_decref(census);
     json_decref(specials);
 }

@@ -32,13 +32,6 @@ static struct field field_of(const struct level *level, const char *key)
     return field;
 }
 
-/* Null counts as not given, which is how many languages write an unset field. */
-static const json_t *given(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static int refuse_key(const struct level *level, const char *key, const json_t *known)
 {
     struct field field = field_of(level, key);
@@ -110,8 +103,8 @@ static int parse_axes(const struct level *level, json_t *axes)
     if (check_keys(level))
         return -1;
     for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        const json_t *input = given(level->input, setting->name);
-        bool rival_given = setting->replaces && given(level->input, setting->replaces);
+        const json_t *input = json_get_given(level->input, setting->name);
+        bool rival_given = setting->replaces && json_get_given(level->input, setting->replaces);
         if (rival_given && input)
             return error_at(level->error, ERROR_INVALID, field_of(level, setting->name).text,
                             "%s and %s say the same thing; give only one of them.", setting->name,
@@ -133,14 +126,14 @@ static int parse_job_settings(const struct level *top, json_t *settings)
     for (const struct setting *setting = setting_table; setting->name; setting++) {
         if (!setting->of_job || setting->type == TYPE_CASES || setting->type == TYPE_CLAIMS)
             continue;
-        const json_t *input = given(top->input, setting->name);
+        const json_t *input = json_get_given(top->input, setting->name);
         json_t *value = input ? value_parse(setting, input, setting->name, top->names, top->error)
                               : value_default(setting, NULL);
         if (input && !value)
             return -1;
         json_object_set_new(settings, setting->name, value ? value : json_null());
     }
-    if (!given(settings, "seed"))
+    if (!json_get_given(settings, "seed"))
         json_set_integer(settings, "seed", (uint32_t)random_from_system());
     return 0;
 }
@@ -174,7 +167,7 @@ static int expand_entry(struct expansion *expansion, const struct level *entry, 
         return error_at(
             entry->error, ERROR_INVALID, "cases",
             "Each entry of cases must be an object, such as {\"strategy\": \"async\"}.");
-    const json_t *label_input = given(entry->input, "label");
+    const json_t *label_input = json_get_given(entry->input, "label");
     json_t *label = label_input ? value_parse(&label_setting, label_input,
                                               field_of(entry, "label").text, NULL, entry->error)
                                 : json_null();
@@ -189,7 +182,7 @@ static int expand_entry(struct expansion *expansion, const struct level *entry, 
 static int expand_entries(struct expansion *expansion, const struct level *top, json_t *axes,
                           const struct adjustment *adjustment)
 {
-    const json_t *entries = given(top->input, "cases");
+    const json_t *entries = json_get_given(top->input, "cases");
     if (!entries)
         return expansion_add(expansion, axes, json_null());
     if (!json_array_size(entries))
@@ -213,7 +206,7 @@ static int expand_preset(struct expansion *expansion, const struct level *preset
     const struct level *user = adjustment->overrides;
     json_t *axes = json_object();
     int failed = parse_axes(preset, axes);
-    if (!failed && user && given(user->input, "cases"))
+    if (!failed && user && json_get_given(user->input, "cases"))
         failed = adjust(axes, &(struct adjustment){adjustment->scale, user, false}) ||
                  expand_entries(expansion, user, axes, NULL);
     else if (!failed)
@@ -239,15 +232,16 @@ static int expand_spec(struct expansion *expansion, const struct level *top, con
 
 static json_t *plan_claims(const struct level *top, const json_t *preset, const json_t *cases)
 {
-    const json_t *own = given(top->input, "expect");
+    const json_t *own = json_get_given(top->input, "expect");
     if (own || !preset)
         return expect_plan(own, cases, NULL, top->error);
     struct expansion original;
     expansion_init(&original, top->error);
-    json_t *claims = expand_preset(&original, &(struct level){preset, "", top->names, top->error},
-                                   &(struct adjustment){.scale = 1})
-                         ? NULL
-                         : expect_plan(given(preset, "expect"), cases, original.cases, top->error);
+    json_t *claims =
+        expand_preset(&original, &(struct level){preset, "", top->names, top->error},
+                      &(struct adjustment){.scale = 1})
+            ? NULL
+            : expect_plan(json_get_given(preset, "expect"), cases, original.cases, top->error);
     expansion_fini(&original);
     return claims;
 }
@@ -261,7 +255,7 @@ static int settle_job_settings(const struct level *top, json_t *settings, json_t
     const char *key;
     json_t *value;
     json_object_foreach (*preset, key, value)
-        if (json_object_get(settings, key) && !given(top->input, key))
+        if (json_object_get(settings, key) && !json_get_given(top->input, key))
             json_object_set(settings, key, value);
     return 0;
 }

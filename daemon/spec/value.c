@@ -1,6 +1,7 @@
 #include "spec/value.h"
 
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "base/random.h"
 #include "base/suggest.h"
 #include "base/units.h"
@@ -356,7 +357,7 @@ static void format_size_set(struct text *out, const json_t *set)
     uint64_t fingerprint =
         0; /* runs are ranked together by this text, so it must tell sets apart */
     FOR_EACH_ITEM (size, i, set) {
-        total += json_integer_value(size);
+        total = saturating_sum(total, json_integer_value(size));
         fingerprint = random_mix(fingerprint + 1) ^ (uint64_t)json_integer_value(size);
         if (count <= MOST_SIZES_SHOWN)
             text_addf(out, "%s%s", i ? "+" : "", units_size_exact(json_integer_value(size)).text);
@@ -370,9 +371,9 @@ void value_format(struct text *out, const struct setting *setting, const json_t 
 {
     if (json_is_string(value))
         text_add(out, json_string_value(value));
-    else if (setting->type == TYPE_SIZE)
+    else if (setting && setting->type == TYPE_SIZE)
         text_add(out, units_size_exact(json_integer_value(value)).text);
-    else if (setting->type == TYPE_SIZE_SET)
+    else if (setting && setting->type == TYPE_SIZE_SET)
         format_size_set(out, value);
     else
         text_add_json(out, value, JSON_COMPACT);

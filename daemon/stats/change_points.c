@@ -37,7 +37,7 @@ static double *dup_logarithms(struct samples history)
 {
     double *logarithms = xcalloc(history.count, sizeof *logarithms);
     for (size_t i = 0; i < history.count; i++)
-        logarithms[i] = log(fmax(history.values[i], 1));
+        logarithms[i] = stats_logarithm(history.values[i]);
     return logarithms;
 }
 

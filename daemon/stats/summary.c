@@ -1,6 +1,7 @@
 #include "stats/summary.h"
 
-#include "base/alloc.h"
+#include "base/json.h"
+#include "stats/samples.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -94,4 +95,39 @@ struct summary stats_summarise(const double *samples, size_t count)
         summary.stddev = sqrt(squares / (double)(count - 1));
     free(sorted);
     return summary;
+}
+
+double stats_margin_percent(struct summary summary)
+{
+    return 100 * (summary.ci_high - summary.ci_low) / 2 / summary.median;
+}
+
+json_t *stats_summary_to_json(struct summary summary)
+{
+    const struct {
+        const char *name;
+        double value;
+    } figures[] = {
+        {"median", summary.median}, {"ci_low", summary.ci_low}, {"ci_high", summary.ci_high},
+        {"mean", summary.mean},     {"stddev", summary.stddev}, {"min", summary.min},
+        {"max", summary.max},       {"p75", summary.p75},       {"p99", summary.p99},
+        {"p995", summary.p995},     {"p999", summary.p999},
+    };
+    json_t *time = json_object();
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        json_set_figure(time, figures[i].name, round(figures[i].value * 1e6) / 1e6);
+    return time;
+}
+
+double stats_median_of_json(const json_t *numbers)
+{
+    struct samples samples = samples_from_json(numbers);
+    double median = stats_median(samples.values, samples.count);
+    free(samples.values);
+    return median;
+}
+
+double stats_logarithm(double figure)
+{
+    return figure > 0 ? log(figure) : 0;
 }

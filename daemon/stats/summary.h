@@ -1,6 +1,7 @@
 /* Figures of one set of samples. NaN stands for a figure that the samples cannot tell. */
 #pragma once
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -25,6 +26,13 @@ struct summary {
 };
 
 struct summary stats_summarise(const double *samples, size_t count);
+/* Half the interval's width, over the median. */
+double stats_margin_percent(struct summary summary);
+/* As a run's "time_ns". */
+json_t *stats_summary_to_json(struct summary summary);
+double stats_median_of_json(const json_t *numbers);
+/* 0, which a figure such as memory growth can be, counts as 1. */
+double stats_logarithm(double figure);
 double stats_median(const double *samples, size_t count);
 double *stats_dup_sorted(const double *samples, size_t count);
 /* The chance of at most `heads` heads in `tosses` tosses of a fair coin. */

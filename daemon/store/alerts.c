@@ -97,14 +97,26 @@ static json_t *list_lapsed_cases(struct db *db, const char *job_id)
         db_with_id(job_id));
 }
 
+static json_t *subject_of(struct db *db, const char *job_id)
+{
+    return db_row(db,
+                  "SELECT j.id AS job_id, j.title, s.id AS schedule_id FROM jobs j"
+                  " LEFT JOIN schedules s ON s.seq = j.schedule_seq WHERE j.id = :id",
+                  db_with_id(job_id));
+}
+
+void alerts_review_changes(struct db *db, const char *job_id)
+{
+    json_t *job = subject_of(db, job_id);
+    raise_for_job(db, "change_points", job, "changes", take_new_changes(db, job_id));
+    json_decref(job);
+}
+
 void alerts_review_job(struct db *db, const char *job_id)
 {
-    json_t *job = db_row(db,
-                         "SELECT j.id AS job_id, j.title, s.id AS schedule_id FROM jobs j"
-                         " LEFT JOIN schedules s ON s.seq = j.schedule_seq WHERE j.id = :id",
-                         db_with_id(job_id));
+    json_t *job = subject_of(db, job_id);
     raise_for_job(db, "job_failed", job, "failures", list_failures(db, job_id));
-    raise_for_job(db, "change_points", job, "changes", take_new_changes(db, job_id));
+    alerts_review_changes(db, job_id);
     if (json_get_text(job, "schedule_id"))
         raise_for_job(db, "cases_lapsed", job, "cases", list_lapsed_cases(db, job_id));
     json_decref(job);

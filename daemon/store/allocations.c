@@ -10,12 +10,6 @@
 /* Enough to keep a cluster busy, and within the usual limits on one user's jobs. */
 enum { MOST_OPEN = 200 };
 
-static json_t *with_now(json_t *parameters)
-{
-    json_set_integer(parameters, "now", clock_unix_ms());
-    return parameters;
-}
-
 void allocations_open(struct db *db)
 {
     int64_t room = MOST_OPEN - db_integer(db, "SELECT count(*) FROM allocations", NULL);
@@ -36,7 +30,7 @@ void allocations_open(struct db *db)
             json_set_text(job, "id", id_generate().text);
             db_run(db,
                    "INSERT INTO allocations (id, job_id, status_since) VALUES (:id, :job_id, :now)",
-                   with_now(json_incref(job)));
+                   db_with_now(json_incref(job)));
         }
         room -= (int64_t)json_array_size(jobs);
         json_decref(jobs);
@@ -50,7 +44,7 @@ json_t *allocations_list(struct db *db)
            "UPDATE allocations SET unwanted_since = :now WHERE unwanted_since IS NULL"
            " AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.id = job_id AND NOT j.cancel_requested"
            "  AND j.state IN ('queued', 'running'))",
-           with_now(json_object()));
+           db_with_now(json_object()));
     return db_rows(
         db,
         "SELECT a.id, a.job_id, a.slurm_id, a.status, :now - a.status_since AS status_ms,"
@@ -58,7 +52,7 @@ json_t *allocations_list(struct db *db)
         " a.machine_seq IS NOT NULL AS 'joined:flag', j.route AS 'route:json',"
         " j.settings AS 'settings:json'"
         " FROM allocations a LEFT JOIN jobs j ON j.id = a.job_id ORDER BY a.seq",
-        with_now(json_object()));
+        db_with_now(json_object()));
 }
 
 void allocations_set_status(struct db *db, const char *id, const char *slurm_id, const char *status)
@@ -67,8 +61,8 @@ void allocations_set_status(struct db *db, const char *id, const char *slurm_id,
            "UPDATE allocations SET slurm_id = coalesce(:slurm_id, slurm_id), status = :status,"
            " status_since = iif(status IS :status, status_since, :now) WHERE id = :id"
            " AND (status IS NOT :status OR slurm_id IS NOT coalesce(:slurm_id, slurm_id))",
-           with_now(json_pack("{s:s, s:o, s:o}", "id", id, "slurm_id", json_printable(slurm_id),
-                              "status", json_printable(status))));
+           db_with_now(json_pack("{s:s, s:o, s:o}", "id", id, "slurm_id", json_printable(slurm_id),
+                                 "status", json_printable(status))));
 }
 
 void allocations_close(struct db *db, const char *id)

@@ -1,6 +1,5 @@
 #include "store/changes.h"
 
-#include "base/clock.h"
 #include "base/random.h"
 #include "store/db.h"
 
@@ -89,7 +88,7 @@ json_t *changes_between_runs(struct db *db, const char *first_run_id, const char
 void changes_acknowledge(struct db *db, const char *id)
 {
     json_t *parameters = db_with_id(id);
-    json_set_integer(parameters, "now", clock_unix_ms());
+    db_with_now(parameters);
     db_run(db,
            "UPDATE changes SET acknowledged_at = coalesce(acknowledged_at, :now) WHERE id = :id",
            parameters);

@@ -1,8 +1,31 @@
 #include "store/db.h"
 
+#include "base/clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { BUSY_TIMEOUT_MS = 5000 };
+
+struct db *db_open(const char *path, int flags)
+{
+    struct db *db = xcalloc(1, sizeof *db);
+    if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        db_note_failure(db);
+    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    db_script(db, "PRAGMA temp_store = MEMORY");
+    return db;
+}
+
+void db_close(struct db *db)
+{
+    for (size_t i = 0; i < COUNT_OF(db->statements); i++)
+        sqlite3_finalize(db->statements[i]);
+    sqlite3_close(db->handle);
+    json_decref(db->news);
+    free(db);
+}
 
 bool db_failed(const struct db *db)
 {
@@ -23,11 +46,18 @@ void db_refuse(struct db *db, enum error_kind kind, const char *format, ...)
 void db_note_failure(struct db *db)
 {
     int code = sqlite3_errcode(db->handle);
+    /* Some writes to a full disk come as plain I/O errors. */
+    int cause = code == SQLITE_IOERR ? sqlite3_system_errno(db->handle) : 0;
+    bool full = code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT;
     db_refuse(db,
-              code == SQLITE_FULL   ? ERROR_NO_SPACE
-              : code == SQLITE_BUSY ? ERROR_BUSY
-                                    : ERROR_SYSTEM,
-              "The database failed: %s.", sqlite3_errmsg(db->handle));
+              full                        ? ERROR_NO_SPACE
+              : code == SQLITE_BUSY       ? ERROR_BUSY
+              : code == SQLITE_CONSTRAINT ? ERROR_CONFLICT
+                                          : ERROR_SYSTEM,
+              "The database failed: %s.%s", sqlite3_errmsg(db->handle),
+              full                     ? " Free some space on the state directory's disk."
+              : code == SQLITE_CORRUPT ? " Restore a backup."
+                                       : "");
 }
 
 void db_announce(struct db *db, const char *id)
@@ -84,14 +114,6 @@ static json_t *read_row(struct db *db, sqlite3_stmt *statement)
             db_refuse(db, ERROR_SYSTEM, "The database holds a damaged value for %s.", name);
     }
     return row;
-}
-
-void db_forget_statements(struct db *db)
-{
-    for (size_t i = 0; i < COUNT_OF(db->statements); i++) {
-        sqlite3_finalize(db->statements[i]);
-        db->statements[i] = NULL;
-    }
 }
 
 /* Preparing a statement takes longer than running most of ours. */
@@ -182,4 +204,10 @@ void db_run(struct db *db, const char *sql, json_t *parameters)
 json_t *db_with_id(const char *id)
 {
     return json_pack("{s:o}", "id", json_printable(id));
+}
+
+json_t *db_with_now(json_t *parameters)
+{
+    json_set_integer(parameters, "now", clock_unix_ms());
+    return parameters;
 }

@@ -21,6 +21,10 @@ struct db {
     struct db *next_idle;
 };
 
+/* Never NULL: a failure is in its error. */
+struct db *db_open(const char *path, int flags);
+void db_close(struct db *db);
+
 bool db_failed(const struct db *db);
 /* Records SQLite's latest error, unless an earlier one stands. */
 void db_note_failure(struct db *db);
@@ -30,8 +34,6 @@ void db_refuse(struct db *db, enum error_kind kind, const char *format, ...) PRI
 /* Names a job or a machine to the store's listener, once the transaction is committed. */
 void db_announce(struct db *db, const char *id);
 
-/* Before the connection is closed. */
-void db_forget_statements(struct db *db);
 void db_script(struct db *db, const char *sql);
 /* For more rows than are worth turning into JSON. `visit` must not use the database. */
 void db_each(struct db *db, const char *sql, json_t *parameters,
@@ -46,3 +48,5 @@ json_t *db_values(struct db *db, const char *sql, json_t *parameters);
 int64_t db_integer(struct db *db, const char *sql, json_t *parameters);
 void db_run(struct db *db, const char *sql, json_t *parameters);
 json_t *db_with_id(const char *id);
+/* Adds :now, and gives `parameters` back. */
+json_t *db_with_now(json_t *parameters);

@@ -1,6 +1,5 @@
 #include "store/enrolment.h"
 
-#include "base/clock.h"
 #include "store/alerts.h"
 #include "store/db.h"
 #include "store/machines.h"
@@ -39,8 +38,21 @@ static void check_identity(struct db *db, const json_t *known, const json_t *hel
                   name);
 }
 
+/* A machine that was known only from imports is the one that now comes with its id or name. */
+static void adopt_imported(struct db *db, const json_t *hello)
+{
+    db_run(db,
+           "UPDATE machines SET id = :id, kind = :kind, own_name = iif(id = :id, own_name, :name),"
+           " offline_since = 0 WHERE seq = (SELECT seq FROM machines WHERE kind = 'imported'"
+           "  AND NOT retired AND (id = :id OR name = :name) ORDER BY id = :id DESC)"
+           " AND NOT EXISTS (SELECT 1 FROM machines WHERE kind <> 'imported'"
+           "  AND (id = :id OR (kind = 'slurm' AND :kind = 'slurm' AND own_name = :name)))",
+           json_incref((json_t *)hello));
+}
+
 json_t *enrolment_join(struct db *db, const json_t *hello)
 {
+    adopt_imported(db, hello);
     json_t *known =
         db_row(db,
                "SELECT id, kind, name, own_name, key_digest, session_digest, instance, retired,"
@@ -108,7 +120,7 @@ void enrolment_return(struct db *db, const char *machine_id, const json_t *holdi
 static json_t *take_offline(struct db *db, const char *machine_id)
 {
     json_t *parameters = db_with_id(machine_id);
-    json_set_integer(parameters, "now", clock_unix_ms());
+    db_with_now(parameters);
     db_announce(db, machine_id);
     return db_row(db,
                   "UPDATE machines SET offline_since = coalesce(offline_since, :now)"

@@ -159,6 +159,13 @@ json_t *history_series_of(struct db *db, const char *job_or_run_id)
                      db_with_id(job_or_run_id));
 }
 
+void history_follow_job(struct db *db, const char *job_id)
+{
+    json_t *series = history_series_of(db, job_id);
+    history_refresh(db, series);
+    json_decref(series);
+}
+
 /* Only the steps in time are stored; those in another metric are worked out when asked for. */
 static json_t *change_points_of(struct db *db, const char *series_id, const char *metric)
 {

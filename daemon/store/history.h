@@ -12,3 +12,5 @@ json_t *history_around(void *db, const json_t *run, const json_t *counterpart, c
 void history_refresh(struct db *db, const json_t *series_ids);
 /* The ids of the series of a job's runs, or of one run. */
 json_t *history_series_of(struct db *db, const char *job_or_run_id);
+/* Refreshes the series of a job's new runs. */
+void history_follow_job(struct db *db, const char *job_id);

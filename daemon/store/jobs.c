@@ -1,6 +1,5 @@
 #include "store/jobs.h"
 
-#include "base/clock.h"
 #include "store/db.h"
 
 enum { MOST_QUEUED = 100000 };
@@ -8,6 +7,25 @@ enum { MOST_QUEUED = 100000 };
 bool job_is_finished(const json_t *job)
 {
     return !json_text_is(job, "state", "queued") && !json_text_is(job, "state", "running");
+}
+
+json_t *job_outcome_of(const json_t *runs)
+{
+    bool any_done = false;
+    bool any_cancelled = false;
+    int64_t samples = 0;
+    FOR_EACH_ITEM (run, i, runs) {
+        any_done |= json_text_is(run, "state", "done");
+        any_cancelled |= json_text_is(run, "state", "cancelled");
+        samples += (int64_t)json_array_size(json_object_get(run, "samples_ns"));
+    }
+    const char *error =
+        any_done || any_cancelled ? NULL : json_get_text(json_array_get(runs, 0), "error");
+    return json_pack("{s:I, s:s, s:o}", "samples", (json_int_t)samples, "state",
+                     any_cancelled ? "cancelled"
+                     : any_done    ? "done"
+                                   : "failed",
+                     "error", json_printable(error));
 }
 
 static void add_progress(json_t *job)
@@ -26,7 +44,8 @@ static void shape(json_t *job)
 }
 
 #define PHRASE(text) "'\"' || replace(" text ", '\"', '\"\"') || '\"'"
-#define SPACED_Q "iif(length(:q) = 1, '|' || :q || '|', substr(:q, 1, 1) || '|' || substr(:q, 2, 1))"
+#define SPACED_Q                                                                                   \
+    "iif(length(:q) = 1, '|' || :q || '|', substr(:q, 1, 1) || '|' || substr(:q, 2, 1))"
 
 static const struct page_filter filters[] = {
     {"state", "j.state = :state", NULL},
@@ -39,15 +58,17 @@ static const struct page_filter filters[] = {
      "'none'"},
     {"schedule", "j.schedule_seq = (SELECT seq FROM schedules WHERE id = :schedule)", NULL},
     {"q", "instr(lower(j.title), lower(:q))",
-     "SELECT rowid FROM job_titles(" PHRASE(":q") ") UNION ALL"
-     " SELECT rowid FROM job_letters(" PHRASE(SPACED_Q) ") WHERE length(:q) < 3"
-     " UNION ALL SELECT seq FROM jobs WHERE :q = ''"},
+     "SELECT rowid FROM job_titles(" PHRASE(
+         ":q") ") UNION ALL"
+               " SELECT rowid FROM job_letters(" PHRASE(
+                   SPACED_Q) ") WHERE length(:q) < 3"
+                             " UNION ALL SELECT seq FROM jobs WHERE :q = ''"},
     {0},
 };
 
 const struct page_source jobs_source = {
     .select =
-        "SELECT j.seq, j.id, j.state, j.name, j.title, j.platform,"
+        "SELECT j.seq, j.id, j.state, j.name, j.title, j.platform, j.source,"
         " coalesce(m.name, j.route ->> 'node') AS machine, j.error,"
         " (SELECT id FROM jobs WHERE seq = j.parent_seq) AS parent,"
         " (SELECT json_group_array(id) FROM jobs WHERE parent_seq = j.seq) AS 'children:json',"
@@ -125,6 +146,14 @@ static struct id earlier_submission(struct db *db, const json_t *spec, const cha
     return id;
 }
 
+void jobs_index_meta(struct db *db, const char *id)
+{
+    db_run(db,
+           "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j,"
+           " json_each(j.settings, '$.meta') m WHERE j.id = :id AND m.type = 'text'",
+           db_with_id(id));
+}
+
 /* Gives `row` an id. */
 static struct id insert_row(struct db *db, json_t *row)
 {
@@ -143,10 +172,7 @@ static struct id insert_row(struct db *db, json_t *row)
         " (SELECT seq FROM jobs WHERE id = :parent),"
         " (SELECT seq FROM schedules WHERE id = :schedule))",
         json_incref(row));
-    db_run(db,
-           "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j, json_each(:meta) m"
-           " WHERE j.id = :id",
-           json_incref(row));
+    jobs_index_meta(db, id.text);
     db_announce(db, id.text);
     return id;
 }
@@ -180,7 +206,7 @@ struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
     json_object_set(row, "spec", (json_t *)spec);
     json_object_set_new(row, "title", title_of(plan));
     json_set_text(row, "key", idempotency_key);
-    json_set_integer(row, "now", clock_unix_ms());
+    db_with_now(row);
     json_set_integer(row, "case_count", (int64_t)json_array_size(json_object_get(plan, "cases")));
     id = insert_row(db, row);
     insert_children(db, row, json_object_get(plan, "routes"));

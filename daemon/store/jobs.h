@@ -15,6 +15,10 @@ struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
 /* Without its runs. */
 json_t *jobs_find(struct db *db, const char *id);
 bool job_is_finished(const json_t *job);
+/* {"state", "error", "samples"} of a job that ends with these. */
+json_t *job_outcome_of(const json_t *runs);
+/* Lets lists find a new job by its meta. */
+void jobs_index_meta(struct db *db, const char *id);
 /* [{"id", "machine", "state", "error", "progress", "claims"}] */
 json_t *jobs_children(struct db *db, const char *id);
 /* {"items": the first few by priority and age, "count": of all}. Children are left out. */

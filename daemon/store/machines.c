@@ -1,15 +1,8 @@
 #include "store/machines.h"
 
-#include "base/clock.h"
+#include "base/random.h"
 #include "store/db.h"
 #include "store/queue.h"
-
-#define ITS_JOBS                                                                                   \
-    " FROM jobs j INDEXED BY jobs_running WHERE j.state = 'running' AND j.machine_seq = m.seq)"
-#define STATE                                                                                      \
-    "CASE WHEN m.retired THEN 'retired' WHEN m.offline_since IS NOT NULL THEN 'offline'"           \
-    " WHEN m.drained THEN 'drained' WHEN EXISTS (SELECT 1" ITS_JOBS " THEN 'busy' ELSE 'idle'"     \
-    " END AS state"
 
 static const struct page_filter filters[] = {
     {"state", "state = :state", NULL},
@@ -20,14 +13,14 @@ static const struct page_filter filters[] = {
 };
 
 const struct page_source machines_source = {
-    .select = "SELECT m.seq, m.id, m.name, " STATE ", m.kind, m.version, m.workers,"
+    .select = "SELECT m.seq, m.id, m.name, " MACHINE_STATE ", m.kind, m.version, m.workers,"
               " m.drained AS 'drained:flag', m.offline_since AS 'offline_since:time',"
-              " (SELECT json_group_array(j.id)" ITS_JOBS " AS 'jobs:json',"
+              " (SELECT json_group_array(j.id)" MACHINE_JOBS " AS 'jobs:json',"
               " m.platforms AS 'platforms:json', m.offers -> 'corpus' AS 'corpora:json',"
               " m.runtimes AS 'runtimes:json', m.description AS 'description:json' FROM machines m",
     .seq = "m.seq",
     .filters = filters,
-    .states = "idle busy drained offline retired",
+    .states = "idle busy drained offline retired imported",
 };
 
 json_t *machines_find(struct db *db, const char *id)
@@ -39,12 +32,12 @@ json_t *machines_find(struct db *db, const char *id)
 json_t *machines_for_routing(struct db *db)
 {
     return db_rows(db,
-                   "SELECT m.id, m.name, m.own_name, m.kind, " STATE ","
+                   "SELECT m.id, m.name, m.own_name, m.kind, " MACHINE_STATE ","
                    " m.platforms AS 'platforms:json', m.offers AS 'offers:json', m.workers,"
                    " m.drained AS 'drained:flag', m.offline_since IS NOT NULL AS 'offline:flag',"
-                   " m.offline_since, m.turn, (SELECT count(*)" ITS_JOBS " AS running,"
-                   " (SELECT max(j.exclusive)" ITS_JOBS " AS 'exclusive:flag'"
-                   " FROM machines m WHERE NOT m.retired ORDER BY m.seq",
+                   " m.offline_since, m.turn, (SELECT count(*)" MACHINE_JOBS " AS running,"
+                   " (SELECT max(j.exclusive)" MACHINE_JOBS " AS 'exclusive:flag'"
+                   " FROM machines m WHERE NOT m.retired AND m.kind <> 'imported' ORDER BY m.seq",
                    NULL);
 }
 
@@ -55,8 +48,29 @@ json_t *machines_remote_runtimes(struct db *db, bool *hub_measures)
     return db_values(
         db,
         "SELECT DISTINCT r.value AS 'runtime:json' FROM machines m, json_each(m.runtimes) r"
-        " WHERE m.kind <> 'hub' AND NOT m.retired",
+        " WHERE m.kind IN ('agent', 'slurm') AND NOT m.retired",
         NULL);
+}
+
+int64_t machines_intern(struct db *db, json_t *machine)
+{
+    int64_t seq = db_integer(db,
+                             "SELECT seq FROM machines WHERE id = :id OR name = :name"
+                             " OR (own_name = :name AND :id IS NULL AND NOT retired)"
+                             " ORDER BY id IS :id DESC, name = :name DESC",
+                             json_incref(machine));
+    json_set_text(machine, "new_id", id_generate().text);
+    if (!seq)
+        seq = db_integer(
+            db,
+            "INSERT INTO machines (id, kind, name, own_name, version, workers, retired, platforms,"
+            " offers, runtimes, description) VALUES (coalesce(:id, :new_id), 'imported', :name,"
+            " :name, :version, coalesce(:workers, 0), coalesce(:retired, 0),"
+            " coalesce(:platforms, '[]'), coalesce(:offers, '{}'), coalesce(:runtimes, '[]'),"
+            " coalesce(:description, '{}')) RETURNING seq",
+            json_incref(machine));
+    json_decref(machine);
+    return seq;
 }
 
 void machines_free_name(struct db *db, const char *name, const char *for_id)
@@ -92,7 +106,7 @@ void machines_update(struct db *db, const char *id, const json_t *changes)
 
     json_t *parameters = json_copy((json_t *)changes);
     json_set_text(parameters, "id", id);
-    json_set_integer(parameters, "now", clock_unix_ms());
+    db_with_now(parameters);
     db_run(
         db,
         "UPDATE machines SET name = coalesce(:name, name), drained = coalesce(:drained, drained),"

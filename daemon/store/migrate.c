@@ -1,6 +1,7 @@
 #include "store/migrate.h"
 
 #include "base/assets.h"
+#include "base/numbers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 
 #define FOLDER "schema/migrations/"
 #define APPLICATION_ID 0x626E6368 /* "bnch" */
+#define LARGEST_CHECKED_WHOLE (128 * MIB)
 #define QUOTED(value) #value
 #define SET_APPLICATION_ID(value) "PRAGMA application_id = " QUOTED(value)
 
@@ -17,6 +19,34 @@ static int64_t version_of(const struct asset *asset)
 {
     return string_starts_with(asset->path, FOLDER) ? strtoll(asset->path + strlen(FOLDER), NULL, 10)
                                                    : 0;
+}
+
+void migrate_check_pages(struct db *db, const char *pragma)
+{
+    json_t *findings = db_values(db, pragma, NULL);
+    const char *first = json_string_value(json_array_get(findings, 0));
+    if (!string_is(first, "ok"))
+        db_refuse(db, ERROR_INVALID, "It is damaged (%.200s). Restore a backup.", first);
+    json_decref(findings);
+}
+
+/* Reading all of a large one would hold up every start, so only the ends of its tables are. */
+static void look_for_damage(struct db *db)
+{
+    if (db_integer(db, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+                   NULL) <= LARGEST_CHECKED_WHOLE) {
+        migrate_check_pages(db, "PRAGMA quick_check(1)");
+        return;
+    }
+    json_t *probes =
+        db_values(db,
+                  "SELECT format('SELECT * FROM \"%w\" ORDER BY rowid %s LIMIT 1', name,"
+                  " value) FROM pragma_table_list, json_each('[\"ASC\", \"DESC\"]')"
+                  " WHERE pragma_table_list.type = 'table' AND NOT wr",
+                  NULL);
+    FOR_EACH_ITEM (probe, i, probes)
+        db_script(db, json_string_value(probe));
+    json_decref(probes);
 }
 
 void migrate_check(struct db *db)
@@ -35,6 +65,7 @@ void migrate_check(struct db *db)
     if (db_integer(db, "SELECT count(*) FROM sqlite_schema", NULL) &&
         db_integer(db, "PRAGMA application_id", NULL) != APPLICATION_ID)
         db_refuse(db, ERROR_INVALID, "It is another program's database.");
+    look_for_damage(db);
 }
 
 void migrate_apply(struct db *db)

@@ -3,8 +3,11 @@
 
 #include "store/db.h"
 
-/* Refuses, before anything is written, a file that is not ours or comes from a newer release. */
+/* Refuses, before anything is written, a file that is damaged, not ours, or from a newer release.
+ */
 void migrate_check(struct db *db);
+/* Fails unless the pragma answers "ok". */
+void migrate_check_pages(struct db *db, const char *pragma);
 void migrate_apply(struct db *db);
 /* Writes the database's header again, unchanged. */
 void migrate_touch(struct db *db);

@@ -1,6 +1,5 @@
 #include "store/queue.h"
 
-#include "base/clock.h"
 #include "store/alerts.h"
 #include "store/claims.h"
 #include "store/db.h"
@@ -43,7 +42,7 @@ static void change(struct db *db, const char *assignments, const char *condition
                           " parent_seq, (SELECT m.id FROM machines m WHERE m.seq = holder_seq)"
                           " AS holder",
                           assignments, condition);
-    json_set_integer(parameters, "now", clock_unix_ms());
+    db_with_now(parameters);
     json_t *changed = db_rows(db, sql, parameters);
     FOR_EACH_ITEM (job, i, changed) {
         announce(db, job);
@@ -69,38 +68,21 @@ void queue_assign(struct db *db, const char *job_id, const char *machine_id)
            "id = :id AND state = 'queued'", parameters);
 }
 
-static void add_outcome(json_t *parameters, const json_t *runs)
+static void store_runs(struct db *db, json_t *place, const json_t *claim, const json_t *runs)
 {
-    bool any_done = false;
-    bool any_cancelled = false;
-    int64_t samples = 0;
     FOR_EACH_ITEM (run, i, runs) {
-        any_done |= json_text_is(run, "state", "done");
-        any_cancelled |= json_text_is(run, "state", "cancelled");
-        samples += (int64_t)json_array_size(json_object_get(run, "samples_ns"));
+        json_set_integer(place, "position", (int64_t)i);
+        json_copy_member(place, json_array_get(json_object_get(claim, "cases"), i), "series_key");
+        runs_insert(db, place, run);
     }
-    json_set_integer(parameters, "samples", samples);
-    json_set_text(parameters, "state", any_cancelled ? "cancelled" : any_done ? "done" : "failed");
-    json_set_text(parameters, "error",
-                  any_done || any_cancelled ? NULL
-                                            : json_get_text(json_array_get(runs, 0), "error"));
-}
-
-static void store_runs(struct db *db, const json_t *job, const json_t *claim, const json_t *runs)
-{
-    const json_t *cases = json_object_get(claim, "cases");
-    FOR_EACH_ITEM (run, i, runs)
-        runs_insert(db, job, i, json_get_text(json_array_get(cases, i), "series_key"), run);
-    json_t *series = history_series_of(db, json_get_text(claim, "id"));
-    history_refresh(db, series);
-    json_decref(series);
+    history_follow_job(db, json_get_text(claim, "id"));
 }
 
 void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, const json_t *runs,
                    json_t *findings)
 {
     json_t *parameters = claims_parameters(machine_id, claim);
-    add_outcome(parameters, runs);
+    json_object_update_new(parameters, job_outcome_of(runs));
     json_object_update(parameters, findings);
     /* Runs that were stopped because the lease had run out must not cancel the job. */
     json_t *job =
@@ -124,7 +106,8 @@ void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, c
         store_runs(db, job, claim, runs);
         change(db,
                "state = :state, error = :error, handed_in = 1, machine_seq = holder_seq,"
-               " started_at = claimed_at, finished_at = :now, samples_done = :samples,"
+               " started_at = claimed_at, finished_at = max(:now, claimed_at),"
+               " samples_done = :samples,"
                " samples_total = iif(:state = 'done', :samples, samples_total),"
                " claims = :claims, explanation = :explanation, gap = :gap",
                "id = :id", json_incref(parameters));

@@ -1,6 +1,7 @@
 #include "store/runs.h"
 
 #include "base/random.h"
+#include "base/shape.h"
 #include "stats/metric.h"
 #include "store/db.h"
 #include "store/series.h"
@@ -14,6 +15,7 @@ static void shape(json_t *run)
     json_object_del(run, "document");
     json_object_del(run, "conditions");
     json_object_update_new(run, document);
+    json_copy_member(run, run, "source");
     json_object_set_new(run, "conditions", conditions);
 }
 
@@ -86,7 +88,7 @@ static bool is_usable(const json_t *run)
 {
     const json_t *achieved = json_object_get(json_object_get(run, "cache"), "achieved");
     return json_text_is(run, "state", "done") && !json_get_flag(run, "shared") &&
-           !json_is_false(achieved);
+           !json_get_flag(run, "interrupted") && !json_is_false(achieved);
 }
 
 static json_t *other_metrics(const json_t *run)
@@ -101,12 +103,32 @@ static json_t *other_metrics(const json_t *run)
     return medians;
 }
 
-void runs_insert(struct db *db, const json_t *job, size_t position, const char *series_key,
-                 const json_t *run)
+struct short_text run_flaw(const json_t *run)
 {
-    json_t *row = json_copy((json_t *)job);
+    json_t *states = json_words(runs_source.states);
+    bool known = json_has_item(states, json_object_get(run, "state"));
+    json_decref(states);
+    if (!known)
+        return (struct short_text){"state"};
+    struct short_text flaw =
+        shape_flaw(run, "samples_ns:numbers time_ns:object warnings:texts conditions:object");
+    if (*flaw.text || !json_text_is(run, "state", "done"))
+        return flaw;
+    if (!json_array_size(json_object_get(run, "samples_ns")) && !json_get_text(run, "source"))
+        return (struct short_text){"samples_ns"};
+    return json_get_number(json_object_get(run, "time_ns"), "median") >= 0
+               ? flaw
+               : (struct short_text){"time_ns"};
+}
+
+void runs_insert(struct db *db, const json_t *place, const json_t *run)
+{
+    static const char *const from_store[] = {"id",       "job_id",     "series_id", "machine",
+                                             "platform", "started_at", "conditions"};
+    json_t *row = json_copy((json_t *)place);
     json_t *document = json_copy((json_t *)run);
-    json_object_del(document, "conditions");
+    for (size_t i = 0; i < COUNT_OF(from_store); i++)
+        json_object_del(document, from_store[i]);
     json_move_member(row, document, "started_at_ms");
     json_object_set_new(row, "document", document);
     static const char *const charted[] = {"median", "ci_low", "ci_high"};
@@ -114,11 +136,11 @@ void runs_insert(struct db *db, const json_t *job, size_t position, const char *
         json_set_figure(row, charted[i],
                         json_get_number(json_object_get(run, "time_ns"), charted[i]));
     json_copy_member(row, run, "state");
-    json_set_text(row, "id", id_generate().text);
-    json_set_integer(row, "position", (int64_t)position);
+    if (!json_object_get(row, "id"))
+        json_set_text(row, "id", id_generate().text);
     json_object_set_new(row, "metrics", other_metrics(run));
     json_set_integer(row, "usable", is_usable(run));
-    json_set_integer(row, "series_seq", series_intern(db, job, series_key, run));
+    json_set_integer(row, "series_seq", series_intern(db, place, run));
     json_set_integer(row, "conditions_seq",
                      intern_conditions(db, json_object_get(run, "conditions")));
     db_run(

@@ -1,6 +1,5 @@
 #include "store/schedules.h"
 
-#include "base/clock.h"
 #include "store/alerts.h"
 #include "store/db.h"
 
@@ -32,13 +31,14 @@ struct id schedules_insert(struct db *db, const json_t *schedule)
     if (db_integer(db, "SELECT count(*) FROM schedules", NULL) >= MOST_SCHEDULES)
         db_refuse(db, ERROR_CONFLICT, "There are %d schedules already; delete one first.",
                   MOST_SCHEDULES);
-    struct id id = id_generate();
-    json_t *row = json_copy((json_t *)schedule);
+    const char *given = json_get_text(schedule, "id");
+    struct id id = given ? id_from(given) : id_generate();
+    json_t *row = db_with_now(json_copy((json_t *)schedule));
     json_set_text(row, "id", id.text);
-    json_set_integer(row, "now", clock_unix_ms());
     db_run(db,
-           "INSERT INTO schedules (id, name, timing, spec, created_at, next_at)"
-           " VALUES (:id, :name, :timing, :spec, :now, :next_at)",
+           "INSERT INTO schedules (id, name, timing, spec, created_at, next_at, turns_skipped,"
+           " error) VALUES (:id, :name, :timing, :spec, coalesce(:created_at, :now), :next_at,"
+           " coalesce(:turns_skipped, 0), :error)",
            row);
     db_announce(db, id.text);
     return id;
@@ -103,4 +103,18 @@ void schedules_advance(struct db *db, const json_t *schedule, int64_t next_at, b
            " error = iif(:skipped, coalesce(:refusal, error), :refusal) WHERE id = :id",
            json_pack("{s:s, s:I, s:b, s:o}", "id", id, "next_at", (json_int_t)next_at, "skipped",
                      skipped, "refusal", json_printable(refusal)));
+}
+
+json_t *schedules_active(struct db *db)
+{
+    return db_rows(
+        db, "SELECT id, timing AS 'timing:json', next_at FROM schedules WHERE next_at IS NOT NULL",
+        NULL);
+}
+
+void schedules_move(struct db *db, const char *id, int64_t next_at)
+{
+    db_run(db, "UPDATE schedules SET next_at = :next_at WHERE id = :id",
+           json_pack("{s:s, s:I}", "id", id, "next_at", (json_int_t)next_at));
+    db_announce(db, id);
 }

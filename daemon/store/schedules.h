@@ -6,7 +6,8 @@
 
 extern const struct page_source schedules_source;
 
-/* `schedule` has "name", "timing", "spec" and "next_at", which is null to pause it. */
+/* `schedule` has "name", "timing", "spec" and "next_at", which is null to pause it. One from
+ * an export also has its "id" and its past. */
 struct id schedules_insert(struct db *db, const json_t *schedule);
 void schedules_update(struct db *db, const char *id, const json_t *schedule);
 json_t *schedules_find(struct db *db, const char *id);
@@ -20,3 +21,6 @@ json_t *schedules_first_due(struct db *db);
 /* Ends a turn. `refusal` (optional) says why its spec made no job, and raises an alert if new. */
 void schedules_advance(struct db *db, const json_t *schedule, int64_t next_at, bool skipped,
                        const char *refusal);
+/* [{"id", "timing", "next_at"}] */
+json_t *schedules_active(struct db *db);
+void schedules_move(struct db *db, const char *id, int64_t next_at);

@@ -5,6 +5,8 @@
 
 extern const struct page_source series_source;
 
-/* The series of a new run, created if need be. `job` has machine_seq and platform. */
-int64_t series_intern(struct db *db, const json_t *job, const char *key, const json_t *run);
+/* The series of a new run, created if need be. `place` is as for runs_insert(). */
+int64_t series_intern(struct db *db, const json_t *place, const json_t *run);
+/* By series key, for those cases of a plan that have run: on its platform, or else anywhere. */
+json_t *series_latest_medians(struct db *db, const json_t *plan);
 json_t *series_find(struct db *db, const char *id);

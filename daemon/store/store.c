@@ -7,8 +7,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
-enum { BUSY_TIMEOUT_MS = 5000, CHECKPOINT_AT_PAGES = 1000 };
+enum { CHECKPOINT_AT_PAGES = 1000 };
 
 struct store {
     char *path;
@@ -31,21 +32,19 @@ struct store {
 
 static struct db *connect(struct store *store, int flags)
 {
-    struct db *db = xcalloc(1, sizeof *db);
+    struct db *db = db_open(store->path, flags);
     db->store = store;
-    if (sqlite3_open_v2(store->path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
-        db_note_failure(db);
-    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
-    db_script(db, "PRAGMA temp_store = MEMORY");
     return db;
 }
 
-static void disconnect(struct db *db)
+/* -1 when it is missing. */
+static int64_t size_of(const char *path, const char *suffix)
 {
-    db_forget_statements(db);
-    sqlite3_close(db->handle);
-    json_decref(db->news);
-    free(db);
+    struct stat status;
+    char *whole = xasprintf("%s%s", path, suffix);
+    int64_t size = stat(whole, &status) ? -1 : status.st_size;
+    free(whole);
+    return size;
 }
 
 /* Having a hook also turns SQLite's own checkpoints off. */
@@ -58,6 +57,15 @@ static int note_wal_size(void *context, sqlite3 *handle, const char *name, int p
 
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error)
 {
+    bool has_log = size_of(path, "-wal") > 0;
+    if (has_log && size_of(path, "") <= 0) { /* SQLite would delete the log, and start afresh */
+        error_set(
+            error, ERROR_INVALID,
+            "%s is empty or gone, but its log is there. Restore a backup, or move %s-wal away "
+            "to start anew.",
+            path, path);
+        return NULL;
+    }
     struct store *store = xcalloc(1, sizeof *store);
     store->path = xstrdup(path);
     store->host_lock_path = xstrdup(host_lock_path);
@@ -68,6 +76,8 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     struct db *db = store->writer = connect(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     db->news = json_object();
     migrate_check(db);
+    if (db_failed(db) && has_log && db->handle) /* closing would write the log into it */
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                   "PRAGMA journal_size_limit = 16777216");
     migrate_apply(db);
@@ -89,7 +99,7 @@ void store_shed_readers(struct store *store)
     while (idle) {
         struct db *reader = idle;
         idle = reader->next_idle;
-        disconnect(reader);
+        db_close(reader);
     }
 }
 
@@ -100,7 +110,7 @@ void store_close(struct store *store)
     store_shed_readers(store);
     if (!host_lock_for_disk_work(store->host_lock_path, &store->disk_lock) && store->writer->handle)
         sqlite3_db_config(store->writer->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    disconnect(store->writer);
+    db_close(store->writer);
     files_close(&store->disk_lock);
     free(store->host_lock_path);
     free(store->path);
@@ -165,7 +175,7 @@ static void release_writer(struct store *store)
 static void release_reader(struct store *store, struct db *db)
 {
     if (db->error.kind == ERROR_SYSTEM) {
-        disconnect(db); /* a new connection may do better */
+        db_close(db); /* a new connection may do better */
         return;
     }
     db->error.kind = ERROR_NONE;
@@ -173,6 +183,18 @@ static void release_reader(struct store *store, struct db *db)
     db->next_idle = store->idle_readers;
     store->idle_readers = db;
     pthread_mutex_unlock(&store->readers_lock);
+}
+
+int store_check(const struct db *db, struct error *error)
+{
+    if (db_failed(db))
+        *error = db->error;
+    return db_failed(db) ? -1 : 0;
+}
+
+void store_abandon(struct db *db, const struct error *reason)
+{
+    db->error = *reason;
 }
 
 int store_end(struct db *db, struct error *error)

@@ -29,6 +29,10 @@ int64_t store_revision(struct store *store);
  * reported by store_end(). */
 struct db *store_read(struct store *store);
 struct db *store_write(struct store *store);
+/* Reports a failure so far, and leaves the transaction open. */
+int store_check(const struct db *db, struct error *error);
+/* Makes the transaction fail. */
+void store_abandon(struct db *db, const struct error *reason);
 /* Commits, unless something failed. */
 int store_end(struct db *db, struct error *error);
 /* The same, passing on what the transaction found; on failure that is released, and NULL returned.

@@ -33,9 +33,15 @@ async function startWithRuns(runs) {
     ...['', 'state=done', 'state=failed', 'platform=a', 'machine=testbed', 'parent=none'].map(
       (query) => `jobs?${query}`,
     ),
-    ...['q=nightly', 'q=absent', 'q=ni', 'q=zz', 'meta.branch=main', 'meta.branch=odd', 'cursor=1000'].map(
-      (query) => `jobs?${query}`,
-    ),
+    ...[
+      'q=nightly',
+      'q=absent',
+      'q=ni',
+      'q=zz',
+      'meta.branch=main',
+      'meta.branch=odd',
+      'cursor=1000',
+    ].map((query) => `jobs?${query}`),
     ...['jobs?state=failed&platform=a', 'jobs?machine=testbed&platform=c'],
     ...['', 'state=oom', 'platform=a', 'machine=testbed', 'strategy=sync', 'strategy=mmap'].map(
       (query) => `runs?${query}`,

@@ -8,6 +8,7 @@ const BENCHMARKS = [
   'tuned',
   'service',
   'history',
+  'scaling',
   'runner',
   'experiments',
   'explain',

@@ -5,6 +5,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { clockObstacle, fakeClock } from '../support/clock.js';
 import { assertAllDone, defer, isAlive, readAll, until } from '../support/daemon.js';
 import { sql } from '../support/history.js';
 import { TINY, spooled, startAgent, startHub, writeTokens } from '../support/lab.js';
@@ -123,40 +124,26 @@ test('cancel, timeout and max_duration reach a remote job', async (t) => {
   }
 });
 
-const FAKETIME = fs
-  .readdirSync('/usr/lib')
-  .map((directory) => `/usr/lib/${directory}/faketime/libfaketimeMT.so.1`)
-  .find((file) => fs.existsSync(file));
-
-test(
-  "an agent's wrong clock does not reorder history",
-  { skip: !FAKETIME && 'libfaketime is not installed' },
-  async (t) => {
-    const hub = await startHub(t);
-    const env = {
-      LD_PRELOAD: FAKETIME,
-      FAKETIME: '+0',
-      FAKETIME_DONT_FAKE_MONOTONIC: '1',
-      ASAN_OPTIONS: 'verify_asan_link_order=0:detect_leaks=0',
-    };
-    const agent = await startAgent(t, hub, 'a', { env });
-    const ids = [];
-    for (const offset of ['+400d', '-400d', '+0']) {
-      await agent.stop();
-      agent.env.FAKETIME = offset;
-      await agent.start();
-      const job = await hub.run(TINY);
-      const [run] = job.runs;
-      assert.ok(job.started_at <= run.started_at && run.started_at <= job.finished_at);
-      ids.push(run.id);
-    }
-    const [{ id }] = (await hub.get('series')).items;
-    assert.deepEqual(
-      (await hub.get(`series/${id}`)).points.map((point) => point.run_id),
-      ids,
-    );
-  },
-);
+test("an agent's wrong clock does not reorder history", { skip: clockObstacle() }, async (t) => {
+  const hub = await startHub(t);
+  const { env, set: setClock } = fakeClock(t);
+  const agent = await startAgent(t, hub, 'a', { env });
+  const ids = [];
+  for (const offset of ['+400d', '-400d', '+0']) {
+    await agent.stop();
+    setClock(offset);
+    await agent.start();
+    const job = await hub.run(TINY);
+    const [run] = job.runs;
+    assert.ok(job.started_at <= run.started_at && run.started_at <= job.finished_at);
+    ids.push(run.id);
+  }
+  const [{ id }] = (await hub.get('series')).items;
+  assert.deepEqual(
+    (await hub.get(`series/${id}`)).points.map((point) => point.run_id),
+    ids,
+  );
+});
 
 test('mismatched versions get a clear message', async (t) => {
   const hub = await startHub(t);

@@ -9,10 +9,12 @@ import https from 'node:https';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { replyChecker } from './openapi.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BUILD = process.env.BENCHD_BUILD ?? path.join(ROOT, 'build');
 
+let checkReply;
 const cleanups = new WeakMap();
 
 /** Like `t.after`, but last in, first out, and a failure does not skip the rest. */
@@ -109,9 +111,13 @@ export class Daemon {
   }
 
   async request(method, target, options) {
+    checkReply ??= replyChecker(JSON.parse(await readAll(await this.open('GET', 'openapi.json'))));
     const response = await this.open(method, target, options);
     const text = await readAll(response);
-    const isJson = /json/.test(response.headers['content-type'] ?? '') && text;
+    if (!target.startsWith('/') && method !== 'HEAD') {
+      checkReply(method, target, { status: response.statusCode, headers: response.headers, text });
+    }
+    const isJson = /[/+]json/.test(response.headers['content-type'] ?? '') && text;
     return {
       status: response.statusCode,
       headers: response.headers,

@@ -19,7 +19,9 @@ function figure(heading, order, format) {
 
 /** @param {Run[]} runs @param {Run} run @returns {string} */
 function nameAmong(runs, run) {
-  return runs.every(({ work }) => work === run.work) ? run.title : `${run.work}: ${run.title}`;
+  return run.work === run.title || runs.every(({ work }) => work === run.work)
+    ? run.title
+    : `${run.work}: ${run.title}`;
 }
 
 const samples = (/** @type {number} */ value) => counted(value, 'sample');
@@ -36,7 +38,7 @@ export const FIGURES = [
   figure('Throughput', (run) => run.bytes_per_second || null, rate),
   figure(
     'I/O rate',
-    (run) => (run.case?.access === 'random' ? run.io_operations_per_second : null),
+    (run) => (run.source || run.case.access === 'random' ? run.io_operations_per_second : null),
     (value) => `${count(value)} IOPS`,
   ),
   ...['p50', 'p99', 'p999', 'max'].map((name) =>
@@ -45,7 +47,7 @@ export const FIGURES = [
   figure('Output', (run) => run.output_bytes, size),
   figure('Peak memory', (run) => run.peak_rss_bytes, size),
   figure('Memory growth', (run) => run.rss_growth_bytes, size),
-  figure('Taken', (run) => run.samples_ns.length, samples),
+  figure('Taken', (run) => run.samples_ns.length || null, samples),
 ];
 
 /** @param {Run[]} runs @returns {Column[]} */

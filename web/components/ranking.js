@@ -13,9 +13,11 @@ const WIDEST_LINEAR = 25;
 
 /** @param {Run[]} runs @param {string | null} wanted `log`, `linear`, or null for whichever suits */
 export function scaleFor(runs, wanted) {
-  const [least, most] = extent(runs.flatMap((run) => run.samples_ns));
+  const [least, most] = extent(
+    runs.flatMap((run) => run.samples_ns.concat(run.time_ns.median ?? [])),
+  );
   const log = least > 0 && most > 0 && (wanted ? wanted === 'log' : most / least > WIDEST_LINEAR);
-  return { log, ...(log ? logScale(least, most, 5) : linearScale(Math.max(most, 1), 6)) };
+  return { log, ...(log ? logScale(least, most, 5) : linearScale(most > 0 ? most : 1, 6)) };
 }
 
 /** A bar's length means nothing on a log scale, so there the median is a tick.
@@ -61,14 +63,14 @@ function headline(runs, places) {
 function extras(run) {
   if (run.state !== 'done') return null;
   return [
-    div('', run.bytes ? rate(run.bytes_per_second) : ''),
+    div('', run.bytes_per_second ? rate(run.bytes_per_second) : ''),
     run.peak_rss_bytes != null && div('fine', `${size(run.peak_rss_bytes)} peak`),
   ];
 }
 
 /**
  * @param {Run[]} runs all of the job's @param {import('../types.js').Ranking} ranking
- * @param {string | null} wantedScale @param {(run: Run) => HTMLElement} picker
+ * @param {string | null} wantedScale @param {(run: Run) => HTMLElement | null} picker
  */
 export function rankingChart(runs, { rows }, wantedScale, picker) {
   const scale = scaleFor(
@@ -96,7 +98,7 @@ export function rankingChart(runs, { rows }, wantedScale, picker) {
       ),
       div(
         'plot',
-        run.samples_ns.length
+        median != null
           ? timeStrip(run, scale, contested && place.rank === 1)
           : span('fine', run.error),
       ),

@@ -12,7 +12,7 @@ function scaled(value, units) {
   if (value == null) return '–';
   const [name, factor] =
     units.find((unit) => Math.abs(value) >= unit[1]) ?? units[units.length - 1];
-  return `${factor === 1 ? value.toFixed(0) : digits(value / factor)} ${name}`;
+  return `${factor === 1 && (name === 'B' || Number.isInteger(value)) ? value.toFixed(0) : digits(value / factor)} ${name}`;
 }
 
 /** @param {Figure} nanoseconds @returns {string} */

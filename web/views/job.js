@@ -1,6 +1,6 @@
 // One job: its progress, and then what it found.
 
-import { get, list, send } from '../api.js';
+import { download, get, list, send } from '../api.js';
 import { claimsPanel } from '../components/claims.js';
 import { action, checkbox, curlBox, select, toggled } from '../components/controls.js';
 import {
@@ -40,6 +40,7 @@ import { keepShowing } from '../live.js';
 /** @typedef {import('../types.js').Run} Run */
 
 const MOST_SERIES = 14;
+const DOWNLOADS = { csv: 'CSV', md: 'Markdown' };
 
 /** @param {string} path @param {unknown} body */
 async function start(path, body) {
@@ -73,8 +74,18 @@ function actionsFor(job) {
         allSeries.length > MOST_SERIES ? `History of the first ${MOST_SERIES}` : 'History',
       ),
     series && linkButton(withQuery('#/compare', { columns: `job:${job.id}` }), 'Compare'),
-    action('Run again', rerun),
-    job.case_count > 0 && linkButton(formAddress(spec), 'Edit a copy'),
+    job.runs.length > 0 &&
+      Object.entries(DOWNLOADS).map(([format, label]) =>
+        action(
+          label,
+          () => download(`jobs/${job.id}?format=${format}`, `job-${job.id}.${format}`),
+          {
+            ariaLabel: `Download as ${label}`,
+          },
+        ),
+      ),
+    !job.source && action('Run again', rerun),
+    !job.source && job.case_count > 0 && linkButton(formAddress(spec), 'Edit a copy'),
     !isActive(job) && !job.parent && action('Delete', remove, { question, className: 'danger' }),
   ];
 }
@@ -87,7 +98,8 @@ function summaryOf(job) {
     jobBadge(job),
     job.machine ? machineLink(job.machine) : job.children.length > 0 && span('', placeOf(job)),
     job.platform && span('tag', job.platform),
-    timeOf(job.created_at),
+    job.source && span('', `imported from ${job.source}`),
+    timeOf(job.source ? job.started_at : job.created_at),
     conditions && span('', hardwareOf(conditions)),
     disk && span('', `${disk.file_system} on ${disk.model ?? disk.device}`),
     ...Object.entries(job.meta ?? {}).map(([key, value]) => span('tag', `${key}: ${value}`)),
@@ -112,7 +124,9 @@ function partsPanel({ parts, runs }) {
 }
 
 /** The rankings, with a bar from which to ask why two of their cases differ. @param {Job} job @param {URLSearchParams} query */
-function rankings({ runs, ranking }, query) {
+function rankings({ runs, ranking: all, source }, query) {
+  // Another tool's benchmarks mostly each do their own work, and a ranking of one says nothing.
+  const ranking = all.filter(({ rows }) => !source || rows.length > 1);
   const area = div('stack');
   const bar = div('why');
   const picked = () =>
@@ -127,10 +141,12 @@ function rankings({ runs, ranking }, query) {
     draw();
   };
   const picker = (/** @type {Run} */ run) =>
-    checkbox(
-      { name: run.id, checked: picked().includes(run), ariaLabel: `Pick ${run.title}` },
-      (wanted) => pick(toggled(picked(), run, wanted)),
-    );
+    source
+      ? null
+      : checkbox(
+          { name: run.id, checked: picked().includes(run), ariaLabel: `Pick ${run.title}` },
+          (wanted) => pick(toggled(picked(), run, wanted)),
+        );
   const rescale = (/** @type {string} */ scale) => {
     remember(query, { scale });
     draw();
@@ -179,7 +195,8 @@ function rankings({ runs, ranking }, query) {
     );
   };
   draw();
-  return div('stack', area, runs.filter((run) => run.state === 'done').length > 1 && bar);
+  const explicable = !source && runs.filter((run) => run.state === 'done').length > 1;
+  return ranking.length > 0 && div('stack', area, explicable && bar);
 }
 
 /** @param {Job} job @param {import('../types.js').Preset[]} presets @param {URLSearchParams} query @param {AbortSignal} signal */
@@ -227,8 +244,10 @@ export async function mount({ root, id, query, signal }) {
         !job.runs.length &&
         panel(`The job is ${job.state}`, element('p', { className: 'problem' }, job.error)),
       results(job, presets, query, signal),
-      !job.inquiry &&
-        panel('Spec', curlBox('jobs?wait=600&format=text', specOf(job)), remarks(job.notes)),
+      job.source
+        ? job.notes.length > 0 && panel('About the import', remarks(job.notes))
+        : !job.inquiry &&
+            panel('Spec', curlBox('jobs?wait=600&format=text', specOf(job)), remarks(job.notes)),
     ),
   );
 }

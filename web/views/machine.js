@@ -24,7 +24,12 @@ import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Machine} Machine */
 
-const KINDS = { hub: 'the hub itself', agent: 'an agent', slurm: 'a Slurm node' };
+const KINDS = {
+  hub: 'the hub itself',
+  agent: 'an agent',
+  slurm: 'a Slurm node',
+  imported: 'its export has it',
+};
 
 /** @param {Machine} machine */
 function details({ description, runtimes, corpora, kind, version }) {
@@ -101,7 +106,7 @@ function head(machine) {
     name,
     [badge(state), since && span('', 'since ', timeOf(since)), ...tagsOf(machine)],
     linkButton(withQuery('#/history', { machine: name }), 'History'),
-    !retired && drainButton(machine),
+    !retired && kind !== 'imported' && drainButton(machine),
     kind !== 'hub' &&
       (retired
         ? action('Take back', retire)

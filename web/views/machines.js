@@ -18,6 +18,11 @@ import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Machine} Machine */
 
+/** @param {Machine} machine @returns {boolean} */
+function takesJobs({ state }) {
+  return state !== 'retired' && state !== 'imported';
+}
+
 /** @param {Machine} machine @returns {string} */
 function runtimesOf({ runtimes }) {
   return runtimes.flatMap(({ name, available }) => (available ? name : [])).join(', ');
@@ -38,7 +43,7 @@ const COLUMNS = [
   {
     heading: 'Actions',
     unseen: true,
-    cell: (machine) => machine.state !== 'retired' && drainButton(machine),
+    cell: (machine) => takesJobs(machine) && drainButton(machine),
     style: 'number',
   },
 ];
@@ -65,7 +70,8 @@ export function mount({ root, query, signal }) {
     (/** @type {Machine[]} */ machines) => {
       machines.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
       const retired = machines.filter(({ state }) => state === 'retired');
-      const present = machines.filter(({ state }) => state !== 'retired');
+      const imported = machines.filter(({ state }) => state === 'imported');
+      const present = machines.filter(takesJobs);
       fill(
         root,
         pageHead(
@@ -79,6 +85,8 @@ export function mount({ root, query, signal }) {
             ? table('Machines', COLUMNS, present, query)
             : empty('None has joined yet.'),
         ),
+        imported.length > 0 &&
+          panel('Known from imports', table('Imported machines', COLUMNS, imported)),
         retired.length > 0 && panel('Retired', table('Retired machines', COLUMNS, retired)),
         joinPanel(),
       );

@@ -15,7 +15,7 @@ import {
   remember,
 } from '../components/dom.js';
 import { SpecForm, field, showProblem } from '../components/spec-form.js';
-import { counted, size } from '../lib/format.js';
+import { counted, duration, size } from '../lib/format.js';
 
 /** @typedef {import('../types.js').Settings} Spec */
 /** @typedef {import('../types.js').Preset} Preset */
@@ -37,7 +37,7 @@ function specFrom(text) {
 }
 
 /** @param {any} needs a dry run's answer */
-function needsOf({ case_count: cases, machine_count: machines, cases: all, notes, ...bytes }) {
+function needsOf({ case_count: cases, machine_count: machines, cases: all, notes, ...needs }) {
   /** @type {{name: string, unsupported: string | null}[]} */
   const listed = all.slice(0, MOST_LISTED);
   const impossible = listed.filter((entry) => entry.unsupported);
@@ -49,12 +49,18 @@ function needsOf({ case_count: cases, machine_count: machines, cases: all, notes
       machines > 1 && ` on ${machines} machines`,
     ),
     facts([
-      ['Disk', bytes.disk_bytes ? `${size(bytes.disk_bytes)} of test files` : 'no test files'],
+      ['Disk', needs.disk_bytes ? `${size(needs.disk_bytes)} of test files` : 'no test files'],
+      ['Writes', needs.disk_write_bytes ? `up to ${size(needs.disk_write_bytes)}` : null],
+      [
+        'Time',
+        needs.duration_ms &&
+          `about ${duration(needs.duration_ms * 1e6)}, ${needs.time_basis === 'guess' ? 'at a guess' : 'by earlier runs'}`,
+      ],
       [
         'Memory',
-        bytes.memory_bytes == null
+        needs.memory_bytes == null
           ? 'not known beforehand'
-          : `at least ${size(bytes.memory_bytes)}`,
+          : `at least ${size(needs.memory_bytes)}`,
       ],
     ]),
     remarks([

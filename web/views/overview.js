@@ -130,7 +130,7 @@ async function load(signal) {
   return {
     /** @type {Machine[]} */
     machines: machines
-      .filter(({ state }) => state !== 'retired')
+      .filter(({ state }) => state !== 'retired' && state !== 'imported')
       .sort((a, b) => a.name.localeCompare(b.name)),
     /** @type {Job[]} */
     running: running.reverse(),

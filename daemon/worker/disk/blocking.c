@@ -1,5 +1,6 @@
 #include "worker/disk/blocking.h"
 
+#include "base/error.h"
 #include "worker/protocol.h"
 
 #include <errno.h>
@@ -10,11 +11,6 @@
 
 /* Enough for the disk to have work, and little enough to be under way long before the fsync. */
 #define WRITE_BEHIND (4 * MIB)
-
-static int64_t or_errno(int64_t result)
-{
-    return result < 0 ? -errno : result;
-}
 
 static void map_file(struct transfer *transfer)
 {

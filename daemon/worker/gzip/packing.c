@@ -1,5 +1,6 @@
 #include "worker/gzip/packing.h"
 
+#include "base/error.h"
 #include "base/files.h"
 #include "worker/protocol.h"
 
@@ -57,11 +58,6 @@ void packing_fail_short(const struct file *file)
 {
     protocol_fail("failed", "%s is no longer %" PRId64 " bytes long: something changed it",
                   file->path, file->size);
-}
-
-static int64_t or_errno(int64_t result)
-{
-    return result < 0 ? -errno : result;
 }
 
 void packing_read(const struct file *file, int64_t offset, int64_t length, char *into)

@@ -28,3 +28,8 @@ BEGIN
     INSERT INTO job_letters (job_letters, rowid, letters)
     SELECT 'delete', seq, letters FROM spaced_titles WHERE seq = old.seq;
 END;
+
+-- Of a job that was imported: the tool, and what tells the same import again.
+ALTER TABLE jobs ADD COLUMN source TEXT;
+ALTER TABLE jobs ADD COLUMN import_digest TEXT;
+CREATE UNIQUE INDEX jobs_by_import ON jobs (import_digest) WHERE import_digest IS NOT NULL;

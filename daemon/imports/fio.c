@@ -1,0 +1,237 @@
+/* fio --output-format=json, of 2.x and 3.x, alone or as a client. Each direction of each job is a
+ * run. A job often lasts a set time, so what is charted is the time that 1 MiB took. */
+#include "imports/reading.h"
+
+#include "base/clock.h"
+#include "base/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The options that make another benchmark of a job with the same name, with their other names. */
+static const char *const telling[][2] = {
+    {"rw", "readwrite"}, {"bs", "blocksize"}, {"bsrange", ""},   {"bssplit", ""},
+    {"size", ""},        {"iodepth", ""},     {"numjobs", ""},   {"ioengine", ""},
+    {"direct", ""},      {"buffered", ""},    {"rwmixread", ""}, {"rwmixwrite", ""},
+    {"sync", ""},        {"fsync", ""},       {"fdatasync", ""}, {"end_fsync", ""}};
+
+static const char *const directions[] = {"read", "write", "trim", "mixed"};
+
+struct report {
+    struct reading *reading;
+    const json_t *file;
+    json_t *runs_by_key;
+    bool interrupted;
+};
+
+static const char *option_of(const struct report *report, const json_t *job, const char *name,
+                             const char *alias)
+{
+    const json_t *levels[] = {json_object_get(job, "job options"),
+                              json_object_get(report->file, "global options")};
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        if (json_get_text(levels[i], name) || json_get_text(levels[i], alias))
+            return json_get_text_or(levels[i], name, json_get_text(levels[i], alias));
+    return NULL;
+}
+
+/* Without leading zeros or capitals, which change nothing. */
+static void add_option(struct text *out, const char *name, const char *value)
+{
+    while (value[0] == '0' && value[1] >= '0' && value[1] <= '9')
+        value++;
+    text_addf(out, " %s=", name);
+    for (; *value; value++)
+        text_addf(out, "%c", *value >= 'A' && *value <= 'Z' ? *value - 'A' + 'a' : *value);
+}
+
+static char *dup_name(const struct report *report, const json_t *job, const char *direction)
+{
+    struct text name = {0};
+    text_add(&name, json_get_text(job, "jobname"));
+    if (direction)
+        text_addf(&name, " (%s)", direction);
+    for (size_t i = 0; i < COUNT_OF(telling); i++)
+        if (option_of(report, job, telling[i][0], telling[i][1]))
+            add_option(&name, telling[i][0], option_of(report, job, telling[i][0], telling[i][1]));
+    return text_release(&name);
+}
+
+static bool is_total(const json_t *job)
+{
+    return json_text_is(job, "jobname", "All clients");
+}
+
+/* The clones that numjobs makes ran side by side, so they share a run and their figures add up. */
+static json_t *run_for(const struct report *report, const json_t *job, const char *direction)
+{
+    const char *host = is_total(job) ? NULL : json_get_text(job, "hostname");
+    const char *place = option_of(report, job, "filename", "directory");
+    char *name = dup_name(report, job, direction);
+    char *key = xasprintf("%g %g %s %s %s", reading_member(job, "groupid"),
+                          reading_member(job, "port"), host ? host : "", place ? place : "", name);
+    json_t *run = json_object_get(report->runs_by_key, key);
+    if (!run && (run = reading_add_run(report->reading, name))) {
+        json_object_set_nocheck(report->runs_by_key, key, run);
+        json_set_text(run, "host", host);
+        json_object_set_new(run, "conditions", json_pack("{s:o}", "path", json_printable(place)));
+        json_array_extend(json_object_get(run, "warnings"), report->reading->outline->other_lines);
+    }
+    free(key);
+    free(name);
+    return run;
+}
+
+static void add_to(json_t *run, const char *name, double value)
+{
+    double before = json_get_number(run, name);
+    json_set_figure(run, name, isnan(before) ? value : before + value);
+}
+
+/* Until 2.99 `io_bytes` was in KiB. */
+static double bytes_of(const struct report *report, const json_t *figures)
+{
+    const char *version = json_get_text_or(report->file, "fio version", "");
+    bool old = !json_object_get(figures, "io_kbytes") && !json_object_get(figures, "clat_ns") &&
+               (string_starts_with(version, "fio-2.") || string_starts_with(version, "2."));
+    return reading_member(figures, "io_bytes") * (old ? KIB : 1);
+}
+
+static double rate_of(const struct report *report, const json_t *figures)
+{
+    double rate = json_object_get(figures, "bw_bytes") ? reading_member(figures, "bw_bytes")
+                                                       : reading_member(figures, "bw") * KIB;
+    return rate == 0 ? bytes_of(report, figures) / reading_member(figures, "runtime") * 1000 : rate;
+}
+
+/* Of completion, as fio prints them; or of the whole operation under lat_percentiles. */
+static json_t *latencies_of(const json_t *figures)
+{
+    static const char *const percentiles[][2] = {{"p50", "50.000000"},
+                                                 {"p90", "90.000000"},
+                                                 {"p99", "99.000000"},
+                                                 {"p999", "99.900000"},
+                                                 {"p9999", "99.990000"}};
+    const json_t *whole = json_object_get(figures, "lat_ns");
+    const json_t *given =
+        json_object_get(whole, "percentile") ? whole : json_object_get(figures, "clat_ns");
+    double unit = given ? 1 : MICROSECOND;
+    given = given ? given : json_object_get(figures, "clat");
+    if (!(reading_member(given, "max") > 0))
+        return json_null();
+    json_t *latency = json_object();
+    json_set_figure(latency, "min", reading_member(given, "min") * unit);
+    for (size_t i = 0; i < COUNT_OF(percentiles); i++)
+        json_set_figure(latency, percentiles[i][0],
+                        reading_member(json_object_get(given, "percentile"), percentiles[i][1]) *
+                            unit);
+    json_set_figure(latency, "max", reading_member(given, "max") * unit);
+    json_set_figure(latency, "mean", reading_member(given, "mean") * unit);
+    return latency;
+}
+
+static int add_direction(const struct report *report, const json_t *figures, json_t *run)
+{
+    double rate = rate_of(report, figures);
+    if (!(rate > 0))
+        return reading_refuse(report->reading, figures, "bw is missing, or no number above 0");
+    if (reading_check_time(report->reading, figures, "the time for 1 MiB", MIB / rate * SECOND))
+        return -1;
+    bool clone = json_object_get(run, "bytes_per_second");
+    json_object_set_new(run, "latency_ns", clone ? json_null() : latencies_of(figures));
+    if (clone)
+        json_add_note(json_object_get(run, "warnings"),
+                      "the clones of this job are added up; group_reporting would keep latencies");
+    add_to(run, "bytes", bytes_of(report, figures));
+    add_to(run, "bytes_per_second", rate);
+    add_to(run, "io_operations_per_second", reading_member(figures, "iops"));
+    json_object_set_new(
+        run, "time_ns",
+        json_pack("{s:o}", "median",
+                  json_figure(MIB / json_get_number(run, "bytes_per_second") * SECOND)));
+    return 0;
+}
+
+static void judge(const struct report *report, const json_t *job, json_t *run)
+{
+    double code = reading_member(job, "error");
+    if (fabs(code) >= 1) {
+        char *reason = xasprintf("fio reports error %g (%s)", code,
+                                 fabs(code) < 1000 ? strerror((int)fabs(code)) : "unknown");
+        reading_fail_run(run, reason);
+        free(reason);
+    } else if (!json_object_get(run, "time_ns")) {
+        reading_fail_run(run, "the job moved no data");
+    }
+    if (report->interrupted) {
+        json_object_set_new(run, "interrupted", json_true());
+        json_add_note(json_object_get(run, "warnings"),
+                      "fio was interrupted, so the run stays out of history");
+    }
+}
+
+static bool was_used(const json_t *figures)
+{
+    return reading_member(figures, "io_bytes") > 0 || reading_member(figures, "bw") > 0 ||
+           reading_member(figures, "bw_bytes") > 0;
+}
+
+static int read_job(const struct report *report, const json_t *job)
+{
+    if (!json_get_text(job, "jobname"))
+        return reading_refuse(report->reading, job, "a job has no jobname");
+    size_t used = 0;
+    for (size_t i = 0; i < COUNT_OF(directions); i++)
+        used += was_used(json_object_get(job, directions[i]));
+    for (size_t i = 0; i < (used ? COUNT_OF(directions) : 1); i++) {
+        const json_t *figures = json_object_get(job, directions[i]);
+        if (used && !was_used(figures))
+            continue;
+        json_t *run = run_for(report, job, used > 1 || is_total(job) ? directions[i] : NULL);
+        if (!run || (used && add_direction(report, figures, run)))
+            return -1;
+        judge(report, job, run);
+    }
+    return 0;
+}
+
+/* fio adds up even groups that ran one after another, which describes nothing that happened. */
+static bool ran_together(const json_t *jobs)
+{
+    FOR_EACH_ITEM (job, i, jobs)
+        if (!is_total(job) &&
+            reading_member(job, "groupid") != reading_member(json_array_get(jobs, 0), "groupid"))
+            return false;
+    return true;
+}
+
+int fio_read(struct reading *reading, const json_t *file)
+{
+    const json_t *jobs = json_object_get(file, "client_stats");
+    jobs = jobs ? jobs : json_object_get(file, "jobs");
+    json_t *notes = json_object_get(reading->found, "notes");
+    struct report report = {reading, file, json_object(), false};
+    FOR_EACH_ITEM (line, i, reading->outline->other_lines)
+        report.interrupted |= !!strstr(json_string_value(line), "terminating on signal");
+
+    double milliseconds = reading_member(file, "timestamp_ms");
+    milliseconds = isnan(milliseconds) ? reading_member(file, "timestamp") * 1000 : milliseconds;
+    if (milliseconds > 0 && milliseconds < 1e14) {
+        json_set_integer(reading->found, "time_ms", (int64_t)milliseconds);
+        json_object_set_new(reading->found, "time_has_zone", json_true());
+    }
+    reading_set_version(reading, json_get_text(file, "fio version"));
+    json_add_note(notes, "times are for 1 MiB at fio's bandwidth, and bytes are the whole job's");
+
+    bool with_total = ran_together(jobs);
+    int failed = 0;
+    FOR_EACH_ITEM (job, i, jobs) {
+        if (is_total(job) && !with_total)
+            json_add_note(notes, "\"All clients\" is left out: it adds up groups that took turns");
+        else
+            failed = failed || read_job(&report, job);
+    }
+    json_decref(report.runs_by_key);
+    return failed ? -1 : 0;
+}

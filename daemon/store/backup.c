@@ -1,0 +1,25 @@
+#include "store/backup.h"
+
+#include "store/db.h"
+#include "store/migrate.h"
+
+static int finish(struct db *db, const char *path, struct error *error)
+{
+    int result = db_failed(db) ? error_set(error, db->error.kind, "cannot back up %s. %s", path,
+                                           db->error.detail)
+                               : 0;
+    db_close(db);
+    return result;
+}
+
+int backup_database(const char *from, const char *to, struct error *error)
+{
+    struct db *db = db_open(from, SQLITE_OPEN_READONLY);
+    migrate_check(db);
+    db_run(db, "VACUUM INTO :id", db_with_id(to));
+    if (finish(db, from, error))
+        return -1;
+    db = db_open(to, SQLITE_OPEN_READONLY);
+    migrate_check_pages(db, "PRAGMA integrity_check(1)");
+    return finish(db, from, error);
+}

@@ -1,0 +1,68 @@
+// Runs each block of the docs that uses curl, as it is written, against a daemon of the test's own.
+
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { shell } from '../support/commands.js';
+import { ROOT, scratch } from '../support/daemon.js';
+import { around, startFake } from '../support/fake.js';
+import { FIXTURES } from '../support/fixtures.js';
+
+const PAGES = [
+  'README.md',
+  ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`),
+];
+
+function blocksOf(page) {
+  const text = page.endsWith('.md') ? fs.readFileSync(path.join(ROOT, page), 'utf8') : '';
+  return [...text.matchAll(/```sh\n([^]*?)```/g)].map(([, block]) => block);
+}
+
+/** A page that makes tokens and a certificate gets a daemon with them. */
+async function startFor(t, blocks, cwd) {
+  const script = { sync: around(1e6), async: around(2e6) };
+  const setUp = blocks.find((block) => block.includes('openssl req'));
+  if (!setUp) return startFake(t, script);
+  await shell(setUp.replace(/^\S*benchd .*/m, ''), { cwd });
+  const files = [
+    '--token-file',
+    `${cwd}/tokens`,
+    '--tls-cert',
+    `${cwd}/hub.crt`,
+    '--tls-key',
+    `${cwd}/hub.key`,
+  ];
+  return startFake(t, script, { flags: files });
+}
+
+async function fillInIds(daemon, block) {
+  if (!/\b(RUN_)?ID\b/.test(block)) return block;
+  const job = await daemon.run({ file_size: 1, strategy: ['sync', 'async'], samples: 6 });
+  const again = await daemon.run(job.spec);
+  const ids = { ID: [job.id, again.id], RUN_ID: job.runs.map((run) => run.id) };
+  return block.replace(/\b(RUN_)?ID\b/g, (mark) => ids[mark].reverse()[1]);
+}
+
+for (const page of PAGES) {
+  const blocks = blocksOf(page);
+  const examples = blocks.filter((block) => /\bcurl /.test(block));
+  if (!examples.length) continue;
+  test(`the curl examples of ${page} work`, async (t) => {
+    const cwd = scratch(t);
+    fs.copyFileSync(`${FIXTURES}/imports/fio.json`, `${cwd}/fio.json`);
+    const daemon = await startFor(t, blocks, cwd);
+    const toDaemon = `--noproxy '*' --connect-to ::${new URL(daemon.url).host}`;
+    for (const example of examples) {
+      // A whole experiment takes minutes, so for those it is enough that the job is taken.
+      const block = (await fillInIds(daemon, example))
+        .replace(/^\.\/dev .*/gm, '')
+        .replace(/wait=\d+(?=.*gzip-site)/, 'wait=0');
+      const output = await shell(
+        `curl() { command curl -sS --fail-with-body ${toDaemon} "$@"; }\n${block}`,
+        { cwd },
+      );
+      assert.doesNotMatch(output, /^Job .*: failed/m, example);
+    }
+  });
+}

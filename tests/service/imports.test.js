@@ -1,0 +1,365 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import zlib from 'node:zlib';
+import { ROOT, startDaemon } from '../support/daemon.js';
+import { SAVED_FORMS, importFile, recorded, timings } from '../support/fixtures.js';
+import { TINY, startAgent, startHub } from '../support/lab.js';
+
+const SAMPLES = path.join(ROOT, '../shared/samples');
+
+function assertClose(actual, expected) {
+  assert.ok(Math.abs(actual / expected - 1) < 1e-5, `${actual} is not ${expected}`);
+}
+
+const parsed = (name) =>
+  JSON.parse(
+    recorded(name)
+      .replace(/^[^{]*/, '')
+      .replaceAll('NaN', 'null'),
+  );
+const names = (job) => job.runs.map((run) => run.name);
+const compare = async (daemon, base, other) =>
+  (await daemon.get(`compare?base=job:${base.id}&other=job:${other.id}`)).rows[0];
+
+const gbench = (time, unit, date) =>
+  JSON.stringify({
+    context: { date },
+    benchmarks: [{ name: 'a', real_time: time, time_unit: unit }],
+  });
+const fio = (version, read) =>
+  JSON.stringify({ 'fio version': version, jobs: [{ jobname: 'a', error: 0, read }] });
+
+test("hyperfine's samples are kept, parameters make series, and a failing command is no point", async (t) => {
+  const daemon = await startDaemon(t);
+  const job = await importFile(daemon, recorded('hyperfine.json'), 'name=naps&meta.commit=4f2a');
+  assert.deepEqual([job.state, job.source, job.title], ['done', 'hyperfine', 'naps']);
+  assert.deepEqual(names(job), ['nap (ms=1)', 'nap (ms=20)']);
+  for (const [i, { times, user, system }] of parsed('hyperfine.json').results.entries()) {
+    assert.equal(job.runs[i].samples_ns.length, times.length);
+    times.forEach((time, j) => assertClose(job.runs[i].samples_ns[j], time * 1e9));
+    const { user_cpu_ns: inUser, system_cpu_ns: inSystem } = job.runs[i].counters;
+    assertClose(inUser + inSystem, (user + system) * 1e9);
+  }
+  assert.equal(job.ranking[0].rows[1].verdict, 'slower');
+  assert.equal((await daemon.get('runs?meta.commit=4f2a&q=ms%3D20')).items.length, 1);
+
+  const failed = await importFile(daemon, recorded('hyperfine-failed.json'));
+  assert.deepEqual(
+    [failed.state, failed.runs[0].error],
+    ['failed', 'the command exited with status 1'],
+  );
+  assert.deepEqual((await daemon.get(`series/${failed.runs[0].series_id}`)).points, []);
+
+  const measurements = [1.5, 2.5].map((value) => ({
+    time_wall_clock: { value, unit: 'second' },
+    memory_peak_resident: { value: 4096, unit: 'byte' },
+    exit_code: 0,
+  }));
+  const second = await importFile(daemon, {
+    schema_version: 2,
+    metadata: { start_time: '2026-03-01T08:00:00Z' },
+    results: [
+      { command: 'sleep 2', name: 'nap', parameters: { ms: { value: '1' } }, measurements },
+    ],
+  });
+  const {
+    series_id: series,
+    samples_ns: samples,
+    peak_rss_bytes: peak,
+    started_at: time,
+  } = second.runs[0];
+  assert.deepEqual(
+    [series, samples, peak, time],
+    [job.runs[0].series_id, [1.5e9, 2.5e9], 4096, '2026-03-01T08:00:00.000Z'],
+  );
+  const question = { base: job.runs[0].id, other: job.runs[1].id };
+  assert.match(
+    (await daemon.expect(422, 'POST', 'explain', { body: question })).detail,
+    /another tool's/,
+  );
+});
+
+test("fio's jobs and directions become runs, without samples that it never took", async (t) => {
+  const daemon = await startDaemon(t);
+  for (const file of ['fio.json', 'fio-client.json']) {
+    const { jobs, client_stats: [seq, first, second] = jobs, timestamp } = parsed(file);
+    const job = await importFile(daemon, recorded(file));
+    assert.deepEqual(names(job), [
+      'seq rw=read bs=64k size=4m direct=1',
+      'mixed (read) rw=randrw bs=4k size=4m numjobs=2 direct=1',
+      'mixed (write) rw=randrw bs=4k size=4m numjobs=2 direct=1',
+    ]);
+    const [read, , write] = job.runs;
+    assert.deepEqual(
+      [read.bytes, read.bytes_per_second, read.samples_ns, read.time_ns.ci_low],
+      [4 * 2 ** 20, seq.read.bw_bytes, [], null],
+    );
+    assertClose(read.time_ns.median, (2 ** 20 / seq.read.bw_bytes) * 1e9);
+    assert.equal(read.latency_ns.p99, seq.read.clat_ns.percentile['99.000000']);
+    assert.equal(write.bytes_per_second, first.write.bw_bytes + second.write.bw_bytes);
+    assert.equal(Math.floor(Date.parse(read.started_at) / 1000), timestamp);
+  }
+
+  const broken = await importFile(daemon, recorded('fio-error.json'));
+  assert.deepEqual([broken.runs[0].state, broken.runs[0].bytes_per_second], ['failed', null]);
+  assert.match(broken.runs[0].warnings.join(), /you need to specify size/);
+  const [cut] = (await importFile(daemon, recorded('fio-interrupted.json'))).runs;
+  assert.equal(cut.interrupted, true);
+  assert.equal((await daemon.get(`series/${cut.series_id}`)).runs_left_out, 1);
+
+  const old = { io_bytes: 2048, bw: 102400, runtime: 20, clat: { min: 3, max: 9 } };
+  const [run] = (await importFile(daemon, fio('fio-2.2.10', old))).runs;
+  assert.deepEqual(
+    [run.bytes, run.bytes_per_second, run.latency_ns.max],
+    [2 ** 21, 104857600, 9000],
+  );
+});
+
+test('the hosts of a fio client are machines, unless one is named', async (t) => {
+  const daemon = await startDaemon(t);
+  const [seq] = parsed('fio-client.json').client_stats;
+  const stats = [
+    { ...seq, hostname: 'ant' },
+    { ...seq, hostname: 'bee' },
+    { ...seq, hostname: 'bee', jobname: 'All clients', 'job options': {} },
+  ];
+  const body = { 'fio version': 'fio-3.33', client_stats: stats };
+  const places = async (query) =>
+    (await importFile(daemon, body, query)).runs.map(({ machine, name }) => `${machine}: ${name}`);
+  assert.deepEqual(await places(''), [
+    'ant: seq rw=read bs=64k',
+    'bee: seq rw=read bs=64k',
+    'testbed: All clients (read)',
+  ]);
+  assert.equal((await places('machine=rack'))[1], 'rack: seq rw=read bs=64k on bee');
+});
+
+test('repetitions of Google Benchmark are samples, and its aggregates never are', async (t) => {
+  const daemon = await startDaemon(t);
+  const job = await importFile(daemon, recorded('gbench.json'));
+  assert.deepEqual(names(job), ['copy/4096', 'copy/65536', 'broken']);
+  const [run, , broken] = job.runs;
+  const entries = parsed('gbench.json').benchmarks;
+  assert.equal(run.samples_ns.length, 3);
+  run.samples_ns.forEach((time, i) => assertClose(time, entries[i].real_time * 1000));
+  assert.deepEqual(
+    [run.machine, run.counters.lines, run.counters.undefined],
+    ['desk', 64, undefined],
+  );
+  assert.deepEqual([broken.state, broken.error], ['failed', 'no such device']);
+
+  const summary = await importFile(daemon, recorded('gbench-aggregates.json'));
+  const median = parsed('gbench-aggregates.json').benchmarks[1];
+  assert.deepEqual([summary.runs[0].series_id, summary.runs[0].samples_ns], [run.series_id, []]);
+  assertClose(summary.runs[0].time_ns.median, median.real_time * 1000);
+  const { rows } = await daemon.get(
+    `compare?base=job:${job.id}&other=job:${summary.id}&metric=cpu`,
+  );
+  assertClose(rows[0].other.median, median.cpu_time * 1000);
+});
+
+test("Go's packages keep their benchmarks apart, also when one prints or fails", async (t) => {
+  const daemon = await startDaemon(t);
+  const text = recorded('go.txt');
+  const job = await importFile(daemon, text);
+  assert.deepEqual(
+    job.runs.map((run) => [run.name.replace(/-\d+ /, ' '), run.samples_ns.length]),
+    [
+      ['BenchmarkCopy (example.com/lab/first)', 6],
+      ['BenchmarkCopy (example.com/lab/second)', 6],
+      ['BenchmarkChatty (example.com/lab/second)', 6],
+      ['BenchmarkBroken (example.com/lab/second)', 0],
+    ],
+  );
+  assert.deepEqual(
+    job.runs.flatMap((run) => run.samples_ns),
+    [...text.matchAll(/([\d.]+) ns\/op/g)].map(([, time]) => Number(time)),
+  );
+  assert.deepEqual(job.runs[0].counters, { allocated_bytes: 4096, allocations: 1 });
+  assert.match(job.runs[3].error, /no such device/);
+  assert.deepEqual(
+    names(await importFile(daemon, text.replace(/^pkg.*\n/gm, ''), 'platform=old')),
+    names(job),
+  );
+  const [wrapped] = (await importFile(daemon, recorded('go.jsonl'))).runs;
+  assert.deepEqual([wrapped.series_id, wrapped.samples_ns.length], [job.runs[0].series_id, 2]);
+});
+
+test("vitest's milliseconds are converted, and its summary is not passed off as samples", async (t) => {
+  const daemon = await startDaemon(t);
+  const job = await importFile(daemon, recorded('vitest.json'));
+  const [given] = parsed('vitest.json').files[0].groups[0].benchmarks;
+  const [run] = job.runs;
+  assert.deepEqual(
+    [run.name, run.samples_ns, run.source_sample_count],
+    ['sort.bench.js > sort > in place', [], given.sampleCount],
+  );
+  assertClose(run.time_ns.median, given.median * 1e6);
+  assertClose(run.time_ns.p99, given.p99 * 1e6);
+  assert.equal(job.ranking[0].rows[1].verdict, 'too_few_samples');
+});
+
+test('units, zones and throughput are judged the right way round', async (t) => {
+  const daemon = await startDaemon(t, { env: { TZ: 'Asia/Tokyo' } });
+  const later = await importFile(daemon, gbench(990, 'us', '2026-02-28T20:00:00-05:00'));
+  const earlier = await importFile(daemon, gbench(1.01, 'ms', '2026-03-01T08:00:00+09:00'));
+  const zoneless = await importFile(daemon, gbench(1, 'ms', '2026-03-02 10:00:00'));
+  assert.match(zoneless.notes.join(), /taken as UTC/);
+  const { points } = await daemon.get(`series/${later.runs[0].series_id}`);
+  assert.deepEqual(
+    points.map(({ time, median_ns: median }) => [time, median]),
+    [
+      ['2026-02-28T23:00:00.000Z', 1010000],
+      ['2026-03-01T01:00:00.000Z', 990000],
+      ['2026-03-02T10:00:00.000Z', 1000000],
+    ],
+  );
+  assertClose((await compare(daemon, earlier, later)).ratio, 990 / 1010);
+
+  const atRate = (rate, day) =>
+    importFile(
+      daemon,
+      fio('fio-3.33', { io_bytes: rate * 10, bw_bytes: rate, runtime: 10000 }),
+      `platform=disk&time=2026-04-${String(day).padStart(2, '0')}`,
+    );
+  const [usual, doubled] = [await atRate(1e8, 1), await atRate(2e8, 30)];
+  const alone = await compare(daemon, usual, doubled);
+  assert.deepEqual([alone.ratio, alone.verdict, alone.note], [0.5, 'too_few_samples', null]);
+  const others = [];
+  for (let day = 2; day < 10; day++) others.push(await atRate(1e8 + (day % 3) * 1e6, day));
+  assert.equal((await compare(daemon, usual, doubled)).verdict, 'faster');
+  assert.equal((await compare(daemon, usual, others[2])).verdict, 'no_clear_difference');
+});
+
+test('a history that is imported out of order has its step, also below a nanosecond', async (t) => {
+  const daemon = await startDaemon(t);
+  const jobs = [];
+  for (let i = 0; i < 28; i++) {
+    const day = ((i * 11) % 28) + 1;
+    const time = (day > 14 ? 0.6 : 0.3) + (day % 3) / 500;
+    jobs[day] = await importFile(
+      daemon,
+      `BenchmarkA 1 ${time} ns/op`,
+      `time=2026-05-${String(day).padStart(2, '0')}`,
+    );
+  }
+  const series = await daemon.get(`series/${jobs[1].runs[0].series_id}`);
+  assert.deepEqual(
+    series.change_points.map((step) => step.run_id),
+    [jobs[15].runs[0].id],
+  );
+  assert.match(await daemon.get(`jobs/${jobs[3].id}?format=text`), /0\.30 ns/);
+});
+
+test('the same results add nothing, however they were saved', async (t) => {
+  const daemon = await startDaemon(t);
+  const files = [
+    'hyperfine.json',
+    'fio-error.json',
+    'gbench.json',
+    'go.txt',
+    'go.jsonl',
+    'vitest.json',
+  ];
+  for (const file of files) {
+    const { id } = await importFile(daemon, recorded(file));
+    for (const [form, save] of Object.entries(SAVED_FORMS)) {
+      assert.equal((await importFile(daemon, save(recorded(file)))).id, id, `${file} with ${form}`);
+    }
+  }
+  const plain = await importFile(daemon, timings('a', [1, 2]));
+  assert.equal((await importFile(daemon, timings(' a ', ['1', '2.0']))).id, plain.id);
+  assert.equal((await daemon.get('jobs')).items.length, files.length + 1);
+  for (const query of ['machine=ant', 'platform=ssd', 'time=2026-01-01']) {
+    assert.notEqual((await importFile(daemon, timings('a', [1, 2]), query)).id, plain.id);
+  }
+});
+
+test('an unreadable file gets its line and the cause, and stores nothing', async (t) => {
+  const daemon = await startDaemon(t);
+  const second = (entry) => `{"benchmarks": [\n{"name": "a", "real_time": 1},\n${entry}]}`;
+  const refusals = [
+    [second('{"name": "b", "real_time": "1,5"}'), /Line 3.*real_time is missing, or no number/],
+    [second('{"name": "b", "real_time": -1}'), /Line 3.*negative/],
+    [second('{"name": "b", "real_time": NaN}'), /Line 3.*real_time/],
+    [second('{"name": "b", "real_time": 1, "time_unit": "ticks"}'), /Line 3.*ticks/],
+    [second('{"name": "b", "real_time": 1, "real_time": 2}'), /line 3.*duplicate/],
+    [`note\n${second('{"name": "b", "real_time": 1},')}`, /line 4.*Remove the comma/],
+    [recorded('fio.json').slice(0, 5000), /line \d+.*cut short/],
+    [`${timings('a', [1])}\n${timings('b', [1])}`, /Line 2.*second JSON/],
+    ['BenchmarkA 1 5 ns/op\nBenchmarkB 1 1,5 ns/op\n', /Line 2.*"1,5" is no number/],
+    ['BenchmarkA 1 5 ns/op\nBenchmarkB 1 15', /Line 2.*cut short/],
+    ['BenchmarkA 1 5 ns/op\nBenchmarkB 1,000 15 ns/op', /Line 2.*iterations/],
+    [recorded('go.txt').replaceAll('\n', ''), /--data-binary/],
+    ['{"results": []}', /no result/],
+    ['{"file_size": 1}', /no result file.*hyperfine/],
+    ['', /empty/],
+    [zlib.gzipSync(recorded('go.txt')), /compressed/],
+  ];
+  for (const [body, message] of refusals) {
+    const reply = await daemon.request('POST', 'imports?machine=ghost', { body });
+    assert.ok([400, 422].includes(reply.status), `${message}: ${reply.status}`);
+    assert.match(reply.body.detail, message);
+  }
+  const body = timings('a', [1]);
+  assert.equal(
+    (await daemon.expect(400, 'POST', 'imports?time=03/01/2026', { body })).field,
+    'time',
+  );
+  assert.equal(
+    (await daemon.expect(422, 'POST', 'imports?machine=a/b', { body })).field,
+    'machine',
+  );
+  assert.deepEqual((await daemon.get('jobs')).items, []);
+  await daemon.expect(404, 'GET', 'machines/ghost');
+});
+
+test('an imported machine gets no jobs, until one of its name joins and takes its history', async (t) => {
+  const hub = await startHub(t, { script: {} });
+  const { runs } = await importFile(hub, timings('a', [1]), 'machine=ant');
+  assert.equal((await hub.get('machines/ant')).state, 'imported');
+  assert.equal((await hub.run({ ...TINY, machines: 'all' })).children.length, 1);
+  await startAgent(t, hub, 'ant');
+  assert.equal((await hub.run({ ...TINY, machines: ['ant'] })).state, 'done');
+  assert.equal(
+    (await importFile(hub, timings('a', [2]), 'machine=ant')).runs[0].series_id,
+    runs[0].series_id,
+  );
+  assert.equal((await hub.get('machines')).items.length, 2);
+});
+
+test(
+  'public result files of many versions are read',
+  { skip: !fs.existsSync(SAMPLES) && 'no samples' },
+  async (t) => {
+    const daemon = await startDaemon(t);
+    const runsOf = async (name) =>
+      (await importFile(daemon, fs.readFileSync(path.join(SAMPLES, name)))).runs;
+    const expected = {
+      'fio/fio-2.18_randread.json': ([run]) =>
+        run.bytes === 3002368 && run.latency_ns.p50 === 13888000,
+      'fio/fio-3.1_randread.json': ([run]) => run.bytes_per_second === 189558 * 1024,
+      'fio/fio-3.33_warnings_error22.json': ([run]) => /error 22/.test(run.error),
+      'fio/fio-3.34_sigint_prefix.json': ([run]) => run.interrupted,
+      'gbench/bencher_non_finite.json': ([run]) =>
+        run.time_ns.median === 0.251494 && run.counters.hits === 7,
+      'gbench/gab_2019_fib.json': ([run]) => run.started_at === '2019-11-29T21:26:59.000Z',
+      'gbench/google_test3_run0.json': (runs) => runs.length === 4,
+      'gobench/fiber_duplicate_names.txt': (runs) =>
+        new Set(runs.map((run) => run.series_id)).size === 4,
+      'gobench/fiber_odd_names.txt': (runs) => runs.length === 6,
+      'benchstat/old.txt': (runs) => runs[1].samples_ns.length === 10,
+      'hyperfine/bencher_v1_one_run.json': ([run]) => run.time_ns.stddev === null,
+      'hyperfine/bencher_v1_same_name.json': ([a, b]) => a.series_id !== b.series_id,
+      'hyperfine/bencher_v2_failure.json': ([run]) =>
+        run.state === 'failed' && run.samples_ns[0] === 963600,
+      'vitest/bencher_v1.json': ([run]) => /mean stands in/.test(run.warnings),
+      'vitest/bencher_v3.json': ([run]) => Math.round(run.time_ns.median) === 40,
+      'vitest/bencher_v4_errored.json': ([, run]) => run.state === 'failed',
+    };
+    for (const [name, holds] of Object.entries(expected))
+      assert.ok(holds(await runsOf(name)), name);
+  },
+);
