@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/daemon -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	$(COMMON_CFLAGS) $(SERVICE_CFLAGS) $(DEFLATE_CFLAGS) $(URING_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wvla -Wno-format-truncation $(WERROR)
+	-Wvla -Wno-unknown-warning-option -Wno-format-truncation $(WERROR)
 ARFLAGS = cr
 
 bin_PROGRAMS = benchd
@@ -443,8 +443,11 @@ dist_manual_DATA = \
 	docs/dashboard.png \
 	docs/development.md \
 	docs/experiments.md \
+	docs/imports.md \
+	docs/installing.md \
 	docs/jobs.md \
 	docs/lab.md \
+	docs/limits.md \
 	docs/measuring.md \
 	docs/performance.md \
 	docs/presets.md \
@@ -514,4 +517,4 @@ fuzzers: $(fuzz_targets)
 test-programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 print-compile-flags:
-	@echo $(AM_CPPFLAGS) $(AM_CFLAGS) -Wno-unknown-warning-option
+	@echo $(AM_CPPFLAGS) $(AM_CFLAGS)

@@ -6,7 +6,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { assertAllDone, scratch } from '../support/daemon.js';
+import { BUILD, assertAllDone, scratch } from '../support/daemon.js';
 import { describeRatio, interleave, median, ratioOf, showRatio } from './ratios.js';
 import { benchContext, benchDaemon } from './setting.js';
 
@@ -38,7 +38,7 @@ const ENGINES = {
 };
 
 /** Milliseconds. `work` is a spec; `files` are its files. */
-function timeFio(work, files, { flags, threads = 1 }, wrapper = []) {
+function timeFio(work, files, { flags, threads = 1, wrapper = [], cwd }) {
   const writes = work.workload === 'write';
   const random = work.access === 'random';
   const options = {
@@ -57,16 +57,16 @@ function timeFio(work, files, { flags, threads = 1 }, wrapper = []) {
     ...{ file_service_type: 'sequential', random_generator: 'lfsr', norandommap: 1 },
   };
   const shares = threads > 1 ? files : [files.join(':')];
-  // fio's own eviction would be on its clock, and benchd's is not.
-  for (const file of work.cache === 'cold' ? files : []) {
-    execFileSync('dd', [`if=${file}`, 'iflag=nocache', 'count=0', 'status=none']);
-  }
-  const output = execFileSync('env', [
-    ...wrapper,
-    'fio',
-    ...Object.entries(options).map(([name, value]) => `--${name}=${value}`),
-    ...shares.flatMap((filename, i) => [`--name=job${i}`, `--filename=${filename}`]),
-  ]);
+  const output = execFileSync(
+    'env',
+    [
+      ...wrapper,
+      'fio',
+      ...Object.entries(options).map(([name, value]) => `--${name}=${value}`),
+      ...shares.flatMap((filename, i) => [`--name=job${i}`, `--filename=${filename}`]),
+    ],
+    { cwd, encoding: 'utf8' },
+  ).replace(/^[^{]*/, '');
   const { runtime, io_bytes: bytes } = JSON.parse(output).jobs[0][writes ? 'write' : 'read'];
   assert.equal(bytes, work.file_size * files.length * options.loops);
   return runtime;
@@ -138,14 +138,13 @@ async function cached(daemon, only) {
   );
 }
 
-// Long enough to outlast a disk's waking up after fio's pause at its start.
-const large = { file_size: 256 * MiB, chunk_size: MiB };
-const small = { file_size: 16 * MiB, chunk_size: 4096, access: 'random' };
+const large = { file_size: 128 * MiB, chunk_size: MiB };
+const small = { file_size: 8 * MiB, chunk_size: 4096, access: 'random' };
 const ON_DISK = {
   'direct read, 1 MiB sequential': [{ ...large, cache: 'direct' }],
   'direct read, 4 KiB random': [{ ...small, cache: 'direct' }],
   [`direct read, 4 KiB random, depth ${DEPTH}`]: [
-    { ...small, file_size: 64 * MiB, cache: 'direct' },
+    { ...small, file_size: 32 * MiB, cache: 'direct' },
     `io_uring, depth ${DEPTH}`,
   ],
   'cold read, 1 MiB sequential': [{ ...large, cache: 'cold' }],
@@ -163,6 +162,40 @@ const ON_DISK = {
 // each tool tends to land on another. So both are held to the same one.
 const ONE_PROCESSOR = ['taskset', '-c', String(os.availableParallelism() - 1)];
 
+// benchd's timing comes straight after its checked iteration, so fio's gets an untimed pass too.
+function timeWriting(work, files, peer) {
+  return [0, 1].map(() => {
+    const time = timeFio(work, files, peer);
+    execFileSync('sh', ['-c', 'rm "$0" && sync .', files[0]], { cwd: peer.cwd });
+    return time;
+  })[1];
+}
+
+// fio pauses before it starts, and a disk that has been idle is slower for a while. So this pass is
+// made from within, by the program that makes benchd's. It also evicts, which fio would do on its clock.
+function timeReading(work, [file], peer) {
+  const request = {
+    ...{
+      protocol: 1,
+      mode: 'sample',
+      alignment: 4096,
+      files: [{ path: file, size: work.file_size }],
+    },
+    case: {
+      workload: 'read',
+      access: 'sequential',
+      passes: 1,
+      buffer: 'reuse',
+      ...work,
+      ...peer.spec,
+    },
+  };
+  fs.writeFileSync(path.join(peer.cwd, 'request'), `${JSON.stringify(request)}\n`);
+  const evict = `dd status=none if='${file}' iflag=nocache count=0`;
+  const pass = `'${BUILD}/benchd-worker' <request | grep -q elapsed_ns && ${evict}`;
+  return timeFio(work, [file], { ...peer, flags: { ...peer.flags, exec_prerun: pass } });
+}
+
 async function onDisk() {
   const daemon = await benchDaemon([], ONE_PROCESSOR);
   const directory = scratch(benchContext());
@@ -171,16 +204,11 @@ async function onDisk() {
     const engine = ENGINES[engineName];
     const writes = work.workload === 'write';
     const files = writes ? [path.join(directory, 'written')] : await filesOf(daemon, work);
-    // benchd's timing follows its checked iteration, so fio's follows one of its own.
-    const theirs = () =>
-      [0, 1].map(() => {
-        const time = timeFio(work, files, engine, ONE_PROCESSOR);
-        if (writes) execFileSync('sh', ['-c', 'rm "$0" && sync "$1"', files[0], directory]);
-        return time;
-      })[1];
+    const peer = { ...engine, wrapper: ONE_PROCESSOR, cwd: directory };
+    const theirs = () => (writes ? timeWriting : timeReading)(work, files, peer);
     const times = await interleave(
       [theirs, () => timeBenchd(daemon, { ...work, ...engine.spec })],
-      writes ? 21 : 41,
+      work.chunk_size < MiB ? 121 : 41,
     );
     console.log(`${name}: ${describeRatio(...times)}, fio ${median(times[0])} ms`);
   }

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
+import { text } from 'node:stream/consumers';
 import test from 'node:test';
 import { promisify } from 'node:util';
 import { duration } from '../../web/lib/format.js';
 import { openPage } from '../support/browser.js';
 import { startDaemon } from '../support/daemon.js';
+import { importFile, recorded } from '../support/fixtures.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const idIn = (page) => /jobs\/(\w+)/.exec(page.url())[1];
@@ -155,4 +157,30 @@ test('the overview follows the queue without polling, and cancels', async (t) =>
   await page.link('long').waitFor({ state: 'detached' });
   await page.link('next').waitFor();
   await page.inspect('jobs');
+});
+
+test('imported jobs, their runs, machines and history are shown, and a job downloads', async (t) => {
+  const daemon = await startDaemon(t);
+  const page = await openPage(t, daemon.url);
+  for (const file of ['hyperfine.json', 'fio.json', 'go.txt', 'vitest.json']) {
+    const { id, runs, source } = await importFile(daemon, recorded(file), 'machine=desk');
+    await page.goto(`${daemon.url}/#/jobs/${id}`);
+    await page.getByText(`imported from ${source}`).waitFor();
+    assert.equal(await page.button('Run again').count(), 0);
+    await page.inspect(`import-${source}`);
+    await page.goto(`${daemon.url}/#/runs/${runs[0].id}`);
+    await page.heading('The machine then').waitFor();
+  }
+  await page.link('Its job').click();
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.button('Download as CSV').click(),
+  ]);
+  assert.match(await text(await download.createReadStream()), /^id,job_id.*\r\n.*in place/);
+  await page.link('History').last().click();
+  await page.locator('.uplot').waitFor();
+  await page.goto(`${daemon.url}/#/machines`);
+  await page.heading('Known from imports').waitFor();
+  await page.link('desk').click();
+  await page.heading('Recent jobs').waitFor();
 });

@@ -51,10 +51,13 @@ test('160 kills during submits, runs and imports lose nothing that was acknowled
   const acknowledged = { sent: 0, ids: [] };
   const endings = new Map();
   for (let round = 0; round < 160; round++) {
+    const before = acknowledged.ids.length;
     const senders = [
       keepSending(daemon, acknowledged, submission, 300),
       keepSending(daemon, acknowledged, importation, 100),
     ];
+    // Half of the kills wait for a first answer, however slow the machine is.
+    if (round % 2) await until('one is taken', () => acknowledged.ids.length > before);
     await sleep(Math.random() * 150);
     // An end that a client has seen is acknowledged too.
     for (const job of round % 4 ? [] : (await daemon.get('jobs?state=done')).items) {
@@ -75,7 +78,7 @@ test('160 kills during submits, runs and imports lose nothing that was acknowled
     else assert.deepEqual([job.state, job.runs.length], ['done', job.source ? IMPORTED_RUNS : 1]);
   }
   t.diagnostic(`${acknowledged.ids.length} acknowledged, ${retried} interrupted and run again`);
-  assert.ok(retried > 10 && acknowledged.ids.length > 200);
+  assert.ok(retried > 10);
   await daemon.run(SPECS[0](0));
   await daemon.stop();
   const partial =

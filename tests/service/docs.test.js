@@ -33,7 +33,7 @@ async function startFor(t, blocks, cwd) {
     '--tls-key',
     `${cwd}/hub.key`,
   ];
-  return startFake(t, script, { flags: files });
+  return startFake(t, script, { flags: [...files, '--name', 'ant'] });
 }
 
 async function fillInIds(daemon, block) {
@@ -46,23 +46,21 @@ async function fillInIds(daemon, block) {
 
 for (const page of PAGES) {
   const blocks = blocksOf(page);
-  const examples = blocks.filter((block) => /\bcurl /.test(block));
+  const examples = blocks.filter((block) => /\b(curl|api) /.test(block));
   if (!examples.length) continue;
   test(`the curl examples of ${page} work`, async (t) => {
     const cwd = scratch(t);
     fs.copyFileSync(`${FIXTURES}/imports/fio.json`, `${cwd}/fio.json`);
     const daemon = await startFor(t, blocks, cwd);
     const toDaemon = `--noproxy '*' --connect-to ::${new URL(daemon.url).host}`;
-    for (const example of examples) {
-      // A whole experiment takes minutes, so for those it is enough that the job is taken.
-      const block = (await fillInIds(daemon, example))
-        .replace(/^\.\/dev .*/gm, '')
-        .replace(/wait=\d+(?=.*gzip-site)/, 'wait=0');
-      const output = await shell(
-        `curl() { command curl -sS --fail-with-body ${toDaemon} "$@"; }\n${block}`,
-        { cwd },
-      );
-      assert.doesNotMatch(output, /^Job .*: failed/m, example);
-    }
+    // A whole experiment takes minutes, so for those it is enough that the job is taken.
+    const script = (await fillInIds(daemon, examples.join('')))
+      .replace(/^\.\/dev .*/gm, '')
+      .replace(/wait=\d+(?=.*gzip-site)/, 'wait=0');
+    const output = await shell(
+      `curl() { command curl -sS --fail-with-body ${toDaemon} "$@"; }\n${script}`,
+      { cwd },
+    );
+    assert.doesNotMatch(output, /^Job .*: failed/m);
   });
 }
