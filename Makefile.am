@@ -494,12 +494,12 @@ libfuzz_a_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 fuzz_targets = \
 	fuzz-spec fuzz-sizes fuzz-query fuzz-import fuzz-export fuzz-worker fuzz-cron fuzz-config
 noinst_PROGRAMS += $(fuzz_targets)
-fuzz_spec_SOURCES = tests/fuzz/spec.c
+fuzz_spec_SOURCES = tests/fuzz/spec.c tests/fuzz/mutator.c
 fuzz_sizes_SOURCES = tests/fuzz/sizes.c
 fuzz_query_SOURCES = tests/fuzz/query.c
-fuzz_import_SOURCES = tests/fuzz/import.c
-fuzz_export_SOURCES = tests/fuzz/export.c
-fuzz_worker_SOURCES = tests/fuzz/worker.c
+fuzz_import_SOURCES = tests/fuzz/import.c tests/fuzz/mutator.c
+fuzz_export_SOURCES = tests/fuzz/export.c tests/fuzz/mutator.c
+fuzz_worker_SOURCES = tests/fuzz/worker.c tests/fuzz/mutator.c
 fuzz_cron_SOURCES = tests/fuzz/cron.c
 fuzz_config_SOURCES = tests/fuzz/config.c
 # Such a build makes only these, with `make fuzzers`.

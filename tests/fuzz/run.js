@@ -7,16 +7,13 @@ import { promisify } from 'node:util';
 import { ROOT } from '../support/daemon.js';
 
 const BUILD = path.join(ROOT, 'build/fuzz');
-const SEEDS = {
-  import: ['tests/fixtures/imports'],
-  export: ['tests/fixtures/exports'],
-};
+const RECORDED = { import: ['tests/fixtures/imports'] };
 
 export const TARGETS = ['spec', 'sizes', 'query', 'import', 'export', 'worker', 'cron', 'config'];
 
 /** Rejects with the fuzzer's report if it finds anything. Gives the number of inputs tried. */
 export async function fuzz(target, corpus, flags) {
-  const seeds = SEEDS[target] ?? [`tests/fuzz/seeds/${target}`];
+  const seeds = [`tests/fuzz/seeds/${target}`, ...(RECORDED[target] ?? [])];
   fs.mkdirSync(corpus, { recursive: true });
   const { stderr } = await promisify(execFile)(
     path.join(BUILD, `fuzz-${target}`),
