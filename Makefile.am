@@ -54,6 +54,7 @@ libservice_a_SOURCES = \
 	daemon/agent/protocol.h \
 	daemon/agent/spool.c daemon/agent/spool.h \
 	daemon/agent/uplink.c daemon/agent/uplink.h \
+	daemon/analysis/blanks.c daemon/analysis/blanks.h \
 	daemon/analysis/claims.c daemon/analysis/claims.h \
 	daemon/analysis/comparison.c daemon/analysis/comparison.h \
 	daemon/analysis/contrast.c daemon/analysis/contrast.h \

@@ -1,5 +1,6 @@
 #include "imports/completion.h"
 
+#include "analysis/blanks.h"
 #include "base/clock.h"
 #include "stats/samples.h"
 #include "stats/summary.h"
@@ -9,11 +10,6 @@
 
 /* More would make every list that has the run slow. */
 enum { MOST_SAMPLES_KEPT = 100000, MOST_FIGURES = 64 };
-
-#define UNKNOWN_UNLESS_GIVEN                                                                       \
-    "label case chosen error iterations bytes operations output_bytes bytes_per_second "           \
-    "operations_per_second io_operations_per_second latency_ns peak_rss_bytes rss_growth_bytes "   \
-    "concurrency_reached noise"
 
 static void fill_time(json_t *run)
 {
@@ -88,13 +84,6 @@ void completion_fill(json_t *run, const json_t *found)
     json_object_set_new(run, "conditions", conditions);
 
     json_t *name = json_object_get(run, "name");
-    json_t *defaults =
-        json_pack("{s:O, s:O, s:b, s:b, s:{s:n, s:n, s:n, s:n}}", "title", name, "work", name,
-                  "verified", false, "shared", false, "cache", "requested", "achieved",
-                  "resident_fraction", "storage_read_bytes");
-    json_t *unknown = json_words(UNKNOWN_UNLESS_GIVEN);
-    FOR_EACH_ITEM (member, i, unknown)
-        json_object_set_new(defaults, json_string_value(member), json_null());
-    json_decref(unknown);
-    json_object_update_missing_new(run, defaults);
+    json_object_update_missing_new(run, json_pack("{s:O, s:O}", "title", name, "work", name));
+    blanks_fill(run);
 }

@@ -95,7 +95,7 @@ static double bytes_of(const struct report *report, const json_t *figures)
     const char *version = json_get_text_or(report->file, "fio version", "");
     bool old = !json_object_get(figures, "io_kbytes") && !json_object_get(figures, "clat_ns") &&
                (string_starts_with(version, "fio-2.") || string_starts_with(version, "2."));
-    return reading_member(figures, "io_bytes") * (old ? KIB : 1);
+    return reading_member(figures, "io_bytes") * (old ? (double)KIB : 1);
 }
 
 static double rate_of(const struct report *report, const json_t *figures)

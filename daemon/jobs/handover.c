@@ -1,5 +1,6 @@
 #include "jobs/handover.h"
 
+#include "analysis/blanks.h"
 #include "analysis/claims.h"
 #include "analysis/explanation.h"
 #include "base/clock.h"
@@ -25,6 +26,7 @@ static json_t *adopt_run(const json_t *run, const json_t *entry, const json_t *c
     json_t *adopted = json_copy((json_t *)run);
     for (size_t i = 0; i < COUNT_OF(from_plan); i++)
         json_copy_member(adopted, entry, from_plan[i]);
+    blanks_fill(adopted);
     int64_t claimed = json_get_integer(claim, "claimed_at");
     json_set_integer(adopted, "started_at_ms",
                      claimed +

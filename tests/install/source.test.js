@@ -38,10 +38,12 @@ test('a clone and its release tarball each install into a prefix', async (t) => 
     async (t) => {
       const newest = fs.existsSync(NEWEST_LIBRARIES);
       if (!newest) t.diagnostic("without micromamba, the system's libraries stand in");
+      // The older kind of path also holds for the libraries' libraries, so one nettle serves all.
+      const linking = `-Wl,--disable-new-dtags,-rpath,${NEWEST_LIBRARIES}/lib`;
       await run(`tar xf *.tar.gz && cd benchd-*/ && mkdir newest
       ${newest ? `cp '${NEWEST_LIBRARIES}'/lib/pkgconfig/lib{uv,microhttpd}.pc newest` : ''}
       PKG_CONFIG_PATH=$PWD/newest ./configure CC=clang --enable-werror --without-liburing \\
-        --prefix='${cwd}/from-tarball' LDFLAGS='-Wl,-rpath,${NEWEST_LIBRARIES}/lib'
+        --prefix='${cwd}/from-tarball' LDFLAGS='${linking}'
       make install && cd .. && rm -rf benchd-*`);
       const daemon = await startDaemon(t, { program: `${cwd}/from-tarball/bin/benchd` });
       await assertWorks(daemon);

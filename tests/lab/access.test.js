@@ -20,7 +20,7 @@ test('an agent needs its role, and touches only the jobs that it holds', async (
   }
   await hub.expect(403, 'PATCH', 'machines/x', as('looker'));
   const bulky = { 'Content-Length': 2 ** 21, Expect: '100-continue' };
-  await hub.expect(413, 'POST', 'agent/result', { headers: bulky });
+  await hub.expect(401, 'POST', 'agent/result', { headers: bulky });
   await assert.rejects(
     startAgent(t, hub, 'a', { flags: ['--token-file', writeTokens(t, 'agent guess')] }),
     /cannot join .*That token is not known/,

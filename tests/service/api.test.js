@@ -70,7 +70,7 @@ test('figures and comparisons follow exactly from the samples', async (t) => {
     ci_low: 102e6,
     ci_high: 109e6,
     mean: 105.5e6,
-    stddev: 3027650.3541,
+    stddev: 3027650.354097,
     min: 101e6,
     max: 110e6,
     p75: 108e6,

@@ -27,7 +27,8 @@ function nameAmong(runs, run) {
 const samples = (/** @type {number} */ value) => counted(value, 'sample');
 
 export const FIGURES = [
-  figure('Median', (run) => run.time_ns.median, duration),
+  figure('Median', (run) => (run.source === 'fio' ? null : run.time_ns.median), duration),
+  figure('Time per MiB', (run) => (run.source === 'fio' ? run.time_ns.median : null), duration),
   figure(
     'Margin',
     (run) => run.margin_of_error_percent,

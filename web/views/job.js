@@ -67,6 +67,11 @@ function actionsFor(job) {
   const allSeries = [...new Set(job.runs.map((run) => run.series_id))];
   const series = allSeries.slice(0, MOST_SERIES).join(',');
   const question = `Delete this job and its ${counted(job.runs.length, 'run')} for good?`;
+  const downloads = Object.entries(DOWNLOADS).map(([format, label]) =>
+    action(label, () => download(`jobs/${job.id}?format=${format}`, `job-${job.id}.${format}`), {
+      ariaLabel: `Download as ${label}`,
+    }),
+  );
   return [
     series &&
       linkButton(
@@ -74,16 +79,7 @@ function actionsFor(job) {
         allSeries.length > MOST_SERIES ? `History of the first ${MOST_SERIES}` : 'History',
       ),
     series && linkButton(withQuery('#/compare', { columns: `job:${job.id}` }), 'Compare'),
-    job.runs.length > 0 &&
-      Object.entries(DOWNLOADS).map(([format, label]) =>
-        action(
-          label,
-          () => download(`jobs/${job.id}?format=${format}`, `job-${job.id}.${format}`),
-          {
-            ariaLabel: `Download as ${label}`,
-          },
-        ),
-      ),
+    ...(job.runs.length ? downloads : []),
     !job.source && action('Run again', rerun),
     !job.source && job.case_count > 0 && linkButton(formAddress(spec), 'Edit a copy'),
     !isActive(job) && !job.parent && action('Delete', remove, { question, className: 'danger' }),
