@@ -201,6 +201,7 @@ libservice_a_SOURCES = \
 	daemon/store/gauges.c daemon/store/gauges.h \
 	daemon/store/history.c daemon/store/history.h \
 	daemon/store/imports.c daemon/store/imports.h \
+	daemon/store/inspection.c daemon/store/inspection.h \
 	daemon/store/jobs.c daemon/store/jobs.h \
 	daemon/store/machines.c daemon/store/machines.h \
 	daemon/store/migrate.c daemon/store/migrate.h \

@@ -50,7 +50,9 @@ static int fill(const char *from, const char *to, struct error *error)
 static int write_copy(const char *from, const char *to, struct error *error)
 {
     size_t length = strlen(to);
-    char *draft = xasprintf("%.*s.partial-XXXXXX", (int)(length - (to[length - 1] == '/')), to);
+    while (length > 1 && to[length - 1] == '/')
+        length--;
+    char *draft = xasprintf("%.*s.partial-XXXXXX", (int)length, to);
     int result =
         mkdtemp(draft) ? fill(from, draft, error) : error_from_errno(error, "cannot write %s", to);
     char *parent = xasprintf("%s/..", to);

@@ -77,6 +77,9 @@ int main(int argc, char **argv)
         puts(PACKAGE_STRING);
     else if (run(options, &error))
         status = EXIT_FAILURE;
+    bool informs = json_get_flag(options, "help") || json_get_flag(options, "version");
+    if (informs && fflush(stdout) && error_from_errno(&error, "cannot write the output"))
+        status = EXIT_FAILURE;
     if (status != EXIT_SUCCESS)
         log_error(error.detail);
     json_decref(options);

@@ -156,6 +156,14 @@ static const char *add_named(const struct source *source, const struct option *o
                                       : "is not TAG=PARTITION[:CONSTRAINT]";
 }
 
+/* Trimmed as a spec's tag is, or no job could name it. */
+static void add_tag(json_t *tags, const char *text)
+{
+    char *copy = xstrdup(text);
+    json_add_note(tags, "%s", *string_trim(copy) ? string_trim(copy) : text);
+    free(copy);
+}
+
 static const char *store_value(const struct source *source, const struct option *option,
                                const char *text)
 {
@@ -172,7 +180,7 @@ static const char *store_value(const struct source *source, const struct option 
         json_object_set_new(source->values, option->name, path_value(source, text));
         return NULL;
     case TEXT_LIST:
-        json_add_note(present, "%s", text);
+        add_tag(present, text);
         return NULL;
     case PATH_MAP:
     case TEXT_MAP:
@@ -198,14 +206,32 @@ static int set_option(const struct source *source, const struct option *option, 
                    : 0;
 }
 
+/* What other formats, or a shell, would have read differently. */
+static const char *doubt_about(const struct option *option, const char *value, bool quoted)
+{
+    bool path = option->kind == PATH || option->kind == PATH_MAP;
+    if (path && (strchr(value, '$') || string_is(value, "~")))
+        return "is taken as it stands; only ~/ is expanded";
+    if (quoted || string_is(option->name, "slurm-command"))
+        return NULL;
+    if (strstr(value, " ;") || strstr(value, "\t;") || strstr(value, " //"))
+        return "is all the value; put a comment on a line of its own, after #";
+    if (strchr(value, '"') || *value == '\'' || string_starts_with(value, "\xE2\x80"))
+        return "has its quotes as part of the value; put straight ones around all of it, or none";
+    if (option->kind == TEXT_LIST && (strchr(value, ',') || *value == '['))
+        return "is one tag; give several on a line each";
+    return NULL;
+}
+
 /* These are not refused, since files that have them have worked so far. */
 static void note_doubts(const struct source *source, const struct option *option, const char *value,
-                        int number)
+                        bool quoted, int number)
 {
     json_t *doubts = json_object_get(source->values, "doubts");
-    if (option->kind == TEXT_LIST && strchr(value, ','))
-        json_add_note(doubts, "line %d: \"%s\" is one tag; give several on a line each", number,
-                      value);
+    bool secret = option->kind == URL || option->kind == URL_LIST;
+    const char *doubt = secret ? NULL : doubt_about(option, value, quoted);
+    if (doubt)
+        json_add_note(doubts, "line %d: \"%s\" %s", number, value, doubt);
     if (option->kind == TEXT_LIST || option->kind == URL_LIST)
         return;
     bool named = option->kind == PATH_MAP || option->kind == TEXT_MAP;
@@ -234,14 +260,16 @@ static int take_line(void *source, char *line, int number, struct error *error)
     if (string_is(option->name, "backup"))
         return error_set(error, ERROR_INVALID, "backup is done once, so give it as a flag");
     char *value = string_trim(line);
-    if (strstr(value, " #") || strstr(value, "\t#"))
-        return error_set(error, ERROR_INVALID, "put the comment on a line of its own");
     size_t length = strlen(value);
-    if (length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0]) {
+    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+    bool closed_early = quoted && strchr(value + 1, value[0]) < value + length - 1;
+    if ((!quoted || closed_early) && (strstr(value, " #") || strstr(value, "\t#")))
+        return error_set(error, ERROR_INVALID, "put the comment on a line of its own");
+    if (quoted) {
         value[length - 1] = '\0';
         value++;
     }
-    note_doubts(source, option, value, number);
+    note_doubts(source, option, value, quoted, number);
     return set_option(source, option, value, error);
 }
 

@@ -6,12 +6,22 @@
 #include "http/tokens.h"
 
 #include <gnutls/gnutls.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* `suffix` is "/." for directories. */
-static int check_paths(const json_t *options, const char *option, const char *suffix, int mode,
+static bool is_usable(const char *path, mode_t type, int mode)
+{
+    struct stat status;
+    if (stat(path, &status) || access(path, mode))
+        return false;
+    errno = type == S_IFDIR ? ENOTDIR : EISDIR;
+    return S_ISDIR(status.st_mode) == (type == S_IFDIR);
+}
+
+static int check_paths(const json_t *options, const char *option, mode_t type, int mode,
                        const char *taken_names, struct error *error)
 {
     json_t *taken = json_words(taken_names);
@@ -19,37 +29,50 @@ static int check_paths(const json_t *options, const char *option, const char *su
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(options, option), name, value) {
-        char *path = xasprintf("%s%s", json_string_value(value), suffix);
         if (!result && json_has_text(taken, name))
             result = error_set(error, ERROR_INVALID, "%s: %s is built in; choose another name",
                                option, name);
-        if (!result && access(path, mode))
+        if (!result && !is_usable(json_string_value(value), type, mode))
             result = error_from_errno(error, "%s %s: cannot use %s", option, name,
                                       json_string_value(value));
-        free(path);
     }
     json_decref(taken);
     return result;
 }
 
-static int check_path(const json_t *options, const char *option, int mode, struct error *error)
+static int check_file(const json_t *options, const char *option, int mode, struct error *error)
 {
     const char *path = json_get_text(options, option);
-    return path && access(path, mode) ? error_from_errno(error, "%s: cannot use %s", option, path)
-                                      : 0;
+    return path && !is_usable(path, S_IFREG, mode)
+               ? error_from_errno(error, "%s: cannot use %s", option, path)
+               : 0;
+}
+
+/* One that is missing is made at start-up. */
+static int check_own_directory(const json_t *options, const char *option, struct error *error)
+{
+    const char *path = json_get_text(options, option);
+    return path && !is_usable(path, S_IFDIR, W_OK) && errno != ENOENT
+               ? error_from_errno(error, "%s: cannot use %s", option, path)
+               : 0;
+}
+
+static int check_host_lock(const json_t *options, struct error *error)
+{
+    char *copy = xstrdup(json_get_text(options, "host-lock"));
+    const char *directory = dirname(copy);
+    int result = is_usable(directory, S_IFDIR, X_OK)
+                     ? 0
+                     : error_from_errno(error, "host-lock: cannot use %s", directory);
+    free(copy);
+    return result;
 }
 
 static int check_state_dir(const json_t *options, struct error *error)
 {
-    const char *directory = json_get_text(options, "state-dir");
-    if (!directory)
-        return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
-    char *inside = xasprintf("%s/.", directory);
-    int result = access(inside, W_OK) && errno != ENOENT
-                     ? error_from_errno(error, "state-dir: cannot use %s", directory)
-                     : 0;
-    free(inside);
-    return result;
+    return json_get_text(options, "state-dir")
+               ? check_own_directory(options, "state-dir", error)
+               : error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
 }
 
 static int check_certificate(const json_t *options, struct error *error)
@@ -99,10 +122,12 @@ int preflight_run(const json_t *options, struct error *error)
 {
     if (json_array_size(json_object_get(options, "doubts")))
         return error_set(error, ERROR_INVALID, "the configuration is ambiguous");
-    if (check_state_dir(options, error) || check_paths(options, "target", "/.", W_OK, "", error) ||
-        check_paths(options, "corpus", "/.", R_OK, "site", error) ||
-        check_paths(options, "runtime", "", X_OK, "native go", error) ||
-        check_path(options, "worker", X_OK, error) || check_path(options, "ca-file", R_OK, error) ||
+    if (check_state_dir(options, error) || check_host_lock(options, error) ||
+        check_own_directory(options, "slurm-logs", error) ||
+        check_paths(options, "target", S_IFDIR, W_OK, "", error) ||
+        check_paths(options, "corpus", S_IFDIR, R_OK, "site", error) ||
+        check_paths(options, "runtime", S_IFREG, X_OK, "native go", error) ||
+        check_file(options, "worker", X_OK, error) || check_file(options, "ca-file", R_OK, error) ||
         (json_get_text(options, "join") ? check_agent : check_hub)(options, error))
         return -1;
     puts("the configuration is sound");

@@ -59,12 +59,12 @@ static int open_host(struct station *station, struct error *error)
     if (!json_object_get(host->targets, "default")) {
         json_object_set_new(host->targets, "default",
                             json_sprintf("%s/default", station->state_dir));
-        files_make_directories(json_get_text(host->targets, "default"));
+        host->own_target = json_get_text(host->targets, "default");
     }
     if (json_object_get(host->corpora, "site"))
         return error_set(error, ERROR_INVALID,
                          "corpus: site is the built-in one; choose another name");
-    if (host_tidy_targets(host, error))
+    if (host_prepare_targets(host, error))
         return -1;
 
     char *directory = dup_helper_directory();
@@ -92,6 +92,7 @@ int station_init(struct station *station, json_t *options, struct error *error)
 void station_fini(struct station *station)
 {
     runtimes_destroy(station->host.runtimes);
+    json_decref(station->host.mounts);
 }
 
 json_t *station_identity(const struct station *station)

@@ -65,7 +65,7 @@ json_t *differences_in_conditions(const json_t *base, const json_t *other)
     const json_t *before = json_object_get(base, "conditions");
     const json_t *after = json_object_get(other, "conditions");
     json_t *found = json_object();
-    compare_members(found, base, other, "machine shared");
+    compare_members(found, base, other, "machine shared interrupted");
     compare_members(found, before, after,
                     "cpu architecture cores kernel governor transparent_huge_pages source path");
     if (fabs(json_get_number(after, "memory_bytes") / json_get_number(before, "memory_bytes") - 1) >

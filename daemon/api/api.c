@@ -33,7 +33,7 @@ struct pending {
     uv_timer_t timer;
     struct packer *packer; /* of a download */
     bool working;
-    bool of_agent;
+    enum role role;
     bool waits_as_user;
     bool following;
     bool stream_open;
@@ -131,9 +131,19 @@ static void run_step(uv_work_t *work)
 
 static void after_step(uv_work_t *work, int status);
 
+static int give_up(struct call *call)
+{
+    (void)call;
+    return -1;
+}
+
 static void start_step(struct pending *pending)
 {
     struct call *call = &pending->call;
+    /* Its token may have been withdrawn since it began. */
+    if (pending->stream_open &&
+        access_check_role(pending->api->access, call->request, pending->role, &call->error))
+        pending->step = give_up;
     pending->stepped_ns = clock_steady_ns();
     pending->wake_ns = pending->stepped_ns + HEARTBEAT;
     pending->working = true;
@@ -182,7 +192,7 @@ static int open_stream(struct pending *pending)
 static void begin_wait(struct pending *pending)
 {
     struct api *api = pending->api;
-    if (pending->stream_open || pending->of_agent)
+    if (pending->stream_open || pending->role == ROLE_AGENT)
         return;
     pending->waits_as_user = true;
     if (++api->waiting_users > api->most_waiting)
@@ -308,7 +318,7 @@ static call_step *answer_on_loop(struct pending *pending)
     if (!string_starts_with(call->path, API_PREFIX))
         return serve_page;
     const struct route *route = routes_resolve(call, api->access);
-    pending->of_agent = route && route->role == ROLE_AGENT;
+    pending->role = route ? route->role : ROLE_ANYONE;
     if (route && !(route->flags & ROUTE_INSTANT))
         return route->handler;
     pending->result = route ? route->handler(call) : -1;

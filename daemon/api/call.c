@@ -189,7 +189,8 @@ json_t *call_read_page_at(struct call *call, const struct page_source *source,
                           struct page_request position)
 {
     json_t *meta = call_dup_meta(call);
-    struct page_request request = {call->request->query, meta, position.cursor, position.limit};
+    struct page_request request = {call->request->query, meta, position.cursor, position.limit,
+                                   position.most_bytes};
     int failed = 0;
     const char *name;
     json_t *value;

@@ -7,7 +7,7 @@
 #include "store/archive.h"
 #include "store/runs.h"
 
-enum { RUNS_PER_PIECE = 100 };
+enum { RUNS_PER_PIECE = 100, BYTES_PER_PIECE = 256 * KIB, SAMPLES_AT_ONCE = 256 };
 
 static void add_lines(struct text *out, const json_t *values)
 {
@@ -55,16 +55,18 @@ static json_t *next_runs(struct call *call, call_step *step)
 {
     int64_t left = json_get_integer(call->memory, "left");
     struct page_request request = {.cursor = json_get_integer(call->memory, "cursor"),
-                                   .limit = smaller(left, RUNS_PER_PIECE)};
+                                   .limit = smaller(left, RUNS_PER_PIECE),
+                                   .most_bytes = BYTES_PER_PIECE};
     json_t *page = call->last_chance && stop_early(call)
                        ? NULL
                        : call_read_page_at(call, &runs_source, request);
-    if (json_get_text(page, "next") && left > request.limit &&
+    json_t *runs = json_incref(json_object_get(page, "items"));
+    left -= (int64_t)json_array_size(runs);
+    if (json_get_text(page, "next") && left &&
         !units_parse_integer(json_get_text(page, "next"), &request.cursor))
         call->next = step;
     json_set_integer(call->memory, "cursor", request.cursor);
-    json_set_integer(call->memory, "left", left - request.limit);
-    json_t *runs = json_incref(json_object_get(page, "items"));
+    json_set_integer(call->memory, "left", left);
     json_decref(page);
     return runs;
 }
@@ -82,6 +84,19 @@ int api_download_runs(struct call *call)
     return runs ? 0 : -1;
 }
 
+static void add_samples(struct call *call, const json_t *run)
+{
+    size_t count = json_array_size(json_object_get(run, "samples_ns"));
+    for (size_t first = 0; first < count; first += SAMPLES_AT_ONCE) {
+        json_t *rows = sample_rows_of(run, first, SAMPLES_AT_ONCE);
+        if (call->format == FORMAT_CSV)
+            sample_rows_csv(&call->reply.body, rows, false);
+        else
+            add_lines(&call->reply.body, rows);
+        json_decref(rows);
+    }
+}
+
 int api_download_samples(struct call *call)
 {
     bool first = !call->memory;
@@ -89,14 +104,8 @@ int api_download_samples(struct call *call)
         first && begin_with_runs(call, "samples") ? NULL : next_runs(call, api_download_samples);
     if (first && call->format == FORMAT_CSV)
         sample_rows_csv(&call->reply.body, NULL, true);
-    FOR_EACH_ITEM (run, i, runs) {
-        json_t *rows = sample_rows_of(run);
-        if (call->format == FORMAT_CSV)
-            sample_rows_csv(&call->reply.body, rows, false);
-        else
-            add_lines(&call->reply.body, rows);
-        json_decref(rows);
-    }
+    FOR_EACH_ITEM (run, i, runs)
+        add_samples(call, run);
     json_decref(runs);
     return runs ? 0 : -1;
 }

@@ -62,10 +62,11 @@ static int import_results(struct call *call, const char *text)
     json_t *given = settings ? read_given(call) : NULL;
     json_t *import = given ? import_read(text, given, &call->error) : NULL;
     struct id id = {0};
+    bool added = false;
     int failed = !import;
     if (import) {
         struct db *db = store_write(call->service->store);
-        id = imports_insert(db, import, settings);
+        id = imports_insert(db, import, settings, &added);
         failed = store_end(db, &call->error);
     }
     json_decref(import);
@@ -74,6 +75,14 @@ static int import_results(struct call *call, const char *text)
     json_t *job = failed ? NULL : job_view_dup(call->service->lab, id.text, &call->error);
     if (!job)
         return -1;
+    json_t *notes = json_array();
+    if (!added)
+        json_add_note(notes, "these results were imported before; this is that job, unchanged");
+    json_array_extend(json_object_get(job, "notes"), notes);
+    json_int_t runs = added ? json_get_integer(job, "case_count") : 0;
+    json_object_set_new(
+        job, "imported",
+        json_pack("{s:{s:i, s:I}, s:o}", "added", "job", added, "run", runs, "notes", notes));
     call_created(call, "jobs", id.text);
     return api_reply_job(call, job);
 }

@@ -118,6 +118,8 @@ static int64_t value_of(const struct quantity *quantity, int64_t factor)
                           llround(fraction * (double)factor));
 }
 
+#define AMBIGUOUS_POINT "has a point that may mark decimals or thousands; leave it out"
+
 const char *units_parse_size(const char *text, int64_t *bytes)
 {
     struct quantity quantity;
@@ -129,7 +131,11 @@ const char *units_parse_size(const char *text, int64_t *bytes)
         return "is not a size; write a number and one of B, KiB, MiB, GiB, TiB, KB, MB, GB, TB";
     if (factor == 1 && quantity.digits % quantity.divisor)
         return "is not a whole number of bytes";
+    if (factor == 1 && quantity.divisor == 1000)
+        return AMBIGUOUS_POINT;
     *bytes = value_of(&quantity, factor);
+    if (quantity.digits && !*bytes)
+        return "is less than a byte";
     return *bytes == INT64_MAX ? "is too large" : NULL;
 }
 
@@ -146,6 +152,8 @@ const char *units_parse_duration(const char *text, int64_t *nanoseconds)
         int64_t factor = bare_seconds ? SECOND : factor_of(duration_units, quantity.unit);
         if (!factor)
             return "is not a duration; write a number and one of ns, us, ms, s, m, h, d";
+        if (quantity.digits && !value_of(&quantity, factor))
+            return "is less than a nanosecond";
         *nanoseconds = saturating_sum(*nanoseconds, value_of(&quantity, factor));
         first = false;
     } while (*text);
@@ -164,7 +172,7 @@ const char *units_parse_integer(const char *text, int64_t *value)
     if (*text || quantity.unit[0] || quantity.digits % quantity.divisor)
         return "is not a whole number";
     if (quantity.divisor == 1000)
-        return "has a point that may mark decimals or thousands; leave it out";
+        return AMBIGUOUS_POINT;
     *value = quantity.digits / quantity.divisor * (negative ? -1 : 1);
     return NULL;
 }

@@ -41,8 +41,7 @@ static struct stock *stock_for(struct admission *admission, const char *target, 
         if (!string_is(json_string_value(name), target))
             continue;
         if (!admission->stocks[i])
-            admission->stocks[i] =
-                stock_open(json_get_text(host->targets, target), host->quota_bytes, error);
+            admission->stocks[i] = host_open_target(host, target, error);
         return admission->stocks[i];
     }
     error_at(error, ERROR_INVALID, "target", "this machine has no target named %s", target);

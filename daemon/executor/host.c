@@ -1,8 +1,11 @@
 #include "executor/host.h"
 
+#include "base/files.h"
 #include "executor/stock.h"
 #include "lab/disk.h"
 #include "lab/machine.h"
+
+#include <string.h>
 
 json_t *host_names(const struct host *host)
 {
@@ -37,16 +40,50 @@ json_t *host_offers(const struct host *host)
                      "offers", offers);
 }
 
-int host_tidy_targets(const struct host *host, struct error *error)
+static json_t *mount_of(const char *directory)
 {
+    json_t *disk = disk_describe(directory);
+    json_t *mount = json_incref(json_object_get(disk, "mount"));
+    json_decref(disk);
+    return mount;
+}
+
+/* Without its disk a mount point is still a directory, and the disk beneath would be measured. */
+static int check_mounted(const struct host *host, const char *name, struct error *error)
+{
+    const char *before = json_get_text_or(host->mounts, name, "");
+    json_t *now = mount_of(json_get_text(host->targets, name));
+    bool gone = json_is_string(now) && json_string_length(now) < strlen(before) &&
+                string_starts_with(before, json_string_value(now));
+    json_decref(now);
+    return gone ? error_set(error, ERROR_SYSTEM,
+                            "%s is no longer mounted; mount it, or restart benchd to measure the "
+                            "disk beneath",
+                            before)
+                : 0;
+}
+
+struct stock *host_open_target(const struct host *host, const char *name, struct error *error)
+{
+    const char *directory = json_get_text(host->targets, name);
+    if (string_is(directory, host->own_target))
+        files_make_directories(directory);
+    return check_mounted(host, name, error) ? NULL
+                                            : stock_open(directory, host->quota_bytes, error);
+}
+
+int host_prepare_targets(struct host *host, struct error *error)
+{
+    host->mounts = json_object();
     const char *name;
     json_t *directory;
     json_object_foreach (host->targets, name, directory) {
-        struct stock *stock = stock_open(json_string_value(directory), host->quota_bytes, error);
+        struct stock *stock = host_open_target(host, name, error);
         if (!stock)
             return error_set(error, error->kind, "target %s: %s", name, error->detail);
         stock_sweep(stock);
         stock_close(stock);
+        json_object_set_new(host->mounts, name, mount_of(json_string_value(directory)));
     }
     return 0;
 }

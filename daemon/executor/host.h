@@ -4,9 +4,13 @@
 #include "base/error.h"
 #include "executor/runtimes.h"
 
+struct stock;
+
 struct host {
-    json_t *targets; /* name to directory */
-    json_t *corpora; /* likewise, without the built-in `site` */
+    json_t *targets;        /* name to directory */
+    json_t *mounts;         /* name to where its file system was mounted at start-up */
+    const char *own_target; /* the directory of one that is ours to make, or NULL */
+    json_t *corpora;        /* name to directory, without the built-in `site` */
     struct runtimes *runtimes;
     int64_t quota_bytes; /* for test files, in each target */
     const char *lock_path;
@@ -18,4 +22,5 @@ json_t *host_names(const struct host *host);
  * "offers": host_names() with "working_runtime"}. */
 json_t *host_offers(const struct host *host);
 /* Checks that every target is usable, and removes what a crash left there. */
-int host_tidy_targets(const struct host *host, struct error *error);
+int host_prepare_targets(struct host *host, struct error *error);
+struct stock *host_open_target(const struct host *host, const char *name, struct error *error);

@@ -6,7 +6,6 @@
 #include "stats/disturbance.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A warning needs both the rate and the amount, since a few ticks prove nothing. */
 #define BUSY_CORES 0.3
@@ -54,23 +53,6 @@ json_t *noise_report(struct noise total, const json_t *samples_ns, json_t *warni
 {
     json_t *report = json_object();
     report_machine(report, total, warnings);
-
-    struct samples samples = samples_from_json(samples_ns);
-    json_t *outliers = stats_outliers(samples);
-    double drift = stats_drift(samples);
-    if (drift != 1)
-        json_add_note(warnings,
-                      "the later samples took %.0f%% %s than the earlier; look for heat or another "
-                      "load, warm up for longer, and compare only within this job",
-                      fabs(drift - 1) * 100, drift > 1 ? "longer" : "less");
-    if (json_array_size(outliers))
-        json_add_note(
-            warnings,
-            "%zu of %zu samples lay far from the rest. None was dropped; trust the median "
-            "over the mean, or measure when the machine is idle",
-            json_array_size(outliers), samples.count);
-    json_set_figure(report, "drift_ratio", drift == 1 ? NAN : drift);
-    json_object_set_new(report, "outliers", outliers);
-    free(samples.values);
+    stats_report_disturbance(report, samples_ns, warnings);
     return report;
 }

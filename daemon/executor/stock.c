@@ -86,7 +86,7 @@ struct stock *stock_open(const char *target_directory, int64_t quota_bytes, stru
         stock->lock_fd = openat(stock->fd, "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
     if (stock->lock_fd >= 0)
         return stock;
-    error_from_errno(error, "cannot write to %s", stock->path);
+    error_from_errno(error, "cannot write to %s%s", stock->path, stock->fd < 0 ? "" : "/lock");
     stock_close(stock);
     return NULL;
 }

@@ -98,8 +98,10 @@ void go_format_write(struct text *out, const json_t *runs)
         if (!json_text_is(run, "machine", machine))
             add_heading(out, run);
         machine = json_get_text(run, "machine");
-        if (!json_text_is(run, "state", "done")) {
-            text_addf(out, "# %s: ", json_get_text(run, "state"));
+        const char *state =
+            json_get_flag(run, "interrupted") ? "interrupted" : json_get_text(run, "state");
+        if (!string_is(state, "done")) {
+            text_addf(out, "# %s: ", state);
             add_name(out, run);
             text_add(out, "\n");
             continue;

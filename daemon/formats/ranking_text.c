@@ -79,7 +79,10 @@ static void add_comparison(struct report report, const json_t *fastest, const js
 {
     bool clear = json_text_is(row, "verdict", "slower");
     bool too_few = json_text_is(row, "verdict", "too_few_samples");
-    if (clear || too_few)
+    if (!isfinite(json_get_number(row, "ratio")))
+        report_line(report, "%s took no measurable time, so it has no ratio to %s",
+                    title_of(fastest), title_of(other));
+    else if (clear || too_few)
         report_line(report, "%s %s %.2f times faster than %s%s%s", title_of(fastest),
                     clear ? "is" : "looks", json_get_number(row, "ratio"), title_of(other),
                     ranking_interval(row).text,

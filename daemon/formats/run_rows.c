@@ -13,7 +13,7 @@
     "system_cpu_ns cache_achieved verified shared warnings"
 #define SAMPLE_COLUMNS                                                                             \
     "run_id " WHOSE " sample time_ns iterations user_cpu_ns system_cpu_ns peak_rss_bytes "         \
-    "rss_growth_bytes longest_stall_ns"
+    "rss_growth_bytes longest_stall_ns cpu_ns"
 
 static json_t *flat_run(const json_t *run)
 {
@@ -54,7 +54,7 @@ void run_rows_csv(struct text *out, const json_t *runs, bool with_heading)
     text_fini(&columns);
 }
 
-json_t *sample_rows_of(const json_t *run)
+json_t *sample_rows_of(const json_t *run, size_t first, size_t most)
 {
     const json_t *samples = json_object_get(run, "samples_ns");
     json_t *whose = json_pack("{s:O?}", "run_id", json_object_get(run, "id"));
@@ -64,10 +64,10 @@ json_t *sample_rows_of(const json_t *run)
     json_decref(members);
 
     json_t *rows = json_array();
-    FOR_EACH_ITEM (time, i, samples) {
+    for (size_t i = first; i < first + most && i < json_array_size(samples); i++) {
         json_t *row = json_copy(whose);
         json_set_integer(row, "sample", (int64_t)i + 1);
-        json_object_set(row, "time_ns", time);
+        json_object_set(row, "time_ns", json_array_get(samples, i));
         const char *name;
         json_t *values;
         json_object_foreach (json_object_get(run, "sample_figures"), name, values)

@@ -2,6 +2,7 @@
 
 #include "analysis/blanks.h"
 #include "base/clock.h"
+#include "stats/disturbance.h"
 #include "stats/samples.h"
 #include "stats/summary.h"
 
@@ -72,11 +73,23 @@ static void fill_counters(json_t *run)
     json_object_clear(figures);
 }
 
+static void fill_noise(json_t *run)
+{
+    const json_t *samples = json_object_get(run, "samples_ns");
+    if (!json_array_size(samples))
+        return;
+    json_t *noise =
+        json_pack("{s:n, s:n, s:n}", "other_cpu_cores", "steal_cores", "other_io_bytes_per_second");
+    stats_report_disturbance(noise, samples, json_object_get(run, "warnings"));
+    json_object_set_new(run, "noise", noise);
+}
+
 void completion_fill(json_t *run, const json_t *found)
 {
     json_copy_member(run, found, "source");
     fill_time(run);
     fill_counters(run);
+    fill_noise(run);
 
     json_t *conditions = json_copy(json_object_get(found, "conditions"));
     json_object_update(conditions, json_object_get(run, "conditions"));

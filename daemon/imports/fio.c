@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "base/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static const char *const directions[] = {"read", "write", "trim", "mixed"};
 struct report {
     struct reading *reading;
     const json_t *file;
-    json_t *runs_by_key;
+    json_t *clones; /* of each job so far: {"run", "count", "longest_ms"} */
     bool interrupted;
 };
 
@@ -46,13 +47,58 @@ static void add_option(struct text *out, const char *name, const char *value)
         text_addf(out, "%c", *value >= 'A' && *value <= 'Z' ? *value - 'A' + 'a' : *value);
 }
 
+/* Until 2.99 `io_bytes` was in KiB. */
+static double bytes_of(const struct report *report, const json_t *figures)
+{
+    const char *version = json_get_text_or(report->file, "fio version", "");
+    bool old = !json_object_get(figures, "io_kbytes") && !json_object_get(figures, "clat_ns") &&
+               (string_starts_with(version, "fio-2.") || string_starts_with(version, "2."));
+    return reading_member(figures, "io_bytes") * (old ? (double)KIB : 1);
+}
+
+static bool was_used(const json_t *figures)
+{
+    return reading_member(figures, "io_bytes") > 0 || reading_member(figures, "bw") > 0 ||
+           reading_member(figures, "bw_bytes") > 0;
+}
+
+/* NaN unless it is one plain size. */
+static double block_size_of(const struct report *report, const json_t *job)
+{
+    const char *text = option_of(report, job, "bs", "blocksize");
+    int64_t bytes;
+    return !text || option_of(report, job, "bsrange", "blocksize_range") ||
+                   option_of(report, job, "bssplit", "") || units_parse_size(text, &bytes)
+               ? NAN
+               : (double)bytes;
+}
+
+/* fio reports the last [global] section for every job, and a group's last job's options for the
+ * whole group. What the job did can give that away. */
+static bool options_fit(const struct report *report, const json_t *job)
+{
+    const char *pattern = option_of(report, job, "rw", "readwrite");
+    pattern = pattern ? pattern + (string_starts_with(pattern, "rand") ? strlen("rand") : 0) : "";
+    double block = block_size_of(report, job);
+    bool any_used = false, named_unused = false;
+    for (size_t i = 0; i < COUNT_OF(directions); i++) {
+        const json_t *figures = json_object_get(job, directions[i]);
+        any_used |= was_used(figures);
+        named_unused |= figures && string_is(pattern, directions[i]) && !was_used(figures);
+        double mean = bytes_of(report, figures) / reading_member(figures, "total_ios");
+        if (isfinite(block + mean) && mean > 0 && (mean > block * 1.5 || mean < block / 1.5))
+            return false;
+    }
+    return !(any_used && named_unused);
+}
+
 static char *dup_name(const struct report *report, const json_t *job, const char *direction)
 {
     struct text name = {0};
     text_add(&name, json_get_text(job, "jobname"));
     if (direction)
         text_addf(&name, " (%s)", direction);
-    for (size_t i = 0; i < COUNT_OF(telling); i++)
+    for (size_t i = 0; options_fit(report, job) && i < COUNT_OF(telling); i++)
         if (option_of(report, job, telling[i][0], telling[i][1]))
             add_option(&name, telling[i][0], option_of(report, job, telling[i][0], telling[i][1]));
     return text_release(&name);
@@ -63,39 +109,39 @@ static bool is_total(const json_t *job)
     return json_text_is(job, "jobname", "All clients");
 }
 
-/* The clones that numjobs makes ran side by side, so they share a run and their figures add up. */
-static json_t *run_for(const struct report *report, const json_t *job, const char *direction)
+static json_t *begin_run(const struct report *report, const json_t *job, const char *name)
 {
-    const char *host = is_total(job) ? NULL : json_get_text(job, "hostname");
-    const char *place = option_of(report, job, "filename", "directory");
-    char *name = dup_name(report, job, direction);
-    char *key = xasprintf("%g %g %s %s %s", reading_member(job, "groupid"),
-                          reading_member(job, "port"), host ? host : "", place ? place : "", name);
-    json_t *run = json_object_get(report->runs_by_key, key);
-    if (!run && (run = reading_add_run(report->reading, name))) {
-        json_object_set_nocheck(report->runs_by_key, key, run);
-        json_set_text(run, "host", host);
-        json_object_set_new(run, "conditions", json_pack("{s:o}", "path", json_printable(place)));
-        json_array_extend(json_object_get(run, "warnings"), report->reading->outline->other_lines);
-    }
-    free(key);
-    free(name);
+    json_t *run = reading_add_run(report->reading, name);
+    if (run && !options_fit(report, job))
+        json_add_note(json_object_get(run, "warnings"),
+                      "the options that fio reports do not fit what the job did, so its name has "
+                      "none; use one [global] section, and group only jobs that are alike");
     return run;
 }
 
-static void add_to(json_t *run, const char *name, double value)
+/* The clones that numjobs makes ran side by side, so they share a run. Other namesakes do not. */
+static json_t *clones_of(const struct report *report, const json_t *job, const char *direction)
 {
-    double before = json_get_number(run, name);
-    json_set_figure(run, name, isnan(before) ? value : before + value);
-}
-
-/* Until 2.99 `io_bytes` was in KiB. */
-static double bytes_of(const struct report *report, const json_t *figures)
-{
-    const char *version = json_get_text_or(report->file, "fio version", "");
-    bool old = !json_object_get(figures, "io_kbytes") && !json_object_get(figures, "clat_ns") &&
-               (string_starts_with(version, "fio-2.") || string_starts_with(version, "2."));
-    return reading_member(figures, "io_bytes") * (old ? (double)KIB : 1);
+    const char *host = is_total(job) ? NULL : json_get_text(job, "hostname");
+    const char *place = option_of(report, job, "filename", "directory");
+    const char *expected = option_of(report, job, "numjobs", "");
+    char *name = dup_name(report, job, direction);
+    char *key = xasprintf("%g %g %s %s %s", reading_member(job, "groupid"),
+                          reading_member(job, "port"), host ? host : "", place ? place : "", name);
+    json_t *clones = json_object_get(report->clones, key);
+    int64_t count = json_get_integer(clones, "count");
+    if (!clones || !expected || count >= strtoll(expected, NULL, 10)) {
+        json_t *run = begin_run(report, job, name);
+        json_set_text(run, "host", host);
+        json_object_set_new(run, "conditions", json_pack("{s:o}", "path", json_printable(place)));
+        clones = run ? json_pack("{s:O}", "run", run) : NULL;
+        json_object_set_new_nocheck(report->clones, key, clones);
+        count = 0;
+    }
+    json_set_integer(clones, "count", count + 1);
+    free(key);
+    free(name);
+    return clones;
 }
 
 static double rate_of(const struct report *report, const json_t *figures)
@@ -131,8 +177,28 @@ static json_t *latencies_of(const json_t *figures)
     return latency;
 }
 
-static int add_direction(const struct report *report, const json_t *figures, json_t *run)
+static void add_to(json_t *run, const char *name, double weight_so_far, double value)
 {
+    double before = json_get_number(run, name);
+    json_set_figure(run, name, isnan(before) ? value : before * weight_so_far + value);
+}
+
+/* Clones end at different times. Like fio, this spreads all their work over the longest. */
+static void add_rates(json_t *clones, const json_t *figures, double rate)
+{
+    json_t *run = json_object_get(clones, "run");
+    double runtime = fmax(reading_member(figures, "runtime"), 1);
+    double before = json_get_number(clones, "longest_ms");
+    double longest = fmax(before, runtime);
+    json_set_figure(clones, "longest_ms", longest);
+    add_to(run, "bytes_per_second", before / longest, rate * (runtime / longest));
+    add_to(run, "io_operations_per_second", before / longest,
+           reading_member(figures, "iops") * (runtime / longest));
+}
+
+static int add_direction(const struct report *report, const json_t *figures, json_t *clones)
+{
+    json_t *run = json_object_get(clones, "run");
     double rate = rate_of(report, figures);
     if (!(rate > 0))
         return reading_refuse(report->reading, figures, "bw is missing, or no number above 0");
@@ -143,14 +209,19 @@ static int add_direction(const struct report *report, const json_t *figures, jso
     if (clone)
         json_add_note(json_object_get(run, "warnings"),
                       "the clones of this job are added up; group_reporting would keep latencies");
-    add_to(run, "bytes", bytes_of(report, figures));
-    add_to(run, "bytes_per_second", rate);
-    add_to(run, "io_operations_per_second", reading_member(figures, "iops"));
+    add_to(run, "bytes", 1, bytes_of(report, figures));
+    add_rates(clones, figures, rate);
     json_object_set_new(
         run, "time_ns",
         json_pack("{s:o}", "median",
                   json_figure(MIB / json_get_number(run, "bytes_per_second") * SECOND)));
     return 0;
+}
+
+static bool is_complaint(const char *line)
+{
+    return string_starts_with(line, "fio: ") || string_starts_with(line, "note: ") ||
+           strcasestr(line, "warn") || strcasestr(line, "error");
 }
 
 static void judge(const struct report *report, const json_t *job, json_t *run)
@@ -164,17 +235,15 @@ static void judge(const struct report *report, const json_t *job, json_t *run)
     } else if (!json_object_get(run, "time_ns")) {
         reading_fail_run(run, "the job moved no data");
     }
+    /* The rest of the text may be fio's ordinary report, which the job's notes keep. */
+    FOR_EACH_ITEM (line, i, report->reading->outline->other_lines)
+        if (json_text_is(run, "state", "failed") || is_complaint(json_string_value(line)))
+            json_add_note(json_object_get(run, "warnings"), "%s", json_string_value(line));
     if (report->interrupted) {
         json_object_set_new(run, "interrupted", json_true());
         json_add_note(json_object_get(run, "warnings"),
                       "fio was interrupted, so the run stays out of history");
     }
-}
-
-static bool was_used(const json_t *figures)
-{
-    return reading_member(figures, "io_bytes") > 0 || reading_member(figures, "bw") > 0 ||
-           reading_member(figures, "bw_bytes") > 0;
 }
 
 static int read_job(const struct report *report, const json_t *job)
@@ -188,10 +257,10 @@ static int read_job(const struct report *report, const json_t *job)
         const json_t *figures = json_object_get(job, directions[i]);
         if (used && !was_used(figures))
             continue;
-        json_t *run = run_for(report, job, used > 1 || is_total(job) ? directions[i] : NULL);
-        if (!run || (used && add_direction(report, figures, run)))
+        json_t *clones = clones_of(report, job, used > 1 || is_total(job) ? directions[i] : NULL);
+        if (!clones || (used && add_direction(report, figures, clones)))
             return -1;
-        judge(report, job, run);
+        judge(report, job, json_object_get(clones, "run"));
     }
     return 0;
 }
@@ -232,6 +301,6 @@ int fio_read(struct reading *reading, const json_t *file)
         else
             failed = failed || read_job(&report, job);
     }
-    json_decref(report.runs_by_key);
+    json_decref(report.clones);
     return failed ? -1 : 0;
 }

@@ -8,6 +8,8 @@
 
 #define BLANKS " \t\r"
 #define FAILURE "--- FAIL: "
+/* Among the figures. With its space, no unit has this name. */
+#define TIME "the time"
 
 enum { MOST_RESULTS = 200000, MOST_UNITS = 64 };
 
@@ -71,12 +73,18 @@ static void add_figure(json_t *figures, const char *unit, double value)
     free(per_operation);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         unit = string_is(unit, names[i][0]) ? names[i][1] : unit;
-    if (!isnan(nanoseconds))
-        json_set_figure(figures, "time", value * nanoseconds);
+    /* Beside Go's own time, one that the benchmark reports is a counter. */
+    if (string_is(unit, "ns/op") || (!isnan(nanoseconds) && !json_object_get(figures, TIME)))
+        json_set_figure(figures, TIME, value * nanoseconds);
     else if (string_is(unit, "MB/s"))
         json_set_figure(figures, "bytes_per_second", round(value * 1e6));
-    else
+    else if (!json_object_get(figures, unit))
         json_set_figure(figures, unit, value);
+}
+
+static bool is_cut(const char *unit)
+{
+    return !*unit || (string_starts_with(unit, "ns/") && string_starts_with("ns/o", unit));
 }
 
 /* From "ITERATIONS VALUE UNIT...". NULL, with the doubt set, for anything else. */
@@ -90,9 +98,9 @@ static json_t *parse_figures(struct scan *scan, char *rest)
         double value = strtod(word, &end);
         const char *unit = next_word(&rest);
         add_figure(figures, unit, value);
-        double time = json_get_number(figures, "time");
+        double time = json_get_number(figures, TIME);
         problem = *end || !*word            ? "is no number such as 1.5"
-                  : !*unit                  ? "has no unit, so the line is cut short"
+                  : is_cut(unit)            ? "has no whole unit, so the line is cut short"
                   : time < 0 || time > 1e18 ? "cannot be a time"
                   : units == MOST_UNITS     ? "is one figure too many"
                   : names_benchmark(unit)   ? "runs into the next line; use curl --data-binary"
@@ -220,7 +228,7 @@ static int gather(struct reading *reading, const json_t *result, json_t *runs_by
     json_t *figures = json_object_get(result, "figures");
     if (!run)
         return -1;
-    if (isnan(json_get_number(figures, "time"))) {
+    if (isnan(json_get_number(figures, TIME))) {
         reading_fail_run(run, figures ? "it reports no time per operation"
                                       : json_get_text_or(result, "failure", "it failed"));
         return 0;
@@ -228,7 +236,7 @@ static int gather(struct reading *reading, const json_t *result, json_t *runs_by
     const char *name;
     json_t *value;
     json_object_foreach (figures, name, value) {
-        if (string_is(name, "time"))
+        if (string_is(name, TIME))
             reading_add_sample(run, reading_number(value));
         else
             reading_add_figure(run, name, reading_number(value));

@@ -64,11 +64,19 @@ static int read_any(struct reading *reading, const char *text)
     return failed ? -1 : 0;
 }
 
-/* A socket's path is no machine. */
 static const char *host_of(const json_t *object)
 {
-    const char *host = json_get_text_or(object, "host", "");
-    return *host && strlen(host) <= LONGEST_HOST && !strchr(host, '/') ? host : NULL;
+    return json_get_text(object, "host");
+}
+
+/* Keeps only what can be a machine's name. A socket's path cannot. */
+static void settle_host(json_t *object)
+{
+    char *copy = xstrdup(json_get_text_or(object, "host", ""));
+    const char *host = string_trim(copy);
+    bool usable = host[strspn(host, ".")] && strlen(host) <= LONGEST_HOST && !strchr(host, '/');
+    json_object_set_new(object, "host", json_printable(usable ? host : NULL));
+    free(copy);
 }
 
 /* NULL when the runs name several. */
@@ -109,6 +117,9 @@ static void settle_name(json_t *run, const char *host, json_t *taken)
 
 static void settle_machines(json_t *found, const json_t *given)
 {
+    settle_host(found);
+    FOR_EACH_ITEM (run, i, json_object_get(found, "runs"))
+        settle_host(run);
     bool several = false;
     const char *asked = json_get_text(given, "machine");
     const char *host = only_host(found, &several);
@@ -127,6 +138,23 @@ static void settle_machines(json_t *found, const json_t *given)
     json_decref(taken);
 }
 
+/* Of the results and not of their spelling, and of nothing that a later release may word anew. */
+static void set_digest(json_t *found)
+{
+    static const char *const members[] = {"name", "machine", "state", "samples_ns", "counters"};
+    json_t *identity = json_pack("[O?]", json_object_get(found, "time_ms"));
+    FOR_EACH_ITEM (run, i, json_object_get(found, "runs")) {
+        for (size_t j = 0; j < COUNT_OF(members); j++)
+            json_array_append(identity, json_object_get(run, members[j]));
+        json_array_append(identity, json_object_get(json_object_get(run, "time_ns"), "median"));
+    }
+    struct text text = {0};
+    text_add_json(&text, identity, JSON_COMPACT | JSON_SORT_KEYS);
+    json_set_text(found, "digest", secret_digest(text_get(&text)).text);
+    text_fini(&text);
+    json_decref(identity);
+}
+
 static void settle_time(json_t *found, const json_t *given)
 {
     json_t *notes = json_object_get(found, "notes");
@@ -140,14 +168,7 @@ static void settle_time(json_t *found, const json_t *given)
                       json_object_get(found, "unreadable_time") ? "date that can be read" : "date");
     if (dated)
         json_copy_member(found, known, "time_ms");
-    /* Taken before the present time goes in, and of the results rather than of their spelling. */
-    json_t *identity =
-        json_pack("[O, O?]", json_object_get(found, "runs"), json_object_get(found, "time_ms"));
-    struct text text = {0};
-    text_add_json(&text, identity, JSON_COMPACT | JSON_SORT_KEYS);
-    json_set_text(found, "digest", secret_digest(text_get(&text)).text);
-    text_fini(&text);
-    json_decref(identity);
+    set_digest(found); /* before the present time goes in */
     if (!dated)
         json_set_integer(found, "time_ms", clock_unix_ms());
 }

@@ -22,8 +22,16 @@ static const char *remedy_for(const char *bytes, size_t length, const json_error
         return "Give each key once; in a spec, a list sweeps several values.";
     if (json_error_code(fault) == json_error_invalid_utf8)
         return "Save it as UTF-8.";
-    if (strstr(bytes, "\xE2\x80\x9C") && !memchr(bytes, '"', length))
+    if (json_error_code(fault) == json_error_null_character ||
+        json_error_code(fault) == json_error_null_byte_in_key)
+        return "Text cannot hold \\u0000.";
+    if (strstr(fault->text, "\xE2\x80\x9C") || strstr(fault->text, "\xE2\x80\x9D") ||
+        (strstr(bytes, "\xE2\x80\x9C") && !memchr(bytes, '"', length)))
         return "Its quotes are typographic; use straight ones.";
+    if (string_ends_with(fault->text, "near '\\'"))
+        return "Its quotes are escaped once too often; remove the backslashes.";
+    if (string_ends_with(fault->text, "near '/'") || string_ends_with(fault->text, "near '#'"))
+        return "JSON has no comments.";
     if (position < length && strchr("]}", bytes[position]) &&
         last_mark_before(bytes, position) == ',')
         return "Remove the comma before the closing bracket.";
@@ -38,10 +46,11 @@ static const char *remedy_for(const char *bytes, size_t length, const json_error
 int document_explain(const char *bytes, size_t length, const json_error_t *fault,
                      size_t lines_before, struct error *error)
 {
-    return error_set(error, ERROR_MALFORMED,
-                     "The body is not valid JSON at line %zu, column %d: %s. %s",
-                     lines_before + (size_t)fault->line, fault->column, fault->text,
-                     remedy_for(bytes, length, fault));
+    return error_set(
+        error, ERROR_MALFORMED, "The body is not valid JSON at line %zu, column %d: %s. %s",
+        lines_before + (size_t)fault->line, fault->column,
+        json_error_code(fault) == json_error_null_character ? "a null character" : fault->text,
+        remedy_for(bytes, length, fault));
 }
 
 static json_t *parse_utf8(const char *bytes, size_t length, struct error *error)

@@ -1,6 +1,7 @@
 #include "stats/disturbance.h"
 
 #include "base/alloc.h"
+#include "base/json.h"
 #include "stats/rank_test.h"
 #include "stats/summary.h"
 
@@ -39,4 +40,25 @@ double stats_drift(struct samples samples)
     double ratio = stats_median(late.values, late.count) / stats_median(early.values, early.count);
     bool large = ratio > LEAST_DRIFT || ratio < 1 / LEAST_DRIFT;
     return large && stats_rank_test(early, late) < DRIFT_ALPHA ? ratio : 1;
+}
+
+void stats_report_disturbance(json_t *report, const json_t *samples_ns, json_t *warnings)
+{
+    struct samples samples = samples_from_json(samples_ns);
+    json_t *outliers = stats_outliers(samples);
+    double drift = stats_drift(samples);
+    if (drift != 1)
+        json_add_note(warnings,
+                      "the later samples took %.0f%% %s than the earlier; look for heat or another "
+                      "load, warm up for longer, and compare only within this job",
+                      fabs(drift - 1) * 100, drift > 1 ? "longer" : "less");
+    if (json_array_size(outliers))
+        json_add_note(
+            warnings,
+            "%zu of %zu samples lay far from the rest. None was dropped; trust the median "
+            "over the mean, or measure when the machine is idle",
+            json_array_size(outliers), samples.count);
+    json_set_figure(report, "drift_ratio", drift == 1 ? NAN : drift);
+    json_object_set_new(report, "outliers", outliers);
+    free(samples.values);
 }

@@ -112,6 +112,11 @@ void alerts_review_changes(struct db *db, const char *job_id)
     json_decref(job);
 }
 
+void alerts_pass_over_changes(struct db *db, const char *job_id)
+{
+    json_decref(take_new_changes(db, job_id));
+}
+
 void alerts_review_job(struct db *db, const char *job_id)
 {
     json_t *job = subject_of(db, job_id);

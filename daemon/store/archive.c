@@ -1,15 +1,17 @@
 #include "store/archive.h"
 
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "store/db.h"
 
+#define BYTES_PER_PIECE (256 * KIB)
 #define NEXT(seq) " WHERE " seq " > :seq ORDER BY " seq " LIMIT 100"
 #define ID_OF(table, column) "(SELECT t.id FROM " table " t WHERE t.seq = " column ")"
 
 /* Each refers only to those before it. */
 static const char *const sections[] =
     {
-        "SELECT seq, 'machine' AS type, id, name, version, workers, retired,"
+        "SELECT seq, 'machine' AS type, id, name, version, workers, retired, drained,"
         " platforms AS 'platforms:json', offers AS 'offers:json', runtimes AS 'runtimes:json',"
         " description AS 'description:json' FROM machines" NEXT("seq"),
 
@@ -55,7 +57,8 @@ json_t *archive_read_next(struct db *db, json_t *position)
     int64_t count = json_get_integer(position, "records");
     for (size_t section = (size_t)json_get_integer(position, "section");
          section < COUNT_OF(sections); section++) {
-        json_t *records = db_rows(db, sections[section], json_incref(position));
+        json_t *records =
+            db_rows_within(db, sections[section], json_incref(position), BYTES_PER_PIECE, NULL);
         FOR_EACH_ITEM (record, i, records)
             json_move_member(position, record, "seq");
         json_set_integer(position, "section", (int64_t)section);

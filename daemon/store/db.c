@@ -132,8 +132,9 @@ static int prepare(struct db *db, const char *sql, sqlite3_stmt **statement)
     return status;
 }
 
-void db_each(struct db *db, const char *sql, json_t *parameters,
-             void (*visit)(void *context, sqlite3_stmt *row), void *context)
+static void visit_until(struct db *db, const char *sql, json_t *parameters,
+                        void (*visit)(void *context, sqlite3_stmt *row), void *context,
+                        const bool *enough)
 {
     sqlite3_stmt *statement = NULL;
     int status = db_failed(db) ? SQLITE_DONE : prepare(db, sql, &statement);
@@ -141,9 +142,9 @@ void db_each(struct db *db, const char *sql, json_t *parameters,
         status = bind(statement, i,
                       json_object_get(parameters, sqlite3_bind_parameter_name(statement, i) + 1));
     if (status == SQLITE_OK)
-        while ((status = sqlite3_step(statement)) == SQLITE_ROW)
+        while (!*enough && (status = sqlite3_step(statement)) == SQLITE_ROW)
             visit(context, statement);
-    if (status != SQLITE_DONE)
+    if (status != SQLITE_DONE && !*enough)
         db_note_failure(db);
     if (statement) {
         sqlite3_reset(statement);
@@ -152,24 +153,46 @@ void db_each(struct db *db, const char *sql, json_t *parameters,
     json_decref(parameters);
 }
 
+void db_each(struct db *db, const char *sql, json_t *parameters,
+             void (*visit)(void *context, sqlite3_stmt *row), void *context)
+{
+    visit_until(db, sql, parameters, visit, context, &(bool){false});
+}
+
 struct collection {
     struct db *db;
     json_t *rows;
+    int64_t bytes_left;
+    bool full;
 };
 
 static void collect_row(void *context, sqlite3_stmt *row)
 {
     struct collection *collection = context;
+    collection->full = collection->bytes_left <= 0;
+    if (collection->full)
+        return;
+    for (int column = 0; column < sqlite3_column_count(row); column++)
+        if (sqlite3_column_type(row, column) == SQLITE_TEXT)
+            collection->bytes_left -= sqlite3_column_bytes(row, column);
     json_array_append_new(collection->rows, read_row(collection->db, row));
+}
+
+json_t *db_rows_within(struct db *db, const char *sql, json_t *parameters, int64_t bytes,
+                       bool *more)
+{
+    struct collection collection = {db, json_array(), bytes, false};
+    visit_until(db, sql, parameters, collect_row, &collection, &collection.full);
+    if (db_failed(db))
+        json_array_clear(collection.rows);
+    if (more)
+        *more = collection.full && !db_failed(db);
+    return collection.rows;
 }
 
 json_t *db_rows(struct db *db, const char *sql, json_t *parameters)
 {
-    struct collection collection = {db, json_array()};
-    db_each(db, sql, parameters, collect_row, &collection);
-    if (db_failed(db))
-        json_array_clear(collection.rows);
-    return collection.rows;
+    return db_rows_within(db, sql, parameters, INT64_MAX, NULL);
 }
 
 json_t *db_row(struct db *db, const char *sql, json_t *parameters)

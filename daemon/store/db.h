@@ -40,6 +40,9 @@ void db_each(struct db *db, const char *sql, json_t *parameters,
              void (*visit)(void *context, sqlite3_stmt *row), void *context);
 /* Never NULL. */
 json_t *db_rows(struct db *db, const char *sql, json_t *parameters);
+/* Ends with the row whose text passes `bytes`. `more`, if given, says whether that left any out. */
+json_t *db_rows_within(struct db *db, const char *sql, json_t *parameters, int64_t bytes,
+                       bool *more);
 /* The first row, or NULL. */
 json_t *db_row(struct db *db, const char *sql, json_t *parameters);
 /* The first column of every row. */

@@ -1,11 +1,15 @@
 #include "store/imports.h"
 
+#include "base/clock.h"
 #include "store/alerts.h"
 #include "store/db.h"
 #include "store/history.h"
 #include "store/jobs.h"
 #include "store/machines.h"
 #include "store/runs.h"
+
+/* Older results fill in a history, and its steps are no news. */
+#define NEWS_FOR_MS (7 * DAY / MILLISECOND)
 
 static int64_t machine_named(struct db *db, const json_t *object)
 {
@@ -37,7 +41,7 @@ static void insert_runs(struct db *db, const json_t *import, json_t *place)
     }
 }
 
-struct id imports_insert(struct db *db, const json_t *import, const json_t *settings)
+struct id imports_insert(struct db *db, const json_t *import, const json_t *settings, bool *added)
 {
     json_t *row = json_copy((json_t *)settings);
     json_object_set_new(row, "digest",
@@ -46,6 +50,7 @@ struct id imports_insert(struct db *db, const json_t *import, const json_t *sett
     json_t *earlier =
         db_row(db, "SELECT id FROM jobs WHERE import_digest = :digest", json_incref(row));
     struct id id = earlier ? id_from(json_get_text(earlier, "id")) : id_generate();
+    *added = !earlier;
     if (earlier) {
         json_decref(earlier);
         json_decref(row);
@@ -78,6 +83,9 @@ struct id imports_insert(struct db *db, const json_t *import, const json_t *sett
     json_decref(place);
     history_follow_job(db, id.text);
     db_announce(db, id.text);
-    alerts_review_changes(db, id.text);
+    if (json_get_integer(import, "time_ms") > clock_unix_ms() - NEWS_FOR_MS)
+        alerts_review_changes(db, id.text);
+    else
+        alerts_pass_over_changes(db, id.text);
     return id;
 }

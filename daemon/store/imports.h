@@ -8,4 +8,4 @@ struct db;
 
 /* Stores what import_read() gave as a finished job. `settings` has its "name", "platform" and
  * "meta". The same results on the same platform give the earlier job, and store nothing. */
-struct id imports_insert(struct db *db, const json_t *import, const json_t *settings);
+struct id imports_insert(struct db *db, const json_t *import, const json_t *settings, bool *added);

@@ -192,13 +192,22 @@ static void insert_children(struct db *db, json_t *row, const json_t *routes)
     }
 }
 
+/* Counting takes as long as the queue is, so the span of its numbers is looked at first. */
+static bool queue_is_full(struct db *db)
+{
+#define OF_QUEUED(figure) "(SELECT " figure " FROM jobs WHERE state = 'queued')"
+    return db_integer(db, "SELECT 1 + " OF_QUEUED("max(seq)") " - " OF_QUEUED("min(seq)"), NULL) >=
+               MOST_QUEUED &&
+           db_integer(db, "SELECT " OF_QUEUED("count(*)"), NULL) >= MOST_QUEUED;
+}
+
 struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
                       const char *idempotency_key)
 {
     struct id id = earlier_submission(db, spec, idempotency_key);
     if (id.text[0])
         return id;
-    if (db_integer(db, "SELECT count(*) FROM jobs WHERE state = 'queued'", NULL) >= MOST_QUEUED)
+    if (queue_is_full(db))
         db_refuse(db, ERROR_BUSY, "The queue holds %d jobs already; try again later.", MOST_QUEUED);
 
     json_t *row = json_copy(json_object_get(plan, "settings"));

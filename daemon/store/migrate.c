@@ -21,9 +21,9 @@ static int64_t version_of(const struct asset *asset)
                                                    : 0;
 }
 
-void migrate_check_pages(struct db *db, const char *pragma)
+void migrate_check_whole(struct db *db)
 {
-    json_t *findings = db_values(db, pragma, NULL);
+    json_t *findings = db_values(db, "PRAGMA integrity_check(1)", NULL);
     const char *first = json_string_value(json_array_get(findings, 0));
     if (!string_is(first, "ok"))
         db_refuse(db, ERROR_INVALID, "It is damaged (%.200s). Restore a backup.", first);
@@ -35,7 +35,7 @@ static void look_for_damage(struct db *db)
 {
     if (db_integer(db, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
                    NULL) <= LARGEST_CHECKED_WHOLE) {
-        migrate_check_pages(db, "PRAGMA quick_check(1)");
+        migrate_check_whole(db);
         return;
     }
     json_t *probes =
@@ -49,6 +49,11 @@ static void look_for_damage(struct db *db)
     json_decref(probes);
 }
 
+int64_t migrate_version(struct db *db)
+{
+    return db_integer(db, "PRAGMA user_version", NULL);
+}
+
 void migrate_check(struct db *db)
 {
     int64_t newest = 0;
@@ -56,8 +61,8 @@ void migrate_check(struct db *db)
         if (version_of(asset))
             newest = version_of(asset);
 
-    int64_t version = db_integer(db, "PRAGMA user_version", NULL);
-    if (version > newest)
+    int64_t version = migrate_version(db);
+    if (version > newest || version < 0)
         db_refuse(db, ERROR_INVALID,
                   "It has schema version %" PRId64 ", and this benchd knows up to %" PRId64
                   "; use the newer benchd that wrote it.",
@@ -70,7 +75,7 @@ void migrate_check(struct db *db)
 
 void migrate_apply(struct db *db)
 {
-    int64_t version = db_integer(db, "PRAGMA user_version", NULL);
+    int64_t version = migrate_version(db);
     for (const struct asset *asset = assets; asset->path; asset++) {
         if (version_of(asset) <= version)
             continue;

@@ -1,5 +1,6 @@
 #include "store/page.h"
 
+#include "base/numbers.h"
 #include "store/db.h"
 
 #include <inttypes.h>
@@ -8,15 +9,7 @@
 #include <string.h>
 
 #define MOST_LOOKED_UP "300"
-
-static json_t *select_rows(struct db *db, const struct page_source *source, const char *condition,
-                           json_t *parameters)
-{
-    char *sql = xasprintf("%s WHERE %s", source->select, condition);
-    json_t *rows = db_rows(db, sql, parameters);
-    free(sql);
-    return rows;
-}
+#define LARGEST_PAGE (16 * MIB)
 
 static json_t *shaped(const struct page_source *source, json_t *rows)
 {
@@ -31,7 +24,10 @@ static json_t *shaped(const struct page_source *source, json_t *rows)
 json_t *page_rows_where(struct db *db, const struct page_source *source, const char *condition,
                         json_t *parameters)
 {
-    return shaped(source, select_rows(db, source, condition, parameters));
+    char *sql = xasprintf("%s WHERE %s", source->select, condition);
+    json_t *rows = db_rows(db, sql, parameters);
+    free(sql);
+    return shaped(source, rows);
 }
 
 json_t *page_find(struct db *db, const struct page_source *source, const char *condition,
@@ -115,12 +111,15 @@ json_t *page_read(struct db *db, const struct page_source *source,
     json_set_integer(parameters, "cursor", request->cursor ? request->cursor : INT64_MAX);
     json_set_integer(parameters, "limit", request->limit + 1);
     char *condition = dup_condition(db, source, request, parameters);
-    json_t *rows = select_rows(db, source, condition, parameters);
+    char *sql = xasprintf("%s WHERE %s", source->select, condition);
+    bool more;
+    json_t *rows = db_rows_within(db, sql, parameters,
+                                  request->most_bytes ? request->most_bytes : LARGEST_PAGE, &more);
+    free(sql);
     free(condition);
 
-    json_t *next = json_null();
-    if (json_array_remove(rows, (size_t)request->limit) == 0)
-        next = json_sprintf(
-            "%" PRId64, json_get_integer(json_array_get(rows, (size_t)request->limit - 1), "seq"));
+    more |= json_array_remove(rows, (size_t)request->limit) == 0;
+    const json_t *last = json_array_get(rows, json_array_size(rows) - 1);
+    json_t *next = more ? json_sprintf("%" PRId64, json_get_integer(last, "seq")) : json_null();
     return json_pack("{s:o, s:o}", "items", shaped(source, rows), "next", next);
 }

@@ -11,6 +11,7 @@ struct page_request {
     const json_t *meta;    /* key to value, of the job */
     int64_t cursor;        /* 0 for the first page */
     int64_t limit;
+    int64_t most_bytes; /* optional: the page ends with the row that passes it */
 };
 
 struct page_filter {

@@ -20,6 +20,7 @@ struct restoration {
     int64_t last_run_seq;
     int64_t last_alert_seq;
     json_t *machines; /* the archive's ids to our seqs */
+    json_t *twins;    /* the archive's ids of imports that were made here too, to ours */
     json_t *outcome;
 };
 
@@ -51,8 +52,11 @@ static bool add_machine(struct restoration *restoration, json_t *record)
         unknown && is_new(restoration, "SELECT 1 FROM machines WHERE name = :name", record);
     if (unknown && !added)
         note(restoration, "a machine whose name is in use here is taken to be that machine");
-    json_set_integer(restoration->machines, json_get_text(record, "id"),
-                     machines_intern(restoration->db, json_incref(record)));
+    int64_t seq = machines_intern(restoration->db, json_incref(record));
+    json_set_integer(restoration->machines, json_get_text(record, "id"), seq);
+    if (json_get_integer(record, "drained") && (added || restoration->was_empty))
+        db_run(restoration->db, "UPDATE machines SET drained = 1 WHERE seq = :seq",
+               json_pack("{s:I}", "seq", (json_int_t)seq));
     return added;
 }
 
@@ -78,6 +82,27 @@ static bool find_machine(const struct restoration *restoration, json_t *record)
     return !id || seq;
 }
 
+static void adopt_twin(const struct restoration *restoration, json_t *record, const char *member)
+{
+    const char *id = json_get_text(record, member);
+    json_t *twin = id ? json_object_get(restoration->twins, id) : NULL;
+    if (twin)
+        json_object_set(record, member, twin);
+}
+
+static void look_for_twin(const struct restoration *restoration, json_t *record)
+{
+    json_t *twin = db_row(restoration->db,
+                          "SELECT id FROM jobs WHERE import_digest = :import_digest AND id <> :id",
+                          json_incref(record));
+    if (!twin)
+        return;
+    note(restoration, "results that were imported here as well are not added again");
+    json_object_set(restoration->twins, json_get_text(record, "id"), json_object_get(twin, "id"));
+    json_decref(twin);
+    adopt_twin(restoration, record, "id");
+}
+
 static bool add_job(struct restoration *restoration, json_t *record)
 {
     json_t *states = json_words(jobs_source.states);
@@ -86,6 +111,7 @@ static bool add_job(struct restoration *restoration, json_t *record)
     json_decref(states);
     if (*shape_flaw(json_object_get(record, "settings"), "meta:object?").text)
         refuse(restoration, record, "meta");
+    look_for_twin(restoration, record);
     if (!json_get_given(record, "parent"))
         json_object_set(restoration->outcome, "job", json_object_get(record, "id"));
     if (!find_machine(restoration, record) ||
@@ -98,8 +124,6 @@ static bool add_job(struct restoration *restoration, json_t *record)
         json_object_set(record, "finished_at", json_object_get(record, "created_at"));
         note(restoration, "jobs that had not ended are cancelled, and keep their specs");
     }
-#define UNLESS_TAKEN(column)                                                                       \
-    " (SELECT :" column " WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE " column " = :" column ")),"
 #define COPIED(mark)                                                                               \
     mark "id," mark "source," mark "state," mark "error," mark "name," mark "title," mark          \
          "platform," mark "priority," mark "exclusive," mark "attempt," mark "handed_in," mark     \
@@ -109,10 +133,10 @@ static bool add_job(struct restoration *restoration, json_t *record)
          "cases," mark "route,"
     /* clang-format off */
     db_run(restoration->db,
-           "INSERT INTO jobs (" COPIED(" ") " idempotency_key, import_digest, parent_seq,"
-           " schedule_seq) VALUES (" COPIED(" :") UNLESS_TAKEN("idempotency_key")
-           UNLESS_TAKEN("import_digest") SEQ_OF("jobs", ":parent") ", "
-           SEQ_OF("schedules", ":schedule") ")",
+           "INSERT INTO jobs (" COPIED(" ") " import_digest, idempotency_key, parent_seq,"
+           " schedule_seq) VALUES (" COPIED(" :") " :import_digest, (SELECT :idempotency_key"
+           " WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE idempotency_key = :idempotency_key)), "
+           SEQ_OF("jobs", ":parent") ", " SEQ_OF("schedules", ":schedule") ")",
            json_incref(record));
     /* clang-format on */
     jobs_index_meta(restoration->db, json_get_text(record, "id"));
@@ -176,8 +200,8 @@ static const struct {
     const char *shape;
 } types[] = {
     {"machine", add_machine,
-     "id:text name:text version:text? workers:count retired:count platforms:texts offers:object "
-     "runtimes:objects description:object"},
+     "id:text name:text version:text? workers:count retired:count drained:count? platforms:texts "
+     "offers:object runtimes:objects description:object"},
     {"schedule", add_schedule,
      "id:id name:text? timing:object spec:object created_at:count next_at:count? "
      "turns_skipped:count error:text?"},
@@ -208,6 +232,7 @@ struct restoration *restoration_begin(struct db *db)
         .last_run_seq = db_integer(db, "SELECT max(seq) FROM runs", NULL),
         .last_alert_seq = db_integer(db, "SELECT max(seq) FROM alerts", NULL),
         .machines = json_object(),
+        .twins = json_object(),
         .outcome = json_pack("{s:{}, s:[], s:n}", "added", "notes", "job"),
     };
     for (size_t i = 0; i < COUNT_OF(types); i++)
@@ -222,6 +247,7 @@ void restoration_add(struct restoration *restoration, json_t *record)
         if (!json_text_is(record, "type", types[i].type))
             continue;
         struct short_text flaw = shape_flaw(record, types[i].shape);
+        adopt_twin(restoration, record, "job");
         if (*flaw.text)
             refuse(restoration, record, flaw.text);
         else if (types[i].add(restoration, record))
@@ -247,6 +273,7 @@ json_t *restoration_end(struct restoration *restoration)
     db_announce(db, ARCHIVE_MARK);
     json_t *outcome = restoration->outcome;
     json_decref(restoration->machines);
+    json_decref(restoration->twins);
     free(restoration);
     return outcome;
 }

@@ -1,13 +1,14 @@
 #include "store/store.h"
 
 #include "base/files.h"
+#include "base/log.h"
 #include "lab/host_lock.h"
+#include "store/inspection.h"
 #include "store/migrate.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { CHECKPOINT_AT_PAGES = 1000 };
 
@@ -37,16 +38,6 @@ static struct db *connect(struct store *store, int flags)
     return db;
 }
 
-/* -1 when it is missing. */
-static int64_t size_of(const char *path, const char *suffix)
-{
-    struct stat status;
-    char *whole = xasprintf("%s%s", path, suffix);
-    int64_t size = stat(whole, &status) ? -1 : status.st_size;
-    free(whole);
-    return size;
-}
-
 /* Having a hook also turns SQLite's own checkpoints off. */
 static int note_wal_size(void *context, sqlite3 *handle, const char *name, int pages)
 {
@@ -57,15 +48,9 @@ static int note_wal_size(void *context, sqlite3 *handle, const char *name, int p
 
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error)
 {
-    bool has_log = size_of(path, "-wal") > 0;
-    if (has_log && size_of(path, "") <= 0) { /* SQLite would delete the log, and start afresh */
-        error_set(
-            error, ERROR_INVALID,
-            "%s is empty or gone, but its log is there. Restore a backup, or move %s-wal away "
-            "to start anew.",
-            path, path);
+    if (inspection_check_files(path, error))
         return NULL;
-    }
+    bool has_log = inspection_has_log(path);
     struct store *store = xcalloc(1, sizeof *store);
     store->path = xstrdup(path);
     store->host_lock_path = xstrdup(host_lock_path);
@@ -80,6 +65,8 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                   "PRAGMA journal_size_limit = 16777216");
+    if (!migrate_version(db) && !db_failed(db))
+        log_line("starting a new database, %s", path);
     migrate_apply(db);
     if (db_failed(db)) {
         error_set(error, db->error.kind, "cannot open %s. %s", path, db->error.detail);
@@ -143,11 +130,22 @@ struct db *store_read(struct store *store)
     return db;
 }
 
+/* Writes to a file that has lost its name would succeed, and be gone at the next start. */
+static void check_in_place(struct db *db)
+{
+    int moved = 0;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved)
+        db_refuse(db, ERROR_SYSTEM, "%s was moved or deleted. Put it back, or restart benchd.",
+                  db->store->path);
+}
+
 struct db *store_write(struct store *store)
 {
     pthread_mutex_lock(&store->writer_lock);
     struct db *db = store->writer;
     db->error.kind = ERROR_NONE;
+    check_in_place(db);
     store->syncing = host_lock_for_disk_work(store->host_lock_path, &store->disk_lock);
     db_script(db, store->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
     /* Before the write, because the first write after a checkpoint syncs in any mode. */

@@ -18,6 +18,9 @@ function assertHasAll(actual, expected, place) {
     assertHasAll(actual?.[key], value, `${place} ${key}`);
 }
 
+const backUp = (daemon, to) =>
+  benchd('--state-dir', daemon.state, '--host-lock', `${daemon.directory}/host`, '--backup', to);
+
 for (const version of SCHEMA_VERSIONS) {
   test(`a database of schema version ${version} opens whole, and its series go on`, async (t) => {
     const directory = scratch(t);
@@ -57,6 +60,12 @@ test('a database that is damaged or newer is refused, and neither it nor its log
     ],
     [() => fs.truncateSync(file, 8192), /Restore a backup/],
     [() => fs.truncateSync(file, 0), /is empty or gone/],
+    [() => fs.truncateSync(file, 1), /is empty or gone/],
+    [() => fs.writeFileSync(`${file}-wal`, Buffer.from(log).fill(0, 0, 64)), /-wal is damaged/],
+    [
+      () => sql(daemon, '.dbconfig no_ckpt_on_close on\nPRAGMA user_version = -1'),
+      /schema version -1/,
+    ],
     [
       () => sql(daemon, '.dbconfig no_ckpt_on_close on\nPRAGMA user_version = 999'),
       /schema version 999/,
@@ -68,11 +77,36 @@ test('a database that is damaged or newer is refused, and neither it nor its log
     spoil();
     const before = contents();
     await assert.rejects(daemon.start(), message);
+    assert.match((await backUp(daemon, `${daemon.directory}/copy`)).stderr, message);
     assert.ok(
       contents().every((bytes, i) => bytes.equals(before[i])),
       String(message),
     );
   }
+});
+
+test('an index that disagrees with its table is damage too', async (t) => {
+  const daemon = await startDaemon(t);
+  const { id } = await importFile(daemon, timings('a', [1]));
+  await daemon.stop();
+  const page = sql(
+    daemon,
+    "SELECT rootpage - 1 FROM sqlite_schema WHERE name = 'sqlite_autoindex_jobs_1'",
+  );
+  const bytes = fs.readFileSync(`${daemon.state}/benchd.db`);
+  bytes[bytes.indexOf(id, Number(page) * 4096)] ^= 1;
+  fs.writeFileSync(`${daemon.state}/benchd.db`, bytes);
+  await assert.rejects(daemon.start(), /missing from index/);
+});
+
+test('nothing is acknowledged while the database file is away', async (t) => {
+  const daemon = await startDaemon(t);
+  const file = `${daemon.state}/benchd.db`;
+  fs.renameSync(file, `${file}.away`);
+  const refusal = await daemon.expect(500, 'POST', 'imports', { body: timings('a', [1]) });
+  assert.match(refusal.detail, /moved or deleted/);
+  fs.renameSync(`${file}.away`, file);
+  assertAllDone(await daemon.run(TINY));
 });
 
 test('a backup that is taken under load is whole, and a daemon goes on from it', async (t) => {
@@ -86,21 +120,12 @@ test('a backup that is taken under load is whole, and a daemon goes on from it',
   })();
   const unfinished = await daemon.submit({ ...TINY, samples: 100 });
   const directory = scratch(t);
-  const backUp = (from) =>
-    benchd(
-      '--state-dir',
-      from,
-      '--host-lock',
-      `${daemon.directory}/host`,
-      '--backup',
-      `${directory}/state`,
-    );
   const before = [...acknowledged];
-  const { status, stderr } = await backUp(daemon.state);
+  const { status, stderr } = await backUp(daemon, `${directory}/state//`);
   busy = false;
   await load;
   assert.equal(status, 0, stderr);
-  assert.match((await backUp(daemon.state)).stderr, /exists/);
+  assert.match((await backUp(daemon, `${directory}/state//`)).stderr, /exists/);
   assert.deepEqual(fs.readdirSync(directory), ['state']);
 
   const restored = await startDaemon(t, { directory });
@@ -115,6 +140,6 @@ test('a backup that is taken under load is whole, and a daemon goes on from it',
   fs.rmSync(restored.state, { recursive: true });
   await daemon.stop();
   fs.truncateSync(`${daemon.state}/benchd.db`, 65536);
-  assert.match((await backUp(daemon.state)).stderr, /cannot back up.*malformed/);
+  assert.match((await backUp(daemon, `${directory}/state//`)).stderr, /cannot back up.*malformed/);
   assert.equal(fs.readdirSync(directory).filter((name) => name.startsWith('state')).length, 0);
 });

@@ -101,6 +101,25 @@ test('a target that vanishes fails the job in hand, and is used again once it is
   assertAllDone(await daemon.run(TINY));
 });
 
+test(
+  'the disk beneath an unmounted target is not measured in its place',
+  needsMounts,
+  async (t) => {
+    const disk = await smallDisk(t, '8m');
+    const daemon = await startDaemon(t, { flags: ['--target', `ssd=${disk}`] });
+    const spec = { ...TINY, target: 'ssd' };
+    await shell(`umount '${disk}'`);
+    const [said, left] = [await complaint(daemon, spec), fs.readdirSync(disk)];
+    await shell(`mount -t tmpfs -o size=8m tmpfs '${disk}'`);
+    assert.match(said, /no longer mounted/);
+    assert.deepEqual(left, []);
+    assertAllDone(await daemon.run(spec));
+
+    fs.rmSync(`${daemon.state}/default`, { recursive: true });
+    assertAllDone(await daemon.run(TINY));
+  },
+);
+
 test('a test file that is cut or altered fails one job, and is then written anew', async (t) => {
   const daemon = await startDaemon(t);
   const spec = { file_size: 65536, samples: 1 };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { assertAllDone, startDaemon, until } from '../support/daemon.js';
+import { assertAllDone, readAll, startDaemon, until } from '../support/daemon.js';
 import { TINY, startAgent, startHub, writeTokens } from '../support/lab.js';
 import { freePort } from '../support/network.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
@@ -59,6 +59,7 @@ test('SIGHUP changes the tokens under a running job, and none is logged', async 
   await hub.get('jobs');
 
   const renewed = 'write s3cret\nagent n3xt';
+  const stream = readAll(await hub.open('GET', 'events'));
   await reload(hub, renewed, /tokens are reloaded/);
   await hub.expect(401, 'GET', 'jobs');
   hub.token = 's3cret';
@@ -66,6 +67,7 @@ test('SIGHUP changes the tokens under a running job, and none is logged', async 
   await until('the old token is refused', () => /waits: That token is not known/.test(agent.log));
   await reload(agent, renewed, /token is reloaded/);
   assertAllDone(await hub.finish(job));
+  assert.match(await stream, /event: lab/, 'the stream of a withdrawn token ends');
   assert.doesNotMatch(hub.log + agent.log, /changer|joiner|s3cret|n3xt/);
 });
 

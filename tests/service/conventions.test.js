@@ -181,7 +181,7 @@ test('--check-config finds mistakes, beside a running daemon, and writes nothing
     benchd('--check-config', file, ...flags)
   );
   const daemon = await startDaemon(t);
-  const sound = `state-dir = new\nListen = ${new URL(daemon.url).host}\nplatform = 試験\n`;
+  const sound = `state-dir = new\nListen = ${new URL(daemon.url).host}\nplatform = 試験\nname = "rack #2"\n`;
   for (const save of Object.values(SAVED_FORMS)) {
     assert.deepEqual(await check(save(sound)), {
       status: 0,
@@ -195,6 +195,12 @@ test('--check-config finds mistakes, beside a running daemon, and writes nothing
     'quota = 1,5GB': /line 1: quota: "1,5GB" has a comma/,
     'workers = 1\n\nworkers = 2': /line 3: workers is also set in line 1/,
     'platform = ssd, x86': /line 1: "ssd, x86" is one tag/,
+    'state-dir = here ; a remark': /line 1: .* is all the value/,
+    'state-dir = $HOME/here': /line 1: .* only ~\/ is expanded/,
+    'name = “lab”': /line 1: .* has its quotes/,
+    'name = "a" # "b"': /line 1: put the comment/,
+    'host-lock = absent/lock': /host-lock: cannot use/,
+    'worker = .': /worker: cannot use .*Is a directory/,
     '[hub]': /line 1: expected KEY = VALUE/,
     'listen = 0.0.0.0:1': /needs --token-file/,
     'target = a=absent': /target a: cannot use .*absent/,

@@ -191,6 +191,34 @@ test('an export that is cut or spoilt adds nothing, and unfinished work in one n
   assert.equal((await other.get('schedules')).items[0].state, 'paused');
 });
 
+test('an export keeps a machine drained, and adds no second copy of a file imported on both sides', async (t) => {
+  const [from, to] = [await startDaemon(t), await startDaemon(t)];
+  await from.change('machines/testbed', { drained: true });
+  await to.expect(200, 'POST', 'imports', { body: await textOf(from, 'export') });
+  assert.equal((await to.get('machines/testbed')).state, 'drained');
+
+  const [theirs, ours] = [
+    await importFile(from, recorded('gbench.json')),
+    await importFile(to, recorded('gbench.json')),
+  ];
+  await from.expect(200, 'PUT', 'baselines/main', { body: { job: theirs.id } });
+  const merged = await importFile(to, await textOf(from, 'export'));
+  assert.deepEqual(
+    [merged.id, merged.imported.added.run, merged.imported.added.baseline],
+    [ours.id, 0, 1],
+  );
+});
+
+test('runs of many samples go out in small pieces, and all arrive', async (t) => {
+  const daemon = await startDaemon(t);
+  await importFile(daemon, manyBenchmarks(5, 40000));
+  const lines = async (target) => (await textOf(daemon, target)).trimEnd().split('\n').length;
+  assert.equal(await lines('runs?format=jsonl'), 5);
+  assert.equal(await lines('runs?format=jsonl&limit=3'), 3);
+  assert.equal(await lines('samples?format=csv&limit=2'), 80001);
+  assert.equal((await textOf(daemon, 'export')).split('"type":"run"').length - 1, 5);
+});
+
 test('a download waits for its reader, and one that is broken off does not look whole', async (t) => {
   const daemon = await startDaemon(t);
   await importFile(daemon, manyBenchmarks(2000, 50), `platform=${'x'.repeat(100)}`);

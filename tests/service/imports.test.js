@@ -98,7 +98,8 @@ test("fio's jobs and directions become runs, without samples that it never took"
     );
     assertClose(read.time_ns.median, (2 ** 20 / seq.read.bw_bytes) * 1e9);
     assert.equal(read.latency_ns.p99, seq.read.clat_ns.percentile['99.000000']);
-    assert.equal(write.bytes_per_second, first.write.bw_bytes + second.write.bw_bytes);
+    const longest = Math.max(first.write.runtime, second.write.runtime) / 1000;
+    assertClose(write.bytes_per_second, (first.write.io_bytes + second.write.io_bytes) / longest);
     assert.equal(Math.floor(Date.parse(read.started_at) / 1000), timestamp);
   }
 
@@ -115,6 +116,40 @@ test("fio's jobs and directions become runs, without samples that it never took"
     [run.bytes, run.bytes_per_second, run.latency_ns.max],
     [2 ** 21, 104857600, 9000],
   );
+});
+
+test("fio's clones are summed as fio does, and options that a job cannot have had stay out of its name", async (t) => {
+  const daemon = await startDaemon(t);
+  const moved = (runtime) => {
+    const rate = 1000 / runtime;
+    return {
+      io_bytes: 4096000,
+      total_ios: 1000,
+      runtime,
+      bw_bytes: 4096000 * rate,
+      iops: 1000 * rate,
+    };
+  };
+  const runsOf = async (options, runtimes, before = '') => {
+    const jobs = runtimes.map((time) => ({ jobname: 'a', read: moved(time), write: {} }));
+    const file = { 'fio version': 'fio-3.33', 'global options': options, jobs };
+    return (await importFile(daemon, before + JSON.stringify(file))).runs;
+  };
+  const rates = (runs) => runs.map((run) => [run.name, run.io_operations_per_second]);
+  assert.deepEqual(rates(await runsOf({ numjobs: '3' }, [500, 2000, 250])), [
+    ['a numjobs=3', 1500],
+  ]);
+  assert.deepEqual(rates(await runsOf({ bs: '4k' }, [500, 250])), [
+    ['a bs=4k', 2000],
+    ['a bs=4k #2', 4000],
+  ]);
+  for (const options of [{ bs: '1m' }, { rw: 'randwrite' }]) {
+    const [run] = await runsOf(options, [500]);
+    assert.equal(run.name, 'a');
+    assert.match(run.warnings.join(), /do not fit/);
+  }
+  const [chatty] = await runsOf({}, [100], 'Starting 1 process\nfio: file hash not empty\n');
+  assert.deepEqual(chatty.warnings, ['fio: file hash not empty']);
 });
 
 test('the hosts of a fio client are machines, unless one is named', async (t) => {
@@ -185,6 +220,31 @@ test("Go's packages keep their benchmarks apart, also when one prints or fails",
   );
   const [wrapped] = (await importFile(daemon, recorded('go.jsonl'))).runs;
   assert.deepEqual([wrapped.series_id, wrapped.samples_ns.length], [job.runs[0].series_id, 2]);
+
+  const [own] = (await importFile(daemon, 'BenchmarkA 9 1000 ns/op 2 ms/op 3 time 4 iterations'))
+    .runs;
+  assert.deepEqual(
+    [own.samples_ns, own.iterations, own.counters],
+    [[1000], 9, { 'ms/op': 2, time: 3 }],
+  );
+});
+
+test('outliers and times of zero are told, and a blank host is no machine', async (t) => {
+  const daemon = await startDaemon(t);
+  const [uneven] = (await importFile(daemon, timings('a', [10, 10, 10, 10, 1]))).runs;
+  assert.deepEqual(uneven.noise.outliers, [4]);
+  assert.match(uneven.warnings.join(), /far from the rest/);
+  const results = ['a', 'b'].map((command) => ({ command, times: [0, 0, 0] }));
+  const { id } = await importFile(daemon, { results });
+  assert.match(await daemon.get(`jobs/${id}?format=text`), /no measurable time/);
+  for (const [host, machine] of [
+    ['  ', 'testbed'],
+    ['..', 'testbed'],
+    [' ant ', 'ant'],
+  ]) {
+    const file = { context: { host_name: host }, benchmarks: [{ name: 'a', real_time: 5 }] };
+    assert.equal((await importFile(daemon, file)).machine, machine);
+  }
 });
 
 test("vitest's milliseconds are converted, and its summary is not passed off as samples", async (t) => {
@@ -242,7 +302,7 @@ test('a history that is imported out of order has its step, also below a nanosec
     jobs[day] = await importFile(
       daemon,
       `BenchmarkA 1 ${time} ns/op`,
-      `time=2026-05-${String(day).padStart(2, '0')}`,
+      `time=2020-05-${String(day).padStart(2, '0')}`,
     );
   }
   const series = await daemon.get(`series/${jobs[1].runs[0].series_id}`);
@@ -251,6 +311,10 @@ test('a history that is imported out of order has its step, also below a nanosec
     [jobs[15].runs[0].id],
   );
   assert.match(await daemon.get(`jobs/${jobs[3].id}?format=text`), /0\.30 ns/);
+  assert.deepEqual((await daemon.get('alerts')).items, [], 'old steps are no news');
+  for (let i = 0; i < 28; i++)
+    await importFile(daemon, `BenchmarkB 1 ${(i > 14 ? 600 : 300) + i / 10} ns/op`);
+  assert.match(await daemon.get('alerts?format=text'), /BenchmarkB on testbed takes \d+% more/);
 });
 
 test('the same results add nothing, however they were saved', async (t) => {
@@ -270,7 +334,16 @@ test('the same results add nothing, however they were saved', async (t) => {
     }
   }
   const plain = await importFile(daemon, timings('a', [1, 2]));
-  assert.equal((await importFile(daemon, timings(' a ', ['1', '2.0']))).id, plain.id);
+  const again = await importFile(daemon, timings(' a ', ['1', '2.0']), 'name=other');
+  assert.deepEqual([again.id, again.name], [plain.id, null]);
+  assert.deepEqual(
+    [plain.imported.added, again.imported.added],
+    [
+      { job: 1, run: 1 },
+      { job: 0, run: 0 },
+    ],
+  );
+  assert.match(again.notes.join(), /imported before/);
   assert.equal((await daemon.get('jobs')).items.length, files.length + 1);
   for (const query of ['machine=ant', 'platform=ssd', 'time=2026-01-01']) {
     assert.notEqual((await importFile(daemon, timings('a', [1, 2]), query)).id, plain.id);
@@ -291,6 +364,7 @@ test('an unreadable file gets its line and the cause, and stores nothing', async
     [`${timings('a', [1])}\n${timings('b', [1])}`, /Line 2.*second JSON/],
     ['BenchmarkA 1 5 ns/op\nBenchmarkB 1 1,5 ns/op\n', /Line 2.*"1,5" is no number/],
     ['BenchmarkA 1 5 ns/op\nBenchmarkB 1 15', /Line 2.*cut short/],
+    ['BenchmarkA 1 5 ns/op\nBenchmarkA 1 15 ns/o', /Line 2.*cut short/],
     ['BenchmarkA 1 5 ns/op\nBenchmarkB 1,000 15 ns/op', /Line 2.*iterations/],
     [recorded('go.txt').replaceAll('\n', ''), /--data-binary/],
     ['{"results": []}', /no result/],

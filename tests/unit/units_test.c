@@ -40,6 +40,8 @@ TEST(doubtful_sizes_are_refused)
                                          "1 2",
                                          "4KiBs",
                                          "1e3",
+                                         "64.000",
+                                         "0.0001KB",
                                          "0x10",
                                          "1..2k",
                                          "99999999999999999999",
@@ -57,6 +59,7 @@ TEST(durations_take_units_and_default_to_seconds)
     assert_int_equal(duration_of("90"), 90 * SECOND);
     assert_int_equal(duration_of("0.25"), 250 * MILLISECOND);
     assert_int_equal(duration_of("1h 30m"), 90 * MINUTE);
+    assert_non_null(units_parse_duration("0.4ns", &ignored));
     assert_non_null(units_parse_duration("1h30", &ignored));
 }
 
