@@ -73,6 +73,7 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
         store_close(store);
         return NULL;
     }
+    sqlite3_db_release_memory(db->handle); /* the pages that the check read */
     sqlite3_wal_hook(db->handle, note_wal_size, store);
     return store;
 }

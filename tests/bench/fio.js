@@ -115,7 +115,7 @@ async function cached(daemon, only) {
             () => timeBenchd(daemon, { ...work, ...engine.spec }),
           ]),
         ],
-        15,
+        41,
       );
       const theirs = engines.map((_, i) => times[2 * i]);
       for (const [i, [name]] of engines.entries()) {
@@ -162,25 +162,13 @@ const ON_DISK = {
 // each tool tends to land on another. So both are held to the same one.
 const ONE_PROCESSOR = ['taskset', '-c', String(os.availableParallelism() - 1)];
 
-// benchd's timing comes straight after its checked iteration, so fio's gets an untimed pass too.
-function timeWriting(work, files, peer) {
-  return [0, 1].map(() => {
-    const time = timeFio(work, files, peer);
-    execFileSync('sh', ['-c', 'rm "$0" && sync .', files[0]], { cwd: peer.cwd });
-    return time;
-  })[1];
-}
-
-// fio pauses before it starts, and a disk that has been idle is slower for a while. So this pass is
-// made from within, by the program that makes benchd's. It also evicts, which fio would do on its clock.
-function timeReading(work, [file], peer) {
+// benchd's timing comes straight after its checked iteration. fio pauses before it starts, and a
+// disk that has been idle is slower for a while. So it gets the same pass, from within.
+function timeAfterPass(work, [file], peer) {
+  const writes = work.workload === 'write';
   const request = {
-    ...{
-      protocol: 1,
-      mode: 'sample',
-      alignment: 4096,
-      files: [{ path: file, size: work.file_size }],
-    },
+    ...{ protocol: 1, mode: 'sample', alignment: 4096, output_directory: 'output' },
+    files: [{ path: file, size: work.file_size }],
     case: {
       workload: 'read',
       access: 'sequential',
@@ -191,9 +179,13 @@ function timeReading(work, [file], peer) {
     },
   };
   fs.writeFileSync(path.join(peer.cwd, 'request'), `${JSON.stringify(request)}\n`);
-  const evict = `dd status=none if='${file}' iflag=nocache count=0`;
-  const pass = `'${BUILD}/benchd-worker' <request | grep -q elapsed_ns && ${evict}`;
-  return timeFio(work, [file], { ...peer, flags: { ...peer.flags, exec_prerun: pass } });
+  fs.mkdirSync(path.join(peer.cwd, 'output'), { recursive: true });
+  // Left to itself, fio would evict on its clock.
+  const tidy = writes ? 'sync output' : `dd status=none if='${file}' iflag=nocache count=0`;
+  const pass = `'${BUILD}/benchd-worker' <request | grep -q elapsed_ns && ${tidy}`;
+  const time = timeFio(work, [file], { ...peer, flags: { ...peer.flags, exec_prerun: pass } });
+  if (writes) execFileSync('sh', ['-c', 'rm "$0" && sync .', file], { cwd: peer.cwd });
+  return time;
 }
 
 async function onDisk() {
@@ -205,10 +197,10 @@ async function onDisk() {
     const writes = work.workload === 'write';
     const files = writes ? [path.join(directory, 'written')] : await filesOf(daemon, work);
     const peer = { ...engine, wrapper: ONE_PROCESSOR, cwd: directory };
-    const theirs = () => (writes ? timeWriting : timeReading)(work, files, peer);
+    const theirs = () => timeAfterPass(work, files, peer);
     const times = await interleave(
       [theirs, () => timeBenchd(daemon, { ...work, ...engine.spec })],
-      work.chunk_size < MiB ? 121 : 41,
+      121,
     );
     console.log(`${name}: ${describeRatio(...times)}, fio ${median(times[0])} ms`);
   }
