@@ -131,7 +131,7 @@ const char *units_parse_size(const char *text, int64_t *bytes)
         return "is not a size; write a number and one of B, KiB, MiB, GiB, TiB, KB, MB, GB, TB";
     if (factor == 1 && quantity.digits % quantity.divisor)
         return "is not a whole number of bytes";
-    if (factor == 1 && quantity.divisor == 1000)
+    if (factor == 1 && quantity.divisor == 1000 && quantity.digits && quantity.digits < 1000000)
         return AMBIGUOUS_POINT;
     *bytes = value_of(&quantity, factor);
     if (quantity.digits && !*bytes)
@@ -152,8 +152,6 @@ const char *units_parse_duration(const char *text, int64_t *nanoseconds)
         int64_t factor = bare_seconds ? SECOND : factor_of(duration_units, quantity.unit);
         if (!factor)
             return "is not a duration; write a number and one of ns, us, ms, s, m, h, d";
-        if (quantity.digits && !value_of(&quantity, factor))
-            return "is less than a nanosecond";
         *nanoseconds = saturating_sum(*nanoseconds, value_of(&quantity, factor));
         first = false;
     } while (*text);

@@ -1,11 +1,11 @@
 #include "executor/host.h"
 
-#include "base/files.h"
 #include "executor/stock.h"
 #include "lab/disk.h"
 #include "lab/machine.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 json_t *host_names(const struct host *host)
 {
@@ -53,8 +53,10 @@ static int check_mounted(const struct host *host, const char *name, struct error
 {
     const char *before = json_get_text_or(host->mounts, name, "");
     json_t *now = mount_of(json_get_text(host->targets, name));
+    json_t *there = mount_of(before);
     bool gone = json_is_string(now) && json_string_length(now) < strlen(before) &&
-                string_starts_with(before, json_string_value(now));
+                !string_is(json_string_value(there), before);
+    json_decref(there);
     json_decref(now);
     return gone ? error_set(error, ERROR_SYSTEM,
                             "%s is no longer mounted; mount it, or restart benchd to measure the "
@@ -67,7 +69,7 @@ struct stock *host_open_target(const struct host *host, const char *name, struct
 {
     const char *directory = json_get_text(host->targets, name);
     if (string_is(directory, host->own_target))
-        files_make_directories(directory);
+        mkdir(directory, 0755);
     return check_mounted(host, name, error) ? NULL
                                             : stock_open(directory, host->quota_bytes, error);
 }

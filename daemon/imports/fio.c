@@ -73,8 +73,8 @@ static double block_size_of(const struct report *report, const json_t *job)
                : (double)bytes;
 }
 
-/* fio reports the last [global] section for every job, and a group's last job's options for the
- * whole group. What the job did can give that away. */
+/* fio reports all [global] sections as one, and a group's last job's options for the whole group.
+ * What the job did can give that away. */
 static bool options_fit(const struct report *report, const json_t *job)
 {
     const char *pattern = option_of(report, job, "rw", "readwrite");
@@ -119,6 +119,13 @@ static json_t *begin_run(const struct report *report, const json_t *job, const c
     return run;
 }
 
+static void warn_of_namesake(json_t *run)
+{
+    json_add_note(json_object_get(run, "warnings"),
+                  "more jobs have its name than numjobs explains, so each is a run of its own; if "
+                  "they ran together, each shows only its share");
+}
+
 /* The clones that numjobs makes ran side by side, so they share a run. Other namesakes do not. */
 static json_t *clones_of(const struct report *report, const json_t *job, const char *direction)
 {
@@ -130,8 +137,12 @@ static json_t *clones_of(const struct report *report, const json_t *job, const c
                           reading_member(job, "port"), host ? host : "", place ? place : "", name);
     json_t *clones = json_object_get(report->clones, key);
     int64_t count = json_get_integer(clones, "count");
-    if (!clones || !expected || count >= strtoll(expected, NULL, 10)) {
+    if (!clones || !expected || !((double)count < strtod(expected, NULL))) {
         json_t *run = begin_run(report, job, name);
+        if (clones && run) {
+            warn_of_namesake(json_object_get(clones, "run"));
+            warn_of_namesake(run);
+        }
         json_set_text(run, "host", host);
         json_object_set_new(run, "conditions", json_pack("{s:o}", "path", json_printable(place)));
         clones = run ? json_pack("{s:O}", "run", run) : NULL;

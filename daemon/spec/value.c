@@ -269,20 +269,15 @@ static json_t *parse_text_map(const struct setting *setting, const json_t *input
         return NULL;
     }
     json_t *map = json_object();
-    const char *typed;
+    const char *key;
     json_t *item;
-    json_object_foreach ((json_t *)input, typed, item) {
-        char copy[2 * LONGEST_META_KEY];
-        snprintf(copy, sizeof copy, "%s", typed);
-        const char *key = strlen(typed) < sizeof copy ? string_trim(copy) : typed;
+    json_object_foreach ((json_t *)input, key, item) {
         char place[sizeof error->field];
-        snprintf(place, sizeof place, "%s.%.*s", field, LONGEST_META_KEY, key);
+        snprintf(place, sizeof place, "%s.%s", field, key);
         json_t *value = NULL;
         if (!*key || strlen(key) > LONGEST_META_KEY)
             error_at(error, ERROR_INVALID, field, "A key of %s must be 1 to %d bytes long.", field,
                      LONGEST_META_KEY);
-        else if (json_object_get(map, key))
-            error_at(error, ERROR_INVALID, place, "%s is given twice.", place);
         else
             value = parse_one(setting, item, place, NULL, error);
         if (json_object_set_new(map, key, value)) {

@@ -101,11 +101,13 @@ test('an index that disagrees with its table is damage too', async (t) => {
 
 test('nothing is acknowledged while the database file is away', async (t) => {
   const daemon = await startDaemon(t);
-  const file = `${daemon.state}/benchd.db`;
-  fs.renameSync(file, `${file}.away`);
+  await daemon.run(TINY);
+  fs.renameSync(daemon.state, `${daemon.state}.away`);
   const refusal = await daemon.expect(500, 'POST', 'imports', { body: timings('a', [1]) });
   assert.match(refusal.detail, /moved or deleted/);
-  fs.renameSync(`${file}.away`, file);
+  await daemon.expect(500, 'POST', 'jobs', { body: TINY });
+  assert.ok(!fs.existsSync(daemon.state));
+  fs.renameSync(`${daemon.state}.away`, daemon.state);
   assertAllDone(await daemon.run(TINY));
 });
 

@@ -143,6 +143,8 @@ test("fio's clones are summed as fio does, and options that a job cannot have ha
     ['a bs=4k', 2000],
     ['a bs=4k #2', 4000],
   ]);
+  for (const run of await runsOf({ numjobs: '1' }, [500, 500]))
+    assert.match(run.warnings.join(), /only its share/);
   for (const options of [{ bs: '1m' }, { rw: 'randwrite' }]) {
     const [run] = await runsOf(options, [500]);
     assert.equal(run.name, 'a');

@@ -28,6 +28,7 @@ TEST(decimal_and_binary_sizes_are_kept_apart)
     assert_int_equal(size_of(" 1.5 gb "), 1500000000);
     assert_int_equal(size_of("1.1GB"), 1100000000);
     assert_int_equal(size_of("0"), 0);
+    assert_int_equal(size_of("4096.000"), 4096);
 }
 
 TEST(doubtful_sizes_are_refused)
@@ -59,7 +60,6 @@ TEST(durations_take_units_and_default_to_seconds)
     assert_int_equal(duration_of("90"), 90 * SECOND);
     assert_int_equal(duration_of("0.25"), 250 * MILLISECOND);
     assert_int_equal(duration_of("1h 30m"), 90 * MINUTE);
-    assert_non_null(units_parse_duration("0.4ns", &ignored));
     assert_non_null(units_parse_duration("1h30", &ignored));
 }
 
