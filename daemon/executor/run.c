@@ -71,8 +71,11 @@ static bool counts_match(struct run *run, const json_t *result, const char *name
 
 static bool accounts_for_work(struct run *run, const json_t *result, int64_t iterations)
 {
-    if (!(json_get_number(result, "elapsed_ns") > 0))
+    double elapsed = json_get_number(result, "elapsed_ns");
+    if (!(elapsed > 0))
         run_end(run, "failed", "the worker reported no time");
+    if (elapsed > (double)INT64_MAX)
+        run_end(run, "failed", "the worker reported a time of centuries");
     int64_t steps = operations_per_iteration(run) * json_get_integer(run->settings, "steps");
     if (steps)
         counts_match(run, json_object_get(result, "counters"), "completed_steps",

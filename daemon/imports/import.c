@@ -129,6 +129,7 @@ static void settle_machines(json_t *found, const json_t *given)
                       "the file names no machine, so it is put down to %s; machine= says another",
                       machine);
     json_set_text(found, "machine", machine);
+    machine = json_get_text(found, "machine"); /* the runs' hosts are freed below */
     json_t *taken = json_object();
     FOR_EACH_ITEM (run, i, json_object_get(found, "runs")) {
         json_set_text(run, "machine", !asked && host_of(run) ? host_of(run) : machine);

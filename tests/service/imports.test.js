@@ -171,6 +171,8 @@ test('the hosts of a fio client are machines, unless one is named', async (t) =>
     'testbed: All clients (read)',
   ]);
   assert.equal((await places('machine=rack'))[1], 'rack: seq rw=read bs=64k on bee');
+  stats.splice(1, 1);
+  assert.deepEqual(await places(''), ['ant: seq rw=read bs=64k', 'ant: All clients (read)']);
 });
 
 test('repetitions of Google Benchmark are samples, and its aggregates never are', async (t) => {
