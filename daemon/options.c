@@ -212,14 +212,14 @@ static const char *doubt_about(const struct option *option, const char *value, b
     bool path = option->kind == PATH || option->kind == PATH_MAP;
     if (path && (strchr(value, '$') || string_is(value, "~")))
         return "is taken as it stands; only ~/ is expanded";
+    if (option->kind == TEXT_LIST && (strchr(value, ',') || (!quoted && *value == '[')))
+        return "is one tag; give several on a line each";
     if (quoted || string_is(option->name, "slurm-command"))
         return NULL;
     if (strstr(value, " ;") || strstr(value, "\t;") || strstr(value, " //"))
         return "is all the value; put a comment on a line of its own, after #";
     if (strchr(value, '"') || *value == '\'' || string_starts_with(value, "\xE2\x80"))
         return "has its quotes as part of the value; put straight ones around all of it, or none";
-    if (option->kind == TEXT_LIST && (strchr(value, ',') || *value == '['))
-        return "is one tag; give several on a line each";
     return NULL;
 }
 

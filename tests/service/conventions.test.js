@@ -201,6 +201,7 @@ test('--check-config finds mistakes, beside a running daemon, and writes nothing
     'name = "a" # "b"': /line 1: put the comment/,
     'host-lock = absent/lock': /host-lock: cannot use/,
     'worker = .': /worker: cannot use .*Is a directory/,
+    'platform = "ssd", "x86"': /line 1: .* is one tag/,
     '[hub]': /line 1: expected KEY = VALUE/,
     'listen = 0.0.0.0:1': /needs --token-file/,
     'target = a=absent': /target a: cannot use .*absent/,
