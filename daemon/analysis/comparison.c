@@ -3,7 +3,6 @@
 #include "analysis/contrast.h"
 #include "analysis/differences.h"
 #include "stats/change_points.h"
-#include "stats/metric.h"
 #include "stats/rank_test.h"
 #include "stats/student.h"
 #include "stats/summary.h"
@@ -68,12 +67,10 @@ static struct evidence gather(const json_t *base, const json_t *other, const cha
     return evidence;
 }
 
-static json_t *brief_of(const json_t *run, const char *metric, double median)
+static json_t *brief_of(const json_t *run, double median, size_t samples)
 {
-    struct samples samples = metric_samples(run, metric);
-    free(samples.values);
     json_t *brief = json_pack("{s:s?, s:I}", "run_id", json_get_text(run, "id"), "samples",
-                              (json_int_t)samples.count);
+                              (json_int_t)samples);
     json_copy_member(brief, run, "name");
     json_copy_member(brief, run, "label");
     json_copy_member(brief, run, "machine");
@@ -81,8 +78,8 @@ static json_t *brief_of(const json_t *run, const char *metric, double median)
     return brief;
 }
 
-static json_t *row_of(const json_t *pair, const char *metric, const struct evidence *evidence,
-                      double adjusted_p, size_t tests)
+static json_t *row_of(const json_t *pair, const struct evidence *evidence, double adjusted_p,
+                      size_t tests)
 {
     const json_t *base = json_array_get(pair, 0);
     const json_t *other = json_array_get(pair, 1);
@@ -94,8 +91,9 @@ static json_t *row_of(const json_t *pair, const char *metric, const struct evide
     json_set_figure(row, "adjusted_p_value", adjusted_p);
     json_object_set_new(row, "provisional", json_boolean(evidence->provisional));
     differences_describe(row, base, other);
-    json_object_set_new(row, "base", brief_of(base, metric, contrast->base_median));
-    json_object_set_new(row, "other", brief_of(other, metric, contrast->other_median));
+    json_object_set_new(row, "base", brief_of(base, contrast->base_median, contrast->base_samples));
+    json_object_set_new(row, "other",
+                        brief_of(other, contrast->other_median, contrast->other_samples));
     return row;
 }
 
@@ -112,7 +110,7 @@ static json_t *rows_of(const json_t *pairs, const char *metric, struct history_s
     stats_adjust_for_many(p_values, count);
     json_t *rows = json_array();
     FOR_EACH_ITEM (pair, i, pairs)
-        json_array_append_new(rows, row_of(pair, metric, &evidence[i], p_values[i], count));
+        json_array_append_new(rows, row_of(pair, &evidence[i], p_values[i], count));
     free(p_values);
     free(evidence);
     return rows;

@@ -13,6 +13,8 @@ struct contrast contrast_measure(const json_t *base, const json_t *other, const 
     struct contrast contrast = {
         .base_median = metric_median(base, metric),
         .other_median = metric_median(other, metric),
+        .base_samples = first.count,
+        .other_samples = second.count,
         .ratio = stats_ratio(first, second),
         .p_value = stats_rank_test(first, second),
         .smallest_p = stats_smallest_p(first.count, second.count),

@@ -7,6 +7,8 @@
 struct contrast {
     double base_median;
     double other_median;
+    size_t base_samples;
+    size_t other_samples;
     struct ratio ratio;
     double p_value;
     double smallest_p; /* that these numbers of samples could have given */

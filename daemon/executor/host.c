@@ -48,21 +48,28 @@ static json_t *mount_of(const char *directory)
     return mount;
 }
 
+static bool is_mount_point(const char *directory)
+{
+    json_t *mount = mount_of(directory);
+    bool same = string_is(json_string_value(mount), directory);
+    json_decref(mount);
+    return same;
+}
+
 /* Without its disk a mount point is still a directory, and the disk beneath would be measured. */
 static int check_mounted(const struct host *host, const char *name, struct error *error)
 {
-    const char *before = json_get_text_or(host->mounts, name, "");
+    const char *before = json_get_text_or(host->mounts, name, "/");
+    if (string_is(before, "/") || is_mount_point(before))
+        return 0;
     json_t *now = mount_of(json_get_text(host->targets, name));
-    json_t *there = mount_of(before);
-    bool gone = json_is_string(now) && json_string_length(now) < strlen(before) &&
-                !string_is(json_string_value(there), before);
-    json_decref(there);
+    bool beneath = json_is_string(now) && json_string_length(now) < strlen(before);
     json_decref(now);
-    return gone ? error_set(error, ERROR_SYSTEM,
-                            "%s is no longer mounted; mount it, or restart benchd to measure the "
-                            "disk beneath",
-                            before)
-                : 0;
+    return beneath ? error_set(error, ERROR_SYSTEM,
+                               "%s is no longer mounted; mount it, or restart benchd to measure "
+                               "the disk beneath",
+                               before)
+                   : 0;
 }
 
 struct stock *host_open_target(const struct host *host, const char *name, struct error *error)

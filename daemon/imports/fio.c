@@ -98,7 +98,9 @@ static char *dup_name(const struct report *report, const json_t *job, const char
     text_add(&name, json_get_text(job, "jobname"));
     if (direction)
         text_addf(&name, " (%s)", direction);
-    for (size_t i = 0; options_fit(report, job) && i < COUNT_OF(telling); i++)
+    if (!options_fit(report, job))
+        return text_release(&name);
+    for (size_t i = 0; i < COUNT_OF(telling); i++)
         if (option_of(report, job, telling[i][0], telling[i][1]))
             add_option(&name, telling[i][0], option_of(report, job, telling[i][0], telling[i][1]));
     return text_release(&name);
