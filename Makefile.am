@@ -7,254 +7,18 @@ ARFLAGS = cr
 bin_PROGRAMS = benchd
 pkglibexec_PROGRAMS = benchd-worker
 noinst_PROGRAMS = benchd-generate
-noinst_LIBRARIES = libbase.a libservice.a libworker.a
+noinst_LIBRARIES = libcore.a libhub.a libcmd.a
 
-benchd_SOURCES = daemon/main.c
-benchd_LDADD = libservice.a libbase.a $(SERVICE_LIBS) $(COMMON_LIBS) -lm
-benchd_generate_SOURCES = daemon/spec/generate.c
+# libcore.a has what an agent and a worker need, and libhub.a the rest.
+include daemon/sources.am
+nodist_libcore_a_SOURCES = assets.c
+
+benchd_SOURCES = daemon/cmd/benchd.c
+benchd_LDADD = libcmd.a libhub.a libcore.a $(SERVICE_LIBS) $(COMMON_LIBS) -lm
+benchd_generate_SOURCES = daemon/cmd/generate.c
 benchd_generate_LDADD = $(benchd_LDADD)
-benchd_worker_SOURCES = daemon/worker/registry.c
-benchd_worker_LDADD = libworker.a libbase.a $(DEFLATE_LIBS) $(URING_LIBS) $(COMMON_LIBS) -lm
-
-libbase_a_SOURCES = \
-	daemon/base/alloc.c daemon/base/alloc.h \
-	daemon/base/assets.h \
-	daemon/base/clock.h \
-	daemon/base/command.c daemon/base/command.h \
-	daemon/base/content.c daemon/base/content.h \
-	daemon/base/encoding.c daemon/base/encoding.h \
-	daemon/base/error.c daemon/base/error.h \
-	daemon/base/files.c daemon/base/files.h \
-	daemon/base/halt.c daemon/base/halt.h \
-	daemon/base/histogram.c daemon/base/histogram.h \
-	daemon/base/json.c daemon/base/json.h \
-	daemon/base/log.c daemon/base/log.h \
-	daemon/base/moment.c daemon/base/moment.h \
-	daemon/base/numbers.h \
-	daemon/base/process.c daemon/base/process.h \
-	daemon/base/random.c daemon/base/random.h \
-	daemon/base/secret.c daemon/base/secret.h \
-	daemon/base/shape.c daemon/base/shape.h \
-	daemon/base/suggest.c daemon/base/suggest.h \
-	daemon/base/supervisor.c daemon/base/supervisor.h \
-	daemon/base/text.c daemon/base/text.h \
-	daemon/base/ticker.c daemon/base/ticker.h \
-	daemon/base/units.c daemon/base/units.h \
-	daemon/base/utf8.c daemon/base/utf8.h
-
-libservice_a_SOURCES = \
-	daemon/backup.c daemon/backup.h \
-	daemon/hub.c daemon/hub.h \
-	daemon/options.c daemon/options.h \
-	daemon/preflight.c daemon/preflight.h \
-	daemon/station.c daemon/station.h \
-	daemon/agent/agent.c daemon/agent/agent.h \
-	daemon/agent/courier.c daemon/agent/courier.h \
-	daemon/agent/orders.c daemon/agent/orders.h \
-	daemon/agent/protocol.h \
-	daemon/agent/spool.c daemon/agent/spool.h \
-	daemon/agent/uplink.c daemon/agent/uplink.h \
-	daemon/analysis/blanks.c daemon/analysis/blanks.h \
-	daemon/analysis/claims.c daemon/analysis/claims.h \
-	daemon/analysis/comparison.c daemon/analysis/comparison.h \
-	daemon/analysis/contrast.c daemon/analysis/contrast.h \
-	daemon/analysis/counters.c daemon/analysis/counters.h \
-	daemon/analysis/differences.c daemon/analysis/differences.h \
-	daemon/analysis/explanation.c daemon/analysis/explanation.h \
-	daemon/analysis/inquiry.c daemon/analysis/inquiry.h \
-	daemon/analysis/matrix.c daemon/analysis/matrix.h \
-	daemon/analysis/pairing.c daemon/analysis/pairing.h \
-	daemon/analysis/ranking.c daemon/analysis/ranking.h \
-	daemon/analysis/shares.c daemon/analysis/shares.h \
-	daemon/api/agents.c \
-	daemon/api/alerts.c \
-	daemon/api/api.c daemon/api/api.h \
-	daemon/api/baselines.c \
-	daemon/api/call.c daemon/api/call.h \
-	daemon/api/catalog.c \
-	daemon/api/changes.c \
-	daemon/api/compare.c \
-	daemon/api/downloads.c \
-	daemon/api/events.c \
-	daemon/api/explain.c \
-	daemon/api/format.c daemon/api/format.h \
-	daemon/api/health.c \
-	daemon/api/imports.c \
-	daemon/api/job_view.c daemon/api/job_view.h \
-	daemon/api/jobs.c \
-	daemon/api/machines.c \
-	daemon/api/matrix.c \
-	daemon/api/metrics.c \
-	daemon/api/openapi.c \
-	daemon/api/presets.c \
-	daemon/api/route_table.c \
-	daemon/api/routes.c daemon/api/routes.h \
-	daemon/api/runs.c \
-	daemon/api/schedules.c \
-	daemon/api/selector.c daemon/api/selector.h \
-	daemon/api/series.c \
-	daemon/api/service.h \
-	daemon/executor/cache.c daemon/executor/cache.h \
-	daemon/executor/child.c daemon/executor/child.h \
-	daemon/executor/corpus.c daemon/executor/corpus.h \
-	daemon/executor/dataset.c daemon/executor/dataset.h \
-	daemon/executor/executor.c daemon/executor/executor.h \
-	daemon/executor/fit.c daemon/executor/fit.h \
-	daemon/executor/forecast.c daemon/executor/forecast.h \
-	daemon/executor/gzip_check.c daemon/executor/gzip_check.h \
-	daemon/executor/host.c daemon/executor/host.h \
-	daemon/executor/needs.c daemon/executor/needs.h \
-	daemon/executor/noise.c daemon/executor/noise.h \
-	daemon/executor/run.c daemon/executor/run.h \
-	daemon/executor/runtimes.c daemon/executor/runtimes.h \
-	daemon/executor/sampler.c daemon/executor/sampler.h \
-	daemon/executor/shelf.c daemon/executor/shelf.h \
-	daemon/executor/site_corpus.c daemon/executor/site_corpus.h \
-	daemon/executor/stock.c daemon/executor/stock.h \
-	daemon/formats/alert_text.c daemon/formats/alert_text.h \
-	daemon/formats/claims_text.c daemon/formats/claims_text.h \
-	daemon/formats/comparison_table.c daemon/formats/comparison_table.h \
-	daemon/formats/csv.c daemon/formats/csv.h \
-	daemon/formats/go_format.c daemon/formats/go_format.h \
-	daemon/formats/job_text.c daemon/formats/job_text.h \
-	daemon/formats/list_text.c daemon/formats/list_text.h \
-	daemon/formats/markdown.c daemon/formats/markdown.h \
-	daemon/formats/matrix_table.c daemon/formats/matrix_table.h \
-	daemon/formats/progress_text.c daemon/formats/progress_text.h \
-	daemon/formats/prometheus.c daemon/formats/prometheus.h \
-	daemon/formats/ranking_text.c daemon/formats/ranking_text.h \
-	daemon/formats/report.c daemon/formats/report.h \
-	daemon/formats/run_rows.c daemon/formats/run_rows.h \
-	daemon/formats/table.c daemon/formats/table.h \
-	daemon/http/access.c daemon/http/access.h \
-	daemon/http/client.c daemon/http/client.h \
-	daemon/http/crowd.c daemon/http/crowd.h \
-	daemon/http/delivery.c daemon/http/delivery.h \
-	daemon/http/intake.c daemon/http/intake.h \
-	daemon/http/listener.c daemon/http/listener.h \
-	daemon/http/message.c daemon/http/message.h \
-	daemon/http/server.c daemon/http/server.h \
-	daemon/http/site.c daemon/http/site.h \
-	daemon/http/tokens.c daemon/http/tokens.h \
-	daemon/http/upload.c daemon/http/upload.h \
-	daemon/imports/completion.c daemon/imports/completion.h \
-	daemon/imports/fio.c \
-	daemon/imports/go_test.c \
-	daemon/imports/google_benchmark.c \
-	daemon/imports/hyperfine.c \
-	daemon/imports/import.c daemon/imports/import.h \
-	daemon/imports/outline.c daemon/imports/outline.h \
-	daemon/imports/reading.c daemon/imports/reading.h \
-	daemon/imports/vitest.c \
-	daemon/jobs/allocator.c daemon/jobs/allocator.h \
-	daemon/jobs/cron.c daemon/jobs/cron.h \
-	daemon/jobs/dispatcher.c daemon/jobs/dispatcher.h \
-	daemon/jobs/handover.c daemon/jobs/handover.h \
-	daemon/jobs/hello.c daemon/jobs/hello.h \
-	daemon/jobs/lab.h \
-	daemon/jobs/matchmaker.c daemon/jobs/matchmaker.h \
-	daemon/jobs/notifier.c daemon/jobs/notifier.h \
-	daemon/jobs/pool.c daemon/jobs/pool.h \
-	daemon/jobs/roster.c daemon/jobs/roster.h \
-	daemon/jobs/routing.c daemon/jobs/routing.h \
-	daemon/jobs/scheduler.c daemon/jobs/scheduler.h \
-	daemon/jobs/submission.c daemon/jobs/submission.h \
-	daemon/jobs/timing.c daemon/jobs/timing.h \
-	daemon/jobs/unpacking.c daemon/jobs/unpacking.h \
-	daemon/lab/activity.c daemon/lab/activity.h \
-	daemon/lab/disk.c daemon/lab/disk.h \
-	daemon/lab/host_lock.c daemon/lab/host_lock.h \
-	daemon/lab/machine.c daemon/lab/machine.h \
-	daemon/lab/memory.c daemon/lab/memory.h \
-	daemon/lab/slurm.c daemon/lab/slurm.h \
-	daemon/spec/describe.c daemon/spec/describe.h \
-	daemon/spec/document.c daemon/spec/document.h \
-	daemon/spec/expand.c daemon/spec/expand.h \
-	daemon/spec/expect.c daemon/spec/expect.h \
-	daemon/spec/naming.c daemon/spec/naming.h \
-	daemon/spec/native_strategies.def \
-	daemon/spec/presets.c daemon/spec/presets.h \
-	daemon/spec/rules.c daemon/spec/rules.h \
-	daemon/spec/settings.c daemon/spec/settings.h \
-	daemon/spec/spec.c daemon/spec/spec.h \
-	daemon/spec/strategies.c daemon/spec/strategies.h \
-	daemon/spec/value.c daemon/spec/value.h \
-	daemon/stats/change_points.c daemon/stats/change_points.h \
-	daemon/stats/disturbance.c daemon/stats/disturbance.h \
-	daemon/stats/metric.c daemon/stats/metric.h \
-	daemon/stats/rank_test.c daemon/stats/rank_test.h \
-	daemon/stats/ratio.c daemon/stats/ratio.h \
-	daemon/stats/samples.c daemon/stats/samples.h \
-	daemon/stats/student.c daemon/stats/student.h \
-	daemon/stats/summary.c daemon/stats/summary.h \
-	daemon/store/alerts.c daemon/store/alerts.h \
-	daemon/store/allocations.c daemon/store/allocations.h \
-	daemon/store/archive.c daemon/store/archive.h \
-	daemon/store/backlog.c daemon/store/backlog.h \
-	daemon/store/backup.c daemon/store/backup.h \
-	daemon/store/baselines.c daemon/store/baselines.h \
-	daemon/store/blocks.c daemon/store/blocks.h \
-	daemon/store/changes.c daemon/store/changes.h \
-	daemon/store/claims.c daemon/store/claims.h \
-	daemon/store/db.c daemon/store/db.h \
-	daemon/store/enrolment.c daemon/store/enrolment.h \
-	daemon/store/gauges.c daemon/store/gauges.h \
-	daemon/store/history.c daemon/store/history.h \
-	daemon/store/imports.c daemon/store/imports.h \
-	daemon/store/inspection.c daemon/store/inspection.h \
-	daemon/store/jobs.c daemon/store/jobs.h \
-	daemon/store/machines.c daemon/store/machines.h \
-	daemon/store/migrate.c daemon/store/migrate.h \
-	daemon/store/page.c daemon/store/page.h \
-	daemon/store/points.c daemon/store/points.h \
-	daemon/store/queue.c daemon/store/queue.h \
-	daemon/store/removal.c daemon/store/removal.h \
-	daemon/store/restoration.c \
-	daemon/store/runs.c daemon/store/runs.h \
-	daemon/store/schedules.c daemon/store/schedules.h \
-	daemon/store/selection.c daemon/store/selection.h \
-	daemon/store/series.c daemon/store/series.h \
-	daemon/store/store.c daemon/store/store.h
-nodist_libservice_a_SOURCES = assets.c
-
-libworker_a_SOURCES = \
-	daemon/worker/buffer.c daemon/worker/buffer.h \
-	daemon/worker/crew.c daemon/worker/crew.h \
-	daemon/worker/harness.c daemon/worker/harness.h \
-	daemon/worker/latency.c daemon/worker/latency.h \
-	daemon/worker/loop.c daemon/worker/loop.h \
-	daemon/worker/main.c \
-	daemon/worker/protocol.c daemon/worker/protocol.h \
-	daemon/worker/registry.h \
-	daemon/worker/ring.c daemon/worker/ring.h \
-	daemon/worker/usage.c daemon/worker/usage.h \
-	daemon/worker/work.c daemon/worker/work.h \
-	daemon/worker/disk/async.c \
-	daemon/worker/disk/batch.c daemon/worker/disk/batch.h \
-	daemon/worker/disk/blocking.c daemon/worker/disk/blocking.h \
-	daemon/worker/disk/io_uring.c \
-	daemon/worker/disk/manner.c daemon/worker/disk/manner.h \
-	daemon/worker/disk/mmap.c \
-	daemon/worker/disk/order.h \
-	daemon/worker/disk/pooled.c daemon/worker/disk/pooled.h \
-	daemon/worker/disk/proof.c daemon/worker/disk/proof.h \
-	daemon/worker/disk/split.c daemon/worker/disk/split.h \
-	daemon/worker/disk/stream.c \
-	daemon/worker/disk/sync.c \
-	daemon/worker/disk/threads.c \
-	daemon/worker/disk/transfer.c daemon/worker/disk/transfer.h \
-	daemon/worker/disk/tuned.c \
-	daemon/worker/flow/callback.c \
-	daemon/worker/flow/chain.c daemon/worker/flow/chain.h \
-	daemon/worker/flow/tuned.c \
-	daemon/worker/gzip/async.c \
-	daemon/worker/gzip/codec.c daemon/worker/gzip/codec.h \
-	daemon/worker/gzip/packing.c daemon/worker/gzip/packing.h \
-	daemon/worker/gzip/pooled.c daemon/worker/gzip/pooled.h \
-	daemon/worker/gzip/stream.c \
-	daemon/worker/gzip/sync.c \
-	daemon/worker/gzip/threads.c \
-	daemon/worker/gzip/tuned.c
+benchd_worker_SOURCES = daemon/cmd/worker.c daemon/cmd/registry.c
+benchd_worker_LDADD = libcore.a $(DEFLATE_LIBS) $(URING_LIBS) $(COMMON_LIBS) -lm
 
 # Compiled into the daemon.
 ASSETS = \
@@ -462,31 +226,19 @@ dist_manual_DATA = \
 	docs/worker-protocol.md
 
 CLEANFILES = assets.c benchd-go node benchd.8 benchd.service
-EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh packaging schema/job.schema.json
+EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh daemon/list-sources.sh \
+	packaging schema/job.schema.json
 
 check_PROGRAMS = faulty-worker simulated-histories
 simulated_histories_SOURCES = tests/bench/simulated_histories.c tests/unit/histories.c
 simulated_histories_LDADD = $(benchd_LDADD)
-faulty_worker_SOURCES = tests/service/faulty_strategies.c
+faulty_worker_SOURCES = daemon/cmd/worker.c tests/service/faulty_strategies.c
 faulty_worker_LDADD = $(benchd_worker_LDADD)
 
 if HAVE_CMOCKA
 check_PROGRAMS += unit-tests
 TESTS = unit-tests
-unit_tests_SOURCES = \
-	tests/unit/cache_test.c \
-	tests/unit/content_test.c \
-	tests/unit/cron_test.c \
-	tests/unit/histogram_test.c \
-	tests/unit/histories.c tests/unit/histories.h \
-	tests/unit/main.c \
-	tests/unit/memory_test.c \
-	tests/unit/property_test.c \
-	tests/unit/spec_test.c \
-	tests/unit/stats_test.c \
-	tests/unit/unit.h \
-	tests/unit/units_test.c \
-	tests/unit/verdict_test.c
+unit_tests_SOURCES = $(UNIT_TESTS)
 unit_tests_LDADD = $(benchd_LDADD) $(CMOCKA_LIBS)
 endif
 
@@ -512,6 +264,7 @@ endif
 check-local: benchd-generate
 	./benchd-generate schema | cmp - $(srcdir)/schema/job.schema.json
 	./benchd-generate reference | cmp - $(srcdir)/docs/settings.md
+	$(SHELL) $(srcdir)/daemon/list-sources.sh | cmp - $(srcdir)/daemon/sources.am
 
 # These serve ./dev.
 .PHONY: fuzzers test-programs print-compile-flags

@@ -1,13 +1,12 @@
 #include "agent/agent.h"
 
-#include "agent/courier.h"
 #include "agent/orders.h"
+#include "agent/result_sender.h"
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/log.h"
-#include "base/supervisor.h"
-#include "base/ticker.h"
-#include "jobs/pool.h"
+#include "os/os.h"
+#include "os/ticker.h"
+#include "runner/slots.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -17,12 +16,12 @@
 #define FAREWELL_PATIENCE (2 * SECOND)
 
 struct agent {
-    const struct station *station;
+    const struct installation *installation;
     struct secret key;
-    struct uplink uplink;
+    struct hub_client hub_client;
     struct spool *spool;
-    struct courier *courier;
-    struct pool *pool;
+    struct result_sender *result_sender;
+    struct slots *pool;
 
     /* The rest belongs to the thread that polls, while that runs. */
     struct ticker poller;
@@ -38,21 +37,21 @@ struct agent {
 
 static void on_progress(void *context, const json_t *claim, json_t *progress)
 {
-    courier_report(((struct agent *)context)->courier, claim, progress);
+    result_sender_report(((struct agent *)context)->result_sender, claim, progress);
 }
 
-static void on_finished(void *context, json_t *result, const struct halt *stopping)
+static void on_finished(void *context, json_t *result, const struct cancel_token *stopping)
 {
     (void)stopping;
     const struct agent *agent = context;
     spool_add(agent->spool, result);
-    courier_wake(agent->courier);
+    result_sender_wake(agent->result_sender);
 }
 
 /* The pool first: a job enters the spool before it leaves the pool, so none is missed. */
 static json_t *with_holding(const struct agent *agent, json_t *body)
 {
-    json_t *holding = agent->pool ? pool_dup_holding(agent->pool) : json_array();
+    json_t *holding = agent->pool ? slots_dup_holding(agent->pool) : json_array();
     spool_add_holding(agent->spool, holding);
     json_object_set_new(body, "holding", holding);
     return body;
@@ -65,29 +64,30 @@ static int64_t quit(struct agent *agent)
     return TICKER_WHEN_WOKEN;
 }
 
-static struct secret instance_of(const struct station *station)
+static struct secret instance_of(const struct installation *installation)
 {
     char *boot = files_dup_content("/proc/sys/kernel/random/boot_id");
-    char *whole = xasprintf("%s %s", boot ? boot : "", station->state_dir);
+    char *whole = xasprintf("%s %s", boot ? boot : "", installation->state_dir);
     struct secret digest = secret_digest(whole);
     free(whole);
     free(boot);
     return digest;
 }
 
-static int join(struct agent *agent, json_t *offers, const struct halt *stop, struct error *error)
+static int join(struct agent *agent, json_t *offers, const struct cancel_token *stop,
+                struct error *error)
 {
-    json_t *hello = station_identity(agent->station);
-    json_object_update(hello, offers);
-    json_set_text(hello, "key", agent->key.text);
-    json_set_text(hello, "instance", instance_of(agent->station).text);
-    json_object_set_new(hello, "rejoins", json_boolean(agent->ever_joined));
-    json_t *welcome =
-        uplink_post(&agent->uplink, agent->client, "join", with_holding(agent, hello), stop, error);
+    json_t *join_request = installation_identity(agent->installation);
+    json_object_update(join_request, offers);
+    json_set_text(join_request, "key", agent->key.text);
+    json_set_text(join_request, "instance", instance_of(agent->installation).text);
+    json_object_set_new(join_request, "rejoins", json_boolean(agent->ever_joined));
+    json_t *welcome = hub_client_post(&agent->hub_client, agent->client, "join",
+                                      with_holding(agent, join_request), stop, error);
     if (!welcome)
         return -1;
     if (!agent->ever_joined) {
-        printf("joined %s as %s\n", agent->uplink.url, json_get_text_or(welcome, "name", "?"));
+        printf("joined %s as %s\n", agent->hub_client.url, json_get_text_or(welcome, "name", "?"));
         fflush(stdout);
     }
     agent->ever_joined = true;
@@ -95,7 +95,7 @@ static int join(struct agent *agent, json_t *offers, const struct halt *stop, st
     json_decref(agent->offered);
     agent->offered = json_incref(offers);
     json_decref(welcome);
-    courier_wake(agent->courier);
+    result_sender_wake(agent->result_sender);
     return 0;
 }
 
@@ -108,10 +108,10 @@ static bool is_final(const struct agent *agent, const struct error *error)
     return error->kind != ERROR_BUSY && !agent->ever_joined;
 }
 
-static int ask_for_orders(struct agent *agent, const struct halt *stop, struct error *error)
+static int ask_for_orders(struct agent *agent, const struct cancel_token *stop, struct error *error)
 {
-    json_t *orders = uplink_post(&agent->uplink, agent->client, "poll",
-                                 with_holding(agent, json_object()), stop, error);
+    json_t *orders = hub_client_post(&agent->hub_client, agent->client, "poll",
+                                     with_holding(agent, json_object()), stop, error);
     if (!orders && (error->kind == ERROR_CONFLICT || error->kind == ERROR_INVALID)) {
         json_decref(agent->offered);
         agent->offered = NULL;
@@ -119,7 +119,7 @@ static int ask_for_orders(struct agent *agent, const struct halt *stop, struct e
     if (!orders)
         return -1;
     orders_localise(orders);
-    pool_obey(agent->pool, orders);
+    slots_obey(agent->pool, orders);
     agent->had_orders = true;
     json_decref(orders);
     return 0;
@@ -135,75 +135,77 @@ static bool is_done(const struct agent *agent)
     return !holds;
 }
 
-static int64_t poll_hub(void *context, const struct halt *stop)
+static int64_t poll_hub(void *context, const struct cancel_token *stop)
 {
     struct agent *agent = context;
     if (agent->quitting || is_done(agent))
         return agent->quitting ? TICKER_WHEN_WOKEN : quit(agent);
     struct error error;
-    json_t *offers = host_offers(&agent->station->host);
+    json_t *offers = host_offers(&agent->installation->host);
     int refused = json_equal(offers, agent->offered) ? 0 : join(agent, offers, stop, &error);
     json_decref(offers);
     if (refused && is_final(agent, &error)) {
-        error_set(&agent->refusal, error.kind, "cannot join %s: %s", agent->uplink.url,
+        error_set(&agent->refusal, error.kind, "cannot join %s: %s", agent->hub_client.url,
                   error.detail);
         return quit(agent);
     }
     bool failed = refused || ask_for_orders(agent, stop, &error);
-    if (failed && !agent->pause_ns && !halt_requested(stop))
-        log_warning("trying again to reach %s: %s", agent->uplink.url, error.detail);
+    if (failed && !agent->pause_ns && !cancel_requested(stop))
+        log_warning("trying again to reach %s: %s", agent->hub_client.url, error.detail);
     if (!failed && agent->pause_ns)
         log_line("the hub answers again");
-    agent->pause_ns = failed ? uplink_longer_pause(&agent->uplink, agent->pause_ns) : 0;
+    agent->pause_ns = failed ? hub_client_longer_pause(&agent->hub_client, agent->pause_ns) : 0;
     return agent->pause_ns;
 }
 
 static int start(struct agent *agent, struct error *error)
 {
-    const struct station *station = agent->station;
-    char *key_path = xasprintf("%s/machine-key", station->state_dir);
+    const struct installation *installation = agent->installation;
+    char *key_path = xasprintf("%s/machine-key", installation->state_dir);
     int failed = secret_load(key_path, &agent->key, error);
     free(key_path);
-    if (failed || uplink_init(&agent->uplink, station->options, error))
+    if (failed || hub_client_init(&agent->hub_client, installation->options, error))
         return -1;
-    agent->client = uplink_connect(&agent->uplink);
-    agent->spool = spool_open(station->state_dir, error);
-    agent->courier = agent->spool ? courier_create(&agent->uplink, agent->spool, error) : NULL;
-    if (!agent->courier)
+    agent->client = hub_client_connect(&agent->hub_client);
+    agent->spool = spool_open(installation->state_dir, error);
+    agent->result_sender =
+        agent->spool ? result_sender_create(&agent->hub_client, agent->spool, error) : NULL;
+    if (!agent->result_sender)
         return -1;
-    int slots = (int)json_get_integer(station->options, "workers");
-    agent->pool = pool_create(
-        &(struct pool_options){&station->host, slots, on_progress, on_finished, agent}, error);
+    int slots = (int)json_get_integer(installation->options, "workers");
+    agent->pool = slots_create(
+        &(struct slots_options){&installation->host, slots, on_progress, on_finished, agent},
+        error);
     return agent->pool ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
 }
 
 /* Spares the hub a wait for the lease, and the interrupted jobs a try. */
 static void say_farewell(struct agent *agent)
 {
-    struct halt patience;
+    struct cancel_token patience;
     struct error ignored;
-    if (!agent->offered || halt_init(&patience))
+    if (!agent->offered || cancel_init(&patience))
         return;
     patience.deadline_ns = clock_steady_ns() + FAREWELL_PATIENCE;
-    json_decref(uplink_post(&agent->uplink, agent->client, "leave",
-                            with_holding(agent, json_object()), &patience, &ignored));
-    halt_fini(&patience);
+    json_decref(hub_client_post(&agent->hub_client, agent->client, "leave",
+                                with_holding(agent, json_object()), &patience, &ignored));
+    cancel_fini(&patience);
 }
 
 static void stop(struct agent *agent)
 {
     ticker_fini(&agent->poller);
-    pool_destroy(agent->pool);
+    slots_destroy(agent->pool);
     agent->pool = NULL;
-    courier_destroy(agent->courier);
+    result_sender_destroy(agent->result_sender);
     say_farewell(agent);
     spool_close(agent->spool);
     http_client_destroy(agent->client);
-    uplink_fini(&agent->uplink);
+    hub_client_fini(&agent->hub_client);
     json_decref(agent->offered);
 }
 
-int agent_run(const struct station *station, struct error *error)
+int agent_run(const struct installation *installation, struct error *error)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -212,13 +214,13 @@ int agent_run(const struct station *station, struct error *error)
     sigaddset(&signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
-    struct agent agent = {.station = station};
+    struct agent agent = {.installation = installation};
     int failed = start(&agent, error);
     if (!failed) /* whether or not the hub is up yet */
         supervisor_tell("READY=1");
     for (int number; !failed && sigwait(&signals, &number) == 0 && number == SIGHUP;) {
         struct error problem;
-        if (uplink_reload(&agent.uplink, &problem))
+        if (hub_client_reload(&agent.hub_client, &problem))
             log_warning("the token stays as it was: %s", problem.detail);
         else
             log_line("the token is reloaded");

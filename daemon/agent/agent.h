@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "station.h"
+#include "cmd/installation.h"
 
 /* Until SIGINT or SIGTERM, until the hub refuses it for good, or under Slurm until its job is in.
  */
-int agent_run(const struct station *station, struct error *error);
+int agent_run(const struct installation *installation, struct error *error);

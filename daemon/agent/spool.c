@@ -1,7 +1,7 @@
 #include "agent/spool.h"
 
-#include "base/files.h"
 #include "base/log.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>

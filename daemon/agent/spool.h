@@ -18,5 +18,5 @@ json_t *spool_dup_first(struct spool *spool);
 void spool_remove(struct spool *spool, const json_t *result);
 /* Keeps the file for a person to look at, and puts a report of the failure in its place. */
 void spool_set_aside(struct spool *spool, const json_t *result, const char *failure);
-/* Appends its jobs to a list from pool_dup_holding(). */
+/* Appends its jobs to a list from slots_dup_holding(). */
 void spool_add_holding(struct spool *spool, json_t *holding);

@@ -14,7 +14,7 @@
 #define LEAST_BYTES 1e6
 #define LEAST_SHARE_OF_TIME 0.1
 
-enum { MOST_IN_A_SENTENCE = 4 };
+enum { MAX_IN_A_SENTENCE = 4 };
 
 static double factor_of(const json_t *move)
 {
@@ -88,7 +88,7 @@ static void add_name(struct text *out, const char *name)
 
 void counters_add_sentence(struct text *out, const json_t *moved)
 {
-    for (size_t i = 0; i < json_array_size(moved) && i < MOST_IN_A_SENTENCE; i++) {
+    for (size_t i = 0; i < json_array_size(moved) && i < MAX_IN_A_SENTENCE; i++) {
         const json_t *move = json_array_get(moved, i);
         const char *name = json_get_text(move, "name");
         text_add(out, i ? ", " : " With it, ");

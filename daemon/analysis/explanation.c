@@ -3,7 +3,7 @@
 #include "analysis/contrast.h"
 #include "analysis/counters.h"
 #include "analysis/differences.h"
-#include "analysis/inquiry.h"
+#include "analysis/explain_plan.h"
 #include "analysis/shares.h"
 #include "stats/metric.h"
 

@@ -1,6 +1,6 @@
 #include "analysis/shares.h"
 
-#include "analysis/inquiry.h"
+#include "analysis/explain_plan.h"
 #include "base/random.h"
 #include "stats/samples.h"
 #include "stats/summary.h"
@@ -24,7 +24,7 @@ static void resample(struct estimate *medians, const json_t *run)
     for (size_t i = 1; i <= SHARES_RESAMPLES; i++) {
         for (size_t j = 0; j < count; j++)
             drawn[j] = samples.values[random_next(&random) % count];
-        medians->values[i] = count < STATS_FEWEST_FOR_INTERVAL ? NAN : stats_median(drawn, count);
+        medians->values[i] = count < STATS_MIN_FOR_INTERVAL ? NAN : stats_median(drawn, count);
     }
     free(drawn);
     free(samples.values);

@@ -1,15 +1,15 @@
 /* /agent: the hub's side of docs/agent-protocol.md. */
 
-#include "agent/protocol.h"
 #include "api/routes.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/secret.h"
-#include "jobs/handover.h"
-#include "jobs/hello.h"
+#include "hub/job_result.h"
+#include "hub/join_request.h"
+#include "protocol/agent_protocol.h"
 #include "store/allocations.h"
-#include "store/claims.h"
+#include "store/assignments.h"
 #include "store/enrolment.h"
 #include "store/queue.h"
 
@@ -27,7 +27,7 @@ static json_t *read_body(struct call *call)
         return NULL;
     }
     json_t *body = call_read_body(call);
-    if (!body || hello_check_holding(body, &call->error) == 0)
+    if (!body || join_request_check_holding(body, &call->error) == 0)
         return body;
     json_decref(body);
     return NULL;
@@ -61,23 +61,23 @@ static int reply(struct call *call, json_t *answer)
     return call_reply(call, answer, NULL);
 }
 
-static json_t *enrol(struct call *call, json_t *hello, const json_t *holding)
+static json_t *enrol(struct call *call, json_t *join_request, const json_t *holding)
 {
     const char *allocation = *call->allocation.text ? call->allocation.text : NULL;
     struct db *db = store_write(call->service->store);
     if (allocation) {
-        json_set_text(hello, "kind", "slurm");
-        json_set_text(hello, "id", id_generate().text);
-        json_object_del(hello, "key_digest");
-        json_object_set_new(hello, "platforms",
+        json_set_text(join_request, "kind", "slurm");
+        json_set_text(join_request, "id", id_generate().text);
+        json_object_del(join_request, "key_digest");
+        json_object_set_new(join_request, "platforms",
                             json_pack("[o*]", allocations_find_platform(db, allocation)));
     }
-    json_t *machine = enrolment_join(db, hello);
+    json_t *machine = enrolment_join(db, join_request);
     const char *id = json_get_text(machine, "id");
     if (id && allocation) {
         allocations_bind(db, allocation, id);
     } else if (id) {
-        if (!json_get_flag(hello, "rejoins"))
+        if (!json_get_flag(join_request, "rejoins"))
             queue_take_back(db, id, holding, "its agent died");
         queue_give_back(db, id, holding);
     }
@@ -87,14 +87,15 @@ static json_t *enrol(struct call *call, json_t *hello, const json_t *holding)
 int api_agent_join(struct call *call)
 {
     json_t *body = read_body(call);
-    json_t *hello = body ? hello_parse(body, session_of(call), &call->error) : NULL;
-    json_t *machine = hello ? enrol(call, hello, json_object_get(body, "holding")) : NULL;
-    json_decref(hello);
+    json_t *join_request = body ? join_request_parse(body, session_of(call), &call->error) : NULL;
+    json_t *machine =
+        join_request ? enrol(call, join_request, json_object_get(body, "holding")) : NULL;
+    json_decref(join_request);
     json_decref(body);
     if (!machine)
         return -1;
     log_line("machine %s has joined", json_get_text(machine, "name"));
-    roster_expect(call->service->lab->roster, json_get_text(machine, "id"));
+    heartbeats_expect(call->service->lab->heartbeats, json_get_text(machine, "id"));
     json_set_text(machine, "version", PACKAGE_VERSION);
     json_object_set_new(machine, "one_job", json_boolean(*call->allocation.text));
     return reply(call, machine);
@@ -125,11 +126,11 @@ static int await_orders(struct call *call)
     bool offline = json_get_flag(machine, "offline");
     json_decref(machine);
     json_t *orders =
-        store_end_with(db, claims_orders(db, call->subject.text, holding), &call->error);
+        store_end_with(db, assignments_orders(db, call->subject.text, holding), &call->error);
     if (!orders)
         return -1;
-    bool latest =
-        roster_is_latest(lab->roster, call->subject.text, json_get_integer(call->memory, "poll"));
+    bool latest = heartbeats_is_latest(lab->heartbeats, call->subject.text,
+                                       json_get_integer(call->memory, "poll"));
     bool news = json_array_size(json_object_get(orders, "start")) ||
                 json_array_size(json_object_get(orders, "stop"));
     if (latest && !offline && !call->abandoned && (news || call->last_chance))
@@ -137,7 +138,7 @@ static int await_orders(struct call *call)
     json_decref(orders);
 
     if (latest && call->abandoned) {
-        roster_hang_up(lab->roster, call->subject.text);
+        heartbeats_hang_up(lab->heartbeats, call->subject.text);
         if (revise(call, holding, take_back_undelivered))
             return -1;
     } else if (latest && offline && revise(call, holding, enrolment_return)) {
@@ -161,7 +162,7 @@ int api_agent_poll(struct call *call)
     json_decref(machine);
     bool returned;
     json_set_integer(call->memory, "poll",
-                     roster_check_in(lab->roster, call->subject.text, &returned));
+                     heartbeats_check_in(lab->heartbeats, call->subject.text, &returned));
     if (returned) {
         ticker_wake(lab->dispatcher);
         call->deadline_ns = 0; /* it learns the lease, which a restart may have changed */
@@ -178,10 +179,10 @@ int api_agent_progress(struct call *call)
     struct db *db = store_read(call->service->store);
     json_t *machine = find_caller(call, db);
     FOR_EACH_ITEM (report, i, machine ? json_object_get(body, "jobs") : NULL) {
-        json_t *claim = claims_find_running(db, json_get_text(machine, "id"), report);
+        json_t *claim = assignments_find_running(db, json_get_text(machine, "id"), report);
         if (claim)
-            handover_progress(call->service->lab, claim,
-                              hello_clean_progress(json_object_get(report, "progress")));
+            job_result_progress(call->service->lab, claim,
+                                join_request_clean_progress(json_object_get(report, "progress")));
         json_decref(claim);
     }
     json_decref(machine);
@@ -197,8 +198,8 @@ int api_agent_result(struct call *call)
     int failed = !result;
     if (result && own_job && !json_text_is(result, "id", own_job))
         failed = error_set(&call->error, ERROR_FORBIDDEN, "This credential is for another job.");
-    failed = failed || handover_result(call->service->lab, json_get_text(machine, "id"), result,
-                                       &call->error);
+    failed = failed || job_result_result(call->service->lab, json_get_text(machine, "id"), result,
+                                         &call->error);
     json_decref(result);
     json_decref(machine);
     return failed ? -1 : reply(call, json_object());
@@ -209,7 +210,7 @@ int api_agent_leave(struct call *call)
     json_t *body = read_body(call);
     json_t *machine = body ? read_caller(call) : NULL;
     if (machine)
-        roster_hang_up(call->service->lab->roster, json_get_text(machine, "id"));
+        heartbeats_hang_up(call->service->lab->heartbeats, json_get_text(machine, "id"));
     int failed = !machine || revise(call, json_object_get(body, "holding"), enrolment_leave);
     json_decref(machine);
     json_decref(body);

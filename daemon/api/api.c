@@ -21,7 +21,7 @@
 /* So long after a request, what it and those before it left allocated is given back. */
 #define TIDY_DELAY_MS 5000
 
-enum { MOST_DOWNLOADS = 32 };
+enum { MAX_DOWNLOADS = 32 };
 
 struct pending {
     struct call call;
@@ -177,10 +177,10 @@ static int open_stream(struct pending *pending)
 {
     struct api *api = pending->api;
     struct call *call = &pending->call;
-    if (call->downloads ? api->downloads == MOST_DOWNLOADS
+    if (call->downloads ? api->downloads == MAX_DOWNLOADS
                         : api->open_streams - api->downloads == api->most_waiting)
         return error_set(&call->error, ERROR_BUSY, "The limit of %d %s at once is reached.",
-                         call->downloads ? MOST_DOWNLOADS : api->most_waiting,
+                         call->downloads ? MAX_DOWNLOADS : api->most_waiting,
                          call->downloads ? "downloads" : "event streams");
     atomic_fetch_add(&api->open_streams, 1);
     api->downloads += call->downloads;

@@ -1,8 +1,8 @@
 #include "api/call.h"
 
 #include "base/clock.h"
-#include "base/moment.h"
 #include "base/suggest.h"
+#include "base/timestamp.h"
 #include "base/units.h"
 #include "spec/document.h"
 #include "stats/metric.h"
@@ -59,8 +59,8 @@ const char *call_read_metric(struct call *call)
 int call_read_time(struct call *call, const char *name, int64_t *unix_ms)
 {
     const char *text = call_parameter(call, name);
-    struct moment moment = {.unix_ms = *unix_ms};
-    const char *problem = text ? moment_parse(text, &moment) : NULL;
+    struct timestamp moment = {.unix_ms = *unix_ms};
+    const char *problem = text ? timestamp_parse(text, &moment) : NULL;
     *unix_ms = moment.unix_ms;
     return problem ? error_at(&call->error, ERROR_MALFORMED, name, "%s: \"%.80s\" %s.", name, text,
                               problem)

@@ -2,7 +2,7 @@
 
 #include "api/routes.h"
 #include "formats/list_text.h"
-#include "jobs/submission.h"
+#include "hub/submission.h"
 #include "spec/describe.h"
 #include "spec/strategies.h"
 #include "store/machines.h"

@@ -80,7 +80,7 @@ int api_stream_lab_events(struct call *call)
     send_if_new(call, "lab",
                 json_pack("{s:I, s:o}", "revision",
                           (json_int_t)store_revision(call->service->store), "progress",
-                          roster_dup_all_progress(call->service->lab->roster)));
+                          heartbeats_dup_all_progress(call->service->lab->heartbeats)));
     if (!call->last_chance)
         call->next = api_stream_lab_events;
     return 0;

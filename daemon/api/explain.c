@@ -1,10 +1,10 @@
 /* /explain */
 
 #include "analysis/comparison.h"
+#include "analysis/explain_plan.h"
 #include "analysis/explanation.h"
-#include "analysis/inquiry.h"
 #include "api/routes.h"
-#include "jobs/submission.h"
+#include "hub/submission.h"
 #include "spec/spec.h"
 #include "store/changes.h"
 #include "store/history.h"

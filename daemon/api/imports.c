@@ -4,10 +4,10 @@
 #include "api/job_view.h"
 #include "api/routes.h"
 #include "base/encoding.h"
-#include "base/moment.h"
+#include "base/timestamp.h"
+#include "hub/join_request.h"
+#include "hub/restore.h"
 #include "imports/import.h"
-#include "jobs/hello.h"
-#include "jobs/unpacking.h"
 #include "spec/spec.h"
 
 #include <pthread.h>
@@ -40,8 +40,8 @@ static json_t *read_settings(struct call *call)
 static json_t *read_given(struct call *call)
 {
     const char *time = json_string_value(parameter(call, "time"));
-    struct moment moment = {0};
-    const char *problem = time ? moment_parse(time, &moment) : NULL;
+    struct timestamp moment = {0};
+    const char *problem = time ? timestamp_parse(time, &moment) : NULL;
     if (problem) {
         error_at(&call->error, ERROR_MALFORMED, "time", "time: \"%.80s\" %s.", time, problem);
         return NULL;
@@ -49,7 +49,7 @@ static json_t *read_given(struct call *call)
     const json_t *machine = parameter(call, "machine");
     json_t *given =
         json_pack("{s:s, s:o, s:o*, s:b}", "own_machine", call->service->own_name, "machine",
-                  machine ? hello_parse_name(machine, &call->error) : json_null(), "time_ms",
+                  machine ? join_request_parse_name(machine, &call->error) : json_null(), "time_ms",
                   time ? json_integer(moment.unix_ms) : NULL, "time_has_zone", moment.has_zone);
     if (!given)
         error_at(&call->error, ERROR_INVALID, "machine", "machine: %s", call->error.detail);
@@ -108,7 +108,7 @@ static int import_archive(struct call *call, const char *bytes, size_t length)
         if (parameter(call, name) && !string_is(name, "format") && !string_is(name, "wait"))
             return error_at(&call->error, ERROR_INVALID, name,
                             "An export has its own machines, times and names; leave %s out.", name);
-    json_t *outcome = unpacking_restore(call->service->store, bytes, length, &call->error);
+    json_t *outcome = restore_export(call->service->store, bytes, length, &call->error);
     if (!outcome)
         return -1;
     ticker_wake(call->service->lab->scheduler);
@@ -124,7 +124,7 @@ static int import_archive(struct call *call, const char *bytes, size_t length)
 static int import_any(struct call *call)
 {
     const struct http_request *request = call->request;
-    if (unpacking_recognise(request->body))
+    if (restore_recognise(request->body))
         return import_archive(call, request->body, request->body_length);
     if (request->body_length > IMPORT_LARGEST_FILE)
         return error_set(&call->error, ERROR_TOO_LARGE,
@@ -135,7 +135,7 @@ static int import_any(struct call *call)
     int result =
         encoding_add_utf8(&text, request->body, request->body_length, "The file", &call->error);
     if (!result)
-        result = unpacking_recognise(text_get(&text))
+        result = restore_recognise(text_get(&text))
                      ? import_archive(call, text_get(&text), text.length)
                      : import_results(call, text_get(&text));
     text_fini(&text);

@@ -2,7 +2,7 @@
 
 #include "analysis/matrix.h"
 #include "analysis/ranking.h"
-#include "jobs/routing.h"
+#include "hub/routing.h"
 #include "store/backlog.h"
 #include "store/history.h"
 #include "store/jobs.h"
@@ -44,7 +44,7 @@ static void add_own_progress(struct view *view, json_t *job)
     if (json_text_is(job, "state", "queued"))
         json_object_set_new(json_object_get(job, "progress"), "waits_for", awaited_by(view, id));
     if (json_text_is(job, "state", "running") &&
-        json_object_set_new(job, "progress", roster_dup_progress(view->lab->roster, id)))
+        json_object_set_new(job, "progress", heartbeats_dup_progress(view->lab->heartbeats, id)))
         json_set_text(json_object_get(job, "progress"), "phase", "waiting");
 }
 

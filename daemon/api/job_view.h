@@ -1,7 +1,7 @@
 /* A job as clients see it: the stored one, with what is only known at this moment. */
 #pragma once
 
-#include "jobs/lab.h"
+#include "hub/lab.h"
 
 /* With its runs once it has ended. NULL on failure. */
 json_t *job_view_dup(const struct lab *lab, const char *id, struct error *error);

@@ -3,7 +3,7 @@
 #include "store/machines.h"
 #include "api/routes.h"
 #include "formats/list_text.h"
-#include "jobs/hello.h"
+#include "hub/join_request.h"
 #include "spec/value.h"
 
 int api_list_machines(struct call *call)
@@ -24,7 +24,7 @@ static json_t *read_changes(struct call *call)
     const char *key;
     json_t *input;
     json_object_foreach (request, key, input) {
-        json_t *value = string_is(key, "name") ? hello_parse_name(input, &call->error)
+        json_t *value = string_is(key, "name") ? join_request_parse_name(input, &call->error)
                                                : value_parse(&flag, input, key, NULL, &call->error);
         if (json_object_set_new(changes, key, value)) {
             json_decref(changes);

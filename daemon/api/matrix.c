@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_COLUMNS = 256 };
+enum { MAX_COLUMNS = 256 };
 
 /* Separated by commas; a backslash keeps the next character as it is. */
 static json_t *split_columns(const char *text)
@@ -65,9 +65,9 @@ static int gather(struct call *call, struct db *db, const json_t *items, json_t 
         free(selector.kind);
         if (failed)
             return -1;
-        if (json_array_size(columns) > MOST_COLUMNS)
+        if (json_array_size(columns) > MAX_COLUMNS)
             return error_at(&call->error, ERROR_INVALID, "columns",
-                            "A matrix has at most %d columns.", MOST_COLUMNS);
+                            "A matrix has at most %d columns.", MAX_COLUMNS);
     }
     return 0;
 }

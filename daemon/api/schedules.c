@@ -4,8 +4,8 @@
 #include "api/routes.h"
 #include "base/clock.h"
 #include "formats/list_text.h"
-#include "jobs/submission.h"
-#include "jobs/timing.h"
+#include "hub/submission.h"
+#include "hub/timing.h"
 #include "spec/value.h"
 
 #define MEMBERS "name spec cron timezone interval paused"

@@ -6,7 +6,7 @@
 #include "formats/list_text.h"
 #include "store/history.h"
 
-enum { FEWEST_POINTS = 4, USUAL_POINTS = 1000, MOST_POINTS = 100000 };
+enum { MIN_POINTS = 4, USUAL_POINTS = 1000, MAX_POINTS = 100000 };
 
 int api_list_series(struct call *call)
 {
@@ -17,10 +17,10 @@ static int read_request(struct call *call, struct points_request *request)
 {
     *request = (struct points_request){call_read_metric(call), 0, INT64_MAX, USUAL_POINTS};
     const char *most = call_parameter(call, "points");
-    if (most && (units_parse_integer(most, &request->most) || request->most < FEWEST_POINTS ||
-                 request->most > MOST_POINTS))
+    if (most && (units_parse_integer(most, &request->most) || request->most < MIN_POINTS ||
+                 request->most > MAX_POINTS))
         return error_at(&call->error, ERROR_MALFORMED, "points",
-                        "points must be a whole number from %d to %d.", FEWEST_POINTS, MOST_POINTS);
+                        "points must be a whole number from %d to %d.", MIN_POINTS, MAX_POINTS);
     return !request->metric || call_read_time(call, "from", &request->from_ms) ||
                    call_read_time(call, "to", &request->to_ms)
                ? -1

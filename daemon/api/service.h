@@ -1,7 +1,7 @@
 /* What request handlers work with. Every part is safe to use from any thread. */
 #pragma once
 
-#include "jobs/lab.h"
+#include "hub/lab.h"
 
 struct service {
     struct store *store;

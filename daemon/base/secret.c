@@ -1,7 +1,7 @@
 #include "base/secret.h"
 
-#include "base/files.h"
 #include "base/random.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <gnutls/crypto.h>

@@ -1,13 +1,13 @@
 #include "base/shape.h"
 
-#include "base/moment.h"
 #include "base/random.h"
+#include "base/timestamp.h"
 
 #include <stdio.h>
 #include <string.h>
 
 /* A count may be a time, and must leave room for sums. */
-#define LARGEST_COUNT MOMENT_LAST_MS
+#define LARGEST_COUNT TIMESTAMP_LAST_MS
 
 static bool is_id(const char *text)
 {

@@ -6,7 +6,7 @@
 
 #define ZERO_WIDTH_SPACE "\xE2\x80\x8B"
 
-enum { MOST_LINES = 10 };
+enum { MAX_LINES = 10 };
 
 static void add_failure(struct text *out, const json_t *failure)
 {
@@ -37,12 +37,12 @@ static void add_items(struct text *out, const json_t *items,
                       void (*add)(struct text *, const json_t *))
 {
     size_t count = json_array_size(items);
-    for (size_t i = 0; i < count && i < MOST_LINES; i++) {
+    for (size_t i = 0; i < count && i < MAX_LINES; i++) {
         text_add(out, "\n- ");
         add(out, json_array_get(items, i));
     }
-    if (count > MOST_LINES)
-        text_addf(out, "\n- and %zu more", count - MOST_LINES);
+    if (count > MAX_LINES)
+        text_addf(out, "\n- and %zu more", count - MAX_LINES);
 }
 
 static void add_alert(struct text *out, const json_t *alert)

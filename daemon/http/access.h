@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "http/message.h"
-#include "http/tokens.h"
+#include "protocol/tokens.h"
 
 struct access;
 

@@ -1,7 +1,7 @@
 #include "http/listener.h"
 
-#include "base/files.h"
 #include "base/units.h"
+#include "os/os.h"
 
 #include <netdb.h>
 #include <netinet/in.h>

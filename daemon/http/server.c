@@ -1,20 +1,20 @@
 #include "http/server.h"
 
-#include "base/files.h"
 #include "base/numbers.h"
-#include "http/crowd.h"
-#include "http/intake.h"
+#include "http/connection_list.h"
+#include "http/request_head.h"
 #include "http/upload.h"
+#include "os/os.h"
 
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_DISCARDED (64 * MIB)
+#define MAX_DISCARDED (64 * MIB)
 #define TLS_VERSIONS "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 
 enum {
-    MOST_CONNECTIONS = 4096,
+    MAX_CONNECTIONS = 4096,
     /* Accepted beyond those, while the ones that were shut to make room are still closing. */
     SPARE_CONNECTIONS = 64,
     IDLE_TIMEOUT_S = 30,
@@ -29,7 +29,7 @@ struct http_server {
     uv_timer_t timer;
     uv_async_t nudge; /* a zero timer could starve the loop before libuv 1.48 */
     int open_handles;
-    struct crowd crowd;
+    struct connection_list connection_list;
     struct uploads uploads;
 };
 
@@ -84,8 +84,8 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 
 static void set_served(const struct http_exchange *exchange, bool served)
 {
-    crowd_set_served(
-        &exchange->server->crowd,
+    connection_list_set_served(
+        &exchange->server->connection_list,
         MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
             ->socket_context,
         served);
@@ -208,7 +208,7 @@ static enum MHD_Result take_upload(struct http_exchange *exchange, const char *b
         exchange->discarded += *size;
     }
     *size = 0;
-    return exchange->discarded > exchange->body_limit + MOST_DISCARDED ? MHD_NO : MHD_YES;
+    return exchange->discarded > exchange->body_limit + MAX_DISCARDED ? MHD_NO : MHD_YES;
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
@@ -222,7 +222,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         exchange->server = context;
         exchange->connection = connection;
         upload_init(&exchange->upload, &exchange->server->uploads);
-        intake_read_head(&exchange->request, connection, method, url, &exchange->fault);
+        request_head_read_head(&exchange->request, connection, method, url, &exchange->fault);
         const struct http_server_options *options = &exchange->server->options;
         exchange->body_limit =
             options->body_limit(options->context, &exchange->request, &exchange->fault);
@@ -269,12 +269,12 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 {
     struct http_server *server = context;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *guest = crowd_admit(
-            &server->crowd,
+        *guest = connection_list_admit(
+            &server->connection_list,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
         return;
     }
-    crowd_dismiss(&server->crowd, *guest);
+    connection_list_dismiss(&server->connection_list, *guest);
     /* At the connection limit, accepting resumes only in the run after a close. */
     uv_async_send(&server->nudge);
 }
@@ -282,7 +282,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 size_t http_server_capacity(void)
 {
     /* Half of the descriptors stay for test files, children and the database. */
-    return (size_t)smaller(MOST_CONNECTIONS, files_raise_descriptor_limit() / 2);
+    return (size_t)smaller(MAX_CONNECTIONS, files_raise_descriptor_limit() / 2);
 }
 
 /* `certificate` and `key` are NULL for plain HTTP. */
@@ -295,10 +295,10 @@ static void start_daemon(struct http_server *server, char *certificate, char *ke
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (key ? MHD_USE_TLS : 0), 0, NULL, NULL,
         on_request, server, MHD_OPTION_LISTEN_SOCKET, server->options.listen_fd,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->crowd.most + SPARE_CONNECTIONS,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->connection_list.most + SPARE_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_NOTIFY_COMPLETED,
         on_completed, server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
-        MHD_OPTION_UNESCAPE_CALLBACK, intake_unescape, NULL, MHD_OPTION_ARRAY,
+        MHD_OPTION_UNESCAPE_CALLBACK, request_head_unescape, NULL, MHD_OPTION_ARRAY,
         key ? tls : &tls[COUNT_OF(tls) - 1], MHD_OPTION_END);
 }
 
@@ -327,7 +327,7 @@ struct http_server *http_server_create(uv_loop_t *loop, const struct http_server
     struct http_server *server = xcalloc(1, sizeof *server);
     server->options = *options;
     server->uploads.directory = options->upload_directory;
-    crowd_init(&server->crowd, http_server_capacity());
+    connection_list_init(&server->connection_list, http_server_capacity());
     if (options->certificate_file) {
         start_with_tls(server, error);
     } else {

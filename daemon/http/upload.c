@@ -1,7 +1,7 @@
 #include "http/upload.h"
 
-#include "base/files.h"
 #include "base/numbers.h"
+#include "os/os.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* More would make every list that has the run slow. */
-enum { MOST_SAMPLES_KEPT = 100000, MOST_FIGURES = 64 };
+enum { MAX_SAMPLES_KEPT = 100000, MAX_FIGURES = 64 };
 
 static void fill_time(json_t *run)
 {
@@ -53,7 +53,7 @@ static void fill_counters(json_t *run)
     {
         json_set_figure(counters, name, stats_median_of_json(value));
         /* With gaps, nothing says which value is whose. */
-        if (json_array_size(value) != samples || json_object_size(counters) > MOST_FIGURES)
+        if (json_array_size(value) != samples || json_object_size(counters) > MAX_FIGURES)
             json_object_del(figures, name);
     }
     for (size_t i = 0; i < COUNT_OF(own_members); i++)
@@ -64,11 +64,11 @@ static void fill_counters(json_t *run)
         if (json_is_null(value))
             json_object_del(counters, name);
     }
-    if (samples <= MOST_SAMPLES_KEPT)
+    if (samples <= MAX_SAMPLES_KEPT)
         return;
     json_add_note(json_object_get(run, "warnings"),
                   "the figures are of all %zu samples, but past %d the samples are not kept",
-                  samples, MOST_SAMPLES_KEPT);
+                  samples, MAX_SAMPLES_KEPT);
     json_array_clear(json_object_get(run, "samples_ns"));
     json_object_clear(figures);
 }

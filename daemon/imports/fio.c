@@ -249,7 +249,7 @@ static void judge(const struct report *report, const json_t *job, json_t *run)
         reading_fail_run(run, "the job moved no data");
     }
     /* The rest of the text may be fio's ordinary report, which the job's notes keep. */
-    FOR_EACH_ITEM (line, i, report->reading->outline->other_lines)
+    FOR_EACH_ITEM (line, i, report->reading->lenient_json->other_lines)
         if (json_text_is(run, "state", "failed") || is_complaint(json_string_value(line)))
             json_add_note(json_object_get(run, "warnings"), "%s", json_string_value(line));
     if (report->interrupted) {
@@ -294,7 +294,7 @@ int fio_read(struct reading *reading, const json_t *file)
     jobs = jobs ? jobs : json_object_get(file, "jobs");
     json_t *notes = json_object_get(reading->found, "notes");
     struct report report = {reading, file, json_object(), false};
-    FOR_EACH_ITEM (line, i, reading->outline->other_lines)
+    FOR_EACH_ITEM (line, i, reading->lenient_json->other_lines)
         report.interrupted |= !!strstr(json_string_value(line), "terminating on signal");
 
     double milliseconds = reading_member(file, "timestamp_ms");

@@ -11,7 +11,7 @@
 /* Among the figures. With its space, no unit has this name. */
 #define TIME "the time"
 
-enum { MOST_RESULTS = 200000, MOST_UNITS = 64 };
+enum { MAX_RESULTS = 200000, MAX_UNITS = 64 };
 
 struct scan {
     struct reading *reading;
@@ -102,7 +102,7 @@ static json_t *parse_figures(struct scan *scan, char *rest)
         problem = *end || !*word            ? "is no number such as 1.5"
                   : is_cut(unit)            ? "has no whole unit, so the line is cut short"
                   : time < 0 || time > 1e18 ? "cannot be a time"
-                  : units == MOST_UNITS     ? "is one figure too many"
+                  : units == MAX_UNITS      ? "is one figure too many"
                   : names_benchmark(unit)   ? "runs into the next line; use curl --data-binary"
                                             : NULL;
         word = problem ? word : next_word(&rest);
@@ -195,10 +195,10 @@ static int read_line(struct scan *scan, char *line)
         error_set(&scan->doubt, ERROR_INVALID,
                   "Line %zu, read as Go's output: no count of iterations follows the name.",
                   scan->line);
-    if (json_array_size(scan->results) <= MOST_RESULTS)
+    if (json_array_size(scan->results) <= MAX_RESULTS)
         return 0;
     return error_set(&scan->doubt, ERROR_TOO_LARGE,
-                     "The file has more than the limit of %d results; split it.", MOST_RESULTS);
+                     "The file has more than the limit of %d results; split it.", MAX_RESULTS);
 }
 
 static json_t *run_for(struct reading *reading, const json_t *result, json_t *runs_by_key)

@@ -26,21 +26,21 @@ static const struct {
     {"vitest", "files", vitest_read},
 };
 
-static int read_outline(struct reading *reading, const struct outline *outline)
+static int read_lenient_json(struct reading *reading, const struct lenient_json *lenient_json)
 {
     for (size_t i = 0; i < COUNT_OF(json_formats); i++) {
-        if (!json_object_get(outline->root, json_formats[i].member))
+        if (!json_object_get(lenient_json->root, json_formats[i].member))
             continue;
         json_set_text(reading->found, "source", json_formats[i].source);
-        FOR_EACH_ITEM (line, j, outline->other_lines)
+        FOR_EACH_ITEM (line, j, lenient_json->other_lines)
             json_add_note(json_object_get(reading->found, "notes"), "beside the JSON: %s",
                           json_string_value(line));
-        return json_formats[i].read(&(struct reading){outline, reading->found, reading->error},
-                                    outline->root);
+        return json_formats[i].read(&(struct reading){lenient_json, reading->found, reading->error},
+                                    lenient_json->root);
     }
     return error_set(reading->error, ERROR_INVALID,
                      "Line %zu: this JSON is no result file that benchd knows. " KNOWN_FORMATS,
-                     outline_line_of(outline, outline->root));
+                     lenient_json_line_of(lenient_json, lenient_json->root));
 }
 
 static int read_any(struct reading *reading, const char *text)
@@ -49,7 +49,7 @@ static int read_any(struct reading *reading, const char *text)
         json_set_text(reading->found, "source", "go");
         return go_test_read(reading, text);
     }
-    const char *start = outline_find_start(text);
+    const char *start = lenient_json_find_start(text);
     if (string_starts_with(text, "{\"id\":") && strstr(text, "\"series_id\":"))
         return error_set(reading->error, ERROR_INVALID,
                          "Line 1: this is a reply of benchd's API. Import what /export gives, "
@@ -57,10 +57,10 @@ static int read_any(struct reading *reading, const char *text)
     if (!start)
         return error_set(reading->error, ERROR_INVALID, "Line 1: %s. " KNOWN_FORMATS,
                          *text ? "this is no result file that benchd knows" : "the body is empty");
-    struct outline outline;
-    int failed =
-        outline_init(&outline, text, start, reading->error) || read_outline(reading, &outline);
-    outline_fini(&outline);
+    struct lenient_json lenient_json;
+    int failed = lenient_json_init(&lenient_json, text, start, reading->error) ||
+                 read_lenient_json(reading, &lenient_json);
+    lenient_json_fini(&lenient_json);
     return failed ? -1 : 0;
 }
 

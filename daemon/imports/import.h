@@ -11,5 +11,5 @@
  * "own_machine", which stands in when nobody names one. Returns NULL, or
  *
  *   {"source": the tool, "digest": the same for the same results, "machine", "time_ms", "notes",
- *    "runs": as the executor makes them, each with the name of its "machine"} */
+ *    "runs": as the runner makes them, each with the name of its "machine"} */
 json_t *import_read(const char *text, const json_t *given, struct error *error);

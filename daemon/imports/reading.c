@@ -1,6 +1,6 @@
 #include "imports/reading.h"
 
-#include "base/moment.h"
+#include "base/timestamp.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -11,9 +11,9 @@
 json_t *reading_add_run(struct reading *reading, const char *name)
 {
     json_t *runs = json_object_get(reading->found, "runs");
-    if (json_array_size(runs) == IMPORT_MOST_RUNS) {
+    if (json_array_size(runs) == IMPORT_MAX_RUNS) {
         error_set(reading->error, ERROR_TOO_LARGE,
-                  "The file has more than the limit of %d benchmarks; split it.", IMPORT_MOST_RUNS);
+                  "The file has more than the limit of %d benchmarks; split it.", IMPORT_MAX_RUNS);
         return NULL;
     }
     json_t *run =
@@ -60,10 +60,10 @@ void reading_set_version(struct reading *reading, const char *version)
 
 void reading_set_time(struct reading *reading, const char *text)
 {
-    struct moment moment;
+    struct timestamp moment;
     if (!text)
         return;
-    if (moment_parse(text, &moment)) {
+    if (timestamp_parse(text, &moment)) {
         json_set_text(reading->found, "unreadable_time", text);
         return;
     }
@@ -79,8 +79,8 @@ int reading_refuse(const struct reading *reading, const json_t *object, const ch
     text_addv(&cause, format, arguments);
     va_end(arguments);
     error_set(reading->error, ERROR_INVALID, "Line %zu, read as %s's output: %s.",
-              outline_line_of(reading->outline, object), json_get_text(reading->found, "source"),
-              text_get(&cause));
+              lenient_json_line_of(reading->lenient_json, object),
+              json_get_text(reading->found, "source"), text_get(&cause));
     text_fini(&cause);
     return -1;
 }

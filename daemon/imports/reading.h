@@ -2,12 +2,12 @@
  * made whole afterwards, by completion.h. */
 #pragma once
 
-#include "imports/outline.h"
+#include "imports/lenient_json.h"
 
-#define IMPORT_MOST_RUNS 10000
+#define IMPORT_MAX_RUNS 10000
 
 struct reading {
-    const struct outline *outline; /* NULL for a format that is not JSON */
+    const struct lenient_json *lenient_json; /* NULL for a format that is not JSON */
     /* {"source", "runs", "notes", "conditions"}, and if the file says so "time_ms" and "host" */
     json_t *found;
     struct error *error;

@@ -62,12 +62,12 @@ static json_t *parse_utf8(const char *bytes, size_t length, struct error *error)
     }
     json_error_t fault;
     json_t *document = json_loadb(bytes, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
-    if (json_is_object(document) && !json_is_deeper_than(document, DOCUMENT_MOST_LEVELS))
+    if (json_is_object(document) && !json_is_deeper_than(document, DOCUMENT_MAX_LEVELS))
         return document;
     if (json_is_object(document) ||
         (!document && json_error_code(&fault) == json_error_stack_overflow))
         error_set(error, ERROR_MALFORMED, "The body nests deeper than the limit of %d levels.",
-                  DOCUMENT_MOST_LEVELS);
+                  DOCUMENT_MAX_LEVELS);
     else if (document)
         error_set(error, ERROR_MALFORMED, "The body must be a JSON object, in braces.");
     else

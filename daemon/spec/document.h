@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-#define DOCUMENT_MOST_LEVELS 32
+#define DOCUMENT_MAX_LEVELS 32
 
 json_t *document_parse(const char *bytes, size_t length, struct error *error);
 /* Words jansson's `fault` in `bytes`, which end with a zero. Returns -1. */

@@ -57,15 +57,15 @@ static bool repeats_a_case(const struct expansion *expansion, const json_t *sett
 
 static int add_case(struct expansion *expansion, const json_t *combination, json_t *label)
 {
-    if (++expansion->combinations > SPEC_MOST_CASES)
+    if (++expansion->combinations > SPEC_MAX_CASES)
         return error_at(expansion->error, ERROR_INVALID, "cases",
                         "The lists multiply to more than %d cases; shorten them, or split the job.",
-                        SPEC_MOST_CASES);
+                        SPEC_MAX_CASES);
     expansion->sizes += json_array_size(json_object_get(combination, "file_sizes"));
-    if (expansion->sizes > SPEC_MOST_SIZES_IN_ALL)
+    if (expansion->sizes > SPEC_MAX_SIZES_IN_ALL)
         return error_at(expansion->error, ERROR_INVALID, "file_sizes",
                         "The cases list more than %d sizes together; use copies, or split the job.",
-                        SPEC_MOST_SIZES_IN_ALL);
+                        SPEC_MAX_SIZES_IN_ALL);
     json_t *settings = rules_complete(combination, expansion->notes, expansion->error);
     if (!settings)
         return -1;

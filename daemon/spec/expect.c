@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MOST_CLAIMS = 1000, LARGEST_RATIO = 1000000000 };
+enum { MAX_CLAIMS = 1000, LARGEST_RATIO = 1000000000 };
 
 const struct setting expect_members[] = {
     {.name = "text", .type = TYPE_TEXT, .min = 1, .max = 500},
@@ -310,7 +310,7 @@ static int add_claims(struct planning *planning, const json_t *entry, const json
     size_t first = json_array_size(planning->claims);
     FOR_EACH_ITEM (candidate, i, planning->cases)
         if (json_text_is(candidate, "label", base) &&
-            json_array_size(planning->claims) <= MOST_CLAIMS)
+            json_array_size(planning->claims) <= MAX_CLAIMS)
             add_claims_for_base(planning, &pairing, i);
     if (json_array_size(planning->claims) == first)
         json_array_append_new(planning->claims, new_claim(entry));
@@ -320,10 +320,10 @@ static int add_claims(struct planning *planning, const json_t *entry, const json
     }
     json_decref(pairing.sweeps);
     json_decref(pairing.shared);
-    if (json_array_size(planning->claims) <= MOST_CLAIMS)
+    if (json_array_size(planning->claims) <= MAX_CLAIMS)
         return 0;
     return error_at(planning->error, ERROR_INVALID, "expect",
-                    "With the sweeps, expect makes more than %d claims; sweep less.", MOST_CLAIMS);
+                    "With the sweeps, expect makes more than %d claims; sweep less.", MAX_CLAIMS);
 }
 
 static int plan_entry(struct planning *planning, const json_t *input)

@@ -48,22 +48,22 @@ static int check_files(json_t *settings, int64_t total_size, json_t *notes, stru
 
     struct file_totals totals = rules_file_totals(settings);
     int64_t passes = json_get_integer(settings, "passes");
-    if (json_text_is(settings, "workload", "write") && totals.count <= SPEC_MOST_FILES &&
-        totals.count * passes > SPEC_MOST_FILES)
+    if (json_text_is(settings, "workload", "write") && totals.count <= SPEC_MAX_FILES &&
+        totals.count * passes > SPEC_MAX_FILES)
         return error_at(error, ERROR_INVALID, "passes",
                         "Each pass of a write makes its files anew, and a case has at most %d.",
-                        SPEC_MOST_FILES);
-    if (totals.count > SPEC_MOST_FILES)
+                        SPEC_MAX_FILES);
+    if (totals.count > SPEC_MAX_FILES)
         return error_at(error, ERROR_INVALID, total_size ? "total_size" : "copies",
                         "That makes %" PRId64 " files, and a case has at most %d; use fewer or "
                         "larger files, or \"passes\".",
-                        totals.count, SPEC_MOST_FILES);
-    if (totals.count * passes > SPEC_MOST_OPERATIONS ||
+                        totals.count, SPEC_MAX_FILES);
+    if (totals.count * passes > SPEC_MAX_OPERATIONS ||
         saturating_product(totals.bytes, passes) > 1024 * TIB)
         return error_at(error, ERROR_INVALID, passes > 1 ? "passes" : "file_sizes",
                         "One iteration may have at most %d operations and 1024 TiB; use fewer "
                         "passes or less data.",
-                        SPEC_MOST_OPERATIONS);
+                        SPEC_MAX_OPERATIONS);
     return 0;
 }
 

@@ -5,14 +5,14 @@
 
 #include "base/json.h"
 
-#define SPEC_MOST_CASES 1000
-#define SPEC_MOST_SAMPLES 10000
-#define SPEC_MOST_SIZES 10000
-#define SPEC_MOST_SIZES_IN_ALL 1000000
-#define SPEC_MOST_FILES 1000000
-#define SPEC_MOST_OPERATIONS 100000000
-#define SPEC_MOST_META_KEYS 64
-#define SPEC_MOST_MACHINES 1000
+#define SPEC_MAX_CASES 1000
+#define SPEC_MAX_SAMPLES 10000
+#define SPEC_MAX_SIZES 10000
+#define SPEC_MAX_SIZES_IN_ALL 1000000
+#define SPEC_MAX_FILES 1000000
+#define SPEC_MAX_OPERATIONS 100000000
+#define SPEC_MAX_META_KEYS 64
+#define SPEC_MAX_MACHINES 1000
 /* Set among the configured names, it lets a spec use others too. */
 #define SPEC_ANY_NAME "*"
 

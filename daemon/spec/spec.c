@@ -76,9 +76,9 @@ static json_t *parse_axis(const struct level *level, const struct setting *setti
     if (!is_sweep(setting, input))
         return json_pack("[o]",
                          value_parse(setting, input, field.text, level->names, level->error));
-    if (!json_array_size(input) || json_array_size(input) > SPEC_MOST_CASES) {
+    if (!json_array_size(input) || json_array_size(input) > SPEC_MAX_CASES) {
         error_at(level->error, ERROR_INVALID, field.text, "%s lists %zu values; give 1 to %d.",
-                 field.text, json_array_size(input), SPEC_MOST_CASES);
+                 field.text, json_array_size(input), SPEC_MAX_CASES);
         return NULL;
     }
     json_t *axis = json_array();

@@ -16,7 +16,7 @@
 #include <strings.h>
 
 #define LONGEST_WARMUP HOUR
-enum { MOST_SIZES_SHOWN = 6, LONGEST_META_KEY = 100 };
+enum { MAX_SIZES_SHOWN = 6, LONGEST_META_KEY = 100 };
 
 struct parse {
     const struct setting *setting;
@@ -241,10 +241,10 @@ static json_t *parse_size_set(const struct setting *setting, const json_t *input
 {
     if (!json_is_array(input))
         return json_pack("[o]", parse_one(setting, input, field, NULL, error));
-    if (!json_array_size(input) || json_array_size(input) > SPEC_MOST_SIZES) {
+    if (!json_array_size(input) || json_array_size(input) > SPEC_MAX_SIZES) {
         error_at(error, ERROR_INVALID, field,
                  "%s lists %zu sizes; give 1 to %d, and use \"copies\" for more files.", field,
-                 json_array_size(input), SPEC_MOST_SIZES);
+                 json_array_size(input), SPEC_MAX_SIZES);
         return NULL;
     }
     json_t *set = json_array();
@@ -262,10 +262,10 @@ static json_t *parse_size_set(const struct setting *setting, const json_t *input
 static json_t *parse_text_map(const struct setting *setting, const json_t *input, const char *field,
                               struct error *error)
 {
-    if (!json_is_object(input) || json_object_size(input) > SPEC_MOST_META_KEYS) {
+    if (!json_is_object(input) || json_object_size(input) > SPEC_MAX_META_KEYS) {
         error_at(error, ERROR_INVALID, field,
                  "%s must be an object of at most %d text values, such as {\"commit\": \"4f2a\"}.",
-                 field, SPEC_MOST_META_KEYS);
+                 field, SPEC_MAX_META_KEYS);
         return NULL;
     }
     json_t *map = json_object();
@@ -297,9 +297,9 @@ static json_t *parse_text_list(const struct setting *setting, const json_t *inpu
         return string_is(json_string_value(value), setting->words) ? value
                                                                    : json_pack("[o]", value);
     }
-    if (!json_array_size(input) || json_array_size(input) > SPEC_MOST_MACHINES) {
+    if (!json_array_size(input) || json_array_size(input) > SPEC_MAX_MACHINES) {
         error_at(error, ERROR_INVALID, field, "%s lists %zu names; give 1 to %d, or \"%s\".", field,
-                 json_array_size(input), SPEC_MOST_MACHINES, setting->words);
+                 json_array_size(input), SPEC_MAX_MACHINES, setting->words);
         return NULL;
     }
     json_t *list = json_array();
@@ -359,10 +359,10 @@ static void format_size_set(struct text *out, const json_t *set)
     FOR_EACH_ITEM (size, i, set) {
         total = saturating_sum(total, json_integer_value(size));
         fingerprint = random_mix(fingerprint + 1) ^ (uint64_t)json_integer_value(size);
-        if (count <= MOST_SIZES_SHOWN)
+        if (count <= MAX_SIZES_SHOWN)
             text_addf(out, "%s%s", i ? "+" : "", units_size_exact(json_integer_value(size)).text);
     }
-    if (count > MOST_SIZES_SHOWN)
+    if (count > MAX_SIZES_SHOWN)
         text_addf(out, "%zu sizes (%s, set %08" PRIx32 ")", count, units_size_exact(total).text,
                   (uint32_t)random_mix(fingerprint));
 }

@@ -10,7 +10,7 @@
 enum {
     SHORTEST_LEVEL = 3, /* anything shorter is a spike */
     FILTER_WINDOW = 2 * SHORTEST_LEVEL - 1,
-    FEWEST_FOR_VARIATION = 5,
+    MIN_FOR_VARIATION = 5,
 };
 
 /* Figures that never vary, such as memory, would make every last digit a step. */
@@ -20,7 +20,7 @@ enum {
 #define PROPOSAL_DEVIATIONS 3.0
 /* The chance of a false step at any one place is this over the length of the history. */
 #define FALSE_STEP_CHANCE 0.02
-#define MOST_CORRELATION 0.8
+#define MAX_CORRELATION 0.8
 /* Runs correlate at about 0.5, so a history says less about its spread than its length suggests. */
 #define FREEDOM_PER_RUN 0.6
 
@@ -146,7 +146,7 @@ static double threshold_of(const struct fit *fit)
     double deviation = fmax(LEAST_NOISE, sqrt(squares / freedom));
     /* Each fitted level pulls the estimate down by about this much. */
     double correlation = squares > 0 ? products / squares + 2 * (double)fit->levels / length : 0;
-    correlation = fmax(0, fmin(correlation, MOST_CORRELATION));
+    correlation = fmax(0, fmin(correlation, MAX_CORRELATION));
     return stats_student_critical(FALSE_STEP_CHANCE / length, freedom) * deviation *
            sqrt((1 + correlation) / (1 - correlation));
 }
@@ -251,7 +251,7 @@ static size_t to_residuals(double *logarithms, struct samples history)
 
 struct variation stats_variation(struct samples history)
 {
-    if (history.count < FEWEST_FOR_VARIATION)
+    if (history.count < MIN_FOR_VARIATION)
         return (struct variation){0};
     double *residuals = dup_logarithms(history);
     size_t centres = to_residuals(residuals, history);

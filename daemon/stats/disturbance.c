@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEWEST_FOR_OUTLIERS = 4 };
+enum { MIN_FOR_OUTLIERS = 4 };
 
 /* Both must be passed. The second decides alone when the other samples have no spread. */
 #define OUTLIER_DEVIATIONS 5
@@ -27,7 +27,7 @@ json_t *stats_outliers(struct samples samples)
     double deviation = stats_median(distances, samples.count) * STATS_DEVIATIONS_PER_MAD;
     double limit = fmax(OUTLIER_DEVIATIONS * deviation, OUTLIER_SHARE * median);
     for (size_t i = 0; i < samples.count; i++)
-        if (samples.count >= FEWEST_FOR_OUTLIERS && distances[i] > limit)
+        if (samples.count >= MIN_FOR_OUTLIERS && distances[i] > limit)
             json_array_append_new(positions, json_integer((json_int_t)i));
     free(distances);
     return positions;

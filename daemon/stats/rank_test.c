@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* The approximation is also poor when just one side is small. */
-enum { MOST_FOR_EXACT = 50, FEW = 8, MOST_AGAINST_FEW = 1000 };
+enum { MAX_FOR_EXACT = 50, FEW = 8, MAX_AGAINST_FEW = 1000 };
 
 /* Ranks are doubled, so that the mean rank of ties is whole. */
 struct ranks {
@@ -81,7 +81,7 @@ double stats_rank_test(struct samples a, struct samples b)
     if (a.count > b.count)
         return stats_rank_test(b, a);
     struct ranks ranks = rank_together(a, b);
-    double p = b.count <= (a.count <= FEW ? MOST_AGAINST_FEW : MOST_FOR_EXACT)
+    double p = b.count <= (a.count <= FEW ? MAX_AGAINST_FEW : MAX_FOR_EXACT)
                    ? exact_p(&ranks, a.count)
                    : approximate_p(&ranks, (double)a.count);
     free(ranks.all);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEWEST_SAMPLES = 4 };
+enum { MIN_SAMPLES = 4 };
 
 /* The z that a standard normal value exceeds with probability `tail`. */
 static double normal_quantile(double tail)
@@ -21,7 +21,7 @@ static double normal_quantile(double tail)
 
 static double log_median_error(struct samples samples)
 {
-    if (samples.count < FEWEST_SAMPLES)
+    if (samples.count < MIN_SAMPLES)
         return NAN;
     double count = (double)samples.count;
     size_t rank = (size_t)fmax(1, round((count + 1) / 2 - sqrt(count)));

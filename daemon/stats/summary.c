@@ -78,7 +78,7 @@ struct summary stats_summarise(const double *samples, size_t count)
     summary.p99 = percentile(sorted, count, 990);
     summary.p995 = percentile(sorted, count, 995);
     summary.p999 = percentile(sorted, count, 999);
-    if (count >= STATS_FEWEST_FOR_INTERVAL) {
+    if (count >= STATS_MIN_FOR_INTERVAL) {
         size_t outside = samples_outside_interval(count);
         summary.ci_low = sorted[outside];
         summary.ci_high = sorted[count - 1 - outside];

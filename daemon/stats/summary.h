@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 /* With fewer, even the smallest and largest sample enclose the median less than 95% of the time. */
-#define STATS_FEWEST_FOR_INTERVAL 6
+#define STATS_MIN_FOR_INTERVAL 6
 
 /* For normal noise, the standard deviation over the median absolute deviation. */
 #define STATS_DEVIATIONS_PER_MAD 1.4826

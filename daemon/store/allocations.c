@@ -2,17 +2,17 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "store/assignments.h"
 #include "store/backlog.h"
-#include "store/claims.h"
 #include "store/db.h"
 #include "store/queue.h"
 
 /* Enough to keep a cluster busy, and within the usual limits on one user's jobs. */
-enum { MOST_OPEN = 200 };
+enum { MAX_OPEN = 200 };
 
 void allocations_open(struct db *db)
 {
-    int64_t room = MOST_OPEN - db_integer(db, "SELECT count(*) FROM allocations", NULL);
+    int64_t room = MAX_OPEN - db_integer(db, "SELECT count(*) FROM allocations", NULL);
     json_t *heads = backlog_heads(db);
     FOR_EACH_ITEM (head, i, heads) {
         const json_t *route = json_object_get(head, "route");

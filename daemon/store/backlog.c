@@ -2,15 +2,15 @@
 
 #include "store/db.h"
 
-#define MOST_OVERTAKEN "16"
+#define MAX_OVERTAKEN "16"
 
 #define IN_LINE " FROM jobs WHERE state = 'queued' AND route = line.route"
 #define HEADS                                                                                      \
     " SELECT j.seq, j.id, j.route AS 'route:json', j.route AS route_text, j.priority,"             \
     " j.exclusive AS 'exclusive:flag', oldest.seq AS oldest_seq,"                                  \
-    " oldest.overtaken >= " MOST_OVERTAKEN " AS overdue"                                           \
+    " oldest.overtaken >= " MAX_OVERTAKEN " AS overdue"                                            \
     " FROM line CROSS JOIN jobs oldest ON oldest.seq = (SELECT min(seq)" IN_LINE ")"               \
-    " CROSS JOIN jobs j ON j.seq = iif(oldest.overtaken >= " MOST_OVERTAKEN ", oldest.seq,"        \
+    " CROSS JOIN jobs j ON j.seq = iif(oldest.overtaken >= " MAX_OVERTAKEN ", oldest.seq,"         \
     "  (SELECT seq" IN_LINE " ORDER BY priority DESC, seq LIMIT 1))"
 
 json_t *backlog_heads(struct db *db)

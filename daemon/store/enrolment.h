@@ -1,6 +1,6 @@
-/* Machines coming and going. A `hello` has "id", "kind", "name", "version", "platforms", "workers"
- * and what host_offers() gives; an agent's also "key_digest", "session_digest", "instance" and
- * "rejoins". */
+/* Machines coming and going. A `join_request` has "id", "kind", "name", "version", "platforms",
+ * "workers" and what host_offers() gives; an agent's also "key_digest", "session_digest",
+ * "instance" and "rejoins". */
 #pragma once
 
 #include "base/json.h"
@@ -8,9 +8,9 @@
 struct db;
 
 /* Gives {"id", "name"}. A known machine keeps its history; a Slurm node is known by its name. */
-json_t *enrolment_join(struct db *db, const json_t *hello);
+json_t *enrolment_join(struct db *db, const json_t *join_request);
 /* At the hub's start. Without workers it is no machine of the lab. */
-void enrolment_of_hub(struct db *db, const json_t *hello);
+void enrolment_of_hub(struct db *db, const json_t *join_request);
 /* {"id", "kind", "offline"}. Fails the transaction with ERROR_CONFLICT for an unknown session. */
 json_t *enrolment_find_session(struct db *db, const char *session_digest);
 /* An offline agent has been heard from again. */

@@ -32,7 +32,7 @@ json_t *gauges_read(struct db *db)
         json_object_set_new(
             gauges, queries[i][0],
             db_rows(db, queries[i][1],
-                    db_with_now(json_pack("{s:i, s:o}", "most", GAUGES_MOST_LISTED, "states",
+                    db_with_now(json_pack("{s:i, s:o}", "most", GAUGES_MAX_LISTED, "states",
                                           json_words(machines_source.states)))));
     return gauges;
 }

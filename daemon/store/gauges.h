@@ -4,7 +4,7 @@
 #include "base/json.h"
 
 /* So many machines and series have figures of their own, since each costs the monitor memory. */
-#define GAUGES_MOST_LISTED 1000
+#define GAUGES_MAX_LISTED 1000
 
 struct db;
 

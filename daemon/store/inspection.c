@@ -1,6 +1,6 @@
 #include "store/inspection.h"
 
-#include "base/files.h"
+#include "os/os.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "store/db.h"
 
-enum { MOST_QUEUED = 100000 };
+enum { MAX_QUEUED = 100000 };
 
 bool job_is_finished(const json_t *job)
 {
@@ -197,8 +197,8 @@ static bool queue_is_full(struct db *db)
 {
 #define OF_QUEUED(figure) "(SELECT " figure " FROM jobs WHERE state = 'queued')"
     return db_integer(db, "SELECT 1 + " OF_QUEUED("max(seq)") " - " OF_QUEUED("min(seq)"), NULL) >=
-               MOST_QUEUED &&
-           db_integer(db, "SELECT " OF_QUEUED("count(*)"), NULL) >= MOST_QUEUED;
+               MAX_QUEUED &&
+           db_integer(db, "SELECT " OF_QUEUED("count(*)"), NULL) >= MAX_QUEUED;
 }
 
 struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
@@ -208,7 +208,7 @@ struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
     if (id.text[0])
         return id;
     if (queue_is_full(db))
-        db_refuse(db, ERROR_BUSY, "The queue holds %d jobs already; try again later.", MOST_QUEUED);
+        db_refuse(db, ERROR_BUSY, "The queue holds %d jobs already; try again later.", MAX_QUEUED);
 
     json_t *row = json_copy(json_object_get(plan, "settings"));
     json_object_update(row, (json_t *)plan);

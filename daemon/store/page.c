@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_LOOKED_UP "300"
+#define MAX_LOOKED_UP "300"
 #define LARGEST_PAGE (16 * MIB)
 
 static json_t *shaped(const struct page_source *source, json_t *rows)
@@ -45,7 +45,7 @@ json_t *page_find(struct db *db, const struct page_source *source, const char *c
 static bool narrow(struct db *db, struct text *condition, const char *column,
                    const char *candidates, json_t *parameters)
 {
-    char *probe = xasprintf("SELECT 1 FROM (%s) LIMIT 1 OFFSET " MOST_LOOKED_UP, candidates);
+    char *probe = xasprintf("SELECT 1 FROM (%s) LIMIT 1 OFFSET " MAX_LOOKED_UP, candidates);
     bool few = !db_integer(db, probe, json_incref(parameters));
     if (few)
         text_addf(condition, " AND %s IN (%s)", column, candidates);

@@ -1,7 +1,7 @@
 #include "store/queue.h"
 
 #include "store/alerts.h"
-#include "store/claims.h"
+#include "store/assignments.h"
 #include "store/db.h"
 #include "store/history.h"
 #include "store/jobs.h"
@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-#define MOST_TRIES "3"
+#define MAX_TRIES "3"
 #define UNFINISHED "state IN ('queued', 'running')"
 
 static const char follow_children[] =
@@ -81,7 +81,7 @@ static void store_runs(struct db *db, json_t *place, const json_t *claim, const 
 void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, const json_t *runs,
                    json_t *findings)
 {
-    json_t *parameters = claims_parameters(machine_id, claim);
+    json_t *parameters = assignments_parameters(machine_id, claim);
     json_object_update_new(parameters, job_outcome_of(runs));
     json_object_update(parameters, findings);
     /* Runs that were stopped because the lease had run out must not cancel the job. */
@@ -118,14 +118,14 @@ void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, c
 
 static void put_back(struct db *db, const char *condition, json_t *parameters, const char *mishap)
 {
-#define EXHAUSTED "(:mishap IS NOT NULL AND crashes + 1 >= " MOST_TRIES ")"
+#define EXHAUSTED "(:mishap IS NOT NULL AND crashes + 1 >= " MAX_TRIES ")"
 #define ENDS "(cancel_requested OR " EXHAUSTED ")"
     json_set_text(parameters, "mishap", mishap);
     change(db,
            "crashes = crashes + (:mishap IS NOT NULL),"
            " state = iif(cancel_requested, 'cancelled', iif(" EXHAUSTED ", 'failed', 'queued')),"
            " error = iif(" EXHAUSTED " AND NOT cancel_requested, :mishap || ' during each of"
-           " " MOST_TRIES " tries, so the job is not started again', NULL),"
+           " " MAX_TRIES " tries, so the job is not started again', NULL),"
            " finished_at = iif(" ENDS ", :now, NULL), started_at = iif(" ENDS ", started_at, NULL),"
            " machine_seq = iif(" ENDS " OR route ->> 'machine' IS NOT NULL, machine_seq, NULL)",
            condition, parameters);

@@ -11,8 +11,9 @@
 struct db;
 
 void queue_assign(struct db *db, const char *job_id, const char *machine_id);
-/* Stores the runs and ends the job. `claim` is from claims_find_plan(); `findings` has "claims",
- * "explanation" and "gap". An attempt whose lease ran out still counts while no other has begun. */
+/* Stores the runs and ends the job. `claim` is from assignments_find_plan(); `findings` has
+ * "claims", "explanation" and "gap". An attempt whose lease ran out still counts while no other has
+ * begun. */
 void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, const json_t *runs,
                    json_t *findings);
 /* Puts back the machine's jobs, but for those in `holding` (optional). With a `mishap`, such as

@@ -3,7 +3,7 @@
 #include "store/alerts.h"
 #include "store/db.h"
 
-#define MOST_SCHEDULES 1000
+#define MAX_SCHEDULES 1000
 #define WITH_LAST_JOB                                                                              \
     " FROM schedules s LEFT JOIN jobs j"                                                           \
     " ON j.seq = (SELECT max(seq) FROM jobs WHERE schedule_seq = s.seq)"
@@ -28,9 +28,9 @@ const struct page_source schedules_source = {
 
 struct id schedules_insert(struct db *db, const json_t *schedule)
 {
-    if (db_integer(db, "SELECT count(*) FROM schedules", NULL) >= MOST_SCHEDULES)
+    if (db_integer(db, "SELECT count(*) FROM schedules", NULL) >= MAX_SCHEDULES)
         db_refuse(db, ERROR_CONFLICT, "There are %d schedules already; delete one first.",
-                  MOST_SCHEDULES);
+                  MAX_SCHEDULES);
     const char *given = json_get_text(schedule, "id");
     struct id id = given ? id_from(given) : id_generate();
     json_t *row = db_with_now(json_copy((json_t *)schedule));

@@ -1,8 +1,8 @@
 #include "store/store.h"
 
-#include "base/files.h"
 #include "base/log.h"
-#include "lab/host_lock.h"
+#include "os/host_lock.h"
+#include "os/os.h"
 #include "store/inspection.h"
 #include "store/migrate.h"
 

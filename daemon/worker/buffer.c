@@ -1,7 +1,7 @@
 #include "worker/buffer.h"
 
-#include "base/files.h"
 #include "base/units.h"
+#include "os/os.h"
 #include "worker/protocol.h"
 
 #include <errno.h>

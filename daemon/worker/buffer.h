@@ -1,5 +1,5 @@
 /* Memory for data. From 128 KiB up it is a fresh mapping: recycled malloc memory is up to five
- * times faster at some sizes, and a sweep would chart the allocator. */
+ * times faster at some sizes, and a sweep would chart the slurm_jobs. */
 #pragma once
 
 #include "base/numbers.h"

@@ -1,7 +1,7 @@
 #include "worker/latency.h"
 
 #include "base/alloc.h"
-#include "base/histogram.h"
+#include "stats/histogram.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "worker/protocol.h"
 
-#include "base/files.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "worker/usage.h"
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/numbers.h"
+#include "os/os.h"
 
 #include <fcntl.h>
 #include <malloc.h>

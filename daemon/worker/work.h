@@ -2,8 +2,8 @@
  * done and proves that it was; a strategy says how. Neither touches a clock: harness.c does. */
 #pragma once
 
-#include "base/content.h"
 #include "base/json.h"
+#include "model/content.h"
 
 #define UNBOUNDED INT64_MAX
 

@@ -1,7 +1,7 @@
 /* The configuration file, and the same bytes as a token file. */
+#include "cmd/options.h"
 #include "fuzz.h"
-#include "http/tokens.h"
-#include "options.h"
+#include "protocol/tokens.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* A cron expression, and its next two turns. */
-#include "jobs/cron.h"
+#include "hub/cron.h"
 
 #include "fuzz.h"
 

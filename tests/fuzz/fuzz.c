@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
 #include "api/routes.h"
-#include "base/files.h"
 #include "base/utf8.h"
+#include "os/os.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -45,7 +45,7 @@ const char *fuzz_file(const uint8_t *data, size_t size)
 const struct service *fuzz_service(bool fresh)
 {
     static struct ticker idle;
-    static struct lab lab = {.dispatcher = &idle, .allocator = &idle, .scheduler = &idle};
+    static struct lab lab = {.dispatcher = &idle, .slurm_jobs = &idle, .scheduler = &idle};
     static struct service service = {.lab = &lab, .own_name = "hub", .prefix = ""};
     if (service.store && !fresh)
         return &service;
@@ -55,7 +55,7 @@ const struct service *fuzz_service(bool fresh)
     store_close(service.store);
     files_empty_directory(AT_FDCWD, directory);
     service.store = lab.store = store_open(path, lock, &error);
-    lab.roster = lab.roster ? lab.roster : roster_create();
+    lab.heartbeats = lab.heartbeats ? lab.heartbeats : heartbeats_create();
     REQUIRE(service.store);
     free(lock);
     free(path);

@@ -1,5 +1,5 @@
 /* Sizes, durations, whole numbers and times. What is read must come back from its exact form. */
-#include "base/moment.h"
+#include "base/timestamp.h"
 #include "base/units.h"
 #include "fuzz.h"
 
@@ -13,10 +13,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!units_parse_duration(text, &value))
         REQUIRE(!units_parse_duration(units_duration_exact(value).text, &again) && again == value);
     units_parse_integer(text, &value);
-    struct moment moment;
-    struct moment same;
-    if (!moment_parse(text, &moment))
-        REQUIRE(!moment_parse(units_time(moment.unix_ms).text, &same) &&
+    struct timestamp moment;
+    struct timestamp same;
+    if (!timestamp_parse(text, &moment))
+        REQUIRE(!timestamp_parse(units_time(moment.unix_ms).text, &same) &&
                 same.unix_ms == moment.unix_ms);
     free(text);
     return 0;

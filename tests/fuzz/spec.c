@@ -1,8 +1,8 @@
 /* A job's spec, up to what a dry run says of it. */
 #include "spec/spec.h"
 
-#include "executor/needs.h"
 #include "fuzz.h"
+#include "runner/estimate.h"
 #include "spec/document.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,9 +1,9 @@
 /* What a worker prints, from its pipe to the report of its run. */
 #include "base/clock.h"
-#include "executor/child.h"
-#include "executor/run.h"
 #include "formats/job_text.h"
 #include "fuzz.h"
+#include "runner/measurement.h"
+#include "runtimes/child.h"
 #include "store/runs.h"
 
 #include <math.h>
@@ -43,7 +43,7 @@ static void take_as_run(json_t *result)
     json_t *machine = json_object();
     struct run run;
     run_init(&run, entry);
-    run.footing.dataset = (struct dataset){.file_count = 1, .bytes = 1};
+    run.prepared_case.dataset = (struct dataset){.file_count = 1, .bytes = 1};
     run_add_check(&run, result);
     for (int i = 0; i < 2 && !run.state; i++)
         run_add_sample(&run, result, NAN, (struct noise){0});

@@ -1,7 +1,7 @@
 /* The real harness with strategies that cheat or crash, under the names of the real ones. */
 
-#include "worker/disk/blocking.h"
-#include "worker/registry.h"
+#include "cmd/registry.h"
+#include "workloads/disk/blocking.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ static void move_with_fault(struct work *work, int64_t operation, enum fault fau
             continue;
         struct chunk chunk =
             transfer_place(&transfer, work->lanes, hit && fault == REPEATS ? 0 : offset);
-        if (hit && fault == CORRUPTS && manner_of(work)->writes)
+        if (hit && fault == CORRUPTS && io_options_of(work)->writes)
             chunk.data[chunk.length - 1] ^= 1;
         if (hit && fault == PRETENDS)
             chunk.filled = chunk.length;

@@ -1,4 +1,4 @@
-#include "executor/cache.h"
+#include "runner/page_cache.h"
 #include "unit.h"
 
 static enum cache_verdict judge(const char *mode, double resident, double from_storage, bool remote)

@@ -1,4 +1,4 @@
-#include "base/content.h"
+#include "model/content.h"
 #include "unit.h"
 
 TEST(content_is_the_same_in_any_pieces)

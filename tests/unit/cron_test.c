@@ -1,5 +1,5 @@
 #include "base/units.h"
-#include "jobs/cron.h"
+#include "hub/cron.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "base/histogram.h"
+#include "stats/histogram.h"
 #include "unit.h"
-#include "worker/disk/order.h"
+#include "workloads/disk/order.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -31,9 +31,9 @@ TEST(a_quantile_needs_a_value_beyond_it)
 
 TEST(a_shuffled_order_has_each_chunk_once)
 {
-    enum { MOST = 600 };
-    for (int64_t count = 1; count <= MOST; count++) {
-        bool seen[MOST] = {0};
+    enum { MAX = 600 };
+    for (int64_t count = 1; count <= MAX; count++) {
+        bool seen[MAX] = {0};
         for (int64_t turn = 0; turn < count; turn++) {
             int64_t chunk = order_shuffled(turn, count, (uint64_t)count * 0x123456789ABCDEF);
             assert_true(chunk < count && !seen[chunk]);

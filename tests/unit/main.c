@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-enum { MOST_TESTS = 512 };
+enum { MAX_TESTS = 512 };
 
-static struct CMUnitTest tests[MOST_TESTS];
+static struct CMUnitTest tests[MAX_TESTS];
 static size_t count;
 
 void unit_enlist(const char *name, CMUnitTestFunction test)
 {
-    if (count == MOST_TESTS)
+    if (count == MAX_TESTS)
         abort();
     tests[count++] = (struct CMUnitTest){.name = name, .test_func = test};
 }

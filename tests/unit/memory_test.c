@@ -1,6 +1,5 @@
-#include "base/files.h"
 #include "base/numbers.h"
-#include "lab/memory.h"
+#include "os/os.h"
 #include "unit.h"
 
 #include <fcntl.h>

@@ -9,10 +9,10 @@
 
 #include <stdlib.h>
 
-enum { ROUNDS = 300, MOST = 70 };
+enum { ROUNDS = 300, MAX = 70 };
 
 struct drawn {
-    double values[MOST];
+    double values[MAX];
     struct samples samples;
 };
 
@@ -25,7 +25,7 @@ static size_t below(uint64_t *random, size_t bound)
 static void draw(struct drawn *drawn, uint64_t *random)
 {
     size_t kinds = below(random, 2) ? 4 : 100000;
-    drawn->samples = (struct samples){drawn->values, 1 + below(random, MOST)};
+    drawn->samples = (struct samples){drawn->values, 1 + below(random, MAX)};
     for (size_t i = 0; i < drawn->samples.count; i++)
         drawn->values[i] = 1e6 / (double)(1 + below(random, kinds));
 }
@@ -50,7 +50,7 @@ TEST(a_summary_is_ordered_and_follows_the_unit_but_not_the_order)
         assert_true(first.min <= first.median && first.median <= first.max);
         assert_near(second.median, first.median * 1024, 0);
         assert_near(second.mean / first.mean, 1024, 1e-9);
-        assert_int_equal(isnan(first.ci_low), a.samples.count < STATS_FEWEST_FOR_INTERVAL);
+        assert_int_equal(isnan(first.ci_low), a.samples.count < STATS_MIN_FOR_INTERVAL);
         if (!isnan(first.ci_low))
             assert_true(first.min <= first.ci_low && first.ci_low <= first.median &&
                         first.median <= first.ci_high && first.ci_high <= first.max);
@@ -81,8 +81,8 @@ TEST(allowing_for_many_tests_lowers_no_p_value_and_keeps_their_order)
 {
     uint64_t random = 3;
     for (int round = 0; round < ROUNDS; round++) {
-        double before[MOST], after[MOST];
-        size_t count = 1 + below(&random, MOST);
+        double before[MAX], after[MAX];
+        size_t count = 1 + below(&random, MAX);
         for (size_t i = 0; i < count; i++)
             before[i] = after[i] = 1 / (double)(1 + below(&random, 5000));
         stats_adjust_for_many(after, count);
@@ -97,12 +97,12 @@ TEST(a_step_is_found_at_its_place_in_any_unit)
 {
     uint64_t random = 4;
     for (int round = 0; round < ROUNDS / 10; round++) {
-        double values[MOST];
-        size_t step = 15 + below(&random, MOST - 30);
+        double values[MAX];
+        size_t step = 15 + below(&random, MAX - 30);
         double unit = pow(10, (double)below(&random, 13) - 3);
-        for (size_t i = 0; i < MOST; i++)
+        for (size_t i = 0; i < MAX; i++)
             values[i] = unit * (i < step ? 1 : 2) * (1 + (double)below(&random, 100) / 1e4);
-        struct change_points found = stats_find_change_points((struct samples){values, MOST});
+        struct change_points found = stats_find_change_points((struct samples){values, MAX});
         size_t large = 0;
         for (size_t i = 0; i < found.count; i++)
             if (fabs(log(found.points[i].ratio)) > 0.02 && ++large)

@@ -1,6 +1,6 @@
-#include "base/files.h"
 #include "base/json.h"
 #include "histories.h"
+#include "os/os.h"
 #include "stats/change_points.h"
 #include "stats/disturbance.h"
 #include "stats/rank_test.h"

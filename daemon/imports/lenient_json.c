@@ -1,0 +1,146 @@
+#include "imports/lenient_json.h"
+
+#include "spec/document.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* These bound the memory of the tree, which takes far more than its text. */
+enum { MAX_VALUES = 2000000, MAX_CONTAINERS = 500000, MAX_OTHER_LINES = 50 };
+
+const char *lenient_json_find_start(const char *text)
+{
+    for (; (text = strchr(text, '{')); text++)
+        if (text[1 + string_count_spaces(text + 1)] == '"')
+            return text;
+    return NULL;
+}
+
+static size_t length_of_non_number(const char *at)
+{
+    static const char *const words[] = {"infinity", "inf", "nan"};
+    size_t sign = *at == '-';
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (tolower((unsigned char)at[sign]) == *words[i] &&
+            strncasecmp(at + sign, words[i], strlen(words[i])) == 0)
+            return sign + strlen(words[i]);
+    return 0;
+}
+
+static size_t length_of_string(const char *at)
+{
+    size_t length = 1;
+    while (at[length] && at[length] != '"' && at[length] != '\n')
+        length += at[length] == '\\' && at[length + 1] ? 2 : 1;
+    return length + (at[length] == '"');
+}
+
+/* Copies one value as strict JSON. Gives where it ends, or NULL. */
+static const char *copy_strictly(struct lenient_json *lenient_json, struct text *strict,
+                                 const char *at, size_t line, struct error *error)
+{
+    int values = 0;
+    int containers = 0;
+    int depth = 0;
+    do {
+        size_t odd = length_of_non_number(at);
+        size_t length = odd ? odd : *at == '"' ? length_of_string(at) : 1;
+        text_append(strict, odd ? "null" : at, odd ? strlen("null") : length);
+        if (*at == '{')
+            json_array_append_new(lenient_json->object_lines, json_integer((json_int_t)line));
+        line += *at == '\n';
+        values += *at == ',';
+        containers += *at == '{' || *at == '[';
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        at += length;
+        if (values > MAX_VALUES || containers > MAX_CONTAINERS || depth > DOCUMENT_MAX_LEVELS) {
+            error_set(error, ERROR_TOO_LARGE,
+                      "Line %zu: the file is past the limit of %d values, %d objects and lists, or "
+                      "%d levels.",
+                      line, MAX_VALUES, MAX_CONTAINERS, DOCUMENT_MAX_LEVELS);
+            return NULL;
+        }
+    } while (*at && depth);
+    return at;
+}
+
+static void keep_lines(json_t *lines, const char *from, const char *to)
+{
+    char *copy = xasprintf("%.*s", (int)(to - from), from);
+    for (char *rest = copy; rest && json_array_size(lines) <= MAX_OTHER_LINES;) {
+        const char *line = string_trim(strsep(&rest, "\n"));
+        if (*line)
+            json_add_note(lines, "%.500s",
+                          json_array_size(lines) < MAX_OTHER_LINES ? line : "(and more)");
+    }
+    free(copy);
+}
+
+static json_t *load(const struct text *strict, json_error_t *fault)
+{
+    json_t *root = json_loadb(text_get(strict), strict->length,
+                              JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, fault);
+    /* fio pads its percentiles with one key, and lists an option as often as it was given. */
+    if (!root && json_error_code(fault) == json_error_duplicate_key &&
+        strstr(text_get(strict), "\"fio version\""))
+        return json_loadb(text_get(strict), strict->length, JSON_DECODE_INT_AS_REAL, fault);
+    return root;
+}
+
+int lenient_json_init(struct lenient_json *lenient_json, const char *text, const char *start,
+                      struct error *error)
+{
+    *lenient_json =
+        (struct lenient_json){.object_lines = json_array(), .other_lines = json_array()};
+    size_t line = string_line_at(text, (size_t)(start - text));
+    struct text strict = {0};
+    json_error_t fault;
+    const char *end = copy_strictly(lenient_json, &strict, start, line, error);
+    lenient_json->root = end ? load(&strict, &fault) : NULL;
+    if (end && !lenient_json->root)
+        document_explain(text_get(&strict), strict.length, &fault, line - 1, error);
+    text_fini(&strict);
+    if (!end || !lenient_json->root)
+        return -1;
+
+    const char *second = lenient_json_find_start(end);
+    if (second)
+        return error_set(error, ERROR_MALFORMED,
+                         "Line %zu: a second JSON document starts. Import one at a time.",
+                         string_line_at(text, (size_t)(second - text)));
+    keep_lines(lenient_json->other_lines, text, start);
+    keep_lines(lenient_json->other_lines, end, end + strlen(end));
+    return 0;
+}
+
+void lenient_json_fini(struct lenient_json *lenient_json)
+{
+    json_decref(lenient_json->root);
+    json_decref(lenient_json->object_lines);
+    json_decref(lenient_json->other_lines);
+}
+
+static bool count_objects_before(json_t *value, const json_t *wanted, size_t *count)
+{
+    if (value == wanted)
+        return true;
+    *count += json_is_object(value);
+    FOR_EACH_ITEM (item, i, value)
+        if (count_objects_before(item, wanted, count))
+            return true;
+    const char *key;
+    json_t *member;
+    json_object_foreach (value, key, member)
+        if (count_objects_before(member, wanted, count))
+            return true;
+    return false;
+}
+
+size_t lenient_json_line_of(const struct lenient_json *lenient_json, const json_t *object)
+{
+    size_t index = 0;
+    if (!json_is_object(object) || !count_objects_before(lenient_json->root, object, &index))
+        index = 0;
+    return (size_t)json_integer_value(json_array_get(lenient_json->object_lines, index));
+}

@@ -1,0 +1,186 @@
+#include "protocol/http_client.h"
+
+#include "base/clock.h"
+#include "base/numbers.h"
+
+#include <curl/curl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LARGEST_ANSWER (256 * MIB)
+
+struct http_client {
+    CURLM *driver; /* so that a transfer can wait on the cancel token too */
+    CURL *transfer;
+};
+
+static void set_up_library(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+static size_t collect(char *bytes, size_t size, size_t count, void *context)
+{
+    struct text *received = context;
+    if (received->length > LARGEST_ANSWER)
+        return 0;
+    text_append(received, bytes, size * count);
+    return size * count;
+}
+
+struct http_client *http_client_create(const char *ca_file, bool direct)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up_library);
+    struct http_client *client = xcalloc(1, sizeof *client);
+    client->driver = curl_multi_init();
+    CURL *transfer = client->transfer = curl_easy_init();
+    curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(transfer, CURLOPT_USERAGENT, "benchd/" PACKAGE_VERSION);
+    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
+    if (direct)
+        curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+    if (ca_file)
+        curl_easy_setopt(transfer, CURLOPT_CAINFO, ca_file);
+    return client;
+}
+
+void http_client_destroy(struct http_client *client)
+{
+    if (!client)
+        return;
+    curl_easy_cleanup(client->transfer);
+    curl_multi_cleanup(client->driver);
+    free(client);
+}
+
+static struct curl_slist *list_headers(const json_t *headers)
+{
+    struct curl_slist *list = curl_slist_append(NULL, "Content-Type: application/json");
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)headers, name, value) {
+        char *line = xasprintf("%s: %s", name, json_string_value(value));
+        list = curl_slist_append(list, line);
+        free(line);
+    }
+    return list;
+}
+
+static curl_off_t bytes_moved(CURL *transfer)
+{
+    curl_off_t sent = 0;
+    curl_off_t received = 0;
+    curl_easy_getinfo(transfer, CURLINFO_SIZE_UPLOAD_T, &sent);
+    curl_easy_getinfo(transfer, CURLINFO_SIZE_DOWNLOAD_T, &received);
+    return sent + received;
+}
+
+static CURLcode drive(struct http_client *client, const struct http_post *post)
+{
+    struct curl_waitfd cancel = {post->cancel ? post->cancel->fd : -1, CURL_WAIT_POLLIN, 0};
+    int64_t moved_ns = clock_steady_ns();
+    curl_off_t moved = 0;
+    int running = 1;
+    while (curl_multi_perform(client->driver, &running) == CURLM_OK && running) {
+        int64_t now = clock_steady_ns();
+        if (bytes_moved(client->transfer) != moved)
+            moved_ns = now;
+        moved = bytes_moved(client->transfer);
+        int64_t left = smaller(moved_ns + post->patience_ns,
+                               post->cancel ? post->cancel->deadline_ns : INT64_MAX) -
+                       now;
+        if (left <= 0 || cancel_due(post->cancel))
+            return CURLE_OPERATION_TIMEDOUT;
+        curl_multi_poll(client->driver, &cancel, post->cancel != NULL,
+                        (int)divide_up(smaller(left, HOUR), MILLISECOND), NULL);
+    }
+    const CURLMsg *message = curl_multi_info_read(client->driver, &running);
+    return message ? message->data.result : CURLE_FAILED_INIT;
+}
+
+static enum error_kind kind_of(long status)
+{
+    switch (status) {
+    case 401:
+        return ERROR_UNAUTHENTICATED;
+    case 403:
+        return ERROR_FORBIDDEN;
+    case 404:
+        return ERROR_NOT_FOUND;
+    case 409:
+        return ERROR_CONFLICT;
+    case 413:
+        return ERROR_TOO_LARGE;
+    default:
+        return status >= 500 || status == 408 || status == 429 ? ERROR_BUSY : ERROR_INVALID;
+    }
+}
+
+static int judge(CURLcode outcome, const struct http_answer *answer, struct error *error)
+{
+    bool distrusted =
+        outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE;
+    if (outcome != CURLE_OK)
+        return error_set(error, distrusted ? ERROR_FORBIDDEN : ERROR_BUSY, "%s%s",
+                         curl_easy_strerror(outcome),
+                         distrusted ? "; --ca-file names the authority to trust, and the address "
+                                      "must be one that the certificate lists"
+                                    : "");
+    if (answer->status / 100 == 2)
+        return 0;
+    const char *detail = json_get_text(answer->body, "detail");
+    return detail ? error_at(error, kind_of(answer->status),
+                             json_get_text_or(answer->body, "field", ""), "%s", detail)
+                  : error_set(error, kind_of(answer->status), "HTTP status %ld", answer->status);
+}
+
+int http_client_post(struct http_client *client, const struct http_post *post,
+                     struct http_answer *answer, struct error *error)
+{
+    CURL *transfer = client->transfer;
+    struct curl_slist *headers = list_headers(post->headers);
+    char *body = json_dup_compact(post->body);
+    struct text received = {0};
+    curl_easy_setopt(transfer, CURLOPT_URL, post->url);
+    curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body);
+    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &received);
+
+    *answer = (struct http_answer){0};
+    curl_multi_add_handle(client->driver, transfer);
+    CURLcode outcome = drive(client, post);
+    if (outcome == CURLE_OK) {
+        curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &answer->status);
+        answer->body = json_loadb(text_get(&received), received.length, 0, NULL);
+    }
+    curl_multi_remove_handle(client->driver, transfer);
+    text_fini(&received);
+    free(body);
+    curl_slist_free_all(headers);
+    return judge(outcome, answer, error);
+}
+
+static char *dup_part(const char *url, CURLUPart part)
+{
+    CURLU *parsed = curl_url();
+    char *text = NULL;
+    if ((string_starts_with(url, "http://") || string_starts_with(url, "https://")) &&
+        curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK)
+        curl_url_get(parsed, part, &text, 0);
+    char *copy = text ? xstrdup(text) : NULL;
+    curl_free(text);
+    curl_url_cleanup(parsed);
+    return copy;
+}
+
+char *http_url_dup_host(const char *url)
+{
+    return dup_part(url, CURLUPART_HOST);
+}
+
+char *http_url_dup_path(const char *url)
+{
+    return dup_part(url, CURLUPART_PATH);
+}

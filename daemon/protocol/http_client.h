@@ -1,0 +1,34 @@
+/* Sends JSON with libcurl, and keeps the connection. A client belongs to one thread at a time. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+#include "os/os.h"
+
+struct http_client;
+
+struct http_post {
+    const char *url;
+    const json_t *headers; /* optional: name to value */
+    const json_t *body;
+    int64_t patience_ns;               /* for which nothing may move, in either direction */
+    const struct cancel_token *cancel; /* optional */
+};
+
+struct http_answer {
+    long status;  /* 0 when there was none */
+    json_t *body; /* NULL unless it is JSON */
+};
+
+/* `ca_file` is optional. A `direct` client ignores the environment's proxy. */
+struct http_client *http_client_create(const char *ca_file, bool direct);
+void http_client_destroy(struct http_client *client);
+
+/* Fails unless the status is 2xx. ERROR_BUSY means that it is worth trying again unchanged. The
+ * message never holds the address, which may be a secret. The answer's body is the caller's. */
+int http_client_post(struct http_client *client, const struct http_post *post,
+                     struct http_answer *answer, struct error *error);
+
+/* One part of an http or https address; NULL when it is not such an address. */
+char *http_url_dup_host(const char *url);
+char *http_url_dup_path(const char *url);

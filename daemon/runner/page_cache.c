@@ -1,0 +1,144 @@
+#include "runner/page_cache.h"
+
+#include "base/numbers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PRELOAD_BLOCK MIB
+#define WINDOW (256 * MIB) /* of a file, between looks at the cancel token */
+/* The share of the data that may be in the wrong place. */
+#define TOLERANCE 0.01
+
+enum { SMALLEST_PAGE = 4096, EVICTION_TRIES = 3 };
+
+struct survey {
+    const struct cancel_token *cancel;
+    bool evict;
+    char *preload_block; /* NULL unless preloading */
+    int64_t pages;
+    int64_t resident;
+    bool unknown;
+};
+
+static int check_cancel(const struct survey *survey)
+{
+    errno = ECANCELED;
+    return cancel_due(survey->cancel) ? -1 : 0;
+}
+
+/* mincore() calls every page resident unless we own the file or may write to it. */
+static bool may_see_residency(int fd)
+{
+    struct stat status;
+    return geteuid() == 0 || (fstat(fd, &status) == 0 && status.st_uid == geteuid());
+}
+
+/* -1 when unknown. */
+static int64_t count_resident(int fd, int64_t offset, int64_t length)
+{
+    unsigned char flags[WINDOW / SMALLEST_PAGE];
+    void *mapping = mmap(NULL, (size_t)length, PROT_NONE, MAP_SHARED, fd, offset);
+    if (mapping == MAP_FAILED)
+        return -1;
+    int64_t resident =
+        may_see_residency(fd) && mincore(mapping, (size_t)length, flags) == 0 ? 0 : -1;
+    munmap(mapping, (size_t)length);
+    for (int64_t page = divide_up(length, getpagesize()); resident >= 0 && page--;)
+        resident += flags[page] & 1;
+    return resident;
+}
+
+static int preload(const struct survey *survey, int fd, int64_t offset, int64_t length)
+{
+    for (int64_t done = 0; done < length; done += PRELOAD_BLOCK)
+        if (check_cancel(survey) ||
+            pread(fd, survey->preload_block, PRELOAD_BLOCK, offset + done) < 0)
+            return -1;
+    return 0;
+}
+
+static int survey_file(int fd, int64_t size, void *context)
+{
+    struct survey *survey = context;
+    for (int64_t offset = 0; offset < size; offset += WINDOW) {
+        if (check_cancel(survey))
+            return -1;
+        int64_t length = smaller(WINDOW, size - offset);
+        int64_t pages = divide_up(length, getpagesize());
+        if (survey->evict)
+            posix_fadvise(fd, offset, WINDOW, POSIX_FADV_DONTNEED);
+        int64_t resident = count_resident(fd, offset, length);
+        if (survey->preload_block && resident != pages && preload(survey, fd, offset, length))
+            return -1;
+        survey->pages += pages;
+        survey->resident += larger(0, resident);
+        survey->unknown |= resident < 0;
+    }
+    return 0;
+}
+
+static int take_survey(const struct dataset *dataset, struct survey survey, double *fraction,
+                       struct error *error)
+{
+    int result = dataset_each_file(dataset, survey_file, &survey, error);
+    *fraction =
+        survey.unknown || !survey.pages ? NAN : (double)survey.resident / (double)survey.pages;
+    return result;
+}
+
+static int warm_up(const struct dataset *dataset, struct survey look, double *fraction,
+                   struct error *error)
+{
+    struct survey load = look;
+    load.preload_block = xmalloc(PRELOAD_BLOCK);
+    int result = take_survey(dataset, load, fraction, error);
+    free(load.preload_block);
+    /* Loading the last file may have pushed out the first. */
+    return !result && *fraction < 1 ? take_survey(dataset, look, fraction, error) : result;
+}
+
+int cache_prepare(const struct dataset *dataset, const char *mode,
+                  const struct cancel_token *cancel, double *resident_fraction, struct error *error)
+{
+    struct survey survey = {.cancel = cancel, .evict = string_is(mode, "cold")};
+    if (string_is(mode, "warm"))
+        return warm_up(dataset, survey, resident_fraction, error);
+    /* Pages that read-ahead still has in flight survive an eviction. */
+    for (int tries = 1;; tries++) {
+        if (take_survey(dataset, survey, resident_fraction, error))
+            return -1;
+        if (!survey.evict || !(*resident_fraction > 0) || tries == EVICTION_TRIES)
+            return 0;
+    }
+}
+
+void cache_drop(const struct dataset *dataset, const struct cancel_token *cancel)
+{
+    double fraction;
+    struct error ignored; /* the next use of the files reports it */
+    cache_prepare(dataset, "cold", cancel, &fraction, &ignored);
+}
+
+enum cache_verdict cache_judge(const char *mode, struct cache_evidence evidence)
+{
+    if (evidence.file_bytes == 0)
+        return CACHE_UNKNOWN;
+    double from_storage = evidence.storage_bytes / evidence.file_bytes;
+    if (string_is(mode, "warm")) {
+        if (evidence.resident_fraction < 1 - TOLERANCE || from_storage > TOLERANCE)
+            return CACHE_MISSED;
+        bool blind = isnan(evidence.resident_fraction) && (isnan(from_storage) || evidence.remote);
+        return blind ? CACHE_UNKNOWN : CACHE_ACHIEVED;
+    }
+    if (evidence.in_memory || (string_is(mode, "cold") && evidence.resident_fraction > TOLERANCE))
+        return CACHE_MISSED;
+    if (evidence.remote || isnan(from_storage))
+        return CACHE_UNKNOWN;
+    return from_storage >= 1 - TOLERANCE ? CACHE_ACHIEVED : CACHE_MISSED;
+}

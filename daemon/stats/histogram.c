@@ -1,0 +1,66 @@
+#include "stats/histogram.h"
+
+#include "base/json.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+#define LARGEST ((INT64_C(1) << HISTOGRAM_VALUE_BITS) - 1)
+
+/* Each doubling of the value has this many buckets. */
+enum { STEPS = 1 << HISTOGRAM_STEP_BITS };
+
+static size_t bucket_of(int64_t value)
+{
+    int dropped = (int)larger(0, 63 - __builtin_clzll((uint64_t)value | 1) - HISTOGRAM_STEP_BITS);
+    return (size_t)dropped * STEPS + (size_t)(value >> dropped);
+}
+
+static int64_t middle_of(size_t bucket)
+{
+    int64_t dropped = larger(0, (int64_t)(bucket / STEPS) - 1);
+    return (((int64_t)bucket - dropped * STEPS) << dropped) + (INT64_C(1) << dropped) / 2;
+}
+
+void histogram_add(struct histogram *histogram, int64_t value, int64_t count)
+{
+    histogram->counts[bucket_of(clamp(value, 0, LARGEST))] += count;
+    histogram->total += count;
+}
+
+void histogram_merge(struct histogram *into, const struct histogram *from)
+{
+    for (size_t i = 0; i < COUNT_OF(into->counts); i++)
+        into->counts[i] += from->counts[i];
+    into->total += from->total;
+}
+
+double histogram_quantile(const struct histogram *histogram, double share)
+{
+    int64_t rank = larger(1, (int64_t)ceil(share * (double)histogram->total - 1e-9));
+    if (share > 0.5 && share < 1 && rank >= histogram->total)
+        return NAN;
+    for (size_t i = 0; i < COUNT_OF(histogram->counts); i++) {
+        rank -= histogram->counts[i];
+        if (rank <= 0)
+            return (double)middle_of(i);
+    }
+    return NAN;
+}
+
+json_t *histogram_to_json(const struct histogram *histogram)
+{
+    json_t *pairs = json_array();
+    for (size_t i = 0; i < COUNT_OF(histogram->counts); i++)
+        if (histogram->counts[i])
+            json_array_append_new(pairs, json_pack("[I, I]", (json_int_t)middle_of(i),
+                                                   (json_int_t)histogram->counts[i]));
+    return pairs;
+}
+
+void histogram_add_json(struct histogram *histogram, const json_t *pairs)
+{
+    FOR_EACH_ITEM (pair, i, pairs)
+        histogram_add(histogram, json_integer_value(json_array_get(pair, 0)),
+                      clamp(json_integer_value(json_array_get(pair, 1)), 0, INT32_MAX));
+}

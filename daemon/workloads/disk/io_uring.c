@@ -1,0 +1,168 @@
+/* One thread keeps `concurrency` chunks in flight on an io_uring. */
+
+#include "worker/ring.h"
+#include "workloads/disk/blocking.h"
+
+#ifdef HAVE_LIBURING
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { DEEPEST_QUEUE = 32768 }; /* the kernel's limit */
+
+struct open_file {
+    struct transfer transfer;
+    int64_t next_position;
+    int64_t bytes_left;
+};
+
+struct slot {
+    enum { MOVING, SYNCING_CHUNK, SYNCING_FILE } stage;
+    struct open_file *file;
+    struct chunk chunk;
+    struct lane *lane;
+};
+
+struct queue {
+    struct io_uring ring;
+    int64_t next_operation;
+    struct open_file *current; /* has chunks left to ask for */
+    int64_t in_flight;
+    struct slot slots[];
+};
+
+static void submit(struct queue *queue, struct slot *slot)
+{
+    const struct transfer *transfer = &slot->file->transfer;
+    const struct chunk *chunk = &slot->chunk;
+    struct io_uring_sqe *entry = io_uring_get_sqe(&queue->ring);
+    if (slot->stage == MOVING)
+        io_uring_prep_rw(io_options_of(transfer->work)->writes ? IORING_OP_WRITE : IORING_OP_READ,
+                         entry, transfer->fd, chunk->data + chunk->filled,
+                         transfer_request_size(transfer, chunk),
+                         (uint64_t)(chunk->offset + chunk->filled));
+    else
+        io_uring_prep_fsync(entry, transfer->fd, 0);
+    io_uring_sqe_set_data(entry, slot);
+    queue->in_flight++;
+}
+
+static void close_file(struct slot *slot)
+{
+    struct transfer *transfer = &slot->file->transfer;
+    transfer_check(transfer, "close", close(transfer->fd) ? -errno : 0);
+    transfer_end(transfer, slot->lane);
+    free(slot->file);
+}
+
+/* Says whether the slot is free, rather than waiting for the file's fsync. */
+static bool finish_file(struct queue *queue, struct slot *slot)
+{
+    blocking_trim(&slot->file->transfer);
+    if (!transfer_needs_last_sync(&slot->file->transfer)) {
+        close_file(slot);
+        return true;
+    }
+    slot->stage = SYNCING_FILE;
+    submit(queue, slot);
+    return false;
+}
+
+static void take_next_chunk(struct work *work, struct queue *queue, struct slot *slot)
+{
+    while (!queue->current) {
+        if (queue->next_operation == work->operations)
+            return;
+        struct open_file *file = slot->file = xcalloc(1, sizeof *file);
+        transfer_begin(&file->transfer, work, queue->next_operation++);
+        blocking_open(&file->transfer);
+        file->bytes_left = file->transfer.file->size;
+        if (file->bytes_left)
+            queue->current = file;
+        else if (!finish_file(queue, slot))
+            return;
+    }
+    struct open_file *file = slot->file = queue->current;
+    slot->stage = MOVING;
+    slot->chunk = transfer_place(&file->transfer, slot->lane, file->next_position);
+    file->next_position += slot->chunk.length;
+    if (file->next_position == file->transfer.file->size)
+        queue->current = NULL;
+    submit(queue, slot);
+}
+
+/* Takes a completion, and says whether the slot is free. */
+static bool advance(struct queue *queue, struct slot *slot, int result)
+{
+    struct open_file *file = slot->file;
+    if (slot->stage == MOVING) {
+        bool whole = transfer_advance(&file->transfer, &slot->chunk, result);
+        if (!whole || io_options_of(file->transfer.work)->syncs_chunks) {
+            slot->stage = whole ? SYNCING_CHUNK : MOVING;
+            submit(queue, slot);
+            return false;
+        }
+    }
+    transfer_check(&file->transfer, "sync", result);
+    if (slot->stage == SYNCING_FILE) {
+        close_file(slot);
+        return true;
+    }
+    transfer_arrived(&file->transfer, slot->lane, &slot->chunk);
+    file->bytes_left -= slot->chunk.length;
+    return file->bytes_left || finish_file(queue, slot);
+}
+
+static void iterate(struct work *work)
+{
+    struct queue *queue = work->strategy_state;
+    queue->next_operation = 0;
+    for (int64_t i = 0; i < work->lane_count; i++)
+        take_next_chunk(work, queue, &queue->slots[i]);
+    work->concurrency_reached = larger(work->concurrency_reached, queue->in_flight);
+
+    while (queue->in_flight) {
+        ring_submit_and_wait(&queue->ring, 1);
+        unsigned head;
+        unsigned seen = 0;
+        struct io_uring_cqe *done;
+        io_uring_for_each_cqe (&queue->ring, head, done) {
+            struct slot *slot = io_uring_cqe_get_data(done);
+            queue->in_flight--;
+            if (advance(queue, slot, done->res))
+                take_next_chunk(work, queue, slot);
+            seen++;
+        }
+        io_uring_cq_advance(&queue->ring, seen);
+    }
+}
+
+static void plan(struct work *work)
+{
+    work_limit_lanes(work, work_count_chunks(work),
+                     "chunks; use more data or a smaller chunk_size");
+    if (work->lane_count > DEEPEST_QUEUE) {
+        work->lane_count = DEEPEST_QUEUE;
+        json_add_note(work->warnings, "concurrency is capped at a ring's %d entries",
+                      DEEPEST_QUEUE);
+    }
+}
+
+static void start(struct work *work)
+{
+    struct queue *queue = work->strategy_state =
+        xcalloc(1, sizeof *queue + (size_t)work->lane_count * sizeof *queue->slots);
+    ring_init(&queue->ring, (unsigned)work->lane_count);
+    for (int64_t i = 0; i < work->lane_count; i++)
+        queue->slots[i].lane = &work->lanes[i];
+}
+
+DISK_STRATEGY(io_uring, .obstacle = ring_obstacle, .plan = plan, .start = start,
+              .iterate = iterate);
+
+#else
+
+DISK_STRATEGY(io_uring, .obstacle = ring_obstacle);
+
+#endif
