@@ -210,3 +210,69 @@ char *json_dup_compact(const json_t *value)
     text_add_json(&text, value, JSON_COMPACT);
     return text_release(&text);
 }
+
+struct value value_from_json(struct arena *arena, const json_t *json)
+{
+    if (json_is_array(json)) {
+        struct values list = {.items = ARENA_NEW(arena, struct value, json_array_size(json))};
+        FOR_EACH_ITEM (item, i, json)
+            list.items[list.count++] = value_from_json(arena, item);
+        return value_of_list(list);
+    }
+    if (json_is_object(json)) {
+        struct map map = {.items = ARENA_NEW(arena, struct map_entry, json_object_size(json))};
+        const char *name;
+        json_t *member;
+        json_object_foreach ((json_t *)json, name, member)
+            map.items[map.count++] =
+                (struct map_entry){arena_strdup(arena, name), value_from_json(arena, member)};
+        return value_of_map(map);
+    }
+    if (json_is_real(json))
+        return (struct value){.kind = VALUE_REAL, .real = json_real_value(json)};
+    if (json_is_integer(json))
+        return value_of_integer(json_integer_value(json));
+    if (json_is_boolean(json))
+        return value_of_flag(json_is_true(json));
+    return value_of_text(arena_strdup(arena, json_string_value(json)));
+}
+
+json_t *value_to_json(struct value value)
+{
+    json_t *json = value.kind == VALUE_LIST      ? json_array()
+                   : value.kind == VALUE_MAP     ? json_object()
+                   : value.kind == VALUE_TEXT    ? json_string(value.text)
+                   : value.kind == VALUE_REAL    ? json_real(value.real)
+                   : value.kind == VALUE_INTEGER ? json_integer(value.integer)
+                   : value.kind == VALUE_FLAG    ? json_boolean(value.flag)
+                                                 : NULL;
+    FOR_EACH (item, value_list(value))
+        json_array_append_new(json, value_to_json(*item));
+    FOR_EACH (entry, value_map(value))
+        json_object_set_new(json, entry->name, value_to_json(entry->value));
+    return json ? json : json_printable(value_text(value));
+}
+
+json_t *strings_to_json(struct strings list)
+{
+    json_t *array = json_array();
+    FOR_EACH (item, list)
+        json_array_append_new(array, json_printable(*item));
+    return array;
+}
+
+struct strings strings_from_json(struct arena *arena, const json_t *array)
+{
+    struct strings list = {0};
+    FOR_EACH_ITEM (item, i, array)
+        if (json_is_string(item))
+            LIST_ADD(arena, &list, arena_strdup(arena, json_string_value(item)));
+    return list;
+}
+
+void text_add_value(struct text *text, struct value value, bool sorted)
+{
+    json_t *json = value_to_json(value);
+    text_add_json(text, json, JSON_COMPACT | (sorted ? JSON_SORT_KEYS : 0));
+    json_decref(json);
+}

@@ -1,7 +1,7 @@
 /* Shorthands over jansson. The getters accept NULL and a missing key. */
 #pragma once
 
-#include "base/text.h"
+#include "base/value.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -48,3 +48,10 @@ void text_add_json(struct text *text, const json_t *value, size_t flags);
 /* The strings of an array, with `separator` between them. */
 void text_add_joined(struct text *text, const json_t *strings, const char *separator);
 char *json_dup_compact(const json_t *value);
+
+/* Between JSON and values. Reading copies everything into the arena, and accepts NULL. */
+struct value value_from_json(struct arena *arena, const json_t *json);
+json_t *value_to_json(struct value value);
+json_t *strings_to_json(struct strings list);
+/* Leaves out the items that are not strings. */
+struct strings strings_from_json(struct arena *arena, const json_t *array);

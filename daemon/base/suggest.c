@@ -33,13 +33,13 @@ static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int
     return cost[a_length][b_length];
 }
 
-const char *suggest_nearest(const char *word, const json_t *known)
+const char *suggest_nearest_typed(const char *word, struct strings known)
 {
     int64_t length = (int64_t)strlen(word);
     const char *best = NULL;
     int64_t best_distance = INT64_MAX;
-    FOR_EACH_ITEM (item, i, known) {
-        const char *candidate = json_string_value(item);
+    FOR_EACH (item, known) {
+        const char *candidate = *item;
         int64_t candidate_length = (int64_t)strlen(candidate);
         if (length > LONGEST_WORD || candidate_length > LONGEST_WORD)
             continue;
@@ -54,22 +54,44 @@ const char *suggest_nearest(const char *word, const json_t *known)
     return best;
 }
 
-int suggest_error(struct error *error, enum error_kind kind, const char *field, const char *word,
-                  const char *what, const json_t *known)
+int suggest_error_typed(struct error *error, enum error_kind kind, const char *field,
+                        const char *word, const char *what, struct strings known)
 {
     struct text message = {0};
     text_addf(&message, "\"%.80s\" is not %s", word, what);
-    const char *nearest = suggest_nearest(word, known);
+    const char *nearest = suggest_nearest_typed(word, known);
     if (nearest)
         text_addf(&message, "; did you mean \"%s\"?", nearest);
     else
         text_add(&message, ".");
-    if (json_array_size(known) && (!nearest || json_array_size(known) <= LONGEST_LIST)) {
-        text_add(&message, " Known: ");
-        text_add_joined(&message, known, ", ");
+    if (known.count && (!nearest || known.count <= LONGEST_LIST)) {
+        FOR_EACH (item, known)
+            text_addf(&message, "%s%s", item == known.items ? " Known: " : ", ", *item);
         text_add(&message, ".");
     }
     error_at(error, kind, field, "%s", text_get(&message));
     text_fini(&message);
     return -1;
+}
+
+/* BRIDGE */
+int suggest_error(struct error *error, enum error_kind kind, const char *field, const char *word,
+                  const char *what, const json_t *known)
+{
+    struct arena arena = {0};
+    suggest_error_typed(error, kind, field, word, what, strings_from_json(&arena, known));
+    arena_fini(&arena);
+    return -1;
+}
+
+/* BRIDGE */
+const char *suggest_nearest(const char *word, const json_t *known)
+{
+    struct arena arena = {0};
+    struct strings words = {0};
+    FOR_EACH_ITEM (item, i, known)
+        LIST_ADD(&arena, &words, json_string_value(item));
+    const char *nearest = suggest_nearest_typed(word, words);
+    arena_fini(&arena);
+    return nearest;
 }

@@ -1,0 +1,47 @@
+#include "model/job.h"
+
+const char *const job_state_names[] = {"queued", "running", "done", "failed", "cancelled", NULL};
+
+#define RECORD struct job
+static const struct field job_fields[] = {
+    FIELD(id, 0),
+    CHOICE(state, job_state_names, 0),
+    FIELD(name, NULLABLE),
+    FIELD(title, 0, "The name, or else what the job does."),
+    FIELD(platform, NULLABLE),
+    FIELD(source, NULLABLE, "The tool that it was imported from."),
+    FIELD(machine, NULLABLE),
+    FIELD(error, NULLABLE),
+    FIELD(parent, NULLABLE, "The job on several machines that this is a part of."),
+    FIELD(children, 0),
+    FIELD(schedule_id, NULLABLE),
+    FIELD(created_at, AS_TIME),
+    FIELD(started_at, AS_TIME | NULLABLE),
+    FIELD(finished_at, AS_TIME | NULLABLE),
+    FIELD(attempt, 0, "How often it was started."),
+    FIELD(case_count, 0),
+    FIELD(spec, 0, "As it was submitted."),
+    NESTED(settings, FIELD_RECORD, job_settings_type, 0),
+    FIELD(notes, 0),
+    NESTED(findings, FIELD_EMBEDDED, findings_type, 0),
+    NESTED(progress, FIELD_RECORD, progress_type, 0),
+    FIELD_NAMED("meta", settings.meta, NULLABLE),
+    {0},
+};
+RECORD_TYPE(job_type, job_fields, "JobSummary", "A submitted spec or an import, without its runs.");
+#undef RECORD
+
+struct job_outcome job_outcome_of_typed(struct runs runs)
+{
+    struct job_outcome outcome = {.state = JOB_FAILED};
+    FOR_EACH (run, runs) {
+        if (run->state == RUN_CANCELLED)
+            outcome.state = JOB_CANCELLED;
+        if (run->state == RUN_DONE && outcome.state == JOB_FAILED)
+            outcome.state = JOB_DONE;
+        outcome.samples += (int64_t)run->samples_ns.count;
+    }
+    if (outcome.state == JOB_FAILED && runs.count)
+        outcome.error = runs.items[0].error;
+    return outcome;
+}

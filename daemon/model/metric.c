@@ -1,0 +1,98 @@
+#include "model/metric.h"
+
+#include <math.h>
+
+static struct numbers samples_of(const struct run *run, const char *name)
+{
+    const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
+    return figure ? figure->values : (struct numbers){0};
+}
+
+static struct numbers figure_samples(struct arena *arena, const struct metric *metric,
+                                     const struct run *run)
+{
+    (void)arena;
+    return samples_of(run, metric->figure);
+}
+
+/* Only an imported run can have a figure without its samples. */
+static double stated_figure(const struct metric *metric, const struct run *run)
+{
+    return run->source ? figures_get(run->counters, metric->figure) : NAN;
+}
+
+static struct numbers time_samples(struct arena *arena, const struct metric *metric,
+                                   const struct run *run)
+{
+    (void)arena, (void)metric;
+    return run->samples_ns;
+}
+
+static double stated_time(const struct metric *metric, const struct run *run)
+{
+    (void)metric;
+    return run->time_ns.median;
+}
+
+/* User and system time together. Some tools give only the sum. */
+static struct numbers cpu_samples(struct arena *arena, const struct metric *metric,
+                                  const struct run *run)
+{
+    struct numbers user = samples_of(run, "user_cpu_ns");
+    struct numbers system = samples_of(run, "system_cpu_ns");
+    struct numbers sums = {0};
+    for (size_t i = 0; i < user.count; i++)
+        LIST_ADD(arena, &sums, user.items[i] + (i < system.count ? system.items[i] : 0));
+    return sums.count ? sums : samples_of(run, metric->figure);
+}
+
+static double stated_cpu(const struct metric *metric, const struct run *run)
+{
+    double user = figures_get(run->counters, "user_cpu_ns");
+    double system = figures_get(run->counters, "system_cpu_ns");
+    if (!run->source || isnan(user))
+        return stated_figure(metric, run);
+    return user + (isnan(system) ? 0 : system);
+}
+
+const struct metric metrics[] = {
+    {"time", "ns", false, time_samples, stated_time, NULL},
+    {"cpu", "ns", false, cpu_samples, stated_cpu, "cpu_ns"},
+    {"peak_rss", "bytes", false, figure_samples, stated_figure, "peak_rss_bytes"},
+    {"rss_growth", "bytes", false, figure_samples, stated_figure, "rss_growth_bytes"},
+    {"longest_stall", "ns", false, figure_samples, stated_figure, "longest_stall_ns"},
+    {0},
+};
+
+const struct metric *metric_find(const char *name)
+{
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (string_is(metric->name, name))
+            return metric;
+    return NULL;
+}
+
+struct strings metric_names(struct arena *arena)
+{
+    struct strings names = {0};
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        LIST_ADD(arena, &names, metric->name);
+    return names;
+}
+
+struct numbers metric_samples_typed(struct arena *arena, const struct metric *metric,
+                                    const struct run *run)
+{
+    return metric->samples(arena, metric, run);
+}
+
+double metric_median_typed(const struct metric *metric, const struct run *run)
+{
+    struct arena arena = {0};
+    struct numbers samples = metric_samples_typed(&arena, metric, run);
+    double median = samples.count    ? stats_median(samples.items, samples.count)
+                    : metric->stated ? metric->stated(metric, run)
+                                     : NAN;
+    arena_fini(&arena);
+    return median;
+}

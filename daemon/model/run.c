@@ -1,0 +1,132 @@
+#include "model/run.h"
+
+#include <math.h>
+
+const char *const run_state_names[] = {"",    "done",        "failed",    "timeout",
+                                       "oom", "unsupported", "cancelled", NULL};
+
+#define RECORD struct summary
+static const struct field summary_fields[] = {
+    FIELD(median, NULLABLE),
+    FIELD(ci_low, NULLABLE, "The lower end of the median's 95% interval."),
+    FIELD(ci_high, NULLABLE),
+    FIELD(mean, NULLABLE),
+    FIELD(stddev, NULLABLE),
+    FIELD(min, NULLABLE),
+    FIELD(max, NULLABLE),
+    FIELD(p75, NULLABLE),
+    FIELD(p99, NULLABLE),
+    FIELD(p995, NULLABLE),
+    FIELD(p999, NULLABLE),
+    {0},
+};
+static RECORD_TYPE(summary_type, summary_fields, "Times", "Nanoseconds per iteration.");
+#undef RECORD
+
+#define RECORD struct run_cache
+static const struct field cache_fields[] = {
+    CHOICE(requested, cache_mode_names, NULLABLE),
+    FIELD(achieved, NULLABLE, "Null when the evidence cannot tell."),
+    FIELD(resident_fraction, NULLABLE, "The share of the files in the cache before a sample."),
+    FIELD(storage_read_bytes, NULLABLE, "What one iteration read from the device."),
+    {0},
+};
+static RECORD_TYPE(cache_type, cache_fields, "Cache",
+                   "The state of the page cache that was asked for, and the evidence.");
+#undef RECORD
+
+#define RECORD struct run_noise
+static const struct field noise_fields[] = {
+    FIELD(other_cpu_cores, NULLABLE, "Cores that other processes kept busy."),
+    FIELD(steal_cores, NULLABLE, "Cores that a hypervisor took away."),
+    FIELD(other_io_bytes_per_second, NULLABLE),
+    FIELD(drift_ratio, NULLABLE, "The later samples over the earlier, if they clearly differ."),
+    FIELD(outliers, 0, "The positions of the samples that lie far from the rest."),
+    {0},
+};
+static RECORD_TYPE(noise_type, noise_fields, "Noise",
+                   "What else went on while the samples were taken.");
+#undef RECORD
+
+/* The store keeps the first six and the conditions in columns, outside the run's document. */
+#define RECORD struct run
+static const struct field run_fields[] = {
+    FIELD(id, IN_REPLY),
+    FIELD(job_id, IN_REPLY),
+    FIELD(series_id, IN_REPLY),
+    FIELD(machine, IN_REPLY),
+    FIELD(platform, IN_REPLY | NULLABLE),
+    FIELD(started_at, IN_REPLY | AS_TIME),
+    FIELD_NAMED("started_at_ms", started_at, IN_MESSAGE),
+    FIELD(name, 0, "The case in words. It has a meaning without the job."),
+    FIELD(label, NULLABLE, "The label of its entry of `cases`."),
+    FIELD(title, NULLABLE, "What sets it apart within its job."),
+    FIELD(work, NULLABLE, "What was done. Runs with the same work are ranked together."),
+    NESTED_NAMED("case", bench, FIELD_RECORD, bench_case_type, NULLABLE),
+    FIELD(chosen, NULLABLE, "What a strategy such as `tuned` decided by itself."),
+    CHOICE(state, run_state_names, REQUIRED),
+    FIELD(error, NULLABLE),
+    FIELD(samples_ns, REQUIRED, "The time per iteration in each sample."),
+    FIELD(source_sample_count, OPTIONAL, "The samples of a tool that gives only their summary."),
+    FIELD(iterations, NULLABLE, "In one sample."),
+    NESTED(time_ns, FIELD_RECORD, summary_type, REQUIRED),
+    FIELD(margin_of_error_percent, NULLABLE, "Half the interval's width, over the median."),
+    FIELD(iterations_per_second, NULLABLE),
+    FIELD(bytes, NULLABLE, "In one iteration."),
+    FIELD(operations, NULLABLE, "In one iteration."),
+    FIELD(bytes_per_second, NULLABLE),
+    FIELD(operations_per_second, NULLABLE),
+    FIELD(io_operations_per_second, NULLABLE, "Chunks a second."),
+    FIELD(latency_ns, NULLABLE, "Percentiles of the time that one chunk took."),
+    FIELD(peak_rss_bytes, NULLABLE),
+    FIELD(rss_growth_bytes, NULLABLE),
+    FIELD(concurrency_reached, NULLABLE),
+    FIELD(output_bytes, NULLABLE),
+    FIELD(counters, 0, "The median of each, per iteration."),
+    NESTED(cache, FIELD_RECORD, cache_type, 0),
+    FIELD(sample_figures, 0, "Each figure's value in each sample."),
+    FIELD(verified, 0, "An untimed iteration showed that the work was done correctly."),
+    FIELD(shared, 0, "Other jobs were allowed to run at the same time."),
+    FIELD(interrupted, OPTIONAL, "The tool was stopped before its end."),
+    NESTED(noise, FIELD_POINTER, noise_type, NULLABLE),
+    FIELD(warnings, REQUIRED),
+    FIELD(source, NULLABLE, "The tool that it was imported from."),
+    FIELD(conditions, IN_REPLY | IN_MESSAGE, "The machine and its software at the time."),
+    {0},
+};
+RECORD_TYPE(run_type, run_fields, "Run", "All samples of one case in one job.");
+#undef RECORD
+
+void run_set_case(struct run *run, const struct planned_case *planned)
+{
+    run->bench = planned->bench;
+    run->name = planned->name;
+    run->label = planned->label;
+    run->title = planned->title;
+    run->work = planned->work;
+}
+
+void run_summarise_time(struct run *run)
+{
+    run->time_ns = stats_summarise(run->samples_ns.items, run->samples_ns.count);
+    run->margin_of_error_percent = round(stats_margin_percent(run->time_ns) * 1000) / 1000;
+    for (const struct field *field = summary_type.fields; field->name; field++) {
+        double *figure = (double *)((char *)&run->time_ns + field->offset);
+        *figure = round(*figure * 1e6) / 1e6;
+    }
+}
+
+bool run_is_usable(const struct run *run)
+{
+    return run->state == RUN_DONE && !run->shared && !run->interrupted &&
+           run->cache.achieved != ANSWER_NO;
+}
+
+const char *run_find_flaw(const struct run *run)
+{
+    if (!run->conditions.items)
+        return "conditions";
+    if (run->state == RUN_DONE && !run->samples_ns.count && !run->source)
+        return "samples_ns";
+    return run->state == RUN_DONE && !(run->time_ns.median >= 0) ? "time_ns" : NULL;
+}

@@ -1,0 +1,77 @@
+/* A sample is what one worker process measured. docs/worker-protocol.md describes each member of a
+ * request and of its answer. */
+#pragma once
+
+#include "model/host.h"
+#include "model/run.h"
+
+#define WORKER_PROTOCOL 1
+
+enum request_mode { REQUEST_SAMPLE, REQUEST_CHECK, REQUEST_DESCRIBE };
+
+/* The files DIRECTORY/first, DIRECTORY/first+1 and so on, all of one size. */
+struct file_group {
+    const char *directory;
+    int64_t size;
+    int64_t first;
+    int64_t count;
+};
+DEFINE_LIST(file_groups, struct file_group);
+
+struct listed_file {
+    const char *path;
+    int64_t size;
+};
+DEFINE_LIST(listed_files, struct listed_file);
+
+struct sample_request {
+    int64_t protocol;
+    enum request_mode mode;
+    struct bench_case bench;
+    struct file_groups file_groups;
+    struct listed_files files;
+    const char *output_directory;
+    int64_t alignment;
+    int64_t pool_size;
+    int64_t io_delay_ns;
+    int64_t warmup_iterations;
+    int64_t warmup_ns;
+    int64_t iterations;
+    int64_t min_duration_ns;
+    bool pause;
+};
+
+extern const struct record_type sample_request_type;
+
+/* The counts are totals over the timed iterations. What a worker cannot tell is NONE or NaN. */
+struct sample {
+    const char *version;
+    struct map versions;
+    struct unavailable_strategies unavailable;
+    bool verified;
+    int64_t iterations;
+    double elapsed_ns;
+    int64_t bytes;
+    int64_t operations;
+    struct figures counters;
+    double peak_rss_bytes;
+    double rss_growth_bytes;
+    double concurrency_reached;
+    struct value latency_histogram; /* a list of [nanoseconds, chunks] */
+    struct map chosen;
+    struct strings warnings;
+};
+
+extern const struct record_type sample_type;
+
+enum worker_event_kind { EVENT_READY = 1, EVENT_RESULT, EVENT_ERROR };
+
+/* One line of a worker's output. */
+struct worker_event {
+    enum worker_event_kind kind;
+    enum run_state state; /* of an error */
+    const char *message;  /* of an error */
+};
+
+/* A result has the members of a sample beside these. */
+extern const struct record_type worker_event_type;
