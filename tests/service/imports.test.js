@@ -1,13 +1,10 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
-import path from 'node:path';
 import test from 'node:test';
 import zlib from 'node:zlib';
-import { ROOT, startDaemon } from '../support/daemon.js';
+import { startDaemon } from '../support/daemon.js';
 import { SAVED_FORMS, importFile, recorded, timings } from '../support/fixtures.js';
 import { TINY, startAgent, startHub } from '../support/lab.js';
-
-const SAMPLES = path.join(ROOT, '../shared/samples');
+import { VARIANTS } from '../support/variants.js';
 
 function assertClose(actual, expected) {
   assert.ok(Math.abs(actual / expected - 1) < 1e-5, `${actual} is not ${expected}`);
@@ -408,36 +405,31 @@ test('an imported machine gets no jobs, until one of its name joins and takes it
   assert.equal((await hub.get('machines')).items.length, 2);
 });
 
-test(
-  'public result files of many versions are read',
-  { skip: !fs.existsSync(SAMPLES) && 'no samples' },
-  async (t) => {
-    const daemon = await startDaemon(t);
-    const runsOf = async (name) =>
-      (await importFile(daemon, fs.readFileSync(path.join(SAMPLES, name)))).runs;
-    const expected = {
-      'fio/fio-2.18_randread.json': ([run]) =>
-        run.bytes === 3002368 && run.latency_ns.p50 === 13888000,
-      'fio/fio-3.1_randread.json': ([run]) => run.bytes_per_second === 189558 * 1024,
-      'fio/fio-3.33_warnings_error22.json': ([run]) => /error 22/.test(run.error),
-      'fio/fio-3.34_sigint_prefix.json': ([run]) => run.interrupted,
-      'gbench/bencher_non_finite.json': ([run]) =>
-        run.time_ns.median === 0.251494 && run.counters.hits === 7,
-      'gbench/gab_2019_fib.json': ([run]) => run.started_at === '2019-11-29T21:26:59.000Z',
-      'gbench/google_test3_run0.json': (runs) => runs.length === 4,
-      'gobench/fiber_duplicate_names.txt': (runs) =>
-        new Set(runs.map((run) => run.series_id)).size === 4,
-      'gobench/fiber_odd_names.txt': (runs) => runs.length === 6,
-      'benchstat/old.txt': (runs) => runs[1].samples_ns.length === 10,
-      'hyperfine/bencher_v1_one_run.json': ([run]) => run.time_ns.stddev === null,
-      'hyperfine/bencher_v1_same_name.json': ([a, b]) => a.series_id !== b.series_id,
-      'hyperfine/bencher_v2_failure.json': ([run]) =>
-        run.state === 'failed' && run.samples_ns[0] === 963600,
-      'vitest/bencher_v1.json': ([run]) => /mean stands in/.test(run.warnings),
-      'vitest/bencher_v3.json': ([run]) => Math.round(run.time_ns.median) === 40,
-      'vitest/bencher_v4_errored.json': ([, run]) => run.state === 'failed',
-    };
-    for (const [name, holds] of Object.entries(expected))
-      assert.ok(holds(await runsOf(name)), name);
-  },
-);
+test('result files of many versions are read', async (t) => {
+  const daemon = await startDaemon(t);
+  const expected = {
+    'fio 2, in KiB and microseconds, with a repeated key': ([run]) =>
+      run.bytes === 4096000 && run.latency_ns.p50 === 9500000,
+    'fio 3 without bw_bytes': ([run]) => run.bytes_per_second === 80000 * 1024,
+    'fio with warnings and an error': ([run]) => /error 22/.test(run.error),
+    'fio after a signal': ([run]) => run.interrupted,
+    'Google Benchmark with counters that are not finite': ([run]) =>
+      run.time_ns.median === 0.312346 && run.counters.found === 3,
+    'Google Benchmark with a date without a zone': ([run]) =>
+      run.started_at === '2018-03-04T05:06:07.000Z',
+    'Google Benchmark with mixed kinds of rows': (runs) => runs.length === 4,
+    'Go with the same names in two packages': (runs) =>
+      new Set(runs.map((run) => run.series_id)).size === 4,
+    'Go with odd names and no header': (runs) => runs.length === 6,
+    'Go with ten repetitions': (runs) => runs[1].samples_ns.length === 10,
+    'hyperfine with one timing': ([run]) => run.time_ns.stddev === null,
+    'hyperfine with one name for two parameters': ([a, b]) => a.series_id !== b.series_id,
+    'hyperfine 2 with a failing command': ([run]) =>
+      run.state === 'failed' && run.samples_ns[0] === 712500,
+    'vitest without a median': ([run]) => /mean stands in/.test(run.warnings),
+    'vitest with a median and no samples': ([run]) => Math.round(run.time_ns.median) === 60,
+    'vitest with a benchmark that threw': ([, run]) => run.state === 'failed',
+  };
+  for (const [name, file] of Object.entries(VARIANTS))
+    assert.ok(expected[name]((await importFile(daemon, file)).runs), name);
+});
