@@ -1,0 +1,76 @@
+// Sends the requests that each release was recorded with, and expects the replies that it gave.
+
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { RELEASES, readRecording } from '../support/releases.js';
+import { Comparison, EXACT, ID } from './comparison.js';
+import { exchange, startSessionHub } from './session.js';
+
+const MOST_REPLIES_SHOWN = Number(process.env.BENCHD_SHOW ?? 10);
+const MOST_LINES_OF_A_REPLY = 4;
+const DESCRIBES_BENCHD = /^(catalog|presets|openapi\.json)/;
+
+function parse({ headers, text }, growing) {
+  const type = headers['content-type'] ?? '';
+  const lines = text.split('\n');
+  if (/ndjson/.test(type)) return lines.map((line) => line && JSON.parse(line));
+  if (/json/.test(type)) return text && JSON.parse(text);
+  if (/event-stream/.test(type))
+    return lines.map((line) => (line.startsWith('data: ') ? JSON.parse(line.slice(6)) : line));
+  return growing ? text : lines;
+}
+
+function differences(comparison, target, expected, actual) {
+  if (actual.status !== expected.status)
+    return [`status: was ${expected.status}, is ${actual.status}: ${actual.text.slice(0, 200)}`];
+  const growing = !EXACT && DESCRIBES_BENCHD.test(target);
+  const toCompare = actual.text === expected.text ? [] : [expected, actual];
+  const [was, is] = toCompare.map((reply) => parse(reply, growing));
+  return [
+    ...comparison.differences(was, is, 'body', growing),
+    ...comparison.differences(expected.headers, actual.headers, 'headers'),
+  ];
+}
+
+function report({ method, target, body = '' }, lines) {
+  const shown = lines.slice(0, MOST_LINES_OF_A_REPLY);
+  if (lines.length > shown.length) shown.push(`and ${lines.length - shown.length} more`);
+  return [`${method} ${target} ${body.slice(0, 160).replace(/\s+/g, ' ')}`, ...shown].join(
+    '\n    ',
+  );
+}
+
+for (const release of RELEASES) {
+  const { machineId, version, texts, sessions } = JSON.parse(
+    readRecording(release, 'replies.json'),
+  );
+  const exported = readRecording(release, 'export.jsonl').toString();
+
+  for (const { title, start, exchanges } of sessions) {
+    test(`${release}: ${title}`, { timeout: 300000 }, async (t) => {
+      const database = start === 'database' && readRecording(release, 'benchd.db');
+      const hub = await startSessionHub(t, { database, machineId });
+      const health = await exchange(hub, { method: 'GET', target: 'health' });
+      const presentVersion = JSON.parse(health.text).version;
+      const comparison = new Comparison(start === 'empty' ? [] : exported.match(ID));
+      const reports = [];
+      for (const { request, reply } of exchanges) {
+        const body = request.isExport ? exported : request.body && texts[request.body];
+        const sent = {
+          ...request,
+          target: comparison.translate(request.target),
+          body: body && comparison.translate(body),
+        };
+        const actual = await exchange(hub, sent);
+        actual.text = actual.text.replaceAll(presentVersion, version);
+        const expected = { ...reply, text: texts[reply.text] };
+        const lines = differences(comparison, request.target, expected, actual);
+        if (lines.length) reports.push(report(sent, lines));
+        // Without its job, the agent's poll would wait, and so would every later one.
+        if (request.feedsAgent && actual.status !== expected.status) break;
+      }
+      const summary = `${reports.length} of ${exchanges.length} replies differ:`;
+      assert.ok(!reports.length, [summary, ...reports.slice(0, MOST_REPLIES_SHOWN)].join('\n'));
+    });
+  }
+}
