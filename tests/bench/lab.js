@@ -11,8 +11,8 @@ import { benchDaemon, residentMiB } from './setting.js';
 const JOBS = 2000;
 const ROUNDS = 5;
 
-async function startLab(size) {
-  const hub = await benchDaemon(['--workers', '0']);
+export async function startLab(size, program) {
+  const hub = await benchDaemon(['--workers', '0'], [], program);
   const agents = Array.from({ length: size }, (_, i) => {
     const agent = new http.Agent({ keepAlive: true });
     return Object.assign(new SimulatedAgent(hub, `m${i}`, { agent }), { jobs: 0 });
@@ -46,11 +46,11 @@ async function timeUntil(lab, count, submit) {
 // Each job has a size of its own, so that the labs' histories do not grow at different rates.
 let size = 0;
 
-function timeQueue(lab) {
+export function timeQueue(lab, jobs = JOBS) {
   const submitShare = async () => {
-    for (let i = 0; i < JOBS / 8; i++) await lab.hub.submit({ ...TINY, file_size: ++size });
+    for (let i = 0; i < jobs / 8; i++) await lab.hub.submit({ ...TINY, file_size: ++size });
   };
-  return timeUntil(lab, JOBS, () => Promise.all(Array.from({ length: 8 }, submitShare)));
+  return timeUntil(lab, jobs, () => Promise.all(Array.from({ length: 8 }, submitShare)));
 }
 
 export async function run() {

@@ -15,6 +15,7 @@ const BENCHMARKS = [
   'calibration',
   'lab',
   'panning',
+  'release',
 ];
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS;

@@ -17,10 +17,11 @@ export function benchContext() {
   return context;
 }
 
-export function benchDaemon(flags = [], wrapper = []) {
+export function benchDaemon(flags = [], wrapper = [], program = undefined) {
   return startDaemon(context, {
     flags: ['--host-lock', '/dev/shm/benchd-host', ...flags],
     wrapper,
+    program,
   });
 }
 
