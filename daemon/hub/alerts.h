@@ -1,0 +1,15 @@
+/* Decides what is worth an alert. Each alert is stored in the transaction that caused it and sent
+ * afterwards, so that a restart loses none. */
+#pragma once
+
+#include "model/alert.h"
+
+struct db;
+
+/* Gives the alert its id and time. For example:
+ *   alerts_raise(db, (struct alert){.kind = ALERT_MACHINE_LOST, .machine_id = id, .machine = name})
+ */
+void alerts_raise_typed(struct db *db, struct alert alert);
+/* Raises the alerts that follow from the end of a job that has no parent. Call it once the runs of
+ * the job and of its children are stored, and their series are up to date. */
+void alerts_review_job_typed(struct db *db, const char *job_id);
