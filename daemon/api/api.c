@@ -25,6 +25,8 @@ enum { MAX_DOWNLOADS = 32 };
 
 struct pending {
     struct call call;
+    struct arena step_arena;
+    struct arena lasting_arena;
     struct api *api;
     struct http_exchange *exchange;
     call_step *step;
@@ -110,6 +112,8 @@ static void finish(struct pending *pending)
     text_fini(&call->sent);
     json_decref(call->memory);
     free(call->id);
+    arena_fini(&pending->step_arena);
+    arena_fini(&pending->lasting_arena);
     LIST_REMOVE(pending, link);
     uv_close((uv_handle_t *)&pending->timer, free_data);
 }
@@ -119,6 +123,7 @@ static void run_step(uv_work_t *work)
     struct pending *pending = work->data;
     struct call *call = &pending->call;
     pending->result = pending->step(call);
+    arena_fini(call->arena);
     if (pending->result)
         return;
     if (call->downloads && !pending->following)
@@ -317,7 +322,7 @@ static call_step *answer_on_loop(struct pending *pending)
         call->path = API_PREFIX "/metrics";
     if (!string_starts_with(call->path, API_PREFIX))
         return serve_page;
-    const struct route *route = routes_resolve(call, api->access);
+    const struct endpoint *route = routes_resolve(call, api->access);
     pending->role = route ? route->role : ROLE_ANYONE;
     if (route && !(route->flags & ROUTE_INSTANT))
         return route->handler;
@@ -332,6 +337,8 @@ void api_handle(void *context, struct http_exchange *exchange)
     *pending = (struct pending){
         .call = {.service = api->service,
                  .request = http_exchange_request(exchange),
+                 .arena = &pending->step_arena,
+                 .lasting_arena = &pending->lasting_arena,
                  .deadline_ns = INT64_MAX},
         .api = api,
         .exchange = exchange,

@@ -19,6 +19,27 @@ const char *call_parameter(const struct call *call, const char *name)
     return json_get_text(call->request->query, name);
 }
 
+const char *call_header(const struct call *call, const char *name)
+{
+    return json_get_text(call->request->headers, name);
+}
+
+struct map call_parameters(const struct call *call)
+{
+    return value_map(value_from_json(call->arena, call->request->query));
+}
+
+struct map call_meta(const struct call *call)
+{
+    struct map parameters = call_parameters(call);
+    struct map meta = {0};
+    FOR_EACH (entry, parameters)
+        if (string_starts_with(entry->name, META_PREFIX))
+            LIST_ADD(call->arena, &meta, {entry->name + strlen(META_PREFIX), entry->value});
+    return meta;
+}
+
+/* BRIDGE */
 json_t *call_dup_meta(const struct call *call)
 {
     json_t *meta = json_object();
@@ -105,6 +126,25 @@ json_t *call_read_object(struct call *call, const char *members)
     return body;
 }
 
+int call_read_map(struct call *call, const char *members, struct map *body)
+{
+    json_t *json = members ? call_read_object(call, members) : call_read_body(call);
+    int result = json ? 0 : -1;
+    *body = value_map(value_from_json(call->arena, json));
+    json_decref(json);
+    return result;
+}
+
+int call_read_record(struct call *call, const struct record_type *type, void *record,
+                     const char **flaw)
+{
+    json_t *json = call_read_body(call);
+    int result = json ? 0 : -1;
+    *flaw = record_from_json(call->arena, type, record, json);
+    json_decref(json);
+    return result;
+}
+
 void call_created(struct call *call, const char *collection, const char *id)
 {
     char *location = xasprintf("%s" API_PREFIX "/%s/%s", call->service->prefix, collection, id);
@@ -124,12 +164,34 @@ void call_begin_download(struct call *call, const char *name)
     call->streams = call->downloads = true;
 }
 
-int call_reply(struct call *call, json_t *value, text_form *as_text)
+struct text *call_begin_reply(struct call *call)
 {
-    bool text = call->format != FORMAT_JSON;
     if (!call->reply.status)
         call->reply.status = 200;
     call->reply.content_type = format_content_type(call->format);
+    return &call->reply.body;
+}
+
+int call_reply_typed(struct call *call, const struct record_type *type, const void *record,
+                     text_form_typed *as_text)
+{
+    struct text *body = call_begin_reply(call);
+    if (call->format == FORMAT_JSON) {
+        text_add_record(body, type, record, IN_REPLY);
+        text_add(body, "\n");
+    } else if (as_text) {
+        as_text(body, record);
+    } else {
+        call_reply(call, record_to_json(type, record, IN_REPLY), NULL);
+    }
+    return 0;
+}
+
+/* BRIDGE */
+int call_reply(struct call *call, json_t *value, text_form *as_text)
+{
+    bool text = call->format != FORMAT_JSON;
+    call_begin_reply(call);
     if (text && as_text) {
         as_text(&call->reply.body, value);
     } else {

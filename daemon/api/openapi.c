@@ -32,7 +32,7 @@ static void add_list_parameters(json_t *parameters, const struct page_source *li
     json_array_append_new(parameters, reference("parameters", "cursor"));
 }
 
-static json_t *parameters_of(const struct route *route)
+static json_t *parameters_of(const struct endpoint *route)
 {
     json_t *parameters = json_words(route->parameters);
     FOR_EACH_ITEM (name, i, parameters)
@@ -62,7 +62,8 @@ static json_t *page_of(const char *item)
 }
 
 /* For JSON Lines, the schema is that of one line. */
-static json_t *response_of(const struct route *route, const char *schema, const char *description)
+static json_t *response_of(const struct endpoint *route, const char *schema,
+                           const char *description)
 {
     json_t *content = json_object();
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
@@ -79,7 +80,7 @@ static json_t *response_of(const struct route *route, const char *schema, const 
     return json_pack("{s:s, s:o}", "description", description, "content", content);
 }
 
-static json_t *responses_of(const struct route *route)
+static json_t *responses_of(const struct endpoint *route)
 {
     json_t *responses = json_object();
     if (route->reply || route->flags & ROUTE_EVENTS)
@@ -97,7 +98,7 @@ static json_t *responses_of(const struct route *route)
 }
 
 /* Such as getJobsById. */
-static json_t *operation_id(const struct route *route)
+static json_t *operation_id(const struct endpoint *route)
 {
     struct text id = {0};
     for (const char *at = route->method; *at; at++)
@@ -114,7 +115,7 @@ static json_t *operation_id(const struct route *route)
     return value;
 }
 
-static json_t *operation_of(const struct route *route)
+static json_t *operation_of(const struct endpoint *route)
 {
     json_t *operation = json_pack("{s:o, s:s, s:o, s:o}", "operationId", operation_id(route),
                                   "summary", route->summary, "parameters", parameters_of(route),
@@ -132,7 +133,7 @@ static json_t *operation_of(const struct route *route)
     return operation;
 }
 
-static void add_route(json_t *paths, const struct route *route)
+static void add_route(json_t *paths, const struct endpoint *route)
 {
     const char *marker = strstr(route->pattern, "ID");
     char *path = marker ? xasprintf("%.*s{id}%s", (int)(marker - route->pattern), route->pattern,
@@ -171,7 +172,7 @@ int api_show_openapi(struct call *call)
     json_set_text(json_object_get(document, "info"), "version", PACKAGE_VERSION);
     json_object_set_new(document, "servers",
                         json_pack("[{s:s+}]", "url", call->service->prefix, API_PREFIX));
-    for (const struct route *route = routes; route->method; route++)
+    for (const struct endpoint *route = routes; route->method; route++)
         add_route(json_object_get(document, "paths"), route);
 
     json_t *shared = describe_schema();

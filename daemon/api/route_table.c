@@ -14,7 +14,7 @@
 #define ROWS (ONLY(JSON_LINES) | ONLY(CSV))
 
 /* clang-format off */
-const struct route routes[] = {
+const struct endpoint routes[] = {
     {"POST", "/jobs", api_submit_job, ROLE_WRITE, "Submit a job",
      .parameters = "wait dry_run", .body = "Spec", .created = "Job", .reply = "DryRun",
      .formats = REPORTS, .flags = ROUTE_REPEATABLE},

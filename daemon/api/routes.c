@@ -9,7 +9,7 @@
 
 #define LARGEST_BODY MIB
 
-unsigned route_formats(const struct route *route)
+unsigned route_formats(const struct endpoint *route)
 {
     return route->formats ? route->formats : FORMATS_USUAL;
 }
@@ -38,7 +38,7 @@ static void refuse_path(struct call *call, const char *path)
 {
     struct text methods = {0};
     json_t *known = json_array();
-    for (const struct route *route = routes; route->method; route++) {
+    for (const struct endpoint *route = routes; route->method; route++) {
         json_add_note(known, "%s", route->pattern);
         if (matches(route->pattern, path, NULL))
             text_add_item(&methods, ", ",
@@ -54,7 +54,7 @@ static void refuse_path(struct call *call, const char *path)
     text_fini(&methods);
 }
 
-static int check_parameters(struct call *call, const struct route *route)
+static int check_parameters(struct call *call, const struct endpoint *route)
 {
     char *known = xasprintf("format%s%s", route->parameters ? " " : "",
                             route->parameters ? route->parameters : "");
@@ -68,21 +68,21 @@ static int check_parameters(struct call *call, const struct route *route)
     return failed;
 }
 
-static const struct route *find_route(const char *method, const char *path)
+static const struct endpoint *find_route(const char *method, const char *path)
 {
-    for (const struct route *route = routes; route->method; route++)
+    for (const struct endpoint *route = routes; route->method; route++)
         if (string_is(route->method, method) && matches(route->pattern, path, NULL))
             return route;
     return NULL;
 }
 
-const struct route *routes_resolve(struct call *call, const struct access *access)
+const struct endpoint *routes_resolve(struct call *call, const struct access *access)
 {
     const struct http_request *request = call->request;
     const char *path = call->path + strlen(API_PREFIX);
     if (access_check_origin(access, request, &call->error))
         return NULL;
-    const struct route *route = find_route(request->method, path);
+    const struct endpoint *route = find_route(request->method, path);
     if (!route) {
         refuse_path(call, path);
         return NULL;
@@ -99,9 +99,9 @@ const struct route *routes_resolve(struct call *call, const struct access *acces
 size_t routes_body_limit(const struct http_request *head, const char *path,
                          const struct access *access, struct error *refusal)
 {
-    const struct route *route = string_starts_with(path, API_PREFIX)
-                                    ? find_route(head->method, path + strlen(API_PREFIX))
-                                    : NULL;
+    const struct endpoint *route = string_starts_with(path, API_PREFIX)
+                                       ? find_route(head->method, path + strlen(API_PREFIX))
+                                       : NULL;
     bool bulky = route && route->largest_body && !access_check_host(access, head, refusal) &&
                  !access_check_origin(access, head, refusal) &&
                  !access_check_role(access, head, route->role, refusal);

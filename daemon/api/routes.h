@@ -12,7 +12,7 @@ enum route_flag {
     ROUTE_REPEATABLE = 1 << 3, /* honours Idempotency-Key */
 };
 
-struct route {
+struct endpoint {
     const char *method;
     const char *pattern; /* ID stands for one segment */
     call_step *handler;
@@ -30,13 +30,13 @@ struct route {
 };
 
 /* Ends with an empty entry. */
-extern const struct route routes[];
+extern const struct endpoint routes[];
 
-unsigned route_formats(const struct route *route);
+unsigned route_formats(const struct endpoint *route);
 
 /* Finds the route and checks the request against it. NULL, with the call's error set, on failure.
  */
-const struct route *routes_resolve(struct call *call, const struct access *access);
+const struct endpoint *routes_resolve(struct call *call, const struct access *access);
 size_t routes_body_limit(const struct http_request *head, const char *path,
                          const struct access *access, struct error *refusal);
 

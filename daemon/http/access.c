@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define CREDENTIAL_MARK "job."
-
 struct access {
     struct access_options options;
     struct tokens *tokens; /* NULL without a token file */
@@ -103,23 +101,21 @@ static const char *token_of(const struct http_request *request)
     return strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 + strspn(header + 7, " ") : NULL;
 }
 
+/* BRIDGE */
 void access_add_credential(struct text *out, const struct access *access, const char *allocation)
 {
-    text_addf(out, CREDENTIAL_MARK "%s.%s", allocation, secret_sign(&access->key, allocation).text);
+    text_add_credential(out, &access->key, allocation);
+}
+
+const struct secret *access_key(const struct access *access)
+{
+    return &access->key;
 }
 
 struct id access_allocation_of(const struct access *access, const struct http_request *request)
 {
     const char *token = token_of(request);
-    struct id id = {0};
-    if (!access->signs || !token || !string_starts_with(token, CREDENTIAL_MARK))
-        return id;
-    token += strlen(CREDENTIAL_MARK);
-    if (strcspn(token, ".") != ID_LENGTH || !token[ID_LENGTH])
-        return id;
-    memcpy(id.text, token, ID_LENGTH);
-    struct secret signature = secret_sign(&access->key, id.text);
-    return secret_is(&signature, token + ID_LENGTH + 1) ? id : (struct id){0};
+    return access->signs && token ? credential_allocation(&access->key, token) : (struct id){0};
 }
 
 unsigned access_roles_of(const struct access *access, const struct http_request *request)

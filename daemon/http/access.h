@@ -30,8 +30,9 @@ unsigned access_roles_of(const struct access *access, const struct http_request 
 int access_check_role(const struct access *access, const struct http_request *request,
                       enum role needed, struct error *error);
 
-/* A credential is an agent's token for one Slurm allocation. It is signed, so none is stored. Safe
- * on any thread. */
+/* The key that signs credentials. */
+const struct secret *access_key(const struct access *access);
+/* BRIDGE */
 void access_add_credential(struct text *out, const struct access *access, const char *allocation);
 /* The empty id unless the request has a genuine credential. */
 struct id access_allocation_of(const struct access *access, const struct http_request *request);

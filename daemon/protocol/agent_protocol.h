@@ -1,7 +1,59 @@
-/* What hub and agent agree on; docs/agent-protocol.md has the rest. */
+/* The messages between a hub and an agent; docs/agent-protocol.md has the rest. A result is a
+ * `struct job_result`. */
 #pragma once
+
+#include "model/host.h"
+#include "model/plan.h"
 
 /* Goes up only when an agent of an earlier release could no longer be served. */
 #define AGENT_PROTOCOL "1"
 #define AGENT_PROTOCOL_HEADER "benchd-protocol"
 #define AGENT_SESSION_HEADER "benchd-session"
+
+struct join_request {
+    struct attempts holding;
+    const char *key;
+    struct host_report host;
+    const char *instance;
+    bool rejoins;
+};
+
+/* The body of a poll, and of a leave. */
+struct holding_request {
+    struct attempts holding;
+};
+
+struct progress_report {
+    struct attempt attempt;
+    struct progress progress;
+};
+DEFINE_LIST(progress_reports, struct progress_report);
+
+struct progress_request {
+    struct progress_reports jobs;
+};
+
+/* Every answer starts with this, and most are nothing more. */
+struct hub_answer {
+    int64_t lease_ms;
+};
+
+struct join_answer {
+    struct hub_answer common;
+    const char *id;
+    const char *name;
+    const char *version;
+    bool one_job;
+};
+
+struct poll_answer {
+    struct hub_answer common;
+    struct orders orders;
+};
+
+extern const struct record_type join_request_type, holding_request_type, progress_report_type,
+    progress_request_type, hub_answer_type, join_answer_type, poll_answer_type;
+
+/* Reads what the text has of the record. Returns false when it is not a JSON object. */
+bool message_parse(struct arena *arena, const struct record_type *type, void *record,
+                   const char *text);

@@ -55,19 +55,6 @@ void http_client_destroy(struct http_client *client)
     free(client);
 }
 
-static struct curl_slist *list_headers(const json_t *headers)
-{
-    struct curl_slist *list = curl_slist_append(NULL, "Content-Type: application/json");
-    const char *name;
-    json_t *value;
-    json_object_foreach ((json_t *)headers, name, value) {
-        char *line = xasprintf("%s: %s", name, json_string_value(value));
-        list = curl_slist_append(list, line);
-        free(line);
-    }
-    return list;
-}
-
 static curl_off_t bytes_moved(CURL *transfer)
 {
     curl_off_t sent = 0;
@@ -77,7 +64,7 @@ static curl_off_t bytes_moved(CURL *transfer)
     return sent + received;
 }
 
-static CURLcode drive(struct http_client *client, const struct http_post *post)
+static CURLcode drive(struct http_client *client, const struct http_post_typed *post)
 {
     struct curl_waitfd cancel = {post->cancel ? post->cancel->fd : -1, CURL_WAIT_POLLIN, 0};
     int64_t moved_ns = clock_steady_ns();
@@ -118,7 +105,8 @@ static enum error_kind kind_of(long status)
     }
 }
 
-static int judge(CURLcode outcome, const struct http_answer *answer, struct error *error)
+static int check_answer(CURLcode outcome, const struct http_answer_typed *answer,
+                        struct error *error)
 {
     bool distrusted =
         outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE;
@@ -130,36 +118,60 @@ static int judge(CURLcode outcome, const struct http_answer *answer, struct erro
                                     : "");
     if (answer->status / 100 == 2)
         return 0;
-    const char *detail = json_get_text(answer->body, "detail");
-    return detail ? error_at(error, kind_of(answer->status),
-                             json_get_text_or(answer->body, "field", ""), "%s", detail)
-                  : error_set(error, kind_of(answer->status), "HTTP status %ld", answer->status);
+    json_t *problem = json_loads(answer->body, 0, NULL);
+    const char *detail = json_get_text(problem, "detail");
+    if (detail)
+        error_at(error, kind_of(answer->status), json_get_text_or(problem, "field", ""), "%s",
+                 detail);
+    else
+        error_set(error, kind_of(answer->status), "HTTP status %ld", answer->status);
+    json_decref(problem);
+    return -1;
 }
 
-int http_client_post(struct http_client *client, const struct http_post *post,
-                     struct http_answer *answer, struct error *error)
+int http_client_post_typed(struct arena *arena, struct http_client *client,
+                           const struct http_post_typed *post, struct http_answer_typed *answer,
+                           struct error *error)
 {
     CURL *transfer = client->transfer;
-    struct curl_slist *headers = list_headers(post->headers);
-    char *body = json_dup_compact(post->body);
+    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+    FOR_EACH (header, post->headers)
+        headers = curl_slist_append(headers, *header);
     struct text received = {0};
     curl_easy_setopt(transfer, CURLOPT_URL, post->url);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body);
+    curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, post->body);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &received);
 
-    *answer = (struct http_answer){0};
     curl_multi_add_handle(client->driver, transfer);
     CURLcode outcome = drive(client, post);
-    if (outcome == CURLE_OK) {
+    *answer = (struct http_answer_typed){.body = arena_take_text(arena, &received),
+                                         .hung_up = outcome == CURLE_GOT_NOTHING};
+    if (outcome == CURLE_OK)
         curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &answer->status);
-        answer->body = json_loadb(text_get(&received), received.length, 0, NULL);
-    }
     curl_multi_remove_handle(client->driver, transfer);
-    text_fini(&received);
-    free(body);
     curl_slist_free_all(headers);
-    return judge(outcome, answer, error);
+    return check_answer(outcome, answer, error);
+}
+
+/* BRIDGE */
+int http_client_post(struct http_client *client, const struct http_post *post,
+                     struct http_answer *answer, struct error *error)
+{
+    struct arena arena = {0};
+    char *body = json_dup_compact(post->body);
+    struct http_post_typed typed = {post->url, {0}, body, post->patience_ns, post->cancel};
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)post->headers, name, value)
+        LIST_ADD(&arena, &typed.headers,
+                 arena_printf(&arena, "%s: %s", name, json_string_value(value)));
+    struct http_answer_typed got;
+    int result = http_client_post_typed(&arena, client, &typed, &got, error);
+    *answer = (struct http_answer){got.status, json_loads(got.body, 0, NULL)};
+    free(body);
+    arena_fini(&arena);
+    return result;
 }
 
 static char *dup_part(const char *url, CURLUPart part)

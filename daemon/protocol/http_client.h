@@ -7,17 +7,18 @@
 
 struct http_client;
 
-struct http_post {
+struct http_post_typed {
     const char *url;
-    const json_t *headers; /* optional: name to value */
-    const json_t *body;
+    struct strings headers;            /* each is "NAME: VALUE" */
+    const char *body;                  /* JSON, as text_add_record() writes it */
     int64_t patience_ns;               /* for which nothing may move, in either direction */
     const struct cancel_token *cancel; /* optional */
 };
 
-struct http_answer {
-    long status;  /* 0 when there was none */
-    json_t *body; /* NULL unless it is JSON */
+struct http_answer_typed {
+    long status;      /* 0 when there was none */
+    const char *body; /* never NULL */
+    bool hung_up;     /* the server closed the connection without a word */
 };
 
 /* `ca_file` is optional. A `direct` client ignores the environment's proxy. */
@@ -25,7 +26,23 @@ struct http_client *http_client_create(const char *ca_file, bool direct);
 void http_client_destroy(struct http_client *client);
 
 /* Fails unless the status is 2xx. ERROR_BUSY means that it is worth trying again unchanged. The
- * message never holds the address, which may be a secret. The answer's body is the caller's. */
+ * message never holds the address, which may be a secret. */
+int http_client_post_typed(struct arena *arena, struct http_client *client,
+                           const struct http_post_typed *post, struct http_answer_typed *answer,
+                           struct error *error);
+
+/* BRIDGE */
+struct http_post {
+    const char *url;
+    const json_t *headers;
+    const json_t *body;
+    int64_t patience_ns;
+    const struct cancel_token *cancel;
+};
+struct http_answer {
+    long status;
+    json_t *body;
+};
 int http_client_post(struct http_client *client, const struct http_post *post,
                      struct http_answer *answer, struct error *error);
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define CREDENTIAL_PREFIX "job."
+
 enum { LONGEST_TOKEN = 255 };
 
 struct token {
@@ -96,4 +98,22 @@ const char *tokens_first_with(const struct tokens *tokens, enum role role)
         if (token->role == role)
             return token->padded;
     return NULL;
+}
+
+void text_add_credential(struct text *out, const struct secret *key, const char *allocation)
+{
+    text_addf(out, CREDENTIAL_PREFIX "%s.%s", allocation, secret_sign(key, allocation).text);
+}
+
+struct id credential_allocation(const struct secret *key, const char *token)
+{
+    struct id id = {0};
+    if (!string_starts_with(token, CREDENTIAL_PREFIX))
+        return id;
+    token += strlen(CREDENTIAL_PREFIX);
+    if (strcspn(token, ".") != ID_LENGTH || !token[ID_LENGTH])
+        return id;
+    memcpy(id.text, token, ID_LENGTH);
+    struct secret signature = secret_sign(key, id.text);
+    return secret_is(&signature, token + ID_LENGTH + 1) ? id : (struct id){0};
 }

@@ -1,7 +1,9 @@
 /* A token file: lines of ROLE TOKEN. No message ever quotes one. */
 #pragma once
 
-#include "base/error.h"
+#include "base/random.h"
+#include "base/secret.h"
+#include "base/text.h"
 
 enum role { ROLE_ANYONE, ROLE_READ, ROLE_WRITE, ROLE_AGENT };
 
@@ -17,3 +19,8 @@ unsigned tokens_roles_of(const struct tokens *tokens, const char *secret);
 /* NULL when no token has the role. */
 const char *tokens_first_with(const struct tokens *tokens, enum role role);
 const char *role_name(enum role role);
+
+/* A credential is an agent's token for one Slurm allocation. It is signed, so none is stored. */
+void text_add_credential(struct text *out, const struct secret *key, const char *allocation);
+/* The empty id unless the token is a credential that this key signed. */
+struct id credential_allocation(const struct secret *key, const char *token);

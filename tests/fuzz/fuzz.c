@@ -81,7 +81,7 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
         xstrdup(method), xasprintf(API_PREFIX "/%s", path), query, headers, body, strlen(body)};
     struct call call = {.service = fuzz_service(false), .request = &request, .path = request.path};
     access = access ? access : access_create(&(struct access_options){0}, &call.error);
-    const struct route *route =
+    const struct endpoint *route =
         access_check_host(access, &request, &call.error) ? NULL : routes_resolve(&call, access);
     int failed = !route || run_steps(&call, route->handler);
     if (failed && (call.error.kind == ERROR_NONE || call.error.kind >= ERROR_BUSY)) {
