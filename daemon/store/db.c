@@ -1,12 +1,14 @@
 #include "store/db.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUSY_TIMEOUT_MS = 5000 };
+enum { BUSY_TIMEOUT_MS = 5000, MAX_SHARED_MAPS = 32 };
 
 struct db *db_open(const char *path, int flags)
 {
@@ -23,7 +25,7 @@ void db_close(struct db *db)
     for (size_t i = 0; i < COUNT_OF(db->statements); i++)
         sqlite3_finalize(db->statements[i]);
     sqlite3_close(db->handle);
-    json_decref(db->news);
+    arena_fini(&db->own_arena);
     free(db);
 }
 
@@ -62,8 +64,11 @@ void db_note_failure(struct db *db)
 
 void db_announce(struct db *db, const char *id)
 {
-    if (id)
-        json_object_set_new(db->news, id, json_true());
+    if (!id || index_get(&db->announced, id))
+        return;
+    db->news.alert |= string_is(id, STORE_NEWS_ALERT); /* BRIDGE */
+    id = *LIST_ADD(&db->own_arena, &db->news.ids, arena_strdup(&db->own_arena, id));
+    index_set(&db->own_arena, &db->announced, id, id);
 }
 
 void db_script(struct db *db, const char *sql)
@@ -72,6 +77,357 @@ void db_script(struct db *db, const char *sql)
         db_note_failure(db);
 }
 
+/* Preparing a statement takes longer than running most of ours. */
+static int prepare(struct db *db, const char *sql, sqlite3_stmt **statement)
+{
+    size_t hash = 0;
+    for (const char *at = sql; *at; at++)
+        hash = hash * 31 + (unsigned char)*at;
+    sqlite3_stmt **kept = &db->statements[hash % COUNT_OF(db->statements)];
+    int status = SQLITE_OK;
+    if (!*kept || !string_is(sqlite3_sql(*kept), sql)) {
+        sqlite3_finalize(*kept);
+        status = sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, kept, NULL);
+    }
+    *statement = *kept;
+    return status;
+}
+
+/* Looks in embedded records too, and follows dots into nested ones. The field that it gives has its
+ * offset from the start of `type`, and no name when there is none. */
+static struct field find_field(const struct record_type *type, const char *name, size_t length)
+{
+    for (const struct field *field = type->fields; field->name; field++) {
+        size_t own = strlen(field->name);
+        bool begins = own <= length && memcmp(field->name, name, own) == 0;
+        if (begins && own == length)
+            return *field;
+        struct field inner = {0};
+        if (begins && name[own] == '.' && field->type == FIELD_RECORD)
+            inner = find_field(field->record, name + own + 1, length - own - 1);
+        else if (field->type == FIELD_EMBEDDED)
+            inner = find_field(field->record, name, length);
+        inner.offset += field->offset;
+        if (inner.name)
+            return inner;
+    }
+    return (struct field){0};
+}
+
+/* Its `data` is NULL when there is none. */
+static struct param find_param(const struct param *params, const char *name)
+{
+    for (const struct param *param = params; param && param->data; param++) {
+        struct param found = *param;
+        if (param->field.type == FIELD_EMBEDDED && param->field.record)
+            found.field = find_field(param->field.record, name, strlen(name));
+        else if (param->field.type == FIELD_EMBEDDED)
+            found = find_param(*(const struct param *const *)param->data, name);
+        else if (!string_is(param->field.name, name))
+            continue;
+        if (found.field.name)
+            return found;
+    }
+    return (struct param){0};
+}
+
+static int bind_param(sqlite3_stmt *statement, int index, const struct param *param)
+{
+    const struct field *field = &param->field;
+    const void *at = (const char *)param->data + field->offset;
+    struct text text = {0};
+    /* A parameter that is left alone is NULL. */
+    switch (field->type) {
+    case FIELD_INTEGER:
+        if (*(const int64_t *)at == NONE && field->flags & (NULLABLE | OPTIONAL))
+            return SQLITE_OK;
+        return sqlite3_bind_int64(statement, index, *(const int64_t *)at);
+    case FIELD_NUMBER:
+        if (!isfinite(*(const double *)at))
+            return SQLITE_OK;
+        return sqlite3_bind_double(statement, index, *(const double *)at);
+    case FIELD_FLAG:
+        return sqlite3_bind_int(statement, index, *(const bool *)at);
+    case FIELD_ANSWER:
+        if (*(const enum answer *)at == ANSWER_UNKNOWN)
+            return SQLITE_OK;
+        return sqlite3_bind_int(statement, index, *(const enum answer *)at == ANSWER_YES);
+    case FIELD_CHOICE: {
+        const char *name = field->choices[*(const int *)at];
+        return sqlite3_bind_text(statement, index, *name ? name : NULL, -1, SQLITE_STATIC);
+    }
+    case FIELD_TEXT:
+        if (!*(const char *const *)at || field->flags & VERBATIM)
+            return sqlite3_bind_text(statement, index, *(const char *const *)at, -1, SQLITE_STATIC);
+        text_add_printable(&text, *(const char *const *)at);
+        return sqlite3_bind_text(statement, index, text_release(&text), -1, free);
+    default: {
+        json_t *json = field_to_json(field, param->data, IN_DOCUMENT);
+        char *document = json && !json_is_null(json) ? json_dup_compact(json) : NULL;
+        json_decref(json);
+        return sqlite3_bind_text(statement, index, document, -1, free);
+    }
+    }
+}
+
+static int bind_params(struct db *db, sqlite3_stmt *statement, const struct param *params)
+{
+    int status = SQLITE_OK;
+    for (int i = 1; status == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++) {
+        const char *name = sqlite3_bind_parameter_name(statement, i) + 1;
+        struct param param = find_param(params, name);
+        if (param.data)
+            status = bind_param(statement, i, &param);
+        else if (string_is(name, "now"))
+            status = sqlite3_bind_int64(statement, i, clock_unix_ms());
+        else
+            db_refuse(db, ERROR_SYSTEM, "A query lacks its parameter :%s.", name);
+    }
+    return status;
+}
+
+void db_visit(struct db *db, const char *sql, const struct param *params, row_visitor *visit,
+              void *context)
+{
+    sqlite3_stmt *statement = NULL;
+    if (db_failed(db))
+        return;
+    if (prepare(db, sql, &statement) != SQLITE_OK || bind_params(db, statement, params))
+        db_note_failure(db);
+    while (!db_failed(db)) {
+        int status = sqlite3_step(statement);
+        if (status != SQLITE_ROW && status != SQLITE_DONE)
+            db_note_failure(db);
+        if (status != SQLITE_ROW || (visit && !visit(context, statement)))
+            break;
+    }
+    if (statement) {
+        sqlite3_reset(statement);
+        sqlite3_clear_bindings(statement);
+    }
+}
+
+int64_t db_execute(struct db *db, const char *sql, const struct param *params)
+{
+    db_visit(db, sql, params, NULL, NULL);
+    return db_failed(db) ? 0 : sqlite3_changes64(db->handle);
+}
+
+struct column {
+    struct field field;
+    bool is_seq;
+    bool is_shared;
+};
+
+struct reader {
+    struct db *db;
+    const struct record_type *type;
+    struct row_limit *limit;
+    struct arena scratch;
+    struct column *columns;
+    void *record; /* the row that is being read */
+    struct map shared; /* by their text */
+    struct text rows;  /* a list that grew in the arena would leave its old copies there */
+};
+
+static struct column find_column(struct reader *reader, const char *name)
+{
+    struct column column = {find_field(reader->type, name, strcspn(name, ":")),
+                            string_is(name, "seq"), string_ends_with(name, ":shared")};
+    if (string_is(name, "*"))
+        column.field =
+            (struct field){.name = "document", .type = FIELD_EMBEDDED, .record = reader->type};
+    if (!column.field.name && !column.is_seq)
+        db_refuse(reader->db, ERROR_SYSTEM, "A query has a column %s without a field.", name);
+    return column;
+}
+
+/* Unlike record_from_json(), this leaves the fields alone that other columns have set. */
+static void read_members(struct arena *arena, const struct record_type *type, void *record,
+                         const json_t *object)
+{
+    for (const struct field *field = type->fields; field->name; field++) {
+        if (field->type == FIELD_EMBEDDED)
+            read_members(arena, field->record, (char *)record + field->offset, object);
+        else
+            field_from_json(arena, field, record, json_object_get(object, field->name));
+    }
+}
+
+static void read_json(struct db *db, const struct field *field, void *record, const char *text)
+{
+    json_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
+    if (!json)
+        db_refuse(db, ERROR_SYSTEM, "The database holds a damaged value for %s.", field->name);
+    else if (field->type == FIELD_EMBEDDED)
+        read_members(db->arena, field->record, (char *)record + field->offset, json);
+    else
+        field_from_json(db->arena, field, record, json);
+    json_decref(json);
+}
+
+static const char *column_text(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}
+
+static void read_column(struct reader *reader, void *record, sqlite3_stmt *row, int index)
+{
+    const struct column *column = &reader->columns[index];
+    void *at = (char *)record + column->field.offset;
+    switch (column->field.type) {
+    case FIELD_TEXT:
+        *(const char **)at = arena_strdup(reader->db->arena, column_text(row, index));
+        return;
+    case FIELD_INTEGER:
+        *(int64_t *)at = sqlite3_column_int64(row, index);
+        return;
+    case FIELD_NUMBER:
+        *(double *)at = sqlite3_column_double(row, index);
+        return;
+    case FIELD_FLAG:
+        *(bool *)at = sqlite3_column_int(row, index);
+        return;
+    case FIELD_ANSWER:
+        *(enum answer *)at = sqlite3_column_int(row, index) ? ANSWER_YES : ANSWER_NO;
+        return;
+    case FIELD_CHOICE: {
+        int choice = choice_find(column->field.choices, column_text(row, index));
+        *(int *)at = choice < 0 ? 0 : choice;
+        return;
+    }
+    default:
+        break;
+    }
+    const char *text = column_text(row, index);
+    const struct value *known = column->is_shared ? map_find(reader->shared, text) : NULL;
+    if (known)
+        *(struct map *)at = known->map;
+    else
+        read_json(reader->db, &column->field, record, text);
+    if (column->is_shared && !known) {
+        reader->shared.count %= MAX_SHARED_MAPS;
+        LIST_ADD(&reader->scratch, &reader->shared,
+                 {arena_strdup(&reader->scratch, text), value_of_map(*(struct map *)at)});
+    }
+}
+
+static bool read_record(void *context, sqlite3_stmt *row)
+{
+    struct reader *reader = context;
+    struct row_limit *limit = reader->limit;
+    limit->more = limit->rows <= 0 || limit->bytes <= 0;
+    if (limit->more)
+        return false;
+    limit->rows--;
+
+    int count = sqlite3_column_count(row);
+    if (!reader->columns) {
+        reader->record = arena_alloc(&reader->scratch, 1, reader->type->size);
+        reader->columns = ARENA_NEW(&reader->scratch, struct column, (size_t)count);
+        for (int i = 0; i < count; i++)
+            reader->columns[i] = find_column(reader, sqlite3_column_name(row, i));
+    }
+    void *record = reader->record;
+    record_init(reader->type, record);
+    for (int i = 0; i < count; i++) {
+        int type = sqlite3_column_type(row, i);
+        if (type == SQLITE_TEXT)
+            limit->bytes -= sqlite3_column_bytes(row, i);
+        if (reader->columns[i].is_seq)
+            limit->last_seq = sqlite3_column_int64(row, i);
+        if (reader->columns[i].field.name && type != SQLITE_NULL)
+            read_column(reader, record, row, i);
+    }
+    text_append(&reader->rows, record, reader->type->size);
+    return true;
+}
+
+struct records db_select_some(struct db *db, const struct record_type *type, const char *sql,
+                              const struct param *params, struct row_limit *limit)
+{
+    struct reader reader = {.db = db, .type = type, .limit = limit};
+    db_visit(db, sql, params, read_record, &reader);
+    size_t bytes = db_failed(db) ? 0 : reader.rows.length;
+    struct records records = {.items = arena_alloc(db->arena, bytes, 1),
+                              .count = bytes / type->size};
+    memcpy(records.items, text_get(&reader.rows), bytes);
+    text_fini(&reader.rows);
+    arena_fini(&reader.scratch);
+    return records;
+}
+
+struct records db_select(struct db *db, const struct record_type *type, const char *sql,
+                         const struct param *params)
+{
+    return db_select_some(db, type, sql, params,
+                          &(struct row_limit){.rows = INT64_MAX, .bytes = INT64_MAX});
+}
+
+void *db_select_one(struct db *db, const struct record_type *type, const char *sql,
+                    const struct param *params)
+{
+    struct records records =
+        db_select_some(db, type, sql, params, &(struct row_limit){.rows = 1, .bytes = INT64_MAX});
+    return records.count ? records.items : NULL;
+}
+
+static bool read_integer(void *integer, sqlite3_stmt *row)
+{
+    *(int64_t *)integer = sqlite3_column_int64(row, 0);
+    return false;
+}
+
+int64_t db_select_integer(struct db *db, const char *sql, const struct param *params)
+{
+    int64_t integer = 0;
+    db_visit(db, sql, params, read_integer, &integer);
+    return integer;
+}
+
+struct first_column {
+    struct arena *arena;
+    struct strings strings;
+    struct integers integers;
+};
+
+static bool add_string(void *context, sqlite3_stmt *row)
+{
+    struct first_column *column = context;
+    if (column_text(row, 0))
+        LIST_ADD(column->arena, &column->strings, arena_strdup(column->arena, column_text(row, 0)));
+    return true;
+}
+
+struct strings db_select_strings(struct db *db, const char *sql, const struct param *params)
+{
+    struct first_column column = {.arena = db->arena};
+    db_visit(db, sql, params, add_string, &column);
+    return db_failed(db) ? (struct strings){0} : column.strings;
+}
+
+const char *db_select_text(struct db *db, const char *sql, const struct param *params)
+{
+    struct strings strings = db_select_strings(db, sql, params);
+    return strings.count ? strings.items[0] : NULL;
+}
+
+static bool add_integer(void *context, sqlite3_stmt *row)
+{
+    struct first_column *column = context;
+    if (sqlite3_column_type(row, 0) != SQLITE_NULL)
+        LIST_ADD(column->arena, &column->integers, sqlite3_column_int64(row, 0));
+    return true;
+}
+
+struct integers db_select_integers(struct db *db, const char *sql, const struct param *params)
+{
+    struct first_column column = {.arena = db->arena};
+    db_visit(db, sql, params, add_integer, &column);
+    return db_failed(db) ? (struct integers){0} : column.integers;
+}
+
+/* BRIDGE: the rest of this file. */
 static int bind(sqlite3_stmt *statement, int index, const json_t *value)
 {
     if (!value || json_is_null(value))
@@ -114,22 +470,6 @@ static json_t *read_row(struct db *db, sqlite3_stmt *statement)
             db_refuse(db, ERROR_SYSTEM, "The database holds a damaged value for %s.", name);
     }
     return row;
-}
-
-/* Preparing a statement takes longer than running most of ours. */
-static int prepare(struct db *db, const char *sql, sqlite3_stmt **statement)
-{
-    size_t hash = 0;
-    for (const char *at = sql; *at; at++)
-        hash = hash * 31 + (unsigned char)*at;
-    sqlite3_stmt **kept = &db->statements[hash % COUNT_OF(db->statements)];
-    int status = SQLITE_OK;
-    if (!*kept || !string_is(sqlite3_sql(*kept), sql)) {
-        sqlite3_finalize(*kept);
-        status = sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, kept, NULL);
-    }
-    *statement = *kept;
-    return status;
 }
 
 static void visit_until(struct db *db, const char *sql, json_t *parameters,

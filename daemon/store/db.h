@@ -1,12 +1,28 @@
-/* SQL with JSON going in and coming out. Private to store/.
+/* SQL with structs going in and coming out. Private to store/.
  *
- * Parameters are named (:name) and taken from an object, which the call consumes; objects and lists
- * are bound as JSON text. Each row becomes an object. A column named "x:json" is parsed, "x:time"
- * turns Unix milliseconds into RFC 3339, and "x:flag" becomes true or false. */
+ *     db_execute(db, "UPDATE jobs SET error = :error WHERE id = :id",
+ *                PARAMS(PARAM("id", id), PARAM("error", error)));
+ *     struct job *job = db_select_one(db, &job_type, "SELECT id, state FROM ...", NULL);
+ *
+ * Parameters have names, and the first one with a name counts. A name that was not given fails the
+ * transaction, except :now, which is the time in Unix milliseconds. Null and NaN are bound as NULL,
+ * a choice as its name, text in its printable form unless it is VERBATIM, and lists, maps and
+ * records as JSON.
+ *
+ * A column is read into the field of the same name, which may be in an embedded record. Lists, maps
+ * and records are read from JSON. A column without a field fails the transaction, except `seq`.
+ * Three kinds of name are special:
+ *
+ *     AS 'progress.samples_done'   a field of a nested record
+ *     AS '*'                       a JSON object whose members are fields of the record itself
+ *     AS 'conditions:shared'       a map that is parsed once for all the rows with the same text
+ *
+ * Results are in the transaction's arena. After a failure they are empty. */
 #pragma once
 
-#include "base/error.h"
-#include "base/json.h"
+#include "base/json.h" /* BRIDGE */
+#include "model/record.h"
+#include "store/store.h"
 
 #include <sqlite3.h>
 
@@ -16,7 +32,10 @@ struct db {
     sqlite3 *handle;
     sqlite3_stmt *statements[DB_KEPT_STATEMENTS]; /* by a hash of their text */
     struct error error;
-    json_t *news; /* of the writer: ids, as keys */
+    struct arena *arena;    /* of the transaction */
+    struct arena own_arena; /* for the news; emptied when the transaction ends */
+    struct news news;
+    struct index announced;
     struct store *store;
     struct db *next_idle;
 };
@@ -25,16 +44,75 @@ struct db {
 struct db *db_open(const char *path, int flags);
 void db_close(struct db *db);
 
-bool db_failed(const struct db *db);
-/* Records SQLite's latest error, unless an earlier one stands. */
+/* Records SQLite's latest error, unless there was an earlier one. */
 void db_note_failure(struct db *db);
-/* Fails the transaction for a reason of ours. */
-void db_refuse(struct db *db, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
-
-/* Names a job or a machine to the store's listener, once the transaction is committed. */
+/* Names a job, a machine or a schedule to the store's listener, once the transaction is committed.
+ * Accepts NULL. For an alert, set `news.alert`. */
 void db_announce(struct db *db, const char *id);
 
+struct param {
+    struct field field;
+    const void *data;
+};
+
+/* clang-format off */
+/* The list lasts to the end of the block. Pass NULL for a statement without parameters. */
+#define PARAMS(...) ((const struct param[]){__VA_ARGS__, {.data = NULL}})
+/* A string, a number, a bool, or any other type that FIELD() takes. An enum is its number. */
+#define PARAM(key, value) PARAM_WITH(key, value, 0)
+/* With NULLABLE, an integer that is NONE and a list whose `items` are NULL are bound as NULL. */
+#define PARAM_WITH(key, value, field_flags)                                                        \
+    {{.name = (key), .type = FIELD_TYPE_OF(PARAM_WIDENED(value)), .flags = (field_flags)},         \
+     (__typeof__(PARAM_WIDENED(value))[]){value}}
+/* Every field of a record, each under its own name. */
+#define PARAM_FIELDS(of, pointer) {{.type = FIELD_EMBEDDED, .record = (of)}, (pointer)}
+/* A record as one JSON document. A NULL pointer is bound as NULL. */
+#define PARAM_RECORD(key, of, pointer)                                                             \
+    {{.name = (key), .type = FIELD_POINTER, .record = (of)}, (const void *[]){pointer}}
+/* A list of records as a JSON array. `list` must be an lvalue. */
+#define PARAM_RECORDS(key, of, list) {{.name = (key), .type = FIELD_RECORDS, .record = (of)}, &(list)}
+/* All the parameters of another list, which may be NULL. */
+#define PARAMS_OF(others) {{.type = FIELD_EMBEDDED}, (const struct param *[]){others}}
+#define PARAM_WIDENED(value)                                                                       \
+    _Generic((value), char *: (const char *)0, void *: (const char *)0, int: INT64_C(0),           \
+             unsigned: INT64_C(0), size_t: INT64_C(0), default: (value))
+/* clang-format on */
+
+/* Several statements without parameters. */
 void db_script(struct db *db, const char *sql);
+/* Gives the number of rows that an INSERT, UPDATE or DELETE changed. */
+int64_t db_execute(struct db *db, const char *sql, const struct param *params);
+
+/* Every row. LIST_AS() gives the list its type. */
+struct records db_select(struct db *db, const struct record_type *type, const char *sql,
+                         const struct param *params);
+/* The first row, or NULL. */
+void *db_select_one(struct db *db, const struct record_type *type, const char *sql,
+                    const struct param *params);
+
+struct row_limit {
+    int64_t rows;
+    int64_t bytes;    /* the list ends with the row whose text passes this */
+    bool more;        /* set when a row was left out */
+    int64_t last_seq; /* set from the column `seq` of the last row that was read */
+};
+struct records db_select_some(struct db *db, const struct record_type *type, const char *sql,
+                              const struct param *params, struct row_limit *limit);
+
+/* The first column of the first row, or 0. */
+int64_t db_select_integer(struct db *db, const char *sql, const struct param *params);
+/* The first column of a query that gives at most one row, or NULL. */
+const char *db_select_text(struct db *db, const char *sql, const struct param *params);
+/* The first column of every row, without the NULLs. */
+struct strings db_select_strings(struct db *db, const char *sql, const struct param *params);
+struct integers db_select_integers(struct db *db, const char *sql, const struct param *params);
+
+/* For more rows than are worth keeping. `visit` returns false to stop, and must not use `db`. */
+typedef bool row_visitor(void *context, sqlite3_stmt *row);
+void db_visit(struct db *db, const char *sql, const struct param *params, row_visitor *visit,
+              void *context);
+
+/* BRIDGE: the rest of this file. */
 /* For more rows than are worth turning into JSON. `visit` must not use the database. */
 void db_each(struct db *db, const char *sql, json_t *parameters,
              void (*visit)(void *context, sqlite3_stmt *row), void *context);

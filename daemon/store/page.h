@@ -2,10 +2,63 @@
  * and go between pages are neither repeated nor skipped. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json.h" /* BRIDGE */
+#include "store/store.h"
 
-struct db;
+struct param;
+struct record_type;
 
+struct page_request_typed {
+    struct map filters; /* name to text; names that the source does not know are ignored */
+    struct map meta;    /* key to text, of the job */
+    int64_t cursor;     /* 0 for the first page */
+    int64_t limit;
+    int64_t max_bytes; /* optional: the page ends with the row that passes it */
+};
+
+struct page {
+    struct records items; /* LIST_AS() gives them their type */
+    const char *next;     /* the cursor of the next page as text, or NULL on the last */
+    int64_t next_cursor;  /* the same as a number, or 0 */
+};
+
+/* The type of a `struct page` with such items, for writing it as JSON. */
+const struct record_type *page_type_of(struct arena *arena, const struct record_type *item_type);
+
+struct page_filter_typed {
+    const char *name;
+    /* SQL with the parameter :NAME, or NULL when the source's `joint_condition` covers it. */
+    const char *condition;
+    /* Optional: a SELECT of the `seq` of at least the rows that can match. When it gives few, they
+     * are looked up; when many, going through the rows in order soon fills a page. */
+    const char *candidates;
+};
+
+struct page_source_typed {
+    const struct record_type *type;
+    const char *select; /* with a column `seq`, and no WHERE */
+    const char *seq;
+    const char *job_seq;                     /* NULL when there is no job to have meta */
+    const struct page_filter_typed *filters; /* ends with an empty entry */
+    const char *const *states;               /* ends with NULL; "" is not a state */
+    /* Optional: one condition for several filters. Those that were not given are NULL in it. */
+    const char *joint_condition;
+    /* With that: the table and index that find a page fastest, as they follow FROM. */
+    const char *(*joint_index)(struct map filters);
+    void (*complete)(struct db *db, void *record); /* optional: sets what no column gives */
+};
+
+struct page page_read_typed(struct db *db, const struct page_source_typed *source,
+                            const struct page_request_typed *request);
+/* All the records that meet `condition`, which may end in an ORDER BY. */
+struct records page_select(struct db *db, const struct page_source_typed *source,
+                           const char *condition, const struct param *params);
+/* The first that meets a condition on :id. Without one, the transaction fails with "There is no
+ * NOUN", and the result is NULL. */
+void *page_find_typed(struct db *db, const struct page_source_typed *source, const char *condition,
+                      const char *noun, const char *id);
+
+/* BRIDGE: the rest of this file. */
 struct page_request {
     const json_t *filters; /* name to text */
     const json_t *meta;    /* key to value, of the job */

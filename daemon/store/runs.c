@@ -2,22 +2,12 @@
 
 #include "base/random.h"
 #include "base/shape.h"
+#include "model/metric.h"
 #include "stats/metric.h"
 #include "store/db.h"
 #include "store/series.h"
 
 #include <string.h>
-
-static void shape(json_t *run)
-{
-    json_t *document = json_incref(json_object_get(run, "document"));
-    json_t *conditions = json_incref(json_object_get(run, "conditions"));
-    json_object_del(run, "document");
-    json_object_del(run, "conditions");
-    json_object_update_new(run, document);
-    json_copy_member(run, run, "source");
-    json_object_set_new(run, "conditions", conditions);
-}
 
 /* One condition serves all the filters that are about a run's series, so that one search of the
  * index by series meets them all. */
@@ -28,6 +18,125 @@ static void shape(json_t *run)
     " AND (:machine IS NULL OR machine_seq = (SELECT seq FROM machines WHERE name = :machine))"    \
     " AND (:q IS NULL OR instr(lower(name), lower(:q)))" AS_ASKED("workload") AS_ASKED("runtime")  \
         AS_ASKED("strategy") ")"
+
+static const struct page_filter_typed run_filters[] = {
+    {"state", "r.state = :state", "SELECT seq FROM runs WHERE state = :state"},
+    {.name = "platform"},
+    {.name = "machine"},
+    {"job", "r.job_seq IN (SELECT seq FROM families WHERE id = :job)",
+     "SELECT seq FROM runs WHERE job_seq IN (SELECT seq FROM families WHERE id = :job)"},
+    {.name = "series"},
+    {.name = "workload"},
+    {.name = "runtime"},
+    {.name = "strategy"},
+    {.name = "q"},
+    {0},
+};
+
+/* With the index by series, SQLite leaves a series as soon as its runs are too old for the page.
+ * Runs in any state but done are so rare that their own index is better. */
+static const char *choose_index(struct map given)
+{
+    const char *state = map_get_text(given, "state");
+    return state && !string_is(state, run_state_names[RUN_DONE])
+               ? "runs r INDEXED BY runs_by_state"
+               : "runs r INDEXED BY runs_by_series";
+}
+
+const struct page_source_typed runs_source_typed = {
+    .type = &run_type,
+    /* CROSS JOIN keeps runs as the outer loop, so that a page never sorts the whole table. */
+    .select = "SELECT r.seq, r.document AS '*', r.id, j.id AS job_id, s.id AS series_id,"
+              " m.name AS machine, r.platform, r.started_at, c.document AS 'conditions:shared'"
+              " FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
+              " CROSS JOIN jobs j ON j.seq = r.job_seq"
+              " CROSS JOIN machines m ON m.seq = r.machine_seq"
+              " CROSS JOIN conditions c ON c.seq = r.conditions_seq",
+    .seq = "r.seq",
+    .job_seq = "r.job_seq",
+    .filters = run_filters,
+    .states = run_state_names,
+    .joint_condition = OF_MATCHING_SERIES,
+    .joint_index = choose_index,
+};
+
+static int64_t find_or_add_conditions(struct db *db, struct map conditions)
+{
+    const struct param *params = PARAMS(PARAM("document", conditions));
+    int64_t seq =
+        db_select_integer(db, "SELECT seq FROM conditions WHERE document = :document", params);
+    return seq ? seq
+               : db_select_integer(
+                     db, "INSERT INTO conditions (document) VALUES (:document) RETURNING seq",
+                     params);
+}
+
+static int64_t find_or_add_series(struct db *db, const struct run_place *place,
+                                  const struct run *run)
+{
+    struct id id = id_generate();
+    return db_select_integer(
+        db,
+        "INSERT INTO series (id, machine_seq, platform, key, name, settings)"
+        " VALUES (iif(:wanted IS NULL OR :wanted IN (SELECT id FROM series), :new, :wanted),"
+        " :machine_seq, coalesce(:platform, ''), :key, :name, coalesce(:case, 'null'))"
+        " ON CONFLICT (machine_seq, platform, key) DO UPDATE"
+        " SET name = excluded.name, settings = excluded.settings RETURNING seq",
+        PARAMS(PARAM("wanted", place->series_id), PARAM("new", id.text),
+               PARAM("machine_seq", place->machine_seq), PARAM("platform", place->platform),
+               PARAM_WITH("key", place->series_key, VERBATIM), PARAM_FIELDS(&run_type, run)));
+}
+
+void runs_insert_typed(struct db *db, const struct run_place *place, const struct run *run)
+{
+    struct arena arena = {0};
+    struct figures medians = {0};
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (metric != DEFAULT_METRIC) /* which has columns of its own */
+            LIST_ADD(&arena, &medians, {metric->name, metric_median_typed(metric, run)});
+    struct id id = id_generate();
+    int64_t series_seq = find_or_add_series(db, place, run);
+    int64_t conditions_seq = find_or_add_conditions(db, run->conditions);
+    db_execute(
+        db,
+        "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq,"
+        " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, metrics, document)"
+        " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
+        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :metrics, :document)",
+        PARAMS(PARAM("id", place->id ? place->id : id.text), PARAM("job_seq", place->job_seq),
+               PARAM("position", place->position), PARAM("series_seq", series_seq),
+               PARAM("machine_seq", place->machine_seq), PARAM("conditions_seq", conditions_seq),
+               PARAM("platform", place->platform), PARAM("usable", run_is_usable(run)),
+               PARAM("median", run->time_ns.median), PARAM("ci_low", run->time_ns.ci_low),
+               PARAM("ci_high", run->time_ns.ci_high), PARAM("metrics", medians),
+               PARAM_RECORD("document", &run_type, run), PARAM_FIELDS(&run_type, run)));
+    arena_fini(&arena);
+}
+
+struct run *runs_find_typed(struct db *db, const char *id)
+{
+    return page_find_typed(db, &runs_source_typed, "r.id = :id", "run", id);
+}
+
+struct runs runs_of_job_typed(struct db *db, const char *job_id)
+{
+    return LIST_AS(runs, page_select(db, &runs_source_typed,
+                                     "r.job_seq IN (SELECT seq FROM families WHERE id = :id)"
+                                     " ORDER BY r.job_seq, r.position",
+                                     PARAMS(PARAM("id", job_id))));
+}
+
+/* BRIDGE: the rest of this file. */
+static void shape(json_t *run)
+{
+    json_t *document = json_incref(json_object_get(run, "document"));
+    json_t *conditions = json_incref(json_object_get(run, "conditions"));
+    json_object_del(run, "document");
+    json_object_del(run, "conditions");
+    json_object_update_new(run, document);
+    json_copy_member(run, run, "source");
+    json_object_set_new(run, "conditions", conditions);
+}
 
 static const struct page_filter filters[] = {
     {"state", "r.state = :state", "SELECT seq FROM runs WHERE state = :state"},

@@ -1,16 +1,35 @@
 /* Runs. They are written once, with the end of their job, and never changed. */
 #pragma once
 
-#include "base/units.h"
+#include "base/units.h" /* BRIDGE */
 #include "store/page.h"
 
-extern const struct page_source runs_source;
+struct run; /* BRIDGE: include model/run.h */
+struct runs;
 
-/* `place` has job_seq, machine_seq, platform, position and series_key, and from an export also the
- * run's id and series_id. `run` is as the runner made it. */
+extern const struct page_source_typed runs_source_typed;
+
+/* Where a new run belongs. The run's own ids, machine and platform are ignored. */
+struct run_place {
+    int64_t job_seq;
+    int64_t machine_seq;
+    int64_t position; /* within the job */
+    const char *platform;
+    const char *series_key;
+    const char *id;        /* optional: from an export */
+    const char *series_id; /* optional: from an export, for a series that is new */
+};
+
+/* Creates the run's series if need be. */
+void runs_insert_typed(struct db *db, const struct run_place *place, const struct run *run);
+/* Fails the transaction when there is none. */
+struct run *runs_find_typed(struct db *db, const char *id);
+/* In case order; for a parent, child by child. Runs with equal conditions share one map. */
+struct runs runs_of_job_typed(struct db *db, const char *job_id);
+
+/* BRIDGE: the rest of this file. */
+extern const struct page_source runs_source;
 void runs_insert(struct db *db, const json_t *place, const json_t *run);
-/* The member of a run from outside that the store and the formats could not work with, or "". */
 struct short_text run_flaw(const json_t *run);
 json_t *runs_find(struct db *db, const char *id);
-/* In case order; for a parent, child by child. */
 json_t *runs_of_job(struct db *db, const char *job_id);

@@ -24,7 +24,7 @@ struct store {
     int wal_pages;
     atomic_bool unsynced;
     _Atomic int64_t revision;
-    store_listener *listener;
+    store_listener_typed *listener;
     void *listener_context;
 
     pthread_mutex_t readers_lock;
@@ -59,7 +59,6 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     pthread_mutex_init(&store->readers_lock, NULL);
 
     struct db *db = store->writer = connect(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    db->news = json_object();
     migrate_check(db);
     if (db_failed(db) && has_log && db->handle) /* closing would write the log into it */
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -105,7 +104,7 @@ void store_close(struct store *store)
     free(store);
 }
 
-void store_listen(struct store *store, store_listener *listener, void *context)
+void store_listen_typed(struct store *store, store_listener_typed *listener, void *context)
 {
     pthread_mutex_lock(&store->writer_lock);
     store->listener = listener;
@@ -118,7 +117,7 @@ int64_t store_revision(struct store *store)
     return store->revision;
 }
 
-struct db *store_read(struct store *store)
+struct db *store_read_typed(struct store *store, struct arena *arena)
 {
     pthread_mutex_lock(&store->readers_lock);
     struct db *db = store->idle_readers;
@@ -127,6 +126,7 @@ struct db *store_read(struct store *store)
     pthread_mutex_unlock(&store->readers_lock);
     if (!db)
         db = connect(store, SQLITE_OPEN_READONLY);
+    db->arena = arena ? arena : &db->own_arena; /* BRIDGE */
     db_script(db, "BEGIN");
     return db;
 }
@@ -141,11 +141,12 @@ static void check_in_place(struct db *db)
                   db->store->path);
 }
 
-struct db *store_write(struct store *store)
+struct db *store_write_typed(struct store *store, struct arena *arena)
 {
     pthread_mutex_lock(&store->writer_lock);
     struct db *db = store->writer;
     db->error.kind = ERROR_NONE;
+    db->arena = arena ? arena : &db->own_arena; /* BRIDGE */
     check_in_place(db);
     store->syncing = host_lock_for_disk_work(store->host_lock_path, &store->disk_lock);
     db_script(db, store->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
@@ -159,12 +160,14 @@ struct db *store_write(struct store *store)
 
 static void release_writer(struct store *store)
 {
-    json_t *news = store->writer->news;
-    if (store->listener && json_object_size(news) && !db_failed(store->writer)) {
+    struct db *db = store->writer;
+    if (store->listener && (db->news.ids.count || db->news.alert) && !db_failed(db)) {
         store->revision++;
-        store->listener(store->listener_context, news);
+        store->listener(store->listener_context, &db->news);
     }
-    json_object_clear(news);
+    db->news = (struct news){0};
+    db->announced = (struct index){0};
+    arena_fini(&db->own_arena);
     if (!store->syncing && sqlite3_total_changes64(store->writer->handle) != store->changes_before)
         atomic_store(&store->unsynced, true);
     files_close(&store->disk_lock);
@@ -178,10 +181,23 @@ static void release_reader(struct store *store, struct db *db)
         return;
     }
     db->error.kind = ERROR_NONE;
+    arena_fini(&db->own_arena); /* BRIDGE */
     pthread_mutex_lock(&store->readers_lock);
     db->next_idle = store->idle_readers;
     store->idle_readers = db;
     pthread_mutex_unlock(&store->readers_lock);
+}
+
+struct arena *store_arena(const struct db *db)
+{
+    return db->arena;
+}
+
+struct arena *store_use_arena(struct db *db, struct arena *arena)
+{
+    struct arena *before = db->arena;
+    db->arena = arena;
+    return before;
 }
 
 int store_check(const struct db *db, struct error *error)
@@ -211,12 +227,9 @@ int store_end(struct db *db, struct error *error)
     return failed ? -1 : 0;
 }
 
-json_t *store_end_with(struct db *db, json_t *result, struct error *error)
+void *store_end_with_typed(struct db *db, void *result, struct error *error)
 {
-    if (store_end(db, error) == 0)
-        return result;
-    json_decref(result);
-    return NULL;
+    return store_end(db, error) ? NULL : result;
 }
 
 void store_settle(struct store *store)
@@ -225,10 +238,48 @@ void store_settle(struct store *store)
         return;
     /* A synced commit takes all earlier ones with it. This one rewrites a single page. */
     struct error ignored;
-    struct db *db = store_write(store);
+    struct db *db = store_write_typed(store, NULL);
     if (store->syncing)
         migrate_touch(db);
     bool synced = store->syncing;
     if (store_end(db, &ignored) || !synced)
         atomic_store(&store->unsynced, true);
+}
+
+/* BRIDGE: the rest of this file. */
+json_t *store_end_with(struct db *db, json_t *result, struct error *error)
+{
+    if (store_end(db, error) == 0)
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+struct db *store_read(struct store *store)
+{
+    return store_read_typed(store, NULL);
+}
+
+struct db *store_write(struct store *store)
+{
+    return store_write_typed(store, NULL);
+}
+
+static store_listener *old_listener;
+
+static void tell_old_listener(void *context, const struct news *news)
+{
+    json_t *ids = json_object();
+    FOR_EACH (id, news->ids)
+        json_object_set_new(ids, *id, json_true());
+    if (news->alert)
+        json_object_set_new(ids, STORE_NEWS_ALERT, json_true());
+    old_listener(context, ids);
+    json_decref(ids);
+}
+
+void store_listen(struct store *store, store_listener *listener, void *context)
+{
+    old_listener = listener ? listener : old_listener;
+    store_listen_typed(store, listener ? tell_old_listener : NULL, context);
 }
