@@ -6,12 +6,12 @@
 #include <math.h>
 
 /* Ordered so that the verdict on several cases is the greatest of theirs. */
-enum verdict { HOLDS, UNCLEAR, DOES_NOT_HOLD };
+enum old_verdict { HOLDS, UNCLEAR, DOES_NOT_HOLD };
 
-static const char *const verdict_names[] = {"holds", "unclear", "does_not_hold"};
+static const char *const old_names[] = {"holds", "unclear", "does_not_hold"};
 
 struct judgement {
-    enum verdict verdict;
+    enum old_verdict verdict;
     struct ratio ratio;
     double slack; /* the factor by which the ratio lies inside its bounds */
     const json_t *run;
@@ -57,7 +57,7 @@ static void judge(json_t *claim, const json_t *runs)
     if (!worst.run)
         return;
     json_set_text(claim, "verdict",
-                  verdict_names[incomplete && worst.verdict == HOLDS ? UNCLEAR : worst.verdict]);
+                  old_names[incomplete && worst.verdict == HOLDS ? UNCLEAR : worst.verdict]);
     json_set_figure(claim, "ratio", worst.ratio.value);
     json_object_set_new(claim, "ratio_ci", stats_ratio_interval_to_json(worst.ratio));
     if (json_is_array(json_object_get(claim, "case")))

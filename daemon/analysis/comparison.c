@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 struct evidence {
-    struct contrast contrast;
+    struct old_contrast contrast;
     double history_p; /* NaN without a history, and within one job */
     bool provisional;
 };
@@ -21,7 +21,8 @@ static struct variation variation_of(struct history_source history, const json_t
 {
     json_t *medians = history.read(history.context, run, counterpart, metric);
     struct samples samples = samples_from_json(medians);
-    struct variation variation = stats_variation(samples);
+    struct variation variation =
+        stats_variation((struct numbers){.items = samples.values, .count = samples.count});
     free(samples.values);
     json_decref(medians);
     return variation;
@@ -58,7 +59,7 @@ static struct evidence gather(const json_t *base, const json_t *other, const cha
         weigh_against_history(&evidence, variation_of(history, base, other, metric),
                               variation_of(history, other, base, metric));
     /* Many tools give one figure per run. Their series' histories are then all the evidence. */
-    struct contrast *contrast = &evidence.contrast;
+    struct old_contrast *contrast = &evidence.contrast;
     if (json_get_text(base, "source") && json_get_text(other, "source") && !evidence.provisional &&
         contrast->smallest_p >= STATS_ALPHA && !isnan(evidence.history_p + contrast->ratio.value)) {
         contrast->p_value = evidence.history_p;
@@ -83,7 +84,7 @@ static json_t *row_of(const json_t *pair, const struct evidence *evidence, doubl
 {
     const json_t *base = json_array_get(pair, 0);
     const json_t *other = json_array_get(pair, 1);
-    const struct contrast *contrast = &evidence->contrast;
+    const struct old_contrast *contrast = &evidence->contrast;
     json_t *row = json_object();
     json_copy_member(row, base, "name");
     contrast_describe(row, contrast, contrast_verdict(contrast, adjusted_p, tests));

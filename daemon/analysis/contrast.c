@@ -6,11 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct contrast contrast_measure(const json_t *base, const json_t *other, const char *metric)
+struct old_contrast contrast_measure(const json_t *base, const json_t *other, const char *metric)
 {
     struct samples first = metric_samples(base, metric);
     struct samples second = metric_samples(other, metric);
-    struct contrast contrast = {
+    struct old_contrast contrast = {
         .base_median = metric_median(base, metric),
         .other_median = metric_median(other, metric),
         .base_samples = first.count,
@@ -25,7 +25,7 @@ struct contrast contrast_measure(const json_t *base, const json_t *other, const 
     return contrast;
 }
 
-bool contrast_stands_out(const struct contrast *contrast, size_t tests)
+bool contrast_stands_out(const struct old_contrast *contrast, size_t tests)
 {
     const double z = 1.96;
     double widening = sqrt(z * z + 2 * log((double)tests)) / z;
@@ -33,7 +33,7 @@ bool contrast_stands_out(const struct contrast *contrast, size_t tests)
     return fabs(log(ratio->value)) > widening * log(ratio->high / ratio->value);
 }
 
-const char *contrast_verdict(const struct contrast *contrast, double adjusted_p, size_t tests)
+const char *contrast_verdict(const struct old_contrast *contrast, double adjusted_p, size_t tests)
 {
     if (contrast->smallest_p < STATS_ALPHA && adjusted_p < STATS_ALPHA &&
         contrast->other_median != contrast->base_median)
@@ -45,7 +45,7 @@ const char *contrast_verdict(const struct contrast *contrast, double adjusted_p,
                : "too_few_samples";
 }
 
-void contrast_describe(json_t *row, const struct contrast *contrast, const char *verdict)
+void contrast_describe(json_t *row, const struct old_contrast *contrast, const char *verdict)
 {
     json_set_figure(row, "ratio", contrast->ratio.value);
     json_object_set_new(row, "ratio_ci", stats_ratio_interval_to_json(contrast->ratio));

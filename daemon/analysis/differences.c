@@ -7,130 +7,174 @@
 /* The memory that the kernel reports moves a little from boot to boot. */
 #define SAME_MEMORY 0.02
 
-static void note_if_different(json_t *found, const char *name, json_t *from, json_t *to)
+static const char *const machine_conditions[] = {"cpu",    "architecture", "cores",
+                                                 "kernel", "governor",     "transparent_huge_pages",
+                                                 "source", "path",         NULL};
+static const char *const disk_conditions[] = {"file_system", "device", "model", "mount_options",
+                                              NULL};
+
+/* BRIDGE */
+static bool old_is_default(const struct setting *setting, const struct bench_case *bench)
 {
-    from = from ? from : json_null();
-    to = to ? to : json_null();
-    if (!json_equal(from, to))
-        json_object_set_new(found, name, json_pack("{s:O, s:O}", "from", from, "to", to));
+    json_t *json = value_to_json(value_of_map(bench->settings));
+    bool is_default = value_is_default(setting, json);
+    json_decref(json);
+    return is_default;
 }
 
-json_t *differences_in_settings(const json_t *base_case, const json_t *other_case)
+/* BRIDGE */
+static void old_format(struct text *out, const struct setting *setting, struct value value)
 {
-    json_t *found = json_object();
+    json_t *json = value_to_json(value);
+    value_format(out, setting, json);
+    json_decref(json);
+}
+
+void differences_add_once(struct arena *arena, struct differences *list,
+                          struct difference difference)
+{
+    FOR_EACH (present, *list)
+        if (string_is(present->name, difference.name))
+            return;
+    LIST_ADD(arena, list, difference);
+}
+
+static void compare(struct arena *arena, struct differences *found, const char *name,
+                    struct value from, struct value to)
+{
+    if (!value_equal(from, to))
+        differences_add_once(arena, found, (struct difference){name, from, to});
+}
+
+struct differences differences_in_settings_typed(struct arena *arena, const struct bench_case *base,
+                                                 const struct bench_case *other)
+{
+    struct differences found = {0};
     for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        json_t *from = json_object_get(base_case, setting->name);
-        json_t *to = json_object_get(other_case, setting->name);
-        if ((from && to) || !value_is_default(setting, from ? base_case : other_case))
-            note_if_different(found, setting->name, from, to);
+        struct value from = map_get(base->settings, setting->name);
+        struct value to = map_get(other->settings, setting->name);
+        if (value_equal(from, to))
+            continue;
+        if ((from.kind && to.kind) || !old_is_default(setting, from.kind ? base : other))
+            LIST_ADD(arena, &found, {setting->name, from, to});
     }
     return found;
 }
 
-static void compare_members(json_t *found, const json_t *base, const json_t *other,
-                            const char *names)
+static void compare_members(struct arena *arena, struct differences *found, struct map base,
+                            struct map other, const char *const *names)
 {
-    json_t *list = json_words(names);
-    FOR_EACH_ITEM (item, i, list) {
-        const char *name = json_string_value(item);
-        note_if_different(found, name, json_object_get(base, name), json_object_get(other, name));
+    for (; *names; names++)
+        compare(arena, found, *names, map_get(base, *names), map_get(other, *names));
+}
+
+static void compare_conditions(struct arena *arena, struct differences *found,
+                               const struct run *base, const struct run *other)
+{
+    struct map before = base->conditions;
+    struct map after = other->conditions;
+    compare_members(arena, found, before, after, machine_conditions);
+
+    struct value old_memory = map_get(before, "memory_bytes");
+    struct value new_memory = map_get(after, "memory_bytes");
+    if (fabs(value_number(new_memory) / value_number(old_memory) - 1) > SAME_MEMORY)
+        compare(arena, found, "memory_bytes", old_memory, new_memory);
+
+    /* Another target is expected to have another disk, and another runtime other versions. */
+    bool imported = base->source && other->source;
+    if (base->bench.target ? string_is(base->bench.target, other->bench.target) : imported)
+        compare_members(arena, found, value_map(map_get(before, "disk")),
+                        value_map(map_get(after, "disk")), disk_conditions);
+    if (!(base->bench.runtime ? string_is(base->bench.runtime, other->bench.runtime) : imported))
+        return;
+    struct map old_versions = value_map(map_get(before, "versions"));
+    FOR_EACH (version, old_versions) {
+        const struct value *later = map_find(value_map(map_get(after, "versions")), version->name);
+        if (later)
+            compare(arena, found, version->name, version->value, *later);
     }
-    json_decref(list);
 }
 
-static bool same_setting(const json_t *base, const json_t *other, const char *name)
+/* A run's reply leaves `interrupted` out unless it is true. */
+static struct value interruption_of(const struct run *run)
 {
-    const json_t *first = json_object_get(json_object_get(base, "case"), name);
-    return first ? json_equal(first, json_object_get(json_object_get(other, "case"), name))
-                 : json_get_text(base, "source") && json_get_text(other, "source");
+    return run->interrupted ? value_of_flag(true) : (struct value){0};
 }
 
-static void compare_versions(json_t *found, const json_t *before, const json_t *after)
+static struct value choices_of(const struct run *run)
 {
-    const char *name;
-    json_t *version;
-    json_object_foreach ((json_t *)before, name, version)
-        if (json_object_get(after, name))
-            note_if_different(found, name, version, json_object_get(after, name));
+    return run->chosen.items ? value_of_map(run->chosen) : (struct value){0};
 }
 
-static json_t *missed_cache(const json_t *run)
+struct differences differences_in_conditions_typed(struct arena *arena, const struct run *base,
+                                                   const struct run *other)
 {
-    const json_t *achieved = json_object_get(json_object_get(run, "cache"), "achieved");
-    return json_boolean(json_is_false(achieved));
-}
-
-json_t *differences_in_conditions(const json_t *base, const json_t *other)
-{
-    const json_t *before = json_object_get(base, "conditions");
-    const json_t *after = json_object_get(other, "conditions");
-    json_t *found = json_object();
-    compare_members(found, base, other, "machine shared interrupted");
-    compare_members(found, before, after,
-                    "cpu architecture cores kernel governor transparent_huge_pages source path");
-    if (fabs(json_get_number(after, "memory_bytes") / json_get_number(before, "memory_bytes") - 1) >
-        SAME_MEMORY)
-        compare_members(found, before, after, "memory_bytes");
-    if (same_setting(base, other, "target"))
-        compare_members(found, json_object_get(before, "disk"), json_object_get(after, "disk"),
-                        "file_system device model mount_options");
-    if (same_setting(base, other, "runtime"))
-        compare_versions(found, json_object_get(before, "versions"),
-                         json_object_get(after, "versions"));
-    note_if_different(found, "cache_missed", missed_cache(base), missed_cache(other));
+    struct differences found = {0};
+    compare(arena, &found, "machine", value_of_text(base->machine), value_of_text(other->machine));
+    compare(arena, &found, "shared", value_of_flag(base->shared), value_of_flag(other->shared));
+    compare(arena, &found, "interrupted", interruption_of(base), interruption_of(other));
+    compare_conditions(arena, &found, base, other);
+    compare(arena, &found, "cache_missed", value_of_flag(base->cache.achieved == ANSWER_NO),
+            value_of_flag(other->cache.achieved == ANSWER_NO));
     /* With the same name, other bytes mean that a corpus changed. */
-    if (json_text_is(base, "name", json_get_text(other, "name")) && !json_get_text(base, "source"))
-        compare_members(found, base, other, "bytes chosen");
+    if (string_is(base->name, other->name) && !base->source) {
+        compare(arena, &found, "bytes", value_of_number(base->bytes),
+                value_of_number(other->bytes));
+        compare(arena, &found, "chosen", choices_of(base), choices_of(other));
+    }
     return found;
 }
 
-void differences_describe(json_t *row, const json_t *base, const json_t *other)
+struct strings differences_names(struct arena *arena, struct differences list)
 {
-    json_t *settings =
-        differences_in_settings(json_object_get(base, "case"), json_object_get(other, "case"));
-    json_t *conditions = differences_in_conditions(base, other);
-    json_t *all = json_keys(settings);
-    json_object_set_new(row, "differences", json_keys(settings));
-    json_object_set_new(row, "condition_differences", json_keys(conditions));
-    json_array_extend(all, json_object_get(row, "condition_differences"));
-
-    bool confounded = json_array_size(all) > 1;
-    struct text note = {0};
-    text_add_joined(&note, all, ", ");
-    if (note.length)
-        text_add(&note, confounded ? " differ, so the gap cannot be put down to any one of them"
-                                   : " differs");
-    json_object_set_new(row, "confounded", json_boolean(confounded));
-    json_set_text(row, "note", note.data);
-    text_fini(&note);
-    json_decref(all);
-    json_decref(conditions);
-    json_decref(settings);
+    struct strings names = {0};
+    FOR_EACH (difference, list)
+        LIST_ADD(arena, &names, difference->name);
+    return names;
 }
 
-static void add_value(struct text *out, const char *name, const json_t *value)
+struct causes differences_as_causes(struct arena *arena, const struct run *base,
+                                    const struct run *other)
+{
+    struct causes causes = {
+        .settings = differences_names(
+            arena, differences_in_settings_typed(arena, &base->bench, &other->bench)),
+        .conditions = differences_names(arena, differences_in_conditions_typed(arena, base, other)),
+    };
+    causes.confounded = causes.settings.count + causes.conditions.count > 1;
+    struct text note = {0};
+    FOR_EACH (name, causes.settings)
+        text_add_item(&note, ", ", *name);
+    FOR_EACH (name, causes.conditions)
+        text_add_item(&note, ", ", *name);
+    if (note.length) {
+        text_add(&note, causes.confounded
+                            ? " differ, so the gap cannot be put down to any one of them"
+                            : " differs");
+        causes.note = arena_take_text(arena, &note);
+    }
+    return causes;
+}
+
+static void add_value(struct text *out, const char *name, struct value value)
 {
     const struct setting *setting = setting_find(name);
-    if (json_is_null(value))
+    if (value.kind == VALUE_NULL)
         text_add(out, "unset");
     else if (setting)
-        value_format(out, setting, value);
-    else if (json_is_string(value))
-        text_add(out, json_string_value(value));
+        old_format(out, setting, value);
+    else if (value.kind == VALUE_TEXT)
+        text_add(out, value.text);
     else
-        text_add_json(out, value, JSON_COMPACT);
+        text_add_value(out, value, false);
 }
 
-void differences_add_text(struct text *out, const json_t *differences)
+void differences_add_text_typed(struct text *out, struct differences list)
 {
-    const char *separator = "";
-    const char *name;
-    json_t *change;
-    json_object_foreach ((json_t *)differences, name, change) {
-        text_addf(out, "%s%s from ", separator, name);
-        add_value(out, name, json_object_get(change, "from"));
+    FOR_EACH (difference, list) {
+        text_addf(out, "%s%s from ", difference == list.items ? "" : ", ", difference->name);
+        add_value(out, difference->name, difference->from);
         text_add(out, " to ");
-        add_value(out, name, json_object_get(change, "to"));
-        separator = ", ";
+        add_value(out, difference->name, difference->to);
     }
 }

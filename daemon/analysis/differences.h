@@ -1,14 +1,28 @@
 /* What sets two runs apart, other than their results. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json.h" /* BRIDGE */
+#include "model/comparison.h"
+#include "model/run.h"
 
-/* Name to {"from", "to"} for each setting that differs between two cases. A setting that only one
- * has counts when it is not at its default, and is null on the other side. */
-json_t *differences_in_settings(const json_t *base_case, const json_t *other_case);
-/* The same for the conditions of two runs, less those that follow from a differing setting. */
-json_t *differences_in_conditions(const json_t *base, const json_t *other);
-/* Sets "differences", "condition_differences", "confounded" and "note" of a row. */
-void differences_describe(json_t *row, const json_t *base, const json_t *other);
+/* A setting that only one case has counts when it is not at its default. */
+struct differences differences_in_settings_typed(struct arena *arena, const struct bench_case *base,
+                                                 const struct bench_case *other);
+/* Leaves out the conditions that follow from a differing setting. The result points into the runs.
+ */
+struct differences differences_in_conditions_typed(struct arena *arena, const struct run *base,
+                                                   const struct run *other);
+/* Does nothing when the list has one of that name. */
+void differences_add_once(struct arena *arena, struct differences *list,
+                          struct difference difference);
+struct strings differences_names(struct arena *arena, struct differences list);
+struct causes differences_as_causes(struct arena *arena, const struct run *base,
+                                    const struct run *other);
 /* "kernel from 6.1 to 6.8, level from 6 to 9" */
+void differences_add_text_typed(struct text *out, struct differences list);
+
+/* BRIDGE */
+json_t *differences_in_settings(const json_t *base_case, const json_t *other_case);
+json_t *differences_in_conditions(const json_t *base, const json_t *other);
+void differences_describe(json_t *row, const json_t *base, const json_t *other);
 void differences_add_text(struct text *out, const json_t *differences);

@@ -264,7 +264,7 @@ static int largest_first(const json_t *a, const json_t *b)
 static json_t *gap_between(const json_t *base, const json_t *other, double original_ratio)
 {
     json_t *gap = json_object();
-    struct contrast contrast = contrast_measure(base, other, "time");
+    struct old_contrast contrast = contrast_measure(base, other, "time");
     contrast_describe(gap, &contrast, contrast_verdict(&contrast, contrast.p_value, 1));
     json_set_figure(gap, "original_ratio", original_ratio);
     json_object_set_new(gap, "reproduced",

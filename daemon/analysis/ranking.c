@@ -46,7 +46,7 @@ static json_t *rows_by_work(const json_t *runs)
     return groups;
 }
 
-static const char *verdict_among(const struct contrast *contrast, size_t pairs)
+static const char *verdict_among(const struct old_contrast *contrast, size_t pairs)
 {
     return contrast_verdict(contrast, contrast->p_value * (double)pairs, pairs);
 }
@@ -65,7 +65,7 @@ static void judge_rows(const json_t *runs, json_t *rows)
         json_t *row = json_array_get(rows, i);
         const json_t *run = run_of(runs, row);
         if (i) {
-            struct contrast contrast = contrast_measure(fastest, run, "time");
+            struct old_contrast contrast = contrast_measure(fastest, run, "time");
             contrast_describe(row, &contrast, verdict_among(&contrast, pairs));
             differences_describe(row, fastest, run);
             if (leader)

@@ -81,7 +81,8 @@ struct interval estimate_interval(const struct estimate *estimate)
     for (size_t i = 1; i <= SHARES_RESAMPLES; i++)
         if (isnan(estimate->values[i]))
             return (struct interval){NAN, NAN};
-    double *sorted = stats_dup_sorted(estimate->values + 1, SHARES_RESAMPLES);
+    double *sorted = stats_dup_sorted(
+        (struct numbers){.items = (double *)estimate->values + 1, .count = SHARES_RESAMPLES});
     struct interval interval = {sorted[SHARES_RESAMPLES / 40],
                                 sorted[SHARES_RESAMPLES - 1 - SHARES_RESAMPLES / 40]};
     free(sorted);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/record.h"
 
 #define SHARES_RESAMPLES 1000
 
@@ -12,11 +13,6 @@
  */
 struct estimate {
     double values[1 + SHARES_RESAMPLES];
-};
-
-struct interval {
-    double low;
-    double high;
 };
 
 struct shares;

@@ -12,9 +12,9 @@ void markdown_add_text(struct text *out, const char *text)
 
 void markdown_finish_table(struct table *table, struct text *out)
 {
-    FOR_EACH_ITEM (cell, i, table->cells) {
+    for (size_t i = 0; i < table->cells.count; i++) {
         text_add(out, "| ");
-        markdown_add_text(out, json_string_value(cell));
+        markdown_add_text(out, table->cells.items[i]);
         text_add(out, (i + 1) % table->columns ? " " : " |\n");
         if (i + 1 != table->columns)
             continue;
@@ -22,7 +22,7 @@ void markdown_finish_table(struct table *table, struct text *out)
             text_add(out, table->alignments[column] == 'r' ? "|---:" : "|---");
         text_add(out, "|\n");
     }
-    json_decref(table->cells);
+    arena_fini(&table->arena);
 }
 
 void markdown_add_remarks(struct text *out, const json_t *remarks, bool markdown)

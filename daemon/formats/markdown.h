@@ -1,6 +1,7 @@
 /* Markdown with GitHub's tables. */
 #pragma once
 
+#include "base/json.h"
 #include "formats/table.h"
 
 /* Escapes whatever would be read as markup. */

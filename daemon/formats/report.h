@@ -2,6 +2,7 @@
  * in is text, and cannot become markup or steer the terminal. */
 #pragma once
 
+#include "base/json.h"
 #include "formats/table.h"
 
 struct report {

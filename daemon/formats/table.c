@@ -1,25 +1,22 @@
 #include "formats/table.h"
 
+#include "base/json.h" /* BRIDGE */
 #include "base/units.h"
 #include "base/utf8.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 void table_init(struct table *table, const char *alignments, const char *headings)
 {
-    *table = (struct table){.alignments = alignments, .cells = json_array()};
-    char *list = xstrdup(headings);
-    for (char *rest = list; rest;)
-        table_add(table, strsep(&rest, "|"));
-    table->columns = json_array_size(table->cells);
-    free(list);
+    *table = (struct table){.alignments = alignments};
+    for (char *rest = arena_strdup(&table->arena, headings); rest;)
+        table_add_column(table, strsep(&rest, "|"));
 }
 
 void table_add(struct table *table, const char *text)
 {
-    json_array_append_new(table->cells, json_printable(text ? text : "-"));
+    LIST_ADD(&table->arena, &table->cells, arena_printable(&table->arena, text ? text : "-"));
 }
 
 void table_add_column(struct table *table, const char *heading)
@@ -45,6 +42,16 @@ static void add_figure(struct table *table, double value, struct short_text (*sh
     table_add(table, isnan(value) ? NULL : shown.text);
 }
 
+void table_add_figure(struct table *table, double value)
+{
+    add_figure(table, value, units_figure);
+}
+
+void table_add_quantity(struct table *table, double value, const char *unit)
+{
+    add_figure(table, value, string_is(unit, "ns") ? units_duration : units_size);
+}
+
 void table_add_duration(struct table *table, double nanoseconds)
 {
     add_figure(table, nanoseconds, units_duration);
@@ -68,36 +75,44 @@ void table_add_interval(struct table *table, double low_ns, double high_ns)
         table_addf(table, "%s to %s", units_duration(low_ns).text, units_duration(high_ns).text);
 }
 
+void table_add_ratio_typed(struct table *table, double ratio, struct interval interval)
+{
+    if (isnan(interval.low))
+        table_add_figure(table, ratio);
+    else
+        table_addf(table, "%s (%s to %s)", units_figure(ratio).text,
+                   units_figure(interval.low).text, units_figure(interval.high).text);
+}
+
+/* BRIDGE */
 void table_add_ratio(struct table *table, double ratio, const json_t *interval)
 {
-    if (json_is_array(interval))
-        table_addf(table, "%s (%s to %s)", units_figure(ratio).text,
-                   units_figure(json_number_value(json_array_get(interval, 0))).text,
-                   units_figure(json_number_value(json_array_get(interval, 1))).text);
-    else
-        add_figure(table, ratio, units_figure);
+    table_add_ratio_typed(table, ratio,
+                          (struct interval){json_is_array(interval)
+                                                ? json_number_value(json_array_get(interval, 0))
+                                                : NAN,
+                                            json_number_value(json_array_get(interval, 1))});
 }
 
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix)
 {
-    char *words = xstrdup(verdict ? verdict : "");
+    char *words = arena_strdup(&table->arena, verdict);
     for (char *gap; (gap = strchr(words, '_'));)
         *gap = ' ';
     table_addf(table, "%s%s", words, suffix);
-    free(words);
 }
 
 void table_finish(struct table *table, struct text *out)
 {
     size_t columns = table->columns;
-    size_t *widths = xcalloc(columns, sizeof *widths);
-    FOR_EACH_ITEM (cell, i, table->cells) {
-        size_t width = utf8_count_characters(json_string_value(cell));
+    size_t *widths = ARENA_NEW(&table->arena, size_t, columns);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        size_t width = utf8_count_characters(table->cells.items[i]);
         if (width > widths[i % columns])
             widths[i % columns] = width;
     }
-    FOR_EACH_ITEM (cell, i, table->cells) {
-        const char *text = json_string_value(cell);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const char *text = table->cells.items[i];
         size_t column = i % columns;
         int padding = (int)(widths[column] - utf8_count_characters(text));
         bool right = table->alignments[column] == 'r';
@@ -105,6 +120,5 @@ void table_finish(struct table *table, struct text *out)
         text_addf(out, "%*s%s%*s%s", right ? padding : 0, "", text, right || last ? 0 : padding, "",
                   last ? "\n" : "  ");
     }
-    free(widths);
-    json_decref(table->cells);
+    arena_fini(&table->arena);
 }

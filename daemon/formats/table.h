@@ -1,12 +1,13 @@
 /* Columns lined up for a terminal. */
 #pragma once
 
-#include "base/json.h"
+#include "model/record.h"
 
 struct table {
     const char *alignments; /* l or r for each column; may have letters to spare */
     size_t columns;
-    json_t *cells; /* row by row */
+    struct strings cells; /* row by row */
+    struct arena arena;
 };
 
 /* `headings` are separated by |. */
@@ -17,12 +18,16 @@ void table_add_column(struct table *table, const char *heading);
 void table_add(struct table *table, const char *text);
 void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Each shows NaN as a dash. */
+void table_add_figure(struct table *table, double value);
+/* `unit` is that of a metric. */
+void table_add_quantity(struct table *table, double value, const char *unit);
 void table_add_duration(struct table *table, double nanoseconds);
 void table_add_interval(struct table *table, double low_ns, double high_ns);
 void table_add_size(struct table *table, double bytes);
 void table_add_rate(struct table *table, double bytes_per_second);
-/* `interval` is [low, high], or else left out. */
-void table_add_ratio(struct table *table, double ratio, const json_t *interval);
+void table_add_ratio_typed(struct table *table, double ratio, struct interval interval);
+/* BRIDGE */
+void table_add_ratio(struct table *table, double ratio, const struct json_t *interval);
 /* A name such as no_clear_difference, in words. */
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix);
 /* Writes the table and releases it. */

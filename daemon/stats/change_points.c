@@ -1,11 +1,8 @@
 #include "stats/change_points.h"
 
-#include "base/alloc.h"
-#include "stats/student.h"
-#include "stats/summary.h"
+#include "stats/significance.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     SHORTEST_LEVEL = 3, /* anything shorter is a spike */
@@ -14,7 +11,7 @@ enum {
 };
 
 /* Figures that never vary, such as memory, would make every last digit a step. */
-#define LEAST_NOISE 0.002
+#define MIN_NOISE 0.002
 #define SPIKE_DEVIATIONS 3.0
 #define WILD_DEVIATIONS 4.0
 #define PROPOSAL_DEVIATIONS 3.0
@@ -33,35 +30,38 @@ struct fit {
     double noise; /* a first, robust guess */
 };
 
-static double *dup_logarithms(struct samples history)
+static struct numbers logarithms_of(struct arena *arena, struct numbers history)
 {
-    double *logarithms = xcalloc(history.count, sizeof *logarithms);
-    for (size_t i = 0; i < history.count; i++)
-        logarithms[i] = stats_logarithm(history.values[i]);
+    struct numbers logarithms = {0};
+    FOR_EACH (value, history)
+        LIST_ADD(arena, &logarithms, stats_logarithm(*value));
     return logarithms;
 }
 
-/* From the differences of neighbours, which steps and spikes hardly touch. */
-static double guess_noise(const double *values, size_t count)
+static double median_of(struct numbers values, size_t from, size_t to)
 {
-    double *jumps = xcalloc(count, sizeof *jumps);
-    for (size_t i = 1; i < count; i++)
-        jumps[i - 1] = fabs(values[i] - values[i - 1]);
-    double noise = stats_median(jumps, count - 1) * STATS_DEVIATIONS_PER_MAD * M_SQRT1_2;
-    free(jumps);
-    return fmax(noise, LEAST_NOISE);
+    return stats_median_typed(numbers_slice(values, from, to));
 }
 
-static void take_out_spikes(struct fit *fit, const double *raw)
+/* From the differences of neighbours, which steps and spikes hardly touch. */
+static double guess_noise(struct arena *arena, struct numbers values)
+{
+    struct numbers jumps = {0};
+    for (size_t i = 1; i < values.count; i++)
+        LIST_ADD(arena, &jumps, fabs(values.items[i] - values.items[i - 1]));
+    return fmax(stats_median_typed(jumps) * STATS_DEVIATIONS_PER_MAD * M_SQRT1_2, MIN_NOISE);
+}
+
+static void take_out_spikes(struct fit *fit, struct numbers raw)
 {
     for (size_t i = 0; i < fit->length; i++) {
         size_t first = i < FILTER_WINDOW / 2 ? 0 : i - FILTER_WINDOW / 2;
         if (first + FILTER_WINDOW > fit->length)
             first = fit->length - FILTER_WINDOW;
-        double usual = stats_median(raw + first, FILTER_WINDOW);
+        double usual = median_of(raw, first, first + FILTER_WINDOW);
         double limit = SPIKE_DEVIATIONS * fit->noise;
         /* Clipped rather than replaced, which would make ordinary noise look smaller. */
-        fit->values[i] = fmax(usual - limit, fmin(raw[i], usual + limit));
+        fit->values[i] = fmax(usual - limit, fmin(raw.items[i], usual + limit));
         fit->sums[i + 1] = fit->sums[i] + fit->values[i];
     }
 }
@@ -143,7 +143,7 @@ static double threshold_of(const struct fit *fit)
     }
     double length = (double)fit->length;
     double freedom = length - (double)fit->levels;
-    double deviation = fmax(LEAST_NOISE, sqrt(squares / freedom));
+    double deviation = fmax(MIN_NOISE, sqrt(squares / freedom));
     /* Each fitted level pulls the estimate down by about this much. */
     double correlation = squares > 0 ? products / squares + 2 * (double)fit->levels / length : 0;
     correlation = fmax(0, fmin(correlation, MAX_CORRELATION));
@@ -151,12 +151,11 @@ static double threshold_of(const struct fit *fit)
            sqrt((1 + correlation) / (1 - correlation));
 }
 
-/* Drops the steps that are too weak, but of neighbours only the weakest: the other may then hold.
- */
-static bool prune(struct fit *fit)
+/* Drops weak steps. Of two neighbours it drops only the weaker, since the other may then hold. */
+static bool prune(struct arena *arena, struct fit *fit)
 {
     double threshold = threshold_of(fit);
-    double *strengths = xcalloc(fit->levels + 1, sizeof *strengths);
+    double *strengths = ARENA_NEW(arena, double, fit->levels + 1);
     strengths[0] = strengths[fit->levels] = INFINITY;
     for (size_t k = 1; k < fit->levels; k++)
         strengths[k] = cusum(fit, fit->edges[k - 1], fit->edges[k], fit->edges[k + 1]);
@@ -167,43 +166,36 @@ static bool prune(struct fit *fit)
         if (!weak)
             fit->edges[++kept] = fit->edges[k];
     }
-    free(strengths);
     bool pruned = kept < fit->levels;
     fit->levels = kept;
     return pruned;
 }
 
-static double level_median(struct samples history, size_t from, size_t to)
-{
-    return stats_median(history.values + from, to - from);
-}
-
-struct change_points stats_find_change_points(struct samples history)
+struct steps stats_find_steps(struct arena *arena, struct numbers history)
 {
     size_t length = history.count;
-    struct change_points found = {xcalloc(length / SHORTEST_LEVEL, sizeof *found.points), 0};
+    struct steps found = {0};
     if (length < 2 * (size_t)SHORTEST_LEVEL)
         return found;
-    double *raw = dup_logarithms(history);
+    struct arena scratch = {0};
+    struct numbers raw = logarithms_of(&scratch, history);
     struct fit fit = {.length = length,
-                      .values = xcalloc(length, sizeof(double)),
-                      .sums = xcalloc(length + 1, sizeof(double)),
-                      .edges = xcalloc(length + 1, sizeof(size_t)),
-                      .noise = guess_noise(raw, length)};
+                      .values = ARENA_NEW(&scratch, double, length),
+                      .sums = ARENA_NEW(&scratch, double, length + 1),
+                      .edges = ARENA_NEW(&scratch, size_t, length + 1),
+                      .noise = guess_noise(&scratch, raw)};
     take_out_spikes(&fit, raw);
     propose(&fit, 0, length);
     do
         move_steps_to_best_places(&fit);
-    while (prune(&fit));
+    while (prune(&scratch, &fit));
 
-    for (size_t k = 1; k < fit.levels; k++)
-        found.points[found.count++] = (struct change_point){
-            fit.edges[k], level_median(history, fit.edges[k], fit.edges[k + 1]) /
-                              level_median(history, fit.edges[k - 1], fit.edges[k])};
-    free(fit.edges);
-    free(fit.sums);
-    free(fit.values);
-    free(raw);
+    for (size_t k = 1; k < fit.levels; k++) {
+        double before = median_of(history, fit.edges[k - 1], fit.edges[k]);
+        double after = median_of(history, fit.edges[k], fit.edges[k + 1]);
+        LIST_ADD(arena, &found, {fit.edges[k], after / before});
+    }
+    arena_fini(&scratch);
     return found;
 }
 
@@ -220,54 +212,50 @@ static bool lasts(const double *levels, size_t first, size_t split, size_t end)
 /* Turns the values of levels `first` to `end` into distances from their centre. Steps that last are
  * taken out; those that were undone again are the machine's wandering, and stay. Returns the number
  * of centres. */
-static size_t centre(double *values, const size_t *edges, const double *levels, size_t first,
+static size_t centre(struct numbers values, const size_t *edges, const double *levels, size_t first,
                      size_t end)
 {
     for (size_t split = first + 1; split < end; split++)
         if (lasts(levels, first, split, end))
             return centre(values, edges, levels, first, split) +
                    centre(values, edges, levels, split, end);
-    double middle = stats_median(values + edges[first], edges[end] - edges[first]);
+    double middle = median_of(values, edges[first], edges[end]);
     for (size_t i = edges[first]; i < edges[end]; i++)
-        values[i] = fabs(values[i] - middle);
+        values.items[i] = fabs(values.items[i] - middle);
     return 1;
 }
 
-static size_t to_residuals(double *logarithms, struct samples history)
+static size_t to_residuals(struct arena *arena, struct numbers logarithms, struct numbers history)
 {
-    struct change_points steps = stats_find_change_points(history);
-    size_t *edges = xcalloc(steps.count + 2, sizeof *edges);
-    double *levels = xcalloc(steps.count + 1, sizeof *levels);
+    struct steps steps = stats_find_steps(arena, history);
+    size_t *edges = ARENA_NEW(arena, size_t, steps.count + 2);
+    double *levels = ARENA_NEW(arena, double, steps.count + 1);
     for (size_t k = 0; k <= steps.count; k++) {
-        edges[k + 1] = k < steps.count ? steps.points[k].index : history.count;
-        levels[k] = level_median(history, edges[k], edges[k + 1]);
+        edges[k + 1] = k < steps.count ? steps.items[k].index : history.count;
+        levels[k] = median_of(history, edges[k], edges[k + 1]);
     }
-    size_t centres = centre(logarithms, edges, levels, 0, steps.count + 1);
-    free(levels);
-    free(edges);
-    free(steps.points);
-    return centres;
+    return centre(logarithms, edges, levels, 0, steps.count + 1);
 }
 
-struct variation stats_variation(struct samples history)
+struct variation stats_variation(struct numbers history)
 {
     if (history.count < MIN_FOR_VARIATION)
         return (struct variation){0};
-    double *residuals = dup_logarithms(history);
-    size_t centres = to_residuals(residuals, history);
+    struct arena scratch = {0};
+    struct numbers residuals = logarithms_of(&scratch, history);
+    size_t centres = to_residuals(&scratch, residuals, history);
     /* Spikes count, since a compared run may be one; but one wild run must not hide everything. */
-    double cap = WILD_DEVIATIONS * fmax(LEAST_NOISE, stats_median(residuals, history.count) *
-                                                         STATS_DEVIATIONS_PER_MAD);
+    double cap =
+        WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median_typed(residuals) * STATS_DEVIATIONS_PER_MAD);
     /* Wild runs at the very end may be a step that is still too short to be found: earlier tries of
      * the regression in hand, say. Counting them as noise would let a retry pass a gate. */
     size_t count = history.count;
-    while (count + SHORTEST_LEVEL - 1 > history.count && residuals[count - 1] > cap)
+    while (count + SHORTEST_LEVEL - 1 > history.count && residuals.items[count - 1] > cap)
         count--;
     double squares = 0;
     for (size_t i = 0; i < count; i++)
-        squares += pow(fmin(residuals[i], cap), 2);
+        squares += pow(fmin(residuals.items[i], cap), 2);
     double freedom = (double)(count - centres);
-    free(residuals);
-    return (struct variation){fmax(LEAST_NOISE, sqrt(squares / freedom)),
-                              freedom * FREEDOM_PER_RUN};
+    arena_fini(&scratch);
+    return (struct variation){fmax(MIN_NOISE, sqrt(squares / freedom)), freedom * FREEDOM_PER_RUN};
 }

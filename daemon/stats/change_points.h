@@ -5,19 +5,16 @@
  * that is left around the fitted levels, with allowance for its correlation from run to run. */
 #pragma once
 
-#include "stats/samples.h"
+#include "stats/summary.h"
 
-struct change_point {
+struct step {
     size_t index; /* of the first value after the step */
     double ratio; /* the median after over the median before */
 };
+DEFINE_LIST(steps, struct step);
 
-struct change_points {
-    struct change_point *points; /* in order; the caller frees them */
-    size_t count;
-};
-
-struct change_points stats_find_change_points(struct samples history);
+/* The earliest comes first. */
+struct steps stats_find_steps(struct arena *arena, struct numbers history);
 
 /* How much the logarithm varies from one value to another, apart from lasting steps. */
 struct variation {
@@ -25,4 +22,4 @@ struct variation {
     double freedom; /* 0 when the history is too short to tell */
 };
 
-struct variation stats_variation(struct samples history);
+struct variation stats_variation(struct numbers history);

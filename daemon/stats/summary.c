@@ -1,10 +1,13 @@
 #include "stats/summary.h"
 
-#include "base/json.h"
-#include "stats/samples.h"
-
 #include <math.h>
 #include <stdlib.h>
+
+enum { MIN_FOR_OUTLIERS = 4 };
+
+/* An outlier must pass both. The second decides alone when the other samples have no spread. */
+#define OUTLIER_DEVIATIONS 5
+#define OUTLIER_SHARE 0.25
 
 static int ascending(const void *left, const void *right)
 {
@@ -13,12 +16,12 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double *stats_dup_sorted(const double *samples, size_t count)
+double *stats_dup_sorted(struct numbers samples)
 {
-    double *sorted = xcalloc(count, sizeof *sorted);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = samples[i];
-    qsort(sorted, count, sizeof *sorted, ascending);
+    double *sorted = xcalloc(samples.count, sizeof *sorted);
+    for (size_t i = 0; i < samples.count; i++)
+        sorted[i] = samples.items[i];
+    qsort(sorted, samples.count, sizeof *sorted, ascending);
     return sorted;
 }
 
@@ -27,10 +30,10 @@ static double middle_of(const double *sorted, size_t count)
     return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : NAN;
 }
 
-double stats_median(const double *samples, size_t count)
+double stats_median_typed(struct numbers samples)
 {
-    double *sorted = stats_dup_sorted(samples, count);
-    double median = middle_of(sorted, count);
+    double *sorted = stats_dup_sorted(samples);
+    double median = middle_of(sorted, samples.count);
     free(sorted);
     return median;
 }
@@ -65,12 +68,13 @@ static double percentile(const double *sorted, size_t count, size_t per_mille)
     return rank < count ? sorted[rank - 1] : NAN;
 }
 
-struct summary stats_summarise(const double *samples, size_t count)
+struct summary stats_summarise_typed(struct numbers samples)
 {
+    size_t count = samples.count;
     struct summary summary = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     if (!count)
         return summary;
-    double *sorted = stats_dup_sorted(samples, count);
+    double *sorted = stats_dup_sorted(samples);
     summary.median = middle_of(sorted, count);
     summary.min = sorted[0];
     summary.max = sorted[count - 1];
@@ -102,29 +106,20 @@ double stats_margin_percent(struct summary summary)
     return 100 * (summary.ci_high - summary.ci_low) / 2 / summary.median;
 }
 
-json_t *stats_summary_to_json(struct summary summary)
+struct integers stats_outliers(struct arena *arena, struct numbers samples)
 {
-    const struct {
-        const char *name;
-        double value;
-    } figures[] = {
-        {"median", summary.median}, {"ci_low", summary.ci_low}, {"ci_high", summary.ci_high},
-        {"mean", summary.mean},     {"stddev", summary.stddev}, {"min", summary.min},
-        {"max", summary.max},       {"p75", summary.p75},       {"p99", summary.p99},
-        {"p995", summary.p995},     {"p999", summary.p999},
-    };
-    json_t *time = json_object();
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        json_set_figure(time, figures[i].name, round(figures[i].value * 1e6) / 1e6);
-    return time;
-}
-
-double stats_median_of_json(const json_t *numbers)
-{
-    struct samples samples = samples_from_json(numbers);
-    double median = stats_median(samples.values, samples.count);
-    free(samples.values);
-    return median;
+    struct integers positions = {0};
+    double median = stats_median_typed(samples);
+    struct numbers distances = {.items = xcalloc(samples.count, sizeof(double))};
+    FOR_EACH (sample, samples)
+        distances.items[distances.count++] = fabs(*sample - median);
+    double deviation = stats_median_typed(distances) * STATS_DEVIATIONS_PER_MAD;
+    double limit = fmax(OUTLIER_DEVIATIONS * deviation, OUTLIER_SHARE * median);
+    for (size_t i = 0; i < samples.count; i++)
+        if (samples.count >= MIN_FOR_OUTLIERS && distances.items[i] > limit)
+            LIST_ADD(arena, &positions, (int64_t)i);
+    free(distances.items);
+    return positions;
 }
 
 double stats_logarithm(double figure)

@@ -1,9 +1,7 @@
 /* Figures of one set of samples. NaN stands for a figure that the samples cannot tell. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/list.h"
 
 /* With fewer, even the smallest and largest sample enclose the median less than 95% of the time. */
 #define STATS_MIN_FOR_INTERVAL 6
@@ -25,15 +23,22 @@ struct summary {
     double p999;
 };
 
-struct summary stats_summarise(const double *samples, size_t count);
+/* The items from `from` up to `to`. They are not copied. */
+static inline struct numbers numbers_slice(struct numbers list, size_t from, size_t to)
+{
+    return (struct numbers){.items = from < to ? list.items + from : NULL, .count = to - from};
+}
+
+struct summary stats_summarise_typed(struct numbers samples);
 /* Half the interval's width, over the median. */
 double stats_margin_percent(struct summary summary);
-/* As a run's "time_ns". */
-json_t *stats_summary_to_json(struct summary summary);
-double stats_median_of_json(const json_t *numbers);
-/* 0, which a figure such as memory growth can be, counts as 1. */
+double stats_median_typed(struct numbers samples);
+/* The positions of the samples that lie far from the rest. */
+struct integers stats_outliers(struct arena *arena, struct numbers samples);
+double *stats_dup_sorted(struct numbers samples);
+/* It treats 0 as 1, because a figure such as memory growth can be 0. */
 double stats_logarithm(double figure);
-double stats_median(const double *samples, size_t count);
-double *stats_dup_sorted(const double *samples, size_t count);
 /* The chance of at most `heads` heads in `tosses` tosses of a fair coin. */
 double stats_coin_tail(size_t tosses, size_t heads);
+
+#include "stats/samples.h" /* BRIDGE */

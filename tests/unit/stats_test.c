@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "stats/ratio.h"
+#include "stats/significance.h"
 #include "stats/summary.h"
 #include "unit.h"
 
@@ -8,7 +8,7 @@ static struct summary of_one_to(size_t count)
     static double values[1000];
     for (size_t i = 0; i < count; i++)
         values[i] = (double)(count - i);
-    return stats_summarise(values, count);
+    return stats_summarise_typed((struct numbers){.items = values, .count = count});
 }
 
 TEST(a_summary_has_the_textbook_figures)
@@ -44,11 +44,11 @@ TEST(figures_that_the_samples_cannot_tell_are_unknown)
 }
 
 /* A floor with a long tail, as timings have. */
-static struct samples draw(double *values, size_t count, double scale, uint64_t *random)
+static struct numbers draw(double *values, size_t count, double scale, uint64_t *random)
 {
     for (size_t i = 0; i < count; i++)
         values[i] = scale * (1 - 0.3 * log(((double)(random_next(random) >> 11) + 1) / 0x1p53));
-    return (struct samples){values, count};
+    return (struct numbers){.items = values, .count = count};
 }
 
 TEST(the_interval_of_a_ratio_covers_the_truth_about_95_times_in_100)
@@ -60,8 +60,8 @@ TEST(the_interval_of_a_ratio_covers_the_truth_about_95_times_in_100)
         for (int trial = 0; trial < TRIALS; trial++) {
             double base[40];
             double other[40];
-            struct samples first = draw(base, count, 1, &random);
-            struct ratio ratio = stats_ratio(first, draw(other, count, 3, &random));
+            struct numbers first = draw(base, count, 1, &random);
+            struct ratio ratio = stats_ratio_typed(first, draw(other, count, 3, &random));
             covered += ratio.low <= 3 && 3 <= ratio.high;
         }
         assert_in_range(covered, TRIALS * (count < 6 ? 92 : 94) / 100, TRIALS * 995 / 1000);

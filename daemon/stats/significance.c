@@ -1,13 +1,14 @@
-#include "stats/rank_test.h"
-
-#include "base/alloc.h"
-#include "stats/summary.h"
+#include "stats/significance.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* The approximation is also poor when just one side is small. */
+/* The normal approximation is also poor when just one side is small. */
 enum { MAX_FOR_EXACT = 50, FEW = 8, MAX_AGAINST_FEW = 1000 };
+enum { MIN_FOR_RATIO_INTERVAL = 4 };
+
+#define DRIFT_ALPHA 0.01
+#define MIN_DRIFT 1.05
 
 /* Ranks are doubled, so that the mean rank of ties is whole. */
 struct ranks {
@@ -17,11 +18,11 @@ struct ranks {
     double tie_term;
 };
 
-static struct ranks rank_together(struct samples a, struct samples b)
+static struct ranks rank_together(struct numbers a, struct numbers b)
 {
     struct ranks ranks = {.all = xcalloc(a.count + b.count, sizeof(size_t))};
-    double *left = stats_dup_sorted(a.values, a.count);
-    double *right = stats_dup_sorted(b.values, b.count);
+    double *left = stats_dup_sorted(a);
+    double *right = stats_dup_sorted(b);
     for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
         double value = j == b.count || (i < a.count && left[i] < right[j]) ? left[i] : right[j];
         size_t first_of_a = i;
@@ -74,12 +75,12 @@ static double approximate_p(const struct ranks *ranks, double a_count)
     return variance > 0 ? erfc((excess - 0.5) / sqrt(2 * variance)) : 1;
 }
 
-double stats_rank_test(struct samples a, struct samples b)
+double stats_rank_test_typed(struct numbers a, struct numbers b)
 {
     if (!a.count || !b.count)
         return NAN;
     if (a.count > b.count)
-        return stats_rank_test(b, a);
+        return stats_rank_test_typed(b, a);
     struct ranks ranks = rank_together(a, b);
     double p = b.count <= (a.count <= FEW ? MAX_AGAINST_FEW : MAX_FOR_EXACT)
                    ? exact_p(&ranks, a.count)
@@ -91,7 +92,7 @@ double stats_rank_test(struct samples a, struct samples b)
 double stats_smallest_p(size_t a_count, size_t b_count)
 {
     if (a_count < 3 || b_count < 3)
-        return 1; /* so few say nothing of their own spread */
+        return 1; /* So few samples say nothing about their own spread. */
     double p = 2;
     for (size_t k = 1; k <= a_count && p > 0; k++)
         p *= (double)k / (double)(b_count + k);
@@ -117,4 +118,88 @@ void stats_adjust_for_many(double *p_values, size_t count)
     for (size_t i = 0; i < tests; i++)
         *order[i] = floor = fmin(1, fmax(floor, *order[i] * (double)(tests - i)));
     free(order);
+}
+
+double stats_drift(struct numbers samples)
+{
+    struct numbers early = numbers_slice(samples, 0, samples.count / 2);
+    struct numbers late = numbers_slice(samples, early.count, samples.count);
+    double ratio = stats_median_typed(late) / stats_median_typed(early);
+    bool large = ratio > MIN_DRIFT || ratio < 1 / MIN_DRIFT;
+    return large && stats_rank_test_typed(early, late) < DRIFT_ALPHA ? ratio : NAN;
+}
+
+/* The z that a standard normal value exceeds with probability `tail`. */
+static double normal_quantile(double tail)
+{
+    double low = -40;
+    double high = 40;
+    for (int step = 0; step < 64; step++) {
+        double middle = (low + high) / 2;
+        *(erfc(middle * M_SQRT1_2) / 2 > tail ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static double log_median_error(struct numbers samples)
+{
+    if (samples.count < MIN_FOR_RATIO_INTERVAL)
+        return NAN;
+    double count = (double)samples.count;
+    size_t rank = (size_t)fmax(1, round((count + 1) / 2 - sqrt(count)));
+    double z = normal_quantile(stats_coin_tail(samples.count, rank - 1));
+    double *sorted = stats_dup_sorted(samples);
+    double error = log(sorted[samples.count - rank] / sorted[rank - 1]) / (2 * z);
+    free(sorted);
+    return isfinite(error) ? error : NAN;
+}
+
+struct ratio stats_ratio_typed(struct numbers base, struct numbers other)
+{
+    double value = stats_median_typed(other) / stats_median_typed(base);
+    double base_error = log_median_error(base);
+    double other_error = log_median_error(other);
+    double margin =
+        exp(normal_quantile(0.025) * sqrt(base_error * base_error + other_error * other_error));
+    return (struct ratio){value, value / margin, value * margin};
+}
+
+static double log_gamma(double x)
+{
+    int sign;
+    return lgamma_r(x, &sign);
+}
+
+/* The regularised incomplete beta function by its hypergeometric series (DLMF 8.17.8), whose terms
+ * are all positive. It converges quickly for x up to about the mean a / (a + b). */
+static double beta_series(double a, double b, double x)
+{
+    double sum = 1;
+    double term = 1;
+    for (int n = 0; n < 100000 && term > sum * 1e-16; n++) {
+        term *= (a + b + n) / (a + 1 + n) * x;
+        sum += term;
+    }
+    return exp(a * log(x) + b * log1p(-x) + log_gamma(a + b) - log_gamma(a) - log_gamma(b)) * sum /
+           a;
+}
+
+double stats_student_p(double t, double freedom)
+{
+    double x = freedom / (freedom + t * t);
+    return fabs(t) > 1 ? beta_series(freedom / 2, 0.5, x)
+                       : 1 - beta_series(0.5, freedom / 2, 1 - x);
+}
+
+double stats_student_critical(double p, double freedom)
+{
+    double low = 0;
+    double high = 2;
+    while (high < 1e12 && stats_student_p(high, freedom) > p)
+        high *= 2;
+    for (int step = 0; step < 40; step++) {
+        double middle = (low + high) / 2;
+        *(stats_student_p(middle, freedom) > p ? &low : &high) = middle;
+    }
+    return high;
 }
