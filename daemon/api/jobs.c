@@ -1,6 +1,7 @@
 /* /jobs */
 
-#include "store/jobs.h"
+#include "api/jobs.h"
+
 #include "api/job_view.h"
 #include "api/routes.h"
 #include "base/clock.h"
@@ -11,6 +12,7 @@
 #include "formats/run_rows.h"
 #include "hub/submission.h"
 #include "runner/estimate.h"
+#include "store/jobs.h"
 #include "store/queue.h"
 #include "store/removal.h"
 #include "store/series.h"
@@ -151,4 +153,25 @@ int api_cancel_job(struct call *call)
         return -1;
     call->subject = id_from(call->id);
     return reply_with_job(call);
+}
+
+/* BRIDGE */
+int api_accept_job_typed(struct call *call, struct submission *submission)
+{
+    json_t *spec = value_to_json(value_of_map(submission->spec));
+    json_t *plan = record_to_json(&plan_type, &submission->plan, IN_DOCUMENT);
+    json_set_text(plan, "machine", submission->machine);
+    int result = api_accept_job(call, spec, plan);
+    json_decref(plan);
+    json_decref(spec);
+    return result;
+}
+
+/* BRIDGE */
+int api_reply_dry_run_typed(struct call *call, struct submission *submission)
+{
+    json_t *plan = submission ? record_to_json(&plan_type, &submission->plan, IN_DOCUMENT) : NULL;
+    int result = api_reply_dry_run(call, plan);
+    json_decref(plan);
+    return result;
 }

@@ -10,5 +10,5 @@ json_t *join_request_parse(const json_t *body, const char *session, struct error
 int join_request_check_holding(json_t *body, struct error *error);
 /* Only the members that the API promises, each of its type. */
 json_t *join_request_clean_progress(const json_t *progress);
-/* A machine's name, trimmed; NULL when it cannot be one. */
+/* BRIDGE */
 json_t *join_request_parse_name(const json_t *input, struct error *error);

@@ -12,8 +12,10 @@ struct lab {
     struct heartbeats *heartbeats;
     const struct host *host;
     struct id machine_id;
-    const json_t *platforms;  /* the hub's own tags */
-    const json_t *partitions; /* tag to Slurm's PARTITION[:CONSTRAINT] */
+    struct strings platforms_typed; /* the hub's own tags */
+    struct map partitions_typed;    /* from a tag to Slurm's PARTITION[:CONSTRAINT] */
+    const json_t *platforms;        /* BRIDGE */
+    const json_t *partitions;       /* BRIDGE */
     const char *url;          /* as others reach the hub, without a final slash; NULL if unknown */
     int64_t started_ns;
     int64_t lease_ns;

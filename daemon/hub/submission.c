@@ -7,6 +7,7 @@
 #include "spec/settings.h"
 #include "spec/spec.h"
 #include "store/allocations.h"
+#include "store/jobs.h"
 #include "store/machines.h"
 
 static json_t *read_machines(const struct lab *lab, struct error *error)
@@ -272,4 +273,67 @@ int submission_route(const struct lab *lab, json_t *plan, struct error *error)
     json_decref(names);
     json_decref(machines);
     return result;
+}
+
+/* BRIDGE: the rest of this file. */
+
+int submission_names_typed(struct arena *arena, const struct lab *lab, struct lab_names *names,
+                           struct error *error)
+{
+    json_t *json = submission_names(lab, error);
+    if (!json)
+        return -1;
+    record_from_json(arena, &offers_type, &names->offers, json);
+    names->platforms = strings_from_json(arena, json_object_get(json, "platform"));
+    names->machines = strings_from_json(arena, json_object_get(json, "machine"));
+    json_decref(json);
+    return 0;
+}
+
+int submission_plan_typed(struct arena *arena, const struct lab *lab, struct map spec,
+                          struct submission *submission, struct error *error)
+{
+    json_t *json = value_to_json(value_of_map(spec));
+    json_t *plan = submission_plan(lab, json, error);
+    int result = plan ? 0 : -1;
+    *submission = (struct submission){.spec = spec};
+    record_from_json(arena, &plan_type, &submission->plan, plan);
+    json_decref(plan);
+    json_decref(json);
+    return result;
+}
+
+int submission_route_typed(struct arena *arena, const struct lab *lab,
+                           struct submission *submission, struct error *error)
+{
+    json_t *plan = record_to_json(&plan_type, &submission->plan, IN_DOCUMENT);
+    json_set_text(plan, "machine", submission->machine);
+    int result = submission_route(lab, plan, error);
+    submission->plan.notes = strings_from_json(arena, json_object_get(plan, "notes"));
+    if (json_object_get(plan, "route")) {
+        submission->route = ARENA_NEW(arena, struct route, 1);
+        record_from_json(arena, &route_type, submission->route, json_object_get(plan, "route"));
+    }
+    FOR_EACH_ITEM (route, i, json_object_get(plan, "routes"))
+        record_from_json(arena, &route_type, LIST_ADD(arena, &submission->child_routes, {0}),
+                         route);
+    json_decref(plan);
+    return result;
+}
+
+struct id submission_queue(struct db *db, const struct submission *submission)
+{
+    json_t *spec = value_to_json(value_of_map(submission->spec));
+    json_t *plan = record_to_json(&plan_type, &submission->plan, IN_DOCUMENT);
+    json_set_text(plan, "schedule", submission->schedule_id);
+    json_object_set_new(plan, "route", record_to_json(&route_type, submission->route, IN_DOCUMENT));
+    if (!submission->route)
+        json_object_set_new(plan, "routes", json_array());
+    FOR_EACH (route, submission->child_routes)
+        json_array_append_new(json_object_get(plan, "routes"),
+                              record_to_json(&route_type, route, IN_DOCUMENT));
+    struct id id = jobs_insert(db, spec, plan, submission->idempotency_key);
+    json_decref(plan);
+    json_decref(spec);
+    return id;
 }

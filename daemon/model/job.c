@@ -2,6 +2,19 @@
 
 const char *const job_state_names[] = {"queued", "running", "done", "failed", "cancelled", NULL};
 
+#define RECORD struct job_part
+static const struct field part_fields[] = {
+    FIELD(id, 0),
+    FIELD(machine, NULLABLE),
+    CHOICE(state, job_state_names, 0),
+    FIELD(error, NULLABLE),
+    NESTED(progress, FIELD_RECORD, progress_type, 0),
+    NESTED(claims, FIELD_RECORDS, claim_type, IN_DOCUMENT),
+    {0},
+};
+RECORD_TYPE(job_part_type, part_fields, "Part", "A job's child on one machine.");
+#undef RECORD
+
 #define RECORD struct job
 static const struct field job_fields[] = {
     FIELD(id, 0),
@@ -26,6 +39,7 @@ static const struct field job_fields[] = {
     NESTED(findings, FIELD_EMBEDDED, findings_type, 0),
     NESTED(progress, FIELD_RECORD, progress_type, 0),
     FIELD_NAMED("meta", settings.meta, NULLABLE),
+    NESTED(parts, FIELD_RECORDS, job_part_type, OPTIONAL),
     {0},
 };
 RECORD_TYPE(job_type, job_fields, "JobSummary", "A submitted spec or an import, without its runs.");

@@ -7,6 +7,19 @@ enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_DONE, JOB_FAILED, JOB_CANCELLED };
 
 extern const char *const job_state_names[];
 
+/* A job on several machines is a parent, with one child for each. This is a child in brief. */
+struct job_part {
+    const char *id;
+    const char *machine;
+    enum job_state state;
+    const char *error;
+    struct progress progress;
+    struct claims claims; /* none before its runs have come; clients see them in the parent */
+};
+DEFINE_LIST(job_parts, struct job_part);
+
+extern const struct record_type job_part_type;
+
 /* job.c says what each field means. Its runs are read separately. */
 struct job {
     const char *id;
@@ -30,6 +43,7 @@ struct job {
     struct strings notes;
     struct findings findings;
     struct progress progress;
+    struct job_parts parts;
 };
 DEFINE_LIST(jobs, struct job);
 

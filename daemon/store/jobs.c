@@ -1,5 +1,6 @@
 #include "store/jobs.h"
 
+#include "model/job.h"
 #include "store/db.h"
 
 enum { MAX_QUEUED = 100000 };
@@ -221,4 +222,51 @@ struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
     insert_children(db, row, json_object_get(plan, "routes"));
     json_decref(row);
     return id;
+}
+
+#define FILTER(n)                                                                                  \
+    {                                                                                              \
+        filters[n].name, filters[n].condition, filters[n].candidates                               \
+    }
+static const struct page_filter_typed filters_typed[] = {
+    FILTER(0), FILTER(1), FILTER(2), FILTER(3), FILTER(4), FILTER(5), {0},
+};
+
+#define WHERE_IT_RAN "coalesce(m.name, j.route ->> 'node')"
+#define STORED_PROGRESS                                                                            \
+    " iif(j.state IN ('queued', 'running'), 'queued', 'finished') AS 'progress.phase',"            \
+    " j.samples_done AS 'progress.samples_done', j.samples_total AS 'progress.samples_total'"
+#define JOBS_AND_MACHINES " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"
+
+const struct page_source_typed jobs_source_typed = {
+    .type = &job_type,
+    .select = "SELECT j.seq, j.id, j.state, j.name, j.title, j.platform, j.source, j.error,"
+              " " WHERE_IT_RAN " AS machine,"
+              " (SELECT id FROM jobs WHERE seq = j.parent_seq) AS parent,"
+              " (SELECT json_group_array(id) FROM jobs WHERE parent_seq = j.seq) AS children,"
+              " (SELECT id FROM schedules WHERE seq = j.schedule_seq) AS schedule_id,"
+              " j.created_at, j.started_at, j.finished_at, j.attempt, j.case_count, j.spec,"
+              " j.settings, j.notes, j.claims, j.inquiry, j.explanation, j.gap," STORED_PROGRESS
+                  JOBS_AND_MACHINES,
+    .seq = "j.seq",
+    .job_seq = "j.seq",
+    .filters = filters_typed,
+    .states = job_state_names,
+};
+
+struct job *jobs_find_typed(struct db *db, const char *id)
+{
+    return page_find_typed(db, &jobs_source_typed, "j.id = :id", "job", id);
+}
+
+struct job_parts jobs_parts(struct db *db, const char *parent_id)
+{
+    return LIST_AS(
+        job_parts,
+        db_select(db, &job_part_type,
+                  "SELECT j.id, " WHERE_IT_RAN " AS machine, j.state, j.error,"
+                  " iif(j.handed_in, j.claims, '[]') AS claims," STORED_PROGRESS JOBS_AND_MACHINES
+                  " WHERE j.parent_seq = (SELECT seq FROM jobs WHERE id = :id)"
+                  " ORDER BY j.seq",
+                  PARAMS(PARAM("id", parent_id))));
 }

@@ -2,9 +2,19 @@
 #pragma once
 
 #include "base/random.h"
+
 #include "store/page.h"
 
-/* Without their runs. */
+struct job; /* BRIDGE: include model/job.h */
+struct job_parts;
+
+extern const struct page_source_typed jobs_source_typed;
+
+/* Without such a job the transaction fails, and the result is NULL. */
+struct job *jobs_find_typed(struct db *db, const char *id);
+struct job_parts jobs_parts(struct db *db, const char *parent_id);
+
+/* BRIDGE: the rest of this file, except jobs_index_meta(). */
 extern const struct page_source jobs_source;
 
 /* Queues a plan that submission_route() has placed, or stores one without cases as done. The plan

@@ -1,6 +1,7 @@
 #include "store/machines.h"
 
 #include "base/random.h"
+#include "model/machine.h"
 #include "store/db.h"
 #include "store/queue.h"
 
@@ -117,4 +118,64 @@ void machines_update(struct db *db, const char *id, const json_t *changes)
         parameters);
     db_announce(db, id);
     json_decref(machine);
+}
+
+#define FILTER(n)                                                                                  \
+    {                                                                                              \
+        filters[n].name, filters[n].condition, filters[n].candidates                               \
+    }
+static const struct page_filter_typed filters_typed[] = {
+    FILTER(0), FILTER(1), FILTER(2), FILTER(3), {0},
+};
+
+/* All but the two long documents. */
+#define SELECT_BRIEF                                                                               \
+    "SELECT m.seq, m.id, m.name, " MACHINE_STATE ", m.kind, m.version, m.workers, m.drained,"      \
+    " m.offline_since, m.platforms, m.offers, m.retired, m.turn, m.own_name, m.key_digest,"        \
+    " m.session_digest, m.instance, (SELECT json_group_array(j.id)" MACHINE_JOBS " AS jobs,"       \
+    " (SELECT max(j.exclusive)" MACHINE_JOBS " AS exclusive"
+
+const struct page_source_typed machines_source_typed = {
+    .type = &machine_type,
+    .select = SELECT_BRIEF ", m.runtimes, m.description FROM machines m",
+    .seq = "m.seq",
+    .filters = filters_typed,
+    .states = machine_state_names,
+};
+
+struct machine *machines_find_typed(struct db *db, const char *id)
+{
+    return page_find_typed(db, &machines_source_typed,
+                           ":id IN (m.id, m.name) ORDER BY m.id <> :id, m.retired", "machine", id);
+}
+
+struct runtime_statuses machines_remote_runtimes_typed(struct db *db, bool *hub_measures)
+{
+    *hub_measures =
+        db_select_integer(db, "SELECT 1 FROM machines WHERE kind = 'hub' AND NOT retired", NULL);
+    return LIST_AS(runtime_statuses,
+                   db_select(db, &runtime_status_type,
+                             "SELECT DISTINCT r.value AS '*' FROM machines m,"
+                             " json_each(m.runtimes) r"
+                             " WHERE m.kind IN ('agent', 'slurm') AND NOT m.retired",
+                             NULL));
+}
+
+int64_t machines_intern_typed(struct db *db, const struct machine *machine)
+{
+    int64_t seq = db_select_integer(db,
+                                    "SELECT seq FROM machines WHERE id = :id OR name = :name"
+                                    " OR (own_name = :name AND :id IS NULL AND NOT retired)"
+                                    " ORDER BY id IS :id DESC, name = :name DESC",
+                                    PARAMS(PARAM_FIELDS(&machine_type, machine)));
+    if (seq)
+        return seq;
+    struct id new_id = id_generate();
+    return db_select_integer(
+        db,
+        "INSERT INTO machines (id, kind, name, own_name, version, workers, retired, platforms,"
+        " offers, runtimes, description) VALUES (coalesce(:id, :new_id), 'imported', :name, :name,"
+        " :version, :workers, :retired, :platforms, iif(:corpora IS NULL, '{}', :offers),"
+        " :runtimes, :description) RETURNING seq",
+        PARAMS(PARAM("new_id", &new_id.text[0]), PARAM_FIELDS(&machine_type, machine)));
 }

@@ -3,6 +3,20 @@
 
 #include "store/page.h"
 
+struct machine; /* BRIDGE: include model/machine.h */
+struct runtime_statuses;
+
+extern const struct page_source_typed machines_source_typed;
+
+/* By id or by name. Without such a machine the transaction fails, and the result is NULL. */
+struct machine *machines_find_typed(struct db *db, const char *id);
+/* Gives the seq of the machine with this one's id or name, and adds it if there is none. Only the
+ * name is needed. A new one is of the kind "imported", and keeps what an export says of it. */
+int64_t machines_intern_typed(struct db *db, const struct machine *machine);
+/* The distinct runtimes of the other machines, and whether the hub has workers. */
+struct runtime_statuses machines_remote_runtimes_typed(struct db *db, bool *hub_measures);
+
+/* BRIDGE: the rest of this file, except the SQL at its end. */
 extern const struct page_source machines_source;
 
 /* By id or by name. */

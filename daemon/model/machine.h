@@ -1,0 +1,67 @@
+/* The machines of a lab, and the routes that say which of them a job may go to. */
+#pragma once
+
+#include "model/host.h"
+
+enum machine_kind {
+    MACHINE_KIND_HUB,
+    MACHINE_KIND_AGENT,
+    MACHINE_KIND_SLURM,    /* a node that Slurm lends for one job at a time */
+    MACHINE_KIND_IMPORTED, /* known only from imports; it gets no jobs until it joins */
+};
+
+enum machine_state {
+    MACHINE_IDLE,
+    MACHINE_BUSY,
+    MACHINE_DRAINED,
+    MACHINE_OFFLINE,
+    MACHINE_RETIRED,
+    MACHINE_IMPORTED,
+};
+
+extern const char *const machine_kind_names[];
+extern const char *const machine_state_names[];
+
+struct machine {
+    const char *id;
+    const char *name;
+    enum machine_state state;
+    enum machine_kind kind;
+    const char *version;
+    int64_t workers;
+    bool drained;
+    int64_t offline_since;
+    struct strings jobs;
+    struct strings platforms;
+    struct offers offers;
+    struct runtime_statuses runtimes;
+    struct map description;
+
+    /* Clients do not see the rest. */
+    bool retired;
+    bool exclusive;             /* one of its jobs wants the machine to itself */
+    int64_t turn;               /* the machine with the lowest has waited longest for a job */
+    const char *own_name;       /* what it calls itself; a rename lasts until this changes */
+    const char *key_digest;     /* of the machine's secret */
+    const char *session_digest; /* of the secret of its agent's present process */
+    const char *instance;       /* differs after a reboot, and in a copy of a state directory */
+};
+DEFINE_LIST(machines, struct machine);
+
+extern const struct record_type machine_type;
+
+/* Where a job may go. A field that is NULL or false does not narrow the choice. */
+struct route {
+    struct strings targets; /* these three are the names that its cases use, in sorted order */
+    struct strings corpora;
+    struct strings runtimes;
+    const char *platform;
+    bool slurm;          /* Slurm chooses the machine */
+    bool or_hub;         /* the lab has no tags, so the platform is only a label */
+    const char *machine; /* the id of the only machine */
+    const char *node;    /* the only Slurm node */
+    const char *turns;   /* the id of the parent whose children run one at a time */
+};
+DEFINE_LIST(routes, struct route);
+
+extern const struct record_type route_type;
