@@ -1,45 +1,14 @@
-#include "os/command.h"
+/* Runs a short command to its end. */
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "os/files.h"
-#include "os/process.h"
+#include "os/os.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define MAX_OUTPUT (16 * MIB)
 
 enum { EXIT_POLL_MS = 2 };
-
-json_t *command_locate(const char *program)
-{
-    json_t *found = NULL;
-    const char *path = getenv("PATH");
-    char *directories = xstrdup(path ? path : "/usr/local/bin:/usr/bin");
-    for (char *rest = directories; rest && !found;) {
-        char *candidate = xasprintf("%s/%s", strsep(&rest, ":"), program);
-        if (*candidate == '/' && access(candidate, X_OK) == 0)
-            found = json_string(candidate);
-        free(candidate);
-    }
-    free(directories);
-    return found ? found : json_string("");
-}
-
-static void read_some(int *fd, struct text *text)
-{
-    char block[4096];
-    ssize_t got = *fd < 0 ? 0 : read(*fd, block, sizeof block);
-    if (got > 0)
-        text_append(text, block, (size_t)got);
-    else if (!got || errno != EAGAIN)
-        files_close(fd);
-}
 
 /* False when it had to be given up. */
 static bool collect(struct process *process, struct text *output, struct text *complaint,
@@ -52,51 +21,42 @@ static bool collect(struct process *process, struct text *output, struct text *c
             return true;
         if (left_ms <= 0 || cancel_due(cancel) || output->length + complaint->length > MAX_OUTPUT)
             return false;
-        struct pollfd watched[] = {{process->output, POLLIN, 0},
-                                   {process->errors, POLLIN, 0},
-                                   {cancel ? cancel->fd : -1, POLLIN, 0}};
-        poll(watched, COUNT_OF(watched), silent ? EXIT_POLL_MS : (int)left_ms);
-        read_some(&process->output, output);
-        read_some(&process->errors, complaint);
+        process_await(process, false, cancel, silent ? EXIT_POLL_MS : (int)left_ms);
+        char block[4096];
+        text_append(output, block, process_receive(&process->output, block, sizeof block));
+        text_append(complaint, block, process_receive(&process->errors, block, sizeof block));
     }
 }
 
-static char *dup_output(struct process *process, const char *name, int64_t timeout_ns,
-                        const struct cancel_token *cancel, struct error *error)
+char *command_output(struct arena *arena, struct strings arguments, const char *input,
+                     int64_t timeout_ns, const struct cancel_token *cancel, struct error *error)
 {
+    const char *name = arguments.items[0];
+    struct strings command = {0};
+    FOR_EACH (argument, arguments)
+        LIST_ADD(arena, &command, *argument);
+    command.items[0] = command_locate_typed(arena, name);
+    struct process process;
+    if (process_start_typed(&process, command, (struct strings){0}, "/")) {
+        error_from_errno(error, "cannot run %s", name);
+        return NULL;
+    }
+    /* It fits the pipe; a command that does not read it has its own complaint. */
+    if (input)
+        process_send(&process, input, strlen(input));
+    files_close(&process.input);
+
     struct text output = {0};
     struct text complaint = {0};
-    bool ended = collect(process, &output, &complaint, clock_steady_ns() + timeout_ns, cancel);
-    int status = process_finish(process);
-    char *said = text_release(&complaint);
+    bool ended = collect(&process, &output, &complaint, clock_steady_ns() + timeout_ns, cancel);
+    struct process_exit exit = process_finish_typed(&process);
+    char *printed = arena_take_text(arena, &output);
+    const char *said = string_trim(arena_take_text(arena, &complaint));
     if (!ended)
         error_set(error, ERROR_BUSY, "%s did not answer in time", name);
-    else if (status)
-        error_set(error, ERROR_INVALID, "%s", *string_trim(said) ? string_trim(said) : name);
-    free(said);
-    if (ended && !status)
-        return text_release(&output);
-    text_fini(&output);
+    else if (exit.code || exit.signal)
+        error_set(error, ERROR_INVALID, "%s", *said ? said : name);
+    else
+        return printed;
     return NULL;
-}
-
-char *command_dup_output(json_t *arguments, const char *input, int64_t timeout_ns,
-                         const struct cancel_token *cancel, struct error *error)
-{
-    char *name = xstrdup(json_string_value(json_array_get(arguments, 0)));
-    json_array_set_new(arguments, 0, command_locate(name));
-    struct process process;
-    char *output = NULL;
-    if (process_start(&process, arguments, NULL, "/")) {
-        error_from_errno(error, "cannot run %s", name);
-    } else {
-        /* It fits the pipe; a command that does not read it has its own complaint. */
-        if (input)
-            files_write_all(process.input, input, strlen(input));
-        files_close(&process.input);
-        output = dup_output(&process, name, timeout_ns, cancel, error);
-    }
-    json_decref(arguments);
-    free(name);
-    return output;
 }

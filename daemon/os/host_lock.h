@@ -2,17 +2,14 @@
  * files beside `path`, held through a descriptor: closing it, or dying, releases one. */
 #pragma once
 
-#include "base/error.h"
-#include "os/cancel.h"
-
-/* In memory, so that locking touches no disk, and shared even with a service's private /tmp. */
-#define HOST_LOCK_DEFAULT "/dev/shm/benchd-host"
+#include "os/os.h"
 
 /* For a whole job. Returns the descriptor, or -1. */
 int host_lock_for_job(const char *path, bool exclusive, const struct cancel_token *cancel);
 /* For one sample of an exclusive job: nobody syncs or checkpoints a database meanwhile. */
 int host_lock_for_sample(const char *path, const struct cancel_token *cancel);
-/* Leave to use the disk, without waiting: false while a sample is taken. Close *fd afterwards. */
+/* Permission to use the disk, without waiting: false while a sample is taken. Close *fd afterwards.
+ */
 bool host_lock_for_disk_work(const char *path, int *fd);
 /* The same for start-up, waiting for the sample to end. Returns the descriptor, or -1. */
 int host_lock_await_disk_work(const char *path, struct error *error);

@@ -1,12 +1,252 @@
-/* All that benchd needs of the operating system. */
+/* All that benchd needs of the operating system. posix/ implements what POSIX can do and linux/ the
+ * rest; the files beside this one are portable. Unless a comment says otherwise, a function that
+ * returns int gives 0, or -1 with errno set. */
 #pragma once
 
-#include "os/activity.h"
-#include "os/cancel.h"
-#include "os/command.h"
-#include "os/disk.h"
-#include "os/files.h"
-#include "os/machine.h"
-#include "os/memory.h"
-#include "os/process.h"
-#include "os/supervisor.h"
+#include "base/error.h"
+#include "base/list.h"
+
+#include <stdatomic.h>
+#include <sys/resource.h> /* BRIDGE */
+
+/* Cancelling: tells blocking work on another thread to give up, and wakes it if it is waiting. */
+
+struct cancel_token {
+    atomic_bool requested;
+    int fd; /* readable once requested */
+    int write_fd;
+    int64_t deadline_ns; /* on the steady clock; belongs to the working thread */
+};
+
+int cancel_init(struct cancel_token *cancel);
+void cancel_fini(struct cancel_token *cancel);
+void cancel_reset(struct cancel_token *cancel);
+void cancel_request(struct cancel_token *cancel);
+bool cancel_requested(const struct cancel_token *cancel);
+/* Requested, or past the deadline. NULL is never due. */
+bool cancel_due(const struct cancel_token *cancel);
+/* Sleeps unless cancelled meanwhile; returns cancel_due(). */
+bool cancel_sleep(const struct cancel_token *cancel, int milliseconds);
+/* Sleeps until either of two tokens is requested, or the time is up. */
+void cancel_await_either(const struct cancel_token *a, const struct cancel_token *b,
+                         int milliseconds);
+
+/* Files and directories. */
+
+/* The whole of a small file (1 MiB at most), or NULL. Takes the path as a format. */
+char *files_dup_content(const char *path_format, ...) PRINTF_LIKE(1, 2);
+/* The same for a file that may contain zero bytes. */
+int files_read_small(const char *path, struct text *content);
+int files_write_all(int fd, const void *bytes, size_t length);
+/* Readers see the old content or the new, even after a power cut. */
+int files_replace(const char *path, const char *content);
+/* The same, for a file that only its owner may read. */
+int files_replace_private(const char *path, const char *content);
+/* A file without a name, which is deleted when it is closed. Returns its descriptor, or -1. */
+int files_open_temporary(const char *directory);
+/* When the file's content or attributes last changed, or 0. */
+int64_t files_change_time_ns(const char *path);
+int files_make_directories(const char *path);
+int files_sync_directory(int parent_fd, const char *name);
+/* Neither follows a symbolic link. */
+int files_empty_directory(int parent_fd, const char *name);
+int files_remove_tree(int parent_fd, const char *name);
+/* Calls `visit` for each entry but the dots, until one returns non-zero, and returns that. */
+int files_each_entry(int parent_fd, const char *name,
+                     int (*visit)(int directory_fd, const char *entry, void *context),
+                     void *context);
+/* Closes *fd unless it is negative, and sets it to -1. Keeps errno. */
+void files_close(int *fd);
+/* Lifts the soft limit on descriptors to the hard one, and returns it. */
+int64_t files_raise_descriptor_limit(void);
+
+/* Locks. Each belongs to a descriptor, so closing that, or dying, releases it. Trying to take one
+ * that is held fails with EWOULDBLOCK. */
+
+/* In memory, so that locking touches no disk, and shared even with a service's private /tmp. */
+extern const char host_lock_default_path[];
+/* Opens or creates a file that every user may lock. Returns its descriptor, or -1. */
+int files_open_public_lock(const char *path);
+int files_try_lock(int fd, bool exclusive);
+/* Waits for the lock, but gives up with ECANCELED when the optional `cancel` is due. */
+int files_lock(int fd, bool exclusive, const struct cancel_token *cancel);
+/* Each byte of a file is a lock too, also beyond its end. */
+int files_try_lock_byte(int fd, int64_t byte, bool exclusive);
+void files_unlock_byte(int fd, int64_t byte);
+/* Whether another descriptor holds it. True when that cannot be found out. */
+bool files_byte_is_locked(int fd, int64_t byte);
+
+/* The page cache. A length of 0 reaches to the end of the file, except when counting. */
+
+/* The flag of open() that bypasses the cache. */
+extern const int files_direct_flag;
+/* What direct I/O on this file needs of addresses, offsets and lengths. */
+int64_t disk_direct_alignment(int fd);
+/* How many pages of the range are cached, or -1 when the system will not say. */
+int64_t files_count_cached_pages(int fd, int64_t offset, int64_t length);
+/* Pages that are dirty or mapped stay. */
+void files_drop_cached_pages(int fd, int64_t offset, int64_t length);
+/* Sequential access gets more read-ahead than usual, and random access none. */
+void files_expect_sequential_reads(int fd);
+void files_expect_random_reads(int fd);
+/* Does nothing on a file system that cannot reserve space. */
+void files_reserve_space(int fd, int64_t size);
+void files_start_writeback(int fd, int64_t offset, int64_t length);
+/* Fails only on a write error, which a later fsync would not report again. */
+int files_await_writeback(int fd, int64_t offset, int64_t length);
+
+/* Sockets. */
+
+/* A non-blocking TCP socket, or -1. Its connections end when data goes unanswered for so long. */
+int socket_open_tcp(int family, int unanswered_ms);
+/* Whether the other side has stopped sending. Does not wait. */
+bool socket_peer_has_closed(int fd);
+/* Tells the service manager a state of sd_notify(3), such as "READY=1", if there is one. */
+void supervisor_tell(const char *state);
+
+/* Child processes. Each has a session of its own, and pipes to its three standard streams. */
+
+struct process {
+    int pid;
+    int input; /* all three are non-blocking, and -1 once closed */
+    int output;
+    int errors;
+    struct rusage usage; /* BRIDGE */
+};
+
+struct process_exit {
+    int code;        /* 0 after a signal */
+    int signal;      /* the one that ended it, or 0 */
+    bool killed;     /* by force, as when memory runs out */
+    bool terminated; /* by a request to stop, as from a service manager */
+    int64_t cpu_ns;
+    int64_t io_bytes; /* to and from block devices */
+};
+
+/* `variables` are NAME=VALUE. They are added to our own environment, from which we leave out those
+ * that would change a measurement unasked. */
+int process_start_typed(struct process *process, struct strings command, struct strings variables,
+                        const char *directory);
+/* Sleeps until the process prints something, or can take input if we are `sending`, or the optional
+ * `cancel` is requested, or the time is up. */
+void process_await(const struct process *process, bool sending, const struct cancel_token *cancel,
+                   int milliseconds);
+/* Returns how many bytes were taken, without waiting. A process that closed its input takes all. */
+size_t process_send(struct process *process, const void *bytes, size_t length);
+/* Returns how many bytes were read from the process's `output` or `errors`, without waiting.
+ * Closes the stream at its end. */
+size_t process_receive(int *stream, void *bytes, size_t size);
+bool process_has_exited(const struct process *process);
+/* Resident memory that no file backs. */
+int64_t process_private_bytes(const struct process *process);
+/* Kills whatever is left of the process and its descendants. */
+struct process_exit process_finish_typed(struct process *process);
+
+/* The program's path, or the empty string when it is not on PATH. */
+const char *command_locate_typed(struct arena *arena, const char *program);
+/* Runs a short command, found on PATH, to its end. `input` and `cancel` are optional. Returns what
+ * it printed, or NULL with its complaint in `error`. */
+char *command_output(struct arena *arena, struct strings arguments, const char *input,
+                     int64_t timeout_ns, const struct cancel_token *cancel, struct error *error);
+
+/* This process, all threads together. */
+
+struct cpu_usage {
+    int64_t user_ns;
+    int64_t system_ns;
+    int64_t minor_faults;
+    int64_t major_faults;
+    int64_t voluntary_switches;
+    int64_t involuntary_switches;
+};
+
+struct io_usage {
+    int64_t read_calls;
+    int64_t write_calls;
+    int64_t storage_read_bytes;
+    int64_t storage_write_bytes;
+};
+
+/* Makes sure of the standard streams, and turns the signals for failed writes into errors. */
+void self_set_up_daemon(void);
+struct cpu_usage self_cpu_usage(void);
+/* False when the system will not say. Calls of this function are not counted. */
+bool self_io_usage(struct io_usage *usage);
+int64_t self_resident_bytes(void);
+int64_t self_peak_resident_bytes(void);
+void self_reset_peak_resident(void);
+/* Makes this process die with its parent, and be the first to be killed when memory runs out. Both
+ * survive exec. Fails when `parent` is gone already. */
+int self_become_expendable(int parent);
+/* Asks that this thread's sleeps end on time, at the cost of more wake-ups. */
+void self_use_exact_timers(void);
+/* Returns the version of the C library and sets its name, or returns NULL. */
+const char *self_libc_version(const char **name);
+
+/* Memory. */
+
+/* How much this process and its children may have, by the machine and by their cgroups. */
+struct memory {
+    int64_t total;
+    int64_t available; /* now, counting page cache as free */
+    bool limited_by_cgroup;
+};
+
+/* `root` is put before the paths of the system's files: "" for the real ones. */
+struct memory memory_measure(const char *root);
+/* How often the kernel has killed a process for memory since boot. */
+int64_t memory_count_kills(void);
+/* Hands freed memory back to the system, which malloc does by itself only at the heap's end. */
+void memory_return_unused(void);
+/* Makes threads share so many heaps, or each would keep the most that it ever needed. */
+void memory_limit_heaps(int count);
+/* Fixes the sizes from which malloc maps a block and shrinks the heap. Left alone, it moves both
+ * with the history of the process. */
+void memory_fix_thresholds(int map_from, int trim_from);
+/* Why huge pages are not given on request, or NULL. */
+const char *memory_huge_pages_obstacle(void);
+/* Asks for huge pages in a mapping, or for none. */
+int memory_advise_huge_pages(void *start, int64_t length, bool wanted);
+/* For the whole process. */
+void memory_forbid_huge_pages(void);
+
+/* The machine. A text is printable, and NULL when unknown. */
+
+struct machine_info {
+    const char *cpu;
+    const char *architecture;
+    int64_t cores;
+    int64_t memory_bytes;
+    const char *kernel;
+    const char *governor;
+    const char *transparent_huge_pages;
+};
+
+/* What lies under a directory. */
+struct disk_info {
+    const char *mount;
+    const char *file_system;
+    const char *device;
+    const char *mount_options;
+    const char *model;
+    bool remote; /* the data is served from elsewhere, where it may be cached out of our sight */
+    bool in_memory;
+};
+
+/* What the whole machine has done since boot. */
+struct activity {
+    int64_t cpu_ns;   /* in programs and the kernel's threads; counted in ticks of 10 ms */
+    int64_t steal_ns; /* that a hypervisor gave to others */
+    int64_t io_bytes; /* to and from block devices */
+};
+
+struct machine_info machine_describe_typed(struct arena *arena);
+/* The processors that this process may run on. */
+int64_t machine_count_processors(void);
+/* A text that changes with each boot, or NULL. It is not trimmed. */
+char *machine_dup_boot_id(void);
+struct disk_info disk_describe_typed(struct arena *arena, const char *directory);
+/* Leaves out the calling thread's own CPU time. */
+struct activity activity_of_others(void);
+
+#include "os/bridge.h" /* BRIDGE */

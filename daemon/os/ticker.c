@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 
 #include <errno.h>
-#include <poll.h>
 
 static void *repeat(void *argument)
 {
@@ -12,9 +11,8 @@ static void *repeat(void *argument)
     while (!cancel_requested(&ticker->stop)) {
         cancel_reset(&ticker->wake);
         int64_t delay = ticker->step(ticker->context, &ticker->stop);
-        struct pollfd watched[] = {{ticker->stop.fd, POLLIN, 0}, {ticker->wake.fd, POLLIN, 0}};
-        poll(watched, COUNT_OF(watched),
-             (int)divide_up(larger(0, smaller(delay, DAY)), MILLISECOND));
+        cancel_await_either(&ticker->stop, &ticker->wake,
+                            (int)divide_up(larger(0, smaller(delay, DAY)), MILLISECOND));
     }
     return NULL;
 }

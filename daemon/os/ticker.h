@@ -1,8 +1,7 @@
 /* A thread that repeats one step: when the step asks for it, and whenever it is woken. */
 #pragma once
 
-#include "base/error.h"
-#include "os/cancel.h"
+#include "os/os.h"
 
 #include <pthread.h>
 

@@ -48,6 +48,34 @@ double histogram_quantile(const struct histogram *histogram, double share)
     return NAN;
 }
 
+struct value histogram_to_pairs(struct arena *arena, const struct histogram *histogram)
+{
+    struct values pairs = {0};
+    for (size_t i = 0; i < COUNT_OF(histogram->counts); i++) {
+        if (!histogram->counts[i])
+            continue;
+        struct values pair = {0};
+        LIST_ADD(arena, &pair, value_of_integer(middle_of(i)));
+        LIST_ADD(arena, &pair, value_of_integer(histogram->counts[i]));
+        LIST_ADD(arena, &pairs, value_of_list(pair));
+    }
+    return value_of_list(pairs);
+}
+
+static int64_t integer_at(struct values list, size_t i)
+{
+    return i < list.count && list.items[i].kind == VALUE_INTEGER ? list.items[i].integer : 0;
+}
+
+void histogram_add_pairs(struct histogram *histogram, struct value pairs)
+{
+    struct values list = value_list(pairs);
+    FOR_EACH (pair, list)
+        histogram_add(histogram, integer_at(value_list(*pair), 0),
+                      clamp(integer_at(value_list(*pair), 1), 0, INT32_MAX));
+}
+
+/* BRIDGE */
 json_t *histogram_to_json(const struct histogram *histogram)
 {
     json_t *pairs = json_array();

@@ -1,8 +1,9 @@
 /* Counts of durations in fixed memory. A value is kept to within 1%, up to 78 hours. */
 #pragma once
 
-#include <jansson.h>
-#include <stdint.h>
+#include "base/value.h"
+
+#include <jansson.h> /* BRIDGE */
 
 enum { HISTOGRAM_STEP_BITS = 6, HISTOGRAM_VALUE_BITS = 48 };
 
@@ -16,6 +17,9 @@ void histogram_add(struct histogram *histogram, int64_t value, int64_t count);
 void histogram_merge(struct histogram *into, const struct histogram *from);
 /* By nearest rank. Between the median and 1, NaN until a value lies beyond it. */
 double histogram_quantile(const struct histogram *histogram, double share);
-/* [[value, count]], rising. */
+/* A rising list of [value, count], as a sample carries it. */
+struct value histogram_to_pairs(struct arena *arena, const struct histogram *histogram);
+void histogram_add_pairs(struct histogram *histogram, struct value pairs);
+/* BRIDGE */
 json_t *histogram_to_json(const struct histogram *histogram);
 void histogram_add_json(struct histogram *histogram, const json_t *pairs);

@@ -1,8 +1,8 @@
-#include "os/files.h"
+/* Files, directories and their locks. */
 
-#include "base/encoding.h"
+#include "base/clock.h"
 #include "base/numbers.h"
-#include "base/utf8.h"
+#include "os/os.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,10 +14,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 enum { LOCK_RETRY_MS = 50 };
 
-static int read_small_file(const char *path, struct text *content)
+int files_read_small(const char *path, struct text *content)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -40,56 +41,10 @@ char *files_dup_content(const char *path_format, ...)
     text_addv(&path, path_format, arguments);
     va_end(arguments);
     struct text content = {0};
-    char *whole = read_small_file(text_get(&path), &content) ? NULL : text_release(&content);
+    char *whole = files_read_small(text_get(&path), &content) ? NULL : text_release(&content);
     text_fini(&content);
     text_fini(&path);
     return whole;
-}
-
-int64_t files_parse_field(const char *content, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *line = content; line && *line;) {
-        if (strncmp(line, name, length) == 0 && (line[length] == ':' || line[length] == ' '))
-            return strtoll(line + length + 1, NULL, 10);
-        line = strchr(line, '\n');
-        line = line ? line + 1 : NULL;
-    }
-    return -1;
-}
-
-int64_t files_read_field(const char *path, const char *name)
-{
-    char *content = files_dup_content("%s", path);
-    int64_t value = files_parse_field(content, name);
-    free(content);
-    return value;
-}
-
-int files_each_line(const char *path,
-                    int (*take)(void *context, char *line, int number, struct error *error),
-                    void *context, struct error *error)
-{
-    struct text bytes = {0};
-    struct text content = {0};
-    int result = read_small_file(path, &bytes)
-                     ? error_from_errno(error, "cannot read %s", path)
-                     : encoding_add_utf8(&content, text_get(&bytes), bytes.length, path, error);
-    const char *line_end = strchr(text_get(&content), '\n') ? "\n" : "\r";
-    char *rest = content.data;
-    for (int number = 1; rest && !result; number++) {
-        char *line = string_trim(strsep(&rest, line_end));
-        if (!*line || *line == '#')
-            continue;
-        if (!utf8_is_valid(line, strlen(line)))
-            result =
-                error_set(error, ERROR_INVALID, "this is not UTF-8 text; save the file as that");
-        if (result || take(context, line, number, error))
-            result = error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
-    }
-    text_fini(&content);
-    text_fini(&bytes);
-    return result;
 }
 
 int files_write_all(int fd, const void *bytes, size_t length)
@@ -125,6 +80,14 @@ int files_replace(const char *path, const char *content)
 int files_replace_private(const char *path, const char *content)
 {
     return replace(path, content, 0600);
+}
+
+int64_t files_change_time_ns(const char *path)
+{
+    uv_fs_t request;
+    int failure = uv_fs_stat(NULL, &request, path, NULL);
+    uv_fs_req_cleanup(&request);
+    return failure ? 0 : request.statbuf.st_ctim.tv_sec * SECOND + request.statbuf.st_ctim.tv_nsec;
 }
 
 int files_make_directories(const char *path)
@@ -185,14 +148,37 @@ int files_remove_tree(int parent_fd, const char *name)
 {
     if (unlinkat(parent_fd, name, 0) == 0 || errno == ENOENT)
         return 0;
-    if (errno != EISDIR || files_empty_directory(parent_fd, name))
+    /* Systems differ in the error that unlinking a directory gives. */
+    struct stat status;
+    if (fstatat(parent_fd, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISDIR(status.st_mode) ||
+        files_empty_directory(parent_fd, name))
         return -1;
     return unlinkat(parent_fd, name, AT_REMOVEDIR);
 }
 
-int files_lock(int fd, int operation, const struct cancel_token *cancel)
+int files_open_public_lock(const char *path)
 {
-    while (flock(fd, operation | LOCK_NB)) {
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+    /* O_CREAT on another user's file is refused in a sticky directory, so it comes second. */
+    int fd = open(path, flags);
+    if (fd >= 0 || errno != ENOENT)
+        return fd;
+    fd = open(path, flags | O_CREAT | O_EXCL, 0444);
+    if (fd >= 0)
+        fchmod(fd, 0444);
+    return fd < 0 && errno == EEXIST ? open(path, flags) : fd;
+}
+
+int files_try_lock(int fd, bool exclusive)
+{
+    return flock(fd, (exclusive ? LOCK_EX : LOCK_SH) | LOCK_NB);
+}
+
+int files_lock(int fd, bool exclusive, const struct cancel_token *cancel)
+{
+    if (!cancel)
+        return flock(fd, exclusive ? LOCK_EX : LOCK_SH);
+    while (files_try_lock(fd, exclusive)) {
         if (errno != EWOULDBLOCK)
             return -1;
         if (cancel_sleep(cancel, LOCK_RETRY_MS)) {

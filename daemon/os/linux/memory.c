@@ -1,11 +1,14 @@
-#include "os/memory.h"
+/* How much memory there is, and how this process gets it. */
 
 #include "base/numbers.h"
-#include "os/files.h"
+#include "os/linux/linux.h"
 
 #include <ctype.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 
 struct cgroup_files {
     const char *line_marker; /* in /proc/self/cgroup, before the group's path */
@@ -42,7 +45,7 @@ static void apply_group(struct memory *memory, const struct cgroup_files *files,
     int64_t used = larger(0, read_number(directory, files->usage));
     char *statistics = files_dup_content("%s/memory.stat", directory);
     for (size_t i = 0; i < COUNT_OF(files->cache_fields); i++)
-        used -= larger(0, files_parse_field(statistics, files->cache_fields[i]));
+        used -= larger(0, proc_parse_field(statistics, files->cache_fields[i]));
     free(statistics);
 
     int64_t left = larger(0, limit - larger(0, used));
@@ -75,9 +78,9 @@ struct memory memory_measure(const char *root)
 {
     char *summary = files_dup_content("%s/proc/meminfo", root);
     char *membership = files_dup_content("%s/proc/self/cgroup", root);
-    struct memory memory = {.total = larger(0, files_parse_field(summary, "MemTotal")) * KIB,
+    struct memory memory = {.total = larger(0, proc_parse_field(summary, "MemTotal")) * KIB,
                             .available =
-                                larger(0, files_parse_field(summary, "MemAvailable")) * KIB};
+                                larger(0, proc_parse_field(summary, "MemAvailable")) * KIB};
     for (size_t i = 0; i < COUNT_OF(cgroup_versions); i++)
         apply_hierarchy(&memory, &cgroup_versions[i], root, membership);
     free(membership);
@@ -87,5 +90,49 @@ struct memory memory_measure(const char *root)
 
 int64_t memory_count_kills(void)
 {
-    return files_read_field("/proc/vmstat", "oom_kill");
+    return proc_read_field("/proc/vmstat", "oom_kill");
+}
+
+/* Only glibc's malloc needs these three. */
+void memory_return_unused(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+void memory_limit_heaps(int count __attribute__((unused)))
+{
+#ifdef __GLIBC__
+    mallopt(M_ARENA_MAX, count);
+#endif
+}
+
+void memory_fix_thresholds(int map_from __attribute__((unused)),
+                           int trim_from __attribute__((unused)))
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, map_from);
+    mallopt(M_TRIM_THRESHOLD, trim_from);
+#endif
+}
+
+const char *memory_huge_pages_obstacle(void)
+{
+    char *mode = files_dup_content(HUGE_PAGES_MODE_FILE);
+    bool offered = mode && !strstr(mode, "[never]") && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
+    free(mode);
+    return offered ? NULL
+                   : "transparent huge pages are switched off on this machine; "
+                     "see " HUGE_PAGES_MODE_FILE;
+}
+
+int memory_advise_huge_pages(void *start, int64_t length, bool wanted)
+{
+    return madvise(start, (size_t)length, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void memory_forbid_huge_pages(void)
+{
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }

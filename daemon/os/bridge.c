@@ -1,0 +1,143 @@
+/* BRIDGE */
+
+#include "base/encoding.h"
+#include "base/utf8.h"
+#include "os/linux/linux.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct strings strings_of(struct arena *arena, const json_t *array)
+{
+    struct strings list = {0};
+    FOR_EACH_ITEM (item, i, array)
+        LIST_ADD(arena, &list, json_string_value(item));
+    return list;
+}
+
+char *command_dup_output(json_t *arguments, const char *input, int64_t timeout_ns,
+                         const struct cancel_token *cancel, struct error *error)
+{
+    struct arena arena = {0};
+    char *output =
+        command_output(&arena, strings_of(&arena, arguments), input, timeout_ns, cancel, error);
+    output = output ? xstrdup(output) : NULL;
+    arena_fini(&arena);
+    json_decref(arguments);
+    return output;
+}
+
+json_t *command_locate(const char *program)
+{
+    struct arena arena = {0};
+    json_t *path = json_string(command_locate_typed(&arena, program));
+    arena_fini(&arena);
+    return path ? path : json_string("");
+}
+
+json_t *disk_describe(const char *directory)
+{
+    struct arena arena = {0};
+    struct disk_info disk = disk_describe_typed(&arena, directory);
+    json_t *json = json_pack("{s:s?, s:s?, s:s?, s:s?, s:s?}", "mount", disk.mount, "file_system",
+                             disk.file_system, "device", disk.device, "mount_options",
+                             disk.mount_options, "model", disk.model);
+    arena_fini(&arena);
+    return json;
+}
+
+bool disk_is_remote(const json_t *description)
+{
+    static const char *const prefixes[] = {"nfs",  "cifs",   "smb", "9p",    "ceph",    "lustre",
+                                           "gpfs", "beegfs", "afs", "fuse.", "virtiofs"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts_with(json_get_text_or(description, "file_system", ""), prefixes[i]))
+            return true;
+    return false;
+}
+
+bool disk_is_memory(const json_t *description)
+{
+    return json_text_is(description, "file_system", "tmpfs") ||
+           json_text_is(description, "file_system", "ramfs");
+}
+
+int machine_load_id(const char *state_dir, struct id *id, struct error *error)
+{
+    char *path = xasprintf("%s/machine-id", state_dir);
+    char *content = files_dup_content("%s", path);
+    int result = 0;
+    if (content) {
+        *id = id_from(string_trim(content));
+        if (strlen(id->text) != ID_LENGTH)
+            result = error_set(error, ERROR_INVALID,
+                               "%s is damaged; restore it, or delete it to start new series", path);
+    } else {
+        bool missing = errno == ENOENT;
+        *id = id_generate();
+        if (!missing || files_replace(path, id->text))
+            result = error_from_errno(error, "cannot use %s", path);
+    }
+    free(content);
+    free(path);
+    return result;
+}
+
+json_t *machine_describe(void)
+{
+    struct arena arena = {0};
+    struct machine_info machine = machine_describe_typed(&arena);
+    json_t *json =
+        json_pack("{s:s?, s:s?, s:I, s:I, s:s?, s:s?, s:s?}", "cpu", machine.cpu, "architecture",
+                  machine.architecture, "cores", (json_int_t)machine.cores, "memory_bytes",
+                  (json_int_t)machine.memory_bytes, "kernel", machine.kernel, "governor",
+                  machine.governor, "transparent_huge_pages", machine.transparent_huge_pages);
+    arena_fini(&arena);
+    return json;
+}
+
+int process_start(struct process *process, const json_t *command, const json_t *variables,
+                  const char *directory)
+{
+    struct arena arena = {0};
+    int result = process_start_typed(process, strings_of(&arena, command),
+                                     strings_of(&arena, variables), directory);
+    arena_fini(&arena);
+    return result;
+}
+
+int files_each_line(const char *path,
+                    int (*take)(void *context, char *line, int number, struct error *error),
+                    void *context, struct error *error)
+{
+    struct text bytes = {0};
+    struct text content = {0};
+    int result = files_read_small(path, &bytes)
+                     ? error_from_errno(error, "cannot read %s", path)
+                     : encoding_add_utf8(&content, text_get(&bytes), bytes.length, path, error);
+    const char *line_end = strchr(text_get(&content), '\n') ? "\n" : "\r";
+    char *rest = content.data;
+    for (int number = 1; rest && !result; number++) {
+        char *line = string_trim(strsep(&rest, line_end));
+        if (!*line || *line == '#')
+            continue;
+        if (!utf8_is_valid(line, strlen(line)))
+            result =
+                error_set(error, ERROR_INVALID, "this is not UTF-8 text; save the file as that");
+        if (result || take(context, line, number, error))
+            result = error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
+    }
+    text_fini(&content);
+    text_fini(&bytes);
+    return result;
+}
+
+int64_t files_parse_field(const char *content, const char *name)
+{
+    return proc_parse_field(content, name);
+}
+
+int64_t files_read_field(const char *path, const char *name)
+{
+    return proc_read_field(path, name);
+}

@@ -1,0 +1,152 @@
+/* The calls on files and sockets that POSIX lacks. */
+
+#include "base/log.h"
+#include "base/numbers.h"
+#include "os/os.h"
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+const char host_lock_default_path[] = "/dev/shm/benchd-host";
+const int files_direct_flag = O_DIRECT;
+
+int files_open_temporary(const char *directory)
+{
+    int fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        return fd;
+    /* Not every file system can do that. */
+    char *path = xasprintf("%s/upload-XXXXXX", directory);
+    fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+static struct flock byte_lock(int64_t byte, short type)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+}
+
+int files_try_lock_byte(int fd, int64_t byte, bool exclusive)
+{
+    struct flock lock = byte_lock(byte, exclusive ? F_WRLCK : F_RDLCK);
+    int result = fcntl(fd, F_OFD_SETLK, &lock);
+    if (result && errno == EACCES)
+        errno = EWOULDBLOCK;
+    return result;
+}
+
+void files_unlock_byte(int fd, int64_t byte)
+{
+    struct flock lock = byte_lock(byte, F_UNLCK);
+    fcntl(fd, F_OFD_SETLK, &lock);
+}
+
+bool files_byte_is_locked(int fd, int64_t byte)
+{
+    struct flock lock = byte_lock(byte, F_WRLCK);
+    return fcntl(fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
+}
+
+int64_t disk_direct_alignment(int fd)
+{
+#ifdef STATX_DIOALIGN
+    struct statx status;
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_DIOALIGN, &status) == 0 &&
+        status.stx_mask & STATX_DIOALIGN && status.stx_dio_offset_align)
+        return larger(status.stx_dio_offset_align, status.stx_dio_mem_align);
+#endif
+    (void)fd;
+    return 4096; /* enough for any common device */
+}
+
+int64_t files_count_cached_pages(int fd, int64_t offset, int64_t length)
+{
+    /* mincore() calls every page resident unless we own the file or may write to it. */
+    struct stat status;
+    if (geteuid() != 0 && (fstat(fd, &status) || status.st_uid != geteuid()))
+        return -1;
+    void *mapping = mmap(NULL, (size_t)length, PROT_NONE, MAP_SHARED, fd, offset);
+    if (mapping == MAP_FAILED)
+        return -1;
+    int64_t pages = divide_up(length, getpagesize());
+    unsigned char *flags = xmalloc((size_t)pages);
+    int64_t resident = mincore(mapping, (size_t)length, flags) ? -1 : 0;
+    munmap(mapping, (size_t)length);
+    while (resident >= 0 && pages--)
+        resident += flags[pages] & 1;
+    free(flags);
+    return resident;
+}
+
+void files_drop_cached_pages(int fd, int64_t offset, int64_t length)
+{
+    posix_fadvise(fd, offset, length, POSIX_FADV_DONTNEED);
+}
+
+void files_expect_sequential_reads(int fd)
+{
+    posix_fadvise(fd, 0, 0, POSIX_FADV_SEQUENTIAL);
+}
+
+void files_expect_random_reads(int fd)
+{
+    posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
+}
+
+void files_reserve_space(int fd, int64_t size)
+{
+    fallocate(fd, 0, 0, size);
+}
+
+void files_start_writeback(int fd, int64_t offset, int64_t length)
+{
+    sync_file_range(fd, offset, length, SYNC_FILE_RANGE_WRITE);
+}
+
+int files_await_writeback(int fd, int64_t offset, int64_t length)
+{
+    int result = sync_file_range(fd, offset, length, SYNC_FILE_RANGE_WAIT_BEFORE);
+    return result && (errno == EIO || errno == ENOSPC) ? -1 : 0;
+}
+
+int socket_open_tcp(int family, int unanswered_ms)
+{
+    int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd >= 0 &&
+        setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &unanswered_ms, sizeof unanswered_ms))
+        files_close(&fd);
+    return fd;
+}
+
+bool socket_peer_has_closed(int fd)
+{
+    return poll(&(struct pollfd){.fd = fd, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+void supervisor_tell(const char *state)
+{
+    const char *path = getenv("NOTIFY_SOCKET");
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t length = path ? strlen(path) : 0;
+    if (!length || length > sizeof address.sun_path)
+        return;
+    for (size_t i = *path == '@'; i < length; i++) /* an abstract name starts with a zero */
+        address.sun_path[i] = path[i];
+    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || sendto(fd, state, strlen(state), MSG_NOSIGNAL, (struct sockaddr *)&address,
+                         (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length)) < 0)
+        log_warning("cannot notify %s: %s", path, strerror(errno));
+    files_close(&fd);
+}

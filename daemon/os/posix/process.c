@@ -1,0 +1,221 @@
+/* Child processes, and what POSIX offers for this one. */
+
+#include "base/clock.h"
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <uv.h>
+
+enum { USAGE_BLOCK = 512 }; /* the unit of I/O in struct rusage */
+
+static bool is_withheld(const char *variable)
+{
+    static const char *const prefixes[] = {"UV_",         "NODE_",         "MALLOC_",
+                                           "GOGC=",       "GOMAXPROCS=",   "GODEBUG=",
+                                           "GOMEMLIMIT=", "NOTIFY_SOCKET="};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts_with(variable, prefixes[i]))
+            return true;
+    return false;
+}
+
+/* The strings are borrowed. */
+static char **dup_vector(struct strings strings, char **inherited)
+{
+    size_t count = 0;
+    while (inherited && inherited[count])
+        count++;
+    char **vector = xcalloc(count + strings.count + 1, sizeof *vector);
+    size_t used = 0;
+    FOR_EACH (string, strings)
+        vector[used++] = (char *)*string;
+    for (size_t i = 0; i < count; i++)
+        if (!is_withheld(inherited[i]))
+            vector[used++] = inherited[i];
+    return vector;
+}
+
+static int spawn(pid_t *pid, char **arguments, char **environment, const char *directory,
+                 const int streams[3])
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int fd = 0; fd < 3; fd++)
+        posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+    posix_spawn_file_actions_addchdir_np(&actions, directory);
+
+    sigset_t signals;
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    int failure =
+        arguments[0] ? posix_spawn(pid, arguments[0], &actions, &attributes, arguments, environment)
+                     : EINVAL;
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+static int make_pipe(int *ours, int *theirs, bool we_write)
+{
+    int ends[2];
+    errno = -uv_pipe(ends, we_write ? 0 : UV_NONBLOCK_PIPE, we_write ? UV_NONBLOCK_PIPE : 0);
+    if (errno)
+        return -1;
+    *ours = ends[we_write];
+    *theirs = ends[!we_write];
+    return 0;
+}
+
+static void close_pipes(struct process *process)
+{
+    files_close(&process->input);
+    files_close(&process->output);
+    files_close(&process->errors);
+}
+
+int process_start_typed(struct process *process, struct strings command, struct strings variables,
+                        const char *directory)
+{
+    *process = (struct process){.input = -1, .output = -1, .errors = -1};
+    int streams[3] = {-1, -1, -1};
+    char **arguments = dup_vector(command, NULL);
+    char **environment = dup_vector(variables, environ);
+    bool piped = !make_pipe(&process->input, &streams[0], true) &&
+                 !make_pipe(&process->output, &streams[1], false) &&
+                 !make_pipe(&process->errors, &streams[2], false);
+    int failure = piped ? spawn(&process->pid, arguments, environment, directory, streams) : errno;
+
+    for (int i = 0; i < 3; i++)
+        files_close(&streams[i]);
+    free(environment);
+    free(arguments);
+    if (failure)
+        close_pipes(process);
+    errno = failure;
+    return failure ? -1 : 0;
+}
+
+void process_await(const struct process *process, bool sending, const struct cancel_token *cancel,
+                   int milliseconds)
+{
+    struct pollfd watched[] = {
+        {.fd = process->output, .events = POLLIN},
+        {.fd = process->errors, .events = POLLIN},
+        {.fd = sending ? process->input : -1, .events = POLLOUT},
+        {.fd = cancel ? cancel->fd : -1, .events = POLLIN},
+    };
+    poll(watched, COUNT_OF(watched), milliseconds);
+}
+
+size_t process_send(struct process *process, const void *bytes, size_t length)
+{
+    ssize_t sent = write(process->input, bytes, length);
+    if (sent < 0)
+        return errno == EPIPE ? length : 0;
+    return (size_t)sent;
+}
+
+size_t process_receive(int *stream, void *bytes, size_t size)
+{
+    ssize_t got = *stream < 0 ? 0 : read(*stream, bytes, size);
+    if (got > 0)
+        return (size_t)got;
+    if (!got || (errno != EAGAIN && errno != EINTR))
+        files_close(stream);
+    return 0;
+}
+
+bool process_has_exited(const struct process *process)
+{
+    /* Left unreaped, so that its id cannot be reused before process_finish() signals the group. */
+    siginfo_t exit = {0};
+    return waitid(P_PID, (id_t)process->pid, &exit, WEXITED | WNOHANG | WNOWAIT) || exit.si_pid;
+}
+
+static int64_t nanoseconds(struct timeval time)
+{
+    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
+}
+
+struct process_exit process_finish_typed(struct process *process)
+{
+    int status = 0;
+    struct rusage usage = {0};
+    kill(-process->pid, SIGKILL);
+    while (wait4(process->pid, &status, 0, &usage) < 0 && errno == EINTR)
+        continue;
+    close_pipes(process);
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return (struct process_exit){
+        .code = number ? 0 : WEXITSTATUS(status),
+        .signal = number,
+        .killed = number == SIGKILL,
+        .terminated = number == SIGTERM,
+        .cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime),
+        .io_bytes = (usage.ru_inblock + usage.ru_oublock) * USAGE_BLOCK,
+    };
+}
+
+const char *command_locate_typed(struct arena *arena, const char *program)
+{
+    const char *path = getenv("PATH");
+    for (char *rest = arena_strdup(arena, path ? path : "/usr/local/bin:/usr/bin"); rest;) {
+        const char *candidate = arena_printf(arena, "%s/%s", strsep(&rest, ":"), program);
+        if (*candidate == '/' && access(candidate, X_OK) == 0)
+            return candidate;
+    }
+    return "";
+}
+
+void self_set_up_daemon(void)
+{
+    /* A closed standard stream would be handed out again as the database or a pipe. */
+    int fd;
+    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    files_close(&fd);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then an error like a full disk */
+    signal(SIGCHLD, SIG_DFL);
+}
+
+struct cpu_usage self_cpu_usage(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (struct cpu_usage){
+        .user_ns = nanoseconds(usage.ru_utime),
+        .system_ns = nanoseconds(usage.ru_stime),
+        .minor_faults = usage.ru_minflt,
+        .major_faults = usage.ru_majflt,
+        .voluntary_switches = usage.ru_nvcsw,
+        .involuntary_switches = usage.ru_nivcsw,
+    };
+}
+
+/* BRIDGE */
+int process_finish(struct process *process)
+{
+    int status = 0;
+    kill(-process->pid, SIGKILL);
+    while (wait4(process->pid, &status, 0, &process->usage) < 0 && errno == EINTR)
+        continue;
+    close_pipes(process);
+    return status;
+}
