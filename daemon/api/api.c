@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "http/delivery.h"
-#include "http/site.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,12 +12,13 @@
 #include <string.h>
 #include <sys/queue.h>
 
-/* A parked call wakes this often, to notice a client that left and to keep proxies from closing. */
+/* A waiting call wakes this often, to notice a client that left and to keep proxies from closing.
+ */
 #define HEARTBEAT (10 * SECOND)
 /* Progress is sent no more often, because sending runs beside the next sample. */
 #define PROGRESS_INTERVAL (200 * MILLISECOND)
 #define LAB_INTERVAL SECOND
-/* So long after a request, what it and those before it left allocated is given back. */
+/* This long after a request, unused memory is given back to the system. */
 #define TIDY_DELAY_MS 5000
 
 enum { MAX_DOWNLOADS = 32 };
@@ -33,7 +33,7 @@ struct pending {
     int result;
     uv_work_t work;
     uv_timer_t timer;
-    struct packer *packer; /* of a download */
+    struct compressor *compressor; /* of a download */
     bool working;
     enum role role;
     bool waits_as_user;
@@ -45,6 +45,13 @@ struct pending {
     LIST_ENTRY(pending) link;
 };
 
+/* The ids that other threads have announced since the loop last looked. */
+struct updates {
+    struct arena arena;
+    struct index changed;
+    struct index progressed;
+};
+
 struct api {
     uv_loop_t *loop;
     const struct service *service;
@@ -53,10 +60,10 @@ struct api {
     atomic_int open_streams;
     int downloads;
     int waiting_users;
-    int most_waiting; /* of streams, and again of waits: a part of the connections each */
+    int max_waiting; /* the limit on streams, and also the limit on waiting calls */
 
     pthread_mutex_t news_lock;
-    json_t *news; /* id to whether its state changed */
+    struct updates news;
     uv_async_t news_arrived;
     uv_timer_t tidying;
 
@@ -104,16 +111,9 @@ static void finish(struct pending *pending)
             http_reply_problem(&call->reply, &call->error);
         http_respond(pending->exchange, &call->reply);
     }
-    http_reply_fini(&call->reply);
     pending->api->waiting_users -= pending->waits_as_user;
-    packer_destroy(pending->packer);
-    if (call->snapshot)
-        store_end(call->snapshot, &call->error);
-    text_fini(&call->sent);
-    json_decref(call->memory);
-    free(call->id);
-    arena_fini(&pending->step_arena);
-    arena_fini(&pending->lasting_arena);
+    compressor_destroy(pending->compressor);
+    call_fini(call);
     LIST_REMOVE(pending, link);
     uv_close((uv_handle_t *)&pending->timer, free_data);
 }
@@ -127,9 +127,9 @@ static void run_step(uv_work_t *work)
     if (pending->result)
         return;
     if (call->downloads && !pending->following)
-        pending->packer = packer_create(call->request, &call->reply);
-    if (pending->packer)
-        packer_pack(pending->packer, &call->reply.body, !call->next);
+        pending->compressor = compressor_create(call->request, &call->reply);
+    if (pending->compressor)
+        compressor_compress(pending->compressor, &call->reply.body, !call->next);
     if (!call->streams && !call->next)
         delivery_prepare(call->request, &call->reply);
 }
@@ -183,9 +183,9 @@ static int open_stream(struct pending *pending)
     struct api *api = pending->api;
     struct call *call = &pending->call;
     if (call->downloads ? api->downloads == MAX_DOWNLOADS
-                        : api->open_streams - api->downloads == api->most_waiting)
+                        : api->open_streams - api->downloads == api->max_waiting)
         return error_set(&call->error, ERROR_BUSY, "The limit of %d %s at once is reached.",
-                         call->downloads ? MAX_DOWNLOADS : api->most_waiting,
+                         call->downloads ? MAX_DOWNLOADS : api->max_waiting,
                          call->downloads ? "downloads" : "event streams");
     atomic_fetch_add(&api->open_streams, 1);
     api->downloads += call->downloads;
@@ -200,7 +200,7 @@ static void begin_wait(struct pending *pending)
     if (pending->stream_open || pending->role == ROLE_AGENT)
         return;
     pending->waits_as_user = true;
-    if (++api->waiting_users > api->most_waiting)
+    if (++api->waiting_users > api->max_waiting)
         pending->call.deadline_ns = 0;
 }
 
@@ -220,7 +220,7 @@ static void after_step(uv_work_t *work, int status)
         report_if_drained(api);
         return;
     }
-    /* News from before the call followed the job is lost, so the first wait is no wait. */
+    /* The call may have missed news before it began to wait, so its next step runs at once. */
     bool at_once = (!pending->following && !call->downloads) || api->draining;
     if (!pending->following)
         begin_wait(pending);
@@ -237,41 +237,41 @@ static void on_news(uv_async_t *signal)
 {
     struct api *api = signal->data;
     pthread_mutex_lock(&api->news_lock);
-    json_t *news = api->news;
-    api->news = json_object();
+    struct updates news = api->news;
+    api->news = (struct updates){0};
     pthread_mutex_unlock(&api->news_lock);
 
     struct pending *pending;
     LIST_FOREACH (pending, &api->pending, link) {
-        const json_t *changed = json_object_get(news, pending->subject.text);
-        if (string_is(pending->subject.text, WHOLE_LAB))
+        const char *subject = pending->subject.text;
+        if (string_is(subject, WHOLE_LAB))
             wake_by(pending, pending->stepped_ns + LAB_INTERVAL);
-        else if (json_is_true(changed))
+        else if (index_get(&news.changed, subject))
             wake_by(pending, 0);
-        else if (changed && pending->stream_open)
+        else if (index_get(&news.progressed, subject) && pending->stream_open)
             wake_by(pending, pending->stepped_ns + PROGRESS_INTERVAL);
     }
-    json_decref(news);
+    arena_fini(&news.arena);
 }
 
-static void post_news(struct api *api, const char *id, bool state_changed)
+static void post_news(struct api *api, struct index *ids, const char *id)
 {
     pthread_mutex_lock(&api->news_lock);
-    json_object_set_new(api->news, id, json_boolean(state_changed || json_get_flag(api->news, id)));
+    index_set(&api->news.arena, ids, arena_strdup(&api->news.arena, id), api);
     pthread_mutex_unlock(&api->news_lock);
     uv_async_send(&api->news_arrived);
 }
 
-void api_state_changed(void *api, const char *id)
+void api_state_changed(struct api *api, const char *id)
 {
-    post_news(api, id, true);
+    post_news(api, &api->news.changed, id);
 }
 
 void api_job_progressed(void *context, const char *job_id)
 {
     struct api *api = context;
     if (atomic_load(&api->open_streams))
-        post_news(api, job_id, false);
+        post_news(api, &api->news.progressed, job_id);
 }
 
 /* A proxy may pass its prefix on, or take it off. */
@@ -290,20 +290,6 @@ size_t api_body_limit(void *context, const struct http_request *head, struct err
     return routes_body_limit(head, path_of(api, head), api->access, refusal);
 }
 
-/* The page's relative addresses need the slash. */
-static void redirect_to_page(struct call *call)
-{
-    char *location = xasprintf("%s/", call->service->prefix);
-    http_reply_set_header(&call->reply, "Location", location);
-    free(location);
-    call->reply.status = 308;
-}
-
-static int serve_page(struct call *call)
-{
-    return site_serve(call->request, call->path, &call->reply, &call->error);
-}
-
 /* Returns the step that is left to run off the loop, if any. */
 static call_step *answer_on_loop(struct pending *pending)
 {
@@ -314,14 +300,15 @@ static call_step *answer_on_loop(struct pending *pending)
     if (pending->result)
         return NULL;
     call->path = path_of(api, call->request);
-    if (!*call->path) {
-        redirect_to_page(call);
+    if (!*call->path) { /* the page's relative addresses need the slash */
+        http_reply_set_header(&call->reply, "Location", "%s/", api->service->prefix);
+        call->reply.status = 308;
         return NULL;
     }
     if (string_is(call->path, "/metrics")) /* where Prometheus looks unless told otherwise */
         call->path = API_PREFIX "/metrics";
     if (!string_starts_with(call->path, API_PREFIX))
-        return serve_page;
+        return api_show_page;
     const struct endpoint *route = routes_resolve(call, api->access);
     pending->role = route ? route->role : ROLE_ANYONE;
     if (route && !(route->flags & ROUTE_INSTANT))
@@ -360,8 +347,7 @@ struct api *api_create(uv_loop_t *loop, const struct service *service, const str
     api->loop = loop;
     api->service = service;
     api->access = access;
-    api->most_waiting = (int)http_server_capacity() / 4;
-    api->news = json_object();
+    api->max_waiting = (int)http_server_capacity() / 4;
     LIST_INIT(&api->pending);
     pthread_mutex_init(&api->news_lock, NULL);
     uv_async_init(loop, &api->news_arrived, on_news);
@@ -384,7 +370,7 @@ void api_drain(struct api *api, void (*drained)(void *context), void *context)
 static void close_last_handle(uv_handle_t *handle)
 {
     struct api *api = handle->data;
-    json_decref(api->news);
+    arena_fini(&api->news.arena);
     uv_close((uv_handle_t *)&api->news_arrived, free_data);
 }
 

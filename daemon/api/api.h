@@ -2,7 +2,7 @@
  * libuv's pool, so that neither SQL nor a large reply holds up other requests. */
 #pragma once
 
-#include "api/service.h"
+#include "api/call.h"
 #include "http/access.h"
 #include "http/server.h"
 
@@ -14,7 +14,7 @@ void api_handle(void *api, struct http_exchange *exchange);
 /* An http_body_limit. */
 size_t api_body_limit(void *api, const struct http_request *head, struct error *refusal);
 /* These two wake the requests that follow a job or a machine, and may be called from any thread. */
-void api_state_changed(void *api, const char *id);
+void api_state_changed(struct api *api, const char *id);
 void api_job_progressed(void *api, const char *job_id);
 /* Refuses new requests, answers the waiting ones, then calls `drained`. */
 void api_drain(struct api *api, void (*drained)(void *context), void *context);

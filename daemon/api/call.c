@@ -4,8 +4,8 @@
 #include "base/suggest.h"
 #include "base/timestamp.h"
 #include "base/units.h"
+#include "model/metric.h"
 #include "spec/document.h"
-#include "stats/metric.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,75 +14,79 @@
 
 enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000 };
 
+void call_fini(struct call *call)
+{
+    if (call->snapshot)
+        store_end(call->snapshot, &call->error);
+    http_reply_fini(&call->reply);
+    text_fini(&call->sent);
+    json_decref(call->memory); /* BRIDGE */
+    arena_fini(call->arena);
+    arena_fini(call->lasting_arena);
+}
+
 const char *call_parameter(const struct call *call, const char *name)
 {
-    return json_get_text(call->request->query, name);
+    return map_get_text(call->request->parameters, name);
 }
 
 const char *call_header(const struct call *call, const char *name)
 {
-    return json_get_text(call->request->headers, name);
+    return http_header(call->request, name, NULL);
 }
 
 struct map call_parameters(const struct call *call)
 {
-    return value_map(value_from_json(call->arena, call->request->query));
+    return call->request->parameters;
 }
 
 struct map call_meta(const struct call *call)
 {
-    struct map parameters = call_parameters(call);
     struct map meta = {0};
-    FOR_EACH (entry, parameters)
+    FOR_EACH (entry, call->request->parameters)
         if (string_starts_with(entry->name, META_PREFIX))
             LIST_ADD(call->arena, &meta, {entry->name + strlen(META_PREFIX), entry->value});
     return meta;
 }
 
-/* BRIDGE */
-json_t *call_dup_meta(const struct call *call)
+static int check_among(struct call *call, const char *field, const char *word, const char *what,
+                       struct strings known)
 {
-    json_t *meta = json_object();
-    const char *name;
-    json_t *value;
-    json_object_foreach (call->request->query, name, value)
-        if (string_starts_with(name, META_PREFIX))
-            json_object_set(meta, name + strlen(META_PREFIX), value);
-    return meta;
+    return strings_has(known, word)
+               ? 0
+               : suggest_error_typed(&call->error, ERROR_MALFORMED, field, word, what, known);
 }
 
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
                     const char *words)
 {
-    json_t *known = json_words(words);
-    int result = json_has_text(known, word)
-                     ? 0
-                     : suggest_error(&call->error, ERROR_MALFORMED, field, word, what, known);
-    json_decref(known);
-    return result;
+    return check_among(call, field, word, what, strings_from_words(call->arena, words));
 }
 
-const char *call_read_metric(struct call *call)
+const struct metric *call_read_metric_typed(struct call *call)
 {
-    /* The names of a run's own fields are taken too. */
+    /* BRIDGE: these belong in the table of metrics. */
     static const char *const aliases[][2] = {{"time_ns", "time"},
                                              {"memory", "peak_rss"},
                                              {"peak_rss_bytes", "peak_rss"},
                                              {"rss_growth_bytes", "rss_growth"},
                                              {"longest_stall_ns", "longest_stall"}};
-    const char *metric = json_get_text_or(call->request->query, "metric", "time");
+    const char *name = call_parameter(call, "metric");
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (string_is(metric, aliases[i][0]))
-            return aliases[i][1];
-    return call_check_word(call, "metric", metric, "a metric", METRIC_NAMES) ? NULL : metric;
+        if (string_is(name, aliases[i][0]))
+            name = aliases[i][1];
+    const struct metric *metric = name ? metric_find(name) : DEFAULT_METRIC;
+    if (!metric)
+        check_among(call, "metric", name, "a metric", metric_names(call->arena));
+    return metric;
 }
 
 int call_read_time(struct call *call, const char *name, int64_t *unix_ms)
 {
     const char *text = call_parameter(call, name);
-    struct timestamp moment = {.unix_ms = *unix_ms};
-    const char *problem = text ? timestamp_parse(text, &moment) : NULL;
-    *unix_ms = moment.unix_ms;
+    struct timestamp time = {.unix_ms = *unix_ms};
+    const char *problem = text ? timestamp_parse(text, &time) : NULL;
+    *unix_ms = time.unix_ms;
     return problem ? error_at(&call->error, ERROR_MALFORMED, name, "%s: \"%.80s\" %s.", name, text,
                               problem)
                    : 0;
@@ -90,9 +94,11 @@ int call_read_time(struct call *call, const char *name, int64_t *unix_ms)
 
 int call_read_dry_run(struct call *call, bool *dry)
 {
-    const char *text = json_get_text_or(call->request->query, "dry_run", "0");
-    *dry = !string_is(text, "0") && !string_is(text, "false");
-    return call_check_word(call, "dry_run", text, "a value of dry_run", "1 0 true false report");
+    const char *text = call_parameter(call, "dry_run");
+    *dry = text && !string_is(text, "0") && !string_is(text, "false");
+    return *dry ? call_check_word(call, "dry_run", text, "a value of dry_run",
+                                  "1 0 true false report")
+                : 0;
 }
 
 int call_read_wait(struct call *call, int64_t fallback_ns)
@@ -107,38 +113,24 @@ int call_read_wait(struct call *call, int64_t fallback_ns)
     return 0;
 }
 
-json_t *call_read_body(struct call *call)
-{
-    return document_parse(call->request->body, call->request->body_length, &call->error);
-}
-
-json_t *call_read_object(struct call *call, const char *members)
-{
-    json_t *body = call_read_body(call);
-    const char *key;
-    json_t *value;
-    json_object_foreach (body, key, value) {
-        if (call_check_word(call, key, key, "a member of this request", members)) {
-            json_decref(body);
-            return NULL;
-        }
-    }
-    return body;
-}
-
 int call_read_map(struct call *call, const char *members, struct map *body)
 {
-    json_t *json = members ? call_read_object(call, members) : call_read_body(call);
-    int result = json ? 0 : -1;
+    json_t *json = call_read_body(call);
     *body = value_map(value_from_json(call->arena, json));
+    if (!json)
+        return -1;
     json_decref(json);
-    return result;
+    FOR_EACH (member, *body)
+        if (members &&
+            call_check_word(call, member->name, member->name, "a member of this request", members))
+            return -1;
+    return 0;
 }
 
 int call_read_record(struct call *call, const struct record_type *type, void *record,
                      const char **flaw)
 {
-    json_t *json = call_read_body(call);
+    json_t *json = document_parse(call->request->body, call->request->body_length, &call->error);
     int result = json ? 0 : -1;
     *flaw = record_from_json(call->arena, type, record, json);
     json_decref(json);
@@ -147,20 +139,16 @@ int call_read_record(struct call *call, const struct record_type *type, void *re
 
 void call_created(struct call *call, const char *collection, const char *id)
 {
-    char *location = xasprintf("%s" API_PREFIX "/%s/%s", call->service->prefix, collection, id);
-    http_reply_set_header(&call->reply, "Location", location);
-    free(location);
+    http_reply_set_header(&call->reply, "Location", "%s" API_PREFIX "/%s/%s", call->service->prefix,
+                          collection, id);
     call->reply.status = 201;
 }
 
 void call_begin_download(struct call *call, const char *name)
 {
-    char *disposition =
-        xasprintf("attachment; filename=\"%s.%s\"", name, format_name(call->format));
-    http_reply_set_header(&call->reply, "Content-Disposition", disposition);
-    free(disposition);
-    call->reply.status = 200;
-    call->reply.content_type = format_content_type(call->format);
+    http_reply_set_header(&call->reply, "Content-Disposition", "attachment; filename=\"%s.%s\"",
+                          name, format_name(call->format));
+    call_begin_reply(call);
     call->streams = call->downloads = true;
 }
 
@@ -182,12 +170,124 @@ int call_reply_typed(struct call *call, const struct record_type *type, const vo
     } else if (as_text) {
         as_text(body, record);
     } else {
-        call_reply(call, record_to_json(type, record, IN_REPLY), NULL);
+        http_reply_add_indented(&call->reply, type, record);
     }
     return 0;
 }
 
-/* BRIDGE */
+int call_read_position_typed(struct call *call, struct page_request_typed *position,
+                             int64_t max_limit)
+{
+    const char *limit = call_parameter(call, "limit");
+    const char *cursor = call_parameter(call, "cursor");
+    if (limit && (units_parse_integer(limit, &position->limit) || position->limit < 1 ||
+                  position->limit > max_limit))
+        return error_at(&call->error, ERROR_MALFORMED, "limit",
+                        "limit must be a whole number from 1 to %d; follow \"next\" for more.",
+                        LARGEST_PAGE);
+    if (cursor && (units_parse_integer(cursor, &position->cursor) || position->cursor < 1))
+        return error_at(&call->error, ERROR_MALFORMED, "cursor",
+                        "cursor must be the \"next\" of an earlier page.");
+    return 0;
+}
+
+/* A misspelt filter or state would otherwise look like a full or an empty list. */
+static int check_filters(struct call *call, const struct page_source_typed *source)
+{
+    struct strings known = strings_from_words(call->arena, "format limit cursor");
+    for (const struct page_filter_typed *filter = source->filters; filter->name; filter++)
+        LIST_ADD(call->arena, &known, filter->name);
+    if (source->job_seq)
+        LIST_ADD(call->arena, &known, META_PREFIX "KEY");
+    FOR_EACH (given, call->request->parameters)
+        if (!(source->job_seq && string_starts_with(given->name, META_PREFIX)) &&
+            check_among(call, given->name, given->name, "a parameter of this list", known))
+            return -1;
+    const char *state = call_parameter(call, "state");
+    return state ? check_among(call, "state", state, "a state",
+                               choice_names(call->arena, source->states))
+                 : 0;
+}
+
+struct strings choice_names(struct arena *arena, const char *const *choices)
+{
+    struct strings names = {0};
+    for (; *choices; choices++)
+        if (**choices)
+            LIST_ADD(arena, &names, *choices);
+    return names;
+}
+
+int call_read_page_at_typed(struct call *call, const struct page_source_typed *source,
+                            struct page_request_typed position, struct page *page)
+{
+    if (check_filters(call, source))
+        return -1;
+    position.filters = call->request->parameters;
+    position.meta = call_meta(call);
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    *page = page_read_typed(db, source, &position);
+    return store_end(db, &call->error);
+}
+
+int call_read_page_typed(struct call *call, const struct page_source_typed *source,
+                         struct page *page)
+{
+    struct page_request_typed position = {.limit = DEFAULT_PAGE};
+    return call_read_position_typed(call, &position, LARGEST_PAGE)
+               ? -1
+               : call_read_page_at_typed(call, source, position, page);
+}
+
+int call_list_typed(struct call *call, const struct page_source_typed *source,
+                    text_form_typed *as_text)
+{
+    struct page page;
+    return call_read_page_typed(call, source, &page)
+               ? -1
+               : call_reply_typed(call, page_type_of(call->arena, source->type), &page, as_text);
+}
+
+int call_delete(struct call *call, void (*remove)(struct db *db, const char *id))
+{
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    remove(db, call->id);
+    call->reply.status = 204;
+    return store_end(db, &call->error);
+}
+
+/* BRIDGE: the rest of this file. */
+const char *call_read_metric(struct call *call)
+{
+    const struct metric *metric = call_read_metric_typed(call);
+    return metric ? metric->name : NULL;
+}
+
+json_t *call_dup_meta(const struct call *call)
+{
+    return value_to_json(value_of_map(call_meta(call)));
+}
+
+json_t *call_read_body(struct call *call)
+{
+    return document_parse(call->request->body, call->request->body_length, &call->error);
+}
+
+json_t *call_read_object(struct call *call, const char *members)
+{
+    struct map body;
+    return call_read_map(call, members, &body) ? NULL : value_to_json(value_of_map(body));
+}
+
+int call_read_position(struct call *call, struct page_request *page, int64_t most)
+{
+    struct page_request_typed typed = {.limit = page->limit, .cursor = page->cursor};
+    int result = call_read_position_typed(call, &typed, most);
+    page->limit = typed.limit;
+    page->cursor = typed.cursor;
+    return result;
+}
+
 int call_reply(struct call *call, json_t *value, text_form *as_text)
 {
     bool text = call->format != FORMAT_JSON;
@@ -199,21 +299,6 @@ int call_reply(struct call *call, json_t *value, text_form *as_text)
         text_add(&call->reply.body, "\n");
     }
     json_decref(value);
-    return 0;
-}
-
-int call_read_position(struct call *call, struct page_request *page, int64_t most)
-{
-    const char *limit = call_parameter(call, "limit");
-    const char *cursor = call_parameter(call, "cursor");
-    if (limit &&
-        (units_parse_integer(limit, &page->limit) || page->limit < 1 || page->limit > most))
-        return error_at(&call->error, ERROR_MALFORMED, "limit",
-                        "limit must be a whole number from 1 to %d; follow \"next\" for more.",
-                        LARGEST_PAGE);
-    if (cursor && (units_parse_integer(cursor, &page->cursor) || page->cursor < 1))
-        return error_at(&call->error, ERROR_MALFORMED, "cursor",
-                        "cursor must be the \"next\" of an earlier page.");
     return 0;
 }
 
@@ -280,12 +365,4 @@ int call_show(struct call *call, json_t *(*find)(struct db *db, const char *id),
     struct db *db = store_read(call->service->store);
     json_t *found = store_end_with(db, find(db, call->id), &call->error);
     return found ? call_reply(call, found, as_text) : -1;
-}
-
-int call_delete(struct call *call, void (*remove)(struct db *db, const char *id))
-{
-    struct db *db = store_write(call->service->store);
-    remove(db, call->id);
-    call->reply.status = 204;
-    return store_end(db, &call->error);
 }

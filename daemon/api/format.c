@@ -22,12 +22,12 @@ const char *format_name(enum format format)
     return formats[format].name;
 }
 
-json_t *format_names(unsigned offered)
+struct strings format_names(struct arena *arena, unsigned offered)
 {
-    json_t *names = json_array();
+    struct strings names = {0};
     for (enum format format = 0; format < FORMAT_COUNT; format++)
         if (offered & 1U << format)
-            json_array_append_new(names, json_string(formats[format].name));
+            LIST_ADD(arena, &names, formats[format].name);
     return names;
 }
 
@@ -42,12 +42,13 @@ const char *format_content_type(enum format format)
 }
 
 /* The one with the highest quality, and of equals the first in the header. */
-static enum format accepted(const char *header, unsigned offered)
+static enum format accepted(const struct http_request *request, unsigned offered)
 {
     enum format best = __builtin_ctz(offered);
     struct http_preference best_preference = {0};
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
-        struct http_preference preference = http_preference(header, formats[format].media_type);
+        struct http_preference preference =
+            http_preference(request, "accept", formats[format].media_type);
         if (offered & 1U << format && (preference.quality > best_preference.quality ||
                                        (preference.quality == best_preference.quality &&
                                         preference.place < best_preference.place))) {
@@ -58,19 +59,17 @@ static enum format accepted(const char *header, unsigned offered)
     return best;
 }
 
-int format_choose(const struct http_request *request, unsigned offered, enum format *format,
-                  struct error *error)
+int format_choose(struct arena *arena, const struct http_request *request, unsigned offered,
+                  enum format *format, struct error *error)
 {
-    const char *asked = json_get_text(request->query, "format");
+    const char *asked = map_get_text(request->parameters, "format");
     if (!asked) {
-        *format = accepted(json_get_text_or(request->headers, "accept", ""), offered);
+        *format = accepted(request, offered);
         return 0;
     }
     for (*format = 0; *format < FORMAT_COUNT; ++*format)
         if (offered & 1U << *format && strcasecmp(asked, formats[*format].name) == 0)
             return 0;
-    json_t *known = format_names(offered);
-    suggest_error(error, ERROR_MALFORMED, "format", asked, "a format of this route", known);
-    json_decref(known);
-    return -1;
+    return suggest_error_typed(error, ERROR_MALFORMED, "format", asked, "a format of this route",
+                               format_names(arena, offered));
 }

@@ -16,9 +16,9 @@ enum format {
 #define FORMATS_USUAL (1U << FORMAT_JSON | 1U << FORMAT_TEXT)
 
 /* By `format=`, else by Accept, else the first that is offered. */
-int format_choose(const struct http_request *request, unsigned offered, enum format *format,
-                  struct error *error);
+int format_choose(struct arena *arena, const struct http_request *request, unsigned offered,
+                  enum format *format, struct error *error);
 const char *format_name(enum format format);
-json_t *format_names(unsigned offered);
+struct strings format_names(struct arena *arena, unsigned offered);
 const char *format_media_type(enum format format);
 const char *format_content_type(enum format format);

@@ -32,6 +32,24 @@ static void add_list_parameters(json_t *parameters, const struct page_source *li
     json_array_append_new(parameters, reference("parameters", "cursor"));
 }
 
+static void add_typed_list_parameters(json_t *parameters, const struct page_source_typed *list)
+{
+    struct arena arena = {0};
+    for (const struct page_filter_typed *filter = list->filters; filter->name; filter++)
+        json_array_append_new(parameters,
+                              in_query(filter->name,
+                                       string_is(filter->name, "q") ? "Part of the name."
+                                                                    : "Only those that have it.",
+                                       string_is(filter->name, "state")
+                                           ? strings_to_json(choice_names(&arena, list->states))
+                                           : NULL));
+    json_array_append_new(parameters, reference("parameters", "limit"));
+    json_array_append_new(parameters, reference("parameters", "cursor"));
+    if (list->job_seq)
+        json_array_append_new(parameters, reference("parameters", "meta"));
+    arena_fini(&arena);
+}
+
 static json_t *parameters_of(const struct endpoint *route)
 {
     json_t *parameters = json_words(route->parameters);
@@ -39,6 +57,8 @@ static json_t *parameters_of(const struct endpoint *route)
         json_array_set_new(parameters, i, reference("parameters", json_string_value(name)));
     if (strstr(route->pattern, "ID"))
         json_array_insert_new(parameters, 0, reference("parameters", "id"));
+    if (route->list_typed)
+        add_typed_list_parameters(parameters, route->list_typed);
     if (route->list)
         add_list_parameters(parameters, route->list);
     if (route->flags & ROUTE_META || (route->list && route->list->job_seq))
@@ -49,8 +69,11 @@ static json_t *parameters_of(const struct endpoint *route)
         json_array_append_new(parameters, reference("parameters", "protocol"));
         json_array_append_new(parameters, reference("parameters", "session"));
     }
-    json_array_append_new(parameters, in_query("format", "The form of the reply; or send Accept.",
-                                               format_names(route_formats(route))));
+    struct arena arena = {0};
+    json_array_append_new(parameters,
+                          in_query("format", "The form of the reply; or send Accept.",
+                                   strings_to_json(format_names(&arena, route_formats(route)))));
+    arena_fini(&arena);
     return parameters;
 }
 
@@ -73,7 +96,7 @@ static json_t *response_of(const struct endpoint *route, const char *schema,
         bool structured = !events && (format == FORMAT_JSON || format == FORMAT_JSON_LINES);
         json_object_set_new(content, events ? "text/event-stream" : format_media_type(format),
                             json_pack("{s:o}", "schema",
-                                      format == FORMAT_JSON && route->list
+                                      format == FORMAT_JSON && (route->list || route->list_typed)
                                           ? page_of(schema)
                                           : reference("schemas", structured ? schema : "Text")));
     }

@@ -4,7 +4,6 @@
 #include "base/suggest.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define LARGEST_BODY MIB
@@ -14,8 +13,8 @@ unsigned route_formats(const struct endpoint *route)
     return route->formats ? route->formats : FORMATS_USUAL;
 }
 
-/* Allows a trailing slash. `id` may be NULL. */
-static bool matches(const char *pattern, const char *path, char **id)
+/* Allows a trailing slash. */
+static bool matches(const char *pattern, const char *path)
 {
     const char *marker = strstr(pattern, "ID");
     if (marker) {
@@ -23,8 +22,6 @@ static bool matches(const char *pattern, const char *path, char **id)
         size_t length = strncmp(pattern, path, before) ? 0 : strcspn(path + before, "/");
         if (!length)
             return false;
-        if (id)
-            *id = xasprintf("%.*s", (int)length, path + before);
         pattern = marker + strlen("ID");
         path += before + length;
     }
@@ -36,42 +33,44 @@ static bool matches(const char *pattern, const char *path, char **id)
 
 static void refuse_path(struct call *call, const char *path)
 {
-    struct text methods = {0};
-    json_t *known = json_array();
+    struct strings methods = {0};
+    struct strings known = {0};
     for (const struct endpoint *route = routes; route->method; route++) {
-        json_add_note(known, "%s", route->pattern);
-        if (matches(route->pattern, path, NULL))
-            text_add_item(&methods, ", ",
-                          string_is(route->method, "GET") ? "GET, HEAD" : route->method);
+        strings_add_once(call->arena, &known, route->pattern);
+        if (matches(route->pattern, path))
+            LIST_ADD(call->arena, &methods,
+                     string_is(route->method, "GET") ? "GET, HEAD" : route->method);
     }
-    if (methods.length) {
-        http_reply_set_header(&call->reply, "Allow", text_get(&methods));
-        error_set(&call->error, ERROR_METHOD, "%.80s takes %s.", path, text_get(&methods));
+    const char *allowed = strings_join(call->arena, methods, ", ");
+    if (methods.count) {
+        http_reply_set_header(&call->reply, "Allow", "%s", allowed);
+        error_set(&call->error, ERROR_METHOD, "%.80s takes %s.", path, allowed);
     } else {
-        suggest_error(&call->error, ERROR_NOT_FOUND, "", path, "a route under " API_PREFIX, known);
+        suggest_error_typed(&call->error, ERROR_NOT_FOUND, "", path, "a route under " API_PREFIX,
+                            known);
     }
-    json_decref(known);
-    text_fini(&methods);
 }
 
 static int check_parameters(struct call *call, const struct endpoint *route)
 {
-    char *known = xasprintf("format%s%s", route->parameters ? " " : "",
-                            route->parameters ? route->parameters : "");
-    int failed = 0;
-    const char *name;
-    json_t *value;
-    json_object_foreach (route->list ? NULL : call->request->query, name, value)
-        if (!failed && !(route->flags & ROUTE_META && string_starts_with(name, META_PREFIX)))
-            failed = call_check_word(call, name, name, "a parameter of this route", known);
-    free(known);
-    return failed;
+    if (route->list_typed || route->list /* BRIDGE */)
+        return 0;
+    FOR_EACH (parameter, call->request->parameters) {
+        const char *name = parameter->name;
+        const char *known = route->parameters
+                                ? arena_printf(call->arena, "format %s", route->parameters)
+                                : "format";
+        if (!(route->flags & ROUTE_META && string_starts_with(name, META_PREFIX)) &&
+            call_check_word(call, name, name, "a parameter of this route", known))
+            return -1;
+    }
+    return 0;
 }
 
 static const struct endpoint *find_route(const char *method, const char *path)
 {
     for (const struct endpoint *route = routes; route->method; route++)
-        if (string_is(route->method, method) && matches(route->pattern, path, NULL))
+        if (string_is(route->method, method) && matches(route->pattern, path))
             return route;
     return NULL;
 }
@@ -87,12 +86,17 @@ const struct endpoint *routes_resolve(struct call *call, const struct access *ac
         refuse_path(call, path);
         return NULL;
     }
-    matches(route->pattern, path, &call->id);
+    const char *marker = strstr(route->pattern, "ID");
+    if (marker) {
+        const char *id = path + (marker - route->pattern);
+        call->id = arena_printf(call->lasting_arena, "%.*s", (int)strcspn(id, "/"), id);
+    }
     call->roles = access_roles_of(access, request);
     call->allocation = access_allocation_of(access, request);
-    bool refused = access_check_role(access, request, route->role, &call->error) ||
-                   check_parameters(call, route) ||
-                   format_choose(request, route_formats(route), &call->format, &call->error);
+    bool refused =
+        access_check_role(access, request, route->role, &call->error) ||
+        check_parameters(call, route) ||
+        format_choose(call->arena, request, route_formats(route), &call->format, &call->error);
     return refused ? NULL : route;
 }
 

@@ -18,8 +18,9 @@ struct endpoint {
     call_step *handler;
     enum role role;
     const char *summary;
-    const char *parameters;         /* beside `format`; separated by spaces */
-    const struct page_source *list; /* a list checks its own parameters */
+    const char *parameters;                     /* beside `format`; separated by spaces */
+    const struct page_source_typed *list_typed; /* a list checks its own parameters */
+    const struct page_source *list;             /* BRIDGE */
     /* Names of schemas in schema/openapi.json: of the body, of a 200 and of a 201. */
     const char *body;
     const char *reply;
@@ -34,8 +35,7 @@ extern const struct endpoint routes[];
 
 unsigned route_formats(const struct endpoint *route);
 
-/* Finds the route and checks the request against it. NULL, with the call's error set, on failure.
- */
+/* Finds the route and checks the request against it. On failure it sets the call's error. */
 const struct endpoint *routes_resolve(struct call *call, const struct access *access);
 size_t routes_body_limit(const struct http_request *head, const char *path,
                          const struct access *access, struct error *refusal);
@@ -57,7 +57,9 @@ call_step api_import, api_export, api_download_runs, api_download_samples;
 call_step api_show_metrics, api_show_openapi;
 call_step api_show_catalog, api_show_schema;
 call_step api_list_presets, api_show_preset;
-call_step api_show_health, api_show_access;
+call_step api_show_page, api_show_health, api_show_access;
+
+extern const struct record_type health_type, rights_type;
 
 /* Takes `job`, and answers with it in the call's format. */
 int api_reply_job(struct call *call, json_t *job);

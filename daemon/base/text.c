@@ -128,6 +128,13 @@ bool string_ends_with(const char *string, const char *suffix)
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+char *string_lower(char *string)
+{
+    for (char *letter = string; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return string;
+}
+
 /* With the no-break, ideographic and zero-width spaces that come with pasted text. */
 static size_t space_length(const char *string)
 {

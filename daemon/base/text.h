@@ -34,6 +34,8 @@ void text_fini(struct text *text);
 bool string_is(const char *a, const char *b);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+/* In place, and only the ASCII letters. */
+char *string_lower(char *string);
 /* The bytes of white space at its start. */
 size_t string_count_spaces(const char *string);
 /* Cuts white space from both ends, in place. */

@@ -64,7 +64,7 @@ static bool names_loopback(const char *host)
 int access_check_host(const struct access *access, const struct http_request *request,
                       struct error *error)
 {
-    const char *host = json_get_text(request->headers, "host");
+    const char *host = http_header(request, "host", NULL);
     if (access->tokens || !host || names_loopback(host))
         return 0;
     return error_set(
@@ -83,10 +83,10 @@ static bool is_origin_of(const char *origin, const char *url)
 int access_check_origin(const struct access *access, const struct http_request *request,
                         struct error *error)
 {
-    const char *site = json_get_text_or(request->headers, "sec-fetch-site", "none");
-    const char *origin = json_get_text(request->headers, "origin");
+    const char *site = http_header(request, "sec-fetch-site", "none");
+    const char *origin = http_header(request, "origin", NULL);
     const char *authority = origin ? strstr(origin, "://") : NULL;
-    const char *host = json_get_text_or(request->headers, "host", "");
+    const char *host = http_header(request, "host", "");
     bool own_origin = !origin || (authority && (strcasecmp(authority + 3, host) == 0 ||
                                                 is_origin_of(origin, access->options.url)));
     if (own_origin && (string_is(site, "none") || string_is(site, "same-origin")))
@@ -97,7 +97,7 @@ int access_check_origin(const struct access *access, const struct http_request *
 /* NULL without one. */
 static const char *token_of(const struct http_request *request)
 {
-    const char *header = json_get_text_or(request->headers, "authorization", "");
+    const char *header = http_header(request, "authorization", "");
     return strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 + strspn(header + 7, " ") : NULL;
 }
 

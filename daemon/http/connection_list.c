@@ -5,51 +5,51 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-struct guest {
+struct connection {
     int fd;
     bool listed;
     bool shut;
-    TAILQ_ENTRY(guest) link;
+    TAILQ_ENTRY(connection) link;
 };
 
-void connection_list_init(struct connection_list *connection_list, size_t most)
+void connection_list_init(struct connection_list *list, size_t limit)
 {
-    *connection_list = (struct connection_list){.most = most};
-    TAILQ_INIT(&connection_list->awaited);
+    *list = (struct connection_list){.limit = limit};
+    TAILQ_INIT(&list->awaited);
 }
 
-void connection_list_set_served(struct connection_list *connection_list, struct guest *guest,
+void connection_list_set_served(struct connection_list *list, struct connection *connection,
                                 bool served)
 {
-    if (guest->listed)
-        TAILQ_REMOVE(&connection_list->awaited, guest, link);
-    guest->listed = !served && !guest->shut;
-    if (guest->listed)
-        TAILQ_INSERT_TAIL(&connection_list->awaited, guest, link);
+    if (connection->listed)
+        TAILQ_REMOVE(&list->awaited, connection, link);
+    connection->listed = !served && !connection->shut;
+    if (connection->listed)
+        TAILQ_INSERT_TAIL(&list->awaited, connection, link);
 }
 
-static void strike_off(struct connection_list *connection_list, struct guest *guest)
+static void stop_counting(struct connection_list *list, struct connection *connection)
 {
-    connection_list->count -= !guest->shut;
-    guest->shut = true;
-    connection_list_set_served(connection_list, guest, true);
+    list->count -= !connection->shut;
+    connection->shut = true;
+    connection_list_set_served(list, connection, true);
 }
 
-struct guest *connection_list_admit(struct connection_list *connection_list, int fd)
+struct connection *connection_list_add(struct connection_list *list, int fd)
 {
-    struct guest *slowest = TAILQ_FIRST(&connection_list->awaited);
-    if (++connection_list->count > connection_list->most && slowest) {
+    struct connection *slowest = TAILQ_FIRST(&list->awaited);
+    if (++list->count > list->limit && slowest) {
         shutdown(slowest->fd, SHUT_RDWR);
-        strike_off(connection_list, slowest);
+        stop_counting(list, slowest);
     }
-    struct guest *guest = xcalloc(1, sizeof *guest);
-    guest->fd = fd;
-    connection_list_set_served(connection_list, guest, false);
-    return guest;
+    struct connection *connection = xcalloc(1, sizeof *connection);
+    connection->fd = fd;
+    connection_list_set_served(list, connection, false);
+    return connection;
 }
 
-void connection_list_dismiss(struct connection_list *connection_list, struct guest *guest)
+void connection_list_remove(struct connection_list *list, struct connection *connection)
 {
-    strike_off(connection_list, guest);
-    free(guest);
+    stop_counting(list, connection);
+    free(connection);
 }

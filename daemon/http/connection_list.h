@@ -6,17 +6,17 @@
 #include <stddef.h>
 #include <sys/queue.h>
 
-struct guest;
+struct connection;
 
 struct connection_list {
-    size_t most;
+    size_t limit;
     size_t count;
-    TAILQ_HEAD(, guest) awaited; /* those whose turn it is, to send or to read; oldest first */
+    TAILQ_HEAD(, connection) awaited; /* those whose turn it is, to send or to read; oldest first */
 };
 
-void connection_list_init(struct connection_list *connection_list, size_t most);
-struct guest *connection_list_admit(struct connection_list *connection_list, int fd);
-/* A guest that waits for the server is never shut. */
-void connection_list_set_served(struct connection_list *connection_list, struct guest *guest,
+void connection_list_init(struct connection_list *list, size_t limit);
+struct connection *connection_list_add(struct connection_list *list, int fd);
+/* A connection that waits for the server is never shut. */
+void connection_list_set_served(struct connection_list *list, struct connection *connection,
                                 bool served);
-void connection_list_dismiss(struct connection_list *connection_list, struct guest *guest);
+void connection_list_remove(struct connection_list *list, struct connection *connection);

@@ -12,30 +12,29 @@
 /* The fastest level, because a sample may be running beside it. */
 enum { LEVEL = 1, GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
 
-struct packer {
+struct compressor {
     z_stream stream;
 };
 
-struct packer *packer_create(const struct http_request *request, struct http_reply *reply)
+struct compressor *compressor_create(const struct http_request *request, struct http_reply *reply)
 {
-    const char *accepted = json_get_text_or(request->headers, "accept-encoding", "");
     http_reply_set_header(reply, "Vary", "Accept, Accept-Encoding");
-    if (!(http_preference(accepted, "gzip").quality > 0))
+    if (!(http_preference(request, "accept-encoding", "gzip").quality > 0))
         return NULL;
-    struct packer *packer = xcalloc(1, sizeof *packer);
-    if (deflateInit2(&packer->stream, LEVEL, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+    struct compressor *compressor = xcalloc(1, sizeof *compressor);
+    if (deflateInit2(&compressor->stream, LEVEL, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK) {
-        free(packer);
+        free(compressor);
         return NULL;
     }
     http_reply_set_header(reply, "Content-Encoding", "gzip");
-    return packer;
+    return compressor;
 }
 
-void packer_pack(struct packer *packer, struct text *piece, bool last)
+void compressor_compress(struct compressor *compressor, struct text *piece, bool last)
 {
-    z_stream *stream = &packer->stream;
-    struct text packed = {0};
+    z_stream *stream = &compressor->stream;
+    struct text compressed = {0};
     size_t taken = 0;
     do {
         unsigned char block[16 * KIB];
@@ -47,26 +46,26 @@ void packer_pack(struct packer *packer, struct text *piece, bool last)
         stream->next_out = block;
         stream->avail_out = sizeof block;
         deflate(stream, taken < piece->length ? Z_NO_FLUSH : last ? Z_FINISH : Z_SYNC_FLUSH);
-        text_append(&packed, block, sizeof block - stream->avail_out);
+        text_append(&compressed, block, sizeof block - stream->avail_out);
     } while (taken < piece->length || !stream->avail_out);
     text_fini(piece);
-    *piece = packed;
+    *piece = compressed;
 }
 
-void packer_destroy(struct packer *packer)
+void compressor_destroy(struct compressor *compressor)
 {
-    if (packer)
-        deflateEnd(&packer->stream);
-    free(packer);
+    if (compressor)
+        deflateEnd(&compressor->stream);
+    free(compressor);
 }
 
 /* The tag is weak, so that it stands for the compressed form too. */
 static bool tag_and_match(const struct http_request *request, struct http_reply *reply)
 {
     char *tag = xasprintf("W/\"%.32s\"", secret_digest(text_get(&reply->body)).text);
-    const char *known = json_get_text_or(request->headers, "if-none-match", "");
+    const char *known = http_header(request, "if-none-match", "");
     bool matches = strstr(known, tag + strlen("W/")) || string_is(known, "*");
-    http_reply_set_header(reply, "ETag", tag);
+    http_reply_set_header(reply, "ETag", "%s", tag);
     free(tag);
     return matches;
 }
@@ -76,10 +75,10 @@ void delivery_prepare(const struct http_request *request, struct http_reply *rep
     if (reply->status == 200 && string_is(request->method, "GET") && tag_and_match(request, reply))
         reply->status = 304; /* libmicrohttpd sends no body with it */
     http_reply_set_header(reply, "Vary", "Accept, Accept-Encoding");
-    struct packer *packer = reply->status != 304 && reply->body.length >= WORTH_COMPRESSING
-                                ? packer_create(request, reply)
-                                : NULL;
-    if (packer)
-        packer_pack(packer, &reply->body, true);
-    packer_destroy(packer);
+    struct compressor *compressor = reply->status != 304 && reply->body.length >= WORTH_COMPRESSING
+                                        ? compressor_create(request, reply)
+                                        : NULL;
+    if (compressor)
+        compressor_compress(compressor, &reply->body, true);
+    compressor_destroy(compressor);
 }

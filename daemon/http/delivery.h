@@ -1,4 +1,4 @@
-/* Spares a client what it has already, and compresses the rest. For any thread. */
+/* ETags and compression. Safe on any thread. */
 #pragma once
 
 #include "http/message.h"
@@ -7,10 +7,10 @@
 void delivery_prepare(const struct http_request *request, struct http_reply *reply);
 
 /* Compresses a stream. */
-struct packer;
+struct compressor;
 
 /* NULL unless the client takes gzip. Sets the reply's headers. */
-struct packer *packer_create(const struct http_request *request, struct http_reply *reply);
+struct compressor *compressor_create(const struct http_request *request, struct http_reply *reply);
 /* Replaces the stream's next piece by its compressed form. */
-void packer_pack(struct packer *packer, struct text *piece, bool last);
-void packer_destroy(struct packer *packer);
+void compressor_compress(struct compressor *compressor, struct text *piece, bool last);
+void compressor_destroy(struct compressor *compressor);

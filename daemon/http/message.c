@@ -1,70 +1,112 @@
 #include "http/message.h"
 
+#include "base/json.h"
+#include "base/utf8.h"
+
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const unsigned statuses[] = {
-    [ERROR_NONE] = 500,      [ERROR_MALFORMED] = 400,
-    [ERROR_INVALID] = 422,   [ERROR_UNAUTHENTICATED] = 401,
-    [ERROR_FORBIDDEN] = 403, [ERROR_NOT_FOUND] = 404,
-    [ERROR_METHOD] = 405,    [ERROR_CONFLICT] = 409,
-    [ERROR_TOO_LARGE] = 413, [ERROR_BUSY] = 503,
-    [ERROR_NO_SPACE] = 507,  [ERROR_SYSTEM] = 500,
+size_t http_unescape(void *context, struct MHD_Connection *connection, char *text)
+{
+    (void)context, (void)connection;
+    size_t length = MHD_http_unescape(text);
+    /* No UTF-8 has this byte, so the request is refused. */
+    for (size_t i = 0; i < length; i++)
+        if (!text[i])
+            text[i] = '\xFF';
+    return length;
+}
+
+static bool check_text(const char *text, struct error *fault)
+{
+    if (utf8_is_valid(text, strlen(text)))
+        return true;
+    error_set(fault, ERROR_MALFORMED, "The address must be UTF-8 text without %%00.");
+    return false;
+}
+
+/* Names and values as they came, so a name may be there several times. */
+struct pairs {
+    struct arena *arena;
+    struct map list;
 };
 
-void http_request_fini(struct http_request *request)
+static enum MHD_Result add_pair(void *context, enum MHD_ValueKind kind, const char *key,
+                                const char *value)
 {
-    free(request->method);
-    free(request->path);
-    json_decref(request->query);
-    json_decref(request->headers);
+    struct pairs *pairs = context;
+    char *name = arena_strdup(pairs->arena, key);
+    if (kind == MHD_HEADER_KIND)
+        string_lower(name);
+    LIST_ADD(pairs->arena, &pairs->list,
+             {name, value_of_text(arena_strdup(pairs->arena, value ? value : ""))});
+    return MHD_YES;
 }
 
-void http_reply_fini(struct http_reply *reply)
+static struct map read_parameters(struct arena *arena, struct MHD_Connection *connection,
+                                  struct error *fault)
 {
-    json_decref(reply->headers);
-    text_fini(&reply->body);
-    *reply = (struct http_reply){0};
+    struct pairs given = {.arena = arena};
+    struct map parameters = {0};
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_pair, &given);
+    FOR_EACH (pair, given.list) {
+        if (!*pair->name || !check_text(pair->name, fault) || !check_text(pair->value.text, fault))
+            continue;
+        if (map_find(parameters, pair->name))
+            error_at(fault, ERROR_MALFORMED, pair->name,
+                     "The parameter %s is given twice; give it once.", pair->name);
+        map_set(arena, &parameters, pair->name, pair->value);
+    }
+    return parameters;
 }
 
-void http_reply_set_header(struct http_reply *reply, const char *name, const char *value)
+/* A repeated header is one list, as HTTP defines it. Two Hosts then match nothing. */
+static struct map read_headers(struct arena *arena, struct MHD_Connection *connection)
 {
-    if (!reply->headers)
-        reply->headers = json_object();
-    json_set_text(reply->headers, name, value);
+    struct pairs given = {.arena = arena};
+    struct map headers = {0};
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, add_pair, &given);
+    FOR_EACH (first, given.list) {
+        if (map_find(headers, first->name))
+            continue;
+        struct text joined = {0};
+        FOR_EACH (pair, given.list)
+            if (string_is(pair->name, first->name))
+                text_add_item(&joined, ", ", pair->value.text);
+        LIST_ADD(arena, &headers,
+                 {first->name, value_of_text(arena_printable(arena, text_get(&joined)))});
+        text_fini(&joined);
+    }
+    return headers;
 }
 
-json_t *http_problem_of(const struct error *error)
+void http_request_read(struct arena *arena, struct http_request *request,
+                       struct MHD_Connection *connection, const char *method, const char *path,
+                       struct error *fault)
 {
-    unsigned status = statuses[error->kind];
-    json_t *problem = json_pack("{s:s, s:s, s:i}", "type", "about:blank", "title",
-                                MHD_get_reason_phrase_for(status), "status", status);
-    json_set_text(problem, "detail", error->detail);
-    if (error->field[0])
-        json_set_text(problem, "field", error->field);
-    return problem;
+    check_text(path, fault);
+    *request = (struct http_request){
+        .method = string_is(method, "HEAD") ? "GET" : arena_strdup(arena, method),
+        .path = arena_strdup(arena, path),
+        .parameters = read_parameters(arena, connection, fault),
+        .headers_typed = read_headers(arena, connection),
+    };
+    request->query = value_to_json(value_of_map(request->parameters));      /* BRIDGE */
+    request->headers = value_to_json(value_of_map(request->headers_typed)); /* BRIDGE */
 }
 
-void http_reply_problem(struct http_reply *reply, const struct error *error)
+const char *http_header(const struct http_request *request, const char *name, const char *fallback)
 {
-    reply->status = statuses[error->kind];
-    reply->content_type = "application/problem+json";
-    json_t *problem = http_problem_of(error);
-    if (error->kind == ERROR_UNAUTHENTICATED)
-        http_reply_set_header(reply, "WWW-Authenticate", "Bearer");
-    if (error->kind == ERROR_BUSY)
-        http_reply_set_header(reply, "Retry-After", "5");
-    text_fini(&reply->body);
-    text_add_json(&reply->body, problem, JSON_INDENT(2));
-    text_add(&reply->body, "\n");
-    json_decref(problem);
+    const char *value = map_get_text(request->headers_typed, name);
+    return value ? value : fallback;
 }
 
-struct http_preference http_preference(const char *header, const char *name)
+struct http_preference http_preference(const struct http_request *request, const char *header,
+                                       const char *name)
 {
     struct http_preference preference = {0};
-    char *list = xstrdup(header);
+    char *list = xstrdup(http_header(request, header, ""));
     for (char *rest = list, *entry; (entry = strsep(&rest, ",")); preference.place++) {
         if (strcasecmp(string_trim(strsep(&entry, ";")), name) != 0)
             continue;
@@ -74,4 +116,79 @@ struct http_preference http_preference(const char *header, const char *name)
     }
     free(list);
     return preference;
+}
+
+void http_reply_fini(struct http_reply *reply)
+{
+    arena_fini(&reply->arena);
+    text_fini(&reply->body);
+    *reply = (struct http_reply){0};
+}
+
+void http_reply_set_header(struct http_reply *reply, const char *name, const char *format, ...)
+{
+    struct text value = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&value, format, arguments);
+    va_end(arguments);
+    map_set(&reply->arena, &reply->headers, name,
+            value_of_text(arena_printable(&reply->arena, text_get(&value))));
+    text_fini(&value);
+}
+
+void http_reply_add_indented(struct http_reply *reply, const struct record_type *type,
+                             const void *record)
+{
+    json_t *json = record_to_json(type, record, IN_REPLY);
+    text_add_json(&reply->body, json, JSON_INDENT(2));
+    text_add(&reply->body, "\n");
+    json_decref(json);
+}
+
+#define RECORD struct problem
+static const struct field problem_fields[] = {
+    FIELD(type, 0),
+    FIELD(title, 0),
+    FIELD(status, 0),
+    FIELD(detail, 0, "The cause and the remedy."),
+    FIELD(field, OPTIONAL, "What is at fault."),
+    {0},
+};
+RECORD_TYPE(problem_type, problem_fields, "Problem", "An error, as RFC 9457 has it.");
+#undef RECORD
+
+struct problem problem_of(const struct error *error)
+{
+    static const unsigned statuses[] = {
+        [ERROR_NONE] = 500,      [ERROR_MALFORMED] = 400,
+        [ERROR_INVALID] = 422,   [ERROR_UNAUTHENTICATED] = 401,
+        [ERROR_FORBIDDEN] = 403, [ERROR_NOT_FOUND] = 404,
+        [ERROR_METHOD] = 405,    [ERROR_CONFLICT] = 409,
+        [ERROR_TOO_LARGE] = 413, [ERROR_BUSY] = 503,
+        [ERROR_NO_SPACE] = 507,  [ERROR_SYSTEM] = 500,
+    };
+    unsigned status = statuses[error->kind];
+    return (struct problem){"about:blank", MHD_get_reason_phrase_for(status), status, error->detail,
+                            *error->field ? error->field : NULL};
+}
+
+/* BRIDGE */
+json_t *http_problem_of(const struct error *error)
+{
+    struct problem problem = problem_of(error);
+    return record_to_json(&problem_type, &problem, IN_REPLY);
+}
+
+void http_reply_problem(struct http_reply *reply, const struct error *error)
+{
+    struct problem problem = problem_of(error);
+    reply->status = (unsigned)problem.status;
+    reply->content_type = "application/problem+json";
+    if (error->kind == ERROR_UNAUTHENTICATED)
+        http_reply_set_header(reply, "WWW-Authenticate", "Bearer");
+    if (error->kind == ERROR_BUSY)
+        http_reply_set_header(reply, "Retry-After", "5");
+    text_fini(&reply->body);
+    http_reply_add_indented(reply, &problem_type, &problem);
 }

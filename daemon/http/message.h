@@ -2,34 +2,33 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/json.h" /* BRIDGE */
+#include "model/record.h"
 
 #define HTTP_JSON "application/json"
 #define HTTP_TEXT "text/plain; charset=utf-8"
 
+struct MHD_Connection;
+
 struct http_request {
-    char *method; /* HEAD arrives as GET */
-    char *path;
-    json_t *query;
-    json_t *headers;  /* names in lower case */
-    const char *body; /* the server's; followed by a zero byte */
+    const char *method; /* HEAD arrives as GET */
+    const char *path;
+    struct map parameters;
+    struct map headers_typed; /* names in lower case */
+    json_t *query, *headers;  /* BRIDGE */
+    const char *body;         /* followed by a zero byte */
     size_t body_length;
 };
 
-struct http_reply {
-    unsigned status;
-    const char *content_type;
-    json_t *headers; /* optional */
-    struct text body;
-};
-
-void http_request_fini(struct http_request *request);
-void http_reply_fini(struct http_reply *reply);
-void http_reply_set_header(struct http_reply *reply, const char *name, const char *value);
-/* As RFC 9457 has it. */
-json_t *http_problem_of(const struct error *error);
-/* Makes the reply that. Headers already set are kept. */
-void http_reply_problem(struct http_reply *reply, const struct error *error);
+/* Copies the request's line and headers out of libmicrohttpd. Sets `fault` when they are ambiguous
+ * or not text. */
+void http_request_read(struct arena *arena, struct http_request *request,
+                       struct MHD_Connection *connection, const char *method, const char *path,
+                       struct error *fault);
+/* libmicrohttpd's own decoding, except that %00 cannot cut a path or a value short. */
+size_t http_unescape(void *context, struct MHD_Connection *connection, char *text);
+/* `fallback` when it is absent. The name is in lower case. */
+const char *http_header(const struct http_request *request, const char *name, const char *fallback);
 
 struct http_preference {
     double quality; /* 0 when it is not listed */
@@ -37,4 +36,37 @@ struct http_preference {
 };
 
 /* How much a header such as Accept wants `name`. */
-struct http_preference http_preference(const char *header, const char *name);
+struct http_preference http_preference(const struct http_request *request, const char *header,
+                                       const char *name);
+
+struct http_reply {
+    unsigned status;
+    const char *content_type;
+    struct map headers;
+    struct arena arena; /* holds the headers */
+    struct text body;
+};
+
+void http_reply_fini(struct http_reply *reply);
+void http_reply_set_header(struct http_reply *reply, const char *name, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Adds the record to the body as indented JSON. */
+void http_reply_add_indented(struct http_reply *reply, const struct record_type *type,
+                             const void *record);
+
+/* An error, as RFC 9457 has it. */
+struct problem {
+    const char *type;
+    const char *title;
+    int64_t status;
+    const char *detail;
+    const char *field;
+};
+
+extern const struct record_type problem_type;
+
+/* The result points into `error`. */
+struct problem problem_of(const struct error *error);
+json_t *http_problem_of(const struct error *error); /* BRIDGE */
+/* Makes the reply a problem. Headers already set are kept. */
+void http_reply_problem(struct http_reply *reply, const struct error *error);

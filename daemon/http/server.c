@@ -2,10 +2,10 @@
 
 #include "base/numbers.h"
 #include "http/connection_list.h"
-#include "http/request_head.h"
 #include "http/upload.h"
 #include "os/os.h"
 
+#include <microhttpd.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,15 +27,16 @@ struct http_server {
     struct http_server_options options;
     uv_poll_t poll;
     uv_timer_t timer;
-    uv_async_t nudge; /* a zero timer could starve the loop before libuv 1.48 */
+    uv_async_t wakeup; /* a zero timer could starve the loop before libuv 1.48 */
     int open_handles;
-    struct connection_list connection_list;
+    struct connection_list connections;
     struct uploads uploads;
 };
 
 struct http_exchange {
     struct http_server *server;
     struct MHD_Connection *connection; /* NULL once libmicrohttpd is done with it */
+    struct arena arena;                /* holds the request */
     struct http_request request;
     struct error fault;
     struct upload upload;
@@ -63,7 +64,7 @@ static void run(struct http_server *server)
     else if (timeout)
         uv_timer_start(&server->timer, on_timer, timeout, 0);
     else
-        uv_async_send(&server->nudge);
+        uv_async_send(&server->wakeup);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -71,9 +72,9 @@ static void on_timer(uv_timer_t *timer)
     run(timer->data);
 }
 
-static void on_nudge(uv_async_t *nudge)
+static void on_wakeup(uv_async_t *wakeup)
 {
-    run(nudge->data);
+    run(wakeup->data);
 }
 
 static void on_ready(uv_poll_t *poll, int status, int events)
@@ -85,7 +86,7 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 static void set_served(const struct http_exchange *exchange, bool served)
 {
     connection_list_set_served(
-        &exchange->server->connection_list,
+        &exchange->server->connections,
         MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
             ->socket_context,
         served);
@@ -106,7 +107,7 @@ static void resume(struct http_exchange *exchange)
     set_served(exchange, false);
     MHD_resume_connection(exchange->connection);
     /* Resuming does not wake an external loop in libmicrohttpd 0.9. */
-    uv_async_send(&exchange->server->nudge);
+    uv_async_send(&exchange->server->wakeup);
 }
 
 static void destroy_if_unowned(struct http_exchange *exchange)
@@ -114,7 +115,9 @@ static void destroy_if_unowned(struct http_exchange *exchange)
     if (exchange->connection || exchange->held)
         return;
     upload_fini(&exchange->upload);
-    http_request_fini(&exchange->request);
+    json_decref(exchange->request.query);   /* BRIDGE */
+    json_decref(exchange->request.headers); /* BRIDGE */
+    arena_fini(&exchange->arena);
     http_reply_fini(&exchange->reply);
     free(exchange);
 }
@@ -161,10 +164,8 @@ static void add_headers(struct MHD_Response *response, const struct http_reply *
     MHD_add_response_header(response, "Content-Security-Policy",
                             "default-src 'self'; base-uri 'none'; form-action 'self'; "
                             "frame-ancestors 'none'");
-    const char *name;
-    json_t *value;
-    json_object_foreach (reply->headers, name, value)
-        MHD_add_response_header(response, name, json_string_value(value));
+    FOR_EACH (header, reply->headers)
+        MHD_add_response_header(response, header->name, header->value.text);
 }
 
 static enum MHD_Result queue_reply(struct http_exchange *exchange)
@@ -222,12 +223,13 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         exchange->server = context;
         exchange->connection = connection;
         upload_init(&exchange->upload, &exchange->server->uploads);
-        request_head_read_head(&exchange->request, connection, method, url, &exchange->fault);
+        http_request_read(&exchange->arena, &exchange->request, connection, method, url,
+                          &exchange->fault);
         const struct http_server_options *options = &exchange->server->options;
         exchange->body_limit =
             options->body_limit(options->context, &exchange->request, &exchange->fault);
-        const char *length = json_get_text_or(exchange->request.headers, "content-length", "0");
-        uint64_t announced = strtoull(length, NULL, 10);
+        uint64_t announced =
+            strtoull(http_header(&exchange->request, "content-length", "0"), NULL, 10);
         check_body_size(exchange, announced);
         /* A reply now closes the connection, so others wait for the end of the request. */
         return announced > exchange->body_limit ? refuse(exchange) : MHD_YES;
@@ -264,19 +266,19 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     destroy_if_unowned(exchange);
 }
 
-static void on_connection(void *context, struct MHD_Connection *connection, void **guest,
+static void on_connection(void *context, struct MHD_Connection *connection, void **entry,
                           enum MHD_ConnectionNotificationCode event)
 {
     struct http_server *server = context;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *guest = connection_list_admit(
-            &server->connection_list,
+        *entry = connection_list_add(
+            &server->connections,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
         return;
     }
-    connection_list_dismiss(&server->connection_list, *guest);
+    connection_list_remove(&server->connections, *entry);
     /* At the connection limit, accepting resumes only in the run after a close. */
-    uv_async_send(&server->nudge);
+    uv_async_send(&server->wakeup);
 }
 
 size_t http_server_capacity(void)
@@ -295,10 +297,10 @@ static void start_daemon(struct http_server *server, char *certificate, char *ke
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (key ? MHD_USE_TLS : 0), 0, NULL, NULL,
         on_request, server, MHD_OPTION_LISTEN_SOCKET, server->options.listen_fd,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->connection_list.most + SPARE_CONNECTIONS,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->connections.limit + SPARE_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_NOTIFY_COMPLETED,
         on_completed, server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
-        MHD_OPTION_UNESCAPE_CALLBACK, request_head_unescape, NULL, MHD_OPTION_ARRAY,
+        MHD_OPTION_UNESCAPE_CALLBACK, http_unescape, NULL, MHD_OPTION_ARRAY,
         key ? tls : &tls[COUNT_OF(tls) - 1], MHD_OPTION_END);
 }
 
@@ -327,7 +329,7 @@ struct http_server *http_server_create(uv_loop_t *loop, const struct http_server
     struct http_server *server = xcalloc(1, sizeof *server);
     server->options = *options;
     server->uploads.directory = options->upload_directory;
-    connection_list_init(&server->connection_list, http_server_capacity());
+    connection_list_init(&server->connections, http_server_capacity());
     if (options->certificate_file) {
         start_with_tls(server, error);
     } else {
@@ -342,11 +344,11 @@ struct http_server *http_server_create(uv_loop_t *loop, const struct http_server
     uv_poll_init(loop, &server->poll,
                  MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
     uv_timer_init(loop, &server->timer);
-    uv_async_init(loop, &server->nudge, on_nudge);
-    server->poll.data = server->timer.data = server->nudge.data = server;
+    uv_async_init(loop, &server->wakeup, on_wakeup);
+    server->poll.data = server->timer.data = server->wakeup.data = server;
     server->open_handles = 3;
     uv_poll_start(&server->poll, UV_READABLE, on_ready);
-    uv_async_send(&server->nudge);
+    uv_async_send(&server->wakeup);
     return server;
 }
 
@@ -364,7 +366,7 @@ void http_server_destroy(struct http_server *server)
     uv_close((uv_handle_t *)&server->poll, on_handle_closed);
     MHD_stop_daemon(server->daemon);
     uv_close((uv_handle_t *)&server->timer, on_handle_closed);
-    uv_close((uv_handle_t *)&server->nudge, on_handle_closed);
+    uv_close((uv_handle_t *)&server->wakeup, on_handle_closed);
 }
 
 const struct http_request *http_exchange_request(const struct http_exchange *exchange)

@@ -69,6 +69,7 @@ static int run_steps(struct call *call, call_step *step)
         call->next = NULL;
         call->last_chance = !call->downloads && call->reply.status;
         result = step(call);
+        arena_fini(call->arena);
     }
     return result;
 }
@@ -77,9 +78,21 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
                      const char *body)
 {
     static struct access *access;
-    struct http_request request = {
-        xstrdup(method), xasprintf(API_PREFIX "/%s", path), query, headers, body, strlen(body)};
-    struct call call = {.service = fuzz_service(false), .request = &request, .path = request.path};
+    struct arena step_arena = {0};
+    struct arena arena = {0};
+    struct http_request request = {.method = method,
+                                   .path = arena_printf(&arena, API_PREFIX "/%s", path),
+                                   .parameters = value_map(value_from_json(&arena, query)),
+                                   .headers_typed = value_map(value_from_json(&arena, headers)),
+                                   .query = query,     /* BRIDGE */
+                                   .headers = headers, /* BRIDGE */
+                                   .body = body,
+                                   .body_length = strlen(body)};
+    struct call call = {.service = fuzz_service(false),
+                        .request = &request,
+                        .path = request.path,
+                        .arena = &step_arena,
+                        .lasting_arena = &arena};
     access = access ? access : access_create(&(struct access_options){0}, &call.error);
     const struct endpoint *route =
         access_check_host(access, &request, &call.error) ? NULL : routes_resolve(&call, access);
@@ -90,12 +103,9 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
     }
     REQUIRE(utf8_is_valid(text_get(&call.reply.body), call.reply.body.length));
     json_t *reply = failed ? NULL : json_loads(text_get(&call.reply.body), 0, NULL);
-    if (call.snapshot)
-        store_end(call.snapshot, &call.error);
-    json_decref(call.memory);
-    free(call.id);
-    http_reply_fini(&call.reply);
-    http_request_fini(&request);
+    call_fini(&call);
+    json_decref(query);
+    json_decref(headers);
     return reply;
 }
 

@@ -1,7 +1,7 @@
 /* What the fuzz targets share. */
 #pragma once
 
-#include "api/service.h"
+#include "api/call.h"
 #include "base/json.h"
 
 #include <stdint.h>
