@@ -1,88 +1,97 @@
-/* /catalog: what a spec may say, and what of that runs in this lab. */
+/* /catalog, /schema and /presets: what a spec may say. */
 
+#include "spec/catalog.h"
 #include "api/routes.h"
-#include "formats/list_text.h"
+#include "base/suggest.h"
+#include "formats/table.h"
 #include "hub/submission.h"
-#include "spec/describe.h"
-#include "spec/strategies.h"
+#include "spec/presets.h"
+#include "spec/schema.h"
 #include "store/machines.h"
 
-/* One entry for each name, from a machine where it works if there is one. */
-static json_t *list_runtimes(const json_t *descriptions)
+static void write_catalog(struct text *out, const void *record)
 {
-    json_t *by_name = json_object();
-    FOR_EACH_ITEM (runtime, i, descriptions)
-        if (!json_get_flag(json_object_get(by_name, json_get_text(runtime, "name")), "available"))
-            json_object_set(by_name, json_get_text(runtime, "name"), runtime);
-    json_t *list = json_array();
-    const char *name;
-    json_t *runtime;
-    json_object_foreach (by_name, name, runtime)
-        json_array_append(list, runtime);
-    json_decref(by_name);
-    return list;
-}
-
-/* NULL when any machine can run it. */
-static const char *obstacle_everywhere(const json_t *descriptions, const json_t *runtime,
-                                       const struct strategy_info *info)
-{
-    FOR_EACH_ITEM (other, i, descriptions)
-        if (json_text_is(other, "name", json_get_text(runtime, "name")) &&
-            !runtime_obstacle(other, info->workload, info->name))
-            return NULL;
-    return runtime_obstacle(runtime, info->workload, info->name);
-}
-
-static json_t *list_strategies(const json_t *runtimes, const json_t *descriptions)
-{
-    json_t *list = json_array();
-    FOR_EACH_ITEM (runtime, i, runtimes) {
-        const char *name = json_get_text(runtime, "name");
-        for (const struct strategy_info *info = strategies; info->name; info++) {
-            if (!string_is(info->family, runtime_family(name)))
-                continue;
-            const char *obstacle = obstacle_everywhere(descriptions, runtime, info);
-            json_array_append_new(list, json_pack("{s:s, s:s, s:s, s:s, s:b, s:s?}", "name",
-                                                  info->name, "workload", info->workload, "runtime",
-                                                  name, "summary", info->summary, "available",
-                                                  !obstacle, "reason", obstacle));
-        }
+    const struct catalog *catalog = record;
+    struct table table;
+    table_init(&table, "llll", "workload|runtime|strategy|how it works");
+    FOR_EACH (strategy, catalog->strategies) {
+        table_add(&table, strategy->workload);
+        table_add(&table, strategy->runtime);
+        table_add(&table, strategy->name);
+        if (strategy->available)
+            table_add(&table, strategy->summary);
+        else
+            table_addf(&table, "Unavailable: %s", strategy->reason);
     }
-    return list;
+    table_finish(&table, out);
+
+    text_add(out, "\n");
+    table_init(&table, "lll", "setting|scope|meaning");
+    FOR_EACH (setting, catalog->settings) {
+        table_add(&table, setting->name);
+        table_add(&table, setting->scope);
+        table_add(&table, setting->help);
+    }
+    table_finish(&table, out);
 }
 
 int api_show_catalog(struct call *call)
 {
     const struct lab *lab = call->service->lab;
-    struct db *db = store_read(lab->store);
+    struct lab_names names;
     bool measures;
-    json_t *descriptions =
-        store_end_with(db, machines_remote_runtimes(db, &measures), &call->error);
-    json_t *names = descriptions ? submission_names(lab, &call->error) : NULL;
-    if (!names) {
-        json_decref(descriptions);
+    struct db *db = store_read_typed(lab->store, call->arena);
+    struct runtime_statuses remote = machines_remote_runtimes_typed(db, &measures);
+    if (store_end(db, &call->error) ||
+        submission_names_typed(call->arena, lab, &names, &call->error))
         return -1;
+    struct runtime_statuses statuses = {0};
+    if (measures || !remote.count) {
+        json_t *own = runtimes_describe(lab->host->runtimes); /* BRIDGE */
+        FOR_EACH_ITEM (item, i, own)
+            record_from_json(call->arena, &runtime_status_type,
+                             LIST_ADD(call->arena, &statuses, {0}), item);
+        json_decref(own);
     }
-    if (measures || !json_array_size(descriptions)) {
-        json_t *own = runtimes_describe(lab->host->runtimes);
-        json_array_extend(own, descriptions);
-        json_decref(descriptions);
-        descriptions = own;
-    }
-    json_t *runtimes = list_runtimes(descriptions);
-    json_t *catalog = json_pack(
-        "{s:o, s:o, s:O, s:O, s:O, s:O, s:O}", "settings", describe_settings(names), "strategies",
-        list_strategies(runtimes, descriptions), "runtimes", runtimes, "targets",
-        json_object_get(names, "target"), "corpora", json_object_get(names, "corpus"), "platforms",
-        json_object_get(names, "platform"), "machines", json_object_get(names, "machine"));
-    json_decref(runtimes);
-    json_decref(descriptions);
-    json_decref(names);
-    return call_reply(call, catalog, catalog_text);
+    FOR_EACH (status, remote)
+        LIST_ADD(call->arena, &statuses, *status);
+    struct catalog catalog = catalog_of(call->arena, &names.offers, statuses);
+    catalog.platforms = names.platforms;
+    catalog.machines = names.machines;
+    return call_reply_typed(call, &catalog_type, &catalog, write_catalog);
 }
 
 int api_show_schema(struct call *call)
 {
     return call_reply(call, describe_schema(), NULL);
+}
+
+static void write_presets(struct text *out, const void *record)
+{
+    const struct preset_page *page = record;
+    struct table table;
+    table_init(&table, "ll", "preset|what it runs");
+    FOR_EACH (preset, page->items) {
+        table_add(&table, preset->name);
+        table_add(&table, preset->summary);
+    }
+    table_finish(&table, out);
+}
+
+int api_list_presets(struct call *call)
+{
+    struct preset_page page = {0};
+    struct strings names = presets_names(call->arena);
+    FOR_EACH (name, names)
+        LIST_ADD(call->arena, &page.items, presets_find(call->arena, *name));
+    return call_reply_typed(call, &preset_page_type, &page, write_presets);
+}
+
+int api_show_preset(struct call *call)
+{
+    struct preset preset = presets_find(call->arena, call->id);
+    if (preset.name)
+        return call_reply_typed(call, &preset_type, &preset, NULL);
+    return suggest_error_typed(&call->error, ERROR_NOT_FOUND, "", call->id, "a preset",
+                               presets_names(call->arena));
 }

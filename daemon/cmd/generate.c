@@ -1,6 +1,7 @@
 /* benchd-generate: prints a file that derives from the table of settings. Not installed. */
 
-#include "spec/describe.h"
+#include "spec/catalog.h"
+#include "spec/schema.h"
 
 #include <stdio.h>
 
@@ -13,7 +14,7 @@ int main(int argc, char **argv)
         text_add(&out, "\n");
         json_decref(schema);
     } else if (argc == 2 && string_is(argv[1], "reference")) {
-        describe_reference(&out);
+        catalog_write_reference(&out);
     } else {
         fputs("Usage: benchd-generate schema|reference\n", stderr);
         return 2;

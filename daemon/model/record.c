@@ -120,10 +120,15 @@ static struct field item_of(const struct field *list)
     return item;
 }
 
+static bool has_names(const struct field *list)
+{
+    return item_of(list).offset || list->flags & BY_NAME;
+}
+
 static bool read_list(struct arena *arena, const struct field *field, void *at, const json_t *json)
 {
     struct field item = item_of(field);
-    if (item.offset ? !json_is_object(json) : !json_is_array(json))
+    if (has_names(field) ? !json_is_object(json) : !json_is_array(json))
         return false;
     size_t size = item_size(field);
     struct any_list list = {
@@ -144,10 +149,10 @@ static bool read_list(struct arena *arena, const struct field *field, void *at, 
     json_t *member;
     json_object_foreach ((json_t *)json, name, member) {
         char *next = list.items + size * list.count++;
-        *(const char **)next = arena_strdup(arena, name);
         if (item.type == FIELD_NUMBER)
             *(double *)(next + item.offset) = NAN;
         valid &= field_from_json(arena, &item, next, member);
+        *(const char **)next = arena_strdup(arena, name);
     }
     memcpy(at, &list, sizeof list);
     return valid;
@@ -230,9 +235,12 @@ const char *record_from_json(struct arena *arena, const struct record_type *type
         *(struct map *)record = value_map(value_from_json(arena, object));
     for (const struct field *field = type->fields; field->name; field++) {
         const char *flaw = NULL;
+        const json_t *member = json_object_get(object, field->name);
+        if (field->flags & INLINE)
+            member = json_object_get(object, field->record->fields->name) ? object : NULL;
         if (field->type == FIELD_EMBEDDED)
             flaw = record_from_json(arena, field->record, (char *)record + field->offset, object);
-        else if (!field_from_json(arena, field, record, json_object_get(object, field->name)))
+        else if (!field_from_json(arena, field, record, member))
             flaw = field->name;
         first_flaw = first_flaw ? first_flaw : flaw;
     }
@@ -249,10 +257,12 @@ static json_t *list_to_json(const struct field *field, const void *at, enum view
     if (field->type == FIELD_MAP)
         return value_to_json(value_of_map(*(const struct map *)at));
     struct field item = item_of(field);
-    json_t *json = item.offset ? json_object() : json_array();
+    json_t *json = has_names(field) ? json_object() : json_array();
     for (size_t i = 0; list.items && i < list.count; i++) {
         const void *next = list.items + i * item_size(field);
-        if (item.offset)
+        if (field->flags & SPARSE && !*(const char *const *)next)
+            json_array_append_new(json, json_null());
+        else if (has_names(field))
             json_object_set_new(json, *(const char *const *)next, field_to_json(&item, next, view));
         else
             json_array_append_new(json, field_to_json(&item, next, view));
@@ -311,7 +321,7 @@ json_t *field_to_json(const struct field *field, const void *record, enum view v
 {
     json_t *json = member_to_json(field, (const char *)record + field->offset, view);
     bool unset = json_is_null(json) || (field->type == FIELD_FLAG && json_is_false(json));
-    return unset && field->flags & OPTIONAL ? NULL : json;
+    return unset && field->flags & (OPTIONAL | INLINE) ? NULL : json;
 }
 
 json_t *record_to_json(const struct record_type *type, const void *record, enum view view)
@@ -325,7 +335,7 @@ json_t *record_to_json(const struct record_type *type, const void *record, enum 
     json_t *object = json_object();
     for (const struct field *field = type->fields; field->name; field++) {
         json_t *member = field_is_in(field, view) ? field_to_json(field, record, view) : NULL;
-        if (member && field->type == FIELD_EMBEDDED)
+        if (member && (field->type == FIELD_EMBEDDED || field->flags & INLINE))
             json_object_update_new(object, member);
         else if (member)
             json_object_set_new(object, field->name, member);
@@ -346,11 +356,13 @@ static void add_members(struct text *text, const struct record_type *type, const
         struct any_list list = {0};
         if (!field_is_in(field, view))
             continue;
-        if (field->type == FIELD_EMBEDDED) {
-            add_members(text, field->record, at, view);
+        if (field->type == FIELD_EMBEDDED || field->flags & INLINE) {
+            const void *inner = field->flags & INLINE ? *(const void *const *)at : at;
+            if (inner)
+                add_members(text, field->record, inner, view);
             continue;
         }
-        if (field->type == FIELD_RECORDS)
+        if (field->type == FIELD_RECORDS && !(field->flags & (BY_NAME | SPARSE)))
             memcpy(&list, at, sizeof list);
         json_t *member = list.count ? NULL : field_to_json(field, record, view);
         if (member || list.count)
@@ -406,4 +418,15 @@ const char *record_from_map(struct arena *arena, const struct record_type *type,
     const char *flaw = record_from_json(arena, type, record, json);
     json_decref(json);
     return flaw;
+}
+
+void record_add(struct arena *arena, const struct record_type *type, void *record, const char *name,
+                struct value value)
+{
+    LIST_ADD(arena, (struct map *)record, {name, value});
+    json_t *json = value_to_json(value);
+    for (const struct field *field = type->fields; field->name; field++)
+        if (string_is(field->name, name))
+            field_from_json(arena, field, record, json);
+    json_decref(json);
 }

@@ -78,6 +78,13 @@ enum field_flag {
     AS_TIME = 1 << 6,     /* Unix milliseconds, written as RFC 3339 and read from either form */
     AS_DURATION = 1 << 7, /* nanoseconds, as exact text such as "90s" */
     VERBATIM = 1 << 8,    /* text that keeps its control characters, such as a path */
+    /* A FIELD_POINTER whose members are written among those of its parent, or not at all when it is
+     * NULL. Input has it when it has its first member. */
+    INLINE = 1 << 9,
+    /* FIELD_RECORDS as an object. Each struct starts with its name, which its table leaves out. */
+    BY_NAME = 1 << 10,
+    /* FIELD_RECORDS in which an item is null when the text that its struct starts with is NULL. */
+    SPARSE = 1 << 11,
 };
 
 struct field {
@@ -139,6 +146,9 @@ int choice_find(const char *const *choices, const char *name);
 void *record_copy(struct arena *arena, const struct record_type *type, const void *record);
 struct map record_to_map(struct arena *arena, const struct record_type *type, const void *record,
                          enum view view);
+/* For a record that keeps its map: adds a member that the map does not have yet. */
+void record_add(struct arena *arena, const struct record_type *type, void *record, const char *name,
+                struct value value);
 /* As record_from_json(). */
 const char *record_from_map(struct arena *arena, const struct record_type *type, void *record,
                             struct map map);

@@ -1,5 +1,7 @@
 #include "model/run.h"
 
+#include "stats/significance.h"
+
 #include <math.h>
 
 const char *const run_state_names[] = {"",    "done",        "failed",    "timeout",
@@ -114,6 +116,27 @@ void run_summarise_time(struct run *run)
         double *figure = (double *)((char *)&run->time_ns + field->offset);
         *figure = round(*figure * 1e6) / 1e6;
     }
+}
+
+void run_report_disturbance(struct arena *arena, struct run *run)
+{
+    if (!run->noise)
+        run->noise = record_create(arena, &noise_type);
+    double drift = stats_drift(run->samples_ns);
+    run->noise->drift_ratio = drift == 1 ? NAN : drift;
+    run->noise->outliers = stats_outliers(arena, run->samples_ns);
+    if (drift != 1)
+        strings_add_note(
+            arena, &run->warnings,
+            "the later samples took %.0f%% %s than the earlier; look for heat or another "
+            "load, warm up for longer, and compare only within this job",
+            fabs(drift - 1) * 100, drift > 1 ? "longer" : "less");
+    if (run->noise->outliers.count)
+        strings_add_note(
+            arena, &run->warnings,
+            "%zu of %zu samples lay far from the rest. None was dropped; trust the median "
+            "over the mean, or measure when the machine is idle",
+            run->noise->outliers.count, run->samples_ns.count);
 }
 
 bool run_is_usable(const struct run *run)

@@ -85,6 +85,9 @@ extern const struct record_type run_type;
 void run_set_case(struct run *run, const struct planned_case *planned);
 /* Sets `time_ns` and the margin of error from the samples. */
 void run_summarise_time(struct run *run);
+/* Looks for drift and outliers among the samples. Sets them in `noise`, which is made if need be,
+ * and warns of each. */
+void run_report_disturbance(struct arena *arena, struct run *run);
 /* Whether it is a point of its series: done, undisturbed, and in the cache state it asked for. */
 bool run_is_usable(const struct run *run);
 /* For a run from outside that run_type has read: NULL, or the member that makes it useless. */

@@ -2,7 +2,8 @@
 
 #include "base/numbers.h"
 #include "os/os.h"
-#include "spec/strategies.h"
+#include "runtimes/runtime.h"
+#include "spec/bridge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -14,9 +14,9 @@
 static const char *const process_figures[] = {"peak_rss_bytes", "rss_growth_bytes",
                                               "concurrency_reached", "output_bytes"};
 
-void run_init(struct run *run, const json_t *entry)
+void run_init(struct measurement *run, const json_t *entry)
 {
-    *run = (struct run){.entry = entry,
+    *run = (struct measurement){.entry = entry,
                         .settings = json_object_get(entry, "case"),
                         .started_at_ms = clock_unix_ms(),
                         .samples_ns = json_array(),
@@ -25,7 +25,7 @@ void run_init(struct run *run, const json_t *entry)
                         .cache_verdict = CACHE_ACHIEVED};
 }
 
-void run_fini(struct run *run)
+void run_fini(struct measurement *run)
 {
     prepared_case_fini(&run->prepared_case);
     json_decref(run->error);
@@ -36,7 +36,7 @@ void run_fini(struct run *run)
     free(run->latencies);
 }
 
-void run_end(struct run *run, const char *state, const char *message)
+void run_end(struct measurement *run, const char *state, const char *message)
 {
     if (run->state)
         return;
@@ -44,12 +44,12 @@ void run_end(struct run *run, const char *state, const char *message)
     run->error = json_printable(message);
 }
 
-int64_t run_bytes_per_iteration(const struct run *run)
+int64_t run_bytes_per_iteration(const struct measurement *run)
 {
     return run->prepared_case.dataset.bytes * json_get_integer(run->settings, "passes");
 }
 
-static int64_t operations_per_iteration(const struct run *run)
+static int64_t operations_per_iteration(const struct measurement *run)
 {
     int64_t executions = json_get_integer(run->settings, "executions");
     return executions
@@ -57,7 +57,7 @@ static int64_t operations_per_iteration(const struct run *run)
                : run->prepared_case.dataset.file_count * json_get_integer(run->settings, "passes");
 }
 
-static bool counts_match(struct run *run, const json_t *result, const char *name, int64_t expected)
+static bool counts_match(struct measurement *run, const json_t *result, const char *name, int64_t expected)
 {
     const json_t *reported = json_object_get(result, name);
     if (json_is_integer(reported) && json_integer_value(reported) == expected)
@@ -70,7 +70,7 @@ static bool counts_match(struct run *run, const json_t *result, const char *name
     return false;
 }
 
-static bool accounts_for_work(struct run *run, const json_t *result, int64_t iterations)
+static bool accounts_for_work(struct measurement *run, const json_t *result, int64_t iterations)
 {
     double elapsed = json_get_number(result, "elapsed_ns");
     if (!(elapsed > 0))
@@ -88,7 +88,7 @@ static bool accounts_for_work(struct run *run, const json_t *result, int64_t ite
                         saturating_product(operations_per_iteration(run), iterations));
 }
 
-void run_add_check(struct run *run, json_t *result)
+void run_add_check(struct measurement *run, json_t *result)
 {
     if (!json_get_flag(result, "verified"))
         run_end(run, "failed", "verification failed: the worker did not check its work");
@@ -105,7 +105,7 @@ static double to_thousandths(double value)
     return round(value * 1000) / 1000;
 }
 
-static void add_figure(struct run *run, const char *name, double value)
+static void add_figure(struct measurement *run, const char *name, double value)
 {
     if (!isfinite(value))
         return;
@@ -114,7 +114,7 @@ static void add_figure(struct run *run, const char *name, double value)
     json_array_append_new(json_object_get(run->figures, name), json_figure(value));
 }
 
-static void judge_cache(struct run *run, double storage_read_bytes, double resident_fraction)
+static void judge_cache(struct measurement *run, double storage_read_bytes, double resident_fraction)
 {
     const char *mode = json_get_text(run->settings, "cache");
     struct cache_evidence evidence = {
@@ -141,7 +141,7 @@ static void judge_cache(struct run *run, double storage_read_bytes, double resid
     add_figure(run, "resident_fraction", resident_fraction);
 }
 
-static void judge_writing(struct run *run, double storage_write_bytes)
+static void judge_writing(struct measurement *run, double storage_write_bytes)
 {
     bool direct = json_text_is(run->settings, "cache", "direct");
     bool in_memory = disk_is_memory(run->prepared_case.disk);
@@ -162,7 +162,7 @@ static void judge_writing(struct run *run, double storage_write_bytes)
         run->cache_verdict = verdict;
 }
 
-void run_add_sample(struct run *run, const json_t *result, double resident_fraction,
+void run_add_sample(struct measurement *run, const json_t *result, double resident_fraction,
                     struct noise noise)
 {
     int64_t iterations = larger(1, json_get_integer(result, "iterations"));
@@ -194,7 +194,7 @@ void run_add_sample(struct run *run, const json_t *result, double resident_fract
                     resident_fraction);
 }
 
-static struct summary summary_of(const struct run *run)
+static struct summary summary_of(const struct measurement *run)
 {
     struct samples samples = samples_from_json(run->samples_ns);
     struct summary summary = stats_summarise(samples.values, samples.count);
@@ -202,7 +202,7 @@ static struct summary summary_of(const struct run *run)
     return summary;
 }
 
-double run_margin_percent(const struct run *run)
+double run_margin_percent(const struct measurement *run)
 {
     return stats_margin_percent(summary_of(run));
 }
@@ -223,7 +223,7 @@ static json_t *summarise_latency(const struct histogram *latencies)
     return summary;
 }
 
-static void add_measurements(json_t *record, const struct run *run)
+static void add_measurements(json_t *record, const struct measurement *run)
 {
     bool sampled = json_array_size(run->samples_ns);
     double seconds = stats_median_of_json(run->samples_ns) / SECOND;
@@ -273,7 +273,7 @@ static void add_measurements(json_t *record, const struct run *run)
     json_object_set(record, "sample_figures", run->figures);
 }
 
-static json_t *list_warnings(const struct run *run, bool shared)
+static json_t *list_warnings(const struct measurement *run, bool shared)
 {
     json_t *warnings = json_copy(run->warnings);
     if (!json_array_size(run->samples_ns))
@@ -289,7 +289,7 @@ static json_t *list_warnings(const struct run *run, bool shared)
     return warnings;
 }
 
-json_t *run_to_json(const struct run *run, const json_t *machine, bool shared)
+json_t *run_to_json(const struct measurement *run, const json_t *machine, bool shared)
 {
     static const char *const from_plan[] = {"name", "label", "title", "work", "case"};
     json_t *record = json_object();

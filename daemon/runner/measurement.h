@@ -6,7 +6,7 @@
 #include "runner/page_cache.h"
 #include "stats/histogram.h"
 
-struct run {
+struct measurement {
     const json_t *entry; /* of the plan's cases */
     const json_t *settings;
     struct prepared_case prepared_case;
@@ -25,16 +25,16 @@ struct run {
     struct histogram *latencies; /* NULL until a sample has some */
 };
 
-void run_init(struct run *run, const json_t *entry);
-void run_fini(struct run *run);
-int64_t run_bytes_per_iteration(const struct run *run);
+void run_init(struct measurement *run, const json_t *entry);
+void run_fini(struct measurement *run);
+int64_t run_bytes_per_iteration(const struct measurement *run);
 /* Only the first end counts. `message` may be NULL. */
-void run_end(struct run *run, const char *state, const char *message);
+void run_end(struct measurement *run, const char *state, const char *message);
 /* Both take a worker's result, and fail the run unless it accounts for all the work. */
-void run_add_check(struct run *run, json_t *result);
-void run_add_sample(struct run *run, const json_t *result, double resident_fraction,
+void run_add_check(struct measurement *run, json_t *result);
+void run_add_sample(struct measurement *run, const json_t *result, double resident_fraction,
                     struct noise noise);
 /* How far the interval reaches to either side of the median; NaN without one. */
-double run_margin_percent(const struct run *run);
+double run_margin_percent(const struct measurement *run);
 /* What the API shows of a run, less what the store adds. */
-json_t *run_to_json(const struct run *run, const json_t *machine, bool shared);
+json_t *run_to_json(const struct measurement *run, const json_t *machine, bool shared);

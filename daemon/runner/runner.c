@@ -22,25 +22,25 @@ struct execution {
     const json_t *settings;
     struct runner_observer observer;
     struct sampler sampler;
-    struct run *runs;
+    struct measurement *runs;
     size_t count;
     bool automatic;
     int64_t samples_wanted; /* if automatic: until the next look */
     int64_t writing_reported_ns;
 };
 
-static int64_t samples_taken(const struct run *run)
+static int64_t samples_taken(const struct measurement *run)
 {
     return (int64_t)json_array_size(run->samples_ns);
 }
 
 static json_t *progress_of(const struct execution *execution, const char *phase,
-                           const struct run *current)
+                           const struct measurement *current)
 {
     int64_t done = 0;
     int64_t total = 0;
     double remaining_ns = 0;
-    for (const struct run *run = execution->runs; run < execution->runs + execution->count; run++) {
+    for (const struct measurement *run = execution->runs; run < execution->runs + execution->count; run++) {
         int64_t left = run->state ? 0 : execution->samples_wanted - samples_taken(run);
         done += samples_taken(run);
         total += samples_taken(run) + left;
@@ -59,7 +59,7 @@ static json_t *progress_of(const struct execution *execution, const char *phase,
     return progress;
 }
 
-static void report(const struct execution *execution, const char *phase, const struct run *current)
+static void report(const struct execution *execution, const char *phase, const struct measurement *current)
 {
     execution->observer.progress(execution->observer.context,
                                  progress_of(execution, phase, current));
@@ -78,18 +78,18 @@ static void report_writing(void *context, int64_t written, int64_t to_write)
     execution->observer.progress(execution->observer.context, progress);
 }
 
-static void end_with_error(struct run *run, const struct error *error)
+static void end_with_error(struct measurement *run, const struct error *error)
 {
     run_end(run, error->kind == ERROR_INVALID ? "unsupported" : "failed", error->detail);
 }
 
 static void prepare(struct execution *execution, struct admission *admission)
 {
-    struct run *const end = execution->runs + execution->count;
+    struct measurement *const end = execution->runs + execution->count;
     const struct cancel_token *cancel = execution->sampler.cancel;
     struct error error;
     report(execution, "preparing", NULL);
-    for (struct run *run = execution->runs; run < end && !cancel_due(cancel); run++)
+    for (struct measurement *run = execution->runs; run < end && !cancel_due(cancel); run++)
         if (admission_admit(admission, run->entry, &run->prepared_case, &error))
             end_with_error(run, &error);
 
@@ -99,7 +99,7 @@ static void prepare(struct execution *execution, struct admission *admission)
             !file_cache_provide(file_cache, cancel,
                                 (struct file_cache_observer){report_writing, execution}, &error))
             continue;
-        for (struct run *run = execution->runs; run < end && !cancel_due(cancel); run++)
+        for (struct measurement *run = execution->runs; run < end && !cancel_due(cancel); run++)
             if (run->prepared_case.file_cache == file_cache)
                 end_with_error(run, &error);
     }
@@ -108,19 +108,19 @@ static void prepare(struct execution *execution, struct admission *admission)
 /* A shared job would take the pages from under another. */
 static void drop_inherited_pages(const struct execution *execution)
 {
-    for (const struct run *run = execution->runs; run < execution->runs + execution->count; run++)
+    for (const struct measurement *run = execution->runs; run < execution->runs + execution->count; run++)
         if (execution->sampler.exclusive && !run->state)
             cache_drop(&run->prepared_case.dataset, execution->sampler.cancel);
 }
 
-static bool may_continue(const struct execution *execution, const struct run *run)
+static bool may_continue(const struct execution *execution, const struct measurement *run)
 {
     return !run->state && !cancel_due(execution->sampler.cancel);
 }
 
 static void check_all(const struct execution *execution)
 {
-    for (struct run *run = execution->runs; run < execution->runs + execution->count; run++) {
+    for (struct measurement *run = execution->runs; run < execution->runs + execution->count; run++) {
         if (!may_continue(execution, run))
             continue;
         report(execution, "checking", run);
@@ -128,7 +128,7 @@ static void check_all(const struct execution *execution)
     }
 }
 
-static bool is_precise(const struct execution *execution, const struct run *run)
+static bool is_precise(const struct execution *execution, const struct measurement *run)
 {
     return run->state ||
            run_margin_percent(run) <= json_get_number(execution->settings, "precision_percent");
@@ -150,7 +150,7 @@ static void decide_on_more_rounds(struct execution *execution, int64_t rounds,
 
 static void end_complete_runs(const struct execution *execution)
 {
-    for (struct run *run = execution->runs; run < execution->runs + execution->count; run++) {
+    for (struct measurement *run = execution->runs; run < execution->runs + execution->count; run++) {
         if (samples_taken(run) < execution->samples_wanted)
             continue;
         if (execution->automatic && !is_precise(execution, run))
@@ -179,7 +179,7 @@ static void sample_all(struct execution *execution)
         if (!mirrored)
             random_shuffle(order, execution->count, &random);
         for (size_t i = 0; i < execution->count; i++) {
-            struct run *run = &execution->runs[order[mirrored ? execution->count - 1 - i : i]];
+            struct measurement *run = &execution->runs[order[mirrored ? execution->count - 1 - i : i]];
             if (!may_continue(execution, run))
                 continue;
             report(execution, "sampling", run);
@@ -232,7 +232,7 @@ json_t *runner_run(const struct host *host, const json_t *plan, struct cancel_to
                     .cancel = cancel,
                     .exclusive = exclusive,
                     .timeout_ns = value_nanoseconds(settings, "timeout")},
-        .runs = xcalloc(json_array_size(cases), sizeof(struct run)),
+        .runs = xcalloc(json_array_size(cases), sizeof(struct measurement)),
         .count = json_array_size(cases),
         .automatic = automatic,
         .samples_wanted = automatic ? FIRST_LOOK : json_get_integer(settings, "samples"),
@@ -255,7 +255,7 @@ json_t *runner_run(const struct host *host, const json_t *plan, struct cancel_to
 
     json_t *machine = machine_describe();
     json_t *records = json_array();
-    for (struct run *run = execution.runs; run < execution.runs + execution.count; run++) {
+    for (struct measurement *run = execution.runs; run < execution.runs + execution.count; run++) {
         if (cancel_requested(cancel))
             run_end(run, "cancelled", NULL);
         run_end(run, state, unfinished.detail);

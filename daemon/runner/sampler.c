@@ -1,13 +1,15 @@
 #include "runner/sampler.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/numbers.h"
 #include "os/host_lock.h"
 #include "os/os.h"
 #include "runtimes/child.h"
-#include "spec/strategies.h"
+#include "runtimes/runtime.h"
+#include "spec/bridge.h"
 #include "spec/value.h"
-#include "workloads/gzip/check.h"
+#include "workloads/gzip/workload.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -21,9 +23,9 @@ enum { CHECK_NS_PER_BYTE = 5, MAX_CHECK_GRACE = 4 /* timeouts */ };
 
 enum { LARGEST_POOL = 1024 };
 
-struct sample {
+struct sampling {
     const struct sampler *sampler;
-    struct run *run;
+    struct measurement *run;
     double resident_fraction;
     bool cache_prepared;
     struct noise noise;
@@ -31,7 +33,7 @@ struct sample {
 
 static int prepare_cache(void *context, struct error *error)
 {
-    struct sample *sample = context;
+    struct sampling *sample = context;
     sample->cache_prepared = true;
     if (!sample->run->prepared_case.file_cache)
         return 0;
@@ -40,7 +42,7 @@ static int prepare_cache(void *context, struct error *error)
                          &sample->resident_fraction, error);
 }
 
-static int pool_size(const struct run *run)
+static int pool_size(const struct measurement *run)
 {
     const json_t *settings = run->settings;
     if (!json_text_is(settings, "pool_size", "match"))
@@ -51,7 +53,7 @@ static int pool_size(const struct run *run)
     return (int)clamp(concurrency ? concurrency : operations, 1, LARGEST_POOL);
 }
 
-static json_t *base_request(const struct run *run, const char *mode)
+static json_t *base_request(const struct measurement *run, const char *mode)
 {
     const struct dataset *dataset = &run->prepared_case.dataset;
     return json_pack("{s:s, s:O, s:O*, s:O*, s:I, s:i, s:I}", "mode", mode, "case", run->settings,
@@ -60,10 +62,10 @@ static json_t *base_request(const struct run *run, const char *mode)
                      "io_delay_ns", (json_int_t)value_nanoseconds(run->settings, "io_delay"));
 }
 
-static struct child_outcome run_worker(struct sample *sample, json_t *request)
+static struct child_outcome run_worker(struct sampling *sample, json_t *request)
 {
     const struct sampler *sampler = sample->sampler;
-    const struct run *run = sample->run;
+    const struct measurement *run = sample->run;
     bool check = json_text_is(request, "mode", "check");
     int64_t grace = smaller(saturating_product(run_bytes_per_iteration(run), CHECK_NS_PER_BYTE),
                             MAX_CHECK_GRACE * sampler->timeout_ns);
@@ -102,7 +104,7 @@ static struct child_outcome run_worker(struct sample *sample, json_t *request)
     return child_over_limit(peak, sampler->memory_limit);
 }
 
-static struct child_outcome run_worker_with_output(struct sample *sample, json_t *request)
+static struct child_outcome run_worker_with_output(struct sampling *sample, json_t *request)
 {
     const struct prepared_case *prepared_case = &sample->run->prepared_case;
     const struct cancel_token *cancel = sample->sampler->cancel;
@@ -113,14 +115,19 @@ static struct child_outcome run_worker_with_output(struct sample *sample, json_t
     json_set_text(request, "output_directory", directory);
     outcome = run_worker(sample, request);
 
+    struct arena arena = {0};
+    struct sample_request typed; /* BRIDGE */
+    record_from_json(&arena, &sample_request_type, &typed, request);
     int fd = openat(file_cache_fd(prepared_case->file_cache), directory,
                     O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     /* The native worker, which alone writes plain files, reads them back itself. */
-    int64_t size = !outcome.result || prepared_case->dataset.written
-                       ? run_bytes_per_iteration(sample->run)
-                       : gzip_check_outputs(&prepared_case->dataset,
-                                            json_get_integer(sample->run->settings, "passes"), fd,
-                                            cancel, &outcome.error);
+    int64_t size =
+        !outcome.result || prepared_case->dataset.written
+            ? run_bytes_per_iteration(sample->run)
+            : gzip_check_output(
+                  &(struct output){&typed, prepared_case->dataset.directory_fd, fd, cancel},
+                  &outcome.error);
+    arena_fini(&arena);
     json_set_integer(outcome.result, "output_bytes", size);
     if (size < 0) {
         json_decref(outcome.result);
@@ -135,9 +142,9 @@ static struct child_outcome run_worker_with_output(struct sample *sample, json_t
 }
 
 /* Consumes the request. Returns the result, or NULL. */
-static json_t *ask_worker(struct sample *sample, json_t *request)
+static json_t *ask_worker(struct sampling *sample, json_t *request)
 {
-    struct run *run = sample->run;
+    struct measurement *run = sample->run;
     struct child_outcome outcome =
         (run->prepared_case.writes_output ? run_worker_with_output : run_worker)(sample, request);
     json_decref(request);
@@ -149,7 +156,7 @@ static json_t *ask_worker(struct sample *sample, json_t *request)
     return outcome.result;
 }
 
-static bool prepare_cache_now(struct sample *sample)
+static bool prepare_cache_now(struct sampling *sample)
 {
     struct error error;
     if (prepare_cache(sample, &error) == 0)
@@ -166,7 +173,7 @@ static int unseal(int fd, int64_t size, void *context)
 }
 
 /* Content can change while size and time stay. The next job then writes the files anew. */
-static void distrust_files(const struct run *run)
+static void distrust_files(const struct measurement *run)
 {
     const char *cause = json_string_value(run->error);
     struct error ignored;
@@ -175,9 +182,9 @@ static void distrust_files(const struct run *run)
         dataset_each_file(&run->prepared_case.dataset, unseal, NULL, &ignored);
 }
 
-void sampler_check(const struct sampler *sampler, struct run *run)
+void sampler_check(const struct sampler *sampler, struct measurement *run)
 {
-    struct sample sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
+    struct sampling sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
     run->started_at_ms = clock_unix_ms();
     if (!prepare_cache_now(&sample))
         return;
@@ -201,7 +208,7 @@ int64_t sampler_shortest_sample(const json_t *settings)
     return loops ? SHORTEST_SAMPLE : 0;
 }
 
-static json_t *sample_request(const struct run *run, bool cold)
+static json_t *sample_request(const struct measurement *run, bool cold)
 {
     json_t *request = base_request(run, "sample");
     json_set_integer(request, "warmup_iterations", json_get_integer(run->settings, "warmup"));
@@ -212,9 +219,9 @@ static json_t *sample_request(const struct run *run, bool cold)
     return request;
 }
 
-void sampler_sample(const struct sampler *sampler, struct run *run)
+void sampler_sample(const struct sampler *sampler, struct measurement *run)
 {
-    struct sample sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
+    struct sampling sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
     int64_t began = clock_steady_ns();
     /* The warm-up would undo an eviction, so that waits for the worker's pause. */
     bool cold = json_text_is(run->settings, "cache", "cold");

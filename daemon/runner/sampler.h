@@ -12,7 +12,7 @@ struct sampler {
 };
 
 /* Both end the run if the child fails, and leave it as it was if the cancel token comes due. */
-void sampler_check(const struct sampler *sampler, struct run *run);
-void sampler_sample(const struct sampler *sampler, struct run *run);
+void sampler_check(const struct sampler *sampler, struct measurement *run);
+void sampler_sample(const struct sampler *sampler, struct measurement *run);
 /* A sample of this case repeats its iteration for at least so long. */
 int64_t sampler_shortest_sample(const json_t *settings);

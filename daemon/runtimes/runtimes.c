@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "os/os.h"
 #include "runtimes/child.h"
-#include "spec/strategies.h"
+#include "runtimes/runtime.h"
+#include "spec/bridge.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ json_t *runtimes_names(const struct runtimes *runtimes)
 
 static bool is_node(const char *name)
 {
-    return string_is(runtime_family(name), "node");
+    return runtime_type_of(name)->configurable;
 }
 
 static json_t *program_of(const struct runtimes *runtimes, const char *name)

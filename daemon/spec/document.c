@@ -85,3 +85,12 @@ json_t *document_parse(const char *bytes, size_t length, struct error *error)
     text_fini(&text);
     return document;
 }
+
+int document_parse_typed(struct arena *arena, const char *bytes, size_t length, struct map *object,
+                         struct error *error)
+{
+    json_t *document = document_parse(bytes, length, error);
+    *object = value_map(value_from_json(arena, document));
+    json_decref(document);
+    return document ? 0 : -1;
+}

@@ -1,117 +1,225 @@
 #include "spec/expand.h"
 
-#include "spec/rules.h"
-#include "spec/value.h"
+#include "base/numbers.h"
+#include "base/units.h"
+#include "runtimes/runtime.h"
+#include "spec/settings.h"
 
-void expansion_init(struct expansion *expansion, struct error *error)
+#include <inttypes.h>
+
+static int check_files(const struct bench_case *bench, bool by_total_size, struct error *error)
 {
-    *expansion = (struct expansion){
-        .cases = json_array(), .notes = json_array(), .left_out = json_object(), .error = error};
+    struct file_totals totals = case_file_totals(bench);
+    int64_t passes = larger(1, bench->passes);
+    if (totals.count > SPEC_MAX_FILES)
+        return error_at(error, ERROR_INVALID, by_total_size ? "total_size" : "copies",
+                        "That makes %" PRId64 " files, and a case has at most %d; use fewer or "
+                        "larger files, or \"passes\".",
+                        totals.count, SPEC_MAX_FILES);
+    if (case_traits(bench) & TRAIT_MAKES_FILES && totals.count * passes > SPEC_MAX_FILES)
+        return error_at(error, ERROR_INVALID, "passes",
+                        "Each pass of a %s makes its files anew, and a case has at most %d.",
+                        bench->workload, SPEC_MAX_FILES);
+    if (totals.count * passes > SPEC_MAX_OPERATIONS ||
+        saturating_product(totals.bytes, passes) > 1024 * TIB)
+        return error_at(error, ERROR_INVALID, passes > 1 ? "passes" : "file_sizes",
+                        "One iteration may have at most %d operations and 1024 TiB; use fewer "
+                        "passes or less data.",
+                        SPEC_MAX_OPERATIONS);
+    return 0;
 }
 
-void expansion_fini(struct expansion *expansion)
+static int count_copies(struct expansion *expansion, struct bench_case *bench, int64_t total)
 {
-    json_decref(expansion->cases);
-    json_decref(expansion->notes);
-    json_decref(expansion->left_out);
+    int64_t one_set = case_file_totals(bench).bytes;
+    if (!one_set)
+        return error_at(expansion->error, ERROR_INVALID, "total_size",
+                        "Empty files never add up to a total_size; use \"copies\".");
+    bench->copies = divide_up(total, one_set);
+    map_set(expansion->arena, &bench->settings, "copies", value_of_integer(bench->copies));
+    if (total % one_set)
+        strings_add_note(expansion->arena, &expansion->notes,
+                         "total_size %s is rounded up to %" PRId64 " times %s",
+                         units_size_exact(total).text, bench->copies,
+                         units_size_exact(one_set).text);
+    return 0;
 }
 
-static void remember_left_out(struct expansion *expansion, const struct setting *setting,
-                              const json_t *settings)
+/* Spells out the short forms of a combination, so that equal work has equal settings. */
+static int complete_case(struct expansion *expansion, const struct bench_case *combination,
+                         struct bench_case *bench)
 {
-    const char *name = setting->name;
-    if (!json_object_get(expansion->left_out, name))
-        json_object_set_new(expansion->left_out, name, json_array());
-    json_t *places = json_object_get(expansion->left_out, name);
-    const char *strategy = json_get_text(settings, "strategy");
-    if (!setting_suits_workload(setting, settings))
-        json_add_note(places, "%s", json_get_text(settings, "workload"));
-    else if (json_text_is(settings, "runtime", "native"))
-        json_add_note(places, "%s", strategy);
-    else
-        json_add_note(places, "%s %s", json_get_text(settings, "runtime"), strategy);
-}
-
-void expansion_note_left_out(struct expansion *expansion)
-{
-    const char *name;
-    json_t *strategies;
-    json_object_foreach (expansion->left_out, name, strategies) {
-        struct text list = {0};
-        text_add_joined(&list, strategies, ", ");
-        json_add_note(expansion->notes, "%s is left out where it is irrelevant: %s", name,
-                      text_get(&list));
-        text_fini(&list);
+    struct arena *arena = expansion->arena;
+    bool whole = combination->chunk_word == CHUNK_AUTO && case_traits(combination) & TRAIT_NATIVE;
+    int64_t total_size = 0;
+    FOR_EACH (entry, combination->settings) {
+        if (string_is(entry->name, "file_size")) {
+            struct values set = {0};
+            LIST_ADD(arena, &set, entry->value);
+            record_add(arena, &bench_case_type, bench, "file_sizes", value_of_list(set));
+        } else if (string_is(entry->name, "total_size")) {
+            total_size = entry->value.integer;
+        } else {
+            record_add(arena, &bench_case_type, bench, entry->name,
+                       whole && string_is(entry->name, "chunk_size") ? value_of_text("whole")
+                                                                     : entry->value);
+        }
     }
+    if (!workload_takes(workload_find(bench->workload), setting_find("file_sizes")))
+        return 0;
+    if (!bench->file_sizes.count)
+        return error_at(expansion->error, ERROR_INVALID, "file_sizes",
+                        "The %s workload needs files; add \"file_sizes\": [\"64MiB\"], or "
+                        "\"file_size\".",
+                        bench->workload);
+    if (total_size && count_copies(expansion, bench, total_size))
+        return -1;
+    return check_files(bench, total_size, expansion->error);
 }
 
-static bool repeats_a_case(const struct expansion *expansion, const json_t *settings)
+static const char *explain_missing_strategy(struct arena *arena, const struct bench_case *bench)
 {
-    struct text key = {0};
-    text_add_json(&key, settings, JSON_COMPACT | JSON_SORT_KEYS);
-    bool repeats = json_object_get(expansion->seen_in_entry, text_get(&key));
-    json_object_set_new(expansion->seen_in_entry, text_get(&key), json_true());
-    text_fini(&key);
-    return repeats;
+    struct strings offered =
+        strategy_names(arena, runtime_type_of(bench->runtime), workload_find(bench->workload));
+    if (!offered.count)
+        return arena_printf(arena, "the %s runtime has no workload %s", bench->runtime,
+                            bench->workload);
+    return arena_printf(arena, "the %s runtime has no strategy %s for %s; it has %s",
+                        bench->runtime, bench->strategy, bench->workload,
+                        strings_join(arena, offered, ", "));
 }
 
-static int add_case(struct expansion *expansion, const json_t *combination, json_t *label)
+static int64_t largest_buffer(const struct bench_case *bench)
 {
+    int64_t largest = case_file_totals(bench).largest;
+    return bench->chunk_size && bench->buffer == BUFFER_REUSE ? smaller(bench->chunk_size, largest)
+                                                              : largest;
+}
+
+/* Why no machine can honour the case, or NULL. */
+static const char *find_conflict(struct arena *arena, const struct bench_case *bench)
+{
+    if (!case_strategy(bench))
+        return explain_missing_strategy(arena, bench);
+    const struct workload_type *workload = workload_find(bench->workload);
+    unsigned traits = case_traits(bench);
+    if (bench->access == ACCESS_RANDOM && !(traits & TRAIT_NATIVE))
+        return "random access is native only";
+    const char *conflict = workload->find_conflict ? workload->find_conflict(bench, traits) : NULL;
+    if (conflict)
+        return conflict;
+    if (bench->huge_pages && largest_buffer(bench) < 128 * KIB)
+        return "huge_pages needs a buffer of 128 KiB or more";
+    if (bench->chunk_word == CHUNK_AUTO && bench->buffer == BUFFER_REUSE)
+        return "the whole-file call brings its own buffer, so it cannot reuse one; set chunk_size "
+               "to \"whole\" or a size";
+    if (bench->cache == CACHE_DIRECT && traits & TRAIT_MAPS_FILES)
+        return "a mapping always goes through the page cache, so mmap cannot honour cache "
+               "\"direct\"; use \"cold\", or another strategy";
+    if (bench->cache == CACHE_DIRECT && (!(traits & TRAIT_NATIVE) || !bench->buffer))
+        return "only native reads and writes align their buffers for cache \"direct\"; use "
+               "\"cold\"";
+    return NULL;
+}
+
+/* One entry of a spec while its combinations are made. */
+struct walk {
+    struct expansion *expansion;
+    struct map axes;
+    const char *label;
+    struct index seen; /* its cases so far, by their settings */
+};
+
+static int add_case(struct walk *walk, const struct bench_case *combination)
+{
+    struct expansion *expansion = walk->expansion;
+    struct arena *arena = expansion->arena;
     if (++expansion->combinations > SPEC_MAX_CASES)
         return error_at(expansion->error, ERROR_INVALID, "cases",
                         "The lists multiply to more than %d cases; shorten them, or split the job.",
                         SPEC_MAX_CASES);
-    expansion->sizes += json_array_size(json_object_get(combination, "file_sizes"));
+    expansion->sizes += combination->file_sizes.count;
     if (expansion->sizes > SPEC_MAX_SIZES_IN_ALL)
         return error_at(expansion->error, ERROR_INVALID, "file_sizes",
                         "The cases list more than %d sizes together; use copies, or split the job.",
                         SPEC_MAX_SIZES_IN_ALL);
-    json_t *settings = rules_complete(combination, expansion->notes, expansion->error);
-    if (!settings)
+    struct planned_case planned = {.label = walk->label};
+    if (complete_case(expansion, combination, &planned.bench))
         return -1;
-    if (!repeats_a_case(expansion, settings))
-        json_array_append_new(expansion->cases,
-                              json_pack("{s:O, s:O, s:o*}", "case", settings, "label", label,
-                                        "unsupported", rules_conflict(settings)));
-    json_decref(settings);
+
+    struct text text = {0};
+    text_add_value(&text, value_of_map(planned.bench.settings), true);
+    const char *key = arena_take_text(arena, &text);
+    if (index_get(&walk->seen, key))
+        return 0;
+    index_set(arena, &walk->seen, key, key);
+    planned.unsupported = find_conflict(arena, &planned.bench);
+    LIST_ADD(arena, &expansion->cases, planned);
     return 0;
 }
 
-/* Recursion is as deep as the table of settings is long. */
-static int walk(struct expansion *expansion, const json_t *axes, json_t *label,
-                const struct setting *setting, json_t *combination)
+static void remember_left_out(struct expansion *expansion, const struct setting *setting,
+                              const struct bench_case *bench)
 {
-    if (setting->of_job)
-        return add_case(expansion, combination, label);
-
-    json_t *axis = json_incref(json_object_get(axes, setting->name));
-    if (!setting_applies(setting, combination)) {
-        if (axis)
-            remember_left_out(expansion, setting, combination);
-        json_decref(axis);
-        axis = NULL;
-    } else if (!axis) {
-        axis = json_pack("[o]", value_default(setting, combination));
-    }
-    if (!axis)
-        return walk(expansion, axes, label, setting + 1, combination);
-
-    int result = 0;
-    for (size_t i = 0; !result && i < json_array_size(axis); i++) {
-        json_object_set(combination, setting->name, json_array_get(axis, i));
-        result = walk(expansion, axes, label, setting + 1, combination);
-    }
-    json_object_del(combination, setting->name);
-    json_decref(axis);
-    return result;
+    struct arena *arena = expansion->arena;
+    struct left_out *known = NULL;
+    FOR_EACH (entry, expansion->left_out)
+        if (string_is(entry->setting, setting->name))
+            known = entry;
+    if (!known)
+        known = LIST_ADD(arena, &expansion->left_out, {.setting = setting->name});
+    if (!workload_takes(workload_find(bench->workload), setting))
+        strings_add_once(arena, &known->places, bench->workload);
+    else if (case_traits(bench) & TRAIT_NATIVE)
+        strings_add_once(arena, &known->places, bench->strategy);
+    else
+        strings_add_note(arena, &known->places, "%s %s", bench->runtime, bench->strategy);
 }
 
-int expansion_add(struct expansion *expansion, const json_t *axes, json_t *label)
+void expansion_note_left_out(struct expansion *expansion)
 {
-    json_t *combination = json_object();
-    expansion->seen_in_entry = json_object();
-    int result = walk(expansion, axes, label, setting_table, combination);
-    json_decref(expansion->seen_in_entry);
-    json_decref(combination);
-    return result;
+    FOR_EACH (entry, expansion->left_out)
+        strings_add_note(expansion->arena, &expansion->notes,
+                         "%s is left out where it is irrelevant: %s", entry->setting,
+                         strings_join(expansion->arena, entry->places, ", "));
+}
+
+static bool applies(const struct setting *setting, const struct bench_case *bench)
+{
+    return (setting->of_all || workload_takes(workload_find(bench->workload), setting)) &&
+           (!setting->applies || setting->applies(bench, case_traits(bench)));
+}
+
+/* Tries each value of `setting` with every combination of the settings after it. The recursion is
+ * as deep as the table of settings is long. */
+static int combine(struct walk *walk, const struct setting *setting,
+                   const struct bench_case *so_far)
+{
+    if (!setting->name)
+        return add_case(walk, so_far);
+    struct values axis = value_list(map_get(walk->axes, setting->name));
+    struct value fallback = {0};
+    if (!applies(setting, so_far)) {
+        if (axis.count)
+            remember_left_out(walk->expansion, setting, so_far);
+        axis.count = 0;
+    } else if (!axis.count) {
+        fallback = setting_default(setting, so_far);
+        axis = (struct values){.items = &fallback, .count = fallback.kind != VALUE_NULL};
+    }
+    if (!axis.count)
+        return combine(walk, setting + 1, so_far);
+    FOR_EACH (value, axis) {
+        struct bench_case next = *so_far;
+        record_add(walk->expansion->arena, &bench_case_type, &next, setting->name, *value);
+        if (combine(walk, setting + 1, &next))
+            return -1;
+    }
+    return 0;
+}
+
+int expansion_add(struct expansion *expansion, struct map axes, const char *label)
+{
+    return combine(&(struct walk){.expansion = expansion, .axes = axes, .label = label},
+                   case_settings(), &(struct bench_case){0});
 }

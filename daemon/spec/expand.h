@@ -3,20 +3,26 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "model/case.h"
 
+/* Where a setting that was given does not apply. */
+struct left_out {
+    const char *setting;
+    struct strings places;
+};
+DEFINE_LIST(left_outs, struct left_out);
+
+/* Set `arena` and `error`, and zero the rest. */
 struct expansion {
-    json_t *cases;
-    json_t *notes;
-    json_t *left_out; /* for each setting, where it was irrelevant */
+    struct arena *arena;
+    struct error *error;
+    struct planned_cases cases;
+    struct strings notes;
+    struct left_outs left_out;
     size_t combinations;
     size_t sizes;
-    json_t *seen_in_entry;
-    struct error *error;
 };
 
-void expansion_init(struct expansion *expansion, struct error *error);
-void expansion_fini(struct expansion *expansion);
-/* Adds the cases of one entry. `axes` maps setting names to lists of parsed values. */
-int expansion_add(struct expansion *expansion, const json_t *axes, json_t *label);
+/* Adds the cases of one entry. `axes` maps the names of settings to lists of parsed values. */
+int expansion_add(struct expansion *expansion, struct map axes, const char *label);
 void expansion_note_left_out(struct expansion *expansion);

@@ -1,356 +1,297 @@
 #include "spec/expect.h"
 
 #include "base/suggest.h"
-#include "spec/strategies.h"
+#include "model/metric.h"
+#include "runtimes/runtime.h"
 #include "spec/value.h"
-#include "stats/metric.h"
 
-#include <stdio.h>
-
-enum { MAX_CLAIMS = 1000, LARGEST_RATIO = 1000000000 };
+enum { MAX_CLAIMS = 1000, MAX_RATIO = 1000000000 };
 
 const struct setting expect_members[] = {
     {.name = "text", .type = TYPE_TEXT, .min = 1, .max = 500},
     {.name = "case", .type = TYPE_TEXT, .min = 1, .max = 200},
     {.name = "base", .type = TYPE_TEXT, .min = 1, .max = 200},
-    {.name = "metric", .type = TYPE_CHOICE, .words = METRIC_NAMES, .fallback = "\"time\""},
-    {.name = "min_ratio", .type = TYPE_FACTOR, .max = LARGEST_RATIO},
-    {.name = "max_ratio", .type = TYPE_FACTOR, .max = LARGEST_RATIO},
-    {.name = "published_ratio", .type = TYPE_FACTOR, .max = LARGEST_RATIO},
+    {.name = "metric", .type = TYPE_CHOICE, .list_words = metric_names},
+    {.name = "min_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
+    {.name = "max_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
+    {.name = "published_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
     {0},
 };
 
 struct planning {
-    const json_t *cases;
-    const json_t *original_cases;
-    json_t *claims;
+    struct arena *arena;
+    struct planned_cases cases;
+    const struct planned_cases *preset_cases;
+    struct claims *claims;
     struct error *error;
-    size_t entry;
+
+    /* Of the entry that is being planned. */
+    size_t position;
+    struct claim entry;
+    struct strings labels;
+    struct index sweeps; /* by label */
 };
 
-struct place {
-    char text[96];
-};
-
-static struct place place_of(const struct planning *planning, const char *member)
+static const char *place_of(const struct planning *planning, const char *member)
 {
-    struct place place;
-    snprintf(place.text, sizeof place.text, "expect[%zu].%s", planning->entry, member);
-    return place;
+    return arena_printf(planning->arena, "expect[%zu].%s", planning->position, member);
 }
 
-static json_t *parse_member(const struct planning *planning, const struct setting *member,
-                            const json_t *input)
+/* "case" may be a list of labels. */
+static int parse_member(const struct planning *planning, const struct setting *member,
+                        struct value input, struct value *value)
 {
-    struct place place = place_of(planning, member->name);
-    if (!input || json_is_null(input)) {
-        json_t *fallback = value_default(member, NULL);
-        return fallback ? fallback : json_null();
-    }
-    if (!string_is(member->name, "case") || !json_array_size(input))
-        return value_parse(member, input, place.text, NULL, planning->error);
-    json_t *labels = json_array();
-    FOR_EACH_ITEM (item, i, input) {
-        if (json_array_append_new(labels,
-                                  value_parse(member, item, place.text, NULL, planning->error))) {
-            json_decref(labels);
-            return NULL;
-        }
-    }
-    return labels;
-}
-
-static int parse_entry(const struct planning *planning, const json_t *input, json_t *entry)
-{
-    for (const struct setting *member = expect_members; member->name; member++)
-        if (json_object_set_new(
-                entry, member->name,
-                parse_member(planning, member, json_object_get(input, member->name))))
+    const char *place = place_of(planning, member->name);
+    if (!string_is(member->name, "case") || !value_list(input).count)
+        return setting_parse(planning->arena, member, input, place, NULL, value, planning->error);
+    struct values labels = {0};
+    FOR_EACH (item, input.list)
+        if (setting_parse(planning->arena, member, *item, place, NULL,
+                          LIST_ADD(planning->arena, &labels, {0}), planning->error))
             return -1;
-    int result = 0;
-    json_t *known = json_keys(entry);
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)input, key, value)
-        if (!result && !json_has_text(known, key))
-            result = suggest_error(planning->error, ERROR_INVALID, place_of(planning, key).text,
-                                   key, "a member of a claim", known);
-    json_decref(known);
-    return result;
+    *value = value_of_list(labels);
+    return 0;
 }
 
-static json_t *labels_of(const json_t *entry)
+static int parse_entry(struct planning *planning, struct map input)
 {
-    json_t *labels = json_object_get(entry, "case");
-    return json_is_array(labels) ? json_incref(labels) : json_pack("[O]", labels);
+    struct arena *arena = planning->arena;
+    struct map members = {0};
+    struct strings known = {0};
+    for (const struct setting *member = expect_members; member->name; member++) {
+        struct value value = map_get(input, member->name);
+        if (value.kind && parse_member(planning, member, value, &value))
+            return -1;
+        map_set(arena, &members, member->name, value);
+        LIST_ADD(arena, &known, member->name);
+    }
+    FOR_EACH (given, input)
+        if (!strings_has(known, given->name))
+            return suggest_error_typed(planning->error, ERROR_INVALID,
+                                       place_of(planning, given->name), given->name,
+                                       "a member of a claim", known);
+
+    struct claim *entry = &planning->entry;
+    record_from_map(arena, &claim_type, entry, members);
+    entry->metric = entry->metric ? entry->metric : DEFAULT_METRIC->name;
+    planning->labels = (struct strings){0};
+    FOR_EACH (label, value_list(entry->labels))
+        LIST_ADD(arena, &planning->labels, label->text);
+    if (value_text(entry->labels))
+        LIST_ADD(arena, &planning->labels, entry->labels.text);
+    return 0;
 }
 
-/* A preset's claims may name cases that the user replaced; they end as not run. */
-static int check_label(const struct planning *planning, const char *member, const char *label)
+static int check_entry(const struct planning *planning)
 {
-    json_t *known = json_array();
-    FOR_EACH_ITEM (candidate, i, planning->cases)
-        if (json_get_text(candidate, "label"))
-            json_add_note(known, "%s", json_get_text(candidate, "label"));
-    int result =
-        planning->original_cases || json_has_text(known, label)
-            ? 0
-            : suggest_error(planning->error, ERROR_INVALID, place_of(planning, member).text, label,
-                            "the label of an entry of \"cases\"", known);
-    json_decref(known);
-    return result;
-}
-
-static int check_entry(const struct planning *planning, const json_t *entry, const json_t *labels)
-{
-    const char *base = json_get_text(entry, "base");
-    double min = json_get_number(entry, "min_ratio");
-    double max = json_get_number(entry, "max_ratio");
-    if (!base || !json_is_string(json_array_get(labels, 0)) || json_has_text(labels, base))
+    const struct claim *entry = &planning->entry;
+    if (!entry->base || !planning->labels.count || strings_has(planning->labels, entry->base))
         return error_at(planning->error, ERROR_INVALID,
-                        place_of(planning, base ? "case" : "base").text,
+                        place_of(planning, entry->base ? "case" : "base"),
                         "A claim needs \"case\" and \"base\", the labels of two different cases.");
-    if (!(min > 0 || max > 0) || min > max)
+    if (!(entry->min_ratio > 0 || entry->max_ratio > 0) || entry->min_ratio > entry->max_ratio)
         return error_at(
-            planning->error, ERROR_INVALID, place_of(planning, "min_ratio").text,
+            planning->error, ERROR_INVALID, place_of(planning, "min_ratio"),
             "A claim needs min_ratio, max_ratio or both, the first no larger than the second.");
-    FOR_EACH_ITEM (label, i, labels)
-        if (check_label(planning, "case", json_string_value(label)))
-            return -1;
-    return check_label(planning, "base", base);
-}
-
-/* The settings that take several values under a label, each with those values. */
-static json_t *sweeps_of(const json_t *cases, const char *label)
-{
-    json_t *sweeps = json_object();
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        json_t *values = json_array();
-        FOR_EACH_ITEM (entry, i, cases) {
-            json_t *value = json_object_get(json_object_get(entry, "case"), setting->name);
-            if (value && json_text_is(entry, "label", label) && !json_has_item(values, value))
-                json_array_append(values, value);
-        }
-        if (json_array_size(values) > 1)
-            json_object_set(sweeps, setting->name, values);
-        json_decref(values);
+    /* A preset's claims may name cases that the user replaced. They end as not run. */
+    if (planning->preset_cases)
+        return 0;
+    struct strings known = {0};
+    FOR_EACH (planned, planning->cases)
+        if (planned->label)
+            strings_add_once(planning->arena, &known, planned->label);
+    for (size_t i = 0; i <= planning->labels.count; i++) {
+        bool is_base = i == planning->labels.count;
+        const char *label = is_base ? entry->base : planning->labels.items[i];
+        if (!strings_has(known, label))
+            return suggest_error_typed(planning->error, ERROR_INVALID,
+                                       place_of(planning, is_base ? "base" : "case"), label,
+                                       "the label of an entry of \"cases\"", known);
     }
-    return sweeps;
+    return 0;
 }
 
-/* Two cases belong to one combination when they agree on whatever both labels sweep through. */
-static json_t *shared_sweeps(const json_t *first, const json_t *second)
+/* The settings that take several values under a label, each with the list of those values. */
+static struct map sweeps_of(struct planning *planning, const char *label)
 {
-    json_t *names = json_array();
-    const char *name;
-    json_t *values;
-    json_object_foreach ((json_t *)first, name, values)
-        FOR_EACH_ITEM (value, i, values)
-            if (json_has_item(json_object_get(second, name), value))
-                json_add_note(names, "%s", name);
+    struct map *sweeps = index_get(&planning->sweeps, label);
+    if (sweeps)
+        return *sweeps;
+    sweeps = ARENA_NEW(planning->arena, struct map, 1);
+    index_set(planning->arena, &planning->sweeps, label, sweeps);
+    for (const struct setting *setting = case_settings(); setting->name; setting++) {
+        struct values values = {0};
+        FOR_EACH (planned, planning->cases) {
+            const struct value *value = string_is(planned->label, label)
+                                            ? map_find(planned->bench.settings, setting->name)
+                                            : NULL;
+            if (value && !values_has(values, *value))
+                LIST_ADD(planning->arena, &values, *value);
+        }
+        if (values.count > 1)
+            map_set(planning->arena, sweeps, setting->name, value_of_list(values));
+    }
+    return *sweeps;
+}
+
+/* The settings in which the sweeps of a label and of the base have a value in common. */
+static struct strings shared_sweeps(struct planning *planning, const char *label)
+{
+    struct strings names = {0};
+    struct map of_base = sweeps_of(planning, planning->entry.base);
+    struct map of_label = sweeps_of(planning, label);
+    FOR_EACH (sweep, of_label)
+        FOR_EACH (value, sweep->value.list)
+            if (values_has(value_list(map_get(of_base, sweep->name)), *value))
+                strings_add_once(planning->arena, &names, sweep->name);
     return names;
 }
 
-static const json_t *settings_at(const json_t *cases, size_t index)
+static bool agree_on(struct strings names, const struct bench_case *a, const struct bench_case *b)
 {
-    return json_object_get(json_array_get(cases, index), "case");
-}
-
-static bool agree_on(const json_t *names, const json_t *a, const json_t *b)
-{
-    FOR_EACH_ITEM (name, i, names) {
-        const json_t *first = json_object_get(a, json_string_value(name));
-        const json_t *second = json_object_get(b, json_string_value(name));
-        if (first && second && !json_equal(first, second))
+    FOR_EACH (name, names) {
+        const struct value *first = map_find(a->settings, *name);
+        const struct value *second = map_find(b->settings, *name);
+        if (first && second && !value_equal(*first, *second))
             return false;
     }
     return true;
 }
 
-/* Another Node.js is no alteration: a preset's `node` is whichever the machine has. */
-static json_t *differences(const json_t *settings, const json_t *original)
+/* Another program of the same kind is no alteration: a preset's `node` is any Node.js. */
+static struct strings alterations(struct arena *arena, const struct bench_case *bench,
+                                  const struct bench_case *original)
 {
-    json_t *names = json_array();
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        const json_t *a = json_object_get(settings, setting->name);
-        const json_t *b = json_object_get(original, setting->name);
+    struct strings names = {0};
+    for (const struct setting *setting = case_settings(); setting->name; setting++) {
         bool same = string_is(setting->name, "runtime")
-                        ? string_is(runtime_family(json_string_value(a)),
-                                    runtime_family(json_string_value(b)))
-                        : (!a && !b) || json_equal(a, b);
+                        ? runtime_type_of(bench->runtime) == runtime_type_of(original->runtime)
+                        : value_equal(map_get(bench->settings, setting->name),
+                                      map_get(original->settings, setting->name));
         if (!same)
-            json_array_append_new(names, json_string(setting->name));
+            LIST_ADD(arena, &names, setting->name);
     }
     return names;
 }
 
-/* Notes how a case differs from the nearest that the preset has under its label. */
-static void note_alterations(const struct planning *planning, json_t *claim, size_t index)
+/* Notes how a case differs from the nearest one that the preset has under its label. */
+static void note_alterations(const struct planning *planning, struct claim *claim,
+                             const struct planned_case *planned)
 {
-    const char *label = json_get_text(json_array_get(planning->cases, index), "label");
-    json_t *fewest = NULL;
-    FOR_EACH_ITEM (original, i, planning->original_cases) {
-        if (!json_text_is(original, "label", label))
+    if (!planning->preset_cases)
+        return;
+    struct strings fewest = {.count = SIZE_MAX};
+    FOR_EACH (original, *planning->preset_cases) {
+        if (!string_is(original->label, planned->label))
             continue;
-        json_t *names =
-            differences(settings_at(planning->cases, index), json_object_get(original, "case"));
-        bool nearer = !fewest || json_array_size(names) < json_array_size(fewest);
-        json_decref(nearer ? fewest : names);
-        if (nearer)
+        struct strings names = alterations(planning->arena, &planned->bench, &original->bench);
+        if (names.count < fewest.count)
             fewest = names;
     }
-    FOR_EACH_ITEM (name, i, fewest)
-        json_add_note(json_object_get(claim, "altered"), "%s", json_string_value(name));
-    json_decref(fewest);
+    FOR_EACH (name, fewest)
+        strings_add_once(planning->arena, &claim->altered, *name);
 }
 
-static void note_combination(json_t *claim, const json_t *sweeps, const json_t *settings)
+static void note_combination(struct planning *planning, struct claim *claim,
+                             const struct planned_case *planned)
 {
-    const char *name;
-    json_t *values;
-    json_object_foreach ((json_t *)sweeps, name, values)
-        if (json_object_get(settings, name))
-            json_copy_member(json_object_get(claim, "where"), settings, name);
-}
-
-static json_t *new_claim(const json_t *entry)
-{
-    json_t *claim = json_copy((json_t *)entry);
-    json_object_update_new(claim, json_pack("{s:{}, s:[], s:[], s:n, s:n, s:n, s:s}", "where",
-                                            "altered", "case_runs", "base_run", "ratio", "ratio_ci",
-                                            "verdict", "not_run"));
-    return claim;
-}
-
-/* A claim about several cases cannot hold on just some of them. */
-static void note_missing_labels(const struct planning *planning, json_t *claim,
-                                const json_t *labels)
-{
-    json_t *positions = json_object_get(claim, "case_runs");
-    json_t *present = json_object();
-    FOR_EACH_ITEM (position, i, positions)
-        json_object_set_new(
-            present,
-            json_get_text(json_array_get(planning->cases, (size_t)json_integer_value(position)),
-                          "label"),
-            json_true());
-    FOR_EACH_ITEM (label, i, labels)
-        if (!json_object_get(present, json_string_value(label)))
-            json_array_append_new(positions, json_null());
-    json_decref(present);
-}
-
-static void word_claim(json_t *claim, const json_t *labels)
-{
-    struct text text = {0};
-    text_add(&text, json_get_text_or(claim, "text", ""));
-    if (!text.length) {
-        text_add_joined(&text, labels, ", ");
-        text_addf(&text, " against %s", json_get_text(claim, "base"));
+    struct map sweeps = sweeps_of(planning, planned->label);
+    FOR_EACH (sweep, sweeps) {
+        const struct value *value = map_find(planned->bench.settings, sweep->name);
+        if (value)
+            map_set(planning->arena, &claim->where, sweep->name, *value);
     }
-    if (json_array_size(json_object_get(claim, "altered"))) {
-        text_add(&text, " (cases altered: ");
-        text_add_joined(&text, json_object_get(claim, "altered"), ", ");
-        text_add(&text, ")");
-    }
-    json_set_text(claim, "text", text_get(&text));
-    text_fini(&text);
 }
 
-struct pairing {
-    const json_t *entry;
-    const json_t *labels;
-    json_t *sweeps; /* by label */
-    json_t *shared; /* by label: what it sweeps together with the base */
-};
-
-/* A list of labels makes one claim about all of them; a single label, one about each of its cases.
- */
-static void add_claims_for_base(struct planning *planning, const struct pairing *pairing,
-                                size_t base)
+/* A list of labels makes one claim about all their cases. A single label makes one claim about each
+ * of its cases. A case goes with a base when they agree on whatever both labels sweep through. */
+static void add_claims_for_base(struct planning *planning, const struct index *shared_by_label,
+                                const struct planned_case *base)
 {
-    const json_t *base_settings = settings_at(planning->cases, base);
-    bool collective = json_is_array(json_object_get(pairing->entry, "case"));
-    json_t *claim = NULL;
-    FOR_EACH_ITEM (candidate, i, planning->cases) {
-        const char *label = json_get_text_or(candidate, "label", "");
-        const json_t *settings = settings_at(planning->cases, i);
-        if (!json_has_text(pairing->labels, label) ||
-            !agree_on(json_object_get(pairing->shared, label), settings, base_settings))
+    bool collective = planning->entry.labels.kind == VALUE_LIST;
+    struct claim *claim = NULL;
+    FOR_EACH (planned, planning->cases) {
+        const struct strings *shared = index_get(shared_by_label, planned->label);
+        if (!shared || !agree_on(*shared, &planned->bench, &base->bench))
             continue;
         if (!claim || !collective) {
-            claim = new_claim(pairing->entry);
-            json_array_append_new(planning->claims, claim);
-            json_set_integer(claim, "base_run", (int64_t)base);
-            note_combination(claim, json_object_get(pairing->sweeps, json_get_text(claim, "base")),
-                             base_settings);
+            claim = LIST_ADD(planning->arena, planning->claims, planning->entry);
+            claim->base_run = base - planning->cases.items;
+            note_combination(planning, claim, base);
             note_alterations(planning, claim, base);
         }
         if (!collective)
-            note_combination(claim, json_object_get(pairing->sweeps, label), settings);
-        json_array_append_new(json_object_get(claim, "case_runs"), json_integer((json_int_t)i));
-        note_alterations(planning, claim, i);
+            note_combination(planning, claim, planned);
+        LIST_ADD(planning->arena, &claim->case_runs, planned - planning->cases.items);
+        note_alterations(planning, claim, planned);
     }
 }
 
-static int add_claims(struct planning *planning, const json_t *entry, const json_t *labels)
+static void finish_claim(const struct planning *planning, struct claim *claim)
 {
-    const char *base = json_get_text(entry, "base");
-    json_t *base_sweeps = sweeps_of(planning->cases, base);
-    struct pairing pairing = {entry, labels, json_pack("{s:o}", base, base_sweeps), json_object()};
-    FOR_EACH_ITEM (label, i, labels) {
-        if (json_object_get(pairing.sweeps, json_string_value(label)))
-            continue;
-        json_t *sweeps = sweeps_of(planning->cases, json_string_value(label));
-        json_object_set_new(pairing.shared, json_string_value(label),
-                            shared_sweeps(sweeps, base_sweeps));
-        json_object_set_new(pairing.sweeps, json_string_value(label), sweeps);
-    }
+    struct arena *arena = planning->arena;
+    /* A claim about several cases cannot hold on just some of them. */
+    struct arena scratch = {0};
+    struct index present = {0};
+    FOR_EACH (position, claim->case_runs)
+        index_set(&scratch, &present, planning->cases.items[*position].label, position);
+    FOR_EACH (label, planning->labels)
+        if (!index_get(&present, *label))
+            LIST_ADD(arena, &claim->case_runs, NONE);
 
-    size_t first = json_array_size(planning->claims);
-    FOR_EACH_ITEM (candidate, i, planning->cases)
-        if (json_text_is(candidate, "label", base) &&
-            json_array_size(planning->claims) <= MAX_CLAIMS)
-            add_claims_for_base(planning, &pairing, i);
-    if (json_array_size(planning->claims) == first)
-        json_array_append_new(planning->claims, new_claim(entry));
-    for (size_t i = first; i < json_array_size(planning->claims); i++) {
-        note_missing_labels(planning, json_array_get(planning->claims, i), labels);
-        word_claim(json_array_get(planning->claims, i), labels);
-    }
-    json_decref(pairing.sweeps);
-    json_decref(pairing.shared);
-    if (json_array_size(planning->claims) <= MAX_CLAIMS)
-        return 0;
-    return error_at(planning->error, ERROR_INVALID, "expect",
-                    "With the sweeps, expect makes more than %d claims; sweep less.", MAX_CLAIMS);
+    if (!claim->text)
+        claim->text = arena_printf(arena, "%s against %s",
+                                   strings_join(&scratch, planning->labels, ", "), claim->base);
+    if (claim->altered.count)
+        claim->text = arena_printf(arena, "%s (cases altered: %s)", claim->text,
+                                   strings_join(&scratch, claim->altered, ", "));
+    arena_fini(&scratch);
 }
 
-static int plan_entry(struct planning *planning, const json_t *input)
+static int plan_entry(struct planning *planning, struct value input)
 {
-    if (!json_is_object(input))
+    struct arena *arena = planning->arena;
+    struct claims *claims = planning->claims;
+    if (input.kind != VALUE_MAP)
         return error_at(planning->error, ERROR_INVALID, "expect",
                         "expect must be a list of objects, such as [{\"case\": \"new\", \"base\": "
                         "\"old\", \"max_ratio\": 1.1}].");
-    json_t *entry = json_object();
-    json_t *labels = parse_entry(planning, input, entry) ? NULL : labels_of(entry);
-    bool failed =
-        !labels || check_entry(planning, entry, labels) || add_claims(planning, entry, labels);
-    json_decref(labels);
-    json_decref(entry);
-    return failed ? -1 : 0;
+    if (parse_entry(planning, input.map) || check_entry(planning))
+        return -1;
+    struct index shared_by_label = {0};
+    FOR_EACH (label, planning->labels) {
+        if (index_get(&shared_by_label, *label))
+            continue;
+        struct strings *shared = ARENA_NEW(arena, struct strings, 1);
+        *shared = shared_sweeps(planning, *label);
+        index_set(arena, &shared_by_label, *label, shared);
+    }
+
+    size_t first = claims->count;
+    FOR_EACH (base, planning->cases)
+        if (string_is(base->label, planning->entry.base) && claims->count <= MAX_CLAIMS)
+            add_claims_for_base(planning, &shared_by_label, base);
+    if (claims->count == first)
+        LIST_ADD(arena, claims, planning->entry);
+    if (claims->count > MAX_CLAIMS)
+        return error_at(planning->error, ERROR_INVALID, "expect",
+                        "With the sweeps, expect makes more than %d claims; sweep less.",
+                        MAX_CLAIMS);
+    for (size_t i = first; i < claims->count; i++)
+        finish_claim(planning, &claims->items[i]);
+    return 0;
 }
 
-json_t *expect_plan(const json_t *expect, const json_t *cases, const json_t *original_cases,
-                    struct error *error)
+int expect_plan(struct arena *arena, struct value expect, struct planned_cases cases,
+                const struct planned_cases *preset_cases, struct claims *claims,
+                struct error *error)
 {
-    struct planning planning = {cases, original_cases, json_array(), error, 0};
+    struct planning planning = {arena, cases, preset_cases, claims, .error = error};
     /* One claim may stand without its list. */
-    int failed = expect && !json_is_array(expect) ? plan_entry(&planning, expect) : 0;
-    for (; !failed && planning.entry < json_array_size(expect); planning.entry++)
-        failed = plan_entry(&planning, json_array_get(expect, planning.entry));
-    if (!failed)
-        return planning.claims;
-    json_decref(planning.claims);
-    return NULL;
+    if (expect.kind != VALUE_LIST)
+        return expect.kind ? plan_entry(&planning, expect) : 0;
+    for (; planning.position < expect.list.count; planning.position++)
+        if (plan_entry(&planning, expect.list.items[planning.position]))
+            return -1;
+    return 0;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/findings.h"
 #include "spec/settings.h"
 
 /* The members of an entry of `expect`. Ends with an empty entry. */
 extern const struct setting expect_members[];
 
-/* One claim, not yet judged, per entry and combination of swept settings; NULL on failure.
- * `original_cases` are those of the unaltered preset that `expect` came from, or NULL. A claim
- * names its runs by position, in "case_runs" and "base_run". */
-json_t *expect_plan(const json_t *expect, const json_t *cases, const json_t *original_cases,
-                    struct error *error);
+/* Makes one claim for each entry and each combination of swept settings. `preset_cases` are the
+ * unaltered cases of the preset that `expect` came from, or NULL. */
+int expect_plan(struct arena *arena, struct value expect, struct planned_cases cases,
+                const struct planned_cases *preset_cases, struct claims *claims,
+                struct error *error);

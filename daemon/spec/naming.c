@@ -2,127 +2,94 @@
 
 #include "spec/value.h"
 
-#include <stdlib.h>
-
-static json_t *without_defaults(const json_t *settings)
-{
-    json_t *special = json_object();
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++)
-        if (!value_is_default(setting, settings))
-            json_copy_member(special, settings, setting->name);
-    return special;
-}
-
-static void add_setting(struct text *out, const struct setting *setting, const json_t *settings)
+static void add_setting(struct text *out, const struct setting *setting,
+                        const struct bench_case *bench)
 {
     text_add_item(out, " ", "");
     if (setting->type != TYPE_SIZE_SET)
         text_addf(out, "%s=", setting->name);
-    value_format(out, setting, json_object_get(settings, setting->name));
+    setting_format(out, setting, map_get(bench->settings, setting->name));
 }
 
-/* These two are written as bare words at the front. */
-static bool leads(const struct setting *setting)
+static void add_own_names(struct arena *arena, struct planned_case *planned)
 {
-    return string_is(setting->name, "workload") || setting->type == TYPE_STRATEGY;
-}
-
-static void set_from_text(json_t *entry, const char *key, struct text *text)
-{
-    json_set_text(entry, key, text_get(text));
-    text_fini(text);
-}
-
-static void add_own_names(json_t *entry, const json_t *special)
-{
-    const json_t *settings = json_object_get(entry, "case");
+    const struct bench_case *bench = &planned->bench;
+    struct map special = {0};
     struct text key = {0};
     struct text name = {0};
     struct text work = {0};
-    text_add_json(&key, special, JSON_COMPACT | JSON_SORT_KEYS);
-    text_add(&work, json_get_text(settings, "workload"));
-    text_addf(&name, "%s %s", text_get(&work), json_get_text(settings, "strategy"));
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        if (leads(setting) || !json_object_get(special, setting->name))
+    text_add(&work, bench->workload);
+    text_addf(&name, "%s %s", bench->workload, bench->strategy);
+    for (const struct setting *setting = case_settings(); setting->name; setting++) {
+        if (setting_is_default(setting, bench))
             continue;
-        add_setting(&name, setting, settings);
-        if (setting->defines_work)
-            add_setting(&work, setting, settings);
+        map_set(arena, &special, setting->name, map_get(bench->settings, setting->name));
+        if (!setting->leads_name)
+            add_setting(&name, setting, bench);
+        if (!setting->leads_name && setting->defines_work)
+            add_setting(&work, setting, bench);
     }
-    set_from_text(entry, "series_key", &key);
-    set_from_text(entry, "name", &name);
-    set_from_text(entry, "work", &work);
+    text_add_value(&key, value_of_map(special), true);
+    planned->series_key = arena_take_text(arena, &key);
+    planned->name = arena_take_text(arena, &name);
+    planned->work = arena_take_text(arena, &work);
 }
 
-static bool is_in_title(const struct setting *setting)
+/* The values of one setting among the cases with one label. Two are enough to show that they
+ * differ. */
+struct census {
+    struct values all;
+    struct values asked; /* not the default of their case */
+};
+
+static void count_in(struct arena *arena, struct values *values, struct value value)
 {
-    return !string_is(setting->name, "workload") && !setting->defines_work;
+    if (values->count < 2 && !values_has(*values, value))
+        LIST_ADD(arena, values, value);
 }
 
-/* Of the cases with the entry's label: the values, as keys, that a setting has or was asked for. */
-static json_t *values_among(json_t *census, const json_t *entry, const char *name, bool asked)
+/* A setting tells a case apart when another case with its label has another value, and at least one
+ * of the two values was asked for. */
+static void add_to_titles(struct arena *arena, const struct setting *setting,
+                          struct planned_cases cases, struct text *titles)
 {
-    char *key = xasprintf("%d %s %s", asked, name, json_get_text_or(entry, "label", ""));
-    if (!json_object_get(census, key))
-        json_object_set_new(census, key, json_object());
-    json_t *values = json_object_get(census, key);
-    free(key);
-    return values;
-}
-
-static void count_in(json_t *census, const json_t *entry, const json_t *special)
-{
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        const json_t *value = json_object_get(json_object_get(entry, "case"), setting->name);
-        if (!value || !is_in_title(setting))
-            continue;
-        char *key = json_dup_compact(value);
-        json_object_set_new(values_among(census, entry, setting->name, false), key, json_true());
-        if (json_object_get(special, setting->name))
-            json_object_set_new(values_among(census, entry, setting->name, true), key, json_true());
-        free(key);
+    struct index by_label = {0};
+    FOR_EACH (planned, cases) {
+        const char *label = planned->label ? planned->label : "";
+        const struct value *value = map_find(planned->bench.settings, setting->name);
+        if (!index_get(&by_label, label))
+            index_set(arena, &by_label, label, ARENA_NEW(arena, struct census, 1));
+        struct census *census = index_get(&by_label, label);
+        if (value)
+            count_in(arena, &census->all, *value);
+        if (value && !setting_is_default(setting, &planned->bench))
+            count_in(arena, &census->asked, *value);
+    }
+    FOR_EACH (planned, cases) {
+        const struct census *census = index_get(&by_label, planned->label ? planned->label : "");
+        const struct value *value = map_find(planned->bench.settings, setting->name);
+        struct text *title = &titles[planned - cases.items];
+        bool asked = setting->leads_name || !setting_is_default(setting, &planned->bench);
+        struct values rivals = asked ? census->all : census->asked;
+        bool apart = value && rivals.count > values_has(rivals, *value);
+        if (setting->leads_name && value && (apart || !planned->label))
+            text_add_item(title, ": ", value_text(*value));
+        else if (apart)
+            add_setting(title, setting, &planned->bench);
     }
 }
 
-/* A setting tells a case apart when another of the same label has another value, and one of the two
- * was asked for rather than the default of its strategy. */
-static bool tells_apart(json_t *census, const json_t *entry, const char *name, bool asked)
+void naming_add(struct arena *arena, struct planned_cases cases)
 {
-    const json_t *value = json_object_get(json_object_get(entry, "case"), name);
-    if (!value)
-        return false;
-    const json_t *rivals = values_among(census, entry, name, !asked);
-    char *key = json_dup_compact(value);
-    bool apart = json_object_size(rivals) > (json_object_get(rivals, key) ? 1 : 0);
-    free(key);
-    return apart;
-}
-
-static void add_title(json_t *census, json_t *entry, const json_t *special)
-{
-    const json_t *settings = json_object_get(entry, "case");
-    struct text title = {0};
-    text_add(&title, json_get_text(entry, "label"));
-    if (!title.length || tells_apart(census, entry, "strategy", true))
-        text_add_item(&title, ": ", json_get_text(settings, "strategy"));
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++)
-        if (!leads(setting) && is_in_title(setting) &&
-            tells_apart(census, entry, setting->name, json_object_get(special, setting->name)))
-            add_setting(&title, setting, settings);
-    set_from_text(entry, "title", &title);
-}
-
-void naming_add(json_t *cases)
-{
-    json_t *specials = json_array();
-    json_t *census = json_object();
-    FOR_EACH_ITEM (entry, i, cases) {
-        json_array_append_new(specials, without_defaults(json_object_get(entry, "case")));
-        add_own_names(entry, json_array_get(specials, i));
-        count_in(census, entry, json_array_get(specials, i));
+    struct text *titles = ARENA_NEW(arena, struct text, cases.count);
+    FOR_EACH (planned, cases) {
+        add_own_names(arena, planned);
+        text_add(&titles[planned - cases.items], planned->label);
     }
-    FOR_EACH_ITEM (entry, i, cases)
-        add_title(census, entry, json_array_get(specials, i));
-    json_decref(census);
-    json_decref(specials);
+    add_to_titles(arena, setting_find("strategy"), cases, titles);
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        if (!setting->leads_name && !setting->defines_work)
+            add_to_titles(arena, setting, cases, titles);
+    FOR_EACH (planned, cases)
+        planned->title = arena_take_text(arena, &titles[planned - cases.items]);
 }

@@ -1,78 +1,57 @@
 #include "spec/presets.h"
 
 #include "base/assets.h"
-#include "base/numbers.h"
-#include "spec/settings.h"
+#include "spec/document.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define FOLDER "schema/presets/"
 #define ENDING ".json"
 
-json_t *presets_names(void)
+#define RECORD struct preset
+static const struct field preset_fields[] = {
+    FIELD(name, 0),
+    FIELD(summary, 0),
+    FIELD(notes, OPTIONAL),
+    FIELD(published, OPTIONAL, "The figures of the experiment that it repeats."),
+    FIELD(spec, 0),
+    {0},
+};
+RECORD_TYPE(preset_type, preset_fields, "Preset", "A named spec.");
+#undef RECORD
+
+#define RECORD struct preset_page
+static const struct field page_fields[] = {
+    NESTED(items, FIELD_RECORDS, preset_type, 0),
+    FIELD(next, NULLABLE),
+    {0},
+};
+RECORD_TYPE(preset_page_type, page_fields, "Presets", "All presets.");
+#undef RECORD
+
+struct strings presets_names(struct arena *arena)
 {
-    json_t *names = json_array();
+    struct strings names = {0};
     for (const struct asset *asset = assets; asset->path; asset++)
         if (string_starts_with(asset->path, FOLDER))
-            json_array_append_new(names, json_stringn(asset->path + strlen(FOLDER),
-                                                      strlen(asset->path) - strlen(FOLDER ENDING)));
+            LIST_ADD(arena, &names,
+                     arena_printf(arena, "%.*s", (int)(strlen(asset->path) - strlen(FOLDER ENDING)),
+                                  asset->path + strlen(FOLDER)));
     return names;
 }
 
-json_t *presets_dup(const char *name)
+struct preset presets_find(struct arena *arena, const char *name)
 {
-    if (!name)
-        return NULL;
-    json_t *preset = NULL;
-    char *path = xasprintf(FOLDER "%s" ENDING, name);
-    for (const struct asset *asset = assets; asset->path && !preset; asset++) {
-        if (!string_is(asset->path, path))
+    struct preset preset = {0};
+    const char *path = name ? arena_printf(arena, FOLDER "%s" ENDING, name) : NULL;
+    for (const struct asset *asset = assets; asset->path; asset++) {
+        struct map document;
+        struct error error;
+        if (!string_is(asset->path, path) ||
+            document_parse_typed(arena, asset->data, asset->length, &document, &error))
             continue;
-        preset = json_pack("{s:s}", "name", name);
-        json_object_update_new(
-            preset, json_loadb(asset->data, asset->length, JSON_REJECT_DUPLICATES, NULL));
+        record_from_map(arena, &preset_type, &preset, document);
+        preset.name = name;
     }
-    free(path);
     return preset;
-}
-
-json_t *presets_dup_spec(const char *name)
-{
-    json_t *preset = presets_dup(name);
-    json_t *spec = json_incref(json_object_get(preset, "spec"));
-    json_decref(preset);
-    return spec;
-}
-
-bool presets_use_node(const json_t *spec)
-{
-    FOR_EACH_ITEM (entry, i, json_object_get(spec, "cases"))
-        if (json_text_is(entry, "runtime", "node"))
-            return true;
-    return json_text_is(spec, "runtime", "node");
-}
-
-/* A value that is below the floor already stays: a tiny file is the point of its experiment. */
-static json_t *scaled(const json_t *value, const struct setting *setting, double factor)
-{
-    if (json_is_integer(value)) {
-        int64_t original = json_integer_value(value);
-        return json_integer(clamp(llround((double)original * factor),
-                                  smaller(original, setting->scales_down_to), setting->max));
-    }
-    json_t *list = json_array();
-    FOR_EACH_ITEM (item, i, value)
-        json_array_append_new(list, scaled(item, setting, factor));
-    return list;
-}
-
-void presets_scale(json_t *axes, double factor)
-{
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        const json_t *axis = json_object_get(axes, setting->name);
-        if (axis && setting->scales_down_to)
-            json_object_set_new(axes, setting->name, scaled(axis, setting, factor));
-    }
 }

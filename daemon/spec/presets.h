@@ -1,12 +1,25 @@
 /* The named specs of schema/presets/. Their job settings are written in stored form. */
 #pragma once
 
-#include "base/json.h"
+#include "model/record.h"
 
-json_t *presets_names(void);
-/* The whole document, with its published figures; NULL for an unknown name or none. */
-json_t *presets_dup(const char *name);
-json_t *presets_dup_spec(const char *name);
-bool presets_use_node(const json_t *spec);
-/* Scales sizes and counts. `axes` maps setting names to lists of parsed values. */
-void presets_scale(json_t *axes, double factor);
+struct preset {
+    const char *name;
+    const char *summary;
+    struct strings notes;
+    struct value published;
+    struct map spec;
+};
+DEFINE_LIST(presets, struct preset);
+
+struct preset_page {
+    struct presets items;
+    const char *next;
+};
+
+extern const struct record_type preset_type;
+extern const struct record_type preset_page_type;
+
+struct strings presets_names(struct arena *arena);
+/* An empty preset for an unknown name, and for NULL. */
+struct preset presets_find(struct arena *arena, const char *name);

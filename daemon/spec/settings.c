@@ -2,113 +2,119 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "runtimes/runtime.h"
 #include "spec/presets.h"
-#include "spec/strategies.h"
 
-#include <string.h>
+#include <assert.h>
+#include <pthread.h>
 
-static bool is_concurrent(const json_t *settings)
+static bool is_concurrent(const struct bench_case *bench, unsigned traits)
 {
-    return strategy_has(settings, TRAIT_CONCURRENT);
+    (void)bench;
+    return traits & TRAIT_CONCURRENT;
 }
 
-static bool is_pooled(const json_t *settings)
+static bool is_pooled(const struct bench_case *bench, unsigned traits)
 {
-    return strategy_has(settings, TRAIT_POOLED);
+    (void)bench;
+    return traits & TRAIT_POOLED;
 }
 
-static bool is_native(const json_t *settings)
+static bool is_native(const struct bench_case *bench, unsigned traits)
 {
-    return json_text_is(settings, "runtime", "native");
+    (void)bench;
+    return traits & TRAIT_NATIVE;
 }
 
-static bool is_random(const json_t *settings)
+static bool reads_in_order(const struct bench_case *bench, unsigned traits)
 {
-    return json_text_is(settings, "access", "random");
+    return traits & TRAIT_READS_FILES && bench->access != ACCESS_RANDOM;
 }
 
-static bool reads_in_order(const json_t *settings)
+/* `tuned` chooses its own buffers, and a mapping that is kept or freed needs none. */
+static bool has_plain_buffers(const struct bench_case *bench, unsigned traits)
 {
-    return json_text_is(settings, "workload", "read") && !is_random(settings);
+    bool in_place = reads_in_order(bench, traits) &&
+                    (bench->buffer == BUFFER_KEEP || bench->buffer == BUFFER_FREE);
+    return !(traits & TRAIT_CHOOSES) && !(traits & TRAIT_MAPS_FILES && in_place);
 }
 
-/* A strategy that chooses has its own ideas, and a mapping that is kept or freed is no buffer. */
-static bool has_plain_buffers(const json_t *settings)
+static bool places_its_buffers(const struct bench_case *bench, unsigned traits)
 {
-    bool in_place = reads_in_order(settings) && (json_text_is(settings, "buffer", "keep") ||
-                                                 json_text_is(settings, "buffer", "free"));
-    return !strategy_has(settings, TRAIT_CHOOSES) &&
-           !(strategy_has(settings, TRAIT_MAPS_FILES) && in_place);
+    return traits & TRAIT_NATIVE && has_plain_buffers(bench, traits);
 }
 
-static bool places_its_buffers(const json_t *settings)
+/* With random access, or a sync after each chunk, the chunks are part of the work. A workload
+ * without the setting `buffer` has chunks only when it streams. */
+static bool takes_chunks(const struct bench_case *bench, unsigned traits)
 {
-    return is_native(settings) && has_plain_buffers(settings);
+    if (!bench->buffer)
+        return traits & TRAIT_STREAMS;
+    return has_plain_buffers(bench, traits) || bench->access == ACCESS_RANDOM ||
+           bench->fsync == FSYNC_CHUNK;
 }
 
-/* With random access or a sync for each, the chunks are part of the work. */
-static bool takes_chunks(const json_t *settings)
+static struct value default_strategy(const struct bench_case *bench, unsigned traits)
 {
-    if (json_text_is(settings, "workload", "gzip"))
-        return strategy_has(settings, TRAIT_STREAMS);
-    return has_plain_buffers(settings) || is_random(settings) ||
-           json_text_is(settings, "fsync", "chunk");
+    (void)traits;
+    const struct workload_type *workload = workload_find(bench->workload);
+    return value_of_text(workload ? workload->native_strategies[0].name : NULL);
 }
 
-static bool takes_codec(const json_t *settings)
+static struct value default_buffer(const struct bench_case *bench, unsigned traits)
 {
-    return !strategy_has(settings, TRAIT_CHOOSES) && !json_text_is(settings, "runtime", "go");
+    if (!reads_in_order(bench, traits))
+        return value_of_text("reuse");
+    return value_of_text(traits & TRAIT_STREAMS ? "concat" : NULL);
 }
 
-static const char *default_strategy(const json_t *settings)
+static struct value default_chunk_size(const struct bench_case *bench, unsigned traits)
 {
-    return json_text_is(settings, "workload", "flow") ? "\"callback\"" : NULL;
+    if (bench->access == ACCESS_RANDOM)
+        return value_of_integer(4 * KIB);
+    if (traits & TRAIT_STREAMS)
+        return value_of_integer(64 * KIB);
+    if (traits & TRAIT_SPLITS_FILES)
+        return value_of_integer(256 * KIB);
+    /* A runtime's whole-file call brings its own buffer, so it cannot reuse one. */
+    return value_of_text(traits & TRAIT_NATIVE || bench->buffer == BUFFER_REUSE ? NULL : "auto");
 }
 
-static const char *default_buffer(const json_t *settings)
+static struct strings all_strategy_names(struct arena *arena)
 {
-    if (!reads_in_order(settings))
-        return "\"reuse\"";
-    return strategy_has(settings, TRAIT_STREAMS) ? "\"concat\"" : NULL;
-}
-
-static const char *default_chunk_size(const json_t *settings)
-{
-    if (is_random(settings))
-        return "\"4KiB\"";
-    if (strategy_has(settings, TRAIT_STREAMS))
-        return "\"64KiB\"";
-    if (strategy_has(settings, TRAIT_SPLITS_FILES))
-        return "\"256KiB\"";
-    /* A whole-file call brings its own buffer. */
-    bool own_call =
-        !json_text_is(settings, "runtime", "native") && !json_text_is(settings, "buffer", "reuse");
-    return own_call ? "\"auto\"" : NULL;
+    return strategy_names(arena, NULL, NULL);
 }
 
 #define PLAIN_BUFFERS "but for `tuned`, and for `mmap` reading with `keep` or `free`"
 
-const struct setting setting_table[] = {
+static const struct setting first_settings[] = {
     {
         .name = "workload",
         .help = "What is done.",
         .type = TYPE_CHOICE,
+        .of_all = true,
+        .leads_name = true,
         .defines_work = true,
-        .words = "read write gzip flow",
-        .fallback = "\"read\"",
+        .list_words = workload_names,
+        .fallback = DEFAULT_TEXT("read"),
     },
     {
         .name = "runtime",
         .help =
             "What executes the case: `native`, `node`, `go`, or a Node.js that `--runtime` named.",
         .type = TYPE_NAME,
-        .fallback = "\"native\"",
+        .of_all = true,
+        .offset = offsetof(struct offers, runtimes),
+        .fallback = DEFAULT_TEXT("native"),
     },
     {
         .name = "strategy",
         .help = "How it is done.",
         .type = TYPE_STRATEGY,
-        .fallback = "\"sync\"",
+        .of_all = true,
+        .leads_name = true,
+        .list_words = all_strategy_names,
+        .fallback = DEFAULT_TEXT("sync"),
         .fallback_for = default_strategy,
         .fallback_help = "`sync`; `callback` for `flow`",
     },
@@ -119,7 +125,6 @@ const struct setting setting_table[] = {
         .defines_work = true,
         .max = 1024 * TIB,
         .fallback_help = "this or `file_size` is required",
-        .workloads = "read write",
         .scales_down_to = 4 * KIB,
     },
     {
@@ -128,7 +133,6 @@ const struct setting setting_table[] = {
         .type = TYPE_SIZE,
         .max = 1024 * TIB,
         .replaces = "file_sizes",
-        .workloads = "read write",
         .scales_down_to = 4 * KIB,
     },
     {
@@ -138,8 +142,7 @@ const struct setting setting_table[] = {
         .defines_work = true,
         .min = 1,
         .max = SPEC_MAX_FILES,
-        .fallback = "1",
-        .workloads = "read write",
+        .fallback = DEFAULT_INTEGER(1),
         .scales_down_to = 1,
     },
     {
@@ -149,65 +152,21 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = 1024 * TIB,
         .replaces = "copies",
-        .workloads = "read write",
         .scales_down_to = 4 * KIB,
     },
     {
         .name = "corpus",
         .help = "The files to compress: the generated `site`, or a tree that `--corpus` named.",
         .type = TYPE_NAME,
+        .offset = offsetof(struct offers, corpora),
         .defines_work = true,
-        .workloads = "gzip",
-        .fallback = "\"site\"",
+        .fallback = DEFAULT_TEXT("site"),
     },
-    {
-        .name = "level",
-        .help = "The level of compression.",
-        .type = TYPE_INTEGER,
-        .min = 1,
-        .max = 9,
-        .workloads = "gzip",
-        .fallback = "6",
-    },
-    {
-        .name = "codec",
-        .help = "The compressor. libdeflate is native only, and takes whole files.",
-        .type = TYPE_CHOICE,
-        .words = "zlib libdeflate",
-        .workloads = "gzip",
-        .fallback = "\"zlib\"",
-        .applies = takes_codec,
-        .applies_help = "but for `tuned` and Go",
-    },
-    {
-        .name = "executions",
-        .help = "Chains that start together.",
-        .type = TYPE_INTEGER,
-        .defines_work = true,
-        .scales_down_to = 1,
-        .min = 1,
-        .max = 10000000,
-        .workloads = "flow",
-        .fallback = "10000",
-    },
-    {
-        .name = "steps",
-        .help = "Dependent waits in each chain. With 0, a chain is an empty promise or the like.",
-        .type = TYPE_INTEGER,
-        .defines_work = true,
-        .max = 10000,
-        .workloads = "flow",
-        .fallback = "7",
-    },
-    {
-        .name = "io_delay",
-        .help = "The length of a wait. libuv and Node.js take only whole milliseconds.",
-        .type = TYPE_DURATION,
-        .defines_work = true,
-        .max = HOUR,
-        .workloads = "flow",
-        .fallback = "\"1ms\"",
-    },
+    {0},
+};
+
+/* These come after the workloads' own settings. */
+static const struct setting later_settings[] = {
     {
         .name = "passes",
         .help = "Times each file is opened, processed and closed in one iteration. An operation is "
@@ -216,8 +175,7 @@ const struct setting setting_table[] = {
         .defines_work = true,
         .min = 1,
         .max = SPEC_MAX_OPERATIONS,
-        .fallback = "1",
-        .workloads = "read write gzip",
+        .fallback = DEFAULT_INTEGER(1),
         .scales_down_to = 1,
     },
     {
@@ -227,10 +185,9 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = 1000000,
         .words = "unbounded",
-        .fallback = "1",
+        .fallback = DEFAULT_INTEGER(1),
         .applies = is_concurrent,
         .applies_help = "but for `sync` and `tuned`",
-        .workloads = "read write gzip",
     },
     {
         .name = "pool_size",
@@ -239,18 +196,16 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = 1024,
         .words = "match",
-        .fallback = "4",
+        .fallback = DEFAULT_INTEGER(4),
         .applies = is_pooled,
         .applies_help = "on an event loop",
-        .workloads = "read write gzip",
     },
     {
         .name = "access",
         .help = "The order of a file's chunks. `random` takes each once, and is native only.",
         .type = TYPE_CHOICE,
         .words = "sequential random",
-        .fallback = "\"sequential\"",
-        .workloads = "read write",
+        .fallback = DEFAULT_TEXT("sequential"),
     },
     {
         .name = "fsync",
@@ -258,8 +213,7 @@ const struct setting setting_table[] = {
                 "or after each chunk.",
         .type = TYPE_CHOICE,
         .words = "none file chunk",
-        .fallback = "\"file\"",
-        .workloads = "write",
+        .fallback = DEFAULT_TEXT("file"),
     },
     {
         .name = "buffer",
@@ -268,11 +222,10 @@ const struct setting setting_table[] = {
                 "held or released. `reuse`: one chunk-sized buffer per lane, made off the clock.",
         .type = TYPE_CHOICE,
         .words = "keep free concat concat_free reuse",
-        .fallback = "\"keep\"",
+        .fallback = DEFAULT_TEXT("keep"),
         .fallback_for = default_buffer,
         .fallback_help =
             "`reuse` for `write` and random access; else `concat` for `stream`, and `keep`",
-        .workloads = "read write",
     },
     {
         .name = "chunk_size",
@@ -281,7 +234,7 @@ const struct setting setting_table[] = {
         .min = 1,
         .max = TIB,
         .words = "whole auto",
-        .fallback = "\"whole\"",
+        .fallback = DEFAULT_TEXT("whole"),
         .fallback_for = default_chunk_size,
         .fallback_help = "4KiB for random access; 64KiB for `stream`; 256KiB for `threads` and "
                          "`io_uring`; else `whole` "
@@ -289,34 +242,30 @@ const struct setting setting_table[] = {
         .applies = takes_chunks,
         .applies_help = PLAIN_BUFFERS
         ", unless access is random or each chunk is synced; in `gzip`, only to `stream`",
-        .workloads = "read write gzip",
     },
     {
         .name = "buffer_offset",
         .help = "Bytes between a page boundary and the buffer.",
         .type = TYPE_SIZE,
         .max = 4095,
-        .fallback = "0",
+        .fallback = DEFAULT_INTEGER(0),
         .applies = places_its_buffers,
         .applies_help = "natively, " PLAIN_BUFFERS,
-        .workloads = "read write",
     },
     {
         .name = "huge_pages",
         .help = "Transparent huge pages for buffers of 128 KiB and more; false rules them out.",
         .type = TYPE_BOOLEAN,
-        .fallback = "false",
+        .fallback = DEFAULT_FLAG(false),
         .applies = places_its_buffers,
         .applies_help = "natively, " PLAIN_BUFFERS,
-        .workloads = "read write",
     },
     {
         .name = "encoding",
         .help = "`utf8` decodes what was read, and the files then hold text.",
         .type = TYPE_CHOICE,
         .words = "none utf8",
-        .fallback = "\"none\"",
-        .workloads = "read",
+        .fallback = DEFAULT_TEXT("none"),
     },
     {
         .name = "cache",
@@ -324,35 +273,37 @@ const struct setting setting_table[] = {
                 "`direct` bypasses the page cache. A `write` is `warm` or `direct`.",
         .type = TYPE_CHOICE,
         .words = "warm cold direct",
-        .fallback = "\"warm\"",
-        .workloads = "read write gzip",
+        .fallback = DEFAULT_TEXT("warm"),
     },
     {
         .name = "latency",
         .help =
             "Times each chunk too, for percentiles. That adds two readings of the clock to each.",
         .type = TYPE_BOOLEAN,
-        .fallback = "false",
+        .fallback = DEFAULT_FLAG(false),
         .applies = is_native,
         .applies_help = "natively",
-        .workloads = "read write",
     },
     {
         .name = "target",
         .help = "The directory for test files, by the name that `--target` gave it.",
         .type = TYPE_NAME,
-        .fallback = "\"default\"",
-        .workloads = "read write gzip",
+        .offset = offsetof(struct offers, targets),
+        .fallback = DEFAULT_TEXT("default"),
     },
     {
         .name = "warmup",
         .help = "Untimed iterations before each sample, or a duration with its unit. 0 times the "
                 "very first call. A `flow` warms up with at most 350 executions.",
         .type = TYPE_COUNT_OR_DURATION,
+        .of_all = true,
         .max = 1000000,
-        .fallback = "1",
+        .fallback = DEFAULT_INTEGER(1),
     },
+    {0},
+};
 
+const struct setting job_setting_table[] = {
     {
         .name = "cases",
         .help = "Overrides of the top-level case settings, lists allowed, each with an optional "
@@ -364,6 +315,7 @@ const struct setting setting_table[] = {
         .name = "preset",
         .help = "A named spec, which the other settings override.",
         .type = TYPE_PRESET,
+        .list_words = presets_names,
         .of_job = true,
     },
     {
@@ -372,7 +324,7 @@ const struct setting setting_table[] = {
         .type = TYPE_FACTOR,
         .of_job = true,
         .max = 1000,
-        .fallback = "1",
+        .fallback = DEFAULT_INTEGER(1),
     },
     {
         .name = "expect",
@@ -420,7 +372,7 @@ const struct setting setting_table[] = {
         .help = "With `machines`: each waits for the one before, as a shared file server needs.",
         .type = TYPE_BOOLEAN,
         .of_job = true,
-        .fallback = "false",
+        .fallback = DEFAULT_FLAG(false),
     },
     {
         .name = "samples",
@@ -431,7 +383,7 @@ const struct setting setting_table[] = {
         .of_job = true,
         .min = 1,
         .max = SPEC_MAX_SAMPLES,
-        .fallback = "10",
+        .fallback = DEFAULT_INTEGER(10),
     },
     {
         .name = "precision_percent",
@@ -439,7 +391,7 @@ const struct setting setting_table[] = {
         .type = TYPE_FACTOR,
         .of_job = true,
         .max = 100,
-        .fallback = "3",
+        .fallback = DEFAULT_INTEGER(3),
     },
     {
         .name = "time_budget",
@@ -448,7 +400,7 @@ const struct setting setting_table[] = {
         .of_job = true,
         .min = MILLISECOND,
         .max = 30 * DAY,
-        .fallback = "\"1m\"",
+        .fallback = DEFAULT_TEXT("1m"),
     },
     {
         .name = "timeout",
@@ -457,7 +409,7 @@ const struct setting setting_table[] = {
         .of_job = true,
         .min = MILLISECOND,
         .max = 30 * DAY,
-        .fallback = "\"5m\"",
+        .fallback = DEFAULT_TEXT("5m"),
     },
     {
         .name = "max_duration",
@@ -466,7 +418,7 @@ const struct setting setting_table[] = {
         .of_job = true,
         .min = MILLISECOND,
         .max = 30 * DAY,
-        .fallback = "\"2h\"",
+        .fallback = DEFAULT_TEXT("2h"),
     },
     {
         .name = "memory_limit",
@@ -483,7 +435,7 @@ const struct setting setting_table[] = {
                 "`--workers` slots, and its runs are marked and stay out of history.",
         .type = TYPE_BOOLEAN,
         .of_job = true,
-        .fallback = "true",
+        .fallback = DEFAULT_FLAG(true),
     },
     {
         .name = "priority",
@@ -492,7 +444,7 @@ const struct setting setting_table[] = {
         .of_job = true,
         .min = INT32_MIN,
         .max = INT32_MAX,
-        .fallback = "0",
+        .fallback = DEFAULT_INTEGER(0),
     },
     {
         .name = "seed",
@@ -505,33 +457,62 @@ const struct setting setting_table[] = {
     {0},
 };
 
+static struct setting all_case_settings[128];
+
+static void add_case_settings(size_t *count, const struct setting *rows)
+{
+    for (; rows && rows->name; rows++) {
+        assert(*count + 1 < COUNT_OF(all_case_settings));
+        all_case_settings[(*count)++] = *rows;
+    }
+}
+
+static void gather_case_settings(void)
+{
+    size_t count = 0;
+    add_case_settings(&count, first_settings);
+    for (const struct workload_type *const *workload = workloads; *workload; workload++)
+        add_case_settings(&count, (*workload)->own_settings);
+    add_case_settings(&count, later_settings);
+    all_case_settings[count].of_job = true; /* BRIDGE */
+}
+
+const struct setting *case_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, gather_case_settings);
+    return all_case_settings;
+}
+
 const struct setting *setting_find(const char *name)
 {
-    for (const struct setting *setting = setting_table; setting->name; setting++)
-        if (string_is(setting->name, name))
-            return setting;
+    const struct setting *const tables[] = {case_settings(), job_setting_table};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct setting *setting = tables[i]; setting->name; setting++)
+            if (string_is(setting->name, name))
+                return setting;
     return NULL;
 }
 
-bool setting_suits_workload(const struct setting *setting, const json_t *settings)
+struct strings setting_words(struct arena *arena, const struct setting *setting,
+                             const struct offers *names)
 {
-    return !setting->workloads || strstr(setting->workloads, json_get_text(settings, "workload"));
+    if (setting->type == TYPE_NAME && names)
+        return *(const struct strings *)((const char *)names + setting->offset);
+    return setting->list_words ? setting->list_words(arena)
+                               : strings_from_words(arena, setting->words);
 }
 
-bool setting_applies(const struct setting *setting, const json_t *settings)
+struct value setting_default(const struct setting *setting, const struct bench_case *bench)
 {
-    return setting_suits_workload(setting, settings) &&
-           (!setting->applies || setting->applies(settings));
+    struct value special = {0};
+    if (bench && setting->fallback_for)
+        special = setting->fallback_for(bench, case_traits(bench));
+    return special.kind ? special : setting->fallback;
 }
 
-json_t *setting_words(const struct setting *setting, const json_t *names)
+bool setting_is_default(const struct setting *setting, const struct bench_case *bench)
 {
-    if (setting->type == TYPE_STRATEGY)
-        return strategy_names(NULL, NULL);
-    if (setting->type == TYPE_PRESET)
-        return presets_names();
-    json_t *words = json_words(setting->words);
-    if (setting->type == TYPE_NAME)
-        json_array_extend(words, json_object_get(names, setting->name));
-    return words;
+    const struct value *value = map_find(bench->settings, setting->name);
+    return !value || value_equal(*value, setting_default(setting, bench));
 }

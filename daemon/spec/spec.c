@@ -1,297 +1,277 @@
 #include "spec/spec.h"
 
+#include "base/numbers.h"
 #include "base/random.h"
 #include "base/suggest.h"
+#include "runtimes/runtime.h"
 #include "spec/expand.h"
 #include "spec/expect.h"
 #include "spec/naming.h"
 #include "spec/presets.h"
 #include "spec/value.h"
 
-#include <stdio.h>
+#include <math.h>
 
 static const struct setting label_setting = {
     .name = "label", .type = TYPE_TEXT, .min = 1, .max = 200};
 
-/* One object of case settings: the top level, or an entry of `cases`. */
+/* One object of settings: the top level of a spec, or an entry of `cases`. */
 struct level {
-    const json_t *input;
+    struct arena *arena;
+    struct map input;
     const char *prefix; /* of its fields in messages; empty at the top */
-    const json_t *names;
+    const struct offers *names;
     struct error *error;
 };
 
-struct field {
-    char text[96];
-};
-
-static struct field field_of(const struct level *level, const char *key)
+static const char *field_of(const struct level *level, const char *key)
 {
-    struct field field;
-    snprintf(field.text, sizeof field.text, "%s%s", level->prefix, key);
-    return field;
-}
-
-static int refuse_key(const struct level *level, const char *key, const json_t *known)
-{
-    struct field field = field_of(level, key);
-    if (setting_find(key))
-        return error_at(level->error, ERROR_INVALID, field.text,
-                        "%s applies to the whole job; move it out of \"cases\".", key);
-    if (string_is(key, "label"))
-        return error_at(level->error, ERROR_INVALID, field.text,
-                        "label belongs in an entry of \"cases\"; the job's own title is \"name\".");
-    return suggest_error(level->error, ERROR_INVALID, field.text, key, "a setting", known);
+    return arena_printf(level->arena, "%s%s", level->prefix, key);
 }
 
 static int check_keys(const struct level *level)
 {
     bool top = !*level->prefix;
-    json_t *known = top ? json_array() : json_pack("[s]", "label");
-    for (const struct setting *setting = setting_table; setting->name; setting++)
-        if (top || !setting->of_job)
-            json_array_append_new(known, json_string(setting->name));
+    struct strings known = strings_from_words(level->arena, top ? NULL : label_setting.name);
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        LIST_ADD(level->arena, &known, setting->name);
+    for (const struct setting *setting = job_setting_table; top && setting->name; setting++)
+        LIST_ADD(level->arena, &known, setting->name);
 
-    int result = 0;
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)level->input, key, value)
-        if (!result && !json_has_text(known, key))
-            result = refuse_key(level, key, known);
-    json_decref(known);
-    return result;
+    FOR_EACH (given, level->input) {
+        if (strings_has(known, given->name))
+            continue;
+        const char *field = field_of(level, given->name);
+        if (setting_find(given->name))
+            return error_at(level->error, ERROR_INVALID, field,
+                            "%s applies to the whole job; move it out of \"cases\".", given->name);
+        if (string_is(given->name, label_setting.name))
+            return error_at(
+                level->error, ERROR_INVALID, field,
+                "label belongs in an entry of \"cases\"; the job's own title is \"name\".");
+        return suggest_error_typed(level->error, ERROR_INVALID, field, given->name, "a setting",
+                                   known);
+    }
+    return 0;
 }
 
-static bool is_sweep(const struct setting *setting, const json_t *input)
+/* An axis is the list of distinct values that a case setting takes. */
+static int parse_axis(const struct level *level, const struct setting *setting, struct value input,
+                      struct values *axis)
 {
-    const json_t *list = setting->type == TYPE_SIZE_SET ? json_array_get(input, 0) : input;
-    return json_is_array(list);
-}
-
-/* The distinct values that a case setting takes. */
-static json_t *parse_axis(const struct level *level, const struct setting *setting,
-                          const json_t *input)
-{
-    struct field field = field_of(level, setting->name);
-    if (!is_sweep(setting, input))
-        return json_pack("[o]",
-                         value_parse(setting, input, field.text, level->names, level->error));
-    if (!json_array_size(input) || json_array_size(input) > SPEC_MAX_CASES) {
-        error_at(level->error, ERROR_INVALID, field.text, "%s lists %zu values; give 1 to %d.",
-                 field.text, json_array_size(input), SPEC_MAX_CASES);
-        return NULL;
+    const char *field = field_of(level, setting->name);
+    struct values inputs = value_list(input);
+    /* A plain list of sizes is one set. Only a list of lists sweeps. */
+    bool sweeps = setting->type == TYPE_SIZE_SET
+                      ? inputs.count && inputs.items[0].kind == VALUE_LIST
+                      : input.kind == VALUE_LIST;
+    if (!sweeps)
+        inputs = (struct values){.items = &input, .count = 1};
+    if (!inputs.count || inputs.count > SPEC_MAX_CASES)
+        return error_at(level->error, ERROR_INVALID, field, "%s lists %zu values; give 1 to %d.",
+                        field, inputs.count, SPEC_MAX_CASES);
+    for (size_t i = 0; i < inputs.count; i++) {
+        struct value value;
+        const char *place = sweeps ? arena_printf(level->arena, "%s[%zu]", field, i) : field;
+        if (setting_parse(level->arena, setting, inputs.items[i], place, level->names, &value,
+                          level->error))
+            return -1;
+        if (!values_has(*axis, value))
+            LIST_ADD(level->arena, axis, value);
     }
-    json_t *axis = json_array();
-    FOR_EACH_ITEM (item, i, input) {
-        char place[sizeof level->error->field];
-        snprintf(place, sizeof place, "%s[%zu]", field.text, i);
-        json_t *value = value_parse(setting, item, place, level->names, level->error);
-        if (!value) {
-            json_decref(axis);
-            return NULL;
-        }
-        if (!json_has_item(axis, value))
-            json_array_append(axis, value);
-        json_decref(value);
-    }
-    return axis;
+    return 0;
 }
 
 /* Lays the level's case settings over `axes`. */
-static int parse_axes(const struct level *level, json_t *axes)
+static int parse_axes(const struct level *level, struct map *axes)
 {
     if (check_keys(level))
         return -1;
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        const json_t *input = json_get_given(level->input, setting->name);
-        bool rival_given = setting->replaces && json_get_given(level->input, setting->replaces);
-        if (rival_given && input)
-            return error_at(level->error, ERROR_INVALID, field_of(level, setting->name).text,
+    for (const struct setting *setting = case_settings(); setting->name; setting++) {
+        struct value input = map_get(level->input, setting->name);
+        bool rival_given = map_get(level->input, setting->replaces).kind;
+        if (rival_given && input.kind)
+            return error_at(level->error, ERROR_INVALID, field_of(level, setting->name),
                             "%s and %s say the same thing; give only one of them.", setting->name,
                             setting->replaces);
         if (rival_given)
-            json_object_del(axes, setting->name);
-        if (!input)
+            map_remove(axes, setting->name);
+        if (!input.kind)
             continue;
-        if (setting->replaces)
-            json_object_del(axes, setting->replaces);
-        if (json_object_set_new(axes, setting->name, parse_axis(level, setting, input)))
+        struct values axis = {0};
+        if (parse_axis(level, setting, input, &axis))
             return -1;
+        map_remove(axes, setting->replaces);
+        map_set(level->arena, axes, setting->name, value_of_list(axis));
     }
     return 0;
 }
 
-static int parse_job_settings(const struct level *top, json_t *settings)
+/* A size that is below the floor already stays, since a tiny file is the point of its experiment.
+ */
+static struct value scaled(struct arena *arena, struct value value, const struct setting *setting,
+                           double factor)
 {
-    for (const struct setting *setting = setting_table; setting->name; setting++) {
-        if (!setting->of_job || setting->type == TYPE_CASES || setting->type == TYPE_CLAIMS)
-            continue;
-        const json_t *input = json_get_given(top->input, setting->name);
-        json_t *value = input ? value_parse(setting, input, setting->name, top->names, top->error)
-                              : value_default(setting, NULL);
-        if (input && !value)
-            return -1;
-        json_object_set_new(settings, setting->name, value ? value : json_null());
-    }
-    if (!json_get_given(settings, "seed"))
-        json_set_integer(settings, "seed", (uint32_t)random_from_system());
-    return 0;
+    if (value.kind == VALUE_INTEGER)
+        return value_of_integer(clamp(llround((double)value.integer * factor),
+                                      smaller(value.integer, setting->scales_down_to),
+                                      setting->max));
+    struct values list = {0};
+    FOR_EACH (item, value_list(value))
+        LIST_ADD(arena, &list, scaled(arena, *item, setting, factor));
+    return value_of_list(list);
+}
+
+static bool is_configurable(struct value runtime)
+{
+    return value_text(runtime) && runtime_type_of(runtime.text)->configurable;
+}
+
+static bool has_configurable_runtime(struct map preset)
+{
+    FOR_EACH (entry, value_list(map_get(preset, "cases")))
+        if (is_configurable(map_get(value_map(*entry), "runtime")))
+            return true;
+    return is_configurable(map_get(preset, "runtime"));
 }
 
 /* What is done to each entry of a preset. */
 struct adjustment {
     double scale;
     const struct level *overrides; /* the user's top level, or NULL */
-    bool keeps_other_runtimes;
+    /* The user's `runtime` replaces only one such as `node`, and the preset's others stay. */
+    bool keeps_fixed_runtimes;
 };
 
-static int adjust(json_t *axes, const struct adjustment *adjustment)
+static int adjust(struct arena *arena, struct map *axes, const struct adjustment *adjustment)
 {
-    presets_scale(axes, adjustment->scale);
-    if (!adjustment->overrides)
-        return 0;
-    json_t *runtime = json_incref(json_object_get(axes, "runtime"));
-    int result = parse_axes(adjustment->overrides, axes);
-    if (adjustment->keeps_other_runtimes && !runtime)
-        json_object_del(axes, "runtime");
-    else if (adjustment->keeps_other_runtimes && !json_has_text(runtime, "node"))
-        json_object_set(axes, "runtime", runtime);
-    json_decref(runtime);
-    return result;
+    FOR_EACH (axis, *axes) {
+        const struct setting *setting = setting_find(axis->name);
+        if (setting->scales_down_to)
+            axis->value = scaled(arena, axis->value, setting, adjustment->scale);
+    }
+    struct value runtimes = map_get(*axes, "runtime");
+    bool keeps_runtime = adjustment->keeps_fixed_runtimes;
+    FOR_EACH (runtime, value_list(runtimes))
+        keeps_runtime &= !is_configurable(*runtime);
+    if (adjustment->overrides && parse_axes(adjustment->overrides, axes))
+        return -1;
+    if (keeps_runtime)
+        map_set(arena, axes, "runtime", runtimes);
+    return 0;
 }
 
-static int expand_entry(struct expansion *expansion, const struct level *entry, json_t *top_axes,
-                        const struct adjustment *adjustment)
-{
-    if (!json_is_object(entry->input))
-        return error_at(
-            entry->error, ERROR_INVALID, "cases",
-            "Each entry of cases must be an object, such as {\"strategy\": \"async\"}.");
-    const json_t *label_input = json_get_given(entry->input, "label");
-    json_t *label = label_input ? value_parse(&label_setting, label_input,
-                                              field_of(entry, "label").text, NULL, entry->error)
-                                : json_null();
-    json_t *axes = json_copy(top_axes);
-    bool failed = !label || parse_axes(entry, axes) || (adjustment && adjust(axes, adjustment)) ||
-                  expansion_add(expansion, axes, label);
-    json_decref(axes);
-    json_decref(label);
-    return failed ? -1 : 0;
-}
-
-static int expand_entries(struct expansion *expansion, const struct level *top, json_t *axes,
+static int expand_entries(struct expansion *expansion, const struct level *top, struct map top_axes,
                           const struct adjustment *adjustment)
 {
-    const json_t *entries = json_get_given(top->input, "cases");
-    if (!entries)
-        return expansion_add(expansion, axes, json_null());
-    if (!json_array_size(entries))
+    struct arena *arena = top->arena;
+    struct value entries = map_get(top->input, "cases");
+    if (!entries.kind)
+        return expansion_add(expansion, top_axes, NULL);
+    if (!value_list(entries).count)
         return error_at(top->error, ERROR_INVALID, "cases",
                         "cases must be a list of at least one object; or leave it out.");
-    FOR_EACH_ITEM (input, i, entries) {
-        char prefix[32];
-        snprintf(prefix, sizeof prefix, "cases[%zu].", i);
-        if (expand_entry(expansion, &(struct level){input, prefix, top->names, top->error}, axes,
-                         adjustment))
+    for (size_t i = 0; i < entries.list.count; i++) {
+        if (entries.list.items[i].kind != VALUE_MAP)
+            return error_at(
+                top->error, ERROR_INVALID, "cases",
+                "Each entry of cases must be an object, such as {\"strategy\": \"async\"}.");
+        struct level entry = {arena, entries.list.items[i].map,
+                              arena_printf(arena, "cases[%zu].", i), top->names, top->error};
+        struct value label = map_get(entry.input, label_setting.name);
+        struct map axes = {0};
+        map_update(arena, &axes, top_axes);
+        if ((label.kind && setting_parse(arena, &label_setting, label, field_of(&entry, "label"),
+                                         NULL, &label, top->error)) ||
+            parse_axes(&entry, &axes) || (adjustment && adjust(arena, &axes, adjustment)) ||
+            expansion_add(expansion, axes, value_text(label)))
             return -1;
     }
     return 0;
 }
 
-/* The cases of a spec with a preset. Its own `cases` replace the preset's and, being the user's,
- * override rather than being overridden. */
+/* The user's own `cases` replace the preset's, and the top level does not override them. */
 static int expand_preset(struct expansion *expansion, const struct level *preset,
                          const struct adjustment *adjustment)
 {
     const struct level *user = adjustment->overrides;
-    json_t *axes = json_object();
-    int failed = parse_axes(preset, axes);
-    if (!failed && user && json_get_given(user->input, "cases"))
-        failed = adjust(axes, &(struct adjustment){adjustment->scale, user, false}) ||
-                 expand_entries(expansion, user, axes, NULL);
-    else if (!failed)
-        failed = expand_entries(expansion, preset, axes, adjustment);
-    json_decref(axes);
-    return failed ? -1 : 0;
+    struct map axes = {0};
+    if (parse_axes(preset, &axes))
+        return -1;
+    if (!user || !map_get(user->input, "cases").kind)
+        return expand_entries(expansion, preset, axes, adjustment);
+    if (adjust(preset->arena, &axes, &(struct adjustment){adjustment->scale, user, false}))
+        return -1;
+    return expand_entries(expansion, user, axes, NULL);
 }
 
-static int expand_spec(struct expansion *expansion, const struct level *top, const json_t *preset,
-                       double scale)
+static int expand_spec(struct expansion *expansion, const struct level *top,
+                       const struct level *preset, double scale)
 {
-    if (preset)
-        return expand_preset(expansion, &(struct level){preset, "", top->names, top->error},
-                             &(struct adjustment){scale, top, presets_use_node(preset)});
+    struct map axes = {0};
+    if (preset->input.count)
+        return expand_preset(
+            expansion, preset,
+            &(struct adjustment){scale, top, has_configurable_runtime(preset->input)});
     if (scale != 1)
         return error_at(top->error, ERROR_INVALID, "scale",
                         "scale applies to a preset; name one, or write the sizes that you want.");
-    json_t *axes = json_object();
-    bool failed = parse_axes(top, axes) || expand_entries(expansion, top, axes, NULL);
-    json_decref(axes);
-    return failed ? -1 : 0;
+    return parse_axes(top, &axes) ? -1 : expand_entries(expansion, top, axes, NULL);
 }
 
-static json_t *plan_claims(const struct level *top, const json_t *preset, const json_t *cases)
+static int plan_claims(const struct level *top, const struct level *preset, struct plan *plan)
 {
-    const json_t *own = json_get_given(top->input, "expect");
-    if (own || !preset)
-        return expect_plan(own, cases, NULL, top->error);
-    struct expansion original;
-    expansion_init(&original, top->error);
-    json_t *claims =
-        expand_preset(&original, &(struct level){preset, "", top->names, top->error},
-                      &(struct adjustment){.scale = 1})
-            ? NULL
-            : expect_plan(json_get_given(preset, "expect"), cases, original.cases, top->error);
-    expansion_fini(&original);
-    return claims;
-}
-
-/* Gives the preset's spec, if one is named, in `preset`. */
-static int settle_job_settings(const struct level *top, json_t *settings, json_t **preset)
-{
-    if (check_keys(top) || parse_job_settings(top, settings))
+    struct claims *claims = &plan->findings.claims;
+    struct value own = map_get(top->input, "expect");
+    if (own.kind || !preset->input.count)
+        return expect_plan(top->arena, own, plan->cases, NULL, claims, top->error);
+    struct expansion unaltered = {.arena = top->arena, .error = top->error};
+    if (expand_preset(&unaltered, preset, &(struct adjustment){.scale = 1}))
         return -1;
-    *preset = presets_dup_spec(json_get_text(settings, "preset"));
-    const char *key;
-    json_t *value;
-    json_object_foreach (*preset, key, value)
-        if (json_object_get(settings, key) && !json_get_given(top->input, key))
-            json_object_set(settings, key, value);
+    return expect_plan(top->arena, map_get(preset->input, "expect"), plan->cases, &unaltered.cases,
+                       claims, top->error);
+}
+
+int spec_job_settings_typed(struct arena *arena, struct map spec, struct job_settings *settings,
+                            struct error *error)
+{
+    struct map parsed = {0};
+    struct map preset = {0};
+    for (const struct setting *setting = job_setting_table; setting->name; setting++) {
+        if (setting->type == TYPE_CASES || setting->type == TYPE_CLAIMS)
+            continue;
+        struct value value = map_get(spec, setting->name);
+        if (value.kind && setting_parse(arena, setting, value, setting->name, NULL, &value, error))
+            return -1;
+        if (setting->type == TYPE_PRESET)
+            preset = presets_find(arena, value_text(value)).spec;
+        value = value.kind ? value : map_get(preset, setting->name);
+        map_set(arena, &parsed, setting->name, value.kind ? value : setting->fallback);
+    }
+    if (!map_get(parsed, "seed").kind)
+        map_set(arena, &parsed, "seed", value_of_integer((uint32_t)random_from_system()));
+    record_from_map(arena, &job_settings_type, settings, parsed);
     return 0;
 }
 
-json_t *spec_plan(const json_t *spec, const json_t *names, struct error *error)
+int spec_plan_typed(struct arena *arena, struct map spec, const struct offers *names,
+                    struct plan *plan, struct error *error)
 {
-    const struct level top = {spec, "", names, error};
-    json_t *settings = json_object();
-    json_t *preset = NULL;
-    json_t *plan = NULL;
-    struct expansion expansion;
-    expansion_init(&expansion, error);
-
-    if (!settle_job_settings(&top, settings, &preset) &&
-        !expand_spec(&expansion, &top, preset, json_get_number(settings, "scale"))) {
-        expansion_note_left_out(&expansion);
-        FOR_EACH_ITEM (entry, i, expansion.cases)
-            if (json_get_number(settings, "scale") != 1 &&
-                json_get_text(json_object_get(entry, "case"), "corpus"))
-                json_add_note(expansion.notes, "scale does not change a corpus");
-        naming_add(expansion.cases);
-        plan = json_pack("{s:O, s:O, s:O, s:o}", "settings", settings, "cases", expansion.cases,
-                         "notes", expansion.notes, "claims",
-                         plan_claims(&top, preset, expansion.cases));
-    }
-    expansion_fini(&expansion);
-    json_decref(preset);
-    json_decref(settings);
-    return plan;
-}
-
-json_t *spec_job_settings(const json_t *spec, struct error *error)
-{
-    json_t *settings = json_object();
-    if (parse_job_settings(&(struct level){spec, "", NULL, error}, settings) == 0)
-        return settings;
-    json_decref(settings);
-    return NULL;
+    const struct level top = {arena, spec, "", names, error};
+    struct expansion expansion = {.arena = arena, .error = error};
+    record_init(&plan_type, plan);
+    if (check_keys(&top) || spec_job_settings_typed(arena, spec, &plan->settings, error))
+        return -1;
+    const struct level preset = {arena, presets_find(arena, plan->settings.preset).spec, "", names,
+                                 error};
+    if (expand_spec(&expansion, &top, &preset, plan->settings.scale))
+        return -1;
+    expansion_note_left_out(&expansion);
+    FOR_EACH (planned, expansion.cases)
+        if (plan->settings.scale != 1 && planned->bench.corpus)
+            strings_add_once(arena, &expansion.notes, "scale does not change a corpus");
+    naming_add(arena, expansion.cases);
+    plan->cases = expansion.cases;
+    plan->notes = expansion.notes;
+    return plan_claims(&top, &preset, plan);
 }

@@ -2,16 +2,14 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "model/host.h"
+#include "model/plan.h"
 
-/* `names` maps each setting that takes a configured name to the list of them. Returns NULL, or
- *
- *   {"settings": job settings with their defaults,
- *    "cases": [{"case", "label", "name", "title", "work", "series_key", "unsupported"}],
- *    "notes": [text],
- *    "claims": as expect_plan() gives them}
- *
- * where "unsupported" is there only for a case that no machine could run, and says why. */
-json_t *spec_plan(const json_t *spec, const json_t *names, struct error *error);
-/* Just the "settings" of that. */
-json_t *spec_job_settings(const json_t *spec, struct error *error);
+/* `names` are the targets, corpora and runtimes that the spec may use. NULL allows any. */
+int spec_plan_typed(struct arena *arena, struct map spec, const struct offers *names,
+                    struct plan *plan, struct error *error);
+/* Only the job's settings, with their defaults. Other members of the spec are ignored. */
+int spec_job_settings_typed(struct arena *arena, struct map spec, struct job_settings *settings,
+                            struct error *error);
+
+#include "spec/bridge.h"

@@ -1,18 +1,13 @@
-/* One value of one setting: from any form that people type to the single form that is stored.
+/* One value of one setting, from any form that people type to the single form that is stored.
  * Sizes become bytes, durations exact text such as "90s", and words take their listed spelling. */
 #pragma once
 
 #include "base/error.h"
 #include "spec/settings.h"
 
-/* `field` names the place in the spec, for the error. Returns NULL on failure. */
-json_t *value_parse(const struct setting *setting, const json_t *input, const char *field,
-                    const json_t *names, struct error *error);
-/* The default within a case (NULL for a job setting), or NULL when there is none. */
-json_t *value_default(const struct setting *setting, const json_t *settings);
-/* Also true when the case does not have the setting. */
-bool value_is_default(const struct setting *setting, const json_t *settings);
-/* A stored value in short form: "256KiB", "64MiB+128MiB", "unbounded". */
-void value_format(struct text *out, const struct setting *setting, const json_t *value);
-/* A stored duration, or 0 when the member is a count or missing. */
-int64_t value_nanoseconds(const json_t *settings, const char *name);
+/* `field` names the place in the spec, for the error. Without `names`, any name is accepted. */
+int setting_parse(struct arena *arena, const struct setting *setting, struct value input,
+                  const char *field, const struct offers *names, struct value *value,
+                  struct error *error);
+/* A stored value in short form: "256KiB", "64MiB+128MiB", "unbounded". `setting` may be NULL. */
+void setting_format(struct text *out, const struct setting *setting, struct value value);

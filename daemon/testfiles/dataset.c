@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "os/os.h"
-#include "spec/rules.h"
+#include "spec/bridge.h"
 #include "testfiles/corpus.h"
 #include "testfiles/site_corpus.h"
 

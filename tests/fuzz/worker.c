@@ -41,7 +41,7 @@ static void take_as_run(json_t *result)
     json_t *entry =
         json_pack("{s:s, s:{s:i, s:s}}", "name", "case", "case", "passes", 1, "cache", "warm");
     json_t *machine = json_object();
-    struct run run;
+    struct measurement run;
     run_init(&run, entry);
     run.prepared_case.dataset = (struct dataset){.file_count = 1, .bytes = 1};
     run_add_check(&run, result);

@@ -2,54 +2,77 @@
 #include "spec/spec.h"
 #include "spec/value.h"
 #include "unit.h"
+#include "workloads/workload.h"
 
 #include <stdlib.h>
 
-/* Specs are written with single quotes here. */
-static json_t *try_plan(const char *source, struct error *error)
+static struct arena arena;
+
+/* Specs are written with single quotes here. The plan lasts until the next call. */
+static int try_plan(const char *source, struct plan *plan, struct error *error)
 {
-    char *text = xstrdup(source);
+    arena_fini(&arena);
+    char *text = arena_strdup(&arena, source);
     for (char *quote; (quote = strchr(text, '\''));)
         *quote = '"';
-    json_t *names = json_pack("{s:[s, s], s:[s, s, s], s:[s]}", "target", "default", "ssd",
-                              "runtime", "native", "node", "go", "corpus", "site");
-    json_t *spec = document_parse(text, strlen(text), error);
-    json_t *plan = spec ? spec_plan(spec, names, error) : NULL;
-    json_decref(spec);
-    json_decref(names);
-    free(text);
-    return plan;
+    struct offers names = {.targets = strings_from_words(&arena, "default ssd"),
+                           .runtimes = strings_from_words(&arena, "native node go"),
+                           .corpora = strings_from_words(&arena, "site")};
+    struct map spec;
+    *plan = (struct plan){0};
+    return document_parse_typed(&arena, text, strlen(text), &spec, error) ||
+           spec_plan_typed(&arena, spec, &names, plan, error);
 }
 
 /* One member of each case, joined by |. */
 static void assert_cases(const char *source, const char *member, const char *expected)
 {
     struct error error = {0};
-    struct text joined = {0};
-    json_t *plan = try_plan(source, &error);
+    struct plan plan;
+    struct strings members = {0};
+    try_plan(source, &plan, &error);
     assert_string_equal(error.detail, "");
-    FOR_EACH_ITEM (entry, i, json_object_get(plan, "cases"))
-        text_add_item(&joined, "|", json_get_text_or(entry, member, "-"));
-    assert_string_equal(text_get(&joined), expected);
-    text_fini(&joined);
-    json_decref(plan);
+    FOR_EACH (planned, plan.cases)
+        LIST_ADD(&arena, &members,
+                 map_get_text(record_to_map(&arena, &planned_case_type, planned, IN_ALL), member));
+    assert_string_equal(strings_join(&arena, members, "|"), expected);
 }
 
 static void assert_refused(const char *source, const char *field, const char *part)
 {
     struct error error = {0};
-    assert_null(try_plan(source, &error));
+    struct plan plan;
+    assert_true(try_plan(source, &plan, &error));
     assert_string_equal(error.field, field);
     assert_contains(error.detail, part);
 }
 
-TEST(every_default_passes_the_parser)
+static void assert_defaults_are_in_stored_form(const struct setting *table)
 {
-    for (const struct setting *setting = setting_table; setting->name; setting++) {
-        json_t *value = value_default(setting, NULL);
-        assert_int_equal(value != NULL, setting->fallback != NULL);
-        json_decref(value);
+    for (const struct setting *setting = table; setting->name; setting++) {
+        struct value parsed = {0};
+        struct error error;
+        if (setting->fallback.kind)
+            setting_parse(&arena, setting, setting->fallback, "", NULL, &parsed, &error);
+        assert_true(value_equal(parsed, setting->fallback));
     }
+}
+
+TEST(every_default_passes_the_parser_unchanged)
+{
+    assert_defaults_are_in_stored_form(case_settings());
+    assert_defaults_are_in_stored_form(job_setting_table);
+}
+
+TEST(every_setting_that_a_workload_lists_exists_once)
+{
+    for (const struct workload_type *const *workload = workloads; *workload; workload++) {
+        struct strings names = strings_from_words(&arena, (*workload)->shared_settings);
+        FOR_EACH (name, names)
+            assert_non_null(setting_find(*name));
+    }
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        assert_ptr_equal(setting_find(setting->name), setting);
 }
 
 TEST(lists_multiply_only_where_they_apply)
@@ -69,12 +92,12 @@ TEST(file_sizes_is_one_set_and_a_list_of_lists_sweeps)
 TEST(long_sets_with_the_same_count_and_total_are_different_work)
 {
     struct error error;
-    json_t *plan =
-        try_plan("{'file_sizes': [[2, 2, 2, 2, 2, 2, 2], [1, 1, 1, 1, 1, 1, 8]]}", &error);
-    const json_t *cases = json_object_get(plan, "cases");
-    assert_string_not_equal(json_get_text(json_array_get(cases, 0), "work"),
-                            json_get_text(json_array_get(cases, 1), "work"));
-    json_decref(plan);
+    struct plan plan;
+    try_plan("{'file_sizes': [[2, 2, 2, 2, 2, 2, 2], [1, 1, 1, 1, 1, 1, 8]]}", &plan, &error);
+    assert_int_equal(plan.cases.count, 2);
+    FOR_EACH (planned, plan.cases)
+        assert_int_equal(string_is(planned->work, plan.cases.items[0].work),
+                         planned == plan.cases.items);
 }
 
 TEST(each_workload_and_runtime_has_its_own_defaults)

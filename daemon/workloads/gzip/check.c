@@ -1,8 +1,5 @@
-#include "workloads/gzip/check.h"
+#include "workloads/gzip/workload.h"
 
-#include "os/os.h"
-
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,11 +11,8 @@
 enum { BLOCK = 128 * 1024, GZIP_ONLY = 15 + 16 };
 
 struct check {
-    int output_fd;
-    const struct cancel_token *cancel;
-    int64_t operation;
+    const struct output *output;
     int64_t output_bytes;
-    const char *fault;
     z_stream stream;
     unsigned char packed[BLOCK];
     unsigned char unpacked[BLOCK];
@@ -34,7 +28,7 @@ static const char *compare(struct check *check, int packed_fd, int source_fd, in
     inflateReset(stream);
     stream->avail_in = 0;
     stream->avail_out = 1;
-    while (!cancel_due(check->cancel)) {
+    while (!cancel_due(check->output->cancel)) {
         if (!stream->avail_in && (stream->avail_out || status == Z_STREAM_END)) {
             ssize_t got = read(packed_fd, check->packed, BLOCK);
             if (got <= 0)
@@ -60,36 +54,35 @@ static const char *compare(struct check *check, int packed_fd, int source_fd, in
     return status == Z_STREAM_END && matched == size ? NULL : "is cut short";
 }
 
-static int check_file(int source_fd, int64_t size, void *context)
+static int check_file(struct check *check, const struct listed_file *source, int64_t operation,
+                      struct error *error)
 {
-    struct check *check = context;
+    const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    int source_fd = openat(check->output->files_fd, source->path, flags);
+    if (source_fd < 0)
+        return error_from_errno(error, "cannot use the file %s", source->path);
     char name[32];
-    snprintf(name, sizeof name, "%" PRId64 ".gz", check->operation);
-    int fd = openat(check->output_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    check->fault = fd < 0 ? "is missing" : compare(check, fd, source_fd, size);
+    snprintf(name, sizeof name, "%" PRId64 ".gz", operation);
+    int fd = openat(check->output->output_fd, name, flags);
+    const char *fault = fd < 0 ? "is missing" : compare(check, fd, source_fd, source->size);
     files_close(&fd);
-    check->operation += !check->fault;
-    errno = EIO;
-    return check->fault ? -1 : 0;
+    files_close(&source_fd);
+    return fault ? error_set(error, ERROR_SYSTEM, "verification failed: the output for %s %s",
+                             source->path, fault)
+                 : 0;
 }
 
-int64_t gzip_check_outputs(const struct dataset *sources, int64_t passes, int output_fd,
-                           const struct cancel_token *cancel, struct error *error)
+int64_t gzip_check_output(const struct output *output, struct error *error)
 {
+    struct listed_files sources = output->request->files;
+    int64_t operations = (int64_t)sources.count * output->request->bench.passes;
     struct check *check = xcalloc(1, sizeof *check);
-    check->output_fd = output_fd;
-    check->cancel = cancel;
+    check->output = output;
     int failed = inflateInit2(&check->stream, GZIP_ONLY) == Z_OK
                      ? 0
                      : error_set(error, ERROR_SYSTEM, "cannot start zlib");
-    for (int64_t pass = 0; !failed && pass < passes; pass++)
-        failed = dataset_each_file(sources, check_file, check, error);
-    if (check->fault) {
-        const json_t *source =
-            json_array_get(sources->files, (size_t)(check->operation % sources->file_count));
-        error_set(error, ERROR_SYSTEM, "verification failed: the output for %s %s",
-                  json_get_text(source, "path"), check->fault);
-    }
+    for (int64_t i = 0; !failed && i < operations; i++)
+        failed = check_file(check, &sources.items[(size_t)i % sources.count], i, error);
     int64_t output_bytes = failed ? -1 : check->output_bytes;
     inflateEnd(&check->stream);
     free(check);

@@ -1,0 +1,50 @@
+/* The catalog: what a spec may say, and what of that runs in a lab. */
+#pragma once
+
+#include "spec/settings.h"
+
+/* Each pair of bounds is for one kind of setting. */
+struct catalog_setting {
+    const char *name;
+    const char *scope;
+    const char *type;
+    const char *help;
+    struct strings choices;
+    struct value fallback;
+    const char *default_help;
+    const char *applies_to;
+    const char *replaces;
+    struct strings workloads;
+    int64_t min, max;
+    int64_t min_bytes, max_bytes;
+    int64_t min_ns, max_ns;
+};
+DEFINE_LIST(catalog_settings, struct catalog_setting);
+
+struct catalog_strategy {
+    const char *name;
+    const char *workload;
+    const char *runtime;
+    const char *summary;
+    bool available;
+    const char *reason;
+};
+DEFINE_LIST(catalog_strategies, struct catalog_strategy);
+
+struct catalog {
+    struct catalog_settings settings;
+    struct catalog_strategies strategies;
+    struct runtime_statuses runtimes;
+    struct strings targets;
+    struct strings corpora;
+    struct strings platforms;
+    struct strings machines;
+};
+
+extern const struct record_type catalog_type;
+
+/* `statuses` are those of all the lab's machines. The platforms and machines are left empty. */
+struct catalog catalog_of(struct arena *arena, const struct offers *names,
+                          struct runtime_statuses statuses);
+/* Writes docs/settings.md. */
+void catalog_write_reference(struct text *out);

@@ -1,0 +1,73 @@
+#include "workloads/disk/estimate.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+
+/* Paths, lanes and what malloc adds, for each file or buffer. */
+enum { BOOKKEEPING_BYTES = 128 };
+
+enum {
+    NS_PER_CACHED_BYTE = 1,
+    NS_PER_STORED_BYTE = 2,
+    NS_PER_CALL = 1000,
+    NS_PER_SEEK = 100000,
+    NS_PER_SYNC = 1000000,
+};
+
+static int64_t with_huge_pages(const struct bench_case *bench, int64_t size)
+{
+    return bench->huge_pages && size >= 128 * KIB ? round_up(size, 2 * MIB) : size;
+}
+
+static int64_t buffer_memory(const struct bench_case *bench, unsigned traits,
+                             struct file_totals files)
+{
+    int64_t operations = files.count * bench->passes;
+    int64_t everything = 0;
+    FOR_EACH (size, bench->file_sizes)
+        everything += with_huge_pages(bench, *size) * bench->copies * bench->passes;
+    int64_t lanes = bench->concurrency_word ? INT64_MAX : larger(1, bench->concurrency);
+    bool kept = bench->buffer == BUFFER_KEEP || bench->buffer == BUFFER_CONCAT;
+    int64_t bookkeeping = (kept ? operations : files.count) * BOOKKEEPING_BYTES;
+
+    if (bench->buffer == BUFFER_REUSE) {
+        int64_t chunk = bench->chunk_size;
+        if (!chunk)
+            chunk = traits & TRAIT_CHOOSES ? MIB : files.largest;
+        chunk = with_huge_pages(bench, smaller(chunk, files.largest));
+        return bookkeeping + smaller(saturating_product(lanes, chunk), everything);
+    }
+    /* Without chunks, a mapping is used where it is. */
+    if (traits & TRAIT_MAPS_FILES && !bench->chunk_size && !bench->chunk_word)
+        return bookkeeping;
+    bool joined = bench->buffer == BUFFER_CONCAT || bench->buffer == BUFFER_CONCAT_FREE;
+    int64_t files_at_once = traits & TRAIT_SPLITS_FILES ? 1 : smaller(lanes, operations);
+    int64_t in_progress =
+        larger(files.largest, files_at_once * (files.bytes / larger(1, files.count)));
+    return bookkeeping + (kept ? everything : in_progress) + (joined ? files.largest : 0);
+}
+
+static double guess_time(const struct bench_case *bench, struct file_totals files)
+{
+    double bytes = (double)files.bytes * (double)bench->passes;
+    double operations = (double)files.count * (double)bench->passes;
+    double chunks = fmax(operations, bench->chunk_size ? bytes / (double)bench->chunk_size : 0);
+    double syncs = bench->fsync == FSYNC_CHUNK  ? chunks
+                   : bench->fsync == FSYNC_FILE ? operations
+                                                : 0;
+    bool cached = bench->cache == CACHE_WARM;
+    double seeks = cached ? 0 : bench->access == ACCESS_RANDOM ? chunks : operations;
+    return bytes * (cached && !syncs ? NS_PER_CACHED_BYTE : NS_PER_STORED_BYTE) +
+           (chunks + 3 * operations) * NS_PER_CALL + seeks * NS_PER_SEEK + syncs * NS_PER_SYNC;
+}
+
+struct workload_needs disk_estimate(const struct bench_case *bench, unsigned traits,
+                                    struct file_totals files)
+{
+    return (struct workload_needs){
+        .memory_bytes = buffer_memory(bench, traits, files),
+        .output_bytes = traits & TRAIT_MAKES_FILES ? files.bytes * bench->passes : 0,
+        .guessed_ns = guess_time(bench, files),
+    };
+}

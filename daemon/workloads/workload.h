@@ -1,0 +1,88 @@
+/* What the daemon needs to know about a workload. Code outside a workload's folder asks this table,
+ * and never tests a name. worker/work.h has the side that runs in the worker. */
+#pragma once
+
+#include "model/sample.h"
+#include "os/os.h"
+#include "workloads/setting.h"
+
+/* The traits of a case are those of its workload, its runtime and its strategy together. Rules
+ * about settings test these. */
+enum trait {
+    TRAIT_CONCURRENT = 1 << 0,   /* takes `concurrency` */
+    TRAIT_POOLED = 1 << 1,       /* runs on libuv's thread pool */
+    TRAIT_STREAMS = 1 << 2,      /* delivers small chunks, joined by default */
+    TRAIT_SPLITS_FILES = 1 << 3, /* `concurrency` counts chunks, not files */
+    TRAIT_MAPS_FILES = 1 << 4,
+    TRAIT_CHOOSES = 1 << 5,       /* picks its own mechanism */
+    TRAIT_COARSE_TIMERS = 1 << 6, /* waits are whole milliseconds */
+    TRAIT_NATIVE = 1 << 7,        /* controls its own buffers and system calls */
+    TRAIT_OWN_CODEC = 1 << 8,     /* compresses with its language's library, as a stream */
+    TRAIT_READS_FILES = 1 << 9,   /* its files must exist beforehand, with their content */
+    TRAIT_MAKES_FILES = 1 << 10,  /* it makes its files itself, anew in each pass */
+};
+
+#define TRAITS_OF_EVENT_LOOP (TRAIT_CONCURRENT | TRAIT_POOLED)
+
+struct strategy_info {
+    const char *name;
+    unsigned traits;
+    const char *summary;
+};
+
+/* What one iteration of a case takes, at least. */
+struct workload_needs {
+    int64_t memory_bytes;
+    int64_t output_bytes; /* what it writes to the target */
+    double guessed_ns;    /* on a modest machine with an SSD; it may be ten times off */
+};
+
+/* A worker's output, for its workload to check. */
+struct output {
+    const struct sample_request *request;
+    int files_fd;  /* the request's paths are relative to this directory */
+    int output_fd; /* its output directory */
+    const struct cancel_token *cancel;
+};
+
+struct workload_type {
+    const char *name;
+    unsigned traits;
+    const char *shared_settings;        /* those of spec/settings.c that it takes, by name */
+    const struct setting *own_settings; /* optional; ends with an empty entry */
+    /* Ends with an empty entry. The first is the default. */
+    const struct strategy_info *native_strategies;
+
+    /* Optional: why no machine could honour the case, or NULL. */
+    const char *(*find_conflict)(const struct bench_case *bench, unsigned traits);
+    struct workload_needs (*estimate)(const struct bench_case *bench, unsigned traits,
+                                      struct file_totals files);
+    /* Optional: adds what the runners need beside the case. */
+    void (*complete_request)(struct sample_request *request);
+    /* Fails unless the work that a sample reports is what the case asks for. */
+    int (*check_sample)(const struct bench_case *bench, struct file_totals files,
+                        const struct sample *sample, struct error *error);
+    /* Optional: checks what the last iteration wrote. Returns its size, or -1. */
+    int64_t (*check_output)(const struct output *output, struct error *error);
+};
+
+/* In the order of list.def. Ends with NULL. */
+extern const struct workload_type *const workloads[];
+
+/* NULL for an unknown name. */
+const struct workload_type *workload_find(const char *name);
+struct strings workload_names(struct arena *arena);
+bool workload_takes(const struct workload_type *workload, const struct setting *setting);
+
+/* The rest is for the workloads themselves. */
+
+/* Fills a workload's struct from the case. A choice becomes an enum with the position of its word,
+ * a boolean a bool, and the rest int64_t. */
+void workload_read_settings(const struct setting *own_settings, const struct bench_case *bench,
+                            void *own);
+/* Fails unless the sample reports `expected` of something for each of its iterations. */
+int workload_check_count(const struct sample *sample, const char *name, int64_t reported,
+                         int64_t expected, struct error *error);
+/* A check_sample for work in which each pass moves every byte of every file once. */
+int workload_check_passes(const struct bench_case *bench, struct file_totals files,
+                          const struct sample *sample, struct error *error);

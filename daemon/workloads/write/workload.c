@@ -1,0 +1,49 @@
+/* `write`: a new file for each operation. */
+
+#include "workloads/disk/estimate.h"
+
+static const struct strategy_info strategies[] = {
+    {"sync", 0, "Blocking calls, one file after another."},
+    {"async", TRAITS_OF_EVENT_LOOP, "An event loop over libuv's thread pool."},
+    {"stream", TRAITS_OF_EVENT_LOOP | TRAIT_STREAMS,
+     "As async, chunk by chunk with back-pressure."},
+    {"threads", TRAIT_CONCURRENT | TRAIT_SPLITS_FILES,
+     "Blocking calls on `concurrency` threads; large files are split between them."},
+    {"mmap", TRAIT_CONCURRENT | TRAIT_MAPS_FILES,
+     "Sizes and maps each file, and copies chunks into it."},
+    {"io_uring", TRAIT_CONCURRENT | TRAIT_SPLITS_FILES,
+     "One thread keeps `concurrency` chunks and syncs in flight on an io_uring."},
+    {"tuned", TRAIT_CHOOSES,
+     "The fastest way benchd knows. Picks its own threads and chunks, and starts write-back "
+     "early."},
+    {0},
+};
+
+static const char *find_conflict(const struct bench_case *bench, unsigned traits)
+{
+    (void)traits;
+    if (bench->cache == CACHE_COLD)
+        return "a write makes new files, so there is nothing to evict; use cache \"warm\" or "
+               "\"direct\"";
+    if (bench->buffer == BUFFER_CONCAT || bench->buffer == BUFFER_CONCAT_FREE)
+        return "a write has no chunks to join; use buffer \"reuse\", \"keep\" or \"free\"";
+    return NULL;
+}
+
+/* The worker has read the files back and deleted them, so only their size is left to give. */
+static int64_t size_of_output(const struct output *output, struct error *error)
+{
+    (void)error;
+    return case_file_totals(&output->request->bench).bytes * output->request->bench.passes;
+}
+
+const struct workload_type write_workload_type = {
+    .name = "write",
+    .traits = TRAIT_MAKES_FILES,
+    .shared_settings = DISK_SETTINGS " fsync",
+    .native_strategies = strategies,
+    .find_conflict = find_conflict,
+    .estimate = disk_estimate,
+    .check_sample = workload_check_passes,
+    .check_output = size_of_output,
+};
