@@ -13,6 +13,7 @@ import { describeRatio, interleave, median, timed } from './ratios.js';
 import { benchDaemon, cleanUp, residentMiB } from './setting.js';
 
 const BENCHMARKS = 10000;
+const SAMPLES = 20;
 const IDLE_MS = 10000;
 const agent = new http.Agent({ keepAlive: true });
 
@@ -50,13 +51,13 @@ function timeRequest(daemon, method, target, body) {
   });
 }
 
-/** Go's output, with ten samples of each benchmark. */
+/** Go's output, with as many samples as an import may have. */
 function manyBenchmarks(shift) {
   const line = (i, j) =>
-    `BenchmarkCase${i}-8 \t1000\t${1000 + i + ((i + j * 7) % 10) + shift} ns/op\t16 B/op\t1 allocs/op\n`;
-  return Array.from({ length: BENCHMARKS * 10 }, (_, n) => line(Math.floor(n / 10), n % 10)).join(
-    '',
-  );
+    `BenchmarkCase${i}-8 \t1000\t${1000 + i + ((i + j * 37) % 101) / 4 + shift} ns/op\t12.5 MB/s\t16 B/op\t1 allocs/op\n`;
+  return Array.from({ length: BENCHMARKS * SAMPLES }, (_, n) =>
+    line(Math.floor(n / SAMPLES), n % SAMPLES),
+  ).join('');
 }
 
 /** Each round has a new daemon, because peak memory is that of a process's whole life. */
