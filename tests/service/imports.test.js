@@ -4,7 +4,7 @@ import zlib from 'node:zlib';
 import { startDaemon } from '../support/daemon.js';
 import { SAVED_FORMS, importFile, recorded, timings } from '../support/fixtures.js';
 import { TINY, startAgent, startHub } from '../support/lab.js';
-import { VARIANTS } from '../support/variants.js';
+import { VARIANTS, goRepetitions } from '../support/variants.js';
 
 function assertClose(actual, expected) {
   assert.ok(Math.abs(actual / expected - 1) < 1e-5, `${actual} is not ${expected}`);
@@ -432,4 +432,57 @@ test('result files of many versions are read', async (t) => {
   };
   for (const [name, file] of Object.entries(VARIANTS))
     assert.ok(expected[name]((await importFile(daemon, file)).runs), name);
+});
+
+/** The two-sided Mann-Whitney test, by trying every way to split the samples. */
+function exactPValue(base, other) {
+  const all = [...base, ...other];
+  const ranks = all.map((one) => all.reduce((sum, next) => sum + Math.sign(one - next), 0));
+  const sums = (from, count) =>
+    count
+      ? ranks.slice(from).flatMap((rank, i) => sums(from + i + 1, count - 1).map((s) => s + rank))
+      : [0];
+  const [observed, ...rest] = sums(0, base.length).map(Math.abs);
+  return (1 + rest.filter((sum) => sum >= observed).length) / (1 + rest.length);
+}
+
+test('ten repetitions a side, with ties, give the ratio of medians and the exact p-value', async (t) => {
+  const daemon = await startDaemon(t);
+  const base = [2010, 2004, 1991, 1991, 1998, 2013, 2021, 1991, 1989, 2060];
+  const others = {
+    Faster: [1502, 1498, 1511, 1502, 1495, 1540, 1507, 1500, 1502, 1493],
+    Alike: [2004, 1995, 2013, 2030, 1991, 2008, 2013, 1987, 2017, 2025],
+  };
+  const lines = (name, times) => ({ [`${name}/old`]: base, [`${name}/new`]: times });
+  for (const [name, median] of [
+    ['Faster', 1502],
+    ['Alike', 2010.5],
+  ]) {
+    const { runs } = await importFile(daemon, goRepetitions(lines(name, others[name])));
+    const [row] = (await daemon.get(`compare?base=run:${runs[0].id}&other=run:${runs[1].id}`)).rows;
+    assertClose(row.ratio, median / 2001);
+    assertClose(row.p_value, exactPValue(base, others[name]));
+  }
+});
+
+test('a history with a spike, a small step and a drift has just its two large steps', async (t) => {
+  const daemon = await startDaemon(t);
+  let state = 1;
+  const noise = () => (state = (state * 48271) % 2147483647) / 2147483647 - 0.5;
+  const level = (i) => {
+    if (i === 10) return 60;
+    if (i < 15) return 100;
+    if (i < 71) return i < 61 ? 88 : 91;
+    return (i < 95 ? 106 : 102) * (1 + Math.max(0, i - 110) / 2500);
+  };
+  const runs = [];
+  for (let i = 0; i < 240; i++) {
+    const seconds = level(i) * (1 + (noise() + noise()) * (i < 95 ? 0.012 : 0.025));
+    const time = new Date(Date.UTC(2024, 0, 1 + i)).toISOString();
+    runs.push((await importFile(daemon, timings('load', [seconds]), `time=${time}`)).runs[0]);
+  }
+  const { change_points: steps } = await daemon.get(`series/${runs[0].series_id}`);
+  const place = (step) => runs.findIndex(({ id }) => id === step.run_id);
+  assert.ok(steps.every((step) => place(step) >= 15));
+  assert.deepEqual(steps.filter(({ ratio }) => Math.abs(ratio - 1) > 0.05).map(place), [15, 71]);
 });
