@@ -9,13 +9,13 @@
 #include "store/machines.h"
 #include "store/runs.h"
 
-struct view {
+struct viewer {
     const struct lab *lab;
     struct db *db;
     json_t *machines; /* read when first needed */
 };
 
-static json_t *awaited_by(struct view *view, const char *job_id)
+static json_t *awaited_by(struct viewer *view, const char *job_id)
 {
     json_t *queued = backlog_find(view->db, job_id);
     const json_t *route = json_object_get(queued, "route");
@@ -38,7 +38,7 @@ static json_t *awaited_by(struct view *view, const char *job_id)
 }
 
 /* Updates the "progress" of a job that runs on one machine. */
-static void add_own_progress(struct view *view, json_t *job)
+static void add_own_progress(struct viewer *view, json_t *job)
 {
     const char *id = json_get_text(job, "id");
     if (json_text_is(job, "state", "queued"))
@@ -48,7 +48,7 @@ static void add_own_progress(struct view *view, json_t *job)
         json_set_text(json_object_get(job, "progress"), "phase", "waiting");
 }
 
-static void add_progress_of_children(struct view *view, json_t *job, json_t *children)
+static void add_progress_of_children(struct viewer *view, json_t *job, json_t *children)
 {
     json_t *whole = json_object_get(job, "progress");
     int64_t done = 0;
@@ -94,7 +94,7 @@ static void gather_claims(json_t *job, const json_t *children)
     json_object_set_new(job, "claims", claims);
 }
 
-static void add_children(struct view *view, json_t *job)
+static void add_children(struct viewer *view, json_t *job)
 {
     json_t *children = jobs_children(view->db, json_get_text(job, "id"));
     json_object_set_new(job, "parts", children);
@@ -103,7 +103,7 @@ static void add_children(struct view *view, json_t *job)
         add_progress_of_children(view, job, children);
 }
 
-static json_t *matrix_by_child(struct view *view, const json_t *job)
+static json_t *matrix_by_child(struct viewer *view, const json_t *job)
 {
     json_t *columns = json_array();
     bool has_base = false;
@@ -128,7 +128,7 @@ static json_t *matrix_by_child(struct view *view, const json_t *job)
 
 json_t *job_view_dup(const struct lab *lab, const char *id, struct error *error)
 {
-    struct view view = {lab, store_read(lab->store), NULL};
+    struct viewer view = {lab, store_read(lab->store), NULL};
     json_t *job = jobs_find(view.db, id);
     bool finished = job && job_is_finished(job);
     json_object_set_new(job, "runs", finished ? runs_of_job(view.db, id) : json_array());
@@ -147,7 +147,7 @@ json_t *job_view_dup(const struct lab *lab, const char *id, struct error *error)
 
 int job_view_add_progress(const struct lab *lab, const json_t *jobs, struct error *error)
 {
-    struct view view = {lab, store_read(lab->store), NULL};
+    struct viewer view = {lab, store_read(lab->store), NULL};
     FOR_EACH_ITEM (job, i, jobs) {
         if (!is_parent(job))
             add_own_progress(&view, job);
