@@ -1,10 +1,11 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/daemon -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
-	$(COMMON_CFLAGS) $(SERVICE_CFLAGS) $(DEFLATE_CFLAGS) $(URING_CFLAGS) $(CMOCKA_CFLAGS)
+	$(COMMON_CFLAGS) $(HUB_CFLAGS) $(CLIENT_CFLAGS) $(DEFLATE_CFLAGS) \
+	$(URING_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-unknown-warning-option -Wno-format-truncation $(WERROR)
 ARFLAGS = cr
 
-bin_PROGRAMS = benchd
+bin_PROGRAMS = benchd benchd-agent
 pkglibexec_PROGRAMS = benchd-worker
 noinst_PROGRAMS = benchd-generate
 noinst_LIBRARIES = libcore.a libhub.a libcmd.a
@@ -14,7 +15,9 @@ include daemon/sources.am
 nodist_libcore_a_SOURCES = assets.c
 
 benchd_SOURCES = daemon/cmd/benchd.c
-benchd_LDADD = libcmd.a libhub.a libcore.a $(SERVICE_LIBS) $(COMMON_LIBS) -lm
+benchd_LDADD = libcmd.a libhub.a libcore.a $(HUB_LIBS) $(CLIENT_LIBS) $(COMMON_LIBS) -lm
+benchd_agent_SOURCES = daemon/cmd/agent.c
+benchd_agent_LDADD = libcmd.a libcore.a $(CLIENT_LIBS) $(COMMON_LIBS) -lm
 benchd_generate_SOURCES = daemon/cmd/generate.c
 benchd_generate_LDADD = $(benchd_LDADD)
 benchd_worker_SOURCES = daemon/cmd/worker.c daemon/cmd/registry.c
@@ -191,6 +194,7 @@ FILL_IN = $(AM_V_GEN)$(SED) -e 's|@bindir[@]|$(bindir)|g' -e 's|@sysconfdir[@]|$
 	-e 's|@docdir[@]|$(docdir)|g' -e 's|@VERSION[@]|$(VERSION)|g' $(srcdir)/packaging/$@.in >$@
 
 man8_MANS = benchd.8
+dist_man8_MANS = packaging/benchd-agent.8
 benchd.8: packaging/benchd.8.in Makefile
 	$(FILL_IN)
 

@@ -13,9 +13,10 @@ AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
-PKG_CHECK_MODULES([COMMON], [jansson >= 2.14 libuv >= 1.39 zlib])
+PKG_CHECK_MODULES([COMMON], [jansson >= 2.14 libuv >= 1.41 zlib])
 PKG_CHECK_MODULES([DEFLATE], [libdeflate])
-PKG_CHECK_MODULES([SERVICE], [libmicrohttpd >= 0.9.75 sqlite3 >= 3.38 libcurl >= 7.68 gnutls])
+PKG_CHECK_MODULES([CLIENT], [libcurl >= 7.68 gnutls])
+PKG_CHECK_MODULES([HUB], [libmicrohttpd >= 0.9.75 sqlite3 >= 3.38])
 
 AC_ARG_WITH([liburing],
   [AS_HELP_STRING([--without-liburing], [leave out io_uring, which is used when it is found])],

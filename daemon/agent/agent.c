@@ -1,231 +1,278 @@
 #include "agent/agent.h"
 
-#include "agent/orders.h"
 #include "agent/result_sender.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "os/os.h"
 #include "os/ticker.h"
+#include "protocol/tokens.h"
 #include "runner/slots.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <uv.h>
 
-#define FAREWELL_PATIENCE (2 * SECOND)
+#define LEAVE_PATIENCE (2 * SECOND)
 
 struct agent {
-    const struct installation *installation;
+    const struct agent_options *options;
     struct secret key;
-    struct hub_client hub_client;
+    struct hub_client hub;
     struct spool *spool;
-    struct result_sender *result_sender;
-    struct slots *pool;
+    struct result_sender *sender;
+    struct slots *slots;
+
+    /* The main thread only waits for these. */
+    uv_loop_t loop;
+    uv_signal_t signals[3];
+    uv_async_t quit;
 
     /* The rest belongs to the thread that polls, while that runs. */
     struct ticker poller;
-    struct http_client *client;
-    json_t *offered; /* what the hub has been told; NULL until it has */
+    struct http_client *connection;
+    char *reported; /* the host's report as the hub has it; NULL when it has to join */
     bool ever_joined;
     bool one_job;
     bool had_orders;
-    bool quitting;
     int64_t pause_ns;
     struct error refusal;
 };
 
-static void on_progress(void *context, const json_t *claim, json_t *progress)
+static void on_progress(void *context, const json_t *claim, json_t *json)
 {
-    result_sender_report(((struct agent *)context)->result_sender, claim, progress);
+    const struct agent *agent = context;
+    struct arena arena = {0}; /* BRIDGE */
+    struct progress_report report = {
+        .attempt = {json_get_text(claim, "id"), json_get_integer(claim, "attempt")}};
+    record_from_json(&arena, &progress_type, &report.progress, json);
+    result_sender_report(agent->sender, report);
+    json_decref(json);
+    arena_fini(&arena);
 }
 
-static void on_finished(void *context, json_t *result, const struct cancel_token *stopping)
+static void on_finished(void *context, json_t *json, const struct cancel_token *stopping)
 {
     (void)stopping;
     const struct agent *agent = context;
-    spool_add(agent->spool, result);
-    result_sender_wake(agent->result_sender);
+    struct arena arena = {0}; /* BRIDGE */
+    struct job_result result;
+    record_from_json(&arena, &job_result_type, &result, json);
+    spool_add(agent->spool, &result);
+    result_sender_wake(agent->sender);
+    arena_fini(&arena);
 }
 
-/* The pool first: a job enters the spool before it leaves the pool, so none is missed. */
-static json_t *with_holding(const struct agent *agent, json_t *body)
+/* The slots come first: a job enters the spool before it leaves its slot, so none is missed. */
+static struct attempts holding_of(struct arena *arena, const struct agent *agent)
 {
-    json_t *holding = agent->pool ? slots_dup_holding(agent->pool) : json_array();
-    spool_add_holding(agent->spool, holding);
-    json_object_set_new(body, "holding", holding);
-    return body;
+    struct holding_request held; /* BRIDGE */
+    json_t *json = json_pack("{s:o}", "holding",
+                             agent->slots ? slots_dup_holding(agent->slots) : json_array());
+    record_from_json(arena, &holding_request_type, &held, json);
+    json_decref(json);
+    struct attempts holding = held.holding;
+    spool_add_holding(arena, agent->spool, &holding);
+    return holding;
 }
 
-static int64_t quit(struct agent *agent)
+static void *post_holding(struct arena *arena, struct agent *agent, enum hub_route route,
+                          const struct cancel_token *stop, struct error *error)
 {
-    agent->quitting = true;
-    kill(getpid(), SIGTERM);
-    return TICKER_WHEN_WOKEN;
+    struct holding_request request = {holding_of(arena, agent)};
+    return hub_client_post(arena, &agent->hub, agent->connection, route,
+                           message_format(arena, &holding_request_type, &request), stop, error);
 }
 
-static struct secret instance_of(const struct installation *installation)
+/* Tells this machine from a copy of its disk, and from itself after a reboot. */
+static struct secret instance_of(struct arena *arena, const char *state_dir)
 {
-    char *boot = files_dup_content("/proc/sys/kernel/random/boot_id");
-    char *whole = xasprintf("%s %s", boot ? boot : "", installation->state_dir);
-    struct secret digest = secret_digest(whole);
-    free(whole);
+    char *boot = machine_dup_boot_id();
+    const char *whole = arena_printf(arena, "%s %s", boot ? boot : "", state_dir);
     free(boot);
-    return digest;
+    return secret_digest(whole);
 }
 
-static int join(struct agent *agent, json_t *offers, const struct cancel_token *stop,
+/* Does nothing while the hub knows what this machine offers. */
+static int join(struct arena *arena, struct agent *agent, const struct cancel_token *stop,
                 struct error *error)
 {
-    json_t *join_request = installation_identity(agent->installation);
-    json_object_update(join_request, offers);
-    json_set_text(join_request, "key", agent->key.text);
-    json_set_text(join_request, "instance", instance_of(agent->installation).text);
-    json_object_set_new(join_request, "rejoins", json_boolean(agent->ever_joined));
-    json_t *welcome = hub_client_post(&agent->hub_client, agent->client, "join",
-                                      with_holding(agent, join_request), stop, error);
-    if (!welcome)
+    struct host_report host = agent->options->identity;
+    json_t *offers = host_offers(agent->options->host); /* BRIDGE */
+    json_t *all = record_to_json(&host_report_type, &host, IN_MESSAGE);
+    json_object_update_new(all, offers);
+    record_from_json(arena, &host_report_type, &host, all);
+    json_decref(all);
+    const char *report = message_format(arena, &host_report_type, &host);
+    if (string_is(report, agent->reported))
+        return 0;
+    struct secret instance = instance_of(arena, agent->options->state_dir);
+    struct join_request request = {holding_of(arena, agent), agent->key.text, host, instance.text,
+                                   agent->ever_joined};
+    const struct join_answer *answer =
+        hub_client_post(arena, &agent->hub, agent->connection, HUB_JOIN,
+                        message_format(arena, &join_request_type, &request), stop, error);
+    if (!answer)
         return -1;
     if (!agent->ever_joined) {
-        printf("joined %s as %s\n", agent->hub_client.url, json_get_text_or(welcome, "name", "?"));
+        printf("joined %s as %s\n", agent->options->hub.url, answer->name ? answer->name : "?");
         fflush(stdout);
     }
     agent->ever_joined = true;
-    agent->one_job = json_get_flag(welcome, "one_job");
-    json_decref(agent->offered);
-    agent->offered = json_incref(offers);
-    json_decref(welcome);
-    result_sender_wake(agent->result_sender);
+    agent->one_job = answer->one_job;
+    free(agent->reported);
+    agent->reported = xstrdup(report);
+    result_sender_wake(agent->sender);
     return 0;
 }
 
-/* A wrong address or token ends a first start, where someone is watching. Later it may be the hub
- * that is being mended, and the job in hand is worth more. */
-static bool is_final(const struct agent *agent, const struct error *error)
+/* The hub has understood the request, and will not take it as it is. */
+static bool is_refusal(const struct error *error)
 {
-    if (error->kind == ERROR_CONFLICT || error->kind == ERROR_INVALID)
-        return true;
-    return error->kind != ERROR_BUSY && !agent->ever_joined;
+    return error->kind == ERROR_CONFLICT || error->kind == ERROR_INVALID;
 }
 
-static int ask_for_orders(struct agent *agent, const struct cancel_token *stop, struct error *error)
+static int ask_for_orders(struct arena *arena, struct agent *agent, const struct cancel_token *stop,
+                          struct error *error)
 {
-    json_t *orders = hub_client_post(&agent->hub_client, agent->client, "poll",
-                                     with_holding(agent, json_object()), stop, error);
-    if (!orders && (error->kind == ERROR_CONFLICT || error->kind == ERROR_INVALID)) {
-        json_decref(agent->offered);
-        agent->offered = NULL;
+    struct poll_answer *answer = post_holding(arena, agent, HUB_POLL, stop, error);
+    if (!answer && is_refusal(error)) {
+        free(agent->reported);
+        agent->reported = NULL;
     }
-    if (!orders)
+    if (!answer)
         return -1;
-    orders_localise(orders);
-    slots_obey(agent->pool, orders);
+    orders_localise(arena, &answer->orders);
+    json_t *json = record_to_json(&orders_type, &answer->orders, IN_MESSAGE); /* BRIDGE */
+    slots_obey(agent->slots, json);
+    json_decref(json);
     agent->had_orders = true;
-    json_decref(orders);
     return 0;
 }
 
-static bool is_done(const struct agent *agent)
+/* Returns false when the agent is to end. */
+static bool talk_to_hub(struct arena *arena, struct agent *agent, const struct cancel_token *stop)
 {
-    if (!agent->one_job || !agent->had_orders)
+    const char *url = agent->options->hub.url;
+    if (agent->one_job && agent->had_orders && !holding_of(arena, agent).count)
         return false;
-    json_t *state = with_holding(agent, json_object());
-    bool holds = json_array_size(json_object_get(state, "holding"));
-    json_decref(state);
-    return !holds;
+    struct error error;
+    bool failed = join(arena, agent, stop, &error);
+    /* A wrong address or token ends a first start, which someone is watching. Later the hub may be
+     * under repair, and the job in hand is worth more. */
+    if (failed && (is_refusal(&error) || (error.kind != ERROR_BUSY && !agent->ever_joined))) {
+        error_set(&agent->refusal, error.kind, "cannot join %s: %s", url, error.detail);
+        return false;
+    }
+    failed = failed || ask_for_orders(arena, agent, stop, &error);
+    if (failed && !agent->pause_ns && !cancel_requested(stop))
+        log_warning("trying again to reach %s: %s", url, error.detail);
+    if (!failed && agent->pause_ns)
+        log_line("the hub answers again");
+    agent->pause_ns = failed ? hub_client_longer_pause(&agent->hub, agent->pause_ns) : 0;
+    return true;
 }
 
 static int64_t poll_hub(void *context, const struct cancel_token *stop)
 {
     struct agent *agent = context;
-    if (agent->quitting || is_done(agent))
-        return agent->quitting ? TICKER_WHEN_WOKEN : quit(agent);
-    struct error error;
-    json_t *offers = host_offers(&agent->installation->host);
-    int refused = json_equal(offers, agent->offered) ? 0 : join(agent, offers, stop, &error);
-    json_decref(offers);
-    if (refused && is_final(agent, &error)) {
-        error_set(&agent->refusal, error.kind, "cannot join %s: %s", agent->hub_client.url,
-                  error.detail);
-        return quit(agent);
-    }
-    bool failed = refused || ask_for_orders(agent, stop, &error);
-    if (failed && !agent->pause_ns && !cancel_requested(stop))
-        log_warning("trying again to reach %s: %s", agent->hub_client.url, error.detail);
-    if (!failed && agent->pause_ns)
-        log_line("the hub answers again");
-    agent->pause_ns = failed ? hub_client_longer_pause(&agent->hub_client, agent->pause_ns) : 0;
-    return agent->pause_ns;
+    struct arena arena = {0};
+    bool goes_on = talk_to_hub(&arena, agent, stop);
+    arena_fini(&arena);
+    if (!goes_on)
+        uv_async_send(&agent->quit);
+    return goes_on ? agent->pause_ns : TICKER_WHEN_WOKEN;
 }
 
 static int start(struct agent *agent, struct error *error)
 {
-    const struct installation *installation = agent->installation;
-    char *key_path = xasprintf("%s/machine-key", installation->state_dir);
+    const struct agent_options *options = agent->options;
+    char *key_path = xasprintf("%s/machine-key", options->state_dir);
     int failed = secret_load(key_path, &agent->key, error);
     free(key_path);
-    if (failed || hub_client_init(&agent->hub_client, installation->options, error))
+    if (failed || hub_client_init(&agent->hub, options->hub, error))
         return -1;
-    agent->client = hub_client_connect(&agent->hub_client);
-    agent->spool = spool_open(installation->state_dir, error);
-    agent->result_sender =
-        agent->spool ? result_sender_create(&agent->hub_client, agent->spool, error) : NULL;
-    if (!agent->result_sender)
+    agent->connection = hub_client_connect(&agent->hub);
+    agent->spool = spool_open(options->state_dir, error);
+    agent->sender = agent->spool ? result_sender_create(&agent->hub, agent->spool, error) : NULL;
+    if (!agent->sender)
         return -1;
-    int slots = (int)json_get_integer(installation->options, "workers");
-    agent->pool = slots_create(
-        &(struct slots_options){&installation->host, slots, on_progress, on_finished, agent},
-        error);
-    return agent->pool ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
+    agent->slots =
+        slots_create(&(struct slots_options){options->host, (int)options->identity.workers,
+                                             on_progress, on_finished, agent},
+                     error);
+    return agent->slots ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
 }
 
-/* Spares the hub a wait for the lease, and the interrupted jobs a try. */
-static void say_farewell(struct agent *agent)
+/* Then the hub need not wait for the lease, and the interrupted jobs lose no attempt. */
+static void leave(struct agent *agent)
 {
     struct cancel_token patience;
+    struct arena arena = {0};
     struct error ignored;
-    if (!agent->offered || cancel_init(&patience))
+    if (!agent->reported || cancel_init(&patience))
         return;
-    patience.deadline_ns = clock_steady_ns() + FAREWELL_PATIENCE;
-    json_decref(hub_client_post(&agent->hub_client, agent->client, "leave",
-                                with_holding(agent, json_object()), &patience, &ignored));
+    patience.deadline_ns = clock_steady_ns() + LEAVE_PATIENCE;
+    post_holding(&arena, agent, HUB_LEAVE, &patience, &ignored);
     cancel_fini(&patience);
+    arena_fini(&arena);
 }
 
 static void stop(struct agent *agent)
 {
     ticker_fini(&agent->poller);
-    slots_destroy(agent->pool);
-    agent->pool = NULL;
-    result_sender_destroy(agent->result_sender);
-    say_farewell(agent);
+    slots_destroy(agent->slots);
+    agent->slots = NULL;
+    result_sender_destroy(agent->sender);
+    leave(agent);
     spool_close(agent->spool);
-    http_client_destroy(agent->client);
-    hub_client_fini(&agent->hub_client);
-    json_decref(agent->offered);
+    http_client_destroy(agent->connection);
+    hub_client_fini(&agent->hub);
+    free(agent->reported);
 }
 
-int agent_run(const struct installation *installation, struct error *error)
+static void on_quit(uv_async_t *handle)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    uv_stop(handle->loop);
+}
 
-    struct agent agent = {.installation = installation};
+static void on_signal(uv_signal_t *handle, int number)
+{
+    struct agent *agent = handle->loop->data;
+    struct error error;
+    if (number != SIGHUP)
+        uv_stop(handle->loop);
+    else if (hub_client_reload(&agent->hub, &error))
+        log_warning("the token stays as it was: %s", error.detail);
+    else
+        log_line("the token is reloaded");
+}
+
+int agent_run(const struct agent_options *options, struct error *error)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    struct agent agent = {.options = options};
+    errno = -uv_loop_init(&agent.loop);
+    if (errno)
+        return error_from_errno(error, "cannot start the event loop");
+    agent.loop.data = &agent;
+    uv_async_init(&agent.loop, &agent.quit, on_quit);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        uv_signal_init(&agent.loop, &agent.signals[i]);
+        uv_signal_start(&agent.signals[i], on_signal, numbers[i]);
+    }
+
     int failed = start(&agent, error);
-    if (!failed) /* whether or not the hub is up yet */
-        supervisor_tell("READY=1");
-    for (int number; !failed && sigwait(&signals, &number) == 0 && number == SIGHUP;) {
-        struct error problem;
-        if (hub_client_reload(&agent.hub_client, &problem))
-            log_warning("the token stays as it was: %s", problem.detail);
-        else
-            log_line("the token is reloaded");
+    if (!failed) {
+        supervisor_tell("READY=1"); /* whether or not the hub is up yet */
+        uv_run(&agent.loop, UV_RUN_DEFAULT);
     }
     stop(&agent);
+
+    uv_close((uv_handle_t *)&agent.quit, NULL);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        uv_close((uv_handle_t *)&agent.signals[i], NULL);
+    uv_run(&agent.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&agent.loop);
     if (agent.refusal.kind)
         *error = agent.refusal;
     return failed || agent.refusal.kind ? -1 : 0;

@@ -2,11 +2,9 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "protocol/agent_protocol.h"
 #include "protocol/tokens.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define ASSUMED_LEASE (30 * SECOND)
 #define FIRST_PAUSE (50 * MILLISECOND)
@@ -14,91 +12,102 @@
 /* For the hub to store a large result. */
 #define RESULT_PATIENCE (2 * MINUTE)
 
-int hub_client_init(struct hub_client *hub_client, const json_t *options, struct error *error)
+static const struct {
+    const char *name;
+    const struct record_type *answer;
+} routes[] = {
+    [HUB_JOIN] = {"join", &join_answer_type},        [HUB_POLL] = {"poll", &poll_answer_type},
+    [HUB_PROGRESS] = {"progress", &hub_answer_type}, [HUB_RESULT] = {"result", &hub_answer_type},
+    [HUB_LEAVE] = {"leave", &hub_answer_type},
+};
+
+const char *agent_token_load(struct arena *arena, const char *path, struct error *error)
 {
-    hub_client->url = json_get_text(options, "join");
-    hub_client->ca_file = json_get_text(options, "ca-file");
-    hub_client->token_file = json_get_text(options, "token-file");
-    hub_client->session = secret_generate();
-    hub_client->lease_ns = ASSUMED_LEASE;
-    pthread_mutex_init(&hub_client->lock, NULL);
-    return hub_client_reload(hub_client, error);
+    struct tokens tokens;
+    if (tokens_load(arena, path, &tokens, error))
+        return NULL;
+    FOR_EACH (token, tokens)
+        if (token->role == ROLE_AGENT)
+            return token->text;
+    error_set(error, ERROR_INVALID, "%s has no line: agent TOKEN", path);
+    return NULL;
 }
 
-void hub_client_fini(struct hub_client *hub_client)
+int hub_client_init(struct hub_client *hub, struct hub_address address, struct error *error)
 {
-    json_decref(hub_client->headers);
+    *hub = (struct hub_client){address, secret_generate(), .lease_ns = ASSUMED_LEASE};
+    pthread_mutex_init(&hub->lock, NULL);
+    return hub_client_reload(hub, error);
 }
 
-static int add_token(json_t *headers, const char *path, struct error *error)
+void hub_client_fini(struct hub_client *hub)
 {
-    struct tokens *tokens = tokens_load(path, error);
-    const char *token = tokens ? tokens_first_with(tokens, ROLE_AGENT) : NULL;
-    if (token)
-        json_object_set_new(headers, "authorization", json_sprintf("Bearer %s", token));
-    else if (tokens)
-        error_set(error, ERROR_INVALID, "%s has no line: agent TOKEN", path);
-    tokens_destroy(tokens);
+    free(hub->token);
+}
+
+int hub_client_reload(struct hub_client *hub, struct error *error)
+{
+    if (!hub->address.token_file)
+        return 0;
+    struct arena arena = {0};
+    const char *token = agent_token_load(&arena, hub->address.token_file, error);
+    if (token) {
+        pthread_mutex_lock(&hub->lock);
+        free(hub->token);
+        hub->token = xstrdup(token);
+        pthread_mutex_unlock(&hub->lock);
+    }
+    arena_fini(&arena);
     return token ? 0 : -1;
 }
 
-int hub_client_reload(struct hub_client *hub_client, struct error *error)
+struct http_client *hub_client_connect(const struct hub_client *hub)
 {
-    json_t *headers = json_pack("{s:s, s:s}", AGENT_PROTOCOL_HEADER, AGENT_PROTOCOL,
-                                AGENT_SESSION_HEADER, hub_client->session.text);
-    if (hub_client->token_file && add_token(headers, hub_client->token_file, error)) {
-        json_decref(headers);
-        return -1;
-    }
-    pthread_mutex_lock(&hub_client->lock);
-    json_decref(hub_client->headers);
-    hub_client->headers = headers;
-    pthread_mutex_unlock(&hub_client->lock);
-    return 0;
+    return http_client_create(hub->address.ca_file, true);
 }
 
-struct http_client *hub_client_connect(const struct hub_client *hub_client)
+static struct strings headers_of(struct arena *arena, struct hub_client *hub)
 {
-    return http_client_create(hub_client->ca_file, true);
+    struct strings headers = {0};
+    LIST_ADD(arena, &headers, AGENT_PROTOCOL_HEADER ": " AGENT_PROTOCOL);
+    LIST_ADD(arena, &headers, arena_printf(arena, AGENT_SESSION_HEADER ": %s", hub->session.text));
+    pthread_mutex_lock(&hub->lock);
+    if (hub->token)
+        LIST_ADD(arena, &headers, arena_printf(arena, "authorization: Bearer %s", hub->token));
+    pthread_mutex_unlock(&hub->lock);
+    return headers;
 }
 
-json_t *hub_client_post(struct hub_client *hub_client, struct http_client *client,
-                        const char *route, json_t *body, const struct cancel_token *cancel,
-                        struct error *error)
+void *hub_client_post(struct arena *arena, struct hub_client *hub, struct http_client *connection,
+                      enum hub_route route, const char *body, const struct cancel_token *cancel,
+                      struct error *error)
 {
-    pthread_mutex_lock(&hub_client->lock);
-    json_t *headers = json_incref(hub_client->headers);
-    pthread_mutex_unlock(&hub_client->lock);
-    /* A poll is held for a third of the lease. Giving up at half leaves time for another. */
-    int64_t patience = hub_client->lease_ns / 2;
-    if (string_is(route, "result"))
-        patience = smaller(4 * hub_client->lease_ns, RESULT_PATIENCE);
-    char *url = xasprintf("%s/api/v1/agent/%s", hub_client->url, route);
-    struct http_answer answer;
+    struct http_post_typed post = {
+        .url = arena_printf(arena, "%s/api/v1/agent/%s", hub->address.url, routes[route].name),
+        .headers = headers_of(arena, hub),
+        .body = body,
+        /* A poll is held for a third of the lease. Giving up at half leaves time for another. */
+        .patience_ns =
+            route == HUB_RESULT ? smaller(4 * hub->lease_ns, RESULT_PATIENCE) : hub->lease_ns / 2,
+        .cancel = cancel,
+    };
+    struct http_answer_typed reply;
     error->kind = ERROR_NONE;
-    int failed = http_client_post(client, &(struct http_post){url, headers, body, patience, cancel},
-                                  &answer, error);
-    /* A proxy's page of its own says nothing of what the hub thinks. */
-    if (answer.status && !json_is_object(answer.body) && error->kind != ERROR_TOO_LARGE)
-        failed = error_set(error, answer.status >= 500 ? ERROR_BUSY : ERROR_NOT_FOUND,
-                           "what answered, with HTTP status %ld, is not benchd", answer.status);
-    if (failed && strstr(error->detail, "returned nothing") && string_starts_with(url, "http:"))
+    int failed = http_client_post_typed(arena, connection, &post, &reply, error);
+    struct hub_answer *answer = record_create(arena, routes[route].answer);
+    bool from_hub = message_parse(arena, routes[route].answer, answer, reply.body);
+    /* A proxy's own page says nothing about what the hub thinks. */
+    if (reply.status && !from_hub && error->kind != ERROR_TOO_LARGE)
+        failed = error_set(error, reply.status >= 500 ? ERROR_BUSY : ERROR_NOT_FOUND,
+                           "what answered, with HTTP status %ld, is not benchd", reply.status);
+    if (reply.hung_up && string_starts_with(post.url, "http:"))
         error_set(error, error->kind, "%s; does it want https://?", error->detail);
-    free(url);
-    json_decref(headers);
-    json_decref(body);
-    if (failed) {
-        json_decref(answer.body);
-        return NULL;
-    }
-    int64_t lease_ms = json_get_integer(answer.body, "lease_ms");
-    if (lease_ms > 0)
-        hub_client->lease_ns = smaller(lease_ms, DAY / MILLISECOND) * MILLISECOND;
-    return answer.body;
+    if (!failed && answer->lease_ms > 0)
+        hub->lease_ns = smaller(answer->lease_ms, DAY / MILLISECOND) * MILLISECOND;
+    return failed ? NULL : answer;
 }
 
-int64_t hub_client_longer_pause(const struct hub_client *hub_client, int64_t pause_ns)
+int64_t hub_client_longer_pause(const struct hub_client *hub, int64_t pause_ns)
 {
-    return smaller(larger(FIRST_PAUSE, 2 * pause_ns),
-                   smaller(hub_client->lease_ns / 6, LONGEST_PAUSE));
+    return smaller(larger(FIRST_PAUSE, 2 * pause_ns), smaller(hub->lease_ns / 6, LONGEST_PAUSE));
 }

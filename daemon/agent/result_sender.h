@@ -1,4 +1,4 @@
-/* The thread that carries an agent's progress and results to the hub, so that no job waits for the
+/* The thread that sends an agent's progress and results to the hub, so that no job waits for the
  * network. */
 #pragma once
 
@@ -7,13 +7,12 @@
 
 struct result_sender;
 
-struct result_sender *result_sender_create(struct hub_client *hub_client, struct spool *spool,
+struct result_sender *result_sender_create(struct hub_client *hub, struct spool *spool,
                                            struct error *error);
 /* Accepts NULL. */
-void result_sender_destroy(struct result_sender *result_sender);
+void result_sender_destroy(struct result_sender *sender);
 
-/* Takes `progress`. Only a job's latest is sent, at most once a second. */
-void result_sender_report(struct result_sender *result_sender, const json_t *claim,
-                          json_t *progress);
+/* Only a job's latest progress is sent, at most once a second. */
+void result_sender_report(struct result_sender *sender, struct progress_report report);
 /* There is a new result, or the hub is back. */
-void result_sender_wake(struct result_sender *result_sender);
+void result_sender_wake(struct result_sender *sender);

@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "os/os.h"
+#include "protocol/agent_protocol.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -12,35 +12,79 @@
 #include <string.h>
 #include <unistd.h>
 
+struct entry {
+    struct arena arena;
+    struct spooled_result result;
+    struct entry *next;
+};
+
 struct spool {
     char *directory;
     pthread_mutex_t lock;
-    json_t *results; /* by path */
+    struct entry *entries; /* oldest first */
 };
 
-static char *dup_path(const struct spool *spool, const json_t *result)
+static char *path_of(struct arena *arena, const struct spool *spool, struct attempt attempt)
 {
-    return xasprintf("%s/%s-%" PRId64 ".json", spool->directory, json_get_text(result, "id"),
-                     json_get_integer(result, "attempt"));
+    return arena_printf(arena, "%s/%s-%" PRId64 ".json", spool->directory, attempt.id,
+                        attempt.number);
 }
 
-static int take_up(int directory_fd, const char *name, void *context)
+/* The link to the attempt's entry, or the one at the end of the list. */
+static struct entry **find(struct spool *spool, struct attempt attempt)
+{
+    struct entry **link = &spool->entries;
+    while (*link && !(string_is((*link)->result.attempt.id, attempt.id) &&
+                      (*link)->result.attempt.number == attempt.number))
+        link = &(*link)->next;
+    return link;
+}
+
+static void unlink_entry(struct entry **link)
+{
+    struct entry *entry = *link;
+    if (!entry)
+        return;
+    *link = entry->next;
+    arena_fini(&entry->arena);
+    free(entry);
+}
+
+static struct spooled_result copy_of(struct arena *arena, struct spooled_result result)
+{
+    result.attempt.id = arena_strdup(arena, result.attempt.id);
+    result.message = arena_strdup(arena, result.message);
+    return result;
+}
+
+/* Replaces an earlier result of the same attempt. */
+static void remember(struct spool *spool, const struct job_result *result, const char *message)
+{
+    struct entry *entry = xcalloc(1, sizeof *entry);
+    entry->result =
+        copy_of(&entry->arena, (struct spooled_result){result->attempt, !result->failure, message});
+    pthread_mutex_lock(&spool->lock);
+    unlink_entry(find(spool, result->attempt));
+    *find(spool, result->attempt) = entry;
+    pthread_mutex_unlock(&spool->lock);
+}
+
+static int read_entry(int directory_fd, const char *name, void *context)
 {
     struct spool *spool = context;
     if (string_ends_with(name, ".new"))
         unlinkat(directory_fd, name, 0);
     if (!string_ends_with(name, ".json"))
         return 0;
-    char *path = xasprintf("%s/%s", spool->directory, name);
-    json_t *result = json_load_file(path, 0, NULL);
-    char *proper_path = json_get_text(result, "id") ? dup_path(spool, result) : NULL;
-    if (string_is(path, proper_path))
-        json_object_set(spool->results, path, result);
+    struct arena arena = {0};
+    struct job_result result;
+    const char *path = arena_printf(&arena, "%s/%s", spool->directory, name);
+    const char *message = message_load(&arena, &job_result_type, &result, path);
+    if (message && result.attempt.id && string_is(path, path_of(&arena, spool, result.attempt)))
+        remember(spool, &result, message);
     else
         log_warning("%s is no whole result, and is left as it is", path);
-    free(proper_path);
-    json_decref(result);
-    free(path);
+    arena_fini(&arena);
     return 0;
 }
 
@@ -48,10 +92,9 @@ struct spool *spool_open(const char *state_dir, struct error *error)
 {
     struct spool *spool = xcalloc(1, sizeof *spool);
     spool->directory = xasprintf("%s/results", state_dir);
-    spool->results = json_object();
     pthread_mutex_init(&spool->lock, NULL);
     if (!files_make_directories(spool->directory) &&
-        !files_each_entry(AT_FDCWD, spool->directory, take_up, spool))
+        !files_each_entry(AT_FDCWD, spool->directory, read_entry, spool))
         return spool;
     error_from_errno(error, "cannot use %s", spool->directory);
     spool_close(spool);
@@ -62,67 +105,62 @@ void spool_close(struct spool *spool)
 {
     if (!spool)
         return;
-    json_decref(spool->results);
+    while (spool->entries)
+        unlink_entry(&spool->entries);
     free(spool->directory);
     free(spool);
 }
 
-void spool_add(struct spool *spool, json_t *result)
+void spool_add(struct spool *spool, const struct job_result *result)
 {
-    char *path = dup_path(spool, result);
-    char *content = json_dup_compact(result);
-    if (files_replace(path, content) || files_sync_directory(AT_FDCWD, spool->directory))
+    struct arena arena = {0};
+    const char *path = path_of(&arena, spool, result->attempt);
+    const char *message = message_format(&arena, &job_result_type, result);
+    if (files_replace(path, message) || files_sync_directory(AT_FDCWD, spool->directory))
         log_warning("cannot write %s, so the result is only in memory: %s", path, strerror(errno));
-    pthread_mutex_lock(&spool->lock);
-    json_object_set(spool->results, path, result);
-    pthread_mutex_unlock(&spool->lock);
-    free(content);
-    free(path);
+    remember(spool, result, message);
+    arena_fini(&arena);
 }
 
-json_t *spool_dup_first(struct spool *spool)
+struct spooled_result *spool_first(struct arena *arena, struct spool *spool)
 {
     pthread_mutex_lock(&spool->lock);
-    json_t *result = json_incref(json_object_iter_value(json_object_iter(spool->results)));
+    struct spooled_result *first =
+        spool->entries ? ARENA_NEW(arena, struct spooled_result, 1) : NULL;
+    if (first)
+        *first = copy_of(arena, spool->entries->result);
     pthread_mutex_unlock(&spool->lock);
-    return result;
+    return first;
 }
 
-void spool_remove(struct spool *spool, const json_t *result)
+void spool_remove(struct spool *spool, struct attempt attempt)
 {
-    char *path = dup_path(spool, result);
-    unlink(path);
+    struct arena arena = {0};
+    unlink(path_of(&arena, spool, attempt));
+    arena_fini(&arena);
     pthread_mutex_lock(&spool->lock);
-    json_object_del(spool->results, path);
+    unlink_entry(find(spool, attempt));
     pthread_mutex_unlock(&spool->lock);
-    free(path);
 }
 
-void spool_set_aside(struct spool *spool, const json_t *result, const char *failure)
+void spool_set_aside(struct spool *spool, struct attempt attempt, const char *reason)
 {
-    char *path = dup_path(spool, result);
-    char *aside = xasprintf("%s.refused", path);
+    struct arena arena = {0};
+    const char *path = path_of(&arena, spool, attempt);
+    const char *aside = arena_printf(&arena, "%s.refused", path);
     bool kept = rename(path, aside) == 0;
-    json_t *report =
-        json_pack("{s:o}", "failure",
-                  json_sprintf("its result could not be delivered (%s)%s%s", failure,
-                               kept ? "; the agent keeps it as " : "", kept ? aside : ""));
-    json_copy_member(report, result, "id");
-    json_copy_member(report, result, "attempt");
-    spool_add(spool, report);
-    json_decref(report);
-    free(aside);
-    free(path);
+    const char *failure = arena_printf(&arena, "its result could not be delivered (%s)%s%s", reason,
+                                       kept ? "; the agent keeps it as " : "", kept ? aside : "");
+    spool_add(spool, &(struct job_result){attempt, .failure = failure});
+    arena_fini(&arena);
 }
 
-void spool_add_holding(struct spool *spool, json_t *holding)
+void spool_add_holding(struct arena *arena, struct spool *spool, struct attempts *holding)
 {
     pthread_mutex_lock(&spool->lock);
-    const char *path;
-    json_t *result;
-    json_object_foreach (spool->results, path, result)
-        json_array_append_new(
-            holding, json_pack("{s:s, s:I, s:b}", "id", json_get_text(result, "id"), "attempt",
-                               (json_int_t)json_get_integer(result, "attempt"), "stopping", true));
+    for (const struct entry *entry = spool->entries; entry; entry = entry->next)
+        LIST_ADD(arena, holding,
+                 {arena_strdup(arena, entry->result.attempt.id), entry->result.attempt.number,
+                  .stopping = true});
     pthread_mutex_unlock(&spool->lock);
 }

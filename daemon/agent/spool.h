@@ -1,22 +1,28 @@
-/* Results that the hub has yet to acknowledge. Each is a file, so that it outlasts the agent; a
- * full disk leaves it in memory alone. Safe on any thread. */
+/* Results that the hub has yet to acknowledge. Each is a file, so that it outlasts the agent; with
+ * a full disk it is only in memory. Safe on any thread. */
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "model/plan.h"
 
 struct spool;
 
-/* Takes up what an earlier process left. */
+/* It is kept as text, so what another release wrote is sent unchanged. */
+struct spooled_result {
+    struct attempt attempt;
+    bool has_runs; /* otherwise it reports a failure */
+    const char *message;
+};
+
+/* Reads what an earlier process left. */
 struct spool *spool_open(const char *state_dir, struct error *error);
 void spool_close(struct spool *spool);
 
-/* `result` is as the pool makes it, and must not change afterwards. */
-void spool_add(struct spool *spool, json_t *result);
-/* NULL when it is empty. */
-json_t *spool_dup_first(struct spool *spool);
-void spool_remove(struct spool *spool, const json_t *result);
+void spool_add(struct spool *spool, const struct job_result *result);
+/* A copy of the oldest, or NULL. */
+struct spooled_result *spool_first(struct arena *arena, struct spool *spool);
+void spool_remove(struct spool *spool, struct attempt attempt);
 /* Keeps the file for a person to look at, and puts a report of the failure in its place. */
-void spool_set_aside(struct spool *spool, const json_t *result, const char *failure);
-/* Appends its jobs to a list from slots_dup_holding(). */
-void spool_add_holding(struct spool *spool, json_t *holding);
+void spool_set_aside(struct spool *spool, struct attempt attempt, const char *reason);
+/* Appends its attempts, which need no order to stop. */
+void spool_add_holding(struct arena *arena, struct spool *spool, struct attempts *holding);

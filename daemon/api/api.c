@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "http/delivery.h"
+#include "os/os.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -90,7 +91,7 @@ static void tidy(uv_timer_t *timer)
 {
     const struct api *api = timer->data;
     store_shed_readers(api->service->store);
-    alloc_return_unused();
+    memory_return_unused();
 }
 
 static void finish(struct pending *pending)

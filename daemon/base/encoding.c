@@ -2,9 +2,9 @@
 
 #include "base/utf8.h"
 
-#include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool starts_with(const char *bytes, size_t length, const char *mark)
@@ -14,20 +14,20 @@ static bool starts_with(const char *bytes, size_t length, const char *mark)
 
 static bool add_from_utf16(struct text *out, const char *bytes, size_t length)
 {
-    /* A file without one ASCII letter is none of ours: curl -d has dropped its zeros. */
+    /* Every file that we read has ASCII letters, so without a zero, curl -d has dropped them. */
     if (!memchr(bytes, '\0', length))
         return length == 2;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
         return false;
-    bool sound = true;
-    for (char *from = (char *)bytes; sound && length;) {
-        char block[4096];
-        char *to = block;
-        size_t room = sizeof block;
-        sound = iconv(converter, &from, &length, &to, &room) != (size_t)-1 || errno == E2BIG;
-        text_append(out, block, sizeof block - room);
-    }
+    /* Two bytes of UTF-16 make at most three of UTF-8. */
+    size_t room = length / 2 * 3;
+    char *converted = xmalloc(room);
+    char *from = (char *)bytes;
+    char *to = converted;
+    bool sound = iconv(converter, &from, &length, &to, &room) != (size_t)-1;
+    text_append(out, converted, (size_t)(to - converted));
+    free(converted);
     iconv_close(converter);
     return sound;
 }
@@ -50,4 +50,25 @@ int encoding_add_utf8(struct text *out, const char *bytes, size_t length, const 
                      "%s has a zero byte in line %zu, so it is compressed, damaged, or UTF-16 "
                      "without a byte-order mark. Use UTF-8 text.",
                      subject, string_line_at(text_get(out), before_zero));
+}
+
+int encoding_each_line(const struct text *bytes, const char *path, line_reader *read, void *context,
+                       struct error *error)
+{
+    struct text content = {0};
+    int result = encoding_add_utf8(&content, text_get(bytes), bytes->length, path, error);
+    const char *line_end = strchr(text_get(&content), '\n') ? "\n" : "\r";
+    char *rest = content.data;
+    for (int number = 1; rest && !result; number++) {
+        char *line = string_trim(strsep(&rest, line_end));
+        if (!*line || *line == '#')
+            continue;
+        if (!utf8_is_valid(line, strlen(line)))
+            result =
+                error_set(error, ERROR_INVALID, "this is not UTF-8 text; save the file as that");
+        if (result || read(context, line, number, error))
+            result = error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
+    }
+    text_fini(&content);
+    return result;
 }

@@ -1,9 +1,8 @@
 #include "base/random.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
+#include <uv.h>
 
 void random_shuffle(size_t *items, size_t count, uint64_t *state)
 {
@@ -18,9 +17,8 @@ void random_shuffle(size_t *items, size_t count, uint64_t *state)
 uint64_t random_from_system(void)
 {
     uint64_t bits;
-    while (getrandom(&bits, sizeof bits, 0) != sizeof bits)
-        if (errno != EINTR)
-            abort();
+    if (uv_random(NULL, NULL, &bits, sizeof bits, 0, NULL))
+        abort();
     return bits;
 }
 
@@ -40,4 +38,10 @@ struct id id_from(const char *text)
     if (text && strlen(text) <= ID_LENGTH)
         memcpy(id.text, text, strlen(text) + 1);
     return id;
+}
+
+bool id_is_valid(const char *text)
+{
+    return text && strlen(text) == ID_LENGTH &&
+           strspn(text, "0123456789abcdefghijklmnopqrstuvwxyz") == ID_LENGTH;
 }

@@ -1,6 +1,7 @@
 /* Seeded randomness that is the same on every machine, and unguessable ids. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,3 +31,5 @@ struct id {
 struct id id_generate(void);
 /* Text that is too long to be an id gives the empty id, which matches nothing. */
 struct id id_from(const char *text);
+/* Whether it has the length of an id, and only digits and small letters. Accepts NULL. */
+bool id_is_valid(const char *text);

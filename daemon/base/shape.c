@@ -9,18 +9,12 @@
 /* A count may be a time, and must leave room for sums. */
 #define LARGEST_COUNT TIMESTAMP_LAST_MS
 
-static bool is_id(const char *text)
-{
-    return text && strlen(text) == ID_LENGTH &&
-           strspn(text, "0123456789abcdefghijklmnopqrstuvwxyz") == ID_LENGTH;
-}
-
 static bool is_one(const json_t *value, const char *type)
 {
     if (string_starts_with(type, "text"))
         return json_is_string(value);
     if (string_starts_with(type, "id"))
-        return is_id(json_string_value(value));
+        return id_is_valid(json_string_value(value));
     if (string_starts_with(type, "count"))
         return json_is_integer(value) && json_integer_value(value) >= 0 &&
                json_integer_value(value) <= LARGEST_COUNT;

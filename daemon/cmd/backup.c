@@ -1,8 +1,9 @@
-#include "cmd/backup.h"
+/* benchd --backup. */
 
+#include "store/backup.h"
+#include "cmd/program.h"
 #include "os/host_lock.h"
 #include "os/os.h"
-#include "store/backup.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -11,59 +12,49 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int copy_small_file(const char *from, const char *to, const char *name, struct error *error)
+static int copy_small_file(struct arena *arena, const char *from, const char *to, const char *name,
+                           struct error *error)
 {
     char *content = files_dup_content("%s/%s", from, name);
-    char *path = xasprintf("%s/%s", to, name);
-    bool failed = content ? files_replace_private(path, content) != 0 : errno != ENOENT;
-    if (failed)
-        error_from_errno(error, "cannot copy %s/%s", from, name);
-    free(path);
+    bool failed = content ? files_replace_private(arena_printf(arena, "%s/%s", to, name), content)
+                          : errno != ENOENT;
+    int result = failed ? error_from_errno(error, "cannot copy %s/%s", from, name) : 0;
     free(content);
-    return failed ? -1 : 0;
-}
-
-static int copy_database(const char *from, const char *to, struct error *error)
-{
-    char *original = xasprintf("%s/benchd.db", from);
-    char *copy = xasprintf("%s/benchd.db", to);
-    int result = access(original, R_OK) ? error_from_errno(error, "cannot read %s", original)
-                                        : backup_database(original, copy, error);
-    int fd = result ? -1 : open(copy, O_RDONLY | O_CLOEXEC);
-    if (!result && (fd < 0 || fsync(fd)))
-        result = error_from_errno(error, "cannot write %s", copy);
-    files_close(&fd);
-    free(copy);
-    free(original);
     return result;
 }
 
-static int fill(const char *from, const char *to, struct error *error)
+static int copy_database(struct arena *arena, const char *from, const char *to, struct error *error)
 {
-    return copy_database(from, to, error) || copy_small_file(from, to, "machine-id", error) ||
-                   copy_small_file(from, to, "credential-key", error)
-               ? -1
-               : 0;
+    const char *original = arena_printf(arena, "%s/benchd.db", from);
+    const char *copy = arena_printf(arena, "%s/benchd.db", to);
+    if (access(original, R_OK))
+        return error_from_errno(error, "cannot read %s", original);
+    if (backup_database(original, copy, error))
+        return -1;
+    int fd = open(copy, O_RDONLY | O_CLOEXEC);
+    int result = fd < 0 || fsync(fd) ? error_from_errno(error, "cannot write %s", copy) : 0;
+    files_close(&fd);
+    return result;
 }
 
-/* It gets its name only when it is whole. */
-static int write_copy(const char *from, const char *to, struct error *error)
+/* The copy gets its name only when it is whole. */
+static int write_copy(struct arena *arena, const char *from, const char *to, struct error *error)
 {
     size_t length = strlen(to);
     while (length > 1 && to[length - 1] == '/')
         length--;
-    char *draft = xasprintf("%.*s.partial-XXXXXX", (int)length, to);
-    int result =
-        mkdtemp(draft) ? fill(from, draft, error) : error_from_errno(error, "cannot write %s", to);
-    char *parent = xasprintf("%s/..", to);
-    if (!result && (files_sync_directory(AT_FDCWD, draft) || rename(draft, to) ||
-                    files_sync_directory(AT_FDCWD, parent)))
-        result = error_from_errno(error, "cannot write %s", to);
-    if (result)
+    char *draft = arena_printf(arena, "%.*s.partial-XXXXXX", (int)length, to);
+    if (!mkdtemp(draft))
+        return error_from_errno(error, "cannot write %s", to);
+    bool failed = copy_database(arena, from, draft, error) ||
+                  copy_small_file(arena, from, draft, "machine-id", error) ||
+                  copy_small_file(arena, from, draft, "credential-key", error);
+    if (!failed && (files_sync_directory(AT_FDCWD, draft) || rename(draft, to) ||
+                    files_sync_directory(AT_FDCWD, arena_printf(arena, "%s/..", to))))
+        failed = error_from_errno(error, "cannot write %s", to);
+    if (failed)
         files_remove_tree(AT_FDCWD, draft);
-    free(parent);
-    free(draft);
-    return result;
+    return failed ? -1 : 0;
 }
 
 static int any_entry(int directory_fd, const char *name, void *context)
@@ -72,17 +63,17 @@ static int any_entry(int directory_fd, const char *name, void *context)
     return 1;
 }
 
-int backup_run(const json_t *options, struct error *error)
+int run_backup(struct arena *arena, const struct options *options, struct error *error)
 {
-    const char *from = json_get_text(options, "state-dir");
-    const char *to = json_get_text(options, "backup");
-    if (!from)
-        return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
+    const char *from = options->state_dir;
+    const char *to = options->backup;
+    if (require_state_dir(options, error))
+        return -1;
     if (access(to, F_OK) == 0 && files_each_entry(AT_FDCWD, to, any_entry, NULL))
         return error_set(error, ERROR_CONFLICT, "%s exists; name a new directory", to);
     /* Samples wait meanwhile, or they would measure the copying. */
-    int quiet = host_lock_await_disk_work(json_get_text(options, "host-lock"), error);
-    int result = quiet < 0 ? -1 : write_copy(from, to, error);
+    int quiet = host_lock_await_disk_work(options->host_lock, error);
+    int result = quiet < 0 ? -1 : write_copy(arena, from, to, error);
     files_close(&quiet);
     if (!result)
         printf("backed up %s to %s\n", from, to);

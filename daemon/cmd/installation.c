@@ -1,25 +1,32 @@
-#include "cmd/installation.h"
+/* Opens what a hub and an agent both need: the state directory, the machine's id, and the targets
+ * and runtimes that it offers to jobs. */
 
+#include "base/random.h"
+#include "cmd/program.h"
 #include "os/host_lock.h"
 #include "os/os.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
+#include <uv.h>
 
-static int claim_state_dir(const char *directory, struct error *error)
+int require_state_dir(const struct options *options, struct error *error)
 {
-    if (!directory)
-        return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
-    char *path = xasprintf("%s/lock", directory);
+    return options->state_dir
+               ? 0
+               : error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
+}
+
+static int lock_state_dir(struct arena *arena, const char *directory, struct error *error)
+{
+    const char *path = arena_printf(arena, "%s/lock", directory);
     int fd =
         files_make_directories(directory) ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
-    free(path);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+    if (fd >= 0 && files_try_lock(fd, true) == 0)
         return 0;
     if (errno == EWOULDBLOCK)
         return error_set(error, ERROR_CONFLICT,
@@ -28,79 +35,92 @@ static int claim_state_dir(const char *directory, struct error *error)
     return error_from_errno(error, "cannot use the state directory %s", directory);
 }
 
-char *installation_dup_program(void)
+/* The id is kept in a file, so that the machine's name can change. NULL on failure. */
+static const char *load_machine_id(struct arena *arena, const char *state_dir, struct error *error)
 {
-    char self[PATH_MAX] = {0};
-    return xstrdup(readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? self : "");
+    const char *path = arena_printf(arena, "%s/machine-id", state_dir);
+    char *content = files_dup_content("%s", path);
+    bool missing = !content && errno == ENOENT;
+    if (!content) {
+        const char *id = arena_strdup(arena, missing ? id_generate().text : NULL);
+        if (id && files_replace(path, id) == 0)
+            return id;
+        error_from_errno(error, "cannot use %s", path);
+        return NULL;
+    }
+    const char *id = arena_strdup(arena, string_trim(content));
+    free(content);
+    if (strlen(id) == ID_LENGTH)
+        return id;
+    error_set(error, ERROR_INVALID, "%s is damaged; restore it, or delete it to start new series",
+              path);
+    return NULL;
+}
+
+char *own_program_path(struct arena *arena)
+{
+    char *path = ARENA_NEW(arena, char, PATH_MAX);
+    uv_exepath(path, &(size_t){PATH_MAX});
+    return path;
 }
 
 /* Beside the daemon in a build tree, else where it is installed. */
-static char *dup_helper_directory(void)
+static const char *helper_directory(struct arena *arena)
 {
-    char *self = installation_dup_program();
-    char *slash = strrchr(self, '/');
-    if (slash)
-        *slash = '\0';
-    char *beside = xasprintf("%s/benchd-worker", self);
-    char *directory = xstrdup(access(beside, X_OK) == 0 ? self : PKGLIBEXECDIR);
-    free(beside);
-    free(self);
-    return directory;
+    const char *beside = dirname(own_program_path(arena));
+    return *beside != '.' && access(arena_printf(arena, "%s/benchd-worker", beside), X_OK) == 0
+               ? beside
+               : PKGLIBEXECDIR;
 }
 
-static int open_host(struct installation *installation, struct error *error)
+static int open_host(struct arena *arena, struct host *host, const struct options *options,
+                     struct error *error)
 {
-    struct host *host = &installation->host;
-    host->targets = json_object_get(installation->options, "target");
-    host->corpora = json_object_get(installation->options, "corpus");
-    host->quota_bytes = json_get_integer(installation->options, "quota");
-    host->lock_path = json_get_text(installation->options, "host-lock");
-    if (!json_object_get(host->targets, "default")) {
-        json_object_set_new(host->targets, "default",
-                            json_sprintf("%s/default", installation->state_dir));
-        host->own_target = json_get_text(host->targets, "default");
+    struct map targets = {0};
+    map_update(arena, &targets, options->targets);
+    if (!map_find(targets, "default")) {
+        host->own_target = arena_printf(arena, "%s/default", options->state_dir);
+        map_set(arena, &targets, "default", value_of_text(host->own_target));
     }
-    if (json_object_get(host->corpora, "site"))
+    if (map_find(options->corpora, "site"))
         return error_set(error, ERROR_INVALID,
                          "corpus: site is the built-in one; choose another name");
+    host->targets = value_to_json(value_of_map(targets));          /* BRIDGE */
+    host->corpora = value_to_json(value_of_map(options->corpora)); /* BRIDGE */
+    host->quota_bytes = options->quota_bytes;
+    host->lock_path = options->host_lock;
     if (host_prepare_targets(host, error))
         return -1;
-
-    char *directory = dup_helper_directory();
+    json_t *nodes = value_to_json(value_of_map(options->runtimes)); /* BRIDGE */
     host->runtimes = runtimes_create(
-        &(struct runtime_paths){directory, json_get_text(installation->options, "worker"),
-                                json_object_get(installation->options, "runtime")},
-        error);
-    free(directory);
+        &(struct runtime_paths){helper_directory(arena), options->worker, nodes}, error);
+    json_decref(nodes);
     return host->runtimes ? 0 : -1;
 }
 
-int installation_init(struct installation *installation, json_t *options, struct error *error)
+int installation_init(struct arena *arena, struct installation *installation,
+                      const struct options *options, struct error *error)
 {
-    *installation =
-        (struct installation){.options = options, .state_dir = json_get_text(options, "state-dir")};
-    if (claim_state_dir(installation->state_dir, error))
+    *installation = (struct installation){.identity = {.name = options->name,
+                                                       .version = PACKAGE_VERSION,
+                                                       .platforms = options->platforms,
+                                                       .workers = options->workers}};
+    if (require_state_dir(options, error) || lock_state_dir(arena, options->state_dir, error))
         return -1;
-    int quiet = host_lock_await_disk_work(json_get_text(options, "host-lock"), error);
-    bool failed = quiet < 0 ||
-                  machine_load_id(installation->state_dir, &installation->machine_id, error) ||
-                  open_host(installation, error);
+    int quiet = host_lock_await_disk_work(options->host_lock, error);
+    if (quiet < 0)
+        return -1;
+    installation->identity.id = load_machine_id(arena, options->state_dir, error);
+    int result =
+        installation->identity.id ? open_host(arena, &installation->host, options, error) : -1;
     files_close(&quiet);
-    return failed ? -1 : 0;
+    return result;
 }
 
 void installation_fini(struct installation *installation)
 {
     runtimes_destroy(installation->host.runtimes);
-    json_decref(installation->host.mounts);
-}
-
-json_t *installation_identity(const struct installation *installation)
-{
-    json_t *identity =
-        json_pack("{s:s, s:s, s:O}", "id", installation->machine_id.text, "version",
-                  PACKAGE_VERSION, "platforms", json_object_get(installation->options, "platform"));
-    json_copy_member(identity, installation->options, "name");
-    json_copy_member(identity, installation->options, "workers");
-    return identity;
+    json_decref(installation->host.mounts);  /* BRIDGE */
+    json_decref(installation->host.targets); /* BRIDGE */
+    json_decref(installation->host.corpora); /* BRIDGE */
 }

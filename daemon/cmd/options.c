@@ -1,30 +1,30 @@
 #include "cmd/options.h"
 
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "base/utf8.h"
-#include "os/host_lock.h"
 #include "os/os.h"
 #include "protocol/http_client.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <uv.h>
 
 enum { MAX_WORKERS = 256 };
 
 enum option_kind {
     SWITCH,
     TEXT,
+    COMMAND,
     PATH,
     COUNT,
     SIZE,
     DURATION,
     URL,
-    TEXT_LIST,
+    TAG_LIST,
     URL_LIST,
     PATH_MAP,
     TEXT_MAP
@@ -32,189 +32,202 @@ enum option_kind {
 
 struct option {
     const char *name;
+    size_t offset;
     enum option_kind kind;
     const char *placeholder;
-    const char *fallback;
     const char *help;
+    const char *fallback;
+    bool hub_only;
+    const char *agent_help;  /* where that differs */
+    const char *not_in_file; /* why a configuration file cannot have it */
 };
 
-static const struct option options[] = {
-    {"config", PATH, "FILE", NULL, "read lines of KEY = VALUE; every flag is a key"},
-    {"listen", TEXT, "HOST:PORT", "127.0.0.1:8470", "where to listen; port 0 picks a free one"},
-    {"state-dir", PATH, "DIR", NULL, "holds benchd.db (default ~/.local/state/benchd)"},
-    {"workers", COUNT, "N", "2", "jobs at once, where they are not exclusive"},
-    {"name", TEXT, "MACHINE", NULL, "this machine's name (default: the host name)"},
-    {"platform", TEXT_LIST, "TAG", NULL, "a tag of this machine; repeatable"},
-    {"target", PATH_MAP, "NAME=DIR", NULL, "a directory for test files; repeatable"},
-    {"corpus", PATH_MAP, "NAME=DIR", NULL, "a tree for gzip jobs, only ever read; repeatable"},
-    {"runtime", PATH_MAP, "NAME=PATH", NULL, "another Node.js; repeatable"},
-    {"quota", SIZE, "SIZE", "32GiB", "most space for test files, in each target"},
-    {"token-file", PATH, "FILE", NULL, "lines of ROLE TOKEN; needed beyond loopback"},
-    {"join", URL, "URL", NULL, "be an agent of the hub there, and listen on no port"},
-    {"ca-file", PATH, "FILE", NULL, "the authority that signed the hub's certificate"},
-    {"tls-cert", PATH, "FILE", NULL, "serve HTTPS with this certificate chain, in PEM"},
-    {"tls-key", PATH, "FILE", NULL, "its private key"},
-    {"url", URL, "URL", NULL, "the hub as others reach it, with a proxy's path if any"},
-    {"lease", DURATION, "TIME", "30s", "an agent that is silent for this long is offline"},
-    {"offline-wait", DURATION, "TIME", "10m",
-     "a job for one machine fails when that is offline longer"},
-    {"webhook", URL_LIST, "URL", NULL, "gets the alerts; repeatable"},
-    {"slurm", TEXT_MAP, "TAG=PARTITION", NULL,
-     "a platform on Slurm, with :CONSTRAINT if any; repeatable"},
-    {"slurm-command", TEXT, "COMMAND", NULL, "starts benchd on a node (default: this program)"},
-    {"slurm-logs", PATH, "DIR", NULL,
-     "where nodes write their logs (default: in the state directory)"},
-    {"host-lock", PATH, "PATH", HOST_LOCK_DEFAULT, "daemons that share it take turns"},
-    {"worker", PATH, "PROGRAM", NULL, "benchd-worker, when it is not in its usual place"},
-    {"check-config", SWITCH, "", NULL, "check the flags and the files that they name, and exit"},
-    {"backup", PATH, "DIR", NULL,
-     "copy the state to a new directory, even while it runs, and exit"},
-    {"help", SWITCH, "", NULL, "print this and exit"},
-    {"version", SWITCH, "", NULL, "print the version and exit"},
+#define AT(member) .offset = offsetof(struct options, member)
+
+/* clang-format off */
+static const struct option table[] = {
+    {"config", AT(config), PATH, "FILE", "read lines of KEY = VALUE; every flag is a key",
+     .not_in_file = "one configuration file cannot name another"},
+    {"listen", AT(listen), TEXT, "HOST:PORT", "where to listen; port 0 picks a free one",
+     .fallback = "127.0.0.1:8470", .hub_only = true},
+    {"state-dir", AT(state_dir), PATH, "DIR", "holds benchd.db (default ~/.local/state/benchd)",
+     .agent_help = "holds the machine's id and key (default ~/.local/state/benchd)"},
+    {"workers", AT(workers), COUNT, "N", "jobs at once, where they are not exclusive",
+     .fallback = "2"},
+    {"name", AT(name), TEXT, "MACHINE", "this machine's name (default: the host name)"},
+    {"platform", AT(platforms), TAG_LIST, "TAG", "a tag of this machine; repeatable"},
+    {"target", AT(targets), PATH_MAP, "NAME=DIR", "a directory for test files; repeatable"},
+    {"corpus", AT(corpora), PATH_MAP, "NAME=DIR",
+     "a tree for gzip jobs, only ever read; repeatable"},
+    {"runtime", AT(runtimes), PATH_MAP, "NAME=PATH", "another Node.js; repeatable"},
+    {"quota", AT(quota_bytes), SIZE, "SIZE", "most space for test files, in each target",
+     .fallback = "32GiB"},
+    {"token-file", AT(token_file), PATH, "FILE", "lines of ROLE TOKEN; needed beyond loopback",
+     .agent_help = "has the line: agent TOKEN"},
+    {"join", AT(join), URL, "URL", "be an agent of the hub there, and listen on no port"},
+    {"ca-file", AT(ca_file), PATH, "FILE", "the authority that signed the hub's certificate"},
+    {"tls-cert", AT(tls_cert), PATH, "FILE", "serve HTTPS with this certificate chain, in PEM",
+     .hub_only = true},
+    {"tls-key", AT(tls_key), PATH, "FILE", "its private key", .hub_only = true},
+    {"url", AT(url), URL, "URL", "the hub as others reach it, with a proxy's path if any",
+     .hub_only = true},
+    {"lease", AT(lease_ns), DURATION, "TIME", "an agent that is silent for this long is offline",
+     .fallback = "30s", .hub_only = true},
+    {"offline-wait", AT(offline_wait_ns), DURATION, "TIME",
+     "a job for one machine fails when that is offline longer", .fallback = "10m",
+     .hub_only = true},
+    {"webhook", AT(webhooks), URL_LIST, "URL", "gets the alerts; repeatable", .hub_only = true},
+    {"slurm", AT(slurm), TEXT_MAP, "TAG=PARTITION",
+     "a platform on Slurm, with :CONSTRAINT if any; repeatable", .hub_only = true},
+    {"slurm-command", AT(slurm_command), COMMAND, "COMMAND",
+     "starts benchd on a node (default: this program)", .hub_only = true},
+    {"slurm-logs", AT(slurm_logs), PATH, "DIR",
+     "where nodes write their logs (default: in the state directory)", .hub_only = true},
+    {"host-lock", AT(host_lock), PATH, "PATH", "daemons that share it take turns",
+     .fallback = host_lock_default_path},
+    {"worker", AT(worker), PATH, "PROGRAM", "benchd-worker, when it is not in its usual place"},
+    {"check-config", AT(check_config), SWITCH, "",
+     "check the flags and the files that they name, and exit"},
+    {"backup", AT(backup), PATH, "DIR",
+     "copy the state to a new directory, even while it runs, and exit", .hub_only = true,
+     .not_in_file = "backup is done once, so give it as a flag"},
+    {"help", AT(help), SWITCH, "", "print this and exit"},
+    {"version", AT(version), SWITCH, "", "print the version and exit"},
+    {0},
+};
+/* clang-format on */
+
+struct reader {
+    struct arena *arena;
+    struct options *options;
+    const char *directory; /* what relative paths start from */
+    struct index lines;    /* of a file: from each key to the line that set it last */
 };
 
-/* Where values come from, and so what relative paths are relative to. */
-struct source {
-    json_t *values;
-    const char *directory;
-    json_t *lines; /* of a file: where each key was set, and to what */
+struct line {
+    int number;
+    const char *value;
 };
 
-static const struct option *find_option(char *name, struct error *error)
+static const struct option *find_option(struct arena *arena, char *name, struct error *error)
 {
-    for (char *letter = name; *letter; letter++)
-        *letter = (char)(*letter == '_' ? '-' : tolower((unsigned char)*letter));
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (string_is(options[i].name, name))
-            return &options[i];
-    json_t *known = json_array();
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        json_array_append_new(known, json_string(options[i].name));
-    suggest_error(error, ERROR_INVALID, name, name, "an option", known);
-    json_decref(known);
+    string_lower(name);
+    for (char *mark = name; (mark = strchr(mark, '_'));)
+        *mark = '-';
+    struct strings known = {0};
+    for (const struct option *option = table; option->name; option++) {
+        if (string_is(option->name, name))
+            return option;
+        LIST_ADD(arena, &known, option->name);
+    }
+    suggest_error_typed(error, ERROR_INVALID, name, name, "an option", known);
     return NULL;
+}
+
+/* An address may hold a secret, so no message quotes one. */
+static bool is_address(const struct option *option)
+{
+    return option->kind == URL || option->kind == URL_LIST;
 }
 
 /* Absolute, because children run in other directories. */
-static json_t *path_value(const struct source *source, const char *path)
+static const char *full_path(const struct reader *reader, const char *path)
 {
     if (string_starts_with(path, "~/") && getenv("HOME"))
-        return json_sprintf("%s%s", getenv("HOME"), path + 1);
-    return *path == '/' ? json_string(path) : json_sprintf("%s/%s", source->directory, path);
+        return arena_printf(reader->arena, "%s%s", getenv("HOME"), path + 1);
+    return *path == '/' ? path : arena_printf(reader->arena, "%s/%s", reader->directory, path);
 }
 
-static const char *set_number(json_t *values, const struct option *option, const char *text)
+static const char *parse_number(enum option_kind kind, const char *text, int64_t *number)
 {
-    int64_t number = 0;
-    const char *problem =
-        option->kind == SIZE ? units_parse_size(text, &number) : units_parse_integer(text, &number);
-    if (!problem && option->kind == COUNT && (number < 0 || number > MAX_WORKERS))
+    const char *problem = kind == SIZE       ? units_parse_size(text, number)
+                          : kind == DURATION ? units_parse_duration(text, number)
+                                             : units_parse_integer(text, number);
+    if (!problem && kind == COUNT && (*number < 0 || *number > MAX_WORKERS))
         return "is out of range; use 0 to 256";
-    json_set_integer(values, option->name, number);
+    if (!problem && kind == DURATION && (*number < SECOND || *number > DAY))
+        return "is out of range; use 1s to 24h";
     return problem;
 }
 
-static const char *set_duration(json_t *values, const struct option *option, const char *text)
+static const char *set_url(struct arena *arena, enum option_kind kind, void *at, char *text)
 {
-    int64_t duration = 0;
-    const char *problem = units_parse_duration(text, &duration);
-    json_set_integer(values, option->name, duration);
-    return problem || (duration >= SECOND && duration <= DAY) ? problem
-                                                              : "is out of range; use 1s to 24h";
-}
-
-static const char *set_url(json_t *values, const struct option *option, const char *text)
-{
-    char *host = http_url_dup_host(text);
-    bool valid = host && (option->kind == URL_LIST || !strpbrk(text, "?#@"));
-    free(host);
-    if (!valid)
+    if (!http_url_host(arena, text) || (kind == URL && strpbrk(text, "?#@")))
         return "is no address such as https://hub.example:8470";
-    size_t length = strlen(text);
-    if (option->kind == URL_LIST)
-        json_add_note(json_object_get(values, option->name), "%s", text);
+    if (kind == URL && string_ends_with(text, "/"))
+        text[strlen(text) - 1] = '\0';
+    if (kind == URL)
+        *(const char **)at = text;
     else
-        json_object_set_new(values, option->name,
-                            json_stringn(text, length - (text[length - 1] == '/')));
+        strings_add_note(arena, at, "%s", text);
     return NULL;
 }
 
-static const char *add_named(const struct source *source, const struct option *option,
-                             const char *text)
+static const char *add_named(const struct reader *reader, enum option_kind kind, struct map *map,
+                             char *text)
 {
-    char *copy = xstrdup(text);
-    char *value = copy;
-    const char *name = string_trim(strsep(&value, "="));
-    bool complete = *name && value && *string_trim(value);
-    if (complete)
-        json_object_set_new(json_object_get(source->values, option->name), name,
-                            option->kind == PATH_MAP ? path_value(source, string_trim(value))
-                                                     : json_string(string_trim(value)));
-    free(copy);
-    return complete                   ? NULL
-           : option->kind == PATH_MAP ? "is not NAME=PATH"
-                                      : "is not TAG=PARTITION[:CONSTRAINT]";
+    const char *name = string_trim(strsep(&text, "="));
+    const char *value = text ? string_trim(text) : "";
+    if (!*name || !*value)
+        return kind == PATH_MAP ? "is not NAME=PATH" : "is not TAG=PARTITION[:CONSTRAINT]";
+    map_set(reader->arena, map, name,
+            value_of_text(kind == PATH_MAP ? full_path(reader, value) : value));
+    return NULL;
 }
 
-/* Trimmed as a spec's tag is, or no job could name it. */
-static void add_tag(json_t *tags, const char *text)
+/* Returns what is wrong with the value. */
+static const char *store_value(const struct reader *reader, const struct option *option,
+                               const char *given)
 {
-    char *copy = xstrdup(text);
-    json_add_note(tags, "%s", *string_trim(copy) ? string_trim(copy) : text);
-    free(copy);
-}
-
-static const char *store_value(const struct source *source, const struct option *option,
-                               const char *text)
-{
-    json_t *present = json_object_get(source->values, option->name);
+    void *at = (char *)reader->options + option->offset;
+    char *text = arena_strdup(reader->arena, given);
     if (!*text || !utf8_is_valid(text, strlen(text)))
         return *text ? "is not UTF-8" : "is empty";
     switch (option->kind) {
     case SWITCH:
         return "is not wanted: this flag takes no value";
     case TEXT:
-        json_set_text(source->values, option->name, text);
+    case COMMAND:
+        *(const char **)at = arena_printable(reader->arena, text);
         return NULL;
     case PATH:
-        json_object_set_new(source->values, option->name, path_value(source, text));
+        *(const char **)at = full_path(reader, text);
         return NULL;
-    case TEXT_LIST:
-        add_tag(present, text);
+    case TAG_LIST: /* trimmed as a spec's tag is, or no job could name it */
+        text = string_trim(text);
+        strings_add_note(reader->arena, at, "%s", *text ? text : given);
         return NULL;
     case PATH_MAP:
     case TEXT_MAP:
-        return add_named(source, option, text);
+        return add_named(reader, option->kind, at, text);
     case URL:
     case URL_LIST:
-        return set_url(source->values, option, text);
-    case DURATION:
-        return set_duration(source->values, option, text);
+        return set_url(reader->arena, option->kind, at, text);
     default:
-        return set_number(source->values, option, text);
+        return parse_number(option->kind, text, at);
     }
 }
 
-static int set_option(const struct source *source, const struct option *option, const char *text,
+static int set_option(const struct reader *reader, const struct option *option, const char *text,
                       struct error *error)
 {
-    const char *problem = store_value(source, option, text);
-    /* An address may hold a secret. */
-    if (problem && (option->kind == URL || option->kind == URL_LIST))
-        return error_set(error, ERROR_INVALID, "%s: that %s", option->name, problem);
-    return problem ? error_set(error, ERROR_INVALID, "%s: \"%s\" %s", option->name, text, problem)
-                   : 0;
+    const char *problem = store_value(reader, option, text);
+    if (!problem)
+        return 0;
+    return is_address(option)
+               ? error_set(error, ERROR_INVALID, "%s: that %s", option->name, problem)
+               : error_set(error, ERROR_INVALID, "%s: \"%s\" %s", option->name, text, problem);
 }
 
-/* What other formats, or a shell, would have read differently. */
+/* Finds what other formats, or a shell, would have read differently. */
 static const char *doubt_about(const struct option *option, const char *value, bool quoted)
 {
     bool path = option->kind == PATH || option->kind == PATH_MAP;
     if (path && (strchr(value, '$') || string_is(value, "~")))
         return "is taken as it stands; only ~/ is expanded";
-    if (option->kind == TEXT_LIST && (strchr(value, ',') || (!quoted && *value == '[')))
+    if (option->kind == TAG_LIST && (strchr(value, ',') || (!quoted && *value == '[')))
         return "is one tag; give several on a line each";
-    if (quoted || string_is(option->name, "slurm-command"))
+    if (quoted || option->kind == COMMAND || is_address(option))
         return NULL;
     if (strstr(value, " ;") || strstr(value, "\t;") || strstr(value, " //"))
         return "is all the value; put a comment on a line of its own, after #";
@@ -224,41 +237,41 @@ static const char *doubt_about(const struct option *option, const char *value, b
 }
 
 /* These are not refused, since files that have them have worked so far. */
-static void note_doubts(const struct source *source, const struct option *option, const char *value,
+static void note_doubts(struct reader *reader, const struct option *option, const char *value,
                         bool quoted, int number)
 {
-    json_t *doubts = json_object_get(source->values, "doubts");
-    bool secret = option->kind == URL || option->kind == URL_LIST;
-    const char *doubt = secret ? NULL : doubt_about(option, value, quoted);
+    struct arena *arena = reader->arena;
+    struct strings *doubts = &reader->options->doubts;
+    const char *doubt = doubt_about(option, value, quoted);
     if (doubt)
-        json_add_note(doubts, "line %d: \"%s\" %s", number, value, doubt);
-    if (option->kind == TEXT_LIST || option->kind == URL_LIST)
+        strings_add_note(arena, doubts, "line %d: \"%s\" %s", number, value, doubt);
+    if (option->kind == TAG_LIST || option->kind == URL_LIST)
         return;
-    bool named = option->kind == PATH_MAP || option->kind == TEXT_MAP;
-    char *key = xasprintf("%s%s%.*s", option->name, named ? " " : "",
-                          named ? (int)strcspn(value, "= ") : 0, value);
-    const json_t *before = json_object_get(source->lines, key);
-    if (before && !json_text_is(before, "value", value))
-        json_add_note(doubts,
-                      "line %d: %s is also set in line %d; the later one counts, so remove one",
-                      number, key, (int)json_get_integer(before, "line"));
-    json_object_set_new(source->lines, key,
-                        json_pack("{s:s, s:i}", "value", value, "line", number));
-    free(key);
+    const char *key =
+        option->kind == PATH_MAP || option->kind == TEXT_MAP
+            ? arena_printf(arena, "%s %.*s", option->name, (int)strcspn(value, "= "), value)
+            : option->name;
+    const struct line *before = index_get(&reader->lines, key);
+    if (before && !string_is(before->value, value))
+        strings_add_note(arena, doubts,
+                         "line %d: %s is also set in line %d; the later one counts, so remove one",
+                         number, key, before->number);
+    struct line *line = ARENA_NEW(arena, struct line, 1);
+    *line = (struct line){number, arena_strdup(arena, value)};
+    index_set(arena, &reader->lines, key, line);
 }
 
-static int take_line(void *source, char *line, int number, struct error *error)
+static int read_line(void *context, char *line, int number, struct error *error)
 {
+    struct reader *reader = context;
     char *key = string_trim(strsep(&line, "="));
     if (!line)
         return error_set(error, ERROR_INVALID, "expected KEY = VALUE");
-    const struct option *option = find_option(key, error);
+    const struct option *option = find_option(reader->arena, key, error);
     if (!option)
         return -1;
-    if (string_is(option->name, "config"))
-        return error_set(error, ERROR_INVALID, "one configuration file cannot name another");
-    if (string_is(option->name, "backup"))
-        return error_set(error, ERROR_INVALID, "backup is done once, so give it as a flag");
+    if (option->not_in_file)
+        return error_set(error, ERROR_INVALID, "%s", option->not_in_file);
     char *value = string_trim(line);
     size_t length = strlen(value);
     bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
@@ -269,117 +282,124 @@ static int take_line(void *source, char *line, int number, struct error *error)
         value[length - 1] = '\0';
         value++;
     }
-    note_doubts(source, option, value, quoted, number);
-    return set_option(source, option, value, error);
+    note_doubts(reader, option, value, quoted, number);
+    return set_option(reader, option, value, error);
 }
 
-static int read_file(json_t *values, const char *path, struct error *error)
+static int read_file(struct arena *arena, struct options *options, const char *path,
+                     struct error *error)
 {
-    char *directory = xasprintf("%.*s", (int)(strrchr(path, '/') - path), path);
-    struct source source = {values, directory, json_object()};
-    int result = files_each_line(path, take_line, &source, error);
-    json_decref(source.lines);
-    free(directory);
+    struct text bytes = {0};
+    int length = (int)(strrchr(path, '/') - path);
+    struct reader reader = {arena, options, .directory = arena_printf(arena, "%.*s", length, path)};
+    int result = files_read_small(path, &bytes)
+                     ? error_from_errno(error, "cannot read %s", path)
+                     : encoding_each_line(&bytes, path, read_line, &reader, error);
+    text_fini(&bytes);
     return result;
 }
 
-static int read_flags(const struct source *source, int argc, char **argv, struct error *error)
+static int read_flags(const struct reader *reader, int argc, char **argv, struct error *error)
 {
     for (int i = 1; i < argc; i++) {
         const char *flag = string_is(argv[i], "-h")   ? "--help"
                            : string_is(argv[i], "-V") ? "--version"
                                                       : argv[i];
         if (*flag != '-' && string_is(argv[i - 1], "--check-config") &&
-            !json_object_set_new(source->values, "config", path_value(source, flag)))
+            utf8_is_valid(flag, strlen(flag))) {
+            reader->options->config = full_path(reader, flag);
             continue;
+        }
         if (!string_starts_with(flag, "--"))
             return error_set(error, ERROR_INVALID, "\"%s\" is not a flag; see --help", flag);
-        const char *value = strchr(flag, '=');
-        char *name = xasprintf("%.*s", (int)strcspn(flag + 2, "="), flag + 2);
-        const struct option *option = find_option(name, error);
-        free(name);
+        char *value = arena_strdup(reader->arena, flag + 2);
+        const struct option *option = find_option(reader->arena, strsep(&value, "="), error);
         if (!option)
             return -1;
         if (option->kind == SWITCH && !value)
-            json_object_set_new(source->values, option->name, json_true());
+            *(bool *)((char *)reader->options + option->offset) = true;
         else if (!value && i + 1 == argc)
             return error_set(error, ERROR_INVALID, "%s needs %s", flag, option->placeholder);
-        else if (set_option(source, option, value ? value + 1 : argv[++i], error))
+        else if (set_option(reader, option, value ? value : argv[++i], error))
             return -1;
     }
     return 0;
 }
 
-static json_t *default_values(void)
+static void set_defaults(const struct reader *reader)
 {
-    struct source source = {json_pack("{s:[]}", "doubts"), "/", NULL};
-    for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
+    struct options *options = reader->options;
+    *options = (struct options){0};
+    for (const struct option *option = table; option->name; option++)
         if (option->fallback)
-            store_value(&source, option, option->fallback);
-        else if (option->kind == TEXT_LIST || option->kind == URL_LIST)
-            json_object_set_new(source.values, option->name, json_array());
-        else if (option->kind == PATH_MAP || option->kind == TEXT_MAP)
-            json_object_set_new(source.values, option->name, json_object());
-    }
-    char host_name[HOST_NAME_MAX + 1] = "localhost";
-    gethostname(host_name, sizeof host_name - 1);
-    json_set_text(source.values, "name", host_name);
+            store_value(reader, option, option->fallback);
+    char name[UV_MAXHOSTNAMESIZE] = "localhost";
+    uv_os_gethostname(name, &(size_t){sizeof name});
+    options->name = arena_printable(reader->arena, name);
 
     const char *state_home = getenv("XDG_STATE_HOME");
     if (state_home && *state_home == '/')
-        json_object_set_new(source.values, "state-dir", json_sprintf("%s/benchd", state_home));
+        options->state_dir = arena_printf(reader->arena, "%s/benchd", state_home);
     else if (getenv("HOME"))
-        json_object_set_new(source.values, "state-dir",
-                            path_value(&source, "~/.local/state/benchd"));
-    return source.values;
+        options->state_dir = full_path(reader, "~/.local/state/benchd");
 }
 
-static int check_together(const json_t *values, struct error *error)
+/* NULL when the options go together. */
+static const char *find_conflict(const struct options *options, enum program program)
 {
-    bool agent = json_get_text(values, "join");
-    bool slurm = json_object_size(json_object_get(values, "slurm"));
-    const char *problem = NULL;
-    if (!json_get_text(values, "tls-cert") != !json_get_text(values, "tls-key"))
-        problem = "tls-cert and tls-key go together";
-    else if (agent && !json_get_integer(values, "workers"))
-        problem = "an agent with 0 workers could run nothing; drain it at the hub instead";
-    else if (slurm && !agent && !json_get_text(values, "url"))
-        problem = "slurm needs url: the address at which the nodes reach this hub";
-    return problem ? error_set(error, ERROR_INVALID, "%s", problem) : 0;
-}
-
-json_t *options_load(int argc, char **argv, struct error *error)
-{
-    char directory[PATH_MAX];
-    struct source flags = {default_values(), getcwd(directory, sizeof directory) ? directory : ".",
-                           NULL};
-    bool failed = read_flags(&flags, argc, argv, error);
-    if (!failed && (json_get_flag(flags.values, "help") || json_get_flag(flags.values, "version")))
-        return flags.values;
-    if (!failed && json_get_text(flags.values, "config")) {
-        /* The flags named the file, and are now read again on top of it. */
-        json_t *first_reading = flags.values;
-        flags.values = default_values();
-        failed = read_file(flags.values, json_get_text(first_reading, "config"), error) ||
-                 read_flags(&flags, argc, argv, error);
-        json_decref(first_reading);
-    }
-    if (!failed && !check_together(flags.values, error))
-        return flags.values;
-    json_decref(flags.values);
+    if (program == PROGRAM_AGENT && options->backup)
+        return "an agent stores no runs, so it needs no backup; run benchd --backup on the hub";
+    if (program == PROGRAM_AGENT && !options->join)
+        return "give the hub's address: --join URL, or the key join in the --config file";
+    if (!options->tls_cert != !options->tls_key)
+        return "tls-cert and tls-key go together";
+    if (options->join && !options->workers)
+        return "an agent with 0 workers could run nothing; drain it at the hub instead";
+    if (options->slurm.count && !options->join && !options->url)
+        return "slurm needs url: the address at which the nodes reach this hub";
     return NULL;
 }
 
-void options_add_help(struct text *out)
+int options_load(struct arena *arena, enum program program, int argc, char **argv,
+                 struct options *options, struct error *error)
+{
+    char directory[PATH_MAX];
+    bool lost = uv_cwd(directory, &(size_t){sizeof directory});
+    const struct reader flags = {arena, options, .directory = lost ? "." : directory};
+    set_defaults(&flags);
+    if (read_flags(&flags, argc, argv, error))
+        return -1;
+    if (options->help || options->version)
+        return 0;
+    const char *path = options->config;
+    if (path) {
+        /* The flags named the file, and are now read again on top of it. */
+        set_defaults(&flags);
+        if (read_file(arena, options, path, error) || read_flags(&flags, argc, argv, error))
+            return -1;
+    }
+    const char *conflict = find_conflict(options, program);
+    return conflict ? error_set(error, ERROR_INVALID, "%s", conflict) : 0;
+}
+
+void options_add_help(struct text *out, enum program program)
 {
     enum { HELP_COLUMN = 20 };
-    text_add(out, "Usage: benchd [FLAG]...\nRuns I/O benchmark jobs that it takes over HTTP.\n\n");
-    for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
+    bool agent = program == PROGRAM_AGENT;
+    text_add(out, agent ? "Usage: benchd-agent --join URL [FLAG]...\n"
+                          "Runs the jobs of a benchd hub on this machine.\n\n"
+                        : "Usage: benchd [FLAG]...\n"
+                          "Runs I/O benchmark jobs that it takes over HTTP.\n\n");
+    for (const struct option *option = table; option->name; option++) {
+        if (agent && option->hub_only)
+            continue;
         text_addf(out, "  --%s %-*s %s", option->name, HELP_COLUMN - (int)strlen(option->name),
-                  option->placeholder, option->help);
+                  option->placeholder,
+                  agent && option->agent_help ? option->agent_help : option->help);
         if (option->fallback)
             text_addf(out, " (default %s)", option->fallback);
         text_add(out, "\n");
     }
-    text_add(out, "\nThe dashboard is at the address that it prints. See also benchd(8).\n");
+    text_addf(out, "\n%sSee also benchd(8).\n",
+              agent ? "" : "The dashboard is at the address that it prints. ");
 }

@@ -1,8 +1,10 @@
-#include "cmd/serve.h"
+/* benchd as a hub: starts its parts in order, serves until a signal comes, and stops them in
+ * reverse. */
 
 #include "api/api.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "cmd/program.h"
 #include "http/listener.h"
 #include "hub/dispatcher.h"
 #include "hub/notifier.h"
@@ -12,19 +14,19 @@
 #include "os/os.h"
 #include "protocol/http_client.h"
 
-#include <errno.h>
+#include <gnutls/gnutls.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+/* So many slow requests can be in progress before a quick one has to queue. */
+#define HANDLER_THREADS "16"
 
 struct hub {
-    const struct installation *installation;
-    const json_t *options;
+    struct arena *arena; /* only for starting up */
+    const struct options *options;
+    struct installation installation;
     struct listener listener;
     struct access *access;
-    char *prefix;
-    char *slurm_command;
-    char *slurm_logs;
 
     struct lab lab;
     struct service service;
@@ -33,6 +35,7 @@ struct hub {
     struct scheduler scheduler;
     struct slurm_jobs slurm_jobs;
     struct notifier *notifier;
+    json_t *webhooks; /* BRIDGE */
 
     uv_loop_t loop;
     struct api *api;
@@ -40,119 +43,110 @@ struct hub {
     uv_signal_t signals[3];
 };
 
-static bool uses_slurm(const struct hub *hub)
-{
-    return json_object_size(json_object_get(hub->options, "slurm"));
-}
-
 static int open_access(struct hub *hub, struct error *error)
 {
-    const char *token_file = json_get_text(hub->options, "token-file");
-    const char *url = json_get_text(hub->options, "url");
-    char *key_file = xasprintf("%s/credential-key", hub->installation->state_dir);
-    hub->access = access_create(
-        &(struct access_options){token_file, uses_slurm(hub) ? key_file : NULL, url}, error);
-    free(key_file);
-    hub->prefix = url ? http_url_dup_path(url) : xstrdup("");
-    if (string_is(hub->prefix, "/"))
-        *hub->prefix = '\0';
+    const struct options *options = hub->options;
+    struct access_options access = {options->token_file, .url = options->url};
+    if (options->slurm.count)
+        access.key_file = arena_printf(hub->arena, "%s/credential-key", options->state_dir);
+    hub->access = access_create(&access, error);
     if (!hub->access)
         return -1;
-    return listener_open(&hub->listener, json_get_text(hub->options, "listen"), !token_file,
-                         json_get_text(hub->options, "tls-cert") ? "https" : "http", error);
+    return listener_open(&hub->listener, options->listen, !options->token_file,
+                         options->tls_cert ? "https" : "http", error);
 }
 
 static int open_lab(struct hub *hub, struct error *error)
 {
-    const char *lock_path = hub->installation->host.lock_path;
+    const struct options *options = hub->options;
     hub->lab = (struct lab){
         .heartbeats = heartbeats_create(),
-        .host = &hub->installation->host,
-        .machine_id = hub->installation->machine_id,
-        .platforms = json_object_get(hub->options, "platform"),
-        .partitions = json_object_get(hub->options, "slurm"),
-        .url = json_get_text(hub->options, "url"),
+        .host = &hub->installation.host,
+        .machine_id = id_from(hub->installation.identity.id),
+        .platforms_typed = options->platforms,
+        .partitions_typed = options->slurm,
+        .platforms = strings_to_json(options->platforms),          /* BRIDGE */
+        .partitions = value_to_json(value_of_map(options->slurm)), /* BRIDGE */
+        .url = options->url,
         .started_ns = clock_steady_ns(),
-        .lease_ns = json_get_integer(hub->options, "lease"),
-        .offline_wait_ns = json_get_integer(hub->options, "offline-wait"),
+        .lease_ns = options->lease_ns,
+        .offline_wait_ns = options->offline_wait_ns,
         .dispatcher = &hub->dispatching,
         .scheduler = &hub->scheduling,
         .slurm_jobs = &hub->allocating,
         .progressed = api_job_progressed,
     };
-    int quiet = host_lock_await_disk_work(lock_path, error);
-    char *path = xasprintf("%s/benchd.db", hub->installation->state_dir);
-    hub->lab.store = quiet < 0 ? NULL : store_open(path, lock_path, error);
-    free(path);
+    int quiet = host_lock_await_disk_work(options->host_lock, error);
+    const char *path = arena_printf(hub->arena, "%s/benchd.db", options->state_dir);
+    hub->lab.store = quiet < 0 ? NULL : store_open(path, options->host_lock, error);
     files_close(&quiet);
-    hub->service = (struct service){hub->lab.store, &hub->lab, json_get_text(hub->options, "name"),
-                                    hub->prefix};
+    const char *prefix = options->url ? http_url_path(hub->arena, options->url) : "";
+    hub->service = (struct service){hub->lab.store, &hub->lab, options->name,
+                                    string_is(prefix, "/") ? "" : prefix};
     return hub->lab.store ? 0 : -1;
+}
+
+static int check_slurm(struct arena *arena, const struct options *options, struct error *error)
+{
+    return options->slurm.count && !*command_locate_typed(arena, "sbatch")
+               ? error_set(error, ERROR_INVALID, "slurm: sbatch is not on PATH")
+               : 0;
 }
 
 static int prepare_slurm(struct hub *hub, struct error *error)
 {
-    json_t *sbatch = command_locate("sbatch");
-    bool installed = json_string_length(sbatch);
-    json_decref(sbatch);
-    if (!installed)
-        return error_set(error, ERROR_INVALID, "slurm: sbatch is not on PATH");
-    const char *command = json_get_text(hub->options, "slurm-command");
-    const char *ca_file = json_get_text(hub->options, "ca-file");
-    char *program = installation_dup_program();
-    struct text line = {0};
-    if (command)
-        text_add(&line, command);
+    const struct options *options = hub->options;
+    if (check_slurm(hub->arena, options, error))
+        return -1;
+    struct text command = {0};
+    if (options->slurm_command)
+        text_add(&command, options->slurm_command);
     else
-        text_add_shell_word(&line, program);
-    if (ca_file) {
-        text_add(&line, " --ca-file ");
-        text_add_shell_word(&line, ca_file);
+        text_add_shell_word(&command, own_program_path(hub->arena));
+    if (options->ca_file) {
+        text_add(&command, " --ca-file ");
+        text_add_shell_word(&command, options->ca_file);
     }
-    free(program);
-    hub->slurm_command = text_release(&line);
-
-    const char *logs = json_get_text(hub->options, "slurm-logs");
-    hub->slurm_logs = logs ? xstrdup(logs) : xasprintf("%s/slurm", hub->installation->state_dir);
+    const char *logs = options->slurm_logs
+                           ? options->slurm_logs
+                           : arena_printf(hub->arena, "%s/slurm", options->state_dir);
     hub->slurm_jobs = (struct slurm_jobs){.lab = &hub->lab,
                                           .access = hub->access,
-                                          .command = hub->slurm_command,
-                                          .log_directory = hub->slurm_logs};
-    return files_make_directories(hub->slurm_logs)
-               ? error_from_errno(error, "cannot make %s", hub->slurm_logs)
-               : 0;
+                                          .command = arena_take_text(hub->arena, &command),
+                                          .log_directory = logs};
+    return files_make_directories(logs) ? error_from_errno(error, "cannot make %s", logs) : 0;
 }
 
-static void on_news(void *context, const json_t *news)
+static void on_news(void *context, const struct news *news)
 {
     struct hub *hub = context;
-    const char *id;
-    json_t *value;
-    json_object_foreach ((json_t *)news, id, value) {
-        heartbeats_set_progress(hub->lab.heartbeats, id, NULL);
-        api_state_changed(hub->api, id);
+    FOR_EACH (id, news->ids) {
+        heartbeats_set_progress(hub->lab.heartbeats, *id, NULL);
+        api_state_changed(hub->api, *id);
     }
     ticker_wake(&hub->dispatching);
     ticker_wake(&hub->allocating);
-    if (json_object_get(news, STORE_NEWS_ALERT))
+    if (news->alert)
         notifier_wake(hub->notifier);
 }
 
 static int start_threads(struct hub *hub, struct error *error)
 {
-    hub->notifier = notifier_create(&hub->lab, json_object_get(hub->options, "webhook"), error);
+    hub->webhooks = strings_to_json(hub->options->webhooks); /* BRIDGE */
+    hub->notifier = notifier_create(&hub->lab, hub->webhooks, error);
     if (!hub->notifier)
         return -1;
     hub->lab.context = hub->api;
-    store_listen(hub->lab.store, on_news, hub);
-    json_t *identity = installation_identity(hub->installation);
+    store_listen_typed(hub->lab.store, on_news, hub);
+    json_t *identity =
+        record_to_json(&host_report_type, &hub->installation.identity, IN_MESSAGE); /* BRIDGE */
     json_set_text(identity, "kind", "hub");
     hub->dispatcher = dispatcher_create(&hub->lab, identity, error);
     json_decref(identity);
     hub->scheduler.lab = &hub->lab;
     if (!hub->dispatcher || ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
         return -1;
-    return uses_slurm(hub)
+    return hub->options->slurm.count
                ? ticker_start(&hub->allocating, slurm_jobs_step, &hub->slurm_jobs, error)
                : 0;
 }
@@ -160,7 +154,7 @@ static int start_threads(struct hub *hub, struct error *error)
 static void on_drained(void *context)
 {
     struct hub *hub = context;
-    store_listen(hub->lab.store, NULL, NULL);
+    store_listen_typed(hub->lab.store, NULL, NULL);
     if (hub->server)
         http_server_destroy(hub->server);
     api_destroy(hub->api);
@@ -196,9 +190,9 @@ static int start_serving(struct hub *hub, struct error *error)
 {
     struct http_server_options options = {
         .listen_fd = hub->listener.fd,
-        .certificate_file = json_get_text(hub->options, "tls-cert"),
-        .key_file = json_get_text(hub->options, "tls-key"),
-        .upload_directory = hub->installation->state_dir,
+        .certificate_file = hub->options->tls_cert,
+        .key_file = hub->options->tls_key,
+        .upload_directory = hub->options->state_dir,
         .handler = api_handle,
         .body_limit = api_body_limit,
         .context = hub->api,
@@ -233,11 +227,38 @@ static int serve(struct hub *hub, struct error *error)
     return result;
 }
 
-int hub_run(const struct installation *installation, struct error *error)
+static int check_certificate(const struct options *options, struct error *error)
 {
-    struct hub hub = {.installation = installation, .options = installation->options};
-    bool failed = open_access(&hub, error) || open_lab(&hub, error) ||
-                  (uses_slurm(&hub) && prepare_slurm(&hub, error)) || serve(&hub, error);
+    gnutls_certificate_credentials_t credentials;
+    if (!options->tls_cert || gnutls_certificate_allocate_credentials(&credentials))
+        return 0;
+    int status = gnutls_certificate_set_x509_key_file(credentials, options->tls_cert,
+                                                      options->tls_key, GNUTLS_X509_FMT_PEM);
+    gnutls_certificate_free_credentials(credentials);
+    return status < 0 ? error_set(error, ERROR_INVALID, "tls-cert and tls-key: %s",
+                                  gnutls_strerror(status))
+                      : 0;
+}
+
+static int check_hub(struct arena *arena, const struct options *options, struct error *error)
+{
+    struct tokens tokens;
+    bool failed =
+        (options->token_file && tokens_load(arena, options->token_file, &tokens, error)) ||
+        listener_check(options->listen, !options->token_file, error) ||
+        check_certificate(options, error) || check_slurm(arena, options, error);
+    return failed ? -1 : 0;
+}
+
+int run_hub(struct arena *arena, const struct options *options, struct error *error)
+{
+    if (options->check_config)
+        return check_config(arena, options, check_hub, error);
+    setenv("UV_THREADPOOL_SIZE", HANDLER_THREADS, 1);
+    struct hub hub = {.arena = arena, .options = options};
+    bool failed = installation_init(arena, &hub.installation, options, error) ||
+                  open_access(&hub, error) || open_lab(&hub, error) ||
+                  (options->slurm.count && prepare_slurm(&hub, error)) || serve(&hub, error);
     notifier_destroy(hub.notifier);
     ticker_fini(&hub.dispatching);
     ticker_fini(&hub.scheduling);
@@ -245,8 +266,9 @@ int hub_run(const struct installation *installation, struct error *error)
     store_close(hub.lab.store);
     heartbeats_destroy(hub.lab.heartbeats);
     access_destroy(hub.access);
-    free(hub.slurm_logs);
-    free(hub.slurm_command);
-    free(hub.prefix);
+    installation_fini(&hub.installation);
+    json_decref(hub.webhooks);                 /* BRIDGE */
+    json_decref((json_t *)hub.lab.platforms);  /* BRIDGE */
+    json_decref((json_t *)hub.lab.partitions); /* BRIDGE */
     return failed ? -1 : 0;
 }

@@ -9,8 +9,8 @@
 
 struct access {
     struct access_options options;
-    struct tokens *tokens; /* NULL without a token file */
-    bool signs;
+    struct arena arena;
+    struct tokens tokens; /* empty without a token file */
     struct secret key;
 };
 
@@ -18,10 +18,8 @@ struct access *access_create(const struct access_options *options, struct error 
 {
     struct access *access = xcalloc(1, sizeof *access);
     access->options = *options;
-    access->options.key_file = NULL;
-    access->signs = options->key_file;
     if (!access_reload(access, error) &&
-        !(access->signs && secret_load(options->key_file, &access->key, error)))
+        !(access->options.key_file && secret_load(options->key_file, &access->key, error)))
         return access;
     access_destroy(access);
     return NULL;
@@ -30,7 +28,7 @@ struct access *access_create(const struct access_options *options, struct error 
 void access_destroy(struct access *access)
 {
     if (access)
-        tokens_destroy(access->tokens);
+        arena_fini(&access->arena);
     free(access);
 }
 
@@ -38,10 +36,14 @@ int access_reload(struct access *access, struct error *error)
 {
     if (!access->options.token_file)
         return 0;
-    struct tokens *tokens = tokens_load(access->options.token_file, error);
-    if (!tokens)
+    struct arena arena = {0};
+    struct tokens tokens;
+    if (tokens_load(&arena, access->options.token_file, &tokens, error)) {
+        arena_fini(&arena);
         return -1;
-    tokens_destroy(access->tokens);
+    }
+    arena_fini(&access->arena);
+    access->arena = arena;
     access->tokens = tokens;
     return 0;
 }
@@ -65,7 +67,7 @@ int access_check_host(const struct access *access, const struct http_request *re
                       struct error *error)
 {
     const char *host = http_header(request, "host", NULL);
-    if (access->tokens || !host || names_loopback(host))
+    if (access->tokens.count || !host || names_loopback(host))
         return 0;
     return error_set(
         error, ERROR_FORBIDDEN,
@@ -115,12 +117,13 @@ const struct secret *access_key(const struct access *access)
 struct id access_allocation_of(const struct access *access, const struct http_request *request)
 {
     const char *token = token_of(request);
-    return access->signs && token ? credential_allocation(&access->key, token) : (struct id){0};
+    return access->options.key_file && token ? credential_allocation(&access->key, token)
+                                             : (struct id){0};
 }
 
 unsigned access_roles_of(const struct access *access, const struct http_request *request)
 {
-    if (!access->tokens)
+    if (!access->tokens.count)
         return 1U << ROLE_ANYONE | 1U << ROLE_READ | 1U << ROLE_WRITE | 1U << ROLE_AGENT;
     if (*access_allocation_of(access, request).text)
         return 1U << ROLE_AGENT;

@@ -9,6 +9,7 @@
 
 struct access;
 
+/* The strings outlive the access. */
 struct access_options {
     const char *token_file; /* optional */
     const char *key_file;   /* optional: signs credentials, and is made when it is missing */

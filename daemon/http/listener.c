@@ -5,7 +5,6 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,10 +60,8 @@ static int listen_at(struct listener *listener, const struct addrinfo *address, 
     const int on = 1;
     /* Connections inherit it, so a stream to a machine that has vanished ends. */
     const int unanswered_ms = 60000;
-    listener->fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    listener->fd = socket_open_tcp(address->ai_family, unanswered_ms);
     if (listener->fd >= 0 && !setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) &&
-        !setsockopt(listener->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &unanswered_ms,
-                    sizeof unanswered_ms) &&
         !bind(listener->fd, address->ai_addr, address->ai_addrlen) &&
         !listen(listener->fd, SOMAXCONN) && !describe(listener, scheme))
         return 0;

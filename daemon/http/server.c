@@ -6,7 +6,6 @@
 #include "os/os.h"
 
 #include <microhttpd.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -266,14 +265,17 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     destroy_if_unowned(exchange);
 }
 
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 static void on_connection(void *context, struct MHD_Connection *connection, void **entry,
                           enum MHD_ConnectionNotificationCode event)
 {
     struct http_server *server = context;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *entry = connection_list_add(
-            &server->connections,
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+        *entry = connection_list_add(&server->connections, socket_of(connection));
         return;
     }
     connection_list_remove(&server->connections, *entry);
@@ -376,14 +378,8 @@ const struct http_request *http_exchange_request(const struct http_exchange *exc
 
 bool http_exchange_is_abandoned(const struct http_exchange *exchange)
 {
-    if (!exchange->connection)
-        return true;
     /* libmicrohttpd does not watch a suspended connection. */
-    struct pollfd socket = {
-        .fd = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-                  ->connect_fd,
-        .events = POLLRDHUP};
-    return poll(&socket, 1, 0) > 0;
+    return !exchange->connection || socket_peer_has_closed(socket_of(exchange->connection));
 }
 
 static void hand_back(struct http_exchange *exchange)

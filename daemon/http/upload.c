@@ -3,10 +3,7 @@
 #include "base/numbers.h"
 #include "os/os.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define LARGEST_IN_MEMORY MIB
 #define MEMORY_BUDGET (64 * MIB)
@@ -26,13 +23,7 @@ static void release_memory(struct upload *upload)
 
 static int move_to_file(struct upload *upload)
 {
-    upload->fd = open(upload->all->directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    if (upload->fd < 0) { /* not every file system can do that */
-        char *path = xasprintf("%s/upload-XXXXXX", upload->all->directory);
-        upload->fd = mkostemp(path, O_CLOEXEC);
-        unlink(path);
-        free(path);
-    }
+    upload->fd = files_open_temporary(upload->all->directory);
     if (upload->fd < 0 || files_write_all(upload->fd, upload->start.data, upload->start.length))
         return -1;
     release_memory(upload);

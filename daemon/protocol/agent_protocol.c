@@ -1,6 +1,6 @@
 #include "protocol/agent_protocol.h"
 
-#include <jansson.h>
+#include "base/json.h"
 
 #define HOLDING_HELP "The attempts that the agent is running or has results for."
 
@@ -69,6 +69,26 @@ static const struct field poll_answer_fields[] = {
 };
 RECORD_TYPE(poll_answer_type, poll_answer_fields, NULL, NULL);
 #undef RECORD
+
+char *message_format(struct arena *arena, const struct record_type *type, const void *record)
+{
+    struct text text = {0};
+    text_add_record(&text, type, record, IN_MESSAGE);
+    return arena_take_text(arena, &text);
+}
+
+char *message_load(struct arena *arena, const struct record_type *type, void *record,
+                   const char *path)
+{
+    json_t *json = json_load_file(path, 0, NULL);
+    if (!json)
+        return NULL;
+    struct text text = {0};
+    text_add_json(&text, json, JSON_COMPACT);
+    record_from_json(arena, type, record, json);
+    json_decref(json);
+    return arena_take_text(arena, &text);
+}
 
 bool message_parse(struct arena *arena, const struct record_type *type, void *record,
                    const char *text)

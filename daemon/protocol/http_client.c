@@ -174,25 +174,34 @@ int http_client_post(struct http_client *client, const struct http_post *post,
     return result;
 }
 
-static char *dup_part(const char *url, CURLUPart part)
+static char *part_of(struct arena *arena, const char *url, CURLUPart part)
 {
     CURLU *parsed = curl_url();
     char *text = NULL;
     if ((string_starts_with(url, "http://") || string_starts_with(url, "https://")) &&
         curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK)
         curl_url_get(parsed, part, &text, 0);
-    char *copy = text ? xstrdup(text) : NULL;
+    char *copy = arena_strdup(arena, text);
     curl_free(text);
     curl_url_cleanup(parsed);
     return copy;
 }
 
-char *http_url_dup_host(const char *url)
+char *http_url_host(struct arena *arena, const char *url)
 {
-    return dup_part(url, CURLUPART_HOST);
+    return part_of(arena, url, CURLUPART_HOST);
 }
 
-char *http_url_dup_path(const char *url)
+char *http_url_path(struct arena *arena, const char *url)
 {
-    return dup_part(url, CURLUPART_PATH);
+    return part_of(arena, url, CURLUPART_PATH);
+}
+
+/* BRIDGE */
+char *http_url_dup_host(const char *url)
+{
+    struct arena arena = {0};
+    char *host = xstrdup(http_url_host(&arena, url));
+    arena_fini(&arena);
+    return host;
 }

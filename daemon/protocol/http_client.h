@@ -47,5 +47,6 @@ int http_client_post(struct http_client *client, const struct http_post *post,
                      struct http_answer *answer, struct error *error);
 
 /* One part of an http or https address; NULL when it is not such an address. */
-char *http_url_dup_host(const char *url);
-char *http_url_dup_path(const char *url);
+char *http_url_host(struct arena *arena, const char *url);
+char *http_url_path(struct arena *arena, const char *url);
+char *http_url_dup_host(const char *url); /* BRIDGE */

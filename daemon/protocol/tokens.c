@@ -1,7 +1,9 @@
 #include "protocol/tokens.h"
 
+#include "base/encoding.h"
 #include "os/os.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,16 +12,6 @@
 
 enum { LONGEST_TOKEN = 255 };
 
-struct token {
-    enum role role;
-    char padded[LONGEST_TOKEN + 1];
-};
-
-struct tokens {
-    struct token *list;
-    size_t count;
-};
-
 const char *role_name(enum role role)
 {
     static const char *const names[] = {
@@ -27,77 +19,71 @@ const char *role_name(enum role role)
     return names[role];
 }
 
-/* Returns what is wrong with the line. */
-static const char *add_token(struct tokens *tokens, char *line)
-{
-    char *rest;
-    const char *role = strtok_r(line, " \t", &rest);
-    const char *secret = strtok_r(NULL, " \t", &rest);
-    if (!secret || strtok_r(NULL, " \t", &rest))
-        return "expected ROLE TOKEN";
-    if (strlen(secret) > LONGEST_TOKEN)
-        return "the token is longer than 255 bytes";
-    struct token token = {0};
-    for (enum role known = ROLE_READ; known <= ROLE_AGENT; known++)
-        if (strcasecmp(role, role_name(known)) == 0)
-            token.role = known;
-    if (!token.role)
-        return "the role must be read, write or agent";
-    memcpy(token.padded, secret, strlen(secret) + 1);
-    tokens->list = xrealloc(tokens->list, (tokens->count + 1) * sizeof token);
-    tokens->list[tokens->count++] = token;
-    return NULL;
-}
+struct token_reader {
+    struct arena *arena;
+    struct tokens *tokens;
+};
 
-static int take_line(void *tokens, char *line, int number, struct error *error)
+static int read_token(void *context, char *line, int number, struct error *error)
 {
     (void)number;
-    const char *problem = add_token(tokens, line);
-    return problem ? error_set(error, ERROR_INVALID, "%s", problem) : 0;
-}
-
-struct tokens *tokens_load(const char *path, struct error *error)
-{
-    struct tokens *tokens = xcalloc(1, sizeof *tokens);
-    if (files_each_line(path, take_line, tokens, error) == 0) {
-        if (tokens->count)
-            return tokens;
-        error_set(error, ERROR_INVALID, "%s holds no token; add a line such as: write SECRET",
-                  path);
+    const struct token_reader *reader = context;
+    char *rest;
+    const char *role = strtok_r(line, " \t", &rest);
+    const char *text = strtok_r(NULL, " \t", &rest);
+    if (!text || strtok_r(NULL, " \t", &rest))
+        return error_set(error, ERROR_INVALID, "expected ROLE TOKEN");
+    if (strlen(text) > LONGEST_TOKEN)
+        return error_set(error, ERROR_INVALID, "the token is longer than 255 bytes");
+    for (enum role known = ROLE_READ; known <= ROLE_AGENT; known++) {
+        if (strcasecmp(role, role_name(known)) == 0) {
+            LIST_ADD(reader->arena, reader->tokens,
+                     {known, arena_strdup(reader->arena, text), secret_digest(text)});
+            return 0;
+        }
     }
-    tokens_destroy(tokens);
-    return NULL;
+    return error_set(error, ERROR_INVALID, "the role must be read, write or agent");
 }
 
-void tokens_destroy(struct tokens *tokens)
+int tokens_load(struct arena *arena, const char *path, struct tokens *tokens, struct error *error)
 {
-    if (tokens)
-        free(tokens->list);
-    free(tokens);
+    struct text bytes = {0};
+    struct token_reader reader = {arena, tokens};
+    *tokens = (struct tokens){0};
+    int result = files_read_small(path, &bytes)
+                     ? error_from_errno(error, "cannot read %s", path)
+                     : encoding_each_line(&bytes, path, read_token, &reader, error);
+    text_fini(&bytes);
+    if (result || tokens->count)
+        return result;
+    return error_set(error, ERROR_INVALID, "%s holds no token; add a line such as: write SECRET",
+                     path);
 }
 
-unsigned tokens_roles_of(const struct tokens *tokens, const char *secret)
+unsigned tokens_roles_of(struct tokens tokens, const char *text)
 {
-    char padded[LONGEST_TOKEN + 1] = {0};
-    if (strlen(secret) > LONGEST_TOKEN)
-        return 0;
-    memcpy(padded, secret, strlen(secret) + 1);
+    struct secret digest = secret_digest(text);
     unsigned roles = 0;
-    for (const struct token *token = tokens->list; token < tokens->list + tokens->count; token++) {
-        volatile unsigned difference = 0;
-        for (size_t i = 0; i < sizeof padded; i++)
-            difference |= (unsigned char)(padded[i] ^ token->padded[i]);
-        roles |= (unsigned)(difference == 0) << token->role;
-    }
+    FOR_EACH (token, tokens)
+        roles |= (unsigned)secret_is(&token->digest, digest.text) << token->role;
     return roles;
 }
 
-const char *tokens_first_with(const struct tokens *tokens, enum role role)
+int secret_load(const char *path, struct secret *secret, struct error *error)
 {
-    for (const struct token *token = tokens->list; token < tokens->list + tokens->count; token++)
-        if (token->role == role)
-            return token->padded;
-    return NULL;
+    char *content = files_dup_content("%s", path);
+    if (!content) {
+        bool missing = errno == ENOENT;
+        *secret = secret_generate();
+        return missing && !files_replace_private(path, secret->text)
+                   ? 0
+                   : error_from_errno(error, "cannot use %s", path);
+    }
+    const char *text = string_trim(content);
+    bool whole = strlen(text) == SECRET_LENGTH;
+    snprintf(secret->text, sizeof secret->text, "%s", text);
+    free(content);
+    return whole ? 0 : error_set(error, ERROR_INVALID, "%s is damaged; restore it", path);
 }
 
 void text_add_credential(struct text *out, const struct secret *key, const char *allocation)

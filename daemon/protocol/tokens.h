@@ -1,24 +1,30 @@
-/* A token file: lines of ROLE TOKEN. No message ever quotes one. */
+/* The secrets by which a hub knows its clients. No message ever quotes one. */
 #pragma once
 
+#include "base/error.h"
+#include "base/list.h"
 #include "base/random.h"
 #include "base/secret.h"
-#include "base/text.h"
 
 enum role { ROLE_ANYONE, ROLE_READ, ROLE_WRITE, ROLE_AGENT };
 
-struct tokens;
-
-/* Fails for a file without any. */
-struct tokens *tokens_load(const char *path, struct error *error);
-void tokens_destroy(struct tokens *tokens);
-
-/* A bit for each role of the secret. Takes the same time whichever token matches, and however much
- * of it. */
-unsigned tokens_roles_of(const struct tokens *tokens, const char *secret);
-/* NULL when no token has the role. */
-const char *tokens_first_with(const struct tokens *tokens, enum role role);
 const char *role_name(enum role role);
+
+struct token {
+    enum role role;
+    const char *text;
+    struct secret digest;
+};
+DEFINE_LIST(tokens, struct token);
+
+/* Reads a file with lines of ROLE TOKEN. Fails for one without any. */
+int tokens_load(struct arena *arena, const char *path, struct tokens *tokens, struct error *error);
+/* A bit for each role of the token. Takes the same time whichever token matches, and however much
+ * of it. */
+unsigned tokens_roles_of(struct tokens tokens, const char *text);
+
+/* The secret in a file that only its owner can read, which is made when it is missing. */
+int secret_load(const char *path, struct secret *secret, struct error *error);
 
 /* A credential is an agent's token for one Slurm allocation. It is signed, so none is stored. */
 void text_add_credential(struct text *out, const struct secret *key, const char *allocation);

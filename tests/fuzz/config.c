@@ -7,9 +7,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error = {0};
     char *arguments[] = {"benchd", "--config", (char *)fuzz_file(data, size)};
-    json_t *options = options_load(COUNT_OF(arguments), arguments, &error);
-    REQUIRE(options || *error.detail);
-    json_decref(options);
-    tokens_destroy(tokens_load(arguments[2], &error));
+    struct arena arena = {0};
+    struct options options;
+    struct tokens tokens;
+    REQUIRE(
+        !options_load(&arena, PROGRAM_BENCHD, COUNT_OF(arguments), arguments, &options, &error) ||
+        *error.detail);
+    tokens_load(&arena, arguments[2], &tokens, &error);
+    arena_fini(&arena);
     return 0;
 }
