@@ -1,78 +1,79 @@
 /* /imports */
-#include "store/imports.h"
+#include "hub/imports.h"
 
 #include "api/job_view.h"
 #include "api/routes.h"
 #include "base/encoding.h"
-#include "base/timestamp.h"
-#include "hub/join_request.h"
-#include "hub/restore.h"
-#include "imports/import.h"
+#include "hub/export.h"
+#include "hub/joining.h"
+#include "imports/export_reader.h"
 #include "spec/spec.h"
 
 #include <pthread.h>
-#include <string.h>
 
 /* A file takes many times its size in memory, so one is read at a time. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-/* An empty parameter, as a template leaves it, is none. */
-static json_t *parameter(const struct call *call, const char *name)
+/* An empty parameter, as a template leaves it, counts as absent. */
+static const char *parameter(const struct call *call, const char *name)
 {
-    json_t *value = json_object_get(call->request->query, name);
-    return json_string_length(value) ? value : NULL;
+    const char *value = call_parameter(call, name);
+    return value && *value ? value : NULL;
 }
 
-static json_t *read_settings(struct call *call)
+static int read_settings(struct call *call, struct job_settings *settings)
 {
-    json_t *spec = json_pack("{s:O*, s:O*, s:o}", "name", parameter(call, "name"), "platform",
-                             parameter(call, "platform"), "meta", call_dup_meta(call));
-    json_t *all = spec_job_settings(spec, &call->error);
-    json_t *settings = all ? json_object() : NULL;
-    json_copy_member(settings, all, "name");
-    json_copy_member(settings, all, "platform");
-    json_copy_member(settings, all, "meta");
-    json_decref(all);
-    json_decref(spec);
-    return settings;
+    struct map spec = {0};
+    if (parameter(call, "name"))
+        map_set(call->arena, &spec, "name", value_of_text(parameter(call, "name")));
+    if (parameter(call, "platform"))
+        map_set(call->arena, &spec, "platform", value_of_text(parameter(call, "platform")));
+    map_set(call->arena, &spec, "meta", value_of_map(call_meta(call)));
+    return spec_job_settings_typed(call->arena, spec, settings, &call->error);
 }
 
-static json_t *read_given(struct call *call)
+static int read_options(struct call *call, struct import_options *options)
 {
-    const char *time = json_string_value(parameter(call, "time"));
-    struct timestamp moment = {0};
-    const char *problem = time ? timestamp_parse(time, &moment) : NULL;
-    if (problem) {
-        error_at(&call->error, ERROR_MALFORMED, "time", "time: \"%.80s\" %s.", time, problem);
-        return NULL;
+    const char *time = parameter(call, "time");
+    const char *machine = parameter(call, "machine");
+    struct timestamp *given = time ? ARENA_NEW(call->arena, struct timestamp, 1) : NULL;
+    const char *problem = time ? timestamp_parse(time, given) : NULL;
+    if (problem)
+        return error_at(&call->error, ERROR_MALFORMED, "time", "time: \"%.80s\" %s.", time,
+                        problem);
+    if (machine &&
+        !(machine = joining_parse_name(call->arena, value_of_text(machine), &call->error)))
+        return error_at(&call->error, ERROR_INVALID, "machine", "machine: %s", call->error.detail);
+    *options = (struct import_options){machine, given, call->service->own_name};
+    return 0;
+}
+
+/* The runs have an arena of their own, which is freed before the reply reads them back. */
+static int store_results(struct call *call, const char *text, struct id *id, bool *added)
+{
+    struct job_settings settings;
+    struct import_options options = {0};
+    if (read_settings(call, &settings) || read_options(call, &options))
+        return -1;
+    struct arena arena = {0};
+    struct import import;
+    int failed = import_read(&arena, text, options, &import, &call->error);
+    if (!failed) {
+        struct db *db = store_write_typed(call->service->store, &arena);
+        *id = imports_store(db, &import, &settings, added);
+        failed = store_end(db, &call->error);
     }
-    const json_t *machine = parameter(call, "machine");
-    json_t *given =
-        json_pack("{s:s, s:o, s:o*, s:b}", "own_machine", call->service->own_name, "machine",
-                  machine ? join_request_parse_name(machine, &call->error) : json_null(), "time_ms",
-                  time ? json_integer(moment.unix_ms) : NULL, "time_has_zone", moment.has_zone);
-    if (!given)
-        error_at(&call->error, ERROR_INVALID, "machine", "machine: %s", call->error.detail);
-    return given;
+    arena_fini(&arena);
+    return failed;
 }
 
 static int import_results(struct call *call, const char *text)
 {
-    json_t *settings = read_settings(call);
-    json_t *given = settings ? read_given(call) : NULL;
-    json_t *import = given ? import_read(text, given, &call->error) : NULL;
-    struct id id = {0};
-    bool added = false;
-    int failed = !import;
-    if (import) {
-        struct db *db = store_write(call->service->store);
-        id = imports_insert(db, import, settings, &added);
-        failed = store_end(db, &call->error);
-    }
-    json_decref(import);
-    json_decref(given);
-    json_decref(settings);
-    json_t *job = failed ? NULL : job_view_dup(call->service->lab, id.text, &call->error);
+    struct id id;
+    bool added;
+    if (store_results(call, text, &id, &added))
+        return -1;
+    json_t *job = job_view_dup(call->service->lab, id.text, &call->error); /* BRIDGE */
     if (!job)
         return -1;
     json_t *notes = json_array();
@@ -100,32 +101,36 @@ static void outcome_text(struct text *out, const json_t *reply)
 }
 
 /* The reply is the export's last job, so that the import itself adds none. */
-static int import_archive(struct call *call, const char *bytes, size_t length)
+static int import_export(struct call *call, const char *bytes, size_t length)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach (call->request->query, name, value)
+    struct map parameters = call_parameters(call);
+    FOR_EACH (given, parameters) {
+        const char *name = given->name;
         if (parameter(call, name) && !string_is(name, "format") && !string_is(name, "wait"))
             return error_at(&call->error, ERROR_INVALID, name,
                             "An export has its own machines, times and names; leave %s out.", name);
-    json_t *outcome = restore_export(call->service->store, bytes, length, &call->error);
-    if (!outcome)
+    }
+    struct restored restored;
+    if (export_restore(call->arena, call->service->store, bytes, length, &restored, &call->error))
         return -1;
     ticker_wake(call->service->lab->scheduler);
-    const char *id = json_get_text(outcome, "job");
+    struct imported imported = {.notes = restored.notes};
+    for (size_t kind = 0; kind < EXPORT_END; kind++)
+        figures_set(call->arena, &imported.added, export_types[kind].name,
+                    (double)restored.added[kind]);
+    const char *id = restored.last_job;
     json_t *job = id ? job_view_dup(call->service->lab, id, &call->error) : json_object();
     if (job && id)
         call_created(call, "jobs", id);
-    json_object_del(outcome, "job");
-    json_object_set_new(job, "imported", outcome);
+    json_object_set_new(job, "imported", record_to_json(&imported_type, &imported, IN_REPLY));
     return job ? call_reply(call, job, outcome_text) : -1;
 }
 
 static int import_any(struct call *call)
 {
     const struct http_request *request = call->request;
-    if (restore_recognise(request->body))
-        return import_archive(call, request->body, request->body_length);
+    if (export_recognise(request->body))
+        return import_export(call, request->body, request->body_length);
     if (request->body_length > IMPORT_LARGEST_FILE)
         return error_set(&call->error, ERROR_TOO_LARGE,
                          "The file is larger than the limit of %d MiB, which only benchd's own "
@@ -135,8 +140,8 @@ static int import_any(struct call *call)
     int result =
         encoding_add_utf8(&text, request->body, request->body_length, "The file", &call->error);
     if (!result)
-        result = restore_recognise(text_get(&text))
-                     ? import_archive(call, text_get(&text), text.length)
+        result = export_recognise(text_get(&text))
+                     ? import_export(call, text_get(&text), text.length)
                      : import_results(call, text_get(&text));
     text_fini(&text);
     return result;

@@ -66,7 +66,7 @@ const struct endpoint routes[] = {
     {"PATCH", "/machines/ID", api_change_machine, ROLE_WRITE, "Drain, rename or retire a machine",
      .body = "MachineChange", .reply = "Machine"},
     {"GET", "/schedules", api_list_schedules, ROLE_READ, "List schedules",
-     .list = &schedules_source, .reply = "Schedule"},
+     .list_typed = &schedules_source, .reply = "Schedule"},
     {"POST", "/schedules", api_create_schedule, ROLE_WRITE, "Create a schedule",
      .parameters = "dry_run", .body = "ScheduleChange", .created = "Schedule", .reply = "DryRun"},
     {"GET", "/schedules/ID", api_show_schedule, ROLE_READ, "Show a schedule", .reply = "Schedule"},
@@ -74,7 +74,7 @@ const struct endpoint routes[] = {
      .body = "ScheduleChange", .reply = "Schedule"},
     {"DELETE", "/schedules/ID", api_delete_schedule, ROLE_WRITE, .summary = "Delete a schedule"},
     {"GET", "/alerts", api_list_alerts, ROLE_READ, "List alerts",
-     .list = &alerts_source, .reply = "Alert"},
+     .list_typed = &alerts_source, .reply = "Alert"},
 
     {"POST", "/imports", api_import, ROLE_WRITE, "Import another tool's results, or an export",
      .parameters = "machine platform time name wait", .body = "ResultFile", .created = "Job",

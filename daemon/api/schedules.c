@@ -1,26 +1,70 @@
-/* /schedules */
-
+/* /schedules and /alerts */
 #include "store/schedules.h"
-#include "api/routes.h"
-#include "base/clock.h"
-#include "formats/list_text.h"
-#include "hub/submission.h"
-#include "hub/timing.h"
-#include "spec/value.h"
 
-#define MEMBERS "name spec cron timezone interval paused"
+#include "api/jobs.h"
+#include "api/routes.h"
+#include "base/units.h"
+#include "formats/alert_text.h"
+#include "formats/table.h"
+#include "hub/scheduler.h"
+#include "spec/value.h"
+#include "store/alerts.h"
 
 static const struct setting name_setting = {.type = TYPE_TEXT, .min = 1, .max = 200};
 static const struct setting paused_setting = {.type = TYPE_BOOLEAN};
 
+static void add_cursor(struct text *out, const struct page *page)
+{
+    if (page->next)
+        text_addf(out, "More with cursor=%s\n", page->next);
+}
+
+static void alerts_text(struct text *out, const void *record)
+{
+    const struct page *page = record;
+    struct alerts alerts = LIST_AS(alerts, page->items);
+    FOR_EACH (alert, alerts) {
+        text_addf(out, "%s  ", units_time(alert->time).text);
+        alert_text(out, alert);
+        text_add(out, "\n");
+    }
+    add_cursor(out, page);
+}
+
+int api_list_alerts(struct call *call)
+{
+    return call_list_typed(call, &alerts_source, alerts_text);
+}
+
+static void schedules_text(struct text *out, const void *record)
+{
+    const struct page *page = record;
+    struct schedules schedules = LIST_AS(schedules, page->items);
+    struct table table;
+    table_init(&table, "llllllll", "id|state|cron|interval|next|last job|name|error");
+    FOR_EACH (schedule, schedules) {
+        struct timing timing = schedule->timing;
+        table_add(&table, schedule->id);
+        table_add(&table, schedule_state_names[schedule->state]);
+        table_add(&table, timing.cron);
+        table_add(&table, timing.cron ? NULL : units_duration_exact(timing.interval_ns).text);
+        table_add(&table, schedule->next_at == NONE ? NULL : units_time(schedule->next_at).text);
+        table_add(&table, schedule->last_job_id ? job_state_names[schedule->last_job_state] : NULL);
+        table_add(&table, schedule->name);
+        table_add(&table, schedule->error);
+    }
+    table_finish(&table, out);
+    add_cursor(out, page);
+}
+
 int api_list_schedules(struct call *call)
 {
-    return call_list(call, &schedules_source, schedules_text);
+    return call_list_typed(call, &schedules_source, schedules_text);
 }
 
 int api_show_schedule(struct call *call)
 {
-    return call_show(call, schedules_find, NULL);
+    return CALL_SHOW(call, &schedule_type, schedules_find, NULL);
 }
 
 int api_delete_schedule(struct call *call)
@@ -28,106 +72,86 @@ int api_delete_schedule(struct call *call)
     return call_delete(call, schedules_delete);
 }
 
-/* It is tried now, so that a mistake shows at once and not at night. */
-static int check_spec(struct call *call, const json_t *spec)
+/* The spec is tried now, so that a mistake shows at once and not at night. */
+static int check_spec(struct call *call, struct value spec)
 {
-    if (!json_is_object(spec))
+    const struct lab *lab = call->service->lab;
+    struct submission submission;
+    if (spec.kind != VALUE_MAP)
         return error_at(&call->error, ERROR_INVALID, "spec",
                         "spec must be a job's spec, such as {\"preset\": \"quick\"}.");
-    json_t *plan = submission_plan(call->service->lab, spec, &call->error);
-    int failed = !plan || submission_route(call->service->lab, plan, &call->error);
-    json_decref(plan);
-    return failed ? -1 : 0;
-}
-
-static int apply_timing(struct call *call, json_t *schedule, const json_t *request)
-{
-    json_t *wanted = json_copy((json_t *)request);
-    if (!json_object_get(request, "interval"))
-        json_object_update_missing(wanted, json_object_get(schedule, "timing"));
-    if (json_get_text(request, "cron") && !json_object_get(request, "interval"))
-        json_object_del(wanted, "interval");
-    json_t *timing = timing_parse(wanted, &call->error);
-    json_decref(wanted);
-    return json_object_set_new(schedule, "timing", timing);
-}
-
-/* Lays the request's members over a stored schedule, or over an empty one. */
-static int apply(struct call *call, json_t *schedule, const json_t *request)
-{
-    const json_t *name = json_object_get(request, "name");
-    const json_t *paused_input = json_object_get(request, "paused");
-    bool was_paused = json_is_null(json_object_get(schedule, "next_at"));
-    json_t *paused = paused_input
-                         ? value_parse(&paused_setting, paused_input, "paused", NULL, &call->error)
-                         : json_boolean(was_paused);
-    if (!paused ||
-        (name && json_object_set_new(schedule, "name",
-                                     json_is_null(name) ? json_null()
-                                                        : value_parse(&name_setting, name, "name",
-                                                                      NULL, &call->error))))
+    if (submission_plan_typed(call->arena, lab, spec.map, &submission, &call->error))
         return -1;
-    if (json_object_get(request, "spec") || !json_object_get(schedule, "spec")) {
-        if (check_spec(call, json_object_get(request, "spec")))
-            return -1;
-        json_copy_member(schedule, request, "spec");
-    }
-    json_t *timing_before = json_incref(json_object_get(schedule, "timing"));
-    int failed = apply_timing(call, schedule, request);
-    const json_t *timing = json_object_get(schedule, "timing");
-    if (json_is_true(paused))
-        json_object_set_new(schedule, "next_at", json_null());
-    else if (!failed && (was_paused || !json_equal(timing, timing_before)))
-        json_set_integer(schedule, "next_at", timing_next(timing, INT64_MAX, clock_unix_ms()));
-    json_decref(timing_before);
-    return failed;
+    return submission_route_typed(call->arena, lab, &submission, &call->error);
 }
 
-/* Takes `schedule`, which is new if it has no id. */
-static int save(struct call *call, json_t *schedule)
+/* An interval replaces the whole timing, and cron replaces an interval. */
+static int read_timing(struct call *call, struct map request, struct timing *timing)
 {
-    json_t *request = schedule ? call_read_object(call, MEMBERS) : NULL;
-    json_t *saved = NULL;
-    if (request && apply(call, schedule, request) == 0) {
-        struct db *db = store_write(call->service->store);
-        struct id id = call->id ? id_from(call->id) : schedules_insert(db, schedule);
-        if (call->id)
-            schedules_update(db, id.text, schedule);
-        saved = store_end_with(db, schedules_find(db, id.text), &call->error);
-        ticker_wake(call->service->lab->scheduler);
-    }
-    if (saved && !call->id)
-        call_created(call, "schedules", json_get_text(saved, "id"));
-    json_decref(request);
-    json_decref(schedule);
-    return saved ? call_reply(call, saved, NULL) : -1;
+    struct map wanted = {0};
+    if (!map_find(request, "interval"))
+        wanted = record_to_map(call->arena, &timing_type, timing, IN_DOCUMENT);
+    if (map_get_text(request, "cron"))
+        map_remove(&wanted, "interval");
+    map_update(call->arena, &wanted, request);
+    return timing_parse(call->arena, wanted, timing, &call->error);
 }
 
-static int try_out(struct call *call)
+/* Lays the members of the request over a stored schedule, or over an empty one. */
+static int read_changes(struct call *call, struct schedule *schedule)
 {
-    json_t *schedule = json_object();
-    json_t *request = call_read_object(call, MEMBERS);
-    json_t *plan =
-        request && apply(call, schedule, request) == 0
-            ? submission_plan(call->service->lab, json_object_get(schedule, "spec"), &call->error)
-            : NULL;
-    int result = api_reply_dry_run(call, plan);
-    json_decref(plan);
-    json_decref(request);
-    json_decref(schedule);
-    return result;
+    struct map request;
+    if (call_read_map(call, "name spec cron timezone interval paused", &request))
+        return -1;
+    struct value *paused = map_find(request, "paused");
+    struct value *name = map_find(request, "name");
+    struct value spec = map_get(request, "spec");
+    bool new_spec = map_find(request, "spec") || !schedule->id;
+    if ((paused && setting_parse(call->arena, &paused_setting, *paused, "paused", NULL, paused,
+                                 &call->error)) ||
+        (name && name->kind != VALUE_NULL &&
+         setting_parse(call->arena, &name_setting, *name, "name", NULL, name, &call->error)) ||
+        (new_spec && check_spec(call, spec)))
+        return -1;
+    if (paused)
+        schedule->state = paused->flag ? SCHEDULE_PAUSED : SCHEDULE_ACTIVE;
+    if (name)
+        schedule->name = value_text(*name);
+    if (new_spec)
+        schedule->spec = spec.map;
+    return read_timing(call, request, &schedule->timing);
+}
+
+static int save(struct call *call, const struct schedule *wanted)
+{
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct schedule *saved = scheduler_save(db, wanted);
+    if (store_end(db, &call->error))
+        return -1;
+    ticker_wake(call->service->lab->scheduler);
+    if (!wanted->id)
+        call_created(call, "schedules", saved->id);
+    return call_reply_typed(call, &schedule_type, saved, NULL);
 }
 
 int api_create_schedule(struct call *call)
 {
     bool dry;
+    struct schedule *schedule = record_create(call->arena, &schedule_type);
     if (call_read_dry_run(call, &dry))
         return -1;
-    return dry ? try_out(call) : save(call, json_object());
+    int failed = read_changes(call, schedule);
+    if (!dry)
+        return failed ? -1 : save(call, schedule);
+    struct submission submission;
+    failed = failed || submission_plan_typed(call->arena, call->service->lab, schedule->spec,
+                                             &submission, &call->error);
+    return api_reply_dry_run_typed(call, failed ? NULL : &submission);
 }
 
 int api_change_schedule(struct call *call)
 {
-    struct db *db = store_read(call->service->store);
-    return save(call, store_end_with(db, schedules_find_stored(db, call->id), &call->error));
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct schedule *schedule = schedules_find(db, call->id);
+    return store_end(db, &call->error) || read_changes(call, schedule) ? -1 : save(call, schedule);
 }

@@ -8,74 +8,68 @@
 
 enum { MAX_LINES = 10 };
 
-static void add_failure(struct text *out, const json_t *failure)
+static void add_failure(struct text *out, const struct alert_failure *failure)
 {
-    if (json_get_text(failure, "machine"))
-        text_addf(out, "%s: ", json_get_text(failure, "machine"));
-    text_add_printable(out, json_get_text_or(failure, "error", "no reason was given"));
+    if (failure->machine)
+        text_addf(out, "%s: ", failure->machine);
+    text_add_printable(out, failure->error ? failure->error : "no reason was given");
 }
 
-static void add_change(struct text *out, const json_t *change)
+static void add_change(struct text *out, const struct alert_change *change)
 {
-    double ratio = json_get_number(change, "ratio");
-    text_addf(out, "%s on %s takes %.0f%% %s time", json_get_text(change, "name"),
-              json_get_text(change, "machine"), fabs(ratio - 1) * 100, ratio > 1 ? "more" : "less");
-    struct text conditions = {0};
-    differences_add_text(&conditions, json_object_get(change, "conditions"));
-    if (conditions.length)
-        text_addf(out, " (%s)", text_get(&conditions));
-    text_fini(&conditions);
+    text_addf(out, "%s on %s takes %.0f%% %s time", change->name, change->machine,
+              fabs(change->ratio - 1) * 100, change->ratio > 1 ? "more" : "less");
+    if (!change->conditions.count)
+        return;
+    text_add(out, " (");
+    differences_add_text_typed(out, change->conditions);
+    text_add(out, ")");
 }
 
-static void add_lapse(struct text *out, const json_t *run)
+static void add_lapsed_case(struct text *out, const struct lapsed_case *lapsed)
 {
-    text_addf(out, "%s on %s: ", json_get_text(run, "name"), json_get_text(run, "machine"));
-    text_add_printable(out, json_get_text_or(run, "reason", json_get_text(run, "state")));
+    text_addf(out, "%s on %s: ", lapsed->name, lapsed->machine);
+    text_add_printable(out, lapsed->reason ? lapsed->reason : run_state_names[lapsed->state]);
 }
 
-static void add_items(struct text *out, const json_t *items,
-                      void (*add)(struct text *, const json_t *))
+void alert_text(struct text *out, const struct alert *alert)
 {
-    size_t count = json_array_size(items);
+    struct alert_subject subject = alert->subject ? *alert->subject : (struct alert_subject){0};
+    size_t count = 0;
+    switch (alert->kind) {
+    case ALERT_JOB_FAILED:
+        text_addf(out, "Job %s (%s) failed:", subject.job_id, subject.title);
+        count = alert->failures.count;
+        break;
+    case ALERT_CHANGE_POINTS:
+        text_addf(out, "Job %s (%s) confirms a change:", subject.job_id, subject.title);
+        count = alert->changes.count;
+        break;
+    case ALERT_CASES_LAPSED:
+        text_addf(out, "Scheduled job %s (%s) no longer gives usable runs for:", subject.job_id,
+                  subject.title);
+        count = alert->cases.count;
+        break;
+    case ALERT_SCHEDULE_REFUSED:
+        text_addf(out, "Schedule %s no longer makes jobs. %s", subject.title, alert->error);
+        break;
+    case ALERT_MACHINE_LOST:
+        text_addf(out, "Machine %s is lost: its agent has stopped answering.", alert->machine);
+        break;
+    default:
+        text_add(out, "This alert is of a kind that this release does not know.");
+    }
     for (size_t i = 0; i < count && i < MAX_LINES; i++) {
         text_add(out, "\n- ");
-        add(out, json_array_get(items, i));
+        if (alert->kind == ALERT_JOB_FAILED)
+            add_failure(out, &alert->failures.items[i]);
+        else if (alert->kind == ALERT_CHANGE_POINTS)
+            add_change(out, &alert->changes.items[i]);
+        else
+            add_lapsed_case(out, &alert->cases.items[i]);
     }
     if (count > MAX_LINES)
         text_addf(out, "\n- and %zu more", count - MAX_LINES);
-}
-
-static void add_alert(struct text *out, const json_t *alert)
-{
-    const char *job = json_get_text(alert, "job_id");
-    const char *title = json_get_text(alert, "title");
-    if (json_text_is(alert, "kind", "job_failed")) {
-        text_addf(out, "Job %s (%s) failed:", job, title);
-        add_items(out, json_object_get(alert, "failures"), add_failure);
-    } else if (json_text_is(alert, "kind", "change_points")) {
-        text_addf(out, "Job %s (%s) confirms a change:", job, title);
-        add_items(out, json_object_get(alert, "changes"), add_change);
-    } else if (json_text_is(alert, "kind", "cases_lapsed")) {
-        text_addf(out, "Scheduled job %s (%s) no longer gives usable runs for:", job, title);
-        add_items(out, json_object_get(alert, "cases"), add_lapse);
-    } else if (json_text_is(alert, "kind", "schedule_refused")) {
-        text_addf(out, "Schedule %s no longer makes jobs. %s", title,
-                  json_get_text(alert, "error"));
-    } else {
-        text_addf(out, "Machine %s is lost: its agent has stopped answering.",
-                  json_get_text(alert, "machine"));
-    }
-}
-
-void alerts_text(struct text *out, const json_t *page)
-{
-    FOR_EACH_ITEM (alert, i, json_object_get(page, "items")) {
-        text_addf(out, "%s  ", json_get_text(alert, "time"));
-        add_alert(out, alert);
-        text_add(out, "\n");
-    }
-    if (json_get_text(page, "next"))
-        text_addf(out, "More with cursor=%s\n", json_get_text(page, "next"));
 }
 
 static const char *escape_of(char letter)
@@ -96,10 +90,10 @@ static const char *escape_of(char letter)
     }
 }
 
-void alert_chat_text(struct text *out, const json_t *alert, const char *hub_url)
+void alert_chat_text(struct text *out, const struct alert *alert, const char *hub_url)
 {
     struct text plain = {0};
-    add_alert(&plain, alert);
+    alert_text(&plain, alert);
     for (const char *at = text_get(&plain); *at; at++) {
         if (escape_of(*at))
             text_add(out, escape_of(*at));
@@ -107,8 +101,8 @@ void alert_chat_text(struct text *out, const json_t *alert, const char *hub_url)
             text_append(out, at, 1);
     }
     text_fini(&plain);
-    if (hub_url && json_get_text(alert, "job_id"))
-        text_addf(out, "\n%s/#/jobs/%s", hub_url, json_get_text(alert, "job_id"));
+    if (hub_url && alert->subject && alert->subject->job_id)
+        text_addf(out, "\n%s/#/jobs/%s", hub_url, alert->subject->job_id);
     else if (hub_url)
         text_addf(out, "\n%s/#/machines", hub_url);
 }

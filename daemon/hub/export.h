@@ -1,16 +1,13 @@
-/* The export: the whole store as lines of JSON, which /export gives and /imports takes back. */
+/* The export is the whole store as lines of JSON, which /export gives and /imports takes back. */
 #pragma once
 
-#include "base/text.h"
-
-#include <stdint.h>
-
-struct db;
+#include "model/export.h"
+#include "store/store.h"
 
 /* How far an export has come. It starts zeroed. */
 struct export_position {
     bool begun;
-    size_t section;
+    enum export_kind kind;
     int64_t seq;
     int64_t records;
 };
@@ -18,3 +15,14 @@ struct export_position {
 /* Appends the next few lines, and says whether more follow. All the pieces of an export must come
  * from one read transaction; store_check() tells whether one failed. */
 bool export_add_piece(struct text *out, struct db *db, struct export_position *position);
+
+struct restored {
+    int64_t added[EXPORT_END]; /* by kind */
+    struct strings notes;
+    const char *last_job; /* the id of the export's last job without a parent, or NULL */
+};
+
+/* Adds all of an export or nothing, and changes nothing that the store has already. The bytes end
+ * with a zero. */
+int export_restore(struct arena *arena, struct store *store, const char *bytes, size_t length,
+                   struct restored *restored, struct error *error);

@@ -13,12 +13,12 @@
 #define FIRST_PAUSE SECOND
 #define LONGEST_PAUSE (10 * MINUTE)
 #define GIVE_UP_AFTER DAY
-#define PATIENCE (20 * SECOND)
+#define TIMEOUT (20 * SECOND)
 
 struct webhook {
     const struct lab *lab;
     const char *url;
-    char *host; /* all of the address that the log may show */
+    char *host; /* the rest of the address is a secret, so the log shows only this */
     struct secret digest;
     struct http_client *client;
     struct ticker ticker;
@@ -31,28 +31,37 @@ struct notifier {
     struct webhook webhooks[];
 };
 
-static int send_alert(const struct webhook *webhook, const json_t *alert,
+#define RECORD struct message
+struct message {
+    const char *text;
+    struct alert alert;
+};
+static const struct field message_fields[] = {
+    FIELD(text, VERBATIM), NESTED(alert, FIELD_RECORD, alert_type, 0), {0}};
+static RECORD_TYPE(message_type, message_fields, "WebhookMessage", "What a webhook is sent.");
+#undef RECORD
+
+static int send_alert(struct arena *arena, const struct webhook *webhook, const struct alert *alert,
                       const struct cancel_token *stop, struct error *error)
 {
     struct text text = {0};
     alert_chat_text(&text, alert, webhook->lab->url);
-    json_t *body = json_pack("{s:s, s:o}", "text", text_get(&text), "alert", json_deep_copy(alert));
-    json_object_del(json_object_get(body, "alert"), "position");
-    json_object_del(json_object_get(body, "alert"), "age_ms");
-    struct http_answer answer;
-    int result = http_client_post(webhook->client,
-                                  &(struct http_post){webhook->url, NULL, body, PATIENCE, stop},
-                                  &answer, error);
-    json_decref(answer.body);
-    json_decref(body);
-    text_fini(&text);
+    struct message message = {arena_take_text(arena, &text), *alert};
+    text_add_record(&text, &message_type, &message, IN_REPLY);
+    struct http_post_typed post = {.url = webhook->url,
+                                   .body = arena_take_text(arena, &text),
+                                   .patience_ns = TIMEOUT,
+                                   .cancel = stop};
+    struct http_answer_typed answer;
+    if (http_client_post_typed(arena, webhook->client, &post, &answer, error) == 0)
+        return 0;
     /* A message that the receiver will never take must not hold up those behind it. */
     bool hopeless =
         answer.status / 100 == 3 || (answer.status / 100 == 4 && error->kind != ERROR_BUSY);
-    if (!result || !(hopeless || json_get_integer(alert, "age_ms") > GIVE_UP_AFTER / MILLISECOND))
-        return result;
-    log_warning("the webhook at %s is not getting alert %s: %s", webhook->host,
-                json_get_text(alert, "id"), error->detail);
+    if (!hopeless && clock_unix_ms() - alert->time <= GIVE_UP_AFTER / MILLISECOND)
+        return -1;
+    log_warning("the webhook at %s is not getting alert %s: %s", webhook->host, alert->id,
+                error->detail);
     return 0;
 }
 
@@ -63,16 +72,19 @@ static int64_t deliver(void *context, const struct cancel_token *stop)
     if (paused_ns > 0)
         return paused_ns;
     struct error error;
-    struct db *db = store_read(webhook->lab->store);
-    json_t *alert = alerts_next_for(db, webhook->digest.text);
-    int failed = store_end(db, &error) || (alert && send_alert(webhook, alert, stop, &error));
+    struct arena arena = {0};
+    int64_t seq;
+    struct db *db = store_read_typed(webhook->lab->store, &arena);
+    struct alert *alert = alerts_next_for(db, webhook->digest.text, &seq);
+    int failed =
+        store_end(db, &error) || (alert && send_alert(&arena, webhook, alert, stop, &error));
     bool sent = alert && !failed;
     if (sent) {
-        db = store_write(webhook->lab->store);
-        alerts_mark_sent(db, webhook->digest.text, alert);
+        db = store_write_typed(webhook->lab->store, &arena);
+        alerts_mark_sent(db, webhook->digest.text, seq);
         failed = store_end(db, &error);
     }
-    json_decref(alert);
+    arena_fini(&arena);
     if (!failed) {
         webhook->pause_ns = 0;
         return sent ? 0 : TICKER_WHEN_WOKEN;
@@ -85,24 +97,26 @@ static int64_t deliver(void *context, const struct cancel_token *stop)
     return webhook->pause_ns;
 }
 
-struct notifier *notifier_create(const struct lab *lab, const json_t *urls, struct error *error)
+struct notifier *notifier_create_typed(const struct lab *lab, struct strings urls,
+                                       struct error *error)
 {
     struct notifier *notifier =
-        xcalloc(1, sizeof *notifier + json_array_size(urls) * sizeof *notifier->webhooks);
-    json_t *digests = json_array();
-    FOR_EACH_ITEM (url, i, urls) {
+        xcalloc(1, sizeof *notifier + urls.count * sizeof *notifier->webhooks);
+    struct arena arena = {0};
+    struct strings digests = {0};
+    FOR_EACH (url, urls) {
         struct webhook *webhook = &notifier->webhooks[notifier->count++];
         webhook->lab = lab;
-        webhook->url = json_string_value(url);
+        webhook->url = *url;
         webhook->host = http_url_dup_host(webhook->url);
         webhook->digest = secret_digest(webhook->url);
         webhook->client = http_client_create(NULL, false);
-        json_array_append_new(digests, json_string(webhook->digest.text));
+        LIST_ADD(&arena, &digests, webhook->digest.text);
     }
-    struct db *db = store_write(lab->store);
+    struct db *db = store_write_typed(lab->store, &arena);
     alerts_set_webhooks(db, digests);
-    json_decref(digests);
     int failed = store_end(db, error);
+    arena_fini(&arena);
     for (size_t i = 0; i < notifier->count && !failed; i++)
         failed =
             ticker_start(&notifier->webhooks[i].ticker, deliver, &notifier->webhooks[i], error);
@@ -126,4 +140,11 @@ void notifier_destroy(struct notifier *notifier)
         free(notifier->webhooks[i].host);
     }
     free(notifier);
+}
+
+/* BRIDGE */
+struct notifier *notifier_create(const struct lab *lab, const json_t *urls, struct error *error)
+{
+    static struct arena arena;
+    return notifier_create_typed(lab, strings_from_json(&arena, urls), error);
 }

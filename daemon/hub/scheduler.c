@@ -4,9 +4,10 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/units.h"
+#include "hub/alerts.h"
+#include "hub/cron.h"
 #include "hub/submission.h"
-#include "hub/timing.h"
-#include "store/jobs.h"
+#include "spec/value.h"
 #include "store/schedules.h"
 
 #include <stdlib.h>
@@ -17,63 +18,157 @@
 
 /* A turn that is later than this was missed: a job for the night should not run at noon. */
 enum { LATEST_MS = 60 * 1000 };
+enum { MAX_SCHEDULES = 1000 };
 
-static json_t *plan_turn(const struct lab *lab, const json_t *schedule, struct error *error)
+static const struct setting timing_settings[] = {
+    {.name = "cron", .type = TYPE_TEXT, .min = 1, .max = 500},
+    {.name = "timezone", .type = TYPE_CHOICE, .words = "UTC local"},
+    {.name = "interval", .type = TYPE_DURATION, .min = SECOND, .max = 366 * DAY},
+};
+
+int timing_parse(struct arena *arena, struct map members, struct timing *timing,
+                 struct error *error)
 {
-    json_t *plan = submission_plan(lab, json_object_get(schedule, "spec"), error);
-    if (!plan || submission_route(lab, plan, error)) {
-        json_decref(plan);
-        return NULL;
+    bool by_interval = map_get(members, "interval").kind != VALUE_NULL;
+    if (by_interval == (map_get(members, "cron").kind != VALUE_NULL))
+        return error_at(error, ERROR_INVALID, "cron",
+                        "Give either cron, such as \"0 2 * * *\", or interval, such as \"6h\".");
+    if (by_interval && map_get(members, "timezone").kind != VALUE_NULL)
+        return error_at(error, ERROR_INVALID, "timezone",
+                        "timezone applies to cron, not to an interval.");
+    struct map parsed = {0};
+    for (size_t i = 0; i < COUNT_OF(timing_settings); i++) {
+        const struct setting *setting = &timing_settings[i];
+        struct value value = map_get(members, setting->name);
+        if (value.kind != VALUE_NULL &&
+            setting_parse(arena, setting, value, setting->name, NULL, &value, error))
+            return -1;
+        map_set(arena, &parsed, setting->name, value);
     }
-    json_t *settings = json_object_get(plan, "settings");
-    if (!json_get_text(settings, "name"))
-        json_copy_member(settings, schedule, "name");
-    json_set_text(plan, "schedule", json_get_text(schedule, "id"));
-    return plan;
+    record_from_map(arena, &timing_type, timing, parsed);
+    if (by_interval)
+        return 0;
+    timing->timezone = timing->timezone ? timing->timezone : ZONE_UTC;
+    return cron_parse(timing->cron, &(struct cron){0}, error);
+}
+
+static bool timing_equal(struct timing a, struct timing b)
+{
+    return string_is(a.cron, b.cron) && a.timezone == b.timezone && a.interval_ns == b.interval_ns;
+}
+
+/* The first turn after `now_ms`. An interval keeps in step with `previous_ms`. */
+static int64_t timing_next(struct timing timing, int64_t previous_ms, int64_t now_ms)
+{
+    struct cron cron;
+    struct error ignored;
+    if (timing.cron && cron_parse(timing.cron, &cron, &ignored) == 0)
+        return cron_next(&cron, now_ms, timing.timezone == ZONE_LOCAL);
+    int64_t interval = larger(1, timing.interval_ns / MILLISECOND);
+    return now_ms + interval - larger(0, now_ms - previous_ms) % interval;
+}
+
+void scheduler_add(struct db *db, const struct schedule *schedule)
+{
+    if (schedules_count(db) >= MAX_SCHEDULES)
+        db_refuse(db, ERROR_CONFLICT, "There are %d schedules already; delete one first.",
+                  MAX_SCHEDULES);
+    schedules_save(db, schedule);
+}
+
+struct schedule *scheduler_save(struct db *db, const struct schedule *wanted)
+{
+    int64_t now = clock_unix_ms();
+    struct id new_id = id_generate();
+    struct schedule blank = {.id = new_id.text, .created_at = now, .next_at = NONE};
+    struct schedule *schedule = wanted->id ? schedules_find(db, wanted->id) : &blank;
+    if (!schedule)
+        return NULL;
+    if (wanted->state == SCHEDULE_PAUSED)
+        schedule->next_at = NONE;
+    else if (schedule->next_at == NONE || !timing_equal(schedule->timing, wanted->timing))
+        schedule->next_at = timing_next(wanted->timing, now, now);
+    if (!value_equal(value_of_map(schedule->spec), value_of_map(wanted->spec)))
+        schedule->error = NULL;
+    schedule->name = wanted->name;
+    schedule->spec = wanted->spec;
+    schedule->timing = wanted->timing;
+    (wanted->id ? schedules_save : scheduler_add)(db, schedule);
+    return schedules_find(db, schedule->id);
+}
+
+static int plan_turn(struct arena *arena, const struct lab *lab, const struct schedule *schedule,
+                     struct submission *submission, struct error *error)
+{
+    if (submission_plan_typed(arena, lab, schedule->spec, submission, error) ||
+        submission_route_typed(arena, lab, submission, error))
+        return -1;
+    if (!submission->plan.settings.name)
+        job_settings_set(arena, &submission->plan.settings, "name", value_of_text(schedule->name));
+    submission->schedule_id = schedule->id;
+    return 0;
+}
+
+/* `refusal` says why the turn made no job, or is NULL. Only the first in a row raises an alert. */
+static void end_turn(struct db *db, struct schedule *schedule, int64_t now, bool skipped,
+                     const char *refusal)
+{
+    struct alert_subject subject = {.title = schedule->name ? schedule->name : schedule->id,
+                                    .schedule_id = schedule->id};
+    if (refusal && !schedule->error)
+        alerts_raise_typed(
+            db,
+            (struct alert){.kind = ALERT_SCHEDULE_REFUSED, .subject = &subject, .error = refusal});
+    if (refusal || !skipped)
+        schedule->error = refusal;
+    schedule->turns_skipped += skipped;
+    schedule->next_at = timing_next(schedule->timing, schedule->next_at, now);
+    schedules_save(db, schedule);
 }
 
 /* The job and the next time are stored together, so a turn is taken once whenever the hub dies. */
-static int take_turn(const struct lab *lab, const json_t *schedule, struct error *error)
+static int take_turn(struct arena *arena, const struct lab *lab, const struct schedule *schedule,
+                     struct error *error)
 {
-    int64_t due = json_get_integer(schedule, "next_at");
     int64_t now = clock_unix_ms();
-    bool skipped = now - due > LATEST_MS || json_get_flag(schedule, "busy");
+    bool busy = schedule->last_job_id && !job_state_is_final(schedule->last_job_state);
+    bool skipped = busy || now - schedule->next_at > LATEST_MS;
     struct error refusal = {0};
-    if (json_get_integer(schedule, "queued_since") &&
-        now - json_get_integer(schedule, "queued_since") > lab->offline_wait_ns / MILLISECOND)
+    if (busy && schedule->last_job_state == JOB_QUEUED &&
+        now - schedule->last_at > lab->offline_wait_ns / MILLISECOND)
         error_set(&refusal, ERROR_BUSY,
                   "Its last job has not started; that job says what it waits for.");
-    json_t *plan = skipped ? NULL : plan_turn(lab, schedule, &refusal);
+    struct submission submission;
+    bool planned = !skipped && plan_turn(arena, lab, schedule, &submission, &refusal) == 0;
 
-    struct db *db = store_write(lab->store);
-    json_t *present = schedules_find_stored(db, json_get_text(schedule, "id"));
-    if (json_equal(present, schedule)) {
-        if (plan)
-            jobs_insert(db, json_object_get(schedule, "spec"), plan, NULL);
-        schedules_advance(db, schedule, timing_next(json_object_get(schedule, "timing"), due, now),
-                          skipped, plan || !refusal.kind ? NULL : refusal.detail);
+    /* If anything about the schedule has changed meanwhile, the next step starts afresh. */
+    struct db *db = store_write_typed(lab->store, arena);
+    struct schedule *present = schedules_find(db, schedule->id);
+    if (present &&
+        value_equal(value_of_map(record_to_map(arena, &schedule_type, present, IN_REPLY)),
+                    value_of_map(record_to_map(arena, &schedule_type, schedule, IN_REPLY)))) {
+        if (planned)
+            submission_queue(db, &submission);
+        end_turn(db, present, now, skipped, planned || !refusal.kind ? NULL : refusal.detail);
     }
-    json_decref(present);
-    json_decref(plan);
     return store_end(db, error) && error->kind != ERROR_NOT_FOUND ? -1 : 0;
 }
 
 /* A turn that was worked out by a clock that ran ahead could be years away. One that is less than
  * a whole turn late is left, so that a small correction repeats none. */
-static int pull_turns_in(const struct lab *lab, struct error *error)
+static int pull_turns_in(struct arena *arena, const struct lab *lab, struct error *error)
 {
-    struct db *db = store_write(lab->store);
-    json_t *schedules = schedules_active(db);
-    FOR_EACH_ITEM (schedule, i, schedules) {
-        const json_t *timing = json_object_get(schedule, "timing");
-        int64_t first = timing_next(timing, INT64_MAX, clock_unix_ms());
-        if (json_get_integer(schedule, "next_at") <= timing_next(timing, first, first))
+    struct db *db = store_write_typed(lab->store, arena);
+    struct schedules schedules = schedules_first_due(db, MAX_SCHEDULES);
+    FOR_EACH (schedule, schedules) {
+        int64_t first = timing_next(schedule->timing, INT64_MAX, clock_unix_ms());
+        if (schedule->next_at <= timing_next(schedule->timing, first, first))
             continue;
-        log_warning("the clock has gone back, so schedule %s is next due at %s",
-                    json_get_text(schedule, "id"), units_time(first).text);
-        schedules_move(db, json_get_text(schedule, "id"), first);
+        log_warning("the clock has gone back, so schedule %s is next due at %s", schedule->id,
+                    units_time(first).text);
+        schedule->next_at = first;
+        schedules_save(db, schedule);
     }
-    json_decref(schedules);
     return store_end(db, error);
 }
 
@@ -82,23 +177,23 @@ int64_t scheduler_step(void *context, const struct cancel_token *stop)
     (void)stop;
     struct scheduler *scheduler = context;
     const struct lab *lab = scheduler->lab;
+    struct arena arena = {0};
     struct error error;
     int64_t offset_ms = clock_calendar_offset_ms();
-    if (llabs(offset_ms - scheduler->clock_offset_ms) > 1000 && pull_turns_in(lab, &error) == 0)
+    if (llabs(offset_ms - scheduler->clock_offset_ms) > 1000 &&
+        pull_turns_in(&arena, lab, &error) == 0)
         scheduler->clock_offset_ms = offset_ms;
-    struct db *db = store_read(lab->store);
-    json_t *first = schedules_first_due(db);
-    json_t *schedule = first ? schedules_find_stored(db, json_get_text(first, "id")) : NULL;
-    json_decref(first);
+    struct db *db = store_read_typed(lab->store, &arena);
+    struct schedules first = schedules_first_due(db, 1);
     int failed = store_end(db, &error);
 
     int64_t delay = TICKER_WHEN_WOKEN;
-    if (schedule && !failed) {
-        int64_t left_ms = json_get_integer(schedule, "next_at") - clock_unix_ms();
+    if (first.count && !failed) {
+        int64_t left_ms = first.items->next_at - clock_unix_ms();
         delay = smaller(larger(0, left_ms), LONGEST_SLEEP / MILLISECOND) * MILLISECOND;
-        failed = delay ? 0 : take_turn(lab, schedule, &error);
+        failed = delay ? 0 : take_turn(&arena, lab, first.items, &error);
     }
-    json_decref(schedule);
+    arena_fini(&arena);
     if (failed)
         log_warning("cannot follow the schedules. %s", error.detail);
     return failed ? RETRY : delay;

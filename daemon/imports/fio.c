@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The options that make another benchmark of a job with the same name, with their other names. */
-static const char *const telling[][2] = {
+/* Two jobs of one name are different benchmarks if these options differ. Some have an alias. */
+static const char *const naming_options[][2] = {
     {"rw", "readwrite"}, {"bs", "blocksize"}, {"bsrange", ""},   {"bssplit", ""},
     {"size", ""},        {"iodepth", ""},     {"numjobs", ""},   {"ioengine", ""},
     {"direct", ""},      {"buffered", ""},    {"rwmixread", ""}, {"rwmixwrite", ""},
@@ -22,8 +22,15 @@ static const char *const directions[] = {"read", "write", "trim", "mixed"};
 struct report {
     struct reading *reading;
     const json_t *file;
-    json_t *clones; /* of each job so far: {"run", "count", "longest_ms"} */
+    struct index clones;
     bool interrupted;
+};
+
+/* The copies of a job that numjobs makes. They ran side by side, so they share a run. */
+struct clones {
+    struct run *run;
+    int64_t count;
+    double longest_ms; /* 0 until one has moved data */
 };
 
 static const char *option_of(const struct report *report, const json_t *job, const char *name,
@@ -74,7 +81,7 @@ static double block_size_of(const struct report *report, const json_t *job)
 }
 
 /* fio reports all [global] sections as one, and a group's last job's options for the whole group.
- * What the job did can give that away. */
+ * So the options may not be this job's, which shows when they contradict what it did. */
 static bool options_fit(const struct report *report, const json_t *job)
 {
     const char *pattern = option_of(report, job, "rw", "readwrite");
@@ -100,9 +107,10 @@ static char *dup_name(const struct report *report, const json_t *job, const char
         text_addf(&name, " (%s)", direction);
     if (!options_fit(report, job))
         return text_release(&name);
-    for (size_t i = 0; i < COUNT_OF(telling); i++)
-        if (option_of(report, job, telling[i][0], telling[i][1]))
-            add_option(&name, telling[i][0], option_of(report, job, telling[i][0], telling[i][1]));
+    for (size_t i = 0; i < COUNT_OF(naming_options); i++)
+        if (option_of(report, job, naming_options[i][0], naming_options[i][1]))
+            add_option(&name, naming_options[i][0],
+                       option_of(report, job, naming_options[i][0], naming_options[i][1]));
     return text_release(&name);
 }
 
@@ -111,47 +119,53 @@ static bool is_total(const json_t *job)
     return json_text_is(job, "jobname", "All clients");
 }
 
-static json_t *begin_run(const struct report *report, const json_t *job, const char *name)
+static void warn(const struct report *report, struct run *run, const char *warning)
 {
-    json_t *run = reading_add_run(report->reading, name);
-    if (run && !options_fit(report, job))
-        json_add_note(json_object_get(run, "warnings"),
-                      "the options that fio reports do not fit what the job did, so its name has "
-                      "none; use one [global] section, and group only jobs that are alike");
-    return run;
+    strings_add_once(report->reading->arena, &run->warnings, warning);
 }
 
-static void warn_of_namesake(json_t *run)
+/* `namesake` is an earlier run with the same name, or NULL. */
+static struct clones *begin_run(const struct report *report, const json_t *job, const char *name,
+                                const char *host, const char *place, struct run *namesake)
 {
-    json_add_note(json_object_get(run, "warnings"),
-                  "more jobs have its name than numjobs explains, so each is a run of its own; if "
-                  "they ran together, each shows only its share");
+    static const char namesake_warning[] =
+        "more jobs have its name than numjobs explains, so each is a run of its own; if they ran "
+        "together, each shows only its share";
+    struct arena *arena = report->reading->arena;
+    struct draft *draft = reading_add_run(report->reading, name);
+    if (!draft)
+        return NULL;
+    draft->host = arena_strdup(arena, host);
+    map_set(arena, &draft->run.conditions, "path", value_of_text(arena_printable(arena, place)));
+    if (!options_fit(report, job))
+        warn(report, &draft->run,
+             "the options that fio reports do not fit what the job did, so its name has none; use "
+             "one [global] section, and group only jobs that are alike");
+    if (namesake) {
+        warn(report, namesake, namesake_warning);
+        warn(report, &draft->run, namesake_warning);
+    }
+    struct clones *clones = ARENA_NEW(arena, struct clones, 1);
+    clones->run = &draft->run;
+    return clones;
 }
 
-/* The clones that numjobs makes ran side by side, so they share a run. Other namesakes do not. */
-static json_t *clones_of(const struct report *report, const json_t *job, const char *direction)
+static struct clones *clones_of(struct report *report, const json_t *job, const char *direction)
 {
+    struct arena *arena = report->reading->arena;
     const char *host = is_total(job) ? NULL : json_get_text(job, "hostname");
     const char *place = option_of(report, job, "filename", "directory");
     const char *expected = option_of(report, job, "numjobs", "");
     char *name = dup_name(report, job, direction);
     char *key = xasprintf("%g %g %s %s %s", reading_member(job, "groupid"),
                           reading_member(job, "port"), host ? host : "", place ? place : "", name);
-    json_t *clones = json_object_get(report->clones, key);
-    int64_t count = json_get_integer(clones, "count");
-    if (!clones || !expected || !((double)count < strtod(expected, NULL))) {
-        json_t *run = begin_run(report, job, name);
-        if (clones && run) {
-            warn_of_namesake(json_object_get(clones, "run"));
-            warn_of_namesake(run);
-        }
-        json_set_text(run, "host", host);
-        json_object_set_new(run, "conditions", json_pack("{s:o}", "path", json_printable(place)));
-        clones = run ? json_pack("{s:O}", "run", run) : NULL;
-        json_object_set_new_nocheck(report->clones, key, clones);
-        count = 0;
+    struct clones *clones = index_get(&report->clones, key);
+    if (!clones || !expected || !((double)clones->count < strtod(expected, NULL))) {
+        clones = begin_run(report, job, name, host, place, clones ? clones->run : NULL);
+        index_set(arena, &report->clones, arena_strdup(arena, key), clones);
     }
-    json_set_integer(clones, "count", count + 1);
+    if (clones)
+        clones->count++;
     free(key);
     free(name);
     return clones;
@@ -165,7 +179,7 @@ static double rate_of(const struct report *report, const json_t *figures)
 }
 
 /* Of completion, as fio prints them; or of the whole operation under lat_percentiles. */
-static json_t *latencies_of(const json_t *figures)
+static struct figures latencies_of(struct arena *arena, const json_t *figures)
 {
     static const char *const percentiles[][2] = {{"p50", "50.000000"},
                                                  {"p90", "90.000000"},
@@ -177,57 +191,47 @@ static json_t *latencies_of(const json_t *figures)
         json_object_get(whole, "percentile") ? whole : json_object_get(figures, "clat_ns");
     double unit = given ? 1 : MICROSECOND;
     given = given ? given : json_object_get(figures, "clat");
+    struct figures latency = {0};
     if (!(reading_member(given, "max") > 0))
-        return json_null();
-    json_t *latency = json_object();
-    json_set_figure(latency, "min", reading_member(given, "min") * unit);
+        return latency;
+    figures_set(arena, &latency, "min", reading_member(given, "min") * unit);
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
-        json_set_figure(latency, percentiles[i][0],
-                        reading_member(json_object_get(given, "percentile"), percentiles[i][1]) *
-                            unit);
-    json_set_figure(latency, "max", reading_member(given, "max") * unit);
-    json_set_figure(latency, "mean", reading_member(given, "mean") * unit);
+        figures_set(arena, &latency, percentiles[i][0],
+                    reading_member(json_object_get(given, "percentile"), percentiles[i][1]) * unit);
+    figures_set(arena, &latency, "max", reading_member(given, "max") * unit);
+    figures_set(arena, &latency, "mean", reading_member(given, "mean") * unit);
     return latency;
 }
 
-static void add_to(json_t *run, const char *name, double weight_so_far, double value)
+static void add_to(double *total, double weight_so_far, double value)
 {
-    double before = json_get_number(run, name);
-    json_set_figure(run, name, isnan(before) ? value : before * weight_so_far + value);
+    double sum = isnan(*total) ? value : *total * weight_so_far + value;
+    *total = isfinite(sum) ? sum : NAN;
 }
 
-/* Clones end at different times. Like fio, this spreads all their work over the longest. */
-static void add_rates(json_t *clones, const json_t *figures, double rate)
+static int add_direction(const struct report *report, const json_t *figures, struct clones *clones)
 {
-    json_t *run = json_object_get(clones, "run");
-    double runtime = fmax(reading_member(figures, "runtime"), 1);
-    double before = json_get_number(clones, "longest_ms");
-    double longest = fmax(before, runtime);
-    json_set_figure(clones, "longest_ms", longest);
-    add_to(run, "bytes_per_second", before / longest, rate * (runtime / longest));
-    add_to(run, "io_operations_per_second", before / longest,
-           reading_member(figures, "iops") * (runtime / longest));
-}
-
-static int add_direction(const struct report *report, const json_t *figures, json_t *clones)
-{
-    json_t *run = json_object_get(clones, "run");
+    struct run *run = clones->run;
     double rate = rate_of(report, figures);
     if (!(rate > 0))
         return reading_refuse(report->reading, figures, "bw is missing, or no number above 0");
     if (reading_check_time(report->reading, figures, "the time for 1 MiB", MIB / rate * SECOND))
         return -1;
-    bool clone = json_object_get(run, "bytes_per_second");
-    json_object_set_new(run, "latency_ns", clone ? json_null() : latencies_of(figures));
-    if (clone)
-        json_add_note(json_object_get(run, "warnings"),
-                      "the clones of this job are added up; group_reporting would keep latencies");
-    add_to(run, "bytes", 1, bytes_of(report, figures));
-    add_rates(clones, figures, rate);
-    json_object_set_new(
-        run, "time_ns",
-        json_pack("{s:o}", "median",
-                  json_figure(MIB / json_get_number(run, "bytes_per_second") * SECOND)));
+    double before = clones->longest_ms;
+    run->latency_ns =
+        before > 0 ? (struct figures){0} : latencies_of(report->reading->arena, figures);
+    if (before > 0)
+        warn(report, run,
+             "the clones of this job are added up; group_reporting would keep latencies");
+    add_to(&run->bytes, 1, bytes_of(report, figures));
+
+    /* Clones end at different times. Like fio, this spreads all their work over the longest. */
+    double runtime = fmax(reading_member(figures, "runtime"), 1);
+    double longest = clones->longest_ms = fmax(before, runtime);
+    add_to(&run->bytes_per_second, before / longest, rate * (runtime / longest));
+    add_to(&run->io_operations_per_second, before / longest,
+           reading_member(figures, "iops") * (runtime / longest));
+    run->time_ns.median = MIB / run->bytes_per_second * SECOND;
     return 0;
 }
 
@@ -237,29 +241,27 @@ static bool is_complaint(const char *line)
            strcasestr(line, "warn") || strcasestr(line, "error");
 }
 
-static void judge(const struct report *report, const json_t *job, json_t *run)
+static void check_outcome(const struct report *report, const json_t *job, struct clones *clones)
 {
+    struct reading *reading = report->reading;
+    struct run *run = clones->run;
     double code = reading_member(job, "error");
-    if (fabs(code) >= 1) {
-        char *reason = xasprintf("fio reports error %g (%s)", code,
-                                 fabs(code) < 1000 ? strerror((int)fabs(code)) : "unknown");
-        reading_fail_run(run, reason);
-        free(reason);
-    } else if (!json_object_get(run, "time_ns")) {
-        reading_fail_run(run, "the job moved no data");
-    }
+    if (fabs(code) >= 1)
+        reading_fail_run(reading, run,
+                         arena_printf(reading->arena, "fio reports error %g (%s)", code,
+                                      fabs(code) < 1000 ? strerror((int)fabs(code)) : "unknown"));
+    else if (clones->longest_ms == 0)
+        reading_fail_run(reading, run, "the job moved no data");
     /* The rest of the text may be fio's ordinary report, which the job's notes keep. */
-    FOR_EACH_ITEM (line, i, report->reading->lenient_json->other_lines)
-        if (json_text_is(run, "state", "failed") || is_complaint(json_string_value(line)))
-            json_add_note(json_object_get(run, "warnings"), "%s", json_string_value(line));
-    if (report->interrupted) {
-        json_object_set_new(run, "interrupted", json_true());
-        json_add_note(json_object_get(run, "warnings"),
-                      "fio was interrupted, so the run stays out of history");
-    }
+    FOR_EACH (line, reading->json.other_lines)
+        if (run->state == RUN_FAILED || is_complaint(*line))
+            warn(report, run, *line);
+    run->interrupted = report->interrupted;
+    if (run->interrupted)
+        warn(report, run, "fio was interrupted, so the run stays out of history");
 }
 
-static int read_job(const struct report *report, const json_t *job)
+static int read_job(struct report *report, const json_t *job)
 {
     if (!json_get_text(job, "jobname"))
         return reading_refuse(report->reading, job, "a job has no jobname");
@@ -270,10 +272,11 @@ static int read_job(const struct report *report, const json_t *job)
         const json_t *figures = json_object_get(job, directions[i]);
         if (used && !was_used(figures))
             continue;
-        json_t *clones = clones_of(report, job, used > 1 || is_total(job) ? directions[i] : NULL);
+        struct clones *clones =
+            clones_of(report, job, used > 1 || is_total(job) ? directions[i] : NULL);
         if (!clones || (used && add_direction(report, figures, clones)))
             return -1;
-        judge(report, job, json_object_get(clones, "run"));
+        check_outcome(report, job, clones);
     }
     return 0;
 }
@@ -288,32 +291,38 @@ static bool ran_together(const json_t *jobs)
     return true;
 }
 
-int fio_read(struct reading *reading, const json_t *file)
+static int read_file(struct reading *reading, const json_t *file)
 {
     const json_t *jobs = json_object_get(file, "client_stats");
     jobs = jobs ? jobs : json_object_get(file, "jobs");
-    json_t *notes = json_object_get(reading->found, "notes");
-    struct report report = {reading, file, json_object(), false};
-    FOR_EACH_ITEM (line, i, reading->lenient_json->other_lines)
-        report.interrupted |= !!strstr(json_string_value(line), "terminating on signal");
+    struct report report = {.reading = reading, .file = file};
+    FOR_EACH (line, reading->json.other_lines)
+        report.interrupted |= !!strstr(*line, "terminating on signal");
 
     double milliseconds = reading_member(file, "timestamp_ms");
     milliseconds = isnan(milliseconds) ? reading_member(file, "timestamp") * 1000 : milliseconds;
     if (milliseconds > 0 && milliseconds < 1e14) {
-        json_set_integer(reading->found, "time_ms", (int64_t)milliseconds);
-        json_object_set_new(reading->found, "time_has_zone", json_true());
+        reading->time = (struct timestamp){(int64_t)milliseconds, true};
+        reading->date = DATE_KNOWN;
     }
     reading_set_version(reading, json_get_text(file, "fio version"));
-    json_add_note(notes, "times are for 1 MiB at fio's bandwidth, and bytes are the whole job's");
+    strings_add_once(reading->arena, &reading->notes,
+                     "times are for 1 MiB at fio's bandwidth, and bytes are the whole job's");
 
     bool with_total = ran_together(jobs);
-    int failed = 0;
     FOR_EACH_ITEM (job, i, jobs) {
         if (is_total(job) && !with_total)
-            json_add_note(notes, "\"All clients\" is left out: it adds up groups that took turns");
-        else
-            failed = failed || read_job(&report, job);
+            strings_add_once(reading->arena, &reading->notes,
+                             "\"All clients\" is left out: it adds up groups that took turns");
+        else if (read_job(&report, job))
+            return -1;
     }
-    json_decref(report.clones);
-    return failed ? -1 : 0;
+    return 0;
 }
+
+/* fio pads its percentiles with one key, and lists an option as often as it was given. */
+const struct tool fio_tool = {.name = "fio",
+                              .member = "fio version",
+                              .read_json = read_file,
+                              .repeats_keys = true,
+                              .has_no_iterations = true};

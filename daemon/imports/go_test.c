@@ -8,18 +8,36 @@
 
 #define BLANKS " \t\r"
 #define FAILURE "--- FAIL: "
-/* Among the figures. With its space, no unit has this name. */
-#define TIME "the time"
 
 enum { MAX_RESULTS = 200000, MAX_UNITS = 64 };
 
+/* The KEY: VALUE lines that are in force. */
+struct heading {
+    const char *package;
+    const char *cpu;
+    const char *architecture;
+    const char *machine;
+};
+
+struct result {
+    const char *name;
+    struct heading heading;
+    bool failed;
+    const char *reason; /* why it failed, if the next indented line says so */
+    bool timed;
+    double time_ns;
+    struct figures figures;
+};
+DEFINE_LIST(results, struct result);
+
 struct scan {
-    struct reading *reading;
-    json_t *results;    /* {"name", "heading", and "figures" or "failure"} */
-    json_t *heading;    /* the KEY: VALUE lines in force; never changed once it is shared */
-    size_t settled;     /* results before this one know their package */
-    json_t *pending;    /* a name whose figures come later, because the benchmark printed */
-    struct error doubt; /* about that line; it stands unless the figures do come */
+    struct arena *arena;
+    struct results results;
+    struct heading heading;
+    size_t settled;      /* results before this one know their package */
+    const char *pending; /* a name whose figures come later, because the benchmark printed */
+    struct error doubt;  /* about that line; it stands unless the figures do come */
+    const char *panic;
     size_t line;
 };
 
@@ -35,7 +53,7 @@ static bool is_event(const char *text)
     return action && action < text + strcspn(text, "\n}");
 }
 
-bool go_test_recognise(const char *text)
+static bool recognise(const char *text)
 {
     text += string_count_spaces(text);
     if (*text == '{')
@@ -63,23 +81,29 @@ static bool starts_with_count(const char *text)
     return digits && strchr(BLANKS, text[digits]);
 }
 
-static void add_figure(json_t *figures, const char *unit, double value)
+static void add_figure(struct arena *arena, struct result *result, const char *unit, double value)
 {
-    static const char *const names[][2] = {{"B/op", "allocated_bytes"},
-                                           {"allocs/op", "allocations"}};
     char *per_operation = xasprintf("%.*s", (int)strcspn(unit, "/"), unit);
     double nanoseconds =
         string_ends_with(unit, "/op") ? reading_nanoseconds_per(per_operation) : NAN;
     free(per_operation);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        unit = string_is(unit, names[i][0]) ? names[i][1] : unit;
     /* Beside Go's own time, one that the benchmark reports is a counter. */
-    if (string_is(unit, "ns/op") || (!isnan(nanoseconds) && !json_object_get(figures, TIME)))
-        json_set_figure(figures, TIME, value * nanoseconds);
-    else if (string_is(unit, "MB/s"))
-        json_set_figure(figures, "bytes_per_second", round(value * 1e6));
-    else if (!json_object_get(figures, unit))
-        json_set_figure(figures, unit, value);
+    if (string_is(unit, "ns/op") || (!isnan(nanoseconds) && !result->timed)) {
+        result->timed = true;
+        result->time_ns = isfinite(value * nanoseconds) ? value * nanoseconds : NAN;
+        return;
+    }
+    if (string_is(unit, "MB/s")) {
+        figures_set(arena, &result->figures, "bytes_per_second", round(value * 1e6));
+        return;
+    }
+    const char *name = string_is(unit, "B/op")        ? "allocated_bytes"
+                       : string_is(unit, "allocs/op") ? "allocations"
+                                                      : unit;
+    FOR_EACH (figure, result->figures)
+        if (string_is(figure->name, name))
+            return;
+    LIST_ADD(arena, &result->figures, {name, value});
 }
 
 static bool is_cut(const char *unit)
@@ -87,18 +111,18 @@ static bool is_cut(const char *unit)
     return !*unit || (string_starts_with(unit, "ns/") && string_starts_with("ns/o", unit));
 }
 
-/* From "ITERATIONS VALUE UNIT...". NULL, with the doubt set, for anything else. */
-static json_t *parse_figures(struct scan *scan, char *rest)
+/* Reads "ITERATIONS VALUE UNIT...". For anything else it sets the doubt and returns false. */
+static bool parse_figures(struct scan *scan, char *rest, struct result *result)
 {
-    json_t *figures = json_pack("{s:o}", "iterations", json_figure(strtod(next_word(&rest), NULL)));
+    figures_set(scan->arena, &result->figures, "iterations", strtod(next_word(&rest), NULL));
     const char *problem = NULL;
     const char *word = next_word(&rest);
     for (int units = 0; !problem && (*word || !units); units++) {
         char *end;
         double value = strtod(word, &end);
         const char *unit = next_word(&rest);
-        add_figure(figures, unit, value);
-        double time = json_get_number(figures, TIME);
+        add_figure(scan->arena, result, unit, value);
+        double time = result->time_ns;
         problem = *end || !*word            ? "is no number such as 1.5"
                   : is_cut(unit)            ? "has no whole unit, so the line is cut short"
                   : time < 0 || time > 1e18 ? "cannot be a time"
@@ -107,70 +131,41 @@ static json_t *parse_figures(struct scan *scan, char *rest)
                                             : NULL;
         word = problem ? word : next_word(&rest);
     }
-    if (!problem)
-        return figures;
-    json_decref(figures);
-    if (!scan->doubt.kind)
+    if (problem && !scan->doubt.kind)
         error_set(&scan->doubt, ERROR_INVALID, "Line %zu, read as Go's output: \"%.40s\" %s.",
                   scan->line, word, problem);
-    return NULL;
+    return !problem;
 }
 
-static void drop_pending(struct scan *scan)
-{
-    json_decref(scan->pending);
-    scan->pending = NULL;
-}
-
-static void add_result(struct scan *scan, const char *member, json_t *value)
-{
-    json_array_append_new(scan->results, json_pack("{s:O, s:O, s:o}", "name", scan->pending,
-                                                   "heading", scan->heading, member, value));
-    drop_pending(scan);
-    scan->doubt.kind = ERROR_NONE;
-}
-
-static json_t *with_member(const json_t *heading, const char *key, const char *value)
-{
-    json_t *changed = json_copy((json_t *)heading);
-    json_set_text(changed, key, value);
-    return changed;
-}
-
-static void set_heading(struct scan *scan, const char *key, const char *value)
-{
-    json_t *changed = with_member(scan->heading, key, value);
-    json_decref(scan->heading);
-    scan->heading = changed;
-}
-
-/* Without a pkg: line, only the verdict after them says whose the benchmarks were. */
+/* Without a pkg: line, the package is named only by the "ok" or "FAIL" line after its results. */
 static void end_package(struct scan *scan, const char *package)
 {
-    for (; scan->settled < json_array_size(scan->results); scan->settled++) {
-        json_t *result = json_array_get(scan->results, scan->settled);
-        const json_t *heading = json_object_get(result, "heading");
-        if (!json_get_text(heading, "pkg"))
-            json_object_set_new(result, "heading", with_member(heading, "pkg", package));
+    for (; scan->settled < scan->results.count; scan->settled++) {
+        struct heading *heading = &scan->results.items[scan->settled].heading;
+        heading->package = heading->package ? heading->package : package;
     }
-    set_heading(scan, "pkg", NULL);
+    scan->heading.package = NULL;
 }
 
 static void read_other_line(struct scan *scan, char *line)
 {
-    static const char *const keys[] = {"pkg", "cpu", "goarch", "machine"};
-    json_t *last = json_array_get(scan->results, json_array_size(scan->results) - 1);
-    if (*line == ' ' && json_is_null(json_object_get(last, "failure")))
-        json_set_text(last, "failure", string_trim(line));
+    struct result *last =
+        scan->results.count ? &scan->results.items[scan->results.count - 1] : NULL;
+    if (*line == ' ' && last && last->failed && !last->reason)
+        last->reason = arena_printable(scan->arena, string_trim(line));
     if (string_starts_with(line, "panic: "))
-        json_set_text(scan->reading->found, "remark", line);
+        scan->panic = arena_printable(scan->arena, line);
     const char *word = next_word(&line);
     line = string_trim(line);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (string_starts_with(word, keys[i]) && string_is(word + strlen(keys[i]), ":"))
-            set_heading(scan, keys[i], *line ? line : NULL);
+    const char **value = string_is(word, "pkg:")       ? &scan->heading.package
+                         : string_is(word, "cpu:")     ? &scan->heading.cpu
+                         : string_is(word, "goarch:")  ? &scan->heading.architecture
+                         : string_is(word, "machine:") ? &scan->heading.machine
+                                                       : NULL;
+    if (value)
+        *value = *line ? arena_printable(scan->arena, line) : NULL;
     if ((string_is(word, "ok") || string_is(word, "FAIL")) && strchr(line, '\t'))
-        end_package(scan, next_word(&line));
+        end_package(scan, arena_printable(scan->arena, next_word(&line)));
 }
 
 static int read_line(struct scan *scan, char *line)
@@ -180,66 +175,57 @@ static int read_line(struct scan *scan, char *line)
     bool named = names_benchmark(rest);
     if (named && scan->doubt.kind && !failure)
         return -1;
-    if (named) {
-        drop_pending(scan);
-        scan->pending = json_printable(next_word(&rest));
-    }
+    if (named)
+        scan->pending = arena_printable(scan->arena, next_word(&rest));
     /* What a benchmark prints may start with a number too. */
     bool has_figures = scan->pending && starts_with_count(rest) && (named || strstr(rest, "/op"));
-    json_t *figures = has_figures && !failure ? parse_figures(scan, rest) : NULL;
-    if (failure || figures)
-        add_result(scan, failure ? "failure" : "figures", failure ? json_null() : figures);
-    else if (!named && !has_figures)
+    struct result result = {
+        .name = scan->pending, .heading = scan->heading, .failed = failure, .time_ns = NAN};
+    if (failure || (has_figures && parse_figures(scan, rest, &result))) {
+        if (result.name)
+            LIST_ADD(scan->arena, &scan->results, result);
+        scan->pending = NULL;
+        scan->doubt.kind = ERROR_NONE;
+    } else if (!named && !has_figures) {
         read_other_line(scan, line);
-    else if (!has_figures && strstr(rest, "s/op"))
+    } else if (!has_figures && strstr(rest, "s/op")) {
         error_set(&scan->doubt, ERROR_INVALID,
                   "Line %zu, read as Go's output: no count of iterations follows the name.",
                   scan->line);
-    if (json_array_size(scan->results) <= MAX_RESULTS)
+    }
+    if (scan->results.count <= MAX_RESULTS)
         return 0;
     return error_set(&scan->doubt, ERROR_TOO_LARGE,
                      "The file has more than the limit of %d results; split it.", MAX_RESULTS);
 }
 
-static json_t *run_for(struct reading *reading, const json_t *result, json_t *runs_by_key)
+static int add_result(struct reading *reading, const struct result *result)
 {
-    const json_t *heading = json_object_get(result, "heading");
-    const char *package = json_get_text(heading, "pkg");
-    char *name = xasprintf(package ? "%.1000s (%.1000s)" : "%.1000s%s",
-                           json_get_text(result, "name"), package ? package : "");
-    char *key = xasprintf("%.200s\n%.200s\n%s", json_get_text_or(heading, "machine", ""),
-                          json_get_text_or(heading, "cpu", ""), name);
-    json_t *run = json_object_get(runs_by_key, key);
-    if (!run && (run = reading_add_run(reading, name))) {
-        json_object_set_nocheck(runs_by_key, key, run);
-        json_set_text(run, "host", json_get_text(heading, "machine"));
-        json_object_set_new(run, "conditions",
-                            json_pack("{s:O?, s:O?}", "cpu", json_object_get(heading, "cpu"),
-                                      "architecture", json_object_get(heading, "goarch")));
-    }
+    struct heading heading = result->heading;
+    char *name = heading.package ? xasprintf("%.1000s (%.1000s)", result->name, heading.package)
+                                 : xasprintf("%.1000s", result->name);
+    char *key = xasprintf("%.200s\n%.200s\n%s", heading.machine ? heading.machine : "",
+                          heading.cpu ? heading.cpu : "", name);
+    struct draft *draft = reading_find_run(reading, key, name);
     free(key);
     free(name);
-    return run;
-}
-
-static int gather(struct reading *reading, const json_t *result, json_t *runs_by_key)
-{
-    json_t *run = run_for(reading, result, runs_by_key);
-    json_t *figures = json_object_get(result, "figures");
-    if (!run)
+    if (!draft)
         return -1;
-    if (isnan(json_get_number(figures, TIME))) {
-        reading_fail_run(run, figures ? "it reports no time per operation"
-                                      : json_get_text_or(result, "failure", "it failed"));
-        return 0;
+    struct run *run = &draft->run;
+    if (!run->conditions.count) {
+        draft->host = heading.machine;
+        map_set(reading->arena, &run->conditions, "cpu", value_of_text(heading.cpu));
+        map_set(reading->arena, &run->conditions, "architecture",
+                value_of_text(heading.architecture));
     }
-    const char *name;
-    json_t *value;
-    json_object_foreach (figures, name, value) {
-        if (string_is(name, TIME))
-            reading_add_sample(run, reading_number(value));
-        else
-            reading_add_figure(run, name, reading_number(value));
+    if (result->failed) {
+        reading_fail_run(reading, run, result->reason ? result->reason : "it failed");
+    } else if (isnan(result->time_ns)) {
+        reading_fail_run(reading, run, "it reports no time per operation");
+    } else {
+        reading_add_sample(reading, run, result->time_ns);
+        FOR_EACH (figure, result->figures)
+            reading_add_figure(reading, draft, figure->name, figure->value);
     }
     return 0;
 }
@@ -255,7 +241,7 @@ static int unwrap_events(struct reading *reading, const char *text, struct text 
                              "Line %zu, read as the output of go test -json: %s.", line,
                              fault.text);
         text_add(output, json_get_text(event, "Output"));
-        if (!json_object_get(reading->found, "time_ms"))
+        if (reading->date != DATE_KNOWN)
             reading_set_time(reading, json_get_text(event, "Time"));
         json_decref(event);
         text += length + (text[length] == '\n');
@@ -263,14 +249,14 @@ static int unwrap_events(struct reading *reading, const char *text, struct text 
     return 0;
 }
 
-int go_test_read(struct reading *reading, const char *text)
+static int read_text(struct reading *reading, const char *text)
 {
     struct text output = {0};
     bool wrapped = is_event(text + string_count_spaces(text));
     int failed = wrapped && unwrap_events(reading, text, &output);
     text_add(&output, wrapped ? "" : text);
 
-    struct scan scan = {.reading = reading, .results = json_array(), .heading = json_object()};
+    struct scan scan = {.arena = reading->arena};
     for (char *rest = output.data; !failed && rest;) {
         scan.line++;
         failed = read_line(&scan, strsep(&rest, "\n"));
@@ -279,16 +265,12 @@ int go_test_read(struct reading *reading, const char *text)
         *reading->error = scan.doubt;
     failed = failed || scan.doubt.kind;
 
-    json_t *runs_by_key = json_object();
-    FOR_EACH_ITEM (result, i, scan.results)
-        failed = failed || gather(reading, result, runs_by_key);
-    if (json_get_text(reading->found, "remark"))
-        json_add_note(json_object_get(reading->found, "notes"), "go test ended with %.500s",
-                      json_get_text(reading->found, "remark"));
-    json_decref(runs_by_key);
-    json_decref(scan.results);
-    json_decref(scan.heading);
-    json_decref(scan.pending);
+    FOR_EACH (result, scan.results)
+        failed = failed || add_result(reading, result);
+    if (scan.panic)
+        strings_add_note(reading->arena, &reading->notes, "go test ended with %.500s", scan.panic);
     text_fini(&output);
     return failed ? -1 : 0;
 }
+
+const struct tool go_test_tool = {.name = "go", .recognise = recognise, .read_text = read_text};

@@ -18,7 +18,7 @@ static bool shows_value(const char *name, const char *value)
     return at && (at == name || !joins_word(at[-1])) && !joins_word(at[strlen(value)]);
 }
 
-/* One name may stand for every value of a parameter. */
+/* A command may have one name for all values of a parameter, so the name gets those it lacks. */
 static void add_name(struct text *name, const char *command, const json_t *parameters)
 {
     struct text unseen = {0};
@@ -40,45 +40,43 @@ static void add_name(struct text *name, const char *command, const json_t *param
 }
 
 /* A command that fails is often fast, and would chart as a gain. */
-static void judge_exit(json_t *run, const json_t *code)
+static void check_exit(struct reading *reading, struct run *run, const json_t *code)
 {
-    if (!code || reading_number(code) == 0)
-        return;
-    struct text reason = {0};
-    if (isnan(reading_number(code)))
-        text_add(&reason, "the command was killed by a signal");
-    else
-        text_addf(&reason, "the command exited with status %g", reading_number(code));
-    reading_fail_run(run, text_get(&reason));
-    text_fini(&reason);
+    double status = code ? reading_number(code) : 0;
+    if (isnan(status))
+        reading_fail_run(reading, run, "the command was killed by a signal");
+    else if (status != 0)
+        reading_fail_run(reading, run,
+                         arena_printf(reading->arena, "the command exited with status %g", status));
 }
 
-static int read_summary(struct reading *reading, const json_t *result, json_t *run)
+static int read_summary(struct reading *reading, const json_t *result, struct summary *time)
 {
-    static const char *const names[] = {"median", "mean", "stddev", "min", "max"};
-    json_t *time = json_object();
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        json_set_figure(time, names[i], reading_member(result, names[i]) * SECOND);
-    json_object_set_new(run, "time_ns", time);
-    return reading_check_time(reading, result, "mean", reading_member(result, "mean") * SECOND);
+    time->median = reading_member(result, "median") * SECOND;
+    time->mean = reading_member(result, "mean") * SECOND;
+    time->stddev = reading_member(result, "stddev") * SECOND;
+    time->min = reading_member(result, "min") * SECOND;
+    time->max = reading_member(result, "max") * SECOND;
+    return reading_check_time(reading, result, "mean", time->mean);
 }
 
-static int read_first_layout(struct reading *reading, const json_t *result, json_t *run)
+static int read_first_layout(struct reading *reading, const json_t *result, struct draft *draft)
 {
     const json_t *times = json_object_get(result, "times");
     FOR_EACH_ITEM (time, i, times) {
         if (reading_check_time(reading, result, "one of times", reading_number(time) * SECOND))
             return -1;
-        reading_add_sample(run, reading_number(time) * SECOND);
+        reading_add_sample(reading, &draft->run, reading_number(time) * SECOND);
     }
     FOR_EACH_ITEM (bytes, i, json_object_get(result, "memory_usage_byte"))
-        reading_add_figure(run, "peak_rss_bytes", reading_number(bytes));
+        reading_add_figure(reading, draft, "peak_rss_bytes", reading_number(bytes));
     FOR_EACH_ITEM (code, i, json_object_get(result, "exit_codes"))
-        judge_exit(run, code);
-    json_t *counters = json_object_get(run, "counters");
-    json_set_figure(counters, "user_cpu_ns", round(reading_member(result, "user") * SECOND));
-    json_set_figure(counters, "system_cpu_ns", round(reading_member(result, "system") * SECOND));
-    return json_array_size(times) ? 0 : read_summary(reading, result, run);
+        check_exit(reading, &draft->run, code);
+    reading_set_counter(reading, draft, "user_cpu_ns",
+                        round(reading_member(result, "user") * SECOND));
+    reading_set_counter(reading, draft, "system_cpu_ns",
+                        round(reading_member(result, "system") * SECOND));
+    return json_array_size(times) ? 0 : read_summary(reading, result, &draft->run.time_ns);
 }
 
 static double value_of(const json_t *quantity)
@@ -101,7 +99,7 @@ static const char *figure_for(const char *metric)
     return metric;
 }
 
-static int read_second_layout(struct reading *reading, const json_t *result, json_t *run)
+static int read_second_layout(struct reading *reading, const json_t *result, struct draft *draft)
 {
     const json_t *measurements = json_object_get(result, "measurements");
     FOR_EACH_ITEM (measurement, i, measurements) {
@@ -111,27 +109,27 @@ static int read_second_layout(struct reading *reading, const json_t *result, jso
                                   "time_wall_clock is missing, or has no unit of time");
         if (reading_check_time(reading, wall, "time_wall_clock", value_of(wall)))
             return -1;
-        reading_add_sample(run, value_of(wall));
-        judge_exit(run, json_object_get(measurement, "exit_code"));
+        reading_add_sample(reading, &draft->run, value_of(wall));
+        check_exit(reading, &draft->run, json_object_get(measurement, "exit_code"));
         const char *metric;
         json_t *quantity;
         json_object_foreach (measurement, metric, quantity)
             if (figure_for(metric))
-                reading_add_figure(run, figure_for(metric), value_of(quantity));
+                reading_add_figure(reading, draft, figure_for(metric), value_of(quantity));
     }
     return json_array_size(measurements) ? 0 : reading_refuse(reading, result, "no measurements");
 }
 
-int hyperfine_read(struct reading *reading, const json_t *file)
+static int read_file(struct reading *reading, const json_t *file)
 {
     const json_t *metadata = json_object_get(file, "metadata");
     if (reading_member(file, "schema_version") > 2)
         return reading_refuse(reading, file, "schema_version is past 2, the last that is known");
     reading_set_time(reading, json_get_text(metadata, "start_time"));
     reading_set_version(reading, json_get_text(metadata, "hyperfine_version"));
-    reading_set_condition(
-        reading, "architecture",
-        json_printable(json_get_text(json_object_get(metadata, "platform"), "architecture")));
+    const char *architecture = json_get_text(json_object_get(metadata, "platform"), "architecture");
+    map_set(reading->arena, &reading->conditions, "architecture",
+            value_of_text(arena_printable(reading->arena, architecture)));
 
     FOR_EACH_ITEM (result, i, json_object_get(file, "results")) {
         const char *command = json_get_text_or(result, "name", json_get_text(result, "command"));
@@ -139,13 +137,16 @@ int hyperfine_read(struct reading *reading, const json_t *file)
             return reading_refuse(reading, result, "a result has no command");
         struct text name = {0};
         add_name(&name, command, json_object_get(result, "parameters"));
-        json_t *run = reading_add_run(reading, text_get(&name));
+        struct draft *draft = reading_add_run(reading, text_get(&name));
         text_fini(&name);
-        if (!run ||
+        if (!draft ||
             (json_object_get(result, "measurements") ? read_second_layout
-                                                     : read_first_layout)(reading, result, run))
+                                                     : read_first_layout)(reading, result, draft))
             return -1;
-        json_set_text(run, "work", "commands");
+        draft->run.work = "commands";
     }
     return 0;
 }
+
+const struct tool hyperfine_tool = {
+    .name = "hyperfine", .member = "results", .read_json = read_file};

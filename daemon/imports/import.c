@@ -2,10 +2,8 @@
 
 #include "base/clock.h"
 #include "base/secret.h"
-#include "imports/completion.h"
 #include "imports/reading.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define KNOWN_FORMATS                                                                              \
@@ -15,181 +13,184 @@
 
 enum { LONGEST_NAME = 500, LONGEST_HOST = 100 };
 
-static const struct {
-    const char *source;
-    const char *member; /* that tells it apart */
-    int (*read)(struct reading *reading, const json_t *file);
-} json_formats[] = {
-    {"fio", "fio version", fio_read},
-    {"hyperfine", "results", hyperfine_read},
-    {"google-benchmark", "benchmarks", google_benchmark_read},
-    {"vitest", "files", vitest_read},
+/* The first that recognises a file reads it. */
+static const struct tool *const tools[] = {
+    &go_test_tool, &fio_tool, &hyperfine_tool, &google_benchmark_tool, &vitest_tool,
 };
 
-static int read_lenient_json(struct reading *reading, const struct lenient_json *lenient_json)
+static int read_json(struct reading *reading, const char *text, const char *start)
 {
-    for (size_t i = 0; i < COUNT_OF(json_formats); i++) {
-        if (!json_object_get(lenient_json->root, json_formats[i].member))
-            continue;
-        json_set_text(reading->found, "source", json_formats[i].source);
-        FOR_EACH_ITEM (line, j, lenient_json->other_lines)
-            json_add_note(json_object_get(reading->found, "notes"), "beside the JSON: %s",
-                          json_string_value(line));
-        return json_formats[i].read(&(struct reading){lenient_json, reading->found, reading->error},
-                                    lenient_json->root);
+    struct arena *arena = reading->arena;
+    bool repeats_keys = false;
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (tools[i]->repeats_keys &&
+            strstr(start, arena_printf(arena, "\"%s\"", tools[i]->member)))
+            repeats_keys = true;
+    if (lenient_json_parse(arena, &reading->json, text, start, repeats_keys, reading->error))
+        return -1;
+    const json_t *file = reading->json.root;
+    FOR_EACH (line, reading->json.other_lines)
+        strings_add_note(arena, &reading->notes, "beside the JSON: %s", *line);
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        reading->tool = tools[i];
+        if (tools[i]->member && json_object_get(file, tools[i]->member))
+            return tools[i]->read_json(reading, file);
     }
     return error_set(reading->error, ERROR_INVALID,
                      "Line %zu: this JSON is no result file that benchd knows. " KNOWN_FORMATS,
-                     lenient_json_line_of(lenient_json, lenient_json->root));
+                     lenient_json_line_of(&reading->json, file));
 }
 
 static int read_any(struct reading *reading, const char *text)
 {
-    if (go_test_recognise(text)) {
-        json_set_text(reading->found, "source", "go");
-        return go_test_read(reading, text);
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        reading->tool = tools[i];
+        if (tools[i]->recognise && tools[i]->recognise(text))
+            return tools[i]->read_text(reading, text);
     }
-    const char *start = lenient_json_find_start(text);
     if (string_starts_with(text, "{\"id\":") && strstr(text, "\"series_id\":"))
         return error_set(reading->error, ERROR_INVALID,
                          "Line 1: this is a reply of benchd's API. Import what /export gives, "
                          "which has the jobs and machines too.");
+    const char *start = lenient_json_find_start(text);
     if (!start)
         return error_set(reading->error, ERROR_INVALID, "Line 1: %s. " KNOWN_FORMATS,
                          *text ? "this is no result file that benchd knows" : "the body is empty");
-    struct lenient_json lenient_json;
-    int failed = lenient_json_init(&lenient_json, text, start, reading->error) ||
-                 read_lenient_json(reading, &lenient_json);
-    lenient_json_fini(&lenient_json);
-    return failed ? -1 : 0;
+    int result = read_json(reading, text, start);
+    json_decref(reading->json.root);
+    return result;
 }
 
-static const char *host_of(const json_t *object)
+/* NULL for what cannot be a machine's name, such as the path of a socket. */
+static const char *check_host(struct arena *arena, const char *given)
 {
-    return json_get_text(object, "host");
+    const char *host = given ? string_trim(arena_printable(arena, given)) : "";
+    return host[strspn(host, ".")] && strlen(host) <= LONGEST_HOST && !strchr(host, '/') ? host
+                                                                                         : NULL;
 }
 
-/* Keeps only what can be a machine's name. A socket's path cannot. */
-static void settle_host(json_t *object)
+/* A name identifies a series, so two benchmarks of one machine must not share it. `uses` counts
+ * the names so far. `host` is added to the name unless it is NULL. */
+static void make_name_unique(struct arena *arena, struct run *run, const char *host,
+                             struct index *uses)
 {
-    char *copy = xstrdup(json_get_text_or(object, "host", ""));
-    const char *host = string_trim(copy);
-    bool usable = host[strspn(host, ".")] && strlen(host) <= LONGEST_HOST && !strchr(host, '/');
-    json_object_set_new(object, "host", json_printable(usable ? host : NULL));
-    free(copy);
-}
-
-/* NULL when the runs name several. */
-static const char *only_host(const json_t *found, bool *several)
-{
-    const char *only = host_of(found);
-    FOR_EACH_ITEM (run, i, json_object_get(found, "runs")) {
-        *several |= only && host_of(run) && !string_is(only, host_of(run));
-        only = only ? only : host_of(run);
-    }
-    return *several ? NULL : only;
-}
-
-/* A name is its series, so two benchmarks must not share one. */
-static void settle_name(json_t *run, const char *host, json_t *taken)
-{
-    char *copy = xstrdup(json_get_text(run, "name"));
-    const char *own = string_trim(copy);
+    const char *own = string_trim(arena_strdup(arena, run->name));
     struct text name = {0};
     text_addf(&name, "%.*s", LONGEST_NAME, *own ? own : "unnamed");
     if (strlen(own) > LONGEST_NAME)
         text_addf(&name, "... (%.8s)", secret_digest(own).text);
     if (host)
         text_addf(&name, " on %s", host);
-    for (bool unique = false; !unique;) {
-        char *key = xasprintf("%s\n%s", json_get_text(run, "machine"), text_get(&name));
-        int64_t count = json_get_integer(taken, key) + 1;
-        json_object_set_new_nocheck(taken, key, json_integer(count));
-        free(key);
-        unique = count == 1;
-        if (!unique)
-            text_addf(&name, " #%d", (int)count);
+    for (;;) {
+        const char *key = arena_printf(arena, "%s\n%s", run->machine, text_get(&name));
+        int *repeats = index_get(uses, key);
+        if (!repeats) {
+            index_set(arena, uses, key, ARENA_NEW(arena, int, 1));
+            break;
+        }
+        text_addf(&name, " #%d", ++*repeats + 1);
     }
-    json_set_text(run, "name", text_get(&name));
+    run->name = arena_printable(arena, text_get(&name));
     text_fini(&name);
-    free(copy);
 }
 
-static void settle_machines(json_t *found, const json_t *given)
+/* Gives each run its machine and its final name, and returns the machine of the whole job. */
+static const char *assign_machines(struct reading *reading, struct import_options options)
 {
-    settle_host(found);
-    FOR_EACH_ITEM (run, i, json_object_get(found, "runs"))
-        settle_host(run);
+    struct arena *arena = reading->arena;
+    const char *host = check_host(arena, reading->host);
     bool several = false;
-    const char *asked = json_get_text(given, "machine");
-    const char *host = only_host(found, &several);
-    const char *machine = asked ? asked : host ? host : json_get_text(given, "own_machine");
-    if (!asked && !host && !several)
-        json_add_note(json_object_get(found, "notes"),
-                      "the file names no machine, so it is put down to %s; machine= says another",
-                      machine);
-    json_set_text(found, "machine", machine);
-    machine = json_get_text(found, "machine"); /* the runs' hosts are freed below */
-    json_t *taken = json_object();
-    FOR_EACH_ITEM (run, i, json_object_get(found, "runs")) {
-        json_set_text(run, "machine", !asked && host_of(run) ? host_of(run) : machine);
-        settle_name(run, asked && several ? host_of(run) : NULL, taken);
-        json_object_del(run, "host");
+    FOR_EACH (draft, reading->drafts) {
+        const char *own = (*draft)->host = check_host(arena, (*draft)->host);
+        several |= host && own && !string_is(host, own);
+        host = host ? host : own;
     }
-    json_decref(taken);
+    const char *asked = options.machine;
+    const char *machine = asked ? asked : host && !several ? host : options.own_machine;
+    if (!asked && !host)
+        strings_add_note(
+            arena, &reading->notes,
+            "the file names no machine, so it is put down to %s; machine= says another", machine);
+    struct index uses = {0};
+    FOR_EACH (draft, reading->drafts) {
+        const char *own = (*draft)->host;
+        (*draft)->run.machine = !asked && own ? own : machine;
+        make_name_unique(arena, &(*draft)->run, asked && several ? own : NULL, &uses);
+    }
+    return machine;
 }
 
-/* Of the results and not of their spelling, and of nothing that a later release may word anew. */
-static void set_digest(json_t *found)
+static void add_identity(struct text *text, const struct run *run)
 {
-    static const char *const members[] = {"name", "machine", "state", "samples_ns", "counters"};
-    json_t *identity = json_pack("[O?]", json_object_get(found, "time_ms"));
-    FOR_EACH_ITEM (run, i, json_object_get(found, "runs")) {
-        for (size_t j = 0; j < COUNT_OF(members); j++)
-            json_array_append(identity, json_object_get(run, members[j]));
-        json_array_append(identity, json_object_get(json_object_get(run, "time_ns"), "median"));
+    struct arena arena = {0};
+    struct values samples = {0};
+    struct map counters = {0};
+    FOR_EACH (sample, run->samples_ns)
+        LIST_ADD(&arena, &samples, value_of_number(*sample));
+    FOR_EACH (counter, run->counters)
+        LIST_ADD(&arena, &counters, {counter->name, value_of_number(counter->value)});
+    const struct value parts[] = {
+        value_of_text(run->name),
+        value_of_text(run->machine),
+        value_of_text(run_state_names[run->state]),
+        value_of_list(samples),
+        value_of_map(counters),
+        value_of_number(run->time_ns.median),
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        text_add(text, ",");
+        text_add_value(text, parts[i], true);
     }
+    arena_fini(&arena);
+}
+
+/* It covers the results, but not their spelling or any message. Stored jobs have this digest, so
+ * if its text changed, a file that was imported before would be stored a second time. */
+static const char *digest_of(struct arena *arena, struct runs runs, const struct timestamp *time)
+{
     struct text text = {0};
-    text_add_json(&text, identity, JSON_COMPACT | JSON_SORT_KEYS);
-    json_set_text(found, "digest", secret_digest(text_get(&text)).text);
+    text_add(&text, "[");
+    text_add_value(&text, time ? value_of_integer(time->unix_ms) : (struct value){0}, true);
+    FOR_EACH (run, runs)
+        add_identity(&text, run);
+    text_add(&text, "]");
+    struct secret digest = secret_digest(text_get(&text));
     text_fini(&text);
-    json_decref(identity);
+    return arena_strdup(arena, digest.text);
 }
 
-static void settle_time(json_t *found, const json_t *given)
+int import_read(struct arena *arena, const char *text, struct import_options options,
+                struct import *import, struct error *error)
 {
-    json_t *notes = json_object_get(found, "notes");
-    const json_t *known = json_object_get(given, "time_ms") ? given : found;
-    bool dated = json_object_get(known, "time_ms");
-    if (dated && !json_get_flag(known, "time_has_zone"))
-        json_add_note(notes, "the time has no zone, so it is taken as UTC");
-    if (!dated)
-        json_add_note(notes,
-                      "the file has no %s, so it is dated by its import; time= says when it ran",
-                      json_object_get(found, "unreadable_time") ? "date that can be read" : "date");
-    if (dated)
-        json_copy_member(found, known, "time_ms");
-    set_digest(found); /* before the present time goes in */
-    if (!dated)
-        json_set_integer(found, "time_ms", clock_unix_ms());
-}
+    struct reading reading = {.arena = arena, .error = error};
+    if (read_any(&reading, text))
+        return -1;
+    if (!reading.drafts.count)
+        return error_set(error, ERROR_INVALID,
+                         "Line %zu: the file ends, and as %s's output it has no result.",
+                         string_line_at(text, strlen(text)), reading.tool->name);
+    const char *machine = assign_machines(&reading, options);
 
-json_t *import_read(const char *text, const json_t *given, struct error *error)
-{
-    json_t *found = json_pack("{s:[], s:[], s:{}}", "runs", "notes", "conditions");
-    const json_t *runs = json_object_get(found, "runs");
-    int failed = read_any(&(struct reading){NULL, found, error}, text);
-    if (!failed && !json_array_size(runs))
-        failed = error_set(error, ERROR_INVALID,
-                           "Line %zu: the file ends, and as %s's output it has no result.",
-                           string_line_at(text, strlen(text)), json_get_text(found, "source"));
-    if (failed) {
-        json_decref(found);
-        return NULL;
+    const struct timestamp *time = options.time;
+    if (!time && reading.date == DATE_KNOWN)
+        time = &reading.time;
+    if (!time)
+        strings_add_note(arena, &reading.notes,
+                         "the file has no %s, so it is dated by its import; time= says when it ran",
+                         reading.date == DATE_UNREADABLE ? "date that can be read" : "date");
+    else if (!time->has_zone)
+        strings_add_once(arena, &reading.notes, "the time has no zone, so it is taken as UTC");
+
+    *import = (struct import){.source = reading.tool->name,
+                              .machine = machine,
+                              .time_ms = time ? time->unix_ms : clock_unix_ms(),
+                              .notes = reading.notes,
+                              .runs.items = ARENA_NEW(arena, struct run, reading.drafts.count)};
+    FOR_EACH (draft, reading.drafts) {
+        reading_finish_run(&reading, *draft);
+        (*draft)->run.started_at = import->time_ms;
+        import->runs.items[import->runs.count++] = (*draft)->run;
     }
-    settle_machines(found, given);
-    FOR_EACH_ITEM (run, i, runs)
-        completion_fill(run, found);
-    settle_time(found, given);
-    return found;
+    import->digest = digest_of(arena, import->runs, time);
+    return 0;
 }

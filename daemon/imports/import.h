@@ -1,15 +1,27 @@
-/* From another tool's result file to runs. The format is told by the content. */
+/* Turns another tool's result file into runs. The content of the file tells its format. */
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
 #include "base/numbers.h"
+#include "base/timestamp.h"
+#include "model/run.h"
 
 #define IMPORT_LARGEST_FILE (32 * MIB)
 
-/* `given` has what the user said: "machine", "time_ms" and "time_has_zone", each optional, and
- * "own_machine", which stands in when nobody names one. Returns NULL, or
- *
- *   {"source": the tool, "digest": the same for the same results, "machine", "time_ms", "notes",
- *    "runs": as the runner makes them, each with the name of its "machine"} */
-json_t *import_read(const char *text, const json_t *given, struct error *error);
+struct import_options {
+    const char *machine;          /* optional: overrides the file */
+    const struct timestamp *time; /* optional: overrides the file */
+    const char *own_machine;      /* used when neither the user nor the file names a machine */
+};
+
+struct import {
+    const char *source; /* the tool */
+    const char *digest; /* the same for the same results */
+    const char *machine;
+    int64_t time_ms;
+    struct strings notes;
+    struct runs runs; /* at least one; each has its own machine */
+};
+
+int import_read(struct arena *arena, const char *text, struct import_options options,
+                struct import *import, struct error *error);

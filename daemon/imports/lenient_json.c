@@ -3,7 +3,6 @@
 #include "spec/document.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* These bound the memory of the tree, which takes far more than its text. */
@@ -37,8 +36,9 @@ static size_t length_of_string(const char *at)
 }
 
 /* Copies one value as strict JSON. Gives where it ends, or NULL. */
-static const char *copy_strictly(struct lenient_json *lenient_json, struct text *strict,
-                                 const char *at, size_t line, struct error *error)
+static const char *copy_strictly(struct arena *arena, struct lenient_json *json,
+                                 struct text *strict, const char *at, size_t line,
+                                 struct error *error)
 {
     int values = 0;
     int containers = 0;
@@ -48,7 +48,7 @@ static const char *copy_strictly(struct lenient_json *lenient_json, struct text 
         size_t length = odd ? odd : *at == '"' ? length_of_string(at) : 1;
         text_append(strict, odd ? "null" : at, odd ? strlen("null") : length);
         if (*at == '{')
-            json_array_append_new(lenient_json->object_lines, json_integer((json_int_t)line));
+            LIST_ADD(arena, &json->object_lines, (int64_t)line);
         line += *at == '\n';
         values += *at == ',';
         containers += *at == '{' || *at == '[';
@@ -65,43 +65,30 @@ static const char *copy_strictly(struct lenient_json *lenient_json, struct text 
     return at;
 }
 
-static void keep_lines(json_t *lines, const char *from, const char *to)
+static void keep_lines(struct arena *arena, struct strings *lines, const char *from, const char *to)
 {
-    char *copy = xasprintf("%.*s", (int)(to - from), from);
-    for (char *rest = copy; rest && json_array_size(lines) <= MAX_OTHER_LINES;) {
+    char *rest = arena_printf(arena, "%.*s", (int)(to - from), from);
+    while (rest && lines->count <= MAX_OTHER_LINES) {
         const char *line = string_trim(strsep(&rest, "\n"));
         if (*line)
-            json_add_note(lines, "%.500s",
-                          json_array_size(lines) < MAX_OTHER_LINES ? line : "(and more)");
+            strings_add_note(arena, lines, "%.500s",
+                             lines->count < MAX_OTHER_LINES ? line : "(and more)");
     }
-    free(copy);
 }
 
-static json_t *load(const struct text *strict, json_error_t *fault)
+int lenient_json_parse(struct arena *arena, struct lenient_json *json, const char *text,
+                       const char *start, bool repeats_keys, struct error *error)
 {
-    json_t *root = json_loadb(text_get(strict), strict->length,
-                              JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, fault);
-    /* fio pads its percentiles with one key, and lists an option as often as it was given. */
-    if (!root && json_error_code(fault) == json_error_duplicate_key &&
-        strstr(text_get(strict), "\"fio version\""))
-        return json_loadb(text_get(strict), strict->length, JSON_DECODE_INT_AS_REAL, fault);
-    return root;
-}
-
-int lenient_json_init(struct lenient_json *lenient_json, const char *text, const char *start,
-                      struct error *error)
-{
-    *lenient_json =
-        (struct lenient_json){.object_lines = json_array(), .other_lines = json_array()};
     size_t line = string_line_at(text, (size_t)(start - text));
+    size_t flags = JSON_DECODE_INT_AS_REAL | (repeats_keys ? 0 : JSON_REJECT_DUPLICATES);
     struct text strict = {0};
     json_error_t fault;
-    const char *end = copy_strictly(lenient_json, &strict, start, line, error);
-    lenient_json->root = end ? load(&strict, &fault) : NULL;
-    if (end && !lenient_json->root)
+    const char *end = copy_strictly(arena, json, &strict, start, line, error);
+    json->root = end ? json_loadb(text_get(&strict), strict.length, flags, &fault) : NULL;
+    if (end && !json->root)
         document_explain(text_get(&strict), strict.length, &fault, line - 1, error);
     text_fini(&strict);
-    if (!end || !lenient_json->root)
+    if (!end || !json->root)
         return -1;
 
     const char *second = lenient_json_find_start(end);
@@ -109,16 +96,9 @@ int lenient_json_init(struct lenient_json *lenient_json, const char *text, const
         return error_set(error, ERROR_MALFORMED,
                          "Line %zu: a second JSON document starts. Import one at a time.",
                          string_line_at(text, (size_t)(second - text)));
-    keep_lines(lenient_json->other_lines, text, start);
-    keep_lines(lenient_json->other_lines, end, end + strlen(end));
+    keep_lines(arena, &json->other_lines, text, start);
+    keep_lines(arena, &json->other_lines, end, end + strlen(end));
     return 0;
-}
-
-void lenient_json_fini(struct lenient_json *lenient_json)
-{
-    json_decref(lenient_json->root);
-    json_decref(lenient_json->object_lines);
-    json_decref(lenient_json->other_lines);
 }
 
 static bool count_objects_before(json_t *value, const json_t *wanted, size_t *count)
@@ -137,10 +117,10 @@ static bool count_objects_before(json_t *value, const json_t *wanted, size_t *co
     return false;
 }
 
-size_t lenient_json_line_of(const struct lenient_json *lenient_json, const json_t *object)
+size_t lenient_json_line_of(const struct lenient_json *json, const json_t *object)
 {
     size_t index = 0;
-    if (!json_is_object(object) || !count_objects_before(lenient_json->root, object, &index))
+    if (!json_is_object(object) || !count_objects_before(json->root, object, &index))
         index = 0;
-    return (size_t)json_integer_value(json_array_get(lenient_json->object_lines, index));
+    return (size_t)json->object_lines.items[index];
 }

@@ -1,6 +1,6 @@
 #include "imports/reading.h"
 
-#include "base/timestamp.h"
+#include "base/clock.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -8,67 +8,168 @@
 
 #define LONGEST_TIME_NS 1e18
 
-json_t *reading_add_run(struct reading *reading, const char *name)
+enum { MAX_RUNS = 10000 };
+/* More would slow down every list that has the run. */
+enum { MAX_SAMPLES_KEPT = 100000, MAX_FIGURES_KEPT = 64 };
+
+struct draft_counter {
+    const char *name;
+    double stated;
+    struct numbers values;
+};
+
+struct draft *reading_add_run(struct reading *reading, const char *name)
 {
-    json_t *runs = json_object_get(reading->found, "runs");
-    if (json_array_size(runs) == IMPORT_MAX_RUNS) {
+    if (reading->drafts.count == MAX_RUNS) {
         error_set(reading->error, ERROR_TOO_LARGE,
-                  "The file has more than the limit of %d benchmarks; split it.", IMPORT_MAX_RUNS);
+                  "The file has more than the limit of %d benchmarks; split it.", MAX_RUNS);
         return NULL;
     }
-    json_t *run =
-        json_pack("{s:o, s:s, s:[], s:{}, s:{}, s:[]}", "name", json_printable(name), "state",
-                  "done", "samples_ns", "sample_figures", "counters", "warnings");
-    json_array_append_new(runs, run);
-    return run;
+    struct draft *draft = ARENA_NEW(reading->arena, struct draft, 1);
+    record_init(&run_type, &draft->run);
+    draft->run.name = arena_printable(reading->arena, name);
+    draft->run.state = RUN_DONE;
+    LIST_ADD(reading->arena, &reading->drafts, draft);
+    return draft;
 }
 
-void reading_fail_run(json_t *run, const char *reason)
+struct draft *reading_find_run(struct reading *reading, const char *key, const char *name)
 {
-    json_set_text(run, "state", "failed");
-    json_set_text(run, "error", reason);
+    struct draft *draft = index_get(&reading->drafts_by_key, key);
+    if (!draft && (draft = reading_add_run(reading, name)))
+        index_set(reading->arena, &reading->drafts_by_key, arena_strdup(reading->arena, key),
+                  draft);
+    return draft;
 }
 
-void reading_add_figure(json_t *run, const char *name, double value)
+void reading_fail_run(struct reading *reading, struct run *run, const char *reason)
 {
-    json_t *figures = json_object_get(run, "sample_figures");
-    if (!isfinite(value))
-        return;
-    if (!json_object_get(figures, name))
-        json_object_set_new(figures, name, json_array());
-    json_array_append_new(json_object_get(figures, name), json_figure(value));
+    run->state = RUN_FAILED;
+    if (!string_is(run->error, reason))
+        run->error = arena_printable(reading->arena, reason);
 }
 
-void reading_add_sample(json_t *run, double nanoseconds)
+static double round_time(double nanoseconds)
 {
-    json_array_append_new(json_object_get(run, "samples_ns"),
-                          json_figure(round(nanoseconds * 1e6) / 1e6));
+    return round(nanoseconds * 1e6) / 1e6;
 }
 
-void reading_set_condition(struct reading *reading, const char *name, json_t *value)
+void reading_add_sample(struct reading *reading, struct run *run, double nanoseconds)
 {
-    json_object_set_new(json_object_get(reading->found, "conditions"), name, value);
+    LIST_ADD(reading->arena, &run->samples_ns, round_time(nanoseconds));
+}
+
+static struct draft_counter *find_counter(struct arena *arena, struct draft *draft,
+                                          const char *name)
+{
+    struct draft_counter *counter = index_get(&draft->counters_by_name, name);
+    if (counter)
+        return counter;
+    counter = ARENA_NEW(arena, struct draft_counter, 1);
+    counter->name = arena_strdup(arena, name);
+    LIST_ADD(arena, &draft->counters, counter);
+    index_set(arena, &draft->counters_by_name, counter->name, counter);
+    return counter;
+}
+
+void reading_add_figure(struct reading *reading, struct draft *draft, const char *name,
+                        double value)
+{
+    if (isfinite(value))
+        LIST_ADD(reading->arena, &find_counter(reading->arena, draft, name)->values, value);
+}
+
+void reading_set_counter(struct reading *reading, struct draft *draft, const char *name,
+                         double value)
+{
+    find_counter(reading->arena, draft, name)->stated = value;
 }
 
 void reading_set_version(struct reading *reading, const char *version)
 {
+    struct arena *arena = reading->arena;
+    struct map versions = {0};
+    map_set(arena, &versions, reading->tool->name, value_of_text(arena_printable(arena, version)));
     if (version)
-        reading_set_condition(
-            reading, "versions",
-            json_pack("{s:o}", json_get_text(reading->found, "source"), json_printable(version)));
+        map_set(arena, &reading->conditions, "versions", value_of_map(versions));
 }
 
 void reading_set_time(struct reading *reading, const char *text)
 {
-    struct timestamp moment;
-    if (!text)
-        return;
-    if (timestamp_parse(text, &moment)) {
-        json_set_text(reading->found, "unreadable_time", text);
-        return;
+    if (text)
+        reading->date = timestamp_parse(text, &reading->time) ? DATE_UNREADABLE : DATE_KNOWN;
+}
+
+/* For a run that has only the summary that its tool worked out. */
+static void check_stated_time(struct arena *arena, struct run *run)
+{
+    struct summary *time = &run->time_ns;
+    double *figures[] = {&time->median, &time->mean, &time->stddev, &time->min, &time->max,
+                         &time->p75,    &time->p99,  &time->p995,   &time->p999};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        double rounded = round_time(*figures[i]);
+        *figures[i] = *figures[i] >= 0 && isfinite(rounded) ? rounded : NAN;
     }
-    json_set_integer(reading->found, "time_ms", moment.unix_ms);
-    json_object_set_new(reading->found, "time_has_zone", json_boolean(moment.has_zone));
+    if (isnan(time->median) && !isnan(time->mean)) {
+        time->median = time->mean;
+        strings_add_once(arena, &run->warnings, "the file has no median, so its mean stands in");
+    }
+    if (isnan(time->median) && run->state == RUN_DONE) {
+        run->state = RUN_FAILED;
+        run->error = "the file has no time for it";
+    }
+}
+
+static void finish_counters(struct arena *arena, struct draft *draft)
+{
+    struct run *run = &draft->run;
+    for (size_t i = 0; i < draft->counters.count; i++) {
+        const struct draft_counter *counter = draft->counters.items[i];
+        struct numbers values = counter->values;
+        double value = values.count ? stats_median_typed(values) : counter->stated;
+        /* When some samples lack a value, nothing says which sample each value belongs to. */
+        if (values.count && values.count == run->samples_ns.count && i < MAX_FIGURES_KEPT)
+            LIST_ADD(arena, &run->sample_figures, {counter->name, values});
+        if (string_is(counter->name, "iterations"))
+            run->iterations = value;
+        else if (string_is(counter->name, "peak_rss_bytes"))
+            run->peak_rss_bytes = value;
+        else if (string_is(counter->name, "bytes_per_second"))
+            run->bytes_per_second = value;
+        else if (isfinite(value))
+            LIST_ADD(arena, &run->counters, {counter->name, value});
+    }
+}
+
+void reading_finish_run(struct reading *reading, struct draft *draft)
+{
+    struct arena *arena = reading->arena;
+    struct run *run = &draft->run;
+    run->source = reading->tool->name;
+    run->title = run->title ? run->title : run->name;
+    run->work = run->work ? run->work : run->name;
+
+    if (run->samples_ns.count)
+        run_summarise_time(run);
+    else
+        check_stated_time(arena, run);
+    if (!reading->tool->has_no_iterations)
+        run->iterations_per_second = SECOND / run->time_ns.median;
+    finish_counters(arena, draft);
+    if (run->samples_ns.count > MAX_SAMPLES_KEPT) {
+        strings_add_note(arena, &run->warnings,
+                         "the figures are of all %zu samples, but past %d the samples are not kept",
+                         run->samples_ns.count, MAX_SAMPLES_KEPT);
+        run->samples_ns.count = run->sample_figures.count = 0;
+    }
+    if (run->samples_ns.count)
+        run_report_disturbance(arena, run);
+
+    struct map conditions = {0};
+    map_update(arena, &conditions, reading->conditions);
+    map_update(arena, &conditions, run->conditions);
+    map_set(arena, &conditions, "source", value_of_text(run->source));
+    run->conditions = conditions;
 }
 
 int reading_refuse(const struct reading *reading, const json_t *object, const char *format, ...)
@@ -78,11 +179,9 @@ int reading_refuse(const struct reading *reading, const json_t *object, const ch
     va_start(arguments, format);
     text_addv(&cause, format, arguments);
     va_end(arguments);
-    error_set(reading->error, ERROR_INVALID, "Line %zu, read as %s's output: %s.",
-              lenient_json_line_of(reading->lenient_json, object),
-              json_get_text(reading->found, "source"), text_get(&cause));
-    text_fini(&cause);
-    return -1;
+    return error_set(reading->error, ERROR_INVALID, "Line %zu, read as %s's output: %s.",
+                     lenient_json_line_of(&reading->json, object), reading->tool->name,
+                     arena_take_text(reading->arena, &cause));
 }
 
 double reading_number(const json_t *value)

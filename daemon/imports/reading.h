@@ -1,46 +1,81 @@
-/* What the reader of one tool's format works with. A reader only says what its file has; the run is
- * made whole afterwards, by completion.h. */
+/* What the reader of one tool's format works with. A reader fills in only what its file says, and
+ * the figures that follow from that are worked out afterwards. */
 #pragma once
 
+#include "base/timestamp.h"
 #include "imports/lenient_json.h"
+#include "model/run.h"
 
-#define IMPORT_MAX_RUNS 10000
+struct reading;
 
-struct reading {
-    const struct lenient_json *lenient_json; /* NULL for a format that is not JSON */
-    /* {"source", "runs", "notes", "conditions"}, and if the file says so "time_ms" and "host" */
-    json_t *found;
-    struct error *error;
+/* A new tool is a file that defines one of these, and a line in the table in import.c. */
+struct tool {
+    const char *name;
+    /* For a format of text. */
+    bool (*recognise)(const char *text);
+    int (*read_text)(struct reading *reading, const char *text);
+    /* For a format of JSON, which is recognised by a member of its outermost object. */
+    const char *member;
+    int (*read_json)(struct reading *reading, const json_t *file);
+    bool repeats_keys;      /* it may write a key twice in one object */
+    bool has_no_iterations; /* its time is worked out from a rate */
 };
 
-/* A run that is done, or NULL past the limit. The reader adds "samples_ns" or else "time_ns", and
- * may add "work" (to rank those that share it), "title", "host", "conditions" and any figure. */
-json_t *reading_add_run(struct reading *reading, const char *name);
-void reading_fail_run(json_t *run, const char *reason);
-/* Its value in the next sample. Ignores NaN. */
-void reading_add_figure(json_t *run, const char *name, double value);
-void reading_add_sample(json_t *run, double nanoseconds);
-/* Such as "cpu" or "cores", for all runs. Takes `value`. */
-void reading_set_condition(struct reading *reading, const char *name, json_t *value);
+extern const struct tool fio_tool, go_test_tool, google_benchmark_tool, hyperfine_tool, vitest_tool;
+
+DEFINE_LIST(draft_counters, struct draft_counter *);
+
+/* A run while it is being read. The reader gives it samples or else `time_ns`. It may also set
+ * `work` (runs that share it are ranked together), `title`, `conditions` and any figure. */
+struct draft {
+    struct run run;
+    const char *host;
+    struct draft_counters counters;
+    struct index counters_by_name;
+};
+DEFINE_LIST(drafts, struct draft *);
+
+struct reading {
+    struct arena *arena; /* it outlives the file, so whatever is kept must be copied here */
+    const struct tool *tool;
+    struct lenient_json json;
+    struct error *error;
+
+    struct drafts drafts;
+    struct index drafts_by_key;
+    struct strings notes;
+    struct map conditions; /* of all runs */
+    const char *host;
+    struct timestamp time;
+    enum { DATE_MISSING, DATE_UNREADABLE, DATE_KNOWN } date;
+};
+
+/* Starts a run that is done. Fails with NULL when the file has too many. */
+struct draft *reading_add_run(struct reading *reading, const char *name);
+/* The same, except that it gives the earlier run if there is one with that key. */
+struct draft *reading_find_run(struct reading *reading, const char *key, const char *name);
+void reading_fail_run(struct reading *reading, struct run *run, const char *reason);
+void reading_add_sample(struct reading *reading, struct run *run, double nanoseconds);
+/* A counter's value in the next sample. NaN is ignored. */
+void reading_add_figure(struct reading *reading, struct draft *draft, const char *name,
+                        double value);
+/* A counter's value for the whole run. The median of its figures replaces it, if it has any. */
+void reading_set_counter(struct reading *reading, struct draft *draft, const char *name,
+                         double value);
+/* These two take the text as the file has it, and ignore NULL. */
 void reading_set_version(struct reading *reading, const char *version);
-/* As the file writes it; NULL is ignored. */
 void reading_set_time(struct reading *reading, const char *text);
+/* Works out the summary, the counters and the warnings. The run must have its final name. */
+void reading_finish_run(struct reading *reading, struct draft *draft);
 
 /* Names the line on which `object` starts. Returns -1. */
 int reading_refuse(const struct reading *reading, const json_t *object, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* Also from a number in quotes. NaN for anything else. */
+/* Fails, naming `what` and the line of `object`, unless the number can be a time. */
+int reading_check_time(const struct reading *reading, const json_t *object, const char *what,
+                       double nanoseconds);
+/* Also reads a number in quotes. NaN for anything else. */
 double reading_number(const json_t *value);
 double reading_member(const json_t *object, const char *key);
 /* NaN for a unit that is not one of time. */
 double reading_nanoseconds_per(const char *unit);
-/* Fails, naming `what` and the line of `object`, unless it can be a time. */
-int reading_check_time(const struct reading *reading, const json_t *object, const char *what,
-                       double nanoseconds);
-
-int hyperfine_read(struct reading *reading, const json_t *file);
-int fio_read(struct reading *reading, const json_t *file);
-int google_benchmark_read(struct reading *reading, const json_t *file);
-int vitest_read(struct reading *reading, const json_t *file);
-bool go_test_recognise(const char *text);
-int go_test_read(struct reading *reading, const char *text);

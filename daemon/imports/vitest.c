@@ -4,17 +4,20 @@
 #include "base/clock.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static json_t *summary_of(const json_t *benchmark)
+static struct summary summary_of(const json_t *benchmark)
 {
-    static const char *const names[][2] = {
-        {"median", "median"}, {"mean", "mean"}, {"stddev", "sd"}, {"min", "min"},  {"max", "max"},
-        {"p75", "p75"},       {"p99", "p99"},   {"p995", "p995"}, {"p999", "p999"}};
-    json_t *time = json_object();
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        json_set_figure(time, names[i][0], reading_member(benchmark, names[i][1]) * MILLISECOND);
-    return time;
+    return (struct summary){.median = reading_member(benchmark, "median") * MILLISECOND,
+                            .ci_low = NAN,
+                            .ci_high = NAN,
+                            .mean = reading_member(benchmark, "mean") * MILLISECOND,
+                            .stddev = reading_member(benchmark, "sd") * MILLISECOND,
+                            .min = reading_member(benchmark, "min") * MILLISECOND,
+                            .max = reading_member(benchmark, "max") * MILLISECOND,
+                            .p75 = reading_member(benchmark, "p75") * MILLISECOND,
+                            .p99 = reading_member(benchmark, "p99") * MILLISECOND,
+                            .p995 = reading_member(benchmark, "p995") * MILLISECOND,
+                            .p999 = reading_member(benchmark, "p999") * MILLISECOND};
 }
 
 static int read_benchmark(struct reading *reading, const char *group, const json_t *benchmark)
@@ -22,30 +25,29 @@ static int read_benchmark(struct reading *reading, const char *group, const json
     const char *title = json_get_text(benchmark, "name");
     if (!title)
         return reading_refuse(reading, benchmark, "a benchmark has no name");
-    char *name = xasprintf("%s > %s", group, title);
-    json_t *run = reading_add_run(reading, name);
-    free(name);
-    if (!run)
+    struct draft *draft =
+        reading_add_run(reading, arena_printf(reading->arena, "%s > %s", group, title));
+    if (!draft)
         return -1;
-    json_set_text(run, "work", group);
-    json_set_text(run, "title", title);
+    struct run *run = &draft->run;
+    run->work = arena_printable(reading->arena, group);
+    run->title = arena_printable(reading->arena, title);
     if (!json_object_get(benchmark, "mean")) {
-        reading_fail_run(run, "vitest has no result for it: it threw, or was skipped");
+        reading_fail_run(reading, run, "vitest has no result for it: it threw, or was skipped");
         return 0;
     }
     FOR_EACH_ITEM (sample, i, json_object_get(benchmark, "samples")) {
         double time = reading_number(sample) * MILLISECOND;
         if (reading_check_time(reading, benchmark, "one of samples", time))
             return -1;
-        reading_add_sample(run, time);
+        reading_add_sample(reading, run, time);
     }
-    json_object_set_new(run, "time_ns", summary_of(benchmark));
-    json_set_figure(run, "source_sample_count", reading_member(benchmark, "sampleCount"));
-    return reading_check_time(reading, benchmark, "mean",
-                              reading_member(benchmark, "mean") * MILLISECOND);
+    run->time_ns = summary_of(benchmark);
+    run->source_sample_count = reading_member(benchmark, "sampleCount");
+    return reading_check_time(reading, benchmark, "mean", run->time_ns.mean);
 }
 
-int vitest_read(struct reading *reading, const json_t *file)
+static int read_file(struct reading *reading, const json_t *file)
 {
     FOR_EACH_ITEM (source, i, json_object_get(file, "files"))
         FOR_EACH_ITEM (group, j, json_object_get(source, "groups"))
@@ -55,3 +57,5 @@ int vitest_read(struct reading *reading, const json_t *file)
                     return -1;
     return 0;
 }
+
+const struct tool vitest_tool = {.name = "vitest", .member = "files", .read_json = read_file};

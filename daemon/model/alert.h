@@ -1,6 +1,7 @@
 /* An alert is something that a person should hear about. */
 #pragma once
 
+#include "model/comparison.h"
 #include "model/run.h"
 
 enum alert_kind {
@@ -25,7 +26,7 @@ struct alert_change {
     const char *name;
     const char *machine;
     double ratio;
-    struct map conditions;
+    struct differences conditions;
 };
 DEFINE_LIST(alert_changes, struct alert_change);
 
@@ -38,15 +39,20 @@ struct lapsed_case {
 };
 DEFINE_LIST(lapsed_cases, struct lapsed_case);
 
+/* The job or the schedule that an alert is about. */
+struct alert_subject {
+    const char *title;
+    const char *job_id;
+    const char *schedule_id;
+};
+
 /* The kind decides which of the facts are set. */
 struct alert {
     const char *id;
     enum alert_kind kind;
     int64_t time;
 
-    const char *job_id;
-    const char *schedule_id;
-    const char *title; /* of the job or the schedule */
+    struct alert_subject *subject;
     const char *machine_id;
     const char *machine;
     const char *error;
@@ -54,3 +60,7 @@ struct alert {
     struct alert_changes changes;
     struct lapsed_cases cases;
 };
+DEFINE_LIST(alerts, struct alert);
+
+extern const struct record_type alert_type, alert_subject_type, alert_failure_type,
+    alert_change_type, lapsed_case_type;

@@ -1,23 +1,43 @@
-/* The whole store as records that refer to each other by id: what /export gives and /imports takes
- * back. Exports outlive releases, so a member of a record never changes its meaning. Secrets and
- * the state of work in progress are left out. */
+/* Reads and writes rows as the records of an export. */
 #pragma once
 
-#include "base/json.h"
+#include "model/export.h"
+#include "store/store.h"
 
-#define ARCHIVE_MARK "benchd_export"
-#define ARCHIVE_FORMAT 1
+/* The next few records of a kind, after the row `seq`. It moves `seq` on. */
+struct records archive_read_after(struct db *db, enum export_kind kind, int64_t *seq);
 
-struct db;
+/* The last row of some tables, or 0. Rows that are added later come after these. */
+struct archive_marks {
+    int64_t job_seq;
+    int64_t run_seq;
+    int64_t alert_seq;
+    int64_t schedule_seq;
+};
+struct archive_marks archive_read_marks(struct db *db);
 
-/* The next few records, from one read transaction. `position` starts as an empty object. The first
- * record has ARCHIVE_MARK, the rest a "type", and the last is of the type "end". */
-json_t *archive_read_next(struct db *db, json_t *position);
+/* The seq of the machine, schedule or job with that id, or 0. */
+int64_t archive_find(struct db *db, enum export_kind kind, const char *id);
+int64_t archive_find_machine_named(struct db *db, const char *name);
+/* The id of the job that has the digest of an import, or NULL. */
+const char *archive_find_import(struct db *db, const char *digest);
+/* The id of the job that the baseline pins, or NULL. */
+const char *archive_find_pinned_job(struct db *db, const char *baseline);
+/* The ids of the series that have runs after that one. */
+struct strings archive_series_after(struct db *db, int64_t run_seq);
 
-struct restoration;
+/* These two give the new seq. A job's `machine_seq` may be NONE, and an idempotency key that
+ * another job has is left out. */
+int64_t archive_insert_machine(struct db *db, const struct exported_machine *machine);
+int64_t archive_insert_job(struct db *db, const struct exported_job *job, int64_t machine_seq);
+void archive_drain_machine(struct db *db, int64_t seq);
+/* These three say whether they added a row. They add none that exists already, or that refers to
+ * something missing. A change's run must come after `run_seq`. */
+bool archive_insert_baseline(struct db *db, const struct exported_baseline *baseline);
+bool archive_insert_change(struct db *db, const struct exported_change *change, int64_t run_seq);
+bool archive_insert_alert(struct db *db, const struct exported_alert *alert);
+/* Names what has changed to the listener of the store. */
+void archive_announce(struct db *db, const char *id);
 
-struct restoration *restoration_begin(struct db *db);
-/* What is there already stays as it is. A bad record fails the transaction. */
-void restoration_add(struct restoration *restoration, json_t *record);
-/* Gives {"added": counts by type, "notes", "job": the id of the last one, or null}. */
-json_t *restoration_end(struct restoration *restoration);
+/* BRIDGE */
+struct json_t *archive_read_next(struct db *db, struct json_t *memory);

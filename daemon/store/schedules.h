@@ -1,26 +1,16 @@
-/* Specs that are submitted again and again. */
+/* The table of schedules. */
 #pragma once
 
-#include "base/random.h"
+#include "model/schedule.h"
 #include "store/page.h"
 
-extern const struct page_source schedules_source;
+extern const struct page_source_typed schedules_source;
 
-/* `schedule` has "name", "timing", "spec" and "next_at", which is null to pause it. One from
- * an export also has its "id" and its past. */
-struct id schedules_insert(struct db *db, const json_t *schedule);
-void schedules_update(struct db *db, const char *id, const json_t *schedule);
-json_t *schedules_find(struct db *db, const char *id);
-/* The same members as were stored, with "id", "busy" (its last job has yet to end) and
- * "queued_since" (nor started). */
-json_t *schedules_find_stored(struct db *db, const char *id);
+/* Without such a schedule the transaction fails, and the result is NULL. */
+struct schedule *schedules_find(struct db *db, const char *id);
+/* Those that are not paused, in the order in which they are due. */
+struct schedules schedules_first_due(struct db *db, int64_t limit);
+int64_t schedules_count(struct db *db);
+/* Adds the schedule, or replaces the one with its id. */
+void schedules_save(struct db *db, const struct schedule *schedule);
 void schedules_delete(struct db *db, const char *id);
-
-/* {"id", "next_at"} of the one that is due first; NULL when all are paused. */
-json_t *schedules_first_due(struct db *db);
-/* Ends a turn. `refusal` (optional) says why its spec made no job, and raises an alert if new. */
-void schedules_advance(struct db *db, const json_t *schedule, int64_t next_at, bool skipped,
-                       const char *refusal);
-/* [{"id", "timing", "next_at"}] */
-json_t *schedules_active(struct db *db);
-void schedules_move(struct db *db, const char *id, int64_t next_at);

@@ -7,35 +7,37 @@
 #include "formats/job_text.h"
 #include "formats/run_rows.h"
 #include "fuzz.h"
-#include "store/runs.h"
 
-static void show(json_t *import)
+static void show(const struct import *import)
 {
-    const json_t *runs = json_object_get(import, "runs");
-    FOR_EACH_ITEM (run, i, runs)
-        REQUIRE(!*run_flaw(run).text && json_get_text(run, "name") &&
-                json_get_text(run, "machine"));
-    json_object_set_new(import, "ranking", ranking_of(runs));
+    json_t *runs = json_array(); /* BRIDGE */
+    FOR_EACH (run, import->runs) {
+        REQUIRE(!run_find_flaw(run) && run->state && run->name && run->machine);
+        json_array_append_new(runs, record_to_json(&run_type, run, IN_REPLY));
+    }
+    json_t *job = json_pack("{s:O, s:o}", "runs", runs, "ranking", ranking_of(runs));
     struct text out = {0};
-    job_markdown(&out, import);
+    job_markdown(&out, job);
     go_format_write(&out, runs);
     run_rows_csv(&out, runs, true);
     text_fini(&out);
+    json_decref(job);
+    json_decref(runs);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    struct arena arena = {0};
     struct error error = {0};
     struct text text = {0};
-    json_t *given = json_pack("{s:s}", size % 2 ? "machine" : "own_machine", "hub");
-    json_t *import = encoding_add_utf8(&text, (const char *)data, size, "It", &error)
-                         ? NULL
-                         : import_read(text_get(&text), given, &error);
-    REQUIRE(import || (error.kind && error.kind < ERROR_BUSY));
-    if (import)
-        show(import);
-    json_decref(import);
-    json_decref(given);
+    struct import import;
+    struct import_options options = {.machine = size % 2 ? "given" : NULL, .own_machine = "hub"};
+    if (encoding_add_utf8(&text, (const char *)data, size, "It", &error) ||
+        import_read(&arena, text_get(&text), options, &import, &error))
+        REQUIRE(error.kind && error.kind < ERROR_BUSY);
+    else
+        show(&import);
     text_fini(&text);
+    arena_fini(&arena);
     return 0;
 }
