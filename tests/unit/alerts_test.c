@@ -1,0 +1,132 @@
+#include "hub/alerts.h"
+
+#include "base/clock.h"
+#include "formats/alert_text.h"
+#include "hub/imports.h"
+#include "store/alerts.h"
+#include "store/db.h"
+#include "test_store.h"
+#include "unit.h"
+
+#include <string.h>
+
+#define DAY_MS (DAY / MILLISECOND)
+
+static struct id import_go(struct db *db, const char *text, int64_t time_ms)
+{
+    struct arena *arena = store_arena(db);
+    struct import import;
+    struct error error;
+    struct import_options options = {"lab", &(struct timestamp){time_ms, true}, "hub"};
+    assert_int_equal(import_read(arena, text, options, &import, &error), 0);
+    bool added;
+    return imports_store(db, &import, record_create(arena, &job_settings_type), &added);
+}
+
+/* Twenty results a minute apart, of which the later ten take twice as long. */
+static void import_a_step(struct db *db, int64_t first_ms)
+{
+    for (int i = 0; i < 20; i++) {
+        int time = (i < 10 ? 1000 : 2000) + i % 3;
+        import_go(db, arena_printf(store_arena(db), "BenchmarkA 1 %d ns/op\n", time),
+                  first_ms + i * INT64_C(60000));
+    }
+}
+
+static struct alerts read_alerts(struct db *db)
+{
+    return LIST_AS(alerts, page_select(db, &alerts_source, "1 ORDER BY seq", NULL));
+}
+
+static void lose(struct db *db, const char *machine)
+{
+    alerts_raise_typed(db, (struct alert){.kind = ALERT_MACHINE_LOST, .machine = machine});
+}
+
+TEST(a_step_in_recent_results_raises_one_alert)
+{
+    struct test_store *test = test_store_create();
+    struct db *db = test_store_write(test);
+    import_a_step(db, clock_unix_ms() - DAY_MS);
+    struct alerts alerts = read_alerts(db);
+    test_store_commit(db);
+    assert_int_equal(alerts.count, 1);
+    assert_int_equal(alerts.items->kind, ALERT_CHANGE_POINTS);
+    struct text text = {0};
+    alert_text(&text, alerts.items);
+    assert_non_null(strstr(text_get(&text), "\n- BenchmarkA on lab takes 100% more time"));
+    text_fini(&text);
+    test_store_destroy(test);
+}
+
+TEST(a_step_in_old_results_raises_no_alert_then_or_later)
+{
+    struct test_store *test = test_store_create();
+    struct db *db = test_store_write(test);
+    import_a_step(db, clock_unix_ms() - 8 * DAY_MS);
+    import_go(db, "BenchmarkA 1 2001 ns/op\n", clock_unix_ms());
+    assert_int_equal(db_select_integer(db, "SELECT count(*) FROM changes", NULL), 1);
+    assert_int_equal(read_alerts(db).count, 0);
+    test_store_commit(db);
+    test_store_destroy(test);
+}
+
+TEST(only_a_job_that_failed_whole_is_reported_as_failed)
+{
+    struct test_store *test = test_store_create();
+    struct db *db = test_store_write(test);
+    struct id partly = import_go(db, "BenchmarkA 1 5 ns/op\n--- FAIL: BenchmarkB\n", 1);
+    struct id whole = import_go(db, "BenchmarkB\n--- FAIL: BenchmarkB\n    no disk\n", 2);
+    alerts_review_job_typed(db, partly.text);
+    alerts_review_job_typed(db, whole.text);
+    struct alerts alerts = read_alerts(db);
+    test_store_commit(db);
+    assert_int_equal(alerts.count, 1);
+    assert_int_equal(alerts.items->kind, ALERT_JOB_FAILED);
+    assert_string_equal(alerts.items->subject->job_id, whole.text);
+    assert_string_equal(alerts.items->failures.items->error, "no disk");
+    test_store_destroy(test);
+}
+
+TEST(a_case_lapses_only_if_it_worked_in_the_previous_job_of_its_schedule)
+{
+    struct test_store *test = test_store_create();
+    struct db *db = test_store_write(test);
+    import_go(db, "BenchmarkA 1 5 ns/op\nBenchmarkB 1 5 ns/op\n--- FAIL: BenchmarkC\n", 1);
+    struct id id =
+        import_go(db, "BenchmarkA 1 5 ns/op\n--- FAIL: BenchmarkB\n--- FAIL: BenchmarkC\n", 2);
+    alerts_review_job_typed(db, id.text);
+    assert_int_equal(read_alerts(db).count, 0);
+
+    db_script(db,
+              "INSERT INTO schedules (id, timing, spec, created_at) VALUES ('s', '{}', '{}', 0);"
+              "UPDATE jobs SET schedule_seq = 1");
+    alerts_review_job_typed(db, id.text);
+    struct alerts alerts = read_alerts(db);
+    test_store_commit(db);
+    assert_int_equal(alerts.count, 1);
+    assert_int_equal(alerts.items->kind, ALERT_CASES_LAPSED);
+    assert_string_equal(alerts.items->subject->schedule_id, "s");
+    assert_int_equal(alerts.items->cases.count, 1);
+    assert_string_equal(alerts.items->cases.items->name, "BenchmarkB");
+    test_store_destroy(test);
+}
+
+TEST(a_new_webhook_gets_the_alerts_from_then_on_in_order)
+{
+    struct test_store *test = test_store_create();
+    struct db *db = test_store_write(test);
+    int64_t seq;
+    lose(db, "before");
+    alerts_set_webhooks(db, strings_from_words(&test->arena, "hook"));
+    lose(db, "first");
+    lose(db, "second");
+    assert_string_equal(alerts_next_for(db, "hook", &seq)->machine, "first");
+    assert_string_equal(alerts_next_for(db, "hook", &seq)->machine, "first");
+    alerts_mark_sent(db, "hook", seq);
+    assert_string_equal(alerts_next_for(db, "hook", &seq)->machine, "second");
+    alerts_mark_sent(db, "hook", seq);
+    assert_null(alerts_next_for(db, "hook", &seq));
+    test_store_commit(db);
+    test_store_destroy(test);
+}
