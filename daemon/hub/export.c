@@ -168,6 +168,7 @@ static bool add_run(struct restoration *restoration, const struct exported_run *
                               .id = record->id,
                               .series_id = record->series_id};
     runs_insert_typed(restoration->db, &place, run);
+    archive_set_document(restoration->db, record); /* BRIDGE */
     return true;
 }
 

@@ -90,14 +90,17 @@ static bool is_valid(const struct field *field, const json_t *member)
 }
 
 /* Only the members that a run cannot do without make it invalid. Other bad ones are left null. */
-static const char *read_run(struct arena *arena, struct run *run, const struct exported_run *record,
+static const char *read_run(struct arena *arena, struct run *run, struct exported_run *record,
                             const json_t *document)
 {
     record_init(&run_type, run);
-    for (const struct field *field = run_type.fields; field->name; field++)
-        if (!field_from_json(arena, field, run, json_object_get(document, field->name)) &&
-            field->flags & REQUIRED)
+    for (const struct field *field = run_type.fields; field->name; field++) {
+        if (!field_is_in(field, IN_DOCUMENT))
+            map_remove(&record->document, field->name);
+        else if (!field_from_json(arena, field, run, json_object_get(document, field->name)) &&
+                 field->flags & REQUIRED)
             return field->name;
+    }
     run->started_at = record->started_at;
     run->conditions = record->conditions;
     const char *flaw = run_find_flaw(run);

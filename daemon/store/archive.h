@@ -41,3 +41,4 @@ void archive_announce(struct db *db, const char *id);
 
 /* BRIDGE */
 struct json_t *archive_read_next(struct db *db, struct json_t *memory);
+void archive_set_document(struct db *db, const struct exported_run *run);
