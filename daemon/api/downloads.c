@@ -1,21 +1,11 @@
 /* Replies of any length: /export, /samples, and /runs as CSV or JSON Lines. Each step makes one
  * piece, and the next runs when the client has taken it. */
 #include "api/routes.h"
-#include "base/numbers.h"
-#include "base/units.h"
 #include "formats/run_rows.h"
-#include "store/archive.h"
+#include "hub/export.h"
 #include "store/runs.h"
 
-enum { RUNS_PER_PIECE = 100, BYTES_PER_PIECE = 256 * KIB, SAMPLES_AT_ONCE = 256 };
-
-static void add_lines(struct text *out, const json_t *values)
-{
-    FOR_EACH_ITEM (value, i, values) {
-        text_add_json(out, value, JSON_COMPACT);
-        text_add(out, "\n");
-    }
-}
+enum { RUNS_PER_PIECE = 100, BYTES_PER_PIECE = 256 * KIB };
 
 static int stop_early(struct call *call)
 {
@@ -28,84 +18,67 @@ int api_export(struct call *call)
         return stop_early(call);
     if (!call->snapshot) {
         call_begin_download(call, "benchd-export");
-        call->snapshot = store_read(call->service->store);
-        call->memory = json_object();
+        call->snapshot = store_read_typed(call->service->store, call->arena);
+        call->memory_typed = ARENA_NEW(call->lasting_arena, struct export_position, 1);
     }
-    json_t *records = archive_read_next(call->snapshot, call->memory);
-    add_lines(&call->reply.body, records);
-    if (!json_text_is(json_array_get(records, 0), "type", "end"))
+    if (export_add_piece(&call->reply.body, call->snapshot, call->memory_typed))
         call->next = api_export;
-    json_decref(records);
     return store_check(call->snapshot, &call->error);
 }
 
-static int begin_with_runs(struct call *call, const char *name)
+/* Reads the next piece of a download, and sets `step` again while more remain. */
+static int read_runs(struct call *call, const char *file_name, call_step *step, struct runs *runs)
 {
-    struct page_request position = {.limit = INT64_MAX};
-    if (call_read_position(call, &position, INT64_MAX))
+    struct page_request_typed *rest = call->memory_typed;
+    if (!rest) {
+        rest = call->memory_typed = ARENA_NEW(call->lasting_arena, struct page_request_typed, 1);
+        rest->limit = INT64_MAX;
+        if (call_read_position_typed(call, rest, INT64_MAX))
+            return -1;
+        call_begin_download(call, file_name);
+    }
+    if (call->last_chance)
+        return stop_early(call);
+    struct page_request_typed piece = {.cursor = rest->cursor,
+                                       .limit = smaller(rest->limit, RUNS_PER_PIECE),
+                                       .max_bytes = BYTES_PER_PIECE};
+    struct page page;
+    if (call_read_page_at_typed(call, &runs_source_typed, piece, &page))
         return -1;
-    call_begin_download(call, name);
-    call->memory = json_pack("{s:I, s:I}", "cursor", (json_int_t)position.cursor, "left",
-                             (json_int_t)position.limit);
-    return 0;
-}
-
-/* Sets the step again while more remain. */
-static json_t *next_runs(struct call *call, call_step *step)
-{
-    int64_t left = json_get_integer(call->memory, "left");
-    struct page_request request = {.cursor = json_get_integer(call->memory, "cursor"),
-                                   .limit = smaller(left, RUNS_PER_PIECE),
-                                   .most_bytes = BYTES_PER_PIECE};
-    json_t *page = call->last_chance && stop_early(call)
-                       ? NULL
-                       : call_read_page_at(call, &runs_source, request);
-    json_t *runs = json_incref(json_object_get(page, "items"));
-    left -= (int64_t)json_array_size(runs);
-    if (json_get_text(page, "next") && left &&
-        !units_parse_integer(json_get_text(page, "next"), &request.cursor))
+    *runs = LIST_AS(runs, page.items);
+    rest->cursor = page.next_cursor;
+    rest->limit -= (int64_t)runs->count;
+    if (page.next && rest->limit)
         call->next = step;
-    json_set_integer(call->memory, "cursor", request.cursor);
-    json_set_integer(call->memory, "left", left);
-    json_decref(page);
-    return runs;
+    return 0;
 }
 
 int api_download_runs(struct call *call)
 {
-    bool first = !call->memory;
-    json_t *runs =
-        first && begin_with_runs(call, "runs") ? NULL : next_runs(call, api_download_runs);
-    if (call->format == FORMAT_CSV)
-        run_rows_csv(&call->reply.body, runs, first);
-    else
-        add_lines(&call->reply.body, runs);
-    json_decref(runs);
-    return runs ? 0 : -1;
-}
-
-static void add_samples(struct call *call, const json_t *run)
-{
-    size_t count = json_array_size(json_object_get(run, "samples_ns"));
-    for (size_t first = 0; first < count; first += SAMPLES_AT_ONCE) {
-        json_t *rows = sample_rows_of(run, first, SAMPLES_AT_ONCE);
-        if (call->format == FORMAT_CSV)
-            sample_rows_csv(&call->reply.body, rows, false);
-        else
-            add_lines(&call->reply.body, rows);
-        json_decref(rows);
+    bool first = !call->memory_typed;
+    struct runs runs = {0};
+    if (read_runs(call, "runs", api_download_runs, &runs))
+        return -1;
+    if (call->format == FORMAT_CSV) {
+        run_rows_csv_typed(&call->reply.body, runs, first);
+        return 0;
     }
+    FOR_EACH (run, runs) {
+        text_add_record(&call->reply.body, &run_type, run, IN_REPLY);
+        text_add(&call->reply.body, "\n");
+    }
+    return 0;
 }
 
 int api_download_samples(struct call *call)
 {
-    bool first = !call->memory;
-    json_t *runs =
-        first && begin_with_runs(call, "samples") ? NULL : next_runs(call, api_download_samples);
-    if (first && call->format == FORMAT_CSV)
-        sample_rows_csv(&call->reply.body, NULL, true);
-    FOR_EACH_ITEM (run, i, runs)
-        add_samples(call, run);
-    json_decref(runs);
-    return runs ? 0 : -1;
+    bool first = !call->memory_typed;
+    struct runs runs = {0};
+    if (read_runs(call, "samples", api_download_samples, &runs))
+        return -1;
+    if (call->format == FORMAT_CSV)
+        sample_rows_csv(&call->reply.body, runs, first);
+    else
+        sample_rows_json(&call->reply.body, runs);
+    return 0;
 }

@@ -1,10 +1,11 @@
 #include "formats/csv.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void add_text(struct text *out, const char *text)
 {
-    /* A spreadsheet would take text that starts so for a formula. */
+    /* A spreadsheet would take text that starts like this for a formula. */
     const char *first = text + strspn(text, " ");
     bool guarded = *first && strchr("=+-@\t\r", *first);
     bool quoted = guarded || strpbrk(text, ",;\t\"\r\n");
@@ -14,42 +15,45 @@ static void add_text(struct text *out, const char *text)
     text_add(out, quoted ? "\"" : "");
 }
 
-static void add_cell(struct text *out, const json_t *value)
+static void add_cell(struct text *out, struct value value)
 {
-    if (json_is_string(value)) {
-        add_text(out, json_string_value(value));
-    } else if (json_is_array(value)) {
+    if (value.kind == VALUE_TEXT) {
+        add_text(out, value.text);
+    } else if (value.kind == VALUE_LIST) {
         struct text joined = {0};
-        FOR_EACH_ITEM (item, i, value) {
-            text_add_item(&joined, " ", json_string_value(item));
-            if (!json_is_string(item))
-                text_add_json(&joined, item, JSON_COMPACT);
+        FOR_EACH (item, value.list) {
+            text_add_item(&joined, " ", value_text(*item));
+            if (item->kind != VALUE_TEXT)
+                text_add_value(&joined, *item, false);
         }
         add_text(out, text_get(&joined));
         text_fini(&joined);
-    } else if (json_is_number(value) || json_is_boolean(value)) {
-        text_add_json(out, value, JSON_COMPACT);
+    } else if (value.kind != VALUE_NULL && value.kind != VALUE_MAP) {
+        text_add_value(out, value, false);
     }
 }
 
-void csv_write(struct text *out, const char *columns, const json_t *rows)
+void csv_add_heading(struct text *out, struct strings columns)
 {
-    json_t *names = json_words(columns);
-    text_add_joined(out, names, ",");
+    FOR_EACH (column, columns)
+        text_addf(out, "%s%s", column == columns.items ? "" : ",", *column);
     text_add(out, "\r\n");
-    json_decref(names);
-    csv_write_rows(out, columns, rows);
 }
 
-void csv_write_rows(struct text *out, const char *columns, const json_t *rows)
+void csv_add_line(struct text *out, const struct value *cells, size_t count)
 {
-    json_t *names = json_words(columns);
-    FOR_EACH_ITEM (row, i, rows) {
-        FOR_EACH_ITEM (name, j, names) {
-            text_add(out, j ? "," : "");
-            add_cell(out, json_object_get(row, json_string_value(name)));
-        }
-        text_add(out, "\r\n");
+    for (size_t i = 0; i < count; i++) {
+        text_add(out, i ? "," : "");
+        add_cell(out, cells[i]);
     }
-    json_decref(names);
+    text_add(out, "\r\n");
+}
+
+void csv_add_row(struct text *out, struct strings columns, struct map row)
+{
+    struct value *cells = xcalloc(columns.count, sizeof *cells);
+    for (size_t i = 0; i < columns.count; i++)
+        cells[i] = map_get(row, columns.items[i]);
+    csv_add_line(out, cells, columns.count);
+    free(cells);
 }

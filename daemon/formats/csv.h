@@ -1,9 +1,13 @@
 /* CSV as RFC 4180 has it. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json.h" /* BRIDGE */
+#include "base/value.h"
 
-/* A heading, then a line for each object. `columns` are separated by spaces. */
-void csv_write(struct text *out, const char *columns, const json_t *rows);
-/* Without the heading. */
-void csv_write_rows(struct text *out, const char *columns, const json_t *rows);
+void csv_add_heading(struct text *out, struct strings columns);
+/* Null gives an empty cell, and a list its items with spaces between them. */
+void csv_add_line(struct text *out, const struct value *cells, size_t count);
+/* Each cell is the first value of the column's name, and is empty when there is none. */
+void csv_add_row(struct text *out, struct strings columns, struct map row);
+
+void csv_write(struct text *out, const char *columns, const json_t *rows); /* BRIDGE */

@@ -32,55 +32,47 @@ static void add_as_one_word(struct text *out, const char *words)
 }
 
 /* Settings become /KEY=VALUE, by which benchstat can make rows and columns. */
-static void add_name(struct text *out, const json_t *run)
+static void add_name(struct text *out, const struct run *run)
 {
-    const json_t *settings = json_get_given(run, "case");
-    const char *workload = json_get_text_or(settings, "workload", "");
-    const char *own = json_get_text_or(run, "name", "");
+    const char *workload = run->bench.workload;
+    const char *own = run->name ? run->name : "";
     struct text name = {0};
-    if (*workload)
+    if (workload && *workload)
         text_addf(&name, "Benchmark%c%s", toupper((unsigned char)*workload), workload + 1);
     else
         text_addf(&name, "%s%s", string_starts_with(own, "Benchmark") ? "" : "Benchmark_", own);
-    for (const struct setting *setting = setting_table; settings && !setting->of_job; setting++) {
-        if (string_is(setting->name, "workload") ||
-            (setting->type != TYPE_STRATEGY && value_is_default(setting, settings)))
+    for (const struct setting *setting = case_settings(); setting->name; setting++) {
+        /* The workload is in the name already, and the strategy is shown even at its default. */
+        bool shown = setting->leads_name ? setting->type == TYPE_STRATEGY
+                                         : !setting_is_default(setting, &run->bench);
+        if (!shown || !run->bench.settings.items)
             continue;
         text_addf(&name, "/%s=", setting->name);
-        value_format(&name, setting, json_object_get(settings, setting->name));
+        setting_format(&name, setting, map_get(run->bench.settings, setting->name));
     }
-    if (json_get_text(run, "label"))
-        text_addf(&name, "/label=%s", json_get_text(run, "label"));
+    if (run->label)
+        text_addf(&name, "/label=%s", run->label);
     add_as_one_word(out, text_get(&name));
     text_fini(&name);
 }
 
-static void add_heading(struct text *out, const json_t *run)
+static void add_header_line(struct text *out, const char *name, const char *value)
 {
-    const json_t *conditions = json_object_get(run, "conditions");
-    const char *const lines[][2] = {{"machine", json_get_text(run, "machine")},
-                                    {"platform", json_get_text(run, "platform")},
-                                    {"cpu", json_get_text(conditions, "cpu")}};
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        text_addf(out, lines[i][1] ? "%s: " : "%s:", lines[i][0]);
-        text_add_printable(out, lines[i][1] ? lines[i][1] : "");
-        text_add(out, "\n");
-    }
+    text_addf(out, value ? "%s: " : "%s:", name);
+    text_add_printable(out, value ? value : "");
+    text_add(out, "\n");
 }
 
-static double figure_of(const json_t *run, const char *name, size_t sample)
+static double figure_of(const struct run *run, const char *name, size_t sample)
 {
-    const json_t *value =
-        json_array_get(json_object_get(json_object_get(run, "sample_figures"), name), sample);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
+    return figure && sample < figure->values.count ? figure->values.items[sample] : NAN;
 }
 
-static void add_line(struct text *out, const json_t *run, double time, size_t sample)
+static void add_figures(struct text *out, const struct run *run, double time, size_t sample)
 {
-    double median = json_get_number(json_object_get(run, "time_ns"), "median");
-    double megabytes = json_get_number(run, "bytes_per_second") * median / time / 1e6;
+    double megabytes = run->bytes_per_second * run->time_ns.median / time / 1e6;
     double peak = figure_of(run, "peak_rss_bytes", sample);
-    add_name(out, run);
     text_addf(out, "\t%.0f\t%.15g ns/op", fmin(fmax(1, figure_of(run, "iterations", sample)), 1e18),
               time);
     if (megabytes > 0 && isfinite(megabytes))
@@ -90,25 +82,34 @@ static void add_line(struct text *out, const json_t *run, double time, size_t sa
     text_add(out, "\n");
 }
 
-void go_format_write(struct text *out, const json_t *runs)
+static void add_run(struct text *out, const struct run *run)
+{
+    struct text name = {0};
+    add_name(&name, run);
+    if (run->interrupted || run->state != RUN_DONE) {
+        text_addf(out, "# %s: %s\n", run->interrupted ? "interrupted" : run_state_names[run->state],
+                  text_get(&name));
+    } else {
+        /* A run without samples gets one line, with its median. */
+        struct numbers times = run->samples_ns;
+        for (size_t i = 0; i == 0 || i < times.count; i++) {
+            text_add(out, text_get(&name));
+            add_figures(out, run, times.count ? times.items[i] : run->time_ns.median, i);
+        }
+    }
+    text_fini(&name);
+}
+
+void go_format_write_typed(struct text *out, struct runs runs)
 {
     const char *machine = NULL;
-    FOR_EACH_ITEM (run, i, runs) {
-        const json_t *samples = json_object_get(run, "samples_ns");
-        if (!json_text_is(run, "machine", machine))
-            add_heading(out, run);
-        machine = json_get_text(run, "machine");
-        const char *state =
-            json_get_flag(run, "interrupted") ? "interrupted" : json_get_text(run, "state");
-        if (!string_is(state, "done")) {
-            text_addf(out, "# %s: ", state);
-            add_name(out, run);
-            text_add(out, "\n");
-            continue;
+    FOR_EACH (run, runs) {
+        if (!string_is(run->machine, machine)) {
+            add_header_line(out, "machine", run->machine);
+            add_header_line(out, "platform", run->platform);
+            add_header_line(out, "cpu", map_get_text(run->conditions, "cpu"));
         }
-        FOR_EACH_ITEM (time, j, samples)
-            add_line(out, run, json_number_value(time), j);
-        if (!json_array_size(samples))
-            add_line(out, run, json_get_number(json_object_get(run, "time_ns"), "median"), 0);
+        machine = run->machine;
+        add_run(out, run);
     }
 }

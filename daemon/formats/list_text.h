@@ -1,17 +1,22 @@
 /* Lists as tables for a terminal. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json.h" /* BRIDGE */
+#include "base/text.h"
 
+/* Each takes a `struct page`. */
+void jobs_text_typed(struct text *out, const void *page);
+void runs_text(struct text *out, const void *page);
+void series_list_text(struct text *out, const void *page);
+void machines_text_typed(struct text *out, const void *page);
+void changes_text(struct text *out, const void *page);
+void baselines_text(struct text *out, const void *page);
+
+/* Takes a `struct series_history`. */
+void series_text(struct text *out, const void *series_history);
+
+/* BRIDGE: the rest of this file. */
 void jobs_text(struct text *out, const json_t *page);
-void runs_text(struct text *out, const json_t *page);
-void series_list_text(struct text *out, const json_t *page);
 void machines_text(struct text *out, const json_t *page);
-void series_text(struct text *out, const json_t *series);
-void catalog_text(struct text *out, const json_t *catalog);
-void presets_text(struct text *out, const json_t *page);
-void changes_text(struct text *out, const json_t *page);
-/* What needs_of() gives. */
 void needs_text(struct text *out, const json_t *needs);
 void schedules_text(struct text *out, const json_t *page);
-void baselines_text(struct text *out, const json_t *page);

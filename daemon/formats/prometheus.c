@@ -1,19 +1,15 @@
 #include "formats/prometheus.h"
 
-static const struct {
-    const char *member;
+struct gauge {
+    struct text *out;
     const char *name;
-    const char *help;
-} metrics[] = {
-    {"jobs", "jobs", "Jobs that have not ended, one for each machine that they go to."},
-    {"queue_age", "queue_oldest_age_seconds", "How long the oldest queued job has waited."},
-    {"machines", "machines", "Machines by state."},
-    {"machine_up", "machine_up", "Whether the machine is online."},
-    {"open_changes", "change_points_open", "Steps that nobody has acknowledged."},
-    {"series", "series", "All series, of which only the latest measured have metrics."},
-    {"medians", "series_median_seconds", "The median time of the latest point of a series."},
-    {"measured_at", "series_measured_timestamp_seconds", "When that point was measured."},
 };
+
+static struct gauge begin_gauge(struct text *out, const char *name, const char *help)
+{
+    text_addf(out, "# HELP benchd_%s %s\n# TYPE benchd_%s gauge\n", name, help, name);
+    return (struct gauge){out, name};
+}
 
 static void add_label_value(struct text *out, const char *value)
 {
@@ -26,31 +22,56 @@ static void add_label_value(struct text *out, const char *value)
     text_fini(&printable);
 }
 
-static void add_metric(struct text *out, const char *name, const char *help, const json_t *rows)
+/* Each label is a name and a value. */
+static void add_line(struct gauge gauge, double value, const char *labels[][2], size_t count)
 {
-    text_addf(out, "# HELP benchd_%s %s\n# TYPE benchd_%s gauge\n", name, help, name);
-    FOR_EACH_ITEM (row, i, rows) {
-        text_addf(out, "benchd_%s", name);
-        const char *before = "{";
-        const char *label;
-        json_t *value;
-        json_object_foreach (row, label, value) {
-            if (string_is(label, "value"))
-                continue;
-            text_addf(out, "%s%s=\"", before, label);
-            add_label_value(out, json_string_value(value));
-            before = "\",";
-        }
-        text_addf(out, "%s %.15g\n", *before == '{' ? "" : "\"}", json_get_number(row, "value"));
+    text_addf(gauge.out, "benchd_%s", gauge.name);
+    for (size_t i = 0; i < count; i++) {
+        text_addf(gauge.out, "%s%s=\"", i ? "\"," : "{", labels[i][0]);
+        add_label_value(gauge.out, labels[i][1]);
     }
+    text_addf(gauge.out, "%s %.15g\n", count ? "\"}" : "", value);
 }
 
-void prometheus_write(struct text *out, const json_t *gauges)
+static void add_figures(struct gauge gauge, const char *label, struct figures figures)
 {
-    json_t *build = json_pack("[{s:s, s:i}]", "version", PACKAGE_VERSION, "value", 1);
-    add_metric(out, "build_info", "The version of benchd.", build);
-    json_decref(build);
-    for (size_t i = 0; i < COUNT_OF(metrics); i++)
-        add_metric(out, metrics[i].name, metrics[i].help,
-                   json_object_get(gauges, metrics[i].member));
+    FOR_EACH (figure, figures)
+        add_line(gauge, figure->value, (const char *[][2]){{label, figure->name}}, 1);
+}
+
+static void add_series(struct gauge gauge, const struct series *series, double value)
+{
+    const char *labels[][2] = {{"series", series->id},
+                               {"name", series->name},
+                               {"machine", series->machine},
+                               {"platform", series->platform}};
+    add_line(gauge, value, labels, COUNT_OF(labels));
+}
+
+void prometheus_write(struct text *out, const struct gauges *gauges)
+{
+    struct gauge gauge = begin_gauge(out, "build_info", "The version of benchd.");
+    add_line(gauge, 1, (const char *[][2]){{"version", PACKAGE_VERSION}}, 1);
+    gauge =
+        begin_gauge(out, "jobs", "Jobs that have not ended, one for each machine that they go to.");
+    add_figures(gauge, "state", gauges->jobs);
+    gauge =
+        begin_gauge(out, "queue_oldest_age_seconds", "How long the oldest queued job has waited.");
+    add_line(gauge, gauges->queue_age_seconds, NULL, 0);
+    gauge = begin_gauge(out, "machines", "Machines by state.");
+    add_figures(gauge, "state", gauges->machines);
+    gauge = begin_gauge(out, "machine_up", "Whether the machine is online.");
+    add_figures(gauge, "machine", gauges->machines_up);
+    gauge = begin_gauge(out, "change_points_open", "Steps that nobody has acknowledged.");
+    add_line(gauge, (double)gauges->open_changes, NULL, 0);
+    gauge =
+        begin_gauge(out, "series", "All series, of which only the latest measured have metrics.");
+    add_line(gauge, (double)gauges->series_count, NULL, 0);
+    gauge = begin_gauge(out, "series_median_seconds",
+                        "The median time of the latest point of a series.");
+    FOR_EACH (series, gauges->latest_series)
+        add_series(gauge, series, series->latest_median_ns / 1e9);
+    gauge = begin_gauge(out, "series_measured_timestamp_seconds", "When that point was measured.");
+    FOR_EACH (series, gauges->latest_series)
+        add_series(gauge, series, (double)series->latest_at / 1e3);
 }

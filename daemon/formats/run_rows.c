@@ -15,71 +15,123 @@
     "run_id " WHOSE " sample time_ns iterations user_cpu_ns system_cpu_ns peak_rss_bytes "         \
     "rss_growth_bytes longest_stall_ns cpu_ns"
 
-static json_t *flat_run(const json_t *run)
+/* A run, and the columns that its own fields do not give as they are. */
+struct run_row {
+    struct run run;
+    int64_t samples;
+    const char *warnings;
+};
+
+#define RECORD struct run_row
+static const struct field run_row_fields[] = {
+    NESTED(run, FIELD_EMBEDDED, run_type, 0),
+    FIELD(samples, 0),
+    FIELD(warnings, 0),
+    CHOICE_NAMED("cache", run.cache.requested, cache_mode_names, NULLABLE),
+    FIELD_NAMED("cache_achieved", run.cache.achieved, NULLABLE),
+    {0},
+};
+static RECORD_TYPE(run_row_type, run_row_fields, NULL, NULL);
+#undef RECORD
+
+/* A column is looked for among the run's fields, its times, its settings and its counters. */
+static struct map flatten_run(struct arena *arena, const struct run *run)
 {
-    json_t *row = json_copy((json_t *)run);
-    const char *name;
-    json_t *value;
-    json_object_foreach (json_object_get(run, "time_ns"), name, value) {
-        struct text column = {0};
-        text_addf(&column, "%s_ns", name);
-        json_object_set(row, text_get(&column), value);
-        text_fini(&column);
-    }
-    json_object_update_missing(row, json_object_get(run, "case"));
-    json_object_update_missing(row, json_object_get(run, "counters"));
-    json_object_set(row, "cache", json_object_get(json_object_get(run, "cache"), "requested"));
-    json_object_set(row, "cache_achieved",
-                    json_object_get(json_object_get(run, "cache"), "achieved"));
-    json_set_integer(row, "samples", (int64_t)json_array_size(json_object_get(run, "samples_ns")));
-    struct text warnings = {0};
-    text_add_joined(&warnings, json_object_get(run, "warnings"), ". ");
-    json_set_text(row, "warnings", text_get(&warnings));
-    text_fini(&warnings);
+    struct run_row brief = {*run, (int64_t)run->samples_ns.count,
+                            strings_join(arena, run->warnings, ". ")};
+    /* No column needs these, and they can be large. */
+    brief.run.samples_ns.count = brief.run.sample_figures.count = brief.run.conditions.count = 0;
+    struct map row = record_to_map(arena, &run_row_type, &brief, IN_REPLY);
+    struct map times = value_map(map_get(row, "time_ns"));
+    FOR_EACH (time, times)
+        LIST_ADD(arena, &row, {arena_printf(arena, "%s_ns", time->name), time->value});
+    FOR_EACH (setting, run->bench.settings)
+        LIST_ADD(arena, &row, *setting);
+    FOR_EACH (counter, run->counters)
+        LIST_ADD(arena, &row, {counter->name, value_of_number(counter->value)});
     return row;
 }
 
-void run_rows_csv(struct text *out, const json_t *runs, bool with_heading)
+void run_rows_csv_typed(struct text *out, struct runs runs, bool with_heading)
 {
-    struct text columns = {0};
-    text_add(&columns, RUN_COLUMNS);
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++)
+    struct arena arena = {0};
+    struct strings columns = strings_from_words(&arena, RUN_COLUMNS);
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
         if (!setting->replaces)
-            text_add_item(&columns, " ", setting->name);
-    json_t *rows = json_array();
-    FOR_EACH_ITEM (run, i, runs)
-        json_array_append_new(rows, flat_run(run));
-    (with_heading ? csv_write : csv_write_rows)(out, text_get(&columns), rows);
-    json_decref(rows);
-    text_fini(&columns);
-}
-
-json_t *sample_rows_of(const json_t *run, size_t first, size_t most)
-{
-    const json_t *samples = json_object_get(run, "samples_ns");
-    json_t *whose = json_pack("{s:O?}", "run_id", json_object_get(run, "id"));
-    json_t *members = json_words(WHOSE);
-    FOR_EACH_ITEM (member, i, members)
-        json_copy_member(whose, run, json_string_value(member));
-    json_decref(members);
-
-    json_t *rows = json_array();
-    for (size_t i = first; i < first + most && i < json_array_size(samples); i++) {
-        json_t *row = json_copy(whose);
-        json_set_integer(row, "sample", (int64_t)i + 1);
-        json_object_set(row, "time_ns", json_array_get(samples, i));
-        const char *name;
-        json_t *values;
-        json_object_foreach (json_object_get(run, "sample_figures"), name, values)
-            if (json_array_size(values) == json_array_size(samples) && !json_object_get(row, name))
-                json_object_set(row, name, json_array_get(values, i));
-        json_array_append_new(rows, row);
+            LIST_ADD(&arena, &columns, setting->name);
+    if (with_heading)
+        csv_add_heading(out, columns);
+    FOR_EACH (run, runs) {
+        struct arena row_arena = {0};
+        csv_add_row(out, columns, flatten_run(&row_arena, run));
+        arena_fini(&row_arena);
     }
-    json_decref(whose);
-    return rows;
+    arena_fini(&arena);
 }
 
-void sample_rows_csv(struct text *out, const json_t *rows, bool with_heading)
+struct sample_row {
+    struct run run;
+    int64_t sample;
+    double time_ns;
+};
+
+#define RECORD struct sample_row
+static const struct field sample_row_fields[] = {
+    FIELD_NAMED("run_id", run.id, 0),
+    FIELD_NAMED("job_id", run.job_id, 0),
+    FIELD_NAMED("series_id", run.series_id, 0),
+    FIELD_NAMED("name", run.name, 0),
+    FIELD_NAMED("label", run.label, NULLABLE),
+    FIELD_NAMED("machine", run.machine, 0),
+    FIELD_NAMED("platform", run.platform, NULLABLE),
+    FIELD_NAMED("started_at", run.started_at, AS_TIME),
+    CHOICE_NAMED("state", run.state, run_state_names, 0),
+    FIELD(sample, 0, "Counting from 1."),
+    FIELD(time_ns, 0),
+    {0},
+};
+RECORD_TYPE(sample_row_type, sample_row_fields, "Sample",
+            "One line for each sample. The figures that were taken with it follow, each under its "
+            "name.");
+#undef RECORD
+
+/* Without columns, it writes lines of JSON. */
+static void add_samples(struct text *out, const struct run *run, struct strings columns)
 {
-    (with_heading ? csv_write : csv_write_rows)(out, SAMPLE_COLUMNS, rows);
+    struct arena arena = {0};
+    struct map row =
+        record_to_map(&arena, &sample_row_type, &(struct sample_row){.run = *run}, IN_REPLY);
+    struct map fields = row;
+    for (size_t i = 0; i < run->samples_ns.count; i++) {
+        row.count = fields.count;
+        *map_find(row, "sample") = value_of_integer((int64_t)i + 1);
+        *map_find(row, "time_ns") = value_of_number(run->samples_ns.items[i]);
+        FOR_EACH (figure, run->sample_figures)
+            if (figure->values.count == run->samples_ns.count && !map_find(fields, figure->name))
+                LIST_ADD(&arena, &row, {figure->name, value_of_number(figure->values.items[i])});
+        if (columns.count) {
+            csv_add_row(out, columns, row);
+        } else {
+            text_add_value(out, value_of_map(row), false);
+            text_add(out, "\n");
+        }
+    }
+    arena_fini(&arena);
+}
+
+void sample_rows_csv(struct text *out, struct runs runs, bool with_heading)
+{
+    struct arena arena = {0};
+    struct strings columns = strings_from_words(&arena, SAMPLE_COLUMNS);
+    if (with_heading)
+        csv_add_heading(out, columns);
+    FOR_EACH (run, runs)
+        add_samples(out, run, columns);
+    arena_fini(&arena);
+}
+
+void sample_rows_json(struct text *out, struct runs runs)
+{
+    FOR_EACH (run, runs)
+        add_samples(out, run, (struct strings){0});
 }

@@ -1,7 +1,6 @@
 #include "store/backup.h"
 
 #include "store/db.h"
-#include "store/inspection.h"
 #include "store/migrate.h"
 
 static int finish(struct db *db, const char *path, struct error *error)
@@ -15,14 +14,14 @@ static int finish(struct db *db, const char *path, struct error *error)
 
 int backup_database(const char *from, const char *to, struct error *error)
 {
-    if (inspection_check_files(from, error))
+    if (migrate_check_files(from, error))
         return -1;
     struct db *db = db_open(from, SQLITE_OPEN_READONLY);
     migrate_check(db);
     if (!migrate_version(db))
         db_refuse(db, ERROR_INVALID, "It is empty.");
     bool readable = !db_failed(db);
-    db_run(db, "VACUUM INTO :id", db_with_id(to));
+    db_execute(db, "VACUUM INTO :path", PARAMS(PARAM_WITH("path", to, VERBATIM)));
     if (readable && db->error.kind == ERROR_NO_SPACE)
         error_set(&db->error, ERROR_NO_SPACE, "The backup's disk is full.");
     if (finish(db, from, error))

@@ -1,13 +1,14 @@
 /* Jobs pinned under a name, to compare later ones with. */
 #pragma once
 
+#include "model/series.h"
 #include "store/page.h"
 
-extern const struct page_source baselines_source;
+extern const struct page_source_typed baselines_source;
 
 /* Moves the name if it is taken. */
 void baselines_pin(struct db *db, const char *name, const char *job_id);
-json_t *baselines_find(struct db *db, const char *name);
+struct baseline *baselines_find(struct db *db, const char *name);
 void baselines_delete(struct db *db, const char *name);
-/* Fails the transaction if a baseline holds that job, or the job of that run. */
-void baselines_protect(struct db *db, const char *job_or_run_id);
+/* The name of a baseline that has that job or that run in it, or NULL. */
+const char *baselines_holding(struct db *db, const char *job_or_run_id);

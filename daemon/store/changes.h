@@ -1,17 +1,20 @@
-/* The steps in time that have been found, across all series. */
+/* The change points in time that have been found, across all series. */
 #pragma once
 
+#include "model/change.h"
 #include "store/page.h"
 
-extern const struct page_source changes_source;
+extern const struct page_source_typed changes_source;
 
-/* Makes `steps` those of the series from `since` on. Each has run_id, happened_at, ratio and
- * conditions, and takes over a stored step in the same direction between `earliest` and `latest`.
- */
-void changes_replace(struct db *db, const char *series_id, int64_t since, const json_t *steps);
-json_t *changes_find(struct db *db, const char *id);
-/* Oldest first. */
-json_t *changes_of_series(struct db *db, const char *series_id);
+struct change *changes_find(struct db *db, const char *id);
+/* Those from `since` on, the oldest first. */
+struct changes changes_of_series(struct db *db, const char *series_id, int64_t since);
 /* Those of other series, on the machines of two runs and in the time between them. */
+struct changes changes_between_runs_typed(struct db *db, const char *first_run_id,
+                                          const char *second_run_id);
+/* BRIDGE */
 json_t *changes_between_runs(struct db *db, const char *first_run_id, const char *second_run_id);
+/* Adds a change without an id. One with an id replaces the stored one, and keeps its state. */
+void changes_save(struct db *db, const char *series_id, const struct change *change);
+void changes_delete(struct db *db, const char *id);
 void changes_acknowledge(struct db *db, const char *id);

@@ -13,6 +13,7 @@ enum { BUSY_TIMEOUT_MS = 5000, MAX_SHARED_MAPS = 32 };
 struct db *db_open(const char *path, int flags)
 {
     struct db *db = xcalloc(1, sizeof *db);
+    db->arena = &db->own_arena;
     if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         db_note_failure(db);
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
@@ -225,7 +226,7 @@ struct reader {
     struct row_limit *limit;
     struct arena scratch;
     struct column *columns;
-    void *record; /* the row that is being read */
+    void *record;      /* the row that is being read */
     struct map shared; /* by their text */
     struct text rows;  /* a list that grew in the arena would leave its old copies there */
 };
@@ -425,6 +426,24 @@ struct integers db_select_integers(struct db *db, const char *sql, const struct 
     struct first_column column = {.arena = db->arena};
     db_visit(db, sql, params, add_integer, &column);
     return db_failed(db) ? (struct integers){0} : column.integers;
+}
+
+struct figures db_select_figures(struct db *db, const char *sql, const struct param *params)
+{
+#define RECORD struct figure
+    static const struct field fields[] = {FIELD(name, 0), FIELD(value, 0), {0}};
+    static RECORD_TYPE(figure_type, fields, NULL, NULL);
+#undef RECORD
+    return LIST_AS(figures, db_select(db, &figure_type, sql, params));
+}
+
+void *db_parse_record(struct arena *arena, const struct record_type *type, const char *document)
+{
+    void *record = arena_alloc(arena, 1, type->size);
+    json_t *json = json_loads(document, 0, NULL);
+    record_from_json(arena, type, record, json);
+    json_decref(json);
+    return record;
 }
 
 /* BRIDGE: the rest of this file. */

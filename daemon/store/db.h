@@ -21,7 +21,6 @@
 #pragma once
 
 #include "base/json.h" /* BRIDGE */
-#include "model/record.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -33,7 +32,7 @@ struct db {
     sqlite3_stmt *statements[DB_KEPT_STATEMENTS]; /* by a hash of their text */
     struct error error;
     struct arena *arena;    /* of the transaction */
-    struct arena own_arena; /* for the news; emptied when the transaction ends */
+    struct arena own_arena; /* for the news, and for results outside a transaction */
     struct news news;
     struct index announced;
     struct store *store;
@@ -106,11 +105,20 @@ const char *db_select_text(struct db *db, const char *sql, const struct param *p
 /* The first column of every row, without the NULLs. */
 struct strings db_select_strings(struct db *db, const char *sql, const struct param *params);
 struct integers db_select_integers(struct db *db, const char *sql, const struct param *params);
+/* The columns `name` and `value` of every row. */
+struct figures db_select_figures(struct db *db, const char *sql, const struct param *params);
+/* Reads a stored document. What is missing or damaged is null. */
+void *db_parse_record(struct arena *arena, const struct record_type *type, const char *document);
 
 /* For more rows than are worth keeping. `visit` returns false to stop, and must not use `db`. */
 typedef bool row_visitor(void *context, sqlite3_stmt *row);
 void db_visit(struct db *db, const char *sql, const struct param *params, row_visitor *visit,
               void *context);
+
+/* SQL for the seq of the run that is the latest point of a series. */
+#define LATEST_POINT_OF(series_seq)                                                                \
+    "(SELECT seq FROM runs WHERE series_seq = " series_seq " AND usable"                           \
+    " ORDER BY started_at DESC, seq DESC LIMIT 1)"
 
 /* BRIDGE: the rest of this file. */
 /* For more rows than are worth turning into JSON. `visit` must not use the database. */

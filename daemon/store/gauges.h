@@ -1,12 +1,9 @@
 /* The state of the lab in a few figures, for monitoring. */
 #pragma once
 
-#include "base/json.h"
-
-/* So many machines and series have figures of their own, since each costs the monitor memory. */
-#define GAUGES_MAX_LISTED 1000
+#include "model/series.h"
 
 struct db;
 
-/* Each member is a list of rows, with a "value" and otherwise labels. */
-json_t *gauges_read(struct db *db);
+/* At most `max_listed` machines and series get figures of their own. */
+struct gauges gauges_read(struct db *db, int64_t max_listed);

@@ -6,7 +6,6 @@
 #include "store/store.h"
 
 struct param;
-struct record_type;
 
 struct page_request_typed {
     struct map filters; /* name to text; names that the source does not know are ignored */
@@ -14,12 +13,6 @@ struct page_request_typed {
     int64_t cursor;     /* 0 for the first page */
     int64_t limit;
     int64_t max_bytes; /* optional: the page ends with the row that passes it */
-};
-
-struct page {
-    struct records items; /* LIST_AS() gives them their type */
-    const char *next;     /* the cursor of the next page as text, or NULL on the last */
-    int64_t next_cursor;  /* the same as a number, or 0 */
 };
 
 /* The type of a `struct page` with such items, for writing it as JSON. */

@@ -1,11 +1,6 @@
-/* Deleting results, with what follows from it: baselines hold theirs, and steps are found anew. */
+/* BRIDGE: this whole file. */
 #pragma once
 
-#include <jansson.h>
+#include "hub/history.h"
 
-struct db;
-
-void removal_of_job(struct db *db, const char *id);
-void removal_of_run(struct db *db, const char *id);
-/* All of them, or none. */
-void removal_of_runs(struct db *db, const json_t *ids);
+#define removal_of_job history_delete_job

@@ -1,13 +1,9 @@
 #include "store/runs.h"
 
 #include "base/random.h"
-#include "base/shape.h"
+#include "base/shape.h" /* BRIDGE */
 #include "model/metric.h"
-#include "stats/metric.h"
 #include "store/db.h"
-#include "store/series.h"
-
-#include <string.h>
 
 /* One condition serves all the filters that are about a run's series, so that one search of the
  * index by series meets them all. */
@@ -102,13 +98,15 @@ void runs_insert_typed(struct db *db, const struct run_place *place, const struc
         "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq,"
         " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, metrics, document)"
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :metrics, :document)",
+        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :metrics,"
+        " coalesce(:exported, :document))",
         PARAMS(PARAM("id", place->id ? place->id : id.text), PARAM("job_seq", place->job_seq),
                PARAM("position", place->position), PARAM("series_seq", series_seq),
                PARAM("machine_seq", place->machine_seq), PARAM("conditions_seq", conditions_seq),
                PARAM("platform", place->platform), PARAM("usable", run_is_usable(run)),
                PARAM("median", run->time_ns.median), PARAM("ci_low", run->time_ns.ci_low),
                PARAM("ci_high", run->time_ns.ci_high), PARAM("metrics", medians),
+               PARAM_WITH("exported", place->document, NULLABLE),
                PARAM_RECORD("document", &run_type, run), PARAM_FIELDS(&run_type, run)));
     arena_fini(&arena);
 }
@@ -126,95 +124,22 @@ struct runs runs_of_job_typed(struct db *db, const char *job_id)
                                      PARAMS(PARAM("id", job_id))));
 }
 
+void runs_delete(struct db *db, const char *id)
+{
+    db_execute(db, "DELETE FROM runs WHERE id = :id", PARAMS(PARAM("id", id)));
+    db_announce(db, id);
+}
+
+void runs_delete_with_job(struct db *db, const char *job_id)
+{
+    db_execute(db, "DELETE FROM jobs WHERE id = :id", PARAMS(PARAM("id", job_id)));
+    db_announce(db, job_id);
+}
+
 /* BRIDGE: the rest of this file. */
-static void shape(json_t *run)
-{
-    json_t *document = json_incref(json_object_get(run, "document"));
-    json_t *conditions = json_incref(json_object_get(run, "conditions"));
-    json_object_del(run, "document");
-    json_object_del(run, "conditions");
-    json_object_update_new(run, document);
-    json_copy_member(run, run, "source");
-    json_object_set_new(run, "conditions", conditions);
-}
-
-static const struct page_filter filters[] = {
-    {"state", "r.state = :state", "SELECT seq FROM runs WHERE state = :state"},
-    {"platform", OF_MATCHING_SERIES, NULL},
-    {"machine", OF_MATCHING_SERIES, NULL},
-    {"job", "r.job_seq IN (SELECT seq FROM families WHERE id = :job)",
-     "SELECT seq FROM runs WHERE job_seq IN (SELECT seq FROM families WHERE id = :job)"},
-    {"series", OF_MATCHING_SERIES, NULL},
-    {"workload", OF_MATCHING_SERIES, NULL},
-    {"runtime", OF_MATCHING_SERIES, NULL},
-    {"strategy", OF_MATCHING_SERIES, NULL},
-    {"q", OF_MATCHING_SERIES, NULL},
-    {0},
-};
-
-/* SQLite leaves a series as soon as its runs are too old for the page. */
-static char *dup_short_cut(const json_t *given, const char *condition)
-{
-    if (!strstr(condition, "r.series_seq"))
-        return NULL;
-    bool rare_state = json_object_get(given, "state") && !json_text_is(given, "state", "done");
-    return xasprintf(
-        "SELECT r.seq FROM runs r INDEXED BY %s WHERE %s ORDER BY r.seq DESC LIMIT :limit",
-        rare_state ? "runs_by_state" : "runs_by_series", condition);
-}
-
-const struct page_source runs_source = {
-    /* CROSS JOIN keeps runs as the outer loop, so that a page never sorts the whole table. */
-    .select =
-        "SELECT r.seq, r.id, j.id AS job_id, s.id AS series_id, m.name AS machine, r.platform,"
-        " r.started_at AS 'started_at:time', r.document AS 'document:json',"
-        " c.document AS 'conditions:json'"
-        " FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
-        " CROSS JOIN jobs j ON j.seq = r.job_seq"
-        " CROSS JOIN machines m ON m.seq = r.machine_seq"
-        " CROSS JOIN conditions c ON c.seq = r.conditions_seq",
-    .seq = "r.seq",
-    .job_seq = "r.job_seq",
-    .filters = filters,
-    .dup_short_cut = dup_short_cut,
-    .states = "done failed timeout oom unsupported cancelled",
-    .shape = shape,
-};
-
-static int64_t intern_conditions(struct db *db, json_t *conditions)
-{
-    json_t *parameters = json_pack("{s:O}", "document", conditions);
-    int64_t seq = db_integer(db, "SELECT seq FROM conditions WHERE document = :document",
-                             json_incref(parameters));
-    if (!seq)
-        seq = db_integer(db, "INSERT INTO conditions (document) VALUES (:document) RETURNING seq",
-                         json_incref(parameters));
-    json_decref(parameters);
-    return seq;
-}
-
-static bool is_usable(const json_t *run)
-{
-    const json_t *achieved = json_object_get(json_object_get(run, "cache"), "achieved");
-    return json_text_is(run, "state", "done") && !json_get_flag(run, "shared") &&
-           !json_get_flag(run, "interrupted") && !json_is_false(achieved);
-}
-
-static json_t *other_metrics(const json_t *run)
-{
-    json_t *medians = json_object();
-    json_t *names = json_words(METRIC_NAMES);
-    FOR_EACH_ITEM (name, i, names)
-        json_set_figure(medians, json_string_value(name),
-                        metric_median(run, json_string_value(name)));
-    json_object_del(medians, "time");
-    json_decref(names);
-    return medians;
-}
-
 struct short_text run_flaw(const json_t *run)
 {
-    json_t *states = json_words(runs_source.states);
+    json_t *states = json_words("done failed timeout oom unsupported cancelled");
     bool known = json_has_item(states, json_object_get(run, "state"));
     json_decref(states);
     if (!known)
@@ -232,45 +157,36 @@ struct short_text run_flaw(const json_t *run)
 
 void runs_insert(struct db *db, const json_t *place, const json_t *run)
 {
-    static const char *const from_store[] = {"id",       "job_id",     "series_id", "machine",
-                                             "platform", "started_at", "conditions"};
-    json_t *row = json_copy((json_t *)place);
-    json_t *document = json_copy((json_t *)run);
-    for (size_t i = 0; i < COUNT_OF(from_store); i++)
-        json_object_del(document, from_store[i]);
-    json_move_member(row, document, "started_at_ms");
-    json_object_set_new(row, "document", document);
-    static const char *const charted[] = {"median", "ci_low", "ci_high"};
-    for (size_t i = 0; i < COUNT_OF(charted); i++)
-        json_set_figure(row, charted[i],
-                        json_get_number(json_object_get(run, "time_ns"), charted[i]));
-    json_copy_member(row, run, "state");
-    if (!json_object_get(row, "id"))
-        json_set_text(row, "id", id_generate().text);
-    json_object_set_new(row, "metrics", other_metrics(run));
-    json_set_integer(row, "usable", is_usable(run));
-    json_set_integer(row, "series_seq", series_intern(db, place, run));
-    json_set_integer(row, "conditions_seq",
-                     intern_conditions(db, json_object_get(run, "conditions")));
-    db_run(
+    struct arena arena = {0};
+    struct run typed;
+    struct map document = value_map(value_from_json(&arena, run));
+    struct strings own = strings_from_words(
+        &arena, "id job_id series_id machine platform started_at started_at_ms conditions");
+    FOR_EACH (name, own)
+        map_remove(&document, *name);
+    record_from_json(&arena, &run_type, &typed, run);
+    runs_insert_typed(
         db,
-        "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq, "
-        "platform,"
-        " state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, metrics, document)"
-        " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at_ms, :usable, :median, :ci_low, :ci_high, :metrics, :document)",
-        row);
+        &(struct run_place){json_get_integer(place, "job_seq"),
+                            json_get_integer(place, "machine_seq"),
+                            json_get_integer(place, "position"), json_get_text(place, "platform"),
+                            json_get_text(place, "series_key"), json_get_text(place, "id"),
+                            json_get_text(place, "series_id"), document},
+        &typed);
+    arena_fini(&arena);
 }
 
 json_t *runs_find(struct db *db, const char *id)
 {
-    return page_find(db, &runs_source, "r.id = :id", "run", id);
+    const struct run *run = runs_find_typed(db, id);
+    return run ? record_to_json(&run_type, run, IN_REPLY) : NULL;
 }
 
 json_t *runs_of_job(struct db *db, const char *job_id)
 {
-    return page_rows_where(db, &runs_source,
-                           "r.job_seq IN (SELECT seq FROM families WHERE id = :id)"
-                           " ORDER BY r.job_seq, r.position",
-                           db_with_id(job_id));
+    json_t *list = json_array();
+    struct runs runs = runs_of_job_typed(db, job_id);
+    FOR_EACH (run, runs)
+        json_array_append_new(list, record_to_json(&run_type, run, IN_REPLY));
+    return list;
 }

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "base/units.h" /* BRIDGE */
+#include "model/run.h"
 #include "store/page.h"
-
-struct run; /* BRIDGE: include model/run.h */
-struct runs;
 
 extern const struct page_source_typed runs_source_typed;
 
@@ -18,6 +16,7 @@ struct run_place {
     const char *series_key;
     const char *id;        /* optional: from an export */
     const char *series_id; /* optional: from an export, for a series that is new */
+    struct map document;   /* optional: from an export, to be stored as it is in place of the run */
 };
 
 /* Creates the run's series if need be. */
@@ -26,9 +25,12 @@ void runs_insert_typed(struct db *db, const struct run_place *place, const struc
 struct run *runs_find_typed(struct db *db, const char *id);
 /* In case order; for a parent, child by child. Runs with equal conditions share one map. */
 struct runs runs_of_job_typed(struct db *db, const char *job_id);
+/* A series goes with its last run. */
+void runs_delete(struct db *db, const char *id);
+/* Deletes the job, its children and all their runs. */
+void runs_delete_with_job(struct db *db, const char *job_id);
 
 /* BRIDGE: the rest of this file. */
-extern const struct page_source runs_source;
 void runs_insert(struct db *db, const json_t *place, const json_t *run);
 struct short_text run_flaw(const json_t *run);
 json_t *runs_find(struct db *db, const char *id);

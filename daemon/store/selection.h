@@ -1,12 +1,19 @@
 /* The runs that one side of a comparison stands for. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json.h" /* BRIDGE */
+#include "model/run.h"
 
 struct db;
 
-#define SELECTION_KINDS "run job machine platform baseline"
+enum selection_kind { SELECT_RUN, SELECT_JOB, SELECT_MACHINE, SELECT_PLATFORM, SELECT_BASELINE };
 
-/* `kind` is one of those above. A machine or platform gives the latest usable run of each case on
- * each machine. Fails the transaction when there is no such thing. */
+extern const char *const selection_kind_names[];
+
+/* A machine or a platform gives the latest usable run of each case on each machine. Fails the
+ * transaction when there is nothing of that name. */
+struct runs selection_runs_typed(struct db *db, enum selection_kind kind, const char *name);
+
+/* BRIDGE */
+#define SELECTION_KINDS "run job machine platform baseline"
 json_t *selection_runs(struct db *db, const char *kind, const char *name);

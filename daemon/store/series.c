@@ -1,9 +1,10 @@
 #include "store/series.h"
 
-#include "base/random.h"
 #include "store/db.h"
 
-static const struct page_filter filters[] = {
+#include <math.h>
+
+static const struct page_filter_typed filters[] = {
     {"platform", "s.platform = :platform", NULL},
     {"machine", "m.name = :machine", NULL},
     {"workload", "s.settings ->> 'workload' = :workload", NULL},
@@ -13,57 +14,244 @@ static const struct page_filter filters[] = {
     {0},
 };
 
-const struct page_source series_source = {
+const struct page_source_typed series_source = {
+    .type = &series_type,
     .select = "SELECT s.seq, s.id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
-              " s.settings AS 'case:json', latest.started_at AS 'latest_at:time',"
-              " latest.median_ns AS latest_median_ns"
+              " s.settings AS 'case', r.started_at AS latest_at, r.median_ns AS latest_median_ns"
               " FROM series s CROSS JOIN machines m ON m.seq = s.machine_seq"
-              " LEFT JOIN runs latest ON latest.seq = (SELECT seq FROM runs"
-              "  WHERE series_seq = s.seq AND usable ORDER BY started_at DESC, seq DESC LIMIT 1)",
+              " LEFT JOIN runs r ON r.seq = " LATEST_POINT_OF("s.seq"),
     .seq = "s.seq",
     .filters = filters,
 };
 
-int64_t series_intern(struct db *db, const json_t *place, const json_t *run)
+struct series *series_find(struct db *db, const char *id)
 {
-    json_t *row = json_copy((json_t *)place);
-    json_set_text(row, "platform", json_get_text_or(place, "platform", ""));
-    json_set_text(row, "id", id_generate().text);
-    json_copy_member(row, run, "name");
-    json_object_set_new(row, "case",
-                        json_is_object(json_object_get(run, "case"))
-                            ? json_incref(json_object_get(run, "case"))
-                            : json_string("null"));
-    return db_integer(db,
-                      "INSERT INTO series (id, machine_seq, platform, key, name, settings)"
-                      " VALUES (iif(:series_id IS NULL OR :series_id IN (SELECT id FROM series),"
-                      " :id, :series_id), :machine_seq, :platform, :series_key, :name, :case)"
-                      " ON CONFLICT (machine_seq, platform, key) DO UPDATE"
-                      " SET name = :name, settings = :case RETURNING seq",
-                      row);
+    return page_find_typed(db, &series_source, "s.id = :id", "series", id);
 }
 
-json_t *series_latest_medians(struct db *db, const json_t *plan)
+struct strings series_of(struct db *db, const char *job_or_run_id)
 {
-    json_t *keys = json_array();
-    FOR_EACH_ITEM (entry, i, json_object_get(plan, "cases"))
-        json_array_append(keys, json_object_get(entry, "series_key"));
-    json_t *rows = db_rows(
+    return db_select_strings(db,
+                             "SELECT id FROM series WHERE seq IN ("
+                             " SELECT series_seq FROM runs WHERE usable AND id = :id UNION"
+                             " SELECT series_seq FROM runs WHERE usable"
+                             "  AND job_seq IN (SELECT seq FROM families WHERE id = :id))",
+                             PARAMS(PARAM("id", job_or_run_id)));
+}
+
+#define OF_SERIES " WHERE series_seq = (SELECT seq FROM series WHERE id = :id)"
+
+int64_t series_count_unusable_runs(struct db *db, const char *id)
+{
+    return db_select_integer(db, "SELECT count(*) FROM runs" OF_SERIES " AND NOT usable",
+                             PARAMS(PARAM("id", id)));
+}
+
+struct figures series_latest_medians_typed(struct db *db, const struct plan *plan)
+{
+    struct strings keys = {0};
+    FOR_EACH (planned, plan->cases)
+        LIST_ADD(db->arena, &keys, planned->series_key);
+    return db_select_figures(
         db,
-        "SELECT s.key, r.median_ns FROM series s CROSS JOIN runs r ON r.seq = (SELECT seq FROM runs"
-        "  WHERE series_seq = s.seq AND usable ORDER BY started_at DESC, seq DESC LIMIT 1)"
-        " WHERE s.key IN (SELECT value FROM json_each(:keys))"
-        " ORDER BY s.platform = coalesce(:platform, ''), r.started_at",
-        json_pack("{s:o, s:s?}", "keys", keys, "platform",
-                  json_get_text(json_object_get(plan, "settings"), "platform")));
-    json_t *medians = json_object();
-    FOR_EACH_ITEM (row, i, rows)
-        json_object_set(medians, json_get_text(row, "key"), json_object_get(row, "median_ns"));
-    json_decref(rows);
-    return medians;
+        "SELECT key AS name, median_ns AS value FROM (SELECT s.key, r.median_ns, row_number() OVER"
+        "  (PARTITION BY s.key ORDER BY s.platform = coalesce(:platform, '') DESC,"
+        "   r.started_at DESC) AS rank"
+        " FROM series s CROSS JOIN runs r ON r.seq = " LATEST_POINT_OF(
+            "s.seq") " WHERE s.key IN (SELECT value FROM json_each(:keys))) WHERE rank = 1",
+        PARAMS(PARAM("keys", keys), PARAM("platform", plan->settings.platform)));
 }
 
-json_t *series_find(struct db *db, const char *id)
+/* The SQL function median_in(document, metric). */
+static void median_in(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    return page_find(db, &series_source, "s.id = :id", "series", id);
+    (void)count;
+    struct arena arena = {0};
+    const struct run *run =
+        db_parse_record(&arena, &run_type, (const char *)sqlite3_value_text(arguments[0]));
+    const struct metric *metric = metric_find((const char *)sqlite3_value_text(arguments[1]));
+    sqlite3_result_double(context, metric ? metric_median_typed(metric, run) : NAN);
+    arena_fini(&arena);
+}
+
+void points_prepare(struct db *db)
+{
+    if (!db_failed(db) &&
+        sqlite3_create_function(db->handle, "median_in", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                NULL, median_in, NULL, NULL) != SQLITE_OK)
+        db_note_failure(db);
+}
+
+/* The index has the medians of all the metrics that were known when a run was stored, with null for
+ * those that the run does not have. Only a newer metric needs the run's document. */
+#define VALUE                                                                                      \
+    "iif(:is_default, median_ns, coalesce(metrics ->> :metric,"                                    \
+    " iif(metrics -> :metric IS NULL, median_in(document, :metric), NULL)))"
+#define POINTS " FROM runs INDEXED BY runs_as_points" OF_SERIES " AND usable"
+#define POINTS_IN_RANGE POINTS " AND started_at BETWEEN :from AND :to"
+#define IN_ORDER " ORDER BY started_at, seq"
+#define RANGE(range)                                                                               \
+    PARAM("id", (range).series_id), PARAM("metric", (range).metric->name),                         \
+        PARAM("is_default", (range).metric == DEFAULT_METRIC), PARAM("from", (range).from_ms),     \
+        PARAM("to", (range).to_ms)
+
+bool points_exceed(struct db *db, struct point_range range, int64_t count)
+{
+    return db_select_integer(db, "SELECT 1" POINTS_IN_RANGE " LIMIT 1 OFFSET :count",
+                             PARAMS(RANGE(range), PARAM("count", count)));
+}
+
+#define CHARTED                                                                                    \
+    "SELECT id AS run_id, started_at AS time, median_ns, ci_low_ns, ci_high_ns, " VALUE " AS "     \
+                                                                                        "value"
+
+struct points points_read(struct db *db, struct point_range range)
+{
+    return LIST_AS(
+        points, db_select(db, &point_type, CHARTED POINTS_IN_RANGE IN_ORDER, PARAMS(RANGE(range))));
+}
+
+struct points points_read_chosen(struct db *db, struct point_range range, struct extremes chosen)
+{
+    struct integers times = {0};
+    struct integers seqs = {0};
+    FOR_EACH (point, chosen) {
+        LIST_ADD(db->arena, &times, point->time);
+        LIST_ADD(db->arena, &seqs, point->seq);
+    }
+    const char *sql = CHARTED POINTS " AND started_at IN (SELECT value FROM json_each(:times))"
+                                     " AND +seq IN (SELECT value FROM json_each(:seqs))" IN_ORDER;
+    return LIST_AS(points,
+                   db_select(db, &point_type, sql,
+                             PARAMS(RANGE(range), PARAM("times", times), PARAM("seqs", seqs))));
+}
+
+#define MEASURED                                                                                   \
+    "SELECT seq, id AS run_id, started_at AS time, job_seq AS job, " VALUE " AS value" POINTS      \
+    " AND value IS NOT NULL"
+
+struct points points_latest(struct db *db, struct point_range range, int64_t count)
+{
+    const char *sql = "SELECT * FROM (" MEASURED " ORDER BY started_at DESC, seq DESC LIMIT :count)"
+                      " ORDER BY time, seq";
+    return LIST_AS(points,
+                   db_select(db, &point_type, sql, PARAMS(RANGE(range), PARAM("count", count))));
+}
+
+struct points points_around(struct db *db, const struct run *run, const char *other_job_id,
+                            const struct metric *metric, int64_t before, int64_t after)
+{
+#define OF_OTHER_JOBS                                                                              \
+    "SELECT * FROM (" MEASURED                                                                     \
+    " AND job_seq NOT IN (SELECT seq FROM jobs WHERE id IN (:own_job, :other_job))"
+    const char *sql =
+        OF_OTHER_JOBS " AND started_at <= :to ORDER BY started_at DESC LIMIT :before)"
+                      " UNION ALL " OF_OTHER_JOBS
+                      " AND started_at > :to ORDER BY started_at LIMIT :after) ORDER BY time, seq";
+    struct point_range range = {run->series_id, metric, .to_ms = run->started_at};
+    return LIST_AS(points, db_select(db, &point_type, sql,
+                                     PARAMS(RANGE(range), PARAM("own_job", run->job_id),
+                                            PARAM("other_job", other_job_id),
+                                            PARAM("before", before), PARAM("after", after))));
+}
+
+static bool read_end(void *end, sqlite3_stmt *row)
+{
+    *(struct extreme *)end =
+        (struct extreme){.time = sqlite3_column_int64(row, 0), .seq = sqlite3_column_int64(row, 1)};
+    return false;
+}
+
+struct extreme points_end(struct db *db, struct point_range range, bool last)
+{
+    struct extreme end = {0};
+    db_visit(db,
+             last ? "SELECT started_at, seq" POINTS_IN_RANGE " ORDER BY started_at DESC, seq DESC"
+                  : "SELECT started_at, seq" POINTS_IN_RANGE IN_ORDER,
+             PARAMS(RANGE(range)), read_end, &end);
+    return end;
+}
+
+/* These rows can be millions, so they are passed on as they come. */
+struct walk {
+    block_visitor *visit;
+    void *context;
+    int64_t covered_to;
+};
+
+/* Reads a time, a seq and a value. */
+static struct extreme extreme_at(sqlite3_stmt *row, int column)
+{
+    bool known = sqlite3_column_type(row, column + 2) != SQLITE_NULL;
+    return (struct extreme){sqlite3_column_int64(row, column),
+                            known ? sqlite3_column_int64(row, column + 1) : 0,
+                            sqlite3_column_double(row, column + 2)};
+}
+
+static bool pass_point(void *context, sqlite3_stmt *row)
+{
+    const struct walk *walk = context;
+    struct extreme point = extreme_at(row, 0);
+    walk->visit(walk->context, &(struct block){point.time, point.time, 1, point, point});
+    return true;
+}
+
+static bool pass_block(void *context, sqlite3_stmt *row)
+{
+    struct walk *walk = context;
+    struct block block = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                          sqlite3_column_int64(row, 2), extreme_at(row, 3), extreme_at(row, 6)};
+    walk->covered_to = block.last_at;
+    walk->visit(walk->context, &block);
+    return true;
+}
+
+void points_visit(struct db *db, struct point_range range, block_visitor *visit, void *context)
+{
+    db_visit(db, "SELECT started_at, seq, " VALUE POINTS_IN_RANGE IN_ORDER, PARAMS(RANGE(range)),
+             pass_point, &(struct walk){visit, context, 0});
+}
+
+#define BLOCKS " FROM blocks" OF_SERIES " AND metric = :metric"
+#define BLOCKS_IN_RANGE                                                                            \
+    BLOCKS " AND last_at BETWEEN :from AND :to AND first_at >= :from ORDER BY last_at"
+
+void blocks_visit(struct db *db, struct point_range range, block_visitor *visit, void *context)
+{
+    struct walk walk = {visit, context, range.from_ms - 1};
+    int64_t first = db_select_integer(db, "SELECT first_at" BLOCKS_IN_RANGE, PARAMS(RANGE(range)));
+    if (first) {
+        struct point_range before = range;
+        before.to_ms = first - 1;
+        points_visit(db, before, visit, context);
+        db_visit(db,
+                 "SELECT first_at, last_at, points, low_at, low_seq, low, high_at, high_seq,"
+                 " high" BLOCKS_IN_RANGE,
+                 PARAMS(RANGE(range)), pass_block, &walk);
+    }
+    range.from_ms = walk.covered_to + 1;
+    points_visit(db, range, visit, context);
+}
+
+struct point_range blocks_uncovered(struct db *db, const char *series_id,
+                                    const struct metric *metric)
+{
+    struct point_range range = {series_id, metric, .to_ms = INT64_MAX};
+    range.from_ms = db_select_integer(db, "SELECT max(last_at) + 1" BLOCKS, PARAMS(RANGE(range)));
+    return range;
+}
+
+void blocks_insert(struct db *db, struct point_range range, struct blocks blocks)
+{
+    FOR_EACH (block, blocks)
+        db_execute(db,
+                   "INSERT INTO blocks SELECT seq, :metric, :last_at, :first_at, :points, :low_at,"
+                   " :low_seq, iif(:low_seq, :low, NULL), :high_at, :high_seq,"
+                   " iif(:high_seq, :high, NULL) FROM series WHERE id = :id",
+                   PARAMS(RANGE(range), PARAM("last_at", block->last_at),
+                          PARAM("first_at", block->first_at), PARAM("points", block->points),
+                          PARAM("low_at", block->lowest.time), PARAM("low_seq", block->lowest.seq),
+                          PARAM("low", block->lowest.value), PARAM("high_at", block->highest.time),
+                          PARAM("high_seq", block->highest.seq),
+                          PARAM("high", block->highest.value)));
 }

@@ -1,12 +1,47 @@
-/* Series: the runs of one case on one machine under one platform tag. */
+/* Series, their points, and the blocks that sum the points up. */
 #pragma once
 
+#include "model/metric.h"
+#include "model/plan.h"
+#include "model/series.h"
 #include "store/page.h"
 
-extern const struct page_source series_source;
+extern const struct page_source_typed series_source;
 
-/* The series of a new run, created if need be. `place` is as for runs_insert(). */
-int64_t series_intern(struct db *db, const json_t *place, const json_t *run);
+struct series *series_find(struct db *db, const char *id);
+/* The ids of the series in which a job's runs, or one run, are points. */
+struct strings series_of(struct db *db, const char *job_or_run_id);
+int64_t series_count_unusable_runs(struct db *db, const char *id);
 /* By series key, for those cases of a plan that have run: on its platform, or else anywhere. */
-json_t *series_latest_medians(struct db *db, const json_t *plan);
-json_t *series_find(struct db *db, const char *id);
+struct figures series_latest_medians_typed(struct db *db, const struct plan *plan);
+json_t *series_latest_medians(struct db *db, const json_t *plan); /* BRIDGE */
+
+/* The points of a series in a span of time, both ends included. Lists go from old to new. */
+struct point_range {
+    const char *series_id;
+    const struct metric *metric;
+    int64_t from_ms;
+    int64_t to_ms;
+};
+
+/* Lets a new connection read metrics that a run was stored without. */
+void points_prepare(struct db *db);
+bool points_exceed(struct db *db, struct point_range range, int64_t count);
+struct points points_read(struct db *db, struct point_range range);
+struct points points_read_chosen(struct db *db, struct point_range range, struct extremes chosen);
+/* The time and the seq of the first point, or of the last. */
+struct extreme points_end(struct db *db, struct point_range range, bool last);
+/* The last `count` that have a value. The times of the range are ignored. */
+struct points points_latest(struct db *db, struct point_range range, int64_t count);
+/* Those with a value that come just before and after a run, except for two jobs' own. */
+struct points points_around(struct db *db, const struct run *run, const char *other_job_id,
+                            const struct metric *metric, int64_t before, int64_t after);
+
+/* Gives each point as a block of its own. `visit` must not use the database. */
+void points_visit(struct db *db, struct point_range range, block_visitor *visit, void *context);
+/* The same, but with stored blocks in place of the points that they cover. */
+void blocks_visit(struct db *db, struct point_range range, block_visitor *visit, void *context);
+/* The part of a series that comes after its stored blocks. */
+struct point_range blocks_uncovered(struct db *db, const char *series_id,
+                                    const struct metric *metric);
+void blocks_insert(struct db *db, struct point_range range, struct blocks blocks);

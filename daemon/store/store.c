@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "os/host_lock.h"
 #include "os/os.h"
-#include "store/inspection.h"
 #include "store/migrate.h"
+#include "store/series.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -35,6 +35,7 @@ static struct db *connect(struct store *store, int flags)
 {
     struct db *db = db_open(store->path, flags);
     db->store = store;
+    points_prepare(db);
     return db;
 }
 
@@ -48,9 +49,9 @@ static int note_wal_size(void *context, sqlite3 *handle, const char *name, int p
 
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error)
 {
-    if (inspection_check_files(path, error))
+    if (migrate_check_files(path, error))
         return NULL;
-    bool has_log = inspection_has_log(path);
+    bool has_log = migrate_has_log(path);
     struct store *store = xcalloc(1, sizeof *store);
     store->path = xstrdup(path);
     store->host_lock_path = xstrdup(host_lock_path);

@@ -7,20 +7,12 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/value.h"
+#include "model/page.h"
 
 #include <jansson.h> /* BRIDGE */
 
 struct store;
 struct db;
-
-/* Records of a type that the list does not name. LIST_AS(runs, records) gives a `struct runs`. */
-DEFINE_LIST(records, void);
-#define LIST_AS(list_type, ...)                                                                    \
-    ({                                                                                             \
-        struct records untyped = __VA_ARGS__;                                                      \
-        (struct list_type){.items = untyped.items, .count = untyped.count};                        \
-    })
 
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error);
 void store_close(struct store *store);

@@ -1,0 +1,39 @@
+/* Thins a long series for a chart. The time is cut into equal spans, and each keeps its lowest and
+ * its highest point, so that no spike is lost. Blocks of points are summed up in advance, so that
+ * this need not read every point. Both structs are given their input from old to new. */
+#pragma once
+
+#include "model/series.h"
+
+enum { POINTS_PER_BLOCK = 32 };
+
+struct thinning {
+    struct arena *arena;
+    int64_t spans;
+    int64_t start;
+    double spans_per_ms;
+    int64_t span;       /* the number of the present one */
+    struct block block; /* what it holds so far */
+    struct extremes kept;
+    int64_t points; /* in the spans that have ended */
+};
+
+/* Keeps at most `max_points`, which is at least 4. The first and last points are among them. */
+struct thinning thinning_begin(struct arena *arena, struct extreme first, struct extreme last,
+                               int64_t max_points);
+/* With more points than this, blocks are fine enough to stand in for them. */
+int64_t thinning_max_single_points(const struct thinning *thinning);
+/* A block_visitor. */
+void thinning_add(void *thinning, const struct block *block);
+/* Gives the points to keep, in no order and perhaps twice. */
+struct extremes thinning_end(struct thinning *thinning);
+
+/* It starts zeroed, except for the arena. */
+struct block_builder {
+    struct arena *arena;
+    struct block open;
+    struct blocks complete;
+};
+
+/* A block_visitor for single points. */
+void block_builder_add(void *builder, const struct block *point);

@@ -1,0 +1,184 @@
+#include "hub/history.h"
+
+#include "analysis/differences.h"
+#include "analysis/series_steps.h"
+#include "analysis/thinning.h"
+#include "model/job.h"
+#include "store/baselines.h"
+#include "store/changes.h"
+#include "store/jobs.h"
+#include "store/runs.h"
+
+/* Machines drift slowly, and a short history would not show how far. */
+enum { POINTS_BEFORE = 200, POINTS_AFTER = 100 };
+
+static struct differences conditions_between(struct db *db, struct run_pair pair)
+{
+    const struct run *before = runs_find_typed(db, pair.before);
+    const struct run *after = runs_find_typed(db, pair.after);
+    return before && after ? differences_in_conditions_typed(store_arena(db), before, after)
+                           : (struct differences){0};
+}
+
+static struct found_steps find_steps(struct db *db, struct points window)
+{
+    struct found_steps steps = series_find_steps(store_arena(db), window);
+    FOR_EACH (step, steps)
+        for (size_t i = 0; i < COUNT_OF(step->around) && !step->change.conditions.count; i++)
+            step->change.conditions = conditions_between(db, step->around[i]);
+    return steps;
+}
+
+static void refresh_changes(struct db *db, const char *series_id)
+{
+    struct point_range range = {.series_id = series_id, .metric = DEFAULT_METRIC};
+    struct points window = points_latest(db, range, STEP_WINDOW);
+    struct found_steps steps = find_steps(db, window);
+    struct changes known = changes_of_series(
+        db, series_id, window.count < STEP_WINDOW ? INT64_MIN : window.items[0].time);
+    struct strings gone = series_carry_ids(store_arena(db), window, steps, known);
+    FOR_EACH (step, steps)
+        changes_save(db, series_id, &step->change);
+    FOR_EACH (id, gone)
+        changes_delete(db, *id);
+}
+
+/* Each metric goes on from its own last block, so one that is new starts at the beginning. */
+static void extend_blocks(struct db *db, const char *series_id)
+{
+    if (!points_exceed(db, blocks_uncovered(db, series_id, DEFAULT_METRIC), POINTS_PER_BLOCK))
+        return;
+    for (const struct metric *metric = metrics; metric->name; metric++) {
+        struct point_range range = blocks_uncovered(db, series_id, metric);
+        struct block_builder builder = {.arena = store_arena(db)};
+        points_visit(db, range, block_builder_add, &builder);
+        blocks_insert(db, range, builder.complete);
+    }
+}
+
+void history_refresh_typed(struct db *db, struct strings series_ids)
+{
+    struct arena scratch = {0};
+    struct arena *callers = store_use_arena(db, &scratch);
+    FOR_EACH (id, series_ids) {
+        refresh_changes(db, *id);
+        extend_blocks(db, *id);
+        arena_fini(&scratch);
+    }
+    store_use_arena(db, callers);
+}
+
+void history_follow_job(struct db *db, const char *job_id)
+{
+    history_refresh_typed(db, series_of(db, job_id));
+}
+
+static void read_points(struct db *db, struct point_range range, int64_t max_points,
+                        struct series_history *history)
+{
+    history->thinned = points_exceed(db, range, max_points);
+    if (!history->thinned) {
+        history->points = points_read(db, range);
+        history->point_count = (int64_t)history->points.count;
+        return;
+    }
+    struct thinning thinning = thinning_begin(store_arena(db), points_end(db, range, false),
+                                              points_end(db, range, true), max_points);
+    if (points_exceed(db, range, thinning_max_single_points(&thinning)))
+        blocks_visit(db, range, thinning_add, &thinning);
+    else
+        points_visit(db, range, thinning_add, &thinning);
+    history->points = points_read_chosen(db, range, thinning_end(&thinning));
+    history->point_count = thinning.points;
+}
+
+struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points)
+{
+    const struct series *series = series_find(db, range.series_id);
+    if (!series)
+        return NULL;
+    struct series_history *history = record_create(store_arena(db), &series_history_type);
+    history->series = *series;
+    history->metric = range.metric->name;
+    history->unit = range.metric->unit;
+    history->runs_left_out = series_count_unusable_runs(db, series->id);
+    read_points(db, range, max_points, history);
+
+    /* Only the steps in the default metric are stored. */
+    if (range.metric == DEFAULT_METRIC) {
+        history->stored_changes = changes_of_series(db, series->id, INT64_MIN);
+        return history;
+    }
+    struct found_steps steps = find_steps(db, points_latest(db, range, STEP_WINDOW));
+    history->unstored_changes.items = ARENA_NEW(store_arena(db), struct change, steps.count);
+    FOR_EACH (step, steps)
+        history->unstored_changes.items[history->unstored_changes.count++] = step->change;
+    return history;
+}
+
+struct numbers history_around_typed(struct arena *arena, void *db, const struct run *run,
+                                    const struct run *counterpart, const struct metric *metric)
+{
+    struct arena scratch = {0};
+    struct arena *callers = store_use_arena(db, &scratch);
+    struct points points =
+        points_around(db, run, counterpart->job_id, metric, POINTS_BEFORE, POINTS_AFTER);
+    struct numbers values = points_values(arena, points_one_per_job(&scratch, points));
+    store_use_arena(db, callers);
+    arena_fini(&scratch);
+    return values;
+}
+
+void history_pin_baseline(struct db *db, const char *name, const char *job_id)
+{
+    const struct job *job = jobs_find_typed(db, job_id);
+    if (job && job->state != JOB_DONE)
+        db_refuse(db, ERROR_CONFLICT, "Job %s is %s; only one that is done can be a baseline.",
+                  job_id, job_state_names[job->state]);
+    baselines_pin(db, name, job_id);
+}
+
+static void protect_baselines(struct db *db, const char *job_or_run_id)
+{
+    const char *name = baselines_holding(db, job_or_run_id);
+    if (name)
+        db_refuse(db, ERROR_CONFLICT,
+                  "It belongs to the baseline \"%s\"; move or delete that first.", name);
+}
+
+void history_delete_job(struct db *db, const char *id)
+{
+    const struct job *job = jobs_find_typed(db, id);
+    if (job && !job_state_is_final(job->state))
+        db_refuse(db, ERROR_CONFLICT, "Job %s is %s; cancel it first.", id,
+                  job_state_names[job->state]);
+    if (job && job->parent)
+        db_refuse(db, ERROR_CONFLICT, "Job %s is part of job %s; delete that, or single runs.", id,
+                  job->parent);
+    protect_baselines(db, id);
+    struct strings series_ids = series_of(db, id);
+    runs_delete_with_job(db, id);
+    history_refresh_typed(db, series_ids);
+}
+
+void history_delete_runs(struct db *db, struct strings ids)
+{
+    struct arena *arena = store_arena(db);
+    struct strings series_ids = {0};
+    struct index seen = {0};
+    FOR_EACH (id, ids) {
+        struct arena scratch = {0};
+        store_use_arena(db, &scratch);
+        const struct run *run = runs_find_typed(db, *id);
+        if (run && run_is_usable(run) && !index_get(&seen, run->series_id))
+            index_set(arena, &seen,
+                      *LIST_ADD(arena, &series_ids, arena_strdup(arena, run->series_id)), *id);
+        store_use_arena(db, arena);
+        arena_fini(&scratch);
+    }
+    FOR_EACH (id, ids) {
+        protect_baselines(db, *id);
+        runs_delete(db, *id);
+    }
+    history_refresh_typed(db, series_ids);
+}
