@@ -1,11 +1,13 @@
-#include "cmd/registry.h"
+/* The workloads of benchd-worker. The tests link a worker with another list. */
 
-#define STRATEGY(workload, name, traits, summary) extern const struct strategy workload##_##name;
-#include "spec/native_strategies.def"
-#undef STRATEGY
+#include "worker/harness.h"
 
-const struct registry_entry registry[] = {
-#define STRATEGY(workload, name, traits, summary) {#workload, #name, &workload##_##name},
-#include "spec/native_strategies.def"
-    {0},
+#define WORKLOAD(name) extern const struct native_workload name##_native;
+#include "workloads/list.def"
+#undef WORKLOAD
+
+const struct native_workload *const native_workloads[] = {
+#define WORKLOAD(name) &name##_native,
+#include "workloads/list.def"
+    NULL,
 };

@@ -131,13 +131,3 @@ int files_each_line(const char *path,
     text_fini(&bytes);
     return result;
 }
-
-int64_t files_parse_field(const char *content, const char *name)
-{
-    return proc_parse_field(content, name);
-}
-
-int64_t files_read_field(const char *path, const char *name)
-{
-    return proc_read_field(path, name);
-}

@@ -22,5 +22,3 @@ int process_finish(struct process *process);
 int files_each_line(const char *path,
                     int (*take)(void *context, char *line, int number, struct error *error),
                     void *context, struct error *error);
-int64_t files_parse_field(const char *content, const char *name);
-int64_t files_read_field(const char *path, const char *name);

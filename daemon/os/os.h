@@ -180,6 +180,8 @@ void self_reset_peak_resident(void);
 int self_become_expendable(int parent);
 /* Asks that this thread's sleeps end on time, at the cost of more wake-ups. */
 void self_use_exact_timers(void);
+/* Until this time on the steady clock. */
+void self_sleep_until(int64_t time_ns);
 /* Returns the version of the C library and sets its name, or returns NULL. */
 const char *self_libc_version(const char **name);
 

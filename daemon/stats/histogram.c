@@ -76,16 +76,6 @@ void histogram_add_pairs(struct histogram *histogram, struct value pairs)
 }
 
 /* BRIDGE */
-json_t *histogram_to_json(const struct histogram *histogram)
-{
-    json_t *pairs = json_array();
-    for (size_t i = 0; i < COUNT_OF(histogram->counts); i++)
-        if (histogram->counts[i])
-            json_array_append_new(pairs, json_pack("[I, I]", (json_int_t)middle_of(i),
-                                                   (json_int_t)histogram->counts[i]));
-    return pairs;
-}
-
 void histogram_add_json(struct histogram *histogram, const json_t *pairs)
 {
     FOR_EACH_ITEM (pair, i, pairs)

@@ -21,5 +21,4 @@ double histogram_quantile(const struct histogram *histogram, double share);
 struct value histogram_to_pairs(struct arena *arena, const struct histogram *histogram);
 void histogram_add_pairs(struct histogram *histogram, struct value pairs);
 /* BRIDGE */
-json_t *histogram_to_json(const struct histogram *histogram);
 void histogram_add_json(struct histogram *histogram, const json_t *pairs);

@@ -4,12 +4,8 @@
 #include "os/os.h"
 #include "worker/protocol.h"
 
-#include <errno.h>
-#include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 /* A destination 16 bytes past a cache line, as malloc gives, makes the kernel's copy several times
@@ -19,20 +15,8 @@ enum { CACHE_LINE = 64, WORTH_ALIGNING = 256 };
 void buffer_set_up(const struct buffer_style *style)
 {
     if (!style->huge_from && !style->beside_mapped_files)
-        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-#ifdef __GLIBC__
-    /* Left alone, malloc moves both thresholds with the history of the process. */
-    mallopt(M_MMAP_THRESHOLD, 2 * BUFFER_MAPPED_FROM);
-    mallopt(M_TRIM_THRESHOLD, BUFFER_HUGE_PAGE);
-#endif
-}
-
-bool buffer_huge_pages_offered(void)
-{
-    char *mode = files_dup_content("/sys/kernel/mm/transparent_hugepage/enabled");
-    bool offered = mode && !strstr(mode, "[never]") && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
-    free(mode);
-    return offered;
+        memory_forbid_huge_pages();
+    memory_fix_thresholds(2 * BUFFER_MAPPED_FROM, BUFFER_HUGE_PAGE);
 }
 
 static char *align_up(char *address, int64_t boundary)
@@ -55,10 +39,10 @@ static struct buffer map_fresh(const struct buffer_style *style, int64_t size)
     if (buffer.base == MAP_FAILED)
         protocol_fail_call("map a buffer of", units_size((double)size).text, errno);
     buffer.data = huge ? align_up(buffer.base, BUFFER_HUGE_PAGE) : buffer.base;
-    if (huge && madvise(buffer.data, (size_t)huge_span, MADV_HUGEPAGE))
+    if (huge && memory_advise_huge_pages(buffer.data, huge_span, true))
         protocol_fail_call("ask for huge pages for", "a buffer", errno);
     if (!style->huge_from && style->beside_mapped_files)
-        madvise(buffer.base, (size_t)buffer.mapped, MADV_NOHUGEPAGE);
+        memory_advise_huge_pages(buffer.base, buffer.mapped, false);
     buffer.data += style->offset;
     return buffer;
 }

@@ -1,5 +1,5 @@
 /* Memory for data. From 128 KiB up it is a fresh mapping: recycled malloc memory is up to five
- * times faster at some sizes, and a sweep would chart the slurm_jobs. */
+ * times faster at some sizes, and a sweep over sizes would measure the allocator. */
 #pragma once
 
 #include "base/numbers.h"
@@ -27,5 +27,3 @@ void buffer_set_up(const struct buffer_style *style);
 struct buffer buffer_allocate(const struct buffer_style *style, int64_t size);
 /* Accepts a zeroed buffer, and leaves one. */
 void buffer_release(struct buffer *buffer);
-/* Whether the kernel gives huge pages on request. */
-bool buffer_huge_pages_offered(void);

@@ -1,23 +1,16 @@
 #include "worker/harness.h"
 
 #include "base/clock.h"
-#include "base/numbers.h"
-#include "worker/latency.h"
-#include "worker/protocol.h"
-#include "worker/usage.h"
+#include "os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* After a shorter iteration, reading the counters would add more to them than the little that
  * happens off the clock. */
 #define WORTH_STOPPING_COUNTERS (30 * MICROSECOND)
 
-struct plan {
-    int64_t warmup_iterations;
-    int64_t warmup_ns;
-    int64_t iterations;
-    int64_t min_duration_ns;
-    bool pause;
-};
-
+/* Sums over iterations. */
 struct tally {
     int64_t iterations;
     int64_t elapsed_ns;
@@ -25,14 +18,25 @@ struct tally {
     int64_t operations;
     int64_t chunks;
     int64_t longest_stalls_ns; /* one of each iteration */
-    struct usage usage;
+    struct cpu_usage cpu;
+    bool counting_cpu;
 };
 
-struct harness {
-    const struct strategy *strategy;
-    struct work work;
-    bool started;
-};
+/* Starting subtracts the kernel's counters from the tally, and stopping adds them. */
+static void count_cpu(struct tally *tally, bool counting)
+{
+    if (tally->counting_cpu == counting)
+        return;
+    tally->counting_cpu = counting;
+    int64_t sign = counting ? -1 : 1;
+    struct cpu_usage now = self_cpu_usage();
+    tally->cpu.user_ns += sign * now.user_ns;
+    tally->cpu.system_ns += sign * now.system_ns;
+    tally->cpu.minor_faults += sign * now.minor_faults;
+    tally->cpu.major_faults += sign * now.major_faults;
+    tally->cpu.voluntary_switches += sign * now.voluntary_switches;
+    tally->cpu.involuntary_switches += sign * now.involuntary_switches;
+}
 
 static void collect_lanes(struct work *work, struct tally *tally)
 {
@@ -44,27 +48,26 @@ static void collect_lanes(struct work *work, struct tally *tally)
     }
 }
 
-static void iterate(struct harness *harness, struct tally *tally)
+static void iterate(struct work *work, struct tally *tally)
 {
-    const struct strategy *strategy = harness->strategy;
-    const struct workload *workload = strategy->workload;
-    struct work *work = &harness->work;
+    const struct strategy *strategy = work->strategy;
+    const struct native_workload *workload = work->workload;
     work->longest_stall_ns = 0;
     if (workload->reset) {
-        usage_stop_cpu(&tally->usage);
+        count_cpu(tally, false);
         workload->reset(work);
     }
 
-    usage_start_cpu(&tally->usage);
+    count_cpu(tally, true);
     int64_t began = clock_steady_ns();
-    if (!harness->started && strategy->start)
+    if (!work->started && strategy->start)
         strategy->start(work);
     strategy->iterate(work);
     int64_t elapsed = clock_steady_ns() - began;
     if (elapsed > WORTH_STOPPING_COUNTERS)
-        usage_stop_cpu(&tally->usage);
+        count_cpu(tally, false);
 
-    harness->started = true;
+    work->started = true;
     tally->iterations++;
     tally->elapsed_ns += elapsed;
     /* Blocking code would stall a loop that called it for as long as it runs. */
@@ -74,84 +77,159 @@ static void iterate(struct harness *harness, struct tally *tally)
     collect_lanes(work, tally);
 }
 
-static void warm_up(struct harness *harness, const struct plan *plan)
+static void warm_up(struct work *work)
 {
+    const struct sample_request *request = work->request;
     struct tally ignored = {0};
-    int64_t until = clock_steady_ns() + plan->warmup_ns;
-    harness->work.warming = true;
-    while (ignored.iterations < plan->warmup_iterations || clock_steady_ns() < until)
-        iterate(harness, &ignored);
-    harness->work.warming = false;
+    int64_t until = clock_steady_ns() + request->warmup_ns;
+    work->warming = true;
+    while (ignored.iterations < request->warmup_iterations || clock_steady_ns() < until)
+        iterate(work, &ignored);
+    work->warming = false;
 }
 
-static struct tally measure(struct harness *harness, const struct plan *plan)
+static void add_counter(const struct work *work, struct sample *sample, const char *name,
+                        int64_t value)
+{
+    figures_set(work->arena, &sample->counters, name, (double)value);
+}
+
+static void report_counters(const struct work *work, const struct tally *tally,
+                            const struct io_usage *before, const struct io_usage *after,
+                            struct sample *sample)
+{
+    add_counter(work, sample, "user_cpu_ns", tally->cpu.user_ns);
+    add_counter(work, sample, "system_cpu_ns", tally->cpu.system_ns);
+    add_counter(work, sample, "minor_page_faults", tally->cpu.minor_faults);
+    add_counter(work, sample, "major_page_faults", tally->cpu.major_faults);
+    add_counter(work, sample, "voluntary_context_switches", tally->cpu.voluntary_switches);
+    add_counter(work, sample, "involuntary_context_switches", tally->cpu.involuntary_switches);
+    if (after) {
+        add_counter(work, sample, "read_calls", after->read_calls - before->read_calls);
+        add_counter(work, sample, "write_calls", after->write_calls - before->write_calls);
+        add_counter(work, sample, "storage_read_bytes",
+                    after->storage_read_bytes - before->storage_read_bytes);
+        add_counter(work, sample, "storage_write_bytes",
+                    after->storage_write_bytes - before->storage_write_bytes);
+    }
+    add_counter(work, sample, "pool_round_trips", work->pool_round_trips);
+    add_counter(work, sample, "longest_stall_ns", tally->longest_stalls_ns);
+    if (tally->chunks)
+        add_counter(work, sample, "io_operations", tally->chunks);
+}
+
+static void measure(struct work *work, struct sample *sample)
 {
     struct tally tally = {0};
-    harness->work.pool_round_trips = 0;
-    harness->work.completed_steps = 0;
-    harness->work.concurrency_reached = 1;
+    struct io_usage before;
+    struct io_usage after;
+    work->pool_round_trips = 0;
+    work->concurrency_reached = 1;
     latency_reset();
-    usage_begin_io(&tally.usage);
-    while (tally.iterations < plan->iterations || tally.elapsed_ns < plan->min_duration_ns)
-        iterate(harness, &tally);
-    usage_stop_cpu(&tally.usage);
-    usage_end_io(&tally.usage);
-    return tally;
+    /* I/O is counted throughout, since releasing memory between iterations causes none. */
+    bool io_known = self_io_usage(&before);
+    while (tally.iterations < larger(1, work->request->iterations) ||
+           tally.elapsed_ns < work->request->min_duration_ns)
+        iterate(work, &tally);
+    count_cpu(&tally, false);
+    io_known &= self_io_usage(&after);
+
+    sample->peak_rss_bytes = (double)self_peak_resident_bytes();
+    sample->verified = work->checking;
+    sample->iterations = tally.iterations;
+    sample->elapsed_ns = (double)tally.elapsed_ns;
+    sample->bytes = tally.bytes;
+    sample->operations = tally.operations;
+    sample->concurrency_reached = (double)work->concurrency_reached;
+    sample->latency_histogram = latency_to_pairs(work->arena);
+    sample->chosen = work->chosen;
+    sample->warnings = work->warnings;
+    report_counters(work, &tally, &before, io_known ? &after : NULL, sample);
+    if (work->workload->report)
+        work->workload->report(work, sample);
 }
 
-static json_t *report(const struct work *work, const struct tally *tally, int64_t resident_before)
+static void make_lanes(struct work *work)
 {
-    int64_t peak = usage_peak_resident_bytes();
-    json_t *counters = usage_to_json(&tally->usage);
-    json_set_integer(counters, "pool_round_trips", work->pool_round_trips);
-    json_set_integer(counters, "longest_stall_ns", tally->longest_stalls_ns);
-    if (json_object_get(work->settings, "steps"))
-        json_set_integer(counters, "completed_steps", work->completed_steps);
-
-    if (tally->chunks)
-        json_set_integer(counters, "io_operations", tally->chunks);
-
-    json_t *result =
-        json_pack("{s:s, s:b, s:o, s:O, s:O?}", "event", "result", "verified", work->checking,
-                  "counters", counters, "warnings", work->warnings, "chosen", work->chosen);
-    json_set_integer(result, "iterations", tally->iterations);
-    json_set_integer(result, "elapsed_ns", tally->elapsed_ns);
-    json_set_integer(result, "bytes", tally->bytes);
-    json_set_integer(result, "operations", tally->operations);
-    json_set_integer(result, "concurrency_reached", work->concurrency_reached);
-    json_set_integer(result, "peak_rss_bytes", peak);
-    json_set_integer(result, "rss_growth_bytes", larger(0, peak - resident_before));
-    json_object_set_new(result, "latency_histogram", latency_to_json());
-    return result;
+    size_t size = (size_t)work->lane_count * sizeof *work->lanes;
+    work->lanes = aligned_alloc(_Alignof(struct lane), size);
+    if (!work->lanes)
+        protocol_fail_call("allocate", "lanes", ENOMEM);
+    memset(work->lanes, 0, size);
 }
 
-json_t *harness_run(const struct strategy *strategy, json_t *request)
+static void take_sample(struct work *work, struct sample *sample)
+{
+    if (work->workload->set_up)
+        work->workload->set_up(work);
+    /* The memory that parsing the request took is not the case's. */
+    memory_return_unused();
+    self_reset_peak_resident();
+    int64_t resident_before = self_resident_bytes();
+
+    if (work->strategy->plan)
+        work->strategy->plan(work);
+    make_lanes(work);
+    if (work->workload->prepare)
+        work->workload->prepare(work);
+    warm_up(work);
+    if (work->request->pause)
+        protocol_pause();
+    measure(work, sample);
+    sample->rss_growth_bytes = (double)larger(0, (int64_t)sample->peak_rss_bytes - resident_before);
+}
+
+static const char *obstacle_of(const struct strategy *strategy)
+{
+    return strategy->obstacle ? strategy->obstacle() : NULL;
+}
+
+static struct unavailable_strategies list_unavailable(struct arena *arena)
+{
+    /* Even an empty list is sent. */
+    struct unavailable_strategies list = {.items = arena_alloc(arena, 0, 0)};
+    for (const struct native_workload *const *workload = native_workloads; *workload; workload++) {
+        for (const struct strategy *const *each = (*workload)->strategies; *each; each++) {
+            const char *reason = obstacle_of(*each);
+            if (reason)
+                LIST_ADD(arena, &list, {(*workload)->name, (*each)->name, reason});
+        }
+    }
+    return list;
+}
+
+static void find_strategy(struct work *work)
+{
+    const struct bench_case *bench = work->bench;
+    for (const struct native_workload *const *workload = native_workloads; *workload; workload++) {
+        for (const struct strategy *const *each = (*workload)->strategies; *each; each++) {
+            if (string_is((*workload)->name, bench->workload) &&
+                string_is((*each)->name, bench->strategy)) {
+                work->workload = *workload;
+                work->strategy = *each;
+            }
+        }
+    }
+    const char *reason = work->strategy ? obstacle_of(work->strategy)
+                                        : "this worker has no such workload and strategy";
+    if (reason)
+        protocol_fail(RUN_UNSUPPORTED, "%s", reason);
+}
+
+void harness_run(struct arena *arena, struct sample *sample)
 {
     /* Static, because pool threads refer to it until the process exits. */
-    static struct harness harness;
-    struct work *work = &harness.work;
-    const struct plan plan = {
-        .warmup_iterations = json_get_integer(request, "warmup_iterations"),
-        .warmup_ns = json_get_integer(request, "warmup_ns"),
-        .iterations = larger(1, json_get_integer(request, "iterations")),
-        .min_duration_ns = json_get_integer(request, "min_duration_ns"),
-        .pause = json_get_flag(request, "pause"),
-    };
-    harness.strategy = strategy;
-    work_init(work, request);
-    work->checking = json_text_is(request, "mode", "check");
-    json_decref(request);
-    usage_reset_peak();
-    int64_t resident_before = usage_resident_bytes();
+    static struct work work;
+    struct arena parsing = {0};
+    struct sample_request request = protocol_read_request(&parsing);
+    work_init(&work, arena, &request);
+    arena_fini(&parsing);
 
-    if (strategy->plan)
-        strategy->plan(work);
-    work_make_lanes(work);
-    strategy->workload->prepare(work);
-
-    warm_up(&harness, &plan);
-    if (plan.pause)
-        protocol_pause();
-    struct tally tally = measure(&harness, &plan);
-    return report(work, &tally, resident_before);
+    record_init(&sample_type, sample);
+    if (request.mode == REQUEST_DESCRIBE) {
+        sample->unavailable = list_unavailable(arena);
+        return;
+    }
+    find_strategy(&work);
+    take_sample(&work, sample);
 }

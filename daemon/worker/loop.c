@@ -1,8 +1,6 @@
 #include "worker/loop.h"
 
 #include "base/clock.h"
-#include "base/numbers.h"
-#include "worker/protocol.h"
 
 #include <inttypes.h>
 
@@ -11,9 +9,7 @@ uv_loop_t *loop_get(void)
     static uv_loop_t loop;
     static bool ready;
     if (!ready) {
-        int failure = uv_loop_init(&loop);
-        if (failure)
-            protocol_fail_call("start", "the event loop", -failure);
+        protocol_check(uv_loop_init(&loop), "start", "the event loop");
         uv_loop_configure(&loop, UV_METRICS_IDLE_TIME);
         ready = true;
     }
@@ -24,12 +20,13 @@ void loop_plan(struct work *work)
 {
     loop_get();
     work_plan_lane_per_operation(work);
-    if (work->lane_count > work->pool_size)
-        json_add_note(work->warnings,
-                      "%" PRId64
-                      " operations are in progress, but libuv's pool serves only %" PRId64
-                      " at a time; pool_size sets that, up to 1024",
-                      work->lane_count, work->pool_size);
+    int64_t pool_size = larger(0, work->request->pool_size);
+    if (work->lane_count > pool_size)
+        strings_add_note(work->arena, &work->warnings,
+                         "%" PRId64
+                         " operations are in progress, but libuv's pool serves only %" PRId64
+                         " at a time; pool_size sets that, up to 1024",
+                         work->lane_count, pool_size);
 }
 
 int64_t loop_take_result(uv_fs_t *request)

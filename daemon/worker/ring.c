@@ -31,7 +31,7 @@ void ring_init(struct io_uring *ring, unsigned entries)
     if (failure == -EINVAL)
         failure = io_uring_queue_init(entries, ring, 0);
     if (failure)
-        protocol_fail("unsupported", "cannot set up an io_uring of %u entries: %s", entries,
+        protocol_fail(RUN_UNSUPPORTED, "cannot set up an io_uring of %u entries: %s", entries,
                       strerror(-failure));
 }
 

@@ -1,11 +1,10 @@
 /* One case as the worker sees it, and the two interfaces that carry it out. A workload says what is
- * done and proves that it was; a strategy says how. Neither touches a clock: harness.c does. */
+ * done and proves that it was; a strategy says how. Neither times anything: harness.c does. */
 #pragma once
 
-#include "base/json.h"
+#include "base/numbers.h"
 #include "model/content.h"
-
-#define UNBOUNDED INT64_MAX
+#include "worker/protocol.h"
 
 struct file {
     char *path;
@@ -13,67 +12,57 @@ struct file {
     struct content content;
 };
 
-/* One of the things in progress at once: a thread, or a slot of a queue. Each counts for itself, on
- * a cache line of its own. */
+/* One of the things in progress at once: a thread, or a slot of a queue. Each counts the work that
+ * it has done, on a cache line of its own. A sample reports these counts, never the planned ones.
+ */
 struct lane {
     _Alignas(64) int64_t bytes;
     int64_t operations;
     int64_t chunks;
-    uint64_t coverage;
-    char *buffer; /* for `buffer: reuse` */
+    uint64_t coverage; /* for the workload's proof */
+    char *buffer;      /* kept from one iteration to the next */
 };
 
 struct work {
-    json_t *settings;
+    struct arena *arena;                  /* lasts as long as the process; for the main thread */
+    const struct sample_request *request; /* without its lists of files */
+    const struct bench_case *bench;
+    const struct native_workload *workload;
+    const struct strategy *strategy;
+    bool started; /* the strategy's start() has run */
     bool warming;
-    bool checking; /* the untimed iteration that checks every chunk */
+    bool checking; /* the untimed iteration that checks everything */
 
+    /* From the request, which may have no files. A workload's set-up may change them. */
     struct file *files;
     int64_t file_count;
     int64_t largest_file;
-    int64_t operations; /* files times passes */
+    int64_t operations; /* in one iteration: files times passes */
     int64_t bytes;      /* in one iteration */
     int64_t alignment;  /* of direct I/O; 1 otherwise */
 
-    int64_t pool_size;
-    int64_t io_delay_ns;
-    char *output_directory;
-
-    /* From the settings; a strategy's plan may change them. */
-    int64_t concurrency;
+    /* A strategy's plan may change these. */
     int64_t chunk_size;
     int64_t lane_count;
-    bool huge_pages;
-    int64_t huge_pages_from; /* 0 for every buffer that can have them */
-    bool maps_files;
-    bool reads_ahead;    /* asks the kernel for more of that than usual */
-    bool reserves_space; /* for a file, before it is written */
-    bool writes_behind;  /* starts the write-back of what it has written so far */
 
     struct lane *lanes;
+    struct thread_team *team;
     void *workload_state;
     void *strategy_state;
 
     /* Reported by the strategy. */
-    json_t *chosen;
-    json_t *warnings;
+    struct map chosen;
+    struct strings warnings;
     int64_t concurrency_reached;
     int64_t pool_round_trips;
-    int64_t completed_steps;
     int64_t longest_stall_ns; /* stays 0 without an event loop */
 };
 
-struct workload {
-    /* Off the clock, after the strategy's plan. */
-    void (*prepare)(struct work *work);
-    /* Optional, off the clock, before each iteration. */
-    void (*reset)(struct work *work);
-    /* Optional, off the clock, after each iteration: checks it and releases what it held. */
-    void (*settle)(struct work *work);
-};
+/* Does the task or operation with this number, and counts it in the lane. */
+typedef void work_task(struct work *work, struct lane *lane, int64_t number);
 
 struct strategy {
-    const struct workload *workload;
+    const char *name;
     /* Optional: why it cannot run here, or NULL. */
     const char *(*obstacle)(void);
     /* Optional, off the clock: decides lanes and chunks. */
@@ -83,17 +72,46 @@ struct strategy {
     void (*iterate)(struct work *work);
 };
 
-void work_init(struct work *work, const json_t *request);
-void work_make_lanes(struct work *work);
+/* Each workload's folder defines one, as NAME_native, in a file that only the worker links. The
+ * functions are optional, and all but `perform` run off the clock. */
+struct native_workload {
+    const char *name;
+    const struct strategy *const *strategies; /* ends with NULL */
+    /* Before the strategy's plan: reads the settings. */
+    void (*set_up)(struct work *work);
+    /* After the plan, when the lanes exist. */
+    void (*prepare)(struct work *work);
+    /* Before each iteration. */
+    void (*reset)(struct work *work);
+    /* One operation with blocking calls. It is all that the two strategies below need. */
+    work_task *perform;
+    /* After each iteration: checks it and releases what it held. */
+    void (*settle)(struct work *work);
+    /* Adds counters of its own. */
+    void (*report)(const struct work *work, struct sample *sample);
+};
+
+/* One operation after another, and the same on `concurrency` threads. */
+extern const struct strategy sync_strategy;
+extern const struct strategy threads_strategy;
+
+/* Takes what it needs from the request, which may be freed afterwards. */
+void work_init(struct work *work, struct arena *arena, const struct sample_request *request);
 /* Sets the lanes to the concurrency asked for, or to `available` with a warning when that is less.
  * `what` names the available things, in the plural. */
 void work_limit_lanes(struct work *work, int64_t available, const char *what);
 /* The plan of a strategy that has one operation in each lane. */
 void work_plan_lane_per_operation(struct work *work);
-/* Chunks in one iteration; an empty file counts as one. */
-int64_t work_count_chunks(const struct work *work);
-/* The processors that this process may run on. */
-int64_t work_count_processors(void);
+/* Records something that a strategy decided for itself. */
+void work_choose(struct work *work, const char *name, struct value value);
+/* Ends the sample because a file is shorter or longer than the request says. */
+_Noreturn void work_fail_resized(const struct file *file);
+
+/* Counts how long a chunk or an operation took. Each thread has a histogram of its own. */
+void latency_record(int64_t nanoseconds);
+/* These two only while no thread records. The pairs are null when nothing was recorded. */
+void latency_reset(void);
+struct value latency_to_pairs(struct arena *arena);
 
 static inline const struct file *work_file(const struct work *work, int64_t operation)
 {

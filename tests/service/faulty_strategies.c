@@ -1,11 +1,11 @@
 /* The real harness with strategies that cheat or crash, under the names of the real ones. */
 
-#include "cmd/registry.h"
-#include "workloads/disk/blocking.h"
+#include "worker/harness.h"
+#include "workloads/disk/transfer.h"
 
 #include <stdlib.h>
 
-extern const struct strategy read_sync;
+extern const struct native_workload read_native, write_native;
 
 enum fault { SKIPS, PRETENDS, CORRUPTS, REPEATS, SKIPS_WHEN_TIMED };
 
@@ -35,19 +35,19 @@ static void move_with_fault(struct work *work, int64_t operation, enum fault fau
     transfer_end(&transfer, work->lanes);
 }
 
-#define FAULTY(name, fault)                                                                        \
-    static void name##_iterate(struct work *work)                                                  \
+#define FAULTY(variable, real_name, fault)                                                         \
+    static void variable##_iterate(struct work *work)                                              \
     {                                                                                              \
         for (int64_t operation = 0; operation < work->operations; operation++)                     \
             move_with_fault(work, operation, fault);                                               \
     }                                                                                              \
-    static const struct strategy name = {.workload = &disk_workload, .iterate = name##_iterate}
+    static const struct strategy variable = {.name = (real_name), .iterate = variable##_iterate}
 
-FAULTY(skips, SKIPS);
-FAULTY(pretends, PRETENDS);
-FAULTY(corrupts, CORRUPTS);
-FAULTY(repeats, REPEATS);
-FAULTY(skips_when_timed, SKIPS_WHEN_TIMED);
+FAULTY(skips, "async", SKIPS);
+FAULTY(pretends, "stream", PRETENDS);
+FAULTY(corrupts, "threads", CORRUPTS);
+FAULTY(repeats, "io_uring", REPEATS);
+FAULTY(skips_when_timed, "mmap", SKIPS_WHEN_TIMED);
 
 static void crash(struct work *work)
 {
@@ -55,20 +55,18 @@ static void crash(struct work *work)
     abort();
 }
 
-static const struct strategy crashes = {.workload = &disk_workload, .iterate = crash};
+static const struct strategy crashes = {.name = "tuned", .iterate = crash};
 
-const struct registry_entry registry[] = {
-    {"read", "sync", &read_sync},
-    {"read", "async", &skips},
-    {"read", "stream", &pretends},
-    {"read", "threads", &corrupts},
-    {"read", "io_uring", &repeats},
-    {"read", "mmap", &skips_when_timed},
-    {"read", "tuned", &crashes},
-    {"write", "async", &skips},
-    {"write", "stream", &pretends},
-    {"write", "threads", &corrupts},
-    {"write", "io_uring", &repeats},
-    {"write", "mmap", &skips_when_timed},
-    {0},
-};
+static const struct strategy *const strategies[] = {
+    &sync_strategy, &skips, &pretends, &corrupts, &repeats, &skips_when_timed, &crashes, NULL};
+
+static struct native_workload faulty_read, faulty_write;
+
+const struct native_workload *const native_workloads[] = {&faulty_read, &faulty_write, NULL};
+
+__attribute__((constructor)) static void replace_strategies(void)
+{
+    faulty_read = read_native;
+    faulty_write = write_native;
+    faulty_read.strategies = faulty_write.strategies = strategies;
+}

@@ -11,9 +11,9 @@ TEST(a_histogram_keeps_any_value_to_within_one_percent)
         struct histogram first = {0};
         struct histogram second = {0};
         histogram_add(&first, value, 3);
-        json_t *pairs = histogram_to_json(&first);
-        histogram_add_json(&second, pairs);
-        json_decref(pairs);
+        struct arena arena = {0};
+        histogram_add_pairs(&second, histogram_to_pairs(&arena, &first));
+        arena_fini(&arena);
         assert_memory_equal(&first, &second, sizeof first);
         assert_true(fabs(histogram_quantile(&second, 0.5) - (double)value) <= 0.01 * (double)value);
     }

@@ -1,5 +1,6 @@
 /* What Linux counts for a process, and how it treats this one. */
 
+#include "base/clock.h"
 #include "base/numbers.h"
 #include "os/linux/linux.h"
 
@@ -75,7 +76,15 @@ int self_become_expendable(int parent)
 
 void self_use_exact_timers(void)
 {
+    /* By default the kernel may wake a sleeper 50 microseconds late. */
     prctl(PR_SET_TIMERSLACK, 1);
+}
+
+void self_sleep_until(int64_t time_ns)
+{
+    const struct timespec until = {time_ns / SECOND, time_ns % SECOND};
+    while (clock_steady_ns() < time_ns)
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }
 
 const char *self_libc_version(const char **name)

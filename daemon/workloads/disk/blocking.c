@@ -1,9 +1,9 @@
-#include "workloads/disk/blocking.h"
+/* Transfers by blocking calls or through mappings, and the `mmap` strategy. */
 
-#include "base/error.h"
-#include "worker/protocol.h"
+#include "base/clock.h"
+#include "worker/thread_team.h"
+#include "workloads/disk/strategies.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,7 +21,7 @@ static void map_file(struct transfer *transfer)
     void *base = mmap(NULL, (size_t)size, io_options->writes ? PROT_READ | PROT_WRITE : PROT_READ,
                       MAP_SHARED, transfer->fd, 0);
     if (base == MAP_FAILED && errno == ENOMEM)
-        protocol_fail("unsupported", "out of mappings (vm.max_map_count); use buffer \"free\"");
+        protocol_fail(RUN_UNSUPPORTED, "out of mappings (vm.max_map_count); use buffer \"free\"");
     if (base == MAP_FAILED)
         protocol_fail_call("map", transfer->file->path, errno);
     if (io_options->random)
@@ -32,15 +32,15 @@ static void map_file(struct transfer *transfer)
 void blocking_open(struct transfer *transfer)
 {
     const struct work *work = transfer->work;
-    int fd = open(transfer->file->path, io_options_of(work)->open_flags, TRANSFER_FILE_MODE);
+    const struct io_options *io_options = io_options_of(work);
+    int fd = open(transfer->file->path, io_options->open_flags, TRANSFER_FILE_MODE);
     transfer_opened(transfer, (int)or_errno(fd));
-    if (work->maps_files && transfer->file->size)
+    if (io_options->maps_files && transfer->file->size)
         map_file(transfer);
-    if (work->reads_ahead && transfer->file->size > work->chunk_size)
-        posix_fadvise(fd, 0, 0, POSIX_FADV_SEQUENTIAL);
-    /* A file system that cannot reserve space writes just as well without. */
-    if (work->reserves_space && transfer->file->size > work->chunk_size)
-        fallocate(fd, 0, 0, transfer->file->size);
+    if (io_options->reads_ahead && transfer->file->size > work->chunk_size)
+        files_expect_sequential_reads(fd);
+    if (io_options->reserves_space && transfer->file->size > work->chunk_size)
+        files_reserve_space(fd, transfer->file->size);
 }
 
 static void copy_chunk(const struct transfer *transfer, struct chunk *chunk, bool writes)
@@ -70,8 +70,8 @@ void blocking_move(struct transfer *transfer, struct chunk *chunk)
     if (io_options->syncs_chunks)
         transfer_check(transfer, "sync", or_errno(fsync(transfer->fd)));
     int64_t end = chunk->offset + chunk->length;
-    if (transfer->work->writes_behind && end % WRITE_BEHIND == 0 && end < transfer->file->size)
-        sync_file_range(transfer->fd, end - WRITE_BEHIND, WRITE_BEHIND, SYNC_FILE_RANGE_WRITE);
+    if (io_options->writes_behind && end % WRITE_BEHIND == 0 && end < transfer->file->size)
+        files_start_writeback(transfer->fd, end - WRITE_BEHIND, WRITE_BEHIND);
 }
 
 void blocking_move_range(struct transfer *transfer, struct lane *lane, int64_t from, int64_t to)
@@ -108,3 +108,57 @@ void blocking_whole_file(struct work *work, struct lane *lane, int64_t operation
     blocking_close(&transfer);
     transfer_end(&transfer, lane);
 }
+
+static void consume(const char *data, int64_t length)
+{
+    uint64_t sums[8] = {0};
+    int64_t at = 0;
+    for (; at + (int64_t)sizeof sums <= length; at += sizeof sums) {
+        for (size_t i = 0; i < COUNT_OF(sums); i++) {
+            uint64_t word;
+            memcpy(&word, data + at + i * sizeof word, sizeof word);
+            sums[i] += word;
+        }
+    }
+    for (; at < length; at++)
+        sums[0] += (unsigned char)data[at];
+    /* Makes the sums count as used, so that the compiler keeps the loads. */
+    __asm__ volatile("" : : "m"(sums));
+}
+
+static void read_in_place(struct work *work, struct lane *lane, int64_t operation)
+{
+    struct transfer transfer;
+    transfer_begin_bare(&transfer, work, operation);
+    blocking_open(&transfer);
+    transfer.whole = transfer.mapping;
+    transfer.mapping = (struct buffer){0};
+    blocking_close(&transfer);
+    int64_t size = transfer.whole.mapped;
+    struct chunk all = {.length = size,
+                        .filled = size,
+                        .data = transfer.whole.data,
+                        .began_ns = size && io_options_of(work)->timed ? clock_steady_ns() : 0};
+    consume(all.data, size);
+    transfer_arrived(&transfer, lane, &all);
+    transfer_end(&transfer, lane);
+}
+
+static void plan_mapping(struct work *work)
+{
+    thread_team_plan_per_operation(work);
+    io_options_of(work)->maps_files = true;
+}
+
+static void start_mapping(struct work *work)
+{
+    const struct io_options *io_options = io_options_of(work);
+    bool in_place =
+        !io_options->writes && !io_options->random && !io_options->reuse && !io_options->concat;
+    thread_team_start_tasks(work, work->operations, in_place ? read_in_place : blocking_whole_file);
+}
+
+/* Maps each file and moves every byte, `concurrency` files at a time. A sequential read with `keep`
+ * or `free` has the mapping as its buffer and sums its bytes; all else copies chunks. */
+const struct strategy disk_mmap = {
+    .name = "mmap", .plan = plan_mapping, .start = start_mapping, .iterate = thread_team_iterate};

@@ -1,11 +1,11 @@
-/* One thread keeps `concurrency` chunks in flight on an io_uring. */
+/* The `io_uring` strategy, in which one thread keeps `concurrency` chunks in flight, and the
+ * batches of small files that `tuned` reads. */
 
 #include "worker/ring.h"
-#include "workloads/disk/blocking.h"
+#include "workloads/disk/strategies.h"
 
 #ifdef HAVE_LIBURING
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -51,7 +51,7 @@ static void submit(struct queue *queue, struct slot *slot)
 static void close_file(struct slot *slot)
 {
     struct transfer *transfer = &slot->file->transfer;
-    transfer_check(transfer, "close", close(transfer->fd) ? -errno : 0);
+    transfer_check(transfer, "close", or_errno(close(transfer->fd)));
     transfer_end(transfer, slot->lane);
     free(slot->file);
 }
@@ -140,12 +140,11 @@ static void iterate(struct work *work)
 
 static void plan(struct work *work)
 {
-    work_limit_lanes(work, work_count_chunks(work),
-                     "chunks; use more data or a smaller chunk_size");
+    disk_plan_lane_per_chunk(work);
     if (work->lane_count > DEEPEST_QUEUE) {
         work->lane_count = DEEPEST_QUEUE;
-        json_add_note(work->warnings, "concurrency is capped at a ring's %d entries",
-                      DEEPEST_QUEUE);
+        strings_add_note(work->arena, &work->warnings,
+                         "concurrency is capped at a ring's %d entries", DEEPEST_QUEUE);
     }
 }
 
@@ -158,11 +157,130 @@ static void start(struct work *work)
         queue->slots[i].lane = &work->lanes[i];
 }
 
-DISK_STRATEGY(io_uring, .obstacle = ring_obstacle, .plan = plan, .start = start,
-              .iterate = iterate);
+const struct strategy disk_io_uring = {.name = "io_uring",
+                                       .obstacle = ring_obstacle,
+                                       .plan = plan,
+                                       .start = start,
+                                       .iterate = iterate};
+
+enum step { STEP_OPEN, STEP_READ, STEP_CLOSE, STEPS };
+
+struct batch {
+    struct io_uring ring;
+    struct transfer transfers[BATCH_FILES];
+    struct chunk chunks[BATCH_FILES];
+    int results[BATCH_FILES * STEPS];
+};
+
+bool batch_available(void)
+{
+    struct io_uring ring;
+    if (ring_obstacle() || io_uring_queue_init(1, &ring, 0))
+        return false;
+    bool available = ring.features & IORING_FEAT_LINKED_FILE &&
+                     io_uring_register_files_sparse(&ring, BATCH_FILES) == 0;
+    io_uring_queue_exit(&ring);
+    return available;
+}
+
+static struct batch *batch_create(void)
+{
+    struct batch *batch = xcalloc(1, sizeof *batch);
+    ring_init(&batch->ring, BATCH_FILES * STEPS);
+    protocol_check(io_uring_register_files_sparse(&batch->ring, BATCH_FILES),
+                   "register descriptors with", "io_uring");
+    return batch;
+}
+
+static void tag(struct io_uring_sqe *entry, unsigned slot, enum step step, unsigned flags)
+{
+    io_uring_sqe_set_data64(entry, (uint64_t)slot * STEPS + step);
+    io_uring_sqe_set_flags(entry, flags);
+}
+
+static void queue_chain(struct batch *batch, unsigned slot)
+{
+    const struct transfer *transfer = &batch->transfers[slot];
+    const struct chunk *chunk = &batch->chunks[slot];
+    struct io_uring_sqe *entry = io_uring_get_sqe(&batch->ring);
+    io_uring_prep_openat_direct(entry, AT_FDCWD, transfer->file->path,
+                                io_options_of(transfer->work)->open_flags, 0, slot);
+    tag(entry, slot, STEP_OPEN, IOSQE_IO_LINK);
+
+    /* A hard link, because direct I/O ends in a short read, which would cancel the close. */
+    entry = io_uring_get_sqe(&batch->ring);
+    io_uring_prep_read(entry, (int)slot, chunk->data, transfer_request_size(transfer, chunk), 0);
+    tag(entry, slot, STEP_READ, IOSQE_FIXED_FILE | IOSQE_IO_HARDLINK);
+
+    entry = io_uring_get_sqe(&batch->ring);
+    io_uring_prep_close_direct(entry, slot);
+    tag(entry, slot, STEP_CLOSE, 0);
+}
+
+static void await_results(struct batch *batch, unsigned expected)
+{
+    while (expected) {
+        ring_submit_and_wait(&batch->ring, expected);
+        unsigned head;
+        unsigned seen = 0;
+        struct io_uring_cqe *done;
+        io_uring_for_each_cqe (&batch->ring, head, done) {
+            batch->results[io_uring_cqe_get_data64(done)] = done->res;
+            seen++;
+        }
+        io_uring_cq_advance(&batch->ring, seen);
+        expected -= seen;
+    }
+}
+
+static void finish_chain(struct batch *batch, size_t slot, struct lane *lane)
+{
+    struct transfer *transfer = &batch->transfers[slot];
+    struct chunk *chunk = &batch->chunks[slot];
+    const int *results = &batch->results[slot * STEPS];
+    transfer_opened(transfer, results[STEP_OPEN]);
+    if (chunk->length && !transfer_advance(transfer, chunk, results[STEP_READ])) {
+        blocking_open(transfer);
+        blocking_move(transfer, chunk);
+        blocking_close(transfer);
+    }
+    transfer_check(transfer, "close", results[STEP_CLOSE]);
+    transfer_arrived(transfer, lane, chunk);
+    transfer_end(transfer, lane);
+}
+
+void batch_read(struct batch **own, struct work *work, struct lane *lanes, int64_t first,
+                int64_t count)
+{
+    if (!*own)
+        *own = batch_create();
+    struct batch *batch = *own;
+    for (unsigned slot = 0; slot < count; slot++) {
+        struct transfer *transfer = &batch->transfers[slot];
+        transfer_begin(transfer, work, first + slot);
+        batch->chunks[slot] =
+            transfer->file->size ? transfer_place(transfer, &lanes[slot], 0) : (struct chunk){0};
+        queue_chain(batch, slot);
+    }
+    await_results(batch, (unsigned)count * STEPS);
+    for (unsigned slot = 0; slot < count; slot++)
+        finish_chain(batch, slot, &lanes[slot]);
+}
 
 #else
 
-DISK_STRATEGY(io_uring, .obstacle = ring_obstacle);
+const struct strategy disk_io_uring = {.name = "io_uring", .obstacle = ring_obstacle};
+
+bool batch_available(void)
+{
+    return false;
+}
+
+void batch_read(struct batch **batch, struct work *work, struct lane *lanes, int64_t first,
+                int64_t count)
+{
+    (void)batch, (void)work, (void)lanes, (void)first, (void)count;
+    protocol_fail(RUN_UNSUPPORTED, "%s", ring_obstacle());
+}
 
 #endif

@@ -1,6 +1,19 @@
-#include "workloads/disk/pooled.h"
+/* `async` and `stream`: an event loop opens, moves, syncs and closes files through libuv's pool,
+ * one round trip per call, and starts a new file whenever one ends. */
 
-#include "worker/protocol.h"
+#include "worker/loop.h"
+#include "workloads/disk/strategies.h"
+
+struct pooled_file;
+typedef void pooled_step(struct pooled_file *file);
+
+struct pooled_file {
+    uv_fs_t request;
+    struct transfer transfer;
+    struct chunk chunk;
+    struct lane *lane;
+    pooled_step *then;
+};
 
 struct pooled {
     pooled_step *on_open;
@@ -10,8 +23,7 @@ struct pooled {
 
 static void submitted(struct pooled_file *file, int failure)
 {
-    if (failure)
-        protocol_fail_call("queue a call on", file->transfer.file->path, -failure);
+    transfer_check(&file->transfer, "queue a call on", failure);
     file->transfer.work->pool_round_trips++;
 }
 
@@ -63,7 +75,8 @@ static void after_move(uv_fs_t *request)
         file->then(file);
 }
 
-void pooled_move(struct pooled_file *file, int64_t position, pooled_step *then)
+/* Reads or writes the chunk at `position`, as file->chunk. */
+static void pooled_move(struct pooled_file *file, int64_t position, pooled_step *then)
 {
     file->then = then;
     file->chunk = transfer_place(&file->transfer, file->lane, position);
@@ -79,7 +92,8 @@ static void after_read_end(uv_fs_t *request)
     file->then(file);
 }
 
-void pooled_read_end(struct pooled_file *file, pooled_step *then)
+/* Makes the read at the end of the file that returns nothing. */
+static void pooled_read_end(struct pooled_file *file, pooled_step *then)
 {
     /* Nothing is written here unless the file has grown. Aligned for direct I/O. */
     static _Alignas(4096) char nowhere[4096];
@@ -113,7 +127,7 @@ static void sync_and_close(struct pooled_file *file)
         close_now(file);
 }
 
-void pooled_close(struct pooled_file *file)
+static void pooled_close(struct pooled_file *file)
 {
     const struct transfer *transfer = &file->transfer;
     file->then = sync_and_close;
@@ -124,7 +138,8 @@ void pooled_close(struct pooled_file *file)
         sync_and_close(file);
 }
 
-void pooled_start(struct work *work, pooled_step *on_open)
+/* `on_open` takes over each file once it is open, and ends with pooled_close(). */
+static void pooled_start(struct work *work, pooled_step *on_open)
 {
     struct pooled *pooled = work->strategy_state =
         xcalloc(1, sizeof *pooled + (size_t)work->lane_count * sizeof *pooled->files);
@@ -144,7 +159,78 @@ static void fill_lanes(struct work *work)
     work->concurrency_reached = pooled->next_operation;
 }
 
-void pooled_iterate(struct work *work)
+static void pooled_iterate(struct work *work)
 {
     loop_run(work, fill_lanes);
 }
+
+/* `async`: each call on a file waits for the one before it. */
+
+static void on_async_chunk(struct pooled_file *file);
+
+static void continue_at(struct pooled_file *file, int64_t position)
+{
+    if (position < file->transfer.file->size)
+        pooled_move(file, position, on_async_chunk);
+    else
+        pooled_close(file);
+}
+
+static void on_async_chunk(struct pooled_file *file)
+{
+    transfer_arrived(&file->transfer, file->lane, &file->chunk);
+    continue_at(file, file->chunk.position + file->chunk.length);
+}
+
+static void on_async_open(struct pooled_file *file)
+{
+    continue_at(file, 0);
+}
+
+static void start_async(struct work *work)
+{
+    pooled_start(work, on_async_open);
+}
+
+const struct strategy disk_async = {
+    .name = "async", .plan = loop_plan, .start = start_async, .iterate = pooled_iterate};
+
+/* `stream`: the producer runs one chunk ahead of the consumer and no further, and a reader learns
+ * of the end from a read that returns nothing. */
+
+static void on_stream_chunk(struct pooled_file *file);
+
+static void produce(struct pooled_file *file, int64_t position)
+{
+    if (position < file->transfer.file->size)
+        pooled_move(file, position, on_stream_chunk);
+    else if (io_options_of(file->transfer.work)->writes)
+        pooled_close(file);
+    else
+        pooled_read_end(file, pooled_close);
+}
+
+static void on_stream_chunk(struct pooled_file *file)
+{
+    struct chunk ready = file->chunk;
+    /* A reused buffer is the whole queue: the producer has to wait until it is consumed. */
+    bool room_ahead = ready.data != file->lane->buffer;
+    if (room_ahead)
+        produce(file, ready.position + ready.length);
+    transfer_arrived(&file->transfer, file->lane, &ready);
+    if (!room_ahead)
+        produce(file, ready.position + ready.length);
+}
+
+static void on_stream_open(struct pooled_file *file)
+{
+    produce(file, 0);
+}
+
+static void start_stream(struct work *work)
+{
+    pooled_start(work, on_stream_open);
+}
+
+const struct strategy disk_stream = {
+    .name = "stream", .plan = loop_plan, .start = start_stream, .iterate = pooled_iterate};

@@ -1,10 +1,8 @@
-#include "workloads/disk/proof.h"
+/* The proof that reads and writes were done: see transfer.h. */
 
-#include "base/numbers.h"
 #include "base/random.h"
-#include "worker/protocol.h"
+#include "workloads/disk/transfer.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,7 +31,7 @@ void proof_check_coverage(const struct work *work)
     for (int64_t operation = 0; operation < work->operations; operation++)
         balance -= proof_of_chunk(operation, 0, work_file(work, operation)->size);
     if (balance)
-        protocol_fail("failed", "verification failed: a chunk was skipped or moved twice");
+        protocol_fail(RUN_FAILED, "verification failed: a chunk was skipped or moved twice");
 }
 
 void proof_spoil(const struct file *file, int64_t offset, char *data, int64_t length)
@@ -45,7 +43,7 @@ void proof_spoil(const struct file *file, int64_t offset, char *data, int64_t le
 
 static _Noreturn void fail_at(const struct file *file, int64_t offset)
 {
-    protocol_fail("failed", "verification failed: byte %" PRId64 " of %s is not what was written",
+    protocol_fail(RUN_FAILED, "verification failed: byte %" PRId64 " of %s is not what was written",
                   offset, file->path);
 }
 
@@ -106,7 +104,7 @@ void proof_check_written(const struct work *work)
         const struct file *file = work_file(work, operation);
         struct stat status;
         if (stat(file->path, &status) || status.st_size != file->size)
-            protocol_fail("failed", "verification failed: %s is not %" PRId64 " bytes long",
+            protocol_fail(RUN_FAILED, "verification failed: %s is not %" PRId64 " bytes long",
                           file->path, file->size);
         if (blocks)
             read_back(work, operation, blocks, blocks + READ_BACK_BLOCK);

@@ -3,18 +3,12 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/utf8.h"
-#include "worker/latency.h"
-#include "worker/protocol.h"
 #include "workloads/disk/order.h"
-#include "workloads/disk/proof.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The most that Linux moves in one call. */
+/* The most that one call moves: 2 GiB less a page. */
 #define LARGEST_CALL INT64_C(2147479552)
 
 void transfer_begin_bare(struct transfer *transfer, struct work *work, int64_t operation)
@@ -90,12 +84,10 @@ bool transfer_advance(const struct transfer *transfer, struct chunk *chunk, int6
     if (result == -EINTR)
         return false;
     bool writes = io_options_of(transfer->work)->writes;
-    if (result < 0)
-        protocol_fail_call(writes ? "write" : "read", transfer->file->path, (int)-result);
+    transfer_check(transfer, writes ? "write" : "read", result);
     chunk->filled += writes ? smaller(result, chunk->length - chunk->filled) : result;
     if (!result || chunk->filled > chunk->length)
-        protocol_fail("failed", "%s is no longer %" PRId64 " bytes long: something changed it",
-                      transfer->file->path, transfer->file->size);
+        work_fail_resized(transfer->file);
     return chunk->filled == chunk->length;
 }
 
@@ -103,7 +95,7 @@ bool transfer_advance(const struct transfer *transfer, struct chunk *chunk, int6
 static void decode(const struct file *file, const char *data, int64_t length)
 {
     if (!utf8_is_valid(data, (size_t)length))
-        protocol_fail("failed", "%s is not valid UTF-8: something changed it", file->path);
+        protocol_fail(RUN_FAILED, "%s is not valid UTF-8: something changed it", file->path);
 }
 
 void transfer_arrived(struct transfer *transfer, struct lane *lane, const struct chunk *chunk)
@@ -132,7 +124,7 @@ static void join_pieces(struct transfer *transfer)
     for (int64_t i = 0; i < count; i++) {
         const char *piece = transfer->pieces[i].data;
         if (!piece)
-            protocol_fail("failed", "verification failed: a chunk was skipped");
+            protocol_fail(RUN_FAILED, "verification failed: a chunk was skipped");
         memcpy(joined.data + i * chunk_size, piece,
                (size_t)smaller(chunk_size, size - i * chunk_size));
     }
@@ -158,22 +150,16 @@ void transfer_end(struct transfer *transfer, struct lane *lane)
     lane->operations++;
 }
 
-void transfer_check(const struct transfer *transfer, const char *call, int64_t result)
-{
-    if (result < 0)
-        protocol_fail_call(call, transfer->file->path, (int)-result);
-}
-
 void transfer_opened(struct transfer *transfer, int result)
 {
     const struct io_options *io_options = io_options_of(transfer->work);
-    if (result == -EINVAL && io_options->open_flags & O_DIRECT)
-        protocol_fail("unsupported", "the target's file system does not offer direct I/O");
+    if (result == -EINVAL && transfer->work->bench->cache == CACHE_DIRECT)
+        protocol_fail(RUN_UNSUPPORTED, "the target's file system does not offer direct I/O");
     transfer_check(transfer, "open", result);
     transfer->fd = result;
     /* Or the kernel would read ahead what a later chunk is meant to wait for. */
     if (transfer->shuffled_chunks > 1 && !io_options->writes)
-        posix_fadvise(result, 0, 0, POSIX_FADV_RANDOM);
+        files_expect_random_reads(result);
 }
 
 bool transfer_overshoots(const struct transfer *transfer)

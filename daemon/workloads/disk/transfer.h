@@ -6,9 +6,41 @@
  */
 #pragma once
 
-#include "workloads/disk/io_options.h"
+#include "os/os.h"
+#include "worker/buffer.h"
+#include "worker/work.h"
 
 #define TRANSFER_FILE_MODE 0644
+
+/* What holds for every transfer of a case. */
+struct io_options {
+    /* From the settings. */
+    bool writes;
+    bool random;
+    bool reuse;
+    bool concat;
+    bool keep;
+    bool decode;
+    bool timed; /* each chunk's latency is recorded */
+    bool syncs_chunks;
+    bool syncs_files;
+
+    /* A strategy's plan may set these, and change style.huge_from. */
+    bool maps_files;
+    bool reads_ahead;    /* asks the kernel for more of that than usual */
+    bool reserves_space; /* for a file, before it is written */
+    bool writes_behind;  /* starts the write-back of what it has written so far */
+
+    int open_flags;
+    struct buffer_style style;
+    char *pattern;       /* of a chunk, to copy into the new buffers of a write */
+    struct buffer *held; /* one per operation; NULL when buffers are not kept */
+};
+
+static inline struct io_options *io_options_of(const struct work *work)
+{
+    return work->workload_state;
+}
 
 struct transfer {
     struct work *work;
@@ -44,10 +76,43 @@ void transfer_end(struct transfer *transfer, struct lane *lane);
 
 /* Takes an open's result (a descriptor, or a negative errno). */
 void transfer_opened(struct transfer *transfer, int result);
-/* Direct I/O writes whole blocks, so a file may have to be cut to its size before the last fsync.
- */
+/* Direct I/O writes whole blocks, so a file may need cutting to its size before the last fsync. */
 bool transfer_overshoots(const struct transfer *transfer);
 /* Whether an fsync comes before the close. */
 bool transfer_needs_last_sync(const struct transfer *transfer);
+
 /* Takes the result of any other call: 0, or a negative errno. */
-void transfer_check(const struct transfer *transfer, const char *call, int64_t result);
+static inline void transfer_check(const struct transfer *transfer, const char *call, int64_t result)
+{
+    protocol_check(result, call, transfer->file->path);
+}
+
+/* A transfer's calls in their blocking forms. When the work maps its files, copies take the place
+ * of reads and writes. */
+
+void blocking_open(struct transfer *transfer);
+void blocking_move(struct transfer *transfer, struct chunk *chunk);
+/* Places, moves and accounts for the chunks at these positions. */
+void blocking_move_range(struct transfer *transfer, struct lane *lane, int64_t from, int64_t to);
+/* Cuts a written file to its size if need be. */
+void blocking_trim(const struct transfer *transfer);
+/* Also trims the file, and syncs it if that is due. */
+void blocking_close(struct transfer *transfer);
+void blocking_whole_file(struct work *work, struct lane *lane, int64_t operation);
+
+/* The proof that a transfer did its work. A failed proof ends the process. */
+
+/* Summed over all chunks, these leave a known total only if every byte of every operation moved
+ * exactly once. */
+uint64_t proof_of_chunk(int64_t operation, int64_t offset, int64_t length);
+void proof_check_coverage(const struct work *work);
+/* Reading. Spoiling leaves no byte right, so that stale memory cannot pass for a read. */
+void proof_spoil(const struct file *file, int64_t offset, char *data, int64_t length);
+void proof_check_content(const struct file *file, int64_t offset, const char *data, int64_t length);
+
+/* Writing. Every chunk holds the same incompressible pattern, with a stamp in each page that says
+ * where it belongs. So no two pages are alike, and a chunk in the wrong place shows. */
+void proof_fill_pattern(char *data, int64_t length);
+void proof_stamp(int64_t operation, int64_t offset, char *data, int64_t length);
+/* The files' sizes, and in the checked iteration every byte, read back. */
+void proof_check_written(const struct work *work);

@@ -1,8 +1,7 @@
-#include "workloads/gzip/codec.h"
+/* The two compressors. */
 
-#include "worker/protocol.h"
+#include "workloads/gzip/native.h"
 
-#include <errno.h>
 #include <libdeflate.h>
 
 /* zlib's own defaults, which Node.js uses too; 16 more bits ask for gzip framing. */
@@ -20,8 +19,8 @@ z_stream *codec_begin_stream(struct codec *codec)
         status = deflateReset(codec->zlib);
     } else {
         codec->zlib = xcalloc(1, sizeof *codec->zlib);
-        status = deflateInit2(codec->zlib, codec->level, Z_DEFLATED, WINDOW_BITS, MEMORY_LEVEL,
-                              Z_DEFAULT_STRATEGY);
+        status = deflateInit2(codec->zlib, (int)codec->settings.level, Z_DEFLATED, WINDOW_BITS,
+                              MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
     }
     if (status != Z_OK)
         protocol_fail_call("start", "zlib", status == Z_MEM_ERROR ? ENOMEM : EINVAL);
@@ -49,7 +48,7 @@ static int64_t compress_with_libdeflate(struct codec *codec, const char *data, i
                                         char *out)
 {
     if (!codec->libdeflate)
-        codec->libdeflate = libdeflate_alloc_compressor(codec->level);
+        codec->libdeflate = libdeflate_alloc_compressor((int)codec->settings.level);
     if (!codec->libdeflate)
         protocol_fail_call("start", "libdeflate", ENOMEM);
     return (int64_t)libdeflate_gzip_compress(codec->libdeflate, data, (size_t)size, out,
@@ -58,9 +57,10 @@ static int64_t compress_with_libdeflate(struct codec *codec, const char *data, i
 
 int64_t codec_compress(struct codec *codec, const char *data, int64_t size, char *out)
 {
-    int64_t length = (codec->use_libdeflate ? compress_with_libdeflate
-                                            : compress_with_zlib)(codec, data, size, out);
+    int64_t length = codec->settings.codec == CODEC_LIBDEFLATE
+                         ? compress_with_libdeflate(codec, data, size, out)
+                         : compress_with_zlib(codec, data, size, out);
     if (!length)
-        protocol_fail("failed", "the compressor failed");
+        protocol_fail(RUN_FAILED, "the compressor failed");
     return length;
 }

@@ -1,0 +1,12 @@
+/* `read` in the worker. */
+
+#include "workloads/disk/strategies.h"
+
+const struct native_workload read_native = {
+    .name = "read",
+    .strategies = disk_strategies,
+    .set_up = disk_set_up,
+    .prepare = disk_prepare,
+    .perform = blocking_whole_file,
+    .settle = disk_settle,
+};

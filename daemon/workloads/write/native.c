@@ -1,0 +1,32 @@
+/* `write` in the worker. */
+
+#include "workloads/disk/strategies.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Each operation makes a new file, as large as the one that the request lists for it. */
+static void set_up(struct work *work)
+{
+    disk_set_up(work);
+    io_options_of(work)->writes = true;
+    const char *directory = work->request->output_directory;
+    struct file *outputs = xcalloc((size_t)work->operations, sizeof *outputs);
+    for (int64_t i = 0; i < work->operations; i++)
+        outputs[i] = (struct file){.path = xasprintf("%s/%" PRId64, directory, i),
+                                   .size = work_file(work, i)->size};
+    for (int64_t i = 0; i < work->file_count; i++)
+        free(work->files[i].path);
+    free(work->files);
+    work->files = outputs;
+    work->file_count = work->operations;
+}
+
+const struct native_workload write_native = {
+    .name = "write",
+    .strategies = disk_strategies,
+    .set_up = set_up,
+    .prepare = disk_prepare,
+    .perform = blocking_whole_file,
+    .settle = disk_settle,
+};
