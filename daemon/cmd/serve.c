@@ -35,7 +35,6 @@ struct hub {
     struct scheduler scheduler;
     struct slurm_jobs slurm_jobs;
     struct notifier *notifier;
-    json_t *webhooks; /* BRIDGE */
 
     uv_loop_t loop;
     struct api *api;
@@ -132,8 +131,7 @@ static void on_news(void *context, const struct news *news)
 
 static int start_threads(struct hub *hub, struct error *error)
 {
-    hub->webhooks = strings_to_json(hub->options->webhooks); /* BRIDGE */
-    hub->notifier = notifier_create(&hub->lab, hub->webhooks, error);
+    hub->notifier = notifier_create(&hub->lab, hub->options->webhooks, error);
     if (!hub->notifier)
         return -1;
     hub->lab.context = hub->api;
@@ -267,7 +265,6 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     heartbeats_destroy(hub.lab.heartbeats);
     access_destroy(hub.access);
     installation_fini(&hub.installation);
-    json_decref(hub.webhooks);                 /* BRIDGE */
     json_decref((json_t *)hub.lab.platforms);  /* BRIDGE */
     json_decref((json_t *)hub.lab.partitions); /* BRIDGE */
     return failed ? -1 : 0;

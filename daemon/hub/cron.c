@@ -10,7 +10,7 @@
 /* The 29th of February on a given weekday can be 40 years off. */
 enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, HORIZON_DAYS = 41 * 366, NAME_LENGTH = 3 };
 
-static const struct field {
+static const struct cron_field {
     const char *label;
     int min;
     int max;
@@ -43,7 +43,7 @@ static int read_number(const char *text)
     return valid ? (int)strtol(text, NULL, 10) : -1;
 }
 
-static int read_value(const struct field *field, const char *text)
+static int read_value(const struct cron_field *field, const char *text)
 {
     for (size_t at = 0; field->names[at] && strlen(text) == NAME_LENGTH; at += NAME_LENGTH)
         if (strncasecmp(text, field->names + at, NAME_LENGTH) == 0)
@@ -53,7 +53,7 @@ static int read_value(const struct field *field, const char *text)
 }
 
 /* The bits of a value, a range or a star, with an optional step; none when it is wrong. */
-static uint64_t read_term(const struct field *field, char *term)
+static uint64_t read_term(const struct cron_field *field, char *term)
 {
     char *to = strsep(&term, "/");
     const char *from = strsep(&to, "-");
@@ -70,7 +70,7 @@ static uint64_t read_term(const struct field *field, char *term)
     return bits;
 }
 
-static int read_field(const struct field *field, const char *text, uint64_t *allowed,
+static int read_field(const struct cron_field *field, const char *text, uint64_t *allowed,
                       struct error *error)
 {
     char *copy = xstrdup(text);
@@ -130,7 +130,7 @@ int cron_parse(const char *text, struct cron *cron, struct error *error)
 
 int64_t cron_next(const struct cron *cron, int64_t unix_ms, bool local)
 {
-    /* The search runs along the clock on the wall, as if that showed UTC. */
+    /* The search steps through local dates and times, which it counts as if they were UTC. */
     time_t now = (time_t)(unix_ms / 1000);
     struct tm time;
     (local ? localtime_r : gmtime_r)(&now, &time);

@@ -2,15 +2,13 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "hub/history.h"
 #include "hub/joining.h"
 #include "hub/scheduler.h"
 #include "imports/export_reader.h"
 #include "store/alerts.h"
 #include "store/archive.h"
-#include "store/history.h"
 #include "store/runs.h"
-
-#include <string.h>
 
 static void add_line(struct text *out, const struct record_type *type, const void *record)
 {
@@ -166,9 +164,9 @@ static bool add_run(struct restoration *restoration, const struct exported_run *
                               .platform = record->platform,
                               .series_key = record->series_key,
                               .id = record->id,
-                              .series_id = record->series_id};
+                              .series_id = record->series_id,
+                              .document = record->document};
     runs_insert_typed(restoration->db, &place, run);
-    archive_set_document(restoration->db, record); /* BRIDGE */
     return true;
 }
 
@@ -258,31 +256,11 @@ int export_restore(struct arena *arena, struct store *store, const char *bytes, 
         struct error same;
         return store_end(db, &same);
     }
-    json_t *series = strings_to_json(archive_series_after(db, before.run_seq)); /* BRIDGE */
-    history_refresh(db, series);
-    json_decref(series);
+    history_refresh_typed(db, archive_series_after(db, before.run_seq));
     /* The export's alerts are old, so the webhooks are not told of them. */
     alerts_skip_after(db, before.alert_seq);
     archive_announce(db, EXPORT_MARK);
     restored->last_job =
         *restoration.last_job.text ? arena_strdup(arena, restoration.last_job.text) : NULL;
     return store_end(db, error);
-}
-
-/* BRIDGE */
-json_t *archive_read_next(struct db *db, json_t *memory)
-{
-    struct export_position at = {
-        json_object_size(memory), (enum export_kind)json_get_integer(memory, "kind"),
-        json_get_integer(memory, "seq"), json_get_integer(memory, "records")};
-    struct text out = {0};
-    export_add_piece(&out, db, &at);
-    json_set_integer(memory, "kind", at.kind);
-    json_set_integer(memory, "seq", at.seq);
-    json_set_integer(memory, "records", at.records);
-    json_t *records = json_array();
-    for (char *rest = out.data; rest && *rest;)
-        json_array_append_new(records, json_loads(strsep(&rest, "\n"), 0, NULL));
-    text_fini(&out);
-    return records;
 }

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "hub/alerts.h"
+#include "hub/history.h"
 #include "model/machine.h"
 #include "store/archive.h"
-#include "store/history.h"
 #include "store/machines.h"
 #include "store/runs.h"
 

@@ -18,7 +18,7 @@
 struct webhook {
     const struct lab *lab;
     const char *url;
-    char *host; /* the rest of the address is a secret, so the log shows only this */
+    const char *host; /* the rest of the address is a secret, so the log shows only this */
     struct secret digest;
     struct http_client *client;
     struct ticker ticker;
@@ -27,6 +27,7 @@ struct webhook {
 };
 
 struct notifier {
+    struct arena arena;
     size_t count;
     struct webhook webhooks[];
 };
@@ -97,26 +98,23 @@ static int64_t deliver(void *context, const struct cancel_token *stop)
     return webhook->pause_ns;
 }
 
-struct notifier *notifier_create_typed(const struct lab *lab, struct strings urls,
-                                       struct error *error)
+struct notifier *notifier_create(const struct lab *lab, struct strings urls, struct error *error)
 {
     struct notifier *notifier =
         xcalloc(1, sizeof *notifier + urls.count * sizeof *notifier->webhooks);
-    struct arena arena = {0};
     struct strings digests = {0};
     FOR_EACH (url, urls) {
         struct webhook *webhook = &notifier->webhooks[notifier->count++];
         webhook->lab = lab;
         webhook->url = *url;
-        webhook->host = http_url_dup_host(webhook->url);
+        webhook->host = http_url_host(&notifier->arena, webhook->url);
         webhook->digest = secret_digest(webhook->url);
         webhook->client = http_client_create(NULL, false);
-        LIST_ADD(&arena, &digests, webhook->digest.text);
+        LIST_ADD(&notifier->arena, &digests, webhook->digest.text);
     }
-    struct db *db = store_write_typed(lab->store, &arena);
+    struct db *db = store_write_typed(lab->store, &notifier->arena);
     alerts_set_webhooks(db, digests);
     int failed = store_end(db, error);
-    arena_fini(&arena);
     for (size_t i = 0; i < notifier->count && !failed; i++)
         failed =
             ticker_start(&notifier->webhooks[i].ticker, deliver, &notifier->webhooks[i], error);
@@ -137,14 +135,8 @@ void notifier_destroy(struct notifier *notifier)
     for (size_t i = 0; notifier && i < notifier->count; i++) {
         ticker_fini(&notifier->webhooks[i].ticker);
         http_client_destroy(notifier->webhooks[i].client);
-        free(notifier->webhooks[i].host);
     }
+    if (notifier)
+        arena_fini(&notifier->arena);
     free(notifier);
-}
-
-/* BRIDGE */
-struct notifier *notifier_create(const struct lab *lab, const json_t *urls, struct error *error)
-{
-    static struct arena arena;
-    return notifier_create_typed(lab, strings_from_json(&arena, urls), error);
 }

@@ -7,12 +7,7 @@
 struct notifier;
 
 /* There may be no `urls`. The strings are not copied. */
-struct notifier *notifier_create_typed(const struct lab *lab, struct strings urls,
-                                       struct error *error);
+struct notifier *notifier_create(const struct lab *lab, struct strings urls, struct error *error);
 /* From any thread. Both accept NULL. */
 void notifier_wake(struct notifier *notifier);
 void notifier_destroy(struct notifier *notifier);
-
-/* BRIDGE */
-struct notifier *notifier_create(const struct lab *lab, const struct json_t *urls,
-                                 struct error *error);

@@ -7,8 +7,6 @@
 #include "base/utf8.h"
 #include "spec/document.h"
 
-#include <string.h>
-
 #define LARGEST_RECORD (32 * MIB)
 
 static const char *after_mark(const char *bytes)
@@ -79,12 +77,10 @@ static int check_end(struct export_reader *reader, const json_t *end, struct err
  * leaves room for sums. */
 static bool is_valid(const struct field *field, const json_t *member)
 {
-    const char *text = json_string_value(member);
     if (!member)
         return field->flags & NULLABLE;
     if (field->flags & IS_ID)
-        return text && strlen(text) == ID_LENGTH &&
-               strspn(text, "0123456789abcdefghijklmnopqrstuvwxyz") == ID_LENGTH;
+        return id_is_valid(json_string_value(member));
     return field->type != FIELD_INTEGER ||
            (json_integer_value(member) >= 0 && json_integer_value(member) <= TIMESTAMP_LAST_MS);
 }

@@ -31,7 +31,7 @@ struct result {
 DEFINE_LIST(results, struct result);
 
 struct scan {
-    struct arena *arena;
+    struct arena *arena; /* freed once the results have become runs */
     struct results results;
     struct heading heading;
     size_t settled;      /* results before this one know their package */
@@ -83,12 +83,12 @@ static bool starts_with_count(const char *text)
 
 static void add_figure(struct arena *arena, struct result *result, const char *unit, double value)
 {
-    char *per_operation = xasprintf("%.*s", (int)strcspn(unit, "/"), unit);
-    double nanoseconds =
-        string_ends_with(unit, "/op") ? reading_nanoseconds_per(per_operation) : NAN;
-    free(per_operation);
     /* Beside Go's own time, one that the benchmark reports is a counter. */
-    if (string_is(unit, "ns/op") || (!isnan(nanoseconds) && !result->timed)) {
+    double nanoseconds = string_is(unit, "ns/op") ? 1 : NAN;
+    if (isnan(nanoseconds) && !result->timed && string_ends_with(unit, "/op"))
+        nanoseconds =
+            reading_nanoseconds_per(arena_printf(arena, "%.*s", (int)strcspn(unit, "/"), unit));
+    if (!isnan(nanoseconds)) {
         result->timed = true;
         result->time_ns = isfinite(value * nanoseconds) ? value * nanoseconds : NAN;
         return;
@@ -201,6 +201,7 @@ static int read_line(struct scan *scan, char *line)
 
 static int add_result(struct reading *reading, const struct result *result)
 {
+    struct arena *arena = reading->arena;
     struct heading heading = result->heading;
     char *name = heading.package ? xasprintf("%.1000s (%.1000s)", result->name, heading.package)
                                  : xasprintf("%.1000s", result->name);
@@ -213,10 +214,10 @@ static int add_result(struct reading *reading, const struct result *result)
         return -1;
     struct run *run = &draft->run;
     if (!run->conditions.count) {
-        draft->host = heading.machine;
-        map_set(reading->arena, &run->conditions, "cpu", value_of_text(heading.cpu));
-        map_set(reading->arena, &run->conditions, "architecture",
-                value_of_text(heading.architecture));
+        draft->host = arena_strdup(arena, heading.machine);
+        map_set(arena, &run->conditions, "cpu", value_of_text(arena_strdup(arena, heading.cpu)));
+        map_set(arena, &run->conditions, "architecture",
+                value_of_text(arena_strdup(arena, heading.architecture)));
     }
     if (result->failed) {
         reading_fail_run(reading, run, result->reason ? result->reason : "it failed");
@@ -256,7 +257,8 @@ static int read_text(struct reading *reading, const char *text)
     int failed = wrapped && unwrap_events(reading, text, &output);
     text_add(&output, wrapped ? "" : text);
 
-    struct scan scan = {.arena = reading->arena};
+    struct arena arena = {0};
+    struct scan scan = {.arena = &arena};
     for (char *rest = output.data; !failed && rest;) {
         scan.line++;
         failed = read_line(&scan, strsep(&rest, "\n"));
@@ -269,6 +271,7 @@ static int read_text(struct reading *reading, const char *text)
         failed = failed || add_result(reading, result);
     if (scan.panic)
         strings_add_note(reading->arena, &reading->notes, "go test ended with %.500s", scan.panic);
+    arena_fini(&arena);
     text_fini(&output);
     return failed ? -1 : 0;
 }

@@ -151,10 +151,3 @@ void archive_announce(struct db *db, const char *id)
 {
     db_announce(db, id);
 }
-
-/* BRIDGE */
-void archive_set_document(struct db *db, const struct exported_run *run)
-{
-    db_execute(db, "UPDATE runs SET document = :run WHERE id = :id",
-               PARAMS(FIELDS(EXPORT_RUN, run)));
-}

@@ -38,7 +38,3 @@ bool archive_insert_change(struct db *db, const struct exported_change *change, 
 bool archive_insert_alert(struct db *db, const struct exported_alert *alert);
 /* Names what has changed to the listener of the store. */
 void archive_announce(struct db *db, const char *id);
-
-/* BRIDGE */
-struct json_t *archive_read_next(struct db *db, struct json_t *memory);
-void archive_set_document(struct db *db, const struct exported_run *run);
