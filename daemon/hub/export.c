@@ -189,7 +189,7 @@ static bool add_entry(struct restoration *restoration, const struct export_entry
     struct error error;
     /* These two checks come first, because they explain a flaw better. */
     if ((entry->kind == EXPORT_MACHINE && !machine->retired &&
-         !joining_parse_name(arena, value_of_text(machine->name), &error)) ||
+         !joining_parse_name(arena, entry->name, &error)) ||
         (entry->kind == EXPORT_SCHEDULE &&
          timing_parse(arena, schedule->timing, &timing, &error))) {
         store_abandon(restoration->db, &error);

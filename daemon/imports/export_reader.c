@@ -117,6 +117,8 @@ static int read_entry(struct arena *arena, struct export_entry *entry, const jso
         bool fits = field_from_json(arena, field, entry->record, member) && is_valid(field, member);
         entry->flaw = entry->flaw || fits ? entry->flaw : field->name;
     }
+    if (entry->kind == EXPORT_MACHINE)
+        entry->name = value_from_json(arena, json_object_get(json, "name"));
     if (entry->kind == EXPORT_RUN && !entry->flaw)
         entry->flaw = read_run(arena, &entry->run, entry->record, json_object_get(json, "run"));
     return 0;

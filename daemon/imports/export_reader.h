@@ -13,9 +13,10 @@ struct export_reader {
 
 struct export_entry {
     enum export_kind kind;
-    void *record;     /* the struct of that kind */
-    const char *flaw; /* the first member that is missing or not valid, or NULL */
-    struct run run;   /* what an EXPORT_RUN holds */
+    void *record;      /* the struct of that kind */
+    const char *flaw;  /* the first member that is missing or not valid, or NULL */
+    struct value name; /* an EXPORT_MACHINE's as it was written, for the message about a bad one */
+    struct run run;    /* what an EXPORT_RUN holds */
 };
 
 /* In both, the bytes end with a zero. */
