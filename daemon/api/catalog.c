@@ -46,13 +46,8 @@ int api_show_catalog(struct call *call)
         submission_names_typed(call->arena, lab, &names, &call->error))
         return -1;
     struct runtime_statuses statuses = {0};
-    if (measures || !remote.count) {
-        json_t *own = runtimes_describe(lab->host->runtimes); /* BRIDGE */
-        FOR_EACH_ITEM (item, i, own)
-            record_from_json(call->arena, &runtime_status_type,
-                             LIST_ADD(call->arena, &statuses, {0}), item);
-        json_decref(own);
-    }
+    if (measures || !remote.count)
+        statuses = runtimes_describe(call->arena, lab->host->runtimes);
     FOR_EACH (status, remote)
         LIST_ADD(call->arena, &statuses, *status);
     struct catalog catalog = catalog_of(call->arena, &names.offers, statuses);

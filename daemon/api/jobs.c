@@ -12,6 +12,7 @@
 #include "formats/run_rows.h"
 #include "hub/submission.h"
 #include "runner/estimate.h"
+#include "runner/host.h"
 #include "store/jobs.h"
 #include "store/queue.h"
 #include "store/removal.h"

@@ -76,26 +76,15 @@ static const char *helper_directory(struct arena *arena)
 static int open_host(struct arena *arena, struct host *host, const struct options *options,
                      struct error *error)
 {
-    struct map targets = {0};
-    map_update(arena, &targets, options->targets);
-    if (!map_find(targets, "default")) {
-        host->own_target = arena_printf(arena, "%s/default", options->state_dir);
-        map_set(arena, &targets, "default", value_of_text(host->own_target));
-    }
-    if (map_find(options->corpora, "site"))
-        return error_set(error, ERROR_INVALID,
-                         "corpus: site is the built-in one; choose another name");
-    host->targets = value_to_json(value_of_map(targets));          /* BRIDGE */
-    host->corpora = value_to_json(value_of_map(options->corpora)); /* BRIDGE */
-    host->quota_bytes = options->quota_bytes;
-    host->lock_path = options->host_lock;
-    if (host_prepare_targets(host, error))
-        return -1;
-    json_t *nodes = value_to_json(value_of_map(options->runtimes)); /* BRIDGE */
-    host->runtimes = runtimes_create(
-        &(struct runtime_paths){helper_directory(arena), options->worker, nodes}, error);
-    json_decref(nodes);
-    return host->runtimes ? 0 : -1;
+    struct host_options own = {
+        .targets = options->targets,
+        .corpora = options->corpora,
+        .default_directory = arena_printf(arena, "%s/default", options->state_dir),
+        .quota_bytes = options->quota_bytes,
+        .lock_path = options->host_lock,
+        .runtime_paths = {helper_directory(arena), options->worker, options->runtimes},
+    };
+    return host_init(host, &own, error);
 }
 
 int installation_init(struct arena *arena, struct installation *installation,
@@ -119,8 +108,5 @@ int installation_init(struct arena *arena, struct installation *installation,
 
 void installation_fini(struct installation *installation)
 {
-    runtimes_destroy(installation->host.runtimes);
-    json_decref(installation->host.mounts);  /* BRIDGE */
-    json_decref(installation->host.targets); /* BRIDGE */
-    json_decref(installation->host.corpora); /* BRIDGE */
+    host_fini(&installation->host);
 }

@@ -56,11 +56,14 @@ static double stated_cpu(const struct metric *metric, const struct run *run)
 }
 
 const struct metric metrics[] = {
-    {"time", "ns", false, time_samples, stated_time, NULL},
-    {"cpu", "ns", false, cpu_samples, stated_cpu, "cpu_ns"},
-    {"peak_rss", "bytes", false, figure_samples, stated_figure, "peak_rss_bytes"},
-    {"rss_growth", "bytes", false, figure_samples, stated_figure, "rss_growth_bytes"},
-    {"longest_stall", "ns", false, figure_samples, stated_figure, "longest_stall_ns"},
+    {"time", "ns", false, time_samples, stated_time, NULL, "time_ns"},
+    {"cpu", "ns", false, cpu_samples, stated_cpu, "cpu_ns", NULL},
+    {"peak_rss", "bytes", false, figure_samples, stated_figure, "peak_rss_bytes",
+     "memory peak_rss_bytes"},
+    {"rss_growth", "bytes", false, figure_samples, stated_figure, "rss_growth_bytes",
+     "rss_growth_bytes"},
+    {"longest_stall", "ns", false, figure_samples, stated_figure, "longest_stall_ns",
+     "longest_stall_ns"},
     {0},
 };
 
@@ -90,7 +93,7 @@ double metric_median_typed(const struct metric *metric, const struct run *run)
 {
     struct arena arena = {0};
     struct numbers samples = metric_samples_typed(&arena, metric, run);
-    double median = samples.count    ? stats_median(samples.items, samples.count)
+    double median = samples.count    ? stats_median_typed(samples)
                     : metric->stated ? metric->stated(metric, run)
                                      : NAN;
     arena_fini(&arena);

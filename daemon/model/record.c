@@ -430,3 +430,12 @@ void record_add(struct arena *arena, const struct record_type *type, void *recor
             field_from_json(arena, field, record, json);
     json_decref(json);
 }
+
+const char *record_parse(struct arena *arena, const struct record_type *type, void *record,
+                         const char *text, size_t length)
+{
+    json_t *json = json_loadb(text, length, 0, NULL);
+    const char *flaw = record_from_json(arena, type, record, json);
+    json_decref(json);
+    return flaw;
+}

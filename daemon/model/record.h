@@ -153,6 +153,10 @@ void record_add(struct arena *arena, const struct record_type *type, void *recor
 const char *record_from_map(struct arena *arena, const struct record_type *type, void *record,
                             struct map map);
 
+/* As record_from_json(), from text. Anything but a JSON object reads as an empty one. */
+const char *record_parse(struct arena *arena, const struct record_type *type, void *record,
+                         const char *text, size_t length);
+
 /* The rest is for the edges, where JSON comes and goes. */
 
 struct json_t;

@@ -110,7 +110,7 @@ void run_set_case(struct run *run, const struct planned_case *planned)
 
 void run_summarise_time(struct run *run)
 {
-    run->time_ns = stats_summarise(run->samples_ns.items, run->samples_ns.count);
+    run->time_ns = stats_summarise_typed(run->samples_ns);
     run->margin_of_error_percent = round(stats_margin_percent(run->time_ns) * 1000) / 1000;
     for (const struct field *field = summary_type.fields; field->name; field++) {
         double *figure = (double *)((char *)&run->time_ns + field->offset);
@@ -122,10 +122,9 @@ void run_report_disturbance(struct arena *arena, struct run *run)
 {
     if (!run->noise)
         run->noise = record_create(arena, &noise_type);
-    double drift = stats_drift(run->samples_ns);
-    run->noise->drift_ratio = drift == 1 ? NAN : drift;
+    double drift = run->noise->drift_ratio = stats_drift(run->samples_ns);
     run->noise->outliers = stats_outliers(arena, run->samples_ns);
-    if (drift != 1)
+    if (!isnan(drift))
         strings_add_note(
             arena, &run->warnings,
             "the later samples took %.0f%% %s than the earlier; look for heat or another "

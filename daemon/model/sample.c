@@ -67,6 +67,7 @@ static const struct field worker_event_fields[] = {
     CHOICE_NAMED("event", kind, event_names, 0),
     CHOICE(state, run_state_names, OPTIONAL),
     FIELD(message, OPTIONAL),
+    NESTED(sample, FIELD_EMBEDDED, sample_type, 0),
     {0},
 };
 RECORD_TYPE(worker_event_type, worker_event_fields, NULL, NULL);

@@ -71,7 +71,7 @@ struct worker_event {
     enum worker_event_kind kind;
     enum run_state state; /* of an error */
     const char *message;  /* of an error */
+    struct sample sample; /* of a result */
 };
 
-/* A result has the members of a sample beside these. */
 extern const struct record_type worker_event_type;

@@ -2,105 +2,141 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "runner/admission.h"
-#include "runner/forecast.h"
+#include "runner/runner.h"
+#include "runner/sampler.h"
+#include "spec/settings.h"
 
 #include <math.h>
 
-static void reserve(json_t *by_target, const char *target, json_t *file_sets)
-{
-    if (!json_object_get(by_target, target))
-        json_object_set_new(by_target, target, json_object());
-    json_t *reserved = json_object_get(by_target, target);
-    const char *name;
-    json_t *count;
-    json_object_foreach (file_sets, name, count)
-        json_set_integer(reserved, name,
-                         larger(json_integer_value(count), json_get_integer(reserved, name)));
-}
+enum { NS_PER_CHECKED_BYTE = 1 };
 
-static double footprint_of(json_t *by_target)
-{
-    double bytes = 0;
-    const char *target, *name;
-    json_t *file_sets, *count;
-    json_object_foreach (by_target, target, file_sets) {
-        json_object_foreach (file_sets, name, count) {
-            struct file_set file_set;
-            file_set_from_name(name, &file_set);
-            file_set.count = json_integer_value(count);
-            bytes += (double)file_set_footprint(file_set);
-        }
-    }
-    return bytes;
-}
+static const char *const basis_names[] = {"", "history", "guess", NULL};
 
+#define RECORD struct case_estimate
+static const struct field case_fields[] = {
+    FIELD_NAMED("name", planned.name, 0),
+    FIELD_NAMED("label", planned.label, NULLABLE),
+    NESTED_NAMED("case", planned.bench, FIELD_RECORD, bench_case_type, 0),
+    FIELD_NAMED("unsupported", planned.unsupported, NULLABLE, "Why no machine could run it."),
+    FIELD(memory_bytes, NULLABLE),
+    FIELD(iteration_ns, NULLABLE),
+    CHOICE(time_basis, basis_names, NULLABLE),
+    {0},
+};
+static RECORD_TYPE(case_estimate_type, case_fields, "PlannedCase", "One case of a dry run.");
+#undef RECORD
+
+#define RECORD struct plan_estimate
+static const struct field plan_fields[] = {
+    FIELD(case_count, 0),
+    NESTED(cases, FIELD_RECORDS, case_estimate_type, 0),
+    FIELD(notes, 0),
+    FIELD(duration_ms, NULLABLE),
+    CHOICE(time_basis, basis_names, 0),
+    FIELD(memory_bytes, NULLABLE),
+    FIELD(disk_bytes, NULLABLE),
+    FIELD(disk_write_bytes, NULLABLE),
+    FIELD(machine_count, 0),
+    {0},
+};
+RECORD_TYPE(plan_estimate_type, plan_fields, "Needs",
+            "What a spec expands to, and what that takes on each machine.");
+#undef RECORD
+
+/* Sums over the cases so far. A round is one sample of each. */
 struct totals {
-    json_t *by_target;
-    double most_memory;
-    double most_output; /* of one iteration */
-    struct forecast round;
-    bool guessed;
+    struct arena *arena;
+    struct index sets_by_target;
+    double test_file_bytes;
+    double largest_output;
+    double checks_ns;
+    double checks_write_bytes;
+    double round_ns;
+    double round_write_bytes;
 };
 
-static void add_case(struct totals *totals, json_t *item, const json_t *settings, double median_ns)
+/* Cases on one target share their test files. */
+static void add_test_files(struct totals *totals, const char *target, const struct file_sets *sets)
 {
-    const char *target = json_get_text(settings, "target");
-    struct dataset files = {0};
-    struct error unknown_corpus;
-    bool known = target && dataset_init(&files, settings, NULL, NULL, &unknown_corpus) == 0;
-    if (known) {
-        reserve(totals->by_target, target, files.file_sets);
-        bool cached = json_text_is(settings, "cache", "warm") && !files.written;
-        double memory =
-            (double)fit_buffer_bytes(settings, &files) + (cached ? (double)files.bytes : 0);
-        json_set_figure(item, "memory_bytes", memory);
-        totals->most_memory = fmax(totals->most_memory, memory);
+    struct file_sets *reserved = index_get(&totals->sets_by_target, target);
+    if (!reserved) {
+        reserved = ARENA_NEW(totals->arena, struct file_sets, 1);
+        index_set(totals->arena, &totals->sets_by_target, target, reserved);
     }
-    struct forecast forecast = forecast_case(settings, &files, median_ns);
-    if (files.written)
-        totals->most_output = fmax(totals->most_output, forecast.check_write_bytes);
-    if (target && !known) /* only the machine that has the corpus knows its size */
-        forecast.check_write_bytes = NAN;
-    if (target && !known && isnan(median_ns))
-        forecast.check_ns = forecast.iteration_ns = NAN;
-    json_set_figure(item, "iteration_ns", round(forecast.iteration_ns));
-    json_set_text(item, "time_basis", isnan(median_ns) ? "guess" : "history");
-    totals->guessed |= isnan(median_ns);
-    totals->round.check_ns += forecast.check_ns;
-    totals->round.sample_ns += forecast.sample_ns;
-    totals->round.check_write_bytes += forecast.check_write_bytes;
-    totals->round.sample_write_bytes += forecast.sample_write_bytes;
-    dataset_fini(&files);
+    FOR_EACH (set, sets->list) {
+        struct file_set extra = **set;
+        extra.count = larger(0, extra.count - file_sets_count(reserved, extra));
+        totals->test_file_bytes += (double)file_set_footprint(extra);
+        file_sets_include(totals->arena, reserved, **set);
+    }
 }
 
-json_t *needs_of(const json_t *plan, const json_t *medians)
+static void add_case(struct totals *totals, struct case_estimate *item, double median_ns)
 {
-    static const char *const shown[] = {"name",         "label",        "case",      "unsupported",
-                                        "memory_bytes", "iteration_ns", "time_basis"};
-    struct totals totals = {.by_target = json_object(), .most_memory = NAN};
-    json_t *cases = json_array();
-    FOR_EACH_ITEM (entry, i, json_object_get(plan, "cases")) {
-        json_t *item = json_object();
-        for (size_t j = 0; j < COUNT_OF(shown); j++)
-            json_copy_member(item, entry, shown[j]);
-        if (!json_get_text(entry, "unsupported"))
-            add_case(&totals, item, json_object_get(entry, "case"),
-                     json_get_number(medians, json_get_text(entry, "series_key")));
-        json_array_append_new(cases, item);
+    const struct bench_case *bench = &item->planned.bench;
+    struct arena scratch = {0};
+    struct dataset files = {0};
+    struct error ignored;
+    /* Only the machine that has a user's corpus knows its size. */
+    bool unknown =
+        bench->target && dataset_init(&scratch, &files, bench, NULL, (struct map){0}, &ignored);
+    struct workload_needs needs =
+        workload_find(bench->workload)->estimate(bench, case_traits(bench), files.totals);
+    if (bench->target && !unknown) {
+        bool cached = bench->cache == CACHE_WARM && !files.made_by_case;
+        item->memory_bytes = (double)needs.memory_bytes + (cached ? (double)files.totals.bytes : 0);
+        add_test_files(totals, bench->target, &files.needed);
     }
-    json_t *needs = json_pack("{s:I, s:o, s:O}", "case_count", (json_int_t)json_array_size(cases),
-                              "cases", cases, "notes", json_object_get(plan, "notes"));
-    double samples = forecast_samples(json_object_get(plan, "settings"), totals.round.sample_ns);
-    double test_files = footprint_of(totals.by_target);
-    json_set_figure(needs, "duration_ms",
-                    ceil((totals.round.check_ns + samples * totals.round.sample_ns) / MILLISECOND));
-    json_set_text(needs, "time_basis", totals.guessed ? "guess" : "history");
-    json_set_figure(needs, "memory_bytes", totals.most_memory);
-    json_set_figure(needs, "disk_bytes", test_files + totals.most_output);
-    json_set_figure(needs, "disk_write_bytes",
-                    test_files + totals.round.check_write_bytes +
-                        samples * totals.round.sample_write_bytes);
-    json_decref(totals.by_target);
-    return needs;
+    arena_fini(&scratch);
+
+    double iteration = fmax(1, isnan(median_ns) ? needs.guessed_ns : median_ns);
+    double iterations = (double)bench->warmup_iterations +
+                        ceil((double)bench->warmup_ns / iteration) +
+                        fmax(1, ceil((double)sampler_min_duration(bench) / iteration));
+    double start = (double)runtime_type_of(bench->runtime)->start_ns;
+    double bytes = (double)files.totals.bytes * (double)bench->passes;
+    double written = (double)needs.output_bytes;
+    item->time_basis = isnan(median_ns) ? BASIS_GUESS : BASIS_HISTORY;
+    item->iteration_ns = unknown && isnan(median_ns) ? NAN : round(iteration);
+    totals->checks_ns +=
+        isnan(item->iteration_ns) ? NAN : start + iteration + bytes * NS_PER_CHECKED_BYTE;
+    totals->checks_write_bytes += unknown ? NAN : written;
+    totals->round_ns += start + iterations * iteration;
+    totals->round_write_bytes += iterations * written;
+    if (files.made_by_case)
+        totals->largest_output = fmax(totals->largest_output, written);
+}
+
+static double count_rounds(const struct job_settings *settings, double round_ns)
+{
+    if (settings->samples_word != SAMPLES_AUTO)
+        return (double)settings->samples;
+    double affordable = ceil((double)settings->time_budget_ns / round_ns);
+    return fmin(fmax(affordable, RUNNER_MIN_ROUNDS), SPEC_MAX_SAMPLES);
+}
+
+struct plan_estimate estimate_plan(struct arena *arena, const struct plan *plan,
+                                   struct numbers medians)
+{
+    struct totals totals = {.arena = arena};
+    struct plan_estimate estimate = {.case_count = (int64_t)plan->cases.count,
+                                     .machine_count = 1,
+                                     .notes = plan->notes,
+                                     .time_basis = BASIS_HISTORY,
+                                     .memory_bytes = NAN};
+    for (size_t i = 0; i < plan->cases.count; i++) {
+        struct case_estimate *item =
+            LIST_ADD(arena, &estimate.cases, {plan->cases.items[i], NAN, NAN, BASIS_NONE});
+        if (!item->planned.unsupported)
+            add_case(&totals, item, i < medians.count ? medians.items[i] : NAN);
+        if (item->time_basis == BASIS_GUESS)
+            estimate.time_basis = BASIS_GUESS;
+        estimate.memory_bytes = fmax(estimate.memory_bytes, item->memory_bytes);
+    }
+    double rounds = count_rounds(&plan->settings, totals.round_ns);
+    estimate.duration_ms = ceil((totals.checks_ns + rounds * totals.round_ns) / MILLISECOND);
+    estimate.disk_bytes = totals.test_file_bytes + totals.largest_output;
+    estimate.disk_write_bytes =
+        totals.test_file_bytes + totals.checks_write_bytes + rounds * totals.round_write_bytes;
+    return estimate;
 }

@@ -1,97 +1,125 @@
 #include "runner/host.h"
 
-#include "os/os.h"
-#include "testfiles/file_cache.h"
+#include "testfiles/dataset.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-json_t *host_names(const struct host *host)
+#define RECORD struct machine_info
+static const struct field machine_fields[] = {
+    FIELD(cpu, NULLABLE),
+    FIELD(architecture, NULLABLE),
+    FIELD(cores, 0),
+    FIELD(memory_bytes, 0),
+    FIELD(kernel, NULLABLE),
+    FIELD(governor, NULLABLE),
+    FIELD(transparent_huge_pages, NULLABLE),
+    {0},
+};
+static RECORD_TYPE(machine_info_type, machine_fields, NULL, NULL);
+#undef RECORD
+
+#define RECORD struct disk_info
+static const struct field disk_fields[] = {
+    FIELD(mount, NULLABLE),         FIELD(file_system, NULLABLE), FIELD(device, NULLABLE),
+    FIELD(mount_options, NULLABLE), FIELD(model, NULLABLE),       {0},
+};
+static RECORD_TYPE(disk_info_type, disk_fields, NULL, NULL);
+#undef RECORD
+
+struct map host_describe_machine(struct arena *arena)
 {
-    json_t *corpora = json_keys(host->corpora);
-    json_array_insert_new(corpora, 0, json_string("site"));
-    return json_pack("{s:o, s:o, s:o}", "target", json_keys(host->targets), "runtime",
-                     runtimes_names(host->runtimes), "corpus", corpora);
+    struct machine_info machine = machine_describe_typed(arena);
+    return record_to_map(arena, &machine_info_type, &machine, IN_ALL);
 }
 
-static json_t *describe(const struct host *host)
+struct map host_describe_disk(struct arena *arena, const struct disk_info *disk)
 {
-    json_t *description = machine_describe();
-    json_t *targets = json_object();
-    const char *name;
-    json_t *directory;
-    json_object_foreach (host->targets, name, directory)
-        json_object_set_new(targets, name, disk_describe(json_string_value(directory)));
-    json_object_set_new(description, "targets", targets);
-    return description;
+    return record_to_map(arena, &disk_info_type, disk, IN_ALL);
 }
 
-json_t *host_offers(const struct host *host)
+struct offers host_names_typed(struct arena *arena, const struct host *host)
 {
-    json_t *runtimes = runtimes_describe(host->runtimes);
-    json_t *working = json_array();
-    FOR_EACH_ITEM (runtime, i, runtimes)
-        if (json_get_flag(runtime, "available"))
-            json_array_append(working, json_object_get(runtime, "name"));
-    json_t *offers = host_names(host);
-    json_object_set_new(offers, "working_runtime", working);
-    return json_pack("{s:o, s:o, s:o}", "description", describe(host), "runtimes", runtimes,
-                     "offers", offers);
+    struct offers names = {.targets = map_names(arena, host->targets),
+                           .runtimes = runtimes_names(arena, host->runtimes),
+                           .corpora = strings_from_words(arena, SITE_CORPUS)};
+    FOR_EACH (corpus, host->corpora)
+        LIST_ADD(arena, &names.corpora, corpus->name);
+    return names;
 }
 
-static json_t *mount_of(const char *directory)
+void host_describe(struct arena *arena, const struct host *host, struct host_report *report)
 {
-    json_t *disk = disk_describe(directory);
-    json_t *mount = json_incref(json_object_get(disk, "mount"));
-    json_decref(disk);
-    return mount;
-}
-
-static bool is_mount_point(const char *directory)
-{
-    json_t *mount = mount_of(directory);
-    bool same = string_is(json_string_value(mount), directory);
-    json_decref(mount);
-    return same;
+    struct map disks = {0};
+    FOR_EACH (target, host->targets) {
+        struct disk_info disk = disk_describe_typed(arena, value_text(target->value));
+        map_set(arena, &disks, target->name, value_of_map(host_describe_disk(arena, &disk)));
+    }
+    report->description = host_describe_machine(arena);
+    map_set(arena, &report->description, "targets", value_of_map(disks));
+    report->runtimes = runtimes_describe(arena, host->runtimes);
+    report->offers = host_names_typed(arena, host);
+    FOR_EACH (runtime, report->runtimes)
+        if (runtime->available)
+            LIST_ADD(arena, &report->offers.working_runtimes, runtime->name);
 }
 
 /* Without its disk a mount point is still a directory, and the disk beneath would be measured. */
-static int check_mounted(const struct host *host, const char *name, struct error *error)
+static bool lost_its_mount(const char *directory, const char *mount_before)
 {
-    const char *before = json_get_text_or(host->mounts, name, "/");
-    if (string_is(before, "/") || is_mount_point(before))
-        return 0;
-    json_t *now = mount_of(json_get_text(host->targets, name));
-    bool beneath = json_is_string(now) && json_string_length(now) < strlen(before);
-    json_decref(now);
-    return beneath ? error_set(error, ERROR_SYSTEM,
-                               "%s is no longer mounted; mount it, or restart benchd to measure "
-                               "the disk beneath",
-                               before)
-                   : 0;
+    if (!mount_before || string_is(mount_before, "/"))
+        return false;
+    struct arena arena = {0};
+    bool gone = !string_is(disk_describe_typed(&arena, mount_before).mount, mount_before);
+    const char *now = gone ? disk_describe_typed(&arena, directory).mount : NULL;
+    bool beneath = now && strlen(now) < strlen(mount_before);
+    arena_fini(&arena);
+    return beneath;
 }
 
 struct file_cache *host_open_target(const struct host *host, const char *name, struct error *error)
 {
-    const char *directory = json_get_text(host->targets, name);
+    const char *directory = map_get_text(host->targets, name);
+    const char *mount = map_get_text(host->mounts, name);
     if (string_is(directory, host->own_target))
         mkdir(directory, 0755);
-    return check_mounted(host, name, error) ? NULL
-                                            : file_cache_open(directory, host->quota_bytes, error);
+    if (!lost_its_mount(directory, mount))
+        return file_cache_open(directory, host->quota_bytes, error);
+    error_set(error, ERROR_SYSTEM,
+              "%s is no longer mounted; mount it, or restart benchd to measure the disk beneath",
+              mount);
+    return NULL;
 }
 
-int host_prepare_targets(struct host *host, struct error *error)
+int host_init(struct host *host, const struct host_options *options, struct error *error)
 {
-    host->mounts = json_object();
-    const char *name;
-    json_t *directory;
-    json_object_foreach (host->targets, name, directory) {
-        struct file_cache *file_cache = host_open_target(host, name, error);
-        if (!file_cache)
-            return error_set(error, error->kind, "target %s: %s", name, error->detail);
-        file_cache_sweep(file_cache);
-        file_cache_close(file_cache);
-        json_object_set_new(host->mounts, name, mount_of(json_string_value(directory)));
+    *host = (struct host){.corpora = options->corpora,
+                          .quota_bytes = options->quota_bytes,
+                          .lock_path = options->lock_path};
+    struct arena *arena = &host->arena;
+    map_update(arena, &host->targets, options->targets);
+    if (!map_find(host->targets, "default")) {
+        host->own_target = options->default_directory;
+        map_set(arena, &host->targets, "default", value_of_text(host->own_target));
     }
-    return 0;
+    if (map_find(host->corpora, SITE_CORPUS))
+        return error_set(error, ERROR_INVALID,
+                         "corpus: " SITE_CORPUS " is the built-in one; choose another name");
+    FOR_EACH (target, host->targets) {
+        struct file_cache *cache = host_open_target(host, target->name, error);
+        if (!cache)
+            return error_set(error, error->kind, "target %s: %s", target->name, error->detail);
+        file_cache_sweep(cache);
+        file_cache_close(cache);
+        map_set(arena, &host->mounts, target->name,
+                value_of_text(disk_describe_typed(arena, value_text(target->value)).mount));
+    }
+    host->runtimes = runtimes_create(&options->runtime_paths, error);
+    return host->runtimes ? 0 : -1;
+}
+
+void host_fini(struct host *host)
+{
+    runtimes_destroy(host->runtimes);
+    arena_fini(&host->arena);
 }

@@ -2,102 +2,75 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "os/os.h"
-#include "stats/samples.h"
-#include "stats/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-/* Figures that describe a whole process; a result's counters are sums over its iterations. */
-static const char *const process_figures[] = {"peak_rss_bytes", "rss_growth_bytes",
-                                              "concurrency_reached", "output_bytes"};
+/* A warning of other activity needs both the rate and the amount, since a few ticks prove nothing.
+ */
+#define BUSY_CORES 0.3
+#define STOLEN_CORES 0.05
+#define MIN_OTHER_CPU (100 * MILLISECOND)
+#define BUSY_IO_PER_SECOND (10 * MIB)
+#define MIN_OTHER_IO (8 * MIB)
 
-void run_init(struct measurement *run, const json_t *entry)
+#define WARN(measurement, ...)                                                                     \
+    strings_add_note((measurement)->arena, &(measurement)->run->warnings, __VA_ARGS__)
+
+/* The sample figures that are not counters. The run has its own fields for their medians. */
+static const char *const other_figures[] = {
+    "iterations",   "peak_rss_bytes", "rss_growth_bytes", "concurrency_reached", "output_bytes",
+    "other_cpu_ns", "steal_ns",       "other_io_bytes",   "resident_fraction",   NULL};
+
+void measurement_init(struct arena *arena, struct measurement *measurement, struct run *run,
+                      const struct planned_case *planned)
 {
-    *run = (struct measurement){.entry = entry,
-                        .settings = json_object_get(entry, "case"),
-                        .started_at_ms = clock_unix_ms(),
-                        .samples_ns = json_array(),
-                        .figures = json_object(),
-                        .warnings = json_array(),
-                        .cache_verdict = CACHE_ACHIEVED};
+    *measurement =
+        (struct measurement){.arena = arena, .run = run, .cache_verdict = CACHE_ACHIEVED};
+    record_init(&run_type, run);
+    run_set_case(run, planned);
+    run->started_at = clock_unix_ms();
 }
 
-void run_fini(struct measurement *run)
+void measurement_end(struct measurement *measurement, enum run_state state, const char *message)
 {
-    prepared_case_fini(&run->prepared_case);
-    json_decref(run->error);
-    json_decref(run->check);
-    json_decref(run->samples_ns);
-    json_decref(run->figures);
-    json_decref(run->warnings);
-    free(run->latencies);
-}
-
-void run_end(struct measurement *run, const char *state, const char *message)
-{
-    if (run->state)
+    if (measurement->run->state)
         return;
-    run->state = state;
-    run->error = json_printable(message);
+    measurement->run->state = state;
+    measurement->run->error = arena_printable(measurement->arena, message);
 }
 
-int64_t run_bytes_per_iteration(const struct measurement *run)
+static bool accounts_for_work(struct measurement *measurement, const struct sample *sample,
+                              int64_t iterations)
 {
-    return run->prepared_case.dataset.bytes * json_get_integer(run->settings, "passes");
+    const struct prepared_case *prepared = &measurement->prepared;
+    struct error error = {0};
+    if (!(sample->elapsed_ns > 0))
+        error_set(&error, ERROR_SYSTEM, "the worker reported no time");
+    else if (sample->elapsed_ns > (double)INT64_MAX)
+        error_set(&error, ERROR_SYSTEM, "the worker reported a time of centuries");
+    else if (sample->iterations != iterations)
+        error_set(&error, ERROR_SYSTEM,
+                  "verification failed: expected %" PRId64 " iterations, but got %" PRId64,
+                  iterations, sample->iterations == NONE ? 0 : sample->iterations);
+    else
+        prepared->workload->check_sample(&measurement->run->bench, prepared->dataset.totals, sample,
+                                         &error);
+    if (error.kind)
+        measurement_end(measurement, RUN_FAILED, error.detail);
+    return !measurement->run->state;
 }
 
-static int64_t operations_per_iteration(const struct measurement *run)
+void measurement_add_check(struct measurement *measurement, const struct sample *sample)
 {
-    int64_t executions = json_get_integer(run->settings, "executions");
-    return executions
-               ? executions
-               : run->prepared_case.dataset.file_count * json_get_integer(run->settings, "passes");
-}
-
-static bool counts_match(struct measurement *run, const json_t *result, const char *name, int64_t expected)
-{
-    const json_t *reported = json_object_get(result, name);
-    if (json_is_integer(reported) && json_integer_value(reported) == expected)
-        return true;
-    struct error error;
-    error_set(&error, ERROR_SYSTEM,
-              "verification failed: expected %" PRId64 " %s, but got %" PRId64, expected, name,
-              json_get_integer(result, name));
-    run_end(run, "failed", error.detail);
-    return false;
-}
-
-static bool accounts_for_work(struct measurement *run, const json_t *result, int64_t iterations)
-{
-    double elapsed = json_get_number(result, "elapsed_ns");
-    if (!(elapsed > 0))
-        run_end(run, "failed", "the worker reported no time");
-    if (elapsed > (double)INT64_MAX)
-        run_end(run, "failed", "the worker reported a time of centuries");
-    int64_t steps = operations_per_iteration(run) * json_get_integer(run->settings, "steps");
-    if (steps)
-        counts_match(run, json_object_get(result, "counters"), "completed_steps",
-                     saturating_product(steps, iterations));
-    return !run->state && counts_match(run, result, "iterations", iterations) &&
-           counts_match(run, result, "bytes",
-                        saturating_product(run_bytes_per_iteration(run), iterations)) &&
-           counts_match(run, result, "operations",
-                        saturating_product(operations_per_iteration(run), iterations));
-}
-
-void run_add_check(struct measurement *run, json_t *result)
-{
-    if (!json_get_flag(result, "verified"))
-        run_end(run, "failed", "verification failed: the worker did not check its work");
-    if (!accounts_for_work(run, result, 1))
+    if (!sample->verified)
+        measurement_end(measurement, RUN_FAILED,
+                        "verification failed: the worker did not check its work");
+    if (!accounts_for_work(measurement, sample, 1))
         return;
-    run->check = json_incref(result);
-    FOR_EACH_ITEM (warning, i, json_object_get(result, "warnings"))
-        if (json_is_string(warning))
-            json_add_note(run->warnings, "%s", json_string_value(warning));
+    measurement->check = record_copy(measurement->arena, &sample_type, sample);
+    FOR_EACH (warning, sample->warnings)
+        WARN(measurement, "%s", *warning);
 }
 
 static double to_thousandths(double value)
@@ -105,214 +78,215 @@ static double to_thousandths(double value)
     return round(value * 1000) / 1000;
 }
 
-static void add_figure(struct measurement *run, const char *name, double value)
+static void add_figure(struct measurement *measurement, const char *name, double value)
 {
-    if (!isfinite(value))
-        return;
-    if (!json_object_get(run->figures, name))
-        json_object_set_new(run->figures, name, json_array());
-    json_array_append_new(json_object_get(run->figures, name), json_figure(value));
+    sample_figures_add(measurement->arena, &measurement->run->sample_figures, name, value);
 }
 
-static void judge_cache(struct measurement *run, double storage_read_bytes, double resident_fraction)
+static enum cache_verdict judge_reading(struct measurement *measurement,
+                                        struct cache_evidence evidence)
 {
-    const char *mode = json_get_text(run->settings, "cache");
+    enum cache_mode mode = measurement->run->bench.cache;
+    enum cache_verdict verdict = page_cache_judge(mode, evidence);
+    if (verdict == CACHE_MISSED && measurement->cache_verdict != CACHE_MISSED)
+        WARN(measurement,
+             "cache \"%s\" was not achieved, so the run stays out of history: a sample read %s "
+             "from storage for %s of files. %s",
+             cache_mode_names[mode], units_size(evidence.storage_bytes).text,
+             units_size(evidence.file_bytes).text,
+             evidence.in_memory   ? "The target is held in memory; choose one on a disk"
+             : mode == CACHE_WARM ? "Something evicted them; use less data or an idle machine"
+                                  : "The file system compresses them or has a cache of its own, or "
+                                    "another process uses them");
+    return verdict;
+}
+
+static enum cache_verdict judge_writing(struct measurement *measurement,
+                                        struct cache_evidence evidence)
+{
+    const struct bench_case *bench = &measurement->run->bench;
+    bool direct = bench->cache == CACHE_DIRECT;
+    enum cache_verdict verdict = direct ? page_cache_judge(CACHE_DIRECT, evidence) : CACHE_UNKNOWN;
+    if (verdict == CACHE_MISSED)
+        WARN(measurement, "cache \"direct\" was not achieved, so the run stays out of history: the "
+                          "data did not all go to a disk");
+    else if (evidence.in_memory && bench->fsync != FSYNC_NONE)
+        WARN(measurement, "the target is held in memory, so fsync does nothing");
+    else if (!direct && !evidence.in_memory && bench->fsync == FSYNC_NONE)
+        WARN(measurement, "without fsync this times the page cache, and not the disk");
+    return verdict;
+}
+
+static void judge_cache(struct measurement *measurement, const struct sample *sample,
+                        double resident_fraction)
+{
+    const struct prepared_case *prepared = &measurement->prepared;
+    bool writes = prepared->dataset.made_by_case;
+    double stored =
+        figures_get(sample->counters, writes ? "storage_write_bytes" : "storage_read_bytes");
+    /* Only the first pass over a file reads it from storage, but every pass writes. */
+    int64_t passes = writes ? measurement->run->bench.passes : 1;
     struct cache_evidence evidence = {
         .resident_fraction = resident_fraction,
-        .storage_bytes = storage_read_bytes,
-        .file_bytes = (double)run->prepared_case.dataset.bytes,
-        .remote = disk_is_remote(run->prepared_case.disk),
-        .in_memory = disk_is_memory(run->prepared_case.disk),
+        .storage_bytes = stored / (double)sample->iterations,
+        .file_bytes = (double)(prepared->dataset.totals.bytes * passes),
+        .remote = prepared->disk.remote,
+        .in_memory = prepared->disk.in_memory,
     };
-    enum cache_verdict verdict = cache_judge(mode, evidence);
-    if (verdict == CACHE_MISSED && run->cache_verdict != CACHE_MISSED)
-        json_add_note(run->warnings,
-                      "cache \"%s\" was not achieved, so the run stays out of history: a sample "
-                      "read %s from storage for %s of files. %s",
-                      mode, units_size(evidence.storage_bytes).text,
-                      units_size(evidence.file_bytes).text,
-                      evidence.in_memory ? "The target is held in memory; choose one on a disk"
-                      : string_is(mode, "warm")
-                          ? "Something evicted them; use less data or an idle machine"
-                          : "The file system compresses them or has a cache of its own, or another "
-                            "process uses them");
-    if (verdict < run->cache_verdict)
-        run->cache_verdict = verdict;
-    add_figure(run, "resident_fraction", resident_fraction);
+    enum cache_verdict verdict = (writes ? judge_writing : judge_reading)(measurement, evidence);
+    if (verdict < measurement->cache_verdict)
+        measurement->cache_verdict = verdict;
 }
 
-static void judge_writing(struct measurement *run, double storage_write_bytes)
+void measurement_add_sample(struct measurement *measurement, const struct sample *sample,
+                            struct observations seen)
 {
-    bool direct = json_text_is(run->settings, "cache", "direct");
-    bool in_memory = disk_is_memory(run->prepared_case.disk);
-    struct cache_evidence evidence = {.resident_fraction = NAN,
-                                      .storage_bytes = storage_write_bytes,
-                                      .file_bytes = (double)run_bytes_per_iteration(run),
-                                      .remote = disk_is_remote(run->prepared_case.disk),
-                                      .in_memory = in_memory};
-    enum cache_verdict verdict = direct ? cache_judge("direct", evidence) : CACHE_UNKNOWN;
-    if (verdict == CACHE_MISSED)
-        json_add_note(run->warnings, "cache \"direct\" was not achieved, so the run stays out of "
-                                     "history: the data did not all go to a disk");
-    else if (in_memory && !json_text_is(run->settings, "fsync", "none"))
-        json_add_note(run->warnings, "the target is held in memory, so fsync does nothing");
-    else if (!direct && !in_memory && json_text_is(run->settings, "fsync", "none"))
-        json_add_note(run->warnings, "without fsync this times the page cache, and not the disk");
-    if (verdict < run->cache_verdict)
-        run->cache_verdict = verdict;
-}
-
-void run_add_sample(struct measurement *run, const json_t *result, double resident_fraction,
-                    struct noise noise)
-{
-    int64_t iterations = larger(1, json_get_integer(result, "iterations"));
-    if (!accounts_for_work(run, result, iterations))
+    if (!accounts_for_work(measurement, sample, larger(1, sample->iterations)))
         return;
-    add_figure(run, "iterations", (double)iterations);
-    double time = json_get_number(result, "elapsed_ns") / (double)iterations;
-    json_array_append_new(run->samples_ns, json_figure(to_thousandths(time)));
+    double iterations = (double)sample->iterations;
+    LIST_ADD(measurement->arena, &measurement->run->samples_ns,
+             to_thousandths(sample->elapsed_ns / iterations));
+    add_figure(measurement, "iterations", iterations);
+    FOR_EACH (counter, sample->counters)
+        add_figure(measurement, counter->name, to_thousandths(counter->value / iterations));
+    add_figure(measurement, "peak_rss_bytes", sample->peak_rss_bytes);
+    add_figure(measurement, "rss_growth_bytes", sample->rss_growth_bytes);
+    add_figure(measurement, "concurrency_reached", sample->concurrency_reached);
+    add_figure(measurement, "output_bytes", seen.output_bytes);
+    add_figure(measurement, "other_cpu_ns", (double)larger(0, seen.noise.others.cpu_ns));
+    add_figure(measurement, "steal_ns", (double)larger(0, seen.noise.others.steal_ns));
+    add_figure(measurement, "other_io_bytes", (double)larger(0, seen.noise.others.io_bytes));
+    add_figure(measurement, "resident_fraction", seen.resident_fraction);
 
-    json_t *counters = json_object_get(result, "counters");
-    const char *name;
-    json_t *total;
-    json_object_foreach (counters, name, total)
-        add_figure(run, name, to_thousandths(json_get_number(counters, name) / (double)iterations));
-    for (size_t i = 0; i < COUNT_OF(process_figures); i++)
-        add_figure(run, process_figures[i], json_get_number(result, process_figures[i]));
-    noise_add(&run->noise, noise);
-    add_figure(run, "other_cpu_ns", (double)larger(0, noise.others.cpu_ns));
-    add_figure(run, "steal_ns", (double)larger(0, noise.others.steal_ns));
-    add_figure(run, "other_io_bytes", (double)larger(0, noise.others.io_bytes));
-    const json_t *latencies = json_object_get(result, "latency_histogram");
-    if (latencies && !run->latencies)
-        run->latencies = xcalloc(1, sizeof *run->latencies);
-    histogram_add_json(run->latencies, latencies);
-    if (run->prepared_case.dataset.written)
-        judge_writing(run, json_get_number(counters, "storage_write_bytes") / (double)iterations);
-    else if (run->prepared_case.file_cache)
-        judge_cache(run, json_get_number(counters, "storage_read_bytes") / (double)iterations,
-                    resident_fraction);
+    measurement->noise.others.cpu_ns += seen.noise.others.cpu_ns;
+    measurement->noise.others.steal_ns += seen.noise.others.steal_ns;
+    measurement->noise.others.io_bytes += seen.noise.others.io_bytes;
+    measurement->noise.elapsed_ns += seen.noise.elapsed_ns;
+    if (sample->latency_histogram.kind && !measurement->latencies)
+        measurement->latencies = ARENA_NEW(measurement->arena, struct histogram, 1);
+    histogram_add_pairs(measurement->latencies, sample->latency_histogram);
+    if (measurement->run->bench.cache)
+        judge_cache(measurement, sample, seen.resident_fraction);
 }
 
-static struct summary summary_of(const struct measurement *run)
+static double median_of(const struct run *run, const char *name)
 {
-    struct samples samples = samples_from_json(run->samples_ns);
-    struct summary summary = stats_summarise(samples.values, samples.count);
-    free(samples.values);
-    return summary;
+    const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
+    return figure ? stats_median_typed(figure->values) : NAN;
 }
 
-double run_margin_percent(const struct measurement *run)
+static void summarise_latency(const struct measurement *measurement)
 {
-    return stats_margin_percent(summary_of(run));
+    static const struct figure shares[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
+                                           {"p99", 0.99}, {"p999", 0.999}, {"p9999", 0.9999},
+                                           {"max", 1}};
+    for (size_t i = 0; measurement->latencies && i < COUNT_OF(shares); i++)
+        figures_set(measurement->arena, &measurement->run->latency_ns, shares[i].name,
+                    histogram_quantile(measurement->latencies, shares[i].value));
 }
 
-static json_t *summarise_latency(const struct histogram *latencies)
+static void summarise(const struct measurement *measurement, const struct sample *check)
 {
-    static const struct {
-        const char *name;
-        double share;
-    } quantiles[] = {{"min", 0},      {"p50", 0.5},      {"p90", 0.9}, {"p99", 0.99},
-                     {"p999", 0.999}, {"p9999", 0.9999}, {"max", 1}};
-    if (!latencies)
-        return json_null();
-    json_t *summary = json_object();
-    for (size_t i = 0; i < COUNT_OF(quantiles); i++)
-        json_set_figure(summary, quantiles[i].name,
-                        histogram_quantile(latencies, quantiles[i].share));
-    return summary;
-}
+    struct run *run = measurement->run;
+    double seconds = stats_median_typed(run->samples_ns) / SECOND;
+    run->chosen = check->chosen;
+    run->bytes = (double)check->bytes;
+    run->operations = (double)check->operations;
+    run->iterations = round(median_of(run, "iterations"));
+    run->iterations_per_second = 1 / seconds;
+    run->bytes_per_second = round(run->bytes / seconds);
+    run->operations_per_second = run->operations / seconds;
+    run->io_operations_per_second = median_of(run, "io_operations") / seconds;
+    run->peak_rss_bytes = median_of(run, "peak_rss_bytes");
+    run->rss_growth_bytes = median_of(run, "rss_growth_bytes");
+    run->concurrency_reached = median_of(run, "concurrency_reached");
+    run->output_bytes = median_of(run, "output_bytes");
+    run_summarise_time(run);
+    summarise_latency(measurement);
+    if (!run->samples_ns.count)
+        return;
 
-static void add_measurements(json_t *record, const struct measurement *run)
-{
-    bool sampled = json_array_size(run->samples_ns);
-    double seconds = stats_median_of_json(run->samples_ns) / SECOND;
-    json_object_set(record, "samples_ns", run->samples_ns);
-    json_set_figure(record, "iterations",
-                    round(stats_median_of_json(json_object_get(run->figures, "iterations"))));
-    json_object_set_new(record, "time_ns", stats_summary_to_json(summary_of(run)));
-    json_set_figure(record, "margin_of_error_percent", to_thousandths(run_margin_percent(run)));
-    json_set_figure(record, "iterations_per_second", 1 / seconds);
-    json_set_figure(record, "bytes", run->check ? (double)run_bytes_per_iteration(run) : NAN);
-    json_set_figure(record, "operations", run->check ? (double)operations_per_iteration(run) : NAN);
-    json_set_figure(record, "bytes_per_second",
-                    round((double)run_bytes_per_iteration(run) / seconds));
-
-    json_set_figure(record, "operations_per_second",
-                    (double)operations_per_iteration(run) / seconds);
-    json_set_figure(record, "io_operations_per_second",
-                    stats_median_of_json(json_object_get(run->figures, "io_operations")) / seconds);
-    json_object_set_new(record, "latency_ns", summarise_latency(run->latencies));
-
-    json_t *medians = json_object();
-    const char *name;
-    json_t *values;
-    json_object_foreach (run->figures, name, values)
-        json_set_figure(medians, name, stats_median_of_json(values));
-    for (size_t i = 0; i < COUNT_OF(process_figures); i++)
-        json_move_member(record, medians, process_figures[i]);
-    json_object_del(medians, "iterations");
-    json_object_del(medians, "other_cpu_ns");
-    json_object_del(medians, "steal_ns");
-    json_object_del(medians, "other_io_bytes");
+    FOR_EACH (figure, run->sample_figures)
+        if (choice_find(other_figures, figure->name) < 0)
+            figures_set(measurement->arena, &run->counters, figure->name,
+                        median_of(run, figure->name));
     /* A runtime may count in the check what would slow a sample to count. */
-    if (sampled)
-        json_object_update_missing(medians, json_object_get(run->check, "counters"));
-
-    json_t *cache = json_object();
-    json_set_text(cache, "requested", json_get_text(run->settings, "cache"));
-    json_object_set_new(cache, "achieved",
-                        !sampled || !run->prepared_case.file_cache ||
-                                run->cache_verdict == CACHE_UNKNOWN
-                            ? json_null()
-                            : json_boolean(run->cache_verdict == CACHE_ACHIEVED));
-    json_move_member(cache, medians, "resident_fraction");
-    json_copy_member(cache, medians, "storage_read_bytes");
-    json_object_set_new(record, "counters", medians);
-    json_object_set_new(record, "cache", cache);
-    json_object_set(record, "sample_figures", run->figures);
+    FOR_EACH (counter, check->counters)
+        if (isnan(figures_get(run->counters, counter->name)))
+            figures_set(measurement->arena, &run->counters, counter->name, counter->value);
+    if (run->bench.cache && measurement->cache_verdict != CACHE_UNKNOWN)
+        run->cache.achieved = measurement->cache_verdict == CACHE_ACHIEVED ? ANSWER_YES : ANSWER_NO;
+    run->cache.resident_fraction = median_of(run, "resident_fraction");
+    run->cache.storage_read_bytes = figures_get(run->counters, "storage_read_bytes");
 }
 
-static json_t *list_warnings(const struct measurement *run, bool shared)
+static void warn_of_settings(const struct measurement *measurement)
 {
-    json_t *warnings = json_copy(run->warnings);
-    if (!json_array_size(run->samples_ns))
-        return warnings;
-    if (shared)
-        json_add_note(warnings, "the job was not exclusive, so other jobs may have slowed it; the "
-                                "run stays out of history");
-    if (json_text_is(run->settings, "cache", "cold") &&
-        json_get_integer(run->settings, "passes") > 1)
-        json_add_note(warnings, "only the first pass is cold; use copies instead of passes");
-    if (!json_text_is(run->settings, "cache", "warm") && disk_is_remote(run->prepared_case.disk))
-        json_add_note(warnings, "the file server may have answered from its own cache");
-    return warnings;
+    const struct bench_case *bench = &measurement->run->bench;
+    if (measurement->run->shared)
+        WARN(measurement, "the job was not exclusive, so other jobs may have slowed it; the run "
+                          "stays out of history");
+    if (bench->cache == CACHE_COLD && bench->passes > 1)
+        WARN(measurement, "only the first pass is cold; use copies instead of passes");
+    if (bench->cache != CACHE_WARM && measurement->prepared.disk.remote)
+        WARN(measurement, "the file server may have answered from its own cache");
 }
 
-json_t *run_to_json(const struct measurement *run, const json_t *machine, bool shared)
+static void report_noise(const struct measurement *measurement)
 {
-    static const char *const from_plan[] = {"name", "label", "title", "work", "case"};
-    json_t *record = json_object();
-    for (size_t i = 0; i < COUNT_OF(from_plan); i++)
-        json_copy_member(record, run->entry, from_plan[i]);
-    json_copy_member(record, run->check, "chosen");
-    json_set_integer(record, "started_at_ms", run->started_at_ms);
-    json_set_text(record, "state", run->state);
-    json_object_set(record, "error", run->error);
-    add_measurements(record, run);
-    json_object_set_new(record, "verified",
-                        json_boolean(run->check && !string_is(run->state, "failed")));
-    json_object_set_new(record, "shared", json_boolean(shared));
-    json_t *warnings = list_warnings(run, shared);
-    json_object_set_new(record, "noise", noise_report(run->noise, run->samples_ns, warnings));
-    json_object_set_new(record, "warnings", warnings);
+    struct activity others = measurement->noise.others;
+    double elapsed = (double)measurement->noise.elapsed_ns;
+    double cores = (double)larger(0, others.cpu_ns) / elapsed;
+    double stolen = (double)larger(0, others.steal_ns) / elapsed;
+    double io_rate = (double)larger(0, others.io_bytes) / elapsed * SECOND;
+    if (cores > BUSY_CORES && others.cpu_ns > MIN_OTHER_CPU)
+        WARN(measurement,
+             "other processes kept %.1f cores busy; stop them, or measure when the machine is idle",
+             cores);
+    if (stolen > STOLEN_CORES && others.steal_ns > MIN_OTHER_CPU)
+        WARN(measurement,
+             "the hypervisor took %.0f%% of a core away; use dedicated cores, or more samples",
+             stolen * 100);
+    if (io_rate > BUSY_IO_PER_SECOND && others.io_bytes > MIN_OTHER_IO)
+        WARN(measurement,
+             "other processes moved %s to or from disks; stop them, or measure when the machine is "
+             "idle",
+             units_rate(io_rate).text);
+    struct run *run = measurement->run;
+    run_report_disturbance(measurement->arena, run);
+    run->noise->other_cpu_cores = to_thousandths(cores);
+    run->noise->steal_cores = to_thousandths(stolen);
+    run->noise->other_io_bytes_per_second = round(io_rate);
+}
 
-    json_t *conditions = json_deep_copy(machine);
-    json_object_set(conditions, "disk",
-                    run->prepared_case.disk ? run->prepared_case.disk : json_null());
-    json_object_set_new(conditions, "runtime_version",
-                        json_printable(json_get_text(run->check, "version")));
-    json_copy_member(conditions, run->check, "versions");
-    json_object_set_new(record, "conditions", conditions);
-    return record;
+static void describe_conditions(const struct measurement *measurement, struct map machine)
+{
+    struct arena *arena = measurement->arena;
+    struct run *run = measurement->run;
+    const struct sample *check = measurement->check;
+    struct value disk = {0};
+    if (measurement->prepared.file_cache) {
+        disk = value_of_map(host_describe_disk(arena, &measurement->prepared.disk));
+        map_set(arena, &disk.map, "target", value_of_text(run->bench.target));
+    }
+    map_update(arena, &run->conditions, machine);
+    map_set(arena, &run->conditions, "disk", disk);
+    map_set(arena, &run->conditions, "runtime_version",
+            value_of_text(check ? check->version : NULL));
+    map_set(arena, &run->conditions, "versions",
+            check && check->versions.items ? value_of_map(check->versions) : (struct value){0});
+}
+
+void measurement_finish(struct measurement *measurement, struct map machine, bool shared)
+{
+    struct run *run = measurement->run;
+    run->cache.requested = run->bench.cache;
+    run->verified = measurement->check && run->state != RUN_FAILED;
+    run->shared = shared;
+    if (measurement->check)
+        summarise(measurement, measurement->check);
+    if (run->samples_ns.count)
+        warn_of_settings(measurement);
+    report_noise(measurement);
+    describe_conditions(measurement, machine);
 }

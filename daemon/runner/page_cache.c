@@ -3,11 +3,8 @@
 #include "base/numbers.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define PRELOAD_BLOCK MIB
@@ -15,7 +12,7 @@
 /* The share of the data that may be in the wrong place. */
 #define TOLERANCE 0.01
 
-enum { SMALLEST_PAGE = 4096, EVICTION_TRIES = 3 };
+enum { EVICTION_TRIES = 3 };
 
 struct survey {
     const struct cancel_token *cancel;
@@ -30,28 +27,6 @@ static int check_cancel(const struct survey *survey)
 {
     errno = ECANCELED;
     return cancel_due(survey->cancel) ? -1 : 0;
-}
-
-/* mincore() calls every page resident unless we own the file or may write to it. */
-static bool may_see_residency(int fd)
-{
-    struct stat status;
-    return geteuid() == 0 || (fstat(fd, &status) == 0 && status.st_uid == geteuid());
-}
-
-/* -1 when unknown. */
-static int64_t count_resident(int fd, int64_t offset, int64_t length)
-{
-    unsigned char flags[WINDOW / SMALLEST_PAGE];
-    void *mapping = mmap(NULL, (size_t)length, PROT_NONE, MAP_SHARED, fd, offset);
-    if (mapping == MAP_FAILED)
-        return -1;
-    int64_t resident =
-        may_see_residency(fd) && mincore(mapping, (size_t)length, flags) == 0 ? 0 : -1;
-    munmap(mapping, (size_t)length);
-    for (int64_t page = divide_up(length, getpagesize()); resident >= 0 && page--;)
-        resident += flags[page] & 1;
-    return resident;
 }
 
 static int preload(const struct survey *survey, int fd, int64_t offset, int64_t length)
@@ -70,10 +45,10 @@ static int survey_file(int fd, int64_t size, void *context)
         if (check_cancel(survey))
             return -1;
         int64_t length = smaller(WINDOW, size - offset);
-        int64_t pages = divide_up(length, getpagesize());
+        int64_t pages = divide_up(length, sysconf(_SC_PAGESIZE));
         if (survey->evict)
-            posix_fadvise(fd, offset, WINDOW, POSIX_FADV_DONTNEED);
-        int64_t resident = count_resident(fd, offset, length);
+            files_drop_cached_pages(fd, offset, WINDOW);
+        int64_t resident = files_count_cached_pages(fd, offset, length);
         if (survey->preload_block && resident != pages && preload(survey, fd, offset, length))
             return -1;
         survey->pages += pages;
@@ -103,11 +78,12 @@ static int warm_up(const struct dataset *dataset, struct survey look, double *fr
     return !result && *fraction < 1 ? take_survey(dataset, look, fraction, error) : result;
 }
 
-int cache_prepare(const struct dataset *dataset, const char *mode,
-                  const struct cancel_token *cancel, double *resident_fraction, struct error *error)
+int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
+                       const struct cancel_token *cancel, double *resident_fraction,
+                       struct error *error)
 {
-    struct survey survey = {.cancel = cancel, .evict = string_is(mode, "cold")};
-    if (string_is(mode, "warm"))
+    struct survey survey = {.cancel = cancel, .evict = mode == CACHE_COLD};
+    if (mode == CACHE_WARM)
         return warm_up(dataset, survey, resident_fraction, error);
     /* Pages that read-ahead still has in flight survive an eviction. */
     for (int tries = 1;; tries++) {
@@ -118,25 +94,25 @@ int cache_prepare(const struct dataset *dataset, const char *mode,
     }
 }
 
-void cache_drop(const struct dataset *dataset, const struct cancel_token *cancel)
+void page_cache_drop(const struct dataset *dataset, const struct cancel_token *cancel)
 {
     double fraction;
     struct error ignored; /* the next use of the files reports it */
-    cache_prepare(dataset, "cold", cancel, &fraction, &ignored);
+    page_cache_prepare(dataset, CACHE_COLD, cancel, &fraction, &ignored);
 }
 
-enum cache_verdict cache_judge(const char *mode, struct cache_evidence evidence)
+enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence evidence)
 {
     if (evidence.file_bytes == 0)
         return CACHE_UNKNOWN;
     double from_storage = evidence.storage_bytes / evidence.file_bytes;
-    if (string_is(mode, "warm")) {
+    if (mode == CACHE_WARM) {
         if (evidence.resident_fraction < 1 - TOLERANCE || from_storage > TOLERANCE)
             return CACHE_MISSED;
         bool blind = isnan(evidence.resident_fraction) && (isnan(from_storage) || evidence.remote);
         return blind ? CACHE_UNKNOWN : CACHE_ACHIEVED;
     }
-    if (evidence.in_memory || (string_is(mode, "cold") && evidence.resident_fraction > TOLERANCE))
+    if (evidence.in_memory || (mode == CACHE_COLD && evidence.resident_fraction > TOLERANCE))
         return CACHE_MISSED;
     if (evidence.remote || isnan(from_storage))
         return CACHE_UNKNOWN;

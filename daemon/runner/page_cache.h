@@ -1,17 +1,17 @@
 /* Puts a case's files into the page cache or takes them out, without privileges, and judges
- * afterwards whether that worked. Linux only. */
+ * afterwards whether that worked. */
 #pragma once
 
 #include "testfiles/dataset.h"
 
-/* `mode` is a case's `cache`. Gives the fraction of pages resident afterwards; NaN if unknown. */
-int cache_prepare(const struct dataset *dataset, const char *mode,
-                  const struct cancel_token *cancel, double *resident_fraction,
-                  struct error *error);
+/* Gives the fraction of pages resident afterwards; NaN if unknown. */
+int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
+                       const struct cancel_token *cancel, double *resident_fraction,
+                       struct error *error);
 
 /* How a file's pages are laid out in the cache depends on who read them, and changes the speed of
  * later reads by half. Dropping them leaves the next preload to lay them out, always alike. */
-void cache_drop(const struct dataset *dataset, const struct cancel_token *cancel);
+void page_cache_drop(const struct dataset *dataset, const struct cancel_token *cancel);
 
 /* Of one sample. NaN where unknown. */
 struct cache_evidence {
@@ -25,4 +25,4 @@ struct cache_evidence {
 /* Ordered so that the verdict on a run is the least of those on its samples. */
 enum cache_verdict { CACHE_MISSED, CACHE_UNKNOWN, CACHE_ACHIEVED };
 
-enum cache_verdict cache_judge(const char *mode, struct cache_evidence evidence);
+enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence evidence);

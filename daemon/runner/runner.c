@@ -4,265 +4,244 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "os/host_lock.h"
-#include "os/os.h"
 #include "runner/sampler.h"
-#include "spec/value.h"
+#include "spec/settings.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define WRITE_REPORT_INTERVAL (100 * MILLISECOND)
+/* The calendar is never slewed by this much during a job, so more means that it was set. */
+#define CLOCK_JUMP_MS 5000
 
 /* With `samples: auto`, the precision is first looked at after so many rounds. */
 enum { FIRST_LOOK = 15 };
-/* More than the calendar is ever slewed by during a job. */
-#define CLOCK_JUMP_MS 5000
 
-struct execution {
-    const json_t *settings;
+struct runner {
+    struct arena *arena;
+    const struct job_settings *settings;
+    struct planned_cases cases;
     struct runner_observer observer;
     struct sampler sampler;
-    struct measurement *runs;
-    size_t count;
-    bool automatic;
-    int64_t samples_wanted; /* if automatic: until the next look */
+    DEFINE_LIST(measurements, struct measurement) measurements;
+    int64_t samples_wanted; /* with `samples: auto`, until the next look */
     int64_t writing_reported_ns;
 };
 
-static int64_t samples_taken(const struct measurement *run)
+static struct progress progress_of(const struct runner *runner, const char *phase)
 {
-    return (int64_t)json_array_size(run->samples_ns);
-}
-
-static json_t *progress_of(const struct execution *execution, const char *phase,
-                           const struct measurement *current)
-{
-    int64_t done = 0;
-    int64_t total = 0;
+    struct progress progress;
+    record_init(&progress_type, &progress);
+    progress.phase = phase;
     double remaining_ns = 0;
-    for (const struct measurement *run = execution->runs; run < execution->runs + execution->count; run++) {
-        int64_t left = run->state ? 0 : execution->samples_wanted - samples_taken(run);
-        done += samples_taken(run);
-        total += samples_taken(run) + left;
+    FOR_EACH (measurement, runner->measurements) {
+        int64_t taken = (int64_t)measurement->run->samples_ns.count;
+        int64_t left = measurement->run->state ? 0 : runner->samples_wanted - taken;
+        progress.samples_done += taken;
+        progress.samples_total += taken + left;
         if (left)
-            remaining_ns += run->check ? (double)left * (double)run->cost_ns : NAN;
+            remaining_ns += measurement->check ? (double)left * (double)measurement->cost_ns : NAN;
     }
-    json_t *progress = json_pack("{s:s, s:I, s:I, s:s?}", "phase", phase, "samples_done",
-                                 (json_int_t)done, "samples_total", (json_int_t)total, "case",
-                                 current ? json_get_text(current->entry, "name") : NULL);
-    if (!isnan(remaining_ns)) {
-        int64_t until_deadline = execution->sampler.cancel->deadline_ns - clock_steady_ns();
-        json_set_integer(progress, "remaining_ms",
-                         (int64_t)fmax(0, fmin(remaining_ns, (double)until_deadline)) /
-                             MILLISECOND);
-    }
+    double until_deadline = (double)(runner->sampler.cancel->deadline_ns - clock_steady_ns());
+    if (!isnan(remaining_ns))
+        progress.remaining_ms = (int64_t)fmax(0, fmin(remaining_ns, until_deadline)) / MILLISECOND;
     return progress;
 }
 
-static void report(const struct execution *execution, const char *phase, const struct measurement *current)
+static void report(const struct runner *runner, const char *phase, const char *case_name)
 {
-    execution->observer.progress(execution->observer.context,
-                                 progress_of(execution, phase, current));
+    struct progress progress = progress_of(runner, phase);
+    progress.case_name = case_name;
+    runner->observer.progress(runner->observer.context, &progress);
 }
 
 static void report_writing(void *context, int64_t written, int64_t to_write)
 {
-    struct execution *execution = context;
+    struct runner *runner = context;
     int64_t now = clock_steady_ns();
-    if (now - execution->writing_reported_ns < WRITE_REPORT_INTERVAL)
+    if (now - runner->writing_reported_ns < WRITE_REPORT_INTERVAL)
         return;
-    execution->writing_reported_ns = now;
-    json_t *progress = progress_of(execution, "preparing", NULL);
-    json_set_integer(progress, "written_bytes", written);
-    json_set_integer(progress, "to_write_bytes", to_write);
-    execution->observer.progress(execution->observer.context, progress);
+    runner->writing_reported_ns = now;
+    struct progress progress = progress_of(runner, "preparing");
+    progress.written_bytes = written;
+    progress.to_write_bytes = to_write;
+    runner->observer.progress(runner->observer.context, &progress);
 }
 
-static void end_with_error(struct measurement *run, const struct error *error)
+static bool may_continue(const struct runner *runner, const struct measurement *measurement)
 {
-    run_end(run, error->kind == ERROR_INVALID ? "unsupported" : "failed", error->detail);
+    return !measurement->run->state && !cancel_due(runner->sampler.cancel);
 }
 
-static void prepare(struct execution *execution, struct admission *admission)
+static void end_with_error(struct measurement *measurement, const struct error *error)
 {
-    struct measurement *const end = execution->runs + execution->count;
-    const struct cancel_token *cancel = execution->sampler.cancel;
+    measurement_end(measurement, error->kind == ERROR_INVALID ? RUN_UNSUPPORTED : RUN_FAILED,
+                    error->detail);
+}
+
+static void prepare(struct runner *runner, struct admission *admission)
+{
+    const struct cancel_token *cancel = runner->sampler.cancel;
     struct error error;
-    report(execution, "preparing", NULL);
-    for (struct measurement *run = execution->runs; run < end && !cancel_due(cancel); run++)
-        if (admission_admit(admission, run->entry, &run->prepared_case, &error))
-            end_with_error(run, &error);
-
-    for (size_t i = 0; i < json_array_size(admission->target_names); i++) {
-        struct file_cache *file_cache = admission->file_caches[i];
-        if (!file_cache || cancel_due(cancel) ||
-            !file_cache_provide(file_cache, cancel,
-                                (struct file_cache_observer){report_writing, execution}, &error))
+    report(runner, "preparing", NULL);
+    for (size_t i = 0; i < runner->cases.count && !cancel_due(cancel); i++) {
+        struct measurement *measurement = &runner->measurements.items[i];
+        if (admission_admit(admission, &runner->cases.items[i], &measurement->prepared, &error))
+            end_with_error(measurement, &error);
+    }
+    FOR_EACH (target, admission->targets) {
+        if (cancel_due(cancel) ||
+            !file_cache_provide(target->file_cache, cancel,
+                                (struct file_cache_observer){report_writing, runner}, &error))
             continue;
-        for (struct measurement *run = execution->runs; run < end && !cancel_due(cancel); run++)
-            if (run->prepared_case.file_cache == file_cache)
-                end_with_error(run, &error);
+        FOR_EACH (measurement, runner->measurements)
+            if (measurement->prepared.file_cache == target->file_cache && !cancel_due(cancel))
+                end_with_error(measurement, &error);
+    }
+    /* A job that shares the machine keeps the pages, since another job may be using them. */
+    FOR_EACH (measurement, runner->measurements)
+        if (runner->settings->exclusive && may_continue(runner, measurement))
+            page_cache_drop(&measurement->prepared.dataset, cancel);
+}
+
+static void check_all(const struct runner *runner)
+{
+    FOR_EACH (measurement, runner->measurements) {
+        if (!may_continue(runner, measurement))
+            continue;
+        report(runner, "checking", measurement->run->name);
+        sampler_check(&runner->sampler, measurement);
     }
 }
 
-/* A shared job would take the pages from under another. */
-static void drop_inherited_pages(const struct execution *execution)
+static bool is_precise(const struct runner *runner, const struct run *run)
 {
-    for (const struct measurement *run = execution->runs; run < execution->runs + execution->count; run++)
-        if (execution->sampler.exclusive && !run->state)
-            cache_drop(&run->prepared_case.dataset, execution->sampler.cancel);
-}
-
-static bool may_continue(const struct execution *execution, const struct measurement *run)
-{
-    return !run->state && !cancel_due(execution->sampler.cancel);
-}
-
-static void check_all(const struct execution *execution)
-{
-    for (struct measurement *run = execution->runs; run < execution->runs + execution->count; run++) {
-        if (!may_continue(execution, run))
-            continue;
-        report(execution, "checking", run);
-        sampler_check(&execution->sampler, run);
-    }
-}
-
-static bool is_precise(const struct execution *execution, const struct measurement *run)
-{
-    return run->state ||
-           run_margin_percent(run) <= json_get_number(execution->settings, "precision_percent");
+    struct summary summary = stats_summarise_typed(run->samples_ns);
+    return run->state || stats_margin_percent(summary) <= runner->settings->precision_percent;
 }
 
 /* The rule sees only the widths of intervals, never a difference between cases, and all cases stop
  * together. So it cannot favour the moments at which a difference happens to look real. */
-static void decide_on_more_rounds(struct execution *execution, int64_t rounds,
-                                  int64_t budget_ends_ns)
+static void decide_on_more_rounds(struct runner *runner, int64_t rounds, int64_t budget_ends_ns)
 {
     if (rounds >= RUNNER_MIN_ROUNDS && clock_steady_ns() >= budget_ends_ns) {
-        execution->samples_wanted = rounds;
+        runner->samples_wanted = rounds;
         return;
     }
-    for (size_t i = 0; i < execution->count && rounds == execution->samples_wanted; i++)
-        if (!is_precise(execution, &execution->runs[i]))
-            execution->samples_wanted = smaller(rounds + rounds / 2, SPEC_MAX_SAMPLES);
+    FOR_EACH (measurement, runner->measurements)
+        if (rounds == runner->samples_wanted && !is_precise(runner, measurement->run))
+            runner->samples_wanted = smaller(rounds + rounds / 2, SPEC_MAX_SAMPLES);
 }
 
-static void end_complete_runs(const struct execution *execution)
+static void end_complete_runs(const struct runner *runner)
 {
-    for (struct measurement *run = execution->runs; run < execution->runs + execution->count; run++) {
-        if (samples_taken(run) < execution->samples_wanted)
+    FOR_EACH (measurement, runner->measurements) {
+        struct run *run = measurement->run;
+        if ((int64_t)run->samples_ns.count < runner->samples_wanted)
             continue;
-        if (execution->automatic && !is_precise(execution, run))
-            json_add_note(
-                run->warnings,
+        if (runner->settings->samples_word == SAMPLES_AUTO && !is_precise(runner, run))
+            strings_add_note(
+                runner->arena, &run->warnings,
                 "sampling ended before the interval was within precision_percent %g; raise "
                 "time_budget, or measure when the machine is idle",
-                json_get_number(execution->settings, "precision_percent"));
-        run_end(run, "done", NULL);
+                runner->settings->precision_percent);
+        measurement_end(measurement, RUN_DONE, NULL);
     }
 }
 
 /* Each round samples every case once, so that drift hits all cases alike. Every other round mirrors
  * the one before, which also evens out whatever depends on the place in a round. */
-static void sample_all(struct execution *execution)
+static void sample_all(struct runner *runner)
 {
-    uint64_t random = (uint64_t)json_get_integer(execution->settings, "seed");
-    int64_t budget_ends_ns =
-        clock_steady_ns() + value_nanoseconds(execution->settings, "time_budget");
-    size_t *order = xcalloc(execution->count, sizeof *order);
-    for (size_t i = 0; i < execution->count; i++)
+    size_t count = runner->measurements.count;
+    uint64_t random = (uint64_t)runner->settings->seed;
+    int64_t budget_ends_ns = clock_steady_ns() + runner->settings->time_budget_ns;
+    size_t *order = ARENA_NEW(runner->arena, size_t, count);
+    for (size_t i = 0; i < count; i++)
         order[i] = i;
-    for (int64_t round = 1;
-         round <= execution->samples_wanted && !cancel_due(execution->sampler.cancel); round++) {
+    for (int64_t round = 1; round <= runner->samples_wanted && !cancel_due(runner->sampler.cancel);
+         round++) {
         bool mirrored = round % 2 == 0;
         if (!mirrored)
-            random_shuffle(order, execution->count, &random);
-        for (size_t i = 0; i < execution->count; i++) {
-            struct measurement *run = &execution->runs[order[mirrored ? execution->count - 1 - i : i]];
-            if (!may_continue(execution, run))
+            random_shuffle(order, count, &random);
+        for (size_t i = 0; i < count; i++) {
+            struct measurement *next =
+                &runner->measurements.items[order[mirrored ? count - 1 - i : i]];
+            if (!may_continue(runner, next))
                 continue;
-            report(execution, "sampling", run);
-            sampler_sample(&execution->sampler, run);
+            report(runner, "sampling", next->run->name);
+            sampler_sample(&runner->sampler, next);
         }
-        if (execution->automatic)
-            decide_on_more_rounds(execution, round, budget_ends_ns);
+        if (runner->settings->samples_word == SAMPLES_AUTO)
+            decide_on_more_rounds(runner, round, budget_ends_ns);
     }
-    end_complete_runs(execution);
-    free(order);
+    end_complete_runs(runner);
 }
 
-static void measure(struct execution *execution, struct cancel_token *cancel)
+static void measure(struct runner *runner)
 {
-    const json_t *settings = execution->settings;
-    struct memory memory = memory_measure("");
-    int64_t limit = json_get_integer(settings, "memory_limit");
-    execution->sampler.memory_limit = limit ? limit : memory.available / 10 * 9;
-    cancel->deadline_ns = clock_steady_ns() + value_nanoseconds(settings, "max_duration");
-
+    struct admission admission = {
+        .arena = runner->arena, .host = runner->sampler.host, .memory = memory_measure("")};
+    int64_t limit = runner->settings->memory_limit;
+    runner->sampler.memory_limit = limit ? limit : admission.memory.available / 10 * 9;
     int64_t offset_ms = clock_calendar_offset_ms();
-    struct admission admission;
-    admission_init(&admission, execution->sampler.host, memory);
-    prepare(execution, &admission);
-    drop_inherited_pages(execution);
-    check_all(execution);
-    sample_all(execution);
+    prepare(runner, &admission);
+    check_all(runner);
+    sample_all(runner);
     admission_fini(&admission);
 
     int64_t jump_ms = clock_calendar_offset_ms() - offset_ms;
-    for (size_t i = 0; llabs(jump_ms) > CLOCK_JUMP_MS && i < execution->count; i++)
-        json_add_note(execution->runs[i].warnings,
-                      "the calendar jumped %s by %s during the job, so the run's date may be off. "
-                      "Samples use another clock, but if the machine slept, repeat the job",
-                      jump_ms > 0 ? "ahead" : "back",
-                      units_duration((double)llabs(jump_ms) * MILLISECOND).text);
+    if (llabs(jump_ms) <= CLOCK_JUMP_MS)
+        return;
+    FOR_EACH (measurement, runner->measurements)
+        strings_add_note(
+            runner->arena, &measurement->run->warnings,
+            "the calendar jumped %s by %s during the job, so the run's date may be off. "
+            "Samples use another clock, but if the machine slept, repeat the job",
+            jump_ms > 0 ? "ahead" : "back",
+            units_duration((double)llabs(jump_ms) * MILLISECOND).text);
 }
 
-json_t *runner_run(const struct host *host, const json_t *plan, struct cancel_token *cancel,
-                   struct runner_observer observer)
+struct runs runner_run(struct arena *arena, const struct host *host,
+                       const struct job_settings *settings, struct planned_cases cases,
+                       struct cancel_token *cancel, struct runner_observer observer)
 {
-    const json_t *settings = json_object_get(plan, "settings");
-    const json_t *cases = json_object_get(plan, "cases");
-    bool exclusive = json_get_flag(settings, "exclusive");
-    bool automatic = json_text_is(settings, "samples", "auto");
-    struct execution execution = {
+    struct runs runs = {.items = ARENA_NEW(arena, struct run, cases.count), .count = cases.count};
+    struct runner runner = {
+        .arena = arena,
         .settings = settings,
+        .cases = cases,
         .observer = observer,
         .sampler = {.host = host,
                     .cancel = cancel,
-                    .exclusive = exclusive,
-                    .timeout_ns = value_nanoseconds(settings, "timeout")},
-        .runs = xcalloc(json_array_size(cases), sizeof(struct measurement)),
-        .count = json_array_size(cases),
-        .automatic = automatic,
-        .samples_wanted = automatic ? FIRST_LOOK : json_get_integer(settings, "samples"),
+                    .exclusive = settings->exclusive,
+                    .timeout_ns = settings->timeout_ns},
+        .samples_wanted = settings->samples_word == SAMPLES_AUTO ? FIRST_LOOK : settings->samples,
     };
-    FOR_EACH_ITEM (entry, i, cases)
-        run_init(&execution.runs[i], entry);
+    for (size_t i = 0; i < cases.count; i++)
+        measurement_init(arena, LIST_ADD(arena, &runner.measurements, {0}), &runs.items[i],
+                         &cases.items[i]);
 
-    report(&execution, "waiting", NULL);
+    report(&runner, "waiting", NULL);
     struct error unfinished;
-    int lock = host_lock_for_job(host->lock_path, exclusive, cancel);
+    int lock = host_lock_for_job(host->lock_path, settings->exclusive, cancel);
+    enum run_state state = lock < 0 ? RUN_FAILED : RUN_TIMEOUT;
     if (lock < 0) {
         error_from_errno(&unfinished, "cannot take the host lock %s", host->lock_path);
     } else {
-        measure(&execution, cancel);
+        cancel->deadline_ns = clock_steady_ns() + settings->max_duration_ns;
+        measure(&runner);
         error_set(&unfinished, ERROR_SYSTEM, "the job reached its max_duration of %s",
-                  json_get_text(settings, "max_duration"));
+                  units_duration_exact(settings->max_duration_ns).text);
     }
-    const char *state = lock < 0 ? "failed" : "timeout";
     files_close(&lock);
 
-    json_t *machine = machine_describe();
-    json_t *records = json_array();
-    for (struct measurement *run = execution.runs; run < execution.runs + execution.count; run++) {
+    struct map machine = host_describe_machine(arena);
+    FOR_EACH (measurement, runner.measurements) {
         if (cancel_requested(cancel))
-            run_end(run, "cancelled", NULL);
-        run_end(run, state, unfinished.detail);
-        json_array_append_new(records, run_to_json(run, machine, !exclusive));
-        run_fini(run);
+            measurement_end(measurement, RUN_CANCELLED, NULL);
+        measurement_end(measurement, state, unfinished.detail);
+        measurement_finish(measurement, machine, !settings->exclusive);
     }
-    json_decref(machine);
-    free(execution.runs);
-    return records;
+    return runs;
 }

@@ -1,240 +1,224 @@
 #include "runner/sampler.h"
 
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/numbers.h"
 #include "os/host_lock.h"
-#include "os/os.h"
-#include "runtimes/child.h"
-#include "runtimes/runtime.h"
-#include "spec/bridge.h"
-#include "spec/value.h"
-#include "workloads/gzip/workload.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-/* Long against the clock's cost, a timer tick and a wake-up. */
-#define SHORTEST_SAMPLE (10 * MILLISECOND)
+/* This is long compared with reading the clock, a timer tick and a wake-up. */
+#define MIN_SAMPLE_DURATION (10 * MILLISECOND)
 
-/* Checking every byte takes time that a sample does not need, so the timeout is stretched. */
-enum { CHECK_NS_PER_BYTE = 5, MAX_CHECK_GRACE = 4 /* timeouts */ };
+/* Checking every byte takes time that a sample does not need, so a check gets up to this many more
+ * timeouts. */
+enum { CHECK_NS_PER_BYTE = 5, MAX_CHECK_GRACE = 4 };
 
-enum { LARGEST_POOL = 1024 };
+enum { MAX_POOL_SIZE = 1024 };
 
+/* One process, from its request to its outcome. */
 struct sampling {
+    struct arena arena;
     const struct sampler *sampler;
-    struct measurement *run;
-    double resident_fraction;
+    struct measurement *measurement;
+    const struct prepared_case *prepared;
+    struct sample_request request;
+    struct observations seen;
     bool cache_prepared;
-    struct noise noise;
 };
+
+static int64_t pool_size(const struct bench_case *bench, struct file_totals files)
+{
+    if (bench->pool_word != POOL_MATCH)
+        return larger(1, bench->pool_size);
+    return clamp(bench->concurrency ? bench->concurrency : files.count * bench->passes, 1,
+                 MAX_POOL_SIZE);
+}
+
+static struct sampling begin_sampling(const struct sampler *sampler,
+                                      struct measurement *measurement, enum request_mode mode)
+{
+    const struct prepared_case *prepared = &measurement->prepared;
+    const struct bench_case *bench = &measurement->run->bench;
+    struct sampling sampling = {
+        .sampler = sampler,
+        .measurement = measurement,
+        .prepared = prepared,
+        .request = {.protocol = WORKER_PROTOCOL,
+                    .mode = mode,
+                    .bench = *bench,
+                    .file_groups = prepared->dataset.groups,
+                    .files = prepared->dataset.files,
+                    .alignment = prepared->alignment,
+                    .pool_size = pool_size(bench, prepared->dataset.totals),
+                    .iterations = 1},
+        .seen = {.resident_fraction = NAN, .output_bytes = NAN},
+    };
+    if (prepared->workload->complete_request)
+        prepared->workload->complete_request(&sampling.request);
+    return sampling;
+}
 
 static int prepare_cache(void *context, struct error *error)
 {
-    struct sampling *sample = context;
-    sample->cache_prepared = true;
-    if (!sample->run->prepared_case.file_cache)
-        return 0;
-    return cache_prepare(&sample->run->prepared_case.dataset,
-                         json_get_text(sample->run->settings, "cache"), sample->sampler->cancel,
-                         &sample->resident_fraction, error);
+    struct sampling *sampling = context;
+    enum cache_mode mode = sampling->request.bench.cache;
+    sampling->cache_prepared = true;
+    return mode ? page_cache_prepare(&sampling->prepared->dataset, mode, sampling->sampler->cancel,
+                                     &sampling->seen.resident_fraction, error)
+                : 0;
 }
 
-static int pool_size(const struct measurement *run)
+static bool prepare_cache_now(struct sampling *sampling)
 {
-    const json_t *settings = run->settings;
-    if (!json_text_is(settings, "pool_size", "match"))
-        return (int)larger(1, json_get_integer(settings, "pool_size"));
-    int64_t operations =
-        run->prepared_case.dataset.file_count * json_get_integer(settings, "passes");
-    int64_t concurrency = json_get_integer(settings, "concurrency");
-    return (int)clamp(concurrency ? concurrency : operations, 1, LARGEST_POOL);
+    struct error error;
+    if (prepare_cache(sampling, &error) == 0)
+        return true;
+    if (!cancel_due(sampling->sampler->cancel))
+        measurement_end(sampling->measurement, RUN_FAILED, error.detail);
+    return false;
 }
 
-static json_t *base_request(const struct measurement *run, const char *mode)
+static struct child_outcome run_worker(struct sampling *sampling)
 {
-    const struct dataset *dataset = &run->prepared_case.dataset;
-    return json_pack("{s:s, s:O, s:O*, s:O*, s:I, s:i, s:I}", "mode", mode, "case", run->settings,
-                     "file_groups", dataset->groups, "files", dataset->files, "alignment",
-                     (json_int_t)run->prepared_case.alignment, "pool_size", pool_size(run),
-                     "io_delay_ns", (json_int_t)value_nanoseconds(run->settings, "io_delay"));
-}
-
-static struct child_outcome run_worker(struct sampling *sample, json_t *request)
-{
-    const struct sampler *sampler = sample->sampler;
-    const struct measurement *run = sample->run;
-    bool check = json_text_is(request, "mode", "check");
-    int64_t grace = smaller(saturating_product(run_bytes_per_iteration(run), CHECK_NS_PER_BYTE),
+    struct arena *arena = &sampling->arena;
+    const struct sampler *sampler = sampling->sampler;
+    const struct sample_request *request = &sampling->request;
+    const struct bench_case *bench = &request->bench;
+    const struct file_cache *file_cache = sampling->prepared->file_cache;
+    bool check = request->mode == REQUEST_CHECK;
+    int64_t grace = smaller(saturating_product(sampling->prepared->dataset.totals.bytes,
+                                               bench->passes * CHECK_NS_PER_BYTE),
                             MAX_CHECK_GRACE * sampler->timeout_ns);
-    json_t *command =
-        runtimes_command(sampler->host->runtimes, json_get_text(run->settings, "runtime"));
-    /* libuv 1.45 to 1.48 would otherwise bypass the pool that is being measured. */
-    json_t *variables = json_pack("[o, s]", json_sprintf("UV_THREADPOOL_SIZE=%d", pool_size(run)),
-                                  "UV_USE_IO_URING=0");
-    int quiet = sampler->exclusive && !check
-                    ? host_lock_for_sample(sampler->host->lock_path, sampler->cancel)
-                    : -1;
-    struct child_outcome outcome = child_run(&(struct child_task){
-        .command = command,
-        .variables = variables,
-        .directory =
-            run->prepared_case.file_cache ? file_cache_path(run->prepared_case.file_cache) : "/",
+    /* Without the second, libuv 1.45 to 1.48 would bypass the pool that is being measured. */
+    const char *variables[] = {
+        arena_printf(arena, "UV_THREADPOOL_SIZE=%" PRId64, request->pool_size),
+        "UV_USE_IO_URING=0"};
+    struct child_task task = {
+        .command = runtimes_command(arena, sampler->host->runtimes, bench->runtime),
+        .variables = {.items = variables, .count = COUNT_OF(variables)},
+        .directory = file_cache ? file_cache_path(file_cache) : "/",
         .request = request,
         .purpose = check ? "the checked iteration" : "a sample",
+        .out_of_memory = runtime_type_of(bench->runtime)->out_of_memory,
         .timeout_ns = sampler->timeout_ns,
         .grace_ns = check ? grace : 0,
         .memory_limit = sampler->memory_limit,
         .cancel = sampler->cancel,
-        .on_pause = json_get_flag(request, "pause") ? prepare_cache : NULL,
-        .context = sample,
-    });
+        .on_pause = request->pause ? prepare_cache : NULL,
+        .context = sampling,
+    };
+    int quiet = sampler->exclusive && !check
+                    ? host_lock_for_sample(sampler->host->lock_path, sampler->cancel)
+                    : -1;
+    struct child_outcome outcome = child_run(arena, &task);
     files_close(&quiet);
-    json_decref(variables);
-    json_decref(command);
 
     /* A peak may come and go between two looks. Mapped files count in it, but are only cache. */
-    int64_t peak = json_get_integer(outcome.result, "peak_rss_bytes");
-    if (peak <= sampler->memory_limit || strategy_has(run->settings, TRAIT_MAPS_FILES) ||
-        json_text_is(json_object_get(outcome.result, "chosen"), "mechanism", "mmap"))
-        return outcome;
-    json_decref(outcome.result);
-    return child_over_limit(peak, sampler->memory_limit);
-}
-
-static struct child_outcome run_worker_with_output(struct sampling *sample, json_t *request)
-{
-    const struct prepared_case *prepared_case = &sample->run->prepared_case;
-    const struct cancel_token *cancel = sample->sampler->cancel;
-    struct child_outcome outcome = {.state = "failed"};
-    const char *directory = file_cache_scratch(prepared_case->file_cache, &outcome.error);
-    if (!directory)
-        return outcome;
-    json_set_text(request, "output_directory", directory);
-    outcome = run_worker(sample, request);
-
-    struct arena arena = {0};
-    struct sample_request typed; /* BRIDGE */
-    record_from_json(&arena, &sample_request_type, &typed, request);
-    int fd = openat(file_cache_fd(prepared_case->file_cache), directory,
-                    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    /* The native worker, which alone writes plain files, reads them back itself. */
-    int64_t size =
-        !outcome.result || prepared_case->dataset.written
-            ? run_bytes_per_iteration(sample->run)
-            : gzip_check_output(
-                  &(struct output){&typed, prepared_case->dataset.directory_fd, fd, cancel},
-                  &outcome.error);
-    arena_fini(&arena);
-    json_set_integer(outcome.result, "output_bytes", size);
-    if (size < 0) {
-        json_decref(outcome.result);
-        outcome.result = NULL;
-        outcome.state = cancel_due(cancel) ? NULL : "failed";
-    }
-    /* Synced now, or the journal would be written during the next sample. */
-    files_empty_directory(fd, ".");
-    files_sync_directory(fd, ".");
-    files_close(&fd);
+    double peak = fmin(outcome.sample.peak_rss_bytes, 9e18);
+    bool maps_files = case_traits(bench) & TRAIT_MAPS_FILES ||
+                      string_is(map_get_text(outcome.sample.chosen, "mechanism"), "mmap");
+    if (outcome.sample.peak_rss_bytes > (double)sampler->memory_limit && !maps_files)
+        child_set_over_limit(&outcome, (int64_t)peak, sampler->memory_limit);
     return outcome;
 }
 
-/* Consumes the request. Returns the result, or NULL. */
-static json_t *ask_worker(struct sampling *sample, json_t *request)
+static struct child_outcome run_worker_with_output(struct sampling *sampling)
 {
-    struct measurement *run = sample->run;
+    const struct prepared_case *prepared = sampling->prepared;
+    struct child_outcome outcome = {.state = RUN_FAILED};
+    const char *directory = file_cache_scratch(prepared->file_cache, &outcome.error);
+    if (!directory)
+        return outcome;
+    sampling->request.output_directory = directory;
+    outcome = run_worker(sampling);
+
+    struct output output = {.request = &sampling->request,
+                            .files_fd = file_cache_fd(prepared->file_cache),
+                            .cancel = sampling->sampler->cancel};
+    output.output_fd = openat(output.files_fd, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (outcome.state == RUN_DONE && prepared->workload->check_output)
+        sampling->seen.output_bytes =
+            (double)prepared->workload->check_output(&output, &outcome.error);
+    if (sampling->seen.output_bytes < 0)
+        outcome.state = cancel_due(output.cancel) ? RUN_UNFINISHED : RUN_FAILED;
+    /* Synced now, or the journal would be written during the next sample. */
+    files_empty_directory(output.output_fd, ".");
+    files_sync_directory(output.output_fd, ".");
+    files_close(&output.output_fd);
+    return outcome;
+}
+
+/* Returns false when the worker gave no sample. */
+static bool ask_worker(struct sampling *sampling, struct sample *sample)
+{
+    const struct prepared_case *prepared = sampling->prepared;
+    const struct cancel_token *cancel = sampling->sampler->cancel;
     struct child_outcome outcome =
-        (run->prepared_case.writes_output ? run_worker_with_output : run_worker)(sample, request);
-    json_decref(request);
-    sample->noise = outcome.noise;
-    if (outcome.state)
-        run_end(run, outcome.state, outcome.error.detail);
-    if (json_text_is(run->settings, "cache", "cold"))
-        cache_drop(&run->prepared_case.dataset, sample->sampler->cancel);
-    return outcome.result;
+        (prepared->writes_output ? run_worker_with_output : run_worker)(sampling);
+    if (outcome.state && outcome.state != RUN_DONE)
+        measurement_end(sampling->measurement, outcome.state, outcome.error.detail);
+    /* A file's content can change while its size and time stay. If that is why the check failed,
+     * the next job writes the file anew. */
+    if (outcome.state == RUN_FAILED && sampling->request.mode == REQUEST_CHECK)
+        FOR_EACH (set, prepared->dataset.needed.list)
+            file_set_verify(prepared->dataset.directory_fd, **set, cancel);
+    if (sampling->request.bench.cache == CACHE_COLD)
+        page_cache_drop(&prepared->dataset, cancel);
+    sampling->seen.noise = outcome.noise;
+    *sample = outcome.sample;
+    return outcome.state == RUN_DONE;
 }
 
-static bool prepare_cache_now(struct sampling *sample)
+void sampler_check(const struct sampler *sampler, struct measurement *measurement)
 {
-    struct error error;
-    if (prepare_cache(sample, &error) == 0)
-        return true;
-    if (!cancel_due(sample->sampler->cancel))
-        run_end(sample->run, "failed", error.detail);
-    return false;
-}
-
-static int unseal(int fd, int64_t size, void *context)
-{
-    (void)size, (void)context;
-    return file_set_unseal(fd);
-}
-
-/* Content can change while size and time stay. The next job then writes the files anew. */
-static void distrust_files(const struct measurement *run)
-{
-    const char *cause = json_string_value(run->error);
-    struct error ignored;
-    if (cause && strstr(cause, "is not what was written") &&
-        json_object_size(run->prepared_case.dataset.file_sets))
-        dataset_each_file(&run->prepared_case.dataset, unseal, NULL, &ignored);
-}
-
-void sampler_check(const struct sampler *sampler, struct measurement *run)
-{
-    struct sampling sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
-    run->started_at_ms = clock_unix_ms();
-    if (!prepare_cache_now(&sample))
+    struct sampling sampling = begin_sampling(sampler, measurement, REQUEST_CHECK);
+    const struct bench_case *bench = &measurement->run->bench;
+    measurement->run->started_at = clock_unix_ms();
+    if (!prepare_cache_now(&sampling))
         return;
     int64_t began = clock_steady_ns();
-    json_t *result = ask_worker(&sample, base_request(run, "check"));
-    if (result)
-        run_add_check(run, result);
-    distrust_files(run);
-    json_decref(result);
-    run->cost_ns =
-        clock_steady_ns() - began + value_nanoseconds(run->settings, "warmup") +
-        json_get_integer(run->settings, "warmup") * json_get_integer(run->check, "elapsed_ns");
+    struct sample sample;
+    if (ask_worker(&sampling, &sample))
+        measurement_add_check(measurement, &sample);
+    arena_fini(&sampling.arena);
+    double iteration_ns = measurement->check ? measurement->check->elapsed_ns : 0;
+    measurement->cost_ns = clock_steady_ns() - began + bench->warmup_ns +
+                           (int64_t)fmin((double)bench->warmup_iterations * iteration_ns, 1e18);
 }
 
-int64_t sampler_shortest_sample(const json_t *settings)
+int64_t sampler_min_duration(const struct bench_case *bench)
 {
-    /* Each sample finds its own count, so that the samples of a run share no accident. */
-    bool loops = string_is(json_get_text_or(settings, "cache", "warm"), "warm") &&
-                 string_is(json_get_text_or(settings, "fsync", "none"), "none") &&
-                 (json_get_integer(settings, "warmup") || value_nanoseconds(settings, "warmup"));
-    return loops ? SHORTEST_SAMPLE : 0;
+    /* Each sample finds its own count of iterations, so that no accident is shared by all. */
+    bool repeatable = (!bench->cache || bench->cache == CACHE_WARM) &&
+                      (!bench->fsync || bench->fsync == FSYNC_NONE) &&
+                      (bench->warmup_iterations || bench->warmup_ns);
+    return repeatable ? MIN_SAMPLE_DURATION : 0;
 }
 
-static json_t *sample_request(const struct measurement *run, bool cold)
+void sampler_sample(const struct sampler *sampler, struct measurement *measurement)
 {
-    json_t *request = base_request(run, "sample");
-    json_set_integer(request, "warmup_iterations", json_get_integer(run->settings, "warmup"));
-    json_set_integer(request, "warmup_ns", value_nanoseconds(run->settings, "warmup"));
-    json_set_integer(request, "iterations", 1);
-    json_set_integer(request, "min_duration_ns", sampler_shortest_sample(run->settings));
-    json_object_set_new(request, "pause", json_boolean(cold));
-    return request;
-}
-
-void sampler_sample(const struct sampler *sampler, struct measurement *run)
-{
-    struct sampling sample = {.sampler = sampler, .run = run, .resident_fraction = NAN};
+    struct sampling sampling = begin_sampling(sampler, measurement, REQUEST_SAMPLE);
+    const struct bench_case *bench = &measurement->run->bench;
+    sampling.request.warmup_iterations = bench->warmup_iterations;
+    sampling.request.warmup_ns = bench->warmup_ns;
+    sampling.request.min_duration_ns = sampler_min_duration(bench);
+    /* The warm-up would undo an eviction, so the worker pauses for that afterwards. */
+    sampling.request.pause = bench->cache == CACHE_COLD;
     int64_t began = clock_steady_ns();
-    /* The warm-up would undo an eviction, so that waits for the worker's pause. */
-    bool cold = json_text_is(run->settings, "cache", "cold");
-    if (!cold && !prepare_cache_now(&sample))
+    if (!sampling.request.pause && !prepare_cache_now(&sampling))
         return;
 
-    json_t *result = ask_worker(&sample, sample_request(run, cold));
-    if (result && !sample.cache_prepared)
-        run_end(run, "failed", "the worker did not wait for the cache to be emptied");
-    else if (result)
-        run_add_sample(run, result, sample.resident_fraction, sample.noise);
-    json_decref(result);
+    struct sample sample;
+    bool answered = ask_worker(&sampling, &sample);
+    if (answered && !sampling.cache_prepared)
+        measurement_end(measurement, RUN_FAILED,
+                        "the worker did not wait for the cache to be emptied");
+    else if (answered)
+        measurement_add_sample(measurement, &sample, sampling.seen);
+    arena_fini(&sampling.arena);
 
-    int64_t taken = larger(1, (int64_t)json_array_size(run->samples_ns));
-    run->cost_ns += (clock_steady_ns() - began - run->cost_ns) / taken;
+    int64_t taken = larger(1, (int64_t)measurement->run->samples_ns.count);
+    measurement->cost_ns += (clock_steady_ns() - began - measurement->cost_ns) / taken;
 }

@@ -1,4 +1,4 @@
-/* One child process for one run: its checked iteration, or one timed sample. */
+/* One child process for one case: its checked iteration, or one timed sample. */
 #pragma once
 
 #include "runner/measurement.h"
@@ -12,7 +12,7 @@ struct sampler {
 };
 
 /* Both end the run if the child fails, and leave it as it was if the cancel token comes due. */
-void sampler_check(const struct sampler *sampler, struct measurement *run);
-void sampler_sample(const struct sampler *sampler, struct measurement *run);
-/* A sample of this case repeats its iteration for at least so long. */
-int64_t sampler_shortest_sample(const json_t *settings);
+void sampler_check(const struct sampler *sampler, struct measurement *measurement);
+void sampler_sample(const struct sampler *sampler, struct measurement *measurement);
+/* A sample of this case repeats its iteration for at least so many nanoseconds. */
+int64_t sampler_min_duration(const struct bench_case *bench);

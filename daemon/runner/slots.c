@@ -4,20 +4,18 @@
 #include "base/log.h"
 #include "runner/runner.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/queue.h>
 
 struct task {
-    json_t *claim;
-    struct slot *slot; /* NULL until it starts */
-    bool stop_ordered;
-    TAILQ_ENTRY(task) link;
+    struct arena arena;
+    struct assignment *assignment; /* its attempt is `stopping` once that was ordered */
+    struct slot *slot;             /* NULL until it starts */
+    struct task *next;
 };
 
 struct slot {
-    struct slots *pool;
+    struct slots *slots;
     pthread_t thread;
     bool started;
     struct cancel_token cancel;
@@ -25,196 +23,185 @@ struct slot {
 };
 
 struct slots {
-    struct slots_options options;
+    struct slots_options_typed options;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct cancel_token stopping;
-    TAILQ_HEAD(, task) tasks;
-    struct slot slots[];
+    struct task *tasks; /* oldest first */
+    struct slot each[];
 };
 
-static struct task *first_unstarted(const struct slots *pool)
+static struct task *first_unstarted(const struct slots *slots)
 {
-    struct task *task = TAILQ_FIRST(&pool->tasks);
+    struct task *task = slots->tasks;
     while (task && task->slot)
-        task = TAILQ_NEXT(task, link);
+        task = task->next;
     return task;
+}
+
+/* The link that points to the attempt's task, or else the one at the end of the list. */
+static struct task **link_to(struct slots *slots, const struct attempt *attempt)
+{
+    struct task **link = &slots->tasks;
+    while (*link && !(string_is((*link)->assignment->attempt.id, attempt->id) &&
+                      (*link)->assignment->attempt.number == attempt->number))
+        link = &(*link)->next;
+    return link;
+}
+
+static void remove_task(struct task **link)
+{
+    struct task *task = *link;
+    if (!task)
+        return;
+    *link = task->next;
+    arena_fini(&task->arena);
+    free(task);
 }
 
 static bool await_task(struct slot *slot)
 {
-    struct slots *pool = slot->pool;
-    pthread_mutex_lock(&pool->lock);
-    while (!cancel_requested(&pool->stopping) && !(slot->task = first_unstarted(pool)))
-        pthread_cond_wait(&pool->changed, &pool->lock);
+    struct slots *slots = slot->slots;
+    pthread_mutex_lock(&slots->lock);
+    while (!cancel_requested(&slots->stopping) && !(slot->task = first_unstarted(slots)))
+        pthread_cond_wait(&slots->changed, &slots->lock);
     if (slot->task) {
         slot->task->slot = slot;
         cancel_reset(&slot->cancel);
-        if (slot->task->stop_ordered)
+        if (slot->task->assignment->attempt.stopping)
             cancel_request(&slot->cancel);
     }
-    pthread_mutex_unlock(&pool->lock);
+    pthread_mutex_unlock(&slots->lock);
     return slot->task;
 }
 
-static void pass_progress(void *context, json_t *progress)
+static void pass_progress(void *context, const struct progress *progress)
 {
     const struct slot *slot = context;
-    slot->pool->options.progress(slot->pool->options.context, slot->task->claim, progress);
+    const struct slots_options_typed *options = &slot->slots->options;
+    options->progress(options->context, slot->task->assignment, progress);
 }
 
-static bool was_interrupted(const struct slot *slot, const json_t *runs)
+/* Whether it was the end of this program that cancelled the runs, and not an order. */
+static bool was_interrupted(const struct slot *slot, struct runs runs)
 {
     bool unfinished = false;
-    FOR_EACH_ITEM (run, i, runs)
-        unfinished |= json_text_is(run, "state", "cancelled");
-    pthread_mutex_lock(&slot->pool->lock);
-    bool interrupted = unfinished && !slot->task->stop_ordered;
-    pthread_mutex_unlock(&slot->pool->lock);
+    FOR_EACH (run, runs)
+        unfinished |= run->state == RUN_CANCELLED;
+    pthread_mutex_lock(&slot->slots->lock);
+    bool interrupted = unfinished && !slot->task->assignment->attempt.stopping;
+    pthread_mutex_unlock(&slot->slots->lock);
     return interrupted;
 }
 
-static json_t *attempt_of(const json_t *claim)
+static void run_task(struct slot *slot)
 {
-    json_t *attempt = json_object();
-    json_copy_member(attempt, claim, "id");
-    json_copy_member(attempt, claim, "attempt");
-    return attempt;
-}
-
-static void execute(struct slot *slot)
-{
-    struct slots *pool = slot->pool;
-    const json_t *claim = slot->task->claim;
-    log_line("job %s starts", json_get_text(claim, "id"));
-    json_t *result = attempt_of(claim);
-    json_set_integer(result, "began_ms", clock_unix_ms());
-    json_t *runs = runner_run(pool->options.host, claim, &slot->cancel,
-                              (struct runner_observer){pass_progress, slot});
-    json_object_set_new(result, "runs", runs);
-    if (!was_interrupted(slot, runs))
-        pool->options.finished(pool->options.context, result, &pool->stopping);
-    json_decref(result);
-}
-
-static void remove_task(struct slots *pool, struct task *task)
-{
-    TAILQ_REMOVE(&pool->tasks, task, link);
-    json_decref(task->claim);
-    free(task);
+    const struct slots_options_typed *options = &slot->slots->options;
+    const struct assignment *job = slot->task->assignment;
+    log_line("job %s starts", job->attempt.id);
+    struct job_result result = {.attempt = {.id = job->attempt.id, .number = job->attempt.number},
+                                .began_ms = clock_unix_ms()};
+    result.runs = runner_run(&slot->task->arena, options->host, &job->settings, job->cases,
+                             &slot->cancel, (struct runner_observer){pass_progress, slot});
+    if (!was_interrupted(slot, result.runs))
+        options->finished(options->context, &result, &slot->slots->stopping);
 }
 
 static void *serve(void *argument)
 {
     struct slot *slot = argument;
     while (await_task(slot)) {
-        execute(slot);
-        pthread_mutex_lock(&slot->pool->lock);
-        remove_task(slot->pool, slot->task);
+        run_task(slot);
+        pthread_mutex_lock(&slot->slots->lock);
+        remove_task(link_to(slot->slots, &slot->task->assignment->attempt));
         slot->task = NULL;
-        pthread_mutex_unlock(&slot->pool->lock);
+        pthread_mutex_unlock(&slot->slots->lock);
     }
     return NULL;
 }
 
-struct slots *slots_create(const struct slots_options *options, struct error *error)
+struct slots *slots_create_typed(const struct slots_options_typed *options, struct error *error)
 {
-    struct slots *pool = xcalloc(1, sizeof *pool + (size_t)options->slots * sizeof *pool->slots);
-    pool->options = *options;
-    TAILQ_INIT(&pool->tasks);
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->changed, NULL);
+    struct slots *slots = xcalloc(1, sizeof *slots + (size_t)options->count * sizeof *slots->each);
+    slots->options = *options;
+    pthread_mutex_init(&slots->lock, NULL);
+    pthread_cond_init(&slots->changed, NULL);
 
-    int failure = cancel_init(&pool->stopping) ? errno : 0;
-    for (struct slot *slot = pool->slots; slot < pool->slots + options->slots; slot++) {
-        slot->pool = pool;
-        slot->cancel.fd = -1;
+    int failure = cancel_init(&slots->stopping) ? errno : 0;
+    for (struct slot *slot = slots->each; slot < slots->each + options->count; slot++) {
+        slot->slots = slots;
+        slot->cancel.fd = slot->cancel.write_fd = -1;
         if (!failure)
             failure = cancel_init(&slot->cancel) ? errno
                                                  : pthread_create(&slot->thread, NULL, serve, slot);
         slot->started = !failure;
     }
     if (!failure)
-        return pool;
+        return slots;
     errno = failure;
-    error_from_errno(error, "cannot start %d workers", options->slots);
-    slots_destroy(pool);
+    error_from_errno(error, "cannot start %d workers", options->count);
+    slots_destroy(slots);
     return NULL;
 }
 
-void slots_stop(struct slots *pool)
+void slots_stop(struct slots *slots)
 {
-    struct slot *const end = pool->slots + pool->options.slots;
-    pthread_mutex_lock(&pool->lock);
-    cancel_request(&pool->stopping);
-    for (struct slot *slot = pool->slots; slot < end; slot++)
+    struct slot *const end = slots->each + slots->options.count;
+    pthread_mutex_lock(&slots->lock);
+    cancel_request(&slots->stopping);
+    for (struct slot *slot = slots->each; slot < end; slot++)
         cancel_request(&slot->cancel);
-    pthread_cond_broadcast(&pool->changed);
-    pthread_mutex_unlock(&pool->lock);
-    for (struct slot *slot = pool->slots; slot < end; slot++) {
+    pthread_cond_broadcast(&slots->changed);
+    pthread_mutex_unlock(&slots->lock);
+    for (struct slot *slot = slots->each; slot < end; slot++) {
         if (slot->started)
             pthread_join(slot->thread, NULL);
         slot->started = false;
     }
 }
 
-void slots_destroy(struct slots *pool)
+void slots_destroy(struct slots *slots)
 {
-    if (!pool)
+    if (!slots)
         return;
-    slots_stop(pool);
-    for (struct task *task = TAILQ_FIRST(&pool->tasks), *next; task; task = next) {
-        next = TAILQ_NEXT(task, link);
-        remove_task(pool, task);
-    }
-    for (int i = 0; i < pool->options.slots; i++)
-        cancel_fini(&pool->slots[i].cancel);
-    cancel_fini(&pool->stopping);
-    free(pool);
+    slots_stop(slots);
+    while (slots->tasks)
+        remove_task(&slots->tasks);
+    for (int i = 0; i < slots->options.count; i++)
+        cancel_fini(&slots->each[i].cancel);
+    cancel_fini(&slots->stopping);
+    free(slots);
 }
 
-json_t *slots_dup_holding(struct slots *pool)
+struct attempts slots_holding(struct arena *arena, struct slots *slots)
 {
-    json_t *holding = json_array();
-    pthread_mutex_lock(&pool->lock);
-    const struct task *task;
-    TAILQ_FOREACH(task, &pool->tasks, link)
-    {
-        json_t *held = attempt_of(task->claim);
-        json_object_set_new(held, "stopping", json_boolean(task->stop_ordered));
-        json_array_append_new(holding, held);
+    struct attempts holding = {0};
+    pthread_mutex_lock(&slots->lock);
+    for (const struct task *task = slots->tasks; task; task = task->next) {
+        struct attempt *held = LIST_ADD(arena, &holding, task->assignment->attempt);
+        held->id = arena_strdup(arena, held->id);
     }
-    pthread_mutex_unlock(&pool->lock);
+    pthread_mutex_unlock(&slots->lock);
     return holding;
 }
 
-static struct task *task_for(const struct slots *pool, const json_t *order)
+void slots_obey_typed(struct slots *slots, const struct orders *orders)
 {
-    struct task *task;
-    TAILQ_FOREACH(task, &pool->tasks, link)
-    if (json_text_is(task->claim, "id", json_get_text(order, "id")) &&
-        json_get_integer(task->claim, "attempt") == json_get_integer(order, "attempt"))
-        break;
-    return task;
-}
-
-void slots_obey(struct slots *pool, const json_t *orders)
-{
-    pthread_mutex_lock(&pool->lock);
-    FOR_EACH_ITEM (claim, i, json_object_get(orders, "start")) {
-        if (task_for(pool, claim))
+    pthread_mutex_lock(&slots->lock);
+    FOR_EACH (assignment, orders->start) {
+        struct task **link = link_to(slots, &assignment->attempt);
+        if (*link)
             continue;
-        struct task *task = xcalloc(1, sizeof *task);
-        task->claim = json_incref(claim);
-        TAILQ_INSERT_TAIL(&pool->tasks, task, link);
-        pthread_cond_signal(&pool->changed);
+        *link = xcalloc(1, sizeof **link);
+        (*link)->assignment = record_copy(&(*link)->arena, &assignment_type, assignment);
+        pthread_cond_signal(&slots->changed);
     }
-    FOR_EACH_ITEM (order, i, json_object_get(orders, "stop")) {
-        struct task *task = task_for(pool, order);
+    FOR_EACH (attempt, orders->stop) {
+        struct task *task = *link_to(slots, attempt);
         if (task)
-            task->stop_ordered = true;
+            task->assignment->attempt.stopping = true;
         if (task && task->slot)
             cancel_request(&task->slot->cancel);
     }
-    pthread_mutex_unlock(&pool->lock);
+    pthread_mutex_unlock(&slots->lock);
 }

@@ -1,34 +1,40 @@
 /* The daemon's end of docs/worker-protocol.md: one request to one new process, under limits. */
 #pragma once
 
-#include "base/error.h"
-#include "base/json.h"
+#include "model/sample.h"
 #include "os/os.h"
-#include "runner/noise.h"
 
 struct child_task {
-    const json_t *command;
-    const json_t *variables;
+    struct strings command;
+    struct strings variables;
     const char *directory;
-    json_t *request;
-    const char *purpose; /* such as "a sample" */
+    const struct sample_request *request;
+    const char *purpose;       /* for messages, such as "a sample" */
+    const char *out_of_memory; /* optional: what the program prints when it dies of that */
     int64_t timeout_ns;
     int64_t grace_ns; /* on top of the timeout */
     int64_t memory_limit;
     const struct cancel_token *cancel; /* optional */
-    /* Runs while the child waits between its warm-up and the clock. */
+    /* Runs while the child waits between its warm-up and the timed part. */
     int (*on_pause)(void *context, struct error *error);
     void *context;
 };
 
+/* What the rest of the machine did meanwhile. The system counts in ticks, so a figure may be
+ * negative; in a sum these errors cancel. */
+struct noise {
+    struct activity others;
+    int64_t elapsed_ns;
+};
+
 struct child_outcome {
-    json_t *result;    /* NULL on failure */
-    const char *state; /* then: a run's state, or NULL when the cancel token came due */
-    struct error error;
-    struct noise noise; /* over the life of the process */
+    enum run_state state; /* RUN_UNFINISHED when the cancel token came due */
+    struct sample sample; /* with RUN_DONE */
+    struct error error;   /* otherwise */
+    struct noise noise;
 };
 
 /* Blocks. Nothing of the child is left when it returns. */
-struct child_outcome child_run(const struct child_task *task);
-/* The outcome of a process that used more than its limit. */
-struct child_outcome child_over_limit(int64_t used, int64_t limit);
+struct child_outcome child_run(struct arena *arena, const struct child_task *task);
+/* Makes it the outcome of a process that used more memory than its limit. */
+void child_set_over_limit(struct child_outcome *outcome, int64_t used, int64_t limit);

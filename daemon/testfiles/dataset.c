@@ -1,108 +1,152 @@
 #include "testfiles/dataset.h"
 
 #include "base/numbers.h"
-#include "os/os.h"
-#include "spec/bridge.h"
-#include "testfiles/corpus.h"
+#include "base/utf8.h"
+#include "runtimes/runtime.h"
 #include "testfiles/site_corpus.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
-static void list_generated(struct dataset *dataset, const json_t *settings)
+enum { MAX_CORPUS_FILES = 100000 };
+
+static void list_generated(struct arena *arena, struct dataset *dataset,
+                           const struct bench_case *bench)
 {
-    struct file_totals totals = rules_file_totals(settings);
-    dataset->groups = json_array();
-    dataset->file_count = totals.count;
-    dataset->bytes = totals.bytes;
-    dataset->largest_file = totals.largest;
-    json_int_t copies = json_get_integer(settings, "copies");
-    enum file_set_kind kind =
-        json_text_is(settings, "encoding", "utf8") ? FILE_SET_TEXT : FILE_SET_DATA;
-    FOR_EACH_ITEM (size, i, json_object_get(settings, "file_sizes")) {
-        struct short_text name =
-            file_set_name((struct file_set){.kind = kind, .size = json_integer_value(size)});
+    dataset->totals = case_file_totals(bench);
+    FOR_EACH (size, bench->file_sizes) {
+        struct file_set set = {bench->encoding == ENCODING_UTF8 ? FILE_SET_TEXT : FILE_SET_DATA,
+                               *size, 0};
         /* A size that is listed twice means two different files. */
-        json_int_t first = json_get_integer(dataset->file_sets, name.text);
-        json_set_integer(dataset->file_sets, name.text, first + copies);
-        json_array_append_new(dataset->groups,
-                              json_pack("{s:s, s:O, s:I, s:I}", "directory", name.text, "size",
-                                        size, "first", first, "count", copies));
+        int64_t first = file_sets_count(&dataset->needed, set);
+        set.count = first + bench->copies;
+        file_sets_include(arena, &dataset->needed, set);
+        LIST_ADD(arena, &dataset->groups,
+                 {arena_strdup(arena, file_set_name(set).text), *size, first, bench->copies});
     }
 }
 
-static json_t *list_site(json_t *file_sets)
+static void list_site(struct arena *arena, struct dataset *dataset)
 {
-    struct short_text file_set = file_set_name((struct file_set){.kind = FILE_SET_SITE});
-    json_set_integer(file_sets, file_set.text, SITE_FILES);
-    json_t *files = json_array();
-    for (int index = 0; index < SITE_FILES; index++)
-        json_array_append_new(files, json_pack("{s:o, s:I}", "path",
-                                               json_sprintf("%s/%d", file_set.text, index), "size",
-                                               (json_int_t)site_file_size(index)));
-    return files;
+    struct file_set set = {.kind = FILE_SET_SITE, .count = SITE_FILES};
+    file_sets_include(arena, &dataset->needed, set);
+    for (int i = 0; i < SITE_FILES; i++)
+        LIST_ADD(arena, &dataset->files,
+                 {arena_printf(arena, "%s/%d", file_set_name(set).text, i), site_file_size(i)});
 }
 
-int dataset_init(struct dataset *dataset, const json_t *settings,
-                 const struct file_cache *file_cache, const json_t *corpora, struct error *error)
+/* A walk through a user's own tree, which is only ever read. It does not follow symbolic links, and
+ * leaves our own test files out. */
+struct walk {
+    struct arena *arena;
+    const char *path;
+    struct listed_files *files;
+    struct error *error;
+};
+
+static int visit_entry(int directory_fd, const char *name, void *context);
+
+static int descend(int parent_fd, const char *name, struct walk *walk)
+{
+    if (files_each_entry(parent_fd, name, visit_entry, walk) == 0)
+        return 0;
+    return walk->error->kind ? -1 : error_from_errno(walk->error, "cannot list %s", walk->path);
+}
+
+static int visit_entry(int directory_fd, const char *name, void *context)
+{
+    struct walk walk = *(const struct walk *)context;
+    walk.path = arena_printf(walk.arena, "%s/%s", walk.path, name);
+    struct stat status;
+    if (fstatat(directory_fd, name, &status, AT_SYMLINK_NOFOLLOW))
+        return error_from_errno(walk.error, "cannot look at %s", walk.path);
+    if (!utf8_is_valid(name, strlen(name)) || strlen(walk.path) >= PATH_MAX)
+        return error_at(walk.error, ERROR_INVALID, "corpus",
+                        "the name of %.200s is too long or not UTF-8; rename it", walk.path);
+    if (S_ISDIR(status.st_mode) && !string_is(name, FILE_CACHE_FOLDER))
+        return descend(directory_fd, name, &walk);
+    if (S_ISREG(status.st_mode))
+        LIST_ADD(walk.arena, walk.files, {walk.path, status.st_size});
+    if (walk.files->count > MAX_CORPUS_FILES)
+        return error_at(walk.error, ERROR_INVALID, "corpus",
+                        "the corpus has more than %d files; offer a part of it", MAX_CORPUS_FILES);
+    return 0;
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct listed_file *)a)->path, ((const struct listed_file *)b)->path);
+}
+
+static int list_corpus(struct arena *arena, struct listed_files *files, const char *directory,
+                       struct error *error)
+{
+    error->kind = ERROR_NONE;
+    /* The final dot lets the administrator's own path be a link. */
+    if (descend(AT_FDCWD, arena_printf(arena, "%s/.", directory),
+                &(struct walk){arena, directory, files, error}))
+        return -1;
+    if (!files->count)
+        return error_at(error, ERROR_INVALID, "corpus", "the corpus %s holds no files", directory);
+    LIST_SORT(files, by_path);
+    return 0;
+}
+
+int dataset_init(struct arena *arena, struct dataset *dataset, const struct bench_case *bench,
+                 const struct file_cache *file_cache, struct map corpora, struct error *error)
 {
     *dataset = (struct dataset){.directory_fd = file_cache ? file_cache_fd(file_cache) : -1,
-                                .file_sets = json_object()};
-    const char *corpus = json_get_text(settings, "corpus");
-    if (!corpus)
-        list_generated(dataset, settings);
-    else if (string_is(corpus, "site"))
-        dataset->files = list_site(dataset->file_sets);
-    else if (json_get_text(corpora, corpus))
-        dataset->files = corpus_list(json_get_text(corpora, corpus), error);
-    else
-        error_at(error, ERROR_INVALID, "corpus", "this machine has no corpus named %s", corpus);
+                                .made_by_case = case_traits(bench) & TRAIT_MAKES_FILES};
+    const char *directory = map_get_text(corpora, bench->corpus);
+    if (!bench->corpus)
+        list_generated(arena, dataset, bench);
+    else if (string_is(bench->corpus, SITE_CORPUS))
+        list_site(arena, dataset);
+    else if (!directory)
+        return error_at(error, ERROR_INVALID, "corpus", "this machine has no corpus named %s",
+                        bench->corpus);
+    else if (list_corpus(arena, &dataset->files, directory, error))
+        return -1;
 
-    dataset->written = json_text_is(settings, "workload", "write");
-    if (dataset->written)
-        json_object_clear(dataset->file_sets);
-    FOR_EACH_ITEM (file, i, dataset->files) {
-        dataset->file_count++;
-        dataset->bytes += json_get_integer(file, "size");
-        dataset->largest_file = larger(dataset->largest_file, json_get_integer(file, "size"));
+    if (dataset->made_by_case)
+        dataset->needed = (struct file_sets){0};
+    FOR_EACH (file, dataset->files) {
+        dataset->totals.count++;
+        dataset->totals.bytes += file->size;
+        dataset->totals.largest = larger(dataset->totals.largest, file->size);
     }
-    return dataset->groups || dataset->files ? 0 : -1;
+    return 0;
 }
 
-void dataset_fini(struct dataset *dataset)
-{
-    json_decref(dataset->files);
-    json_decref(dataset->groups);
-    json_decref(dataset->file_sets);
-}
-
-static int visit_file(const struct dataset *dataset, const char *path, int64_t size,
-                      dataset_visitor *visit, void *context, struct error *error)
-{
-    int fd = openat(dataset->directory_fd, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    bool failed = fd < 0 || visit(fd, size, context);
-    files_close(&fd);
-    return failed ? error_from_errno(error, "cannot use the file %s", path) : 0;
-}
-
-int dataset_each_file(const struct dataset *dataset, dataset_visitor *visit, void *context,
+static int visit_file(const struct dataset *dataset, struct listed_file file,
+                      int (*visit)(int fd, int64_t size, void *context), void *context,
                       struct error *error)
 {
-    if (dataset->written)
+    int fd =
+        openat(dataset->directory_fd, file.path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool failed = fd < 0 || visit(fd, file.size, context);
+    files_close(&fd);
+    return failed ? error_from_errno(error, "cannot use the file %s", file.path) : 0;
+}
+
+int dataset_each_file(const struct dataset *dataset,
+                      int (*visit)(int fd, int64_t size, void *context), void *context,
+                      struct error *error)
+{
+    if (dataset->made_by_case)
         return 0;
-    FOR_EACH_ITEM (file, i, dataset->files)
-        if (visit_file(dataset, json_get_text(file, "path"), json_get_integer(file, "size"), visit,
-                       context, error))
+    FOR_EACH (file, dataset->files)
+        if (visit_file(dataset, *file, visit, context, error))
             return -1;
-    FOR_EACH_ITEM (group, i, dataset->groups) {
-        int64_t first = json_get_integer(group, "first");
-        int64_t end = first + json_get_integer(group, "count");
-        for (int64_t index = first; index < end; index++) {
+    FOR_EACH (group, dataset->groups) {
+        for (int64_t index = group->first; index < group->first + group->count; index++) {
             char path[96];
-            snprintf(path, sizeof path, "%s/%" PRId64, json_get_text(group, "directory"), index);
-            if (visit_file(dataset, path, json_get_integer(group, "size"), visit, context, error))
+            snprintf(path, sizeof path, "%s/%" PRId64, group->directory, index);
+            if (visit_file(dataset, (struct listed_file){path, group->size}, visit, context, error))
                 return -1;
         }
     }

@@ -1,27 +1,26 @@
-/* The files that one case reads or writes. */
+/* The files that one case reads or makes. */
 #pragma once
 
+#include "model/sample.h"
 #include "testfiles/file_cache.h"
 
+/* The name of the generated corpus, which every machine has. */
+#define SITE_CORPUS "site"
+
 struct dataset {
-    int directory_fd;  /* borrowed; the paths are relative to it */
-    json_t *groups;    /* "file_groups" of the worker protocol */
-    json_t *files;     /* or else its "files" */
-    json_t *file_sets; /* what it needs of the file cache */
-    bool written;      /* by the case itself, so none exists beforehand */
-    int64_t file_count;
-    int64_t bytes;
-    int64_t largest_file;
+    int directory_fd;          /* borrowed; the paths are relative to it */
+    struct file_groups groups; /* of generated files */
+    struct listed_files files; /* or else, those of a corpus */
+    struct file_totals totals;
+    bool made_by_case;       /* so none exists beforehand */
+    struct file_sets needed; /* from the file cache */
 };
 
-/* `corpora` maps names to directories. Without a `file_cache` the files are only listed. Needs fini
- * even on failure. */
-int dataset_init(struct dataset *dataset, const json_t *settings,
-                 const struct file_cache *file_cache, const json_t *corpora, struct error *error);
-void dataset_fini(struct dataset *dataset);
-
-typedef int dataset_visitor(int fd, int64_t size, void *context);
+/* `corpora` maps names to directories. Without a file cache, the files are only listed. */
+int dataset_init(struct arena *arena, struct dataset *dataset, const struct bench_case *bench,
+                 const struct file_cache *file_cache, struct map corpora, struct error *error);
 
 /* Opens each file in turn. Stops at a visitor that fails, which must leave errno set. */
-int dataset_each_file(const struct dataset *dataset, dataset_visitor *visit, void *context,
+int dataset_each_file(const struct dataset *dataset,
+                      int (*visit)(int fd, int64_t size, void *context), void *context,
                       struct error *error);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/random.h"
-#include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +30,8 @@ struct file_cache {
     int fd;
     int lock_fd;
     int64_t quota;
-    json_t *needs; /* file set name to count */
+    struct arena arena;
+    struct file_sets needed;
     int64_t needed_bytes;
     struct short_text scratch;
     int scratch_fd;
@@ -41,130 +41,110 @@ struct file_cache {
     int64_t bytes_to_write;
 };
 
-struct holding {
-    struct file_set file_set;
+struct stored_set {
+    struct file_set set;
     bool needed;
     time_t last_use;
 };
 
 struct inventory {
     const struct cancel_token *cancel;
-    struct holding *holdings;
+    struct stored_set *sets;
     size_t count;
     int64_t bytes;
 };
 
-static int64_t byte_for(struct file_set file_set)
+static int64_t byte_for(struct file_set set)
 {
-    return 1 + smaller(file_set.size, 1024 * TIB) * 16 + file_set.kind;
-}
-
-static int set_lock(const struct file_cache *file_cache, int64_t byte, short type)
-{
-    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-    return fcntl(file_cache->lock_fd, F_OFD_SETLK, &lock);
-}
-
-static bool held_by_another(const struct file_cache *file_cache, int64_t byte)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-    return fcntl(file_cache->lock_fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
+    return 1 + smaller(set.size, 1024 * TIB) * 16 + set.kind;
 }
 
 struct file_cache *file_cache_open(const char *target_directory, int64_t quota_bytes,
                                    struct error *error)
 {
-    struct file_cache *file_cache = xmalloc(sizeof *file_cache);
-    *file_cache = (struct file_cache){.path = xasprintf("%s/" FILE_CACHE_FOLDER, target_directory),
-                                      .fd = -1,
-                                      .lock_fd = -1,
-                                      .scratch_fd = -1,
-                                      .quota = quota_bytes,
-                                      .needs = json_object()};
-    if (mkdir(file_cache->path, 0755) == 0 || errno == EEXIST)
-        file_cache->fd = open(file_cache->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (file_cache->fd >= 0)
-        file_cache->lock_fd =
-            openat(file_cache->fd, "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
-    if (file_cache->lock_fd >= 0)
-        return file_cache;
-    error_from_errno(error, "cannot write to %s%s", file_cache->path,
-                     file_cache->fd < 0 ? "" : "/lock");
-    file_cache_close(file_cache);
+    struct file_cache *cache = xmalloc(sizeof *cache);
+    *cache = (struct file_cache){.path = xasprintf("%s/" FILE_CACHE_FOLDER, target_directory),
+                                 .fd = -1,
+                                 .lock_fd = -1,
+                                 .scratch_fd = -1,
+                                 .quota = quota_bytes};
+    if (mkdir(cache->path, 0755) == 0 || errno == EEXIST)
+        cache->fd = open(cache->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (cache->fd >= 0)
+        cache->lock_fd = openat(cache->fd, "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
+    if (cache->lock_fd >= 0)
+        return cache;
+    error_from_errno(error, "cannot write to %s%s", cache->path, cache->fd < 0 ? "" : "/lock");
+    file_cache_close(cache);
     return NULL;
 }
 
-static void remove_scratch(struct file_cache *file_cache)
+static void remove_scratch(struct file_cache *cache)
 {
-    if (file_cache->scratch_fd < 0)
+    if (cache->scratch_fd < 0)
         return;
-    files_close(&file_cache->scratch_fd);
-    files_remove_tree(file_cache->fd, file_cache->scratch.text);
-    files_sync_directory(file_cache->fd, ".");
+    files_close(&cache->scratch_fd);
+    files_remove_tree(cache->fd, cache->scratch.text);
+    files_sync_directory(cache->fd, ".");
 }
 
-void file_cache_close(struct file_cache *file_cache)
+void file_cache_close(struct file_cache *cache)
 {
-    if (!file_cache)
+    if (!cache)
         return;
-    remove_scratch(file_cache);
-    files_close(&file_cache->lock_fd);
-    files_close(&file_cache->fd);
-    json_decref(file_cache->needs);
-    free(file_cache->path);
-    free(file_cache);
+    remove_scratch(cache);
+    files_close(&cache->lock_fd);
+    files_close(&cache->fd);
+    arena_fini(&cache->arena);
+    free(cache->path);
+    free(cache);
 }
 
-const char *file_cache_path(const struct file_cache *file_cache)
+const char *file_cache_path(const struct file_cache *cache)
 {
-    return file_cache->path;
+    return cache->path;
 }
 
-int file_cache_fd(const struct file_cache *file_cache)
+int file_cache_fd(const struct file_cache *cache)
 {
-    return file_cache->fd;
+    return cache->fd;
 }
 
-int64_t file_cache_direct_alignment(const struct file_cache *file_cache)
+int64_t file_cache_direct_alignment(const struct file_cache *cache)
 {
-    return disk_direct_alignment(file_cache->lock_fd);
+    return disk_direct_alignment(cache->lock_fd);
 }
 
-static int make_scratch(struct file_cache *file_cache, struct error *error)
+static int make_scratch(struct file_cache *cache, struct error *error)
 {
     uint32_t number = (uint32_t)random_from_system();
-    snprintf(file_cache->scratch.text, sizeof file_cache->scratch.text, SCRATCH_PREFIX "%" PRIu32,
-             number);
-    if (!set_lock(file_cache, FIRST_SCRATCH_BYTE + number, F_WRLCK) &&
-        !mkdirat(file_cache->fd, file_cache->scratch.text, 0755))
-        file_cache->scratch_fd =
-            openat(file_cache->fd, file_cache->scratch.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return file_cache->scratch_fd < 0
-               ? error_from_errno(error, "cannot write to %s", file_cache->path)
-               : 0;
+    snprintf(cache->scratch.text, sizeof cache->scratch.text, SCRATCH_PREFIX "%" PRIu32, number);
+    if (!files_try_lock_byte(cache->lock_fd, FIRST_SCRATCH_BYTE + number, true) &&
+        !mkdirat(cache->fd, cache->scratch.text, 0755))
+        cache->scratch_fd =
+            openat(cache->fd, cache->scratch.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return cache->scratch_fd < 0 ? error_from_errno(error, "cannot write to %s", cache->path) : 0;
 }
 
-const char *file_cache_scratch(struct file_cache *file_cache, struct error *error)
+const char *file_cache_scratch(struct file_cache *cache, struct error *error)
 {
-    return file_cache->scratch_fd >= 0 || !make_scratch(file_cache, error)
-               ? file_cache->scratch.text
-               : NULL;
+    return cache->scratch_fd >= 0 || !make_scratch(cache, error) ? cache->scratch.text : NULL;
 }
 
 static int sweep_entry(int directory_fd, const char *name, void *context)
 {
-    const struct file_cache *file_cache = context;
-    if (!string_starts_with(name, SCRATCH_PREFIX) || string_is(name, file_cache->scratch.text))
+    const struct file_cache *cache = context;
+    if (!string_starts_with(name, SCRATCH_PREFIX) || string_is(name, cache->scratch.text))
         return 0;
     uint32_t number = (uint32_t)strtoul(name + strlen(SCRATCH_PREFIX), NULL, 10);
-    if (!held_by_another(file_cache, FIRST_SCRATCH_BYTE + number))
+    if (!files_byte_is_locked(cache->lock_fd, FIRST_SCRATCH_BYTE + number))
         files_remove_tree(directory_fd, name);
     return 0;
 }
 
-void file_cache_sweep(struct file_cache *file_cache)
+void file_cache_sweep(struct file_cache *cache)
 {
-    files_each_entry(file_cache->fd, ".", sweep_entry, file_cache);
+    files_each_entry(cache->fd, ".", sweep_entry, cache);
 }
 
 struct counting {
@@ -180,105 +160,90 @@ static int count_entry(int directory_fd, const char *name, void *context)
     return cancel_due(counting->cancel);
 }
 
-static int add_holding(int directory_fd, const char *name, void *context)
+static int add_stored_set(int directory_fd, const char *name, void *context)
 {
     struct inventory *inventory = context;
-    struct holding holding = {0};
+    struct stored_set stored = {0};
     struct stat status;
-    if (!file_set_from_name(name, &holding.file_set) ||
+    if (!file_set_from_name(name, &stored.set) ||
         fstatat(directory_fd, name, &status, AT_SYMLINK_NOFOLLOW))
         return 0;
-    holding.last_use = status.st_mtime;
+    stored.last_use = status.st_mtime;
     files_each_entry(directory_fd, name, count_entry,
-                     &(struct counting){inventory->cancel, &holding.file_set.count});
-    inventory->holdings = xrealloc(inventory->holdings, (inventory->count + 1) * sizeof holding);
-    inventory->holdings[inventory->count++] = holding;
-    inventory->bytes = saturating_sum(inventory->bytes, file_set_footprint(holding.file_set));
+                     &(struct counting){inventory->cancel, &stored.set.count});
+    inventory->sets = xrealloc(inventory->sets, (inventory->count + 1) * sizeof stored);
+    inventory->sets[inventory->count++] = stored;
+    inventory->bytes = saturating_sum(inventory->bytes, file_set_footprint(stored.set));
     return 0;
 }
 
-static struct inventory take_inventory(const struct file_cache *file_cache)
+static struct inventory take_inventory(const struct file_cache *cache)
 {
-    struct inventory inventory = {.cancel = file_cache->cancel};
-    files_each_entry(file_cache->fd, ".", add_holding, &inventory);
+    struct inventory inventory = {.cancel = cache->cancel};
+    files_each_entry(cache->fd, ".", add_stored_set, &inventory);
     return inventory;
 }
 
-static int64_t free_space(const struct file_cache *file_cache)
+static int64_t free_space(const struct file_cache *cache)
 {
     struct statvfs disk;
-    if (fstatvfs(file_cache->fd, &disk) || !disk.f_blocks)
+    if (fstatvfs(cache->fd, &disk) || !disk.f_blocks)
         return INT64_MAX; /* it does not say; a write will */
     int64_t spare = smaller(MAX_SPARE_SPACE, (int64_t)(disk.f_blocks * disk.f_frsize) / 20);
     return larger(0, (int64_t)(disk.f_bavail * disk.f_frsize) - spare);
 }
 
-static int refuse_space(struct error *error, int64_t needed, const char *company, int64_t room)
+static int refuse_space(struct error *error, int64_t needed, const char *others, int64_t room)
 {
     return error_at(error, ERROR_INVALID, "file_sizes",
                     "the test files need %s%s, but the target has room for %s; use less data, free "
                     "some space or choose another target",
-                    units_size((double)needed).text, company, units_size((double)room).text);
+                    units_size((double)needed).text, others, units_size((double)room).text);
 }
 
-static struct file_set listed_file_set(const json_t *file_sets, const char *name)
+static int64_t bytes_needed_with(const struct file_cache *cache, const struct file_sets *sets)
 {
-    struct file_set file_set = {0};
-    file_set_from_name(name, &file_set);
-    file_set.count = json_get_integer(file_sets, name);
-    return file_set;
-}
-
-static int64_t bytes_needed_with(const struct file_cache *file_cache, const json_t *file_sets)
-{
-    int64_t needed = file_cache->needed_bytes;
-    const char *name;
-    json_t *count;
-    json_object_foreach ((json_t *)file_sets, name, count) {
-        struct file_set extra = listed_file_set(file_sets, name);
-        extra.count = larger(0, extra.count - json_get_integer(file_cache->needs, name));
+    int64_t needed = cache->needed_bytes;
+    FOR_EACH (set, sets->list) {
+        struct file_set extra = **set;
+        extra.count = larger(0, extra.count - file_sets_count(&cache->needed, extra));
         needed = saturating_sum(needed, file_set_footprint(extra));
     }
     return needed;
 }
 
-int file_cache_check_room(const struct file_cache *file_cache, const json_t *file_sets,
+int file_cache_check_room(const struct file_cache *cache, const struct file_sets *sets,
                           struct error *error)
 {
-    int64_t needed = bytes_needed_with(file_cache, file_sets);
-    const char *company = file_cache->needed_bytes ? " with those of the earlier cases" : "";
-    int64_t room = free_space(file_cache);
+    int64_t needed = bytes_needed_with(cache, sets);
+    const char *others = cache->needed_bytes ? " with those of the earlier cases" : "";
+    int64_t room = free_space(cache);
     if (needed > room) {
-        struct inventory inventory = take_inventory(file_cache);
+        struct inventory inventory = take_inventory(cache);
         room = saturating_sum(room, inventory.bytes);
-        free(inventory.holdings);
+        free(inventory.sets);
     }
     if (needed > room)
-        return refuse_space(error, needed, company, room);
-    if (needed > file_cache->quota)
+        return refuse_space(error, needed, others, room);
+    if (needed > cache->quota)
         return error_at(error, ERROR_INVALID, "file_sizes",
                         "the test files need %s%s, but the quota is %s; use less data, or raise "
                         "--quota",
-                        units_size((double)needed).text, company,
-                        units_size((double)file_cache->quota).text);
+                        units_size((double)needed).text, others,
+                        units_size((double)cache->quota).text);
     return 0;
 }
 
-void file_cache_reserve(struct file_cache *file_cache, const json_t *file_sets)
+void file_cache_reserve(struct file_cache *cache, const struct file_sets *sets)
 {
-    file_cache->needed_bytes = bytes_needed_with(file_cache, file_sets);
-    const char *name;
-    json_t *count;
-    json_object_foreach ((json_t *)file_sets, name, count)
-        json_set_integer(
-            file_cache->needs, name,
-            larger(json_integer_value(count), json_get_integer(file_cache->needs, name)));
+    cache->needed_bytes = bytes_needed_with(cache, sets);
+    FOR_EACH (set, sets->list)
+        file_sets_include(&cache->arena, &cache->needed, **set);
 }
 
-int file_cache_check_output_room(const struct file_cache *file_cache, int64_t bytes,
-                                 struct error *error)
+int file_cache_check_output_room(const struct file_cache *cache, int64_t bytes, struct error *error)
 {
-    int64_t room = free_space(file_cache);
+    int64_t room = free_space(cache);
     if (bytes <= room)
         return 0;
     return error_at(error, ERROR_INVALID, "corpus",
@@ -289,20 +254,20 @@ int file_cache_check_output_room(const struct file_cache *file_cache, int64_t by
 
 static int by_eviction_order(const void *left, const void *right)
 {
-    const struct holding *a = left;
-    const struct holding *b = right;
+    const struct stored_set *a = left;
+    const struct stored_set *b = right;
     return a->needed != b->needed ? a->needed - b->needed
                                   : (a->last_use > b->last_use) - (a->last_use < b->last_use);
 }
 
 /* What the file cache will take up once the needed file sets are complete. */
-static int64_t projected_bytes(const struct file_cache *file_cache, struct inventory *inventory)
+static int64_t projected_bytes(const struct file_cache *cache, struct inventory *inventory)
 {
-    int64_t bytes = file_cache->needed_bytes;
+    int64_t bytes = cache->needed_bytes;
     for (size_t i = 0; i < inventory->count; i++) {
-        struct file_set surplus = inventory->holdings[i].file_set;
-        int64_t needed = json_get_integer(file_cache->needs, file_set_name(surplus).text);
-        inventory->holdings[i].needed = needed > 0;
+        struct file_set surplus = inventory->sets[i].set;
+        int64_t needed = file_sets_count(&cache->needed, surplus);
+        inventory->sets[i].needed = needed > 0;
         surplus.count = larger(0, surplus.count - needed);
         bytes = saturating_sum(bytes, file_set_footprint(surplus));
     }
@@ -312,63 +277,58 @@ static int64_t projected_bytes(const struct file_cache *file_cache, struct inven
 enum room { ROOM_MADE, ROOM_HELD_BY_OTHERS, ROOM_LACKING };
 
 /* A needed file set with more files than this job wants goes last, and is then written anew. */
-static enum room make_room(struct file_cache *file_cache, struct error *error)
+static enum room make_room(struct file_cache *cache, struct error *error)
 {
-    struct inventory inventory = take_inventory(file_cache);
-    int64_t room =
-        smaller(file_cache->quota, saturating_sum(free_space(file_cache), inventory.bytes));
-    int64_t projected = projected_bytes(file_cache, &inventory);
+    struct inventory inventory = take_inventory(cache);
+    int64_t room = smaller(cache->quota, saturating_sum(free_space(cache), inventory.bytes));
+    int64_t projected = projected_bytes(cache, &inventory);
     bool blocked = false;
     if (inventory.count)
-        qsort(inventory.holdings, inventory.count, sizeof *inventory.holdings, by_eviction_order);
+        qsort(inventory.sets, inventory.count, sizeof *inventory.sets, by_eviction_order);
     for (size_t i = 0; i < inventory.count && projected > room; i++) {
-        struct file_set surplus = inventory.holdings[i].file_set;
-        struct short_text name = file_set_name(surplus);
-        surplus.count -= json_get_integer(file_cache->needs, name.text);
+        struct file_set surplus = inventory.sets[i].set;
+        surplus.count -= file_sets_count(&cache->needed, surplus);
         if (surplus.count <= 0)
             continue;
-        if (held_by_another(file_cache, byte_for(surplus)))
+        if (files_byte_is_locked(cache->lock_fd, byte_for(surplus)))
             blocked = true;
-        else if (file_set_remove(file_cache->fd, surplus, file_cache->cancel) == 0)
+        else if (file_set_remove(cache->fd, surplus, cache->cancel) == 0)
             projected -= file_set_footprint(surplus);
     }
-    free(inventory.holdings);
+    free(inventory.sets);
     if (projected <= room)
         return ROOM_MADE;
     refuse_space(error, projected, "", room);
     return blocked ? ROOM_HELD_BY_OTHERS : ROOM_LACKING;
 }
 
-static int64_t all_missing_bytes(const struct file_cache *file_cache)
+static int64_t all_missing_bytes(const struct file_cache *cache)
 {
     int64_t bytes = 0;
-    const char *name;
-    json_t *count;
-    json_object_foreach (file_cache->needs, name, count)
-        bytes += file_set_missing_bytes(file_cache->fd, listed_file_set(file_cache->needs, name),
-                                        file_cache->cancel);
+    FOR_EACH (set, cache->needed.list)
+        bytes += file_set_missing_bytes(cache->fd, **set, cache->cancel);
     return bytes;
 }
 
 /* Returns holding the lock for changes, with room for all that is missing. */
-static int await_room(struct file_cache *file_cache, const struct cancel_token *cancel,
+static int await_room(struct file_cache *cache, const struct cancel_token *cancel,
                       struct error *error)
 {
     do {
-        if (set_lock(file_cache, BYTE_FOR_CHANGES, F_WRLCK)) {
-            if (errno != EAGAIN && errno != EACCES)
-                return error_from_errno(error, "cannot lock %s", file_cache->path);
+        if (files_try_lock_byte(cache->lock_fd, BYTE_FOR_CHANGES, true)) {
+            if (errno != EWOULDBLOCK)
+                return error_from_errno(error, "cannot lock %s", cache->path);
             continue;
         }
-        file_cache_sweep(file_cache);
-        if (!all_missing_bytes(file_cache))
+        file_cache_sweep(cache);
+        if (!all_missing_bytes(cache))
             return 0;
-        enum room room = make_room(file_cache, error);
+        enum room room = make_room(cache, error);
         if (room == ROOM_MADE) {
-            file_cache->bytes_to_write = all_missing_bytes(file_cache);
+            cache->bytes_to_write = all_missing_bytes(cache);
             return 0;
         }
-        set_lock(file_cache, BYTE_FOR_CHANGES, F_UNLCK);
+        files_unlock_byte(cache->lock_fd, BYTE_FOR_CHANGES);
         if (room == ROOM_LACKING)
             return -1;
     } while (!cancel_sleep(cancel, RETRY_MS));
@@ -377,53 +337,49 @@ static int await_room(struct file_cache *file_cache, const struct cancel_token *
 
 static void count_written(void *context, int64_t footprint)
 {
-    struct file_cache *file_cache = context;
-    file_cache->bytes_written += footprint;
-    file_cache->observer.progress(file_cache->observer.context, file_cache->bytes_written,
-                                  file_cache->bytes_to_write);
+    struct file_cache *cache = context;
+    cache->bytes_written += footprint;
+    cache->observer.progress(cache->observer.context, cache->bytes_written, cache->bytes_to_write);
 }
 
-/* Seldom, and synced at once: a lazy write of the directory would fall into a sample. */
-static void record_use(const struct file_cache *file_cache, const char *name)
+/* This is done seldom and synced at once, since a later write-back would fall into a sample. */
+static void record_use(const struct file_cache *cache, const char *name)
 {
     struct stat status;
-    if (fstatat(file_cache->fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    if (fstatat(cache->fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
         llabs(clock_unix_ms() / 1000 - status.st_mtime) > LAST_USE_PRECISION_S &&
-        utimensat(file_cache->fd, name, NULL, AT_SYMLINK_NOFOLLOW) == 0)
-        files_sync_directory(file_cache->fd, name);
+        utimensat(cache->fd, name, NULL, AT_SYMLINK_NOFOLLOW) == 0)
+        files_sync_directory(cache->fd, name);
 }
 
-static int take_file_sets(struct file_cache *file_cache, const struct cancel_token *cancel,
+static int take_file_sets(struct file_cache *cache, const struct cancel_token *cancel,
                           struct error *error)
 {
-    if (file_cache->bytes_to_write && make_scratch(file_cache, error))
+    if (cache->bytes_to_write && make_scratch(cache, error))
         return -1;
-    const struct file_set_writer writer = {file_cache->fd, file_cache->scratch_fd, cancel,
-                                           count_written, file_cache};
-    const char *name;
-    json_t *count;
-    json_object_foreach (file_cache->needs, name, count) {
-        struct file_set file_set = listed_file_set(file_cache->needs, name);
-        if (set_lock(file_cache, byte_for(file_set), F_RDLCK))
-            return error_from_errno(error, "cannot lock %s", file_cache->path);
-        if (file_cache->bytes_to_write &&
-            file_set_missing_bytes(file_cache->fd, file_set, cancel) &&
-            file_set_fill(&writer, file_set, error))
+    const struct file_set_writer writer = {cache->fd, cache->scratch_fd, cancel, count_written,
+                                           cache};
+    FOR_EACH (needed, cache->needed.list) {
+        struct file_set set = **needed;
+        if (files_try_lock_byte(cache->lock_fd, byte_for(set), false))
+            return error_from_errno(error, "cannot lock %s", cache->path);
+        if (cache->bytes_to_write && file_set_missing_bytes(cache->fd, set, cancel) &&
+            file_set_fill(&writer, set, error))
             return -1;
-        record_use(file_cache, name);
+        record_use(cache, file_set_name(set).text);
     }
     return 0;
 }
 
-int file_cache_provide(struct file_cache *file_cache, const struct cancel_token *cancel,
+int file_cache_provide(struct file_cache *cache, const struct cancel_token *cancel,
                        struct file_cache_observer observer, struct error *error)
 {
-    file_cache->cancel = cancel;
-    file_cache->observer = observer;
-    if (await_room(file_cache, cancel, error))
+    cache->cancel = cancel;
+    cache->observer = observer;
+    if (await_room(cache, cancel, error))
         return -1;
-    int result = take_file_sets(file_cache, cancel, error);
-    remove_scratch(file_cache);
-    set_lock(file_cache, BYTE_FOR_CHANGES, F_UNLCK);
+    int result = take_file_sets(cache, cancel, error);
+    remove_scratch(cache);
+    files_unlock_byte(cache->lock_fd, BYTE_FOR_CHANGES);
     return result;
 }

@@ -1,10 +1,9 @@
-/* One job's view of the test files in one target. They live in a folder of ours there, are reused
- * between jobs and daemons, and are evicted least recently used first to stay under the quota.
+/* One job's view of the test files in one target. They live in a folder of ours there, and are
+ * reused between jobs and daemons. To stay under the quota, the least recently used are deleted.
  *
  * Byte ranges of one lock file say who is using what, so a crash releases everything. */
 #pragma once
 
-#include "base/json.h"
 #include "testfiles/file_set.h"
 
 #define FILE_CACHE_FOLDER "benchd-files"
@@ -14,20 +13,18 @@ struct file_cache;
 struct file_cache *file_cache_open(const char *target_directory, int64_t quota_bytes,
                                    struct error *error);
 /* Releases the files. Accepts NULL. */
-void file_cache_close(struct file_cache *file_cache);
+void file_cache_close(struct file_cache *cache);
 
-const char *file_cache_path(const struct file_cache *file_cache);
-int file_cache_fd(const struct file_cache *file_cache);
-int64_t file_cache_direct_alignment(const struct file_cache *file_cache);
+const char *file_cache_path(const struct file_cache *cache);
+int file_cache_fd(const struct file_cache *cache);
+int64_t file_cache_direct_alignment(const struct file_cache *cache);
 
-/* `file_sets` maps file set names to counts of files. They must fit the quota and the free space
- * together with all that is reserved already. */
-int file_cache_check_room(const struct file_cache *file_cache, const json_t *file_sets,
+/* The sets must fit the quota and the free space, together with all that is reserved already. */
+int file_cache_check_room(const struct file_cache *cache, const struct file_sets *sets,
                           struct error *error);
-void file_cache_reserve(struct file_cache *file_cache, const json_t *file_sets);
-
+void file_cache_reserve(struct file_cache *cache, const struct file_sets *sets);
 /* Output is removed after each sample, so it needs free space but no quota. */
-int file_cache_check_output_room(const struct file_cache *file_cache, int64_t bytes,
+int file_cache_check_output_room(const struct file_cache *cache, int64_t bytes,
                                  struct error *error);
 
 struct file_cache_observer {
@@ -35,11 +32,10 @@ struct file_cache_observer {
     void *context;
 };
 
-/* Makes the reserved files exist, and locks them until the file cache is closed. */
-int file_cache_provide(struct file_cache *file_cache, const struct cancel_token *cancel,
+/* Makes the reserved files exist, and locks them until the cache is closed. */
+int file_cache_provide(struct file_cache *cache, const struct cancel_token *cancel,
                        struct file_cache_observer observer, struct error *error);
-/* The name of an empty folder of this job's, within the file cache; it goes with
- * file_cache_close(). */
-const char *file_cache_scratch(struct file_cache *file_cache, struct error *error);
+/* The name of an empty folder for this job, within the cache. It is deleted on closing. */
+const char *file_cache_scratch(struct file_cache *cache, struct error *error);
 /* Removes the scratch folders of jobs that died. */
-void file_cache_sweep(struct file_cache *file_cache);
+void file_cache_sweep(struct file_cache *cache);

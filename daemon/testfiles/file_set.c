@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "model/content.h"
-#include "os/os.h"
 #include "testfiles/site_corpus.h"
 
 #include <errno.h>
@@ -15,8 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Finished files carry this time of modification, so any later write gives itself away. */
-#define SEAL_TIME 1000000000
+/* Finished files carry this time of modification, so that any later write can be noticed. */
+#define FINISHED_TIME 1000000000
 /* An access time in the future is never updated under relatime, so reading writes nothing. */
 #define ACCESS_TIME_AHEAD (INT64_C(5) * 365 * 24 * 3600)
 #define BLOCK (4 * KIB)
@@ -28,27 +27,45 @@ enum { FILES_PER_SYNC = 256 };
 
 static const char *const kind_names[FILE_SET_KINDS] = {"data", "text", "site"};
 
-struct short_text file_set_name(struct file_set file_set)
+struct short_text file_set_name(struct file_set set)
 {
     struct short_text name;
-    snprintf(name.text, sizeof name.text, "%s-%" PRId64, kind_names[file_set.kind], file_set.size);
+    snprintf(name.text, sizeof name.text, "%s-%" PRId64, kind_names[set.kind], set.size);
     return name;
 }
 
-bool file_set_from_name(const char *name, struct file_set *file_set)
+int64_t file_sets_count(const struct file_sets *sets, struct file_set like)
+{
+    const struct file_set *present = index_get(&sets->by_name, file_set_name(like).text);
+    return present ? present->count : 0;
+}
+
+void file_sets_include(struct arena *arena, struct file_sets *sets, struct file_set set)
+{
+    struct short_text name = file_set_name(set);
+    struct file_set *present = index_get(&sets->by_name, name.text);
+    if (!present) {
+        present = *LIST_ADD(arena, &sets->list, ARENA_NEW(arena, struct file_set, 1));
+        index_set(arena, &sets->by_name, arena_strdup(arena, name.text), present);
+    }
+    if (set.count >= present->count)
+        *present = set;
+}
+
+bool file_set_from_name(const char *name, struct file_set *set)
 {
     const char *dash = strchr(name, '-');
     for (int kind = 0; dash && kind < FILE_SET_KINDS; kind++) {
-        *file_set = (struct file_set){.kind = kind, .size = strtoll(dash + 1, NULL, 10)};
-        if (file_set->size >= 0 && string_is(file_set_name(*file_set).text, name))
+        *set = (struct file_set){.kind = kind, .size = strtoll(dash + 1, NULL, 10)};
+        if (set->size >= 0 && string_is(file_set_name(*set).text, name))
             return true;
     }
     return false;
 }
 
-static int64_t file_size(struct file_set file_set, int64_t index)
+static int64_t file_size(struct file_set set, int64_t index)
 {
-    return file_set.kind == FILE_SET_SITE ? site_file_size(index) : file_set.size;
+    return set.kind == FILE_SET_SITE ? site_file_size(index) : set.size;
 }
 
 static int64_t blocks_for(int64_t size)
@@ -56,12 +73,12 @@ static int64_t blocks_for(int64_t size)
     return divide_up(larger(1, size), BLOCK);
 }
 
-int64_t file_set_footprint(struct file_set file_set)
+int64_t file_set_footprint(struct file_set set)
 {
-    if (file_set.kind != FILE_SET_SITE)
-        return saturating_product(blocks_for(file_set.size), file_set.count * BLOCK);
+    if (set.kind != FILE_SET_SITE)
+        return saturating_product(blocks_for(set.size), set.count * BLOCK);
     int64_t blocks = 0;
-    for (int64_t index = 0; index < file_set.count; index++)
+    for (int64_t index = 0; index < set.count; index++)
         blocks += blocks_for(site_file_size(index));
     return blocks * BLOCK;
 }
@@ -73,35 +90,28 @@ static struct short_text file_name(int64_t index)
     return name;
 }
 
-static bool is_intact(int file_set_fd, struct file_set file_set, int64_t index)
+static bool is_intact(int set_fd, struct file_set set, int64_t index)
 {
     struct stat status;
-    return fstatat(file_set_fd, file_name(index).text, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           S_ISREG(status.st_mode) && status.st_size == file_size(file_set, index) &&
-           status.st_mtime == SEAL_TIME;
+    return fstatat(set_fd, file_name(index).text, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISREG(status.st_mode) && status.st_size == file_size(set, index) &&
+           status.st_mtime == FINISHED_TIME;
 }
 
-int file_set_unseal(int fd)
+static int open_file_set(int cache_fd, struct file_set set)
 {
-    return futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_nsec = UTIME_NOW}});
-}
-
-static int open_file_set(int file_cache_fd, struct file_set file_set)
-{
-    return openat(file_cache_fd, file_set_name(file_set).text,
+    return openat(cache_fd, file_set_name(set).text,
                   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-int64_t file_set_missing_bytes(int file_cache_fd, struct file_set file_set,
-                               const struct cancel_token *cancel)
+int64_t file_set_missing_bytes(int cache_fd, struct file_set set, const struct cancel_token *cancel)
 {
-    int file_set_fd = open_file_set(file_cache_fd, file_set);
-    int64_t missing = file_set_footprint(file_set);
-    for (int64_t index = 0; file_set_fd >= 0 && index < file_set.count && !cancel_due(cancel);
-         index++)
-        if (is_intact(file_set_fd, file_set, index))
-            missing -= blocks_for(file_size(file_set, index)) * BLOCK;
-    files_close(&file_set_fd);
+    int set_fd = open_file_set(cache_fd, set);
+    int64_t missing = file_set_footprint(set);
+    for (int64_t index = 0; set_fd >= 0 && index < set.count && !cancel_due(cancel); index++)
+        if (is_intact(set_fd, set, index))
+            missing -= blocks_for(file_size(set, index)) * BLOCK;
+    files_close(&set_fd);
     return missing;
 }
 
@@ -110,11 +120,39 @@ static int remove_unless_cancelled(int directory_fd, const char *name, void *can
     return cancel_due(cancel) ? -1 : files_remove_tree(directory_fd, name);
 }
 
-int file_set_remove(int file_cache_fd, struct file_set file_set, const struct cancel_token *cancel)
+int file_set_remove(int cache_fd, struct file_set set, const struct cancel_token *cancel)
 {
-    struct short_text name = file_set_name(file_set);
-    files_each_entry(file_cache_fd, name.text, remove_unless_cancelled, (void *)cancel);
-    return cancel_due(cancel) ? -1 : files_remove_tree(file_cache_fd, name.text);
+    struct short_text name = file_set_name(set);
+    files_each_entry(cache_fd, name.text, remove_unless_cancelled, (void *)cancel);
+    return cancel_due(cancel) ? -1 : files_remove_tree(cache_fd, name.text);
+}
+
+static bool has_wrong_content(int fd, struct file_set set, int64_t index, char *block,
+                              const struct cancel_token *cancel)
+{
+    struct content content = content_of_file(set.size, index, set.kind == FILE_SET_TEXT);
+    ssize_t got;
+    for (int64_t offset = 0; !cancel_due(cancel) && (got = read(fd, block, STRIDE)) > 0;
+         offset += got)
+        if (content_find_mismatch(content, offset, block, (size_t)got) >= 0)
+            return true;
+    return false;
+}
+
+void file_set_verify(int cache_fd, struct file_set set, const struct cancel_token *cancel)
+{
+    /* No worker compares the site with what it should hold, so it cannot make a check fail. */
+    int set_fd = set.kind == FILE_SET_SITE ? -1 : open_file_set(cache_fd, set);
+    char *block = xmalloc(STRIDE);
+    for (int64_t index = 0; set_fd >= 0 && index < set.count && !cancel_due(cancel); index++) {
+        int fd =
+            openat(set_fd, file_name(index).text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (fd >= 0 && has_wrong_content(fd, set, index, block, cancel))
+            futimens(fd, NULL);
+        files_close(&fd);
+    }
+    free(block);
+    files_close(&set_fd);
 }
 
 static bool gives_up(const struct cancel_token *cancel)
@@ -125,8 +163,8 @@ static bool gives_up(const struct cancel_token *cancel)
 
 struct filling {
     const struct file_set_writer *writer;
-    struct file_set file_set;
-    int file_set_fd;
+    struct file_set set;
+    int set_fd;
     char *block;
     struct {
         int fd;
@@ -138,31 +176,28 @@ struct filling {
 static int write_content(const struct filling *filling, int fd, int64_t index)
 {
     const struct file_set_writer *writer = filling->writer;
-    int64_t size = file_size(filling->file_set, index);
-    struct content content = content_of_file(size, index, filling->file_set.kind == FILE_SET_TEXT);
+    int64_t size = file_size(filling->set, index);
+    struct content content = content_of_file(size, index, filling->set.kind == FILE_SET_TEXT);
     int64_t offset = 0;
     do {
         if (gives_up(writer->cancel))
             return -1;
         int64_t length = smaller(STRIDE, size - offset);
-        if (filling->file_set.kind == FILE_SET_SITE)
+        if (filling->set.kind == FILE_SET_SITE)
             site_generate(index, filling->block); /* none is longer than a stride */
         else
             content_fill(content, offset, filling->block, (size_t)length);
         if (files_write_all(fd, filling->block, (size_t)length))
             return -1;
-        sync_file_range(fd, offset, length, SYNC_FILE_RANGE_WRITE);
-        /* This wait consumes a write error, which fsync would then not report again. */
-        if (offset >= MAX_IN_FLIGHT &&
-            sync_file_range(fd, offset - MAX_IN_FLIGHT, STRIDE, SYNC_FILE_RANGE_WAIT_BEFORE) &&
-            (errno == EIO || errno == ENOSPC))
+        files_start_writeback(fd, offset, length);
+        if (offset >= MAX_IN_FLIGHT && files_await_writeback(fd, offset - MAX_IN_FLIGHT, STRIDE))
             return -1;
         writer->wrote(writer->context, blocks_for(length) * BLOCK);
         offset += length;
     } while (offset < size);
 
     const struct timespec times[] = {{.tv_sec = clock_unix_ms() / 1000 + ACCESS_TIME_AHEAD},
-                                     {.tv_sec = SEAL_TIME}};
+                                     {.tv_sec = FINISHED_TIME}};
     return futimens(fd, times);
 }
 
@@ -174,12 +209,12 @@ static int publish_drafts(struct filling *filling)
             return -1;
         /* Pages cached by writing are laid out differently from pages cached by reading. Dropping
          * them makes a file's first job measure the same thing as its later ones. */
-        posix_fadvise(filling->drafts[i].fd, 0, 0, POSIX_FADV_DONTNEED);
+        files_drop_cached_pages(filling->drafts[i].fd, 0, 0);
     }
     for (; filling->draft_count; filling->draft_count--) {
         int last = filling->draft_count - 1;
         struct short_text name = file_name(filling->drafts[last].index);
-        if (renameat(filling->writer->scratch_fd, name.text, filling->file_set_fd, name.text))
+        if (renameat(filling->writer->scratch_fd, name.text, filling->set_fd, name.text))
             return -1;
         files_close(&filling->drafts[last].fd);
     }
@@ -189,7 +224,7 @@ static int publish_drafts(struct filling *filling)
 static int draft_file(struct filling *filling, int64_t index)
 {
     struct short_text name = file_name(index);
-    if (files_remove_tree(filling->file_set_fd, name.text))
+    if (files_remove_tree(filling->set_fd, name.text))
         return -1;
     int fd = openat(filling->writer->scratch_fd, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                     0644);
@@ -200,34 +235,32 @@ static int draft_file(struct filling *filling, int64_t index)
     if (write_content(filling, fd, index))
         return -1;
     bool batch_full = filling->draft_count == FILES_PER_SYNC ||
-                      filling->draft_count * filling->file_set.size >= MAX_IN_FLIGHT;
+                      filling->draft_count * filling->set.size >= MAX_IN_FLIGHT;
     return batch_full ? publish_drafts(filling) : 0;
 }
 
-int file_set_fill(const struct file_set_writer *writer, struct file_set file_set,
-                  struct error *error)
+int file_set_fill(const struct file_set_writer *writer, struct file_set set, struct error *error)
 {
-    struct short_text name = file_set_name(file_set);
+    struct short_text name = file_set_name(set);
     /* Removes a link or a file that stands in the file set's place; fails on a directory. */
-    unlinkat(writer->file_cache_fd, name.text, 0);
-    bool failed = mkdirat(writer->file_cache_fd, name.text, 0755) && errno != EEXIST;
+    unlinkat(writer->cache_fd, name.text, 0);
+    bool failed = mkdirat(writer->cache_fd, name.text, 0755) && errno != EEXIST;
     struct filling filling = {.writer = writer,
-                              .file_set = file_set,
-                              .file_set_fd =
-                                  failed ? -1 : open_file_set(writer->file_cache_fd, file_set),
+                              .set = set,
+                              .set_fd = failed ? -1 : open_file_set(writer->cache_fd, set),
                               .block = xmalloc(STRIDE)};
-    failed = filling.file_set_fd < 0;
-    for (int64_t index = 0; !failed && index < file_set.count; index++)
+    failed = filling.set_fd < 0;
+    for (int64_t index = 0; !failed && index < set.count; index++)
         failed = gives_up(writer->cancel) ||
-                 (!is_intact(filling.file_set_fd, file_set, index) && draft_file(&filling, index));
-    failed = failed || publish_drafts(&filling) ||
-             files_sync_directory(writer->file_cache_fd, name.text);
+                 (!is_intact(filling.set_fd, set, index) && draft_file(&filling, index));
+    failed =
+        failed || publish_drafts(&filling) || files_sync_directory(writer->cache_fd, name.text);
     if (failed)
         error_from_errno(error, "cannot write the test files %s", name.text);
 
     for (int i = 0; i < filling.draft_count; i++)
         files_close(&filling.drafts[i].fd);
-    files_close(&filling.file_set_fd);
+    files_close(&filling.set_fd);
     free(filling.block);
     return failed ? -1 : 0;
 }

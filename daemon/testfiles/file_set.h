@@ -2,7 +2,6 @@
  * that needs N such files takes the first N, so jobs share them. */
 #pragma once
 
-#include "base/error.h"
 #include "base/units.h"
 #include "os/os.h"
 
@@ -14,27 +13,39 @@ struct file_set {
     int64_t count;
 };
 
-struct short_text file_set_name(struct file_set file_set);
+/* Each kind and size at most once. A zeroed one is empty. */
+struct file_sets {
+    DEFINE_LIST(file_set_pointers, struct file_set *) list;
+    struct index by_name;
+};
+
+/* How many files of that kind and size the sets have. */
+int64_t file_sets_count(const struct file_sets *sets, struct file_set like);
+/* Raises that count to at least the set's. */
+void file_sets_include(struct arena *arena, struct file_sets *sets, struct file_set set);
+
+struct short_text file_set_name(struct file_set set);
 /* False for a name that is not a file set's. Leaves the count at 0. */
-bool file_set_from_name(const char *name, struct file_set *file_set);
+bool file_set_from_name(const char *name, struct file_set *set);
 /* Disk space, in whole blocks. */
-int64_t file_set_footprint(struct file_set file_set);
-/* The space for files that are absent, or were changed after we wrote them. Both give up when the
- * cancel token is due. */
-int64_t file_set_missing_bytes(int file_cache_fd, struct file_set file_set,
+int64_t file_set_footprint(struct file_set set);
+
+/* The rest work in the directory of a file cache, and give up when the cancel token is due. */
+
+/* The space for the files that are absent, or were changed after we wrote them. */
+int64_t file_set_missing_bytes(int cache_fd, struct file_set set,
                                const struct cancel_token *cancel);
-int file_set_remove(int file_cache_fd, struct file_set file_set, const struct cancel_token *cancel);
+int file_set_remove(int cache_fd, struct file_set set, const struct cancel_token *cancel);
+/* Reads the files, and makes those with wrong content count as missing. */
+void file_set_verify(int cache_fd, struct file_set set, const struct cancel_token *cancel);
 
 struct file_set_writer {
-    int file_cache_fd;
-    int scratch_fd; /* files move to the file set only once they are complete and on the disk */
+    int cache_fd;
+    int scratch_fd; /* a file moves from here into its set once it is complete and on the disk */
     const struct cancel_token *cancel;
     void (*wrote)(void *context, int64_t footprint);
     void *context;
 };
 
 /* Writes the missing files and leaves nothing dirty or cached. */
-int file_set_fill(const struct file_set_writer *writer, struct file_set file_set,
-                  struct error *error);
-/* Makes an open test file count as missing. */
-int file_set_unseal(int fd);
+int file_set_fill(const struct file_set_writer *writer, struct file_set set, struct error *error);

@@ -75,7 +75,8 @@ void protocol_fail(enum run_state state, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    send_event(&worker_event_type, &(struct worker_event){EVENT_ERROR, state, message});
+    send_event(&worker_event_type,
+               &(struct worker_event){.kind = EVENT_ERROR, .state = state, .message = message});
     _exit(EXIT_FAILURE);
 }
 

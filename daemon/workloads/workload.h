@@ -52,6 +52,8 @@ struct workload_type {
     const struct setting *own_settings; /* optional; ends with an empty entry */
     /* Ends with an empty entry. The first is the default. */
     const struct strategy_info *native_strategies;
+    bool shows_memory_growth; /* reports show that in place of its throughput */
+    bool shows_output_size;
 
     /* Optional: why no machine could honour the case, or NULL. */
     const char *(*find_conflict)(const struct bench_case *bench, unsigned traits);

@@ -8,15 +8,17 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error = {0};
-    json_t *names = json_pack("{s:o, s:o, s:o}", "target", json_words("default"), "runtime",
-                              json_words("native node go"), "corpus", json_words("site own"));
-    json_t *spec = document_parse((const char *)data, size, &error);
-    json_t *plan = spec ? spec_plan(spec, names, &error) : NULL;
-    REQUIRE(plan || (error.kind && error.kind <= ERROR_INVALID && *error.detail));
-    if (plan)
-        json_decref(needs_of(plan, NULL));
-    json_decref(plan);
-    json_decref(spec);
-    json_decref(names);
+    struct arena arena = {0};
+    struct offers names = {.targets = strings_from_words(&arena, "default"),
+                           .runtimes = strings_from_words(&arena, "native node go"),
+                           .corpora = strings_from_words(&arena, "site own")};
+    struct map spec;
+    struct plan plan;
+    if (document_parse_typed(&arena, (const char *)data, size, &spec, &error) ||
+        spec_plan_typed(&arena, spec, &names, &plan, &error))
+        REQUIRE(error.kind && error.kind <= ERROR_INVALID && *error.detail);
+    else
+        estimate_plan(&arena, &plan, (struct numbers){0});
+    arena_fini(&arena);
     return 0;
 }

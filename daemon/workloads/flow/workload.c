@@ -92,6 +92,7 @@ const struct workload_type flow_workload_type = {
     .name = "flow",
     .own_settings = settings,
     .native_strategies = strategies,
+    .shows_memory_growth = true,
     .find_conflict = find_conflict,
     .estimate = estimate,
     .complete_request = complete_request,

@@ -78,6 +78,7 @@ const struct workload_type gzip_workload_type = {
     .shared_settings = "corpus passes concurrency pool_size chunk_size cache target",
     .own_settings = settings,
     .native_strategies = strategies,
+    .shows_output_size = true,
     .find_conflict = find_conflict,
     .estimate = estimate,
     .check_sample = workload_check_passes,
