@@ -1,7 +1,7 @@
-/* Judges a job's claims by the intervals of its runs. */
+/* BRIDGE: the whole file. */
 #pragma once
 
-#include <jansson.h>
+#include "base/json.h"
 
-/* A copy of the planned `claims`, with "ratio", "ratio_ci" and "verdict" filled in. */
 json_t *claims_judge(const json_t *claims, const json_t *runs);
+json_t *explanation_from_runs(const json_t *inquiry, const json_t *runs);

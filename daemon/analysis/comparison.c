@@ -1,177 +1,232 @@
 #include "analysis/comparison.h"
 
-#include "analysis/contrast.h"
 #include "analysis/differences.h"
+#include "analysis/groups.h"
 #include "stats/change_points.h"
-#include "stats/rank_test.h"
-#include "stats/student.h"
-#include "stats/summary.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-struct evidence {
-    struct old_contrast contrast;
-    double history_p; /* NaN without a history, and within one job */
-    bool provisional;
+#define RECORD struct unfinished_run
+static const struct field unfinished_fields[] = {
+    FIELD(side, 0, "base or other."),
+    FIELD(name, 0),
+    CHOICE(state, run_state_names, 0),
+    FIELD(error, NULLABLE),
+    {0},
 };
+static RECORD_TYPE(unfinished_type, unfinished_fields, "NotDone", "A run that has no result.");
+#undef RECORD
 
-static struct variation variation_of(struct history_source history, const json_t *run,
-                                     const json_t *counterpart, const char *metric)
+#define RECORD struct gate
+static const struct field gate_fields[] = {
+    FIELD(percent, 0),
+    FIELD(passed, 0),
+    FIELD(failures, 0),
+    {0},
+};
+static RECORD_TYPE(gate_type, gate_fields, "Gate", "With `gate_percent`.");
+#undef RECORD
+
+#define RECORD struct comparison
+static const struct field comparison_fields[] = {
+    FIELD_NAMED("metric", metric_name, 0),
+    NESTED(rows, FIELD_RECORDS, comparison_row_type, 0),
+    FIELD(geomean_ratio, NULLABLE),
+    FIELD(only_in_base, 0),
+    FIELD(only_in_other, 0),
+    NESTED(not_done, FIELD_RECORDS, unfinished_type, 0),
+    NESTED(gate, FIELD_POINTER, gate_type, OPTIONAL),
+    {0},
+};
+RECORD_TYPE(comparison_type, comparison_fields, "Comparison", "Equal cases of two sides.");
+#undef RECORD
+
+double finite_or_nan(double value)
 {
-    json_t *medians = history.read(history.context, run, counterpart, metric);
-    struct samples samples = samples_from_json(medians);
-    struct variation variation =
-        stats_variation((struct numbers){.items = samples.values, .count = samples.count});
-    free(samples.values);
-    json_decref(medians);
-    return variation;
+    return isfinite(value) ? value : NAN;
+}
+
+struct interval interval_of(struct ratio ratio)
+{
+    return isfinite(ratio.low) && isfinite(ratio.high) ? (struct interval){ratio.low, ratio.high}
+                                                       : (struct interval){NAN, NAN};
+}
+
+struct evidence evidence_gather(const struct run *base, const struct run *other,
+                                const struct metric *metric)
+{
+    struct arena scratch = {0};
+    struct numbers first = metric_samples_typed(&scratch, metric, base);
+    struct numbers second = metric_samples_typed(&scratch, metric, other);
+    struct evidence evidence = {
+        .metric = metric,
+        .base_median = metric_median_typed(metric, base),
+        .other_median = metric_median_typed(metric, other),
+        .base_samples = first.count,
+        .other_samples = second.count,
+        .ratio = stats_ratio_typed(first, second),
+        .p_value = stats_rank_test_typed(first, second),
+        .smallest_p = stats_smallest_p(first.count, second.count),
+    };
+    /* An imported run may have a median and no samples. */
+    evidence.ratio.value = evidence.other_median / evidence.base_median;
+    arena_fini(&scratch);
+    return evidence;
+}
+
+bool evidence_stands_out(const struct evidence *evidence, size_t tests)
+{
+    const double z = 1.96;
+    double widening = sqrt(z * z + 2 * log((double)tests)) / z;
+    const struct ratio *ratio = &evidence->ratio;
+    return fabs(log(ratio->value)) > widening * log(ratio->high / ratio->value);
+}
+
+static enum verdict verdict_of(const struct evidence *evidence, double adjusted_p, size_t tests)
+{
+    bool rose = evidence->other_median > evidence->base_median;
+    if (evidence->smallest_p < STATS_ALPHA && adjusted_p < STATS_ALPHA &&
+        evidence->other_median != evidence->base_median)
+        return rose == evidence->metric->higher_is_better ? VERDICT_FASTER : VERDICT_SLOWER;
+    /* A wide gap that the test cannot confirm is a lack of evidence, not a lack of difference. */
+    bool could_have_told = evidence->smallest_p * (double)tests < STATS_ALPHA;
+    return could_have_told && !(tests > 1 && evidence_stands_out(evidence, tests))
+               ? VERDICT_NO_CLEAR_DIFFERENCE
+               : VERDICT_TOO_FEW_SAMPLES;
+}
+
+struct contrast evidence_judge(const struct evidence *evidence, double adjusted_p, size_t tests)
+{
+    return (struct contrast){finite_or_nan(evidence->ratio.value), interval_of(evidence->ratio),
+                             evidence->p_value, verdict_of(evidence, adjusted_p, tests)};
 }
 
 /* Samples of different jobs were not interleaved, so a rank test takes drift for a difference. The
  * gap must also stand out from how the two series move from job to job anyway. */
-static void weigh_against_history(struct evidence *evidence, struct variation base,
-                                  struct variation other)
+static void weigh_against_history(struct comparison_row *row, struct evidence *evidence,
+                                  const struct run_pair *pair, struct history_source history)
 {
-    evidence->provisional = !base.freedom || !other.freedom;
+    struct arena scratch = {0};
+    struct variation base = stats_variation(history.read(&scratch, history.context, pair->base, pair->other, evidence->metric));
+    struct variation other = stats_variation(history.read(&scratch, history.context, pair->other, pair->base, evidence->metric));
+    arena_fini(&scratch);
+    row->provisional = !base.freedom || !other.freedom;
     if (!base.freedom)
         base = other;
     if (!other.freedom)
         other = base;
     if (!base.freedom)
         return;
-    struct ratio *ratio = &evidence->contrast.ratio;
+    struct ratio *ratio = &evidence->ratio;
     double error = hypot(base.deviation, other.deviation);
     double freedom = fmin(base.freedom, other.freedom);
-    double gap = stats_logarithm(evidence->contrast.other_median) -
-                 stats_logarithm(evidence->contrast.base_median);
+    double gap = stats_logarithm(evidence->other_median) - stats_logarithm(evidence->base_median);
     double margin = exp(stats_student_critical(STATS_ALPHA, freedom) * error);
-    evidence->history_p = stats_student_p(gap / error, freedom);
+    row->history_p_value = stats_student_p(gap / error, freedom);
     ratio->low = fmin(ratio->low, ratio->value / margin);
     ratio->high = fmax(ratio->high, ratio->value * margin);
-}
 
-static struct evidence gather(const json_t *base, const json_t *other, const char *metric,
-                              struct history_source history)
-{
-    struct evidence evidence = {contrast_measure(base, other, metric), NAN, false};
-    if (!json_text_is(base, "job_id", json_get_text(other, "job_id")))
-        weigh_against_history(&evidence, variation_of(history, base, other, metric),
-                              variation_of(history, other, base, metric));
     /* Many tools give one figure per run. Their series' histories are then all the evidence. */
-    struct old_contrast *contrast = &evidence.contrast;
-    if (json_get_text(base, "source") && json_get_text(other, "source") && !evidence.provisional &&
-        contrast->smallest_p >= STATS_ALPHA && !isnan(evidence.history_p + contrast->ratio.value)) {
-        contrast->p_value = evidence.history_p;
-        contrast->smallest_p = 0;
+    if (pair->base->source && pair->other->source && !row->provisional &&
+        evidence->smallest_p >= STATS_ALPHA && !isnan(row->history_p_value + ratio->value)) {
+        evidence->p_value = row->history_p_value;
+        evidence->smallest_p = 0;
     }
-    return evidence;
 }
 
-static json_t *brief_of(const json_t *run, double median, size_t samples)
+static struct compared_run side_of(const struct run *run, size_t samples, double median)
 {
-    json_t *brief = json_pack("{s:s?, s:I}", "run_id", json_get_text(run, "id"), "samples",
-                              (json_int_t)samples);
-    json_copy_member(brief, run, "name");
-    json_copy_member(brief, run, "label");
-    json_copy_member(brief, run, "machine");
-    json_set_figure(brief, "median", median);
-    return brief;
+    return (struct compared_run){run->id, run->name, run->label, run->machine, (int64_t)samples, median};
 }
 
-static json_t *row_of(const json_t *pair, const struct evidence *evidence, double adjusted_p,
-                      size_t tests)
+struct comparison_rows comparison_judge(struct arena *arena, struct run_pairs pairs,
+                                        const struct metric *metric, struct history_source history)
 {
-    const json_t *base = json_array_get(pair, 0);
-    const json_t *other = json_array_get(pair, 1);
-    const struct old_contrast *contrast = &evidence->contrast;
-    json_t *row = json_object();
-    json_copy_member(row, base, "name");
-    contrast_describe(row, contrast, contrast_verdict(contrast, adjusted_p, tests));
-    json_set_figure(row, "history_p_value", evidence->history_p);
-    json_set_figure(row, "adjusted_p_value", adjusted_p);
-    json_object_set_new(row, "provisional", json_boolean(evidence->provisional));
-    differences_describe(row, base, other);
-    json_object_set_new(row, "base", brief_of(base, contrast->base_median, contrast->base_samples));
-    json_object_set_new(row, "other",
-                        brief_of(other, contrast->other_median, contrast->other_samples));
-    return row;
-}
-
-static json_t *rows_of(const json_t *pairs, const char *metric, struct history_source history)
-{
-    size_t count = json_array_size(pairs);
-    struct evidence *evidence = xcalloc(count, sizeof *evidence);
-    double *p_values = xcalloc(count, sizeof *p_values);
-    FOR_EACH_ITEM (pair, i, pairs) {
-        evidence[i] = gather(json_array_get(pair, 0), json_array_get(pair, 1), metric, history);
-        double p = evidence[i].contrast.p_value;
-        p_values[i] = evidence[i].history_p > p ? evidence[i].history_p : p;
+    size_t count = pairs.count;
+    struct comparison_row *rows = ARENA_NEW(arena, struct comparison_row, count);
+    struct evidence *evidence = ARENA_NEW(arena, struct evidence, count);
+    double *p_values = ARENA_NEW(arena, double, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct run_pair *pair = &pairs.items[i];
+        evidence[i] = evidence_gather(pair->base, pair->other, metric);
+        rows[i] = (struct comparison_row){
+            .name = pair->base->name,
+            .history_p_value = NAN,
+            .causes = differences_as_causes(arena, pair->base, pair->other),
+            .base = side_of(pair->base, evidence[i].base_samples, evidence[i].base_median),
+            .other = side_of(pair->other, evidence[i].other_samples, evidence[i].other_median),
+        };
+        if (!string_is(pair->base->job_id, pair->other->job_id))
+            weigh_against_history(&rows[i], &evidence[i], pair, history);
+        double p = evidence[i].p_value;
+        p_values[i] = rows[i].history_p_value > p ? rows[i].history_p_value : p;
     }
     stats_adjust_for_many(p_values, count);
-    json_t *rows = json_array();
-    FOR_EACH_ITEM (pair, i, pairs)
-        json_array_append_new(rows, row_of(pair, &evidence[i], p_values[i], count));
-    free(p_values);
-    free(evidence);
-    return rows;
+    for (size_t i = 0; i < count; i++) {
+        rows[i].adjusted_p_value = p_values[i];
+        rows[i].contrast = evidence_judge(&evidence[i], p_values[i], count);
+    }
+    return (struct comparison_rows){.items = rows, .count = count};
 }
 
-static double geometric_mean(const json_t *rows)
+static double geometric_mean(struct comparison_rows rows)
 {
     double sum = 0;
     double count = 0;
-    FOR_EACH_ITEM (row, i, rows) {
-        double ratio = json_get_number(row, "ratio");
-        sum += ratio > 0 ? log(ratio) : 0;
-        count += ratio > 0;
+    FOR_EACH (row, rows) {
+        sum += row->contrast.ratio > 0 ? log(row->contrast.ratio) : 0;
+        count += row->contrast.ratio > 0;
     }
     return exp(sum / count);
 }
 
-static json_t *names_of(const json_t *runs, const char *side, json_t *unfinished)
+static struct strings names_of(struct arena *arena, struct run_pointers unpaired, const char *side,
+                               struct unfinished_runs *not_done)
 {
-    json_t *names = json_array();
-    FOR_EACH_ITEM (run, i, runs) {
-        json_array_append(names, json_object_get(run, "name"));
-        if (!json_text_is(run, "state", "done"))
-            json_array_append_new(unfinished, json_pack("{s:s, s:s?, s:s?, s:s?}", "side", side,
-                                                        "name", json_get_text(run, "name"), "state",
-                                                        json_get_text(run, "state"), "error",
-                                                        json_get_text(run, "error")));
+    struct strings names = {0};
+    FOR_EACH (item, unpaired) {
+        const struct run *run = *item;
+        LIST_ADD(arena, &names, run->name);
+        if (run->state != RUN_DONE)
+            LIST_ADD(arena, not_done, {side, run->name, run->state, run->error});
     }
     return names;
 }
 
-json_t *comparison_of(const json_t *matching, const char *metric, struct history_source history)
+struct comparison comparison_of(struct arena *arena, const struct pairing *pairing,
+                                const struct metric *metric, struct history_source history)
 {
-    json_t *rows = rows_of(json_object_get(matching, "pairs"), metric, history);
-    json_t *not_done = json_array();
-    json_t *only_in_base = names_of(json_object_get(matching, "only_in_base"), "base", not_done);
-    json_t *only_in_other = names_of(json_object_get(matching, "only_in_other"), "other", not_done);
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "metric", metric, "rows", rows,
-                     "geomean_ratio", json_figure(geometric_mean(rows)), "only_in_base",
-                     only_in_base, "only_in_other", only_in_other, "not_done", not_done);
+    struct comparison result = {.metric = metric, .metric_name = metric->name};
+    result.rows = comparison_judge(arena, pairing->pairs, metric, history);
+    result.geomean_ratio = geometric_mean(result.rows);
+    result.only_in_base = names_of(arena, pairing->only_in_base, "base", &result.not_done);
+    result.only_in_other = names_of(arena, pairing->only_in_other, "other", &result.not_done);
+    return result;
 }
 
-json_t *comparison_gate_failures(const json_t *comparison, double percent)
+/* The ratio is unknown when the base is 0, and then no loss is within the limit. */
+static bool is_within(const struct metric *metric, double ratio, double percent)
 {
-    json_t *failures = json_array();
-    const json_t *rows = json_object_get(comparison, "rows");
-    if (!json_array_size(rows))
-        json_add_note(failures, "no case matched");
-    FOR_EACH_ITEM (name, i, json_object_get(comparison, "only_in_base"))
-        json_add_note(failures, "%s is missing, failed or unfinished", json_string_value(name));
-    FOR_EACH_ITEM (row, i, rows) {
-        const char *name = json_get_text(row, "name");
-        double ratio = json_get_number(row, "ratio"); /* unknown when the base is 0 */
-        if (json_text_is(json_object_get(row, "base"), "run_id",
-                         json_get_text(json_object_get(row, "other"), "run_id")))
-            json_add_note(failures, "%s has no usable run but the base's own", name);
-        if (json_text_is(row, "verdict", "too_few_samples"))
-            json_add_note(failures, "%s has too few samples", name);
-        if (json_text_is(row, "verdict", "slower") && !(ratio <= 1 + percent / 100))
-            json_add_note(failures, "%s is worse by more than %g%%", name, percent);
+    return metric->higher_is_better ? ratio >= 1 - percent / 100 : ratio <= 1 + percent / 100;
+}
+
+struct gate *comparison_gate(struct arena *arena, const struct comparison *comparison,
+                             double percent)
+{
+    struct strings failures = {0};
+    if (!comparison->rows.count)
+        LIST_ADD(arena, &failures, "no case matched");
+    FOR_EACH (name, comparison->only_in_base)
+        LIST_ADD(arena, &failures, arena_printf(arena, "%s is missing, failed or unfinished", *name));
+    FOR_EACH (row, comparison->rows) {
+        if (string_is(row->base.run_id, row->other.run_id))
+            LIST_ADD(arena, &failures, arena_printf(arena, "%s has no usable run but the base's own", row->name));
+        if (row->contrast.verdict == VERDICT_TOO_FEW_SAMPLES)
+            LIST_ADD(arena, &failures, arena_printf(arena, "%s has too few samples", row->name));
+        if (row->contrast.verdict == VERDICT_SLOWER && !is_within(comparison->metric, row->contrast.ratio, percent))
+            LIST_ADD(arena, &failures, arena_printf(arena, "%s is worse by more than %g%%", row->name, percent));
     }
-    return failures;
+    struct gate *gate = ARENA_NEW(arena, struct gate, 1);
+    *gate = (struct gate){percent, !failures.count, strings_without_repeats(arena, failures)};
+    return gate;
 }

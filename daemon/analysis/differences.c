@@ -13,23 +13,6 @@ static const char *const machine_conditions[] = {"cpu",    "architecture", "core
 static const char *const disk_conditions[] = {"file_system", "device", "model", "mount_options",
                                               NULL};
 
-/* BRIDGE */
-static bool old_is_default(const struct setting *setting, const struct bench_case *bench)
-{
-    json_t *json = value_to_json(value_of_map(bench->settings));
-    bool is_default = value_is_default(setting, json);
-    json_decref(json);
-    return is_default;
-}
-
-/* BRIDGE */
-static void old_format(struct text *out, const struct setting *setting, struct value value)
-{
-    json_t *json = value_to_json(value);
-    value_format(out, setting, json);
-    json_decref(json);
-}
-
 void differences_add_once(struct arena *arena, struct differences *list,
                           struct difference difference)
 {
@@ -46,16 +29,16 @@ static void compare(struct arena *arena, struct differences *found, const char *
         differences_add_once(arena, found, (struct difference){name, from, to});
 }
 
-struct differences differences_in_settings_typed(struct arena *arena, const struct bench_case *base,
-                                                 const struct bench_case *other)
+struct differences differences_in_settings(struct arena *arena, const struct bench_case *base,
+                                           const struct bench_case *other)
 {
     struct differences found = {0};
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
+    for (const struct setting *setting = case_settings(); setting->name; setting++) {
         struct value from = map_get(base->settings, setting->name);
         struct value to = map_get(other->settings, setting->name);
         if (value_equal(from, to))
             continue;
-        if ((from.kind && to.kind) || !old_is_default(setting, from.kind ? base : other))
+        if ((from.kind && to.kind) || !setting_is_default(setting, from.kind ? base : other))
             LIST_ADD(arena, &found, {setting->name, from, to});
     }
     return found;
@@ -137,8 +120,8 @@ struct causes differences_as_causes(struct arena *arena, const struct run *base,
                                     const struct run *other)
 {
     struct causes causes = {
-        .settings = differences_names(
-            arena, differences_in_settings_typed(arena, &base->bench, &other->bench)),
+        .settings =
+            differences_names(arena, differences_in_settings(arena, &base->bench, &other->bench)),
         .conditions = differences_names(arena, differences_in_conditions_typed(arena, base, other)),
     };
     causes.confounded = causes.settings.count + causes.conditions.count > 1;
@@ -162,7 +145,7 @@ static void add_value(struct text *out, const char *name, struct value value)
     if (value.kind == VALUE_NULL)
         text_add(out, "unset");
     else if (setting)
-        old_format(out, setting, value);
+        setting_format(out, setting, value);
     else if (value.kind == VALUE_TEXT)
         text_add(out, value.text);
     else

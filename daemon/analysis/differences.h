@@ -6,8 +6,8 @@
 #include "model/run.h"
 
 /* A setting that only one case has counts when it is not at its default. */
-struct differences differences_in_settings_typed(struct arena *arena, const struct bench_case *base,
-                                                 const struct bench_case *other);
+struct differences differences_in_settings(struct arena *arena, const struct bench_case *base,
+                                           const struct bench_case *other);
 /* Leaves out the conditions that follow from a differing setting. The result points into the runs.
  */
 struct differences differences_in_conditions_typed(struct arena *arena, const struct run *base,
@@ -22,7 +22,4 @@ struct causes differences_as_causes(struct arena *arena, const struct run *base,
 void differences_add_text_typed(struct text *out, struct differences list);
 
 /* BRIDGE */
-json_t *differences_in_settings(const json_t *base_case, const json_t *other_case);
-json_t *differences_in_conditions(const json_t *base, const json_t *other);
-void differences_describe(json_t *row, const json_t *base, const json_t *other);
 void differences_add_text(struct text *out, const json_t *differences);

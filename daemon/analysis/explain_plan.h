@@ -1,20 +1,21 @@
-/* The experiment that explains the gap between two runs.
+/* The job that explains the gap between two runs.
  *
- * Each of its cases is a mix of the two, written as a mask: bit N says that the Nth differing
- * setting has the other's value. It has both ends and every single step from each. With up to four
- * settings it has every mix, so that a joint step is measured too. */
+ * Its cases are the two ends and every single step from each. With up to four differing settings it
+ * has every mix, so that a joint step is measured too. */
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "model/host.h"
+#include "model/plan.h"
 
-/* Returns NULL, or {"spec": for the job, "inquiry": {"base", "other": run ids, "ratio" of their
- * times, "settings" and "conditions": as differences.h gives them, "mixes": mask to position among
- * the job's cases}}. `options` are job settings. With no differing setting the spec is null. */
-json_t *inquiry_design(const json_t *base, const json_t *other, const json_t *options,
-                       const json_t *names, struct error *error);
-json_t *inquiry_title(const json_t *base, const json_t *other);
-/* The run of a mix, or NULL when the job has none. */
-const json_t *inquiry_run(const json_t *inquiry, const json_t *runs, uint32_t mask);
-/* The part of "settings" that a mask covers. */
-json_t *inquiry_settings(const json_t *inquiry, uint32_t mask);
+/* Gives the inquiry, or NULL. Sets `spec` to that of the job, with the job settings in `options`.
+ * When no setting differs there is nothing to run, and the spec has no cases. */
+struct inquiry *inquiry_design(struct arena *arena, const struct run *base, const struct run *other,
+                               struct map options, const struct offers *names, struct map *spec,
+                               struct error *error);
+/* The mask of the other run, in which all bits are set. */
+uint32_t inquiry_full_mask(const struct inquiry *inquiry);
+/* The position of a mix among the job's cases, or NONE when the job does not have it. */
+int64_t inquiry_position(const struct inquiry *inquiry, uint32_t mask);
+/* The differing settings that a mask covers. */
+struct differences inquiry_settings(struct arena *arena, const struct inquiry *inquiry, uint32_t mask);

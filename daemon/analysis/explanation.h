@@ -1,11 +1,14 @@
-/* What an inquiry found, in figures and in sentences. It has no rule about any setting. */
+/* What explains the gap in time between two runs, in figures and in sentences. It has no rule about
+ * any setting. Costs add up, so an effect is a difference in time and not a ratio. */
 #pragma once
 
-#include "base/json.h"
+#include "model/findings.h"
+#include "model/run.h"
 
-/* Both return {"explanation": entries, largest effect first, "gap": the two ends compared}. */
-json_t *explanation_from_runs(const json_t *inquiry, const json_t *runs);
-/* For two runs of one case, where there is nothing to vary. `stepped` lists other series' changes,
- * and `gap` is the row of their comparison. */
-json_t *explanation_untested(const json_t *inquiry, const json_t *base, const json_t *other,
-                             json_t *stepped, json_t *gap);
+/* Both set the explanation and the gap of findings that have an inquiry. */
+void explanation_from_job(struct arena *arena, struct findings *findings, struct runs runs);
+/* For two runs of one case, where there is nothing to vary. `row` is their comparison, and
+ * `stepped` has the steps of other series between them. */
+void explanation_untested(struct arena *arena, struct findings *findings, const struct run *base,
+                          const struct run *other, struct comparison_row *row,
+                          struct changes stepped);

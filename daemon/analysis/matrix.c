@@ -1,106 +1,129 @@
 #include "analysis/matrix.h"
 
 #include "analysis/differences.h"
-#include "stats/metric.h"
+#include "analysis/groups.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* One case may run several times in a job, so a row is the n-th run of a name. */
-static json_t *lay_out(const json_t *columns)
+#define RECORD struct matrix_column
+static const struct field column_fields[] = {
+    FIELD(name, NULLABLE),
+    FIELD(geomean_ratio, NULLABLE),
+    FIELD(shared_cases, 0),
+    NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME, "How they differ from the first column's."),
+    {0},
+};
+static RECORD_TYPE(column_type, column_fields, "Column", "One side of a matrix.");
+#undef RECORD
+
+#define RECORD struct cell_verdict
+static const struct field verdict_fields[] = {
+    FIELD(ratio, NULLABLE),
+    FIELD(ratio_ci, NULLABLE),
+    CHOICE(verdict, verdict_names, 0),
+    FIELD(provisional, 0),
+    {0},
+};
+static RECORD_TYPE(verdict_type, verdict_fields, NULL, NULL);
+#undef RECORD
+
+#define RECORD struct matrix_cell
+static const struct field cell_fields[] = {
+    FIELD(run_id, 0),
+    FIELD(job_id, 0),
+    CHOICE(state, run_state_names, 0),
+    FIELD(median, NULLABLE),
+    NESTED(against_base, FIELD_POINTER, verdict_type, INLINE),
+    {0},
+};
+static RECORD_TYPE(cell_type, cell_fields, "Cell", "One run in a matrix.");
+#undef RECORD
+
+#define RECORD struct matrix_row
+static const struct field row_fields[] = {
+    FIELD(name, 0),
+    FIELD(label, NULLABLE),
+    FIELD(work, NULLABLE),
+    NESTED(cells, FIELD_RECORDS, cell_type, SPARSE),
+    {0},
+};
+static RECORD_TYPE(row_type, row_fields, "MatrixRow", "One case; a cell is null where it was not run.");
+#undef RECORD
+
+#define RECORD struct matrix
+static const struct field matrix_fields[] = {
+    FIELD(metric, 0),
+    FIELD(unit, 0),
+    NESTED(columns, FIELD_RECORDS, column_type, 0),
+    NESTED(rows, FIELD_RECORDS, row_type, 0),
+    {0},
+};
+RECORD_TYPE(matrix_type, matrix_fields, "Matrix", "Cases by columns, each judged against the first.");
+#undef RECORD
+
+/* One case may run several times in a job, so a row holds the Nth run of a name in each column. */
+static struct matrix_rows lay_out(struct arena *arena, struct matrix_columns columns,
+                                  const struct metric *metric)
 {
-    json_t *grid = json_object();
-    FOR_EACH_ITEM (column, c, columns) {
-        json_t *seen = json_object();
-        FOR_EACH_ITEM (run, i, json_object_get(column, "runs")) {
-            const char *name = json_get_text_or(run, "name", "");
-            json_set_integer(seen, name, json_get_integer(seen, name) + 1);
-            char *key = xasprintf("%d %s", (int)json_get_integer(seen, name), name);
-            if (!json_object_get(grid, key))
-                json_object_set_new(grid, key, json_array());
-            json_t *line = json_object_get(grid, key);
-            while (json_array_size(line) < json_array_size(columns))
-                json_array_append_new(line, json_null());
-            json_array_set(line, c, run);
-            free(key);
+    struct matrix_rows rows = {0};
+    struct groups rows_by_name = {0};
+    for (size_t column = 0; column < columns.count; column++) {
+        struct groups seen = {0};
+        FOR_EACH (item, columns.items[column].runs) {
+            const struct run *run = *item;
+            size_t earlier = groups_add(arena, &seen, run->name, 0)->positions.count - 1;
+            if (earlier == groups_find(&rows_by_name, run->name).count) {
+                struct matrix_cells cells = {.items = ARENA_NEW(arena, struct matrix_cell, columns.count), .count = columns.count};
+                groups_add(arena, &rows_by_name, run->name, rows.count);
+                LIST_ADD(arena, &rows, {run->name, run->label, run->work, cells});
+            }
+            int64_t row = groups_find(&rows_by_name, run->name).items[earlier];
+            double median = run->state == RUN_DONE ? metric_median_typed(metric, run) : NAN;
+            rows.items[row].cells.items[column] = (struct matrix_cell){run->id, run, run->job_id, run->state, median, NULL};
         }
-        json_decref(seen);
     }
-    return grid;
+    return rows;
 }
 
-static json_t *cell_of(const json_t *run, const char *metric)
+static bool can_be_judged(const struct matrix_row *row, size_t column)
 {
-    json_t *cell = json_pack("{s:s?}", "run_id", json_get_text(run, "id"));
-    json_copy_member(cell, run, "job_id");
-    json_copy_member(cell, run, "state");
-    json_set_figure(cell, "median",
-                    json_text_is(run, "state", "done") ? metric_median(run, metric) : NAN);
-    return cell;
+    return row->cells.items[0].state == RUN_DONE && row->cells.items[column].state == RUN_DONE;
 }
 
-/* Adds to `pairs` each [base, other, cell, column] that can be judged. */
-static json_t *row_of(const json_t *line, const json_t *headings, const char *metric, json_t *pairs)
+static void judge_cell(struct arena *arena, struct matrix_row *row, size_t column,
+                       struct matrix_column *heading, const struct comparison_row *judged)
 {
-    json_t *row = json_object();
-    json_t *cells = json_array();
-    json_t *base = json_array_get(line, 0);
-    FOR_EACH_ITEM (run, c, line) {
-        json_t *cell = json_is_object(run) ? cell_of(run, metric) : json_null();
-        json_array_append_new(cells, cell);
-        if (json_is_object(run) && !json_object_size(row)) {
-            json_copy_member(row, run, "name");
-            json_copy_member(row, run, "label");
-            json_copy_member(row, run, "work");
-        }
-        if (c && json_text_is(base, "state", "done") && json_text_is(run, "state", "done"))
-            json_array_append_new(
-                pairs, json_pack("[O, O, O, O]", base, run, cell, json_array_get(headings, c)));
+    struct matrix_cell *cell = &row->cells.items[column];
+    struct contrast contrast = judged->contrast;
+    cell->against_base = ARENA_NEW(arena, struct cell_verdict, 1);
+    *cell->against_base = (struct cell_verdict){contrast.ratio, contrast.ratio_ci, contrast.verdict, judged->provisional};
+    struct differences conditions = differences_in_conditions_typed(arena, row->cells.items[0].run, cell->run);
+    FOR_EACH (condition, conditions)
+        differences_add_once(arena, &heading->conditions, *condition);
+    if (contrast.ratio > 0) {
+        double count = (double)heading->shared_cases++;
+        double sum = count ? log(heading->geomean_ratio) * count : 0;
+        heading->geomean_ratio = exp((sum + log(contrast.ratio)) / (count + 1));
     }
-    json_object_set_new(row, "cells", cells);
-    return row;
 }
 
-static void take_verdict(const json_t *pair, const json_t *judged)
+struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
+                         const struct metric *metric, struct history_source history)
 {
-    static const char *const members[] = {"ratio", "ratio_ci", "verdict", "provisional"};
-    json_t *column = json_array_get(pair, 3);
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        json_copy_member(json_array_get(pair, 2), judged, members[i]);
-    json_object_update_missing_new(
-        json_object_get(column, "conditions"),
-        differences_in_conditions(json_array_get(pair, 0), json_array_get(pair, 1)));
-    double ratio = json_get_number(judged, "ratio");
-    if (!(ratio > 0))
-        return;
-    int64_t count = json_get_integer(column, "shared_cases");
-    double sum = count ? log(json_get_number(column, "geomean_ratio")) * (double)count : 0;
-    json_set_integer(column, "shared_cases", count + 1);
-    json_set_figure(column, "geomean_ratio", exp((sum + log(ratio)) / (double)(count + 1)));
-}
+    struct matrix *matrix = ARENA_NEW(arena, struct matrix, 1);
+    *matrix = (struct matrix){metric->name, metric->unit, columns, lay_out(arena, columns, metric)};
+    FOR_EACH (column, columns)
+        column->geomean_ratio = NAN;
 
-json_t *matrix_of(const json_t *columns, const char *metric, struct history_source history)
-{
-    json_t *headings = json_array();
-    FOR_EACH_ITEM (column, c, columns)
-        json_array_append_new(headings, json_pack("{s:s?, s:n, s:i, s:{}}", "name",
-                                                  json_get_text(column, "name"), "geomean_ratio",
-                                                  "shared_cases", 0, "conditions"));
-    json_t *grid = lay_out(columns);
-    json_t *rows = json_array();
-    json_t *pairs = json_array();
-    const char *key;
-    json_t *line;
-    json_object_foreach (grid, key, line)
-        json_array_append_new(rows, row_of(line, headings, metric, pairs));
-
-    json_t *matching = json_pack("{s:o}", "pairs", pairs);
-    json_t *comparison = comparison_of(matching, metric, history);
-    FOR_EACH_ITEM (pair, i, pairs)
-        take_verdict(pair, json_array_get(json_object_get(comparison, "rows"), i));
-    json_decref(comparison);
-    json_decref(matching);
-    json_decref(grid);
-    return json_pack("{s:s, s:s, s:o, s:o}", "metric", metric, "unit", metric_unit(metric),
-                     "columns", headings, "rows", rows);
+    struct run_pairs pairs = {0};
+    FOR_EACH (row, matrix->rows)
+        for (size_t column = 1; column < columns.count; column++)
+            if (can_be_judged(row, column))
+                LIST_ADD(arena, &pairs, {row->cells.items[0].run, row->cells.items[column].run});
+    const struct comparison_row *judged = comparison_judge(arena, pairs, metric, history).items;
+    FOR_EACH (row, matrix->rows)
+        for (size_t column = 1; column < columns.count; column++)
+            if (can_be_judged(row, column))
+                judge_cell(arena, row, column, &columns.items[column], judged++);
+    return matrix;
 }

@@ -3,14 +3,50 @@
 
 #include "analysis/comparison.h"
 
-/* `columns` is [{"name", "runs"}]. Gives
- *
- *   {"metric", "unit",
- *    "columns": [{"name", "geomean_ratio", "shared_cases", "conditions": how they differ from the
- *                 first column's}],
- *    "rows": [{"name", "label", "work", "cells": for each column null, or {"run_id", "job_id",
- *              "state", "median"} with "ratio", "ratio_ci", "verdict" and "provisional" where it
- *              and the first are done}]}
- *
- * The verdicts allow for the number of cells. */
-json_t *matrix_of(const json_t *columns, const char *metric, struct history_source history);
+/* The caller sets the name and the runs, and matrix_of() the rest. */
+struct matrix_column {
+    const char *name;
+    struct run_pointers runs;
+    double geomean_ratio;
+    int64_t shared_cases;
+    struct differences conditions;
+};
+DEFINE_LIST(matrix_columns, struct matrix_column);
+
+struct cell_verdict {
+    double ratio;
+    struct interval ratio_ci;
+    enum verdict verdict;
+    bool provisional;
+};
+
+struct matrix_cell {
+    const char *run_id; /* NULL where the case was not run */
+    const struct run *run;
+    const char *job_id;
+    enum run_state state;
+    double median;
+    struct cell_verdict *against_base; /* where both this cell and the row's first are done */
+};
+DEFINE_LIST(matrix_cells, struct matrix_cell);
+
+struct matrix_row {
+    const char *name;
+    const char *label;
+    const char *work;
+    struct matrix_cells cells; /* one for each column */
+};
+DEFINE_LIST(matrix_rows, struct matrix_row);
+
+struct matrix {
+    const char *metric;
+    const char *unit;
+    struct matrix_columns columns;
+    struct matrix_rows rows;
+};
+
+extern const struct record_type matrix_type;
+
+/* The verdicts allow for the number of cells. */
+struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
+                         const struct metric *metric, struct history_source history);

@@ -1,138 +1,119 @@
 #include "analysis/pairing.h"
 
-#include "spec/value.h"
-
-#include <stdlib.h>
+#include "analysis/groups.h"
+#include "spec/settings.h"
 
 struct side {
-    json_t *runs;
-    json_t *machines; /* as keys */
+    struct run_pointers runs;
+    struct groups machines;
     bool *paired;
 };
 
-static const json_t *case_of(const json_t *run)
+static struct side side_of(struct arena *arena, struct runs runs, const struct setting *varied,
+                           struct value value)
 {
-    return json_object_get(run, "case");
-}
-
-static const char *machine_of(const json_t *run)
-{
-    return json_get_text_or(run, "machine", "");
-}
-
-static struct side side_of(const json_t *runs, const struct setting *varied, const json_t *value)
-{
-    struct side side = {json_array(), json_object(), xcalloc(json_array_size(runs), sizeof(bool))};
-    FOR_EACH_ITEM (run, i, runs) {
-        if (varied && !json_equal(json_object_get(case_of(run), varied->name), value))
+    struct side side = {.paired = ARENA_NEW(arena, bool, runs.count)};
+    FOR_EACH (run, runs) {
+        if (varied && !value_equal(map_get(run->bench.settings, varied->name), value))
             continue;
-        json_array_append(side.runs, run);
-        json_object_set_new(side.machines, machine_of(run), json_true());
+        groups_add(arena, &side.machines, run->machine, side.runs.count);
+        LIST_ADD(arena, &side.runs, run);
     }
     return side;
 }
 
-static json_t *finish_side(struct side *side)
+static struct run_pointers unpaired_of(struct arena *arena, const struct side *side)
 {
-    json_t *alone = json_array();
-    FOR_EACH_ITEM (run, i, side->runs)
+    struct run_pointers unpaired = {0};
+    for (size_t i = 0; i < side->runs.count; i++)
         if (!side->paired[i])
-            json_array_append(alone, run);
-    json_decref(side->runs);
-    json_decref(side->machines);
-    free(side->paired);
-    return alone;
+            LIST_ADD(arena, &unpaired, side->runs.items[i]);
+    return unpaired;
 }
 
 enum likeness { UNLIKE, LIKE_BY_DEFAULTS, LIKE, LIKE_WITH_LABEL };
 
-static bool differs_beyond_defaults(const json_t *a, const json_t *b, const struct setting *varied)
-{
-    for (const struct setting *setting = setting_table; !setting->of_job; setting++) {
-        const json_t *first = json_object_get(a, setting->name);
-        const json_t *second = json_object_get(b, setting->name);
-        if (setting != varied && first && second && !json_equal(first, second) &&
-            !(value_is_default(setting, a) && value_is_default(setting, b)))
-            return true;
-    }
-    return false;
-}
-
 /* The varied setting may bring settings of its own, or other defaults, along. */
-static enum likeness likeness_of(const json_t *base, const json_t *other,
+static enum likeness likeness_of(const struct run *base, const struct run *other,
                                  const struct setting *varied)
 {
-    for (const struct setting *setting = setting_table; varied && !setting->of_job; setting++) {
-        const json_t *first = json_object_get(case_of(base), setting->name);
-        const json_t *second = json_object_get(case_of(other), setting->name);
-        if (setting != varied && first && second && !json_equal(first, second))
-            return differs_beyond_defaults(case_of(base), case_of(other), varied)
-                       ? UNLIKE
-                       : LIKE_BY_DEFAULTS;
-    }
     /* Where one case runs under several labels, the labels say which belong together. */
-    const char *label = json_get_text(base, "label");
-    return label && json_text_is(other, "label", label) ? LIKE_WITH_LABEL : LIKE;
+    enum likeness likeness =
+        base->label && string_is(base->label, other->label) ? LIKE_WITH_LABEL : LIKE;
+    if (!varied)
+        return likeness;
+    FOR_EACH (entry, base->bench.settings) {
+        const struct value *value = map_find(other->bench.settings, entry->name);
+        if (!value || value_equal(entry->value, *value))
+            continue;
+        const struct setting *setting = setting_find(entry->name);
+        if (!setting || setting == varied)
+            continue;
+        if (!setting_is_default(setting, &base->bench) ||
+            !setting_is_default(setting, &other->bench))
+            return UNLIKE;
+        likeness = LIKE_BY_DEFAULTS;
+    }
+    return likeness;
 }
 
 /* Runs can only match within a bucket, which keeps large sides from being compared all with all. */
-static const char *bucket_of(const json_t *run, const struct pairing_rule *rule)
+static const char *bucket_of(const struct run *run, const struct pairing_rule *rule)
 {
     if (rule->any_two || (rule->varied && rule->varied->defines_work))
         return "";
-    return json_get_text_or(run, rule->varied ? "work" : "name", "");
+    return rule->varied ? run->work : run->name;
 }
 
 /* A machine that is on both sides is compared with itself alone. */
 static bool machines_match(const struct side sides[2], const char *base, const char *other)
 {
-    return string_is(base, other) ||
-           !(json_object_get(sides[1].machines, base) || json_object_get(sides[0].machines, other));
+    return string_is(base, other) || !(groups_find(&sides[1].machines, base).count ||
+                                       groups_find(&sides[0].machines, other).count);
 }
 
-/* A run pairs with the likest on each machine. If that one failed, it stays alone. */
-static void pair_one(struct side sides[2], size_t index, const json_t *candidates,
-                     const struct pairing_rule *rule, json_t *pairs)
+/* A run pairs with the most similar runs of each machine. If those failed, it stays alone. */
+static void pair_one(struct arena *arena, struct side sides[2], size_t position,
+                     struct integers candidates, const struct setting *varied,
+                     struct run_pairs *pairs)
 {
-    json_t *base = json_array_get(sides[0].runs, index);
-    json_t *likest = json_object();
-    FOR_EACH_ITEM (position, i, candidates) {
-        const json_t *other = json_array_get(sides[1].runs, (size_t)json_integer_value(position));
-        enum likeness likeness = likeness_of(base, other, rule->varied);
-        if (likeness > json_get_integer(likest, machine_of(other)))
-            json_set_integer(likest, machine_of(other), likeness);
+    const struct run *base = sides[0].runs.items[position];
+    struct arena scratch = {0};
+    struct index best_by_machine = {0};
+    enum likeness *likenesses = ARENA_NEW(&scratch, enum likeness, candidates.count);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const struct run *other = sides[1].runs.items[candidates.items[i]];
+        const enum likeness *best = index_get(&best_by_machine, other->machine);
+        likenesses[i] = likeness_of(base, other, varied);
+        if (!best || likenesses[i] > *best)
+            index_set(&scratch, &best_by_machine, other->machine, &likenesses[i]);
     }
-    FOR_EACH_ITEM (position, i, candidates) {
-        size_t other_index = (size_t)json_integer_value(position);
-        json_t *other = json_array_get(sides[1].runs, other_index);
-        enum likeness likeness = likeness_of(base, other, rule->varied);
-        if (likeness == UNLIKE || likeness < json_get_integer(likest, machine_of(other)) ||
-            !machines_match(sides, machine_of(base), machine_of(other)) ||
-            !json_text_is(base, "state", "done") || !json_text_is(other, "state", "done"))
+    for (size_t i = 0; i < candidates.count; i++) {
+        const struct run *other = sides[1].runs.items[candidates.items[i]];
+        const enum likeness *best = index_get(&best_by_machine, other->machine);
+        if (likenesses[i] == UNLIKE || likenesses[i] < *best || other->state != RUN_DONE ||
+            !machines_match(sides, base->machine, other->machine))
             continue;
-        json_array_append_new(pairs, json_pack("[O, O]", base, other));
-        sides[0].paired[index] = sides[1].paired[other_index] = true;
+        LIST_ADD(arena, pairs, {base, other});
+        sides[0].paired[position] = sides[1].paired[candidates.items[i]] = true;
     }
-    json_decref(likest);
+    arena_fini(&scratch);
 }
 
-json_t *pairing_match(const json_t *base_runs, const json_t *other_runs,
-                      const struct pairing_rule *rule)
+struct pairing pairing_match(struct arena *arena, struct runs base, struct runs other,
+                             const struct pairing_rule *rule)
 {
-    struct side sides[2] = {side_of(base_runs, rule->varied, rule->base_value),
-                            side_of(other_runs, rule->varied, rule->other_value)};
-    json_t *buckets = json_object();
-    FOR_EACH_ITEM (run, i, sides[1].runs) {
-        if (!json_object_get(buckets, bucket_of(run, rule)))
-            json_object_set_new(buckets, bucket_of(run, rule), json_array());
-        json_array_append_new(json_object_get(buckets, bucket_of(run, rule)),
-                              json_integer((json_int_t)i));
+    struct side sides[2] = {side_of(arena, base, rule->varied, rule->base_value),
+                            side_of(arena, other, rule->varied, rule->other_value)};
+    struct groups buckets = {0};
+    for (size_t i = 0; i < sides[1].runs.count; i++)
+        groups_add(arena, &buckets, bucket_of(sides[1].runs.items[i], rule), i);
+    struct run_pairs pairs = {0};
+    for (size_t i = 0; i < sides[0].runs.count; i++) {
+        const struct run *run = sides[0].runs.items[i];
+        if (run->state == RUN_DONE)
+            pair_one(arena, sides, i, groups_find(&buckets, bucket_of(run, rule)), rule->varied,
+                     &pairs);
     }
-    json_t *pairs = json_array();
-    FOR_EACH_ITEM (run, i, sides[0].runs)
-        pair_one(sides, i, json_object_get(buckets, bucket_of(run, rule)), rule, pairs);
-    json_decref(buckets);
-    json_t *only_in_base = finish_side(&sides[0]);
-    return json_pack("{s:o, s:o, s:o}", "pairs", pairs, "only_in_base", only_in_base,
-                     "only_in_other", finish_side(&sides[1]));
+    return (struct pairing){pairs, unpaired_of(arena, &sides[0]), unpaired_of(arena, &sides[1])};
 }

@@ -1,98 +1,124 @@
 #include "analysis/ranking.h"
 
-#include "analysis/contrast.h"
+#include "analysis/comparison.h"
 #include "analysis/differences.h"
+#include "analysis/groups.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static const json_t *run_of(const json_t *runs, const json_t *row)
+#define RECORD struct place
+static const struct field place_fields[] = {
+    FIELD(run_id, 0),
+    FIELD(position, 0, "Among the job's runs."),
+    FIELD(rank, NULLABLE),
+    NESTED(contrast, FIELD_POINTER, contrast_type, INLINE),
+    NESTED(causes, FIELD_POINTER, causes_type, INLINE),
+    {0},
+};
+static RECORD_TYPE(place_type, place_fields, "Place",
+                   "A run against the fastest. Those that cannot be told apart share a rank.");
+#undef RECORD
+
+#define RECORD struct ranking
+static const struct field ranking_fields[] = {
+    FIELD(work, 0),
+    FIELD(machine, NULLABLE),
+    NESTED(rows, FIELD_RECORDS, place_type, 0),
+    {0},
+};
+RECORD_TYPE(ranking_type, ranking_fields, "Ranking",
+            "The runs of a job that did the same work, fastest first.");
+#undef RECORD
+
+struct score {
+    double cost; /* less is better; infinite for a run without a result */
+    int64_t position;
+};
+
+/* It goes by the median that the run shows, which another tool may have worked out its own way. */
+static double cost_of(const struct run *run, const struct metric *metric)
 {
-    return json_array_get(runs, (size_t)json_get_integer(row, "position"));
+    double median = metric->stated ? metric->stated(metric, run) : NAN;
+    if (isnan(median))
+        median = metric_median_typed(metric, run);
+    if (run->state != RUN_DONE || isnan(median))
+        return INFINITY;
+    return metric->higher_is_better ? -median : median;
 }
 
-static double sort_key(const json_t *run)
+static int by_cost(const void *left, const void *right)
 {
-    return json_text_is(run, "state", "done")
-               ? json_get_number(json_object_get(run, "time_ns"), "median")
-               : INFINITY;
+    const struct score *a = left;
+    const struct score *b = right;
+    return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost)
+                              : (a->position > b->position) - (a->position < b->position);
 }
 
-/* Until the rows are judged, their "rank" is the time. */
-static int by_time(const json_t *a, const json_t *b)
+static struct contrast judge_among(const struct evidence *evidence, size_t pairs)
 {
-    double first = fmin(json_get_number(a, "rank"), INFINITY);
-    double second = fmin(json_get_number(b, "rank"), INFINITY);
-    return first != second
-               ? (first > second) - (first < second)
-               : (int)(json_get_integer(a, "position") - json_get_integer(b, "position"));
+    return evidence_judge(evidence, evidence->p_value * (double)pairs, pairs);
 }
 
-static json_t *rows_by_work(const json_t *runs)
+/* `rows` are sorted, and all have a result. */
+static void give_ranks(struct arena *arena, struct place *rows, size_t count, struct runs runs,
+                       const struct metric *metric)
 {
-    json_t *groups = json_object();
-    FOR_EACH_ITEM (run, i, runs) {
-        /* The runs of a parent's children were not interleaved, so each child has its own. */
-        char *work = xasprintf("%s %s", json_get_text_or(run, "job_id", ""),
-                               json_get_text_or(run, "work", ""));
-        if (!json_object_get(groups, work))
-            json_object_set_new(groups, work, json_array());
-        json_t *rows = json_object_get(groups, work);
-        free(work);
-        json_array_append_new(rows, json_pack("{s:O?, s:I, s:o}", "run_id",
-                                              json_object_get(run, "id"), "position", (json_int_t)i,
-                                              "rank", json_figure(sort_key(run))));
+    /* Sorting looked at every pair, so they all share the chance of a false verdict. */
+    size_t pairs = count * (count - 1) / 2;
+    const struct run *best = &runs.items[rows[0].position];
+    size_t leader = 0; /* the first of the rows that share the present rank */
+    rows[0].rank = 1;
+    for (size_t i = 1; i < count; i++) {
+        const struct run *run = &runs.items[rows[i].position];
+        struct evidence evidence = evidence_gather(best, run, metric);
+        rows[i].contrast = ARENA_NEW(arena, struct contrast, 1);
+        rows[i].causes = ARENA_NEW(arena, struct causes, 1);
+        *rows[i].contrast = judge_among(&evidence, pairs);
+        *rows[i].causes = differences_as_causes(arena, best, run);
+        if (leader)
+            evidence = evidence_gather(&runs.items[rows[leader].position], run, metric);
+        if (judge_among(&evidence, pairs).verdict == VERDICT_SLOWER ||
+            (pairs > 1 && evidence_stands_out(&evidence, pairs)))
+            leader = i;
+        rows[i].rank = (int64_t)leader + 1;
     }
-    return groups;
 }
 
-static const char *verdict_among(const struct old_contrast *contrast, size_t pairs)
+static struct ranking rank_group(struct arena *arena, struct runs runs, struct integers positions,
+                                 const struct metric *metric)
 {
-    return contrast_verdict(contrast, contrast->p_value * (double)pairs, pairs);
-}
+    size_t count = positions.count;
+    struct score *scores = ARENA_NEW(arena, struct score, count);
+    for (size_t i = 0; i < count; i++)
+        scores[i] =
+            (struct score){cost_of(&runs.items[positions.items[i]], metric), positions.items[i]};
+    list_sort(scores, count, sizeof *scores, by_cost);
 
-static void judge_rows(const json_t *runs, json_t *rows)
-{
-    size_t done = 0;
-    FOR_EACH_ITEM (row, i, rows)
-        done += isfinite(sort_key(run_of(runs, row)));
-    /* Sorting has looked at every pair, so the chance of a false verdict is shared among them all.
-     */
-    size_t pairs = done * (done - 1) / 2;
-    const json_t *fastest = run_of(runs, json_array_get(rows, 0));
-    size_t leader = 0; /* of the cases that share the present rank */
-    for (size_t i = 0; i < done; i++) {
-        json_t *row = json_array_get(rows, i);
-        const json_t *run = run_of(runs, row);
-        if (i) {
-            struct old_contrast contrast = contrast_measure(fastest, run, "time");
-            contrast_describe(row, &contrast, verdict_among(&contrast, pairs));
-            differences_describe(row, fastest, run);
-            if (leader)
-                contrast =
-                    contrast_measure(run_of(runs, json_array_get(rows, leader)), run, "time");
-            if (string_is(verdict_among(&contrast, pairs), "slower") ||
-                (pairs > 1 && contrast_stands_out(&contrast, pairs)))
-                leader = i;
-        }
-        json_set_integer(row, "rank", (int64_t)leader + 1);
+    struct place *rows = ARENA_NEW(arena, struct place, count);
+    size_t with_result = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows[i] =
+            (struct place){runs.items[scores[i].position].id, scores[i].position, NONE, NULL, NULL};
+        with_result += isfinite(scores[i].cost);
     }
+    if (with_result)
+        give_ranks(arena, rows, with_result, runs, metric);
+    const struct run *first = &runs.items[rows[0].position];
+    return (struct ranking){
+        first->work ? first->work : "", first->machine, {.items = rows, .count = count}};
 }
 
-json_t *ranking_of(const json_t *runs)
+struct rankings rankings_of(struct arena *arena, struct runs runs, const struct metric *metric)
 {
-    json_t *ranking = json_array();
-    json_t *groups = rows_by_work(runs);
-    const char *work;
-    json_t *rows;
-    json_object_foreach (groups, work, rows) {
-        json_sort(rows, by_time);
-        judge_rows(runs, rows);
-        const json_t *first = run_of(runs, json_array_get(rows, 0));
-        json_array_append_new(ranking, json_pack("{s:s, s:s?, s:O}", "work",
-                                                 json_get_text_or(first, "work", ""), "machine",
-                                                 json_get_text(first, "machine"), "rows", rows));
-    }
-    json_decref(groups);
-    return ranking;
+    /* The runs of a parent's children were not interleaved, so each child has its own rankings. */
+    struct groups groups = {0};
+    FOR_EACH (run, runs)
+        groups_add(arena, &groups,
+                   arena_printf(arena, "%s %s", run->job_id ? run->job_id : "",
+                                run->work ? run->work : ""),
+                   (size_t)(run - runs.items));
+    struct rankings rankings = {0};
+    FOR_EACH (group, groups.list)
+        LIST_ADD(arena, &rankings, rank_group(arena, runs, (*group)->positions, metric));
+    return rankings;
 }

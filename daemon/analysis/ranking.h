@@ -1,9 +1,27 @@
-/* A job's runs against the fastest of those that did the same work. */
+/* A job's runs against the best of those that did the same work. */
 #pragma once
 
-#include "base/json.h"
+#include "model/comparison.h"
+#include "model/metric.h"
 
-/* A list of {"work", "rows"}, in case order. Rows run from the fastest to the slowest, then the
- * runs that are not done. Each has "run_id", "position" (in `runs`) and "rank", which cases that
- * cannot be told apart share; all but the first also have the members of a comparison's row. */
-json_t *ranking_of(const json_t *runs);
+struct place {
+    const char *run_id;
+    int64_t position; /* among the job's runs */
+    int64_t rank;     /* NONE for a run that is not done */
+    /* Against the best run. Both are NULL for that run, and for a run without a rank. */
+    struct contrast *contrast;
+    struct causes *causes;
+};
+DEFINE_LIST(places, struct place);
+
+struct ranking {
+    const char *work;
+    const char *machine;
+    struct places rows; /* from the best to the worst, and then the runs that are not done */
+};
+DEFINE_LIST(rankings, struct ranking);
+
+extern const struct record_type ranking_type;
+
+/* One ranking for each work, in the order of the cases. */
+struct rankings rankings_of(struct arena *arena, struct runs runs, const struct metric *metric);

@@ -1,27 +1,52 @@
-/* /compare */
+/* /compare and /compare/matrix */
 
-#include "analysis/comparison.h"
-#include "analysis/pairing.h"
+#include "analysis/groups.h"
 #include "api/routes.h"
-#include "api/selector.h"
 #include "base/suggest.h"
-#include "formats/comparison_table.h"
+#include "formats/comparison_text.h"
+#include "hub/history.h"
 #include "spec/value.h"
-#include "store/history.h"
 #include "store/selection.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_COLUMNS = 256 };
+
+/* KIND:NAME, which names a side of a comparison. */
+struct selector {
+    enum selection_kind kind;
+    const char *name;
+};
+
 struct query {
     struct selector base;
     struct selector other;
-    const char *metric;
+    const struct metric *metric;
     double gate_percent; /* NaN without a gate */
     struct pairing_rule rule;
-    json_t *values; /* of the varied setting */
 };
+
+static int read_selector(struct call *call, const char *parameter, const char *text,
+                         struct selector *selector)
+{
+    char *name = arena_strdup(call->arena, text);
+    const char *kind = strsep(&name, ":");
+    if (!name || !*name)
+        return error_at(&call->error, ERROR_MALFORMED, parameter,
+                        "%s must be run:ID, job:ID, machine:NAME, platform:TAG or baseline:NAME.",
+                        parameter);
+    struct strings kinds = {0};
+    for (const char *const *known = selection_kind_names; *known; known++)
+        LIST_ADD(call->arena, &kinds, *known);
+    if (!strings_has(kinds, kind))
+        return suggest_error_typed(&call->error, ERROR_MALFORMED, parameter, kind,
+                                   "a thing to compare", kinds);
+    *selector =
+        (struct selector){(enum selection_kind)choice_find(selection_kind_names, kind), name};
+    return 0;
+}
 
 static const struct setting *varied_setting(struct call *call, const char *name)
 {
@@ -29,53 +54,44 @@ static const struct setting *varied_setting(struct call *call, const char *name)
         setting_find(string_is(name, "file_size") ? "file_sizes" : name);
     if (setting && !setting->of_job && !setting->replaces)
         return setting;
-    json_t *known = json_array();
-    for (setting = setting_table; !setting->of_job; setting++)
+    struct strings known = {0};
+    for (setting = case_settings(); setting->name; setting++)
         if (!setting->replaces)
-            json_array_append_new(known, json_string(setting->name));
-    suggest_error(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case", known);
-    json_decref(known);
+            LIST_ADD(call->arena, &known, setting->name);
+    suggest_error_typed(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case", known);
     return NULL;
 }
 
 /* A name is taken as it is, since runs outlive the targets and runtimes that were configured. */
-static json_t *varied_value(struct call *call, const struct setting *setting, char *text)
+static int read_varied_value(struct call *call, const struct setting *setting, char *text,
+                             struct value *value)
 {
-    json_t *input = json_string(string_trim(text));
-    json_t *value = setting->type == TYPE_NAME
-                        ? json_incref(input)
-                        : value_parse(setting, input, "vary", NULL, &call->error);
-    json_decref(input);
-    return value;
+    *value = value_of_text(string_trim(text));
+    return setting->type == TYPE_NAME
+               ? 0
+               : setting_parse(call->arena, setting, *value, "vary", NULL, value, &call->error);
 }
 
-static int read_vary(struct call *call, struct query *query, const char *text)
+static int read_vary(struct call *call, struct pairing_rule *rule, const char *text)
 {
-    char *copy = xstrdup(text);
-    char *rest = copy;
+    char *rest = arena_strdup(call->arena, text);
     const char *name = strsep(&rest, ":");
     char *first = strsep(&rest, ",");
     if (!rest || strchr(rest, ','))
-        error_at(&call->error, ERROR_MALFORMED, "vary",
-                 "vary must be SETTING:BASE,OTHER, such as runtime:node,go.");
-    else
-        query->rule.varied = varied_setting(call, name);
-    if (query->rule.varied)
-        query->values = json_pack("[o, o]", varied_value(call, query->rule.varied, first),
-                                  varied_value(call, query->rule.varied, rest));
-    free(copy);
-    query->rule.base_value = json_array_get(query->values, 0);
-    query->rule.other_value = json_array_get(query->values, 1);
-    return query->values ? 0 : -1;
+        return error_at(&call->error, ERROR_MALFORMED, "vary",
+                        "vary must be SETTING:BASE,OTHER, such as runtime:node,go.");
+    rule->varied = varied_setting(call, name);
+    if (!rule->varied || read_varied_value(call, rule->varied, first, &rule->base_value))
+        return -1;
+    return read_varied_value(call, rule->varied, rest, &rule->other_value);
 }
 
-static int read_gate(struct call *call, struct query *query)
+static int read_gate(struct call *call, double *percent)
 {
     const char *text = call_parameter(call, "gate_percent");
     char *end = NULL;
-    query->gate_percent = text ? strtod(text, &end) : NAN;
-    if (text &&
-        (end == text || *end || !(query->gate_percent >= 0 && query->gate_percent < INFINITY)))
+    *percent = text ? strtod(text, &end) : NAN;
+    if (text && (end == text || *end || !(*percent >= 0 && *percent < INFINITY)))
         return error_at(&call->error, ERROR_MALFORMED, "gate_percent",
                         "gate_percent must be a number from 0 up, such as 5.");
     return 0;
@@ -86,48 +102,115 @@ static int read_query(struct call *call, struct query *query)
     const char *base = call_parameter(call, "base");
     const char *other = call_parameter(call, "other");
     const char *vary = call_parameter(call, "vary");
-    query->metric = call_read_metric(call);
-    if (!query->metric || selector_read(call, "base", base, &query->base) ||
-        selector_read(call, "other", vary && !other ? base : other, &query->other) ||
-        (vary && read_vary(call, query, vary)) || read_gate(call, query))
+    query->metric = call_read_metric_typed(call);
+    if (!query->metric || read_selector(call, "base", base, &query->base) ||
+        read_selector(call, "other", vary && !other ? base : other, &query->other) ||
+        (vary && read_vary(call, &query->rule, vary)) || read_gate(call, &query->gate_percent))
         return -1;
-    query->rule.any_two = string_is(query->base.kind, "run") && string_is(query->other.kind, "run");
+    query->rule.any_two = query->base.kind == SELECT_RUN && query->other.kind == SELECT_RUN;
     return 0;
 }
 
-static json_t *compare(struct call *call, const struct query *query)
+static struct report begin_report(struct call *call)
 {
-    struct db *db = store_read(call->service->store);
-    json_t *base = selection_runs(db, query->base.kind, query->base.name);
-    json_t *other = selection_runs(db, query->other.kind, query->other.name);
-    json_t *matching = pairing_match(base, other, &query->rule);
-    json_t *comparison =
-        comparison_of(matching, query->metric, (struct history_source){history_around, db});
-    json_decref(matching);
-    json_decref(other);
-    json_decref(base);
-    return store_end_with(db, comparison, &call->error);
+    return (struct report){call_begin_reply(call), call->format == FORMAT_MARKDOWN};
 }
 
 int api_compare(struct call *call)
 {
     struct query query = {0};
-    json_t *comparison = read_query(call, &query) ? NULL : compare(call, &query);
-    if (comparison && !isnan(query.gate_percent)) {
-        json_t *failures = comparison_gate_failures(comparison, query.gate_percent);
-        bool passed = !json_array_size(failures);
-        call->reply.status = passed ? 200 : 409;
-        json_object_set_new(comparison, "gate",
-                            json_pack("{s:o, s:b, s:o}", "percent", json_figure(query.gate_percent),
-                                      "passed", passed, "failures", failures));
-    }
-    free(query.base.kind);
-    free(query.other.kind);
-    json_decref(query.values);
-    if (!comparison)
+    if (read_query(call, &query))
         return -1;
-    return call_reply(call, comparison,
-                      call->format == FORMAT_CSV        ? comparison_csv
-                      : call->format == FORMAT_MARKDOWN ? comparison_markdown
-                                                        : comparison_text);
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct runs base = selection_runs_typed(db, query.base.kind, query.base.name);
+    struct runs other = selection_runs_typed(db, query.other.kind, query.other.name);
+    struct pairing pairing = pairing_match(call->arena, base, other, &query.rule);
+    struct comparison comparison = comparison_of(call->arena, &pairing, query.metric,
+                                                 (struct history_source){history_around_typed, db});
+    if (store_end(db, &call->error))
+        return -1;
+    if (!isnan(query.gate_percent)) {
+        comparison.gate = comparison_gate(call->arena, &comparison, query.gate_percent);
+        call->reply.status = comparison.gate->passed ? 200 : 409;
+    }
+    if (call->format == FORMAT_JSON)
+        return call_reply_typed(call, &comparison_type, &comparison, NULL);
+    if (call->format == FORMAT_CSV)
+        comparison_csv(call_begin_reply(call), &comparison);
+    else
+        comparison_report(begin_report(call), &comparison);
+    return 0;
+}
+
+/* Separated by commas; a backslash keeps the next character as it is. */
+static struct strings split_columns(struct arena *arena, const char *text)
+{
+    struct strings items = {0};
+    struct text item = {0};
+    for (const char *at = text ? text : "";; at++) {
+        if (*at && *at != ',') {
+            at += *at == '\\' && at[1];
+            text_append(&item, at, 1);
+            continue;
+        }
+        LIST_ADD(arena, &items, arena_take_text(arena, &item));
+        if (!*at)
+            return items;
+    }
+}
+
+/* Runs of different machines never share a column. */
+static void add_columns(struct arena *arena, struct matrix_columns *columns,
+                        struct selector selector, struct runs runs)
+{
+    if (!runs.count)
+        LIST_ADD(arena, columns, {.name = selector.name});
+    struct groups machines = {0};
+    for (size_t i = 0; i < runs.count; i++)
+        groups_add(arena, &machines, runs.items[i].machine, i);
+    FOR_EACH (machine, machines.list) {
+        struct matrix_column *column = LIST_ADD(arena, columns, {.name = (*machine)->name});
+        if (selector.kind != SELECT_MACHINE)
+            column->name = arena_printf(arena, "%s on %s", selector.name, column->name);
+        FOR_EACH (position, (*machine)->positions)
+            LIST_ADD(arena, &column->runs, &runs.items[*position]);
+    }
+}
+
+static struct matrix *read_matrix(struct call *call, struct db *db, const struct metric *metric)
+{
+    struct strings items = split_columns(call->arena, call_parameter(call, "columns"));
+    struct matrix_columns columns = {0};
+    FOR_EACH (item, items) {
+        struct selector selector = {0};
+        if (read_selector(call, "columns", *item, &selector))
+            return NULL;
+        add_columns(call->arena, &columns, selector,
+                    selection_runs_typed(db, selector.kind, selector.name));
+        if (columns.count > MAX_COLUMNS) {
+            error_at(&call->error, ERROR_INVALID, "columns", "A matrix has at most %d columns.",
+                     MAX_COLUMNS);
+            return NULL;
+        }
+    }
+    return matrix_of(call->arena, columns, metric,
+                     (struct history_source){history_around_typed, db});
+}
+
+int api_compare_matrix(struct call *call)
+{
+    const struct metric *metric = call_read_metric_typed(call);
+    if (!metric)
+        return -1;
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    const struct matrix *matrix = read_matrix(call, db, metric);
+    if (store_end(db, &call->error) || !matrix)
+        return -1;
+    if (call->format == FORMAT_JSON)
+        return call_reply_typed(call, &matrix_type, matrix, NULL);
+    if (call->format == FORMAT_CSV)
+        matrix_csv(call_begin_reply(call), matrix);
+    else
+        matrix_report(begin_report(call), matrix);
+    return 0;
 }

@@ -1,9 +1,13 @@
-/* A job as clients see it: the stored one, with what is only known at this moment. */
+/* A job as clients see it: the stored one, with its runs and what is only known at this moment. */
 #pragma once
 
+#include "analysis/findings.h"
 #include "hub/lab.h"
 
-/* With its runs once it has ended. NULL on failure. */
+/* NULL on failure. */
+struct job_view *job_view_read(struct arena *arena, const struct lab *lab, const char *id,
+                               struct error *error);
+
+/* BRIDGE */
 json_t *job_view_dup(const struct lab *lab, const char *id, struct error *error);
-/* Brings the progress of listed jobs up to date. */
 int job_view_add_progress(const struct lab *lab, const json_t *jobs, struct error *error);

@@ -1,191 +1,281 @@
 #include "formats/job_text.h"
 
-#include "analysis/ranking.h"
-#include "formats/claims_text.h"
-#include "formats/matrix_table.h"
-#include "formats/progress_text.h"
+#include "analysis/findings.h"
+#include "analysis/groups.h"
+#include "base/numbers.h"
+#include "formats/comparison_text.h"
 #include "formats/ranking_text.h"
+#include "runtimes/runtime.h"
+#include "spec/value.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-static void note_machine(json_t *lines, const json_t *run)
+enum { BAR_WIDTH = 24 };
+
+static void add_bar(struct text *out, int64_t done, int64_t total)
 {
-    const json_t *conditions = json_object_get(run, "conditions");
+    int64_t filled = total > 0 ? (int64_t)((double)done / (double)total * BAR_WIDTH) : 0;
+    text_add(out, "[");
+    for (int64_t i = 0; i < BAR_WIDTH; i++)
+        text_add(out, i < filled ? "#" : "-");
+    text_add(out, "] ");
+}
+
+static void add_time_left(struct text *out, int64_t milliseconds)
+{
+    int64_t seconds = larger(1, divide_up(milliseconds, 1000));
+    if (seconds < 120)
+        text_addf(out, ", about %" PRId64 " s left", seconds);
+    else
+        text_addf(out, ", about %" PRId64 " min left", divide_up(seconds, 60));
+}
+
+void progress_text_typed(struct text *out, const struct progress *progress)
+{
+    const char *phase = progress->phase ? progress->phase : "";
+    if (progress->to_write_bytes > 0) {
+        int64_t written = larger(0, progress->written_bytes);
+        add_bar(out, written, progress->to_write_bytes);
+        text_addf(out, "%s: %s of %s written", phase, units_size((double)written).text,
+                  units_size((double)progress->to_write_bytes).text);
+        return;
+    }
+    add_bar(out, progress->samples_done, progress->samples_total);
+    text_addf(out, "%s: %" PRId64 "/%" PRId64 " samples", phase, progress->samples_done,
+              progress->samples_total);
+    if (progress->waits_for)
+        text_addf(out, ", waits for %s", progress->waits_for);
+    if (progress->remaining_ms != NONE)
+        add_time_left(out, progress->remaining_ms);
+}
+
+static void add_progress(struct report report, const struct job *job)
+{
     struct text line = {0};
-    text_add(&line, json_get_text(run, "machine"));
-    if (json_get_text(run, "platform"))
-        text_addf(&line, " (%s)", json_get_text(run, "platform"));
-    if (json_get_text(conditions, "cpu"))
-        text_addf(&line, ", %s", json_get_text(conditions, "cpu"));
-    if (json_get_integer(conditions, "cores"))
-        text_addf(&line, ", %" PRId64 " cores", json_get_integer(conditions, "cores"));
-    if (json_get_integer(conditions, "memory_bytes"))
-        text_addf(&line, ", %s", units_size(json_get_number(conditions, "memory_bytes")).text);
-    if (json_get_text(conditions, "kernel"))
-        text_addf(&line, ", Linux %s", json_get_text(conditions, "kernel"));
-    json_add_note(lines, "Machine: %s", text_get(&line));
+    progress_text_typed(&line, &job->progress);
+    report_line(report, "%s", text_get(&line));
+    report_line(report, "Follow it with curl -N at /api/v1/jobs/%s/events?format=text", job->id);
     text_fini(&line);
 }
 
-static void add_conditions(struct report report, const json_t *runs)
+static const char *machine_line(struct arena *arena, const struct run *run)
 {
-    json_t *lines = json_array();
-    json_t *runtimes = json_array();
-    FOR_EACH_ITEM (run, i, runs) {
-        const json_t *conditions = json_object_get(run, "conditions");
-        note_machine(lines, run);
-        const char *runtime = json_get_text(json_object_get(run, "case"), "runtime");
-        const char *version = json_get_text(conditions, "runtime_version");
-        if (version && !string_is(runtime, "native"))
-            json_add_note(runtimes, "%s %s", runtime, version);
-        const json_t *disk = json_object_get(conditions, "disk");
-        const char *model = json_get_text(disk, "model");
-        if (json_is_object(disk))
-            json_add_note(lines, "Disk:    %s on %s%s%s, mounted at %s (target %s)",
-                          json_get_text_or(disk, "file_system", "?"),
-                          json_get_text_or(disk, "device", "?"), model ? ", " : "",
-                          model ? model : "", json_get_text_or(disk, "mount", "?"),
-                          json_get_text(disk, "target"));
+    const char *cpu = map_get_text(run->conditions, "cpu");
+    const char *kernel = map_get_text(run->conditions, "kernel");
+    double cores = value_number(map_get(run->conditions, "cores"));
+    double memory = value_number(map_get(run->conditions, "memory_bytes"));
+    struct text line = {0};
+    text_add(&line, "Machine: ");
+    text_add(&line, run->machine);
+    if (run->platform)
+        text_addf(&line, " (%s)", run->platform);
+    if (cpu)
+        text_addf(&line, ", %s", cpu);
+    if (cores > 0)
+        text_addf(&line, ", %.0f cores", cores);
+    if (memory > 0)
+        text_addf(&line, ", %s", units_size(memory).text);
+    if (kernel)
+        text_addf(&line, ", Linux %s", kernel);
+    return arena_take_text(arena, &line);
+}
+
+static const char *known_text(struct map map, const char *name)
+{
+    return map_get_text(map, name) ? map_get_text(map, name) : "?";
+}
+
+static const char *disk_line(struct arena *arena, struct map disk)
+{
+    const char *model = map_get_text(disk, "model");
+    return arena_printf(arena, "Disk:    %s on %s%s%s, mounted at %s (target %s)",
+                        known_text(disk, "file_system"), known_text(disk, "device"),
+                        model ? ", " : "", model ? model : "", known_text(disk, "mount"),
+                        known_text(disk, "target"));
+}
+
+static void add_conditions(struct arena *arena, struct report report, struct runs runs)
+{
+    struct strings lines = {0};
+    struct strings runtimes = {0};
+    FOR_EACH (run, runs) {
+        LIST_ADD(arena, &lines, machine_line(arena, run));
+        struct value disk = map_get(run->conditions, "disk");
+        if (disk.kind == VALUE_MAP)
+            LIST_ADD(arena, &lines, disk_line(arena, disk.map));
+        /* The native worker's version is that of benchd itself. */
+        const char *runtime = run->bench.runtime;
+        const char *version = map_get_text(run->conditions, "runtime_version");
+        if (runtime && version && !(runtime_type_of(runtime)->traits & TRAIT_NATIVE))
+            strings_add_note(arena, &runtimes, "%s %s", runtime, version);
     }
     report_lines(report, "", lines);
-    struct text versions = {0};
-    text_add_joined(&versions, runtimes, ", ");
-    if (versions.length)
-        report_line(report, "Runtime: %s", text_get(&versions));
-    text_fini(&versions);
-    json_decref(runtimes);
-    json_decref(lines);
+    if (runtimes.count)
+        report_line(report, "Runtime: %s", strings_join(arena, runtimes, ", "));
 }
 
-static void add_explanation(struct report report, const json_t *job)
+static void add_gap(struct report report, struct contrast contrast, bool provisional)
 {
-    const json_t *gap = json_object_get(job, "gap");
-    if (!json_is_object(gap))
-        return;
+    const char *doubt = provisional ? ", in separate jobs" : "";
+    if (contrast.verdict == VERDICT_NO_CLEAR_DIFFERENCE)
+        doubt = ", which is no clear difference";
+    if (contrast.verdict == VERDICT_TOO_FEW_SAMPLES)
+        doubt = ", but there are too few samples to be sure";
     report_gap(report);
-    if (isnan(json_get_number(gap, "ratio")))
+    if (isnan(contrast.ratio))
         report_line(report, "The two ends could not both be measured.");
     else
-        report_line(report, "The other takes %.2f times as long as the base%s%s.",
-                    json_get_number(gap, "ratio"), ranking_interval(gap).text,
-                    json_text_is(gap, "verdict", "no_clear_difference")
-                        ? ", which is no clear difference"
-                    : json_text_is(gap, "verdict", "too_few_samples")
-                        ? ", but there are too few samples to be sure"
-                    : json_get_flag(gap, "provisional") ? ", in separate jobs"
-                                                        : "");
-    const json_t *reproduced = json_object_get(gap, "reproduced");
-    if (json_is_false(reproduced))
-        report_line(report,
-                    "The original runs had a ratio of %.2f, which their settings do not reproduce.",
-                    json_get_number(gap, "original_ratio"));
-    FOR_EACH_ITEM (entry, i, json_object_get(job, "explanation"))
-        report_line(report, "%zu. %s", i + 1, json_get_text(entry, "text"));
+        report_line(report, "The other takes %.2f times as long as the base%s%s.", contrast.ratio,
+                    interval_text(contrast.ratio_ci).text, doubt);
 }
 
-static void add_parts(struct report report, const json_t *job)
+static void add_explanation(struct report report, const struct gap *gap, struct effects effects)
+{
+    if (gap->original)
+        add_gap(report, gap->original->contrast, gap->original->provisional);
+    if (gap->repeated)
+        add_gap(report, gap->repeated->contrast, false);
+    if (gap->repeated && gap->repeated->reproduced == ANSWER_NO)
+        report_line(report,
+                    "The original runs had a ratio of %.2f, which their settings do not reproduce.",
+                    gap->repeated->original_ratio);
+    for (size_t i = 0; i < effects.count; i++)
+        report_line(report, "%zu. %s", i + 1, effects.items[i].text ? effects.items[i].text : "");
+}
+
+static void add_bounds(struct table *table, const struct claim *claim)
+{
+    if (isnan(claim->max_ratio))
+        table_addf(table, "%g or more", claim->min_ratio);
+    else if (isnan(claim->min_ratio))
+        table_addf(table, "%g or less", claim->max_ratio);
+    else
+        table_addf(table, "%g to %g", claim->min_ratio, claim->max_ratio);
+}
+
+static void add_wording(struct table *table, const struct claim *claim)
+{
+    struct text text = {0};
+    if (claim->machine)
+        text_addf(&text, "%s: ", claim->machine);
+    text_add(&text, claim->text);
+    FOR_EACH (entry, claim->where) {
+        text_addf(&text, " [%s=", entry->name);
+        setting_format(&text, setting_find(entry->name), entry->value);
+        text_add(&text, "]");
+    }
+    if (claim->worst_case)
+        text_addf(&text, " [worst case: %s]", claim->worst_case);
+    table_add(table, text_get(&text));
+    text_fini(&text);
+}
+
+static void add_claims(struct report report, struct claims claims)
 {
     struct table table;
-    table_init(&table, "lllrl", "machine|job|state|warnings|remark");
-    FOR_EACH_ITEM (part, i, json_object_get(job, "parts")) {
-        const char *awaited = json_get_text(json_object_get(part, "progress"), "waits_for");
-        size_t warnings = 0;
-        FOR_EACH_ITEM (run, j, json_object_get(job, "runs"))
-            if (json_text_is(run, "job_id", json_get_text(part, "id")))
-                warnings += json_array_size(json_object_get(run, "warnings"));
-        table_add(&table, json_get_text(part, "machine"));
-        table_add(&table, json_get_text(part, "id"));
-        table_add(&table, json_get_text(part, "state"));
-        table_addf(&table, "%zu", warnings);
-        if (awaited)
-            table_addf(&table, "waits for %s", awaited);
-        else
-            table_add(&table, json_get_text(part, "error"));
+    table_init(&table, "lrrrl", "verdict|measured ratio|claimed|published|claim");
+    FOR_EACH (claim, claims) {
+        table_add_verdict(&table, claim_verdict_names[claim->verdict], "");
+        table_add_ratio_typed(&table, claim->ratio, claim->ratio_ci);
+        add_bounds(&table, claim);
+        table_add_figure(&table, claim->published_ratio);
+        add_wording(&table, claim);
     }
     report_gap(report);
     report_table(report, &table);
-    (report.markdown ? matrix_markdown : matrix_text)(report.out, json_object_get(job, "matrix"));
 }
 
-static void add_progress(struct report report, const json_t *job)
+static void add_parts(struct arena *arena, struct report report, struct job_parts parts,
+                      struct runs runs)
 {
-    struct text line = {0};
-    progress_text(&line, json_object_get(job, "progress"));
-    report_line(report, "%s", text_get(&line));
-    report_line(report, "Follow it with curl -N at /api/v1/jobs/%s/events?format=text",
-                json_get_text(job, "id"));
-    text_fini(&line);
-}
-
-static void write_job(struct report report, const json_t *job)
-{
-    const json_t *runs = json_object_get(job, "runs");
-    const char *name = json_get_text(job, "name");
-    char *heading = xasprintf("Job %s%s%s: %s", json_get_text(job, "id"), name ? ", " : "",
-                              name ? name : "", json_get_text(job, "state"));
-    report_heading(report, 1, heading);
-    free(heading);
-    if (!json_text_is(json_object_get(job, "progress"), "phase", "finished"))
-        add_progress(report, job);
-    if (!json_array_size(runs) && json_get_text(job, "error"))
-        report_line(report, "%s", json_get_text(job, "error"));
-    if (json_array_size(json_object_get(job, "parts"))) {
-        add_parts(report, job);
-    } else {
-        add_conditions(report, runs);
-        ranking_text(report, runs, json_object_get(job, "ranking"));
+    struct groups warnings_by_job = {0};
+    FOR_EACH (run, runs)
+        for (size_t i = 0; i < run->warnings.count; i++)
+            groups_add(arena, &warnings_by_job, run->job_id, i);
+    struct table table;
+    table_init(&table, "lllrl", "machine|job|state|warnings|remark");
+    FOR_EACH (part, parts) {
+        table_add(&table, part->machine);
+        table_add(&table, part->id);
+        table_add(&table, job_state_names[part->state]);
+        table_addf(&table, "%zu", groups_find(&warnings_by_job, part->id).count);
+        if (part->progress.waits_for)
+            table_addf(&table, "waits for %s", part->progress.waits_for);
+        else
+            table_add(&table, part->error);
     }
-    add_explanation(report, job);
-    if (json_array_size(runs))
-        claims_text(report, json_object_get(job, "claims"));
-    if (json_array_size(json_object_get(job, "notes")))
+    report_gap(report);
+    report_table(report, &table);
+}
+
+static void write_job(struct report report, const struct job_view *view)
+{
+    struct arena arena = {0};
+    const struct job *job = &view->job;
+    report_heading(report, 1,
+                   arena_printf(&arena, "Job %s%s%s: %s", job->id, job->name ? ", " : "",
+                                job->name ? job->name : "", job_state_names[job->state]));
+    if (!job_state_is_final(job->state))
+        add_progress(report, job);
+    if (!view->runs.count && job->error)
+        report_line(report, "%s", job->error);
+    if (job->parts.count) {
+        add_parts(&arena, report, job->parts, view->runs);
+    } else {
+        add_conditions(&arena, report, view->runs);
+        ranking_text(&arena, report, view->runs, view->ranking);
+    }
+    if (view->matrix)
+        matrix_report(report, view->matrix);
+    if (job->findings.gap)
+        add_explanation(report, job->findings.gap, job->findings.explanation);
+    if (view->runs.count && job->findings.claims.count)
+        add_claims(report, job->findings.claims);
+    if (job->notes.count)
         report_gap(report);
-    report_lines(report, "Note: ", json_object_get(job, "notes"));
+    report_lines(report, "Note: ", job->notes);
+    arena_fini(&arena);
 }
 
-void job_text(struct text *out, const json_t *job)
+void job_text_typed(struct text *out, const void *job_view)
 {
-    write_job((struct report){out, false}, job);
+    write_job((struct report){out, false}, job_view);
 }
 
-void job_markdown(struct text *out, const json_t *job)
+void job_markdown_typed(struct text *out, const void *job_view)
 {
-    write_job((struct report){out, true}, job);
+    write_job((struct report){out, true}, job_view);
 }
 
-static void add_counters(struct text *out, const json_t *counters)
+static void add_counters(struct report report, struct figures counters)
 {
     struct table table;
     table_init(&table, "lr", "counter|per iteration");
-    const char *name;
-    json_t *value;
-    json_object_foreach ((json_t *)counters, name, value) {
-        table_add(&table, name);
-        if (string_ends_with(name, "_ns"))
-            table_add_duration(&table, json_number_value(value));
-        else if (string_ends_with(name, "_bytes"))
-            table_add_size(&table, json_number_value(value));
+    FOR_EACH (counter, counters) {
+        table_add(&table, counter->name);
+        if (string_ends_with(counter->name, "_ns"))
+            table_add_duration(&table, counter->value);
+        else if (string_ends_with(counter->name, "_bytes"))
+            table_add_size(&table, counter->value);
         else
-            table_addf(&table, "%.10g", json_number_value(value));
+            table_addf(&table, "%.10g", counter->value);
     }
-    text_add(out, "\n");
-    table_finish(&table, out);
+    report_gap(report);
+    report_table(report, &table);
 }
 
-void run_text(struct text *out, const json_t *run)
+void run_text_typed(struct text *out, const void *record)
 {
+    struct arena arena = {0};
     struct report report = {out, false};
-    json_t *runs = json_pack("[O]", run);
-    json_t *ranking = ranking_of(runs);
-    report_line(report, "Run %s of job %s, %s: %s", json_get_text(run, "id"),
-                json_get_text(run, "job_id"), json_get_text(run, "name"),
-                json_get_text(run, "state"));
-    add_conditions(report, runs);
-    ranking_text(report, runs, ranking);
-    json_decref(ranking);
-    json_decref(runs);
-    if (json_object_size(json_object_get(run, "counters")))
-        add_counters(out, json_object_get(run, "counters"));
+    struct run run = *(const struct run *)record;
+    struct runs runs = {.items = &run, .count = 1};
+    report_line(report, "Run %s of job %s, %s: %s", run.id, run.job_id, run.name,
+                run_state_names[run.state]);
+    add_conditions(&arena, report, runs);
+    ranking_text(&arena, report, runs, rankings_of(&arena, runs, DEFAULT_METRIC));
+    if (run.counters.count)
+        add_counters(report, run.counters);
+    arena_fini(&arena);
 }

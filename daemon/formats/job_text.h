@@ -1,8 +1,13 @@
 /* A job or a run as a report. */
 #pragma once
 
-#include "base/json.h"
+#include "model/plan.h"
 
-void job_text(struct text *out, const json_t *job);
-void job_markdown(struct text *out, const json_t *job);
-void run_text(struct text *out, const json_t *run);
+/* These take a struct job_view and a struct run. They have the form that replies need. */
+void job_text_typed(struct text *out, const void *job_view);
+void job_markdown_typed(struct text *out, const void *job_view);
+void run_text_typed(struct text *out, const void *record);
+/* For one line of a terminal. */
+void progress_text_typed(struct text *out, const struct progress *progress);
+
+#include "formats/progress_text.h" /* BRIDGE */

@@ -1,209 +1,201 @@
 #include "formats/ranking_text.h"
 
+#include "analysis/groups.h"
+#include "workloads/workload.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-static const char *title_of(const json_t *run)
+/* What a table has beside the usual columns. */
+struct columns {
+    bool time_per_mib;
+    bool memory_growth; /* in place of throughput */
+    bool output;
+    bool iops;
+};
+
+static const char *title_of(const struct run *run)
 {
-    return json_get_text_or(run, "title", json_get_text(run, "name"));
+    return run->title ? run->title : run->name;
 }
 
-static bool is_done(const json_t *run)
+static bool is_from_fio(const struct run *run)
 {
-    return json_text_is(run, "state", "done");
+    return string_is(run->source, "fio");
 }
 
-static bool wants_iops(const json_t *group)
+static struct columns columns_for(struct runs runs, struct places rows)
 {
-    FOR_EACH_ITEM (run, i, group)
-        if (json_text_is(json_object_get(run, "case"), "access", "random") ||
-            json_text_is(run, "source", "fio"))
-            return true;
-    return false;
+    const struct run *best = &runs.items[rows.items[0].position];
+    struct columns columns = {
+        .time_per_mib = is_from_fio(best),
+        .memory_growth = string_is(best->bench.workload, "flow"), /* BRIDGE */
+        .output = string_is(best->bench.workload, "gzip"),        /* BRIDGE */
+    };
+    FOR_EACH (row, rows) {
+        const struct run *run = &runs.items[row->position];
+        columns.iops |= run->bench.access == ACCESS_RANDOM || is_from_fio(run);
+    }
+    return columns;
 }
 
-static const char *headings_for(const json_t *run)
+static void add_headings(struct table *table, struct columns columns)
 {
-    const json_t *settings = json_object_get(run, "case");
-    if (json_text_is(settings, "workload", "flow"))
-        return "#|case|median|95% interval|memory growth|peak memory|samples";
-    if (json_text_is(settings, "workload", "gzip"))
-        return "#|case|median|95% interval|throughput|output|peak memory|samples";
-    if (json_text_is(run, "source", "fio"))
-        return "#|case|time per MiB|95% interval|throughput|peak memory|samples";
-    return "#|case|median|95% interval|throughput|peak memory|samples";
+    table_add_column(table, columns.time_per_mib ? "time per MiB" : "median");
+    table_add_column(table, "95% interval");
+    table_add_column(table, columns.memory_growth ? "memory growth" : "throughput");
+    if (columns.output)
+        table_add_column(table, "output");
+    table_add_column(table, "peak memory");
+    table_add_column(table, "samples");
+    if (columns.iops)
+        table_add_column(table, "IOPS");
 }
 
-static void add_row(struct table *table, const json_t *run, const json_t *settings, int64_t rank,
-                    bool with_iops)
+static void add_row(struct table *table, struct columns columns, const struct run *run,
+                    int64_t rank)
 {
-    const json_t *time = json_object_get(run, "time_ns");
-    table_addf(table, rank ? "%" PRId64 : "-", rank);
-    if (is_done(run))
+    table_addf(table, rank == NONE ? "-" : "%" PRId64, rank);
+    if (run->state == RUN_DONE)
         table_add(table, title_of(run));
     else
-        table_addf(table, "%s (%s)", title_of(run), json_get_text(run, "state"));
-    table_add_duration(table, json_get_number(time, "median"));
-    table_add_interval(table, json_get_number(time, "ci_low"), json_get_number(time, "ci_high"));
-    if (json_text_is(settings, "workload", "flow"))
-        table_add_size(table, json_get_number(run, "rss_growth_bytes"));
+        table_addf(table, "%s (%s)", title_of(run), run_state_names[run->state]);
+    table_add_duration(table, run->time_ns.median);
+    table_add_interval(table, run->time_ns.ci_low, run->time_ns.ci_high);
+    if (columns.memory_growth)
+        table_add_size(table, run->rss_growth_bytes);
     else
-        table_add_rate(table, json_get_number(run, "bytes") == 0
-                                  ? NAN
-                                  : json_get_number(run, "bytes_per_second"));
-    if (json_text_is(settings, "workload", "gzip"))
-        table_add_size(table, json_get_number(run, "output_bytes"));
-    table_add_size(table, json_get_number(run, "peak_rss_bytes"));
-    table_addf(table, "%zu", json_array_size(json_object_get(run, "samples_ns")));
-    double iops = json_get_number(run, "io_operations_per_second");
-    if (with_iops && isnan(iops))
-        table_add(table, NULL);
-    else if (with_iops)
-        table_addf(table, "%.0f", iops);
+        table_add_rate(table, run->bytes == 0 ? NAN : run->bytes_per_second);
+    if (columns.output)
+        table_add_size(table, run->output_bytes);
+    table_add_size(table, run->peak_rss_bytes);
+    table_addf(table, "%zu", run->samples_ns.count);
+    if (columns.iops)
+        table_addf(table, isnan(run->io_operations_per_second) ? "-" : "%.0f",
+                   run->io_operations_per_second);
 }
 
-struct short_text ranking_interval(const json_t *row)
+struct short_text interval_text(struct interval interval)
 {
-    const json_t *interval = json_object_get(row, "ratio_ci");
     struct short_text shown = {""};
-    if (json_is_array(interval))
-        snprintf(shown.text, sizeof shown.text, " (%.2f to %.2f)",
-                 json_number_value(json_array_get(interval, 0)),
-                 json_number_value(json_array_get(interval, 1)));
+    if (!isnan(interval.low))
+        snprintf(shown.text, sizeof shown.text, " (%.2f to %.2f)", interval.low, interval.high);
     return shown;
 }
 
-static void add_comparison(struct report report, const json_t *fastest, const json_t *other,
-                           const json_t *row)
+static void add_comparison(struct report report, const char *best, const char *other,
+                           const struct place *row)
 {
-    bool clear = json_text_is(row, "verdict", "slower");
-    bool too_few = json_text_is(row, "verdict", "too_few_samples");
-    if (!isfinite(json_get_number(row, "ratio")))
-        report_line(report, "%s took no measurable time, so it has no ratio to %s",
-                    title_of(fastest), title_of(other));
+    double ratio = row->contrast->ratio;
+    struct short_text interval = interval_text(row->contrast->ratio_ci);
+    bool clear = row->contrast->verdict == VERDICT_SLOWER;
+    bool too_few = row->contrast->verdict == VERDICT_TOO_FEW_SAMPLES;
+    if (isnan(ratio))
+        report_line(report, "%s took no measurable time, so it has no ratio to %s", best, other);
     else if (clear || too_few)
-        report_line(report, "%s %s %.2f times faster than %s%s%s", title_of(fastest),
-                    clear ? "is" : "looks", json_get_number(row, "ratio"), title_of(other),
-                    ranking_interval(row).text,
+        report_line(report, "%s %s %.2f times faster than %s%s%s", best, clear ? "is" : "looks",
+                    ratio, other, interval.text,
                     too_few ? ", but there are too few samples to be sure" : "");
     else
-        report_line(report, "no clear difference between %s and %s: ratio %.2f%s",
-                    title_of(fastest), title_of(other), json_get_number(row, "ratio"),
-                    ranking_interval(row).text);
-    if (json_get_flag(row, "confounded") && (clear || too_few))
-        report_line(report, "  %s", json_get_text(row, "note"));
+        report_line(report, "no clear difference between %s and %s: ratio %.2f%s", best, other,
+                    ratio, interval.text);
+    if (row->causes->confounded && (clear || too_few))
+        report_line(report, "  %s", row->causes->note);
 }
 
-static void add_chosen(json_t *remarks, const json_t *run)
+static const char *chosen_line(struct arena *arena, const struct run *run)
 {
-    struct text list = {0};
-    const char *name;
-    json_t *value;
-    json_object_foreach (json_object_get(run, "chosen"), name, value) {
-        text_addf(&list, " %s=", name);
-        if (json_is_string(value))
-            text_add(&list, json_string_value(value));
-        else if (string_ends_with(name, "_size"))
-            text_add(&list, units_size_exact(json_integer_value(value)).text);
+    struct text line = {0};
+    text_addf(&line, "%s chose", title_of(run));
+    FOR_EACH (entry, run->chosen) {
+        text_addf(&line, " %s=", entry->name);
+        if (entry->value.kind == VALUE_TEXT)
+            text_add(&line, entry->value.text);
+        else if (entry->value.kind == VALUE_INTEGER && string_ends_with(entry->name, "_size"))
+            text_add(&line, units_size_exact(entry->value.integer).text);
         else
-            text_add_json(&list, value, JSON_COMPACT);
+            text_add_value(&line, entry->value, false);
     }
-    if (list.length)
-        json_add_note(remarks, "%s chose%s", title_of(run), text_get(&list));
-    text_fini(&list);
+    return arena_take_text(arena, &line);
 }
 
-static void add_latency(json_t *remarks, const json_t *run)
+static void add_remarks(struct arena *arena, struct strings *remarks, const struct run *run)
 {
-    struct text list = {0};
-    const char *name;
-    json_t *value;
-    json_object_foreach (json_object_get(run, "latency_ns"), name, value)
-        if (json_is_number(value))
-            text_addf(&list, "%s%s %s", list.length ? ", " : "", name,
-                      units_duration(json_number_value(value)).text);
-    if (list.length)
-        json_add_note(remarks, "Latency of %s: %s", title_of(run), text_get(&list));
-    text_fini(&list);
+    if (run->chosen.count)
+        LIST_ADD(arena, remarks, chosen_line(arena, run));
+    struct strings latencies = {0};
+    FOR_EACH (latency, run->latency_ns)
+        if (!isnan(latency->value))
+            LIST_ADD(
+                arena, &latencies,
+                arena_printf(arena, "%s %s", latency->name, units_duration(latency->value).text));
+    if (latencies.count)
+        LIST_ADD(arena, remarks,
+                 arena_printf(arena, "Latency of %s: %s", title_of(run),
+                              strings_join(arena, latencies, ", ")));
+    if (run->error)
+        LIST_ADD(arena, remarks,
+                 arena_printf(arena, "%s (%s): %s", title_of(run), run_state_names[run->state],
+                              run->error));
 }
 
 /* A warning that several runs share is said once. */
-static void add_warnings(json_t *remarks, const json_t *group)
+static void add_warnings(struct arena *arena, struct strings *remarks, struct runs runs,
+                         struct places rows)
 {
-    json_t *titles_by_warning = json_object();
-    FOR_EACH_ITEM (run, i, group) {
-        FOR_EACH_ITEM (warning, j, json_object_get(run, "warnings")) {
-            const char *text = json_string_value(warning);
-            if (!json_object_get(titles_by_warning, text))
-                json_object_set_new(titles_by_warning, text, json_array());
-            json_add_note(json_object_get(titles_by_warning, text), "%s", title_of(run));
-        }
+    struct groups by_warning = {0};
+    FOR_EACH (row, rows)
+        FOR_EACH (warning, runs.items[row->position].warnings)
+            groups_add(arena, &by_warning, *warning, (size_t)row->position);
+    FOR_EACH (group, by_warning.list) {
+        struct strings titles = {0};
+        FOR_EACH (position, (*group)->positions)
+            LIST_ADD(arena, &titles, title_of(&runs.items[*position]));
+        titles = strings_without_repeats(arena, titles);
+        LIST_ADD(arena, remarks,
+                 arena_printf(arena, "Warning for %s: %s", strings_join(arena, titles, "; "),
+                              (*group)->name));
     }
-    const char *warning;
-    json_t *titles;
-    json_object_foreach (titles_by_warning, warning, titles) {
-        struct text list = {0};
-        text_add_joined(&list, titles, "; ");
-        json_add_note(remarks, "Warning for %s: %s", text_get(&list), warning);
-        text_fini(&list);
-    }
-    json_decref(titles_by_warning);
 }
 
-static void add_group(struct report report, const char *heading, const json_t *runs,
-                      const json_t *rows)
+static void add_ranking(struct arena *arena, struct report report, const char *heading,
+                        struct runs runs, struct places rows)
 {
-    json_t *group = json_array();
-    FOR_EACH_ITEM (row, i, rows)
-        json_array_append(group, json_array_get(runs, (size_t)json_get_integer(row, "position")));
-    const json_t *fastest = json_array_get(group, 0);
-
+    struct columns columns = columns_for(runs, rows);
+    struct strings remarks = {0};
     struct table table;
-    report_heading(report, 2, heading);
-    table_init(&table, "rlrrrrrrr", headings_for(fastest));
-    bool with_iops = wants_iops(group);
-    if (with_iops)
-        table_add_column(&table, "IOPS");
-    FOR_EACH_ITEM (run, i, group)
-        add_row(&table, run, json_object_get(fastest, "case"),
-                json_get_integer(json_array_get(rows, i), "rank"), with_iops);
-    report_table(report, &table);
-
-    json_t *remarks = json_array();
-    FOR_EACH_ITEM (run, i, group) {
-        add_chosen(remarks, run);
-        add_latency(remarks, run);
-        if (json_get_text(run, "error"))
-            json_add_note(remarks, "%s (%s): %s", title_of(run), json_get_text(run, "state"),
-                          json_get_text(run, "error"));
+    table_init(&table, "rlrrrrrrr", "#|case");
+    add_headings(&table, columns);
+    FOR_EACH (row, rows) {
+        add_row(&table, columns, &runs.items[row->position], row->rank);
+        add_remarks(arena, &remarks, &runs.items[row->position]);
     }
-    add_warnings(remarks, group);
-    if (json_array_size(remarks) || json_get_text(json_array_get(rows, 1), "verdict"))
+    add_warnings(arena, &remarks, runs, rows);
+
+    report_heading(report, 2, heading);
+    report_table(report, &table);
+    if (remarks.count || (rows.count > 1 && rows.items[1].contrast))
         report_gap(report);
-    FOR_EACH_ITEM (row, i, rows)
-        if (json_get_text(row, "verdict"))
-            add_comparison(report, fastest, json_array_get(group, i), row);
+    FOR_EACH (row, rows)
+        if (row->contrast)
+            add_comparison(report, title_of(&runs.items[rows.items[0].position]),
+                           title_of(&runs.items[row->position]), row);
     report_lines(report, "", remarks);
-    json_decref(remarks);
-    json_decref(group);
 }
 
-void ranking_text(struct report report, const json_t *runs, const json_t *ranking)
+void ranking_text(struct arena *arena, struct report report, struct runs runs,
+                  struct rankings rankings)
 {
     /* Another tool's benchmarks mostly each do their own work, and read best as one list. */
-    const char *source = json_get_text(json_array_get(runs, 0), "source");
-    json_t *unranked = json_array();
-    FOR_EACH_ITEM (group, i, ranking) {
-        const json_t *rows = json_object_get(group, "rows");
-        if (source && json_array_size(rows) == 1)
-            json_array_append_new(unranked,
-                                  json_pack("{s:O}", "position",
-                                            json_object_get(json_array_get(rows, 0), "position")));
+    const char *source = runs.count ? runs.items[0].source : NULL;
+    struct places unranked = {0};
+    FOR_EACH (ranking, rankings) {
+        if (source && ranking->rows.count == 1)
+            LIST_ADD(arena, &unranked, {.position = ranking->rows.items[0].position, .rank = NONE});
         else
-            add_group(report, json_get_text(group, "work"), runs, rows);
+            add_ranking(arena, report, ranking->work, runs, ranking->rows);
     }
-    if (json_array_size(unranked))
-        add_group(report, source, runs, unranked);
-    json_decref(unranked);
+    if (unranked.count)
+        add_ranking(arena, report, source, runs, unranked);
 }

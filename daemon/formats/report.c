@@ -1,6 +1,32 @@
 #include "formats/report.h"
 
-#include "formats/markdown.h"
+#include "analysis/groups.h"
+
+#include <string.h>
+
+/* Escapes whatever would be read as markup. */
+static void markdown_add_text(struct text *out, const char *text)
+{
+    for (; *text; text++) {
+        text_add(out, strchr("\\`*_[]<>|&~", *text) ? "\\" : "");
+        text_append(out, text, 1);
+    }
+}
+
+static void markdown_finish_table(struct table *table, struct text *out)
+{
+    for (size_t i = 0; i < table->cells.count; i++) {
+        text_add(out, "| ");
+        markdown_add_text(out, table->cells.items[i]);
+        text_add(out, (i + 1) % table->columns ? " " : " |\n");
+        if (i + 1 != table->columns)
+            continue;
+        for (size_t column = 0; column < table->columns; column++)
+            text_add(out, table->alignments[column] == 'r' ? "|---:" : "|---");
+        text_add(out, "|\n");
+    }
+    arena_fini(&table->arena);
+}
 
 static void add_line(struct report report, const char *markup, const char *text)
 {
@@ -14,9 +40,8 @@ static void add_line(struct report report, const char *markup, const char *text)
 
 void report_gap(struct report report)
 {
-    if (report.out->length &&
-        !string_ends_with(report.out->data + report.out->length - (report.out->length > 1 ? 2 : 1),
-                          "\n\n"))
+    size_t length = report.out->length;
+    if (length > 1 && !string_is(report.out->data + length - 2, "\n\n"))
         text_add(report.out, "\n");
 }
 
@@ -39,10 +64,13 @@ void report_line(struct report report, const char *format, ...)
     text_fini(&line);
 }
 
-void report_lines(struct report report, const char *prefix, const json_t *lines)
+void report_lines(struct report report, const char *prefix, struct strings lines)
 {
-    FOR_EACH_ITEM (line, i, lines)
-        report_line(report, "%s%s", prefix, json_string_value(line));
+    struct arena scratch = {0};
+    lines = strings_without_repeats(&scratch, lines);
+    FOR_EACH (line, lines)
+        report_line(report, "%s%s", prefix, *line);
+    arena_fini(&scratch);
 }
 
 void report_table(struct report report, struct table *table)

@@ -1,8 +1,7 @@
-/* A page of headings, lines and tables, written either for a terminal or as Markdown. Whatever goes
- * in is text, and cannot become markup or steer the terminal. */
+/* A page of headings, lines and tables, written either for a terminal or as Markdown with GitHub's
+ * tables. Whatever goes in is text, and cannot become markup or steer the terminal. */
 #pragma once
 
-#include "base/json.h"
 #include "formats/table.h"
 
 struct report {
@@ -12,9 +11,10 @@ struct report {
 
 /* Level 1 is the report's own. */
 void report_heading(struct report report, int level, const char *text);
-/* Ends a run of lines. */
+/* Adds a blank line, unless the report is empty or ends with one. */
 void report_gap(struct report report);
 void report_line(struct report report, const char *format, ...) PRINTF_LIKE(2, 3);
-void report_lines(struct report report, const char *prefix, const json_t *lines);
+/* A line that is in the list several times is written once. */
+void report_lines(struct report report, const char *prefix, struct strings lines);
 /* Writes the table and releases it. */
 void report_table(struct report report, struct table *table);

@@ -1,7 +1,6 @@
 #include "formats/table.h"
 
 #include "base/json.h" /* BRIDGE */
-#include "base/units.h"
 #include "base/utf8.h"
 
 #include <math.h>
@@ -47,9 +46,15 @@ void table_add_figure(struct table *table, double value)
     add_figure(table, value, units_figure);
 }
 
+struct short_text quantity_text(double value, const char *unit)
+{
+    return string_is(unit, "ns") ? units_duration(value) : units_size(value);
+}
+
 void table_add_quantity(struct table *table, double value, const char *unit)
 {
-    add_figure(table, value, string_is(unit, "ns") ? units_duration : units_size);
+    struct short_text shown = quantity_text(value, unit);
+    table_add(table, isnan(value) ? NULL : shown.text);
 }
 
 void table_add_duration(struct table *table, double nanoseconds)

@@ -1,6 +1,7 @@
 /* Columns lined up for a terminal. */
 #pragma once
 
+#include "base/units.h"
 #include "model/record.h"
 
 struct table {
@@ -9,6 +10,9 @@ struct table {
     struct strings cells; /* row by row */
     struct arena arena;
 };
+
+/* `unit` is that of a metric. */
+struct short_text quantity_text(double value, const char *unit);
 
 /* `headings` are separated by |. */
 void table_init(struct table *table, const char *alignments, const char *headings);
@@ -19,7 +23,6 @@ void table_add(struct table *table, const char *text);
 void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Each shows NaN as a dash. */
 void table_add_figure(struct table *table, double value);
-/* `unit` is that of a metric. */
 void table_add_quantity(struct table *table, double value, const char *unit);
 void table_add_duration(struct table *table, double nanoseconds);
 void table_add_interval(struct table *table, double low_ns, double high_ns);

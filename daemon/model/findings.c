@@ -26,12 +26,84 @@ RECORD_TYPE(claim_type, claim_fields, "Claim",
             "One of `expect`, judged for one combination of settings.");
 #undef RECORD
 
+#define RECORD struct inquiry
+static const struct field inquiry_fields[] = {
+    FIELD(base, 0, "The id of a run."),
+    FIELD(other, 0, "The id of a run."),
+    FIELD(ratio, NULLABLE, "The other's time over the base's."),
+    NESTED(settings, FIELD_RECORDS, difference_type, BY_NAME),
+    NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME),
+    FIELD(mixes, IN_DOCUMENT),
+    {0},
+};
+static RECORD_TYPE(inquiry_type, inquiry_fields, "Inquiry", "Two runs whose gap a job explains.");
+#undef RECORD
+
+#define RECORD struct moved_counter
+static const struct field counter_fields[] = {
+    FIELD(name, 0),
+    FIELD(from, 0),
+    FIELD(to, 0),
+    {0},
+};
+static RECORD_TYPE(counter_type, counter_fields, "MovedCounter", "A counter that clearly moved.");
+#undef RECORD
+
+#define RECORD struct effect_size
+static const struct field size_fields[] = {
+    FIELD(inferred, 0, "It was not run, and is what the other settings leave of the gap."),
+    FIELD(effect_ns, NULLABLE),
+    {0},
+};
+static RECORD_TYPE(size_type, size_fields, NULL, NULL);
+#undef RECORD
+
+#define RECORD struct effect
+static const struct field effect_fields[] = {
+    FIELD(settings, 0),
+    FIELD(conditions, 0),
+    FIELD(from, 0),
+    FIELD(to, 0),
+    FIELD(ratio_from_base, NULLABLE),
+    FIELD(ratio_from_other, NULLABLE),
+    FIELD(share, NULLABLE),
+    FIELD(share_ci, NULLABLE),
+    FIELD(tested, 0),
+    FIELD(interaction, 0, "The settings act together."),
+    NESTED(size, FIELD_POINTER, size_type, INLINE),
+    NESTED(counters, FIELD_RECORDS, counter_type, 0),
+    NESTED(stepped_with, FIELD_RECORDS, change_type, OPTIONAL, "Steps of other series between the two runs."),
+    FIELD(text, 0),
+    {0},
+};
+RECORD_TYPE(effect_type, effect_fields, "Effect", "One cause of a gap.");
+#undef RECORD
+
+#define RECORD struct repeated_gap
+static const struct field repeated_fields[] = {
+    FIELD(original_ratio, NULLABLE),
+    NESTED(contrast, FIELD_EMBEDDED, contrast_type, 0),
+    FIELD(reproduced, NULLABLE),
+    {0},
+};
+static RECORD_TYPE(repeated_type, repeated_fields, NULL, NULL);
+#undef RECORD
+
+#define RECORD struct gap
+static const struct field gap_fields[] = {
+    NESTED(repeated, FIELD_POINTER, repeated_type, INLINE),
+    NESTED(original, FIELD_POINTER, comparison_row_type, INLINE),
+    {0},
+};
+static RECORD_TYPE(gap_type, gap_fields, "Gap", "Between the two ends of an explanation.");
+#undef RECORD
+
 #define RECORD struct findings
 static const struct field findings_fields[] = {
     NESTED(claims, FIELD_RECORDS, claim_type, 0),
-    FIELD(inquiry, NULLABLE),
-    FIELD(explanation, NULLABLE),
-    FIELD(gap, NULLABLE),
+    NESTED(inquiry, FIELD_POINTER, inquiry_type, NULLABLE),
+    NESTED(explanation, FIELD_RECORDS, effect_type, NULLABLE),
+    NESTED(gap, FIELD_POINTER, gap_type, NULLABLE),
     {0},
 };
 RECORD_TYPE(findings_type, findings_fields, NULL, NULL);
