@@ -11,6 +11,32 @@
 
 #include <pthread.h>
 
+struct imported {
+    struct figures added;
+    struct strings notes;
+};
+
+#define RECORD struct imported
+static const struct field imported_fields[] = {FIELD(added, 0), FIELD(notes, 0), {0}};
+static RECORD_TYPE(imported_type, imported_fields, "Imported",
+                   "What an import added, as counts by type of record.");
+#undef RECORD
+
+struct import_reply {
+    struct job_view *view;
+    struct imported imported;
+};
+
+#define RECORD struct import_reply
+static const struct field reply_fields[] = {
+    NESTED(view, FIELD_POINTER, job_view_type, INLINE),
+    NESTED(imported, FIELD_RECORD, imported_type, 0),
+    {0},
+};
+RECORD_TYPE(import_reply_type, reply_fields, "Import",
+            "The job of an import, and what it added. An export may have no job.");
+#undef RECORD
+
 /* A file takes many times its size in memory, so one is read at a time. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
@@ -67,37 +93,43 @@ static int store_results(struct call *call, const char *text, struct id *id, boo
     return failed;
 }
 
-static int import_results(struct call *call, const char *text)
+static int read_job(struct call *call, const char *id, struct import_reply *reply)
 {
-    struct id id;
-    bool added;
-    if (store_results(call, text, &id, &added))
+    reply->view = job_view_read(call->arena, call->service->lab, id, &call->error);
+    if (!reply->view)
         return -1;
-    json_t *job = job_view_dup(call->service->lab, id.text, &call->error); /* BRIDGE */
-    if (!job)
-        return -1;
-    json_t *notes = json_array();
-    if (!added)
-        json_add_note(notes, "these results were imported before; this is that job, unchanged");
-    json_array_extend(json_object_get(job, "notes"), notes);
-    json_int_t runs = added ? json_get_integer(job, "case_count") : 0;
-    json_object_set_new(
-        job, "imported",
-        json_pack("{s:{s:i, s:I}, s:o}", "added", "job", added, "run", runs, "notes", notes));
-    call_created(call, "jobs", id.text);
-    return api_reply_job(call, job);
+    call_created(call, "jobs", id);
+    return 0;
 }
 
-static void outcome_text(struct text *out, const json_t *reply)
+static int import_results(struct call *call, const char *text)
 {
-    const json_t *outcome = json_object_get(reply, "imported");
-    const char *type;
-    json_t *count;
+    static const char repeat[] = "these results were imported before; this is that job, unchanged";
+    struct id id;
+    bool added = false;
+    struct import_reply reply = {0};
+    if (store_results(call, text, &id, &added) || read_job(call, id.text, &reply))
+        return -1;
+    if (!added) {
+        LIST_ADD(call->arena, &reply.imported.notes, repeat);
+        LIST_ADD(call->arena, &reply.view->job.notes, repeat);
+    }
+    figures_set(call->arena, &reply.imported.added, "job", added);
+    figures_set(call->arena, &reply.imported.added, "run",
+                added ? (double)reply.view->job.case_count : 0);
+    if (call->format == FORMAT_JSON)
+        return call_reply_typed(call, &import_reply_type, &reply, NULL);
+    return api_reply_job(call, record_to_json(&job_view_type, reply.view, IN_REPLY)); /* BRIDGE */
+}
+
+static void restored_text(struct text *out, const void *record)
+{
+    const struct import_reply *reply = record;
     text_add(out, "Records added:\n");
-    json_object_foreach (json_object_get(outcome, "added"), type, count)
-        text_addf(out, "%9.0f %s\n", json_number_value(count), type);
-    FOR_EACH_ITEM (note, i, json_object_get(outcome, "notes"))
-        text_addf(out, "Note: %s\n", json_string_value(note));
+    FOR_EACH (count, reply->imported.added)
+        text_addf(out, "%9.0f %s\n", count->value, count->name);
+    FOR_EACH (note, reply->imported.notes)
+        text_addf(out, "Note: %s\n", *note);
 }
 
 /* The reply is the export's last job, so that the import itself adds none. */
@@ -114,16 +146,13 @@ static int import_export(struct call *call, const char *bytes, size_t length)
     if (export_restore(call->arena, call->service->store, bytes, length, &restored, &call->error))
         return -1;
     ticker_wake(call->service->lab->scheduler);
-    struct imported imported = {.notes = restored.notes};
+    struct import_reply reply = {.imported.notes = restored.notes};
     for (size_t kind = 0; kind < EXPORT_END; kind++)
-        figures_set(call->arena, &imported.added, export_types[kind].name,
+        figures_set(call->arena, &reply.imported.added, export_types[kind].name,
                     (double)restored.added[kind]);
-    const char *id = restored.last_job;
-    json_t *job = id ? job_view_dup(call->service->lab, id, &call->error) : json_object();
-    if (job && id)
-        call_created(call, "jobs", id);
-    json_object_set_new(job, "imported", record_to_json(&imported_type, &imported, IN_REPLY));
-    return job ? call_reply(call, job, outcome_text) : -1;
+    if (restored.last_job && read_job(call, restored.last_job, &reply))
+        return -1;
+    return call_reply_typed(call, &import_reply_type, &reply, restored_text);
 }
 
 static int import_any(struct call *call)

@@ -54,6 +54,7 @@ call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, 
 call_step api_list_schedules, api_show_schedule, api_create_schedule, api_change_schedule,
     api_delete_schedule;
 call_step api_list_alerts;
+extern const struct record_type import_reply_type;
 call_step api_import, api_export, api_download_runs, api_download_samples;
 call_step api_show_metrics, api_show_openapi;
 call_step api_show_catalog, api_show_schema;

@@ -162,13 +162,8 @@ void reading_finish_run(struct reading *reading, struct draft *draft)
                          run->samples_ns.count, MAX_SAMPLES_KEPT);
         run->samples_ns.count = run->sample_figures.count = 0;
     }
-    size_t warned = run->warnings.count; /* BRIDGE */
     if (run->samples_ns.count)
         run_report_disturbance(arena, run);
-    /* BRIDGE: drops the warning of a drift that is not there. */
-    if (run->noise && isnan(run->noise->drift_ratio) &&
-        run->warnings.count - warned > (run->noise->outliers.count > 0))
-        run->warnings.items[warned] = run->warnings.items[--run->warnings.count];
 
     struct map conditions = {0};
     map_update(arena, &conditions, reading->conditions);

@@ -65,9 +65,3 @@ static const struct field alert_fields[] = {
 const struct record_type export_types[EXPORT_END] = {
     TYPE(machine), TYPE(schedule), TYPE(job), TYPE(run), TYPE(baseline), TYPE(change), TYPE(alert),
 };
-
-#define RECORD struct imported
-static const struct field imported_fields[] = {FIELD(added, 0), FIELD(notes, 0), {0}};
-RECORD_TYPE(imported_type, imported_fields, "Imported",
-            "What an import added, as counts by type of record.");
-#undef RECORD

@@ -76,11 +76,3 @@ struct exported_alert {
     int64_t created_at;
     struct map facts;
 };
-
-/* What an import added, for its reply. */
-struct imported {
-    struct figures added; /* counts by type of record */
-    struct strings notes;
-};
-
-extern const struct record_type imported_type;

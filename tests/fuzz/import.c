@@ -1,28 +1,26 @@
 /* Another tool's result file. Whatever is accepted must be a run that the store would take. */
 #include "imports/import.h"
 
-#include "analysis/ranking.h"
+#include "analysis/findings.h"
 #include "base/encoding.h"
 #include "formats/go_format.h"
 #include "formats/job_text.h"
 #include "formats/run_rows.h"
 #include "fuzz.h"
 
-static void show(const struct import *import)
+static void show(struct arena *arena, const struct import *import)
 {
-    json_t *runs = json_array(); /* BRIDGE */
-    FOR_EACH (run, import->runs) {
+    FOR_EACH (run, import->runs)
         REQUIRE(!run_find_flaw(run) && run->state && run->name && run->machine);
-        json_array_append_new(runs, record_to_json(&run_type, run, IN_REPLY));
-    }
-    json_t *job = json_pack("{s:O, s:o}", "runs", runs, "ranking", ranking_of(runs));
+    struct job *job = record_create(arena, &job_type);
+    job->id = job->title = import->source;
+    job->state = JOB_DONE;
+    job->notes = import->notes;
     struct text out = {0};
-    job_markdown(&out, job);
-    go_format_write(&out, runs);
-    run_rows_csv(&out, runs, true);
+    job_markdown_typed(&out, job_view_create(arena, job, import->runs, (struct history_source){0}));
+    go_format_write_typed(&out, import->runs);
+    run_rows_csv_typed(&out, import->runs, true);
     text_fini(&out);
-    json_decref(job);
-    json_decref(runs);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -36,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         import_read(&arena, text_get(&text), options, &import, &error))
         REQUIRE(error.kind && error.kind < ERROR_BUSY);
     else
-        show(&import);
+        show(&arena, &import);
     text_fini(&text);
     arena_fini(&arena);
     return 0;
