@@ -16,10 +16,9 @@ static int check_files(const struct bench_case *bench, bool by_total_size, struc
                         "That makes %" PRId64 " files, and a case has at most %d; use fewer or "
                         "larger files, or \"passes\".",
                         totals.count, SPEC_MAX_FILES);
-    if (case_traits(bench) & TRAIT_MAKES_FILES && totals.count * passes > SPEC_MAX_FILES)
-        return error_at(error, ERROR_INVALID, "passes",
-                        "Each pass of a %s makes its files anew, and a case has at most %d.",
-                        bench->workload, SPEC_MAX_FILES);
+    const struct workload_type *workload = workload_find(bench->workload);
+    if (workload->check_limits && workload->check_limits(bench, totals, error))
+        return -1;
     if (totals.count * passes > SPEC_MAX_OPERATIONS ||
         saturating_product(totals.bytes, passes) > 1024 * TIB)
         return error_at(error, ERROR_INVALID, passes > 1 ? "passes" : "file_sizes",

@@ -19,7 +19,7 @@ enum trait {
     TRAIT_NATIVE = 1 << 7,        /* controls its own buffers and system calls */
     TRAIT_OWN_CODEC = 1 << 8,     /* compresses with its language's library, as a stream */
     TRAIT_READS_FILES = 1 << 9,   /* its files must exist beforehand, with their content */
-    TRAIT_MAKES_FILES = 1 << 10,  /* it makes its files itself, anew in each pass */
+    TRAIT_MAKES_FILES = 1 << 10,  /* it makes its files itself */
 };
 
 #define TRAITS_OF_EVENT_LOOP (TRAIT_CONCURRENT | TRAIT_POOLED)
@@ -55,6 +55,9 @@ struct workload_type {
     bool shows_memory_growth; /* reports show that in place of its throughput */
     bool shows_output_size;
 
+    /* Optional: refuses a spec with a case that is past the workload's own limits. */
+    int (*check_limits)(const struct bench_case *bench, struct file_totals files,
+                        struct error *error);
     /* Optional: why no machine could honour the case, or NULL. */
     const char *(*find_conflict)(const struct bench_case *bench, unsigned traits);
     struct workload_needs (*estimate)(const struct bench_case *bench, unsigned traits,
@@ -64,7 +67,7 @@ struct workload_type {
     /* Fails unless the work that a sample reports is what the case asks for. */
     int (*check_sample)(const struct bench_case *bench, struct file_totals files,
                         const struct sample *sample, struct error *error);
-    /* Optional: checks what the last iteration wrote. Returns its size, or -1. */
+    /* Optional: checks what the last iteration left. Returns the bytes that it wrote, or -1. */
     int64_t (*check_output)(const struct output *output, struct error *error);
 };
 

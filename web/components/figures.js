@@ -39,7 +39,7 @@ export const FIGURES = [
   figure('Throughput', (run) => run.bytes_per_second || null, rate),
   figure(
     'I/O rate',
-    (run) => (run.source || run.case.access === 'random' ? run.io_operations_per_second : null),
+    (run) => (run.case?.access === 'sequential' ? null : run.io_operations_per_second),
     (value) => `${count(value)} IOPS`,
   ),
   ...['p50', 'p99', 'p999', 'max'].map((name) =>

@@ -19,6 +19,16 @@ static const struct strategy_info strategies[] = {
     {0},
 };
 
+static int check_limits(const struct bench_case *bench, struct file_totals files,
+                        struct error *error)
+{
+    if (files.count * bench->passes <= SPEC_MAX_FILES)
+        return 0;
+    return error_at(error, ERROR_INVALID, "passes",
+                    "Each pass of a write makes its files anew, and a case has at most %d.",
+                    SPEC_MAX_FILES);
+}
+
 static const char *find_conflict(const struct bench_case *bench, unsigned traits)
 {
     (void)traits;
@@ -42,6 +52,7 @@ const struct workload_type write_workload_type = {
     .traits = TRAIT_MAKES_FILES,
     .shared_settings = DISK_SETTINGS " fsync",
     .native_strategies = strategies,
+    .check_limits = check_limits,
     .find_conflict = find_conflict,
     .estimate = disk_estimate,
     .check_sample = workload_check_passes,
