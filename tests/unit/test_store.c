@@ -1,6 +1,7 @@
 #include "test_store.h"
 
 #include "os/os.h"
+#include "store/db.h"
 #include "unit.h"
 
 #include <fcntl.h>
@@ -54,4 +55,36 @@ struct run *test_run(struct arena *arena, const char *name, int64_t started_at, 
     run_summarise_time(run);
     map_set(arena, &run->conditions, "kernel", value_of_text("6.1"));
     return run;
+}
+
+struct run_place test_job(struct db *db, const char *id)
+{
+    db_execute(db,
+               "INSERT OR IGNORE INTO machines (id, name, platforms, description)"
+               " VALUES ('bench-1-id', 'bench-1', '[]', '{}')",
+               NULL);
+    struct run_place place = {.machine_seq = db_select_integer(
+                                  db, "SELECT seq FROM machines WHERE name = 'bench-1'", NULL)};
+    place.job_seq = db_select_integer(
+        db,
+        "INSERT INTO jobs (id, state, title, priority, exclusive, created_at, case_count,"
+        " samples_total, settings, notes, claims, spec, cases)"
+        " VALUES (:id, 'done', :id, 0, 1, :now, 1, 1, '{}', '[]', '[]', '{}', '[]') RETURNING seq",
+        PARAMS(PARAM("id", id)));
+    return place;
+}
+
+void test_add_run(struct db *db, struct run_place *place, const struct run *run)
+{
+    place->series_key = run->name;
+    runs_insert_typed(db, place, run);
+    place->position++;
+}
+
+void test_store_refuse(struct db *db, enum error_kind kind, const char *words)
+{
+    struct error error;
+    assert_int_equal(store_end(db, &error), -1);
+    assert_contains(error.detail, words);
+    assert_int_equal(error.kind, kind);
 }
