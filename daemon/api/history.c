@@ -29,7 +29,7 @@ int api_list_runs(struct call *call)
 
 int api_show_run(struct call *call)
 {
-    return call_show(call, runs_find, run_text); /* BRIDGE */
+    return CALL_SHOW(call, &run_type, runs_find_typed, run_text_typed);
 }
 
 static int delete_runs(struct call *call, struct strings ids)

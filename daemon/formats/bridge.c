@@ -53,15 +53,6 @@ void machines_text(struct text *out, const json_t *page)
     finish_page(&table, out, page);
 }
 
-void schedules_text(struct text *out, const json_t *page)
-{
-    struct table table;
-    table_init(&table, "llllllll", "id|state|cron|interval|next|last job|name|error");
-    FOR_EACH_ITEM (schedule, i, json_object_get(page, "items"))
-        add_members(&table, schedule, "id state cron interval next_at last_job_state name error");
-    finish_page(&table, out, page);
-}
-
 void needs_text(struct text *out, const json_t *needs)
 {
     struct table table;
@@ -103,15 +94,5 @@ void go_format_write(struct text *out, const json_t *runs)
 {
     struct arena arena = {0};
     go_format_write_typed(out, runs_from(&arena, runs));
-    arena_fini(&arena);
-}
-
-void csv_write(struct text *out, const char *columns, const json_t *rows)
-{
-    struct arena arena = {0};
-    struct strings names = strings_from_words(&arena, columns);
-    csv_add_heading(out, names);
-    FOR_EACH_ITEM (row, i, rows)
-        csv_add_row(out, names, value_map(value_from_json(&arena, row)));
     arena_fini(&arena);
 }

@@ -1,7 +1,6 @@
 /* CSV as RFC 4180 has it. */
 #pragma once
 
-#include "base/json.h" /* BRIDGE */
 #include "base/value.h"
 
 void csv_add_heading(struct text *out, struct strings columns);
@@ -9,5 +8,3 @@ void csv_add_heading(struct text *out, struct strings columns);
 void csv_add_line(struct text *out, const struct value *cells, size_t count);
 /* Each cell is the first value of the column's name, and is empty when there is none. */
 void csv_add_row(struct text *out, struct strings columns, struct map row);
-
-void csv_write(struct text *out, const char *columns, const json_t *rows); /* BRIDGE */

@@ -19,4 +19,3 @@ void series_text(struct text *out, const void *series_history);
 void jobs_text(struct text *out, const json_t *page);
 void machines_text(struct text *out, const json_t *page);
 void needs_text(struct text *out, const json_t *needs);
-void schedules_text(struct text *out, const json_t *page);

@@ -67,7 +67,6 @@ void db_announce(struct db *db, const char *id)
 {
     if (!id || index_get(&db->announced, id))
         return;
-    db->news.alert |= string_is(id, STORE_NEWS_ALERT); /* BRIDGE */
     id = *LIST_ADD(&db->own_arena, &db->news.ids, arena_strdup(&db->own_arena, id));
     index_set(&db->own_arena, &db->announced, id, id);
 }
@@ -435,15 +434,6 @@ struct figures db_select_figures(struct db *db, const char *sql, const struct pa
     static RECORD_TYPE(figure_type, fields, NULL, NULL);
 #undef RECORD
     return LIST_AS(figures, db_select(db, &figure_type, sql, params));
-}
-
-void *db_parse_record(struct arena *arena, const struct record_type *type, const char *document)
-{
-    void *record = arena_alloc(arena, 1, type->size);
-    json_t *json = json_loads(document, 0, NULL);
-    record_from_json(arena, type, record, json);
-    json_decref(json);
-    return record;
 }
 
 /* BRIDGE: the rest of this file. */

@@ -107,8 +107,6 @@ struct strings db_select_strings(struct db *db, const char *sql, const struct pa
 struct integers db_select_integers(struct db *db, const char *sql, const struct param *params);
 /* The columns `name` and `value` of every row. */
 struct figures db_select_figures(struct db *db, const char *sql, const struct param *params);
-/* Reads a stored document. What is missing or damaged is null. */
-void *db_parse_record(struct arena *arena, const struct record_type *type, const char *document);
 
 /* For more rows than are worth keeping. `visit` returns false to stop, and must not use `db`. */
 typedef bool row_visitor(void *context, sqlite3_stmt *row);

@@ -175,18 +175,3 @@ void runs_insert(struct db *db, const json_t *place, const json_t *run)
         &typed);
     arena_fini(&arena);
 }
-
-json_t *runs_find(struct db *db, const char *id)
-{
-    const struct run *run = runs_find_typed(db, id);
-    return run ? record_to_json(&run_type, run, IN_REPLY) : NULL;
-}
-
-json_t *runs_of_job(struct db *db, const char *job_id)
-{
-    json_t *list = json_array();
-    struct runs runs = runs_of_job_typed(db, job_id);
-    FOR_EACH (run, runs)
-        json_array_append_new(list, record_to_json(&run_type, run, IN_REPLY));
-    return list;
-}

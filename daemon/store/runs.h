@@ -33,5 +33,3 @@ void runs_delete_with_job(struct db *db, const char *job_id);
 /* BRIDGE: the rest of this file. */
 void runs_insert(struct db *db, const json_t *place, const json_t *run);
 struct short_text run_flaw(const json_t *run);
-json_t *runs_find(struct db *db, const char *id);
-json_t *runs_of_job(struct db *db, const char *job_id);

@@ -1,7 +1,6 @@
 /* The runs that one side of a comparison stands for. */
 #pragma once
 
-#include "base/json.h" /* BRIDGE */
 #include "model/run.h"
 
 struct db;
@@ -13,7 +12,3 @@ extern const char *const selection_kind_names[];
 /* A machine or a platform gives the latest usable run of each case on each machine. Fails the
  * transaction when there is nothing of that name. */
 struct runs selection_runs_typed(struct db *db, enum selection_kind kind, const char *name);
-
-/* BRIDGE */
-#define SELECTION_KINDS "run job machine platform baseline"
-json_t *selection_runs(struct db *db, const char *kind, const char *name);

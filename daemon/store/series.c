@@ -67,10 +67,11 @@ static void median_in(sqlite3_context *context, int count, sqlite3_value **argum
 {
     (void)count;
     struct arena arena = {0};
-    const struct run *run =
-        db_parse_record(&arena, &run_type, (const char *)sqlite3_value_text(arguments[0]));
+    struct run run;
+    const char *document = (const char *)sqlite3_value_text(arguments[0]);
+    record_parse(&arena, &run_type, &run, document, (size_t)sqlite3_value_bytes(arguments[0]));
     const struct metric *metric = metric_find((const char *)sqlite3_value_text(arguments[1]));
-    sqlite3_result_double(context, metric ? metric_median_typed(metric, run) : NAN);
+    sqlite3_result_double(context, metric ? metric_median_typed(metric, &run) : NAN);
     arena_fini(&arena);
 }
 

@@ -265,22 +265,3 @@ struct db *store_write(struct store *store)
 {
     return store_write_typed(store, NULL);
 }
-
-static store_listener *old_listener;
-
-static void tell_old_listener(void *context, const struct news *news)
-{
-    json_t *ids = json_object();
-    FOR_EACH (id, news->ids)
-        json_object_set_new(ids, *id, json_true());
-    if (news->alert)
-        json_object_set_new(ids, STORE_NEWS_ALERT, json_true());
-    old_listener(context, ids);
-    json_decref(ids);
-}
-
-void store_listen(struct store *store, store_listener *listener, void *context)
-{
-    old_listener = listener ? listener : old_listener;
-    store_listen_typed(store, listener ? tell_old_listener : NULL, context);
-}

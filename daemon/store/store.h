@@ -55,9 +55,6 @@ void store_shed_readers(struct store *store);
 void store_settle(struct store *store);
 
 /* BRIDGE: the rest of this file. These transactions have an arena that ends with them. */
-typedef void store_listener(void *context, const json_t *news);
-#define STORE_NEWS_ALERT "alert"
-void store_listen(struct store *store, store_listener *listener, void *context);
 struct db *store_read(struct store *store);
 struct db *store_write(struct store *store);
 json_t *store_end_with(struct db *db, json_t *result, struct error *error);
