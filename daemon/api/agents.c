@@ -4,148 +4,161 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "base/secret.h"
-#include "hub/job_result.h"
-#include "hub/join_request.h"
-#include "protocol/agent_protocol.h"
-#include "store/allocations.h"
-#include "store/assignments.h"
-#include "store/enrolment.h"
-#include "store/queue.h"
+#include "hub/job_status.h"
+#include "hub/joining.h"
+#include "hub/lifecycle.h"
 
 /* Proxies close a request that stays quiet for a minute. */
-#define LONGEST_POLL (20 * SECOND)
+#define MAX_POLL (20 * SECOND)
 
-static json_t *read_body(struct call *call)
+enum { MAX_HELD = 10000 };
+
+struct poll {
+    struct attempts holding;
+    int64_t number;
+};
+
+/* `flaw` is as for call_read_record(). */
+static int read_message(struct call *call, const struct record_type *type, void *message,
+                        const char **flaw)
 {
-    const char *protocol = json_get_text_or(call->request->headers, AGENT_PROTOCOL_HEADER, "none");
-    if (!string_is(protocol, AGENT_PROTOCOL)) {
-        error_at(&call->error, ERROR_INVALID, "Benchd-Protocol",
-                 "The hub is benchd " PACKAGE_VERSION " and speaks agent protocol " AGENT_PROTOCOL
-                 ", but the agent speaks %.20s. Upgrade the older of the two.",
-                 protocol);
-        return NULL;
-    }
-    json_t *body = call_read_body(call);
-    if (!body || join_request_check_holding(body, &call->error) == 0)
-        return body;
-    json_decref(body);
-    return NULL;
+    const char *protocol = call_header(call, AGENT_PROTOCOL_HEADER);
+    if (string_is(protocol, AGENT_PROTOCOL))
+        return call_read_record(call, type, message, flaw);
+    return error_at(&call->error, ERROR_INVALID, "Benchd-Protocol",
+                    "The hub is benchd " PACKAGE_VERSION
+                    " and speaks agent protocol " AGENT_PROTOCOL
+                    ", but the agent speaks %.20s. Upgrade the older of the two.",
+                    protocol ? protocol : "none");
+}
+
+static int check_holding(struct call *call, struct attempts holding, const char *flaw)
+{
+    if (!string_is(flaw, "holding") && holding.count <= MAX_HELD)
+        return 0;
+    return error_at(&call->error, ERROR_INVALID, "holding",
+                    "holding must list objects with an id and an attempt.");
+}
+
+static int read_holding(struct call *call, struct holding_request *request)
+{
+    const char *flaw = NULL;
+    return read_message(call, &holding_request_type, request, &flaw)
+               ? -1
+               : check_holding(call, request->holding, flaw);
 }
 
 static const char *session_of(const struct call *call)
 {
-    return json_get_text_or(call->request->headers, AGENT_SESSION_HEADER, "");
+    const char *session = call_header(call, AGENT_SESSION_HEADER);
+    return session ? session : "";
 }
 
-/* A credential counts only for the node that joined with it. */
-static json_t *find_caller(const struct call *call, struct db *db)
+static const char *allocation_of(const struct call *call)
 {
-    json_t *machine = enrolment_find_session(db, secret_digest(session_of(call)).text);
-    if (machine && (*call->allocation.text || json_text_is(machine, "kind", "slurm")))
-        json_object_set_new(
-            machine, "job",
-            allocations_check_holder(db, call->allocation.text, json_get_text(machine, "id")));
-    return machine;
+    return *call->allocation.text ? call->allocation.text : NULL;
 }
 
-static json_t *read_caller(struct call *call)
+static struct sender find_sender(const struct call *call, struct db *db)
 {
-    struct db *db = store_read(call->service->store);
-    return store_end_with(db, find_caller(call, db), &call->error);
+    return joining_find_sender(db, session_of(call), allocation_of(call));
 }
 
-static int reply(struct call *call, json_t *answer)
+/* Its machine is NULL on failure. */
+static struct sender read_sender(struct call *call)
 {
-    json_set_integer(answer, "lease_ms", call->service->lab->lease_ns / MILLISECOND);
-    return call_reply(call, answer, NULL);
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct sender sender = find_sender(call, db);
+    return store_end(db, &call->error) ? (struct sender){0} : sender;
 }
 
-static json_t *enrol(struct call *call, json_t *join_request, const json_t *holding)
+/* `answer` is the start of a record of that type. */
+static int reply(struct call *call, const struct record_type *type, struct hub_answer *answer)
 {
-    const char *allocation = *call->allocation.text ? call->allocation.text : NULL;
-    struct db *db = store_write(call->service->store);
-    if (allocation) {
-        json_set_text(join_request, "kind", "slurm");
-        json_set_text(join_request, "id", id_generate().text);
-        json_object_del(join_request, "key_digest");
-        json_object_set_new(join_request, "platforms",
-                            json_pack("[o*]", allocations_find_platform(db, allocation)));
-    }
-    json_t *machine = enrolment_join(db, join_request);
-    const char *id = json_get_text(machine, "id");
-    if (id && allocation) {
-        allocations_bind(db, allocation, id);
-    } else if (id) {
-        if (!json_get_flag(join_request, "rejoins"))
-            queue_take_back(db, id, holding, "its agent died");
-        queue_give_back(db, id, holding);
-    }
-    return store_end_with(db, machine, &call->error);
+    answer->lease_ms = call->service->lab->lease_ns / MILLISECOND;
+    return call_reply_typed(call, type, answer, NULL);
+}
+
+static int acknowledge(struct call *call)
+{
+    return reply(call, &hub_answer_type, &(struct hub_answer){0});
+}
+
+static int read_join_request(struct call *call, struct join_request *request)
+{
+    const char *mistyped = NULL;
+    if (read_message(call, &join_request_type, request, &mistyped) ||
+        check_holding(call, request->holding, mistyped))
+        return -1;
+    const char *flaw = joining_find_flaw(call->arena, request, session_of(call));
+    flaw = flaw ? flaw : mistyped;
+    if (flaw)
+        return error_at(&call->error, ERROR_INVALID, flaw, "The agent sent no valid %s.", flaw);
+    request->host.name =
+        joining_parse_name(call->arena, value_of_text(request->host.name), &call->error);
+    return request->host.name ? 0 : -1;
 }
 
 int api_agent_join(struct call *call)
 {
-    json_t *body = read_body(call);
-    json_t *join_request = body ? join_request_parse(body, session_of(call), &call->error) : NULL;
-    json_t *machine =
-        join_request ? enrol(call, join_request, json_object_get(body, "holding")) : NULL;
-    json_decref(join_request);
-    json_decref(body);
-    if (!machine)
+    struct join_request request = {0};
+    if (read_join_request(call, &request))
         return -1;
-    log_line("machine %s has joined", json_get_text(machine, "name"));
-    heartbeats_expect(call->service->lab->heartbeats, json_get_text(machine, "id"));
-    json_set_text(machine, "version", PACKAGE_VERSION);
-    json_object_set_new(machine, "one_job", json_boolean(*call->allocation.text));
-    return reply(call, machine);
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    const struct machine *machine =
+        joining_admit_agent(db, &request, session_of(call), allocation_of(call));
+    if (store_end(db, &call->error))
+        return -1;
+    log_line("machine %s has joined", machine->name);
+    heartbeats_expect(call->service->lab->heartbeats, machine->id);
+    struct join_answer answer = {.id = machine->id,
+                                 .name = machine->name,
+                                 .version = PACKAGE_VERSION,
+                                 .one_job = machine->kind == MACHINE_KIND_SLURM};
+    return reply(call, &join_answer_type, &answer.common);
 }
 
-static int revise(struct call *call, const json_t *holding,
-                  void (*revision)(struct db *, const char *, const json_t *))
+/* The session may have ended since it was read, so it is checked again within the write. */
+static int write_for_sender(struct call *call, struct attempts holding,
+                            void (*change)(struct db *, const char *machine_id, struct attempts))
 {
-    struct db *db = store_write(call->service->store);
-    json_t *machine = find_caller(call, db);
-    if (machine)
-        revision(db, json_get_text(machine, "id"), holding);
-    json_decref(machine);
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct sender sender = find_sender(call, db);
+    if (sender.machine)
+        change(db, sender.machine->id, holding);
     return store_end(db, &call->error);
 }
 
-static void take_back_undelivered(struct db *db, const char *machine_id, const json_t *holding)
+static void take_back_undelivered(struct db *db, const char *machine_id, struct attempts holding)
 {
-    queue_take_back(db, machine_id, holding, NULL);
+    lifecycle_take_back(db, machine_id, holding, NULL);
 }
 
 static int await_orders(struct call *call)
 {
     const struct lab *lab = call->service->lab;
-    const json_t *holding = json_object_get(call->memory, "holding");
-    struct db *db = store_read(lab->store);
-    json_t *machine = find_caller(call, db);
-    bool offline = json_get_flag(machine, "offline");
-    json_decref(machine);
-    json_t *orders =
-        store_end_with(db, assignments_orders(db, call->subject.text, holding), &call->error);
-    if (!orders)
+    const struct poll *poll = call->memory_typed;
+    struct db *db = store_read_typed(lab->store, call->arena);
+    const struct machine *machine = find_sender(call, db).machine;
+    struct poll_answer answer = {.orders = lifecycle_orders(db, call->subject.text, poll->holding)};
+    if (store_end(db, &call->error))
         return -1;
-    bool latest = heartbeats_is_latest(lab->heartbeats, call->subject.text,
-                                       json_get_integer(call->memory, "poll"));
-    bool news = json_array_size(json_object_get(orders, "start")) ||
-                json_array_size(json_object_get(orders, "stop"));
+    bool offline = machine->offline_since != NONE;
+    bool latest = heartbeats_is_latest(lab->heartbeats, call->subject.text, poll->number);
+    bool news = answer.orders.start.count || answer.orders.stop.count;
     if (latest && !offline && !call->abandoned && (news || call->last_chance))
-        return reply(call, orders);
-    json_decref(orders);
+        return reply(call, &poll_answer_type, &answer.common);
 
     if (latest && call->abandoned) {
         heartbeats_hang_up(lab->heartbeats, call->subject.text);
-        if (revise(call, holding, take_back_undelivered))
+        if (write_for_sender(call, poll->holding, take_back_undelivered))
             return -1;
-    } else if (latest && offline && revise(call, holding, enrolment_return)) {
+    } else if (latest && offline && write_for_sender(call, poll->holding, joining_return)) {
         return -1;
     }
+    answer.orders = (struct orders){0};
     if (!latest || call->last_chance)
-        return reply(call, json_pack("{s:[], s:[]}", "start", "stop"));
+        return reply(call, &poll_answer_type, &answer.common);
     call->next = await_orders;
     return 0;
 }
@@ -153,66 +166,101 @@ static int await_orders(struct call *call)
 int api_agent_poll(struct call *call)
 {
     const struct lab *lab = call->service->lab;
-    call->memory = read_body(call);
-    json_t *machine = call->memory ? read_caller(call) : NULL;
+    struct holding_request request = {0};
+    const struct machine *machine = read_holding(call, &request) ? NULL : read_sender(call).machine;
     if (!machine)
         return -1;
-    call->subject = id_from(json_get_text(machine, "id"));
-    call->deadline_ns = clock_steady_ns() + smaller(lab->lease_ns / 3, LONGEST_POLL);
-    json_decref(machine);
+    const struct holding_request *kept =
+        record_copy(call->lasting_arena, &holding_request_type, &request);
+    struct poll *poll = call->memory_typed = ARENA_NEW(call->lasting_arena, struct poll, 1);
     bool returned;
-    json_set_integer(call->memory, "poll",
-                     heartbeats_check_in(lab->heartbeats, call->subject.text, &returned));
+    *poll =
+        (struct poll){kept->holding, heartbeats_check_in(lab->heartbeats, machine->id, &returned)};
+    call->subject = id_from(machine->id);
+    call->deadline_ns = clock_steady_ns() + smaller(lab->lease_ns / 3, MAX_POLL);
     if (returned) {
         ticker_wake(lab->dispatcher);
-        call->deadline_ns = 0; /* it learns the lease, which a restart may have changed */
+        call->deadline_ns = 0; /* it learns the lease at once, which a restart may have changed */
     }
     call->next = await_orders;
     return 0;
 }
 
+static int64_t bounded(int64_t count)
+{
+    return larger(0, smaller(count, 1024 * TIB));
+}
+
+/* Only what an agent may say of a job, within bounds. */
+static struct progress cleaned(struct progress progress)
+{
+    int64_t *optional[] = {&progress.written_bytes, &progress.to_write_bytes,
+                           &progress.remaining_ms};
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        *optional[i] = *optional[i] == NONE ? NONE : bounded(*optional[i]);
+    progress.samples_done = bounded(progress.samples_done);
+    progress.samples_total = bounded(progress.samples_total);
+    progress.phase = progress.phase ? progress.phase : "waiting";
+    progress.waits_for = NULL;
+    return progress;
+}
+
 int api_agent_progress(struct call *call)
 {
-    json_t *body = read_body(call);
-    if (!body)
+    struct progress_request request = {0};
+    const char *ignored;
+    if (read_message(call, &progress_request_type, &request, &ignored))
         return -1;
-    struct db *db = store_read(call->service->store);
-    json_t *machine = find_caller(call, db);
-    FOR_EACH_ITEM (report, i, machine ? json_object_get(body, "jobs") : NULL) {
-        json_t *claim = assignments_find_running(db, json_get_text(machine, "id"), report);
-        if (claim)
-            job_result_progress(call->service->lab, claim,
-                                join_request_clean_progress(json_object_get(report, "progress")));
-        json_decref(claim);
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    const struct machine *machine = find_sender(call, db).machine;
+    FOR_EACH (report, request.jobs) {
+        const struct queue_entry *job =
+            machine ? queue_find_attempt(db, machine->id, report->attempt) : NULL;
+        if (job && job->state == JOB_RUNNING)
+            job_status_report(call->service->lab, job->id, job->parent, cleaned(report->progress));
     }
-    json_decref(machine);
-    json_decref(body);
-    return store_end(db, &call->error) ? -1 : reply(call, json_object());
+    return store_end(db, &call->error) ? -1 : acknowledge(call);
+}
+
+/* Reads the runs of a flawed result again, one by one, to name the member that is wrong. */
+static int check_runs(struct call *call)
+{
+    struct map body;
+    if (call_read_map(call, NULL, &body))
+        return -1;
+    struct values runs = value_list(map_get(body, "runs"));
+    FOR_EACH (item, runs) {
+        struct run run;
+        const char *flaw = record_from_map(call->arena, &run_type, &run, value_map(*item));
+        if (flaw)
+            return error_at(&call->error, ERROR_INVALID, "runs", "runs[%td] has no valid %s.",
+                            item - runs.items, flaw);
+    }
+    return 0;
 }
 
 int api_agent_result(struct call *call)
 {
-    json_t *machine = read_caller(call);
-    json_t *result = machine ? read_body(call) : NULL;
-    const char *own_job = json_get_text(machine, "job");
-    int failed = !result;
-    if (result && own_job && !json_text_is(result, "id", own_job))
-        failed = error_set(&call->error, ERROR_FORBIDDEN, "This credential is for another job.");
-    failed = failed || job_result_result(call->service->lab, json_get_text(machine, "id"), result,
-                                         &call->error);
-    json_decref(result);
-    json_decref(machine);
-    return failed ? -1 : reply(call, json_object());
+    struct sender sender = read_sender(call);
+    struct job_result result = {0};
+    const char *flaw = NULL;
+    if (!sender.machine || read_message(call, &job_result_type, &result, &flaw))
+        return -1;
+    if (sender.job_id && !string_is(result.attempt.id, sender.job_id))
+        return error_set(&call->error, ERROR_FORBIDDEN, "This credential is for another job.");
+    if ((flaw && !result.failure && check_runs(call)) ||
+        lifecycle_hand_in(call->arena, call->service->store, sender.machine->id, result,
+                          &call->error))
+        return -1;
+    return acknowledge(call);
 }
 
 int api_agent_leave(struct call *call)
 {
-    json_t *body = read_body(call);
-    json_t *machine = body ? read_caller(call) : NULL;
-    if (machine)
-        heartbeats_hang_up(call->service->lab->heartbeats, json_get_text(machine, "id"));
-    int failed = !machine || revise(call, json_object_get(body, "holding"), enrolment_leave);
-    json_decref(machine);
-    json_decref(body);
-    return failed ? -1 : reply(call, json_object());
+    struct holding_request request = {0};
+    const struct machine *machine = read_holding(call, &request) ? NULL : read_sender(call).machine;
+    if (!machine)
+        return -1;
+    heartbeats_hang_up(call->service->lab->heartbeats, machine->id);
+    return write_for_sender(call, request.holding, joining_leave) ? -1 : acknowledge(call);
 }

@@ -4,83 +4,113 @@
 #include "api/job_view.h"
 #include "api/routes.h"
 #include "formats/job_text.h"
-#include "formats/progress_text.h"
-#include "store/jobs.h"
 
-static void add_event(struct text *out, const char *name, const json_t *data)
+#define EVENT_STREAM "text/event-stream"
+
+struct lab_event {
+    int64_t revision;
+    struct live_jobs progress;
+};
+
+#define RECORD struct live_job
+static const struct field live_job_fields[] = {
+    NESTED(progress, FIELD_EMBEDDED, progress_type, 0),
+    {0},
+};
+static RECORD_TYPE(live_job_type, live_job_fields, NULL, NULL);
+#undef RECORD
+
+#define RECORD struct lab_event
+static const struct field lab_event_fields[] = {
+    FIELD(revision, 0),
+    NESTED(progress, FIELD_RECORDS, live_job_type, BY_NAME),
+    {0},
+};
+static RECORD_TYPE(lab_event_type, lab_event_fields, NULL, NULL);
+#undef RECORD
+
+#define RECORD struct job
+static const struct field job_event_fields[] = {
+    FIELD(id, 0),
+    CHOICE(state, job_state_names, 0),
+    NESTED(progress, FIELD_RECORD, progress_type, 0),
+    {0},
+};
+static RECORD_TYPE(job_event_type, job_event_fields, NULL, NULL);
+#undef RECORD
+
+static void add_event(struct text *out, const char *name, const struct record_type *type,
+                      const void *data)
 {
     text_addf(out, "event: %s\ndata: ", name);
-    text_add_json(out, data, JSON_COMPACT);
+    text_add_record(out, type, data, IN_REPLY);
     text_add(out, "\n\n");
 }
 
-/* Takes `data`. A repeat goes as a comment, which keeps the connection open. */
-static void send_if_new(struct call *call, const char *name, json_t *data)
+/* A repeat is sent as a comment, which keeps the connection open. */
+static void send_if_new(struct call *call, const char *name, const struct record_type *type,
+                        const void *data)
 {
     struct text event = {0};
-    add_event(&event, name, data);
-    json_decref(data);
-    text_add(&call->reply.body, string_is(text_get(&event), text_get(&call->sent))
-                                    ? ": waiting\n\n"
-                                    : text_get(&event));
+    add_event(&event, name, type, data);
+    bool repeat = string_is(text_get(&event), text_get(&call->sent));
+    text_add(&call->reply.body, repeat ? ": waiting\n\n" : text_get(&event));
     text_fini(&call->sent);
     call->sent = event;
 }
 
-static void send_events(struct call *call, const json_t *job)
+static void draw_progress(struct call *call, const struct progress *progress)
 {
-    json_t *brief = json_object();
-    json_copy_member(brief, job, "id");
-    json_copy_member(brief, job, "state");
-    json_copy_member(brief, job, "progress");
-    send_if_new(call, "progress", brief);
-    if (job_is_finished(job))
-        add_event(&call->reply.body, "end", job);
-}
-
-static void draw_progress(struct call *call, const json_t *job)
-{
-    struct text *out = &call->reply.body;
     struct text line = {0};
-    progress_text(&line, json_object_get(job, "progress"));
-    /* Spaces wipe what is left of the longer line before. */
-    text_addf(out, "\r%-*s", (int)call->sent.length, text_get(&line));
+    progress_text_typed(&line, progress);
+    /* Spaces wipe what is left of a longer line before. */
+    text_addf(&call->reply.body, "\r%-*s", (int)call->sent.length, text_get(&line));
     text_fini(&call->sent);
     call->sent = line;
-    if (job_is_finished(job) || call->last_chance) {
-        text_add(out, "\n\n");
-        job_text(out, job);
-    }
+}
+
+static void begin_stream(struct call *call, const char *subject, const char *content_type)
+{
+    call->streams = true;
+    call->subject = id_from(subject);
+    call->reply.status = 200;
+    call->reply.content_type = content_type;
 }
 
 int api_stream_job_events(struct call *call)
 {
-    json_t *job = job_view_dup(call->service->lab, call->id, &call->error);
-    if (!job)
+    const struct job_view *view =
+        job_view_read(call->arena, call->service->lab, call->id, &call->error);
+    if (!view)
         return -1;
     bool text = call->format == FORMAT_TEXT;
-    call->streams = true;
-    call->subject = id_from(call->id);
-    call->reply.status = 200;
-    call->reply.content_type = text ? HTTP_TEXT : "text/event-stream";
-    (text ? draw_progress : send_events)(call, job);
-    if (!job_is_finished(job) && !call->last_chance)
+    bool ended = job_state_is_final(view->job.state);
+    begin_stream(call, call->id, text ? HTTP_TEXT : EVENT_STREAM);
+    if (text)
+        draw_progress(call, &view->job.progress);
+    else
+        send_if_new(call, "progress", &job_event_type, &view->job);
+
+    if (!ended && !call->last_chance) {
         call->next = api_stream_job_events;
-    json_decref(job);
+    } else if (text) {
+        text_add(&call->reply.body, "\n\n");
+        job_text_typed(&call->reply.body, view);
+    } else if (ended) {
+        add_event(&call->reply.body, "end", &job_view_type, view);
+    }
     return 0;
 }
 
 /* From memory alone. */
 int api_stream_lab_events(struct call *call)
 {
-    call->streams = true;
-    call->subject = id_from(WHOLE_LAB);
-    call->reply.status = 200;
-    call->reply.content_type = "text/event-stream";
-    send_if_new(call, "lab",
-                json_pack("{s:I, s:o}", "revision",
-                          (json_int_t)store_revision(call->service->store), "progress",
-                          heartbeats_dup_all_progress(call->service->lab->heartbeats)));
+    begin_stream(call, WHOLE_LAB, EVENT_STREAM);
+    struct lab_event event = {
+        .revision = store_revision(call->service->store),
+        .progress = heartbeats_copy_progress(call->arena, call->service->lab->heartbeats, NULL),
+    };
+    send_if_new(call, "lab", &lab_event_type, &event);
     if (!call->last_chance)
         call->next = api_stream_lab_events;
     return 0;

@@ -2,6 +2,7 @@
 #include "hub/imports.h"
 
 #include "api/job_view.h"
+#include "api/jobs.h"
 #include "api/routes.h"
 #include "base/encoding.h"
 #include "hub/export.h"
@@ -119,7 +120,7 @@ static int import_results(struct call *call, const char *text)
                 added ? (double)reply.view->job.case_count : 0);
     if (call->format == FORMAT_JSON)
         return call_reply_typed(call, &import_reply_type, &reply, NULL);
-    return api_reply_job(call, record_to_json(&job_view_type, reply.view, IN_REPLY)); /* BRIDGE */
+    return api_reply_job(call, reply.view);
 }
 
 static void restored_text(struct text *out, const void *record)

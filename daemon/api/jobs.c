@@ -10,94 +10,135 @@
 #include "formats/job_text.h"
 #include "formats/list_text.h"
 #include "formats/run_rows.h"
-#include "hub/submission.h"
+#include "formats/table.h"
+#include "hub/history.h"
+#include "hub/job_status.h"
+#include "hub/lifecycle.h"
 #include "runner/estimate.h"
-#include "runner/host.h"
 #include "store/jobs.h"
-#include "store/queue.h"
-#include "store/removal.h"
 #include "store/series.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Long enough for the reply to show the job cancelled. */
 #define CANCEL_WAIT (2 * SECOND)
 
-enum { LONGEST_IDEMPOTENCY_KEY = 255 };
+enum { MAX_IDEMPOTENCY_KEY = 255, QUEUED_JOBS_SHOWN = 20 };
 
-static void job_csv(struct text *out, const json_t *job)
+struct queue_reply {
+    struct jobs items;
+    int64_t count;
+};
+
+struct refusal {
+    struct problem problem;
+};
+
+static void job_csv(struct text *out, const void *record)
 {
-    run_rows_csv(out, json_object_get(job, "runs"), true);
+    const struct job_view *view = record;
+    run_rows_csv_typed(out, view->runs, true);
 }
 
-static void job_go(struct text *out, const json_t *job)
+static void job_go(struct text *out, const void *record)
 {
-    text_addf(out, "# job %s: %s\n", json_get_text(job, "id"), json_get_text(job, "state"));
-    go_format_write(out, json_object_get(job, "runs"));
+    const struct job_view *view = record;
+    text_addf(out, "# job %s: %s\n", view->job.id, job_state_names[view->job.state]);
+    go_format_write_typed(out, view->runs);
 }
 
-int api_reply_job(struct call *call, json_t *job)
+int api_reply_job(struct call *call, const struct job_view *view)
 {
-    static text_form *const forms[FORMAT_COUNT] = {[FORMAT_TEXT] = job_text,
-                                                   [FORMAT_MARKDOWN] = job_markdown,
-                                                   [FORMAT_CSV] = job_csv,
-                                                   [FORMAT_GO] = job_go};
-    return call_reply(call, job, forms[call->format]);
+    static text_form_typed *const forms[FORMAT_COUNT] = {[FORMAT_TEXT] = job_text_typed,
+                                                         [FORMAT_MARKDOWN] = job_markdown_typed,
+                                                         [FORMAT_CSV] = job_csv,
+                                                         [FORMAT_GO] = job_go};
+    return call_reply_typed(call, &job_view_type, view, forms[call->format]);
 }
 
 static int reply_with_job(struct call *call)
 {
-    json_t *job = job_view_dup(call->service->lab, call->subject.text, &call->error);
-    if (!job)
+    const struct job_view *view =
+        job_view_read(call->arena, call->service->lab, call->subject.text, &call->error);
+    if (!view)
         return -1;
-    if (job_is_finished(job) || call->last_chance || clock_steady_ns() >= call->deadline_ns)
-        return api_reply_job(call, job);
-    json_decref(job);
+    if (job_state_is_final(view->job.state) || call->last_chance ||
+        clock_steady_ns() >= call->deadline_ns)
+        return api_reply_job(call, view);
     call->next = reply_with_job;
     return 0;
 }
 
-static int queue_job(struct call *call, const json_t *spec, json_t *plan)
+int api_accept_job_typed(struct call *call, struct submission *submission)
 {
-    const struct service *service = call->service;
-    const char *key = json_get_text(call->request->headers, "idempotency-key");
-    if (key && (!*key || strlen(key) > LONGEST_IDEMPOTENCY_KEY))
+    const char *key = submission->idempotency_key = call_header(call, "idempotency-key");
+    if (key && (!*key || strlen(key) > MAX_IDEMPOTENCY_KEY))
         return error_at(&call->error, ERROR_MALFORMED, "Idempotency-Key",
-                        "An Idempotency-Key has 1 to %d bytes.", LONGEST_IDEMPOTENCY_KEY);
-    if (submission_route(service->lab, plan, &call->error))
+                        "An Idempotency-Key has 1 to %d bytes.", MAX_IDEMPOTENCY_KEY);
+    if (submission_route_typed(call->arena, call->service->lab, submission, &call->error))
         return -1;
-
-    struct db *db = store_write(service->store);
-    call->subject = jobs_insert(db, spec, plan, key);
-    return store_end(db, &call->error);
-}
-
-int api_accept_job(struct call *call, const json_t *spec, json_t *plan)
-{
-    if (queue_job(call, spec, plan))
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    call->subject = submission_queue(db, submission);
+    if (store_end(db, &call->error))
         return -1;
     call_created(call, "jobs", call->subject.text);
     return reply_with_job(call);
 }
 
-int api_reply_dry_run(struct call *call, json_t *plan)
+static void estimate_text(struct text *out, const void *record)
+{
+    const struct plan_estimate *estimate = record;
+    struct table table;
+    table_init(&table, "llrl", "case|label|memory|cannot run");
+    FOR_EACH (item, estimate->cases) {
+        table_add(&table, item->planned.name);
+        table_add(&table, item->planned.label);
+        table_add_size(&table, item->memory_bytes);
+        table_add(&table, item->planned.unsupported);
+    }
+    table_finish(&table, out);
+    text_addf(out, "\nTest files: %s\n", units_size(estimate->disk_bytes).text);
+    if (isfinite(estimate->disk_write_bytes))
+        text_addf(out, "Written to the disk: up to %s\n",
+                  units_size(estimate->disk_write_bytes).text);
+    if (isfinite(estimate->duration_ms))
+        text_addf(out, "Time, once the test files are there: about %s, %s\n",
+                  units_duration(estimate->duration_ms * MILLISECOND).text,
+                  estimate->time_basis == BASIS_GUESS ? "at a guess" : "by earlier runs");
+    FOR_EACH (note, estimate->notes)
+        text_addf(out, "Note: %s\n", *note);
+}
+
+static int reply_with_estimate(struct call *call, const struct submission *submission)
+{
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct figures latest = series_latest_medians_typed(db, &submission->plan);
+    if (store_end(db, &call->error))
+        return -1;
+    struct numbers medians = {0};
+    FOR_EACH (planned, submission->plan.cases)
+        LIST_ADD(call->arena, &medians, figures_get(latest, planned->series_key));
+    struct plan_estimate estimate = estimate_plan(call->arena, &submission->plan, medians);
+    estimate.machine_count = larger(1, (int64_t)submission->child_routes.count);
+    return call_reply_typed(call, &plan_estimate_type, &estimate, estimate_text);
+}
+
+#define RECORD struct refusal
+static const struct field refusal_fields[] = {NESTED(problem, FIELD_RECORD, problem_type, 0), {0}};
+static RECORD_TYPE(refusal_type, refusal_fields, NULL, NULL);
+#undef RECORD
+
+int api_reply_dry_run_typed(struct call *call, struct submission *submission)
 {
     call->format = call->format == FORMAT_JSON ? FORMAT_JSON : FORMAT_TEXT;
-    if (plan && submission_route(call->service->lab, plan, &call->error) == 0) {
-        struct db *db = store_read(call->service->store);
-        json_t *medians = store_end_with(db, series_latest_medians(db, plan), &call->error);
-        if (!medians)
-            return -1;
-        json_t *needs = needs_of(plan, medians);
-        json_decref(medians);
-        json_set_integer(needs, "machine_count",
-                         larger(1, (int64_t)json_array_size(json_object_get(plan, "routes"))));
-        return call_reply(call, needs, needs_text);
-    }
+    if (submission &&
+        submission_route_typed(call->arena, call->service->lab, submission, &call->error) == 0)
+        return reply_with_estimate(call, submission);
     /* With "report" a refusal is a result too, which suits a form that checks as one types. */
     if (!string_is(call_parameter(call, "dry_run"), "report") || call->error.kind > ERROR_INVALID)
         return -1;
-    return call_reply(call, json_pack("{s:o}", "problem", http_problem_of(&call->error)), NULL);
+    return call_reply_typed(call, &refusal_type, &(struct refusal){problem_of(&call->error)}, NULL);
 }
 
 int api_submit_job(struct call *call)
@@ -105,32 +146,53 @@ int api_submit_job(struct call *call)
     bool dry;
     if (call_read_wait(call, 0) || call_read_dry_run(call, &dry))
         return -1;
-    json_t *spec = call_read_body(call);
-    json_t *plan = spec ? submission_plan(call->service->lab, spec, &call->error) : NULL;
-    int result = dry ? api_reply_dry_run(call, plan) : plan ? api_accept_job(call, spec, plan) : -1;
-    json_decref(plan);
-    json_decref(spec);
-    return result;
-}
-
-static int reply_with_list(struct call *call, json_t *page)
-{
-    if (page &&
-        !job_view_add_progress(call->service->lab, json_object_get(page, "items"), &call->error))
-        return call_reply(call, page, jobs_text);
-    json_decref(page);
-    return -1;
+    struct map spec;
+    struct submission submission;
+    bool failed =
+        call_read_map(call, NULL, &spec) ||
+        submission_plan_typed(call->arena, call->service->lab, spec, &submission, &call->error);
+    if (dry)
+        return api_reply_dry_run_typed(call, failed ? NULL : &submission);
+    return failed ? -1 : api_accept_job_typed(call, &submission);
 }
 
 int api_list_jobs(struct call *call)
 {
-    return reply_with_list(call, call_read_page(call, &jobs_source));
+    struct page page;
+    if (call_read_page_typed(call, &jobs_source_typed, &page))
+        return -1;
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    job_status_fill_list(call->service->lab, db, LIST_AS(jobs, page.items));
+    if (store_end(db, &call->error))
+        return -1;
+    return call_reply_typed(call, page_type_of(call->arena, &job_type), &page, jobs_text_typed);
+}
+
+#define RECORD struct queue_reply
+static const struct field queue_fields[] = {
+    NESTED(items, FIELD_RECORDS, job_type, 0),
+    FIELD(count, 0),
+    {0},
+};
+RECORD_TYPE(queue_reply_type, queue_fields, "Queue",
+            "The first queued jobs, and how many there are.");
+#undef RECORD
+
+static void queue_text(struct text *out, const void *record)
+{
+    const struct queue_reply *queue = record;
+    jobs_text_typed(out, &(struct page){.items = {queue->items.items, queue->items.count, 0}});
 }
 
 int api_show_queue(struct call *call)
 {
-    struct db *db = store_read(call->service->store);
-    return reply_with_list(call, store_end_with(db, jobs_next_in_queue(db), &call->error));
+    struct queue_reply queue;
+    struct db *db = store_read_typed(call->service->store, call->arena);
+    queue.items = jobs_next_in_queue(db, QUEUED_JOBS_SHOWN, &queue.count);
+    job_status_fill_list(call->service->lab, db, queue.items);
+    if (store_end(db, &call->error))
+        return -1;
+    return call_reply_typed(call, &queue_reply_type, &queue, queue_text);
 }
 
 int api_show_job(struct call *call)
@@ -141,38 +203,17 @@ int api_show_job(struct call *call)
 
 int api_delete_job(struct call *call)
 {
-    return call_delete(call, removal_of_job);
+    return call_delete(call, history_delete_job);
 }
 
 int api_cancel_job(struct call *call)
 {
     if (call_read_wait(call, CANCEL_WAIT))
         return -1;
-    struct db *db = store_write(call->service->store);
-    queue_cancel(db, call->id);
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    lifecycle_cancel(db, call->id);
     if (store_end(db, &call->error))
         return -1;
     call->subject = id_from(call->id);
     return reply_with_job(call);
-}
-
-/* BRIDGE */
-int api_accept_job_typed(struct call *call, struct submission *submission)
-{
-    json_t *spec = value_to_json(value_of_map(submission->spec));
-    json_t *plan = record_to_json(&plan_type, &submission->plan, IN_DOCUMENT);
-    json_set_text(plan, "machine", submission->machine);
-    int result = api_accept_job(call, spec, plan);
-    json_decref(plan);
-    json_decref(spec);
-    return result;
-}
-
-/* BRIDGE */
-int api_reply_dry_run_typed(struct call *call, struct submission *submission)
-{
-    json_t *plan = submission ? record_to_json(&plan_type, &submission->plan, IN_DOCUMENT) : NULL;
-    int result = api_reply_dry_run(call, plan);
-    json_decref(plan);
-    return result;
 }

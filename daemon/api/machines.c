@@ -1,49 +1,47 @@
 /* /machines */
 
-#include "store/machines.h"
 #include "api/routes.h"
 #include "formats/list_text.h"
-#include "hub/join_request.h"
+#include "hub/joining.h"
 #include "spec/value.h"
 
 int api_list_machines(struct call *call)
 {
-    return call_list(call, &machines_source, machines_text);
+    return call_list_typed(call, &machines_source_typed, machines_text_typed);
 }
 
 int api_show_machine(struct call *call)
 {
-    return call_show(call, machines_find, NULL);
+    return CALL_SHOW(call, &machine_type, machines_find_typed, NULL);
 }
 
-static json_t *read_changes(struct call *call)
+static int read_member(struct call *call, const struct map_entry *member,
+                       struct machine_change *change)
 {
     static const struct setting flag = {.type = TYPE_BOOLEAN};
-    json_t *request = call_read_object(call, "name drained retired");
-    json_t *changes = request ? json_object() : NULL;
-    const char *key;
-    json_t *input;
-    json_object_foreach (request, key, input) {
-        json_t *value = string_is(key, "name") ? join_request_parse_name(input, &call->error)
-                                               : value_parse(&flag, input, key, NULL, &call->error);
-        if (json_object_set_new(changes, key, value)) {
-            json_decref(changes);
-            changes = NULL;
-        }
+    if (string_is(member->name, "name")) {
+        change->name = joining_parse_name(call->arena, member->value, &call->error);
+        return change->name ? 0 : -1;
     }
-    json_decref(request);
-    return changes;
+    struct value parsed;
+    if (setting_parse(call->arena, &flag, member->value, member->name, NULL, &parsed, &call->error))
+        return -1;
+    enum answer *answer = string_is(member->name, "drained") ? &change->drained : &change->retired;
+    *answer = parsed.flag ? ANSWER_YES : ANSWER_NO;
+    return 0;
 }
 
 int api_change_machine(struct call *call)
 {
-    json_t *changes = read_changes(call);
-    if (!changes)
+    struct map body;
+    struct machine_change change = {0};
+    if (call_read_map(call, "name drained retired", &body))
         return -1;
-    struct db *db = store_write(call->service->store);
-    machines_update(db, call->id, changes);
-    json_t *machine = store_end_with(
-        db, machines_find(db, json_get_text_or(changes, "name", call->id)), &call->error);
-    json_decref(changes);
-    return machine ? call_reply(call, machine, NULL) : -1;
+    FOR_EACH (member, body)
+        if (read_member(call, member, &change))
+            return -1;
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    joining_change(db, call->id, change);
+    const struct machine *machine = machines_find_typed(db, change.name ? change.name : call->id);
+    return store_end(db, &call->error) ? -1 : call_reply_typed(call, &machine_type, machine, NULL);
 }

@@ -62,10 +62,3 @@ call_step api_list_presets, api_show_preset;
 call_step api_show_page, api_show_health, api_show_access;
 
 extern const struct record_type health_type, rights_type;
-
-/* Takes `job`, and answers with it in the call's format. */
-int api_reply_job(struct call *call, json_t *job);
-/* Routes and stores a planned job, and answers with it. */
-int api_accept_job(struct call *call, const json_t *spec, json_t *plan);
-/* Answers with what a plan needs; for NULL, with the call's error. */
-int api_reply_dry_run(struct call *call, json_t *plan);

@@ -64,8 +64,6 @@ static int open_lab(struct hub *hub, struct error *error)
         .machine_id = id_from(hub->installation.identity.id),
         .platforms_typed = options->platforms,
         .partitions_typed = options->slurm,
-        .platforms = strings_to_json(options->platforms),          /* BRIDGE */
-        .partitions = value_to_json(value_of_map(options->slurm)), /* BRIDGE */
         .url = options->url,
         .started_ns = clock_steady_ns(),
         .lease_ns = options->lease_ns,
@@ -110,7 +108,7 @@ static int prepare_slurm(struct hub *hub, struct error *error)
                            ? options->slurm_logs
                            : arena_printf(hub->arena, "%s/slurm", options->state_dir);
     hub->slurm_jobs = (struct slurm_jobs){.lab = &hub->lab,
-                                          .access = hub->access,
+                                          .key = access_key(hub->access),
                                           .command = arena_take_text(hub->arena, &command),
                                           .log_directory = logs};
     return files_make_directories(logs) ? error_from_errno(error, "cannot make %s", logs) : 0;
@@ -120,7 +118,7 @@ static void on_news(void *context, const struct news *news)
 {
     struct hub *hub = context;
     FOR_EACH (id, news->ids) {
-        heartbeats_set_progress(hub->lab.heartbeats, *id, NULL);
+        heartbeats_forget_progress(hub->lab.heartbeats, *id);
         api_state_changed(hub->api, *id);
     }
     ticker_wake(&hub->dispatching);
@@ -136,11 +134,7 @@ static int start_threads(struct hub *hub, struct error *error)
         return -1;
     hub->lab.context = hub->api;
     store_listen_typed(hub->lab.store, on_news, hub);
-    json_t *identity =
-        record_to_json(&host_report_type, &hub->installation.identity, IN_MESSAGE); /* BRIDGE */
-    json_set_text(identity, "kind", "hub");
-    hub->dispatcher = dispatcher_create(&hub->lab, identity, error);
-    json_decref(identity);
+    hub->dispatcher = dispatcher_create(&hub->lab, &hub->installation.identity, error);
     hub->scheduler.lab = &hub->lab;
     if (!hub->dispatcher || ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
         return -1;
@@ -265,7 +259,5 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     heartbeats_destroy(hub.lab.heartbeats);
     access_destroy(hub.access);
     installation_fini(&hub.installation);
-    json_decref((json_t *)hub.lab.platforms);  /* BRIDGE */
-    json_decref((json_t *)hub.lab.partitions); /* BRIDGE */
     return failed ? -1 : 0;
 }

@@ -2,149 +2,162 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "hub/lifecycle.h"
 #include "hub/routing.h"
-#include "store/backlog.h"
 #include "store/machines.h"
-#include "store/queue.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-static const json_t *route_of(const json_t *head)
+/* A job that was overtaken this often is overdue, and goes next whatever its priority. */
+enum { MAX_OVERTAKEN = 16 };
+
+struct round {
+    struct db *db;
+    struct lines lines; /* as they were when the round began */
+    struct machines machines;
+    bool *closed; /* for each machine: it takes no more jobs in this round */
+};
+
+static bool is_overdue(const struct line *line)
 {
-    return json_object_get(head, "route");
+    return line->oldest.overtaken >= MAX_OVERTAKEN;
 }
 
-static int by_urgency(const json_t *a, const json_t *b)
+static const struct queued_job *head_of(const struct line *line)
 {
-    static const char *const keys[] = {"overdue", "priority"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (json_get_integer(a, keys[i]) != json_get_integer(b, keys[i]))
-            return json_get_integer(a, keys[i]) > json_get_integer(b, keys[i]) ? -1 : 1;
-    return json_get_integer(a, "seq") < json_get_integer(b, "seq") ? -1 : 1;
+    return is_overdue(line) ? &line->oldest : &line->first;
 }
 
-static bool has_room(const json_t *machine)
+static int by_urgency(const void *left, const void *right)
 {
-    return !json_get_flag(machine, "closed") &&
-           json_get_integer(machine, "running") < json_get_integer(machine, "workers");
+    const struct queued_job *a = head_of(left);
+    const struct queued_job *b = head_of(right);
+    if (is_overdue(left) != is_overdue(right))
+        return is_overdue(left) ? -1 : 1;
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
+    return a->seq < b->seq ? -1 : 1;
+}
+
+static bool has_room(const struct round *round, const struct machine *machine)
+{
+    return !round->closed[machine - round->machines.items] &&
+           (int64_t)machine->jobs.count < machine->workers;
 }
 
 /* The least loaded, and of those the one that has waited longest. */
-static json_t *freest_of(const json_t *machines)
+static struct machine *choose_machine(const struct round *round, const struct route *route)
 {
-    json_t *freest = NULL;
-    FOR_EACH_ITEM (machine, i, machines) {
-        int64_t more = json_get_integer(machine, "running") - json_get_integer(freest, "running");
-        if (has_room(machine) &&
-            (!freest || more < 0 ||
-             (!more && json_get_integer(machine, "turn") < json_get_integer(freest, "turn"))))
-            freest = machine;
+    struct arena scratch = {0};
+    struct candidates best = routing_best(&scratch, route, round->machines);
+    struct machine *chosen = NULL;
+    FOR_EACH (candidate, best) {
+        struct machine *machine = *candidate;
+        if (has_room(round, machine) &&
+            (!chosen || machine->jobs.count < chosen->jobs.count ||
+             (machine->jobs.count == chosen->jobs.count && machine->turn < chosen->turn)))
+            chosen = machine;
     }
-    return freest;
+    arena_fini(&scratch);
+    return chosen;
 }
 
-static void note_overtaking(struct db *db, const json_t *heads, const json_t *started,
-                            const json_t *machine)
+/* Counts the start against the oldest job that could have had the machine instead. */
+static void note_overtaking(const struct round *round, int64_t started,
+                            const struct machine *machine)
 {
-    int64_t oldest = json_get_integer(started, "seq");
-    FOR_EACH_ITEM (head, i, heads)
-        if (json_get_integer(head, "oldest_seq") < oldest &&
-            routing_matches(route_of(head), machine))
-            oldest = json_get_integer(head, "oldest_seq");
-    if (oldest != json_get_integer(started, "seq"))
-        backlog_note_overtaken(db, oldest);
+    int64_t oldest = started;
+    FOR_EACH (line, round->lines)
+        if (line->oldest.seq < oldest && routing_matches(&line->route, machine))
+            oldest = line->oldest.seq;
+    if (oldest != started)
+        queue_note_overtaken(round->db, oldest);
 }
 
-static bool place(struct db *db, const json_t *heads, const json_t *head, const json_t *machines)
+static bool start_head(const struct round *round, const struct line *line)
 {
-    json_t *best = routing_best(route_of(head), machines);
-    json_t *machine = freest_of(best);
-    json_decref(best);
-    if (!machine || !backlog_is_turn_of(db, json_get_text(route_of(head), "turns")))
+    const struct queued_job *job = head_of(line);
+    struct machine *machine = choose_machine(round, &line->route);
+    if (!machine || queue_has_active_child(round->db, line->route.turns))
         return false;
-    bool exclusive = json_get_flag(head, "exclusive");
-    /* Also while it only waits, so that a stream of shared jobs cannot starve an exclusive one. */
-    json_object_set_new(machine, "closed", json_boolean(exclusive));
-    if (exclusive && json_get_integer(machine, "running"))
+    /* It is closed even while the job only waits, so that shared jobs cannot starve it. */
+    round->closed[machine - round->machines.items] = job->exclusive;
+    if (job->exclusive && machine->jobs.count)
         return false;
-    json_set_integer(machine, "running", json_get_integer(machine, "running") + 1);
-    note_overtaking(db, heads, head, machine);
-    queue_assign(db, json_get_text(head, "id"), json_get_text(machine, "id"));
+    LIST_ADD(store_arena(round->db), &machine->jobs, job->id);
+    note_overtaking(round, job->seq, machine);
+    lifecycle_start(round->db, job->id, machine);
     return true;
 }
 
-static void insert_in_order(json_t *heads, json_t *head)
+/* Takes the lines in order of urgency. A line whose head has started takes its place again. */
+static void start_heads(const struct round *round)
 {
-    size_t place = 0;
-    while (place < json_array_size(heads) && by_urgency(json_array_get(heads, place), head) < 0)
-        place++;
-    json_array_insert_new(heads, place, head);
+    size_t count = round->lines.count;
+    struct line *pending = ARENA_NEW(store_arena(round->db), struct line, count);
+    memcpy(pending, round->lines.items, count * sizeof *pending);
+    list_sort(pending, count, sizeof *pending, by_urgency);
+    for (size_t first = 0; first < count;) {
+        const struct line *rest = start_head(round, &pending[first])
+                                      ? queue_find_line(round->db, pending[first].route_text)
+                                      : NULL;
+        if (!rest) {
+            first++;
+            continue;
+        }
+        size_t place = first;
+        for (; place + 1 < count && by_urgency(&pending[place + 1], rest) < 0; place++)
+            pending[place] = pending[place + 1];
+        pending[place] = *rest;
+    }
 }
 
-static json_t *list_machines(const struct lab *lab, struct db *db, bool *any_room)
+/* Why a job that is meant for one machine will never start, or NULL. */
+static const char *why_hopeless(const struct lab *lab, const struct round *round,
+                                const struct route *route)
 {
-    json_t *machines = machines_for_routing(db);
-    FOR_EACH_ITEM (machine, i, machines) {
-        bool listening = json_text_is(machine, "kind", "hub") ||
-                         heartbeats_is_listening(lab->heartbeats, json_get_text(machine, "id"));
-        json_object_set_new(machine, "closed",
-                            json_boolean(!listening || json_get_flag(machine, "exclusive")));
-        *any_room |= has_room(machine);
+    struct arena *arena = store_arena(round->db);
+    FOR_EACH (machine, round->machines) {
+        if (!string_is(machine->id, route->machine))
+            continue;
+        if (!routing_matches(route, machine))
+            return arena_printf(arena, "%s no longer has the platform, targets or corpus for it",
+                                machine->name);
+        /* No machine could come back while the hub was down, so that time does not count. */
+        if (machine->offline_since <= 0 ||
+            clock_steady_ns() - lab->started_ns < lab->offline_wait_ns ||
+            clock_unix_ms() - machine->offline_since < lab->offline_wait_ns / MILLISECOND)
+            return NULL;
+        return arena_printf(arena, "%s has been offline since %s", machine->name,
+                            units_time(machine->offline_since).text);
     }
-    return machines;
+    return "its machine was retired";
 }
 
 void assign_jobs(const struct lab *lab, struct db *db)
 {
-    json_t *heads = backlog_heads(db);
+    struct lines lines = queue_lines(db);
+    if (!lines.count)
+        return;
+    struct round round = {.db = db, .machines = machines_of_lab(db)};
+    FOR_EACH (line, lines) {
+        const char *reason = line->route.machine ? why_hopeless(lab, &round, &line->route) : NULL;
+        if (!reason) {
+            LIST_ADD(store_arena(db), &round.lines, *line);
+            continue;
+        }
+        struct queue_entries jobs = queue_in_line(db, line->route_text);
+        FOR_EACH (job, jobs)
+            lifecycle_end(db, job, JOB_FAILED, reason);
+    }
+    round.closed = ARENA_NEW(store_arena(db), bool, round.machines.count);
     bool any_room = false;
-    json_t *machines = json_array_size(heads) ? list_machines(lab, db, &any_room) : NULL;
-    json_sort(heads, by_urgency);
-    json_t *pending = json_copy(heads);
-    while (any_room && json_array_size(pending)) {
-        json_t *head = json_incref(json_array_get(pending, 0));
-        json_array_remove(pending, 0);
-        json_t *next = place(db, heads, head, machines) ? backlog_next_after(db, head) : NULL;
-        if (next)
-            insert_in_order(pending, next);
-        json_decref(head);
+    FOR_EACH (machine, round.machines) {
+        bool listening = machine->kind == MACHINE_KIND_HUB ||
+                         heartbeats_is_listening(lab->heartbeats, machine->id);
+        round.closed[machine - round.machines.items] = !listening || machine->exclusive;
+        any_room |= has_room(&round, machine);
     }
-    json_decref(pending);
-    json_decref(machines);
-    json_decref(heads);
-}
-
-static char *dup_hopelessness(const struct lab *lab, const json_t *route, const json_t *machines)
-{
-    FOR_EACH_ITEM (machine, i, machines) {
-        if (!json_text_is(machine, "id", json_get_text(route, "machine")))
-            continue;
-        const char *name = json_get_text(machine, "name");
-        int64_t since = json_get_integer(machine, "offline_since");
-        if (!routing_matches(route, machine))
-            return xasprintf("%s no longer has the platform, targets or corpus for it", name);
-        /* While the hub was down, no machine could come back. */
-        return since && clock_steady_ns() - lab->started_ns >= lab->offline_wait_ns &&
-                       clock_unix_ms() - since >= lab->offline_wait_ns / MILLISECOND
-                   ? xasprintf("%s has been offline since %s", name, units_time(since).text)
-                   : NULL;
-    }
-    return xstrdup("its machine was retired");
-}
-
-void assign_jobs_give_up(const struct lab *lab, struct db *db)
-{
-    json_t *heads = backlog_heads(db);
-    json_t *machines = NULL;
-    FOR_EACH_ITEM (head, i, heads) {
-        if (!json_get_text(route_of(head), "machine"))
-            continue;
-        machines = machines ? machines : machines_for_routing(db);
-        char *reason = dup_hopelessness(lab, route_of(head), machines);
-        if (reason)
-            queue_fail_route(db, json_get_text(head, "route_text"), reason);
-        free(reason);
-    }
-    json_decref(machines);
-    json_decref(heads);
+    if (any_room && round.lines.count)
+        start_heads(&round);
 }

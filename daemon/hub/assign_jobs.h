@@ -1,10 +1,8 @@
-/* Gives queued jobs to free machines, within one transaction. */
+/* Gives queued jobs to free machines. */
 #pragma once
 
 #include "hub/lab.h"
 
-struct db;
-
+/* It also fails the jobs whose only machine is retired, no longer fits, or has been offline for too
+ * long. */
 void assign_jobs(const struct lab *lab, struct db *db);
-/* Fails the jobs whose one machine is retired, no longer fits, or has been offline for too long. */
-void assign_jobs_give_up(const struct lab *lab, struct db *db);

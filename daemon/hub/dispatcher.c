@@ -3,14 +3,13 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/secret.h"
 #include "hub/assign_jobs.h"
-#include "hub/job_result.h"
+#include "hub/job_status.h"
+#include "hub/joining.h"
+#include "hub/lifecycle.h"
 #include "runner/slots.h"
 #include "store/allocations.h"
-#include "store/assignments.h"
-#include "store/enrolment.h"
-#include "store/machines.h"
-#include "store/queue.h"
 
 #include <stdlib.h>
 
@@ -18,58 +17,87 @@
 
 struct dispatcher {
     const struct lab *lab;
-    struct slots *pool;
-    json_t *identity;
-    json_t *silent; /* machines whose loss has yet to be stored */
-    int64_t review_ns;
+    const struct host_report *identity;
+    struct slots *slots;
+    struct secret stored_report; /* its digest */
+    int64_t next_report_ns;
+    struct strings silent; /* machines whose loss has yet to be stored */
+    struct arena silent_arena;
 };
 
-static void on_progress(void *context, const json_t *claim, json_t *progress)
+static void on_progress(void *context, const struct assignment *assignment,
+                        const struct progress *progress)
 {
     const struct lab *lab = ((struct dispatcher *)context)->lab;
     store_settle(lab->store);
-    job_result_progress(lab, claim, progress);
+    job_status_report(lab, assignment->attempt.id, assignment->parent, *progress);
 }
 
 /* Keeps trying, so that a full disk delays the results but does not lose them. */
-static void on_finished(void *context, json_t *result, const struct cancel_token *stopping)
+static void on_finished(void *context, const struct job_result *result,
+                        const struct cancel_token *stopping)
 {
     const struct lab *lab = ((struct dispatcher *)context)->lab;
     struct error error;
-    while (job_result_result(lab, lab->machine_id.text, result, &error)) {
-        log_warning("cannot store the end of job %s. %s", json_get_text(result, "id"),
-                    error.detail);
-        if (cancel_sleep(stopping, STORE_RETRY / MILLISECOND))
-            return;
-    }
+    int failed;
+    do {
+        struct arena arena = {0};
+        failed = lifecycle_hand_in(&arena, lab->store, lab->machine_id.text, *result, &error);
+        if (failed)
+            log_warning("cannot store the end of job %s. %s", result->attempt.id, error.detail);
+        arena_fini(&arena);
+    } while (failed && !cancel_sleep(stopping, STORE_RETRY / MILLISECOND));
 }
 
-/* A runtime may have been installed since. */
-static void enrol_if_changed(struct dispatcher *dispatcher)
+/* Gives the report's digest. */
+static struct secret describe_hub(struct arena *arena, const struct dispatcher *dispatcher,
+                                  struct host_report *report)
 {
-    json_t *fresh = json_copy(dispatcher->identity);
-    json_object_update_new(fresh, host_offers(dispatcher->lab->host));
+    *report = *dispatcher->identity;
+    host_describe(arena, dispatcher->lab->host, report);
+    struct text text = {0};
+    text_add_record(&text, &host_report_type, report, IN_MESSAGE);
+    return secret_digest(arena_take_text(arena, &text));
+}
+
+/* A runtime may have been installed since the last report. */
+static void report_if_changed(struct arena *arena, struct dispatcher *dispatcher)
+{
+    struct host_report report;
+    struct secret digest = describe_hub(arena, dispatcher, &report);
+    if (string_is(digest.text, dispatcher->stored_report.text))
+        return;
     struct error ignored;
-    bool stale = !json_equal(fresh, dispatcher->identity);
-    if (stale) {
-        struct db *db = store_write(dispatcher->lab->store);
-        json_decref(enrolment_join(db, fresh));
-        if (store_end(db, &ignored) == 0)
-            json_object_update(dispatcher->identity, fresh);
-    }
-    json_decref(fresh);
+    struct db *db = store_write_typed(dispatcher->lab->store, arena);
+    joining_admit_hub(db, &report);
+    if (store_end(db, &ignored) == 0)
+        dispatcher->stored_report = digest;
 }
 
-static int obey_queue(const struct dispatcher *dispatcher, struct error *error)
+static int update_queue(struct arena *arena, struct dispatcher *dispatcher, struct error *error)
 {
-    json_t *holding = slots_dup_holding(dispatcher->pool);
-    struct db *db = store_read(dispatcher->lab->store);
-    json_t *orders = store_end_with(
-        db, assignments_orders(db, dispatcher->lab->machine_id.text, holding), error);
-    slots_obey(dispatcher->pool, orders);
-    json_decref(orders);
-    json_decref(holding);
-    return orders ? 0 : -1;
+    const struct lab *lab = dispatcher->lab;
+    struct db *db = store_write_typed(lab->store, arena);
+    FOR_EACH (id, dispatcher->silent)
+        if (!heartbeats_is_listening(lab->heartbeats, *id))
+            joining_lose(db, *id);
+    assign_jobs(lab, db);
+    if (store_end(db, error))
+        return -1;
+    dispatcher->silent = (struct strings){0};
+    arena_fini(&dispatcher->silent_arena);
+    return 0;
+}
+
+static int obey_queue(struct arena *arena, const struct dispatcher *dispatcher, struct error *error)
+{
+    struct attempts holding = slots_holding(arena, dispatcher->slots);
+    struct db *db = store_read_typed(dispatcher->lab->store, arena);
+    struct orders orders = lifecycle_orders(db, dispatcher->lab->machine_id.text, holding);
+    if (store_end(db, error))
+        return -1;
+    slots_obey_typed(dispatcher->slots, &orders);
+    return 0;
 }
 
 static int64_t dispatch(void *context, const struct cancel_token *stop)
@@ -77,64 +105,63 @@ static int64_t dispatch(void *context, const struct cancel_token *stop)
     (void)stop;
     struct dispatcher *dispatcher = context;
     const struct lab *lab = dispatcher->lab;
-    if (clock_steady_ns() >= dispatcher->review_ns) {
-        dispatcher->review_ns = clock_steady_ns() + lab->lease_ns;
-        enrol_if_changed(dispatcher);
+    struct arena arena = {0};
+    if (dispatcher->identity->workers && clock_steady_ns() >= dispatcher->next_report_ns) {
+        dispatcher->next_report_ns = clock_steady_ns() + lab->lease_ns;
+        report_if_changed(&arena, dispatcher);
     }
-    int64_t delay;
-    json_t *silent = heartbeats_take_silent(lab->heartbeats, lab->lease_ns, &delay);
-    json_array_extend(dispatcher->silent, silent);
-    json_decref(silent);
-
+    int64_t delay = heartbeats_take_silent(&dispatcher->silent_arena, lab->heartbeats,
+                                           lab->lease_ns, &dispatcher->silent);
     struct error error;
-    struct db *db = store_write(lab->store);
-    FOR_EACH_ITEM (id, i, dispatcher->silent)
-        if (!heartbeats_is_listening(lab->heartbeats, json_string_value(id)))
-            enrolment_lose(db, json_string_value(id));
-    assign_jobs_give_up(lab, db);
-    assign_jobs(lab, db);
-    bool stored = store_end(db, &error) == 0;
-    if (stored)
-        json_array_clear(dispatcher->silent);
-    if (obey_queue(dispatcher, &error) == 0 && stored)
-        return delay;
-    log_warning("cannot take jobs from the queue. %s", error.detail);
-    return smaller(delay, STORE_RETRY);
+    int failed = update_queue(&arena, dispatcher, &error);
+    if (obey_queue(&arena, dispatcher, &error) || failed) {
+        log_warning("cannot take jobs from the queue. %s", error.detail);
+        delay = smaller(delay, STORE_RETRY);
+    }
+    arena_fini(&arena);
+    return delay;
 }
 
-/* Agents could not be heard while the hub was down, so each gets a whole lease to come back in. */
-static int recover(const struct dispatcher *dispatcher, struct error *error)
+static void abandon_slurm(struct db *db)
+{
+    struct queue_entries jobs = queue_unfinished_for_slurm(db);
+    FOR_EACH (job, jobs)
+        lifecycle_end(db, job, JOB_FAILED, "the hub no longer uses Slurm");
+    allocations_close(db, NULL);
+}
+
+static int recover(struct arena *arena, struct dispatcher *dispatcher, struct error *error)
 {
     const struct lab *lab = dispatcher->lab;
-    struct db *db = store_write(lab->store);
-    queue_take_back(db, lab->machine_id.text, NULL, "benchd died");
-    enrolment_of_hub(db, dispatcher->identity);
-    if (!json_object_size(lab->partitions))
-        allocations_abandon(db);
-    json_t *machines = machines_for_routing(db);
-    FOR_EACH_ITEM (machine, i, machines)
-        if (json_text_is(machine, "kind", "agent") &&
-            (!json_get_flag(machine, "offline") || json_get_integer(machine, "running")))
-            heartbeats_expect(lab->heartbeats, json_get_text(machine, "id"));
-    json_decref(machines);
+    struct host_report report;
+    dispatcher->stored_report = describe_hub(arena, dispatcher, &report);
+    struct db *db = store_write_typed(lab->store, arena);
+    lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, "benchd died");
+    joining_admit_hub(db, &report);
+    if (!lab->partitions_typed.count)
+        abandon_slurm(db);
+    /* No agent could be heard while the hub was down, so each gets a whole lease to come back. */
+    struct machines machines = machines_of_lab(db);
+    FOR_EACH (machine, machines)
+        if (machine->kind == MACHINE_KIND_AGENT &&
+            (machine->offline_since == NONE || machine->jobs.count))
+            heartbeats_expect(lab->heartbeats, machine->id);
     return store_end(db, error);
 }
 
-struct dispatcher *dispatcher_create(const struct lab *lab, const json_t *identity,
+struct dispatcher *dispatcher_create(const struct lab *lab, const struct host_report *identity,
                                      struct error *error)
 {
     struct dispatcher *dispatcher = xmalloc(sizeof *dispatcher);
-    int slots = (int)json_get_integer(identity, "workers");
-    *dispatcher =
-        (struct dispatcher){.lab = lab,
-                            .identity = json_deep_copy(identity),
-                            .silent = json_array(),
-                            .review_ns = slots ? clock_steady_ns() + lab->lease_ns : INT64_MAX};
-    json_object_update_new(dispatcher->identity, host_offers(lab->host));
-    if (recover(dispatcher, error) == 0)
-        dispatcher->pool = slots_create(
-            &(struct slots_options){lab->host, slots, on_progress, on_finished, dispatcher}, error);
-    if (dispatcher->pool && ticker_start(lab->dispatcher, dispatch, dispatcher, error) == 0)
+    *dispatcher = (struct dispatcher){
+        .lab = lab, .identity = identity, .next_report_ns = clock_steady_ns() + lab->lease_ns};
+    struct slots_options_typed options = {lab->host, (int)identity->workers, on_progress,
+                                          on_finished, dispatcher};
+    struct arena arena = {0};
+    if (recover(&arena, dispatcher, error) == 0)
+        dispatcher->slots = slots_create_typed(&options, error);
+    arena_fini(&arena);
+    if (dispatcher->slots && ticker_start(lab->dispatcher, dispatch, dispatcher, error) == 0)
         return dispatcher;
     dispatcher_destroy(dispatcher);
     return NULL;
@@ -146,15 +173,14 @@ void dispatcher_destroy(struct dispatcher *dispatcher)
         return;
     const struct lab *lab = dispatcher->lab;
     ticker_stop(lab->dispatcher);
-    if (dispatcher->pool) {
-        slots_destroy(dispatcher->pool);
+    if (dispatcher->slots) {
+        slots_destroy(dispatcher->slots);
         struct error error;
-        struct db *db = store_write(lab->store);
-        queue_take_back(db, lab->machine_id.text, NULL, NULL);
+        struct db *db = store_write_typed(lab->store, &dispatcher->silent_arena);
+        lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, NULL);
         if (store_end(db, &error))
             log_warning("cannot put the running jobs back. %s", error.detail);
     }
-    json_decref(dispatcher->identity);
-    json_decref(dispatcher->silent);
+    arena_fini(&dispatcher->silent_arena);
     free(dispatcher);
 }

@@ -1,14 +1,15 @@
-/* Keeps the queue moving: ends the leases of silent agents, assigns jobs, and drives the hub's own
- * pool as an agent drives its own. */
+/* Keeps the queue moving. It ends the leases of silent agents, assigns jobs, and drives the hub's
+ * own slots as an agent drives its own. */
 #pragma once
 
 #include "hub/lab.h"
+#include "model/host.h"
 
 struct dispatcher;
 
-/* `identity` is the hub's machine as machines_join() takes it, less what its host offers. Recovers
- * from the last stop, and starts the lab's dispatcher thread. */
-struct dispatcher *dispatcher_create(const struct lab *lab, const json_t *identity,
+/* Recovers from the last stop, and starts the lab's dispatcher thread. `identity` has the hub's id,
+ * name, version, platforms and workers, and must outlive the dispatcher. */
+struct dispatcher *dispatcher_create(const struct lab *lab, const struct host_report *identity,
                                      struct error *error);
 /* Stops the jobs that run here and puts them back in the queue. Accepts NULL. */
 void dispatcher_destroy(struct dispatcher *dispatcher);

@@ -1,40 +1,45 @@
 #include "hub/job_status.h"
 
 #include "hub/routing.h"
-#include "store/backlog.h"
+#include "store/allocations.h"
 #include "store/jobs.h"
 #include "store/machines.h"
+#include "store/queue.h"
 
 struct lookup {
     const struct lab *lab;
     struct db *db;
     struct arena *arena;
-    json_t *machines; /* read when first needed */
+    struct machines machines; /* read when they are first needed */
 };
 
-/* BRIDGE */
+void job_status_report(const struct lab *lab, const char *job_id, const char *parent_id,
+                       struct progress progress)
+{
+    heartbeats_set_progress(lab->heartbeats, job_id, progress);
+    lab->progressed(lab->context, job_id);
+    if (parent_id)
+        lab->progressed(lab->context, parent_id);
+}
+
 static const char *awaited_by(struct lookup *lookup, const char *job_id)
 {
-    json_t *queued = backlog_find(lookup->db, job_id);
-    const json_t *route = json_object_get(queued, "route");
-    const char *slurm_id = json_get_text(queued, "slurm_id");
-    const char *status = json_get_text(queued, "slurm_status");
-    json_t *awaited;
-    if (slurm_id || status) {
-        awaited = json_sprintf("Slurm%s%s (%s)", slurm_id ? " job " : "", slurm_id ? slurm_id : "",
-                               status ? status : "submitted");
-    } else if (!backlog_is_turn_of(lookup->db, json_get_text(route, "turns"))) {
-        awaited = json_string("its turn, one machine at a time");
-    } else if (json_get_flag(route, "slurm")) {
-        awaited = json_string("Slurm");
-    } else {
-        lookup->machines = lookup->machines ? lookup->machines : machines_for_routing(lookup->db);
-        awaited = routing_awaited(route, lookup->machines);
-    }
-    json_decref(queued);
-    const char *text = arena_strdup(lookup->arena, json_string_value(awaited));
-    json_decref(awaited);
-    return text;
+    const struct allocation *asked = allocations_find_for_job(lookup->db, job_id);
+    if (asked && asked->slurm_id)
+        return arena_printf(lookup->arena, "Slurm job %s (%s)", asked->slurm_id,
+                            asked->status ? asked->status : "submitted");
+    if (asked && asked->status)
+        return arena_printf(lookup->arena, "Slurm (%s)", asked->status);
+    const struct queue_entry *job = queue_find(lookup->db, job_id);
+    if (!job || !job->route)
+        return NULL;
+    if (queue_has_active_child(lookup->db, job->route->turns))
+        return "its turn, one machine at a time";
+    if (job->route->slurm)
+        return "Slurm";
+    if (!lookup->machines.items)
+        lookup->machines = machines_of_lab(lookup->db);
+    return routing_awaited(lookup->arena, job->route, lookup->machines);
 }
 
 /* For a job that runs on one machine. */
@@ -45,12 +50,11 @@ static void update_progress(struct lookup *lookup, const char *id, enum job_stat
         progress->waits_for = awaited_by(lookup, id);
     if (state != JOB_RUNNING)
         return;
-    json_t *live = heartbeats_dup_progress(lookup->lab->heartbeats, id);
-    if (live)
-        record_from_json(lookup->arena, &progress_type, progress, live);
+    struct live_jobs live = heartbeats_copy_progress(lookup->arena, lookup->lab->heartbeats, id);
+    if (live.count)
+        *progress = live.items[0].progress;
     else
         progress->phase = "waiting";
-    json_decref(live);
 }
 
 static void sum_progress(struct lookup *lookup, struct job *parent)
@@ -95,7 +99,6 @@ void job_status_fill(const struct lab *lab, struct db *db, struct job *job)
     /* An empty list is shown, unlike one without items. */
     job->parts.items = ARENA_NEW(lookup.arena, struct job_part, 0);
     fill(&lookup, job);
-    json_decref(lookup.machines);
 }
 
 void job_status_fill_list(const struct lab *lab, struct db *db, struct jobs jobs)
@@ -104,5 +107,4 @@ void job_status_fill_list(const struct lab *lab, struct db *db, struct jobs jobs
     FOR_EACH (job, jobs)
         if (!job_state_is_final(job->state))
             fill(&lookup, job);
-    json_decref(lookup.machines);
 }

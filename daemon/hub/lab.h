@@ -14,9 +14,7 @@ struct lab {
     struct id machine_id;
     struct strings platforms_typed; /* the hub's own tags */
     struct map partitions_typed;    /* from a tag to Slurm's PARTITION[:CONSTRAINT] */
-    const json_t *platforms;        /* BRIDGE */
-    const json_t *partitions;       /* BRIDGE */
-    const char *url;          /* as others reach the hub, without a final slash; NULL if unknown */
+    const char *url; /* as others reach the hub, without a final slash; NULL if unknown */
     int64_t started_ns;
     int64_t lease_ns;
     int64_t offline_wait_ns;

@@ -1,146 +1,124 @@
 #include "hub/routing.h"
 
-#include <string.h>
-
 enum { MAX_NAMED = 5 };
 
-static const char *const essentials[] = {"target", "corpus"};
-
-static int by_text(const json_t *a, const json_t *b)
+static struct strings names_used(struct arena *arena, struct planned_cases cases, size_t offset)
 {
-    return strcmp(json_string_value(a), json_string_value(b));
-}
-
-json_t *routing_needs_of(const json_t *cases)
-{
-    json_t *route = json_pack("{s:[], s:[], s:[]}", "target", "corpus", "runtime");
-    const char *setting;
-    json_t *names;
-    json_object_foreach (route, setting, names) {
-        FOR_EACH_ITEM (entry, i, cases) {
-            const char *name = json_get_text(json_object_get(entry, "case"), setting);
-            if (name && !json_get_text(entry, "unsupported"))
-                json_add_note(names, "%s", name);
-        }
-        json_sort(names, by_text);
+    /* A list without items would be null, and left out of the route's text. */
+    struct strings names = {.items = ARENA_NEW(arena, const char *, 0)};
+    FOR_EACH (planned, cases) {
+        const char *name = *(const char **)((char *)&planned->bench + offset);
+        if (name && !planned->unsupported)
+            strings_add_once(arena, &names, name);
     }
-    return route;
+    strings_sort(&names);
+    return names;
 }
 
-static size_t count_missing(const json_t *route, const char *need, const json_t *machine,
-                            const char *offer)
+struct route routing_for_cases(struct arena *arena, struct planned_cases cases)
 {
-    const json_t *offered = json_object_get(json_object_get(machine, "offers"), offer);
+    return (struct route){
+        .targets = names_used(arena, cases, offsetof(struct bench_case, target)),
+        .corpora = names_used(arena, cases, offsetof(struct bench_case, corpus)),
+        .runtimes = names_used(arena, cases, offsetof(struct bench_case, runtime)),
+    };
+}
+
+static size_t count_missing(struct strings needed, struct strings offered)
+{
     size_t missing = 0;
-    FOR_EACH_ITEM (name, i, json_object_get(route, need))
-        missing += !json_has_item(offered, name);
+    FOR_EACH (name, needed)
+        missing += !strings_has(offered, *name);
     return missing;
 }
 
-bool routing_matches(const json_t *route, const json_t *machine)
+bool routing_matches(const struct route *route, const struct machine *machine)
 {
-    const char *only = json_get_text(route, "machine");
-    const char *tag = json_get_text(route, "platform");
-    if ((only && !json_text_is(machine, "id", only)) || json_get_flag(route, "slurm") ||
-        json_text_is(machine, "kind", "slurm"))
+    if (route->slurm || machine->kind == MACHINE_KIND_SLURM ||
+        (route->machine && !string_is(route->machine, machine->id)) ||
+        count_missing(route->targets, machine->offers.targets) ||
+        count_missing(route->corpora, machine->offers.corpora))
         return false;
-    for (size_t i = 0; i < COUNT_OF(essentials); i++)
-        if (count_missing(route, essentials[i], machine, essentials[i]))
-            return false;
-    return !tag || json_has_text(json_object_get(machine, "platforms"), tag) ||
-           (json_get_flag(route, "or_hub") && json_text_is(machine, "kind", "hub"));
+    return !route->platform || strings_has(machine->platforms, route->platform) ||
+           (route->or_hub && machine->kind == MACHINE_KIND_HUB);
 }
 
-json_t *routing_matching(const json_t *route, const json_t *machines)
+/* Of the machines that match, those that lack the fewest runtimes. */
+static struct candidates fittest(struct arena *arena, const struct route *route,
+                                 struct machines machines, bool only_in_service)
 {
-    json_t *matching = json_array();
-    FOR_EACH_ITEM (machine, i, machines)
-        if (routing_matches(route, machine))
-            json_array_append(matching, machine);
-    return matching;
-}
-
-/* Of the machines that match, in service or not, those with the least drawback. */
-static json_t *fittest(const json_t *route, const json_t *machines, bool in_service)
-{
-    json_t *best = json_array();
+    struct candidates best = {0};
     size_t least = SIZE_MAX;
-    FOR_EACH_ITEM (machine, i, machines) {
-        if (!routing_matches(route, machine) || (in_service && (json_get_flag(machine, "drained") ||
-                                                                json_get_flag(machine, "offline"))))
+    FOR_EACH (machine, machines) {
+        bool in_service = !machine->drained && machine->offline_since == NONE;
+        if ((only_in_service && !in_service) || !routing_matches(route, machine))
             continue;
-        size_t drawback = 2 * count_missing(route, "runtime", machine, "working_runtime") +
-                          (in_service && !json_text_is(machine, "kind", "hub"));
+        size_t drawback = 2 * count_missing(route->runtimes, machine->offers.working_runtimes) +
+                          (only_in_service && machine->kind != MACHINE_KIND_HUB);
         if (drawback < least) {
             least = drawback;
-            json_array_clear(best);
+            best.count = 0;
         }
         if (drawback == least)
-            json_array_append(best, machine);
+            LIST_ADD(arena, &best, machine);
     }
     return best;
 }
 
-static bool has_any_runtime(const json_t *route, const json_t *machines)
+static bool have_any_runtime(const struct route *route, struct candidates fit)
 {
-    return count_missing(route, "runtime", json_array_get(machines, 0), "working_runtime") <
-           json_array_size(json_object_get(route, "runtime"));
+    return fit.count && count_missing(route->runtimes, fit.items[0]->offers.working_runtimes) <
+                            route->runtimes.count;
 }
 
-json_t *routing_best(const json_t *route, const json_t *machines)
+struct candidates routing_best(struct arena *arena, const struct route *route,
+                               struct machines machines)
 {
-    json_t *best = fittest(route, machines, true);
-    json_t *absent = has_any_runtime(route, best) ? NULL : fittest(route, machines, false);
-    /* Waiting for one that could run it beats failing on one that cannot. */
-    if (has_any_runtime(route, absent))
-        json_array_clear(best);
-    json_decref(absent);
+    struct candidates best = fittest(arena, route, machines, true);
+    /* It is better to wait for a machine that could run the job than to fail on one that cannot. */
+    if (!have_any_runtime(route, best) &&
+        have_any_runtime(route, fittest(arena, route, machines, false)))
+        best.count = 0;
     return best;
 }
 
-void routing_add_demands(struct text *out, const json_t *route)
+const char *routing_demands(struct arena *arena, const struct route *route)
 {
-    json_t *demands = json_array();
-    if (json_get_text(route, "platform"))
-        json_add_note(demands, "platform %s", json_get_text(route, "platform"));
-    for (size_t i = 0; i < COUNT_OF(essentials); i++)
-        FOR_EACH_ITEM (name, j, json_object_get(route, essentials[i]))
-            if (!string_is(json_string_value(name), i ? "site" : "default"))
-                json_add_note(demands, "%s %s", essentials[i], json_string_value(name));
-    text_add_joined(out, demands, " and ");
-    json_decref(demands);
+    struct strings demands = {0};
+    if (route->platform)
+        strings_add_note(arena, &demands, "platform %s", route->platform);
+    FOR_EACH (target, route->targets)
+        if (!string_is(*target, "default"))
+            strings_add_note(arena, &demands, "target %s", *target);
+    FOR_EACH (corpus, route->corpora)
+        if (!string_is(*corpus, "site"))
+            strings_add_note(arena, &demands, "corpus %s", *corpus);
+    return strings_join(arena, demands, " and ");
 }
 
-static void add_machines(struct text *out, const json_t *machines)
+const char *routing_awaited(struct arena *arena, const struct route *route,
+                            struct machines machines)
 {
-    size_t count = json_array_size(machines);
-    for (size_t i = 0; i < count && i < MAX_NAMED; i++) {
-        const json_t *machine = json_array_get(machines, i);
-        text_addf(out, "%s%s (%s)", i ? " or " : "", json_get_text(machine, "name"),
-                  json_get_text(machine, "state"));
-    }
-    if (count > MAX_NAMED)
-        text_addf(out, " or one of %zu more", count - MAX_NAMED);
-}
-
-json_t *routing_awaited(const json_t *route, const json_t *machines)
-{
-    json_t *awaited = routing_best(route, machines);
-    if (!json_array_size(awaited)) {
-        json_decref(awaited);
-        awaited = fittest(route, machines, false);
+    struct candidates awaited = routing_best(arena, route, machines);
+    if (!awaited.count)
+        awaited = fittest(arena, route, machines, false);
+    if (!awaited.count) {
+        const char *demands = routing_demands(arena, route);
+        return arena_printf(arena, "a machine%s%s to join", *demands ? " with " : "", demands);
     }
     struct text out = {0};
-    struct text demands = {0};
-    routing_add_demands(&demands, route);
-    if (json_array_size(awaited))
-        add_machines(&out, awaited);
-    else
-        text_addf(&out, "a machine%s%s to join", demands.length ? " with " : "",
-                  text_get(&demands));
-    json_t *text = json_string(text_get(&out));
-    text_fini(&demands);
-    text_fini(&out);
-    json_decref(awaited);
-    return text;
+    for (size_t i = 0; i < awaited.count && i < MAX_NAMED; i++)
+        text_addf(&out, "%s%s (%s)", i ? " or " : "", awaited.items[i]->name,
+                  machine_state_names[awaited.items[i]->state]);
+    if (awaited.count > MAX_NAMED)
+        text_addf(&out, " or one of %zu more", awaited.count - MAX_NAMED);
+    return arena_take_text(arena, &out);
+}
+
+const struct machine *routing_find_node(struct machines machines, const char *node)
+{
+    FOR_EACH (machine, machines)
+        if (machine->kind == MACHINE_KIND_SLURM && string_is(machine->own_name, node))
+            return machine;
+    return NULL;
 }

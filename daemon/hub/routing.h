@@ -1,24 +1,23 @@
-/* Which machines may run a job. Machines are rows of machines_for_routing(); a route is
- *
- *   {"target", "corpus", "runtime": the names that its cases use,
- *    "platform": a tag, "or_hub": true when that was taken as a plain label,
- *    "machine": the id of the only one, "slurm": true when Slurm places it, on "node" if given,
- *    "turns": the parent whose children run one at a time}
- *
- * where every member is optional. */
+/* Which machines may run a job, and which of those should. */
 #pragma once
 
-#include "base/json.h"
+#include "model/case.h"
+#include "model/machine.h"
 
-/* A route with the three lists of names. */
-json_t *routing_needs_of(const json_t *cases);
-/* Whatever its state. */
-bool routing_matches(const json_t *route, const json_t *machine);
-json_t *routing_matching(const json_t *route, const json_t *machines);
-/* Those worth waiting for: in service, with the most of the runtimes, and then the hub alone if it
- * is among them, so that a series stays on one machine. */
-json_t *routing_best(const json_t *route, const json_t *machines);
-/* "platform ssd and target nvme", or nothing for a route that any machine meets. */
-void routing_add_demands(struct text *out, const json_t *route);
-/* Completes "waits for". */
-json_t *routing_awaited(const json_t *route, const json_t *machines);
+DEFINE_LIST(candidates, struct machine *);
+
+/* A route that asks only for the targets, corpora and runtimes that the cases use. */
+struct route routing_for_cases(struct arena *arena, struct planned_cases cases);
+/* Whether the machine could take the job, whatever state it is in now. */
+bool routing_matches(const struct route *route, const struct machine *machine);
+/* The machines that are worth waiting for: in service, and with the most of the runtimes. If the
+ * hub is among them it is chosen alone, so that a series stays on one machine. */
+struct candidates routing_best(struct arena *arena, const struct route *route,
+                               struct machines machines);
+/* Such as "platform ssd and target nvme". It is empty for a route that any machine meets. */
+const char *routing_demands(struct arena *arena, const struct route *route);
+/* The words that follow "waits for". */
+const char *routing_awaited(struct arena *arena, const struct route *route,
+                            struct machines machines);
+/* The machine that stands for Slurm's node of that name, or NULL. */
+const struct machine *routing_find_node(struct machines machines, const char *node);

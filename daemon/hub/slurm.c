@@ -2,10 +2,8 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "os/os.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define TIMEOUT MINUTE
@@ -18,21 +16,22 @@ static bool mentions_any(const char *text, const char *const *phrases, size_t co
     return false;
 }
 
-static char *dup_answer(json_t *arguments, const char *input, const struct cancel_token *cancel,
-                        struct error *error)
+/* Slurm's commands exit with 1 for every failure, so only their words tell which ones may pass. */
+static char *run(struct arena *arena, struct strings arguments, const char *input,
+                 const struct cancel_token *cancel, struct error *error)
 {
     static const char *const passing[] = {
         "unable to contact", "timed out", "connect failure", "temporarily", "SubmitJob",
         "zero bytes",        "munge",     "authentication",  "standby"};
-    char *output = command_dup_output(arguments, input, TIMEOUT, cancel, error);
+    char *output = command_output(arena, arguments, input, TIMEOUT, cancel, error);
     if (!output && mentions_any(error->detail, passing, COUNT_OF(passing)))
         error->kind = ERROR_BUSY;
     return output;
 }
 
-static json_t *partition_flag(const char *place)
+static void add_partition(struct arena *arena, struct strings *arguments, const char *place)
 {
-    return json_sprintf("--partition=%.*s", (int)strcspn(place, ":"), place);
+    strings_add_note(arena, arguments, "--partition=%.*s", (int)strcspn(place, ":"), place);
 }
 
 static const char *constraint_of(const char *place)
@@ -41,105 +40,94 @@ static const char *constraint_of(const char *place)
     return colon && colon[1] ? colon + 1 : NULL;
 }
 
-char *slurm_submit(const struct slurm_request *request, const struct cancel_token *cancel,
-                   struct error *error)
+const char *slurm_submit(struct arena *arena, const struct slurm_request *request,
+                         const struct cancel_token *cancel, struct error *error)
 {
     /* Each value shares an argument with its flag, so that none can pass for another flag. */
-    json_t *arguments = json_words("sbatch --parsable --exclusive --no-requeue --nodes=1 --mem=0");
-    json_array_append_new(arguments, partition_flag(request->place));
-    json_add_note(arguments, "--job-name=%s", request->name);
-    json_add_note(arguments, "--output=%s", request->output);
-    json_add_note(arguments, "--time=%" PRId64, divide_up(request->limit_ns, MINUTE));
+    struct strings arguments =
+        strings_from_words(arena, "sbatch --parsable --exclusive --no-requeue --nodes=1 --mem=0");
+    add_partition(arena, &arguments, request->place);
+    strings_add_note(arena, &arguments, "--job-name=%s", request->name);
+    strings_add_note(arena, &arguments, "--output=%s", request->output);
+    strings_add_note(arena, &arguments, "--time=%" PRId64, divide_up(request->limit_ns, MINUTE));
     if (constraint_of(request->place))
-        json_add_note(arguments, "--constraint=%s", constraint_of(request->place));
-    struct text excluded = {0};
-    text_add_joined(&excluded, request->excluded, ",");
+        strings_add_note(arena, &arguments, "--constraint=%s", constraint_of(request->place));
     if (request->node)
-        json_add_note(arguments, "--nodelist=%s", request->node);
-    else if (excluded.length)
-        json_add_note(arguments, "--exclude=%s", text_get(&excluded));
-    text_fini(&excluded);
+        strings_add_note(arena, &arguments, "--nodelist=%s", request->node);
+    else if (request->excluded.count)
+        strings_add_note(arena, &arguments, "--exclude=%s",
+                         strings_join(arena, request->excluded, ","));
 
-    char *id = dup_answer(arguments, request->script, cancel, error);
+    char *id = run(arena, arguments, request->script, cancel, error);
     if (id)
         id[strspn(id, "0123456789")] = '\0';
     return id;
 }
 
-static bool is_active(const char *state)
+int slurm_list_jobs(struct arena *arena, struct index *jobs, const struct cancel_token *cancel,
+                    struct error *error)
 {
     static const char *const ends[] = {"COMPLETED",     "CANCELLED", "FAILED",
                                        "TIMEOUT",       "NODE_FAIL", "PREEMPTED",
                                        "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE"};
-    return !mentions_any(state, ends, COUNT_OF(ends));
-}
-
-json_t *slurm_list_jobs(const struct cancel_token *cancel, struct error *error)
-{
-    static const char *const columns[] = {"id", "state", "node", "reason"};
-    char *output =
-        dup_answer(json_words("squeue --noheader --me --all --states=all --format=%i|%T|%N|%r|%j"),
-                   NULL, cancel, error);
-    json_t *jobs = output ? json_object() : NULL;
+    const char *command = "squeue --noheader --me --all --states=all --format=%i|%T|%N|%r|%j";
+    char *output = run(arena, strings_from_words(arena, command), NULL, cancel, error);
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
-        json_t *job = json_object();
-        for (size_t i = 0; i < COUNT_OF(columns); i++)
-            json_set_text(job, columns[i], strsep(&line, "|"));
-        json_object_set_new(job, "active",
-                            json_boolean(is_active(json_get_text_or(job, "state", ""))));
-        if (line && !json_get_flag(json_object_get(jobs, line), "active"))
-            json_object_set(jobs, line, job);
-        json_decref(job);
+        struct slurm_job *job = ARENA_NEW(arena, struct slurm_job, 1);
+        job->id = strsep(&line, "|");
+        job->state = strsep(&line, "|");
+        strsep(&line, "|"); /* its node */
+        job->reason = strsep(&line, "|");
+        if (!line)
+            continue;
+        job->active = !mentions_any(job->state, ends, COUNT_OF(ends));
+        const struct slurm_job *namesake = index_get(jobs, line);
+        if (!namesake || !namesake->active)
+            index_set(arena, jobs, line, job);
     }
-    free(output);
-    return jobs;
+    return output ? 0 : -1;
 }
 
-int slurm_cancel(const char *slurm_id, const struct cancel_token *cancel, struct error *error)
+int slurm_cancel(struct arena *arena, const char *slurm_id, const struct cancel_token *cancel,
+                 struct error *error)
 {
-    char *output = dup_answer(json_pack("[s, s]", "scancel", slurm_id), NULL, cancel, error);
-    bool failed = !output;
-    free(output);
-    return failed ? -1 : 0;
+    struct strings arguments = strings_from_words(arena, "scancel");
+    LIST_ADD(arena, &arguments, slurm_id);
+    return run(arena, arguments, NULL, cancel, error) ? 0 : -1;
 }
 
-static bool meets(const char *features, const char *constraint)
+static bool meets(struct arena *arena, const char *features, const char *constraint)
 {
-    char *listed = xasprintf(",%s,", features);
-    char *copy = xstrdup(constraint);
+    const char *listed = arena_printf(arena, ",%s,", features);
     bool either = strchr(constraint, '|');
     bool met = !either;
-    for (char *rest = copy, *feature; (feature = strsep(&rest, "&,|"));) {
-        char *wanted = xasprintf(",%s,", feature);
-        met = either ? met || strstr(listed, wanted) : met && strstr(listed, wanted);
-        free(wanted);
+    for (char *rest = arena_strdup(arena, constraint), *name; (name = strsep(&rest, "&,|"));) {
+        bool has = strstr(listed, arena_printf(arena, ",%s,", name));
+        met = either ? met || has : met && has;
     }
-    free(copy);
-    free(listed);
     return met;
 }
 
-json_t *slurm_list_nodes(const char *place, bool roughly, struct error *error)
+int slurm_list_nodes(struct arena *arena, const char *place, bool roughly, struct strings *nodes,
+                     struct error *error)
 {
     const char *constraint = constraint_of(place);
     bool involved = constraint && (strpbrk(constraint, "[]()*") ||
                                    (strchr(constraint, '|') && strpbrk(constraint, "&,")));
-    if (involved && !roughly) {
-        error_at(error, ERROR_INVALID, "machines",
-                 "The constraint %s is too involved to list its nodes; name them.", constraint);
-        return NULL;
-    }
-    json_t *arguments = json_words("sinfo --noheader --Node --format=%N|%f");
-    json_array_append_new(arguments, partition_flag(place));
-    char *output = dup_answer(arguments, NULL, NULL, error);
-    json_t *nodes = output ? json_array() : NULL;
+    *nodes = (struct strings){0};
+    if (involved && !roughly)
+        return error_at(error, ERROR_INVALID, "machines",
+                        "The constraint %s is too involved to list its nodes; name them.",
+                        constraint);
+    struct strings arguments = strings_from_words(arena, "sinfo --noheader --Node --format=%N|%f");
+    add_partition(arena, &arguments, place);
+    char *output = run(arena, arguments, NULL, NULL, error);
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
         const char *name = strsep(&line, "|");
-        if (line && (!constraint || involved || meets(line, constraint)))
-            json_add_note(nodes, "%s", name);
+        if (line && (!constraint || involved || meets(arena, line, constraint)))
+            strings_add_note(arena, nodes, "%s", name);
     }
-    free(output);
-    return nodes;
+    return output ? 0 : -1;
 }
 
 bool slurm_lacks_nodes(const char *reason)

@@ -35,8 +35,3 @@ int submission_route_typed(struct arena *arena, const struct lab *lab,
 /* Queues a routed job, or stores one without cases as done. A repeated idempotency key stores
  * nothing, and gives the id of the first job. */
 struct id submission_queue(struct db *db, const struct submission *submission);
-
-/* BRIDGE */
-json_t *submission_names(const struct lab *lab, struct error *error);
-json_t *submission_plan(const struct lab *lab, const json_t *spec, struct error *error);
-int submission_route(const struct lab *lab, json_t *plan, struct error *error);

@@ -20,6 +20,7 @@ static const struct field machine_fields[] = {
     NESTED(runtimes, FIELD_RECORDS, runtime_status_type, 0),
     FIELD(description, 0),
     NESTED(offers, FIELD_RECORD, offers_type, IN_DOCUMENT),
+    FIELD(seq, IN_DOCUMENT),
     FIELD(retired, IN_DOCUMENT),
     FIELD(exclusive, IN_DOCUMENT),
     FIELD(turn, IN_DOCUMENT),

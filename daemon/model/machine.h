@@ -38,6 +38,7 @@ struct machine {
     struct map description;
 
     /* Clients do not see the rest. */
+    int64_t seq; /* its row in the store */
     bool retired;
     bool exclusive;             /* one of its jobs wants the machine to itself */
     int64_t turn;               /* the machine with the lowest has waited longest for a job */

@@ -53,12 +53,21 @@ static const struct field plan_fields[] = {
 RECORD_TYPE(plan_type, plan_fields, NULL, NULL);
 #undef RECORD
 
+#define RECORD struct live_progress
+static const struct field live_fields[] = {
+    FIELD_NAMED("case", case_name, NULLABLE, "The name of the present case."),
+    {0},
+};
+static RECORD_TYPE(live_type, live_fields, NULL, NULL);
+#undef RECORD
+
 #define RECORD struct progress
 static const struct field progress_fields[] = {
     FIELD(phase, 0, "queued, waiting, preparing, checking, sampling or finished."),
     FIELD(samples_done, 0),
     FIELD(samples_total, 0),
-    FIELD_NAMED("case", case_name, OPTIONAL | NULLABLE, "The name of the present case."),
+    FIELD_NAMED("case", case_name, OPTIONAL | IN_MESSAGE),
+    NESTED(live, FIELD_POINTER, live_type, INLINE | IN_REPLY),
     FIELD(remaining_ms, OPTIONAL),
     FIELD(written_bytes, OPTIONAL, "Of the test files."),
     FIELD(to_write_bytes, OPTIONAL),
@@ -81,7 +90,8 @@ RECORD_TYPE(attempt_type, attempt_fields, NULL, NULL);
 
 #define RECORD struct assignment
 static const struct field assignment_fields[] = {
-    NESTED(attempt, FIELD_EMBEDDED, attempt_type, 0),
+    /* Under its own name it would hide the member `attempt` from a column of that name. */
+    NESTED_NAMED("which", attempt, FIELD_EMBEDDED, attempt_type, 0),
     FIELD(parent, NULLABLE),
     NESTED(settings, FIELD_RECORD, job_settings_type, 0),
     NESTED(cases, FIELD_RECORDS, planned_case_type, 0),

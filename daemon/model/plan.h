@@ -45,6 +45,11 @@ struct plan {
 
 extern const struct record_type plan_type;
 
+/* What a reply about a running job has even when it is null. */
+struct live_progress {
+    const char *case_name;
+};
+
 struct progress {
     const char *phase;
     int64_t samples_done;
@@ -55,6 +60,7 @@ struct progress {
     int64_t to_write_bytes;
     int64_t estimated_end_at;
     const char *waits_for;
+    struct live_progress *live; /* the hub sets this */
 };
 
 extern const struct record_type progress_type;

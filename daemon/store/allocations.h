@@ -2,27 +2,35 @@
  * made, so that a hub which dies in between finds it again by its name. */
 #pragma once
 
-#include "base/json.h"
+#include "model/machine.h"
+#include "model/plan.h"
+#include "store/store.h"
 
-struct db;
+struct allocation {
+    const char *id;
+    const char *job_id;
+    const char *slurm_id;
+    const char *status;  /* what Slurm said last */
+    int64_t status_ms;   /* for how long it has said so */
+    int64_t unwanted_ms; /* since its job ended or was cancelled, or NONE */
+    int64_t machine_seq; /* of the node that has joined with its credential, or NONE */
+    /* Only the list has these, of its job. */
+    struct route route;
+    struct job_settings settings;
+};
+DEFINE_LIST(allocations, struct allocation);
 
-/* Opens requests for the queued jobs that Slurm is to place, up to a limit. */
-void allocations_open(struct db *db);
-/* [{"id", "job_id", "slurm_id", "status", "status_ms", "unwanted_ms", "job_state", "joined",
- * "route", "settings"}], where the two times say for how long it has been so. */
-json_t *allocations_list(struct db *db);
+int64_t allocations_count(struct db *db);
+/* Opens requests for at most `limit` jobs of a line that have none, and says for how many. */
+int64_t allocations_open(struct db *db, const char *route_text, int64_t limit);
+/* This writes too: it notes the time for those that have become unwanted. */
+struct allocations allocations_list(struct db *db);
+/* By its own id or by its job's; NULL when there is none. */
+struct allocation *allocations_find(struct db *db, const char *id);
+struct allocation *allocations_find_for_job(struct db *db, const char *job_id);
 /* `slurm_id` is optional. */
 void allocations_set_status(struct db *db, const char *id, const char *slurm_id,
                             const char *status);
+void allocations_set_machine(struct db *db, const char *id, int64_t machine_seq);
+/* NULL closes them all. */
 void allocations_close(struct db *db, const char *id);
-/* For a hub without Slurm: fails the jobs that were meant for it. */
-void allocations_abandon(struct db *db);
-/* The names of the Slurm nodes that are out of service here, each to "drained" or "retired". */
-json_t *allocations_excluded_nodes(struct db *db);
-
-/* The platform of the allocation's job. Fails the transaction once that has no more use for it. */
-json_t *allocations_find_platform(struct db *db, const char *id);
-/* Gives the job to the node that has joined with the allocation's credential. */
-void allocations_bind(struct db *db, const char *id, const char *machine_id);
-/* Fails the transaction unless that node is `machine_id`. Gives the job's id. */
-json_t *allocations_check_holder(struct db *db, const char *id, const char *machine_id);

@@ -1,35 +1,29 @@
-/* Jobs as clients see them. */
+/* Jobs as clients see them. Their state is changed through store/queue.h. */
 #pragma once
 
-#include "base/random.h"
-
+#include "model/job.h"
+#include "model/machine.h"
 #include "store/page.h"
-
-struct job; /* BRIDGE: include model/job.h */
-struct job_parts;
 
 extern const struct page_source_typed jobs_source_typed;
 
 /* Without such a job the transaction fails, and the result is NULL. */
 struct job *jobs_find_typed(struct db *db, const char *id);
+/* Only the id and the spec, or NULL. */
+struct job *jobs_find_by_key(struct db *db, const char *idempotency_key);
 struct job_parts jobs_parts(struct db *db, const char *parent_id);
+/* The first queued jobs by priority and age, and how many there are. Children are left out. */
+struct jobs jobs_next_in_queue(struct db *db, int64_t limit, int64_t *count);
 
-/* BRIDGE: the rest of this file, except jobs_index_meta(). */
-extern const struct page_source jobs_source;
-
-/* Queues a plan that submission_route() has placed, or stores one without cases as done. The plan
- * may name its "schedule". A repeated idempotency key (optional) gives the first job's id and
- * stores nothing. */
-struct id jobs_insert(struct db *db, const json_t *spec, const json_t *plan,
-                      const char *idempotency_key);
-/* Without its runs. */
-json_t *jobs_find(struct db *db, const char *id);
-bool job_is_finished(const json_t *job);
-/* {"state", "error", "samples"} of a job that ends with these. */
-json_t *job_outcome_of(const json_t *runs);
+/* A parent has no route. The key is optional. */
+void jobs_insert_typed(struct db *db, const struct job *job, struct planned_cases cases,
+                       const struct route *route, const char *idempotency_key);
 /* Lets lists find a new job by its meta. */
 void jobs_index_meta(struct db *db, const char *id);
-/* [{"id", "machine", "state", "error", "progress", "claims"}] */
-json_t *jobs_children(struct db *db, const char *id);
-/* {"items": the first few by priority and age, "count": of all}. Children are left out. */
-json_t *jobs_next_in_queue(struct db *db);
+/* The cases and the findings. It is empty when there is no such job. */
+struct plan jobs_read_plan(struct db *db, const char *id);
+void jobs_save_findings(struct db *db, const char *id, const struct findings *findings);
+
+/* SQL for the name of the machine `m`, or else of the Slurm node that the job `j` is meant for. */
+#define JOB_MACHINE_NAME "coalesce(m.name, j.route ->> 'node')"
+#define JOBS_AND_MACHINES " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"

@@ -1,190 +1,210 @@
 #include "store/queue.h"
 
-#include "store/alerts.h"
-#include "store/assignments.h"
 #include "store/db.h"
-#include "store/history.h"
 #include "store/jobs.h"
-#include "store/runs.h"
 
-#include <stdlib.h>
+#define RECORD struct queue_entry
+static const struct field entry_fields[] = {
+    FIELD(seq, 0),
+    FIELD(id, 0),
+    FIELD(parent, NULLABLE),
+    FIELD(platform, NULLABLE),
+    NESTED(route, FIELD_POINTER, route_type, NULLABLE),
+    CHOICE(state, job_state_names, 0),
+    FIELD(error, NULLABLE),
+    FIELD(attempt, 0),
+    FIELD(crashes, 0),
+    FIELD(cancel_requested, 0),
+    FIELD(handed_in, 0),
+    FIELD(machine_seq, NULLABLE),
+    FIELD(started_at, NULLABLE),
+    FIELD(finished_at, NULLABLE),
+    FIELD(samples_done, 0),
+    FIELD(samples_total, 0),
+    FIELD(holder, NULLABLE),
+    FIELD(holder_seq, NULLABLE),
+    FIELD_NAMED("claimed_at", assigned_at, NULLABLE),
+    {0},
+};
+static RECORD_TYPE(entry_type, entry_fields, NULL, NULL);
+#undef RECORD
 
-#define MAX_TRIES "3"
-#define UNFINISHED "state IN ('queued', 'running')"
+/* clang-format off */
+#define CHANGING(mark)                                                                             \
+    mark "state," mark "error," mark "attempt," mark "crashes," mark "cancel_requested,"           \
+    mark "handed_in," mark "machine_seq," mark "started_at," mark "finished_at,"                   \
+    mark "samples_done," mark "samples_total," mark "holder_seq," mark "claimed_at"
+#define PARENT "(SELECT p.id FROM jobs p WHERE p.seq = jobs.parent_seq) AS parent"
+#define SELECT_ENTRIES                                                                             \
+    "SELECT seq, id, platform, route, " PARENT "," CHANGING(" ") ","                               \
+    " (SELECT m.id FROM machines m WHERE m.seq = holder_seq) AS holder FROM jobs"
+/* clang-format on */
 
-static const char follow_children[] =
-    "UPDATE jobs SET (state, started_at, finished_at, samples_done, samples_total, error) = (SELECT"
-    " CASE WHEN max(c.state = 'running') THEN 'running'"
-    "  WHEN max(c.state = 'queued') THEN iif(max(c.attempt), 'running', 'queued')"
-    "  WHEN jobs.cancel_requested AND max(c.state = 'cancelled') THEN 'cancelled'"
-    "  WHEN max(c.state = 'done') THEN 'done'"
-    "  WHEN max(c.state = 'failed') THEN 'failed' ELSE 'cancelled' END,"
-    " min(c.started_at), iif(max(c.finished_at IS NULL), NULL, max(c.finished_at)),"
-    " sum(c.samples_done), sum(c.samples_total),"
-    " 'failed on ' || group_concat(coalesce(m.name, c.route ->> 'node'), ', ')"
-    "  FILTER (WHERE c.state = 'failed')"
-    " FROM jobs c LEFT JOIN machines m ON m.seq = c.machine_seq WHERE c.parent_seq = jobs.seq)"
-    " WHERE seq = :parent_seq AND " UNFINISHED " RETURNING id, state, parent_seq";
-
-static void announce(struct db *db, const json_t *job)
+struct queue_entry *queue_find(struct db *db, const char *id)
 {
-    db_announce(db, json_get_text(job, "id"));
-    db_announce(db, json_get_text(job, "holder"));
-    if (job && job_is_finished(job) && !json_get_integer(job, "parent_seq"))
-        alerts_review_job(db, json_get_text(job, "id"));
+    return db_select_one(db, &entry_type, SELECT_ENTRIES " WHERE id = :id",
+                         PARAMS(PARAM("id", id)));
 }
 
-/* The one place where a job's state changes. Takes `parameters`, and adds :now. */
-static void change(struct db *db, const char *assignments, const char *condition,
-                   json_t *parameters)
+struct queue_entry *queue_find_attempt(struct db *db, const char *machine_id,
+                                       struct attempt attempt)
 {
-    char *sql = xasprintf("UPDATE jobs SET %s WHERE route IS NOT NULL AND %s RETURNING id, state,"
-                          " parent_seq, (SELECT m.id FROM machines m WHERE m.seq = holder_seq)"
-                          " AS holder",
-                          assignments, condition);
-    db_with_now(parameters);
-    json_t *changed = db_rows(db, sql, parameters);
-    FOR_EACH_ITEM (job, i, changed) {
-        announce(db, job);
-        json_t *parent = json_get_integer(job, "parent_seq")
-                             ? db_row(db, follow_children, json_incref(job))
-                             : NULL;
-        announce(db, parent);
-        json_decref(parent);
-    }
-    json_decref(changed);
-    free(sql);
+    return db_select_one(
+        db, &entry_type,
+        SELECT_ENTRIES " WHERE id = :id AND attempt = :attempt AND holder = :machine",
+        PARAMS(PARAM("machine", machine_id), PARAM_FIELDS(&attempt_type, &attempt)));
 }
 
-void queue_assign(struct db *db, const char *job_id, const char *machine_id)
+static struct queue_entries select_entries(struct db *db, const char *sql, const char *key)
 {
-    json_t *parameters = json_pack("{s:s, s:s}", "id", job_id, "machine", machine_id);
-    db_run(db,
-           "UPDATE machines SET turn = (SELECT max(turn) + 1 FROM machines) WHERE id = :machine",
-           json_incref(parameters));
-    change(db,
-           "state = 'running', attempt = attempt + 1, started_at = :now, claimed_at = :now,"
-           " machine_seq = " THE_MACHINE ", holder_seq = " THE_MACHINE,
-           "id = :id AND state = 'queued'", parameters);
+    return LIST_AS(queue_entries, db_select(db, &entry_type, sql, PARAMS(PARAM("key", key))));
 }
 
-static void store_runs(struct db *db, json_t *place, const json_t *claim, const json_t *runs)
+struct queue_entries queue_family(struct db *db, const char *id)
 {
-    FOR_EACH_ITEM (run, i, runs) {
-        json_set_integer(place, "position", (int64_t)i);
-        json_copy_member(place, json_array_get(json_object_get(claim, "cases"), i), "series_key");
-        runs_insert(db, place, run);
-    }
-    history_follow_job(db, json_get_text(claim, "id"));
+    return select_entries(
+        db, SELECT_ENTRIES " WHERE seq IN (SELECT seq FROM families WHERE id = :key) ORDER BY seq",
+        id);
 }
 
-void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, const json_t *runs,
-                   json_t *findings)
+struct queue_entries queue_running_on(struct db *db, const char *machine_id)
 {
-    json_t *parameters = assignments_parameters(machine_id, claim);
-    json_object_update_new(parameters, job_outcome_of(runs));
-    json_object_update(parameters, findings);
-    /* Runs that were stopped because the lease had run out must not cancel the job. */
-    json_t *job =
-        db_row(db,
-               "SELECT seq AS job_seq, holder_seq AS machine_seq, platform, handed_in, state"
-               " FROM jobs WHERE " THE_ATTEMPT " AND (handed_in OR state = 'running'"
-               " OR (state IN ('queued', 'failed') AND :state <> 'cancelled'))",
-               json_incref(parameters));
-    if (!job) {
-        db_refuse(db, ERROR_CONFLICT, "Job %s has gone on without this attempt.",
-                  json_get_text(claim, "id"));
-    } else if (!json_get_integer(job, "handed_in") && json_text_is(job, "state", "failed")) {
-        /* A job ends once, but what was measured need not be lost. */
-        store_runs(db, job, claim, runs);
-        db_run(db,
-               "UPDATE jobs SET handed_in = 1, machine_seq = holder_seq, claims = :claims,"
-               " error = error || '; its runs came later' WHERE id = :id",
-               json_incref(parameters));
-        db_announce(db, json_get_text(claim, "id"));
-    } else if (!json_get_integer(job, "handed_in")) {
-        store_runs(db, job, claim, runs);
-        change(db,
-               "state = :state, error = :error, handed_in = 1, machine_seq = holder_seq,"
-               " started_at = claimed_at, finished_at = max(:now, claimed_at),"
-               " samples_done = :samples,"
-               " samples_total = iif(:state = 'done', :samples, samples_total),"
-               " claims = :claims, explanation = :explanation, gap = :gap",
-               "id = :id", json_incref(parameters));
-    }
-    json_decref(job);
-    json_decref(parameters);
+    return select_entries(db,
+                          SELECT_ENTRIES " INDEXED BY jobs_running WHERE state = 'running' AND"
+                                         " machine_seq = (SELECT seq FROM machines WHERE id = :key)"
+                                         " ORDER BY seq",
+                          machine_id);
 }
 
-static void put_back(struct db *db, const char *condition, json_t *parameters, const char *mishap)
+struct queue_entries queue_in_line(struct db *db, const char *route_text)
 {
-#define EXHAUSTED "(:mishap IS NOT NULL AND crashes + 1 >= " MAX_TRIES ")"
-#define ENDS "(cancel_requested OR " EXHAUSTED ")"
-    json_set_text(parameters, "mishap", mishap);
-    change(db,
-           "crashes = crashes + (:mishap IS NOT NULL),"
-           " state = iif(cancel_requested, 'cancelled', iif(" EXHAUSTED ", 'failed', 'queued')),"
-           " error = iif(" EXHAUSTED " AND NOT cancel_requested, :mishap || ' during each of"
-           " " MAX_TRIES " tries, so the job is not started again', NULL),"
-           " finished_at = iif(" ENDS ", :now, NULL), started_at = iif(" ENDS ", started_at, NULL),"
-           " machine_seq = iif(" ENDS " OR route ->> 'machine' IS NOT NULL, machine_seq, NULL)",
-           condition, parameters);
+    return select_entries(
+        db, SELECT_ENTRIES " WHERE state = 'queued' AND route = :key ORDER BY seq", route_text);
 }
 
-static json_t *for_holding(const char *machine_id, const json_t *holding)
+struct queue_entries queue_unfinished_for_slurm(struct db *db)
 {
-    return json_pack("{s:s, s:O?}", "machine", machine_id, "holding", holding);
+    return select_entries(
+        db, SELECT_ENTRIES " WHERE state IN ('queued', 'running') AND route ->> 'slurm'", NULL);
 }
 
-void queue_take_back(struct db *db, const char *machine_id, const json_t *holding,
-                     const char *mishap)
+void queue_save(struct db *db, const struct queue_entry *job)
 {
-    put_back(db, "state = 'running' AND machine_seq = " THE_MACHINE " AND NOT " AMONG_HOLDING,
-             for_holding(machine_id, holding), mishap);
+    db_execute(db, "UPDATE jobs SET (" CHANGING(" ") ") = (" CHANGING(":") ") WHERE seq = :seq",
+               PARAMS(PARAM_FIELDS(&entry_type, job)));
+    db_announce(db, job->id);
+    db_announce(db, job->holder);
 }
 
-void queue_retry(struct db *db, const char *job_id, const char *mishap)
+struct assignment *queue_read_assignment(struct db *db, const char *id)
 {
-    put_back(db, "id = :id AND " UNFINISHED, db_with_id(job_id), mishap);
+    return db_select_one(db, &assignment_type,
+                         "SELECT id, attempt, " PARENT ", settings, cases FROM jobs WHERE id = :id",
+                         PARAMS(PARAM("id", id)));
 }
 
-void queue_give_back(struct db *db, const char *machine_id, const json_t *holding)
+/* Counting takes as long as the queue is, so the span of its numbers is looked at first. */
+bool queue_has_at_least(struct db *db, int64_t count)
 {
-    change(db,
-           "state = 'running', started_at = claimed_at, machine_seq = holder_seq,"
-           " crashes = max(0, crashes - 1)",
-           "state = 'queued' AND holder_seq = " THE_MACHINE " AND " AMONG_HOLDING,
-           for_holding(machine_id, holding));
+#define OF_QUEUED(figure) "(SELECT " figure " FROM jobs WHERE state = 'queued')"
+    const char *span = "SELECT 1 + " OF_QUEUED("max(seq)") " - " OF_QUEUED("min(seq)");
+    return db_select_integer(db, span, NULL) >= count &&
+           db_select_integer(db, "SELECT " OF_QUEUED("count(*)"), NULL) >= count;
 }
 
-#define IN_FAMILY "seq IN (SELECT seq FROM families WHERE id = :id)"
+#define RECORD struct child_totals
+static const struct field totals_fields[] = {
+    FIELD(queued, 0),
+    FIELD(running, 0),
+    FIELD(done, 0),
+    FIELD(cancelled, 0),
+    FIELD(attempted, 0),
+    FIELD(failed_on, NULLABLE),
+    FIELD(started_at, NULLABLE),
+    FIELD(finished_at, NULLABLE),
+    FIELD(samples_done, 0),
+    FIELD(samples_total, 0),
+    {0},
+};
+static RECORD_TYPE(totals_type, totals_fields, NULL, NULL);
+#undef RECORD
 
-void queue_cancel(struct db *db, const char *job_id)
+struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq)
 {
-    json_t *job = jobs_find(db, job_id);
-    if (job && job_is_finished(job) && !json_text_is(job, "state", "cancelled"))
-        db_refuse(db, ERROR_CONFLICT, "Job %s has ended already; it is %s.", job_id,
-                  json_get_text(job, "state"));
-    json_decref(job);
-    db_run(db, "UPDATE jobs SET cancel_requested = 1 WHERE id = :id", db_with_id(job_id));
-    change(db,
-           "cancel_requested = 1, state = iif(state = 'queued', 'cancelled', state),"
-           " finished_at = iif(state = 'queued', :now, NULL)",
-           IN_FAMILY " AND " UNFINISHED, db_with_id(job_id));
+    return db_select_one(
+        db, &totals_type,
+        "SELECT max(state = 'queued') AS queued, max(state = 'running') AS running,"
+        " max(state = 'done') AS done, max(state = 'cancelled') AS cancelled,"
+        " max(attempt) AS attempted,"
+        " group_concat(" JOB_MACHINE_NAME ", ', ') FILTER (WHERE state = 'failed') AS failed_on,"
+        " min(started_at) AS started_at,"
+        " iif(max(finished_at IS NULL), NULL, max(finished_at)) AS finished_at,"
+        " sum(samples_done) AS samples_done, sum(samples_total) AS samples_total" JOBS_AND_MACHINES
+        " WHERE parent_seq = :seq",
+        PARAMS(PARAM("seq", parent_seq)));
 }
 
-void queue_end(struct db *db, const char *job_id, const char *state, const char *reason)
+bool queue_has_active_child(struct db *db, const char *parent_id)
 {
-    json_t *parameters = db_with_id(job_id);
-    json_set_text(parameters, "state", state);
-    json_set_text(parameters, "reason", reason);
-    change(db, "state = :state, error = :reason, finished_at = :now", "id = :id AND " UNFINISHED,
-           parameters);
+    return parent_id &&
+           db_select_integer(
+               db,
+               "SELECT 1 FROM jobs WHERE parent_seq = (SELECT seq FROM jobs WHERE id = :id)"
+               " AND (state = 'running' OR id IN (SELECT job_id FROM allocations)) LIMIT 1",
+               PARAMS(PARAM("id", parent_id)));
 }
 
-void queue_fail_route(struct db *db, const char *route_text, const char *reason)
+#define RECORD struct queued_job
+static const struct field queued_job_fields[] = {
+    FIELD(seq, 0), FIELD(id, 0), FIELD(priority, 0), FIELD(exclusive, 0), FIELD(overtaken, 0), {0},
+};
+static RECORD_TYPE(queued_job_type, queued_job_fields, NULL, NULL);
+#undef RECORD
+
+#define RECORD struct line
+static const struct field line_fields[] = {
+    FIELD(route_text, 0),
+    NESTED(route, FIELD_RECORD, route_type, 0),
+    NESTED(first, FIELD_RECORD, queued_job_type, 0),
+    NESTED(oldest, FIELD_RECORD, queued_job_type, 0),
+    {0},
+};
+static RECORD_TYPE(line_type, line_fields, NULL, NULL);
+#undef RECORD
+
+/* clang-format off */
+#define QUEUED_JOB(job)                                                                            \
+    job ".seq AS '" job ".seq', " job ".id AS '" job ".id', "                                      \
+    job ".priority AS '" job ".priority', " job ".exclusive AS '" job ".exclusive', "              \
+    job ".overtaken AS '" job ".overtaken'"
+#define IN_LINE " FROM jobs WHERE state = 'queued' AND route = line.route"
+#define SELECT_LINES                                                                               \
+    " SELECT line.route, line.route AS route_text, " QUEUED_JOB("first") ", " QUEUED_JOB("oldest") \
+    " FROM line CROSS JOIN jobs oldest ON oldest.seq = (SELECT min(seq)" IN_LINE ")"               \
+    " CROSS JOIN jobs AS first"                                                                    \
+    "  ON first.seq = (SELECT seq" IN_LINE " ORDER BY priority DESC, seq LIMIT 1)"
+/* clang-format on */
+
+/* The recursion steps through the index from one route to the next. */
+struct lines queue_lines(struct db *db)
 {
-    change(db, "state = 'failed', error = :reason, finished_at = :now",
-           "state = 'queued' AND route = :route",
-           json_pack("{s:s, s:s}", "route", route_text, "reason", reason));
+    return LIST_AS(lines, db_select(db, &line_type,
+                                    "WITH RECURSIVE line (route) AS (SELECT '' UNION ALL"
+                                    " SELECT (SELECT min(route) FROM jobs INDEXED BY jobs_in_queue"
+                                    "  WHERE state = 'queued' AND route > line.route)"
+                                    " FROM line WHERE route IS NOT NULL)" SELECT_LINES,
+                                    NULL));
+}
+
+struct line *queue_find_line(struct db *db, const char *route_text)
+{
+    return db_select_one(db, &line_type, "WITH line (route) AS (SELECT :route)" SELECT_LINES,
+                         PARAMS(PARAM("route", route_text)));
+}
+
+void queue_note_overtaken(struct db *db, int64_t seq)
+{
+    db_execute(db,
+               "UPDATE jobs SET overtaken = overtaken + 1 WHERE seq = :seq AND state = 'queued'",
+               PARAMS(PARAM("seq", seq)));
 }

@@ -1,31 +1,88 @@
-/* Every change of a job's state:
- *
- *   queued -> running -> done | failed | cancelled     running -> queued     queued -> any end
- *
- * Each assignment numbers an attempt, and only the latest can hand in runs. A parent follows its
- * children. Each change is announced to the store's listener. See claims.h for `holding`. */
+/* Jobs as the queue sees them. hub/lifecycle.h decides how they change. */
 #pragma once
 
-#include "base/json.h"
+#include "model/job.h"
+#include "model/machine.h"
+#include "store/store.h"
 
-struct db;
+struct queue_entry {
+    int64_t seq;
+    const char *id;
+    const char *parent;
+    const char *platform;
+    struct route *route; /* NULL for a parent, which runs nowhere */
 
-void queue_assign(struct db *db, const char *job_id, const char *machine_id);
-/* Stores the runs and ends the job. `claim` is from assignments_find_plan(); `findings` has
- * "claims", "explanation" and "gap". An attempt whose lease ran out still counts while no other has
- * begun. */
-void queue_hand_in(struct db *db, const char *machine_id, const json_t *claim, const json_t *runs,
-                   json_t *findings);
-/* Puts back the machine's jobs, but for those in `holding` (optional). With a `mishap`, such as
- * "benchd died", that costs each a try. */
-void queue_take_back(struct db *db, const char *machine_id, const json_t *holding,
-                     const char *mishap);
-/* The same for one job, which may also be queued. */
-void queue_retry(struct db *db, const char *job_id, const char *mishap);
-/* Lets a machine that is back keep the jobs that nobody else has started meanwhile. */
-void queue_give_back(struct db *db, const char *machine_id, const json_t *holding);
-/* Ends a queued job; marks a running one for its holder to end. Likewise its children. */
-void queue_cancel(struct db *db, const char *job_id);
-/* Ends a job without runs, unless it has ended. */
-void queue_end(struct db *db, const char *job_id, const char *state, const char *reason);
-void queue_fail_route(struct db *db, const char *route_text, const char *reason);
+    /* queue_save() stores the rest. */
+    enum job_state state;
+    const char *error;
+    int64_t attempt;
+    int64_t crashes; /* attempts that ended because a process or a machine was lost */
+    bool cancel_requested;
+    bool handed_in; /* its runs are stored */
+    int64_t machine_seq;
+    int64_t started_at;
+    int64_t finished_at;
+    int64_t samples_done;
+    int64_t samples_total;
+    /* The machine and the start of the latest attempt. They are kept when the job goes back into
+     * the queue, so that a late result can still count. */
+    const char *holder;
+    int64_t holder_seq;
+    int64_t assigned_at;
+};
+DEFINE_LIST(queue_entries, struct queue_entry);
+
+/* NULL when there is no such job. */
+struct queue_entry *queue_find(struct db *db, const char *id);
+/* NULL unless this is the job's latest attempt, and it was given to that machine. */
+struct queue_entry *queue_find_attempt(struct db *db, const char *machine_id,
+                                       struct attempt attempt);
+/* These lists are oldest first. A family is a job and its children. */
+struct queue_entries queue_family(struct db *db, const char *id);
+struct queue_entries queue_running_on(struct db *db, const char *machine_id);
+struct queue_entries queue_in_line(struct db *db, const char *route_text);
+struct queue_entries queue_unfinished_for_slurm(struct db *db);
+/* Announces the job and its holder. */
+void queue_save(struct db *db, const struct queue_entry *job);
+/* All that a machine needs to start the job. NULL on failure. */
+struct assignment *queue_read_assignment(struct db *db, const char *id);
+bool queue_has_at_least(struct db *db, int64_t count);
+
+/* A parent's children, summed up. */
+struct child_totals {
+    bool queued, running, done, cancelled; /* whether any of them is */
+    bool attempted;
+    const char *failed_on; /* the names of the machines, or NULL */
+    int64_t started_at;
+    int64_t finished_at; /* NONE until all have ended */
+    int64_t samples_done;
+    int64_t samples_total;
+};
+
+/* NULL on failure. */
+struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq);
+/* Whether a child of the job is running, or has asked Slurm for a node. False for NULL. */
+bool queue_has_active_child(struct db *db, const char *parent_id);
+
+struct queued_job {
+    int64_t seq;
+    const char *id;
+    int64_t priority;
+    bool exclusive;
+    int64_t overtaken; /* how many younger jobs started while it was the oldest */
+};
+
+/* The queued jobs that have the same route. Only two of each line are read, so that dispatching
+ * costs the same however long the queue is. */
+struct line {
+    const char *route_text;
+    struct route route;
+    struct queued_job first; /* by priority, and then by age */
+    struct queued_job oldest;
+};
+DEFINE_LIST(lines, struct line);
+
+struct lines queue_lines(struct db *db);
+/* NULL when the line is empty. */
+struct line *queue_find_line(struct db *db, const char *route_text);
+void queue_note_overtaken(struct db *db, int64_t seq);

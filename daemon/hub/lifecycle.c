@@ -1,0 +1,283 @@
+#include "hub/lifecycle.h"
+
+#include "analysis/findings.h"
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "hub/alerts.h"
+#include "hub/history.h"
+#include "store/jobs.h"
+#include "store/machines.h"
+#include "store/runs.h"
+
+#include <math.h>
+
+enum { MAX_TRIES = 3 };
+
+static enum job_state parent_state(const struct child_totals *children, bool cancel_requested)
+{
+    if (children->running || children->queued)
+        return children->running || children->attempted ? JOB_RUNNING : JOB_QUEUED;
+    if (cancel_requested && children->cancelled)
+        return JOB_CANCELLED;
+    return children->done ? JOB_DONE : children->failed_on ? JOB_FAILED : JOB_CANCELLED;
+}
+
+/* Gives the parent as it is now, or NULL when it had ended before. */
+static struct queue_entry *follow_children(struct db *db, const char *parent_id)
+{
+    struct queue_entry *parent = queue_find(db, parent_id);
+    struct child_totals *children = parent ? queue_sum_children(db, parent->seq) : NULL;
+    if (!children || job_state_is_final(parent->state))
+        return NULL;
+    parent->state = parent_state(children, parent->cancel_requested);
+    parent->error = children->failed_on
+                        ? arena_printf(store_arena(db), "failed on %s", children->failed_on)
+                        : NULL;
+    parent->started_at = children->started_at;
+    parent->finished_at = children->finished_at;
+    parent->samples_done = children->samples_done;
+    parent->samples_total = children->samples_total;
+    queue_save(db, parent);
+    return parent;
+}
+
+/* Stores a job's new state, and all that follows from it. */
+static void save(struct db *db, const struct queue_entry *job)
+{
+    queue_save(db, job);
+    const struct queue_entry *whole = job->parent ? follow_children(db, job->parent) : job;
+    if (whole && job_state_is_final(whole->state))
+        alerts_review_job_typed(db, whole->id);
+}
+
+/* A parent changes only through its children. */
+static bool can_change(const struct queue_entry *job)
+{
+    return job && job->route && !job_state_is_final(job->state);
+}
+
+static void set_running(struct queue_entry *job)
+{
+    job->state = JOB_RUNNING;
+    job->machine_seq = job->holder_seq;
+    job->started_at = job->assigned_at;
+}
+
+void lifecycle_start(struct db *db, const char *job_id, const struct machine *machine)
+{
+    machines_take_turn(db, machine->seq);
+    struct queue_entry *job = queue_find(db, job_id);
+    if (!can_change(job) || job->state != JOB_QUEUED)
+        return;
+    job->attempt++;
+    job->holder = machine->id;
+    job->holder_seq = machine->seq;
+    job->assigned_at = clock_unix_ms();
+    set_running(job);
+    save(db, job);
+}
+
+void lifecycle_end(struct db *db, struct queue_entry *job, enum job_state state, const char *reason)
+{
+    if (!can_change(job))
+        return;
+    job->state = state;
+    job->error = reason;
+    job->finished_at = clock_unix_ms();
+    save(db, job);
+}
+
+void lifecycle_retry(struct db *db, struct queue_entry *job, const char *mishap)
+{
+    if (!can_change(job))
+        return;
+    job->crashes += mishap != NULL;
+    if (job->cancel_requested) {
+        lifecycle_end(db, job, JOB_CANCELLED, NULL);
+    } else if (mishap && job->crashes >= MAX_TRIES) {
+        lifecycle_end(db, job, JOB_FAILED,
+                      arena_printf(store_arena(db),
+                                   "%s during each of %d tries, so the job is not started again",
+                                   mishap, MAX_TRIES));
+    } else {
+        job->state = JOB_QUEUED;
+        job->started_at = NONE;
+        if (!job->route->machine)
+            job->machine_seq = NONE;
+        save(db, job);
+    }
+}
+
+static bool is_attempt_at(const struct attempt *attempt, const struct queue_entry *job)
+{
+    return attempt->number == job->attempt && string_is(attempt->id, job->id);
+}
+
+static bool is_held(struct attempts holding, const struct queue_entry *job)
+{
+    FOR_EACH (held, holding)
+        if (is_attempt_at(held, job))
+            return true;
+    return false;
+}
+
+void lifecycle_take_back(struct db *db, const char *machine_id, struct attempts holding,
+                         const char *mishap)
+{
+    struct queue_entries running = queue_running_on(db, machine_id);
+    FOR_EACH (job, running)
+        if (!is_held(holding, job))
+            lifecycle_retry(db, job, mishap);
+}
+
+void lifecycle_give_back(struct db *db, const char *machine_id, struct attempts holding)
+{
+    FOR_EACH (held, holding) {
+        struct queue_entry *job = queue_find_attempt(db, machine_id, *held);
+        if (!job || job->state != JOB_QUEUED)
+            continue;
+        set_running(job);
+        job->crashes = larger(0, job->crashes - 1);
+        save(db, job);
+    }
+}
+
+void lifecycle_cancel(struct db *db, const char *job_id)
+{
+    struct job *found = jobs_find_typed(db, job_id);
+    if (found && job_state_is_final(found->state) && found->state != JOB_CANCELLED)
+        db_refuse(db, ERROR_CONFLICT, "Job %s has ended already; it is %s.", job_id,
+                  job_state_names[found->state]);
+    /* A parent comes before its children, so it is marked by the time that it follows them. */
+    struct queue_entries family = queue_family(db, job_id);
+    FOR_EACH (job, family) {
+        job->cancel_requested = true;
+        if (can_change(job) && job->state == JOB_QUEUED)
+            lifecycle_end(db, job, JOB_CANCELLED, NULL);
+        else if (!job_state_is_final(job->state))
+            queue_save(db, job);
+    }
+}
+
+struct orders lifecycle_orders(struct db *db, const char *machine_id, struct attempts holding)
+{
+    struct orders orders = {0};
+    struct queue_entries running = queue_running_on(db, machine_id);
+    FOR_EACH (job, running) {
+        struct assignment *new = is_held(holding, job) ? NULL : queue_read_assignment(db, job->id);
+        if (new)
+            LIST_ADD(store_arena(db), &orders.start, *new);
+    }
+    FOR_EACH (held, holding) {
+        bool wanted = false;
+        FOR_EACH (job, running)
+            wanted |= is_attempt_at(held, job) && !job->cancel_requested;
+        if (!wanted && !held->stopping)
+            LIST_ADD(store_arena(db), &orders.stop, *held);
+    }
+    return orders;
+}
+
+static struct queue_entry *find_held(struct db *db, const char *machine_id, struct attempt attempt)
+{
+    struct queue_entry *job = queue_find_attempt(db, machine_id, attempt);
+    if (!job)
+        db_refuse(db, ERROR_CONFLICT, "This machine does not hold job %.80s.",
+                  attempt.id ? attempt.id : "");
+    return job;
+}
+
+/* The hub says what each run is and when it began. The machine only says what it measured. */
+static int adopt_runs(struct arena *arena, struct job_result *result, struct planned_cases cases,
+                      int64_t assigned_at, struct error *error)
+{
+    struct runs measured = result->runs;
+    result->runs = (struct runs){0};
+    if (measured.count != cases.count)
+        return error_at(error, ERROR_INVALID, "runs", "The job has %zu cases, but %zu runs came.",
+                        cases.count, measured.count);
+    for (size_t i = 0; i < cases.count; i++) {
+        struct run *run = LIST_ADD(arena, &result->runs, measured.items[i]);
+        run->source = NULL;
+        const char *flaw = run_find_flaw(run);
+        if (flaw)
+            return error_at(error, ERROR_INVALID, "runs", "runs[%zu] has no valid %s.", i, flaw);
+        run_set_case(run, &cases.items[i]);
+        double offset = fmin((double)run->started_at - (double)result->began_ms,
+                             (double)(clock_unix_ms() - assigned_at));
+        run->started_at = assigned_at + (int64_t)fmax(0, offset);
+    }
+    return 0;
+}
+
+static void store_runs(struct db *db, struct queue_entry *job, const struct plan *plan,
+                       struct runs runs)
+{
+    struct run_place place = {
+        .job_seq = job->seq, .machine_seq = job->holder_seq, .platform = job->platform};
+    FOR_EACH (run, runs) {
+        place.position = run - runs.items;
+        place.series_key = plan->cases.items[place.position].series_key;
+        runs_insert_typed(db, &place, run);
+    }
+    history_follow_job(db, job->id);
+    job->handed_in = true;
+    job->machine_seq = job->holder_seq;
+}
+
+static void store_result(struct db *db, const char *machine_id, const struct job_result *result,
+                         const struct plan *plan)
+{
+    struct job_outcome outcome = job_outcome_of_typed(result->runs);
+    struct queue_entry *job = queue_find_attempt(db, machine_id, result->attempt);
+    if (job && job->handed_in)
+        return;
+    /* Runs that were stopped because the lease had run out must not cancel the job. */
+    bool counts = job && (job->state == JOB_RUNNING ||
+                          ((job->state == JOB_QUEUED || job->state == JOB_FAILED) &&
+                           outcome.state != JOB_CANCELLED));
+    if (!counts) {
+        db_refuse(db, ERROR_CONFLICT, "Job %s has gone on without this attempt.",
+                  result->attempt.id);
+        return;
+    }
+    store_runs(db, job, plan, result->runs);
+    if (job->state == JOB_FAILED) {
+        /* A job ends only once, but what was measured need not be lost. */
+        jobs_save_findings(db, job->id, &(struct findings){.claims = plan->findings.claims});
+        if (job->error)
+            job->error = arena_printf(store_arena(db), "%s; its runs came later", job->error);
+        queue_save(db, job);
+        return;
+    }
+    jobs_save_findings(db, job->id, &plan->findings);
+    job->state = outcome.state;
+    job->error = outcome.error;
+    job->started_at = job->assigned_at;
+    job->finished_at = larger(clock_unix_ms(), job->assigned_at);
+    job->samples_done = outcome.samples;
+    if (outcome.state == JOB_DONE)
+        job->samples_total = outcome.samples;
+    save(db, job);
+}
+
+int lifecycle_hand_in(struct arena *arena, struct store *store, const char *machine_id,
+                      struct job_result result, struct error *error)
+{
+    if (result.failure) {
+        struct db *db = store_write_typed(store, arena);
+        lifecycle_end(db, find_held(db, machine_id, result.attempt), JOB_FAILED, result.failure);
+        return store_end(db, error);
+    }
+    /* Judging the findings can take a while, so it is done before the write begins. */
+    struct db *db = store_read_typed(store, arena);
+    struct queue_entry *job = find_held(db, machine_id, result.attempt);
+    struct plan plan = jobs_read_plan(db, result.attempt.id);
+    if (store_end(db, error) || !job ||
+        adopt_runs(arena, &result, plan.cases, job->assigned_at, error))
+        return -1;
+    findings_judge(arena, &plan.findings, result.runs);
+    db = store_write_typed(store, arena);
+    store_result(db, machine_id, &result, &plan);
+    return store_end(db, error);
+}
