@@ -1,6 +1,7 @@
 #include "protocol/http_client.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/numbers.h"
 
 #include <curl/curl.h>
@@ -154,26 +155,6 @@ int http_client_post_typed(struct arena *arena, struct http_client *client,
     return check_answer(outcome, answer, error);
 }
 
-/* BRIDGE */
-int http_client_post(struct http_client *client, const struct http_post *post,
-                     struct http_answer *answer, struct error *error)
-{
-    struct arena arena = {0};
-    char *body = json_dup_compact(post->body);
-    struct http_post_typed typed = {post->url, {0}, body, post->patience_ns, post->cancel};
-    const char *name;
-    json_t *value;
-    json_object_foreach ((json_t *)post->headers, name, value)
-        LIST_ADD(&arena, &typed.headers,
-                 arena_printf(&arena, "%s: %s", name, json_string_value(value)));
-    struct http_answer_typed got;
-    int result = http_client_post_typed(&arena, client, &typed, &got, error);
-    *answer = (struct http_answer){got.status, json_loads(got.body, 0, NULL)};
-    free(body);
-    arena_fini(&arena);
-    return result;
-}
-
 static char *part_of(struct arena *arena, const char *url, CURLUPart part)
 {
     CURLU *parsed = curl_url();
@@ -195,13 +176,4 @@ char *http_url_host(struct arena *arena, const char *url)
 char *http_url_path(struct arena *arena, const char *url)
 {
     return part_of(arena, url, CURLUPART_PATH);
-}
-
-/* BRIDGE */
-char *http_url_dup_host(const char *url)
-{
-    struct arena arena = {0};
-    char *host = xstrdup(http_url_host(&arena, url));
-    arena_fini(&arena);
-    return host;
 }

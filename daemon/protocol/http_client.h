@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/list.h"
 #include "os/os.h"
 
 struct http_client;
@@ -31,22 +31,6 @@ int http_client_post_typed(struct arena *arena, struct http_client *client,
                            const struct http_post_typed *post, struct http_answer_typed *answer,
                            struct error *error);
 
-/* BRIDGE */
-struct http_post {
-    const char *url;
-    const json_t *headers;
-    const json_t *body;
-    int64_t patience_ns;
-    const struct cancel_token *cancel;
-};
-struct http_answer {
-    long status;
-    json_t *body;
-};
-int http_client_post(struct http_client *client, const struct http_post *post,
-                     struct http_answer *answer, struct error *error);
-
 /* One part of an http or https address; NULL when it is not such an address. */
 char *http_url_host(struct arena *arena, const char *url);
 char *http_url_path(struct arena *arena, const char *url);
-char *http_url_dup_host(const char *url); /* BRIDGE */
