@@ -38,39 +38,27 @@ struct agent {
     struct error refusal;
 };
 
-static void on_progress(void *context, const json_t *claim, json_t *json)
+static void on_progress(void *context, const struct assignment *assignment,
+                        const struct progress *progress)
 {
     const struct agent *agent = context;
-    struct arena arena = {0}; /* BRIDGE */
-    struct progress_report report = {
-        .attempt = {json_get_text(claim, "id"), json_get_integer(claim, "attempt")}};
-    record_from_json(&arena, &progress_type, &report.progress, json);
-    result_sender_report(agent->sender, report);
-    json_decref(json);
-    arena_fini(&arena);
+    result_sender_report(agent->sender, (struct progress_report){assignment->attempt, *progress});
 }
 
-static void on_finished(void *context, json_t *json, const struct cancel_token *stopping)
+static void on_finished(void *context, const struct job_result *result,
+                        const struct cancel_token *stopping)
 {
     (void)stopping;
     const struct agent *agent = context;
-    struct arena arena = {0}; /* BRIDGE */
-    struct job_result result;
-    record_from_json(&arena, &job_result_type, &result, json);
-    spool_add(agent->spool, &result);
+    spool_add(agent->spool, result);
     result_sender_wake(agent->sender);
-    arena_fini(&arena);
 }
 
 /* The slots come first: a job enters the spool before it leaves its slot, so none is missed. */
 static struct attempts holding_of(struct arena *arena, const struct agent *agent)
 {
-    struct holding_request held; /* BRIDGE */
-    json_t *json = json_pack("{s:o}", "holding",
-                             agent->slots ? slots_dup_holding(agent->slots) : json_array());
-    record_from_json(arena, &holding_request_type, &held, json);
-    json_decref(json);
-    struct attempts holding = held.holding;
+    struct attempts holding =
+        agent->slots ? slots_holding(arena, agent->slots) : (struct attempts){0};
     spool_add_holding(arena, agent->spool, &holding);
     return holding;
 }
@@ -97,11 +85,7 @@ static int join(struct arena *arena, struct agent *agent, const struct cancel_to
                 struct error *error)
 {
     struct host_report host = agent->options->identity;
-    json_t *offers = host_offers(agent->options->host); /* BRIDGE */
-    json_t *all = record_to_json(&host_report_type, &host, IN_MESSAGE);
-    json_object_update_new(all, offers);
-    record_from_json(arena, &host_report_type, &host, all);
-    json_decref(all);
+    host_describe(arena, agent->options->host, &host);
     const char *report = message_format(arena, &host_report_type, &host);
     if (string_is(report, agent->reported))
         return 0;
@@ -142,9 +126,7 @@ static int ask_for_orders(struct arena *arena, struct agent *agent, const struct
     if (!answer)
         return -1;
     orders_localise(arena, &answer->orders);
-    json_t *json = record_to_json(&orders_type, &answer->orders, IN_MESSAGE); /* BRIDGE */
-    slots_obey(agent->slots, json);
-    json_decref(json);
+    slots_obey_typed(agent->slots, &answer->orders);
     agent->had_orders = true;
     return 0;
 }
@@ -196,10 +178,10 @@ static int start(struct agent *agent, struct error *error)
     agent->sender = agent->spool ? result_sender_create(&agent->hub, agent->spool, error) : NULL;
     if (!agent->sender)
         return -1;
-    agent->slots =
-        slots_create(&(struct slots_options){options->host, (int)options->identity.workers,
-                                             on_progress, on_finished, agent},
-                     error);
+    agent->slots = slots_create_typed(
+        &(struct slots_options_typed){options->host, (int)options->identity.workers, on_progress,
+                                      on_finished, agent},
+        error);
     return agent->slots ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
 }
 

@@ -65,20 +65,15 @@ int call_check_word(struct call *call, const char *field, const char *word, cons
 
 const struct metric *call_read_metric_typed(struct call *call)
 {
-    /* BRIDGE: these belong in the table of metrics. */
-    static const char *const aliases[][2] = {{"time_ns", "time"},
-                                             {"memory", "peak_rss"},
-                                             {"peak_rss_bytes", "peak_rss"},
-                                             {"rss_growth_bytes", "rss_growth"},
-                                             {"longest_stall_ns", "longest_stall"}};
     const char *name = call_parameter(call, "metric");
-    for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (string_is(name, aliases[i][0]))
-            name = aliases[i][1];
-    const struct metric *metric = name ? metric_find(name) : DEFAULT_METRIC;
-    if (!metric)
-        check_among(call, "metric", name, "a metric", metric_names(call->arena));
-    return metric;
+    if (!name)
+        return DEFAULT_METRIC;
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (string_is(metric->name, name) ||
+            strings_has(strings_from_words(call->arena, metric->aliases), name))
+            return metric;
+    check_among(call, "metric", name, "a metric", metric_names(call->arena));
+    return NULL;
 }
 
 int call_read_time(struct call *call, const char *name, int64_t *unix_ms)
@@ -115,11 +110,9 @@ int call_read_wait(struct call *call, int64_t fallback_ns)
 
 int call_read_map(struct call *call, const char *members, struct map *body)
 {
-    json_t *json = call_read_body(call);
-    *body = value_map(value_from_json(call->arena, json));
-    if (!json)
+    const struct http_request *request = call->request;
+    if (document_parse_typed(call->arena, request->body, request->body_length, body, &call->error))
         return -1;
-    json_decref(json);
     FOR_EACH (member, *body)
         if (members &&
             call_check_word(call, member->name, member->name, "a member of this request", members))

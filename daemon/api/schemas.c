@@ -1,13 +1,16 @@
 #include "api/schemas.h"
 
 #include "api/routes.h"
+#include "formats/run_rows.h"
+#include "model/series.h"
 #include "spec/catalog.h"
 #include "spec/presets.h"
 
 /* The records that routes name. Those of lists, and those inside others, are found by themselves.
  */
 static const struct record_type *const named_by_routes[] = {
-    &problem_type, &health_type, &rights_type, &catalog_type, &preset_page_type,
+    &problem_type,     &health_type,         &rights_type,     &catalog_type,
+    &preset_page_type, &series_history_type, &sample_row_type,
 };
 
 json_t *openapi_reference(const char *kind, const char *name)
@@ -131,4 +134,6 @@ void openapi_add_schemas(struct arena *arena, json_t *schemas)
                         json_pack("{s:o}", "enum", strings_to_json(metric_names(arena))));
     for (size_t i = 0; i < COUNT_OF(named_by_routes); i++)
         json_decref(openapi_schema_of(arena, schemas, named_by_routes[i]));
+    json_object_set_new(json_object_get(schemas, sample_row_type.name), "additionalProperties",
+                        of_type("number"));
 }

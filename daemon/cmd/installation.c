@@ -105,8 +105,3 @@ int installation_init(struct arena *arena, struct installation *installation,
     files_close(&quiet);
     return result;
 }
-
-void installation_fini(struct installation *installation)
-{
-    host_fini(&installation->host);
-}

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "os/os.h"
 #include "runtimes/runtime.h"
+#include "testfiles/dataset.h"
 
 #include <jansson.h>
 #include <libgen.h>
@@ -106,7 +107,7 @@ int check_config(struct arena *arena, const struct options *options, program_tas
         check_named_paths(arena, "target", options->targets, S_IFDIR, W_OK, (struct strings){0},
                           error) ||
         check_named_paths(arena, "corpus", options->corpora, S_IFDIR, R_OK,
-                          strings_from_words(arena, "site"), error) ||
+                          strings_from_words(arena, SITE_CORPUS), error) ||
         check_named_paths(arena, "runtime", options->runtimes, S_IFREG, X_OK, fixed_runtimes,
                           error) ||
         check_path("worker", options->worker, S_IFREG, X_OK, error) ||
@@ -136,6 +137,6 @@ int run_agent(struct arena *arena, const struct options *options, struct error *
                           .identity = installation.identity,
                       },
                       error);
-    installation_fini(&installation);
+    host_fini(&installation.host);
     return failed ? -1 : 0;
 }

@@ -29,10 +29,9 @@ struct installation {
     struct host_report identity; /* without what the host offers */
 };
 
-/* Locks the state directory until the process ends. Needs fini either way. */
+/* Locks the state directory until the process ends. The host needs host_fini() either way. */
 int installation_init(struct arena *arena, struct installation *installation,
                       const struct options *options, struct error *error);
-void installation_fini(struct installation *installation);
 int require_state_dir(const struct options *options, struct error *error);
 /* The running program's path; empty when that cannot be told. */
 char *own_program_path(struct arena *arena);

@@ -258,6 +258,6 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     store_close(hub.lab.store);
     heartbeats_destroy(hub.lab.heartbeats);
     access_destroy(hub.access);
-    installation_fini(&hub.installation);
+    host_fini(&hub.installation.host);
     return failed ? -1 : 0;
 }

@@ -57,20 +57,20 @@ TEST(the_spool_keeps_results_across_a_restart_with_members_that_it_does_not_know
     struct arena arena = {0};
     struct error error;
     const char *temporary = getenv("TMPDIR");
-    char *state = arena_printf(&arena, "%s/benchd-test-XXXXXX", temporary ? temporary : "/tmp");
-    assert_non_null(mkdtemp(state));
-    spool_close(spool_open(state, &error));
-    const char *path = arena_printf(&arena, "%s/results/0123456789ab-2.json", state);
+    char *directory = arena_printf(&arena, "%s/benchd-test-XXXXXX", temporary ? temporary : "/tmp");
+    assert_non_null(mkdtemp(directory));
+    spool_close(spool_open(directory, &error));
+    const char *path = arena_printf(&arena, "%s/results/0123456789ab-2.json", directory);
     assert_int_equal(files_replace(path, written), 0);
 
-    struct spool *spool = spool_open(state, &error);
+    struct spool *spool = spool_open(directory, &error);
     const struct spooled_result *result = spool_first(&arena, spool);
     assert_string_equal(result->message, written);
     assert_true(result->has_runs);
     spool_set_aside(spool, result->attempt, "too large");
     spool_close(spool);
 
-    spool = spool_open(state, &error);
+    spool = spool_open(directory, &error);
     struct attempts holding = {0};
     spool_add_holding(&arena, spool, &holding);
     assert_int_equal(holding.count, 1);
@@ -85,6 +85,6 @@ TEST(the_spool_keeps_results_across_a_restart_with_members_that_it_does_not_know
     char *kept = files_dup_content("%s.refused", path);
     assert_string_equal(kept, written);
     free(kept);
-    files_remove_tree(AT_FDCWD, state);
+    files_remove_tree(AT_FDCWD, directory);
     arena_fini(&arena);
 }
