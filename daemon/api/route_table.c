@@ -77,8 +77,8 @@ const struct endpoint routes[] = {
      .list_typed = &alerts_source},
 
     {"POST", "/imports", api_import, ROLE_WRITE, "Import another tool's results, or an export",
-     .parameters = "machine platform time name wait", .body = "ResultFile", .created = "Job",
-     .reply = "EmptyImport", .formats = REPORTS, .flags = ROUTE_META, .largest_body = 64 * GIB},
+     .parameters = "machine platform time name wait", .body = "ResultFile", .created = "Import",
+     .reply = "Import", .formats = REPORTS, .flags = ROUTE_META, .largest_body = 64 * GIB},
     {"GET", "/export", api_export, ROLE_READ, "Download everything, for an import",
      .reply = "ExportRecord", .formats = ONLY(JSON_LINES)},
     {"GET", "/metrics", api_show_metrics, ROLE_READ, "Give figures to Prometheus",

@@ -22,7 +22,7 @@ static struct orders orders_of(struct arena *arena, const char *id, const char *
 TEST(orders_get_the_defaults_of_settings_that_the_hub_left_out)
 {
     struct arena arena = {0};
-    struct orders orders = orders_of(&arena, "0123456789ab", "\"workload\": \"read\"");
+    struct orders orders = orders_of(&arena, "0123456789ab", "\"file_size\": 4096");
     assert_int_equal(orders.start.count, 1);
     const struct assignment *job = orders.start.items;
     assert_int_equal(job->settings.samples, 7);
