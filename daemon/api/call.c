@@ -1,13 +1,13 @@
 #include "api/call.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/suggest.h"
 #include "base/timestamp.h"
 #include "base/units.h"
 #include "model/metric.h"
 #include "spec/document.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define LONGEST_WAIT (30 * DAY)
@@ -20,7 +20,6 @@ void call_fini(struct call *call)
         store_end(call->snapshot, &call->error);
     http_reply_fini(&call->reply);
     text_fini(&call->sent);
-    json_decref(call->memory); /* BRIDGE */
     arena_fini(call->arena);
     arena_fini(call->lasting_arena);
 }
@@ -163,8 +162,17 @@ int call_reply_typed(struct call *call, const struct record_type *type, const vo
     } else if (as_text) {
         as_text(body, record);
     } else {
-        http_reply_add_indented(&call->reply, type, record);
+        call_reply_json(call, record_to_json(type, record, IN_REPLY));
     }
+    return 0;
+}
+
+int call_reply_json(struct call *call, json_t *document)
+{
+    struct text *body = call_begin_reply(call);
+    text_add_json(body, document, call->format == FORMAT_JSON ? JSON_COMPACT : JSON_INDENT(2));
+    text_add(body, "\n");
+    json_decref(document);
     return 0;
 }
 
@@ -247,115 +255,4 @@ int call_delete(struct call *call, void (*remove)(struct db *db, const char *id)
     remove(db, call->id);
     call->reply.status = 204;
     return store_end(db, &call->error);
-}
-
-/* BRIDGE: the rest of this file. */
-const char *call_read_metric(struct call *call)
-{
-    const struct metric *metric = call_read_metric_typed(call);
-    return metric ? metric->name : NULL;
-}
-
-json_t *call_dup_meta(const struct call *call)
-{
-    return value_to_json(value_of_map(call_meta(call)));
-}
-
-json_t *call_read_body(struct call *call)
-{
-    return document_parse(call->request->body, call->request->body_length, &call->error);
-}
-
-json_t *call_read_object(struct call *call, const char *members)
-{
-    struct map body;
-    return call_read_map(call, members, &body) ? NULL : value_to_json(value_of_map(body));
-}
-
-int call_read_position(struct call *call, struct page_request *page, int64_t most)
-{
-    struct page_request_typed typed = {.limit = page->limit, .cursor = page->cursor};
-    int result = call_read_position_typed(call, &typed, most);
-    page->limit = typed.limit;
-    page->cursor = typed.cursor;
-    return result;
-}
-
-int call_reply(struct call *call, json_t *value, text_form *as_text)
-{
-    bool text = call->format != FORMAT_JSON;
-    call_begin_reply(call);
-    if (text && as_text) {
-        as_text(&call->reply.body, value);
-    } else {
-        text_add_json(&call->reply.body, value, text ? JSON_INDENT(2) : JSON_COMPACT);
-        text_add(&call->reply.body, "\n");
-    }
-    json_decref(value);
-    return 0;
-}
-
-static int check_filter(struct call *call, const struct page_source *source, const char *name)
-{
-    json_t *known = json_pack("[s, s, s]", "format", "limit", "cursor");
-    for (const struct page_filter *filter = source->filters; filter->name; filter++)
-        json_array_append_new(known, json_string(filter->name));
-    if (source->job_seq)
-        json_array_append_new(known, json_string(META_PREFIX "KEY"));
-    int result = json_has_text(known, name)
-                     ? 0
-                     : suggest_error(&call->error, ERROR_MALFORMED, name, name,
-                                     "a parameter of this list", known);
-    json_decref(known);
-    return result;
-}
-
-/* A misspelt state would otherwise look like an empty list. */
-static int check_state(struct call *call, const struct page_source *source)
-{
-    const char *state = call_parameter(call, "state");
-    return state ? call_check_word(call, "state", state, "a state", source->states) : 0;
-}
-
-json_t *call_read_page(struct call *call, const struct page_source *source)
-{
-    struct page_request position = {.limit = DEFAULT_PAGE};
-    return call_read_position(call, &position, LARGEST_PAGE)
-               ? NULL
-               : call_read_page_at(call, source, position);
-}
-
-json_t *call_read_page_at(struct call *call, const struct page_source *source,
-                          struct page_request position)
-{
-    json_t *meta = call_dup_meta(call);
-    struct page_request request = {call->request->query, meta, position.cursor, position.limit,
-                                   position.most_bytes};
-    int failed = 0;
-    const char *name;
-    json_t *value;
-    json_object_foreach (call->request->query, name, value)
-        if (!failed && !(source->job_seq && string_starts_with(name, META_PREFIX)))
-            failed = check_filter(call, source, name);
-    json_t *page = NULL;
-    if (!failed && !check_state(call, source)) {
-        struct db *db = store_read(call->service->store);
-        page = page_read(db, source, &request);
-        page = store_end_with(db, page, &call->error);
-    }
-    json_decref(meta);
-    return page;
-}
-
-int call_list(struct call *call, const struct page_source *source, text_form *as_text)
-{
-    json_t *page = call_read_page(call, source);
-    return page ? call_reply(call, page, as_text) : -1;
-}
-
-int call_show(struct call *call, json_t *(*find)(struct db *db, const char *id), text_form *as_text)
-{
-    struct db *db = store_read(call->service->store);
-    json_t *found = store_end_with(db, find(db, call->id), &call->error);
-    return found ? call_reply(call, found, as_text) : -1;
 }

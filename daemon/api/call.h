@@ -49,7 +49,6 @@ struct call {
     struct db *snapshot; /* a read transaction, which ends with the call */
     struct text sent;    /* for a stream to remember what it said last */
     void *memory_typed;  /* a struct of the handler's own in `lasting_arena`, for its next steps */
-    json_t *memory;      /* BRIDGE */
     bool abandoned;      /* the client has gone */
     bool last_chance;    /* that, or the deadline has passed, or the daemon is stopping */
 };
@@ -92,6 +91,8 @@ struct text *call_begin_reply(struct call *call);
 /* Answers with the record in the call's format. Without a text form, text is indented JSON. */
 int call_reply_typed(struct call *call, const struct record_type *type, const void *record,
                      text_form_typed *as_text);
+/* The same for a schema, which is JSON by nature. Consumes `document`. */
+int call_reply_json(struct call *call, struct json_t *document);
 
 /* These three are whole handlers. A list's text form is given a `struct page`. */
 int call_list_typed(struct call *call, const struct page_source_typed *source,
@@ -116,17 +117,4 @@ int call_read_position_typed(struct call *call, struct page_request_typed *posit
 int call_read_page_at_typed(struct call *call, const struct page_source_typed *source,
                             struct page_request_typed position, struct page *page);
 
-/* BRIDGE: the rest of this file. */
-typedef void text_form(struct text *out, const json_t *value);
-const char *call_read_metric(struct call *call);
-json_t *call_dup_meta(const struct call *call);
-json_t *call_read_body(struct call *call);
-json_t *call_read_object(struct call *call, const char *members);
-int call_reply(struct call *call, json_t *value, text_form *as_text);
-int call_list(struct call *call, const struct page_source *source, text_form *as_text);
-int call_show(struct call *call, json_t *(*find)(struct db *db, const char *id),
-              text_form *as_text);
-json_t *call_read_page(struct call *call, const struct page_source *source);
-int call_read_position(struct call *call, struct page_request *page, int64_t most);
-json_t *call_read_page_at(struct call *call, const struct page_source *source,
-                          struct page_request position);
+#define call_reply(call, document, unused) call_reply_json(call, document) /* BRIDGE */

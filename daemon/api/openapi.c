@@ -15,20 +15,6 @@ static json_t *in_query(const char *name, const char *description, json_t *choic
                      description, "schema", "type", "string", "enum", choices);
 }
 
-/* BRIDGE */
-static void add_old_list_parameters(json_t *parameters, const struct page_source *list)
-{
-    for (const struct page_filter *filter = list->filters; filter->name; filter++)
-        json_array_append_new(
-            parameters,
-            in_query(filter->name,
-                     string_is(filter->name, "q") ? "Part of the name."
-                                                  : "Only those that have it.",
-                     string_is(filter->name, "state") ? json_words(list->states) : NULL));
-    json_array_append_new(parameters, openapi_reference("parameters", "limit"));
-    json_array_append_new(parameters, openapi_reference("parameters", "cursor"));
-}
-
 static void add_shared(json_t *parameters, const char *name)
 {
     json_array_append_new(parameters, openapi_reference("parameters", name));
@@ -61,9 +47,7 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
         add_shared(parameters, *name);
     if (route->list_typed)
         add_list_parameters(arena, parameters, route->list_typed);
-    if (route->list) /* BRIDGE */
-        add_old_list_parameters(parameters, route->list);
-    if (route->flags & ROUTE_META || (route->list && route->list->job_seq) /* BRIDGE */)
+    if (route->flags & ROUTE_META)
         add_shared(parameters, "meta");
     if (route->flags & ROUTE_REPEATABLE)
         add_shared(parameters, "key");
@@ -75,14 +59,6 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
                           in_query("format", "The form of the reply; or send Accept.",
                                    strings_to_json(format_names(arena, route_formats(route)))));
     return parameters;
-}
-
-/* BRIDGE */
-static json_t *page_of(const char *item)
-{
-    return json_pack("{s:s, s:o, s:{s:{s:s, s:o}, s:{s:o}}}", "type", "object", "required",
-                     json_words("items next"), "properties", "items", "type", "array", "items",
-                     openapi_reference("schemas", item), "next", "type", json_words("string null"));
 }
 
 /* `page` is the schema of a list in JSON, or NULL. For JSON Lines, `name` is that of one line. */
@@ -111,8 +87,6 @@ static json_t *responses_of(struct arena *arena, json_t *schemas, const struct e
         route->list_typed
             ? openapi_schema_of(arena, schemas, page_type_of(arena, route->list_typed->type))
             : NULL;
-    if (route->list) /* BRIDGE */
-        page = page_of(route->reply);
     if (route->reply || page || route->flags & ROUTE_EVENTS)
         json_object_set_new(responses, "200",
                             response_of(route, route->reply, page, "The answer."));
@@ -211,10 +185,5 @@ int api_show_openapi(struct call *call)
     json_object_del(spec, "$schema");
     rebase_references(spec);
     json_object_set_new(schemas, "Spec", spec);
-
-    text_add_json(call_begin_reply(call), document,
-                  call->format == FORMAT_JSON ? JSON_COMPACT : JSON_INDENT(2));
-    text_add(&call->reply.body, "\n");
-    json_decref(document);
-    return 0;
+    return call_reply_json(call, document);
 }

@@ -18,7 +18,7 @@ const struct endpoint routes[] = {
     {"POST", "/jobs", api_submit_job, ROLE_WRITE, "Submit a job",
      .parameters = "wait dry_run", .body = "Spec", .created = "Job", .reply = "DryRun",
      .formats = REPORTS, .flags = ROUTE_REPEATABLE},
-    {"GET", "/jobs", api_list_jobs, ROLE_READ, "List jobs", .list_typed = &jobs_source_typed, .reply = "Job"},
+    {"GET", "/jobs", api_list_jobs, ROLE_READ, "List jobs", .list_typed = &jobs_source_typed},
     {"GET", "/jobs/ID", api_show_job, ROLE_READ, "Show a job",
      .parameters = "wait", .reply = "Job", .formats = REPORTS},
     {"DELETE", "/jobs/ID", api_delete_job, ROLE_WRITE, .summary = "Delete a finished job"},
@@ -60,7 +60,7 @@ const struct endpoint routes[] = {
     {"DELETE", "/baselines/ID", api_delete_baseline, ROLE_WRITE, .summary = "Delete a baseline"},
 
     {"GET", "/machines", api_list_machines, ROLE_READ, "List machines",
-     .list_typed = &machines_source_typed, .reply = "Machine"},
+     .list_typed = &machines_source_typed},
     {"GET", "/machines/ID", api_show_machine, ROLE_READ, "Show a machine, by id or name",
      .reply = "Machine"},
     {"PATCH", "/machines/ID", api_change_machine, ROLE_WRITE, "Drain, rename or retire a machine",

@@ -53,7 +53,7 @@ static void refuse_path(struct call *call, const char *path)
 
 static int check_parameters(struct call *call, const struct endpoint *route)
 {
-    if (route->list_typed || route->list /* BRIDGE */)
+    if (route->list_typed)
         return 0;
     FOR_EACH (parameter, call->request->parameters) {
         const char *name = parameter->name;

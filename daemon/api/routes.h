@@ -20,7 +20,6 @@ struct endpoint {
     const char *summary;
     const char *parameters;                     /* beside `format`; separated by spaces */
     const struct page_source_typed *list_typed; /* a list checks its own parameters */
-    const struct page_source *list;             /* BRIDGE */
     /* The names of the schemas of the body, of a 200 and of a 201; see schemas.c. A list in JSON
      * needs none. */
     const char *body;

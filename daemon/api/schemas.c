@@ -3,6 +3,7 @@
 #include "analysis/comparison.h"
 #include "analysis/findings.h"
 #include "analysis/matrix.h"
+#include "api/jobs.h"
 #include "api/routes.h"
 #include "formats/run_rows.h"
 #include "model/series.h"
@@ -16,6 +17,7 @@ static const struct record_type *const named_by_routes[] = {
     &problem_type,     &health_type,         &rights_type,       &catalog_type,
     &preset_page_type, &series_history_type, &sample_row_type,   &job_view_type,
     &comparison_type,  &matrix_type,         &import_reply_type, &plan_estimate_type,
+    &queue_reply_type,
 };
 
 json_t *openapi_reference(const char *kind, const char *name)

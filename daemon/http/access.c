@@ -103,12 +103,6 @@ static const char *token_of(const struct http_request *request)
     return strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 + strspn(header + 7, " ") : NULL;
 }
 
-/* BRIDGE */
-void access_add_credential(struct text *out, const struct access *access, const char *allocation)
-{
-    text_add_credential(out, &access->key, allocation);
-}
-
 const struct secret *access_key(const struct access *access)
 {
     return &access->key;

@@ -33,7 +33,5 @@ int access_check_role(const struct access *access, const struct http_request *re
 
 /* The key that signs credentials. */
 const struct secret *access_key(const struct access *access);
-/* BRIDGE */
-void access_add_credential(struct text *out, const struct access *access, const char *allocation);
 /* The empty id unless the request has a genuine credential. */
 struct id access_allocation_of(const struct access *access, const struct http_request *request);

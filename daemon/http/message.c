@@ -90,15 +90,13 @@ void http_request_read(struct arena *arena, struct http_request *request,
         .method = string_is(method, "HEAD") ? "GET" : arena_strdup(arena, method),
         .path = arena_strdup(arena, path),
         .parameters = read_parameters(arena, connection, fault),
-        .headers_typed = read_headers(arena, connection),
+        .headers = read_headers(arena, connection),
     };
-    request->query = value_to_json(value_of_map(request->parameters));      /* BRIDGE */
-    request->headers = value_to_json(value_of_map(request->headers_typed)); /* BRIDGE */
 }
 
 const char *http_header(const struct http_request *request, const char *name, const char *fallback)
 {
-    const char *value = map_get_text(request->headers_typed, name);
+    const char *value = map_get_text(request->headers, name);
     return value ? value : fallback;
 }
 
@@ -137,15 +135,6 @@ void http_reply_set_header(struct http_reply *reply, const char *name, const cha
     text_fini(&value);
 }
 
-void http_reply_add_indented(struct http_reply *reply, const struct record_type *type,
-                             const void *record)
-{
-    json_t *json = record_to_json(type, record, IN_REPLY);
-    text_add_json(&reply->body, json, JSON_INDENT(2));
-    text_add(&reply->body, "\n");
-    json_decref(json);
-}
-
 #define RECORD struct problem
 static const struct field problem_fields[] = {
     FIELD(type, 0),
@@ -173,13 +162,6 @@ struct problem problem_of(const struct error *error)
                             *error->field ? error->field : NULL};
 }
 
-/* BRIDGE */
-json_t *http_problem_of(const struct error *error)
-{
-    struct problem problem = problem_of(error);
-    return record_to_json(&problem_type, &problem, IN_REPLY);
-}
-
 void http_reply_problem(struct http_reply *reply, const struct error *error)
 {
     struct problem problem = problem_of(error);
@@ -190,5 +172,8 @@ void http_reply_problem(struct http_reply *reply, const struct error *error)
     if (error->kind == ERROR_BUSY)
         http_reply_set_header(reply, "Retry-After", "5");
     text_fini(&reply->body);
-    http_reply_add_indented(reply, &problem_type, &problem);
+    json_t *json = record_to_json(&problem_type, &problem, IN_REPLY);
+    text_add_json(&reply->body, json, JSON_INDENT(2));
+    text_add(&reply->body, "\n");
+    json_decref(json);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h" /* BRIDGE */
 #include "model/record.h"
 
 #define HTTP_JSON "application/json"
@@ -14,9 +13,8 @@ struct http_request {
     const char *method; /* HEAD arrives as GET */
     const char *path;
     struct map parameters;
-    struct map headers_typed; /* names in lower case */
-    json_t *query, *headers;  /* BRIDGE */
-    const char *body;         /* followed by a zero byte */
+    struct map headers; /* names in lower case */
+    const char *body;   /* followed by a zero byte */
     size_t body_length;
 };
 
@@ -50,9 +48,6 @@ struct http_reply {
 void http_reply_fini(struct http_reply *reply);
 void http_reply_set_header(struct http_reply *reply, const char *name, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* Adds the record to the body as indented JSON. */
-void http_reply_add_indented(struct http_reply *reply, const struct record_type *type,
-                             const void *record);
 
 /* An error, as RFC 9457 has it. */
 struct problem {
@@ -67,6 +62,5 @@ extern const struct record_type problem_type;
 
 /* The result points into `error`. */
 struct problem problem_of(const struct error *error);
-json_t *http_problem_of(const struct error *error); /* BRIDGE */
 /* Makes the reply a problem. Headers already set are kept. */
 void http_reply_problem(struct http_reply *reply, const struct error *error);

@@ -114,8 +114,6 @@ static void destroy_if_unowned(struct http_exchange *exchange)
     if (exchange->connection || exchange->held)
         return;
     upload_fini(&exchange->upload);
-    json_decref(exchange->request.query);   /* BRIDGE */
-    json_decref(exchange->request.headers); /* BRIDGE */
     arena_fini(&exchange->arena);
     http_reply_fini(&exchange->reply);
     free(exchange);

@@ -83,9 +83,7 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
     struct http_request request = {.method = method,
                                    .path = arena_printf(&arena, API_PREFIX "/%s", path),
                                    .parameters = value_map(value_from_json(&arena, query)),
-                                   .headers_typed = value_map(value_from_json(&arena, headers)),
-                                   .query = query,     /* BRIDGE */
-                                   .headers = headers, /* BRIDGE */
+                                   .headers = value_map(value_from_json(&arena, headers)),
                                    .body = body,
                                    .body_length = strlen(body)};
     struct call call = {.service = fuzz_service(false),
