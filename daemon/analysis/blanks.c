@@ -1,6 +1,7 @@
+/* BRIDGE: the whole file. */
 #include "analysis/blanks.h"
 
-#include "stats/summary.h"
+#include "model/run.h"
 
 #define UNKNOWN_UNLESS_GIVEN                                                                       \
     "label case chosen error iterations bytes operations output_bytes bytes_per_second "           \
@@ -18,7 +19,11 @@ void blanks_fill(json_t *run)
     json_decref(unknown);
     json_object_update_missing_new(run, blanks);
 
-    json_t *time = stats_summary_to_json(stats_summarise(NULL, 0));
+    struct run blank;
+    record_init(&run_type, &blank);
+    json_t *whole = record_to_json(&run_type, &blank, IN_DOCUMENT);
+    json_t *time = json_incref(json_object_get(whole, "time_ns"));
+    json_decref(whole);
     json_object_update_existing(time, json_object_get(run, "time_ns"));
     json_object_set_new(run, "time_ns", time);
 }

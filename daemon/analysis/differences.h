@@ -1,7 +1,6 @@
 /* What sets two runs apart, other than their results. */
 #pragma once
 
-#include "base/json.h" /* BRIDGE */
 #include "model/comparison.h"
 #include "model/run.h"
 
@@ -20,6 +19,3 @@ struct causes differences_as_causes(struct arena *arena, const struct run *base,
                                     const struct run *other);
 /* "kernel from 6.1 to 6.8, level from 6 to 9" */
 void differences_add_text_typed(struct text *out, struct differences list);
-
-/* BRIDGE */
-void differences_add_text(struct text *out, const json_t *differences);

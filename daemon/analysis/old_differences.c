@@ -1,6 +1,5 @@
 /* BRIDGE: the whole file. */
 #include "analysis/claims.h"
-#include "analysis/differences.h"
 #include "analysis/findings.h"
 
 static json_t *judge(const char *name, const json_t *member, const json_t *runs)
@@ -30,16 +29,4 @@ json_t *claims_judge(const json_t *claims, const json_t *runs)
 json_t *explanation_from_runs(const json_t *inquiry, const json_t *runs)
 {
     return judge("inquiry", inquiry, runs);
-}
-
-static const struct field list_field = {
-    .type = FIELD_RECORDS, .record = &difference_type, .flags = BY_NAME};
-
-void differences_add_text(struct text *out, const json_t *differences)
-{
-    struct arena arena = {0};
-    struct differences list = {0};
-    field_from_json(&arena, &list_field, &list, differences);
-    differences_add_text_typed(out, list);
-    arena_fini(&arena);
 }

@@ -28,10 +28,11 @@ static bool is_from_fio(const struct run *run)
 static struct columns columns_for(struct runs runs, struct places rows)
 {
     const struct run *best = &runs.items[rows.items[0].position];
+    const struct workload_type *workload = workload_find(best->bench.workload);
     struct columns columns = {
         .time_per_mib = is_from_fio(best),
-        .memory_growth = string_is(best->bench.workload, "flow"), /* BRIDGE */
-        .output = string_is(best->bench.workload, "gzip"),        /* BRIDGE */
+        .memory_growth = workload && workload->shows_memory_growth,
+        .output = workload && workload->shows_output_size,
     };
     FOR_EACH (row, rows) {
         const struct run *run = &runs.items[row->position];

@@ -1,6 +1,5 @@
 #include "formats/table.h"
 
-#include "base/json.h" /* BRIDGE */
 #include "base/utf8.h"
 
 #include <math.h>
@@ -87,16 +86,6 @@ void table_add_ratio_typed(struct table *table, double ratio, struct interval in
     else
         table_addf(table, "%s (%s to %s)", units_figure(ratio).text,
                    units_figure(interval.low).text, units_figure(interval.high).text);
-}
-
-/* BRIDGE */
-void table_add_ratio(struct table *table, double ratio, const json_t *interval)
-{
-    table_add_ratio_typed(table, ratio,
-                          (struct interval){json_is_array(interval)
-                                                ? json_number_value(json_array_get(interval, 0))
-                                                : NAN,
-                                            json_number_value(json_array_get(interval, 1))});
 }
 
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix)

@@ -29,8 +29,6 @@ void table_add_interval(struct table *table, double low_ns, double high_ns);
 void table_add_size(struct table *table, double bytes);
 void table_add_rate(struct table *table, double bytes_per_second);
 void table_add_ratio_typed(struct table *table, double ratio, struct interval interval);
-/* BRIDGE */
-void table_add_ratio(struct table *table, double ratio, const struct json_t *interval);
 /* A name such as no_clear_difference, in words. */
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix);
 /* Writes the table and releases it. */

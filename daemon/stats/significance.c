@@ -42,26 +42,41 @@ static struct ranks rank_together(struct numbers a, struct numbers b)
     return ranks;
 }
 
-/* Counts the ways to choose `chosen` ranks, by their sum. */
+/* Counts the ways to choose `chosen` ranks, at most half of them, by their sum. Row k of the table
+ * is for k ranks, and starts at the smallest sum that k ranks can have. A large comparison spends
+ * much of its time here, so the loops visit only the sums that can occur. */
 static double exact_p(const struct ranks *ranks, size_t chosen)
 {
-    size_t width = 2 * ranks->count * chosen + 1;
+    size_t smallest_sum = 0;
+    size_t width = 1;
+    for (size_t k = 0; k < chosen; k++) {
+        smallest_sum += ranks->all[k];
+        width += ranks->all[ranks->count - 1 - k] - ranks->all[k];
+    }
     double *ways = xcalloc((chosen + 1) * width, sizeof *ways);
+    size_t *highest = xcalloc(chosen + 1, sizeof *highest); /* the last place in use in each row */
     ways[0] = 1;
     for (size_t i = 0; i < ranks->count; i++) {
-        size_t rank = ranks->all[i];
-        for (size_t k = i < chosen ? i + 1 : chosen; k > 0; k--)
-            for (size_t sum = rank; sum <= rank * k; sum++)
-                ways[k * width + sum] += ways[(k - 1) * width + sum - rank];
+        /* A row is of no use once too few ranks are left to get from it to the last row. */
+        for (size_t k = i < chosen ? i + 1 : chosen; k > 0 && k + ranks->count - i > chosen; k--) {
+            size_t shift = ranks->all[i] - ranks->all[k - 1];
+            const double *from = ways + (k - 1) * width;
+            double *to = ways + k * width + shift;
+            for (size_t sum = 0; sum <= highest[k - 1]; sum++)
+                to[sum] += from[sum];
+            highest[k] = highest[k - 1] + shift;
+        }
     }
     double below = 0;
     double above = 0;
     const double *final = ways + chosen * width;
+    size_t observed = ranks->sum_of_a - smallest_sum;
     for (size_t sum = 0; sum < width; sum++) {
-        below += sum < ranks->sum_of_a ? final[sum] : 0;
-        above += sum > ranks->sum_of_a ? final[sum] : 0;
+        below += sum < observed ? final[sum] : 0;
+        above += sum > observed ? final[sum] : 0;
     }
-    double equal = final[ranks->sum_of_a];
+    double equal = final[observed];
+    free(highest);
     free(ways);
     return 2 * (fmin(below, above) + equal) / (below + equal + above);
 }

@@ -40,5 +40,3 @@ double *stats_dup_sorted(struct numbers samples);
 double stats_logarithm(double figure);
 /* The chance of at most `heads` heads in `tosses` tosses of a fair coin. */
 double stats_coin_tail(size_t tosses, size_t heads);
-
-#include "stats/samples.h" /* BRIDGE */

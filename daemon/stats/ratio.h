@@ -1,4 +1,0 @@
-/* BRIDGE: the whole file. */
-#pragma once
-
-#include "stats/significance.h"
