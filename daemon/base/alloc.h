@@ -15,6 +15,3 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((return
 
 /* Replaces the default last words (a line on standard error, then abort). Must not return. */
 void alloc_on_exhaustion(void (*handler)(void));
-
-/* Hands freed memory back to the system, which malloc does by itself only at the heap's end. */
-void alloc_return_unused(void);

@@ -1,7 +1,5 @@
 /* BRIDGE */
 
-#include "base/encoding.h"
-#include "base/utf8.h"
 #include "os/linux/linux.h"
 
 #include <stdlib.h>
@@ -62,27 +60,6 @@ bool disk_is_memory(const json_t *description)
            json_text_is(description, "file_system", "ramfs");
 }
 
-int machine_load_id(const char *state_dir, struct id *id, struct error *error)
-{
-    char *path = xasprintf("%s/machine-id", state_dir);
-    char *content = files_dup_content("%s", path);
-    int result = 0;
-    if (content) {
-        *id = id_from(string_trim(content));
-        if (strlen(id->text) != ID_LENGTH)
-            result = error_set(error, ERROR_INVALID,
-                               "%s is damaged; restore it, or delete it to start new series", path);
-    } else {
-        bool missing = errno == ENOENT;
-        *id = id_generate();
-        if (!missing || files_replace(path, id->text))
-            result = error_from_errno(error, "cannot use %s", path);
-    }
-    free(content);
-    free(path);
-    return result;
-}
-
 json_t *machine_describe(void)
 {
     struct arena arena = {0};
@@ -103,31 +80,5 @@ int process_start(struct process *process, const json_t *command, const json_t *
     int result = process_start_typed(process, strings_of(&arena, command),
                                      strings_of(&arena, variables), directory);
     arena_fini(&arena);
-    return result;
-}
-
-int files_each_line(const char *path,
-                    int (*take)(void *context, char *line, int number, struct error *error),
-                    void *context, struct error *error)
-{
-    struct text bytes = {0};
-    struct text content = {0};
-    int result = files_read_small(path, &bytes)
-                     ? error_from_errno(error, "cannot read %s", path)
-                     : encoding_add_utf8(&content, text_get(&bytes), bytes.length, path, error);
-    const char *line_end = strchr(text_get(&content), '\n') ? "\n" : "\r";
-    char *rest = content.data;
-    for (int number = 1; rest && !result; number++) {
-        char *line = string_trim(strsep(&rest, line_end));
-        if (!*line || *line == '#')
-            continue;
-        if (!utf8_is_valid(line, strlen(line)))
-            result =
-                error_set(error, ERROR_INVALID, "this is not UTF-8 text; save the file as that");
-        if (result || take(context, line, number, error))
-            result = error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
-    }
-    text_fini(&content);
-    text_fini(&bytes);
     return result;
 }

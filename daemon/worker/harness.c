@@ -160,6 +160,7 @@ static void make_lanes(struct work *work)
 
 static void take_sample(struct work *work, struct sample *sample)
 {
+    work_read_request(work);
     if (work->workload->set_up)
         work->workload->set_up(work);
     /* The memory that parsing the request took is not the case's. */
@@ -220,13 +221,10 @@ void harness_run(struct arena *arena, struct sample *sample)
 {
     /* Static, because pool threads refer to it until the process exits. */
     static struct work work;
-    struct arena parsing = {0};
-    struct sample_request request = protocol_read_request(&parsing);
-    work_init(&work, arena, &request);
-    arena_fini(&parsing);
-
+    const struct sample_request *request = protocol_read_request(arena);
+    work = (struct work){.arena = arena, .request = request, .bench = &request->bench};
     record_init(&sample_type, sample);
-    if (request.mode == REQUEST_DESCRIBE) {
+    if (request->mode == REQUEST_DESCRIBE) {
         sample->unavailable = list_unavailable(arena);
         return;
     }

@@ -1,6 +1,5 @@
 #include "worker/protocol.h"
 
-#include "base/json.h" /* BRIDGE */
 #include "os/os.h"
 
 #include <errno.h>
@@ -25,19 +24,20 @@ static const struct field result_fields[] = {
 static RECORD_TYPE(result_type, result_fields, NULL, NULL);
 #undef RECORD
 
-struct sample_request protocol_read_request(struct arena *arena)
+const struct sample_request *protocol_read_request(struct arena *arena)
 {
     char *line = NULL;
     size_t capacity = 0;
     ssize_t length = getline(&line, &capacity, stdin);
-    struct sample_request request;
-    json_t *json = length > 0 ? json_loads(line, 0, NULL) : NULL; /* BRIDGE */
-    record_from_json(arena, &sample_request_type, &request, json);
-    json_decref(json);
+    struct sample_request *request = record_create(arena, &sample_request_type);
+    if (length > 0)
+        record_parse(arena, &sample_request_type, request, line, (size_t)length);
     free(line);
-    if (request.protocol != WORKER_PROTOCOL)
+    if (request->protocol != WORKER_PROTOCOL)
         protocol_fail(RUN_FAILED, "expected a request of worker protocol %d on standard input",
                       WORKER_PROTOCOL);
+    if (!request->output_directory)
+        request->output_directory = "";
     return request;
 }
 

@@ -4,7 +4,7 @@
 
 #include "model/sample.h"
 
-struct sample_request protocol_read_request(struct arena *arena);
+const struct sample_request *protocol_read_request(struct arena *arena);
 /* Says that the timed part is next, and waits until the daemon has prepared the cache. */
 void protocol_pause(void);
 void protocol_send_result(const struct sample *sample);

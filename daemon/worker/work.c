@@ -5,40 +5,34 @@
 #include <inttypes.h>
 #include <pthread.h>
 
-static void list_files(struct work *work, const struct sample_request *request)
+static void list_files(struct work *work)
 {
+    const struct sample_request *request = work->request;
     size_t count = request->files.count;
     FOR_EACH (group, request->file_groups)
         count += (size_t)group->count;
     work->files = xcalloc(count, sizeof *work->files);
-    bool text = request->bench.encoding == ENCODING_UTF8;
+    bool text = work->bench->encoding == ENCODING_UTF8;
     FOR_EACH (group, request->file_groups)
         for (int64_t index = group->first; index < group->first + group->count; index++)
             work->files[work->file_count++] = (struct file){
-                .path = xasprintf("%s/%" PRId64, group->directory, index),
+                .path = work->workload->names_files
+                            ? NULL
+                            : arena_printf(work->arena, "%s/%" PRId64, group->directory, index),
                 .size = group->size,
                 .content = content_of_file(group->size, index, text),
             };
     FOR_EACH (file, request->files)
         work->files[work->file_count++] =
-            (struct file){.path = xstrdup(file->path ? file->path : ""), .size = file->size};
+            (struct file){.path = file->path ? file->path : "", .size = file->size};
 }
 
-void work_init(struct work *work, struct arena *arena, const struct sample_request *request)
+void work_read_request(struct work *work)
 {
-    struct sample_request kept = *request;
-    kept.file_groups = (struct file_groups){0};
-    kept.files = (struct listed_files){0};
-    kept.output_directory = kept.output_directory ? kept.output_directory : "";
-    *work = (struct work){
-        .arena = arena,
-        .request = record_copy(arena, &sample_request_type, &kept),
-        .checking = request->mode == REQUEST_CHECK,
-        .alignment = larger(1, request->alignment),
-        .lane_count = 1,
-    };
-    work->bench = &work->request->bench;
-    list_files(work, request);
+    work->checking = work->request->mode == REQUEST_CHECK;
+    work->alignment = larger(1, work->request->alignment);
+    work->lane_count = 1;
+    list_files(work);
 
     int64_t passes = larger(1, work->bench->passes);
     for (int64_t i = 0; i < work->file_count; i++) {

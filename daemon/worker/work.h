@@ -7,7 +7,7 @@
 #include "worker/protocol.h"
 
 struct file {
-    char *path;
+    const char *path;
     int64_t size;
     struct content content;
 };
@@ -24,8 +24,8 @@ struct lane {
 };
 
 struct work {
-    struct arena *arena;                  /* lasts as long as the process; for the main thread */
-    const struct sample_request *request; /* without its lists of files */
+    struct arena *arena; /* lasts as long as the process; for the main thread */
+    const struct sample_request *request;
     const struct bench_case *bench;
     const struct native_workload *workload;
     const struct strategy *strategy;
@@ -77,6 +77,7 @@ struct strategy {
 struct native_workload {
     const char *name;
     const struct strategy *const *strategies; /* ends with NULL */
+    bool names_files; /* the request gives only their sizes, and set_up their paths */
     /* Before the strategy's plan: reads the settings. */
     void (*set_up)(struct work *work);
     /* After the plan, when the lanes exist. */
@@ -95,8 +96,8 @@ struct native_workload {
 extern const struct strategy sync_strategy;
 extern const struct strategy threads_strategy;
 
-/* Takes what it needs from the request, which may be freed afterwards. */
-void work_init(struct work *work, struct arena *arena, const struct sample_request *request);
+/* Fills in the files and the totals, once the workload is known. */
+void work_read_request(struct work *work);
 /* Sets the lanes to the concurrency asked for, or to `available` with a warning when that is less.
  * `what` names the available things, in the plural. */
 void work_limit_lanes(struct work *work, int64_t available, const char *what);

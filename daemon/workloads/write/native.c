@@ -13,10 +13,8 @@ static void set_up(struct work *work)
     const char *directory = work->request->output_directory;
     struct file *outputs = xcalloc((size_t)work->operations, sizeof *outputs);
     for (int64_t i = 0; i < work->operations; i++)
-        outputs[i] = (struct file){.path = xasprintf("%s/%" PRId64, directory, i),
+        outputs[i] = (struct file){.path = arena_printf(work->arena, "%s/%" PRId64, directory, i),
                                    .size = work_file(work, i)->size};
-    for (int64_t i = 0; i < work->file_count; i++)
-        free(work->files[i].path);
     free(work->files);
     work->files = outputs;
     work->file_count = work->operations;
@@ -25,6 +23,7 @@ static void set_up(struct work *work)
 const struct native_workload write_native = {
     .name = "write",
     .strategies = disk_strategies,
+    .names_files = true,
     .set_up = set_up,
     .prepare = disk_prepare,
     .perform = blocking_whole_file,
