@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdint.h>
-#include <sys/time.h>
 #include <time.h>
 
 #define MICROSECOND INT64_C(1000)
@@ -17,11 +16,6 @@ static inline int64_t clock_steady_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * SECOND + now.tv_nsec;
-}
-
-static inline int64_t clock_timeval_ns(struct timeval time)
-{
-    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
 static inline int64_t clock_unix_ms(void)

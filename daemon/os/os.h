@@ -7,7 +7,6 @@
 #include "base/list.h"
 
 #include <stdatomic.h>
-#include <sys/resource.h> /* BRIDGE */
 
 /* Cancelling: tells blocking work on another thread to give up, and wakes it if it is waiting. */
 
@@ -111,7 +110,6 @@ struct process {
     int input; /* all three are non-blocking, and -1 once closed */
     int output;
     int errors;
-    struct rusage usage; /* BRIDGE */
 };
 
 struct process_exit {

@@ -1,6 +1,5 @@
 #include "stats/histogram.h"
 
-#include "base/json.h"
 #include "base/numbers.h"
 
 #include <math.h>
@@ -73,12 +72,4 @@ void histogram_add_pairs(struct histogram *histogram, struct value pairs)
     FOR_EACH (pair, list)
         histogram_add(histogram, integer_at(value_list(*pair), 0),
                       clamp(integer_at(value_list(*pair), 1), 0, INT32_MAX));
-}
-
-/* BRIDGE */
-void histogram_add_json(struct histogram *histogram, const json_t *pairs)
-{
-    FOR_EACH_ITEM (pair, i, pairs)
-        histogram_add(histogram, json_integer_value(json_array_get(pair, 0)),
-                      clamp(json_integer_value(json_array_get(pair, 1)), 0, INT32_MAX));
 }

@@ -3,8 +3,6 @@
 
 #include "base/value.h"
 
-#include <jansson.h> /* BRIDGE */
-
 enum { HISTOGRAM_STEP_BITS = 6, HISTOGRAM_VALUE_BITS = 48 };
 
 /* Starts zeroed. */
@@ -20,5 +18,3 @@ double histogram_quantile(const struct histogram *histogram, double share);
 /* A rising list of [value, count], as a sample carries it. */
 struct value histogram_to_pairs(struct arena *arena, const struct histogram *histogram);
 void histogram_add_pairs(struct histogram *histogram, struct value pairs);
-/* BRIDGE */
-void histogram_add_json(struct histogram *histogram, const json_t *pairs);

@@ -19,7 +19,9 @@ struct tally {
     int64_t chunks;
     int64_t longest_stalls_ns; /* one of each iteration */
     struct cpu_usage cpu;
+    struct io_usage io;
     bool counting_cpu;
+    bool io_unknown;
 };
 
 /* Starting subtracts the kernel's counters from the tally, and stopping adds them. */
@@ -36,6 +38,18 @@ static void count_cpu(struct tally *tally, bool counting)
     tally->cpu.major_faults += sign * now.major_faults;
     tally->cpu.voluntary_switches += sign * now.voluntary_switches;
     tally->cpu.involuntary_switches += sign * now.involuntary_switches;
+}
+
+/* The same for I/O. It is counted between iterations too, since releasing memory causes none. */
+static void count_io(struct tally *tally, bool counting)
+{
+    int64_t sign = counting ? -1 : 1;
+    struct io_usage now;
+    tally->io_unknown |= !self_io_usage(&now);
+    tally->io.read_calls += sign * now.read_calls;
+    tally->io.write_calls += sign * now.write_calls;
+    tally->io.storage_read_bytes += sign * now.storage_read_bytes;
+    tally->io.storage_write_bytes += sign * now.storage_write_bytes;
 }
 
 static void collect_lanes(struct work *work, struct tally *tally)
@@ -55,7 +69,9 @@ static void iterate(struct work *work, struct tally *tally)
     work->longest_stall_ns = 0;
     if (workload->reset) {
         count_cpu(tally, false);
+        count_io(tally, false);
         workload->reset(work);
+        count_io(tally, true);
     }
 
     count_cpu(tally, true);
@@ -95,7 +111,6 @@ static void add_counter(const struct work *work, struct sample *sample, const ch
 }
 
 static void report_counters(const struct work *work, const struct tally *tally,
-                            const struct io_usage *before, const struct io_usage *after,
                             struct sample *sample)
 {
     add_counter(work, sample, "user_cpu_ns", tally->cpu.user_ns);
@@ -104,13 +119,11 @@ static void report_counters(const struct work *work, const struct tally *tally,
     add_counter(work, sample, "major_page_faults", tally->cpu.major_faults);
     add_counter(work, sample, "voluntary_context_switches", tally->cpu.voluntary_switches);
     add_counter(work, sample, "involuntary_context_switches", tally->cpu.involuntary_switches);
-    if (after) {
-        add_counter(work, sample, "read_calls", after->read_calls - before->read_calls);
-        add_counter(work, sample, "write_calls", after->write_calls - before->write_calls);
-        add_counter(work, sample, "storage_read_bytes",
-                    after->storage_read_bytes - before->storage_read_bytes);
-        add_counter(work, sample, "storage_write_bytes",
-                    after->storage_write_bytes - before->storage_write_bytes);
+    if (!tally->io_unknown) {
+        add_counter(work, sample, "read_calls", tally->io.read_calls);
+        add_counter(work, sample, "write_calls", tally->io.write_calls);
+        add_counter(work, sample, "storage_read_bytes", tally->io.storage_read_bytes);
+        add_counter(work, sample, "storage_write_bytes", tally->io.storage_write_bytes);
     }
     add_counter(work, sample, "pool_round_trips", work->pool_round_trips);
     add_counter(work, sample, "longest_stall_ns", tally->longest_stalls_ns);
@@ -121,18 +134,15 @@ static void report_counters(const struct work *work, const struct tally *tally,
 static void measure(struct work *work, struct sample *sample)
 {
     struct tally tally = {0};
-    struct io_usage before;
-    struct io_usage after;
     work->pool_round_trips = 0;
     work->concurrency_reached = 1;
     latency_reset();
-    /* I/O is counted throughout, since releasing memory between iterations causes none. */
-    bool io_known = self_io_usage(&before);
+    count_io(&tally, true);
     while (tally.iterations < larger(1, work->request->iterations) ||
            tally.elapsed_ns < work->request->min_duration_ns)
         iterate(work, &tally);
     count_cpu(&tally, false);
-    io_known &= self_io_usage(&after);
+    count_io(&tally, false);
 
     sample->peak_rss_bytes = (double)self_peak_resident_bytes();
     sample->verified = work->checking;
@@ -144,7 +154,7 @@ static void measure(struct work *work, struct sample *sample)
     sample->latency_histogram = latency_to_pairs(work->arena);
     sample->chosen = work->chosen;
     sample->warnings = work->warnings;
-    report_counters(work, &tally, &before, io_known ? &after : NULL, sample);
+    report_counters(work, &tally, sample);
     if (work->workload->report)
         work->workload->report(work, sample);
 }

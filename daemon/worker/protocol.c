@@ -10,20 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-struct result {
-    struct worker_event event;
-    struct sample sample;
-};
-
-#define RECORD struct result
-static const struct field result_fields[] = {
-    NESTED(event, FIELD_EMBEDDED, worker_event_type, 0),
-    NESTED(sample, FIELD_EMBEDDED, sample_type, 0),
-    {0},
-};
-static RECORD_TYPE(result_type, result_fields, NULL, NULL);
-#undef RECORD
-
 const struct sample_request *protocol_read_request(struct arena *arena)
 {
     char *line = NULL;
@@ -41,10 +27,18 @@ const struct sample_request *protocol_read_request(struct arena *arena)
     return request;
 }
 
-static void send_event(const struct record_type *type, const void *event)
+static struct worker_event event_of(enum worker_event_kind kind)
+{
+    struct worker_event event;
+    record_init(&worker_event_type, &event);
+    event.kind = kind;
+    return event;
+}
+
+static void send_event(struct worker_event event)
 {
     struct text line = {0};
-    text_add_record(&line, type, event, IN_MESSAGE);
+    text_add_record(&line, &worker_event_type, &event, IN_MESSAGE);
     text_add(&line, "\n");
     if (files_write_all(STDOUT_FILENO, line.data, line.length))
         _exit(EXIT_FAILURE);
@@ -53,12 +47,12 @@ static void send_event(const struct record_type *type, const void *event)
 
 void protocol_send_result(const struct sample *sample)
 {
-    send_event(&result_type, &(struct result){{.kind = EVENT_RESULT}, *sample});
+    send_event((struct worker_event){.kind = EVENT_RESULT, .sample = *sample});
 }
 
 void protocol_pause(void)
 {
-    send_event(&worker_event_type, &(struct worker_event){.kind = EVENT_READY});
+    send_event(event_of(EVENT_READY));
     for (int letter; (letter = getchar()) != '\n';)
         if (letter == EOF)
             _exit(EXIT_FAILURE);
@@ -75,8 +69,10 @@ void protocol_fail(enum run_state state, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    send_event(&worker_event_type,
-               &(struct worker_event){.kind = EVENT_ERROR, .state = state, .message = message});
+    struct worker_event event = event_of(EVENT_ERROR);
+    event.state = state;
+    event.message = message;
+    send_event(event);
     _exit(EXIT_FAILURE);
 }
 

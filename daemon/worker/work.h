@@ -82,7 +82,7 @@ struct native_workload {
     void (*set_up)(struct work *work);
     /* After the plan, when the lanes exist. */
     void (*prepare)(struct work *work);
-    /* Before each iteration. */
+    /* Before each iteration. Its CPU time and its I/O are not counted. */
     void (*reset)(struct work *work);
     /* One operation with blocking calls. It is all that the two strategies below need. */
     work_task *perform;

@@ -208,14 +208,3 @@ struct cpu_usage self_cpu_usage(void)
         .involuntary_switches = usage.ru_nivcsw,
     };
 }
-
-/* BRIDGE */
-int process_finish(struct process *process)
-{
-    int status = 0;
-    kill(-process->pid, SIGKILL);
-    while (wait4(process->pid, &status, 0, &process->usage) < 0 && errno == EINTR)
-        continue;
-    close_pipes(process);
-    return status;
-}

@@ -25,7 +25,7 @@ static void map_file(struct transfer *transfer)
     if (base == MAP_FAILED)
         protocol_fail_call("map", transfer->file->path, errno);
     if (io_options->random)
-        madvise(base, (size_t)size, MADV_RANDOM);
+        posix_madvise(base, (size_t)size, POSIX_MADV_RANDOM);
     transfer->mapping = (struct buffer){.data = base, .base = base, .mapped = size};
 }
 
