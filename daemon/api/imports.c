@@ -6,9 +6,11 @@
 #include "api/routes.h"
 #include "base/encoding.h"
 #include "hub/export.h"
+#include "hub/job_status.h"
 #include "hub/joining.h"
 #include "imports/export_reader.h"
 #include "spec/spec.h"
+#include "store/jobs.h"
 
 #include <pthread.h>
 
@@ -75,25 +77,6 @@ static int read_options(struct call *call, struct import_options *options)
     return 0;
 }
 
-/* The runs have an arena of their own, which is freed before the reply reads them back. */
-static int store_results(struct call *call, const char *text, struct id *id, bool *added)
-{
-    struct job_settings settings;
-    struct import_options options = {0};
-    if (read_settings(call, &settings) || read_options(call, &options))
-        return -1;
-    struct arena arena = {0};
-    struct import import;
-    int failed = import_read(&arena, text, options, &import, &call->error);
-    if (!failed) {
-        struct db *db = store_write_typed(call->service->store, &arena);
-        *id = imports_store(db, &import, &settings, added);
-        failed = store_end(db, &call->error);
-    }
-    arena_fini(&arena);
-    return failed;
-}
-
 static int read_job(struct call *call, const char *id, struct import_reply *reply)
 {
     reply->view = job_view_read(call->arena, call->service->lab, id, &call->error);
@@ -103,13 +86,36 @@ static int read_job(struct call *call, const char *id, struct import_reply *repl
     return 0;
 }
 
+static int store_results(struct call *call, const char *text, struct import_reply *reply,
+                         bool *added)
+{
+    struct job_settings settings;
+    struct import_options options = {0};
+    struct import import;
+    if (read_settings(call, &settings) || read_options(call, &options) ||
+        import_read(call->arena, text, options, &import, &call->error))
+        return -1;
+    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct id id = imports_store(db, &import, &settings, added);
+    struct job *job = jobs_find_typed(db, id.text);
+    if (job)
+        job_status_fill(call->service->lab, db, job);
+    if (store_end(db, &call->error))
+        return -1;
+    if (!*added)
+        return read_job(call, id.text, reply);
+    /* Reading thousands of runs back from the store would take a quarter as long again. */
+    reply->view = job_view_create(call->arena, job, import.runs, (struct history_source){0});
+    call_created(call, "jobs", id.text);
+    return 0;
+}
+
 static int import_results(struct call *call, const char *text)
 {
     static const char repeat[] = "these results were imported before; this is that job, unchanged";
-    struct id id;
     bool added = false;
     struct import_reply reply = {0};
-    if (store_results(call, text, &id, &added) || read_job(call, id.text, &reply))
+    if (store_results(call, text, &reply, &added))
         return -1;
     if (!added) {
         LIST_ADD(call->arena, &reply.imported.notes, repeat);

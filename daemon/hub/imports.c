@@ -69,6 +69,7 @@ struct id imports_store(struct db *db, const struct import *import,
         map_set(arena, &job.settings, kept[i], map_get(settings->settings, kept[i]));
     int64_t seq = archive_insert_job(db, &job, machine_named(db, import->machine));
     insert_runs(db, import->runs, (struct run_place){.job_seq = seq, .platform = platform});
+    archive_identify_runs(db, seq, import->runs);
     history_follow_job(db, id.text);
     archive_announce(db, id.text);
     alerts_review_changes(db, id.text, import->time_ms);

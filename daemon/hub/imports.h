@@ -7,6 +7,6 @@
 #include "store/store.h"
 
 /* Uses the name, the platform and the meta of `settings`. The same results on the same platform
- * give the earlier job, and store nothing. */
+ * give the earlier job, and store nothing. Runs that are stored get their ids. */
 struct id imports_store(struct db *db, const struct import *import,
                         const struct job_settings *settings, bool *added);

@@ -199,9 +199,8 @@ static int read_line(struct scan *scan, char *line)
                      "The file has more than the limit of %d results; split it.", MAX_RESULTS);
 }
 
-static int add_result(struct reading *reading, const struct result *result)
+static struct draft *find_run(struct reading *reading, const struct result *result)
 {
-    struct arena *arena = reading->arena;
     struct heading heading = result->heading;
     char *name = heading.package ? xasprintf("%.1000s (%.1000s)", result->name, heading.package)
                                  : xasprintf("%.1000s", result->name);
@@ -210,8 +209,13 @@ static int add_result(struct reading *reading, const struct result *result)
     struct draft *draft = reading_find_run(reading, key, name);
     free(key);
     free(name);
-    if (!draft)
-        return -1;
+    return draft;
+}
+
+static void add_result(struct reading *reading, struct draft *draft, const struct result *result)
+{
+    struct arena *arena = reading->arena;
+    struct heading heading = result->heading;
     struct run *run = &draft->run;
     if (!run->conditions.count) {
         draft->host = arena_strdup(arena, heading.machine);
@@ -228,7 +232,6 @@ static int add_result(struct reading *reading, const struct result *result)
         FOR_EACH (figure, result->figures)
             reading_add_figure(reading, draft, figure->name, figure->value);
     }
-    return 0;
 }
 
 static int unwrap_events(struct reading *reading, const char *text, struct text *output)
@@ -267,8 +270,15 @@ static int read_text(struct reading *reading, const char *text)
         *reading->error = scan.doubt;
     failed = failed || scan.doubt.kind;
 
-    FOR_EACH (result, scan.results)
-        failed = failed || add_result(reading, result);
+    struct draft *draft = NULL;
+    FOR_EACH (result, scan.results) {
+        /* The samples of a benchmark usually follow each other, which saves the search. */
+        bool same = draft && string_is(result->name, result[-1].name) &&
+                    memcmp(&result->heading, &result[-1].heading, sizeof result->heading) == 0;
+        failed = failed || !(draft = same ? draft : find_run(reading, result));
+        if (!failed)
+            add_result(reading, draft, result);
+    }
     if (scan.panic)
         strings_add_note(reading->arena, &reading->notes, "go test ended with %.500s", scan.panic);
     arena_fini(&arena);

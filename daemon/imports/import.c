@@ -4,6 +4,9 @@
 #include "base/secret.h"
 #include "imports/reading.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define KNOWN_FORMATS                                                                              \
@@ -159,6 +162,16 @@ static const char *digest_of(struct arena *arena, struct runs runs, const struct
     return arena_strdup(arena, digest.text);
 }
 
+/* The store keeps 15 digits. A run must rank the same before it is stored and after. */
+static void round_as_stored(double *time)
+{
+    char digits[32];
+    if (*time < 1e9 || *time == rint(*time))
+        return;
+    snprintf(digits, sizeof digits, "%.15g", *time);
+    *time = strtod(digits, NULL);
+}
+
 int import_read(struct arena *arena, const char *text, struct import_options options,
                 struct import *import, struct error *error)
 {
@@ -192,5 +205,10 @@ int import_read(struct arena *arena, const char *text, struct import_options opt
         import->runs.items[import->runs.count++] = (*draft)->run;
     }
     import->digest = digest_of(arena, import->runs, time);
+    FOR_EACH (run, import->runs) {
+        round_as_stored(&run->time_ns.median);
+        FOR_EACH (sample, run->samples_ns)
+            round_as_stored(sample);
+    }
     return 0;
 }

@@ -127,6 +127,7 @@ static void finish_counters(struct arena *arena, struct draft *draft)
         const struct draft_counter *counter = draft->counters.items[i];
         struct numbers values = counter->values;
         double value = values.count ? stats_median_typed(values) : counter->stated;
+        value = isfinite(value) ? value : NAN;
         /* When some samples lack a value, nothing says which sample each value belongs to. */
         if (values.count && values.count == run->samples_ns.count && i < MAX_FIGURES_KEPT)
             LIST_ADD(arena, &run->sample_figures, {counter->name, values});
@@ -136,7 +137,7 @@ static void finish_counters(struct arena *arena, struct draft *draft)
             run->peak_rss_bytes = value;
         else if (string_is(counter->name, "bytes_per_second"))
             run->bytes_per_second = value;
-        else if (isfinite(value))
+        else if (!isnan(value))
             LIST_ADD(arena, &run->counters, {counter->name, value});
     }
 }
@@ -153,7 +154,9 @@ void reading_finish_run(struct reading *reading, struct draft *draft)
         run_summarise_time(run);
     else
         check_stated_time(arena, run);
-    if (!reading->tool->has_no_iterations)
+    if (isinf(run->margin_of_error_percent)) /* the median is 0 */
+        run->margin_of_error_percent = NAN;
+    if (!reading->tool->has_no_iterations && run->time_ns.median > 0)
         run->iterations_per_second = SECOND / run->time_ns.median;
     finish_counters(arena, draft);
     if (run->samples_ns.count > MAX_SAMPLES_KEPT) {

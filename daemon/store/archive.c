@@ -97,6 +97,25 @@ struct strings archive_series_after(struct db *db, int64_t run_seq)
         PARAMS(PARAM("seq", run_seq)));
 }
 
+void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs)
+{
+    static const char sql[] = "SELECT id, platform, " ID_OF("jobs", "r.job_seq") " AS job, " ID_OF(
+        "series",
+        "r.series_seq") " AS series_id,"
+                        " (SELECT name FROM machines m WHERE m.seq = r.machine_seq) AS machine"
+                        " FROM runs r WHERE job_seq = :seq ORDER BY position";
+    struct records rows =
+        db_select(db, &export_types[EXPORT_RUN], sql, PARAMS(PARAM("seq", job_seq)));
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct exported_run *row = (const struct exported_run *)rows.items + i;
+        runs.items[i].id = row->id;
+        runs.items[i].job_id = row->job;
+        runs.items[i].series_id = row->series_id;
+        runs.items[i].machine = row->machine;
+        runs.items[i].platform = row->platform;
+    }
+}
+
 int64_t archive_insert_machine(struct db *db, const struct exported_machine *machine)
 {
     return db_select_integer(

@@ -26,6 +26,10 @@ const char *archive_find_pinned_job(struct db *db, const char *baseline);
 /* The ids of the series that have runs after that one. */
 struct strings archive_series_after(struct db *db, int64_t run_seq);
 
+/* Gives the runs of a job, which the caller has just stored in this order, what the store decided:
+ * their ids and the names of their machines. */
+void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs);
+
 /* These two give the new seq. A job's `machine_seq` may be NONE, and an idempotency key that
  * another job has is left out. */
 int64_t archive_insert_machine(struct db *db, const struct exported_machine *machine);
