@@ -37,19 +37,3 @@ void alerts_review_changes(struct db *db, const char *job_id, int64_t time_ms)
                                               .subject = alerts_find_subject(db, job_id),
                                               .changes = changes});
 }
-
-/* BRIDGE */
-void alerts_raise(struct db *db, const char *kind, json_t *facts)
-{
-    struct alert alert;
-    record_from_json(store_arena(db), &alert_type, &alert, facts);
-    alert.kind = choice_find(alert_kind_names, kind);
-    alerts_raise_typed(db, alert);
-    json_decref(facts);
-}
-
-/* BRIDGE */
-void alerts_review_job(struct db *db, const char *job_id)
-{
-    alerts_review_job_typed(db, job_id);
-}

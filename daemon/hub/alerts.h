@@ -6,9 +6,7 @@
 
 struct db;
 
-/* Gives the alert its id and time. For example:
- *   alerts_raise(db, (struct alert){.kind = ALERT_MACHINE_LOST, .machine_id = id, .machine = name})
- */
+/* Gives the alert its id and time. */
 void alerts_raise_typed(struct db *db, struct alert alert);
 /* Raises the alerts that follow from the end of a job that has no parent. Call it once the runs of
  * the job and of its children are stored, and their series are up to date. */

@@ -24,7 +24,3 @@ struct alert *alerts_next_for(struct db *db, const char *digest, int64_t *seq);
 void alerts_mark_sent(struct db *db, const char *digest, int64_t seq);
 /* The webhooks that have got the alert `seq` will not get those that follow it now. */
 void alerts_skip_after(struct db *db, int64_t seq);
-
-/* BRIDGE */
-void alerts_raise(struct db *db, const char *kind, json_t *facts);
-void alerts_review_job(struct db *db, const char *job_id);
