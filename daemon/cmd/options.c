@@ -32,12 +32,12 @@ enum option_kind {
 
 struct option {
     const char *name;
-    size_t offset;
+    bool hub_only;
+    unsigned short offset;
     enum option_kind kind;
     const char *placeholder;
     const char *help;
     const char *fallback;
-    bool hub_only;
     const char *agent_help;  /* where that differs */
     const char *not_in_file; /* why a configuration file cannot have it */
 };
