@@ -107,8 +107,14 @@ static void weigh_against_history(struct comparison_row *row, struct evidence *e
                                   const struct run_pair *pair, struct history_source history)
 {
     struct arena scratch = {0};
-    struct variation base = stats_variation(history.read(&scratch, history.context, pair->base, pair->other, evidence->metric));
-    struct variation other = stats_variation(history.read(&scratch, history.context, pair->other, pair->base, evidence->metric));
+    const struct metric *metric = evidence->metric;
+    struct numbers medians =
+        history.read(&scratch, history.context, pair->base, pair->other, metric);
+    struct variation base = stats_variation(medians);
+    /* If the series has no other jobs around one run, it has none around the other. */
+    if (medians.count || !string_is(pair->base->series_id, pair->other->series_id))
+        medians = history.read(&scratch, history.context, pair->other, pair->base, metric);
+    struct variation other = stats_variation(medians);
     arena_fini(&scratch);
     row->provisional = !base.freedom || !other.freedom;
     if (!base.freedom)
@@ -136,7 +142,8 @@ static void weigh_against_history(struct comparison_row *row, struct evidence *e
 
 static struct compared_run side_of(const struct run *run, size_t samples, double median)
 {
-    return (struct compared_run){run->id, run->name, run->label, run->machine, (int64_t)samples, median};
+    return (struct compared_run){run->id,      run->name,        run->label,
+                                 run->machine, (int64_t)samples, median};
 }
 
 struct comparison_rows comparison_judge(struct arena *arena, struct run_pairs pairs,
@@ -217,14 +224,18 @@ struct gate *comparison_gate(struct arena *arena, const struct comparison *compa
     if (!comparison->rows.count)
         LIST_ADD(arena, &failures, "no case matched");
     FOR_EACH (name, comparison->only_in_base)
-        LIST_ADD(arena, &failures, arena_printf(arena, "%s is missing, failed or unfinished", *name));
+        LIST_ADD(arena, &failures,
+                 arena_printf(arena, "%s is missing, failed or unfinished", *name));
     FOR_EACH (row, comparison->rows) {
         if (string_is(row->base.run_id, row->other.run_id))
-            LIST_ADD(arena, &failures, arena_printf(arena, "%s has no usable run but the base's own", row->name));
+            LIST_ADD(arena, &failures,
+                     arena_printf(arena, "%s has no usable run but the base's own", row->name));
         if (row->contrast.verdict == VERDICT_TOO_FEW_SAMPLES)
             LIST_ADD(arena, &failures, arena_printf(arena, "%s has too few samples", row->name));
-        if (row->contrast.verdict == VERDICT_SLOWER && !is_within(comparison->metric, row->contrast.ratio, percent))
-            LIST_ADD(arena, &failures, arena_printf(arena, "%s is worse by more than %g%%", row->name, percent));
+        if (row->contrast.verdict == VERDICT_SLOWER &&
+            !is_within(comparison->metric, row->contrast.ratio, percent))
+            LIST_ADD(arena, &failures,
+                     arena_printf(arena, "%s is worse by more than %g%%", row->name, percent));
     }
     struct gate *gate = ARENA_NEW(arena, struct gate, 1);
     *gate = (struct gate){percent, !failures.count, strings_without_repeats(arena, failures)};

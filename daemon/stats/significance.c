@@ -42,6 +42,20 @@ static struct ranks rank_together(struct numbers a, struct numbers b)
     return ranks;
 }
 
+/* Four at a time, which lets the compiler use vector instructions. */
+static void add_row(double *restrict to, const double *restrict from, size_t count)
+{
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        to[i] += from[i];
+        to[i + 1] += from[i + 1];
+        to[i + 2] += from[i + 2];
+        to[i + 3] += from[i + 3];
+    }
+    for (; i < count; i++)
+        to[i] += from[i];
+}
+
 /* Counts the ways to choose `chosen` ranks, at most half of them, by their sum. Row k of the table
  * is for k ranks, and starts at the smallest sum that k ranks can have. A large comparison spends
  * much of its time here, so the loops visit only the sums that can occur. */
@@ -60,10 +74,7 @@ static double exact_p(const struct ranks *ranks, size_t chosen)
         /* A row is of no use once too few ranks are left to get from it to the last row. */
         for (size_t k = i < chosen ? i + 1 : chosen; k > 0 && k + ranks->count - i > chosen; k--) {
             size_t shift = ranks->all[i] - ranks->all[k - 1];
-            const double *from = ways + (k - 1) * width;
-            double *to = ways + k * width + shift;
-            for (size_t sum = 0; sum <= highest[k - 1]; sum++)
-                to[sum] += from[sum];
+            add_row(ways + k * width + shift, ways + (k - 1) * width, highest[k - 1] + 1);
             highest[k] = highest[k - 1] + shift;
         }
     }
