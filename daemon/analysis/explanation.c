@@ -310,7 +310,7 @@ static void study_init(struct arena *arena, struct study *study, const struct in
     study->gap = change_of(study, study->all).at_base;
 }
 
-void explanation_from_job(struct arena *arena, struct findings *findings, struct runs runs)
+void explanation_from_runs(struct arena *arena, struct findings *findings, struct runs runs)
 {
     struct study study;
     study_init(arena, &study, findings->inquiry, runs);

@@ -6,7 +6,7 @@
 #include "model/run.h"
 
 /* Both set the explanation and the gap of findings that have an inquiry. */
-void explanation_from_job(struct arena *arena, struct findings *findings, struct runs runs);
+void explanation_from_runs(struct arena *arena, struct findings *findings, struct runs runs);
 /* For two runs of one case, where there is nothing to vary. `row` is their comparison, and
  * `stepped` has the steps of other series between them. */
 void explanation_untested(struct arena *arena, struct findings *findings, const struct run *base,

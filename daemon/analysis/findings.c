@@ -79,7 +79,7 @@ void findings_judge(struct arena *arena, struct findings *findings, struct runs 
     FOR_EACH (claim, findings->claims)
         judge_claim(arena, claim, runs);
     if (findings->inquiry)
-        explanation_from_job(arena, findings, runs);
+        explanation_from_runs(arena, findings, runs);
 }
 
 /* A column for each child that has runs. The first child that is done is the base. */

@@ -7,7 +7,3 @@
 /* NULL on failure. */
 struct job_view *job_view_read(struct arena *arena, const struct lab *lab, const char *id,
                                struct error *error);
-
-/* BRIDGE */
-json_t *job_view_dup(const struct lab *lab, const char *id, struct error *error);
-int job_view_add_progress(const struct lab *lab, const json_t *jobs, struct error *error);

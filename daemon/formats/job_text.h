@@ -9,5 +9,3 @@ void job_markdown_typed(struct text *out, const void *job_view);
 void run_text_typed(struct text *out, const void *record);
 /* For one line of a terminal. */
 void progress_text_typed(struct text *out, const struct progress *progress);
-
-#include "formats/progress_text.h" /* BRIDGE */
