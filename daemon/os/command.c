@@ -33,9 +33,9 @@ char *command_output(struct arena *arena, struct strings arguments, const char *
 {
     const char *name = arguments.items[0];
     struct strings command = {0};
-    FOR_EACH (argument, arguments)
-        LIST_ADD(arena, &command, *argument);
-    command.items[0] = command_locate_typed(arena, name);
+    LIST_ADD(arena, &command, command_locate_typed(arena, name));
+    for (size_t i = 1; i < arguments.count; i++)
+        LIST_ADD(arena, &command, arguments.items[i]);
     struct process process;
     if (process_start_typed(&process, command, (struct strings){0}, "/")) {
         error_from_errno(error, "cannot run %s", name);
