@@ -248,5 +248,3 @@ char *machine_dup_boot_id(void);
 struct disk_info disk_describe_typed(struct arena *arena, const char *directory);
 /* Leaves out the calling thread's own CPU time. */
 struct activity activity_of_others(void);
-
-#include "os/bridge.h" /* BRIDGE */
