@@ -10,7 +10,8 @@ static const struct field column_fields[] = {
     FIELD(name, NULLABLE),
     FIELD(geomean_ratio, NULLABLE),
     FIELD(shared_cases, 0),
-    NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME, "How they differ from the first column's."),
+    NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME,
+           "How they differ from the first column's."),
     {0},
 };
 static RECORD_TYPE(column_type, column_fields, "Column", "One side of a matrix.");
@@ -47,7 +48,8 @@ static const struct field row_fields[] = {
     NESTED(cells, FIELD_RECORDS, cell_type, SPARSE),
     {0},
 };
-static RECORD_TYPE(row_type, row_fields, "MatrixRow", "One case; a cell is null where it was not run.");
+static RECORD_TYPE(row_type, row_fields, "MatrixRow",
+                   "One case; a cell is null where it was not run.");
 #undef RECORD
 
 #define RECORD struct matrix
@@ -58,14 +60,15 @@ static const struct field matrix_fields[] = {
     NESTED(rows, FIELD_RECORDS, row_type, 0),
     {0},
 };
-RECORD_TYPE(matrix_type, matrix_fields, "Matrix", "Cases by columns, each judged against the first.");
+RECORD_TYPE(matrix_type, matrix_fields, "Matrix",
+            "Cases by columns, each judged against the first.");
 #undef RECORD
 
 /* One case may run several times in a job, so a row holds the Nth run of a name in each column. */
 static struct matrix_rows lay_out(struct arena *arena, struct matrix_columns columns,
                                   const struct metric *metric)
 {
-    struct matrix_rows rows = {0};
+    struct matrix_rows rows = {.items = ARENA_NEW(arena, struct matrix_row, 0)};
     struct groups rows_by_name = {0};
     for (size_t column = 0; column < columns.count; column++) {
         struct groups seen = {0};
@@ -73,13 +76,16 @@ static struct matrix_rows lay_out(struct arena *arena, struct matrix_columns col
             const struct run *run = *item;
             size_t earlier = groups_add(arena, &seen, run->name, 0)->positions.count - 1;
             if (earlier == groups_find(&rows_by_name, run->name).count) {
-                struct matrix_cells cells = {.items = ARENA_NEW(arena, struct matrix_cell, columns.count), .count = columns.count};
+                struct matrix_cells cells = {
+                    .items = ARENA_NEW(arena, struct matrix_cell, columns.count),
+                    .count = columns.count};
                 groups_add(arena, &rows_by_name, run->name, rows.count);
                 LIST_ADD(arena, &rows, {run->name, run->label, run->work, cells});
             }
             int64_t row = groups_find(&rows_by_name, run->name).items[earlier];
             double median = run->state == RUN_DONE ? metric_median_typed(metric, run) : NAN;
-            rows.items[row].cells.items[column] = (struct matrix_cell){run->id, run, run->job_id, run->state, median, NULL};
+            rows.items[row].cells.items[column] =
+                (struct matrix_cell){run->id, run, run->job_id, run->state, median, NULL};
         }
     }
     return rows;
@@ -96,8 +102,10 @@ static void judge_cell(struct arena *arena, struct matrix_row *row, size_t colum
     struct matrix_cell *cell = &row->cells.items[column];
     struct contrast contrast = judged->contrast;
     cell->against_base = ARENA_NEW(arena, struct cell_verdict, 1);
-    *cell->against_base = (struct cell_verdict){contrast.ratio, contrast.ratio_ci, contrast.verdict, judged->provisional};
-    struct differences conditions = differences_in_conditions_typed(arena, row->cells.items[0].run, cell->run);
+    *cell->against_base = (struct cell_verdict){contrast.ratio, contrast.ratio_ci, contrast.verdict,
+                                                judged->provisional};
+    struct differences conditions =
+        differences_in_conditions_typed(arena, row->cells.items[0].run, cell->run);
     FOR_EACH (condition, conditions)
         differences_add_once(arena, &heading->conditions, *condition);
     if (contrast.ratio > 0) {

@@ -12,12 +12,13 @@ struct side {
 static struct side side_of(struct arena *arena, struct runs runs, const struct setting *varied,
                            struct value value)
 {
-    struct side side = {.paired = ARENA_NEW(arena, bool, runs.count)};
+    struct side side = {.runs.items = ARENA_NEW(arena, const struct run *, runs.count),
+                        .paired = ARENA_NEW(arena, bool, runs.count)};
     FOR_EACH (run, runs) {
         if (varied && !value_equal(map_get(run->bench.settings, varied->name), value))
             continue;
         groups_add(arena, &side.machines, run->machine, side.runs.count);
-        LIST_ADD(arena, &side.runs, run);
+        side.runs.items[side.runs.count++] = run;
     }
     return side;
 }

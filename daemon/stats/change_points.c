@@ -32,9 +32,9 @@ struct fit {
 
 static struct numbers logarithms_of(struct arena *arena, struct numbers history)
 {
-    struct numbers logarithms = {0};
-    FOR_EACH (value, history)
-        LIST_ADD(arena, &logarithms, stats_logarithm(*value));
+    struct numbers logarithms = {.items = ARENA_NEW(arena, double, history.count)};
+    for (; logarithms.count < history.count; logarithms.count++)
+        logarithms.items[logarithms.count] = stats_logarithm(history.items[logarithms.count]);
     return logarithms;
 }
 
