@@ -1,9 +1,7 @@
 /* Runs in Go's benchmark format, which benchstat reads: a line for each sample. */
 #pragma once
 
-#include "base/json.h" /* BRIDGE */
 #include "model/run.h"
 
 /* Those that are not done are left out, with a comment. */
 void go_format_write_typed(struct text *out, struct runs runs);
-void go_format_write(struct text *out, const json_t *runs); /* BRIDGE */

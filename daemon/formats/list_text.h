@@ -1,7 +1,6 @@
 /* Lists as tables for a terminal. */
 #pragma once
 
-#include "base/json.h" /* BRIDGE */
 #include "base/text.h"
 
 /* Each takes a `struct page`. */
@@ -14,8 +13,3 @@ void baselines_text(struct text *out, const void *page);
 
 /* Takes a `struct series_history`. */
 void series_text(struct text *out, const void *series_history);
-
-/* BRIDGE: the rest of this file. */
-void jobs_text(struct text *out, const json_t *page);
-void machines_text(struct text *out, const json_t *page);
-void needs_text(struct text *out, const json_t *needs);

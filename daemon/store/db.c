@@ -388,7 +388,6 @@ int64_t db_select_integer(struct db *db, const char *sql, const struct param *pa
 struct first_column {
     struct arena *arena;
     struct strings strings;
-    struct integers integers;
 };
 
 static bool add_string(void *context, sqlite3_stmt *row)
@@ -412,21 +411,6 @@ const char *db_select_text(struct db *db, const char *sql, const struct param *p
     return strings.count ? strings.items[0] : NULL;
 }
 
-static bool add_integer(void *context, sqlite3_stmt *row)
-{
-    struct first_column *column = context;
-    if (sqlite3_column_type(row, 0) != SQLITE_NULL)
-        LIST_ADD(column->arena, &column->integers, sqlite3_column_int64(row, 0));
-    return true;
-}
-
-struct integers db_select_integers(struct db *db, const char *sql, const struct param *params)
-{
-    struct first_column column = {.arena = db->arena};
-    db_visit(db, sql, params, add_integer, &column);
-    return db_failed(db) ? (struct integers){0} : column.integers;
-}
-
 struct figures db_select_figures(struct db *db, const char *sql, const struct param *params)
 {
 #define RECORD struct figure
@@ -434,152 +418,4 @@ struct figures db_select_figures(struct db *db, const char *sql, const struct pa
     static RECORD_TYPE(figure_type, fields, NULL, NULL);
 #undef RECORD
     return LIST_AS(figures, db_select(db, &figure_type, sql, params));
-}
-
-/* BRIDGE: the rest of this file. */
-static int bind(sqlite3_stmt *statement, int index, const json_t *value)
-{
-    if (!value || json_is_null(value))
-        return sqlite3_bind_null(statement, index);
-    if (json_is_string(value))
-        return sqlite3_bind_text(statement, index, json_string_value(value), -1, SQLITE_STATIC);
-    if (json_is_real(value))
-        return sqlite3_bind_double(statement, index, json_real_value(value));
-    if (json_is_integer(value))
-        return sqlite3_bind_int64(statement, index, json_integer_value(value));
-    if (json_is_boolean(value))
-        return sqlite3_bind_int(statement, index, json_is_true(value));
-    return sqlite3_bind_text(statement, index, json_dup_compact(value), -1, free);
-}
-
-static json_t *column_value(sqlite3_stmt *statement, int column, const char *form)
-{
-    int type = sqlite3_column_type(statement, column);
-    if (type == SQLITE_NULL)
-        return json_null();
-    if (string_is(form, ":time"))
-        return json_time(sqlite3_column_int64(statement, column));
-    if (string_is(form, ":flag"))
-        return json_boolean(sqlite3_column_int(statement, column));
-    if (type == SQLITE_INTEGER)
-        return json_integer(sqlite3_column_int64(statement, column));
-    if (type == SQLITE_FLOAT)
-        return json_figure(sqlite3_column_double(statement, column));
-    const char *text = (const char *)sqlite3_column_text(statement, column);
-    return string_is(form, ":json") ? json_loads(text, JSON_DECODE_ANY, NULL) : json_string(text);
-}
-
-static json_t *read_row(struct db *db, sqlite3_stmt *statement)
-{
-    json_t *row = json_object();
-    for (int column = 0; column < sqlite3_column_count(statement); column++) {
-        const char *name = sqlite3_column_name(statement, column);
-        size_t length = strcspn(name, ":");
-        if (json_object_setn_new(row, name, length, column_value(statement, column, name + length)))
-            db_refuse(db, ERROR_SYSTEM, "The database holds a damaged value for %s.", name);
-    }
-    return row;
-}
-
-static void visit_until(struct db *db, const char *sql, json_t *parameters,
-                        void (*visit)(void *context, sqlite3_stmt *row), void *context,
-                        const bool *enough)
-{
-    sqlite3_stmt *statement = NULL;
-    int status = db_failed(db) ? SQLITE_DONE : prepare(db, sql, &statement);
-    for (int i = 1; status == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++)
-        status = bind(statement, i,
-                      json_object_get(parameters, sqlite3_bind_parameter_name(statement, i) + 1));
-    if (status == SQLITE_OK)
-        while (!*enough && (status = sqlite3_step(statement)) == SQLITE_ROW)
-            visit(context, statement);
-    if (status != SQLITE_DONE && !*enough)
-        db_note_failure(db);
-    if (statement) {
-        sqlite3_reset(statement);
-        sqlite3_clear_bindings(statement);
-    }
-    json_decref(parameters);
-}
-
-void db_each(struct db *db, const char *sql, json_t *parameters,
-             void (*visit)(void *context, sqlite3_stmt *row), void *context)
-{
-    visit_until(db, sql, parameters, visit, context, &(bool){false});
-}
-
-struct collection {
-    struct db *db;
-    json_t *rows;
-    int64_t bytes_left;
-    bool full;
-};
-
-static void collect_row(void *context, sqlite3_stmt *row)
-{
-    struct collection *collection = context;
-    collection->full = collection->bytes_left <= 0;
-    if (collection->full)
-        return;
-    for (int column = 0; column < sqlite3_column_count(row); column++)
-        if (sqlite3_column_type(row, column) == SQLITE_TEXT)
-            collection->bytes_left -= sqlite3_column_bytes(row, column);
-    json_array_append_new(collection->rows, read_row(collection->db, row));
-}
-
-json_t *db_rows_within(struct db *db, const char *sql, json_t *parameters, int64_t bytes,
-                       bool *more)
-{
-    struct collection collection = {db, json_array(), bytes, false};
-    visit_until(db, sql, parameters, collect_row, &collection, &collection.full);
-    if (db_failed(db))
-        json_array_clear(collection.rows);
-    if (more)
-        *more = collection.full && !db_failed(db);
-    return collection.rows;
-}
-
-json_t *db_rows(struct db *db, const char *sql, json_t *parameters)
-{
-    return db_rows_within(db, sql, parameters, INT64_MAX, NULL);
-}
-
-json_t *db_row(struct db *db, const char *sql, json_t *parameters)
-{
-    json_t *rows = db_rows(db, sql, parameters);
-    json_t *row = json_incref(json_array_get(rows, 0));
-    json_decref(rows);
-    return row;
-}
-
-json_t *db_values(struct db *db, const char *sql, json_t *parameters)
-{
-    json_t *rows = db_rows(db, sql, parameters);
-    FOR_EACH_ITEM (row, i, rows)
-        json_array_set(rows, i, json_object_iter_value(json_object_iter(row)));
-    return rows;
-}
-
-int64_t db_integer(struct db *db, const char *sql, json_t *parameters)
-{
-    json_t *row = db_row(db, sql, parameters);
-    int64_t value = json_integer_value(json_object_iter_value(json_object_iter(row)));
-    json_decref(row);
-    return value;
-}
-
-void db_run(struct db *db, const char *sql, json_t *parameters)
-{
-    json_decref(db_rows(db, sql, parameters));
-}
-
-json_t *db_with_id(const char *id)
-{
-    return json_pack("{s:o}", "id", json_printable(id));
-}
-
-json_t *db_with_now(json_t *parameters)
-{
-    json_set_integer(parameters, "now", clock_unix_ms());
-    return parameters;
 }

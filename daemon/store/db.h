@@ -20,7 +20,6 @@
  * Results are in the transaction's arena. After a failure they are empty. */
 #pragma once
 
-#include "base/json.h" /* BRIDGE */
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -104,7 +103,6 @@ int64_t db_select_integer(struct db *db, const char *sql, const struct param *pa
 const char *db_select_text(struct db *db, const char *sql, const struct param *params);
 /* The first column of every row, without the NULLs. */
 struct strings db_select_strings(struct db *db, const char *sql, const struct param *params);
-struct integers db_select_integers(struct db *db, const char *sql, const struct param *params);
 /* The columns `name` and `value` of every row. */
 struct figures db_select_figures(struct db *db, const char *sql, const struct param *params);
 
@@ -117,23 +115,3 @@ void db_visit(struct db *db, const char *sql, const struct param *params, row_vi
 #define LATEST_POINT_OF(series_seq)                                                                \
     "(SELECT seq FROM runs WHERE series_seq = " series_seq " AND usable"                           \
     " ORDER BY started_at DESC, seq DESC LIMIT 1)"
-
-/* BRIDGE: the rest of this file. */
-/* For more rows than are worth turning into JSON. `visit` must not use the database. */
-void db_each(struct db *db, const char *sql, json_t *parameters,
-             void (*visit)(void *context, sqlite3_stmt *row), void *context);
-/* Never NULL. */
-json_t *db_rows(struct db *db, const char *sql, json_t *parameters);
-/* Ends with the row whose text passes `bytes`. `more`, if given, says whether that left any out. */
-json_t *db_rows_within(struct db *db, const char *sql, json_t *parameters, int64_t bytes,
-                       bool *more);
-/* The first row, or NULL. */
-json_t *db_row(struct db *db, const char *sql, json_t *parameters);
-/* The first column of every row. */
-json_t *db_values(struct db *db, const char *sql, json_t *parameters);
-/* The first column of the first row, or 0. */
-int64_t db_integer(struct db *db, const char *sql, json_t *parameters);
-void db_run(struct db *db, const char *sql, json_t *parameters);
-json_t *db_with_id(const char *id);
-/* Adds :now, and gives `parameters` back. */
-json_t *db_with_now(json_t *parameters);

@@ -2,7 +2,6 @@
  * and go between pages are neither repeated nor skipped. */
 #pragma once
 
-#include "base/json.h" /* BRIDGE */
 #include "store/store.h"
 
 struct param;
@@ -50,42 +49,3 @@ struct records page_select(struct db *db, const struct page_source_typed *source
  * NOUN", and the result is NULL. */
 void *page_find_typed(struct db *db, const struct page_source_typed *source, const char *condition,
                       const char *noun, const char *id);
-
-/* BRIDGE: the rest of this file. */
-struct page_request {
-    const json_t *filters; /* name to text */
-    const json_t *meta;    /* key to value, of the job */
-    int64_t cursor;        /* 0 for the first page */
-    int64_t limit;
-    int64_t most_bytes; /* optional: the page ends with the row that passes it */
-};
-
-struct page_filter {
-    const char *name;
-    const char *condition; /* SQL with the parameter :NAME */
-    /* Optional: a SELECT of the `seq` of at least the rows that can match. When it gives few, they
-     * are looked up; when many, going through the rows in order soon fills a page. */
-    const char *candidates;
-};
-
-struct page_source {
-    const char *select; /* with a column `seq`, and no WHERE */
-    const char *seq;
-    const char *job_seq;               /* NULL when there is no job to have meta */
-    const struct page_filter *filters; /* ends with an empty entry */
-    /* Optional: SQL that picks a page's `seq`s faster than going through the rows would, given the
-     * whole WHERE clause; or NULL. */
-    char *(*dup_short_cut)(const json_t *filters, const char *condition);
-    const char *states;         /* separated by spaces */
-    void (*shape)(json_t *row); /* optional: from a row to what the API shows */
-};
-
-/* {"items": [...], "next": cursor or null} */
-json_t *page_read(struct db *db, const struct page_source *source,
-                  const struct page_request *request);
-/* The same shape for the rows that meet `condition`, which may end in an ORDER BY. */
-json_t *page_rows_where(struct db *db, const struct page_source *source, const char *condition,
-                        json_t *parameters);
-/* The one row that meets it. Fails the transaction with "no such NOUN" when there is none. */
-json_t *page_find(struct db *db, const struct page_source *source, const char *condition,
-                  const char *noun, const char *id);

@@ -1,7 +1,6 @@
 #include "store/runs.h"
 
 #include "base/random.h"
-#include "base/shape.h" /* BRIDGE */
 #include "model/metric.h"
 #include "store/db.h"
 
@@ -134,44 +133,4 @@ void runs_delete_with_job(struct db *db, const char *job_id)
 {
     db_execute(db, "DELETE FROM jobs WHERE id = :id", PARAMS(PARAM("id", job_id)));
     db_announce(db, job_id);
-}
-
-/* BRIDGE: the rest of this file. */
-struct short_text run_flaw(const json_t *run)
-{
-    json_t *states = json_words("done failed timeout oom unsupported cancelled");
-    bool known = json_has_item(states, json_object_get(run, "state"));
-    json_decref(states);
-    if (!known)
-        return (struct short_text){"state"};
-    struct short_text flaw =
-        shape_flaw(run, "samples_ns:numbers time_ns:object warnings:texts conditions:object");
-    if (*flaw.text || !json_text_is(run, "state", "done"))
-        return flaw;
-    if (!json_array_size(json_object_get(run, "samples_ns")) && !json_get_text(run, "source"))
-        return (struct short_text){"samples_ns"};
-    return json_get_number(json_object_get(run, "time_ns"), "median") >= 0
-               ? flaw
-               : (struct short_text){"time_ns"};
-}
-
-void runs_insert(struct db *db, const json_t *place, const json_t *run)
-{
-    struct arena arena = {0};
-    struct run typed;
-    struct map document = value_map(value_from_json(&arena, run));
-    struct strings own = strings_from_words(
-        &arena, "id job_id series_id machine platform started_at started_at_ms conditions");
-    FOR_EACH (name, own)
-        map_remove(&document, *name);
-    record_from_json(&arena, &run_type, &typed, run);
-    runs_insert_typed(
-        db,
-        &(struct run_place){json_get_integer(place, "job_seq"),
-                            json_get_integer(place, "machine_seq"),
-                            json_get_integer(place, "position"), json_get_text(place, "platform"),
-                            json_get_text(place, "series_key"), json_get_text(place, "id"),
-                            json_get_text(place, "series_id"), document},
-        &typed);
-    arena_fini(&arena);
 }

@@ -1,7 +1,6 @@
 /* Runs. They are written once, with the end of their job, and never changed. */
 #pragma once
 
-#include "base/units.h" /* BRIDGE */
 #include "model/run.h"
 #include "store/page.h"
 
@@ -29,7 +28,3 @@ struct runs runs_of_job_typed(struct db *db, const char *job_id);
 void runs_delete(struct db *db, const char *id);
 /* Deletes the job, its children and all their runs. */
 void runs_delete_with_job(struct db *db, const char *job_id);
-
-/* BRIDGE: the rest of this file. */
-void runs_insert(struct db *db, const json_t *place, const json_t *run);
-struct short_text run_flaw(const json_t *run);

@@ -104,7 +104,7 @@ bool points_exceed(struct db *db, struct point_range range, int64_t count)
 
 #define CHARTED                                                                                    \
     "SELECT id AS run_id, started_at AS time, median_ns, ci_low_ns, ci_high_ns, " VALUE " AS "     \
-                                                                                        "value"
+    "value"
 
 struct points points_read(struct db *db, struct point_range range)
 {

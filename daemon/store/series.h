@@ -14,7 +14,6 @@ struct strings series_of(struct db *db, const char *job_or_run_id);
 int64_t series_count_unusable_runs(struct db *db, const char *id);
 /* By series key, for those cases of a plan that have run: on its platform, or else anywhere. */
 struct figures series_latest_medians_typed(struct db *db, const struct plan *plan);
-json_t *series_latest_medians(struct db *db, const json_t *plan); /* BRIDGE */
 
 /* The points of a series in a span of time, both ends included. Lists go from old to new. */
 struct point_range {

@@ -127,7 +127,7 @@ struct db *store_read_typed(struct store *store, struct arena *arena)
     pthread_mutex_unlock(&store->readers_lock);
     if (!db)
         db = connect(store, SQLITE_OPEN_READONLY);
-    db->arena = arena ? arena : &db->own_arena; /* BRIDGE */
+    db->arena = arena;
     db_script(db, "BEGIN");
     return db;
 }
@@ -147,7 +147,7 @@ struct db *store_write_typed(struct store *store, struct arena *arena)
     pthread_mutex_lock(&store->writer_lock);
     struct db *db = store->writer;
     db->error.kind = ERROR_NONE;
-    db->arena = arena ? arena : &db->own_arena; /* BRIDGE */
+    db->arena = arena;
     check_in_place(db);
     store->syncing = host_lock_for_disk_work(store->host_lock_path, &store->disk_lock);
     db_script(db, store->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
@@ -182,7 +182,6 @@ static void release_reader(struct store *store, struct db *db)
         return;
     }
     db->error.kind = ERROR_NONE;
-    arena_fini(&db->own_arena); /* BRIDGE */
     pthread_mutex_lock(&store->readers_lock);
     db->next_idle = store->idle_readers;
     store->idle_readers = db;
@@ -239,29 +238,11 @@ void store_settle(struct store *store)
         return;
     /* A synced commit takes all earlier ones with it. This one rewrites a single page. */
     struct error ignored;
-    struct db *db = store_write_typed(store, NULL);
+    struct arena unused = {0};
+    struct db *db = store_write_typed(store, &unused);
     if (store->syncing)
         migrate_touch(db);
     bool synced = store->syncing;
     if (store_end(db, &ignored) || !synced)
         atomic_store(&store->unsynced, true);
-}
-
-/* BRIDGE: the rest of this file. */
-json_t *store_end_with(struct db *db, json_t *result, struct error *error)
-{
-    if (store_end(db, error) == 0)
-        return result;
-    json_decref(result);
-    return NULL;
-}
-
-struct db *store_read(struct store *store)
-{
-    return store_read_typed(store, NULL);
-}
-
-struct db *store_write(struct store *store)
-{
-    return store_write_typed(store, NULL);
 }

@@ -9,8 +9,6 @@
 #include "base/error.h"
 #include "model/page.h"
 
-#include <jansson.h> /* BRIDGE */
-
 struct store;
 struct db;
 
@@ -53,8 +51,3 @@ void store_shed_readers(struct store *store);
 
 /* Syncs the commits that were made during samples. */
 void store_settle(struct store *store);
-
-/* BRIDGE: the rest of this file. These transactions have an arena that ends with them. */
-struct db *store_read(struct store *store);
-struct db *store_write(struct store *store);
-json_t *store_end_with(struct db *db, json_t *result, struct error *error);

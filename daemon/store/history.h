@@ -1,4 +1,0 @@
-/* BRIDGE: this whole file. */
-#pragma once
-
-#include "hub/history.h"
