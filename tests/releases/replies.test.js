@@ -4,11 +4,18 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { RELEASES, readRecording } from '../support/releases.js';
 import { Comparison, EXACT, ID } from './comparison.js';
+import { splitDescription } from './description.js';
 import { exchange, startSessionHub } from './session.js';
 
 const MOST_REPLIES_SHOWN = Number(process.env.BENCHD_SHOW ?? 10);
 const MOST_LINES_OF_A_REPLY = 4;
 const DESCRIBES_BENCHD = /^(catalog|presets|openapi\.json)/;
+// Release b10ca47 described these, because routes shared a schema, but did not send them there.
+const NEVER_SENT = [
+  /^ \/(jobs|queue) get .*\.items\.(runs|ranking|matrix)\b/,
+  /^ \/(jobs|queue|explain).*\.imported\b/,
+  /^ \/series get .*\.items\.(metric|unit|runs_left_out|point_count|thinned|points|change_points)\b/,
+];
 
 function parse({ headers, text }, growing) {
   const type = headers['content-type'] ?? '';
@@ -20,9 +27,22 @@ function parse({ headers, text }, growing) {
   return growing ? text : lines;
 }
 
+function* descriptionDifferences(comparison, expected, actual) {
+  const [was, is] = [expected, actual].map((reply) => splitDescription(JSON.parse(reply.text)));
+  yield* comparison.differences(was.rest, is.rest, 'body', !EXACT);
+  for (const member of was.members)
+    if (!is.members.has(member) && !NEVER_SENT.some((pattern) => pattern.test(member)))
+      yield `${member} is gone`;
+}
+
 function differences(comparison, target, expected, actual) {
   if (actual.status !== expected.status)
     return [`status: was ${expected.status}, is ${actual.status}: ${actual.text.slice(0, 200)}`];
+  if (target === 'openapi.json')
+    return [
+      ...descriptionDifferences(comparison, expected, actual),
+      ...comparison.differences(expected.headers, actual.headers, 'headers'),
+    ];
   const growing = !EXACT && DESCRIBES_BENCHD.test(target);
   const toCompare = actual.text === expected.text ? [] : [expected, actual];
   const [was, is] = toCompare.map((reply) => parse(reply, growing));
