@@ -2,7 +2,8 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/daemon -DPKGLIBEXECDIR='"$(pkglibexe
 	$(COMMON_CFLAGS) $(HUB_CFLAGS) $(CLIENT_CFLAGS) $(DEFLATE_CFLAGS) \
 	$(URING_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wvla -Wno-unknown-warning-option -Wno-format-truncation $(WERROR)
+	-Wvla -Wno-unknown-warning-option -Wno-format-truncation -Wno-unused-parameter \
+	-ffunction-sections -fdata-sections $(WERROR)
 ARFLAGS = cr
 
 bin_PROGRAMS = benchd benchd-agent
@@ -21,6 +22,8 @@ benchd_agent_LDADD = libcmd.a libcore.a $(CLIENT_LIBS) $(COMMON_LIBS) -lm
 benchd_generate_SOURCES = daemon/cmd/generate.c
 benchd_generate_LDADD = $(benchd_LDADD)
 benchd_worker_SOURCES = daemon/cmd/worker.c daemon/cmd/registry.c
+# A worker's memory is a measured figure, so it leaves out the code that only the daemon uses.
+benchd_worker_LDFLAGS = -Wl,--gc-sections
 benchd_worker_LDADD = libcore.a $(DEFLATE_LIBS) $(URING_LIBS) $(COMMON_LIBS) -lm
 
 # Compiled into the daemon.
@@ -232,7 +235,7 @@ dist_manual_DATA = \
 
 CLEANFILES = assets.c benchd-go node benchd.8 benchd.service
 EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh daemon/list-sources.sh \
-	packaging schema/job.schema.json
+	daemon/check-includes.sh packaging schema/job.schema.json
 
 check_PROGRAMS = faulty-worker simulated-histories
 simulated_histories_SOURCES = tests/bench/simulated_histories.c tests/unit/histories.c

@@ -48,7 +48,6 @@ static void on_progress(void *context, const struct assignment *assignment,
 static void on_finished(void *context, const struct job_result *result,
                         const struct cancel_token *stopping)
 {
-    (void)stopping;
     const struct agent *agent = context;
     spool_add(agent->spool, result);
     result_sender_wake(agent->sender);
@@ -126,7 +125,7 @@ static int ask_for_orders(struct arena *arena, struct agent *agent, const struct
     if (!answer)
         return -1;
     orders_localise(arena, &answer->orders);
-    slots_obey_typed(agent->slots, &answer->orders);
+    slots_obey(agent->slots, &answer->orders);
     agent->had_orders = true;
     return 0;
 }
@@ -178,10 +177,10 @@ static int start(struct agent *agent, struct error *error)
     agent->sender = agent->spool ? result_sender_create(&agent->hub, agent->spool, error) : NULL;
     if (!agent->sender)
         return -1;
-    agent->slots = slots_create_typed(
-        &(struct slots_options_typed){options->host, (int)options->identity.workers, on_progress,
-                                      on_finished, agent},
-        error);
+    agent->slots =
+        slots_create(&(struct slots_options){options->host, (int)options->identity.workers,
+                                             on_progress, on_finished, agent},
+                     error);
     return agent->slots ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
 }
 
@@ -189,14 +188,13 @@ static int start(struct agent *agent, struct error *error)
 static void leave(struct agent *agent)
 {
     struct cancel_token patience;
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct error ignored;
     if (!agent->reported || cancel_init(&patience))
         return;
     patience.deadline_ns = clock_steady_ns() + LEAVE_PATIENCE;
     post_holding(&arena, agent, HUB_LEAVE, &patience, &ignored);
     cancel_fini(&patience);
-    arena_fini(&arena);
 }
 
 static void stop(struct agent *agent)

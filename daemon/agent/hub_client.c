@@ -49,7 +49,7 @@ int hub_client_reload(struct hub_client *hub, struct error *error)
 {
     if (!hub->address.token_file)
         return 0;
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     const char *token = agent_token_load(&arena, hub->address.token_file, error);
     if (token) {
         pthread_mutex_lock(&hub->lock);
@@ -57,7 +57,6 @@ int hub_client_reload(struct hub_client *hub, struct error *error)
         hub->token = xstrdup(token);
         pthread_mutex_unlock(&hub->lock);
     }
-    arena_fini(&arena);
     return token ? 0 : -1;
 }
 
@@ -82,7 +81,7 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, struct http_c
                       enum hub_route route, const char *body, const struct cancel_token *cancel,
                       struct error *error)
 {
-    struct http_post_typed post = {
+    struct http_post post = {
         .url = arena_printf(arena, "%s/api/v1/agent/%s", hub->address.url, routes[route].name),
         .headers = headers_of(arena, hub),
         .body = body,
@@ -91,9 +90,9 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, struct http_c
             route == HUB_RESULT ? smaller(4 * hub->lease_ns, RESULT_PATIENCE) : hub->lease_ns / 2,
         .cancel = cancel,
     };
-    struct http_answer_typed reply;
+    struct http_answer reply;
     error->kind = ERROR_NONE;
-    int failed = http_client_post_typed(arena, connection, &post, &reply, error);
+    int failed = http_client_post(arena, connection, &post, &reply, error);
     struct hub_answer *answer = record_create(arena, routes[route].answer);
     bool from_hub = message_parse(arena, routes[route].answer, answer, reply.body);
     /* A proxy's own page says nothing about what the hub thinks. */

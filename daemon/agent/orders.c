@@ -10,7 +10,7 @@ static void localise_case(struct arena *arena, struct planned_case *planned)
         return;
     struct error error = {0};
     struct plan own;
-    if (spec_plan_typed(arena, planned->bench.settings, NULL, &own, &error)) {
+    if (spec_plan(arena, planned->bench.settings, NULL, &own, &error)) {
         planned->unsupported = arena_printf(arena,
                                             "this machine's benchd " PACKAGE_VERSION
                                             " is too old for the case; upgrade it. %s",
@@ -25,7 +25,7 @@ static void add_default_settings(struct arena *arena, struct job_settings *setti
 {
     struct error ignored;
     struct job_settings defaults;
-    spec_job_settings_typed(arena, (struct map){0}, &defaults, &ignored);
+    spec_job_settings(arena, (struct map){0}, &defaults, &ignored);
     map_update(arena, &defaults.settings, settings->settings);
     record_from_map(arena, &job_settings_type, settings, defaults.settings);
 }

@@ -69,14 +69,13 @@ static int64_t send_progress(struct arena *arena, struct result_sender *sender,
 static int64_t send_next(void *context, const struct cancel_token *stop)
 {
     struct result_sender *sender = context;
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     const struct spooled_result *result = spool_first(&arena, sender->spool);
     if (result)
         sender->pause_ns = send_result(&arena, sender, result, stop)
                                ? 0
                                : hub_client_longer_pause(sender->hub, sender->pause_ns);
     int64_t pause_ns = result ? sender->pause_ns : send_progress(&arena, sender, stop);
-    arena_fini(&arena);
     return pause_ns;
 }
 

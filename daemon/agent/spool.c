@@ -76,7 +76,7 @@ static int read_entry(int directory_fd, const char *name, void *context)
         unlinkat(directory_fd, name, 0);
     if (!string_ends_with(name, ".json"))
         return 0;
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct job_result result;
     const char *path = arena_printf(&arena, "%s/%s", spool->directory, name);
     const char *message = message_load(&arena, &job_result_type, &result, path);
@@ -84,7 +84,6 @@ static int read_entry(int directory_fd, const char *name, void *context)
         remember(spool, &result, message);
     else
         log_warning("%s is no whole result, and is left as it is", path);
-    arena_fini(&arena);
     return 0;
 }
 
@@ -113,13 +112,12 @@ void spool_close(struct spool *spool)
 
 void spool_add(struct spool *spool, const struct job_result *result)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     const char *path = path_of(&arena, spool, result->attempt);
     const char *message = message_format(&arena, &job_result_type, result);
     if (files_replace(path, message) || files_sync_directory(AT_FDCWD, spool->directory))
         log_warning("cannot write %s, so the result is only in memory: %s", path, strerror(errno));
     remember(spool, result, message);
-    arena_fini(&arena);
 }
 
 struct spooled_result *spool_first(struct arena *arena, struct spool *spool)
@@ -145,14 +143,13 @@ void spool_remove(struct spool *spool, struct attempt attempt)
 
 void spool_set_aside(struct spool *spool, struct attempt attempt, const char *reason)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     const char *path = path_of(&arena, spool, attempt);
     const char *aside = arena_printf(&arena, "%s.refused", path);
     bool kept = rename(path, aside) == 0;
     const char *failure = arena_printf(&arena, "its result could not be delivered (%s)%s%s", reason,
                                        kept ? "; the agent keeps it as " : "", kept ? aside : "");
     spool_add(spool, &(struct job_result){attempt, .failure = failure});
-    arena_fini(&arena);
 }
 
 void spool_add_holding(struct arena *arena, struct spool *spool, struct attempts *holding)

@@ -7,28 +7,26 @@
 #include <math.h>
 
 #define RECORD struct unfinished_run
-static const struct field unfinished_fields[] = {
+PRIVATE_RECORD_TYPE(unfinished_type, "NotDone", "A run that has no result.") = {
     FIELD(side, 0, "base or other."),
     FIELD(name, 0),
     CHOICE(state, run_state_names, 0),
     FIELD(error, NULLABLE),
     {0},
 };
-static RECORD_TYPE(unfinished_type, unfinished_fields, "NotDone", "A run that has no result.");
 #undef RECORD
 
 #define RECORD struct gate
-static const struct field gate_fields[] = {
+PRIVATE_RECORD_TYPE(gate_type, "Gate", "With `gate_percent`.") = {
     FIELD(percent, 0),
     FIELD(passed, 0),
     FIELD(failures, 0),
     {0},
 };
-static RECORD_TYPE(gate_type, gate_fields, "Gate", "With `gate_percent`.");
 #undef RECORD
 
 #define RECORD struct comparison
-static const struct field comparison_fields[] = {
+RECORD_TYPE(comparison_type, "Comparison", "Equal cases of two sides.") = {
     FIELD_NAMED("metric", metric_name, 0),
     NESTED(rows, FIELD_RECORDS, comparison_row_type, 0),
     FIELD(geomean_ratio, NULLABLE),
@@ -38,7 +36,6 @@ static const struct field comparison_fields[] = {
     NESTED(gate, FIELD_POINTER, gate_type, OPTIONAL),
     {0},
 };
-RECORD_TYPE(comparison_type, comparison_fields, "Comparison", "Equal cases of two sides.");
 #undef RECORD
 
 double finite_or_nan(double value)
@@ -55,22 +52,21 @@ struct interval interval_of(struct ratio ratio)
 struct evidence evidence_gather(const struct run *base, const struct run *other,
                                 const struct metric *metric)
 {
-    struct arena scratch = {0};
-    struct numbers first = metric_samples_typed(&scratch, metric, base);
-    struct numbers second = metric_samples_typed(&scratch, metric, other);
+    LOCAL_ARENA(scratch);
+    struct numbers first = metric_samples(&scratch, metric, base);
+    struct numbers second = metric_samples(&scratch, metric, other);
     struct evidence evidence = {
         .metric = metric,
-        .base_median = metric_median_typed(metric, base),
-        .other_median = metric_median_typed(metric, other),
+        .base_median = metric_median(metric, base),
+        .other_median = metric_median(metric, other),
         .base_samples = first.count,
         .other_samples = second.count,
-        .ratio = stats_ratio_typed(first, second),
-        .p_value = stats_rank_test_typed(first, second),
+        .ratio = stats_ratio(first, second),
+        .p_value = stats_rank_test(first, second),
         .smallest_p = stats_smallest_p(first.count, second.count),
     };
     /* An imported run may have a median and no samples. */
     evidence.ratio.value = evidence.other_median / evidence.base_median;
-    arena_fini(&scratch);
     return evidence;
 }
 

@@ -31,15 +31,16 @@ static bool is_beyond_noise(const struct run *base, const struct run *other, con
     const struct sample_figure *after = sample_figures_find(other->sample_figures, name);
     return !before || !after ||
            stats_smallest_p(before->values.count, after->values.count) >= STATS_ALPHA ||
-           stats_rank_test_typed(before->values, after->values) < STATS_ALPHA;
+           stats_rank_test(before->values, after->values) < STATS_ALPHA;
 }
 
 static bool is_large(struct moved_counter move, double time_ns)
 {
     double least = string_ends_with(move.name, "_ns")      ? MIN_SHARE_OF_TIME * time_ns
                    : string_ends_with(move.name, "_bytes") ? MIN_BYTES
-                                                      : MIN_COUNT;
-    return fabs(move.to - move.from) >= least && fmax(move.from, move.to) >= MIN_FACTOR * fmin(move.from, move.to);
+                                                           : MIN_COUNT;
+    return fabs(move.to - move.from) >= least &&
+           fmax(move.from, move.to) >= MIN_FACTOR * fmin(move.from, move.to);
 }
 
 struct moved_counters counters_that_moved(struct arena *arena, const struct run *base,
@@ -47,7 +48,8 @@ struct moved_counters counters_that_moved(struct arena *arena, const struct run 
 {
     struct moved_counters all = {0};
     FOR_EACH (counter, base->counters)
-        LIST_ADD(arena, &all, {counter->name, counter->value, figures_get(other->counters, counter->name)});
+        LIST_ADD(arena, &all,
+                 {counter->name, counter->value, figures_get(other->counters, counter->name)});
     LIST_ADD(arena, &all, {"peak_rss_bytes", base->peak_rss_bytes, other->peak_rss_bytes});
 
     double time_ns = fmax(base->time_ns.median, other->time_ns.median);

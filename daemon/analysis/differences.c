@@ -89,8 +89,8 @@ static struct value choices_of(const struct run *run)
     return run->chosen.items ? value_of_map(run->chosen) : (struct value){0};
 }
 
-struct differences differences_in_conditions_typed(struct arena *arena, const struct run *base,
-                                                   const struct run *other)
+struct differences differences_in_conditions(struct arena *arena, const struct run *base,
+                                             const struct run *other)
 {
     struct differences found = {0};
     compare(arena, &found, "machine", value_of_text(base->machine), value_of_text(other->machine));
@@ -122,7 +122,7 @@ struct causes differences_as_causes(struct arena *arena, const struct run *base,
     struct causes causes = {
         .settings =
             differences_names(arena, differences_in_settings(arena, &base->bench, &other->bench)),
-        .conditions = differences_names(arena, differences_in_conditions_typed(arena, base, other)),
+        .conditions = differences_names(arena, differences_in_conditions(arena, base, other)),
     };
     causes.confounded = causes.settings.count + causes.conditions.count > 1;
     struct text note = {0};
@@ -152,7 +152,7 @@ static void add_value(struct text *out, const char *name, struct value value)
         text_add_value(out, value, false);
 }
 
-void differences_add_text_typed(struct text *out, struct differences list)
+void differences_add_text(struct text *out, struct differences list)
 {
     FOR_EACH (difference, list) {
         text_addf(out, "%s%s from ", difference == list.items ? "" : ", ", difference->name);

@@ -9,8 +9,8 @@ struct differences differences_in_settings(struct arena *arena, const struct ben
                                            const struct bench_case *other);
 /* Leaves out the conditions that follow from a differing setting. The result points into the runs.
  */
-struct differences differences_in_conditions_typed(struct arena *arena, const struct run *base,
-                                                   const struct run *other);
+struct differences differences_in_conditions(struct arena *arena, const struct run *base,
+                                             const struct run *other);
 /* Does nothing when the list has one of that name. */
 void differences_add_once(struct arena *arena, struct differences *list,
                           struct difference difference);
@@ -18,4 +18,4 @@ struct strings differences_names(struct arena *arena, struct differences list);
 struct causes differences_as_causes(struct arena *arena, const struct run *base,
                                     const struct run *other);
 /* "kernel from 6.1 to 6.8, level from 6 to 9" */
-void differences_add_text_typed(struct text *out, struct differences list);
+void differences_add_text(struct text *out, struct differences list);

@@ -72,7 +72,7 @@ static const char *label_of(struct arena *arena, const struct inquiry *inquiry, 
 static int add_mix(struct arena *arena, struct design *design, uint32_t mask, struct error *error)
 {
     struct plan plan;
-    if (spec_plan_typed(arena, mix_of(arena, design, mask), design->names, &plan, error))
+    if (spec_plan(arena, mix_of(arena, design, mask), design->names, &plan, error))
         return -1;
     struct value settings = value_of_map(plan.cases.items[0].bench.settings);
     size_t position = 0;
@@ -161,7 +161,7 @@ struct inquiry *inquiry_design(struct arena *arena, const struct run *base, cons
         .other = other->id,
         .ratio = finite_or_nan(evidence_gather(base, other, DEFAULT_METRIC).ratio.value),
         .settings = differences_in_settings(arena, &base->bench, &other->bench),
-        .conditions = differences_in_conditions_typed(arena, base, other),
+        .conditions = differences_in_conditions(arena, base, other),
     };
     struct design design = {.base = base, .other = other, .names = names, .inquiry = inquiry};
     if (inquiry->settings.count && add_mixes(arena, &design, error))

@@ -18,4 +18,5 @@ uint32_t inquiry_full_mask(const struct inquiry *inquiry);
 /* The position of a mix among the job's cases, or NONE when the job does not have it. */
 int64_t inquiry_position(const struct inquiry *inquiry, uint32_t mask);
 /* The differing settings that a mask covers. */
-struct differences inquiry_settings(struct arena *arena, const struct inquiry *inquiry, uint32_t mask);
+struct differences inquiry_settings(struct arena *arena, const struct inquiry *inquiry,
+                                    uint32_t mask);

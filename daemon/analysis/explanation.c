@@ -196,7 +196,7 @@ static const char *describe(struct arena *arena, const struct study *study, uint
 {
     struct text text = {0};
     text_add(&text, "Changing ");
-    differences_add_text_typed(&text, inquiry_settings(arena, study->inquiry, mask));
+    differences_add_text(&text, inquiry_settings(arena, study->inquiry, mask));
     text_add(&text, effect->interaction ? " together" : "");
     add_share(&text, study, effect, clear);
     add_ratios(&text, effect->ratio_from_base, effect->ratio_from_other);
@@ -290,7 +290,7 @@ static struct effect effect_of_conditions(struct arena *arena, struct difference
     if (conditions.count) {
         struct text text = {0};
         text_add(&text, "Not tested: between the two runs there was a change of ");
-        differences_add_text_typed(&text, conditions);
+        differences_add_text(&text, conditions);
         text_add(&text, ".");
         effect.text = arena_take_text(arena, &text);
     }

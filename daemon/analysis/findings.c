@@ -6,14 +6,13 @@
 #include <math.h>
 
 #define RECORD struct job_view
-static const struct field job_view_fields[] = {
+RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
     NESTED(job, FIELD_EMBEDDED, job_type, 0),
     NESTED(runs, FIELD_RECORDS, run_type, 0),
     NESTED(ranking, FIELD_RECORDS, ranking_type, 0),
     NESTED(matrix, FIELD_POINTER, matrix_type, NULLABLE),
     {0},
 };
-RECORD_TYPE(job_view_type, job_view_fields, "Job", "A submitted spec, or an import.");
 #undef RECORD
 
 /* A claim about one of its cases. */
@@ -31,8 +30,8 @@ static struct judgement judge_case(struct arena *arena, const struct claim *clai
 {
     double min = claim->min_ratio;
     double max = claim->max_ratio;
-    struct ratio ratio = stats_ratio_typed(metric_samples_typed(arena, metric, base),
-                                           metric_samples_typed(arena, metric, run));
+    struct ratio ratio =
+        stats_ratio(metric_samples(arena, metric, base), metric_samples(arena, metric, run));
     enum claim_verdict verdict = CLAIM_UNCLEAR;
     if (ratio.high < min || ratio.low > max)
         verdict = CLAIM_DOES_NOT_HOLD;

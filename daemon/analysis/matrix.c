@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define RECORD struct matrix_column
-static const struct field column_fields[] = {
+PRIVATE_RECORD_TYPE(column_type, "Column", "One side of a matrix.") = {
     FIELD(name, NULLABLE),
     FIELD(geomean_ratio, NULLABLE),
     FIELD(shared_cases, 0),
@@ -14,22 +14,20 @@ static const struct field column_fields[] = {
            "How they differ from the first column's."),
     {0},
 };
-static RECORD_TYPE(column_type, column_fields, "Column", "One side of a matrix.");
 #undef RECORD
 
 #define RECORD struct cell_verdict
-static const struct field verdict_fields[] = {
+PRIVATE_RECORD_TYPE(verdict_type, NULL, NULL) = {
     FIELD(ratio, NULLABLE),
     FIELD(ratio_ci, NULLABLE),
     CHOICE(verdict, verdict_names, 0),
     FIELD(provisional, 0),
     {0},
 };
-static RECORD_TYPE(verdict_type, verdict_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct matrix_cell
-static const struct field cell_fields[] = {
+PRIVATE_RECORD_TYPE(cell_type, "Cell", "One run in a matrix.") = {
     FIELD(run_id, 0),
     FIELD(job_id, 0),
     CHOICE(state, run_state_names, 0),
@@ -37,31 +35,26 @@ static const struct field cell_fields[] = {
     NESTED(against_base, FIELD_POINTER, verdict_type, INLINE),
     {0},
 };
-static RECORD_TYPE(cell_type, cell_fields, "Cell", "One run in a matrix.");
 #undef RECORD
 
 #define RECORD struct matrix_row
-static const struct field row_fields[] = {
+PRIVATE_RECORD_TYPE(row_type, "MatrixRow", "One case; a cell is null where it was not run.") = {
     FIELD(name, 0),
     FIELD(label, NULLABLE),
     FIELD(work, NULLABLE),
     NESTED(cells, FIELD_RECORDS, cell_type, SPARSE),
     {0},
 };
-static RECORD_TYPE(row_type, row_fields, "MatrixRow",
-                   "One case; a cell is null where it was not run.");
 #undef RECORD
 
 #define RECORD struct matrix
-static const struct field matrix_fields[] = {
+RECORD_TYPE(matrix_type, "Matrix", "Cases by columns, each judged against the first.") = {
     FIELD(metric, 0),
     FIELD(unit, 0),
     NESTED(columns, FIELD_RECORDS, column_type, 0),
     NESTED(rows, FIELD_RECORDS, row_type, 0),
     {0},
 };
-RECORD_TYPE(matrix_type, matrix_fields, "Matrix",
-            "Cases by columns, each judged against the first.");
 #undef RECORD
 
 /* One case may run several times in a job, so a row holds the Nth run of a name in each column. */
@@ -83,7 +76,7 @@ static struct matrix_rows lay_out(struct arena *arena, struct matrix_columns col
                 LIST_ADD(arena, &rows, {run->name, run->label, run->work, cells});
             }
             int64_t row = groups_find(&rows_by_name, run->name).items[earlier];
-            double median = run->state == RUN_DONE ? metric_median_typed(metric, run) : NAN;
+            double median = run->state == RUN_DONE ? metric_median(metric, run) : NAN;
             rows.items[row].cells.items[column] =
                 (struct matrix_cell){run->id, run, run->job_id, run->state, median, NULL};
         }
@@ -105,7 +98,7 @@ static void judge_cell(struct arena *arena, struct matrix_row *row, size_t colum
     *cell->against_base = (struct cell_verdict){contrast.ratio, contrast.ratio_ci, contrast.verdict,
                                                 judged->provisional};
     struct differences conditions =
-        differences_in_conditions_typed(arena, row->cells.items[0].run, cell->run);
+        differences_in_conditions(arena, row->cells.items[0].run, cell->run);
     FOR_EACH (condition, conditions)
         differences_add_once(arena, &heading->conditions, *condition);
     if (contrast.ratio > 0) {

@@ -79,7 +79,7 @@ static void pair_one(struct arena *arena, struct side sides[2], size_t position,
                      struct run_pairs *pairs)
 {
     const struct run *base = sides[0].runs.items[position];
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     struct index best_by_machine = {0};
     enum likeness *likenesses = ARENA_NEW(&scratch, enum likeness, candidates.count);
     for (size_t i = 0; i < candidates.count; i++) {
@@ -98,7 +98,6 @@ static void pair_one(struct arena *arena, struct side sides[2], size_t position,
         LIST_ADD(arena, pairs, {base, other});
         sides[0].paired[position] = sides[1].paired[candidates.items[i]] = true;
     }
-    arena_fini(&scratch);
 }
 
 struct pairing pairing_match(struct arena *arena, struct runs base, struct runs other,

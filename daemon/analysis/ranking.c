@@ -7,7 +7,8 @@
 #include <math.h>
 
 #define RECORD struct place
-static const struct field place_fields[] = {
+PRIVATE_RECORD_TYPE(place_type, "Place",
+                    "A run against the fastest. Those that cannot be told apart share a rank.") = {
     FIELD(run_id, 0),
     FIELD(position, 0, "Among the job's runs."),
     FIELD(rank, NULLABLE),
@@ -15,19 +16,15 @@ static const struct field place_fields[] = {
     NESTED(causes, FIELD_POINTER, causes_type, INLINE),
     {0},
 };
-static RECORD_TYPE(place_type, place_fields, "Place",
-                   "A run against the fastest. Those that cannot be told apart share a rank.");
 #undef RECORD
 
 #define RECORD struct ranking
-static const struct field ranking_fields[] = {
+RECORD_TYPE(ranking_type, "Ranking", "The runs of a job that did the same work, fastest first.") = {
     FIELD(work, 0),
     FIELD(machine, NULLABLE),
     NESTED(rows, FIELD_RECORDS, place_type, 0),
     {0},
 };
-RECORD_TYPE(ranking_type, ranking_fields, "Ranking",
-            "The runs of a job that did the same work, fastest first.");
 #undef RECORD
 
 struct score {
@@ -40,7 +37,7 @@ static double cost_of(const struct run *run, const struct metric *metric)
 {
     double median = metric->stated ? metric->stated(metric, run) : NAN;
     if (isnan(median))
-        median = metric_median_typed(metric, run);
+        median = metric_median(metric, run);
     if (run->state != RUN_DONE || isnan(median))
         return INFINITY;
     return metric->higher_is_better ? -median : median;

@@ -67,7 +67,7 @@ static struct sender find_sender(const struct call *call, struct db *db)
 /* Its machine is NULL on failure. */
 static struct sender read_sender(struct call *call)
 {
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     struct sender sender = find_sender(call, db);
     return store_end(db, &call->error) ? (struct sender){0} : sender;
 }
@@ -76,7 +76,7 @@ static struct sender read_sender(struct call *call)
 static int reply(struct call *call, const struct record_type *type, struct hub_answer *answer)
 {
     answer->lease_ms = call->service->lab->lease_ns / MILLISECOND;
-    return call_reply_typed(call, type, answer, NULL);
+    return call_reply(call, type, answer, NULL);
 }
 
 static int acknowledge(struct call *call)
@@ -104,7 +104,7 @@ int api_agent_join(struct call *call)
     struct join_request request = {0};
     if (read_join_request(call, &request))
         return -1;
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     const struct machine *machine =
         joining_admit_agent(db, &request, session_of(call), allocation_of(call));
     if (store_end(db, &call->error))
@@ -122,7 +122,7 @@ int api_agent_join(struct call *call)
 static int write_for_sender(struct call *call, struct attempts holding,
                             void (*change)(struct db *, const char *machine_id, struct attempts))
 {
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     struct sender sender = find_sender(call, db);
     if (sender.machine)
         change(db, sender.machine->id, holding);
@@ -137,8 +137,8 @@ static void take_back_undelivered(struct db *db, const char *machine_id, struct 
 static int await_orders(struct call *call)
 {
     const struct lab *lab = call->service->lab;
-    const struct poll *poll = call->memory_typed;
-    struct db *db = store_read_typed(lab->store, call->arena);
+    const struct poll *poll = call->memory;
+    struct db *db = store_read(lab->store, call->arena);
     const struct machine *machine = find_sender(call, db).machine;
     struct poll_answer answer = {.orders = lifecycle_orders(db, call->subject.text, poll->holding)};
     if (store_end(db, &call->error))
@@ -172,7 +172,7 @@ int api_agent_poll(struct call *call)
         return -1;
     const struct holding_request *kept =
         record_copy(call->lasting_arena, &holding_request_type, &request);
-    struct poll *poll = call->memory_typed = ARENA_NEW(call->lasting_arena, struct poll, 1);
+    struct poll *poll = call->memory = ARENA_NEW(call->lasting_arena, struct poll, 1);
     bool returned;
     *poll =
         (struct poll){kept->holding, heartbeats_check_in(lab->heartbeats, machine->id, &returned)};
@@ -211,7 +211,7 @@ int api_agent_progress(struct call *call)
     const char *ignored;
     if (read_message(call, &progress_request_type, &request, &ignored))
         return -1;
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     const struct machine *machine = find_sender(call, db).machine;
     FOR_EACH (report, request.jobs) {
         const struct queue_entry *job =

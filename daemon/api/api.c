@@ -139,7 +139,6 @@ static void after_step(uv_work_t *work, int status);
 
 static int give_up(struct call *call)
 {
-    (void)call;
     return -1;
 }
 
@@ -207,7 +206,6 @@ static void begin_wait(struct pending *pending)
 
 static void after_step(uv_work_t *work, int status)
 {
-    (void)status;
     struct pending *pending = work->data;
     struct call *call = &pending->call;
     struct api *api = pending->api;

@@ -53,7 +53,7 @@ static int check_among(struct call *call, const char *field, const char *word, c
 {
     return strings_has(known, word)
                ? 0
-               : suggest_error_typed(&call->error, ERROR_MALFORMED, field, word, what, known);
+               : suggest_error(&call->error, ERROR_MALFORMED, field, word, what, known);
 }
 
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
@@ -62,7 +62,7 @@ int call_check_word(struct call *call, const char *field, const char *word, cons
     return check_among(call, field, word, what, strings_from_words(call->arena, words));
 }
 
-const struct metric *call_read_metric_typed(struct call *call)
+const struct metric *call_read_metric(struct call *call)
 {
     const char *name = call_parameter(call, "metric");
     if (!name)
@@ -110,7 +110,7 @@ int call_read_wait(struct call *call, int64_t fallback_ns)
 int call_read_map(struct call *call, const char *members, struct map *body)
 {
     const struct http_request *request = call->request;
-    if (document_parse_typed(call->arena, request->body, request->body_length, body, &call->error))
+    if (document_parse(call->arena, request->body, request->body_length, body, &call->error))
         return -1;
     FOR_EACH (member, *body)
         if (members &&
@@ -122,7 +122,8 @@ int call_read_map(struct call *call, const char *members, struct map *body)
 int call_read_record(struct call *call, const struct record_type *type, void *record,
                      const char **flaw)
 {
-    json_t *json = document_parse(call->request->body, call->request->body_length, &call->error);
+    json_t *json =
+        document_parse_json(call->request->body, call->request->body_length, &call->error);
     int result = json ? 0 : -1;
     *flaw = record_from_json(call->arena, type, record, json);
     json_decref(json);
@@ -152,8 +153,8 @@ struct text *call_begin_reply(struct call *call)
     return &call->reply.body;
 }
 
-int call_reply_typed(struct call *call, const struct record_type *type, const void *record,
-                     text_form_typed *as_text)
+int call_reply(struct call *call, const struct record_type *type, const void *record,
+               text_form *as_text)
 {
     struct text *body = call_begin_reply(call);
     if (call->format == FORMAT_JSON) {
@@ -176,8 +177,7 @@ int call_reply_json(struct call *call, json_t *document)
     return 0;
 }
 
-int call_read_position_typed(struct call *call, struct page_request_typed *position,
-                             int64_t max_limit)
+int call_read_position(struct call *call, struct page_request *position, int64_t max_limit)
 {
     const char *limit = call_parameter(call, "limit");
     const char *cursor = call_parameter(call, "cursor");
@@ -193,10 +193,10 @@ int call_read_position_typed(struct call *call, struct page_request_typed *posit
 }
 
 /* A misspelt filter or state would otherwise look like a full or an empty list. */
-static int check_filters(struct call *call, const struct page_source_typed *source)
+static int check_filters(struct call *call, const struct page_source *source)
 {
     struct strings known = strings_from_words(call->arena, "format limit cursor");
-    for (const struct page_filter_typed *filter = source->filters; filter->name; filter++)
+    for (const struct page_filter *filter = source->filters; filter->name; filter++)
         LIST_ADD(call->arena, &known, filter->name);
     if (source->job_seq)
         LIST_ADD(call->arena, &known, META_PREFIX "KEY");
@@ -219,39 +219,37 @@ struct strings choice_names(struct arena *arena, const char *const *choices)
     return names;
 }
 
-int call_read_page_at_typed(struct call *call, const struct page_source_typed *source,
-                            struct page_request_typed position, struct page *page)
+int call_read_page_at(struct call *call, const struct page_source *source,
+                      struct page_request position, struct page *page)
 {
     if (check_filters(call, source))
         return -1;
     position.filters = call->request->parameters;
     position.meta = call_meta(call);
-    struct db *db = store_read_typed(call->service->store, call->arena);
-    *page = page_read_typed(db, source, &position);
+    struct db *db = store_read(call->service->store, call->arena);
+    *page = page_read(db, source, &position);
     return store_end(db, &call->error);
 }
 
-int call_read_page_typed(struct call *call, const struct page_source_typed *source,
-                         struct page *page)
+int call_read_page(struct call *call, const struct page_source *source, struct page *page)
 {
-    struct page_request_typed position = {.limit = DEFAULT_PAGE};
-    return call_read_position_typed(call, &position, LARGEST_PAGE)
+    struct page_request position = {.limit = DEFAULT_PAGE};
+    return call_read_position(call, &position, LARGEST_PAGE)
                ? -1
-               : call_read_page_at_typed(call, source, position, page);
+               : call_read_page_at(call, source, position, page);
 }
 
-int call_list_typed(struct call *call, const struct page_source_typed *source,
-                    text_form_typed *as_text)
+int call_list(struct call *call, const struct page_source *source, text_form *as_text)
 {
     struct page page;
-    return call_read_page_typed(call, source, &page)
+    return call_read_page(call, source, &page)
                ? -1
-               : call_reply_typed(call, page_type_of(call->arena, source->type), &page, as_text);
+               : call_reply(call, page_type_of(call->arena, source->type), &page, as_text);
 }
 
 int call_delete(struct call *call, void (*remove)(struct db *db, const char *id))
 {
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     remove(db, call->id);
     call->reply.status = 204;
     return store_end(db, &call->error);

@@ -23,7 +23,7 @@ struct call;
 /* Fills the reply and returns 0, or fills the error and returns -1. */
 typedef int call_step(struct call *call);
 /* Writes a reply's record as text for a person. */
-typedef void text_form_typed(struct text *out, const void *record);
+typedef void text_form(struct text *out, const void *record);
 
 struct call {
     const struct service *service;
@@ -48,7 +48,7 @@ struct call {
     bool downloads;      /* a stream without a subject, whose steps wait for the client to read */
     struct db *snapshot; /* a read transaction, which ends with the call */
     struct text sent;    /* for a stream to remember what it said last */
-    void *memory_typed;  /* a struct of the handler's own in `lasting_arena`, for its next steps */
+    void *memory;        /* a struct of the handler's own in `lasting_arena`, for its next steps */
     bool abandoned;      /* the client has gone */
     bool last_chance;    /* that, or the deadline has passed, or the daemon is stopping */
 };
@@ -67,7 +67,7 @@ struct map call_meta(const struct call *call);
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
                     const char *words);
 /* NULL on failure. */
-const struct metric *call_read_metric_typed(struct call *call);
+const struct metric *call_read_metric(struct call *call);
 /* Leaves `unix_ms` as it is when the parameter is absent. */
 int call_read_time(struct call *call, const char *name, int64_t *unix_ms);
 int call_read_dry_run(struct call *call, bool *dry);
@@ -89,32 +89,27 @@ void call_begin_download(struct call *call, const char *name);
 /* Sets the status and the content type, and gives the body, for a handler that writes its own. */
 struct text *call_begin_reply(struct call *call);
 /* Answers with the record in the call's format. Without a text form, text is indented JSON. */
-int call_reply_typed(struct call *call, const struct record_type *type, const void *record,
-                     text_form_typed *as_text);
+int call_reply(struct call *call, const struct record_type *type, const void *record,
+               text_form *as_text);
 /* The same for a schema, which is JSON by nature. Consumes `document`. */
 int call_reply_json(struct call *call, struct json_t *document);
 
 /* These three are whole handlers. A list's text form is given a `struct page`. */
-int call_list_typed(struct call *call, const struct page_source_typed *source,
-                    text_form_typed *as_text);
+int call_list(struct call *call, const struct page_source *source, text_form *as_text);
 /* `find` takes the transaction and the id, and gives a pointer to a record of `type`. */
 #define CALL_SHOW(call, type, find, as_text)                                                       \
     ({                                                                                             \
-        struct db *shown_db = store_read_typed((call)->service->store, (call)->arena);             \
+        struct db *shown_db = store_read((call)->service->store, (call)->arena);                   \
         const void *shown = find(shown_db, (call)->id);                                            \
-        store_end(shown_db, &(call)->error) ? -1 : call_reply_typed(call, type, shown, as_text);   \
+        store_end(shown_db, &(call)->error) ? -1 : call_reply(call, type, shown, as_text);         \
     })
 int call_delete(struct call *call, void (*remove)(struct db *db, const char *id));
 
 /* The names of an enum's values, without the one for null. */
 struct strings choice_names(struct arena *arena, const char *const *choices);
 /* The first half of call_list(). */
-int call_read_page_typed(struct call *call, const struct page_source_typed *source,
-                         struct page *page);
+int call_read_page(struct call *call, const struct page_source *source, struct page *page);
 /* The two halves of that: `limit` and `cursor`, and the rest. */
-int call_read_position_typed(struct call *call, struct page_request_typed *position,
-                             int64_t max_limit);
-int call_read_page_at_typed(struct call *call, const struct page_source_typed *source,
-                            struct page_request_typed position, struct page *page);
-
-#define call_reply(call, document, unused) call_reply_json(call, document) /* BRIDGE */
+int call_read_position(struct call *call, struct page_request *position, int64_t max_limit);
+int call_read_page_at(struct call *call, const struct page_source *source,
+                      struct page_request position, struct page *page);

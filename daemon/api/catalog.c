@@ -40,10 +40,9 @@ int api_show_catalog(struct call *call)
     const struct lab *lab = call->service->lab;
     struct lab_names names;
     bool measures;
-    struct db *db = store_read_typed(lab->store, call->arena);
-    struct runtime_statuses remote = machines_remote_runtimes_typed(db, &measures);
-    if (store_end(db, &call->error) ||
-        submission_names_typed(call->arena, lab, &names, &call->error))
+    struct db *db = store_read(lab->store, call->arena);
+    struct runtime_statuses remote = machines_remote_runtimes(db, &measures);
+    if (store_end(db, &call->error) || submission_names(call->arena, lab, &names, &call->error))
         return -1;
     struct runtime_statuses statuses = {0};
     if (measures || !remote.count)
@@ -53,12 +52,12 @@ int api_show_catalog(struct call *call)
     struct catalog catalog = catalog_of(call->arena, &names.offers, statuses);
     catalog.platforms = names.platforms;
     catalog.machines = names.machines;
-    return call_reply_typed(call, &catalog_type, &catalog, write_catalog);
+    return call_reply(call, &catalog_type, &catalog, write_catalog);
 }
 
 int api_show_schema(struct call *call)
 {
-    return call_reply(call, describe_schema(), NULL);
+    return call_reply_json(call, describe_schema());
 }
 
 static void write_presets(struct text *out, const void *record)
@@ -79,14 +78,14 @@ int api_list_presets(struct call *call)
     struct strings names = presets_names(call->arena);
     FOR_EACH (name, names)
         LIST_ADD(call->arena, &page.items, presets_find(call->arena, *name));
-    return call_reply_typed(call, &preset_page_type, &page, write_presets);
+    return call_reply(call, &preset_page_type, &page, write_presets);
 }
 
 int api_show_preset(struct call *call)
 {
     struct preset preset = presets_find(call->arena, call->id);
     if (preset.name)
-        return call_reply_typed(call, &preset_type, &preset, NULL);
-    return suggest_error_typed(&call->error, ERROR_NOT_FOUND, "", call->id, "a preset",
-                               presets_names(call->arena));
+        return call_reply(call, &preset_type, &preset, NULL);
+    return suggest_error(&call->error, ERROR_NOT_FOUND, "", call->id, "a preset",
+                         presets_names(call->arena));
 }

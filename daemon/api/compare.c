@@ -41,8 +41,8 @@ static int read_selector(struct call *call, const char *parameter, const char *t
     for (const char *const *known = selection_kind_names; *known; known++)
         LIST_ADD(call->arena, &kinds, *known);
     if (!strings_has(kinds, kind))
-        return suggest_error_typed(&call->error, ERROR_MALFORMED, parameter, kind,
-                                   "a thing to compare", kinds);
+        return suggest_error(&call->error, ERROR_MALFORMED, parameter, kind, "a thing to compare",
+                             kinds);
     *selector =
         (struct selector){(enum selection_kind)choice_find(selection_kind_names, kind), name};
     return 0;
@@ -58,7 +58,7 @@ static const struct setting *varied_setting(struct call *call, const char *name)
     for (setting = case_settings(); setting->name; setting++)
         if (!setting->replaces)
             LIST_ADD(call->arena, &known, setting->name);
-    suggest_error_typed(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case", known);
+    suggest_error(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case", known);
     return NULL;
 }
 
@@ -102,7 +102,7 @@ static int read_query(struct call *call, struct query *query)
     const char *base = call_parameter(call, "base");
     const char *other = call_parameter(call, "other");
     const char *vary = call_parameter(call, "vary");
-    query->metric = call_read_metric_typed(call);
+    query->metric = call_read_metric(call);
     if (!query->metric || read_selector(call, "base", base, &query->base) ||
         read_selector(call, "other", vary && !other ? base : other, &query->other) ||
         (vary && read_vary(call, &query->rule, vary)) || read_gate(call, &query->gate_percent))
@@ -121,12 +121,12 @@ int api_compare(struct call *call)
     struct query query = {0};
     if (read_query(call, &query))
         return -1;
-    struct db *db = store_read_typed(call->service->store, call->arena);
-    struct runs base = selection_runs_typed(db, query.base.kind, query.base.name);
-    struct runs other = selection_runs_typed(db, query.other.kind, query.other.name);
+    struct db *db = store_read(call->service->store, call->arena);
+    struct runs base = selection_runs(db, query.base.kind, query.base.name);
+    struct runs other = selection_runs(db, query.other.kind, query.other.name);
     struct pairing pairing = pairing_match(call->arena, base, other, &query.rule);
     struct comparison comparison = comparison_of(call->arena, &pairing, query.metric,
-                                                 (struct history_source){history_around_typed, db});
+                                                 (struct history_source){history_around, db});
     if (store_end(db, &call->error))
         return -1;
     if (!isnan(query.gate_percent)) {
@@ -134,7 +134,7 @@ int api_compare(struct call *call)
         call->reply.status = comparison.gate->passed ? 200 : 409;
     }
     if (call->format == FORMAT_JSON)
-        return call_reply_typed(call, &comparison_type, &comparison, NULL);
+        return call_reply(call, &comparison_type, &comparison, NULL);
     if (call->format == FORMAT_CSV)
         comparison_csv(call_begin_reply(call), &comparison);
     else
@@ -186,28 +186,27 @@ static struct matrix *read_matrix(struct call *call, struct db *db, const struct
         if (read_selector(call, "columns", *item, &selector))
             return NULL;
         add_columns(call->arena, &columns, selector,
-                    selection_runs_typed(db, selector.kind, selector.name));
+                    selection_runs(db, selector.kind, selector.name));
         if (columns.count > MAX_COLUMNS) {
             error_at(&call->error, ERROR_INVALID, "columns", "A matrix has at most %d columns.",
                      MAX_COLUMNS);
             return NULL;
         }
     }
-    return matrix_of(call->arena, columns, metric,
-                     (struct history_source){history_around_typed, db});
+    return matrix_of(call->arena, columns, metric, (struct history_source){history_around, db});
 }
 
 int api_compare_matrix(struct call *call)
 {
-    const struct metric *metric = call_read_metric_typed(call);
+    const struct metric *metric = call_read_metric(call);
     if (!metric)
         return -1;
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     const struct matrix *matrix = read_matrix(call, db, metric);
     if (store_end(db, &call->error) || !matrix)
         return -1;
     if (call->format == FORMAT_JSON)
-        return call_reply_typed(call, &matrix_type, matrix, NULL);
+        return call_reply(call, &matrix_type, matrix, NULL);
     if (call->format == FORMAT_CSV)
         matrix_csv(call_begin_reply(call), matrix);
     else

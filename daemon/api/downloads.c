@@ -18,10 +18,10 @@ int api_export(struct call *call)
         return stop_early(call);
     if (!call->snapshot) {
         call_begin_download(call, "benchd-export");
-        call->snapshot = store_read_typed(call->service->store, call->arena);
-        call->memory_typed = ARENA_NEW(call->lasting_arena, struct export_position, 1);
+        call->snapshot = store_read(call->service->store, call->arena);
+        call->memory = ARENA_NEW(call->lasting_arena, struct export_position, 1);
     }
-    if (export_add_piece(&call->reply.body, call->snapshot, call->memory_typed))
+    if (export_add_piece(&call->reply.body, call->snapshot, call->memory))
         call->next = api_export;
     return store_check(call->snapshot, &call->error);
 }
@@ -29,21 +29,21 @@ int api_export(struct call *call)
 /* Reads the next piece of a download, and sets `step` again while more remain. */
 static int read_runs(struct call *call, const char *file_name, call_step *step, struct runs *runs)
 {
-    struct page_request_typed *rest = call->memory_typed;
+    struct page_request *rest = call->memory;
     if (!rest) {
-        rest = call->memory_typed = ARENA_NEW(call->lasting_arena, struct page_request_typed, 1);
+        rest = call->memory = ARENA_NEW(call->lasting_arena, struct page_request, 1);
         rest->limit = INT64_MAX;
-        if (call_read_position_typed(call, rest, INT64_MAX))
+        if (call_read_position(call, rest, INT64_MAX))
             return -1;
         call_begin_download(call, file_name);
     }
     if (call->last_chance)
         return stop_early(call);
-    struct page_request_typed piece = {.cursor = rest->cursor,
-                                       .limit = smaller(rest->limit, RUNS_PER_PIECE),
-                                       .max_bytes = BYTES_PER_PIECE};
+    struct page_request piece = {.cursor = rest->cursor,
+                                 .limit = smaller(rest->limit, RUNS_PER_PIECE),
+                                 .max_bytes = BYTES_PER_PIECE};
     struct page page;
-    if (call_read_page_at_typed(call, &runs_source_typed, piece, &page))
+    if (call_read_page_at(call, &runs_source, piece, &page))
         return -1;
     *runs = LIST_AS(runs, page.items);
     rest->cursor = page.next_cursor;
@@ -55,12 +55,12 @@ static int read_runs(struct call *call, const char *file_name, call_step *step, 
 
 int api_download_runs(struct call *call)
 {
-    bool first = !call->memory_typed;
+    bool first = !call->memory;
     struct runs runs = {0};
     if (read_runs(call, "runs", api_download_runs, &runs))
         return -1;
     if (call->format == FORMAT_CSV) {
-        run_rows_csv_typed(&call->reply.body, runs, first);
+        run_rows_csv(&call->reply.body, runs, first);
         return 0;
     }
     FOR_EACH (run, runs) {
@@ -72,7 +72,7 @@ int api_download_runs(struct call *call)
 
 int api_download_samples(struct call *call)
 {
-    bool first = !call->memory_typed;
+    bool first = !call->memory;
     struct runs runs = {0};
     if (read_runs(call, "samples", api_download_samples, &runs))
         return -1;

@@ -13,30 +13,27 @@ struct lab_event {
 };
 
 #define RECORD struct live_job
-static const struct field live_job_fields[] = {
+PRIVATE_RECORD_TYPE(live_job_type, NULL, NULL) = {
     NESTED(progress, FIELD_EMBEDDED, progress_type, 0),
     {0},
 };
-static RECORD_TYPE(live_job_type, live_job_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct lab_event
-static const struct field lab_event_fields[] = {
+PRIVATE_RECORD_TYPE(lab_event_type, NULL, NULL) = {
     FIELD(revision, 0),
     NESTED(progress, FIELD_RECORDS, live_job_type, BY_NAME),
     {0},
 };
-static RECORD_TYPE(lab_event_type, lab_event_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct job
-static const struct field job_event_fields[] = {
+PRIVATE_RECORD_TYPE(job_event_type, NULL, NULL) = {
     FIELD(id, 0),
     CHOICE(state, job_state_names, 0),
     NESTED(progress, FIELD_RECORD, progress_type, 0),
     {0},
 };
-static RECORD_TYPE(job_event_type, job_event_fields, NULL, NULL);
 #undef RECORD
 
 static void add_event(struct text *out, const char *name, const struct record_type *type,
@@ -62,7 +59,7 @@ static void send_if_new(struct call *call, const char *name, const struct record
 static void draw_progress(struct call *call, const struct progress *progress)
 {
     struct text line = {0};
-    progress_text_typed(&line, progress);
+    progress_text(&line, progress);
     /* Spaces wipe what is left of a longer line before. */
     text_addf(&call->reply.body, "\r%-*s", (int)call->sent.length, text_get(&line));
     text_fini(&call->sent);
@@ -95,7 +92,7 @@ int api_stream_job_events(struct call *call)
         call->next = api_stream_job_events;
     } else if (text) {
         text_add(&call->reply.body, "\n\n");
-        job_text_typed(&call->reply.body, view);
+        job_text(&call->reply.body, view);
     } else if (ended) {
         add_event(&call->reply.body, "end", &job_view_type, view);
     }

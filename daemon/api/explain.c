@@ -30,21 +30,21 @@ static int read_ends(struct call *call, struct map body, struct run_pair *ends)
     const char *other = base ? run_id_in(call, body, "other") : NULL;
     if (!other)
         return -1;
-    struct db *db = store_read_typed(call->service->store, call->arena);
-    ends->base = runs_find_typed(db, base);
-    ends->other = runs_find_typed(db, other);
+    struct db *db = store_read(call->service->store, call->arena);
+    ends->base = runs_find(db, base);
+    ends->other = runs_find(db, other);
     return store_end(db, &call->error);
 }
 
 /* With nothing to vary, the answer comes from what is stored, and the job is done at once. */
 static int explain_from_history(struct call *call, struct run_pair ends, struct findings *findings)
 {
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     struct comparison_rows rows =
         comparison_judge(call->arena, (struct run_pairs){.items = &ends, .count = 1},
-                         DEFAULT_METRIC, (struct history_source){history_around_typed, db});
+                         DEFAULT_METRIC, (struct history_source){history_around, db});
     explanation_untested(call->arena, findings, ends.base, ends.other, rows.items,
-                         changes_between_runs_typed(db, ends.base->id, ends.other->id));
+                         changes_between_runs(db, ends.base->id, ends.other->id));
     return store_end(db, &call->error);
 }
 
@@ -54,7 +54,7 @@ static int plan_inquiry(struct call *call, struct map body, struct run_pair ends
     struct arena *arena = call->arena;
     struct plan *plan = &submission->plan;
     struct lab_names names;
-    if (submission_names_typed(arena, call->service->lab, &names, &call->error))
+    if (submission_names(arena, call->service->lab, &names, &call->error))
         return -1;
     struct map options = {0};
     map_update(arena, &options, body);
@@ -65,8 +65,8 @@ static int plan_inquiry(struct call *call, struct map body, struct run_pair ends
     if (!inquiry)
         return -1;
     if (inquiry->settings.count
-            ? spec_plan_typed(arena, submission->spec, &names.offers, plan, &call->error)
-            : spec_job_settings_typed(arena, submission->spec, &plan->settings, &call->error))
+            ? spec_plan(arena, submission->spec, &names.offers, plan, &call->error)
+            : spec_job_settings(arena, submission->spec, &plan->settings, &call->error))
         return -1;
     plan->findings.inquiry = inquiry;
     if (inquiry->settings.count)
@@ -86,5 +86,5 @@ int api_explain(struct call *call)
     /* The gap may be that machine's alone. */
     if (!map_get_text(body, "platform"))
         submission.machine = ends.base->machine;
-    return api_accept_job_typed(call, &submission);
+    return api_accept_job(call, &submission);
 }

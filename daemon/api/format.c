@@ -70,6 +70,6 @@ int format_choose(struct arena *arena, const struct http_request *request, unsig
     for (*format = 0; *format < FORMAT_COUNT; ++*format)
         if (offered & 1U << *format && strcasecmp(asked, formats[*format].name) == 0)
             return 0;
-    return suggest_error_typed(error, ERROR_MALFORMED, "format", asked, "a format of this route",
-                               format_names(arena, offered));
+    return suggest_error(error, ERROR_MALFORMED, "format", asked, "a format of this route",
+                         format_names(arena, offered));
 }

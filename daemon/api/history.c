@@ -23,18 +23,18 @@ enum {
 
 int api_list_runs(struct call *call)
 {
-    return 1U << call->format & FORMATS_USUAL ? call_list_typed(call, &runs_source_typed, runs_text)
+    return 1U << call->format & FORMATS_USUAL ? call_list(call, &runs_source, runs_text)
                                               : api_download_runs(call);
 }
 
 int api_show_run(struct call *call)
 {
-    return CALL_SHOW(call, &run_type, runs_find_typed, run_text_typed);
+    return CALL_SHOW(call, &run_type, runs_find, run_text);
 }
 
 static int delete_runs(struct call *call, struct strings ids)
 {
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     history_delete_runs(db, ids);
     call->reply.status = 204;
     return store_end(db, &call->error);
@@ -62,12 +62,12 @@ int api_delete_runs(struct call *call)
 
 int api_list_series(struct call *call)
 {
-    return call_list_typed(call, &series_source, series_list_text);
+    return call_list(call, &series_source, series_list_text);
 }
 
 int api_show_series(struct call *call)
 {
-    struct point_range range = {call->id, call_read_metric_typed(call), 0, INT64_MAX};
+    struct point_range range = {call->id, call_read_metric(call), 0, INT64_MAX};
     const char *points = call_parameter(call, "points");
     int64_t max = DEFAULT_POINTS;
     if (points && (units_parse_integer(points, &max) || max < MIN_POINTS || max > MAX_POINTS))
@@ -76,16 +76,16 @@ int api_show_series(struct call *call)
     if (!range.metric || call_read_time(call, "from", &range.from_ms) ||
         call_read_time(call, "to", &range.to_ms))
         return -1;
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     const struct series_history *history = history_read(db, range, max);
     return store_end(db, &call->error)
                ? -1
-               : call_reply_typed(call, &series_history_type, history, series_text);
+               : call_reply(call, &series_history_type, history, series_text);
 }
 
 int api_list_changes(struct call *call)
 {
-    return call_list_typed(call, &changes_source, changes_text);
+    return call_list(call, &changes_source, changes_text);
 }
 
 int api_show_change(struct call *call)
@@ -95,15 +95,15 @@ int api_show_change(struct call *call)
 
 int api_acknowledge_change(struct call *call)
 {
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     changes_acknowledge(db, call->id);
     const struct change *change = changes_find(db, call->id);
-    return store_end(db, &call->error) ? -1 : call_reply_typed(call, &change_type, change, NULL);
+    return store_end(db, &call->error) ? -1 : call_reply(call, &change_type, change, NULL);
 }
 
 int api_list_baselines(struct call *call)
 {
-    return call_list_typed(call, &baselines_source, baselines_text);
+    return call_list(call, &baselines_source, baselines_text);
 }
 
 int api_show_baseline(struct call *call)
@@ -127,15 +127,15 @@ int api_pin_baseline(struct call *call)
     const char *job_id = map_get_text(body, "job");
     if (!job_id || body.count != 1)
         return error_at(&call->error, ERROR_INVALID, "job", "The body must be {\"job\": ID}.");
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     history_pin_baseline(db, call->id, job_id);
     const struct baseline *pinned = baselines_find(db, call->id);
-    return store_end(db, &call->error) ? -1 : call_reply_typed(call, &baseline_type, pinned, NULL);
+    return store_end(db, &call->error) ? -1 : call_reply(call, &baseline_type, pinned, NULL);
 }
 
 int api_show_metrics(struct call *call)
 {
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     struct gauges gauges = gauges_read(db, MAX_GAUGES);
     if (store_end(db, &call->error))
         return -1;

@@ -20,9 +20,9 @@ struct imported {
 };
 
 #define RECORD struct imported
-static const struct field imported_fields[] = {FIELD(added, 0), FIELD(notes, 0), {0}};
-static RECORD_TYPE(imported_type, imported_fields, "Imported",
-                   "What an import added, as counts by type of record.");
+PRIVATE_RECORD_TYPE(imported_type, "Imported",
+                    "What an import added, as counts by type of record.") = {
+    FIELD(added, 0), FIELD(notes, 0), {0}};
 #undef RECORD
 
 struct import_reply {
@@ -31,13 +31,12 @@ struct import_reply {
 };
 
 #define RECORD struct import_reply
-static const struct field reply_fields[] = {
+RECORD_TYPE(import_reply_type, "Import",
+            "The job of an import, and what it added. An export may have no job.") = {
     NESTED(view, FIELD_POINTER, job_view_type, INLINE),
     NESTED(imported, FIELD_RECORD, imported_type, 0),
     {0},
 };
-RECORD_TYPE(import_reply_type, reply_fields, "Import",
-            "The job of an import, and what it added. An export may have no job.");
 #undef RECORD
 
 /* A file takes many times its size in memory, so one is read at a time. */
@@ -58,7 +57,7 @@ static int read_settings(struct call *call, struct job_settings *settings)
     if (parameter(call, "platform"))
         map_set(call->arena, &spec, "platform", value_of_text(parameter(call, "platform")));
     map_set(call->arena, &spec, "meta", value_of_map(call_meta(call)));
-    return spec_job_settings_typed(call->arena, spec, settings, &call->error);
+    return spec_job_settings(call->arena, spec, settings, &call->error);
 }
 
 static int read_options(struct call *call, struct import_options *options)
@@ -95,9 +94,9 @@ static int store_results(struct call *call, const char *text, struct import_repl
     if (read_settings(call, &settings) || read_options(call, &options) ||
         import_read(call->arena, text, options, &import, &call->error))
         return -1;
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     struct id id = imports_store(db, &import, &settings, added);
-    struct job *job = jobs_find_typed(db, id.text);
+    struct job *job = jobs_find(db, id.text);
     if (job)
         job_status_fill(call->service->lab, db, job);
     if (store_end(db, &call->error))
@@ -125,7 +124,7 @@ static int import_results(struct call *call, const char *text)
     figures_set(call->arena, &reply.imported.added, "run",
                 added ? (double)reply.view->job.case_count : 0);
     if (call->format == FORMAT_JSON)
-        return call_reply_typed(call, &import_reply_type, &reply, NULL);
+        return call_reply(call, &import_reply_type, &reply, NULL);
     return api_reply_job(call, reply.view);
 }
 
@@ -159,7 +158,7 @@ static int import_export(struct call *call, const char *bytes, size_t length)
                     (double)restored.added[kind]);
     if (restored.last_job && read_job(call, restored.last_job, &reply))
         return -1;
-    return call_reply_typed(call, &import_reply_type, &reply, restored_text);
+    return call_reply(call, &import_reply_type, &reply, restored_text);
 }
 
 static int import_any(struct call *call)
@@ -172,14 +171,13 @@ static int import_any(struct call *call)
                          "The file is larger than the limit of %d MiB, which only benchd's own "
                          "export, in UTF-8, may pass.",
                          (int)(IMPORT_LARGEST_FILE / MIB));
-    struct text text = {0};
+    LOCAL_TEXT(text);
     int result =
         encoding_add_utf8(&text, request->body, request->body_length, "The file", &call->error);
     if (!result)
         result = export_recognise(text_get(&text))
                      ? import_export(call, text_get(&text), text.length)
                      : import_results(call, text_get(&text));
-    text_fini(&text);
     return result;
 }
 

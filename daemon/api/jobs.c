@@ -38,23 +38,23 @@ struct refusal {
 static void job_csv(struct text *out, const void *record)
 {
     const struct job_view *view = record;
-    run_rows_csv_typed(out, view->runs, true);
+    run_rows_csv(out, view->runs, true);
 }
 
 static void job_go(struct text *out, const void *record)
 {
     const struct job_view *view = record;
     text_addf(out, "# job %s: %s\n", view->job.id, job_state_names[view->job.state]);
-    go_format_write_typed(out, view->runs);
+    go_format_write(out, view->runs);
 }
 
 int api_reply_job(struct call *call, const struct job_view *view)
 {
-    static text_form_typed *const forms[FORMAT_COUNT] = {[FORMAT_TEXT] = job_text_typed,
-                                                         [FORMAT_MARKDOWN] = job_markdown_typed,
-                                                         [FORMAT_CSV] = job_csv,
-                                                         [FORMAT_GO] = job_go};
-    return call_reply_typed(call, &job_view_type, view, forms[call->format]);
+    static text_form *const forms[FORMAT_COUNT] = {[FORMAT_TEXT] = job_text,
+                                                   [FORMAT_MARKDOWN] = job_markdown,
+                                                   [FORMAT_CSV] = job_csv,
+                                                   [FORMAT_GO] = job_go};
+    return call_reply(call, &job_view_type, view, forms[call->format]);
 }
 
 static int reply_with_job(struct call *call)
@@ -70,15 +70,15 @@ static int reply_with_job(struct call *call)
     return 0;
 }
 
-int api_accept_job_typed(struct call *call, struct submission *submission)
+int api_accept_job(struct call *call, struct submission *submission)
 {
     const char *key = submission->idempotency_key = call_header(call, "idempotency-key");
     if (key && (!*key || strlen(key) > MAX_IDEMPOTENCY_KEY))
         return error_at(&call->error, ERROR_MALFORMED, "Idempotency-Key",
                         "An Idempotency-Key has 1 to %d bytes.", MAX_IDEMPOTENCY_KEY);
-    if (submission_route_typed(call->arena, call->service->lab, submission, &call->error))
+    if (submission_route(call->arena, call->service->lab, submission, &call->error))
         return -1;
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     call->subject = submission_queue(db, submission);
     if (store_end(db, &call->error))
         return -1;
@@ -112,8 +112,8 @@ static void estimate_text(struct text *out, const void *record)
 
 static int reply_with_estimate(struct call *call, const struct submission *submission)
 {
-    struct db *db = store_read_typed(call->service->store, call->arena);
-    struct figures latest = series_latest_medians_typed(db, &submission->plan);
+    struct db *db = store_read(call->service->store, call->arena);
+    struct figures latest = series_latest_medians(db, &submission->plan);
     if (store_end(db, &call->error))
         return -1;
     struct numbers medians = {0};
@@ -121,24 +121,24 @@ static int reply_with_estimate(struct call *call, const struct submission *submi
         LIST_ADD(call->arena, &medians, figures_get(latest, planned->series_key));
     struct plan_estimate estimate = estimate_plan(call->arena, &submission->plan, medians);
     estimate.machine_count = larger(1, (int64_t)submission->child_routes.count);
-    return call_reply_typed(call, &plan_estimate_type, &estimate, estimate_text);
+    return call_reply(call, &plan_estimate_type, &estimate, estimate_text);
 }
 
 #define RECORD struct refusal
-static const struct field refusal_fields[] = {NESTED(problem, FIELD_RECORD, problem_type, 0), {0}};
-static RECORD_TYPE(refusal_type, refusal_fields, NULL, NULL);
+PRIVATE_RECORD_TYPE(refusal_type, NULL, NULL) = {NESTED(problem, FIELD_RECORD, problem_type, 0),
+                                                 {0}};
 #undef RECORD
 
-int api_reply_dry_run_typed(struct call *call, struct submission *submission)
+int api_reply_dry_run(struct call *call, struct submission *submission)
 {
     call->format = call->format == FORMAT_JSON ? FORMAT_JSON : FORMAT_TEXT;
     if (submission &&
-        submission_route_typed(call->arena, call->service->lab, submission, &call->error) == 0)
+        submission_route(call->arena, call->service->lab, submission, &call->error) == 0)
         return reply_with_estimate(call, submission);
     /* With "report" a refusal is a result too, which suits a form that checks as one types. */
     if (!string_is(call_parameter(call, "dry_run"), "report") || call->error.kind > ERROR_INVALID)
         return -1;
-    return call_reply_typed(call, &refusal_type, &(struct refusal){problem_of(&call->error)}, NULL);
+    return call_reply(call, &refusal_type, &(struct refusal){problem_of(&call->error)}, NULL);
 }
 
 int api_submit_job(struct call *call)
@@ -148,51 +148,48 @@ int api_submit_job(struct call *call)
         return -1;
     struct map spec;
     struct submission submission;
-    bool failed =
-        call_read_map(call, NULL, &spec) ||
-        submission_plan_typed(call->arena, call->service->lab, spec, &submission, &call->error);
+    bool failed = call_read_map(call, NULL, &spec) ||
+                  submission_plan(call->arena, call->service->lab, spec, &submission, &call->error);
     if (dry)
-        return api_reply_dry_run_typed(call, failed ? NULL : &submission);
-    return failed ? -1 : api_accept_job_typed(call, &submission);
+        return api_reply_dry_run(call, failed ? NULL : &submission);
+    return failed ? -1 : api_accept_job(call, &submission);
 }
 
 int api_list_jobs(struct call *call)
 {
     struct page page;
-    if (call_read_page_typed(call, &jobs_source_typed, &page))
+    if (call_read_page(call, &jobs_source, &page))
         return -1;
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     job_status_fill_list(call->service->lab, db, LIST_AS(jobs, page.items));
     if (store_end(db, &call->error))
         return -1;
-    return call_reply_typed(call, page_type_of(call->arena, &job_type), &page, jobs_text_typed);
+    return call_reply(call, page_type_of(call->arena, &job_type), &page, jobs_text);
 }
 
 #define RECORD struct queue_reply
-static const struct field queue_fields[] = {
+RECORD_TYPE(queue_reply_type, "Queue", "The first queued jobs, and how many there are.") = {
     NESTED(items, FIELD_RECORDS, job_type, 0),
     FIELD(count, 0),
     {0},
 };
-RECORD_TYPE(queue_reply_type, queue_fields, "Queue",
-            "The first queued jobs, and how many there are.");
 #undef RECORD
 
 static void queue_text(struct text *out, const void *record)
 {
     const struct queue_reply *queue = record;
-    jobs_text_typed(out, &(struct page){.items = {queue->items.items, queue->items.count, 0}});
+    jobs_text(out, &(struct page){.items = {queue->items.items, queue->items.count, 0}});
 }
 
 int api_show_queue(struct call *call)
 {
     struct queue_reply queue;
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     queue.items = jobs_next_in_queue(db, QUEUED_JOBS_SHOWN, &queue.count);
     job_status_fill_list(call->service->lab, db, queue.items);
     if (store_end(db, &call->error))
         return -1;
-    return call_reply_typed(call, &queue_reply_type, &queue, queue_text);
+    return call_reply(call, &queue_reply_type, &queue, queue_text);
 }
 
 int api_show_job(struct call *call)
@@ -210,7 +207,7 @@ int api_cancel_job(struct call *call)
 {
     if (call_read_wait(call, CANCEL_WAIT))
         return -1;
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     lifecycle_cancel(db, call->id);
     if (store_end(db, &call->error))
         return -1;

@@ -7,12 +7,12 @@
 
 int api_list_machines(struct call *call)
 {
-    return call_list_typed(call, &machines_source_typed, machines_text_typed);
+    return call_list(call, &machines_source, machines_text);
 }
 
 int api_show_machine(struct call *call)
 {
-    return CALL_SHOW(call, &machine_type, machines_find_typed, NULL);
+    return CALL_SHOW(call, &machine_type, machines_find, NULL);
 }
 
 static int read_member(struct call *call, const struct map_entry *member,
@@ -40,8 +40,8 @@ int api_change_machine(struct call *call)
     FOR_EACH (member, body)
         if (read_member(call, member, &change))
             return -1;
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     joining_change(db, call->id, change);
-    const struct machine *machine = machines_find_typed(db, change.name ? change.name : call->id);
-    return store_end(db, &call->error) ? -1 : call_reply_typed(call, &machine_type, machine, NULL);
+    const struct machine *machine = machines_find(db, change.name ? change.name : call->id);
+    return store_end(db, &call->error) ? -1 : call_reply(call, &machine_type, machine, NULL);
 }

@@ -21,9 +21,9 @@ static void add_shared(json_t *parameters, const char *name)
 }
 
 static void add_list_parameters(struct arena *arena, json_t *parameters,
-                                const struct page_source_typed *list)
+                                const struct page_source *list)
 {
-    for (const struct page_filter_typed *filter = list->filters; filter->name; filter++) {
+    for (const struct page_filter *filter = list->filters; filter->name; filter++) {
         const char *help =
             string_is(filter->name, "q") ? "Part of the name." : "Only those that have it.";
         json_t *choices = string_is(filter->name, "state")
@@ -45,8 +45,8 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
         add_shared(parameters, "id");
     FOR_EACH (name, names)
         add_shared(parameters, *name);
-    if (route->list_typed)
-        add_list_parameters(arena, parameters, route->list_typed);
+    if (route->list)
+        add_list_parameters(arena, parameters, route->list);
     if (route->flags & ROUTE_META)
         add_shared(parameters, "meta");
     if (route->flags & ROUTE_REPEATABLE)
@@ -83,10 +83,9 @@ static json_t *response_of(const struct endpoint *route, const char *name, json_
 static json_t *responses_of(struct arena *arena, json_t *schemas, const struct endpoint *route)
 {
     json_t *responses = json_object();
-    json_t *page =
-        route->list_typed
-            ? openapi_schema_of(arena, schemas, page_type_of(arena, route->list_typed->type))
-            : NULL;
+    json_t *page = route->list
+                       ? openapi_schema_of(arena, schemas, page_type_of(arena, route->list->type))
+                       : NULL;
     if (route->reply || page || route->flags & ROUTE_EVENTS)
         json_object_set_new(responses, "200",
                             response_of(route, route->reply, page, "The answer."));

@@ -46,14 +46,13 @@ static void refuse_path(struct call *call, const char *path)
         http_reply_set_header(&call->reply, "Allow", "%s", allowed);
         error_set(&call->error, ERROR_METHOD, "%.80s takes %s.", path, allowed);
     } else {
-        suggest_error_typed(&call->error, ERROR_NOT_FOUND, "", path, "a route under " API_PREFIX,
-                            known);
+        suggest_error(&call->error, ERROR_NOT_FOUND, "", path, "a route under " API_PREFIX, known);
     }
 }
 
 static int check_parameters(struct call *call, const struct endpoint *route)
 {
-    if (route->list_typed)
+    if (route->list)
         return 0;
     FOR_EACH (parameter, call->request->parameters) {
         const char *name = parameter->name;

@@ -18,8 +18,8 @@ struct endpoint {
     call_step *handler;
     enum role role;
     const char *summary;
-    const char *parameters;                     /* beside `format`; separated by spaces */
-    const struct page_source_typed *list_typed; /* a list checks its own parameters */
+    const char *parameters;         /* beside `format`; separated by spaces */
+    const struct page_source *list; /* a list checks its own parameters */
     /* The names of the schemas of the body, of a 200 and of a 201; see schemas.c. A list in JSON
      * needs none. */
     const char *body;

@@ -33,7 +33,7 @@ static void alerts_text(struct text *out, const void *record)
 
 int api_list_alerts(struct call *call)
 {
-    return call_list_typed(call, &alerts_source, alerts_text);
+    return call_list(call, &alerts_source, alerts_text);
 }
 
 static void schedules_text(struct text *out, const void *record)
@@ -59,7 +59,7 @@ static void schedules_text(struct text *out, const void *record)
 
 int api_list_schedules(struct call *call)
 {
-    return call_list_typed(call, &schedules_source, schedules_text);
+    return call_list(call, &schedules_source, schedules_text);
 }
 
 int api_show_schedule(struct call *call)
@@ -80,9 +80,9 @@ static int check_spec(struct call *call, struct value spec)
     if (spec.kind != VALUE_MAP)
         return error_at(&call->error, ERROR_INVALID, "spec",
                         "spec must be a job's spec, such as {\"preset\": \"quick\"}.");
-    if (submission_plan_typed(call->arena, lab, spec.map, &submission, &call->error))
+    if (submission_plan(call->arena, lab, spec.map, &submission, &call->error))
         return -1;
-    return submission_route_typed(call->arena, lab, &submission, &call->error);
+    return submission_route(call->arena, lab, &submission, &call->error);
 }
 
 /* An interval replaces the whole timing, and cron replaces an interval. */
@@ -124,14 +124,14 @@ static int read_changes(struct call *call, struct schedule *schedule)
 
 static int save(struct call *call, const struct schedule *wanted)
 {
-    struct db *db = store_write_typed(call->service->store, call->arena);
+    struct db *db = store_write(call->service->store, call->arena);
     struct schedule *saved = scheduler_save(db, wanted);
     if (store_end(db, &call->error))
         return -1;
     ticker_wake(call->service->lab->scheduler);
     if (!wanted->id)
         call_created(call, "schedules", saved->id);
-    return call_reply_typed(call, &schedule_type, saved, NULL);
+    return call_reply(call, &schedule_type, saved, NULL);
 }
 
 int api_create_schedule(struct call *call)
@@ -144,14 +144,14 @@ int api_create_schedule(struct call *call)
     if (!dry)
         return failed ? -1 : save(call, schedule);
     struct submission submission;
-    failed = failed || submission_plan_typed(call->arena, call->service->lab, schedule->spec,
-                                             &submission, &call->error);
-    return api_reply_dry_run_typed(call, failed ? NULL : &submission);
+    failed = failed || submission_plan(call->arena, call->service->lab, schedule->spec, &submission,
+                                       &call->error);
+    return api_reply_dry_run(call, failed ? NULL : &submission);
 }
 
 int api_change_schedule(struct call *call)
 {
-    struct db *db = store_read_typed(call->service->store, call->arena);
+    struct db *db = store_read(call->service->store, call->arena);
     struct schedule *schedule = schedules_find(db, call->id);
     return store_end(db, &call->error) || read_changes(call, schedule) ? -1 : save(call, schedule);
 }

@@ -116,8 +116,8 @@ static void add_members(struct arena *arena, json_t *schemas, json_t *object,
         if (earlier && !json_equal(earlier, member))
             member = json_pack("{s:[O, o]}", "anyOf", earlier, member);
         json_object_set_new(properties, field->name, member);
-        if (always && !(field->flags & OPTIONAL))
-            json_add_note(json_object_get(object, "required"), "%s", field->name);
+        if (always && !earlier && !(field->flags & OPTIONAL))
+            json_array_append_new(json_object_get(object, "required"), json_string(field->name));
     }
 }
 

@@ -41,14 +41,13 @@ struct health {
 };
 
 #define RECORD struct health
-static const struct field health_fields[] = {
-    FIELD(status, 0, "Always `ok`."), FIELD(version, 0), {0}};
-RECORD_TYPE(health_type, health_fields, "Health", "The daemon answers.");
+RECORD_TYPE(health_type, "Health",
+            "The daemon answers.") = {FIELD(status, 0, "Always `ok`."), FIELD(version, 0), {0}};
 #undef RECORD
 
 int api_show_health(struct call *call)
 {
-    return call_reply_typed(call, &health_type, &(struct health){"ok", PACKAGE_VERSION}, NULL);
+    return call_reply(call, &health_type, &(struct health){"ok", PACKAGE_VERSION}, NULL);
 }
 
 struct rights {
@@ -57,13 +56,11 @@ struct rights {
 };
 
 #define RECORD struct rights
-static const struct field rights_fields[] = {
+RECORD_TYPE(rights_type, "Access", "Whether there are tokens, and what the caller may do.") = {
     FIELD(tokens, 0),
     FIELD(roles, 0, "Any of `read`, `write` and `agent`."),
     {0},
 };
-RECORD_TYPE(rights_type, rights_fields, "Access",
-            "Whether there are tokens, and what the caller may do.");
 #undef RECORD
 
 int api_show_access(struct call *call)
@@ -72,5 +69,5 @@ int api_show_access(struct call *call)
     for (enum role role = ROLE_READ; role <= ROLE_AGENT; role++)
         if (call->roles & 1U << role)
             LIST_ADD(call->arena, &rights.roles, role_name(role));
-    return call_reply_typed(call, &rights_type, &rights, NULL);
+    return call_reply(call, &rights_type, &rights, NULL);
 }

@@ -14,6 +14,8 @@ struct arena {
 
 /* Frees everything, and leaves the arena ready for use. */
 void arena_fini(struct arena *arena);
+/* Declares an empty arena that is freed at the end of its block. */
+#define LOCAL_ARENA(name) __attribute__((cleanup(arena_fini))) struct arena name = {0}
 /* The memory is zeroed. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))

@@ -55,7 +55,7 @@ int encoding_add_utf8(struct text *out, const char *bytes, size_t length, const 
 int encoding_each_line(const struct text *bytes, const char *path, line_reader *read, void *context,
                        struct error *error)
 {
-    struct text content = {0};
+    LOCAL_TEXT(content);
     int result = encoding_add_utf8(&content, text_get(bytes), bytes->length, path, error);
     const char *line_end = strchr(text_get(&content), '\n') ? "\n" : "\r";
     char *rest = content.data;
@@ -69,6 +69,5 @@ int encoding_each_line(const struct text *bytes, const char *path, line_reader *
         if (result || read(context, line, number, error))
             result = error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
     }
-    text_fini(&content);
     return result;
 }

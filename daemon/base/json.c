@@ -22,12 +22,6 @@ int64_t json_get_integer(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-double json_get_number(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 const json_t *json_get_given(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
@@ -60,22 +54,6 @@ bool json_is_deeper_than(const json_t *value, int levels)
     return false;
 }
 
-bool json_has_item(const json_t *array, const json_t *value)
-{
-    FOR_EACH_ITEM (item, i, array)
-        if (json_equal(item, value))
-            return true;
-    return false;
-}
-
-bool json_has_text(const json_t *array, const char *text)
-{
-    FOR_EACH_ITEM (item, i, array)
-        if (string_is(json_string_value(item), text))
-            return true;
-    return false;
-}
-
 json_t *json_figure(double value)
 {
     if (!isfinite(value))
@@ -88,10 +66,9 @@ json_t *json_printable(const char *text)
 {
     if (!text)
         return json_null();
-    struct text printable = {0};
+    LOCAL_TEXT(printable);
     text_add_printable(&printable, text);
     json_t *value = json_string(text_get(&printable));
-    text_fini(&printable);
     return value;
 }
 
@@ -121,66 +98,15 @@ json_t *json_keys(const json_t *object)
     return keys;
 }
 
-struct ordering {
-    int (*order)(const json_t *a, const json_t *b);
-};
-
-static int apply_ordering(const void *a, const void *b, void *ordering)
-{
-    return ((const struct ordering *)ordering)->order(*(json_t *const *)a, *(json_t *const *)b);
-}
-
-void json_sort(json_t *array, int (*order)(const json_t *a, const json_t *b))
-{
-    size_t count = json_array_size(array);
-    json_t **items = xcalloc(count, sizeof(json_t *));
-    for (size_t i = 0; i < count; i++)
-        items[i] = json_incref(json_array_get(array, i));
-    qsort_r(items, count, sizeof(json_t *), apply_ordering, &(struct ordering){order});
-    for (size_t i = 0; i < count; i++)
-        json_array_set_new(array, i, items[i]);
-    free(items);
-}
-
 void json_set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, json_printable(text));
-}
-
-void json_set_integer(json_t *object, const char *key, int64_t value)
-{
-    json_object_set_new(object, key, json_integer(value));
-}
-
-void json_set_figure(json_t *object, const char *key, double value)
-{
-    json_object_set_new(object, key, json_figure(value));
 }
 
 void json_copy_member(json_t *to, const json_t *from, const char *key)
 {
     json_t *value = json_object_get(from, key);
     json_object_set(to, key, value ? value : json_null());
-}
-
-void json_move_member(json_t *to, json_t *from, const char *key)
-{
-    json_copy_member(to, from, key);
-    json_object_del(from, key);
-}
-
-void json_add_note(json_t *array, const char *format, ...)
-{
-    struct text note = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&note, format, arguments);
-    va_end(arguments);
-    json_t *value = json_printable(text_get(&note));
-    if (!json_has_item(array, value))
-        json_array_append(array, value);
-    json_decref(value);
-    text_fini(&note);
 }
 
 static int append_to_text(const char *bytes, size_t length, void *text)
@@ -194,14 +120,6 @@ void text_add_json(struct text *text, const json_t *value, size_t flags)
     /* 15 digits print 0.1 as 0.1, and are more than any measurement has. */
     json_dump_callback(value, append_to_text, text,
                        flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-}
-
-void text_add_joined(struct text *text, const json_t *strings, const char *separator)
-{
-    FOR_EACH_ITEM (item, i, strings) {
-        text_add(text, i ? separator : "");
-        text_add(text, json_string_value(item));
-    }
 }
 
 char *json_dup_compact(const json_t *value)
@@ -259,15 +177,6 @@ json_t *strings_to_json(struct strings list)
     FOR_EACH (item, list)
         json_array_append_new(array, json_printable(*item));
     return array;
-}
-
-struct strings strings_from_json(struct arena *arena, const json_t *array)
-{
-    struct strings list = {0};
-    FOR_EACH_ITEM (item, i, array)
-        if (json_is_string(item))
-            LIST_ADD(arena, &list, arena_strdup(arena, json_string_value(item)));
-    return list;
 }
 
 void text_add_value(struct text *text, struct value value, bool sorted)

@@ -15,15 +15,11 @@ const char *json_get_text(const json_t *object, const char *key);
 /* `fallback` when the member is not a string. */
 const char *json_get_text_or(const json_t *object, const char *key, const char *fallback);
 int64_t json_get_integer(const json_t *object, const char *key);
-/* NaN when the member is not a number. */
-double json_get_number(const json_t *object, const char *key);
 /* NULL also for null, which is how many languages write an unset field. */
 const json_t *json_get_given(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
 bool json_text_is(const json_t *object, const char *key, const char *expected);
 bool json_is_deeper_than(const json_t *value, int levels);
-bool json_has_item(const json_t *array, const json_t *value);
-bool json_has_text(const json_t *array, const char *text);
 
 /* Null for NaN and infinity, an integer where the value is whole. */
 json_t *json_figure(double value);
@@ -33,25 +29,15 @@ json_t *json_time(int64_t unix_ms);
 /* The words of a string that separates them by spaces. Accepts NULL. */
 json_t *json_words(const char *words);
 json_t *json_keys(const json_t *object);
-void json_sort(json_t *array, int (*order)(const json_t *a, const json_t *b));
 
 void json_set_text(json_t *object, const char *key, const char *text);
-void json_set_integer(json_t *object, const char *key, int64_t value);
-void json_set_figure(json_t *object, const char *key, double value);
 /* Copies one member; a missing one becomes null. */
 void json_copy_member(json_t *to, const json_t *from, const char *key);
-void json_move_member(json_t *to, json_t *from, const char *key);
-/* Appends a formatted sentence, unless the array has it already. */
-void json_add_note(json_t *array, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void text_add_json(struct text *text, const json_t *value, size_t flags);
-/* The strings of an array, with `separator` between them. */
-void text_add_joined(struct text *text, const json_t *strings, const char *separator);
 char *json_dup_compact(const json_t *value);
 
 /* Between JSON and values. Reading copies everything into the arena, and accepts NULL. */
 struct value value_from_json(struct arena *arena, const json_t *json);
 json_t *value_to_json(struct value value);
 json_t *strings_to_json(struct strings list);
-/* Leaves out the items that are not strings. */
-struct strings strings_from_json(struct arena *arena, const json_t *array);

@@ -36,8 +36,8 @@ void strings_add_once(struct arena *arena, struct strings *list, const char *str
 
 void strings_add_note(struct arena *arena, struct strings *list, const char *format, ...)
 {
-    struct text note = {0};
-    struct text printable = {0};
+    LOCAL_TEXT(note);
+    LOCAL_TEXT(printable);
     va_list arguments;
     va_start(arguments, format);
     text_addv(&note, format, arguments);
@@ -45,8 +45,6 @@ void strings_add_note(struct arena *arena, struct strings *list, const char *for
     text_add_printable(&printable, text_get(&note));
     if (!strings_has(*list, text_get(&printable)))
         LIST_ADD(arena, list, arena_take_text(arena, &printable));
-    text_fini(&printable);
-    text_fini(&note);
 }
 
 struct strings strings_from_words(struct arena *arena, const char *words)

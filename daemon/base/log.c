@@ -23,21 +23,19 @@ static bool writes_to_journal(void)
 
 static void write_line(int priority, const char *message)
 {
-    struct text line = {0};
+    LOCAL_TEXT(line);
     text_add_printable(&line, message);
     if (writes_to_journal())
         fprintf(stderr, "<%d>%s\n", priority, text_get(&line));
     else
         fprintf(stderr, "benchd: %s\n", text_get(&line));
-    text_fini(&line);
 }
 
 static PRINTF_LIKE(2, 0) void format_line(int priority, const char *format, va_list arguments)
 {
-    struct text message = {0};
+    LOCAL_TEXT(message);
     text_addv(&message, format, arguments);
     write_line(priority, text_get(&message));
-    text_fini(&message);
 }
 
 void log_line(const char *format, ...)

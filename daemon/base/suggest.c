@@ -1,6 +1,5 @@
 #include "base/suggest.h"
 
-#include "base/json.h"
 #include "base/numbers.h"
 
 #include <ctype.h>
@@ -33,7 +32,7 @@ static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int
     return cost[a_length][b_length];
 }
 
-const char *suggest_nearest_typed(const char *word, struct strings known)
+const char *suggest_nearest(const char *word, struct strings known)
 {
     int64_t length = (int64_t)strlen(word);
     const char *best = NULL;
@@ -54,12 +53,12 @@ const char *suggest_nearest_typed(const char *word, struct strings known)
     return best;
 }
 
-int suggest_error_typed(struct error *error, enum error_kind kind, const char *field,
-                        const char *word, const char *what, struct strings known)
+int suggest_error(struct error *error, enum error_kind kind, const char *field, const char *word,
+                  const char *what, struct strings known)
 {
-    struct text message = {0};
+    LOCAL_TEXT(message);
     text_addf(&message, "\"%.80s\" is not %s", word, what);
-    const char *nearest = suggest_nearest_typed(word, known);
+    const char *nearest = suggest_nearest(word, known);
     if (nearest)
         text_addf(&message, "; did you mean \"%s\"?", nearest);
     else
@@ -70,28 +69,5 @@ int suggest_error_typed(struct error *error, enum error_kind kind, const char *f
         text_add(&message, ".");
     }
     error_at(error, kind, field, "%s", text_get(&message));
-    text_fini(&message);
     return -1;
-}
-
-/* BRIDGE */
-int suggest_error(struct error *error, enum error_kind kind, const char *field, const char *word,
-                  const char *what, const json_t *known)
-{
-    struct arena arena = {0};
-    suggest_error_typed(error, kind, field, word, what, strings_from_json(&arena, known));
-    arena_fini(&arena);
-    return -1;
-}
-
-/* BRIDGE */
-const char *suggest_nearest(const char *word, const json_t *known)
-{
-    struct arena arena = {0};
-    struct strings words = {0};
-    FOR_EACH_ITEM (item, i, known)
-        LIST_ADD(&arena, &words, json_string_value(item));
-    const char *nearest = suggest_nearest_typed(word, words);
-    arena_fini(&arena);
-    return nearest;
 }

@@ -4,16 +4,9 @@
 #include "base/error.h"
 #include "base/list.h"
 
-#include <jansson.h>
-
 /* The known word that `word` is plausibly a slip for, or NULL. */
-const char *suggest_nearest_typed(const char *word, struct strings known);
+const char *suggest_nearest(const char *word, struct strings known);
 
 /* Fills `error` with `"WORD" is not WHAT`, the nearest known word, and the list. Returns -1. */
-int suggest_error_typed(struct error *error, enum error_kind kind, const char *field,
-                        const char *word, const char *what, struct strings known);
-
-/* BRIDGE */
-const char *suggest_nearest(const char *word, const json_t *known);
 int suggest_error(struct error *error, enum error_kind kind, const char *field, const char *word,
-                  const char *what, const json_t *known);
+                  const char *what, struct strings known);

@@ -29,6 +29,8 @@ const char *text_get(const struct text *text);
 /* Hands the string to the caller and leaves the text empty. */
 char *text_release(struct text *text);
 void text_fini(struct text *text);
+/* Declares an empty text that is freed at the end of its block. */
+#define LOCAL_TEXT(name) __attribute__((cleanup(text_fini))) struct text name = {0}
 
 /* NULL equals only NULL. */
 bool string_is(const char *a, const char *b);

@@ -59,7 +59,6 @@ static int write_copy(struct arena *arena, const char *from, const char *to, str
 
 static int any_entry(int directory_fd, const char *name, void *context)
 {
-    (void)directory_fd, (void)name, (void)context;
     return 1;
 }
 

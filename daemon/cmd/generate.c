@@ -7,7 +7,7 @@
 
 int main(int argc, char **argv)
 {
-    struct text out = {0};
+    LOCAL_TEXT(out);
     if (argc == 2 && string_is(argv[1], "schema")) {
         json_t *schema = describe_schema();
         text_add_json(&out, schema, JSON_INDENT(2));
@@ -20,6 +20,5 @@ int main(int argc, char **argv)
         return 2;
     }
     fputs(text_get(&out), stdout);
-    text_fini(&out);
     return 0;
 }

@@ -120,7 +120,7 @@ static const struct option *find_option(struct arena *arena, char *name, struct 
             return option;
         LIST_ADD(arena, &known, option->name);
     }
-    suggest_error_typed(error, ERROR_INVALID, name, name, "an option", known);
+    suggest_error(error, ERROR_INVALID, name, name, "an option", known);
     return NULL;
 }
 
@@ -289,13 +289,12 @@ static int read_line(void *context, char *line, int number, struct error *error)
 static int read_file(struct arena *arena, struct options *options, const char *path,
                      struct error *error)
 {
-    struct text bytes = {0};
+    LOCAL_TEXT(bytes);
     int length = (int)(strrchr(path, '/') - path);
     struct reader reader = {arena, options, .directory = arena_printf(arena, "%.*s", length, path)};
     int result = files_read_small(path, &bytes)
                      ? error_from_errno(error, "cannot read %s", path)
                      : encoding_each_line(&bytes, path, read_line, &reader, error);
-    text_fini(&bytes);
     return result;
 }
 

@@ -18,14 +18,13 @@ enum { EXIT_USAGE = 2, HEAPS = 2 };
 static int print_information(enum program program, const struct options *options,
                              struct error *error)
 {
-    struct text text = {0};
+    LOCAL_TEXT(text);
     if (options->help)
         options_add_help(&text, program);
     else
         text_addf(&text, "benchd%s " PACKAGE_VERSION "\n",
                   program == PROGRAM_AGENT ? "-agent" : "");
     fputs(text_get(&text), stdout);
-    text_fini(&text);
     return fflush(stdout) ? error_from_errno(error, "cannot write the output") : 0;
 }
 
@@ -36,7 +35,7 @@ int program_main(enum program program, int argc, char **argv, program_task *run)
     files_raise_descriptor_limit();
     json_set_alloc_funcs(xmalloc, free);
 
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct error error = {0};
     struct options options;
     int status = EXIT_USAGE;
@@ -50,7 +49,6 @@ int program_main(enum program program, int argc, char **argv, program_task *run)
     }
     if (status != EXIT_SUCCESS)
         log_error(error.detail);
-    arena_fini(&arena);
     return status;
 }
 

@@ -62,8 +62,8 @@ static int open_lab(struct hub *hub, struct error *error)
         .heartbeats = heartbeats_create(),
         .host = &hub->installation.host,
         .machine_id = id_from(hub->installation.identity.id),
-        .platforms_typed = options->platforms,
-        .partitions_typed = options->slurm,
+        .platforms = options->platforms,
+        .partitions = options->slurm,
         .url = options->url,
         .started_ns = clock_steady_ns(),
         .lease_ns = options->lease_ns,
@@ -85,7 +85,7 @@ static int open_lab(struct hub *hub, struct error *error)
 
 static int check_slurm(struct arena *arena, const struct options *options, struct error *error)
 {
-    return options->slurm.count && !*command_locate_typed(arena, "sbatch")
+    return options->slurm.count && !*command_locate(arena, "sbatch")
                ? error_set(error, ERROR_INVALID, "slurm: sbatch is not on PATH")
                : 0;
 }
@@ -133,7 +133,7 @@ static int start_threads(struct hub *hub, struct error *error)
     if (!hub->notifier)
         return -1;
     hub->lab.context = hub->api;
-    store_listen_typed(hub->lab.store, on_news, hub);
+    store_listen(hub->lab.store, on_news, hub);
     hub->dispatcher = dispatcher_create(&hub->lab, &hub->installation.identity, error);
     hub->scheduler.lab = &hub->lab;
     if (!hub->dispatcher || ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
@@ -146,7 +146,7 @@ static int start_threads(struct hub *hub, struct error *error)
 static void on_drained(void *context)
 {
     struct hub *hub = context;
-    store_listen_typed(hub->lab.store, NULL, NULL);
+    store_listen(hub->lab.store, NULL, NULL);
     if (hub->server)
         http_server_destroy(hub->server);
     api_destroy(hub->api);

@@ -22,7 +22,7 @@ static void add_change(struct text *out, const struct alert_change *change)
     if (!change->conditions.count)
         return;
     text_add(out, " (");
-    differences_add_text_typed(out, change->conditions);
+    differences_add_text(out, change->conditions);
     text_add(out, ")");
 }
 

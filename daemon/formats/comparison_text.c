@@ -23,7 +23,7 @@ static void add_row(struct table *table, const struct comparison_row *row, const
         table_addf(table, "%s [%s, %s]", name, row->base.machine, row->other.machine);
     table_add_quantity(table, row->base.median, unit);
     table_add_quantity(table, row->other.median, unit);
-    table_add_ratio_typed(table, row->contrast.ratio, row->contrast.ratio_ci);
+    table_add_ratio(table, row->contrast.ratio, row->contrast.ratio_ci);
     table_addf(table, isnan(row->contrast.p_value) ? "-" : "%.2g", row->contrast.p_value);
     table_addf(table, "%" PRId64 ", %" PRId64, row->base.samples, row->other.samples);
     table_add_verdict(table, verdict_names[row->contrast.verdict],
@@ -66,7 +66,7 @@ static void add_remarks(struct arena *arena, struct report report,
 
 void comparison_report(struct report report, const struct comparison *comparison)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct table table;
     table_init(&table, "lrrrrrll",
                "case|base|other|ratio (95% interval)|p|samples|verdict|differences");
@@ -75,7 +75,6 @@ void comparison_report(struct report report, const struct comparison *comparison
     report_table(report, &table);
     report_gap(report);
     add_remarks(&arena, report, comparison);
-    arena_fini(&arena);
 }
 
 static const char *mark_of(const struct cell_verdict *judged)
@@ -134,7 +133,7 @@ static void add_legend(struct arena *arena, struct report report, struct matrix_
         text_addf(&line, "%s: %.2f times %s, by geometric mean of %" PRId64 " cases%s",
                   column->name, column->geomean_ratio, base, column->shared_cases,
                   column->conditions.count ? "; differs in " : "");
-        differences_add_text_typed(&line, column->conditions);
+        differences_add_text(&line, column->conditions);
         LIST_ADD(arena, &lines, arena_take_text(arena, &line));
     }
     report_lines(report, "", lines);
@@ -142,7 +141,7 @@ static void add_legend(struct arena *arena, struct report report, struct matrix_
 
 void matrix_report(struct report report, const struct matrix *matrix)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct groups works = {0};
     for (size_t i = 0; i < matrix->rows.count; i++)
         groups_add(&arena, &works, matrix->rows.items[i].work, i);
@@ -150,7 +149,6 @@ void matrix_report(struct report report, const struct matrix *matrix)
         add_table(&arena, report, matrix, *work);
     if (matrix->columns.count > 1)
         add_legend(&arena, report, matrix->columns);
-    arena_fini(&arena);
 }
 
 /* The end of an interval is written with a decimal point even when it is whole. */
@@ -199,7 +197,7 @@ static void add_csv_unpaired(struct text *out, struct strings names, const char 
 
 void comparison_csv(struct text *out, const struct comparison *comparison)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     text_add(
         out,
         "name,label,base_machine,other_machine,metric,unit,base_median,other_median,base_samples,"
@@ -209,7 +207,6 @@ void comparison_csv(struct text *out, const struct comparison *comparison)
         add_csv_row(&arena, out, row, comparison->metric);
     add_csv_unpaired(out, comparison->only_in_base, "only_in_base");
     add_csv_unpaired(out, comparison->only_in_other, "only_in_other");
-    arena_fini(&arena);
 }
 
 static void add_csv_cell(struct text *out, const struct matrix *matrix,

@@ -20,14 +20,13 @@ static void add_cell(struct text *out, struct value value)
     if (value.kind == VALUE_TEXT) {
         add_text(out, value.text);
     } else if (value.kind == VALUE_LIST) {
-        struct text joined = {0};
+        LOCAL_TEXT(joined);
         FOR_EACH (item, value.list) {
             text_add_item(&joined, " ", value_text(*item));
             if (item->kind != VALUE_TEXT)
                 text_add_value(&joined, *item, false);
         }
         add_text(out, text_get(&joined));
-        text_fini(&joined);
     } else if (value.kind != VALUE_NULL && value.kind != VALUE_MAP) {
         text_add_value(out, value, false);
     }

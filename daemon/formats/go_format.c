@@ -21,14 +21,13 @@ static size_t space_length(const char *text)
 
 static void add_as_one_word(struct text *out, const char *words)
 {
-    struct text printable = {0};
+    LOCAL_TEXT(printable);
     text_add_printable(&printable, words);
     for (const char *at = text_get(&printable); *at;) {
         size_t space = space_length(at);
         text_append(out, space ? "_" : at, 1);
         at += space ? space : 1;
     }
-    text_fini(&printable);
 }
 
 /* Settings become /KEY=VALUE, by which benchstat can make rows and columns. */
@@ -36,7 +35,7 @@ static void add_name(struct text *out, const struct run *run)
 {
     const char *workload = run->bench.workload;
     const char *own = run->name ? run->name : "";
-    struct text name = {0};
+    LOCAL_TEXT(name);
     if (workload && *workload)
         text_addf(&name, "Benchmark%c%s", toupper((unsigned char)*workload), workload + 1);
     else
@@ -53,7 +52,6 @@ static void add_name(struct text *out, const struct run *run)
     if (run->label)
         text_addf(&name, "/label=%s", run->label);
     add_as_one_word(out, text_get(&name));
-    text_fini(&name);
 }
 
 static void add_header_line(struct text *out, const char *name, const char *value)
@@ -84,7 +82,7 @@ static void add_figures(struct text *out, const struct run *run, double time, si
 
 static void add_run(struct text *out, const struct run *run)
 {
-    struct text name = {0};
+    LOCAL_TEXT(name);
     add_name(&name, run);
     if (run->interrupted || run->state != RUN_DONE) {
         text_addf(out, "# %s: %s\n", run->interrupted ? "interrupted" : run_state_names[run->state],
@@ -97,10 +95,9 @@ static void add_run(struct text *out, const struct run *run)
             add_figures(out, run, times.count ? times.items[i] : run->time_ns.median, i);
         }
     }
-    text_fini(&name);
 }
 
-void go_format_write_typed(struct text *out, struct runs runs)
+void go_format_write(struct text *out, struct runs runs)
 {
     const char *machine = NULL;
     FOR_EACH (run, runs) {

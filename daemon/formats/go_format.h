@@ -4,4 +4,4 @@
 #include "model/run.h"
 
 /* Those that are not done are left out, with a comment. */
-void go_format_write_typed(struct text *out, struct runs runs);
+void go_format_write(struct text *out, struct runs runs);

@@ -31,7 +31,7 @@ static void add_time_left(struct text *out, int64_t milliseconds)
         text_addf(out, ", about %" PRId64 " min left", divide_up(seconds, 60));
 }
 
-void progress_text_typed(struct text *out, const struct progress *progress)
+void progress_text(struct text *out, const struct progress *progress)
 {
     const char *phase = progress->phase ? progress->phase : "";
     if (progress->to_write_bytes > 0) {
@@ -52,11 +52,10 @@ void progress_text_typed(struct text *out, const struct progress *progress)
 
 static void add_progress(struct report report, const struct job *job)
 {
-    struct text line = {0};
-    progress_text_typed(&line, &job->progress);
+    LOCAL_TEXT(line);
+    progress_text(&line, &job->progress);
     report_line(report, "%s", text_get(&line));
     report_line(report, "Follow it with curl -N at /api/v1/jobs/%s/events?format=text", job->id);
-    text_fini(&line);
 }
 
 static const char *machine_line(struct arena *arena, const struct run *run)
@@ -156,7 +155,7 @@ static void add_bounds(struct table *table, const struct claim *claim)
 
 static void add_wording(struct table *table, const struct claim *claim)
 {
-    struct text text = {0};
+    LOCAL_TEXT(text);
     if (claim->machine)
         text_addf(&text, "%s: ", claim->machine);
     text_add(&text, claim->text);
@@ -168,7 +167,6 @@ static void add_wording(struct table *table, const struct claim *claim)
     if (claim->worst_case)
         text_addf(&text, " [worst case: %s]", claim->worst_case);
     table_add(table, text_get(&text));
-    text_fini(&text);
 }
 
 static void add_claims(struct report report, struct claims claims)
@@ -177,7 +175,7 @@ static void add_claims(struct report report, struct claims claims)
     table_init(&table, "lrrrl", "verdict|measured ratio|claimed|published|claim");
     FOR_EACH (claim, claims) {
         table_add_verdict(&table, claim_verdict_names[claim->verdict], "");
-        table_add_ratio_typed(&table, claim->ratio, claim->ratio_ci);
+        table_add_ratio(&table, claim->ratio, claim->ratio_ci);
         add_bounds(&table, claim);
         table_add_figure(&table, claim->published_ratio);
         add_wording(&table, claim);
@@ -211,7 +209,7 @@ static void add_parts(struct arena *arena, struct report report, struct job_part
 
 static void write_job(struct report report, const struct job_view *view)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     const struct job *job = &view->job;
     report_heading(report, 1,
                    arena_printf(&arena, "Job %s%s%s: %s", job->id, job->name ? ", " : "",
@@ -235,15 +233,14 @@ static void write_job(struct report report, const struct job_view *view)
     if (job->notes.count)
         report_gap(report);
     report_lines(report, "Note: ", job->notes);
-    arena_fini(&arena);
 }
 
-void job_text_typed(struct text *out, const void *job_view)
+void job_text(struct text *out, const void *job_view)
 {
     write_job((struct report){out, false}, job_view);
 }
 
-void job_markdown_typed(struct text *out, const void *job_view)
+void job_markdown(struct text *out, const void *job_view)
 {
     write_job((struct report){out, true}, job_view);
 }
@@ -265,9 +262,9 @@ static void add_counters(struct report report, struct figures counters)
     report_table(report, &table);
 }
 
-void run_text_typed(struct text *out, const void *record)
+void run_text(struct text *out, const void *record)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct report report = {out, false};
     struct run run = *(const struct run *)record;
     struct runs runs = {.items = &run, .count = 1};
@@ -277,5 +274,4 @@ void run_text_typed(struct text *out, const void *record)
     ranking_text(&arena, report, runs, rankings_of(&arena, runs, DEFAULT_METRIC));
     if (run.counters.count)
         add_counters(report, run.counters);
-    arena_fini(&arena);
 }

@@ -4,8 +4,8 @@
 #include "model/plan.h"
 
 /* These take a struct job_view and a struct run. They have the form that replies need. */
-void job_text_typed(struct text *out, const void *job_view);
-void job_markdown_typed(struct text *out, const void *job_view);
-void run_text_typed(struct text *out, const void *record);
+void job_text(struct text *out, const void *job_view);
+void job_markdown(struct text *out, const void *job_view);
+void run_text(struct text *out, const void *record);
 /* For one line of a terminal. */
-void progress_text_typed(struct text *out, const struct progress *progress);
+void progress_text(struct text *out, const struct progress *progress);

@@ -36,7 +36,7 @@ static const char *time_text(struct table *table, int64_t unix_ms)
     return unix_ms == NONE ? NULL : arena_strdup(&table->arena, units_time(unix_ms).text);
 }
 
-void jobs_text_typed(struct text *out, const void *page)
+void jobs_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "lllllrl", "id|state|created|machine|platform|cases|title");
@@ -77,7 +77,7 @@ void series_list_text(struct text *out, const void *page)
     finish_page(&table, out, page);
 }
 
-void machines_text_typed(struct text *out, const void *page)
+void machines_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "llllrrl", "name|state|cpu|kernel|cores|memory|platforms");
@@ -97,11 +97,10 @@ void machines_text_typed(struct text *out, const void *page)
 
 static void add_step(struct table *table, const struct change *change)
 {
-    struct text conditions = {0};
-    differences_add_text_typed(&conditions, change->conditions);
-    table_add_ratio_typed(table, change->ratio, (struct interval){NAN, NAN});
+    LOCAL_TEXT(conditions);
+    differences_add_text(&conditions, change->conditions);
+    table_add_ratio(table, change->ratio, (struct interval){NAN, NAN});
     table_add(table, conditions.data);
-    text_fini(&conditions);
 }
 
 void series_text(struct text *out, const void *series_history)

@@ -4,10 +4,10 @@
 #include "base/text.h"
 
 /* Each takes a `struct page`. */
-void jobs_text_typed(struct text *out, const void *page);
+void jobs_text(struct text *out, const void *page);
 void runs_text(struct text *out, const void *page);
 void series_list_text(struct text *out, const void *page);
-void machines_text_typed(struct text *out, const void *page);
+void machines_text(struct text *out, const void *page);
 void changes_text(struct text *out, const void *page);
 void baselines_text(struct text *out, const void *page);
 

@@ -13,13 +13,12 @@ static struct gauge begin_gauge(struct text *out, const char *name, const char *
 
 static void add_label_value(struct text *out, const char *value)
 {
-    struct text printable = {0};
+    LOCAL_TEXT(printable);
     text_add_printable(&printable, value ? value : "");
     for (const char *at = text_get(&printable); *at; at++) {
         text_add(out, *at == '"' || *at == '\\' ? "\\" : "");
         text_append(out, at, 1);
     }
-    text_fini(&printable);
 }
 
 /* Each label is a name and a value. */

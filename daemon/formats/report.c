@@ -30,12 +30,11 @@ static void markdown_finish_table(struct table *table, struct text *out)
 
 static void add_line(struct report report, const char *markup, const char *text)
 {
-    struct text printable = {0};
+    LOCAL_TEXT(printable);
     text_add_printable(&printable, text ? text : "");
     text_add(report.out, report.markdown ? markup : "");
     (report.markdown ? markdown_add_text : text_add)(report.out, text_get(&printable));
     text_add(report.out, "\n");
-    text_fini(&printable);
 }
 
 void report_gap(struct report report)
@@ -55,22 +54,20 @@ void report_heading(struct report report, int level, const char *text)
 
 void report_line(struct report report, const char *format, ...)
 {
-    struct text line = {0};
+    LOCAL_TEXT(line);
     va_list arguments;
     va_start(arguments, format);
     text_addv(&line, format, arguments);
     va_end(arguments);
     add_line(report, "- ", text_get(&line));
-    text_fini(&line);
 }
 
 void report_lines(struct report report, const char *prefix, struct strings lines)
 {
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     lines = strings_without_repeats(&scratch, lines);
     FOR_EACH (line, lines)
         report_line(report, "%s%s", prefix, *line);
-    arena_fini(&scratch);
 }
 
 void report_table(struct report report, struct table *table)

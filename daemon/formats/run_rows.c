@@ -5,12 +5,16 @@
 
 #define WHOSE "job_id series_id name label machine platform started_at state"
 
-/* New columns go at the end, since people's sheets and scripts count on the order. */
+/* New columns go at the end, since people's sheets and scripts count on the order. Settings
+ * that are not listed here follow the last one. */
 #define RUN_COLUMNS                                                                                \
     "id " WHOSE " error source samples iterations median_ns ci_low_ns ci_high_ns mean_ns "         \
     "stddev_ns min_ns max_ns p75_ns p99_ns p995_ns p999_ns bytes bytes_per_second "                \
     "io_operations_per_second output_bytes peak_rss_bytes rss_growth_bytes user_cpu_ns "           \
-    "system_cpu_ns cache_achieved verified shared warnings"
+    "system_cpu_ns cache_achieved verified shared warnings workload runtime strategy file_sizes "  \
+    "copies corpus level "                                                                         \
+    "codec executions steps io_delay passes concurrency pool_size access fsync buffer chunk_size " \
+    "buffer_offset huge_pages encoding cache latency target warmup"
 #define SAMPLE_COLUMNS                                                                             \
     "run_id " WHOSE " sample time_ns iterations user_cpu_ns system_cpu_ns peak_rss_bytes "         \
     "rss_growth_bytes longest_stall_ns cpu_ns"
@@ -23,7 +27,7 @@ struct run_row {
 };
 
 #define RECORD struct run_row
-static const struct field run_row_fields[] = {
+PRIVATE_RECORD_TYPE(run_row_type, NULL, NULL) = {
     NESTED(run, FIELD_EMBEDDED, run_type, 0),
     FIELD(samples, 0),
     FIELD(warnings, 0),
@@ -31,7 +35,6 @@ static const struct field run_row_fields[] = {
     FIELD_NAMED("cache_achieved", run.cache.achieved, NULLABLE),
     {0},
 };
-static RECORD_TYPE(run_row_type, run_row_fields, NULL, NULL);
 #undef RECORD
 
 /* A column is looked for among the run's fields, its times, its settings and its counters. */
@@ -52,21 +55,19 @@ static struct map flatten_run(struct arena *arena, const struct run *run)
     return row;
 }
 
-void run_rows_csv_typed(struct text *out, struct runs runs, bool with_heading)
+void run_rows_csv(struct text *out, struct runs runs, bool with_heading)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct strings columns = strings_from_words(&arena, RUN_COLUMNS);
     for (const struct setting *setting = case_settings(); setting->name; setting++)
         if (!setting->replaces)
-            LIST_ADD(&arena, &columns, setting->name);
+            strings_add_once(&arena, &columns, setting->name);
     if (with_heading)
         csv_add_heading(out, columns);
     FOR_EACH (run, runs) {
-        struct arena row_arena = {0};
+        LOCAL_ARENA(row_arena);
         csv_add_row(out, columns, flatten_run(&row_arena, run));
-        arena_fini(&row_arena);
     }
-    arena_fini(&arena);
 }
 
 struct sample_row {
@@ -76,7 +77,9 @@ struct sample_row {
 };
 
 #define RECORD struct sample_row
-static const struct field sample_row_fields[] = {
+RECORD_TYPE(sample_row_type, "Sample",
+            "One line for each sample. The figures that were taken with it follow, each under its "
+            "name.") = {
     FIELD_NAMED("run_id", run.id, 0),
     FIELD_NAMED("job_id", run.job_id, 0),
     FIELD_NAMED("series_id", run.series_id, 0),
@@ -90,15 +93,12 @@ static const struct field sample_row_fields[] = {
     FIELD(time_ns, 0),
     {0},
 };
-RECORD_TYPE(sample_row_type, sample_row_fields, "Sample",
-            "One line for each sample. The figures that were taken with it follow, each under its "
-            "name.");
 #undef RECORD
 
 /* Without columns, it writes lines of JSON. */
 static void add_samples(struct text *out, const struct run *run, struct strings columns)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct map row =
         record_to_map(&arena, &sample_row_type, &(struct sample_row){.run = *run}, IN_REPLY);
     struct map fields = row;
@@ -116,18 +116,16 @@ static void add_samples(struct text *out, const struct run *run, struct strings 
             text_add(out, "\n");
         }
     }
-    arena_fini(&arena);
 }
 
 void sample_rows_csv(struct text *out, struct runs runs, bool with_heading)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct strings columns = strings_from_words(&arena, SAMPLE_COLUMNS);
     if (with_heading)
         csv_add_heading(out, columns);
     FOR_EACH (run, runs)
         add_samples(out, run, columns);
-    arena_fini(&arena);
 }
 
 void sample_rows_json(struct text *out, struct runs runs)

@@ -25,13 +25,12 @@ void table_add_column(struct table *table, const char *heading)
 
 void table_addf(struct table *table, const char *format, ...)
 {
-    struct text cell = {0};
+    LOCAL_TEXT(cell);
     va_list arguments;
     va_start(arguments, format);
     text_addv(&cell, format, arguments);
     va_end(arguments);
     table_add(table, text_get(&cell));
-    text_fini(&cell);
 }
 
 static void add_figure(struct table *table, double value, struct short_text (*show)(double))
@@ -79,7 +78,7 @@ void table_add_interval(struct table *table, double low_ns, double high_ns)
         table_addf(table, "%s to %s", units_duration(low_ns).text, units_duration(high_ns).text);
 }
 
-void table_add_ratio_typed(struct table *table, double ratio, struct interval interval)
+void table_add_ratio(struct table *table, double ratio, struct interval interval)
 {
     if (isnan(interval.low))
         table_add_figure(table, ratio);

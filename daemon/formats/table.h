@@ -28,7 +28,7 @@ void table_add_duration(struct table *table, double nanoseconds);
 void table_add_interval(struct table *table, double low_ns, double high_ns);
 void table_add_size(struct table *table, double bytes);
 void table_add_rate(struct table *table, double bytes_per_second);
-void table_add_ratio_typed(struct table *table, double ratio, struct interval interval);
+void table_add_ratio(struct table *table, double ratio, struct interval interval);
 /* A name such as no_clear_difference, in words. */
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix);
 /* Writes the table and releases it. */

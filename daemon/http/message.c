@@ -9,7 +9,6 @@
 
 size_t http_unescape(void *context, struct MHD_Connection *connection, char *text)
 {
-    (void)context, (void)connection;
     size_t length = MHD_http_unescape(text);
     /* No UTF-8 has this byte, so the request is refused. */
     for (size_t i = 0; i < length; i++)
@@ -70,13 +69,12 @@ static struct map read_headers(struct arena *arena, struct MHD_Connection *conne
     FOR_EACH (first, given.list) {
         if (map_find(headers, first->name))
             continue;
-        struct text joined = {0};
+        LOCAL_TEXT(joined);
         FOR_EACH (pair, given.list)
             if (string_is(pair->name, first->name))
                 text_add_item(&joined, ", ", pair->value.text);
         LIST_ADD(arena, &headers,
                  {first->name, value_of_text(arena_printable(arena, text_get(&joined)))});
-        text_fini(&joined);
     }
     return headers;
 }
@@ -125,18 +123,17 @@ void http_reply_fini(struct http_reply *reply)
 
 void http_reply_set_header(struct http_reply *reply, const char *name, const char *format, ...)
 {
-    struct text value = {0};
+    LOCAL_TEXT(value);
     va_list arguments;
     va_start(arguments, format);
     text_addv(&value, format, arguments);
     va_end(arguments);
     map_set(&reply->arena, &reply->headers, name,
             value_of_text(arena_printable(&reply->arena, text_get(&value))));
-    text_fini(&value);
 }
 
 #define RECORD struct problem
-static const struct field problem_fields[] = {
+RECORD_TYPE(problem_type, "Problem", "An error, as RFC 9457 has it.") = {
     FIELD(type, 0),
     FIELD(title, 0),
     FIELD(status, 0),
@@ -144,7 +141,6 @@ static const struct field problem_fields[] = {
     FIELD(field, OPTIONAL, "What is at fault."),
     {0},
 };
-RECORD_TYPE(problem_type, problem_fields, "Problem", "An error, as RFC 9457 has it.");
 #undef RECORD
 
 struct problem problem_of(const struct error *error)

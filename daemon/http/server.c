@@ -78,7 +78,6 @@ static void on_wakeup(uv_async_t *wakeup)
 
 static void on_ready(uv_poll_t *poll, int status, int events)
 {
-    (void)status, (void)events;
     run(poll->data);
 }
 
@@ -129,7 +128,6 @@ static void report_drained(struct http_exchange *exchange)
 
 static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
 {
-    (void)position;
     struct http_exchange *exchange = context;
     struct text *pending = &exchange->reply.body;
     if (exchange->broken_off)
@@ -213,7 +211,6 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *upload,
                                   size_t *upload_size, void **state)
 {
-    (void)version;
     struct http_exchange *exchange = *state;
     if (!exchange) {
         exchange = *state = xcalloc(1, sizeof *exchange);
@@ -252,7 +249,6 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 static void on_completed(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason)
 {
-    (void)context, (void)connection, (void)reason;
     struct http_exchange *exchange = *state;
     *state = NULL;
     if (!exchange)

@@ -7,9 +7,9 @@
 struct db;
 
 /* Gives the alert its id and time. */
-void alerts_raise_typed(struct db *db, struct alert alert);
+void alerts_raise(struct db *db, struct alert alert);
 /* Raises the alerts that follow from the end of a job that has no parent. Call it once the runs of
  * the job and of its children are stored, and their series are up to date. */
-void alerts_review_job_typed(struct db *db, const char *job_id);
+void alerts_review_job(struct db *db, const char *job_id);
 /* Of those, only the alert about new change points, for a job whose runs are from `time_ms`. */
 void alerts_review_changes(struct db *db, const char *job_id, int64_t time_ms);

@@ -48,7 +48,7 @@ static bool has_room(const struct round *round, const struct machine *machine)
 /* The least loaded, and of those the one that has waited longest. */
 static struct machine *choose_machine(const struct round *round, const struct route *route)
 {
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     struct candidates best = routing_best(&scratch, route, round->machines);
     struct machine *chosen = NULL;
     FOR_EACH (candidate, best) {
@@ -58,7 +58,6 @@ static struct machine *choose_machine(const struct round *round, const struct ro
              (machine->jobs.count == chosen->jobs.count && machine->turn < chosen->turn)))
             chosen = machine;
     }
-    arena_fini(&scratch);
     return chosen;
 }
 

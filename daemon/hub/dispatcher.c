@@ -41,11 +41,10 @@ static void on_finished(void *context, const struct job_result *result,
     struct error error;
     int failed;
     do {
-        struct arena arena = {0};
+        LOCAL_ARENA(arena);
         failed = lifecycle_hand_in(&arena, lab->store, lab->machine_id.text, *result, &error);
         if (failed)
             log_warning("cannot store the end of job %s. %s", result->attempt.id, error.detail);
-        arena_fini(&arena);
     } while (failed && !cancel_sleep(stopping, STORE_RETRY / MILLISECOND));
 }
 
@@ -68,7 +67,7 @@ static void report_if_changed(struct arena *arena, struct dispatcher *dispatcher
     if (string_is(digest.text, dispatcher->stored_report.text))
         return;
     struct error ignored;
-    struct db *db = store_write_typed(dispatcher->lab->store, arena);
+    struct db *db = store_write(dispatcher->lab->store, arena);
     joining_admit_hub(db, &report);
     if (store_end(db, &ignored) == 0)
         dispatcher->stored_report = digest;
@@ -77,7 +76,7 @@ static void report_if_changed(struct arena *arena, struct dispatcher *dispatcher
 static int update_queue(struct arena *arena, struct dispatcher *dispatcher, struct error *error)
 {
     const struct lab *lab = dispatcher->lab;
-    struct db *db = store_write_typed(lab->store, arena);
+    struct db *db = store_write(lab->store, arena);
     FOR_EACH (id, dispatcher->silent)
         if (!heartbeats_is_listening(lab->heartbeats, *id))
             joining_lose(db, *id);
@@ -92,20 +91,19 @@ static int update_queue(struct arena *arena, struct dispatcher *dispatcher, stru
 static int obey_queue(struct arena *arena, const struct dispatcher *dispatcher, struct error *error)
 {
     struct attempts holding = slots_holding(arena, dispatcher->slots);
-    struct db *db = store_read_typed(dispatcher->lab->store, arena);
+    struct db *db = store_read(dispatcher->lab->store, arena);
     struct orders orders = lifecycle_orders(db, dispatcher->lab->machine_id.text, holding);
     if (store_end(db, error))
         return -1;
-    slots_obey_typed(dispatcher->slots, &orders);
+    slots_obey(dispatcher->slots, &orders);
     return 0;
 }
 
 static int64_t dispatch(void *context, const struct cancel_token *stop)
 {
-    (void)stop;
     struct dispatcher *dispatcher = context;
     const struct lab *lab = dispatcher->lab;
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     if (dispatcher->identity->workers && clock_steady_ns() >= dispatcher->next_report_ns) {
         dispatcher->next_report_ns = clock_steady_ns() + lab->lease_ns;
         report_if_changed(&arena, dispatcher);
@@ -118,7 +116,6 @@ static int64_t dispatch(void *context, const struct cancel_token *stop)
         log_warning("cannot take jobs from the queue. %s", error.detail);
         delay = smaller(delay, STORE_RETRY);
     }
-    arena_fini(&arena);
     return delay;
 }
 
@@ -135,10 +132,10 @@ static int recover(struct arena *arena, struct dispatcher *dispatcher, struct er
     const struct lab *lab = dispatcher->lab;
     struct host_report report;
     dispatcher->stored_report = describe_hub(arena, dispatcher, &report);
-    struct db *db = store_write_typed(lab->store, arena);
+    struct db *db = store_write(lab->store, arena);
     lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, "benchd died");
     joining_admit_hub(db, &report);
-    if (!lab->partitions_typed.count)
+    if (!lab->partitions.count)
         abandon_slurm(db);
     /* No agent could be heard while the hub was down, so each gets a whole lease to come back. */
     struct machines machines = machines_of_lab(db);
@@ -155,11 +152,11 @@ struct dispatcher *dispatcher_create(const struct lab *lab, const struct host_re
     struct dispatcher *dispatcher = xmalloc(sizeof *dispatcher);
     *dispatcher = (struct dispatcher){
         .lab = lab, .identity = identity, .next_report_ns = clock_steady_ns() + lab->lease_ns};
-    struct slots_options_typed options = {lab->host, (int)identity->workers, on_progress,
-                                          on_finished, dispatcher};
+    struct slots_options options = {lab->host, (int)identity->workers, on_progress, on_finished,
+                                    dispatcher};
     struct arena arena = {0};
     if (recover(&arena, dispatcher, error) == 0)
-        dispatcher->slots = slots_create_typed(&options, error);
+        dispatcher->slots = slots_create(&options, error);
     arena_fini(&arena);
     if (dispatcher->slots && ticker_start(lab->dispatcher, dispatch, dispatcher, error) == 0)
         return dispatcher;
@@ -176,7 +173,7 @@ void dispatcher_destroy(struct dispatcher *dispatcher)
     if (dispatcher->slots) {
         slots_destroy(dispatcher->slots);
         struct error error;
-        struct db *db = store_write_typed(lab->store, &dispatcher->silent_arena);
+        struct db *db = store_write(lab->store, &dispatcher->silent_arena);
         lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, NULL);
         if (store_end(db, &error))
             log_warning("cannot put the running jobs back. %s", error.detail);

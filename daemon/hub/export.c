@@ -166,7 +166,7 @@ static bool add_run(struct restoration *restoration, const struct exported_run *
                               .id = record->id,
                               .series_id = record->series_id,
                               .document = record->document};
-    runs_insert_typed(restoration->db, &place, run);
+    runs_insert(restoration->db, &place, run);
     return true;
 }
 
@@ -236,7 +236,7 @@ static int add_entries(struct restoration *restoration, struct export_reader *re
 int export_restore(struct arena *arena, struct store *store, const char *bytes, size_t length,
                    struct restored *restored, struct error *error)
 {
-    struct db *db = store_write_typed(store, arena);
+    struct db *db = store_write(store, arena);
     struct archive_marks before = archive_read_marks(db);
     struct restoration restoration = {.arena = arena,
                                       .db = db,
@@ -256,7 +256,7 @@ int export_restore(struct arena *arena, struct store *store, const char *bytes, 
         struct error same;
         return store_end(db, &same);
     }
-    history_refresh_typed(db, archive_series_after(db, before.run_seq));
+    history_refresh(db, archive_series_after(db, before.run_seq));
     /* The export's alerts are old, so the webhooks are not told of them. */
     alerts_skip_after(db, before.alert_seq);
     archive_announce(db, EXPORT_MARK);

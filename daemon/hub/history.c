@@ -14,9 +14,9 @@ enum { POINTS_BEFORE = 200, POINTS_AFTER = 100 };
 
 static struct differences conditions_between(struct db *db, struct run_pair pair)
 {
-    const struct run *before = runs_find_typed(db, pair.before);
-    const struct run *after = runs_find_typed(db, pair.after);
-    return before && after ? differences_in_conditions_typed(store_arena(db), before, after)
+    const struct run *before = runs_find(db, pair.before);
+    const struct run *after = runs_find(db, pair.after);
+    return before && after ? differences_in_conditions(store_arena(db), before, after)
                            : (struct differences){0};
 }
 
@@ -56,7 +56,7 @@ static void extend_blocks(struct db *db, const char *series_id)
     }
 }
 
-void history_refresh_typed(struct db *db, struct strings series_ids)
+void history_refresh(struct db *db, struct strings series_ids)
 {
     struct arena scratch = {0};
     struct arena *callers = store_use_arena(db, &scratch);
@@ -70,7 +70,7 @@ void history_refresh_typed(struct db *db, struct strings series_ids)
 
 void history_follow_job(struct db *db, const char *job_id)
 {
-    history_refresh_typed(db, series_of(db, job_id));
+    history_refresh(db, series_of(db, job_id));
 }
 
 static void read_points(struct db *db, struct point_range range, int64_t max_points,
@@ -116,22 +116,21 @@ struct series_history *history_read(struct db *db, struct point_range range, int
     return history;
 }
 
-struct numbers history_around_typed(struct arena *arena, void *db, const struct run *run,
-                                    const struct run *counterpart, const struct metric *metric)
+struct numbers history_around(struct arena *arena, void *db, const struct run *run,
+                              const struct run *counterpart, const struct metric *metric)
 {
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     struct arena *callers = store_use_arena(db, &scratch);
     struct points points =
         points_around(db, run, counterpart->job_id, metric, POINTS_BEFORE, POINTS_AFTER);
     struct numbers values = points_values(arena, points_one_per_job(&scratch, points));
     store_use_arena(db, callers);
-    arena_fini(&scratch);
     return values;
 }
 
 void history_pin_baseline(struct db *db, const char *name, const char *job_id)
 {
-    const struct job *job = jobs_find_typed(db, job_id);
+    const struct job *job = jobs_find(db, job_id);
     if (job && job->state != JOB_DONE)
         db_refuse(db, ERROR_CONFLICT, "Job %s is %s; only one that is done can be a baseline.",
                   job_id, job_state_names[job->state]);
@@ -148,7 +147,7 @@ static void protect_baselines(struct db *db, const char *job_or_run_id)
 
 void history_delete_job(struct db *db, const char *id)
 {
-    const struct job *job = jobs_find_typed(db, id);
+    const struct job *job = jobs_find(db, id);
     if (job && !job_state_is_final(job->state))
         db_refuse(db, ERROR_CONFLICT, "Job %s is %s; cancel it first.", id,
                   job_state_names[job->state]);
@@ -158,7 +157,7 @@ void history_delete_job(struct db *db, const char *id)
     protect_baselines(db, id);
     struct strings series_ids = series_of(db, id);
     runs_delete_with_job(db, id);
-    history_refresh_typed(db, series_ids);
+    history_refresh(db, series_ids);
 }
 
 void history_delete_runs(struct db *db, struct strings ids)
@@ -167,18 +166,17 @@ void history_delete_runs(struct db *db, struct strings ids)
     struct strings series_ids = {0};
     struct index seen = {0};
     FOR_EACH (id, ids) {
-        struct arena scratch = {0};
+        LOCAL_ARENA(scratch);
         store_use_arena(db, &scratch);
-        const struct run *run = runs_find_typed(db, *id);
+        const struct run *run = runs_find(db, *id);
         if (run && run_is_usable(run) && !index_get(&seen, run->series_id))
             index_set(arena, &seen,
                       *LIST_ADD(arena, &series_ids, arena_strdup(arena, run->series_id)), *id);
         store_use_arena(db, arena);
-        arena_fini(&scratch);
     }
     FOR_EACH (id, ids) {
         protect_baselines(db, *id);
         runs_delete(db, *id);
     }
-    history_refresh_typed(db, series_ids);
+    history_refresh(db, series_ids);
 }

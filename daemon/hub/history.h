@@ -7,14 +7,14 @@
 /* Call this after storing a job's runs. */
 void history_follow_job(struct db *db, const char *job_id);
 /* The same for runs of many jobs, given the ids of their series. */
-void history_refresh_typed(struct db *db, struct strings series_ids);
+void history_refresh(struct db *db, struct strings series_ids);
 
 /* Past `max_points`, which is at least 4, the points are thinned. */
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points);
 /* One value for each job near a run in its series, except the jobs of the two runs. It is a
  * history_source's reader, with the transaction as its context. */
-struct numbers history_around_typed(struct arena *arena, void *db, const struct run *run,
-                                    const struct run *counterpart, const struct metric *metric);
+struct numbers history_around(struct arena *arena, void *db, const struct run *run,
+                              const struct run *counterpart, const struct metric *metric);
 
 /* A baseline protects its job and its runs from deletion. */
 void history_pin_baseline(struct db *db, const char *name, const char *job_id);

@@ -10,7 +10,7 @@
 
 static int64_t machine_named(struct db *db, const char *name)
 {
-    return machines_intern_typed(db, &(struct machine){.name = name});
+    return machines_intern(db, &(struct machine){.name = name});
 }
 
 static void insert_runs(struct db *db, struct runs runs, struct run_place place)
@@ -22,7 +22,7 @@ static void insert_runs(struct db *db, struct runs runs, struct run_place place)
             place.machine_seq = machine_named(db, run->machine);
         place.position = run - runs.items;
         place.series_key = arena_printf(&arena, "imported: %s", run->name);
-        runs_insert_typed(db, &place, run);
+        runs_insert(db, &place, run);
         arena_fini(&arena);
     }
     store_use_arena(db, outer);
@@ -40,7 +40,7 @@ struct id imports_store(struct db *db, const struct import *import,
         return id_from(earlier);
 
     struct id id = id_generate();
-    struct job_outcome outcome = job_outcome_of_typed(import->runs);
+    struct job_outcome outcome = job_outcome_of(import->runs);
     struct exported_job job = {
         .id = id.text,
         .source = import->source,

@@ -262,7 +262,7 @@ static void set_offline(struct machine *machine)
 void joining_return(struct db *db, const char *machine_id, struct attempts holding)
 {
     lifecycle_give_back(db, machine_id, holding);
-    struct machine *machine = machines_find_typed(db, machine_id);
+    struct machine *machine = machines_find(db, machine_id);
     if (!machine || machine->retired)
         return;
     machine->offline_since = NONE;
@@ -271,7 +271,7 @@ void joining_return(struct db *db, const char *machine_id, struct attempts holdi
 
 void joining_leave(struct db *db, const char *machine_id, struct attempts holding)
 {
-    struct machine *machine = machines_find_typed(db, machine_id);
+    struct machine *machine = machines_find(db, machine_id);
     if (!machine)
         return;
     set_offline(machine);
@@ -282,7 +282,7 @@ void joining_leave(struct db *db, const char *machine_id, struct attempts holdin
 
 void joining_lose(struct db *db, const char *machine_id)
 {
-    struct machine *machine = machines_find_typed(db, machine_id);
+    struct machine *machine = machines_find(db, machine_id);
     if (!machine)
         return;
     set_offline(machine);
@@ -290,15 +290,15 @@ void joining_lose(struct db *db, const char *machine_id)
     if (machine->kind != MACHINE_KIND_AGENT || machine->retired)
         return;
     if (!machine->drained)
-        alerts_raise_typed(db, (struct alert){.kind = ALERT_MACHINE_LOST,
-                                              .machine_id = machine->id,
-                                              .machine = machine->name});
+        alerts_raise(db, (struct alert){.kind = ALERT_MACHINE_LOST,
+                                        .machine_id = machine->id,
+                                        .machine = machine->name});
     lifecycle_take_back(db, machine_id, nothing_held, "its machine was lost");
 }
 
 void joining_change(struct db *db, const char *id_or_name, struct machine_change change)
 {
-    struct machine *machine = machines_find_typed(db, id_or_name);
+    struct machine *machine = machines_find(db, id_or_name);
     if (!machine)
         return;
     if (change.retired && machine->kind == MACHINE_KIND_HUB)

@@ -12,9 +12,9 @@ struct lab {
     struct heartbeats *heartbeats;
     const struct host *host;
     struct id machine_id;
-    struct strings platforms_typed; /* the hub's own tags */
-    struct map partitions_typed;    /* from a tag to Slurm's PARTITION[:CONSTRAINT] */
-    const char *url; /* as others reach the hub, without a final slash; NULL if unknown */
+    struct strings platforms; /* the hub's own tags */
+    struct map partitions;    /* from a tag to Slurm's PARTITION[:CONSTRAINT] */
+    const char *url;          /* as others reach the hub, without a final slash; NULL if unknown */
     int64_t started_ns;
     int64_t lease_ns;
     int64_t offline_wait_ns;

@@ -47,7 +47,7 @@ static void save(struct db *db, const struct queue_entry *job)
     queue_save(db, job);
     const struct queue_entry *whole = job->parent ? follow_children(db, job->parent) : job;
     if (whole && job_state_is_final(whole->state))
-        alerts_review_job_typed(db, whole->id);
+        alerts_review_job(db, whole->id);
 }
 
 /* A parent changes only through its children. */
@@ -144,7 +144,7 @@ void lifecycle_give_back(struct db *db, const char *machine_id, struct attempts 
 
 void lifecycle_cancel(struct db *db, const char *job_id)
 {
-    struct job *found = jobs_find_typed(db, job_id);
+    struct job *found = jobs_find(db, job_id);
     if (found && job_state_is_final(found->state) && found->state != JOB_CANCELLED)
         db_refuse(db, ERROR_CONFLICT, "Job %s has ended already; it is %s.", job_id,
                   job_state_names[found->state]);
@@ -218,7 +218,7 @@ static void store_runs(struct db *db, struct queue_entry *job, const struct plan
     FOR_EACH (run, runs) {
         place.position = run - runs.items;
         place.series_key = plan->cases.items[place.position].series_key;
-        runs_insert_typed(db, &place, run);
+        runs_insert(db, &place, run);
     }
     history_follow_job(db, job->id);
     job->handed_in = true;
@@ -228,7 +228,7 @@ static void store_runs(struct db *db, struct queue_entry *job, const struct plan
 static void store_result(struct db *db, const char *machine_id, const struct job_result *result,
                          const struct plan *plan)
 {
-    struct job_outcome outcome = job_outcome_of_typed(result->runs);
+    struct job_outcome outcome = job_outcome_of(result->runs);
     struct queue_entry *job = queue_find_attempt(db, machine_id, result->attempt);
     if (job && job->handed_in)
         return;
@@ -265,19 +265,19 @@ int lifecycle_hand_in(struct arena *arena, struct store *store, const char *mach
                       struct job_result result, struct error *error)
 {
     if (result.failure) {
-        struct db *db = store_write_typed(store, arena);
+        struct db *db = store_write(store, arena);
         lifecycle_end(db, find_held(db, machine_id, result.attempt), JOB_FAILED, result.failure);
         return store_end(db, error);
     }
     /* Judging the findings can take a while, so it is done before the write begins. */
-    struct db *db = store_read_typed(store, arena);
+    struct db *db = store_read(store, arena);
     struct queue_entry *job = find_held(db, machine_id, result.attempt);
     struct plan plan = jobs_read_plan(db, result.attempt.id);
     if (store_end(db, error) || !job ||
         adopt_runs(arena, &result, plan.cases, job->assigned_at, error))
         return -1;
     findings_judge(arena, &plan.findings, result.runs);
-    db = store_write_typed(store, arena);
+    db = store_write(store, arena);
     store_result(db, machine_id, &result, &plan);
     return store_end(db, error);
 }

@@ -37,9 +37,8 @@ struct message {
     const char *text;
     struct alert alert;
 };
-static const struct field message_fields[] = {
+PRIVATE_RECORD_TYPE(message_type, "WebhookMessage", "What a webhook is sent.") = {
     FIELD(text, VERBATIM), NESTED(alert, FIELD_RECORD, alert_type, 0), {0}};
-static RECORD_TYPE(message_type, message_fields, "WebhookMessage", "What a webhook is sent.");
 #undef RECORD
 
 static int send_alert(struct arena *arena, const struct webhook *webhook, const struct alert *alert,
@@ -49,12 +48,12 @@ static int send_alert(struct arena *arena, const struct webhook *webhook, const 
     alert_chat_text(&text, alert, webhook->lab->url);
     struct message message = {arena_take_text(arena, &text), *alert};
     text_add_record(&text, &message_type, &message, IN_REPLY);
-    struct http_post_typed post = {.url = webhook->url,
-                                   .body = arena_take_text(arena, &text),
-                                   .patience_ns = TIMEOUT,
-                                   .cancel = stop};
-    struct http_answer_typed answer;
-    if (http_client_post_typed(arena, webhook->client, &post, &answer, error) == 0)
+    struct http_post post = {.url = webhook->url,
+                             .body = arena_take_text(arena, &text),
+                             .patience_ns = TIMEOUT,
+                             .cancel = stop};
+    struct http_answer answer;
+    if (http_client_post(arena, webhook->client, &post, &answer, error) == 0)
         return 0;
     /* A message that the receiver will never take must not hold up those behind it. */
     bool hopeless =
@@ -75,13 +74,13 @@ static int64_t deliver(void *context, const struct cancel_token *stop)
     struct error error;
     struct arena arena = {0};
     int64_t seq;
-    struct db *db = store_read_typed(webhook->lab->store, &arena);
+    struct db *db = store_read(webhook->lab->store, &arena);
     struct alert *alert = alerts_next_for(db, webhook->digest.text, &seq);
     int failed =
         store_end(db, &error) || (alert && send_alert(&arena, webhook, alert, stop, &error));
     bool sent = alert && !failed;
     if (sent) {
-        db = store_write_typed(webhook->lab->store, &arena);
+        db = store_write(webhook->lab->store, &arena);
         alerts_mark_sent(db, webhook->digest.text, seq);
         failed = store_end(db, &error);
     }
@@ -112,7 +111,7 @@ struct notifier *notifier_create(const struct lab *lab, struct strings urls, str
         webhook->client = http_client_create(NULL, false);
         LIST_ADD(&notifier->arena, &digests, webhook->digest.text);
     }
-    struct db *db = store_write_typed(lab->store, &notifier->arena);
+    struct db *db = store_write(lab->store, &notifier->arena);
     alerts_set_webhooks(db, digests);
     int failed = store_end(db, error);
     for (size_t i = 0; i < notifier->count && !failed; i++)

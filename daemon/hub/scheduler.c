@@ -100,8 +100,8 @@ struct schedule *scheduler_save(struct db *db, const struct schedule *wanted)
 static int plan_turn(struct arena *arena, const struct lab *lab, const struct schedule *schedule,
                      struct submission *submission, struct error *error)
 {
-    if (submission_plan_typed(arena, lab, schedule->spec, submission, error) ||
-        submission_route_typed(arena, lab, submission, error))
+    if (submission_plan(arena, lab, schedule->spec, submission, error) ||
+        submission_route(arena, lab, submission, error))
         return -1;
     if (!submission->plan.settings.name)
         job_settings_set(arena, &submission->plan.settings, "name", value_of_text(schedule->name));
@@ -116,7 +116,7 @@ static void end_turn(struct db *db, struct schedule *schedule, int64_t now, bool
     struct alert_subject subject = {.title = schedule->name ? schedule->name : schedule->id,
                                     .schedule_id = schedule->id};
     if (refusal && !schedule->error)
-        alerts_raise_typed(
+        alerts_raise(
             db,
             (struct alert){.kind = ALERT_SCHEDULE_REFUSED, .subject = &subject, .error = refusal});
     if (refusal || !skipped)
@@ -142,7 +142,7 @@ static int take_turn(struct arena *arena, const struct lab *lab, const struct sc
     bool planned = !skipped && plan_turn(arena, lab, schedule, &submission, &refusal) == 0;
 
     /* If anything about the schedule has changed meanwhile, the next step starts afresh. */
-    struct db *db = store_write_typed(lab->store, arena);
+    struct db *db = store_write(lab->store, arena);
     struct schedule *present = schedules_find(db, schedule->id);
     if (present &&
         value_equal(value_of_map(record_to_map(arena, &schedule_type, present, IN_REPLY)),
@@ -158,7 +158,7 @@ static int take_turn(struct arena *arena, const struct lab *lab, const struct sc
  * a whole turn late is left, so that a small correction repeats none. */
 static int pull_turns_in(struct arena *arena, const struct lab *lab, struct error *error)
 {
-    struct db *db = store_write_typed(lab->store, arena);
+    struct db *db = store_write(lab->store, arena);
     struct schedules schedules = schedules_first_due(db, MAX_SCHEDULES);
     FOR_EACH (schedule, schedules) {
         int64_t first = timing_next(schedule->timing, INT64_MAX, clock_unix_ms());
@@ -174,7 +174,6 @@ static int pull_turns_in(struct arena *arena, const struct lab *lab, struct erro
 
 int64_t scheduler_step(void *context, const struct cancel_token *stop)
 {
-    (void)stop;
     struct scheduler *scheduler = context;
     const struct lab *lab = scheduler->lab;
     struct arena arena = {0};
@@ -183,7 +182,7 @@ int64_t scheduler_step(void *context, const struct cancel_token *stop)
     if (llabs(offset_ms - scheduler->clock_offset_ms) > 1000 &&
         pull_turns_in(&arena, lab, &error) == 0)
         scheduler->clock_offset_ms = offset_ms;
-    struct db *db = store_read_typed(lab->store, &arena);
+    struct db *db = store_read(lab->store, &arena);
     struct schedules first = schedules_first_due(db, 1);
     int failed = store_end(db, &error);
 

@@ -36,7 +36,7 @@ static void commit(struct db *db)
 static void set_status(const struct step *step, const struct allocation *allocation,
                        const char *slurm_id, const char *status)
 {
-    struct db *db = store_write_typed(step->lab->store, step->arena);
+    struct db *db = store_write(step->lab->store, step->arena);
     allocations_set_status(db, allocation->id, slurm_id, status);
     commit(db);
 }
@@ -45,7 +45,7 @@ static void set_status(const struct step *step, const struct allocation *allocat
 static void conclude(const struct step *step, const struct allocation *allocation,
                      enum job_state state, const char *reason)
 {
-    struct db *db = store_write_typed(step->lab->store, step->arena);
+    struct db *db = store_write(step->lab->store, step->arena);
     if (state == JOB_QUEUED)
         lifecycle_retry(db, queue_find(db, allocation->job_id), reason);
     else
@@ -96,7 +96,7 @@ static void submit(const struct step *step, const struct allocation *allocation,
 {
     struct slurm_request request = {
         .name = name,
-        .place = map_get_text(step->lab->partitions_typed, allocation->route.platform),
+        .place = map_get_text(step->lab->partitions, allocation->route.platform),
         .node = allocation->route.node,
         .limit_ns = allocation->settings.max_duration_ns + TIME_TO_SPARE,
         .output = arena_printf(step->arena, "%s/benchd-%%j.log", step->options->log_directory),
@@ -146,7 +146,7 @@ static void follow_active(const struct step *step, const struct allocation *allo
         set_status(step, allocation, job->id, status);
     } else if (pending && allocation->route.node && slurm_lacks_nodes(job->reason) &&
                allocation->status_ms >= lab->offline_wait_ns / MILLISECOND) {
-        struct db *db = store_write_typed(lab->store, step->arena);
+        struct db *db = store_write(lab->store, step->arena);
         lifecycle_end(
             db, queue_find(db, allocation->job_id), JOB_FAILED,
             arena_printf(step->arena, "Slurm's node stays out of service: %s", job->reason));
@@ -200,8 +200,8 @@ int64_t slurm_jobs_step(void *context, const struct cancel_token *stop)
 {
     struct slurm_jobs *slurm_jobs = context;
     const struct lab *lab = slurm_jobs->lab;
-    struct arena arena = {0};
-    struct db *db = store_write_typed(lab->store, &arena);
+    LOCAL_ARENA(arena);
+    struct db *db = store_write(lab->store, &arena);
     open_allocations(db);
     struct step step = {&arena, slurm_jobs, lab, stop, machines_excluded_nodes(db)};
     struct allocations allocations = allocations_list(db);
@@ -215,7 +215,6 @@ int64_t slurm_jobs_step(void *context, const struct cancel_token *stop)
         ask_slurm(&step, allocations);
     if (due || failed)
         slurm_jobs->next_look_ns = clock_steady_ns() + smaller(lab->lease_ns / 6, MAX_PAUSE);
-    arena_fini(&arena);
     return failed || allocations.count ? slurm_jobs->next_look_ns - clock_steady_ns()
                                        : TICKER_WHEN_WOKEN;
 }

@@ -16,7 +16,7 @@ static int read_machines(struct arena *arena, const struct lab *lab,
                          struct machines (*list)(struct db *db), struct machines *machines,
                          struct error *error)
 {
-    struct db *db = store_read_typed(lab->store, arena);
+    struct db *db = store_read(lab->store, arena);
     *machines = list(db);
     return store_end(db, error);
 }
@@ -30,9 +30,9 @@ static void add_distinct(struct arena *arena, struct strings *list, struct strin
 static struct lab_names names_among(struct arena *arena, const struct lab *lab,
                                     struct machines machines)
 {
-    struct lab_names names = {.offers = host_names_typed(arena, lab->host),
-                              .platforms = map_names(arena, lab->partitions_typed)};
-    add_distinct(arena, &names.platforms, lab->platforms_typed);
+    struct lab_names names = {.offers = host_names(arena, lab->host),
+                              .platforms = map_names(arena, lab->partitions)};
+    add_distinct(arena, &names.platforms, lab->platforms);
     FOR_EACH (machine, machines) {
         add_distinct(arena, &names.offers.targets, machine->offers.targets);
         add_distinct(arena, &names.offers.runtimes, machine->offers.runtimes);
@@ -44,8 +44,8 @@ static struct lab_names names_among(struct arena *arena, const struct lab *lab,
     return names;
 }
 
-int submission_names_typed(struct arena *arena, const struct lab *lab, struct lab_names *names,
-                           struct error *error)
+int submission_names(struct arena *arena, const struct lab *lab, struct lab_names *names,
+                     struct error *error)
 {
     struct machines machines;
     int result = read_machines(arena, lab, machines_of_lab, &machines, error);
@@ -53,17 +53,17 @@ int submission_names_typed(struct arena *arena, const struct lab *lab, struct la
     return result;
 }
 
-int submission_plan_typed(struct arena *arena, const struct lab *lab, struct map spec,
-                          struct submission *submission, struct error *error)
+int submission_plan(struct arena *arena, const struct lab *lab, struct map spec,
+                    struct submission *submission, struct error *error)
 {
     struct lab_names names;
     *submission = (struct submission){.spec = spec};
-    if (submission_names_typed(arena, lab, &names, error))
+    if (submission_names(arena, lab, &names, error))
         return -1;
     /* What a Slurm node offers is not known before it runs. */
     const char *tag = map_get_text(spec, "platform");
-    bool for_slurm = tag && map_find(lab->partitions_typed, tag);
-    return spec_plan_typed(arena, spec, for_slurm ? NULL : &names.offers, &submission->plan, error);
+    bool for_slurm = tag && map_find(lab->partitions, tag);
+    return spec_plan(arena, spec, for_slurm ? NULL : &names.offers, &submission->plan, error);
 }
 
 struct router {
@@ -90,12 +90,12 @@ static int set_platform(struct router *router, const char *tag)
     FOR_EACH (machine, router->machines)
         has_agents |= machine->kind == MACHINE_KIND_AGENT;
     router->route.platform = tag;
-    router->route.slurm = map_find(router->lab->partitions_typed, tag);
+    router->route.slurm = map_find(router->lab->partitions, tag);
     router->route.or_hub = !router->names.platforms.count && !has_agents;
     if (router->route.or_hub || strings_has(router->names.platforms, tag))
         return 0;
-    return suggest_error_typed(router->error, ERROR_INVALID, "platform", tag,
-                               "a platform of this lab", router->names.platforms);
+    return suggest_error(router->error, ERROR_INVALID, "platform", tag, "a platform of this lab",
+                         router->names.platforms);
 }
 
 /* The sentence goes on with what the route demands. */
@@ -116,8 +116,8 @@ static int route_to_named(const struct router *router, const char *name, struct 
         return 0;
     }
     if (!machine)
-        return suggest_error_typed(router->error, ERROR_INVALID, "machines", name,
-                                   "a machine of this lab", router->names.machines);
+        return suggest_error(router->error, ERROR_INVALID, "machines", name,
+                             "a machine of this lab", router->names.machines);
     if (machine->kind == MACHINE_KIND_SLURM)
         return error_at(router->error, ERROR_INVALID, "platform",
                         "%s is a Slurm node; give the platform that leads to it.", name);
@@ -130,7 +130,7 @@ static int route_to_named(const struct router *router, const char *name, struct 
 /* The platform's nodes that are not retired, under the names that they have here. */
 static int list_nodes(const struct router *router, struct strings *names)
 {
-    const char *place = map_get_text(router->lab->partitions_typed, router->route.platform);
+    const char *place = map_get_text(router->lab->partitions, router->route.platform);
     struct machines excluded;
     struct strings nodes;
     if (read_machines(router->arena, router->lab, machines_excluded_nodes, &excluded,
@@ -182,7 +182,7 @@ static int route_to_any(const struct router *router, struct route *route)
     bool can_go = route->slurm;
     FOR_EACH (machine, router->machines)
         can_go |= routing_matches(route, machine);
-    if (!can_go && !route->platform && router->lab->partitions_typed.count)
+    if (!can_go && !route->platform && router->lab->partitions.count)
         return error_at(router->error, ERROR_INVALID, "platform",
                         "Only Slurm could run this, so it needs a platform: %s.",
                         strings_join(router->arena, router->names.platforms, ", "));
@@ -206,8 +206,8 @@ static int check_admission(const struct router *router)
                     plan->cases.items[0].name, plan->cases.items[0].unsupported);
 }
 
-int submission_route_typed(struct arena *arena, const struct lab *lab,
-                           struct submission *submission, struct error *error)
+int submission_route(struct arena *arena, const struct lab *lab, struct submission *submission,
+                     struct error *error)
 {
     const struct plan *plan = &submission->plan;
     bool several = plan->cases.count && !submission->machine &&
@@ -274,7 +274,7 @@ struct id submission_queue(struct db *db, const struct submission *submission)
         .progress.samples_total =
             samples * (submission->route ? 1 : (int64_t)submission->child_routes.count),
     };
-    jobs_insert_typed(db, &job, plan->cases, submission->route, submission->idempotency_key);
+    jobs_insert(db, &job, plan->cases, submission->route, submission->idempotency_key);
 
     job.parent = id.text;
     job.schedule_id = NULL;
@@ -283,7 +283,7 @@ struct id submission_queue(struct db *db, const struct submission *submission)
         struct route route = *child_route;
         route.turns = plan->settings.one_at_a_time ? id.text : NULL;
         job.id = arena_strdup(store_arena(db), id_generate().text);
-        jobs_insert_typed(db, &job, plan->cases, &route, NULL);
+        jobs_insert(db, &job, plan->cases, &route, NULL);
     }
     return id;
 }

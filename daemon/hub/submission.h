@@ -24,14 +24,14 @@ struct submission {
     struct routes child_routes;
 };
 
-int submission_names_typed(struct arena *arena, const struct lab *lab, struct lab_names *names,
-                           struct error *error);
+int submission_names(struct arena *arena, const struct lab *lab, struct lab_names *names,
+                     struct error *error);
 /* Starts a submission from a spec, which is checked against those names. */
-int submission_plan_typed(struct arena *arena, const struct lab *lab, struct map spec,
-                          struct submission *submission, struct error *error);
+int submission_plan(struct arena *arena, const struct lab *lab, struct map spec,
+                    struct submission *submission, struct error *error);
 /* Decides where the job may go, and refuses one that no machine could take. */
-int submission_route_typed(struct arena *arena, const struct lab *lab,
-                           struct submission *submission, struct error *error);
+int submission_route(struct arena *arena, const struct lab *lab, struct submission *submission,
+                     struct error *error);
 /* Queues a routed job, or stores one without cases as done. A repeated idempotency key stores
  * nothing, and gives the id of the first job. */
 struct id submission_queue(struct db *db, const struct submission *submission);

@@ -255,12 +255,12 @@ static int unwrap_events(struct reading *reading, const char *text, struct text 
 
 static int read_text(struct reading *reading, const char *text)
 {
-    struct text output = {0};
+    LOCAL_TEXT(output);
     bool wrapped = is_event(text + string_count_spaces(text));
     int failed = wrapped && unwrap_events(reading, text, &output);
     text_add(&output, wrapped ? "" : text);
 
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct scan scan = {.arena = &arena};
     for (char *rest = output.data; !failed && rest;) {
         scan.line++;
@@ -281,8 +281,6 @@ static int read_text(struct reading *reading, const char *text)
     }
     if (scan.panic)
         strings_add_note(reading->arena, &reading->notes, "go test ended with %.500s", scan.panic);
-    arena_fini(&arena);
-    text_fini(&output);
     return failed ? -1 : 0;
 }
 

@@ -21,22 +21,20 @@ static bool shows_value(const char *name, const char *value)
 /* A command may have one name for all values of a parameter, so the name gets those it lacks. */
 static void add_name(struct text *name, const char *command, const json_t *parameters)
 {
-    struct text unseen = {0};
+    LOCAL_TEXT(unseen);
     const char *key;
     json_t *parameter;
     json_object_foreach ((json_t *)parameters, key, parameter) {
         const json_t *inner = json_object_get(parameter, "value");
-        struct text value = {0};
+        LOCAL_TEXT(value);
         if (json_is_string(inner ? inner : parameter))
             text_add(&value, json_string_value(inner ? inner : parameter));
         else
             text_add_json(&value, inner ? inner : parameter, JSON_COMPACT);
         if (!shows_value(command, text_get(&value)))
             text_addf(&unseen, "%s%s=%s", unseen.length ? ", " : "", key, text_get(&value));
-        text_fini(&value);
     }
     text_addf(name, unseen.length ? "%s (%s)" : "%s%s", command, text_get(&unseen));
-    text_fini(&unseen);
 }
 
 /* A command that fails is often fast, and would chart as a gain. */

@@ -78,7 +78,7 @@ static void make_name_unique(struct arena *arena, struct run *run, const char *h
                              struct index *uses)
 {
     const char *own = string_trim(arena_strdup(arena, run->name));
-    struct text name = {0};
+    LOCAL_TEXT(name);
     text_addf(&name, "%.*s", LONGEST_NAME, *own ? own : "unnamed");
     if (strlen(own) > LONGEST_NAME)
         text_addf(&name, "... (%.8s)", secret_digest(own).text);
@@ -94,7 +94,6 @@ static void make_name_unique(struct arena *arena, struct run *run, const char *h
         text_addf(&name, " #%d", ++*repeats + 1);
     }
     run->name = arena_printable(arena, text_get(&name));
-    text_fini(&name);
 }
 
 /* Gives each run its machine and its final name, and returns the machine of the whole job. */
@@ -125,7 +124,7 @@ static const char *assign_machines(struct reading *reading, struct import_option
 
 static void add_identity(struct text *text, const struct run *run)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct values samples = {0};
     struct map counters = {0};
     FOR_EACH (sample, run->samples_ns)
@@ -144,21 +143,19 @@ static void add_identity(struct text *text, const struct run *run)
         text_add(text, ",");
         text_add_value(text, parts[i], true);
     }
-    arena_fini(&arena);
 }
 
 /* It covers the results, but not their spelling or any message. Stored jobs have this digest, so
  * if its text changed, a file that was imported before would be stored a second time. */
 static const char *digest_of(struct arena *arena, struct runs runs, const struct timestamp *time)
 {
-    struct text text = {0};
+    LOCAL_TEXT(text);
     text_add(&text, "[");
     text_add_value(&text, time ? value_of_integer(time->unix_ms) : (struct value){0}, true);
     FOR_EACH (run, runs)
         add_identity(&text, run);
     text_add(&text, "]");
     struct secret digest = secret_digest(text_get(&text));
-    text_fini(&text);
     return arena_strdup(arena, digest.text);
 }
 

@@ -126,7 +126,7 @@ static void finish_counters(struct arena *arena, struct draft *draft)
     for (size_t i = 0; i < draft->counters.count; i++) {
         const struct draft_counter *counter = draft->counters.items[i];
         struct numbers values = counter->values;
-        double value = values.count ? stats_median_typed(values) : counter->stated;
+        double value = values.count ? stats_median(values) : counter->stated;
         value = isfinite(value) ? value : NAN;
         /* When some samples lack a value, nothing says which sample each value belongs to. */
         if (values.count && values.count == run->samples_ns.count && i < MAX_FIGURES_KEPT)

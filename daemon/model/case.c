@@ -46,7 +46,7 @@ const struct record_type bench_case_type = {
 #undef RECORD
 
 #define RECORD struct planned_case
-static const struct field planned_case_fields[] = {
+RECORD_TYPE(planned_case_type, NULL, "A case of a job, with its names.") = {
     NESTED_NAMED("case", bench, FIELD_RECORD, bench_case_type, REQUIRED),
     FIELD(label, NULLABLE, "The label of its entry of `cases`."),
     FIELD(unsupported, OPTIONAL, "Why no machine could run it."),
@@ -56,7 +56,6 @@ static const struct field planned_case_fields[] = {
     FIELD(title, 0, "How it is done, by the settings that set it apart within the job."),
     {0},
 };
-RECORD_TYPE(planned_case_type, planned_case_fields, NULL, "A case of a job, with its names.");
 #undef RECORD
 
 struct file_totals case_file_totals(const struct bench_case *bench)

@@ -8,11 +8,11 @@ const char *const change_state_names[] = {"open", "acknowledged", NULL};
         FIELD(ratio, NULLABLE, "The median after the step over the median before it."),            \
         NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME, "What changed with it.")
 
-static const struct field step_fields[] = {STEP_FIELDS, {0}};
-RECORD_TYPE(unstored_change_type, step_fields, "Step",
-            "A step in a metric other than time. It is found on request, and has no id.");
+RECORD_TYPE(unstored_change_type, "Step",
+            "A step in a metric other than time. It is found on request, and has no id.") = {
+    STEP_FIELDS, {0}};
 
-static const struct field change_fields[] = {
+RECORD_TYPE(change_type, "Change", "A step in a series; `run_id` is the first run after it.") = {
     FIELD(id, 0),
     CHOICE(state, change_state_names, 0),
     FIELD(series_id, 0),
@@ -23,6 +23,4 @@ static const struct field change_fields[] = {
     FIELD(acknowledged_at, AS_TIME | NULLABLE),
     {0},
 };
-RECORD_TYPE(change_type, change_fields, "Change",
-            "A step in a series; `run_id` is the first run after it.");
 #undef RECORD

@@ -4,39 +4,35 @@ const char *const verdict_names[] = {"too_few_samples", "no_clear_difference", "
                                      NULL};
 
 #define RECORD struct difference
-static const struct field difference_fields[] = {
+RECORD_TYPE(difference_type, "Difference", "The two values of something that differs.") = {
     FIELD(from, NULLABLE),
     FIELD(to, NULLABLE),
     {0},
 };
-RECORD_TYPE(difference_type, difference_fields, "Difference",
-            "The two values of something that differs.");
 #undef RECORD
 
 #define RECORD struct causes
-static const struct field causes_fields[] = {
+RECORD_TYPE(causes_type, NULL, NULL) = {
     FIELD_NAMED("differences", settings, 0, "The settings that differ."),
     FIELD_NAMED("condition_differences", conditions, 0),
     FIELD(confounded, 0, "More than one thing differs."),
     FIELD(note, NULLABLE),
     {0},
 };
-RECORD_TYPE(causes_type, causes_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct contrast
-static const struct field contrast_fields[] = {
+RECORD_TYPE(contrast_type, NULL, NULL) = {
     FIELD(ratio, NULLABLE),
     FIELD(ratio_ci, NULLABLE),
     FIELD(p_value, NULLABLE),
     CHOICE(verdict, verdict_names, 0),
     {0},
 };
-RECORD_TYPE(contrast_type, contrast_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct compared_run
-static const struct field side_fields[] = {
+PRIVATE_RECORD_TYPE(side_type, "Side", "One run of a pair.") = {
     FIELD(run_id, 0),
     FIELD(name, 0),
     FIELD(label, NULLABLE, "The label of its entry of `cases`."),
@@ -45,11 +41,10 @@ static const struct field side_fields[] = {
     FIELD(median, NULLABLE),
     {0},
 };
-static RECORD_TYPE(side_type, side_fields, "Side", "One run of a pair.");
 #undef RECORD
 
 #define RECORD struct comparison_row
-static const struct field row_fields[] = {
+RECORD_TYPE(comparison_row_type, "Row", "The other's median over the base's.") = {
     FIELD(name, 0),
     NESTED(contrast, FIELD_EMBEDDED, contrast_type, 0),
     FIELD(history_p_value, NULLABLE, "Against how the two series move from job to job."),
@@ -60,5 +55,4 @@ static const struct field row_fields[] = {
     NESTED(other, FIELD_RECORD, side_type, 0),
     {0},
 };
-RECORD_TYPE(comparison_row_type, row_fields, "Row", "The other's median over the base's.");
 #undef RECORD

@@ -3,7 +3,7 @@
 const char *const claim_verdict_names[] = {"not_run", "holds", "unclear", "does_not_hold", NULL};
 
 #define RECORD struct claim
-static const struct field claim_fields[] = {
+RECORD_TYPE(claim_type, "Claim", "One of `expect`, judged for one combination of settings.") = {
     FIELD(text, 0),
     FIELD_NAMED("case", labels, 0, "A label, or a list of labels."),
     FIELD(base, 0),
@@ -22,12 +22,10 @@ static const struct field claim_fields[] = {
     FIELD(machine, OPTIONAL, "In a job that ran on several machines."),
     {0},
 };
-RECORD_TYPE(claim_type, claim_fields, "Claim",
-            "One of `expect`, judged for one combination of settings.");
 #undef RECORD
 
 #define RECORD struct inquiry
-static const struct field inquiry_fields[] = {
+PRIVATE_RECORD_TYPE(inquiry_type, "Inquiry", "Two runs whose gap a job explains.") = {
     FIELD(base, 0, "The id of a run."),
     FIELD(other, 0, "The id of a run."),
     FIELD(ratio, NULLABLE, "The other's time over the base's."),
@@ -36,30 +34,27 @@ static const struct field inquiry_fields[] = {
     FIELD(mixes, IN_DOCUMENT),
     {0},
 };
-static RECORD_TYPE(inquiry_type, inquiry_fields, "Inquiry", "Two runs whose gap a job explains.");
 #undef RECORD
 
 #define RECORD struct moved_counter
-static const struct field counter_fields[] = {
+PRIVATE_RECORD_TYPE(counter_type, "MovedCounter", "A counter that clearly moved.") = {
     FIELD(name, 0),
     FIELD(from, 0),
     FIELD(to, 0),
     {0},
 };
-static RECORD_TYPE(counter_type, counter_fields, "MovedCounter", "A counter that clearly moved.");
 #undef RECORD
 
 #define RECORD struct effect_size
-static const struct field size_fields[] = {
+PRIVATE_RECORD_TYPE(size_type, NULL, NULL) = {
     FIELD(inferred, 0, "It was not run, and is what the other settings leave of the gap."),
     FIELD(effect_ns, NULLABLE),
     {0},
 };
-static RECORD_TYPE(size_type, size_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct effect
-static const struct field effect_fields[] = {
+RECORD_TYPE(effect_type, "Effect", "One cause of a gap.") = {
     FIELD(settings, 0),
     FIELD(conditions, 0),
     FIELD(from, 0),
@@ -72,39 +67,36 @@ static const struct field effect_fields[] = {
     FIELD(interaction, 0, "The settings act together."),
     NESTED(size, FIELD_POINTER, size_type, INLINE),
     NESTED(counters, FIELD_RECORDS, counter_type, 0),
-    NESTED(stepped_with, FIELD_RECORDS, change_type, OPTIONAL, "Steps of other series between the two runs."),
+    NESTED(stepped_with, FIELD_RECORDS, change_type, OPTIONAL,
+           "Steps of other series between the two runs."),
     FIELD(text, 0),
     {0},
 };
-RECORD_TYPE(effect_type, effect_fields, "Effect", "One cause of a gap.");
 #undef RECORD
 
 #define RECORD struct repeated_gap
-static const struct field repeated_fields[] = {
+PRIVATE_RECORD_TYPE(repeated_type, NULL, NULL) = {
     FIELD(original_ratio, NULLABLE),
     NESTED(contrast, FIELD_EMBEDDED, contrast_type, 0),
     FIELD(reproduced, NULLABLE),
     {0},
 };
-static RECORD_TYPE(repeated_type, repeated_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct gap
-static const struct field gap_fields[] = {
+PRIVATE_RECORD_TYPE(gap_type, "Gap", "Between the two ends of an explanation.") = {
     NESTED(repeated, FIELD_POINTER, repeated_type, INLINE),
     NESTED(original, FIELD_POINTER, comparison_row_type, INLINE),
     {0},
 };
-static RECORD_TYPE(gap_type, gap_fields, "Gap", "Between the two ends of an explanation.");
 #undef RECORD
 
 #define RECORD struct findings
-static const struct field findings_fields[] = {
+RECORD_TYPE(findings_type, NULL, NULL) = {
     NESTED(claims, FIELD_RECORDS, claim_type, 0),
     NESTED(inquiry, FIELD_POINTER, inquiry_type, NULLABLE),
     NESTED(explanation, FIELD_RECORDS, effect_type, NULLABLE),
     NESTED(gap, FIELD_POINTER, gap_type, NULLABLE),
     {0},
 };
-RECORD_TYPE(findings_type, findings_fields, NULL, NULL);
 #undef RECORD

@@ -1,28 +1,26 @@
 #include "model/host.h"
 
 #define RECORD struct offers
-static const struct field offers_fields[] = {
+RECORD_TYPE(offers_type, NULL, NULL) = {
     FIELD_NAMED("target", targets, REQUIRED),
     FIELD_NAMED("runtime", runtimes, REQUIRED),
     FIELD_NAMED("corpus", corpora, REQUIRED),
     FIELD_NAMED("working_runtime", working_runtimes, REQUIRED),
     {0},
 };
-RECORD_TYPE(offers_type, offers_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct unavailable_strategy
-static const struct field unavailable_strategy_fields[] = {
+RECORD_TYPE(unavailable_strategy_type, NULL, NULL) = {
     FIELD(workload, 0),
     FIELD(strategy, 0),
     FIELD(reason, 0),
     {0},
 };
-RECORD_TYPE(unavailable_strategy_type, unavailable_strategy_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct runtime_status
-static const struct field runtime_status_fields[] = {
+RECORD_TYPE(runtime_status_type, "Runtime", "A program that executes cases.") = {
     FIELD(name, REQUIRED),
     FIELD(available, 0),
     FIELD(reason, NULLABLE, "Why it is not available."),
@@ -32,12 +30,10 @@ static const struct field runtime_status_fields[] = {
            "The strategies that it cannot run on this machine."),
     {0},
 };
-RECORD_TYPE(runtime_status_type, runtime_status_fields, "Runtime",
-            "A program that executes cases.");
 #undef RECORD
 
 #define RECORD struct host_report
-static const struct field host_report_fields[] = {
+RECORD_TYPE(host_report_type, NULL, NULL) = {
     FIELD(id, REQUIRED),
     FIELD(name, 0),
     FIELD(version, REQUIRED),
@@ -48,7 +44,6 @@ static const struct field host_report_fields[] = {
     FIELD(description, REQUIRED),
     {0},
 };
-RECORD_TYPE(host_report_type, host_report_fields, NULL, NULL);
 #undef RECORD
 
 const char *runtime_status_obstacle(const struct runtime_status *status, const char *workload,

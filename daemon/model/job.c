@@ -3,7 +3,7 @@
 const char *const job_state_names[] = {"queued", "running", "done", "failed", "cancelled", NULL};
 
 #define RECORD struct job_part
-static const struct field part_fields[] = {
+RECORD_TYPE(job_part_type, "Part", "A job's child on one machine.") = {
     FIELD(id, 0),
     FIELD(machine, NULLABLE),
     CHOICE(state, job_state_names, 0),
@@ -12,11 +12,10 @@ static const struct field part_fields[] = {
     NESTED(claims, FIELD_RECORDS, claim_type, IN_DOCUMENT),
     {0},
 };
-RECORD_TYPE(job_part_type, part_fields, "Part", "A job's child on one machine.");
 #undef RECORD
 
 #define RECORD struct job
-static const struct field job_fields[] = {
+RECORD_TYPE(job_type, "JobSummary", "A submitted spec or an import, without its runs.") = {
     FIELD(id, 0),
     CHOICE(state, job_state_names, 0),
     FIELD(name, NULLABLE),
@@ -42,10 +41,9 @@ static const struct field job_fields[] = {
     NESTED(parts, FIELD_RECORDS, job_part_type, OPTIONAL),
     {0},
 };
-RECORD_TYPE(job_type, job_fields, "JobSummary", "A submitted spec or an import, without its runs.");
 #undef RECORD
 
-struct job_outcome job_outcome_of_typed(struct runs runs)
+struct job_outcome job_outcome_of(struct runs runs)
 {
     struct job_outcome outcome = {.state = JOB_FAILED};
     FOR_EACH (run, runs) {

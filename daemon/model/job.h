@@ -61,4 +61,4 @@ struct job_outcome {
     int64_t samples;
 };
 
-struct job_outcome job_outcome_of_typed(struct runs runs);
+struct job_outcome job_outcome_of(struct runs runs);

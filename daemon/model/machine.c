@@ -5,7 +5,7 @@ const char *const machine_state_names[] = {"idle",    "busy",     "drained", "of
                                            "retired", "imported", NULL};
 
 #define RECORD struct machine
-static const struct field machine_fields[] = {
+RECORD_TYPE(machine_type, "Machine", "A machine that has run jobs, or may.") = {
     FIELD(id, 0),
     FIELD(name, 0),
     CHOICE(state, machine_state_names, 0),
@@ -30,12 +30,11 @@ static const struct field machine_fields[] = {
     FIELD(instance, IN_DOCUMENT),
     {0},
 };
-RECORD_TYPE(machine_type, machine_fields, "Machine", "A machine that has run jobs, or may.");
 #undef RECORD
 
 /* Queued jobs are grouped by the text of their route, so the order of these must not change. */
 #define RECORD struct route
-static const struct field route_fields[] = {
+RECORD_TYPE(route_type, NULL, NULL) = {
     FIELD_NAMED("target", targets, OPTIONAL),
     FIELD_NAMED("corpus", corpora, OPTIONAL),
     FIELD_NAMED("runtime", runtimes, OPTIONAL),
@@ -47,5 +46,4 @@ static const struct field route_fields[] = {
     FIELD(turns, OPTIONAL),
     {0},
 };
-RECORD_TYPE(route_type, route_fields, NULL, NULL);
 #undef RECORD

@@ -11,7 +11,6 @@ static struct numbers samples_of(const struct run *run, const char *name)
 static struct numbers figure_samples(struct arena *arena, const struct metric *metric,
                                      const struct run *run)
 {
-    (void)arena;
     return samples_of(run, metric->figure);
 }
 
@@ -24,13 +23,11 @@ static double stated_figure(const struct metric *metric, const struct run *run)
 static struct numbers time_samples(struct arena *arena, const struct metric *metric,
                                    const struct run *run)
 {
-    (void)arena, (void)metric;
     return run->samples_ns;
 }
 
 static double stated_time(const struct metric *metric, const struct run *run)
 {
-    (void)metric;
     return run->time_ns.median;
 }
 
@@ -83,19 +80,18 @@ struct strings metric_names(struct arena *arena)
     return names;
 }
 
-struct numbers metric_samples_typed(struct arena *arena, const struct metric *metric,
-                                    const struct run *run)
+struct numbers metric_samples(struct arena *arena, const struct metric *metric,
+                              const struct run *run)
 {
     return metric->samples(arena, metric, run);
 }
 
-double metric_median_typed(const struct metric *metric, const struct run *run)
+double metric_median(const struct metric *metric, const struct run *run)
 {
-    struct arena arena = {0};
-    struct numbers samples = metric_samples_typed(&arena, metric, run);
-    double median = samples.count    ? stats_median_typed(samples)
+    LOCAL_ARENA(arena);
+    struct numbers samples = metric_samples(&arena, metric, run);
+    double median = samples.count    ? stats_median(samples)
                     : metric->stated ? metric->stated(metric, run)
                                      : NAN;
-    arena_fini(&arena);
     return median;
 }

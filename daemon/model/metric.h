@@ -25,6 +25,6 @@ extern const struct metric metrics[];
 const struct metric *metric_find(const char *name);
 struct strings metric_names(struct arena *arena);
 /* The list may be the run's own, so it must not be changed. */
-struct numbers metric_samples_typed(struct arena *arena, const struct metric *metric,
-                                    const struct run *run);
-double metric_median_typed(const struct metric *metric, const struct run *run);
+struct numbers metric_samples(struct arena *arena, const struct metric *metric,
+                              const struct run *run);
+double metric_median(const struct metric *metric, const struct run *run);

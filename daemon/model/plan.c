@@ -43,26 +43,24 @@ void job_settings_set(struct arena *arena, struct job_settings *settings, const 
 }
 
 #define RECORD struct plan
-static const struct field plan_fields[] = {
+RECORD_TYPE(plan_type, NULL, NULL) = {
     NESTED(settings, FIELD_RECORD, job_settings_type, 0),
     NESTED(cases, FIELD_RECORDS, planned_case_type, 0),
     FIELD(notes, 0),
     NESTED(findings, FIELD_EMBEDDED, findings_type, 0),
     {0},
 };
-RECORD_TYPE(plan_type, plan_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct live_progress
-static const struct field live_fields[] = {
+PRIVATE_RECORD_TYPE(live_type, NULL, NULL) = {
     FIELD_NAMED("case", case_name, NULLABLE, "The name of the present case."),
     {0},
 };
-static RECORD_TYPE(live_type, live_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct progress
-static const struct field progress_fields[] = {
+RECORD_TYPE(progress_type, "Progress", "How far a job has come.") = {
     FIELD(phase, 0, "queued, waiting, preparing, checking, sampling or finished."),
     FIELD(samples_done, 0),
     FIELD(samples_total, 0),
@@ -75,21 +73,19 @@ static const struct field progress_fields[] = {
     FIELD(waits_for, OPTIONAL, "What a queued job needs before it can start."),
     {0},
 };
-RECORD_TYPE(progress_type, progress_fields, "Progress", "How far a job has come.");
 #undef RECORD
 
 #define RECORD struct attempt
-static const struct field attempt_fields[] = {
+RECORD_TYPE(attempt_type, NULL, NULL) = {
     FIELD(id, REQUIRED),
     FIELD_NAMED("attempt", number, REQUIRED),
     FIELD(stopping, OPTIONAL),
     {0},
 };
-RECORD_TYPE(attempt_type, attempt_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct assignment
-static const struct field assignment_fields[] = {
+RECORD_TYPE(assignment_type, NULL, NULL) = {
     /* Under its own name it would hide the member `attempt` from a column of that name. */
     NESTED_NAMED("which", attempt, FIELD_EMBEDDED, attempt_type, 0),
     FIELD(parent, NULLABLE),
@@ -97,25 +93,22 @@ static const struct field assignment_fields[] = {
     NESTED(cases, FIELD_RECORDS, planned_case_type, 0),
     {0},
 };
-RECORD_TYPE(assignment_type, assignment_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct orders
-static const struct field orders_fields[] = {
+RECORD_TYPE(orders_type, NULL, NULL) = {
     NESTED(start, FIELD_RECORDS, assignment_type, 0),
     NESTED(stop, FIELD_RECORDS, attempt_type, 0),
     {0},
 };
-RECORD_TYPE(orders_type, orders_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct job_result
-static const struct field job_result_fields[] = {
+RECORD_TYPE(job_result_type, NULL, NULL) = {
     NESTED(attempt, FIELD_EMBEDDED, attempt_type, 0),
     FIELD(began_ms, 0),
     NESTED(runs, FIELD_RECORDS, run_type, OPTIONAL),
     FIELD(failure, OPTIONAL),
     {0},
 };
-RECORD_TYPE(job_result_type, job_result_fields, NULL, NULL);
 #undef RECORD

@@ -131,10 +131,16 @@ struct record_type {
              struct integers: FIELD_INTEGERS, struct numbers: FIELD_NUMBERS)
 /* clang-format on */
 
-/* Defines `variable` as the type of RECORD. */
-#define RECORD_TYPE(variable, table, schema_name, help_text)                                       \
-    const struct record_type variable = {                                                          \
-        .name = (schema_name), .help = (help_text), .size = sizeof(RECORD), .fields = (table)}
+/* Defines `variable` as the type of RECORD. Its rows follow, as `= {FIELD(...), ..., {0}};`. */
+#define RECORD_TYPE(variable, ...) DEFINE_RECORD_TYPE(, variable, __VA_ARGS__)
+#define PRIVATE_RECORD_TYPE(variable, ...) DEFINE_RECORD_TYPE(static, variable, __VA_ARGS__)
+#define DEFINE_RECORD_TYPE(linkage, variable, schema_name, help_text)                              \
+    static const struct field variable##_rows[];                                                   \
+    linkage const struct record_type variable = {.name = (schema_name),                            \
+                                                 .help = (help_text),                              \
+                                                 .size = sizeof(RECORD),                           \
+                                                 .fields = variable##_rows};                       \
+    static const struct field variable##_rows[]
 
 /* Makes every field null or empty. Zeroing would not, since 0 is a number. */
 void record_init(const struct record_type *type, void *record);

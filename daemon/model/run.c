@@ -8,7 +8,7 @@ const char *const run_state_names[] = {"",    "done",        "failed",    "timeo
                                        "oom", "unsupported", "cancelled", NULL};
 
 #define RECORD struct summary
-static const struct field summary_fields[] = {
+PRIVATE_RECORD_TYPE(summary_type, "Times", "Nanoseconds per iteration.") = {
     FIELD(median, NULLABLE),
     FIELD(ci_low, NULLABLE, "The lower end of the median's 95% interval."),
     FIELD(ci_high, NULLABLE),
@@ -22,23 +22,21 @@ static const struct field summary_fields[] = {
     FIELD(p999, NULLABLE),
     {0},
 };
-static RECORD_TYPE(summary_type, summary_fields, "Times", "Nanoseconds per iteration.");
 #undef RECORD
 
 #define RECORD struct run_cache
-static const struct field cache_fields[] = {
+PRIVATE_RECORD_TYPE(cache_type, "Cache",
+                    "The state of the page cache that was asked for, and the evidence.") = {
     CHOICE(requested, cache_mode_names, NULLABLE),
     FIELD(achieved, NULLABLE, "Null when the evidence cannot tell."),
     FIELD(resident_fraction, NULLABLE, "The share of the files in the cache before a sample."),
     FIELD(storage_read_bytes, NULLABLE, "What one iteration read from the device."),
     {0},
 };
-static RECORD_TYPE(cache_type, cache_fields, "Cache",
-                   "The state of the page cache that was asked for, and the evidence.");
 #undef RECORD
 
 #define RECORD struct run_noise
-static const struct field noise_fields[] = {
+PRIVATE_RECORD_TYPE(noise_type, "Noise", "What else went on while the samples were taken.") = {
     FIELD(other_cpu_cores, NULLABLE, "Cores that other processes kept busy."),
     FIELD(steal_cores, NULLABLE, "Cores that a hypervisor took away."),
     FIELD(other_io_bytes_per_second, NULLABLE),
@@ -46,13 +44,11 @@ static const struct field noise_fields[] = {
     FIELD(outliers, 0, "The positions of the samples that lie far from the rest."),
     {0},
 };
-static RECORD_TYPE(noise_type, noise_fields, "Noise",
-                   "What else went on while the samples were taken.");
 #undef RECORD
 
 /* The store keeps the first six and the conditions in columns, outside the run's document. */
 #define RECORD struct run
-static const struct field run_fields[] = {
+RECORD_TYPE(run_type, "Run", "All samples of one case in one job.") = {
     FIELD(id, IN_REPLY),
     FIELD(job_id, IN_REPLY),
     FIELD(series_id, IN_REPLY),
@@ -96,7 +92,6 @@ static const struct field run_fields[] = {
     FIELD(conditions, IN_REPLY | IN_MESSAGE, "The machine and its software at the time."),
     {0},
 };
-RECORD_TYPE(run_type, run_fields, "Run", "All samples of one case in one job.");
 #undef RECORD
 
 void run_set_case(struct run *run, const struct planned_case *planned)
@@ -110,7 +105,7 @@ void run_set_case(struct run *run, const struct planned_case *planned)
 
 void run_summarise_time(struct run *run)
 {
-    run->time_ns = stats_summarise_typed(run->samples_ns);
+    run->time_ns = stats_summarise(run->samples_ns);
     run->margin_of_error_percent = round(stats_margin_percent(run->time_ns) * 1000) / 1000;
     for (const struct field *field = summary_type.fields; field->name; field++) {
         double *figure = (double *)((char *)&run->time_ns + field->offset);

@@ -4,23 +4,21 @@ static const char *const mode_names[] = {"sample", "check", "describe", NULL};
 static const char *const event_names[] = {"", "ready", "result", "error", NULL};
 
 #define RECORD struct file_group
-static const struct field file_group_fields[] = {
+PRIVATE_RECORD_TYPE(file_group_type, NULL, NULL) = {
     FIELD(directory, 0), FIELD(size, 0), FIELD(first, 0), FIELD(count, 0), {0},
 };
-static RECORD_TYPE(file_group_type, file_group_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct listed_file
-static const struct field listed_file_fields[] = {
+PRIVATE_RECORD_TYPE(listed_file_type, NULL, NULL) = {
     FIELD(path, VERBATIM),
     FIELD(size, 0),
     {0},
 };
-static RECORD_TYPE(listed_file_type, listed_file_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct sample_request
-static const struct field sample_request_fields[] = {
+RECORD_TYPE(sample_request_type, NULL, NULL) = {
     FIELD(protocol, 0),
     CHOICE(mode, mode_names, 0),
     NESTED_NAMED("case", bench, FIELD_RECORD, bench_case_type, OPTIONAL),
@@ -37,11 +35,10 @@ static const struct field sample_request_fields[] = {
     FIELD(pause, 0),
     {0},
 };
-RECORD_TYPE(sample_request_type, sample_request_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct sample
-static const struct field sample_fields[] = {
+RECORD_TYPE(sample_type, NULL, NULL) = {
     FIELD(version, NULLABLE),
     FIELD(versions, NULLABLE),
     NESTED(unavailable, FIELD_RECORDS, unavailable_strategy_type, OPTIONAL),
@@ -59,16 +56,14 @@ static const struct field sample_fields[] = {
     FIELD(warnings, 0),
     {0},
 };
-RECORD_TYPE(sample_type, sample_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct worker_event
-static const struct field worker_event_fields[] = {
+RECORD_TYPE(worker_event_type, NULL, NULL) = {
     CHOICE_NAMED("event", kind, event_names, 0),
     CHOICE(state, run_state_names, OPTIONAL),
     FIELD(message, OPTIONAL),
     NESTED(sample, FIELD_EMBEDDED, sample_type, 0),
     {0},
 };
-RECORD_TYPE(worker_event_type, worker_event_fields, NULL, NULL);
 #undef RECORD

@@ -7,17 +7,16 @@ static const char *const last_job_state_names[] = {"queued",    "running", "done
                                                    "cancelled", "",        NULL};
 
 #define RECORD struct timing
-static const struct field timing_fields[] = {
+RECORD_TYPE(timing_type, "Timing", "When a schedule's turns come.") = {
     FIELD(cron, OPTIONAL),
     CHOICE(timezone, time_zone_names, OPTIONAL),
     FIELD_NAMED("interval", interval_ns, OPTIONAL | AS_DURATION),
     {0},
 };
-RECORD_TYPE(timing_type, timing_fields, "Timing", "When a schedule's turns come.");
 #undef RECORD
 
 #define RECORD struct schedule
-static const struct field schedule_fields[] = {
+RECORD_TYPE(schedule_type, "Schedule", "A spec that is submitted again and again.") = {
     FIELD(id, 0),
     FIELD(name, NULLABLE),
     CHOICE(state, schedule_state_names, 0),
@@ -35,6 +34,4 @@ static const struct field schedule_fields[] = {
     FIELD(last_at, NULLABLE | AS_TIME),
     {0},
 };
-RECORD_TYPE(schedule_type, schedule_fields, "Schedule",
-            "A spec that is submitted again and again.");
 #undef RECORD

@@ -1,7 +1,8 @@
 #include "model/series.h"
 
 #define RECORD struct series
-static const struct field series_fields[] = {
+RECORD_TYPE(series_type, "SeriesSummary",
+            "The runs of one case on one machine under one platform tag, without their points.") = {
     FIELD(id, 0),
     FIELD(name, 0),
     FIELD(machine, 0),
@@ -11,12 +12,10 @@ static const struct field series_fields[] = {
     FIELD(latest_median_ns, NULLABLE),
     {0},
 };
-RECORD_TYPE(series_type, series_fields, "SeriesSummary",
-            "The runs of one case on one machine under one platform tag, without their points.");
 #undef RECORD
 
 #define RECORD struct point
-static const struct field point_fields[] = {
+RECORD_TYPE(point_type, "Point", "One run of a series.") = {
     FIELD(run_id, 0),
     FIELD(time, AS_TIME),
     FIELD(median_ns, NULLABLE),
@@ -26,11 +25,11 @@ static const struct field point_fields[] = {
     FIELD(job, IN_DOCUMENT),
     {0},
 };
-RECORD_TYPE(point_type, point_fields, "Point", "One run of a series.");
 #undef RECORD
 
 #define RECORD struct series_history
-static const struct field history_fields[] = {
+RECORD_TYPE(series_history_type, "Series",
+            "The runs of one case on one machine under one platform tag.") = {
     NESTED(series, FIELD_EMBEDDED, series_type, 0),
     FIELD(metric, 0),
     FIELD(unit, 0),
@@ -42,13 +41,10 @@ static const struct field history_fields[] = {
     NESTED_NAMED("change_points", unstored_changes, FIELD_RECORDS, unstored_change_type, OPTIONAL),
     {0},
 };
-RECORD_TYPE(series_history_type, history_fields, "Series",
-            "The runs of one case on one machine under one platform tag.");
 #undef RECORD
 
 #define RECORD struct baseline
-static const struct field baseline_fields[] = {
+RECORD_TYPE(baseline_type, "Baseline", "A job under a name.") = {
     FIELD(name, 0), FIELD(job_id, 0), FIELD(title, 0), FIELD(pinned_at, AS_TIME), {0},
 };
-RECORD_TYPE(baseline_type, baseline_fields, "Baseline", "A job under a name.");
 #undef RECORD

@@ -33,11 +33,11 @@ char *command_output(struct arena *arena, struct strings arguments, const char *
 {
     const char *name = arguments.items[0];
     struct strings command = {0};
-    LIST_ADD(arena, &command, command_locate_typed(arena, name));
+    LIST_ADD(arena, &command, command_locate(arena, name));
     for (size_t i = 1; i < arguments.count; i++)
         LIST_ADD(arena, &command, arguments.items[i]);
     struct process process;
-    if (process_start_typed(&process, command, (struct strings){0}, "/")) {
+    if (process_start(&process, command, (struct strings){0}, "/")) {
         error_from_errno(error, "cannot run %s", name);
         return NULL;
     }
@@ -49,7 +49,7 @@ char *command_output(struct arena *arena, struct strings arguments, const char *
     struct text output = {0};
     struct text complaint = {0};
     bool ended = collect(&process, &output, &complaint, clock_steady_ns() + timeout_ns, cancel);
-    struct process_exit exit = process_finish_typed(&process);
+    struct process_exit exit = process_finish(&process);
     char *printed = arena_take_text(arena, &output);
     const char *said = string_trim(arena_take_text(arena, &complaint));
     if (!ended)

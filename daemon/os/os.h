@@ -123,8 +123,8 @@ struct process_exit {
 
 /* `variables` are NAME=VALUE. They are added to our own environment, from which we leave out those
  * that would change a measurement unasked. */
-int process_start_typed(struct process *process, struct strings command, struct strings variables,
-                        const char *directory);
+int process_start(struct process *process, struct strings command, struct strings variables,
+                  const char *directory);
 /* Sleeps until the process prints something, or can take input if we are `sending`, or the optional
  * `cancel` is requested, or the time is up. */
 void process_await(const struct process *process, bool sending, const struct cancel_token *cancel,
@@ -138,10 +138,10 @@ bool process_has_exited(const struct process *process);
 /* Resident memory that no file backs. */
 int64_t process_private_bytes(const struct process *process);
 /* Kills whatever is left of the process and its descendants. */
-struct process_exit process_finish_typed(struct process *process);
+struct process_exit process_finish(struct process *process);
 
 /* The program's path, or the empty string when it is not on PATH. */
-const char *command_locate_typed(struct arena *arena, const char *program);
+const char *command_locate(struct arena *arena, const char *program);
 /* Runs a short command, found on PATH, to its end. `input` and `cancel` are optional. Returns what
  * it printed, or NULL with its complaint in `error`. */
 char *command_output(struct arena *arena, struct strings arguments, const char *input,
@@ -240,11 +240,11 @@ struct activity {
     int64_t io_bytes; /* to and from block devices */
 };
 
-struct machine_info machine_describe_typed(struct arena *arena);
+struct machine_info machine_describe(struct arena *arena);
 /* The processors that this process may run on. */
 int64_t machine_count_processors(void);
 /* A text that changes with each boot, or NULL. It is not trimmed. */
 char *machine_dup_boot_id(void);
-struct disk_info disk_describe_typed(struct arena *arena, const char *directory);
+struct disk_info disk_describe(struct arena *arena, const char *directory);
 /* Leaves out the calling thread's own CPU time. */
 struct activity activity_of_others(void);

@@ -5,7 +5,7 @@
 #define HOLDING_HELP "The attempts that the agent is running or has results for."
 
 #define RECORD struct join_request
-static const struct field join_request_fields[] = {
+RECORD_TYPE(join_request_type, NULL, NULL) = {
     NESTED(holding, FIELD_RECORDS, attempt_type, 0, HOLDING_HELP),
     FIELD(key, REQUIRED, "A secret that proves the id."),
     NESTED(host, FIELD_EMBEDDED, host_report_type, 0),
@@ -13,44 +13,39 @@ static const struct field join_request_fields[] = {
     FIELD(rejoins, 0, "This process has joined before."),
     {0},
 };
-RECORD_TYPE(join_request_type, join_request_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct holding_request
-static const struct field holding_request_fields[] = {
+RECORD_TYPE(holding_request_type, NULL, NULL) = {
     NESTED(holding, FIELD_RECORDS, attempt_type, 0, HOLDING_HELP),
     {0},
 };
-RECORD_TYPE(holding_request_type, holding_request_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct progress_report
-static const struct field progress_report_fields[] = {
+RECORD_TYPE(progress_report_type, NULL, NULL) = {
     NESTED(attempt, FIELD_EMBEDDED, attempt_type, 0),
     NESTED(progress, FIELD_RECORD, progress_type, 0),
     {0},
 };
-RECORD_TYPE(progress_report_type, progress_report_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct progress_request
-static const struct field progress_request_fields[] = {
+RECORD_TYPE(progress_request_type, NULL, NULL) = {
     NESTED(jobs, FIELD_RECORDS, progress_report_type, 0),
     {0},
 };
-RECORD_TYPE(progress_request_type, progress_request_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct hub_answer
-static const struct field hub_answer_fields[] = {
+RECORD_TYPE(hub_answer_type, NULL, NULL) = {
     FIELD(lease_ms, 0, "How long the hub waits for the next poll."),
     {0},
 };
-RECORD_TYPE(hub_answer_type, hub_answer_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct join_answer
-static const struct field join_answer_fields[] = {
+RECORD_TYPE(join_answer_type, NULL, NULL) = {
     FIELD(id, 0),
     FIELD(name, 0),
     FIELD(version, 0, "The hub's."),
@@ -58,16 +53,14 @@ static const struct field join_answer_fields[] = {
     NESTED(common, FIELD_EMBEDDED, hub_answer_type, 0),
     {0},
 };
-RECORD_TYPE(join_answer_type, join_answer_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct poll_answer
-static const struct field poll_answer_fields[] = {
+RECORD_TYPE(poll_answer_type, NULL, NULL) = {
     NESTED(orders, FIELD_EMBEDDED, orders_type, 0),
     NESTED(common, FIELD_EMBEDDED, hub_answer_type, 0),
     {0},
 };
-RECORD_TYPE(poll_answer_type, poll_answer_fields, NULL, NULL);
 #undef RECORD
 
 char *message_format(struct arena *arena, const struct record_type *type, const void *record)

@@ -65,7 +65,7 @@ static curl_off_t bytes_moved(CURL *transfer)
     return sent + received;
 }
 
-static CURLcode drive(struct http_client *client, const struct http_post_typed *post)
+static CURLcode drive(struct http_client *client, const struct http_post *post)
 {
     struct curl_waitfd cancel = {post->cancel ? post->cancel->fd : -1, CURL_WAIT_POLLIN, 0};
     int64_t moved_ns = clock_steady_ns();
@@ -106,8 +106,7 @@ static enum error_kind kind_of(long status)
     }
 }
 
-static int check_answer(CURLcode outcome, const struct http_answer_typed *answer,
-                        struct error *error)
+static int check_answer(CURLcode outcome, const struct http_answer *answer, struct error *error)
 {
     bool distrusted =
         outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE;
@@ -130,9 +129,8 @@ static int check_answer(CURLcode outcome, const struct http_answer_typed *answer
     return -1;
 }
 
-int http_client_post_typed(struct arena *arena, struct http_client *client,
-                           const struct http_post_typed *post, struct http_answer_typed *answer,
-                           struct error *error)
+int http_client_post(struct arena *arena, struct http_client *client, const struct http_post *post,
+                     struct http_answer *answer, struct error *error)
 {
     CURL *transfer = client->transfer;
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
@@ -146,8 +144,8 @@ int http_client_post_typed(struct arena *arena, struct http_client *client,
 
     curl_multi_add_handle(client->driver, transfer);
     CURLcode outcome = drive(client, post);
-    *answer = (struct http_answer_typed){.body = arena_take_text(arena, &received),
-                                         .hung_up = outcome == CURLE_GOT_NOTHING};
+    *answer = (struct http_answer){.body = arena_take_text(arena, &received),
+                                   .hung_up = outcome == CURLE_GOT_NOTHING};
     if (outcome == CURLE_OK)
         curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &answer->status);
     curl_multi_remove_handle(client->driver, transfer);

@@ -7,7 +7,7 @@
 
 struct http_client;
 
-struct http_post_typed {
+struct http_post {
     const char *url;
     struct strings headers;            /* each is "NAME: VALUE" */
     const char *body;                  /* JSON, as text_add_record() writes it */
@@ -15,7 +15,7 @@ struct http_post_typed {
     const struct cancel_token *cancel; /* optional */
 };
 
-struct http_answer_typed {
+struct http_answer {
     long status;      /* 0 when there was none */
     const char *body; /* never NULL */
     bool hung_up;     /* the server closed the connection without a word */
@@ -27,9 +27,8 @@ void http_client_destroy(struct http_client *client);
 
 /* Fails unless the status is 2xx. ERROR_BUSY means that it is worth trying again unchanged. The
  * message never holds the address, which may be a secret. */
-int http_client_post_typed(struct arena *arena, struct http_client *client,
-                           const struct http_post_typed *post, struct http_answer_typed *answer,
-                           struct error *error);
+int http_client_post(struct arena *arena, struct http_client *client, const struct http_post *post,
+                     struct http_answer *answer, struct error *error);
 
 /* One part of an http or https address; NULL when it is not such an address. */
 char *http_url_host(struct arena *arena, const char *url);

@@ -26,7 +26,6 @@ struct token_reader {
 
 static int read_token(void *context, char *line, int number, struct error *error)
 {
-    (void)number;
     const struct token_reader *reader = context;
     char *rest;
     const char *role = strtok_r(line, " \t", &rest);

@@ -27,14 +27,13 @@ static struct file_cache *open_target(struct admission *admission, const char *n
 static int check_runtime(const struct admission *admission, const struct bench_case *bench,
                          struct error *error)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     const struct runtime_status *status =
         runtimes_status(&arena, admission->host->runtimes, bench->runtime);
     const char *obstacle = runtime_status_obstacle(status, bench->workload, bench->strategy);
     if (obstacle)
         error_at(error, ERROR_INVALID, status && status->available ? "strategy" : "runtime", "%s",
                  obstacle);
-    arena_fini(&arena);
     return obstacle ? -1 : 0;
 }
 
@@ -83,7 +82,7 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     if (!cache)
         return -1;
     struct dataset *dataset = &prepared->dataset;
-    prepared->disk = disk_describe_typed(admission->arena, file_cache_path(cache));
+    prepared->disk = disk_describe(admission->arena, file_cache_path(cache));
     if (bench->cache == CACHE_DIRECT)
         prepared->alignment = file_cache_direct_alignment(cache);
     if (dataset_init(admission->arena, dataset, bench, cache, admission->host->corpora, error))

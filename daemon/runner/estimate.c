@@ -13,7 +13,7 @@ enum { NS_PER_CHECKED_BYTE = 1 };
 static const char *const basis_names[] = {"", "history", "guess", NULL};
 
 #define RECORD struct case_estimate
-static const struct field case_fields[] = {
+PRIVATE_RECORD_TYPE(case_estimate_type, "PlannedCase", "One case of a dry run.") = {
     FIELD_NAMED("name", planned.name, 0),
     FIELD_NAMED("label", planned.label, NULLABLE),
     NESTED_NAMED("case", planned.bench, FIELD_RECORD, bench_case_type, 0),
@@ -23,11 +23,11 @@ static const struct field case_fields[] = {
     CHOICE(time_basis, basis_names, NULLABLE),
     {0},
 };
-static RECORD_TYPE(case_estimate_type, case_fields, "PlannedCase", "One case of a dry run.");
 #undef RECORD
 
 #define RECORD struct plan_estimate
-static const struct field plan_fields[] = {
+RECORD_TYPE(plan_estimate_type, "Needs",
+            "What a spec expands to, and what that takes on each machine.") = {
     FIELD(case_count, 0),
     NESTED(cases, FIELD_RECORDS, case_estimate_type, 0),
     FIELD(notes, 0),
@@ -39,8 +39,6 @@ static const struct field plan_fields[] = {
     FIELD(machine_count, 0),
     {0},
 };
-RECORD_TYPE(plan_estimate_type, plan_fields, "Needs",
-            "What a spec expands to, and what that takes on each machine.");
 #undef RECORD
 
 /* Sums over the cases so far. A round is one sample of each. */

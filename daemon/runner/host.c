@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #define RECORD struct machine_info
-static const struct field machine_fields[] = {
+PRIVATE_RECORD_TYPE(machine_info_type, NULL, NULL) = {
     FIELD(cpu, NULLABLE),
     FIELD(architecture, NULLABLE),
     FIELD(cores, 0),
@@ -16,20 +16,18 @@ static const struct field machine_fields[] = {
     FIELD(transparent_huge_pages, NULLABLE),
     {0},
 };
-static RECORD_TYPE(machine_info_type, machine_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct disk_info
-static const struct field disk_fields[] = {
+PRIVATE_RECORD_TYPE(disk_info_type, NULL, NULL) = {
     FIELD(mount, NULLABLE),         FIELD(file_system, NULLABLE), FIELD(device, NULLABLE),
     FIELD(mount_options, NULLABLE), FIELD(model, NULLABLE),       {0},
 };
-static RECORD_TYPE(disk_info_type, disk_fields, NULL, NULL);
 #undef RECORD
 
 struct map host_describe_machine(struct arena *arena)
 {
-    struct machine_info machine = machine_describe_typed(arena);
+    struct machine_info machine = machine_describe(arena);
     return record_to_map(arena, &machine_info_type, &machine, IN_ALL);
 }
 
@@ -38,7 +36,7 @@ struct map host_describe_disk(struct arena *arena, const struct disk_info *disk)
     return record_to_map(arena, &disk_info_type, disk, IN_ALL);
 }
 
-struct offers host_names_typed(struct arena *arena, const struct host *host)
+struct offers host_names(struct arena *arena, const struct host *host)
 {
     struct offers names = {.targets = map_names(arena, host->targets),
                            .runtimes = runtimes_names(arena, host->runtimes),
@@ -52,13 +50,13 @@ void host_describe(struct arena *arena, const struct host *host, struct host_rep
 {
     struct map disks = {0};
     FOR_EACH (target, host->targets) {
-        struct disk_info disk = disk_describe_typed(arena, value_text(target->value));
+        struct disk_info disk = disk_describe(arena, value_text(target->value));
         map_set(arena, &disks, target->name, value_of_map(host_describe_disk(arena, &disk)));
     }
     report->description = host_describe_machine(arena);
     map_set(arena, &report->description, "targets", value_of_map(disks));
     report->runtimes = runtimes_describe(arena, host->runtimes);
-    report->offers = host_names_typed(arena, host);
+    report->offers = host_names(arena, host);
     FOR_EACH (runtime, report->runtimes)
         if (runtime->available)
             LIST_ADD(arena, &report->offers.working_runtimes, runtime->name);
@@ -69,11 +67,10 @@ static bool lost_its_mount(const char *directory, const char *mount_before)
 {
     if (!mount_before || string_is(mount_before, "/"))
         return false;
-    struct arena arena = {0};
-    bool gone = !string_is(disk_describe_typed(&arena, mount_before).mount, mount_before);
-    const char *now = gone ? disk_describe_typed(&arena, directory).mount : NULL;
+    LOCAL_ARENA(arena);
+    bool gone = !string_is(disk_describe(&arena, mount_before).mount, mount_before);
+    const char *now = gone ? disk_describe(&arena, directory).mount : NULL;
     bool beneath = now && strlen(now) < strlen(mount_before);
-    arena_fini(&arena);
     return beneath;
 }
 
@@ -112,7 +109,7 @@ int host_init(struct host *host, const struct host_options *options, struct erro
         file_cache_sweep(cache);
         file_cache_close(cache);
         map_set(arena, &host->mounts, target->name,
-                value_of_text(disk_describe_typed(arena, value_text(target->value)).mount));
+                value_of_text(disk_describe(arena, value_text(target->value)).mount));
     }
     host->runtimes = runtimes_create(&options->runtime_paths, error);
     return host->runtimes ? 0 : -1;

@@ -32,7 +32,7 @@ int host_init(struct host *host, const struct host_options *options, struct erro
 void host_fini(struct host *host);
 
 /* The names that a spec may use. It starts no process, so the working runtimes are left empty. */
-struct offers host_names_typed(struct arena *arena, const struct host *host);
+struct offers host_names(struct arena *arena, const struct host *host);
 /* Sets the report's description, runtimes and offers. */
 void host_describe(struct arena *arena, const struct host *host, struct host_report *report);
 struct file_cache *host_open_target(const struct host *host, const char *name, struct error *error);
@@ -40,5 +40,3 @@ struct file_cache *host_open_target(const struct host *host, const char *name, s
 /* In the form in which a machine's description and a run's conditions have them. */
 struct map host_describe_machine(struct arena *arena);
 struct map host_describe_disk(struct arena *arena, const struct disk_info *disk);
-
-#include "runner/bridge.h"

@@ -172,7 +172,7 @@ void measurement_add_sample(struct measurement *measurement, const struct sample
 static double median_of(const struct run *run, const char *name)
 {
     const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
-    return figure ? stats_median_typed(figure->values) : NAN;
+    return figure ? stats_median(figure->values) : NAN;
 }
 
 static void summarise_latency(const struct measurement *measurement)
@@ -188,7 +188,7 @@ static void summarise_latency(const struct measurement *measurement)
 static void summarise(const struct measurement *measurement, const struct sample *check)
 {
     struct run *run = measurement->run;
-    double seconds = stats_median_typed(run->samples_ns) / SECOND;
+    double seconds = stats_median(run->samples_ns) / SECOND;
     run->chosen = check->chosen;
     run->bytes = (double)check->bytes;
     run->operations = (double)check->operations;

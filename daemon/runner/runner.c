@@ -116,7 +116,7 @@ static void check_all(const struct runner *runner)
 
 static bool is_precise(const struct runner *runner, const struct run *run)
 {
-    struct summary summary = stats_summarise_typed(run->samples_ns);
+    struct summary summary = stats_summarise(run->samples_ns);
     return run->state || stats_margin_percent(summary) <= runner->settings->precision_percent;
 }
 

@@ -23,7 +23,7 @@ struct slot {
 };
 
 struct slots {
-    struct slots_options_typed options;
+    struct slots_options options;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct cancel_token stopping;
@@ -78,7 +78,7 @@ static bool await_task(struct slot *slot)
 static void pass_progress(void *context, const struct progress *progress)
 {
     const struct slot *slot = context;
-    const struct slots_options_typed *options = &slot->slots->options;
+    const struct slots_options *options = &slot->slots->options;
     options->progress(options->context, slot->task->assignment, progress);
 }
 
@@ -96,7 +96,7 @@ static bool was_interrupted(const struct slot *slot, struct runs runs)
 
 static void run_task(struct slot *slot)
 {
-    const struct slots_options_typed *options = &slot->slots->options;
+    const struct slots_options *options = &slot->slots->options;
     const struct assignment *job = slot->task->assignment;
     log_line("job %s starts", job->attempt.id);
     struct job_result result = {.attempt = {.id = job->attempt.id, .number = job->attempt.number},
@@ -120,7 +120,7 @@ static void *serve(void *argument)
     return NULL;
 }
 
-struct slots *slots_create_typed(const struct slots_options_typed *options, struct error *error)
+struct slots *slots_create(const struct slots_options *options, struct error *error)
 {
     struct slots *slots = xcalloc(1, sizeof *slots + (size_t)options->count * sizeof *slots->each);
     slots->options = *options;
@@ -185,7 +185,7 @@ struct attempts slots_holding(struct arena *arena, struct slots *slots)
     return holding;
 }
 
-void slots_obey_typed(struct slots *slots, const struct orders *orders)
+void slots_obey(struct slots *slots, const struct orders *orders)
 {
     pthread_mutex_lock(&slots->lock);
     FOR_EACH (assignment, orders->start) {

@@ -9,7 +9,7 @@
 struct slots;
 
 /* The callbacks run on a slot's thread, and must copy what they keep. */
-struct slots_options_typed {
+struct slots_options {
     const struct host *host;
     int count;
     /* Never called during a sample. */
@@ -22,11 +22,11 @@ struct slots_options_typed {
     void *context;
 };
 
-struct slots *slots_create_typed(const struct slots_options_typed *options, struct error *error);
+struct slots *slots_create(const struct slots_options *options, struct error *error);
 void slots_stop(struct slots *slots);
 /* Accepts NULL. */
 void slots_destroy(struct slots *slots);
 
 /* These two may be called from any thread, and never wait for a job. */
 struct attempts slots_holding(struct arena *arena, struct slots *slots);
-void slots_obey_typed(struct slots *slots, const struct orders *orders);
+void slots_obey(struct slots *slots, const struct orders *orders);

@@ -40,7 +40,7 @@ static PRINTF_LIKE(3, 4) void decide(struct child *child, enum run_state state, 
 {
     if (child->decided)
         return;
-    struct text message = {0};
+    LOCAL_TEXT(message);
     va_list arguments;
     va_start(arguments, format);
     text_addv(&message, format, arguments);
@@ -48,7 +48,6 @@ static PRINTF_LIKE(3, 4) void decide(struct child *child, enum run_state state, 
     child->decided = true;
     child->outcome.state = state;
     error_set(&child->outcome.error, ERROR_SYSTEM, "%s", text_get(&message));
-    text_fini(&message);
 }
 
 void child_set_over_limit(struct child_outcome *outcome, int64_t used, int64_t limit)
@@ -171,7 +170,7 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
     int64_t kills_before = memory_count_kills();
     struct activity before = activity_of_others();
     int64_t began_ns = clock_steady_ns();
-    if (process_start_typed(&child.process, task->command, task->variables, task->directory)) {
+    if (process_start(&child.process, task->command, task->variables, task->directory)) {
         decide(&child, RUN_FAILED, "cannot start %s in %s: %s", task->command.items[0],
                task->directory, strerror(errno));
         return child.outcome;
@@ -186,7 +185,7 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
         if (!exited)
             enforce_limits(&child);
     }
-    struct process_exit exit = process_finish_typed(&child.process);
+    struct process_exit exit = process_finish(&child.process);
     struct activity after = activity_of_others();
     child.outcome.noise =
         (struct noise){.others = {.cpu_ns = after.cpu_ns - before.cpu_ns - exit.cpu_ns,

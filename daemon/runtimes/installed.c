@@ -51,7 +51,7 @@ static const char *helper_path(struct arena *arena, const struct runtimes *runti
 
 static const char *program_of(struct arena *arena, const struct installed_runtime *runtime)
 {
-    return runtime->program ? runtime->program : command_locate_typed(arena, runtime->name);
+    return runtime->program ? runtime->program : command_locate(arena, runtime->name);
 }
 
 /* Every runtime starts through the native worker, which makes it die with the daemon. */

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 #define RECORD struct catalog_setting
-static const struct field setting_fields[] = {
+PRIVATE_RECORD_TYPE(setting_type, "Setting", "One setting of a spec.") = {
     FIELD(name, 0),
     FIELD(scope, 0, "`case` or `job`."),
     FIELD(type, 0),
@@ -26,11 +26,10 @@ static const struct field setting_fields[] = {
     FIELD(max_ns, OPTIONAL),
     {0},
 };
-static RECORD_TYPE(setting_type, setting_fields, "Setting", "One setting of a spec.");
 #undef RECORD
 
 #define RECORD struct catalog_strategy
-static const struct field strategy_fields[] = {
+PRIVATE_RECORD_TYPE(strategy_type, "Strategy", "One way to do a workload in a runtime.") = {
     FIELD(name, 0),
     FIELD(workload, 0),
     FIELD(runtime, 0),
@@ -39,12 +38,10 @@ static const struct field strategy_fields[] = {
     FIELD(reason, NULLABLE, "Why no machine can run it."),
     {0},
 };
-static RECORD_TYPE(strategy_type, strategy_fields, "Strategy",
-                   "One way to do a workload in a runtime.");
 #undef RECORD
 
 #define RECORD struct catalog
-static const struct field catalog_fields[] = {
+RECORD_TYPE(catalog_type, "Catalog", "What a spec may say, and what of that runs in this lab.") = {
     NESTED(settings, FIELD_RECORDS, setting_type, 0),
     NESTED(strategies, FIELD_RECORDS, strategy_type, 0),
     NESTED(runtimes, FIELD_RECORDS, runtime_status_type, 0),
@@ -54,8 +51,6 @@ static const struct field catalog_fields[] = {
     FIELD(machines, 0),
     {0},
 };
-RECORD_TYPE(catalog_type, catalog_fields, "Catalog",
-            "What a spec may say, and what of that runs in this lab.");
 #undef RECORD
 
 enum bounds { UNBOUNDED, IN_NUMBERS, IN_BYTES, IN_NANOSECONDS };
@@ -219,7 +214,7 @@ static void write_table(struct arena *arena, struct text *out, const char *headi
 
 void catalog_write_reference(struct text *out)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     text_add(out, "# Settings\n\n"
                   "<!-- Generated from the tables of settings by ./dev generate. -->\n\n"
                   "[Jobs](jobs.md) explains how sizes and durations are written and how lists "
@@ -235,5 +230,4 @@ void catalog_write_reference(struct text *out)
     FOR_EACH (strategy, catalog.strategies)
         text_addf(out, "| `%s` | `%s` | `%s` | %s |\n", strategy->workload, strategy->runtime,
                   strategy->name, strategy->summary);
-    arena_fini(&arena);
 }

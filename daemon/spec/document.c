@@ -76,20 +76,19 @@ static json_t *parse_utf8(const char *bytes, size_t length, struct error *error)
     return NULL;
 }
 
-json_t *document_parse(const char *bytes, size_t length, struct error *error)
+json_t *document_parse_json(const char *bytes, size_t length, struct error *error)
 {
-    struct text text = {0};
+    LOCAL_TEXT(text);
     json_t *document = encoding_add_utf8(&text, bytes, length, "The body", error)
                            ? NULL
                            : parse_utf8(text_get(&text), text.length, error);
-    text_fini(&text);
     return document;
 }
 
-int document_parse_typed(struct arena *arena, const char *bytes, size_t length, struct map *object,
-                         struct error *error)
+int document_parse(struct arena *arena, const char *bytes, size_t length, struct map *object,
+                   struct error *error)
 {
-    json_t *document = document_parse(bytes, length, error);
+    json_t *document = document_parse_json(bytes, length, error);
     *object = value_map(value_from_json(arena, document));
     json_decref(document);
     return document ? 0 : -1;

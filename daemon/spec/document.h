@@ -9,10 +9,10 @@
 
 #define DOCUMENT_MAX_LEVELS 32
 
-json_t *document_parse(const char *bytes, size_t length, struct error *error);
+json_t *document_parse_json(const char *bytes, size_t length, struct error *error);
 /* The same, as a map. */
-int document_parse_typed(struct arena *arena, const char *bytes, size_t length, struct map *object,
-                         struct error *error);
+int document_parse(struct arena *arena, const char *bytes, size_t length, struct map *object,
+                   struct error *error);
 /* Explains jansson's `fault` in `bytes`, which end with a zero. Returns -1. */
 int document_explain(const char *bytes, size_t length, const json_error_t *fault,
                      size_t lines_before, struct error *error);

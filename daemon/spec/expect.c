@@ -67,9 +67,8 @@ static int parse_entry(struct planning *planning, struct map input)
     }
     FOR_EACH (given, input)
         if (!strings_has(known, given->name))
-            return suggest_error_typed(planning->error, ERROR_INVALID,
-                                       place_of(planning, given->name), given->name,
-                                       "a member of a claim", known);
+            return suggest_error(planning->error, ERROR_INVALID, place_of(planning, given->name),
+                                 given->name, "a member of a claim", known);
 
     struct claim *entry = &planning->entry;
     record_from_map(arena, &claim_type, entry, members);
@@ -104,9 +103,9 @@ static int check_entry(const struct planning *planning)
         bool is_base = i == planning->labels.count;
         const char *label = is_base ? entry->base : planning->labels.items[i];
         if (!strings_has(known, label))
-            return suggest_error_typed(planning->error, ERROR_INVALID,
-                                       place_of(planning, is_base ? "base" : "case"), label,
-                                       "the label of an entry of \"cases\"", known);
+            return suggest_error(planning->error, ERROR_INVALID,
+                                 place_of(planning, is_base ? "base" : "case"), label,
+                                 "the label of an entry of \"cases\"", known);
     }
     return 0;
 }
@@ -231,7 +230,7 @@ static void finish_claim(const struct planning *planning, struct claim *claim)
 {
     struct arena *arena = planning->arena;
     /* A claim about several cases cannot hold on just some of them. */
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     struct index present = {0};
     FOR_EACH (position, claim->case_runs)
         index_set(&scratch, &present, planning->cases.items[*position].label, position);
@@ -245,7 +244,6 @@ static void finish_claim(const struct planning *planning, struct claim *claim)
     if (claim->altered.count)
         claim->text = arena_printf(arena, "%s (cases altered: %s)", claim->text,
                                    strings_join(&scratch, claim->altered, ", "));
-    arena_fini(&scratch);
 }
 
 static int plan_entry(struct planning *planning, struct value input)

@@ -9,7 +9,7 @@
 #define ENDING ".json"
 
 #define RECORD struct preset
-static const struct field preset_fields[] = {
+RECORD_TYPE(preset_type, "Preset", "A named spec.") = {
     FIELD(name, 0),
     FIELD(summary, 0),
     FIELD(notes, OPTIONAL),
@@ -17,16 +17,14 @@ static const struct field preset_fields[] = {
     FIELD(spec, 0),
     {0},
 };
-RECORD_TYPE(preset_type, preset_fields, "Preset", "A named spec.");
 #undef RECORD
 
 #define RECORD struct preset_page
-static const struct field page_fields[] = {
+RECORD_TYPE(preset_page_type, "Presets", "All presets.") = {
     NESTED(items, FIELD_RECORDS, preset_type, 0),
     FIELD(next, NULLABLE),
     {0},
 };
-RECORD_TYPE(preset_page_type, page_fields, "Presets", "All presets.");
 #undef RECORD
 
 struct strings presets_names(struct arena *arena)
@@ -48,7 +46,7 @@ struct preset presets_find(struct arena *arena, const char *name)
         struct map document;
         struct error error;
         if (!string_is(asset->path, path) ||
-            document_parse_typed(arena, asset->data, asset->length, &document, &error))
+            document_parse(arena, asset->data, asset->length, &document, &error))
             continue;
         record_from_map(arena, &preset_type, &preset, document);
         preset.name = name;

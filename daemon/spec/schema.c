@@ -31,9 +31,8 @@ static json_t *bounded_text(const struct setting *setting)
 
 static json_t *one_of_its_words(const struct setting *setting)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     json_t *words = strings_to_json(setting_words(&arena, setting, NULL));
-    arena_fini(&arena);
     return json_pack("{s:o}", "enum", words);
 }
 

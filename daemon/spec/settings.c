@@ -10,19 +10,16 @@
 
 static bool is_concurrent(const struct bench_case *bench, unsigned traits)
 {
-    (void)bench;
     return traits & TRAIT_CONCURRENT;
 }
 
 static bool is_pooled(const struct bench_case *bench, unsigned traits)
 {
-    (void)bench;
     return traits & TRAIT_POOLED;
 }
 
 static bool is_native(const struct bench_case *bench, unsigned traits)
 {
-    (void)bench;
     return traits & TRAIT_NATIVE;
 }
 
@@ -56,7 +53,6 @@ static bool takes_chunks(const struct bench_case *bench, unsigned traits)
 
 static struct value default_strategy(const struct bench_case *bench, unsigned traits)
 {
-    (void)traits;
     const struct workload_type *workload = workload_find(bench->workload);
     return value_of_text(workload ? workload->native_strategies[0].name : NULL);
 }
@@ -474,7 +470,6 @@ static void gather_case_settings(void)
     for (const struct workload_type *const *workload = workloads; *workload; workload++)
         add_case_settings(&count, (*workload)->own_settings);
     add_case_settings(&count, later_settings);
-    all_case_settings[count].of_job = true; /* BRIDGE */
 }
 
 const struct setting *case_settings(void)

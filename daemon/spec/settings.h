@@ -25,5 +25,3 @@ struct strings setting_words(struct arena *arena, const struct setting *setting,
 struct value setting_default(const struct setting *setting, const struct bench_case *bench);
 /* Also true when the case does not have the setting. */
 bool setting_is_default(const struct setting *setting, const struct bench_case *bench);
-
-#include "spec/bridge.h"

@@ -49,8 +49,7 @@ static int check_keys(const struct level *level)
             return error_at(
                 level->error, ERROR_INVALID, field,
                 "label belongs in an entry of \"cases\"; the job's own title is \"name\".");
-        return suggest_error_typed(level->error, ERROR_INVALID, field, given->name, "a setting",
-                                   known);
+        return suggest_error(level->error, ERROR_INVALID, field, given->name, "a setting", known);
     }
     return 0;
 }
@@ -232,8 +231,8 @@ static int plan_claims(const struct level *top, const struct level *preset, stru
                        claims, top->error);
 }
 
-int spec_job_settings_typed(struct arena *arena, struct map spec, struct job_settings *settings,
-                            struct error *error)
+int spec_job_settings(struct arena *arena, struct map spec, struct job_settings *settings,
+                      struct error *error)
 {
     struct map parsed = {0};
     struct map preset = {0};
@@ -254,13 +253,13 @@ int spec_job_settings_typed(struct arena *arena, struct map spec, struct job_set
     return 0;
 }
 
-int spec_plan_typed(struct arena *arena, struct map spec, const struct offers *names,
-                    struct plan *plan, struct error *error)
+int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,
+              struct error *error)
 {
     const struct level top = {arena, spec, "", names, error};
     struct expansion expansion = {.arena = arena, .error = error};
     record_init(&plan_type, plan);
-    if (check_keys(&top) || spec_job_settings_typed(arena, spec, &plan->settings, error))
+    if (check_keys(&top) || spec_job_settings(arena, spec, &plan->settings, error))
         return -1;
     const struct level preset = {arena, presets_find(arena, plan->settings.preset).spec, "", names,
                                  error};

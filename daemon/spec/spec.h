@@ -6,10 +6,8 @@
 #include "model/plan.h"
 
 /* `names` are the targets, corpora and runtimes that the spec may use. NULL allows any. */
-int spec_plan_typed(struct arena *arena, struct map spec, const struct offers *names,
-                    struct plan *plan, struct error *error);
+int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,
+              struct error *error);
 /* Only the job's settings, with their defaults. Other members of the spec are ignored. */
-int spec_job_settings_typed(struct arena *arena, struct map spec, struct job_settings *settings,
-                            struct error *error);
-
-#include "spec/bridge.h"
+int spec_job_settings(struct arena *arena, struct map spec, struct job_settings *settings,
+                      struct error *error);

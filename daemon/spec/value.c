@@ -44,7 +44,7 @@ static struct value refuse_kind(const struct parse *parse, const char *wanted)
 static struct value refuse(const struct parse *parse, const char *problem)
 {
     struct arena *arena = parse->arena;
-    const char *nearest = suggest_nearest_typed(parse->text, parse->words);
+    const char *nearest = suggest_nearest(parse->text, parse->words);
     const char *hint = "";
     if (nearest)
         hint = arena_printf(arena, " Did you mean \"%s\"?", nearest);
@@ -161,9 +161,8 @@ static struct value refuse_word(const struct parse *parse)
 {
     if (!parse->text)
         return refuse_kind(parse, "text");
-    suggest_error_typed(parse->error, ERROR_INVALID, parse->field, parse->text,
-                        arena_printf(parse->arena, "a known %s", parse->setting->name),
-                        parse->words);
+    suggest_error(parse->error, ERROR_INVALID, parse->field, parse->text,
+                  arena_printf(parse->arena, "a known %s", parse->setting->name), parse->words);
     return (struct value){0};
 }
 

@@ -7,13 +7,14 @@
 
 struct bootstrap bootstrap_median(struct numbers samples)
 {
-    struct bootstrap median = {.measured = stats_median_typed(samples)};
-    struct numbers drawn = {.items = xcalloc(samples.count, sizeof(double)), .count = samples.count};
+    struct bootstrap median = {.measured = stats_median(samples)};
+    struct numbers drawn = {.items = xcalloc(samples.count, sizeof(double)),
+                            .count = samples.count};
     uint64_t random = 0;
     for (size_t i = 0; i < BOOTSTRAP_RESAMPLES; i++) {
         for (size_t j = 0; j < samples.count; j++)
             drawn.items[j] = samples.items[random_next(&random) % samples.count];
-        median.resampled[i] = samples.count < STATS_MIN_FOR_INTERVAL ? NAN : stats_median_typed(drawn);
+        median.resampled[i] = samples.count < STATS_MIN_FOR_INTERVAL ? NAN : stats_median(drawn);
     }
     free(drawn.items);
     return median;

@@ -40,7 +40,7 @@ static struct numbers logarithms_of(struct arena *arena, struct numbers history)
 
 static double median_of(struct numbers values, size_t from, size_t to)
 {
-    return stats_median_typed(numbers_slice(values, from, to));
+    return stats_median(numbers_slice(values, from, to));
 }
 
 /* From the differences of neighbours, which steps and spikes hardly touch. */
@@ -49,7 +49,7 @@ static double guess_noise(struct arena *arena, struct numbers values)
     struct numbers jumps = {0};
     for (size_t i = 1; i < values.count; i++)
         LIST_ADD(arena, &jumps, fabs(values.items[i] - values.items[i - 1]));
-    return fmax(stats_median_typed(jumps) * STATS_DEVIATIONS_PER_MAD * M_SQRT1_2, MIN_NOISE);
+    return fmax(stats_median(jumps) * STATS_DEVIATIONS_PER_MAD * M_SQRT1_2, MIN_NOISE);
 }
 
 static void take_out_spikes(struct fit *fit, struct numbers raw)
@@ -177,7 +177,7 @@ struct steps stats_find_steps(struct arena *arena, struct numbers history)
     struct steps found = {0};
     if (length < 2 * (size_t)SHORTEST_LEVEL)
         return found;
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     struct numbers raw = logarithms_of(&scratch, history);
     struct fit fit = {.length = length,
                       .values = ARENA_NEW(&scratch, double, length),
@@ -195,7 +195,6 @@ struct steps stats_find_steps(struct arena *arena, struct numbers history)
         double after = median_of(history, fit.edges[k], fit.edges[k + 1]);
         LIST_ADD(arena, &found, {fit.edges[k], after / before});
     }
-    arena_fini(&scratch);
     return found;
 }
 
@@ -241,12 +240,12 @@ struct variation stats_variation(struct numbers history)
 {
     if (history.count < MIN_FOR_VARIATION)
         return (struct variation){0};
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     struct numbers residuals = logarithms_of(&scratch, history);
     size_t centres = to_residuals(&scratch, residuals, history);
     /* Spikes count, since a compared run may be one; but one wild run must not hide everything. */
     double cap =
-        WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median_typed(residuals) * STATS_DEVIATIONS_PER_MAD);
+        WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median(residuals) * STATS_DEVIATIONS_PER_MAD);
     /* Wild runs at the very end may be a step that is still too short to be found: earlier tries of
      * the regression in hand, say. Counting them as noise would let a retry pass a gate. */
     size_t count = history.count;
@@ -256,6 +255,5 @@ struct variation stats_variation(struct numbers history)
     for (size_t i = 0; i < count; i++)
         squares += pow(fmin(residuals.items[i], cap), 2);
     double freedom = (double)(count - centres);
-    arena_fini(&scratch);
     return (struct variation){fmax(MIN_NOISE, sqrt(squares / freedom)), freedom * FREEDOM_PER_RUN};
 }

@@ -101,12 +101,12 @@ static double approximate_p(const struct ranks *ranks, double a_count)
     return variance > 0 ? erfc((excess - 0.5) / sqrt(2 * variance)) : 1;
 }
 
-double stats_rank_test_typed(struct numbers a, struct numbers b)
+double stats_rank_test(struct numbers a, struct numbers b)
 {
     if (!a.count || !b.count)
         return NAN;
     if (a.count > b.count)
-        return stats_rank_test_typed(b, a);
+        return stats_rank_test(b, a);
     struct ranks ranks = rank_together(a, b);
     double p = b.count <= (a.count <= FEW ? MAX_AGAINST_FEW : MAX_FOR_EXACT)
                    ? exact_p(&ranks, a.count)
@@ -150,9 +150,9 @@ double stats_drift(struct numbers samples)
 {
     struct numbers early = numbers_slice(samples, 0, samples.count / 2);
     struct numbers late = numbers_slice(samples, early.count, samples.count);
-    double ratio = stats_median_typed(late) / stats_median_typed(early);
+    double ratio = stats_median(late) / stats_median(early);
     bool large = ratio > MIN_DRIFT || ratio < 1 / MIN_DRIFT;
-    return large && stats_rank_test_typed(early, late) < DRIFT_ALPHA ? ratio : NAN;
+    return large && stats_rank_test(early, late) < DRIFT_ALPHA ? ratio : NAN;
 }
 
 /* The z that a standard normal value exceeds with probability `tail`. */
@@ -180,9 +180,9 @@ static double log_median_error(struct numbers samples)
     return isfinite(error) ? error : NAN;
 }
 
-struct ratio stats_ratio_typed(struct numbers base, struct numbers other)
+struct ratio stats_ratio(struct numbers base, struct numbers other)
 {
-    double value = stats_median_typed(other) / stats_median_typed(base);
+    double value = stats_median(other) / stats_median(base);
     double base_error = log_median_error(base);
     double other_error = log_median_error(other);
     double margin =

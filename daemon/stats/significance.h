@@ -9,7 +9,7 @@
 /* The p-value of the two-sided Mann-Whitney test, or NaN when a side is empty. Up to 50 samples a
  * side it is exact, ties included. Beyond that it is the normal approximation, with corrections for
  * ties and continuity. */
-double stats_rank_test_typed(struct numbers a, struct numbers b);
+double stats_rank_test(struct numbers a, struct numbers b);
 /* The smallest p-value that so many samples can give. */
 double stats_smallest_p(size_t a_count, size_t b_count);
 /* Holm's adjustment for many tests, in place. A NaN does not count as a test, and stays. */
@@ -26,7 +26,7 @@ struct ratio {
 
 /* The other's median over the base's. The interval is that of Price and Bonett (2002): each
  * median's standard error comes from two order statistics, on a logarithmic scale. */
-struct ratio stats_ratio_typed(struct numbers base, struct numbers other);
+struct ratio stats_ratio(struct numbers base, struct numbers other);
 
 /* In Student's distribution, the chance of a value at least as far from 0 as `t`. The degrees of
  * freedom need not be whole. */

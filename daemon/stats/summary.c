@@ -30,7 +30,7 @@ static double middle_of(const double *sorted, size_t count)
     return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : NAN;
 }
 
-double stats_median_typed(struct numbers samples)
+double stats_median(struct numbers samples)
 {
     double *sorted = stats_dup_sorted(samples);
     double median = middle_of(sorted, samples.count);
@@ -68,7 +68,7 @@ static double percentile(const double *sorted, size_t count, size_t per_mille)
     return rank < count ? sorted[rank - 1] : NAN;
 }
 
-struct summary stats_summarise_typed(struct numbers samples)
+struct summary stats_summarise(struct numbers samples)
 {
     size_t count = samples.count;
     struct summary summary = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
@@ -109,11 +109,11 @@ double stats_margin_percent(struct summary summary)
 struct integers stats_outliers(struct arena *arena, struct numbers samples)
 {
     struct integers positions = {0};
-    double median = stats_median_typed(samples);
+    double median = stats_median(samples);
     struct numbers distances = {.items = xcalloc(samples.count, sizeof(double))};
     FOR_EACH (sample, samples)
         distances.items[distances.count++] = fabs(*sample - median);
-    double deviation = stats_median_typed(distances) * STATS_DEVIATIONS_PER_MAD;
+    double deviation = stats_median(distances) * STATS_DEVIATIONS_PER_MAD;
     double limit = fmax(OUTLIER_DEVIATIONS * deviation, OUTLIER_SHARE * median);
     for (size_t i = 0; i < samples.count; i++)
         if (samples.count >= MIN_FOR_OUTLIERS && distances.items[i] > limit)

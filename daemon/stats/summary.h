@@ -29,10 +29,10 @@ static inline struct numbers numbers_slice(struct numbers list, size_t from, siz
     return (struct numbers){.items = from < to ? list.items + from : NULL, .count = to - from};
 }
 
-struct summary stats_summarise_typed(struct numbers samples);
+struct summary stats_summarise(struct numbers samples);
 /* Half the interval's width, over the median. */
 double stats_margin_percent(struct summary summary);
-double stats_median_typed(struct numbers samples);
+double stats_median(struct numbers samples);
 /* The positions of the samples that lie far from the rest. */
 struct integers stats_outliers(struct arena *arena, struct numbers samples);
 double *stats_dup_sorted(struct numbers samples);

@@ -11,9 +11,9 @@
     " WHERE NOT announced AND series_seq IN (SELECT series_seq FROM runs WHERE job_seq IN " FAMILY \
     ")"
 
-static const struct page_filter_typed filters[] = {{"kind", "kind = :kind", NULL}, {0}};
+static const struct page_filter filters[] = {{"kind", "kind = :kind", NULL}, {0}};
 
-const struct page_source_typed alerts_source = {
+const struct page_source alerts_source = {
     .type = &alert_type, .select = SELECT_ALERTS, .seq = "seq", .filters = filters};
 
 void alerts_insert(struct db *db, const struct alert *alert, int64_t kept)

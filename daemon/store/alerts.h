@@ -4,7 +4,7 @@
 #include "model/alert.h"
 #include "store/page.h"
 
-extern const struct page_source_typed alerts_source;
+extern const struct page_source alerts_source;
 
 /* Gives the alert its id and time, and deletes all but the latest `kept`. */
 void alerts_insert(struct db *db, const struct alert *alert, int64_t kept);

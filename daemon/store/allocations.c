@@ -4,7 +4,7 @@
 #include "store/db.h"
 
 #define RECORD struct allocation
-static const struct field allocation_fields[] = {
+PRIVATE_RECORD_TYPE(allocation_type, NULL, NULL) = {
     FIELD(id, 0),
     FIELD(job_id, 0),
     FIELD(slurm_id, NULLABLE),
@@ -16,7 +16,6 @@ static const struct field allocation_fields[] = {
     NESTED(settings, FIELD_RECORD, job_settings_type, 0),
     {0},
 };
-static RECORD_TYPE(allocation_type, allocation_fields, NULL, NULL);
 #undef RECORD
 
 #define SELECT_ALLOCATION                                                                          \

@@ -2,12 +2,12 @@
 
 #include "store/db.h"
 
-static const struct page_filter_typed filters[] = {
+static const struct page_filter filters[] = {
     {"q", "instr(lower(b.name), lower(:q))", NULL},
     {0},
 };
 
-const struct page_source_typed baselines_source = {
+const struct page_source baselines_source = {
     .type = &baseline_type,
     .select = "SELECT b.seq, b.name, j.id AS job_id, j.title, b.pinned_at"
               " FROM baselines b CROSS JOIN jobs j ON j.seq = b.job_seq",
@@ -25,7 +25,7 @@ void baselines_pin(struct db *db, const char *name, const char *job_id)
 
 struct baseline *baselines_find(struct db *db, const char *name)
 {
-    return page_find_typed(db, &baselines_source, "b.name = :id", "baseline", name);
+    return page_find(db, &baselines_source, "b.name = :id", "baseline", name);
 }
 
 void baselines_delete(struct db *db, const char *name)

@@ -4,7 +4,7 @@
 #include "model/series.h"
 #include "store/page.h"
 
-extern const struct page_source_typed baselines_source;
+extern const struct page_source baselines_source;
 
 /* Moves the name if it is taken. */
 void baselines_pin(struct db *db, const char *name, const char *job_id);

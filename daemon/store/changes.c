@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "store/db.h"
 
-static const struct page_filter_typed filters[] = {
+static const struct page_filter filters[] = {
     {"state", "state = :state", NULL},
     {"platform", "s.platform = :platform", NULL},
     {"machine", "m.name = :machine", NULL},
@@ -12,7 +12,7 @@ static const struct page_filter_typed filters[] = {
     {0},
 };
 
-const struct page_source_typed changes_source = {
+const struct page_source changes_source = {
     .type = &change_type,
     .select = "SELECT c.seq, c.id, iif(c.acknowledged_at IS NULL, 'open', 'acknowledged') AS state,"
               " s.id AS series_id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
@@ -27,7 +27,7 @@ const struct page_source_typed changes_source = {
 
 struct change *changes_find(struct db *db, const char *id)
 {
-    return page_find_typed(db, &changes_source, "c.id = :id", "change", id);
+    return page_find(db, &changes_source, "c.id = :id", "change", id);
 }
 
 #define THE_SERIES "(SELECT seq FROM series WHERE id = :series)"
@@ -40,8 +40,8 @@ struct changes changes_of_series(struct db *db, const char *series_id, int64_t s
                                         PARAMS(PARAM("series", series_id), PARAM("since", since))));
 }
 
-struct changes changes_between_runs_typed(struct db *db, const char *first_run_id,
-                                          const char *second_run_id)
+struct changes changes_between_runs(struct db *db, const char *first_run_id,
+                                    const char *second_run_id)
 {
     /* By the jobs' times, since each series has its own moment within a job. */
 #define BOTH "FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id IN (:first, :second))"

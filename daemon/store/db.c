@@ -411,11 +411,11 @@ const char *db_select_text(struct db *db, const char *sql, const struct param *p
     return strings.count ? strings.items[0] : NULL;
 }
 
+#define RECORD struct figure
+PRIVATE_RECORD_TYPE(figure_type, NULL, NULL) = {FIELD(name, 0), FIELD(value, 0), {0}};
+#undef RECORD
+
 struct figures db_select_figures(struct db *db, const char *sql, const struct param *params)
 {
-#define RECORD struct figure
-    static const struct field fields[] = {FIELD(name, 0), FIELD(value, 0), {0}};
-    static RECORD_TYPE(figure_type, fields, NULL, NULL);
-#undef RECORD
     return LIST_AS(figures, db_select(db, &figure_type, sql, params));
 }

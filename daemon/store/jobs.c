@@ -9,7 +9,7 @@
 #define BY_TITLE "SELECT rowid FROM job_titles(" PHRASE(":q") ")"
 #define BY_LETTERS "SELECT rowid FROM job_letters(" PHRASE(SPACED_Q) ") WHERE length(:q) < 3"
 
-static const struct page_filter_typed filters[] = {
+static const struct page_filter filters[] = {
     {"state", "j.state = :state", NULL},
     {"platform", "j.platform = :platform", NULL},
     {"machine", "j.machine_seq = (SELECT seq FROM machines WHERE name = :machine)", NULL},
@@ -29,7 +29,7 @@ static const struct page_filter_typed filters[] = {
     " iif(j.state IN ('queued', 'running'), 'queued', 'finished') AS 'progress.phase',"            \
     " j.samples_done AS 'progress.samples_done', j.samples_total AS 'progress.samples_total'"
 
-const struct page_source_typed jobs_source_typed = {
+const struct page_source jobs_source = {
     .type = &job_type,
     .select = "SELECT j.seq, " SHARED_WITH_PARTS ", j.name, j.title, j.platform, j.source,"
               " (SELECT id FROM jobs WHERE seq = j.parent_seq) AS parent,"
@@ -43,9 +43,9 @@ const struct page_source_typed jobs_source_typed = {
     .states = job_state_names,
 };
 
-struct job *jobs_find_typed(struct db *db, const char *id)
+struct job *jobs_find(struct db *db, const char *id)
 {
-    return page_find_typed(db, &jobs_source_typed, "j.id = :id", "job", id);
+    return page_find(db, &jobs_source, "j.id = :id", "job", id);
 }
 
 struct job *jobs_find_by_key(struct db *db, const char *idempotency_key)
@@ -66,14 +66,14 @@ struct jobs jobs_next_in_queue(struct db *db, int64_t limit, int64_t *count)
 {
 #define WAITING " FROM jobs WHERE state = 'queued' AND parent_seq IS NULL"
     *count = db_select_integer(db, "SELECT count(*)" WAITING, NULL);
-    return LIST_AS(jobs, page_select(db, &jobs_source_typed,
+    return LIST_AS(jobs, page_select(db, &jobs_source,
                                      "j.seq IN (SELECT seq" WAITING " ORDER BY priority DESC, seq"
                                      " LIMIT :limit) ORDER BY j.priority DESC, j.seq",
                                      PARAMS(PARAM("limit", limit))));
 }
 
-void jobs_insert_typed(struct db *db, const struct job *job, struct planned_cases cases,
-                       const struct route *route, const char *idempotency_key)
+void jobs_insert(struct db *db, const struct job *job, struct planned_cases cases,
+                 const struct route *route, const char *idempotency_key)
 {
     db_execute(
         db,

@@ -5,10 +5,10 @@
 #include "model/machine.h"
 #include "store/page.h"
 
-extern const struct page_source_typed jobs_source_typed;
+extern const struct page_source jobs_source;
 
 /* Without such a job the transaction fails, and the result is NULL. */
-struct job *jobs_find_typed(struct db *db, const char *id);
+struct job *jobs_find(struct db *db, const char *id);
 /* Only the id and the spec, or NULL. */
 struct job *jobs_find_by_key(struct db *db, const char *idempotency_key);
 struct job_parts jobs_parts(struct db *db, const char *parent_id);
@@ -16,8 +16,8 @@ struct job_parts jobs_parts(struct db *db, const char *parent_id);
 struct jobs jobs_next_in_queue(struct db *db, int64_t limit, int64_t *count);
 
 /* A parent has no route. The key is optional. */
-void jobs_insert_typed(struct db *db, const struct job *job, struct planned_cases cases,
-                       const struct route *route, const char *idempotency_key);
+void jobs_insert(struct db *db, const struct job *job, struct planned_cases cases,
+                 const struct route *route, const char *idempotency_key);
 /* Lets lists find a new job by its meta. */
 void jobs_index_meta(struct db *db, const char *id);
 /* The cases and the findings. It is empty when there is no such job. */

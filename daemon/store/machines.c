@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "store/db.h"
 
-static const struct page_filter_typed filters[] = {
+static const struct page_filter filters[] = {
     {"state", "state = :state", NULL},
     {"platform", "EXISTS (SELECT 1 FROM json_each(m.platforms) WHERE value = :platform)", NULL},
     {"machine", "m.name = :machine", NULL},
@@ -18,7 +18,7 @@ static const struct page_filter_typed filters[] = {
     " m.session_digest, m.instance, (SELECT json_group_array(j.id)" MACHINE_JOBS " AS jobs,"       \
     " (SELECT max(j.exclusive)" MACHINE_JOBS " AS exclusive"
 
-const struct page_source_typed machines_source_typed = {
+const struct page_source machines_source = {
     .type = &machine_type,
     .select = SELECT_BRIEF ", m.runtimes, m.description FROM machines m",
     .seq = "m.seq",
@@ -26,10 +26,10 @@ const struct page_source_typed machines_source_typed = {
     .states = machine_state_names,
 };
 
-struct machine *machines_find_typed(struct db *db, const char *id)
+struct machine *machines_find(struct db *db, const char *id)
 {
-    return page_find_typed(db, &machines_source_typed,
-                           ":id IN (m.id, m.name) ORDER BY m.id <> :id, m.retired", "machine", id);
+    return page_find(db, &machines_source, ":id IN (m.id, m.name) ORDER BY m.id <> :id, m.retired",
+                     "machine", id);
 }
 
 struct machine *machines_find_by_session(struct db *db, const char *session_digest)
@@ -62,7 +62,7 @@ struct machines machines_called(struct db *db, const char *id, const char *name)
                                        PARAMS(PARAM("id", id), PARAM("name", name))));
 }
 
-struct runtime_statuses machines_remote_runtimes_typed(struct db *db, bool *hub_measures)
+struct runtime_statuses machines_remote_runtimes(struct db *db, bool *hub_measures)
 {
     *hub_measures =
         db_select_integer(db, "SELECT 1 FROM machines WHERE kind = 'hub' AND NOT retired", NULL);
@@ -74,7 +74,7 @@ struct runtime_statuses machines_remote_runtimes_typed(struct db *db, bool *hub_
                              NULL));
 }
 
-int64_t machines_intern_typed(struct db *db, const struct machine *machine)
+int64_t machines_intern(struct db *db, const struct machine *machine)
 {
     int64_t seq = db_select_integer(db,
                                     "SELECT seq FROM machines WHERE id = :id OR name = :name"

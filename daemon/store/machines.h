@@ -4,10 +4,10 @@
 #include "model/machine.h"
 #include "store/page.h"
 
-extern const struct page_source_typed machines_source_typed;
+extern const struct page_source machines_source;
 
 /* By id or by name. Without such a machine the transaction fails, and the result is NULL. */
-struct machine *machines_find_typed(struct db *db, const char *id);
+struct machine *machines_find(struct db *db, const char *id);
 /* Only its ids, name, kind and `offline_since`; or NULL. */
 struct machine *machines_find_by_session(struct db *db, const char *session_digest);
 
@@ -18,11 +18,11 @@ struct machines machines_excluded_nodes(struct db *db);
 /* Those with that id, or with that as their name or their own name. */
 struct machines machines_called(struct db *db, const char *id, const char *name);
 /* The distinct runtimes of the other machines, and whether the hub has workers. */
-struct runtime_statuses machines_remote_runtimes_typed(struct db *db, bool *hub_measures);
+struct runtime_statuses machines_remote_runtimes(struct db *db, bool *hub_measures);
 
 /* Gives the seq of the machine with this one's id or name, and adds it if there is none. Only the
  * name is needed. A new one is of the kind "imported", and keeps what an export says of it. */
-int64_t machines_intern_typed(struct db *db, const struct machine *machine);
+int64_t machines_intern(struct db *db, const struct machine *machine);
 /* Stores and announces a machine that has joined. One whose `seq` is 0 is new, and gets a seq. */
 void machines_save_report(struct db *db, struct machine *machine);
 /* The same for its name, its two digests, and whether it is drained, retired or offline. */

@@ -21,7 +21,7 @@ const struct record_type *page_type_of(struct arena *arena, const struct record_
 #undef RECORD
 }
 
-static struct records select_some(struct db *db, const struct page_source_typed *source,
+static struct records select_some(struct db *db, const struct page_source *source,
                                   const char *condition, const struct param *params,
                                   struct row_limit *limit)
 {
@@ -33,15 +33,15 @@ static struct records select_some(struct db *db, const struct page_source_typed 
     return records;
 }
 
-struct records page_select(struct db *db, const struct page_source_typed *source,
-                           const char *condition, const struct param *params)
+struct records page_select(struct db *db, const struct page_source *source, const char *condition,
+                           const struct param *params)
 {
     return select_some(db, source, condition, params,
                        &(struct row_limit){.rows = INT64_MAX, .bytes = INT64_MAX});
 }
 
-void *page_find_typed(struct db *db, const struct page_source_typed *source, const char *condition,
-                      const char *noun, const char *id)
+void *page_find(struct db *db, const struct page_source *source, const char *condition,
+                const char *noun, const char *id)
 {
     struct records found = page_select(db, source, condition, PARAMS(PARAM("id", id)));
     if (!found.count)
@@ -93,11 +93,10 @@ static void add_meta(struct search *search, const char *job_seq, struct map meta
 }
 
 /* Says whether the joint condition is among them. */
-static bool add_filters(struct search *search, const struct page_source_typed *source,
-                        struct map given)
+static bool add_filters(struct search *search, const struct page_source *source, struct map given)
 {
     bool joint = false;
-    for (const struct page_filter_typed *filter = source->filters; filter->name; filter++) {
+    for (const struct page_filter *filter = source->filters; filter->name; filter++) {
         const char *text = map_get_text(given, filter->name);
         add_param(search, filter->name, text);
         if (text && filter->condition)
@@ -111,11 +110,11 @@ static bool add_filters(struct search *search, const struct page_source_typed *s
     return joint;
 }
 
-struct page page_read_typed(struct db *db, const struct page_source_typed *source,
-                            const struct page_request_typed *request)
+struct page page_read(struct db *db, const struct page_source *source,
+                      const struct page_request *request)
 {
     size_t param_count = 2 * request->meta.count;
-    for (const struct page_filter_typed *filter = source->filters; filter->name; filter++)
+    for (const struct page_filter *filter = source->filters; filter->name; filter++)
         param_count++;
     struct search search = {.db = db,
                             .params = ARENA_NEW(db->arena, struct param, param_count + 1)};

@@ -6,7 +6,7 @@
 
 struct param;
 
-struct page_request_typed {
+struct page_request {
     struct map filters; /* name to text; names that the source does not know are ignored */
     struct map meta;    /* key to text, of the job */
     int64_t cursor;     /* 0 for the first page */
@@ -17,7 +17,7 @@ struct page_request_typed {
 /* The type of a `struct page` with such items, for writing it as JSON. */
 const struct record_type *page_type_of(struct arena *arena, const struct record_type *item_type);
 
-struct page_filter_typed {
+struct page_filter {
     const char *name;
     /* SQL with the parameter :NAME, or NULL when the source's `joint_condition` covers it. */
     const char *condition;
@@ -26,13 +26,13 @@ struct page_filter_typed {
     const char *candidates;
 };
 
-struct page_source_typed {
+struct page_source {
     const struct record_type *type;
     const char *select; /* with a column `seq`, and no WHERE */
     const char *seq;
-    const char *job_seq;                     /* NULL when there is no job to have meta */
-    const struct page_filter_typed *filters; /* ends with an empty entry */
-    const char *const *states;               /* ends with NULL; "" is not a state */
+    const char *job_seq;               /* NULL when there is no job to have meta */
+    const struct page_filter *filters; /* ends with an empty entry */
+    const char *const *states;         /* ends with NULL; "" is not a state */
     /* Optional: one condition for several filters. Those that were not given are NULL in it. */
     const char *joint_condition;
     /* With that: the table and index that find a page fastest, as they follow FROM. */
@@ -40,12 +40,12 @@ struct page_source_typed {
     void (*complete)(struct db *db, void *record); /* optional: sets what no column gives */
 };
 
-struct page page_read_typed(struct db *db, const struct page_source_typed *source,
-                            const struct page_request_typed *request);
+struct page page_read(struct db *db, const struct page_source *source,
+                      const struct page_request *request);
 /* All the records that meet `condition`, which may end in an ORDER BY. */
-struct records page_select(struct db *db, const struct page_source_typed *source,
-                           const char *condition, const struct param *params);
+struct records page_select(struct db *db, const struct page_source *source, const char *condition,
+                           const struct param *params);
 /* The first that meets a condition on :id. Without one, the transaction fails with "There is no
  * NOUN", and the result is NULL. */
-void *page_find_typed(struct db *db, const struct page_source_typed *source, const char *condition,
-                      const char *noun, const char *id);
+void *page_find(struct db *db, const struct page_source *source, const char *condition,
+                const char *noun, const char *id);

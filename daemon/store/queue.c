@@ -4,7 +4,7 @@
 #include "store/jobs.h"
 
 #define RECORD struct queue_entry
-static const struct field entry_fields[] = {
+PRIVATE_RECORD_TYPE(entry_type, NULL, NULL) = {
     FIELD(seq, 0),
     FIELD(id, 0),
     FIELD(parent, NULLABLE),
@@ -26,7 +26,6 @@ static const struct field entry_fields[] = {
     FIELD_NAMED("claimed_at", assigned_at, NULLABLE),
     {0},
 };
-static RECORD_TYPE(entry_type, entry_fields, NULL, NULL);
 #undef RECORD
 
 /* clang-format off */
@@ -113,7 +112,7 @@ bool queue_has_at_least(struct db *db, int64_t count)
 }
 
 #define RECORD struct child_totals
-static const struct field totals_fields[] = {
+PRIVATE_RECORD_TYPE(totals_type, NULL, NULL) = {
     FIELD(queued, 0),
     FIELD(running, 0),
     FIELD(done, 0),
@@ -126,7 +125,6 @@ static const struct field totals_fields[] = {
     FIELD(samples_total, 0),
     {0},
 };
-static RECORD_TYPE(totals_type, totals_fields, NULL, NULL);
 #undef RECORD
 
 struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq)
@@ -155,21 +153,19 @@ bool queue_has_active_child(struct db *db, const char *parent_id)
 }
 
 #define RECORD struct queued_job
-static const struct field queued_job_fields[] = {
+PRIVATE_RECORD_TYPE(queued_job_type, NULL, NULL) = {
     FIELD(seq, 0), FIELD(id, 0), FIELD(priority, 0), FIELD(exclusive, 0), FIELD(overtaken, 0), {0},
 };
-static RECORD_TYPE(queued_job_type, queued_job_fields, NULL, NULL);
 #undef RECORD
 
 #define RECORD struct line
-static const struct field line_fields[] = {
+PRIVATE_RECORD_TYPE(line_type, NULL, NULL) = {
     FIELD(route_text, 0),
     NESTED(route, FIELD_RECORD, route_type, 0),
     NESTED(first, FIELD_RECORD, queued_job_type, 0),
     NESTED(oldest, FIELD_RECORD, queued_job_type, 0),
     {0},
 };
-static RECORD_TYPE(line_type, line_fields, NULL, NULL);
 #undef RECORD
 
 /* clang-format off */

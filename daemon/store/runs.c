@@ -14,7 +14,7 @@
     " AND (:q IS NULL OR instr(lower(name), lower(:q)))" AS_ASKED("workload") AS_ASKED("runtime")  \
         AS_ASKED("strategy") ")"
 
-static const struct page_filter_typed run_filters[] = {
+static const struct page_filter run_filters[] = {
     {"state", "r.state = :state", "SELECT seq FROM runs WHERE state = :state"},
     {.name = "platform"},
     {.name = "machine"},
@@ -38,7 +38,7 @@ static const char *choose_index(struct map given)
                : "runs r INDEXED BY runs_by_series";
 }
 
-const struct page_source_typed runs_source_typed = {
+const struct page_source runs_source = {
     .type = &run_type,
     /* CROSS JOIN keeps runs as the outer loop, so that a page never sorts the whole table. */
     .select = "SELECT r.seq, r.document AS '*', r.id, j.id AS job_id, s.id AS series_id,"
@@ -82,13 +82,13 @@ static int64_t find_or_add_series(struct db *db, const struct run_place *place,
                PARAM_WITH("key", place->series_key, VERBATIM), PARAM_FIELDS(&run_type, run)));
 }
 
-void runs_insert_typed(struct db *db, const struct run_place *place, const struct run *run)
+void runs_insert(struct db *db, const struct run_place *place, const struct run *run)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct figures medians = {0};
     for (const struct metric *metric = metrics; metric->name; metric++)
         if (metric != DEFAULT_METRIC) /* which has columns of its own */
-            LIST_ADD(&arena, &medians, {metric->name, metric_median_typed(metric, run)});
+            LIST_ADD(&arena, &medians, {metric->name, metric_median(metric, run)});
     struct id id = id_generate();
     int64_t series_seq = find_or_add_series(db, place, run);
     int64_t conditions_seq = find_or_add_conditions(db, run->conditions);
@@ -107,17 +107,16 @@ void runs_insert_typed(struct db *db, const struct run_place *place, const struc
                PARAM("ci_high", run->time_ns.ci_high), PARAM("metrics", medians),
                PARAM_WITH("exported", place->document, NULLABLE),
                PARAM_RECORD("document", &run_type, run), PARAM_FIELDS(&run_type, run)));
-    arena_fini(&arena);
 }
 
-struct run *runs_find_typed(struct db *db, const char *id)
+struct run *runs_find(struct db *db, const char *id)
 {
-    return page_find_typed(db, &runs_source_typed, "r.id = :id", "run", id);
+    return page_find(db, &runs_source, "r.id = :id", "run", id);
 }
 
-struct runs runs_of_job_typed(struct db *db, const char *job_id)
+struct runs runs_of_job(struct db *db, const char *job_id)
 {
-    return LIST_AS(runs, page_select(db, &runs_source_typed,
+    return LIST_AS(runs, page_select(db, &runs_source,
                                      "r.job_seq IN (SELECT seq FROM families WHERE id = :id)"
                                      " ORDER BY r.job_seq, r.position",
                                      PARAMS(PARAM("id", job_id))));

@@ -4,7 +4,7 @@
 #include "model/run.h"
 #include "store/page.h"
 
-extern const struct page_source_typed runs_source_typed;
+extern const struct page_source runs_source;
 
 /* Where a new run belongs. The run's own ids, machine and platform are ignored. */
 struct run_place {
@@ -19,11 +19,11 @@ struct run_place {
 };
 
 /* Creates the run's series if need be. */
-void runs_insert_typed(struct db *db, const struct run_place *place, const struct run *run);
+void runs_insert(struct db *db, const struct run_place *place, const struct run *run);
 /* Fails the transaction when there is none. */
-struct run *runs_find_typed(struct db *db, const char *id);
+struct run *runs_find(struct db *db, const char *id);
 /* In case order; for a parent, child by child. Runs with equal conditions share one map. */
-struct runs runs_of_job_typed(struct db *db, const char *job_id);
+struct runs runs_of_job(struct db *db, const char *job_id);
 /* A series goes with its last run. */
 void runs_delete(struct db *db, const char *id);
 /* Deletes the job, its children and all their runs. */

@@ -4,13 +4,13 @@
 
 #define STATE "iif(s.next_at IS NULL, 'paused', 'active')"
 
-static const struct page_filter_typed filters[] = {
+static const struct page_filter filters[] = {
     {"state", STATE " = :state", NULL},
     {"q", "instr(lower(s.name), lower(:q))", NULL},
     {0},
 };
 
-const struct page_source_typed schedules_source = {
+const struct page_source schedules_source = {
     .type = &schedule_type,
     .select = "SELECT s.seq, s.id, s.name, " STATE " AS state, s.timing, s.spec, s.created_at,"
               " s.next_at, s.turns_skipped, s.error, j.id AS last_job_id, j.created_at AS last_at,"
@@ -23,7 +23,7 @@ const struct page_source_typed schedules_source = {
 
 struct schedule *schedules_find(struct db *db, const char *id)
 {
-    return page_find_typed(db, &schedules_source, "s.id = :id", "schedule", id);
+    return page_find(db, &schedules_source, "s.id = :id", "schedule", id);
 }
 
 struct schedules schedules_first_due(struct db *db, int64_t limit)

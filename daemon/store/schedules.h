@@ -4,7 +4,7 @@
 #include "model/schedule.h"
 #include "store/page.h"
 
-extern const struct page_source_typed schedules_source;
+extern const struct page_source schedules_source;
 
 /* Without such a schedule the transaction fails, and the result is NULL. */
 struct schedule *schedules_find(struct db *db, const char *id);

@@ -18,18 +18,18 @@ static struct runs latest_runs(struct db *db, const char *of_series, const char 
                      " JOIN runs l ON l.seq = %s WHERE %s GROUP BY t.machine_seq, t.key))"
                      " ORDER BY s.name, m.name",
                      LATEST_POINT_OF("t.seq"), of_series);
-    return LIST_AS(runs, page_select(db, &runs_source_typed, condition, PARAMS(PARAM("id", id))));
+    return LIST_AS(runs, page_select(db, &runs_source, condition, PARAMS(PARAM("id", id))));
 }
 
-struct runs selection_runs_typed(struct db *db, enum selection_kind kind, const char *name)
+struct runs selection_runs(struct db *db, enum selection_kind kind, const char *name)
 {
     switch (kind) {
     case SELECT_RUN: {
-        struct run *run = runs_find_typed(db, name);
+        struct run *run = runs_find(db, name);
         return (struct runs){.items = run, .count = run ? 1 : 0};
     }
     case SELECT_MACHINE: {
-        const struct machine *machine = machines_find_typed(db, name);
+        const struct machine *machine = machines_find(db, name);
         return latest_runs(db, "t.machine_seq = (SELECT seq FROM machines WHERE id = :id)",
                            machine ? machine->id : NULL);
     }
@@ -40,9 +40,9 @@ struct runs selection_runs_typed(struct db *db, enum selection_kind kind, const 
         return latest_runs(db, "t.platform = :id", name);
     case SELECT_BASELINE: {
         const struct baseline *baseline = baselines_find(db, name);
-        return runs_of_job_typed(db, baseline ? baseline->job_id : NULL);
+        return runs_of_job(db, baseline ? baseline->job_id : NULL);
     }
     default:
-        return runs_of_job_typed(db, jobs_find_typed(db, name) ? name : NULL);
+        return runs_of_job(db, jobs_find(db, name) ? name : NULL);
     }
 }

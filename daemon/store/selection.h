@@ -11,4 +11,4 @@ extern const char *const selection_kind_names[];
 
 /* A machine or a platform gives the latest usable run of each case on each machine. Fails the
  * transaction when there is nothing of that name. */
-struct runs selection_runs_typed(struct db *db, enum selection_kind kind, const char *name);
+struct runs selection_runs(struct db *db, enum selection_kind kind, const char *name);

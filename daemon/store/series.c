@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const struct page_filter_typed filters[] = {
+static const struct page_filter filters[] = {
     {"platform", "s.platform = :platform", NULL},
     {"machine", "m.name = :machine", NULL},
     {"workload", "s.settings ->> 'workload' = :workload", NULL},
@@ -14,7 +14,7 @@ static const struct page_filter_typed filters[] = {
     {0},
 };
 
-const struct page_source_typed series_source = {
+const struct page_source series_source = {
     .type = &series_type,
     .select = "SELECT s.seq, s.id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
               " s.settings AS 'case', r.started_at AS latest_at, r.median_ns AS latest_median_ns"
@@ -26,7 +26,7 @@ const struct page_source_typed series_source = {
 
 struct series *series_find(struct db *db, const char *id)
 {
-    return page_find_typed(db, &series_source, "s.id = :id", "series", id);
+    return page_find(db, &series_source, "s.id = :id", "series", id);
 }
 
 struct strings series_of(struct db *db, const char *job_or_run_id)
@@ -47,7 +47,7 @@ int64_t series_count_unusable_runs(struct db *db, const char *id)
                              PARAMS(PARAM("id", id)));
 }
 
-struct figures series_latest_medians_typed(struct db *db, const struct plan *plan)
+struct figures series_latest_medians(struct db *db, const struct plan *plan)
 {
     struct strings keys = {0};
     FOR_EACH (planned, plan->cases)
@@ -65,14 +65,12 @@ struct figures series_latest_medians_typed(struct db *db, const struct plan *pla
 /* The SQL function median_in(document, metric). */
 static void median_in(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    (void)count;
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct run run;
     const char *document = (const char *)sqlite3_value_text(arguments[0]);
     record_parse(&arena, &run_type, &run, document, (size_t)sqlite3_value_bytes(arguments[0]));
     const struct metric *metric = metric_find((const char *)sqlite3_value_text(arguments[1]));
-    sqlite3_result_double(context, metric ? metric_median_typed(metric, &run) : NAN);
-    arena_fini(&arena);
+    sqlite3_result_double(context, metric ? metric_median(metric, &run) : NAN);
 }
 
 void points_prepare(struct db *db)

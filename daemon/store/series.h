@@ -6,14 +6,14 @@
 #include "model/series.h"
 #include "store/page.h"
 
-extern const struct page_source_typed series_source;
+extern const struct page_source series_source;
 
 struct series *series_find(struct db *db, const char *id);
 /* The ids of the series in which a job's runs, or one run, are points. */
 struct strings series_of(struct db *db, const char *job_or_run_id);
 int64_t series_count_unusable_runs(struct db *db, const char *id);
 /* By series key, for those cases of a plan that have run: on its platform, or else anywhere. */
-struct figures series_latest_medians_typed(struct db *db, const struct plan *plan);
+struct figures series_latest_medians(struct db *db, const struct plan *plan);
 
 /* The points of a series in a span of time, both ends included. Lists go from old to new. */
 struct point_range {

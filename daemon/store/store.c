@@ -24,7 +24,7 @@ struct store {
     int wal_pages;
     atomic_bool unsynced;
     _Atomic int64_t revision;
-    store_listener_typed *listener;
+    store_listener *listener;
     void *listener_context;
 
     pthread_mutex_t readers_lock;
@@ -42,7 +42,6 @@ static struct db *connect(struct store *store, int flags)
 /* Having a hook also turns SQLite's own checkpoints off. */
 static int note_wal_size(void *context, sqlite3 *handle, const char *name, int pages)
 {
-    (void)handle, (void)name;
     ((struct store *)context)->wal_pages = pages;
     return SQLITE_OK;
 }
@@ -105,7 +104,7 @@ void store_close(struct store *store)
     free(store);
 }
 
-void store_listen_typed(struct store *store, store_listener_typed *listener, void *context)
+void store_listen(struct store *store, store_listener *listener, void *context)
 {
     pthread_mutex_lock(&store->writer_lock);
     store->listener = listener;
@@ -118,7 +117,7 @@ int64_t store_revision(struct store *store)
     return store->revision;
 }
 
-struct db *store_read_typed(struct store *store, struct arena *arena)
+struct db *store_read(struct store *store, struct arena *arena)
 {
     pthread_mutex_lock(&store->readers_lock);
     struct db *db = store->idle_readers;
@@ -142,7 +141,7 @@ static void check_in_place(struct db *db)
                   db->store->path);
 }
 
-struct db *store_write_typed(struct store *store, struct arena *arena)
+struct db *store_write(struct store *store, struct arena *arena)
 {
     pthread_mutex_lock(&store->writer_lock);
     struct db *db = store->writer;
@@ -227,7 +226,7 @@ int store_end(struct db *db, struct error *error)
     return failed ? -1 : 0;
 }
 
-void *store_end_with_typed(struct db *db, void *result, struct error *error)
+void *store_end_with(struct db *db, void *result, struct error *error)
 {
     return store_end(db, error) ? NULL : result;
 }
@@ -239,7 +238,7 @@ void store_settle(struct store *store)
     /* A synced commit takes all earlier ones with it. This one rewrites a single page. */
     struct error ignored;
     struct arena unused = {0};
-    struct db *db = store_write_typed(store, &unused);
+    struct db *db = store_write(store, &unused);
     if (store->syncing)
         migrate_touch(db);
     bool synced = store->syncing;

@@ -22,15 +22,15 @@ struct news {
 };
 
 /* Called after each commit with news, on the thread that made it and before the next write. */
-typedef void store_listener_typed(void *context, const struct news *news);
-void store_listen_typed(struct store *store, store_listener_typed *listener, void *context);
+typedef void store_listener(void *context, const struct news *news);
+void store_listen(struct store *store, store_listener *listener, void *context);
 /* Counts those commits. */
 int64_t store_revision(struct store *store);
 
 /* Each begins a transaction, whose results go into `arena`. A failure is remembered, makes later
  * calls on `db` do nothing, and is reported by store_end(). */
-struct db *store_read_typed(struct store *store, struct arena *arena);
-struct db *store_write_typed(struct store *store, struct arena *arena);
+struct db *store_read(struct store *store, struct arena *arena);
+struct db *store_write(struct store *store, struct arena *arena);
 struct arena *store_arena(const struct db *db);
 /* For a long transaction that has an arena for each step. Gives the arena that it had. */
 struct arena *store_use_arena(struct db *db, struct arena *arena);
@@ -44,7 +44,7 @@ void store_abandon(struct db *db, const struct error *reason);
 /* Commits, unless something failed. */
 int store_end(struct db *db, struct error *error);
 /* The same, giving `result` on success and NULL on failure. */
-void *store_end_with_typed(struct db *db, void *result, struct error *error);
+void *store_end_with(struct db *db, void *result, struct error *error);
 
 /* Gives back the memory of the readers that a burst of requests left behind. */
 void store_shed_readers(struct store *store);

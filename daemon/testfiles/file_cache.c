@@ -154,7 +154,6 @@ struct counting {
 
 static int count_entry(int directory_fd, const char *name, void *context)
 {
-    (void)directory_fd, (void)name;
     const struct counting *counting = context;
     ++*counting->count;
     return cancel_due(counting->cancel);

@@ -37,12 +37,11 @@ static struct worker_event event_of(enum worker_event_kind kind)
 
 static void send_event(struct worker_event event)
 {
-    struct text line = {0};
+    LOCAL_TEXT(line);
     text_add_record(&line, &worker_event_type, &event, IN_MESSAGE);
     text_add(&line, "\n");
     if (files_write_all(STDOUT_FILENO, line.data, line.length))
         _exit(EXIT_FAILURE);
-    text_fini(&line);
 }
 
 void protocol_send_result(const struct sample *sample)

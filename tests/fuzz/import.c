@@ -17,9 +17,9 @@ static void show(struct arena *arena, const struct import *import)
     job->state = JOB_DONE;
     job->notes = import->notes;
     struct text out = {0};
-    job_markdown_typed(&out, job_view_create(arena, job, import->runs, (struct history_source){0}));
-    go_format_write_typed(&out, import->runs);
-    run_rows_csv_typed(&out, import->runs, true);
+    job_markdown(&out, job_view_create(arena, job, import->runs, (struct history_source){0}));
+    go_format_write(&out, import->runs);
+    run_rows_csv(&out, import->runs, true);
     text_fini(&out);
 }
 

@@ -14,8 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                            .corpora = strings_from_words(&arena, "site own")};
     struct map spec;
     struct plan plan;
-    if (document_parse_typed(&arena, (const char *)data, size, &spec, &error) ||
-        spec_plan_typed(&arena, spec, &names, &plan, &error))
+    if (document_parse(&arena, (const char *)data, size, &spec, &error) ||
+        spec_plan(&arena, spec, &names, &plan, &error))
         REQUIRE(error.kind && error.kind <= ERROR_INVALID && *error.detail);
     else
         estimate_plan(&arena, &plan, (struct numbers){0});

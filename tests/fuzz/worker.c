@@ -4,7 +4,6 @@
 #include "fuzz.h"
 #include "runner/measurement.h"
 #include "runtimes/child.h"
-#include "store/runs.h"
 
 #include <math.h>
 #include <signal.h>
@@ -18,54 +17,55 @@ static int do_not_pause(void *context, struct error *error)
     return 0;
 }
 
-static json_t *through_pipe(const uint8_t *data, size_t size)
+static bool through_pipe(struct arena *arena, const uint8_t *data, size_t size,
+                         struct sample *sample)
 {
     signal(SIGPIPE, SIG_IGN);
-    json_t *command = json_pack("[s, s]", "/bin/cat", fuzz_file(data, size));
-    json_t *request = json_object();
-    struct child_outcome outcome = child_run(&(struct child_task){.command = command,
-                                                                  .request = request,
-                                                                  .directory = "/",
-                                                                  .purpose = "it",
-                                                                  .timeout_ns = 5 * SECOND,
-                                                                  .memory_limit = INT64_MAX,
-                                                                  .on_pause = do_not_pause});
-    REQUIRE(outcome.result || outcome.state);
-    json_decref(request);
-    json_decref(command);
-    return outcome.result;
+    const char *command[] = {"/bin/cat", fuzz_file(data, size)};
+    struct child_outcome outcome =
+        child_run(arena, &(struct child_task){.command = {.items = command, .count = 2},
+                                              .request = &(struct sample_request){0},
+                                              .directory = "/",
+                                              .purpose = "it",
+                                              .timeout_ns = 5 * SECOND,
+                                              .memory_limit = INT64_MAX,
+                                              .on_pause = do_not_pause});
+    REQUIRE(outcome.state);
+    *sample = outcome.sample;
+    return outcome.state == RUN_DONE;
 }
 
-static void take_as_run(json_t *result)
+static void take_as_run(struct arena *arena, const struct sample *sample)
 {
-    json_t *entry =
-        json_pack("{s:s, s:{s:i, s:s}}", "name", "case", "case", "passes", 1, "cache", "warm");
-    json_t *machine = json_object();
-    struct measurement run;
-    run_init(&run, entry);
-    run.prepared_case.dataset = (struct dataset){.file_count = 1, .bytes = 1};
-    run_add_check(&run, result);
+    struct planned_case planned = {.name = "case", .bench = {.passes = 1, .cache = CACHE_WARM}};
+    struct measurement measurement;
+    struct run run;
+    measurement_init(arena, &measurement, &run, &planned);
+    measurement.prepared.workload = workload_find("read");
+    measurement.prepared.dataset.totals = (struct file_totals){1, 1, 1};
+    measurement_add_check(&measurement, sample);
     for (int i = 0; i < 2 && !run.state; i++)
-        run_add_sample(&run, result, NAN, (struct noise){0});
-    run_end(&run, "done", NULL);
+        measurement_add_sample(
+            &measurement, sample,
+            (struct observations){.resident_fraction = NAN, .output_bytes = NAN});
+    measurement_end(&measurement, RUN_DONE, NULL);
+    measurement_finish(&measurement, (struct map){0}, false);
 
-    json_t *record = run_to_json(&run, machine, false);
-    REQUIRE(!*run_flaw(record).text);
+    /* The hub must be able to read it back, as from an agent. */
     struct text out = {0};
-    run_text(&out, record);
+    text_add_record(&out, &run_type, &run, IN_MESSAGE);
+    REQUIRE(!record_parse(arena, &run_type, &run, out.data, out.length) && !run_find_flaw(&run));
+    run_text(&out, &run);
     text_fini(&out);
-    json_decref(record);
-    run_fini(&run);
-    json_decref(machine);
-    json_decref(entry);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    json_t *result =
-        size % ONE_IN ? json_loadb((const char *)data, size, 0, NULL) : through_pipe(data, size);
-    if (result)
-        take_as_run(result);
-    json_decref(result);
+    struct arena arena = {0};
+    struct sample sample;
+    record_parse(&arena, &sample_type, &sample, (const char *)data, size);
+    if (size % ONE_IN || through_pipe(&arena, data, size, &sample))
+        take_as_run(&arena, &sample);
+    arena_fini(&arena);
     return 0;
 }

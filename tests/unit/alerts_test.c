@@ -40,7 +40,7 @@ static struct alerts read_alerts(struct db *db)
 
 static void lose(struct db *db, const char *machine)
 {
-    alerts_raise_typed(db, (struct alert){.kind = ALERT_MACHINE_LOST, .machine = machine});
+    alerts_raise(db, (struct alert){.kind = ALERT_MACHINE_LOST, .machine = machine});
 }
 
 TEST(a_step_in_recent_results_raises_one_alert)
@@ -77,8 +77,8 @@ TEST(only_a_job_that_failed_whole_is_reported_as_failed)
     struct db *db = test_store_write(test);
     struct id partly = import_go(db, "BenchmarkA 1 5 ns/op\n--- FAIL: BenchmarkB\n", 1);
     struct id whole = import_go(db, "BenchmarkB\n--- FAIL: BenchmarkB\n    no disk\n", 2);
-    alerts_review_job_typed(db, partly.text);
-    alerts_review_job_typed(db, whole.text);
+    alerts_review_job(db, partly.text);
+    alerts_review_job(db, whole.text);
     struct alerts alerts = read_alerts(db);
     test_store_commit(db);
     assert_int_equal(alerts.count, 1);
@@ -95,13 +95,13 @@ TEST(a_case_lapses_only_if_it_worked_in_the_previous_job_of_its_schedule)
     import_go(db, "BenchmarkA 1 5 ns/op\nBenchmarkB 1 5 ns/op\n--- FAIL: BenchmarkC\n", 1);
     struct id id =
         import_go(db, "BenchmarkA 1 5 ns/op\n--- FAIL: BenchmarkB\n--- FAIL: BenchmarkC\n", 2);
-    alerts_review_job_typed(db, id.text);
+    alerts_review_job(db, id.text);
     assert_int_equal(read_alerts(db).count, 0);
 
     db_script(db,
               "INSERT INTO schedules (id, timing, spec, created_at) VALUES ('s', '{}', '{}', 0);"
               "UPDATE jobs SET schedule_seq = 1");
-    alerts_review_job_typed(db, id.text);
+    alerts_review_job(db, id.text);
     struct alerts alerts = read_alerts(db);
     test_store_commit(db);
     assert_int_equal(alerts.count, 1);

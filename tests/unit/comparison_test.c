@@ -89,7 +89,7 @@ TEST(a_varied_setting_pairs_the_runs_that_agree_in_the_rest)
 static const char *text_of(struct differences differences)
 {
     struct text text = {0};
-    differences_add_text_typed(&text, differences);
+    differences_add_text(&text, differences);
     return arena_take_text(&test_arena, &text);
 }
 
@@ -108,7 +108,7 @@ TEST(differences_name_settings_and_conditions_with_both_values)
     other.conditions = parsed_spec("{\"kernel\": \"6.8\", \"memory_bytes\": 1010, \"governor\": "
                                    "\"powersave\", \"versions\": {\"zlib\": \"2\"}}");
     assert_string_equal(
-        text_of(differences_in_conditions_typed(&test_arena, &base, &other)),
+        text_of(differences_in_conditions(&test_arena, &base, &other)),
         "kernel from 6.1 to 6.8, governor from unset to powersave, zlib from 1 to 2");
     assert_true(differences_as_causes(&test_arena, &base, &other).confounded);
     assert_null(differences_as_causes(&test_arena, &base, &base).note);
@@ -120,7 +120,7 @@ TEST(another_runtime_is_expected_to_have_other_versions)
     struct run other = made_up_case("{\"workload\": \"gzip\", \"runtime\": \"node\"}", 100);
     base.conditions = parsed_spec("{\"versions\": {\"zlib\": \"1\"}}");
     other.conditions = parsed_spec("{\"versions\": {\"zlib\": \"2\"}}");
-    assert_string_equal(text_of(differences_in_conditions_typed(&test_arena, &base, &other)), "");
+    assert_string_equal(text_of(differences_in_conditions(&test_arena, &base, &other)), "");
 }
 
 TEST(a_row_has_the_ratio_its_interval_and_the_p_value)

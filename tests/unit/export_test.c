@@ -36,7 +36,7 @@ static struct test_store *create_filled_store(void)
     add_results(test);
     struct db *db = test_store_write(test);
     scheduler_save(db, &(struct schedule){.timing = {"0 2 * * *", ZONE_UTC, NONE}});
-    alerts_raise_typed(db, (struct alert){.kind = ALERT_MACHINE_LOST, .machine = "hub"});
+    alerts_raise(db, (struct alert){.kind = ALERT_MACHINE_LOST, .machine = "hub"});
     db_script(db, "INSERT INTO baselines (name, job_seq, pinned_at) VALUES ('main', 1, 5)");
     test_store_commit(db);
     return test;
@@ -46,7 +46,7 @@ static char *export_of(struct test_store *test)
 {
     struct text text = {0};
     struct export_position position = {0};
-    struct db *db = store_read_typed(test->store, &test->arena);
+    struct db *db = store_read(test->store, &test->arena);
     while (export_add_piece(&text, db, &position))
         continue;
     test_store_commit(db);

@@ -108,7 +108,7 @@ static struct findings explained(double base, double more_threads, double higher
     struct findings findings = {.inquiry = inquiry_design(&test_arena, &ends[0], &ends[1],
                                                           (struct map){0}, NULL, &spec, &error)};
     assert_non_null(findings.inquiry);
-    assert_int_equal(spec_plan_typed(&test_arena, spec, NULL, &plan, &error), 0);
+    assert_int_equal(spec_plan(&test_arena, spec, NULL, &plan, &error), 0);
     assert_int_equal(plan.cases.count, 4);
     struct runs runs = {0};
     FOR_EACH (planned, plan.cases) {

@@ -24,7 +24,7 @@ static void add_point(struct db *db, int time, double median_ns, const char *ker
 
 static void refresh(struct db *db)
 {
-    history_refresh_typed(db, strings_from_words(db->arena, SERIES));
+    history_refresh(db, strings_from_words(db->arena, SERIES));
 }
 
 /* The time doubles with the kernel, from the 21st point on. */
@@ -76,9 +76,9 @@ TEST(a_series_has_its_usable_runs_in_the_order_of_time)
     struct plan plan = {0};
     LIST_ADD(db->arena, &plan.cases, {.series_key = "read"});
     plan.settings.platform = "fast";
-    assert_near(figures_get(series_latest_medians_typed(db, &plan), "read"), 200, 0);
+    assert_near(figures_get(series_latest_medians(db, &plan), "read"), 200, 0);
     plan.settings.platform = "unused";
-    assert_near(figures_get(series_latest_medians_typed(db, &plan), "read"), 300, 0);
+    assert_near(figures_get(series_latest_medians(db, &plan), "read"), 300, 0);
     test_store_commit(db);
     test_store_destroy(test);
 }
@@ -177,7 +177,7 @@ TEST(a_metric_that_is_newer_than_the_runs_needs_no_migration)
                   "DELETE FROM blocks WHERE metric = 'peak_rss'");
     test_store_commit(db);
 
-    db = store_read_typed(test->store, &test->arena);
+    db = store_read(test->store, &test->arena);
     const struct series_history *history = read_history(db, "peak_rss", 100);
     assert_near(history->points.items[0].value, 1007000, 0);
     assert_int_equal(history->unstored_changes.count, 1);
@@ -260,8 +260,8 @@ TEST(the_history_around_a_run_has_one_value_for_each_other_job)
     struct run_place place = test_job(db, "two runs");
     test_add_run(db, &place, test_run(db->arena, "read", 5, 500));
     test_add_run(db, &place, test_run(db->arena, "read", 6, 600));
-    struct numbers values = history_around_typed(db->arena, db, runs_find_typed(db, "r2"),
-                                                 runs_find_typed(db, "r3"), DEFAULT_METRIC);
+    struct numbers values =
+        history_around(db->arena, db, runs_find(db, "r2"), runs_find(db, "r3"), DEFAULT_METRIC);
     test_store_commit(db);
     assert_int_equal(values.count, 3);
     assert_memory_equal(values.items, ((double[]){100, 400, 500}), 3 * sizeof(double));

@@ -25,7 +25,7 @@ struct map parsed_spec(const char *spec)
 {
     struct map map;
     struct error error;
-    if (document_parse_typed(&test_arena, spec, strlen(spec), &map, &error))
+    if (document_parse(&test_arena, spec, strlen(spec), &map, &error))
         fail_msg("%s", error.detail);
     return map;
 }
@@ -34,7 +34,7 @@ struct run made_up_case(const char *spec, double median)
 {
     struct plan plan;
     struct error error;
-    if (spec_plan_typed(&test_arena, parsed_spec(spec), NULL, &plan, &error))
+    if (spec_plan(&test_arena, parsed_spec(spec), NULL, &plan, &error))
         fail_msg("%s", error.detail);
     struct run run = made_up_run(NULL, median, 10);
     run_set_case(&run, plan.cases.items);

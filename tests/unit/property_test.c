@@ -42,8 +42,8 @@ TEST(a_summary_is_ordered_and_follows_the_unit_but_not_the_order)
         struct drawn a, b;
         draw(&a, &random);
         recast(&b, &a, 1024);
-        struct summary first = stats_summarise_typed(a.samples);
-        struct summary second = stats_summarise_typed(b.samples);
+        struct summary first = stats_summarise(a.samples);
+        struct summary second = stats_summarise(b.samples);
         assert_true(first.min <= first.median && first.median <= first.max);
         assert_near(second.median, first.median * 1024, 0);
         assert_near(second.mean / first.mean, 1024, 1e-9);
@@ -62,15 +62,15 @@ TEST(swapping_the_sides_inverts_the_ratio_and_keeps_the_p_value)
         draw(&a, &random);
         draw(&b, &random);
         recast(&same, &a, 1);
-        struct ratio there = stats_ratio_typed(a.samples, b.samples);
-        struct ratio back = stats_ratio_typed(b.samples, a.samples);
+        struct ratio there = stats_ratio(a.samples, b.samples);
+        struct ratio back = stats_ratio(b.samples, a.samples);
         assert_near(there.value * back.value, 1, 1e-9);
         if (!isnan(there.low))
             assert_near(there.low * back.high, 1, 1e-9);
-        double p = stats_rank_test_typed(a.samples, b.samples);
+        double p = stats_rank_test(a.samples, b.samples);
         assert_true(p > 0 && p <= 1);
-        assert_near(stats_rank_test_typed(b.samples, a.samples), p, 1e-9);
-        assert_near(stats_rank_test_typed(a.samples, same.samples), 1, 1e-9);
+        assert_near(stats_rank_test(b.samples, a.samples), p, 1e-9);
+        assert_near(stats_rank_test(a.samples, same.samples), 1, 1e-9);
     }
 }
 
@@ -115,7 +115,7 @@ static struct planned_cases cases_of(struct arena *arena, struct map spec)
 {
     struct error error = {0};
     struct plan plan;
-    spec_plan_typed(arena, spec, NULL, &plan, &error);
+    spec_plan(arena, spec, NULL, &plan, &error);
     assert_string_equal(error.detail, "");
     return plan.cases;
 }

@@ -60,14 +60,14 @@ static void join(const char *name, int64_t workers)
 static struct machine *machine(const char *id)
 {
     struct machine *found;
-    MUST_WRITE(found = machines_find_typed(db, id));
+    MUST_WRITE(found = machines_find(db, id));
     return found;
 }
 
 static struct job *job(const char *id)
 {
     struct job *found;
-    MUST_WRITE(found = jobs_find_typed(db, id));
+    MUST_WRITE(found = jobs_find(db, id));
     return found;
 }
 
@@ -133,15 +133,15 @@ static struct attempts holding(const char *id, int64_t number)
 static size_t count_runs(const char *id)
 {
     size_t count;
-    MUST_WRITE(count = runs_of_job_typed(db, id).count);
+    MUST_WRITE(count = runs_of_job(db, id).count);
     return count;
 }
 
 static size_t count_alerts(void)
 {
     size_t count;
-    struct page_request_typed all = {.limit = 100};
-    MUST_WRITE(count = page_read_typed(db, &alerts_source, &all).items.count);
+    struct page_request all = {.limit = 100};
+    MUST_WRITE(count = page_read(db, &alerts_source, &all).items.count);
     return count;
 }
 
@@ -361,7 +361,7 @@ LAB_TEST(a_name_is_kept_over_joins_and_is_free_once_its_machine_is_retired)
 LAB_TEST(a_machine_that_is_known_from_imports_is_the_one_that_joins_with_its_name)
 {
     int64_t seq;
-    MUST_WRITE(seq = machines_intern_typed(db, &(struct machine){.name = "a"}));
+    MUST_WRITE(seq = machines_intern(db, &(struct machine){.name = "a"}));
     assert_int_equal(machine("a")->state, MACHINE_IMPORTED);
     assert_null(machine("a")->offers.corpora.items);
     join("a", 1);

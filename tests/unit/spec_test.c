@@ -20,8 +20,8 @@ static int try_plan(const char *source, struct plan *plan, struct error *error)
                            .corpora = strings_from_words(&arena, "site")};
     struct map spec;
     *plan = (struct plan){0};
-    return document_parse_typed(&arena, text, strlen(text), &spec, error) ||
-           spec_plan_typed(&arena, spec, &names, plan, error);
+    return document_parse(&arena, text, strlen(text), &spec, error) ||
+           spec_plan(&arena, spec, &names, plan, error);
 }
 
 /* One member of each case, joined by |. */

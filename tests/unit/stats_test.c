@@ -8,7 +8,7 @@ static struct summary of_one_to(size_t count)
     static double values[1000];
     for (size_t i = 0; i < count; i++)
         values[i] = (double)(count - i);
-    return stats_summarise_typed((struct numbers){.items = values, .count = count});
+    return stats_summarise((struct numbers){.items = values, .count = count});
 }
 
 TEST(a_summary_has_the_textbook_figures)
@@ -61,7 +61,7 @@ TEST(the_interval_of_a_ratio_covers_the_truth_about_95_times_in_100)
             double base[40];
             double other[40];
             struct numbers first = draw(base, count, 1, &random);
-            struct ratio ratio = stats_ratio_typed(first, draw(other, count, 3, &random));
+            struct ratio ratio = stats_ratio(first, draw(other, count, 3, &random));
             covered += ratio.low <= 3 && 3 <= ratio.high;
         }
         assert_in_range(covered, TRIALS * (count < 6 ? 92 : 94) / 100, TRIALS * 995 / 1000);

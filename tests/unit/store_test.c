@@ -8,7 +8,7 @@
 
 static int64_t count_jobs(struct test_store *test)
 {
-    struct db *db = store_read_typed(test->store, &test->arena);
+    struct db *db = store_read(test->store, &test->arena);
     int64_t count = db_select_integer(db, "SELECT count(*) FROM jobs", NULL);
     test_store_commit(db);
     return count;
@@ -26,7 +26,7 @@ TEST(a_failed_transaction_leaves_nothing_and_announces_nothing)
 {
     struct test_store *test = test_store_create();
     struct text heard = {0};
-    store_listen_typed(test->store, note_news, &heard);
+    store_listen(test->store, note_news, &heard);
     struct db *db = test_store_write(test);
     test_job(db, "twice");
     db_announce(db, "twice");
@@ -129,7 +129,7 @@ TEST(every_old_schema_is_migrated_to_the_newest_with_its_rows)
             "INSERT INTO machines (id, name, platforms, description) VALUES ('m', 'old', '', '')");
         struct store *store = store_open(path, arena_printf(&test->arena, "%s.lock", path), &error);
         assert_non_null(store);
-        db = store_read_typed(store, &test->arena);
+        db = store_read(store, &test->arena);
         assert_int_equal(migrate_version(db), newest);
         assert_string_equal(db_select_text(db, WHOLE_SCHEMA, NULL), schema);
         assert_string_equal(db_select_text(db, "SELECT name FROM machines", NULL), "old");
@@ -176,7 +176,7 @@ TEST(a_run_comes_back_as_it_went_in)
     place.id = "run";
     place.platform = "fast";
     test_add_run(db, &place, run);
-    const struct run *found = runs_find_typed(db, "run");
+    const struct run *found = runs_find(db, "run");
     test_store_commit(db);
     assert_string_equal(document_of(arena, found), document_of(arena, run));
     assert_string_equal(found->job_id, "job");
@@ -187,7 +187,7 @@ TEST(a_run_comes_back_as_it_went_in)
     assert_true(value_equal(value_of_map(found->conditions), value_of_map(run->conditions)));
 
     db = test_store_write(test);
-    assert_null(runs_find_typed(db, "absent"));
+    assert_null(runs_find(db, "absent"));
     test_store_refuse(db, ERROR_NOT_FOUND, "There is no run \"absent\".");
     test_store_destroy(test);
 }
@@ -202,7 +202,7 @@ TEST(the_runs_of_a_job_keep_their_order_and_share_equal_conditions)
         map_set(&test->arena, &run->conditions, "odd", value_of_flag(i % 2));
         test_add_run(db, &place, run);
     }
-    struct runs runs = runs_of_job_typed(db, "job");
+    struct runs runs = runs_of_job(db, "job");
     assert_int_equal(db_select_integer(db, "SELECT count(*) FROM conditions", NULL), 2);
     test_store_commit(db);
     assert_int_equal(runs.count, 4);
@@ -215,13 +215,13 @@ TEST(the_runs_of_a_job_keep_their_order_and_share_equal_conditions)
 }
 
 /* The start times of a page's runs. `filters` are names and values, with spaces between them. */
-static const char *list_runs(struct db *db, struct page_request_typed *request, const char *filters)
+static const char *list_runs(struct db *db, struct page_request *request, const char *filters)
 {
     struct strings words = strings_from_words(db->arena, filters);
     request->filters = (struct map){0};
     for (size_t i = 0; i < words.count; i += 2)
         map_set(db->arena, &request->filters, words.items[i], value_of_text(words.items[i + 1]));
-    struct page page = page_read_typed(db, &runs_source_typed, request);
+    struct page page = page_read(db, &runs_source, request);
     struct runs runs = LIST_AS(runs, page.items);
     struct text times = {0};
     FOR_EACH (run, runs)
@@ -238,14 +238,14 @@ TEST(pages_neither_repeat_nor_skip_while_rows_come_and_go)
     struct run_place place = test_job(db, "job");
     for (int i = 1; i <= 6; i++)
         test_add_run(db, &place, test_run(&test->arena, "read", i, 50));
-    struct page_request_typed request = {.limit = 2};
+    struct page_request request = {.limit = 2};
     assert_string_equal(list_runs(db, &request, ""), "6 5 ...");
     test_add_run(db, &place, test_run(&test->arena, "read", 7, 50));
     db_script(db, "DELETE FROM runs WHERE started_at = 5");
     assert_string_equal(list_runs(db, &request, ""), "4 3 ...");
     assert_string_equal(list_runs(db, &request, ""), "2 1 end");
 
-    request = (struct page_request_typed){.limit = 100, .max_bytes = 1};
+    request = (struct page_request){.limit = 100, .max_bytes = 1};
     assert_string_equal(list_runs(db, &request, ""), "7 ...");
     assert_string_equal(list_runs(db, &request, ""), "6 ...");
     test_store_commit(db);
@@ -277,12 +277,12 @@ TEST(filters_combine_whether_they_match_few_runs_or_many)
         {"machine other", "end"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(list_runs(db, &(struct page_request_typed){.limit = 2}, cases[i][0]),
+        assert_string_equal(list_runs(db, &(struct page_request){.limit = 2}, cases[i][0]),
                             cases[i][1]);
 
     db_execute(db, "INSERT INTO job_meta VALUES (:seq, 'branch', 'main')",
                PARAMS(PARAM("seq", few.job_seq)));
-    struct page_request_typed request = {.limit = 2};
+    struct page_request request = {.limit = 2};
     map_set(&test->arena, &request.meta, "branch", value_of_text("main"));
     assert_string_equal(list_runs(db, &request, "q read"), "1 end");
     map_set(&test->arena, &request.meta, "commit", value_of_text("main"));
@@ -302,12 +302,12 @@ TEST(a_machine_stands_for_the_latest_usable_run_of_each_case)
     test_add_run(db, &place, test_run(&test->arena, "read", 5, 50));
     test_add_run(db, &place, test_run(&test->arena, "read", 4, 50));
     test_add_run(db, &place, test_run(&test->arena, "gzip", 3, 50));
-    struct runs runs = selection_runs_typed(db, SELECT_MACHINE, "bench-1");
+    struct runs runs = selection_runs(db, SELECT_MACHINE, "bench-1");
     assert_int_equal(runs.count, 2);
     assert_int_equal(runs.items[0].started_at, 3);
     assert_int_equal(runs.items[1].started_at, 5);
-    assert_int_equal(selection_runs_typed(db, SELECT_JOB, "job").count, 4);
-    assert_int_equal(selection_runs_typed(db, SELECT_PLATFORM, "none").count, 0);
+    assert_int_equal(selection_runs(db, SELECT_JOB, "job").count, 4);
+    assert_int_equal(selection_runs(db, SELECT_PLATFORM, "none").count, 0);
     test_store_refuse(db, ERROR_NOT_FOUND, "platform \"none\"");
     test_store_destroy(test);
 }

@@ -34,7 +34,7 @@ void test_store_destroy(struct test_store *test)
 
 struct db *test_store_write(struct test_store *test)
 {
-    return store_write_typed(test->store, &test->arena);
+    return store_write(test->store, &test->arena);
 }
 
 void test_store_commit(struct db *db)
@@ -77,7 +77,7 @@ struct run_place test_job(struct db *db, const char *id)
 void test_add_run(struct db *db, struct run_place *place, const struct run *run)
 {
     place->series_key = run->name;
-    runs_insert_typed(db, place, run);
+    runs_insert(db, place, run);
     place->position++;
 }
 

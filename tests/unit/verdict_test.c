@@ -18,24 +18,24 @@ static struct numbers pattern(double *values, size_t count, size_t factor, doubl
 /* The expected values in the next three tests are from SciPy 1.10. */
 TEST(with_ties_the_rank_test_agrees_with_scipys_permutation_test)
 {
-    assert_near(stats_rank_test_typed(SAMPLES(50, 50, 51, 50, 50), SAMPLES(40, 40, 40, 40, 40)),
+    assert_near(stats_rank_test(SAMPLES(50, 50, 51, 50, 50), SAMPLES(40, 40, 40, 40, 40)),
                 0.007936507936507936, 1e-12);
-    assert_near(stats_rank_test_typed(SAMPLES(1, 2, 2, 3, 5, 5), SAMPLES(2, 3, 3, 5, 6, 7, 7)),
+    assert_near(stats_rank_test(SAMPLES(1, 2, 2, 3, 5, 5), SAMPLES(2, 3, 3, 5, 6, 7, 7)),
                 0.13053613053613053, 1e-12);
-    assert_near(stats_rank_test_typed(SAMPLES(1, 1, 1, 2), SAMPLES(1, 2, 2, 2, 2, 3)), 0.2, 1e-12);
-    assert_near(stats_rank_test_typed(SAMPLES(7, 7), SAMPLES(7, 7, 7)), 1, 0);
+    assert_near(stats_rank_test(SAMPLES(1, 1, 1, 2), SAMPLES(1, 2, 2, 2, 2, 3)), 0.2, 1e-12);
+    assert_near(stats_rank_test(SAMPLES(7, 7), SAMPLES(7, 7, 7)), 1, 0);
 }
 
 TEST(the_rank_test_agrees_with_scipys_exact_and_asymptotic_ones)
 {
     double a[80];
     double b[120];
-    assert_near(stats_rank_test_typed(pattern(a, 10, 37, 0), pattern(b, 10, 53, 30.5)),
-                0.143140141592154, 1e-12);
-    assert_near(stats_rank_test_typed(pattern(a, 30, 37, 0), pattern(b, 20, 53, 15.5)),
+    assert_near(stats_rank_test(pattern(a, 10, 37, 0), pattern(b, 10, 53, 30.5)), 0.143140141592154,
+                1e-12);
+    assert_near(stats_rank_test(pattern(a, 30, 37, 0), pattern(b, 20, 53, 15.5)),
                 0.08678920425588497, 1e-12);
-    assert_near(stats_rank_test_typed(pattern(a, 80, 37, 0), pattern(b, 120, 53, 9)),
-                0.05722525762073606, 1e-12);
+    assert_near(stats_rank_test(pattern(a, 80, 37, 0), pattern(b, 120, 53, 9)), 0.05722525762073606,
+                1e-12);
 }
 
 TEST(students_distribution_agrees_with_scipy)
@@ -125,11 +125,11 @@ TEST(ratios_and_p_values_of_ten_samples_agree_with_the_textbook)
 {
     struct numbers before = SAMPLES(1010, 990, 1004, 996, 1020, 980, 1001, 999, 1007, 993);
     struct numbers faster = SAMPLES(830, 826, 840, 816, 829, 827, 835, 821, 850, 806);
-    assert_near(stats_ratio_typed(before, faster).value, 828.0 / 1000, 1e-12);
-    assert_near(stats_rank_test_typed(before, faster), 2.0 / 184756, 1e-15);
+    assert_near(stats_ratio(before, faster).value, 828.0 / 1000, 1e-12);
+    assert_near(stats_rank_test(before, faster), 2.0 / 184756, 1e-15);
     /* Here U is 40, for which the table of the two-sided test has 0.481. */
     struct numbers alike = SAMPLES(981, 991, 997, 1000, 1002, 1005, 1008, 1011, 1012, 1013);
-    assert_near(stats_rank_test_typed(before, alike), 0.481, 0.0005);
+    assert_near(stats_rank_test(before, alike), 0.481, 0.0005);
 }
 
 /* As real histories are: noise that carries over from run to run, a spike early on, and small

@@ -67,7 +67,6 @@ int64_t disk_direct_alignment(int fd)
         status.stx_mask & STATX_DIOALIGN && status.stx_dio_offset_align)
         return larger(status.stx_dio_offset_align, status.stx_dio_mem_align);
 #endif
-    (void)fd;
     return 4096; /* enough for any common device */
 }
 

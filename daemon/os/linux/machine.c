@@ -60,7 +60,7 @@ char *machine_dup_boot_id(void)
     return files_dup_content("/proc/sys/kernel/random/boot_id");
 }
 
-struct machine_info machine_describe_typed(struct arena *arena)
+struct machine_info machine_describe(struct arena *arena)
 {
     struct utsname system = {0};
     uname(&system);
@@ -111,7 +111,7 @@ static const char *device_model(struct arena *arena, dev_t device)
                  : excerpt(arena, arena_printf(arena, "%s/../device/model", folder), "", "");
 }
 
-struct disk_info disk_describe_typed(struct arena *arena, const char *directory)
+struct disk_info disk_describe(struct arena *arena, const char *directory)
 {
     static const char *const remote[] = {"nfs",  "cifs",   "smb", "9p",    "ceph",    "lustre",
                                          "gpfs", "beegfs", "afs", "fuse.", "virtiofs"};

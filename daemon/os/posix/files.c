@@ -35,15 +35,13 @@ int files_read_small(const char *path, struct text *content)
 
 char *files_dup_content(const char *path_format, ...)
 {
-    struct text path = {0};
+    LOCAL_TEXT(path);
     va_list arguments;
     va_start(arguments, path_format);
     text_addv(&path, path_format, arguments);
     va_end(arguments);
-    struct text content = {0};
+    LOCAL_TEXT(content);
     char *whole = files_read_small(text_get(&path), &content) ? NULL : text_release(&content);
-    text_fini(&content);
-    text_fini(&path);
     return whole;
 }
 
@@ -135,7 +133,6 @@ int files_each_entry(int parent_fd, const char *name,
 
 static int remove_entry(int directory_fd, const char *entry, void *context)
 {
-    (void)context;
     return files_remove_tree(directory_fd, entry);
 }
 

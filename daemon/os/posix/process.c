@@ -89,8 +89,8 @@ static void close_pipes(struct process *process)
     files_close(&process->errors);
 }
 
-int process_start_typed(struct process *process, struct strings command, struct strings variables,
-                        const char *directory)
+int process_start(struct process *process, struct strings command, struct strings variables,
+                  const char *directory)
 {
     *process = (struct process){.input = -1, .output = -1, .errors = -1};
     int streams[3] = {-1, -1, -1};
@@ -153,7 +153,7 @@ static int64_t nanoseconds(struct timeval time)
     return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
-struct process_exit process_finish_typed(struct process *process)
+struct process_exit process_finish(struct process *process)
 {
     int status = 0;
     struct rusage usage = {0};
@@ -172,7 +172,7 @@ struct process_exit process_finish_typed(struct process *process)
     };
 }
 
-const char *command_locate_typed(struct arena *arena, const char *program)
+const char *command_locate(struct arena *arena, const char *program)
 {
     const char *path = getenv("PATH");
     for (char *rest = arena_strdup(arena, path ? path : "/usr/local/bin:/usr/bin"); rest;) {

@@ -279,7 +279,6 @@ bool batch_available(void)
 void batch_read(struct batch **batch, struct work *work, struct lane *lanes, int64_t first,
                 int64_t count)
 {
-    (void)batch, (void)work, (void)lanes, (void)first, (void)count;
     protocol_fail(RUN_UNSUPPORTED, "%s", ring_obstacle());
 }
 

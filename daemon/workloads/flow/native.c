@@ -109,7 +109,6 @@ static void begin_all(struct work *work)
 
 static void plan_timers(struct work *work)
 {
-    (void)work;
     loop_get();
 }
 

@@ -62,7 +62,6 @@ static const char *find_conflict(const struct bench_case *bench, unsigned traits
 static struct workload_needs estimate(const struct bench_case *bench, unsigned traits,
                                       struct file_totals files)
 {
-    (void)traits, (void)files;
     struct flow_settings own = flow_settings_of(bench);
     return (struct workload_needs){
         .guessed_ns = (double)own.steps * (double)(own.io_delay_ns + own.executions * NS_PER_STEP)};
@@ -76,7 +75,6 @@ static void complete_request(struct sample_request *request)
 static int check_sample(const struct bench_case *bench, struct file_totals files,
                         const struct sample *sample, struct error *error)
 {
-    (void)files;
     struct flow_settings own = flow_settings_of(bench);
     double steps = figures_get(sample->counters, "completed_steps");
     bool failed =

@@ -119,7 +119,6 @@ static void compute_on_pool(uv_work_t *computation)
 
 static void after_compute(uv_work_t *computation, int status)
 {
-    (void)status;
     struct pooled_file *file = computation->data;
     file->then(file);
 }

@@ -6,7 +6,6 @@ enum { NS_PER_BYTE = 30 };
 
 static bool takes_codec(const struct bench_case *bench, unsigned traits)
 {
-    (void)bench;
     return !(traits & (TRAIT_CHOOSES | TRAIT_OWN_CODEC));
 }
 

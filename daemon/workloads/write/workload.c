@@ -31,7 +31,6 @@ static int check_limits(const struct bench_case *bench, struct file_totals files
 
 static const char *find_conflict(const struct bench_case *bench, unsigned traits)
 {
-    (void)traits;
     if (bench->cache == CACHE_COLD)
         return "a write makes new files, so there is nothing to evict; use cache \"warm\" or "
                "\"direct\"";
@@ -43,7 +42,6 @@ static const char *find_conflict(const struct bench_case *bench, unsigned traits
 /* The worker has read the files back and deleted them, so only their size is left to give. */
 static int64_t size_of_output(const struct output *output, struct error *error)
 {
-    (void)error;
     return case_file_totals(&output->request->bench).bytes * output->request->bench.passes;
 }
 

@@ -1,2 +1,0 @@
-/* BRIDGE */
-#include "spec/schema.h"
