@@ -20,6 +20,8 @@ const NEVER_SENT = [
 function parse({ headers, text }, growing) {
   const type = headers['content-type'] ?? '';
   const lines = text.split('\n');
+  // Release b10ca47 wrote some whole numbers as 3.0 and others as 3. They are the same number.
+  if (/csv/.test(type)) return lines.map((line) => line.replace(/(?<=,\d+)\.0(?=,)/g, ''));
   if (/ndjson/.test(type)) return lines.map((line) => line && JSON.parse(line));
   if (/json/.test(type)) return text && JSON.parse(text);
   if (/event-stream/.test(type))
