@@ -4,7 +4,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { attempt, shell } from '../support/commands.js';
 import { Daemon, ROOT, assertAllDone, defer, scratch, startDaemon } from '../support/daemon.js';
-import { QUICK_BUILD, assertWorks } from './support.js';
+import { QUICK_BUILD, assertAgentIsLean, assertAgentWorks, assertWorks } from './support.js';
 
 const STATE = '/var/lib/benchd';
 
@@ -37,6 +37,10 @@ test('the Debian package', async (t) => {
   await t.test('has no lintian errors', async () => {
     t.diagnostic(await shell('lintian --fail-on error benchd_*.deb 2>&1', { cwd }));
   });
+
+  await t.test('has the agent, which links neither libmicrohttpd nor SQLite', () =>
+    assertAgentIsLean(path.join(cwd, 'root/usr/bin/benchd-agent')),
+  );
 
   await t.test(
     "has a unit that is hardened, yet allows every call of every runtime's work",
@@ -103,6 +107,7 @@ test('the Debian package', async (t) => {
       defer(t, () => daemon.stop());
       const { id } = await assertWorks(await daemon.start());
       await daemon.stop();
+      await t.test('its agent works', (t) => assertAgentWorks(t, '/usr/bin/benchd-agent'));
 
       await shell('dpkg --purge benchd');
       assert.equal(fs.existsSync('/usr/bin/benchd'), false);

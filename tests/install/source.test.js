@@ -4,7 +4,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { shell } from '../support/commands.js';
 import { ROOT, scratch, startDaemon } from '../support/daemon.js';
-import { QUICK_BUILD, assertWorks } from './support.js';
+import { QUICK_BUILD, assertAgentIsLean, assertAgentWorks, assertWorks } from './support.js';
 
 const NEWEST_LIBRARIES = path.join(ROOT, 'build/conda/libraries');
 
@@ -31,6 +31,11 @@ test('a clone and its release tarball each install into a prefix', async (t) => 
         `=${cwd}/from-clone/bin/benchd --config ${cwd}/from-clone/etc/benchd/benchd.conf`,
       ),
     );
+  });
+
+  await t.test('its agent works, without the libraries of the hub', async (t) => {
+    await assertAgentIsLean(`${cwd}/from-clone/bin/benchd-agent`);
+    await assertAgentWorks(t, `${cwd}/from-clone/bin/benchd-agent`);
   });
 
   await t.test(

@@ -10,7 +10,7 @@ import { RELEASES, releaseBuild } from '../support/releases.js';
 import { Comparison } from './comparison.js';
 
 const PRESENT_HUB = path.join(BUILD, 'benchd');
-const PRESENT_AGENTS = ['benchd'];
+const PRESENT_AGENTS = ['benchd', 'benchd-agent'];
 
 const RUNTIMES = ['native', 'node', 'go'];
 const EVERY_WORKLOAD = {
