@@ -213,6 +213,7 @@ manualdir = $(docdir)/docs
 dist_manual_DATA = \
 	docs/agent-protocol.md \
 	docs/api.md \
+	docs/architecture.md \
 	docs/dashboard.md \
 	docs/dashboard.png \
 	docs/development.md \
