@@ -1,6 +1,6 @@
 // The cases that did the same work, fastest first: median, interval and every sample.
 
-import { duration, range, rate, size, times } from '../lib/format.js';
+import { count, duration, range, rate, size, times } from '../lib/format.js';
 import { extent, linearScale, logScale } from '../lib/scales.js';
 import { badge, div, element, link, muted, span } from './dom.js';
 import { ruler, strip } from './strip.js';
@@ -62,8 +62,9 @@ function headline(runs, places) {
 /** @param {Run} run */
 function extras(run) {
   if (run.state !== 'done') return null;
+  const iops = run.io_operations_per_second ? `${count(run.io_operations_per_second)} IOPS` : '';
   return [
-    div('', run.bytes_per_second ? rate(run.bytes_per_second) : ''),
+    div('', run.bytes_per_second ? rate(run.bytes_per_second) : iops),
     run.peak_rss_bytes != null && div('fine', `${size(run.peak_rss_bytes)} peak`),
   ];
 }
