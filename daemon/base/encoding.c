@@ -1,6 +1,6 @@
 #include "base/encoding.h"
 
-#include "base/utf8.h"
+#include "base/text.h"
 
 #include <iconv.h>
 #include <stdint.h>

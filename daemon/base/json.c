@@ -1,11 +1,5 @@
 #include "base/json.h"
 
-#include "base/units.h"
-
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 const char *json_get_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
@@ -30,8 +24,7 @@ const json_t *json_get_given(const json_t *object, const char *key)
 
 bool json_get_flag(const json_t *object, const char *key)
 {
-    const json_t *value = json_object_get(object, key);
-    return json_is_true(value);
+    return json_is_true(json_object_get(object, key));
 }
 
 bool json_text_is(const json_t *object, const char *key, const char *expected)
@@ -54,59 +47,18 @@ bool json_is_deeper_than(const json_t *value, int levels)
     return false;
 }
 
-json_t *json_figure(double value)
-{
-    if (!isfinite(value))
-        return json_null();
-    bool whole = value == rint(value) && fabs(value) < 9e18;
-    return whole ? json_integer((json_int_t)value) : json_real(value);
-}
-
 json_t *json_printable(const char *text)
 {
     if (!text)
         return json_null();
     LOCAL_TEXT(printable);
     text_add_printable(&printable, text);
-    json_t *value = json_string(text_get(&printable));
-    return value;
-}
-
-json_t *json_time(int64_t unix_ms)
-{
-    return json_string(units_time(unix_ms).text);
-}
-
-json_t *json_words(const char *words)
-{
-    json_t *list = json_array();
-    while (words && *words) {
-        size_t length = strcspn(words, " ");
-        json_array_append_new(list, json_stringn(words, length));
-        words += length + (words[length] == ' ');
-    }
-    return list;
-}
-
-json_t *json_keys(const json_t *object)
-{
-    json_t *keys = json_array();
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)object, key, value)
-        json_array_append_new(keys, json_string(key));
-    return keys;
+    return json_string(text_get(&printable));
 }
 
 void json_set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, json_printable(text));
-}
-
-void json_copy_member(json_t *to, const json_t *from, const char *key)
-{
-    json_t *value = json_object_get(from, key);
-    json_object_set(to, key, value ? value : json_null());
 }
 
 static int append_to_text(const char *bytes, size_t length, void *text)

@@ -4,7 +4,6 @@
 #include "base/value.h"
 
 #include <jansson.h>
-#include <stdint.h>
 
 /* Unlike jansson's own loop, this declares its variables. `break` does not leave it. */
 #define FOR_EACH_ITEM(item, index, array)                                                          \
@@ -21,18 +20,9 @@ bool json_get_flag(const json_t *object, const char *key);
 bool json_text_is(const json_t *object, const char *key, const char *expected);
 bool json_is_deeper_than(const json_t *value, int levels);
 
-/* Null for NaN and infinity, an integer where the value is whole. */
-json_t *json_figure(double value);
 /* Null for NULL; otherwise made printable, since jansson drops what is not UTF-8. */
 json_t *json_printable(const char *text);
-json_t *json_time(int64_t unix_ms);
-/* The words of a string that separates them by spaces. Accepts NULL. */
-json_t *json_words(const char *words);
-json_t *json_keys(const json_t *object);
-
 void json_set_text(json_t *object, const char *key, const char *text);
-/* Copies one member; a missing one becomes null. */
-void json_copy_member(json_t *to, const json_t *from, const char *key);
 
 void text_add_json(struct text *text, const json_t *value, size_t flags);
 char *json_dup_compact(const json_t *value);

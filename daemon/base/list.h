@@ -1,9 +1,7 @@
 /* Arrays that grow, and an index by name, both in an arena. A zeroed one is empty and ready. */
 #pragma once
 
-#include "base/arena.h"
-
-#include <stdint.h>
+#include "base/text.h"
 
 /* A copy of a list shares its items, so only one of the two may be added to. */
 #define DEFINE_LIST(name, type)                                                                    \

@@ -1,10 +1,8 @@
-/* A growing string, and small helpers for C strings. A zeroed `struct text` is empty and ready. */
+/* A growing string, and helpers for C strings and UTF-8. A zeroed `struct text` is empty and ready.
+ */
 #pragma once
 
 #include "base/alloc.h"
-
-#include <stdarg.h>
-#include <stdbool.h>
 
 struct text {
     char *data;
@@ -32,6 +30,13 @@ void text_fini(struct text *text);
 /* Declares an empty text that is freed at the end of its block. */
 #define LOCAL_TEXT(name) __attribute__((cleanup(text_fini))) struct text name = {0}
 
+/* These two give NULL for NULL. The second makes the copy as text_add_printable() does. */
+char *arena_strdup(struct arena *arena, const char *string);
+char *arena_printable(struct arena *arena, const char *string);
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Moves the text into the arena, and leaves `text` empty. */
+char *arena_take_text(struct arena *arena, struct text *text);
+
 /* NULL equals only NULL. */
 bool string_is(const char *a, const char *b);
 bool string_starts_with(const char *string, const char *prefix);
@@ -44,3 +49,11 @@ size_t string_count_spaces(const char *string);
 char *string_trim(char *string);
 /* Counting from 1. */
 size_t string_line_at(const char *string, size_t position);
+
+#define UTF8_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* As RFC 3629 defines it: no overlong forms, no surrogates, nothing past U+10FFFF. */
+bool utf8_is_valid(const char *bytes, size_t length);
+/* Whether the valid character at `bytes` is a C0 or C1 control. */
+bool utf8_is_control(const char *bytes);
+size_t utf8_count_characters(const char *string);

@@ -1,6 +1,7 @@
-/* Sizes and durations, as people type them and as people read them. */
+/* Sizes, durations and times, as people type them and as people read them. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Returned by value, so that `units_size(n).text` can be an argument. */
@@ -24,3 +25,14 @@ struct short_text units_rate(double bytes_per_second);
 struct short_text units_figure(double value);
 /* RFC 3339 in UTC, with milliseconds. */
 struct short_text units_time(int64_t unix_ms);
+
+/* The end of the year 9999. */
+#define TIMESTAMP_LAST_MS INT64_C(253402300799999)
+
+struct timestamp {
+    int64_t unix_ms;
+    bool has_zone; /* without one it is taken as UTC, whatever the machine's own zone */
+};
+
+/* RFC 3339, or a part of it from the date on. Returns NULL, or what is wrong. */
+const char *timestamp_parse(const char *text, struct timestamp *moment);

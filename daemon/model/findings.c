@@ -1,5 +1,87 @@
 #include "model/findings.h"
 
+const char *const verdict_names[] = {"too_few_samples", "no_clear_difference", "faster", "slower",
+                                     NULL};
+
+#define RECORD struct difference
+RECORD_TYPE(difference_type, "Difference", "The two values of something that differs.") = {
+    FIELD(from, NULLABLE),
+    FIELD(to, NULLABLE),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct causes
+RECORD_TYPE(causes_type, NULL, NULL) = {
+    FIELD_NAMED("differences", settings, 0, "The settings that differ."),
+    FIELD_NAMED("condition_differences", conditions, 0),
+    FIELD(confounded, 0, "More than one thing differs."),
+    FIELD(note, NULLABLE),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct contrast
+RECORD_TYPE(contrast_type, NULL, NULL) = {
+    FIELD(ratio, NULLABLE),
+    FIELD(ratio_ci, NULLABLE),
+    FIELD(p_value, NULLABLE),
+    CHOICE(verdict, verdict_names, 0),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct compared_run
+PRIVATE_RECORD_TYPE(side_type, "Side", "One run of a pair.") = {
+    FIELD(run_id, 0),
+    FIELD(name, 0),
+    FIELD(label, NULLABLE, "The label of its entry of `cases`."),
+    FIELD(machine, 0),
+    FIELD(samples, 0),
+    FIELD(median, NULLABLE),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct comparison_row
+RECORD_TYPE(comparison_row_type, "Row", "The other's median over the base's.") = {
+    FIELD(name, 0),
+    NESTED(contrast, FIELD_EMBEDDED, contrast_type, 0),
+    FIELD(history_p_value, NULLABLE, "Against how the two series move from job to job."),
+    FIELD(adjusted_p_value, NULLABLE, "The larger p-value, adjusted for the number of rows."),
+    FIELD(provisional, 0, "There is too little history to rule out drift between the jobs."),
+    NESTED(causes, FIELD_EMBEDDED, causes_type, 0),
+    NESTED(base, FIELD_RECORD, side_type, 0),
+    NESTED(other, FIELD_RECORD, side_type, 0),
+    {0},
+};
+#undef RECORD
+
+const char *const change_state_names[] = {"open", "acknowledged", NULL};
+
+#define RECORD struct change
+#define STEP_FIELDS                                                                                \
+    FIELD(run_id, 0, "The first run after the step."), FIELD(time, AS_TIME),                       \
+        FIELD(ratio, NULLABLE, "The median after the step over the median before it."),            \
+        NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME, "What changed with it.")
+
+RECORD_TYPE(unstored_change_type, "Step",
+            "A step in a metric other than time. It is found on request, and has no id.") = {
+    STEP_FIELDS, {0}};
+
+RECORD_TYPE(change_type, "Change", "A step in a series; `run_id` is the first run after it.") = {
+    FIELD(id, 0),
+    CHOICE(state, change_state_names, 0),
+    FIELD(series_id, 0),
+    FIELD(name, 0, "Of the series."),
+    FIELD(machine, 0),
+    FIELD(platform, NULLABLE),
+    STEP_FIELDS,
+    FIELD(acknowledged_at, AS_TIME | NULLABLE),
+    {0},
+};
+#undef RECORD
+
 const char *const claim_verdict_names[] = {"not_run", "holds", "unclear", "does_not_hold", NULL};
 
 #define RECORD struct claim

@@ -1,12 +1,83 @@
-/* What a job is to find out beyond its runs: whether its claims hold, and what explains a gap. */
+/* What follows from comparing runs: verdicts, change points, claims and explanations. */
 #pragma once
 
-#include "model/change.h"
+#include "model/record.h"
+
+/* A setting or a condition that differs. It is null on a side that does not have it. A table has
+ * the list as FIELD_RECORDS with BY_NAME. */
+struct difference {
+    const char *name;
+    struct value from;
+    struct value to;
+};
+DEFINE_LIST(differences, struct difference);
+
+/* The names of all that differs between two runs. */
+struct causes {
+    struct strings settings;
+    struct strings conditions;
+    bool confounded;
+    const char *note;
+};
+
+/* "Faster" stands for better in any metric, and "slower" for worse. */
+enum verdict {
+    VERDICT_TOO_FEW_SAMPLES,
+    VERDICT_NO_CLEAR_DIFFERENCE,
+    VERDICT_FASTER,
+    VERDICT_SLOWER
+};
+
+struct contrast {
+    double ratio; /* the other's median over the base's */
+    struct interval ratio_ci;
+    double p_value;
+    enum verdict verdict;
+};
+
+struct compared_run {
+    const char *run_id;
+    const char *name;
+    const char *label;
+    const char *machine;
+    int64_t samples;
+    double median;
+};
+
+struct comparison_row {
+    const char *name;
+    struct contrast contrast;
+    double history_p_value;
+    double adjusted_p_value;
+    bool provisional;
+    struct causes causes;
+    struct compared_run base;
+    struct compared_run other;
+};
+DEFINE_LIST(comparison_rows, struct comparison_row);
+
+enum change_state { CHANGE_OPEN, CHANGE_ACKNOWLEDGED };
+
+/* A change point is a lasting step in the history of a series. */
+struct change {
+    const char *run_id; /* the first run after the step */
+    int64_t time;
+    double ratio;
+    struct differences conditions;
+
+    /* Only a stored change point has the rest, and unstored_change_type leaves it out. */
+    const char *id;
+    enum change_state state;
+    const char *series_id;
+    const char *name;
+    const char *machine;
+    const char *platform;
+    int64_t acknowledged_at;
+};
+DEFINE_LIST(changes, struct change);
 
 /* After the first, from the best to the worst. */
 enum claim_verdict { CLAIM_NOT_RUN, CLAIM_HOLDS, CLAIM_UNCLEAR, CLAIM_DOES_NOT_HOLD };
-
-extern const char *const claim_verdict_names[];
 
 /* An entry of a spec's `expect`, for one combination of settings. */
 struct claim {
@@ -28,8 +99,6 @@ struct claim {
     const char *machine;
 };
 DEFINE_LIST(claims, struct claim);
-
-extern const struct record_type claim_type;
 
 /* The question why two runs differ, and the plan of the job that answers it.
  *
@@ -75,8 +144,6 @@ struct effect {
 };
 DEFINE_LIST(effects, struct effect);
 
-extern const struct record_type effect_type;
-
 struct repeated_gap {
     double original_ratio;
     struct contrast contrast;
@@ -90,6 +157,7 @@ struct gap {
     struct comparison_row *original;
 };
 
+/* What a job is to find out beyond its runs: whether its claims hold, and what explains a gap. */
 struct findings {
     struct claims claims;
     struct inquiry *inquiry;
@@ -97,4 +165,8 @@ struct findings {
     struct gap *gap;
 };
 
-extern const struct record_type findings_type;
+extern const struct record_type difference_type, causes_type, contrast_type, comparison_row_type,
+    change_type, unstored_change_type, claim_type, effect_type, findings_type;
+extern const char *const verdict_names[];
+extern const char *const change_state_names[];
+extern const char *const claim_verdict_names[];

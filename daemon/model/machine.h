@@ -1,7 +1,48 @@
-/* The machines of a lab, and the routes that say which of them a job may go to. */
+/* The machines of a lab, what each can run, and the routes that say where a job may go. */
 #pragma once
 
-#include "model/host.h"
+#include "model/record.h"
+
+/* The names that a spec may use on a machine. */
+struct offers {
+    struct strings targets;
+    struct strings runtimes;
+    struct strings corpora;
+    struct strings working_runtimes;
+};
+
+struct unavailable_strategy {
+    const char *workload;
+    const char *strategy;
+    const char *reason;
+};
+DEFINE_LIST(unavailable_strategies, struct unavailable_strategy);
+
+struct runtime_status {
+    const char *name;
+    bool available;
+    const char *reason;
+    const char *version;
+    struct map versions;
+    struct unavailable_strategies unavailable;
+};
+DEFINE_LIST(runtime_statuses, struct runtime_status);
+
+/* Why the runtime cannot run a workload's strategy, or NULL. Accepts a NULL status. */
+const char *runtime_status_obstacle(const struct runtime_status *status, const char *workload,
+                                    const char *strategy);
+
+/* A machine as it presents itself to its hub. */
+struct host_report {
+    const char *id;
+    const char *name;
+    const char *version;
+    struct strings platforms;
+    int64_t workers;
+    struct map description; /* its hardware, its system and the disks of its targets */
+    struct runtime_statuses runtimes;
+    struct offers offers;
+};
 
 enum machine_kind {
     MACHINE_KIND_HUB,
@@ -18,9 +59,6 @@ enum machine_state {
     MACHINE_RETIRED,
     MACHINE_IMPORTED,
 };
-
-extern const char *const machine_kind_names[];
-extern const char *const machine_state_names[];
 
 struct machine {
     const char *id;
@@ -49,8 +87,6 @@ struct machine {
 };
 DEFINE_LIST(machines, struct machine);
 
-extern const struct record_type machine_type;
-
 /* Where a job may go. A field that is NULL or false does not narrow the choice. */
 struct route {
     struct strings targets; /* these three are the names that its cases use, in sorted order */
@@ -65,4 +101,7 @@ struct route {
 };
 DEFINE_LIST(routes, struct route);
 
-extern const struct record_type route_type;
+extern const struct record_type unavailable_strategy_type, runtime_status_type, host_report_type,
+    machine_type, route_type;
+extern const char *const machine_kind_names[];
+extern const char *const machine_state_names[];

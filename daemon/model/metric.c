@@ -90,8 +90,7 @@ double metric_median(const struct metric *metric, const struct run *run)
 {
     LOCAL_ARENA(arena);
     struct numbers samples = metric_samples(&arena, metric, run);
-    double median = samples.count    ? stats_median(samples)
-                    : metric->stated ? metric->stated(metric, run)
-                                     : NAN;
-    return median;
+    if (samples.count)
+        return stats_median(samples);
+    return metric->stated ? metric->stated(metric, run) : NAN;
 }

@@ -1,7 +1,6 @@
 #include "model/record.h"
 
 #include "base/json.h"
-#include "base/timestamp.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -89,18 +88,14 @@ void *record_create(struct arena *arena, const struct record_type *type)
     return record;
 }
 
-static size_t item_size(const struct field *field)
+static size_t item_size(const struct field *list)
 {
-    switch (field->type) {
-    case FIELD_FIGURES:
-        return sizeof(struct figure);
-    case FIELD_SAMPLE_FIGURES:
-        return sizeof(struct sample_figure);
-    case FIELD_RECORDS:
-        return field->record->size;
-    default:
-        return field->type == FIELD_STRINGS ? sizeof(char *) : sizeof(int64_t);
-    }
+    static const size_t sizes[] = {[FIELD_FIGURES] = sizeof(struct figure),
+                                   [FIELD_SAMPLE_FIGURES] = sizeof(struct sample_figure),
+                                   [FIELD_STRINGS] = sizeof(char *),
+                                   [FIELD_INTEGERS] = sizeof(int64_t),
+                                   [FIELD_NUMBERS] = sizeof(double)};
+    return list->type == FIELD_RECORDS ? list->record->size : sizes[list->type];
 }
 
 /* A field that describes one item of a list. An item with a name has its value after that. */
@@ -270,13 +265,19 @@ static json_t *list_to_json(const struct field *field, const void *at, enum view
     return json;
 }
 
+/* Null for NaN and infinity, an integer where the number is whole. */
+static json_t *number_to_json(double number)
+{
+    return value_to_json(value_of_number(number));
+}
+
 static json_t *integer_to_json(const struct field *field, int64_t value)
 {
     if (value == NONE && may_be_null(field))
         return json_null();
     if (field->flags & AS_DURATION)
         return json_string(units_duration_exact(value).text);
-    return field->flags & AS_TIME ? json_time(value) : json_integer(value);
+    return field->flags & AS_TIME ? json_string(units_time(value).text) : json_integer(value);
 }
 
 static json_t *member_to_json(const struct field *field, const void *at, enum view view)
@@ -288,7 +289,7 @@ static json_t *member_to_json(const struct field *field, const void *at, enum vi
     case FIELD_INTEGER:
         return integer_to_json(field, *(const int64_t *)at);
     case FIELD_NUMBER:
-        return json_figure(*(const double *)at);
+        return number_to_json(*(const double *)at);
     case FIELD_FLAG:
         return json_boolean(*(const bool *)at);
     case FIELD_ANSWER: {
@@ -301,9 +302,9 @@ static json_t *member_to_json(const struct field *field, const void *at, enum vi
     }
     case FIELD_INTERVAL: {
         const struct interval *interval = at;
-        return isnan(interval->low)
-                   ? json_null()
-                   : json_pack("[o, o]", json_figure(interval->low), json_figure(interval->high));
+        return isnan(interval->low) ? json_null()
+                                    : json_pack("[o, o]", number_to_json(interval->low),
+                                                number_to_json(interval->high));
     }
     case FIELD_VALUE:
         return value_to_json(*(const struct value *)at);

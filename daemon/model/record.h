@@ -131,15 +131,14 @@ struct record_type {
              struct integers: FIELD_INTEGERS, struct numbers: FIELD_NUMBERS)
 /* clang-format on */
 
-/* Defines `variable` as the type of RECORD. Its rows follow, as `= {FIELD(...), ..., {0}};`. */
+/* Defines `variable` as the type of RECORD, given its name, its help and perhaps `.keeps_map`. Its
+ * rows follow, as `= {FIELD(...), ..., {0}};`. */
 #define RECORD_TYPE(variable, ...) DEFINE_RECORD_TYPE(, variable, __VA_ARGS__)
 #define PRIVATE_RECORD_TYPE(variable, ...) DEFINE_RECORD_TYPE(static, variable, __VA_ARGS__)
-#define DEFINE_RECORD_TYPE(linkage, variable, schema_name, help_text)                              \
+#define DEFINE_RECORD_TYPE(linkage, variable, ...)                                                 \
     static const struct field variable##_rows[];                                                   \
-    linkage const struct record_type variable = {.name = (schema_name),                            \
-                                                 .help = (help_text),                              \
-                                                 .size = sizeof(RECORD),                           \
-                                                 .fields = variable##_rows};                       \
+    linkage const struct record_type variable = {                                                  \
+        .size = sizeof(RECORD), .fields = variable##_rows, .name = __VA_ARGS__};                   \
     static const struct field variable##_rows[]
 
 /* Makes every field null or empty. Zeroing would not, since 0 is a number. */
@@ -162,6 +161,21 @@ const char *record_from_map(struct arena *arena, const struct record_type *type,
 /* As record_from_json(), from text. Anything but a JSON object reads as an empty one. */
 const char *record_parse(struct arena *arena, const struct record_type *type, void *record,
                          const char *text, size_t length);
+
+/* Records of a type that the list does not name. LIST_AS(runs, records) gives a `struct runs`. */
+DEFINE_LIST(records, void);
+#define LIST_AS(list_type, ...)                                                                    \
+    ({                                                                                             \
+        struct records untyped = __VA_ARGS__;                                                      \
+        (struct list_type){.items = untyped.items, .count = untyped.count};                        \
+    })
+
+/* One page of a list of records. */
+struct page {
+    struct records items;
+    const char *next;    /* the cursor of the next page as text, or NULL on the last */
+    int64_t next_cursor; /* the same as a number, or 0 */
+};
 
 /* The rest is for the edges, where JSON comes and goes. */
 

@@ -2,7 +2,7 @@
  * request and of its answer. */
 #pragma once
 
-#include "model/host.h"
+#include "model/machine.h"
 #include "model/run.h"
 
 #define WORKER_PROTOCOL 1
@@ -41,8 +41,6 @@ struct sample_request {
     bool pause;
 };
 
-extern const struct record_type sample_request_type;
-
 /* The counts are totals over the timed iterations. What a worker cannot tell is NONE or NaN. */
 struct sample {
     const char *version;
@@ -62,8 +60,6 @@ struct sample {
     struct strings warnings;
 };
 
-extern const struct record_type sample_type;
-
 enum worker_event_kind { EVENT_READY = 1, EVENT_RESULT, EVENT_ERROR };
 
 /* One line of a worker's output. */
@@ -74,4 +70,4 @@ struct worker_event {
     struct sample sample; /* of a result */
 };
 
-extern const struct record_type worker_event_type;
+extern const struct record_type sample_request_type, sample_type, worker_event_type;

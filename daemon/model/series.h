@@ -1,8 +1,9 @@
-/* Results over time: series and their points, baselines, and the figures for monitoring. */
+/* Results over time: series and their points, baselines, and the alerts and figures for monitoring.
+ */
 #pragma once
 
-#include "model/case.h"
-#include "model/change.h"
+#include "model/findings.h"
+#include "model/run.h"
 
 /* The runs of one case on one machine under one platform tag. */
 struct series {
@@ -16,8 +17,6 @@ struct series {
 };
 DEFINE_LIST(series_list, struct series);
 
-extern const struct record_type series_type;
-
 /* A usable run of a series. */
 struct point {
     const char *run_id;
@@ -29,8 +28,6 @@ struct point {
     const char *job; /* equal for the points of one job; clients do not see it */
 };
 DEFINE_LIST(points, struct point);
-
-extern const struct record_type point_type;
 
 /* A point as thinning sees it. */
 struct extreme {
@@ -65,8 +62,6 @@ struct series_history {
     struct changes unstored_changes;
 };
 
-extern const struct record_type series_history_type;
-
 struct baseline {
     const char *name;
     const char *job_id;
@@ -74,8 +69,6 @@ struct baseline {
     int64_t pinned_at;
 };
 DEFINE_LIST(baselines, struct baseline);
-
-extern const struct record_type baseline_type;
 
 /* The state of the lab in a few figures. */
 struct gauges {
@@ -87,3 +80,65 @@ struct gauges {
     int64_t series_count;
     struct series_list latest_series;
 };
+
+/* An alert is something that a person should hear about. */
+enum alert_kind {
+    ALERT_JOB_FAILED = 1,
+    ALERT_CHANGE_POINTS,
+    ALERT_CASES_LAPSED,
+    ALERT_MACHINE_LOST,
+    ALERT_SCHEDULE_REFUSED,
+};
+
+struct alert_failure {
+    const char *machine;
+    const char *error;
+};
+DEFINE_LIST(alert_failures, struct alert_failure);
+
+struct alert_change {
+    const char *id;
+    const char *series_id;
+    const char *name;
+    const char *machine;
+    double ratio;
+    struct differences conditions;
+};
+DEFINE_LIST(alert_changes, struct alert_change);
+
+/* A case that gave a usable run in a schedule's previous job, and none in its latest. */
+struct lapsed_case {
+    const char *name;
+    const char *machine;
+    enum run_state state;
+    const char *reason;
+};
+DEFINE_LIST(lapsed_cases, struct lapsed_case);
+
+/* The job or the schedule that an alert is about. */
+struct alert_subject {
+    const char *title;
+    const char *job_id;
+    const char *schedule_id;
+};
+
+/* The kind decides which of the facts are set. */
+struct alert {
+    const char *id;
+    /* An alert is something that a person should hear about. */
+    enum alert_kind kind;
+    int64_t time;
+
+    struct alert_subject *subject;
+    const char *machine_id;
+    const char *machine;
+    const char *error;
+    struct alert_failures failures;
+    struct alert_changes changes;
+    struct lapsed_cases cases;
+};
+DEFINE_LIST(alerts, struct alert);
+
+extern const struct record_type series_type, point_type, series_history_type, baseline_type,
+    alert_type, alert_subject_type, alert_failure_type, alert_change_type, lapsed_case_type;
+extern const char *const alert_kind_names[];

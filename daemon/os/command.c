@@ -10,7 +10,7 @@
 
 enum { EXIT_POLL_MS = 2 };
 
-/* False when it had to be given up. */
+/* False when the command took too long, printed too much or was cancelled. */
 static bool collect(struct process *process, struct text *output, struct text *complaint,
                     int64_t deadline_ns, const struct cancel_token *cancel)
 {
@@ -41,7 +41,7 @@ char *command_output(struct arena *arena, struct strings arguments, const char *
         error_from_errno(error, "cannot run %s", name);
         return NULL;
     }
-    /* It fits the pipe; a command that does not read it has its own complaint. */
+    /* It fits the pipe; a command that does not read it reports its own error. */
     if (input)
         process_send(&process, input, strlen(input));
     files_close(&process.input);

@@ -1,6 +1,4 @@
-#include "os/host_lock.h"
-
-#include "base/log.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 

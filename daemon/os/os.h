@@ -4,8 +4,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/list.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 /* Cancelling: tells blocking work on another thread to give up, and wakes it if it is waiting. */
@@ -26,9 +26,32 @@ bool cancel_requested(const struct cancel_token *cancel);
 bool cancel_due(const struct cancel_token *cancel);
 /* Sleeps unless cancelled meanwhile; returns cancel_due(). */
 bool cancel_sleep(const struct cancel_token *cancel, int milliseconds);
-/* Sleeps until either of two tokens is requested, or the time is up. */
-void cancel_await_either(const struct cancel_token *a, const struct cancel_token *b,
-                         int milliseconds);
+
+/* A ticker is a thread that repeats one step: when the step asks for it, and when it is woken. */
+
+#define TICKER_WHEN_WOKEN INT64_MAX
+
+/* Returns the nanoseconds until the next step. A long step watches `stop`. */
+typedef int64_t ticker_step(void *context, const struct cancel_token *stop);
+
+/* A zeroed ticker may be woken and stopped, to no effect. */
+struct ticker {
+    ticker_step *step;
+    void *context;
+    struct cancel_token stop;
+    struct cancel_token wake;
+    pthread_t thread;
+    atomic_bool ready;
+    bool running;
+};
+
+/* The first step runs at once. */
+int ticker_start(struct ticker *ticker, ticker_step *step, void *context, struct error *error);
+/* From any thread, until ticker_fini(). A step in progress is followed by another. */
+void ticker_wake(struct ticker *ticker);
+/* Waits for the step in progress. */
+void ticker_stop(struct ticker *ticker);
+void ticker_fini(struct ticker *ticker);
 
 /* Files and directories. */
 
@@ -62,8 +85,6 @@ int64_t files_raise_descriptor_limit(void);
 /* Locks. Each belongs to a descriptor, so closing that, or dying, releases it. Trying to take one
  * that is held fails with EWOULDBLOCK. */
 
-/* In memory, so that locking touches no disk, and shared even with a service's private /tmp. */
-extern const char host_lock_default_path[];
 /* Opens or creates a file that every user may lock. Returns its descriptor, or -1. */
 int files_open_public_lock(const char *path);
 int files_try_lock(int fd, bool exclusive);
@@ -74,6 +95,20 @@ int files_try_lock_byte(int fd, int64_t byte, bool exclusive);
 void files_unlock_byte(int fd, int64_t byte);
 /* Whether another descriptor holds it. True when that cannot be found out. */
 bool files_byte_is_locked(int fd, int64_t byte);
+
+/* The host lock keeps the benchd processes of one host out of each other's way, whoever runs them.
+ * It is a few lock files beside `path`. */
+
+/* In memory, so that locking touches no disk, and shared even with a service's private /tmp. */
+extern const char host_lock_default_path[];
+/* For a whole job. Returns the descriptor, or -1. */
+int host_lock_for_job(const char *path, bool exclusive, const struct cancel_token *cancel);
+/* For one sample of an exclusive job: nobody syncs or checkpoints a database meanwhile. */
+int host_lock_for_sample(const char *path, const struct cancel_token *cancel);
+/* Asks to use the disk, without waiting. False while a sample is taken. Close *fd afterwards. */
+bool host_lock_for_disk_work(const char *path, int *fd);
+/* The same for start-up, waiting for the sample to end. Returns the descriptor, or -1. */
+int host_lock_await_disk_work(const char *path, struct error *error);
 
 /* The page cache. A length of 0 reaches to the end of the file, except when counting. */
 

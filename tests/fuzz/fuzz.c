@@ -110,12 +110,12 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
 /* Takes `query`. */
 static void show_in_each(const char *path, json_t *query, const char *formats)
 {
-    json_t *names = json_words(formats);
-    FOR_EACH_ITEM (name, i, names) {
-        json_object_set(query, "format", name);
+    LOCAL_ARENA(arena);
+    struct strings names = strings_from_words(&arena, formats);
+    FOR_EACH (name, names) {
+        json_set_text(query, "format", *name);
         json_decref(fuzz_request("GET", path, json_copy(query), json_object(), ""));
     }
-    json_decref(names);
     json_decref(query);
 }
 
@@ -138,11 +138,10 @@ static void show_each_of(const char *collection, const char *formats)
 
 void fuzz_show_everything(void)
 {
-    json_t *lists =
-        json_words("jobs runs series machines schedules alerts changes baselines metrics");
-    FOR_EACH_ITEM (list, i, lists)
-        show_in_each(json_string_value(list), json_object(), "text");
-    json_decref(lists);
+    static const char *const lists[] = {"jobs",   "runs",    "series",    "machines", "schedules",
+                                        "alerts", "changes", "baselines", "metrics"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        show_in_each(lists[i], json_object(), "text");
     show_in_each("samples", json_object(), "csv");
     show_in_each("export", json_object(), "jsonl");
     show_each_of("jobs", "text md csv go");

@@ -17,7 +17,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 /* Walks down from `value`, and stops at random. */
 static void change(json_t *value, json_t *replacement, uint64_t *random)
 {
-    json_t *keys = json_keys(value);
+    json_t *keys = json_array();
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        json_array_append_new(keys, json_string(json_object_iter_key(at)));
     size_t count = json_array_size(keys) + json_array_size(value);
     size_t index = count ? random_next(random) % count : 0;
     const char *key = json_string_value(json_array_get(keys, index));

@@ -1,6 +1,5 @@
 /* The calls on files and sockets that POSIX lacks. */
 
-#include "base/log.h"
 #include "base/numbers.h"
 #include "os/os.h"
 

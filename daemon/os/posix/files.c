@@ -5,7 +5,6 @@
 #include "os/os.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,8 +40,7 @@ char *files_dup_content(const char *path_format, ...)
     text_addv(&path, path_format, arguments);
     va_end(arguments);
     LOCAL_TEXT(content);
-    char *whole = files_read_small(text_get(&path), &content) ? NULL : text_release(&content);
-    return whole;
+    return files_read_small(text_get(&path), &content) ? NULL : text_release(&content);
 }
 
 int files_write_all(int fd, const void *bytes, size_t length)

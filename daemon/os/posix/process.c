@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "os/os.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -28,20 +27,16 @@ static bool is_withheld(const char *variable)
     return false;
 }
 
-/* The strings are borrowed. */
-static char **dup_vector(struct strings strings, char **inherited)
+static char **to_vector(struct arena *arena, struct strings strings, char **inherited)
 {
-    size_t count = 0;
-    while (inherited && inherited[count])
-        count++;
-    char **vector = xcalloc(count + strings.count + 1, sizeof *vector);
-    size_t used = 0;
+    struct strings vector = {0};
     FOR_EACH (string, strings)
-        vector[used++] = (char *)*string;
-    for (size_t i = 0; i < count; i++)
-        if (!is_withheld(inherited[i]))
-            vector[used++] = inherited[i];
-    return vector;
+        LIST_ADD(arena, &vector, *string);
+    for (; inherited && *inherited; inherited++)
+        if (!is_withheld(*inherited))
+            LIST_ADD(arena, &vector, *inherited);
+    LIST_ADD(arena, &vector, NULL);
+    return (char **)vector.items;
 }
 
 static int spawn(pid_t *pid, char **arguments, char **environment, const char *directory,
@@ -94,8 +89,9 @@ int process_start(struct process *process, struct strings command, struct string
 {
     *process = (struct process){.input = -1, .output = -1, .errors = -1};
     int streams[3] = {-1, -1, -1};
-    char **arguments = dup_vector(command, NULL);
-    char **environment = dup_vector(variables, environ);
+    LOCAL_ARENA(arena);
+    char **arguments = to_vector(&arena, command, NULL);
+    char **environment = to_vector(&arena, variables, environ);
     bool piped = !make_pipe(&process->input, &streams[0], true) &&
                  !make_pipe(&process->output, &streams[1], false) &&
                  !make_pipe(&process->errors, &streams[2], false);
@@ -103,8 +99,6 @@ int process_start(struct process *process, struct strings command, struct string
 
     for (int i = 0; i < 3; i++)
         files_close(&streams[i]);
-    free(environment);
-    free(arguments);
     if (failure)
         close_pipes(process);
     errno = failure;
