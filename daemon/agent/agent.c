@@ -1,12 +1,10 @@
 #include "agent/agent.h"
 
-#include "agent/result_sender.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "os/os.h"
-#include "os/ticker.h"
 #include "protocol/tokens.h"
-#include "runner/slots.h"
+#include "runner/runner.h"
+#include "spec/spec.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,18 +16,11 @@ struct agent {
     const struct agent_options *options;
     struct secret key;
     struct hub_client hub;
-    struct spool *spool;
-    struct result_sender *sender;
     struct slots *slots;
-
-    /* The main thread only waits for these. */
-    uv_loop_t loop;
-    uv_signal_t signals[3];
-    uv_async_t quit;
+    uv_async_t quit; /* the main thread only waits for this, and for signals */
 
     /* The rest belongs to the thread that polls, while that runs. */
     struct ticker poller;
-    struct http_client *connection;
     char *reported; /* the host's report as the hub has it; NULL when it has to join */
     bool ever_joined;
     bool one_job;
@@ -41,16 +32,18 @@ struct agent {
 static void on_progress(void *context, const struct assignment *assignment,
                         const struct progress *progress)
 {
-    const struct agent *agent = context;
-    result_sender_report(agent->sender, (struct progress_report){assignment->attempt, *progress});
+    struct agent *agent = context;
+    /* Another thread may be setting the attempt's `stopping`, so that is not read. */
+    struct attempt attempt = {.id = assignment->attempt.id, .number = assignment->attempt.number};
+    hub_client_report(&agent->hub, (struct progress_report){attempt, *progress});
 }
 
 static void on_finished(void *context, const struct job_result *result,
                         const struct cancel_token *stopping)
 {
-    const struct agent *agent = context;
-    spool_add(agent->spool, result);
-    result_sender_wake(agent->sender);
+    struct agent *agent = context;
+    spool_add(agent->hub.spool, result);
+    ticker_wake(&agent->hub.sender);
 }
 
 /* The slots come first: a job enters the spool before it leaves its slot, so none is missed. */
@@ -58,7 +51,7 @@ static struct attempts holding_of(struct arena *arena, const struct agent *agent
 {
     struct attempts holding =
         agent->slots ? slots_holding(arena, agent->slots) : (struct attempts){0};
-    spool_add_holding(arena, agent->spool, &holding);
+    spool_add_holding(arena, agent->hub.spool, &holding);
     return holding;
 }
 
@@ -66,17 +59,8 @@ static void *post_holding(struct arena *arena, struct agent *agent, enum hub_rou
                           const struct cancel_token *stop, struct error *error)
 {
     struct holding_request request = {holding_of(arena, agent)};
-    return hub_client_post(arena, &agent->hub, agent->connection, route,
+    return hub_client_post(arena, &agent->hub, route,
                            message_format(arena, &holding_request_type, &request), stop, error);
-}
-
-/* Tells this machine from a copy of its disk, and from itself after a reboot. */
-static struct secret instance_of(struct arena *arena, const char *state_dir)
-{
-    char *boot = machine_dup_boot_id();
-    const char *whole = arena_printf(arena, "%s %s", boot ? boot : "", state_dir);
-    free(boot);
-    return secret_digest(whole);
 }
 
 /* Does nothing while the hub knows what this machine offers. */
@@ -88,11 +72,15 @@ static int join(struct arena *arena, struct agent *agent, const struct cancel_to
     const char *report = message_format(arena, &host_report_type, &host);
     if (string_is(report, agent->reported))
         return 0;
-    struct secret instance = instance_of(arena, agent->options->state_dir);
+    /* The instance tells this machine from a copy of its disk, and from itself after a reboot. */
+    char *boot = machine_dup_boot_id();
+    struct secret instance =
+        secret_digest(arena_printf(arena, "%s %s", boot ? boot : "", agent->options->state_dir));
+    free(boot);
     struct join_request request = {holding_of(arena, agent), agent->key.text, host, instance.text,
                                    agent->ever_joined};
     const struct join_answer *answer =
-        hub_client_post(arena, &agent->hub, agent->connection, HUB_JOIN,
+        hub_client_post(arena, &agent->hub, HUB_JOIN,
                         message_format(arena, &join_request_type, &request), stop, error);
     if (!answer)
         return -1;
@@ -104,7 +92,7 @@ static int join(struct arena *arena, struct agent *agent, const struct cancel_to
     agent->one_job = answer->one_job;
     free(agent->reported);
     agent->reported = xstrdup(report);
-    result_sender_wake(agent->sender);
+    ticker_wake(&agent->hub.sender);
     return 0;
 }
 
@@ -112,6 +100,41 @@ static int join(struct arena *arena, struct agent *agent, const struct cancel_to
 static bool is_refusal(const struct error *error)
 {
     return error->kind == ERROR_CONFLICT || error->kind == ERROR_INVALID;
+}
+
+static void localise_case(struct arena *arena, struct planned_case *planned)
+{
+    if (planned->unsupported)
+        return;
+    struct error error = {0};
+    struct plan own;
+    if (spec_plan(arena, planned->bench.settings, NULL, &own, &error)) {
+        planned->unsupported = arena_printf(arena,
+                                            "this machine's benchd " PACKAGE_VERSION
+                                            " is too old for the case; upgrade it. %s",
+                                            error.detail);
+        return;
+    }
+    planned->bench = own.cases.items[0].bench;
+    planned->unsupported = own.cases.items[0].unsupported;
+}
+
+void orders_localise(struct arena *arena, struct orders *orders)
+{
+    struct assignments start = {0};
+    FOR_EACH (assignment, orders->start) {
+        if (!id_is_valid(assignment->attempt.id)) /* it becomes the name of a file */
+            continue;
+        struct error ignored;
+        struct job_settings defaults;
+        spec_job_settings(arena, (struct map){0}, &defaults, &ignored);
+        map_update(arena, &defaults.settings, assignment->settings.settings);
+        record_from_map(arena, &job_settings_type, &assignment->settings, defaults.settings);
+        FOR_EACH (planned, assignment->cases)
+            localise_case(arena, planned);
+        LIST_ADD(arena, &start, *assignment);
+    }
+    orders->start = start;
 }
 
 static int ask_for_orders(struct arena *arena, struct agent *agent, const struct cancel_token *stop,
@@ -130,57 +153,47 @@ static int ask_for_orders(struct arena *arena, struct agent *agent, const struct
     return 0;
 }
 
-/* Returns false when the agent is to end. */
-static bool talk_to_hub(struct arena *arena, struct agent *agent, const struct cancel_token *stop)
+static int64_t quit(struct agent *agent)
 {
-    const char *url = agent->options->hub.url;
-    if (agent->one_job && agent->had_orders && !holding_of(arena, agent).count)
-        return false;
-    struct error error;
-    bool failed = join(arena, agent, stop, &error);
-    /* A wrong address or token ends a first start, which someone is watching. Later the hub may be
-     * under repair, and the job in hand is worth more. */
-    if (failed && (is_refusal(&error) || (error.kind != ERROR_BUSY && !agent->ever_joined))) {
-        error_set(&agent->refusal, error.kind, "cannot join %s: %s", url, error.detail);
-        return false;
-    }
-    failed = failed || ask_for_orders(arena, agent, stop, &error);
-    if (failed && !agent->pause_ns && !cancel_requested(stop))
-        log_warning("trying again to reach %s: %s", url, error.detail);
-    if (!failed && agent->pause_ns)
-        log_line("the hub answers again");
-    agent->pause_ns = failed ? hub_client_longer_pause(&agent->hub, agent->pause_ns) : 0;
-    return true;
+    uv_async_send(&agent->quit);
+    return TICKER_WHEN_WOKEN;
 }
 
 static int64_t poll_hub(void *context, const struct cancel_token *stop)
 {
     struct agent *agent = context;
-    struct arena arena = {0};
-    bool goes_on = talk_to_hub(&arena, agent, stop);
-    arena_fini(&arena);
-    if (!goes_on)
-        uv_async_send(&agent->quit);
-    return goes_on ? agent->pause_ns : TICKER_WHEN_WOKEN;
+    LOCAL_ARENA(arena);
+    const char *url = agent->options->hub.url;
+    if (agent->one_job && agent->had_orders && !holding_of(&arena, agent).count)
+        return quit(agent);
+    struct error error;
+    bool failed = join(&arena, agent, stop, &error);
+    /* A wrong address or token ends a first start, which someone is watching. Later the hub may be
+     * under repair, and the job in hand is worth more. */
+    if (failed && (is_refusal(&error) || (error.kind != ERROR_BUSY && !agent->ever_joined))) {
+        error_set(&agent->refusal, error.kind, "cannot join %s: %s", url, error.detail);
+        return quit(agent);
+    }
+    failed = failed || ask_for_orders(&arena, agent, stop, &error);
+    if (failed && !agent->pause_ns && !cancel_requested(stop))
+        log_warning("trying again to reach %s: %s", url, error.detail);
+    if (!failed && agent->pause_ns)
+        log_line("the hub answers again");
+    agent->pause_ns = failed ? hub_client_longer_pause(&agent->hub, agent->pause_ns) : 0;
+    return agent->pause_ns;
 }
 
 static int start(struct agent *agent, struct error *error)
 {
     const struct agent_options *options = agent->options;
-    char *key_path = xasprintf("%s/machine-key", options->state_dir);
-    int failed = secret_load(key_path, &agent->key, error);
-    free(key_path);
-    if (failed || hub_client_init(&agent->hub, options->hub, error))
+    LOCAL_ARENA(arena);
+    if (secret_load(arena_printf(&arena, "%s/machine-key", options->state_dir), &agent->key,
+                    error) ||
+        hub_client_init(&agent->hub, options->hub, options->state_dir, error))
         return -1;
-    agent->connection = hub_client_connect(&agent->hub);
-    agent->spool = spool_open(options->state_dir, error);
-    agent->sender = agent->spool ? result_sender_create(&agent->hub, agent->spool, error) : NULL;
-    if (!agent->sender)
-        return -1;
-    agent->slots =
-        slots_create(&(struct slots_options){options->host, (int)options->identity.workers,
-                                             on_progress, on_finished, agent},
-                     error);
+    struct slots_options slots = {options->host, (int)options->identity.workers, on_progress,
+                                  on_finished, agent};
+    agent->slots = slots_create(&slots, error);
     return agent->slots ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
 }
 
@@ -197,19 +210,6 @@ static void leave(struct agent *agent)
     cancel_fini(&patience);
 }
 
-static void stop(struct agent *agent)
-{
-    ticker_fini(&agent->poller);
-    slots_destroy(agent->slots);
-    agent->slots = NULL;
-    result_sender_destroy(agent->sender);
-    leave(agent);
-    spool_close(agent->spool);
-    http_client_destroy(agent->connection);
-    hub_client_fini(&agent->hub);
-    free(agent->reported);
-}
-
 static void on_quit(uv_async_t *handle)
 {
     uv_stop(handle->loop);
@@ -217,7 +217,7 @@ static void on_quit(uv_async_t *handle)
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    struct agent *agent = handle->loop->data;
+    struct agent *agent = handle->data;
     struct error error;
     if (number != SIGHUP)
         uv_stop(handle->loop);
@@ -231,28 +231,36 @@ int agent_run(const struct agent_options *options, struct error *error)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     struct agent agent = {.options = options};
-    errno = -uv_loop_init(&agent.loop);
+    uv_loop_t loop;
+    uv_signal_t signals[COUNT_OF(numbers)];
+    errno = -uv_loop_init(&loop);
     if (errno)
         return error_from_errno(error, "cannot start the event loop");
-    agent.loop.data = &agent;
-    uv_async_init(&agent.loop, &agent.quit, on_quit);
+    uv_async_init(&loop, &agent.quit, on_quit);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        uv_signal_init(&agent.loop, &agent.signals[i]);
-        uv_signal_start(&agent.signals[i], on_signal, numbers[i]);
+        uv_signal_init(&loop, &signals[i]);
+        signals[i].data = &agent;
+        uv_signal_start(&signals[i], on_signal, numbers[i]);
     }
 
     int failed = start(&agent, error);
     if (!failed) {
         supervisor_tell("READY=1"); /* whether or not the hub is up yet */
-        uv_run(&agent.loop, UV_RUN_DEFAULT);
+        uv_run(&loop, UV_RUN_DEFAULT);
     }
-    stop(&agent);
+    ticker_fini(&agent.poller);
+    slots_destroy(agent.slots);
+    agent.slots = NULL;
+    ticker_stop(&agent.hub.sender);
+    leave(&agent);
+    hub_client_fini(&agent.hub);
+    free(agent.reported);
 
     uv_close((uv_handle_t *)&agent.quit, NULL);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        uv_close((uv_handle_t *)&agent.signals[i], NULL);
-    uv_run(&agent.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&agent.loop);
+        uv_close((uv_handle_t *)&signals[i], NULL);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
     if (agent.refusal.kind)
         *error = agent.refusal;
     return failed || agent.refusal.kind ? -1 : 0;

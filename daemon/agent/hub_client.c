@@ -1,6 +1,7 @@
 #include "agent/hub_client.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/numbers.h"
 #include "protocol/tokens.h"
 
@@ -11,6 +12,8 @@
 #define LONGEST_PAUSE (5 * SECOND)
 /* For the hub to store a large result. */
 #define RESULT_PATIENCE (2 * MINUTE)
+/* Not more often, because sending runs beside the next sample. */
+#define PROGRESS_INTERVAL SECOND
 
 static const struct {
     const char *name;
@@ -33,63 +36,42 @@ const char *agent_token_load(struct arena *arena, const char *path, struct error
     return NULL;
 }
 
-int hub_client_init(struct hub_client *hub, struct hub_address address, struct error *error)
-{
-    *hub = (struct hub_client){address, secret_generate(), .lease_ns = ASSUMED_LEASE};
-    pthread_mutex_init(&hub->lock, NULL);
-    return hub_client_reload(hub, error);
-}
-
-void hub_client_fini(struct hub_client *hub)
-{
-    free(hub->token);
-}
-
 int hub_client_reload(struct hub_client *hub, struct error *error)
 {
     if (!hub->address.token_file)
         return 0;
     LOCAL_ARENA(arena);
     const char *token = agent_token_load(&arena, hub->address.token_file, error);
-    if (token) {
-        pthread_mutex_lock(&hub->lock);
-        free(hub->token);
-        hub->token = xstrdup(token);
-        pthread_mutex_unlock(&hub->lock);
-    }
-    return token ? 0 : -1;
-}
-
-struct http_client *hub_client_connect(const struct hub_client *hub)
-{
-    return http_client_create(hub->address.ca_file, true);
-}
-
-static struct strings headers_of(struct arena *arena, struct hub_client *hub)
-{
-    struct strings headers = {0};
-    LIST_ADD(arena, &headers, AGENT_PROTOCOL_HEADER ": " AGENT_PROTOCOL);
-    LIST_ADD(arena, &headers, arena_printf(arena, AGENT_SESSION_HEADER ": %s", hub->session.text));
+    if (!token)
+        return -1;
     pthread_mutex_lock(&hub->lock);
-    if (hub->token)
-        LIST_ADD(arena, &headers, arena_printf(arena, "authorization: Bearer %s", hub->token));
+    free(hub->token);
+    hub->token = xstrdup(token);
     pthread_mutex_unlock(&hub->lock);
-    return headers;
+    return 0;
 }
 
-void *hub_client_post(struct arena *arena, struct hub_client *hub, struct http_client *connection,
-                      enum hub_route route, const char *body, const struct cancel_token *cancel,
-                      struct error *error)
+void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_route route,
+                      const char *body, const struct cancel_token *cancel, struct error *error)
 {
     struct http_post post = {
         .url = arena_printf(arena, "%s/api/v1/agent/%s", hub->address.url, routes[route].name),
-        .headers = headers_of(arena, hub),
         .body = body,
         /* A poll is held for a third of the lease. Giving up at half leaves time for another. */
         .patience_ns =
             route == HUB_RESULT ? smaller(4 * hub->lease_ns, RESULT_PATIENCE) : hub->lease_ns / 2,
         .cancel = cancel,
     };
+    LIST_ADD(arena, &post.headers, AGENT_PROTOCOL_HEADER ": " AGENT_PROTOCOL);
+    LIST_ADD(arena, &post.headers,
+             arena_printf(arena, AGENT_SESSION_HEADER ": %s", hub->session.text));
+    pthread_mutex_lock(&hub->lock);
+    if (hub->token)
+        LIST_ADD(arena, &post.headers, arena_printf(arena, "authorization: Bearer %s", hub->token));
+    pthread_mutex_unlock(&hub->lock);
+
+    struct http_client *connection =
+        route == HUB_PROGRESS || route == HUB_RESULT ? hub->sender_connection : hub->connection;
     struct http_answer reply;
     error->kind = ERROR_NONE;
     int failed = http_client_post(arena, connection, &post, &reply, error);
@@ -109,4 +91,102 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, struct http_c
 int64_t hub_client_longer_pause(const struct hub_client *hub, int64_t pause_ns)
 {
     return smaller(larger(FIRST_PAUSE, 2 * pause_ns), smaller(hub->lease_ns / 6, LONGEST_PAUSE));
+}
+
+/* Anything else, a refused token too, may be mended while the result waits. */
+static bool is_final(const struct error *error)
+{
+    return error->kind == ERROR_TOO_LARGE || string_is(error->field, "runs") ||
+           (error->kind == ERROR_CONFLICT && !*error->field);
+}
+
+/* Returns false when it is worth trying again. */
+static bool send_result(struct arena *arena, struct hub_client *hub,
+                        const struct spooled_result *result, const struct cancel_token *stop)
+{
+    struct error error;
+    bool taken = hub_client_post(arena, hub, HUB_RESULT, result->message, stop, &error);
+    bool refused = !taken && is_final(&error);
+    if (!taken && (refused || !hub->pause_ns) && !cancel_requested(stop))
+        log_warning("the result of job %s %s: %s", result->attempt.id,
+                    refused ? "is refused" : "waits", error.detail);
+    if (refused && error.kind != ERROR_CONFLICT && result->has_runs)
+        spool_set_aside(hub->spool, result->attempt, error.detail);
+    else if (taken || refused)
+        spool_remove(hub->spool, result->attempt);
+    return taken || refused;
+}
+
+static int64_t send_progress(struct arena *arena, struct hub_client *hub,
+                             const struct cancel_token *stop)
+{
+    int64_t early_ns = hub->next_progress_ns - clock_steady_ns();
+    if (early_ns > 0)
+        return early_ns;
+    pthread_mutex_lock(&hub->lock);
+    const char *body =
+        hub->unsent ? message_format(arena, &progress_request_type, hub->unsent) : NULL;
+    hub->unsent = NULL;
+    pthread_mutex_unlock(&hub->lock);
+    if (!body)
+        return TICKER_WHEN_WOKEN;
+    struct error ignored;
+    hub_client_post(arena, hub, HUB_PROGRESS, body, stop, &ignored);
+    hub->next_progress_ns = clock_steady_ns() + PROGRESS_INTERVAL;
+    return PROGRESS_INTERVAL;
+}
+
+/* The reports move to a new arena each time, so that those which are replaced take no memory. */
+void hub_client_report(struct hub_client *hub, struct progress_report report)
+{
+    struct arena arena = {0};
+    struct progress_request latest = {0};
+    LIST_ADD(&arena, &latest.jobs, report);
+    pthread_mutex_lock(&hub->lock);
+    bool first = !hub->unsent;
+    if (!first)
+        FOR_EACH (earlier, hub->unsent->jobs)
+            if (!string_is(earlier->attempt.id, report.attempt.id))
+                LIST_ADD(&arena, &latest.jobs, *earlier);
+    hub->unsent = record_copy(&arena, &progress_request_type, &latest);
+    arena_fini(&hub->arena);
+    hub->arena = arena;
+    pthread_mutex_unlock(&hub->lock);
+    if (first)
+        ticker_wake(&hub->sender);
+}
+
+static int64_t send_next(void *context, const struct cancel_token *stop)
+{
+    struct hub_client *hub = context;
+    LOCAL_ARENA(arena);
+    const struct spooled_result *result = spool_first(&arena, hub->spool);
+    if (!result)
+        return send_progress(&arena, hub, stop);
+    bool done = send_result(&arena, hub, result, stop);
+    hub->pause_ns = done ? 0 : hub_client_longer_pause(hub, hub->pause_ns);
+    return hub->pause_ns;
+}
+
+int hub_client_init(struct hub_client *hub, struct hub_address address, const char *state_dir,
+                    struct error *error)
+{
+    *hub = (struct hub_client){address, secret_generate(), .lease_ns = ASSUMED_LEASE};
+    pthread_mutex_init(&hub->lock, NULL);
+    if (hub_client_reload(hub, error))
+        return -1;
+    hub->connection = http_client_create(address.ca_file, true);
+    hub->sender_connection = http_client_create(address.ca_file, true);
+    hub->spool = spool_open(state_dir, error);
+    return hub->spool ? ticker_start(&hub->sender, send_next, hub, error) : -1;
+}
+
+void hub_client_fini(struct hub_client *hub)
+{
+    ticker_fini(&hub->sender);
+    http_client_destroy(hub->sender_connection);
+    http_client_destroy(hub->connection);
+    spool_close(hub->spool);
+    arena_fini(&hub->arena);
+    free(hub->token);
 }

@@ -30,24 +30,26 @@ static char *path_of(struct arena *arena, const struct spool *spool, struct atte
                         attempt.number);
 }
 
-/* The link to the attempt's entry, or the one at the end of the list. */
-static struct entry **find(struct spool *spool, struct attempt attempt)
+/* Takes out the attempt's entry, if there is one, and appends `added`, which may be NULL. */
+static void replace_entry(struct spool *spool, struct attempt attempt, struct entry *added)
 {
+    pthread_mutex_lock(&spool->lock);
     struct entry **link = &spool->entries;
-    while (*link && !(string_is((*link)->result.attempt.id, attempt.id) &&
-                      (*link)->result.attempt.number == attempt.number))
-        link = &(*link)->next;
-    return link;
-}
-
-static void unlink_entry(struct entry **link)
-{
-    struct entry *entry = *link;
-    if (!entry)
-        return;
-    *link = entry->next;
-    arena_fini(&entry->arena);
-    free(entry);
+    struct entry *removed = NULL;
+    while (*link) {
+        if (string_is((*link)->result.attempt.id, attempt.id) &&
+            (*link)->result.attempt.number == attempt.number) {
+            removed = *link;
+            *link = removed->next;
+        } else {
+            link = &(*link)->next;
+        }
+    }
+    *link = added;
+    pthread_mutex_unlock(&spool->lock);
+    if (removed)
+        arena_fini(&removed->arena);
+    free(removed);
 }
 
 static struct spooled_result copy_of(struct arena *arena, struct spooled_result result)
@@ -57,16 +59,12 @@ static struct spooled_result copy_of(struct arena *arena, struct spooled_result 
     return result;
 }
 
-/* Replaces an earlier result of the same attempt. */
 static void remember(struct spool *spool, const struct job_result *result, const char *message)
 {
     struct entry *entry = xcalloc(1, sizeof *entry);
     entry->result =
         copy_of(&entry->arena, (struct spooled_result){result->attempt, !result->failure, message});
-    pthread_mutex_lock(&spool->lock);
-    unlink_entry(find(spool, result->attempt));
-    *find(spool, result->attempt) = entry;
-    pthread_mutex_unlock(&spool->lock);
+    replace_entry(spool, result->attempt, entry);
 }
 
 static int read_entry(int directory_fd, const char *name, void *context)
@@ -105,7 +103,7 @@ void spool_close(struct spool *spool)
     if (!spool)
         return;
     while (spool->entries)
-        unlink_entry(&spool->entries);
+        replace_entry(spool, spool->entries->result.attempt, NULL);
     free(spool->directory);
     free(spool);
 }
@@ -133,12 +131,9 @@ struct spooled_result *spool_first(struct arena *arena, struct spool *spool)
 
 void spool_remove(struct spool *spool, struct attempt attempt)
 {
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     unlink(path_of(&arena, spool, attempt));
-    arena_fini(&arena);
-    pthread_mutex_lock(&spool->lock);
-    unlink_entry(find(spool, attempt));
-    pthread_mutex_unlock(&spool->lock);
+    replace_entry(spool, attempt, NULL);
 }
 
 void spool_set_aside(struct spool *spool, struct attempt attempt, const char *reason)

@@ -7,7 +7,6 @@
 #include <curl/curl.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define LARGEST_ANSWER (256 * MIB)
 
@@ -90,32 +89,27 @@ static CURLcode drive(struct http_client *client, const struct http_post *post)
 
 static enum error_kind kind_of(long status)
 {
-    switch (status) {
-    case 401:
-        return ERROR_UNAUTHENTICATED;
-    case 403:
-        return ERROR_FORBIDDEN;
-    case 404:
-        return ERROR_NOT_FOUND;
-    case 409:
-        return ERROR_CONFLICT;
-    case 413:
-        return ERROR_TOO_LARGE;
-    default:
-        return status >= 500 || status == 408 || status == 429 ? ERROR_BUSY : ERROR_INVALID;
-    }
+    static const enum error_kind kinds[500] = {[401] = ERROR_UNAUTHENTICATED,
+                                               [403] = ERROR_FORBIDDEN,
+                                               [404] = ERROR_NOT_FOUND,
+                                               [408] = ERROR_BUSY,
+                                               [409] = ERROR_CONFLICT,
+                                               [413] = ERROR_TOO_LARGE,
+                                               [429] = ERROR_BUSY};
+    if (status >= 500)
+        return ERROR_BUSY;
+    return kinds[status] ? kinds[status] : ERROR_INVALID;
 }
 
 static int check_answer(CURLcode outcome, const struct http_answer *answer, struct error *error)
 {
-    bool distrusted =
-        outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE;
+    if (outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE)
+        return error_set(error, ERROR_FORBIDDEN,
+                         "%s; --ca-file names the authority to trust, and the address must be one "
+                         "that the certificate lists",
+                         curl_easy_strerror(outcome));
     if (outcome != CURLE_OK)
-        return error_set(error, distrusted ? ERROR_FORBIDDEN : ERROR_BUSY, "%s%s",
-                         curl_easy_strerror(outcome),
-                         distrusted ? "; --ca-file names the authority to trust, and the address "
-                                      "must be one that the certificate lists"
-                                    : "");
+        return error_set(error, ERROR_BUSY, "%s", curl_easy_strerror(outcome));
     if (answer->status / 100 == 2)
         return 0;
     json_t *problem = json_loads(answer->body, 0, NULL);

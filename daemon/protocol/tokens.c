@@ -46,15 +46,15 @@ static int read_token(void *context, char *line, int number, struct error *error
 
 int tokens_load(struct arena *arena, const char *path, struct tokens *tokens, struct error *error)
 {
-    struct text bytes = {0};
+    LOCAL_TEXT(bytes);
     struct token_reader reader = {arena, tokens};
     *tokens = (struct tokens){0};
-    int result = files_read_small(path, &bytes)
-                     ? error_from_errno(error, "cannot read %s", path)
-                     : encoding_each_line(&bytes, path, read_token, &reader, error);
-    text_fini(&bytes);
-    if (result || tokens->count)
-        return result;
+    if (files_read_small(path, &bytes))
+        return error_from_errno(error, "cannot read %s", path);
+    if (encoding_each_line(&bytes, path, read_token, &reader, error))
+        return -1;
+    if (tokens->count)
+        return 0;
     return error_set(error, ERROR_INVALID, "%s holds no token; add a line such as: write SECRET",
                      path);
 }

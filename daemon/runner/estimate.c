@@ -1,9 +1,7 @@
-#include "runner/estimate.h"
+#include "runner/measurement.h"
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "runner/runner.h"
-#include "runner/sampler.h"
 #include "spec/settings.h"
 
 #include <math.h>
@@ -72,7 +70,7 @@ static void add_test_files(struct totals *totals, const char *target, const stru
 static void add_case(struct totals *totals, struct case_estimate *item, double median_ns)
 {
     const struct bench_case *bench = &item->planned.bench;
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     struct dataset files = {0};
     struct error ignored;
     /* Only the machine that has a user's corpus knows its size. */
@@ -85,7 +83,6 @@ static void add_case(struct totals *totals, struct case_estimate *item, double m
         item->memory_bytes = (double)needs.memory_bytes + (cached ? (double)files.totals.bytes : 0);
         add_test_files(totals, bench->target, &files.needed);
     }
-    arena_fini(&scratch);
 
     double iteration = fmax(1, isnan(median_ns) ? needs.guessed_ns : median_ns);
     double iterations = (double)bench->warmup_iterations +

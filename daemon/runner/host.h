@@ -1,9 +1,9 @@
-/* What this machine offers to jobs. It is fixed at start-up, so any thread may read it. */
+/* What this machine offers to jobs, and whether a case can run on it. The host is fixed at
+ * start-up, so any thread may read it. */
 #pragma once
 
 #include "runtimes/installed.h"
-
-struct file_cache;
+#include "testfiles/dataset.h"
 
 /* The maps are from names to directories. Everything here must outlive the host. */
 struct host_options {
@@ -35,8 +35,42 @@ void host_fini(struct host *host);
 struct offers host_names(struct arena *arena, const struct host *host);
 /* Sets the report's description, runtimes and offers. */
 void host_describe(struct arena *arena, const struct host *host, struct host_report *report);
-struct file_cache *host_open_target(const struct host *host, const char *name, struct error *error);
 
 /* In the form in which a machine's description and a run's conditions have them. */
 struct map host_describe_machine(struct arena *arena);
 struct map host_describe_disk(struct arena *arena, const struct disk_info *disk);
+
+struct open_target {
+    const char *name;
+    struct file_cache *file_cache;
+};
+
+/* Admission comes before anything is written or started. The cases of one job are admitted one
+ * after another, since their files must exist side by side. Set the first three members and zero
+ * the rest. */
+struct admission {
+    struct arena *arena;
+    const struct host *host;
+    struct memory memory;
+    DEFINE_LIST(open_targets, struct open_target) targets;
+};
+
+/* What an admitted case runs on. */
+struct prepared_case {
+    const struct workload_type *workload;
+    struct file_cache *file_cache; /* NULL for a case without a target */
+    struct disk_info disk;
+    struct dataset dataset;
+    int64_t alignment; /* 1 unless the cache is bypassed */
+    bool writes_output;
+};
+
+/* A failure of the kind ERROR_INVALID means that the case cannot be honoured here. Any other kind
+ * means that something is broken. */
+int admission_admit(struct admission *admission, const struct planned_case *planned,
+                    struct prepared_case *prepared, struct error *error);
+/* Releases the files of all admitted cases. */
+void admission_fini(struct admission *admission);
+
+/* Fails when none of the cases could run here, even on an idle machine. */
+int admission_check_plan(const struct host *host, struct planned_cases cases, struct error *error);

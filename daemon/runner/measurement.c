@@ -6,13 +6,15 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* A warning of other activity needs both the rate and the amount, since a few ticks prove nothing.
- */
+/* A warning of other activity needs a rate and an amount, since a few ticks prove nothing. */
 #define BUSY_CORES 0.3
 #define STOLEN_CORES 0.05
 #define MIN_OTHER_CPU (100 * MILLISECOND)
 #define BUSY_IO_PER_SECOND (10 * MIB)
 #define MIN_OTHER_IO (8 * MIB)
+
+/* The share of the data that may be in the wrong place. */
+#define TOLERANCE 0.01
 
 #define WARN(measurement, ...)                                                                     \
     strings_add_note((measurement)->arena, &(measurement)->run->warnings, __VA_ARGS__)
@@ -81,6 +83,24 @@ static double to_thousandths(double value)
 static void add_figure(struct measurement *measurement, const char *name, double value)
 {
     sample_figures_add(measurement->arena, &measurement->run->sample_figures, name, value);
+}
+
+enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence evidence)
+{
+    if (evidence.file_bytes == 0)
+        return CACHE_UNKNOWN;
+    double from_storage = evidence.storage_bytes / evidence.file_bytes;
+    if (mode == CACHE_WARM) {
+        if (evidence.resident_fraction < 1 - TOLERANCE || from_storage > TOLERANCE)
+            return CACHE_MISSED;
+        bool blind = isnan(evidence.resident_fraction) && (isnan(from_storage) || evidence.remote);
+        return blind ? CACHE_UNKNOWN : CACHE_ACHIEVED;
+    }
+    if (evidence.in_memory || (mode == CACHE_COLD && evidence.resident_fraction > TOLERANCE))
+        return CACHE_MISSED;
+    if (evidence.remote || isnan(from_storage))
+        return CACHE_UNKNOWN;
+    return from_storage >= 1 - TOLERANCE ? CACHE_ACHIEVED : CACHE_MISSED;
 }
 
 static enum cache_verdict judge_reading(struct measurement *measurement,
@@ -175,18 +195,11 @@ static double median_of(const struct run *run, const char *name)
     return figure ? stats_median(figure->values) : NAN;
 }
 
-static void summarise_latency(const struct measurement *measurement)
+static void summarise(const struct measurement *measurement, const struct sample *check)
 {
     static const struct figure shares[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
                                            {"p99", 0.99}, {"p999", 0.999}, {"p9999", 0.9999},
                                            {"max", 1}};
-    for (size_t i = 0; measurement->latencies && i < COUNT_OF(shares); i++)
-        figures_set(measurement->arena, &measurement->run->latency_ns, shares[i].name,
-                    histogram_quantile(measurement->latencies, shares[i].value));
-}
-
-static void summarise(const struct measurement *measurement, const struct sample *check)
-{
     struct run *run = measurement->run;
     double seconds = stats_median(run->samples_ns) / SECOND;
     run->chosen = check->chosen;
@@ -202,7 +215,9 @@ static void summarise(const struct measurement *measurement, const struct sample
     run->concurrency_reached = median_of(run, "concurrency_reached");
     run->output_bytes = median_of(run, "output_bytes");
     run_summarise_time(run);
-    summarise_latency(measurement);
+    for (size_t i = 0; measurement->latencies && i < COUNT_OF(shares); i++)
+        figures_set(measurement->arena, &run->latency_ns, shares[i].name,
+                    histogram_quantile(measurement->latencies, shares[i].value));
     if (!run->samples_ns.count)
         return;
 
@@ -259,11 +274,20 @@ static void report_noise(const struct measurement *measurement)
     run->noise->other_io_bytes_per_second = round(io_rate);
 }
 
-static void describe_conditions(const struct measurement *measurement, struct map machine)
+void measurement_finish(struct measurement *measurement, struct map machine, bool shared)
 {
     struct arena *arena = measurement->arena;
     struct run *run = measurement->run;
     const struct sample *check = measurement->check;
+    run->cache.requested = run->bench.cache;
+    run->verified = check && run->state != RUN_FAILED;
+    run->shared = shared;
+    if (check)
+        summarise(measurement, check);
+    if (run->samples_ns.count)
+        warn_of_settings(measurement);
+    report_noise(measurement);
+
     struct value disk = {0};
     if (measurement->prepared.file_cache) {
         disk = value_of_map(host_describe_disk(arena, &measurement->prepared.disk));
@@ -275,18 +299,4 @@ static void describe_conditions(const struct measurement *measurement, struct ma
             value_of_text(check ? check->version : NULL));
     map_set(arena, &run->conditions, "versions",
             check && check->versions.items ? value_of_map(check->versions) : (struct value){0});
-}
-
-void measurement_finish(struct measurement *measurement, struct map machine, bool shared)
-{
-    struct run *run = measurement->run;
-    run->cache.requested = run->bench.cache;
-    run->verified = measurement->check && run->state != RUN_FAILED;
-    run->shared = shared;
-    if (measurement->check)
-        summarise(measurement, measurement->check);
-    if (run->samples_ns.count)
-        warn_of_settings(measurement);
-    report_noise(measurement);
-    describe_conditions(measurement, machine);
 }

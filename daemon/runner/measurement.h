@@ -1,11 +1,30 @@
-/* One case while its job runs. It takes the samples as they come, and makes them into a run. */
+/* The inside of a running job. runner.c orders the samples, sampler.c takes each one in a child
+ * process, and measurement.c makes a case's samples into a run. */
 #pragma once
 
-#include "runner/admission.h"
-#include "runner/page_cache.h"
+#include "runner/runner.h"
 #include "runtimes/child.h"
 #include "stats/histogram.h"
 
+/* With `samples: auto`, whatever the budget. Fewer could give no verdict among many cases. */
+#define RUNNER_MIN_ROUNDS 10
+
+/* Of one sample. NaN where unknown. */
+struct cache_evidence {
+    double resident_fraction;
+    double storage_bytes; /* read or written, per iteration */
+    double file_bytes;
+    bool remote;
+    bool in_memory;
+};
+
+/* Ordered so that the verdict on a run is the least of those on its samples. */
+enum cache_verdict { CACHE_MISSED, CACHE_UNKNOWN, CACHE_ACHIEVED };
+
+/* Whether the page cache was as the case asked. */
+enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence evidence);
+
+/* One case while its job runs. */
 struct measurement {
     struct arena *arena;
     struct run *run; /* has the case, the state, the warnings and the samples so far */
@@ -35,3 +54,32 @@ void measurement_add_sample(struct measurement *measurement, const struct sample
                             struct observations seen);
 /* Works out the run's figures, warnings and conditions. `machine` describes this machine. */
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared);
+
+/* A job while it runs. */
+struct runner {
+    struct arena *arena;
+    const struct slots_options *options;
+    const struct assignment *job;
+    struct cancel_token *cancel;
+
+    /* The rest starts as zero. */
+    DEFINE_LIST(measurements, struct measurement) measurements;
+    int64_t memory_limit;
+    int64_t samples_wanted; /* with `samples: auto`, until the next look */
+    int64_t writing_reported_ns;
+};
+
+/* Returns one run for each case, in order, whatever happens. On a cancel, the unfinished ones are
+ * `cancelled` and keep their samples. It blocks the calling thread, and the children that it starts
+ * die with that thread. */
+struct runs runner_run(struct runner *runner);
+
+/* The checked iteration, and one timed sample. Both end the run if the child fails, and leave it as
+ * it was if the cancel token comes due. */
+void sampler_check(const struct runner *runner, struct measurement *measurement);
+void sampler_sample(const struct runner *runner, struct measurement *measurement);
+/* A sample of this case repeats its iteration for at least so many nanoseconds. */
+int64_t sampler_min_duration(const struct bench_case *bench);
+/* How a file's pages are laid out in the cache depends on who read them, and changes the speed of
+ * later reads by half. Dropping them leaves the next preload to lay them out, always alike. */
+void page_cache_drop(const struct dataset *dataset, const struct cancel_token *cancel);

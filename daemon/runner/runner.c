@@ -1,10 +1,9 @@
-#include "runner/runner.h"
+#include "runner/measurement.h"
 
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/random.h"
 #include "os/host_lock.h"
-#include "runner/sampler.h"
 #include "spec/settings.h"
 
 #include <math.h>
@@ -16,17 +15,6 @@
 
 /* With `samples: auto`, the precision is first looked at after so many rounds. */
 enum { FIRST_LOOK = 15 };
-
-struct runner {
-    struct arena *arena;
-    const struct job_settings *settings;
-    struct planned_cases cases;
-    struct runner_observer observer;
-    struct sampler sampler;
-    DEFINE_LIST(measurements, struct measurement) measurements;
-    int64_t samples_wanted; /* with `samples: auto`, until the next look */
-    int64_t writing_reported_ns;
-};
 
 static struct progress progress_of(const struct runner *runner, const char *phase)
 {
@@ -42,7 +30,7 @@ static struct progress progress_of(const struct runner *runner, const char *phas
         if (left)
             remaining_ns += measurement->check ? (double)left * (double)measurement->cost_ns : NAN;
     }
-    double until_deadline = (double)(runner->sampler.cancel->deadline_ns - clock_steady_ns());
+    double until_deadline = (double)(runner->cancel->deadline_ns - clock_steady_ns());
     if (!isnan(remaining_ns))
         progress.remaining_ms = (int64_t)fmax(0, fmin(remaining_ns, until_deadline)) / MILLISECOND;
     return progress;
@@ -52,7 +40,7 @@ static void report(const struct runner *runner, const char *phase, const char *c
 {
     struct progress progress = progress_of(runner, phase);
     progress.case_name = case_name;
-    runner->observer.progress(runner->observer.context, &progress);
+    runner->options->progress(runner->options->context, runner->job, &progress);
 }
 
 static void report_writing(void *context, int64_t written, int64_t to_write)
@@ -65,12 +53,12 @@ static void report_writing(void *context, int64_t written, int64_t to_write)
     struct progress progress = progress_of(runner, "preparing");
     progress.written_bytes = written;
     progress.to_write_bytes = to_write;
-    runner->observer.progress(runner->observer.context, &progress);
+    runner->options->progress(runner->options->context, runner->job, &progress);
 }
 
 static bool may_continue(const struct runner *runner, const struct measurement *measurement)
 {
-    return !measurement->run->state && !cancel_due(runner->sampler.cancel);
+    return !measurement->run->state && !cancel_due(runner->cancel);
 }
 
 static void end_with_error(struct measurement *measurement, const struct error *error)
@@ -81,12 +69,13 @@ static void end_with_error(struct measurement *measurement, const struct error *
 
 static void prepare(struct runner *runner, struct admission *admission)
 {
-    const struct cancel_token *cancel = runner->sampler.cancel;
+    const struct cancel_token *cancel = runner->cancel;
     struct error error;
     report(runner, "preparing", NULL);
-    for (size_t i = 0; i < runner->cases.count && !cancel_due(cancel); i++) {
+    for (size_t i = 0; i < runner->job->cases.count && !cancel_due(cancel); i++) {
         struct measurement *measurement = &runner->measurements.items[i];
-        if (admission_admit(admission, &runner->cases.items[i], &measurement->prepared, &error))
+        if (admission_admit(admission, &runner->job->cases.items[i], &measurement->prepared,
+                            &error))
             end_with_error(measurement, &error);
     }
     FOR_EACH (target, admission->targets) {
@@ -100,24 +89,14 @@ static void prepare(struct runner *runner, struct admission *admission)
     }
     /* A job that shares the machine keeps the pages, since another job may be using them. */
     FOR_EACH (measurement, runner->measurements)
-        if (runner->settings->exclusive && may_continue(runner, measurement))
+        if (runner->job->settings.exclusive && may_continue(runner, measurement))
             page_cache_drop(&measurement->prepared.dataset, cancel);
-}
-
-static void check_all(const struct runner *runner)
-{
-    FOR_EACH (measurement, runner->measurements) {
-        if (!may_continue(runner, measurement))
-            continue;
-        report(runner, "checking", measurement->run->name);
-        sampler_check(&runner->sampler, measurement);
-    }
 }
 
 static bool is_precise(const struct runner *runner, const struct run *run)
 {
     struct summary summary = stats_summarise(run->samples_ns);
-    return run->state || stats_margin_percent(summary) <= runner->settings->precision_percent;
+    return run->state || stats_margin_percent(summary) <= runner->job->settings.precision_percent;
 }
 
 /* The rule sees only the widths of intervals, never a difference between cases, and all cases stop
@@ -139,12 +118,12 @@ static void end_complete_runs(const struct runner *runner)
         struct run *run = measurement->run;
         if ((int64_t)run->samples_ns.count < runner->samples_wanted)
             continue;
-        if (runner->settings->samples_word == SAMPLES_AUTO && !is_precise(runner, run))
+        if (runner->job->settings.samples_word == SAMPLES_AUTO && !is_precise(runner, run))
             strings_add_note(
                 runner->arena, &run->warnings,
                 "sampling ended before the interval was within precision_percent %g; raise "
                 "time_budget, or measure when the machine is idle",
-                runner->settings->precision_percent);
+                runner->job->settings.precision_percent);
         measurement_end(measurement, RUN_DONE, NULL);
     }
 }
@@ -154,12 +133,12 @@ static void end_complete_runs(const struct runner *runner)
 static void sample_all(struct runner *runner)
 {
     size_t count = runner->measurements.count;
-    uint64_t random = (uint64_t)runner->settings->seed;
-    int64_t budget_ends_ns = clock_steady_ns() + runner->settings->time_budget_ns;
+    uint64_t random = (uint64_t)runner->job->settings.seed;
+    int64_t budget_ends_ns = clock_steady_ns() + runner->job->settings.time_budget_ns;
     size_t *order = ARENA_NEW(runner->arena, size_t, count);
     for (size_t i = 0; i < count; i++)
         order[i] = i;
-    for (int64_t round = 1; round <= runner->samples_wanted && !cancel_due(runner->sampler.cancel);
+    for (int64_t round = 1; round <= runner->samples_wanted && !cancel_due(runner->cancel);
          round++) {
         bool mirrored = round % 2 == 0;
         if (!mirrored)
@@ -170,9 +149,9 @@ static void sample_all(struct runner *runner)
             if (!may_continue(runner, next))
                 continue;
             report(runner, "sampling", next->run->name);
-            sampler_sample(&runner->sampler, next);
+            sampler_sample(runner, next);
         }
-        if (runner->settings->samples_word == SAMPLES_AUTO)
+        if (runner->job->settings.samples_word == SAMPLES_AUTO)
             decide_on_more_rounds(runner, round, budget_ends_ns);
     }
     end_complete_runs(runner);
@@ -181,12 +160,17 @@ static void sample_all(struct runner *runner)
 static void measure(struct runner *runner)
 {
     struct admission admission = {
-        .arena = runner->arena, .host = runner->sampler.host, .memory = memory_measure("")};
-    int64_t limit = runner->settings->memory_limit;
-    runner->sampler.memory_limit = limit ? limit : admission.memory.available / 10 * 9;
+        .arena = runner->arena, .host = runner->options->host, .memory = memory_measure("")};
+    int64_t limit = runner->job->settings.memory_limit;
+    runner->memory_limit = limit ? limit : admission.memory.available / 10 * 9;
     int64_t offset_ms = clock_calendar_offset_ms();
     prepare(runner, &admission);
-    check_all(runner);
+    FOR_EACH (measurement, runner->measurements) {
+        if (!may_continue(runner, measurement))
+            continue;
+        report(runner, "checking", measurement->run->name);
+        sampler_check(runner, measurement);
+    }
     sample_all(runner);
     admission_fini(&admission);
 
@@ -202,43 +186,36 @@ static void measure(struct runner *runner)
             units_duration((double)llabs(jump_ms) * MILLISECOND).text);
 }
 
-struct runs runner_run(struct arena *arena, const struct host *host,
-                       const struct job_settings *settings, struct planned_cases cases,
-                       struct cancel_token *cancel, struct runner_observer observer)
+struct runs runner_run(struct runner *runner)
 {
+    struct arena *arena = runner->arena;
+    const struct job_settings *settings = &runner->job->settings;
+    const char *lock_path = runner->options->host->lock_path;
+    struct planned_cases cases = runner->job->cases;
     struct runs runs = {.items = ARENA_NEW(arena, struct run, cases.count), .count = cases.count};
-    struct runner runner = {
-        .arena = arena,
-        .settings = settings,
-        .cases = cases,
-        .observer = observer,
-        .sampler = {.host = host,
-                    .cancel = cancel,
-                    .exclusive = settings->exclusive,
-                    .timeout_ns = settings->timeout_ns},
-        .samples_wanted = settings->samples_word == SAMPLES_AUTO ? FIRST_LOOK : settings->samples,
-    };
+    runner->samples_wanted =
+        settings->samples_word == SAMPLES_AUTO ? FIRST_LOOK : settings->samples;
     for (size_t i = 0; i < cases.count; i++)
-        measurement_init(arena, LIST_ADD(arena, &runner.measurements, {0}), &runs.items[i],
+        measurement_init(arena, LIST_ADD(arena, &runner->measurements, {0}), &runs.items[i],
                          &cases.items[i]);
 
-    report(&runner, "waiting", NULL);
+    report(runner, "waiting", NULL);
     struct error unfinished;
-    int lock = host_lock_for_job(host->lock_path, settings->exclusive, cancel);
+    int lock = host_lock_for_job(lock_path, settings->exclusive, runner->cancel);
     enum run_state state = lock < 0 ? RUN_FAILED : RUN_TIMEOUT;
     if (lock < 0) {
-        error_from_errno(&unfinished, "cannot take the host lock %s", host->lock_path);
+        error_from_errno(&unfinished, "cannot take the host lock %s", lock_path);
     } else {
-        cancel->deadline_ns = clock_steady_ns() + settings->max_duration_ns;
-        measure(&runner);
+        runner->cancel->deadline_ns = clock_steady_ns() + settings->max_duration_ns;
+        measure(runner);
         error_set(&unfinished, ERROR_SYSTEM, "the job reached its max_duration of %s",
                   units_duration_exact(settings->max_duration_ns).text);
     }
     files_close(&lock);
 
     struct map machine = host_describe_machine(arena);
-    FOR_EACH (measurement, runner.measurements) {
-        if (cancel_requested(cancel))
+    FOR_EACH (measurement, runner->measurements) {
+        if (cancel_requested(runner->cancel))
             measurement_end(measurement, RUN_CANCELLED, NULL);
         measurement_end(measurement, state, unfinished.detail);
         measurement_finish(measurement, machine, !settings->exclusive);

@@ -1,21 +1,60 @@
-/* Takes a job's cases and gives their runs. It knows neither the store nor HTTP. It blocks the
- * calling thread, and the children that it starts die with that thread. */
+/* Runs jobs on this machine, and estimates what they take. It knows neither the store nor HTTP. */
 #pragma once
 
 #include "model/plan.h"
 #include "runner/host.h"
 
-/* With `samples: auto`, whatever the budget. Fewer could give no verdict among many cases. */
-#define RUNNER_MIN_ROUNDS 10
+/* This machine's slots: threads that run the jobs which it has been given. A hub and an agent drive
+ * them alike. They compare what the slots hold with the queue, and pass on the orders that follow.
+ */
+struct slots;
 
-struct runner_observer {
-    /* Never called during a sample, so the callee may do work that would disturb one. */
-    void (*progress)(void *context, const struct progress *progress);
+/* The callbacks run on a slot's thread, and must copy what they keep. */
+struct slots_options {
+    const struct host *host;
+    int count;
+    /* Never called during a sample. */
+    void (*progress)(void *context, const struct assignment *assignment,
+                     const struct progress *progress);
+    /* The job counts as held until this returns. It is not called for a job that slots_destroy()
+     * cut short. */
+    void (*finished)(void *context, const struct job_result *result,
+                     const struct cancel_token *stopping);
     void *context;
 };
 
-/* Returns one run for each case, in order, whatever happens. On a cancel, the unfinished ones are
- * `cancelled` and keep their samples. */
-struct runs runner_run(struct arena *arena, const struct host *host,
-                       const struct job_settings *settings, struct planned_cases cases,
-                       struct cancel_token *cancel, struct runner_observer observer);
+struct slots *slots_create(const struct slots_options *options, struct error *error);
+/* Cancels the jobs that run, and waits for their threads. Accepts NULL. */
+void slots_destroy(struct slots *slots);
+
+/* These two may be called from any thread, and never wait for a job. */
+struct attempts slots_holding(struct arena *arena, struct slots *slots);
+void slots_obey(struct slots *slots, const struct orders *orders);
+
+enum time_basis { BASIS_NONE, BASIS_HISTORY, BASIS_GUESS };
+
+struct case_estimate {
+    struct planned_case planned;
+    double memory_bytes;
+    double iteration_ns;
+    enum time_basis time_basis;
+};
+
+/* A figure that only the machine itself could tell is NaN. */
+struct plan_estimate {
+    int64_t case_count;
+    int64_t machine_count;
+    DEFINE_LIST(case_estimates, struct case_estimate) cases;
+    struct strings notes;
+    double duration_ms;
+    enum time_basis time_basis;
+    double memory_bytes;
+    double disk_bytes;
+    double disk_write_bytes;
+};
+
+extern const struct record_type plan_estimate_type;
+
+/* `medians` has each case's latest time. Where it is NaN or missing, a guess stands in. */
+struct plan_estimate estimate_plan(struct arena *arena, const struct plan *plan,
+                                   struct numbers medians);

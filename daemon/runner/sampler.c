@@ -1,4 +1,4 @@
-#include "runner/sampler.h"
+#include "runner/measurement.h"
 
 #include "base/clock.h"
 #include "base/numbers.h"
@@ -7,20 +7,100 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 /* This is long compared with reading the clock, a timer tick and a wake-up. */
 #define MIN_SAMPLE_DURATION (10 * MILLISECOND)
+#define PRELOAD_BLOCK MIB
+#define WINDOW (256 * MIB) /* of a file, between looks at the cancel token */
 
 /* Checking every byte takes time that a sample does not need, so a check gets up to this many more
  * timeouts. */
 enum { CHECK_NS_PER_BYTE = 5, MAX_CHECK_GRACE = 4 };
+enum { MAX_POOL_SIZE = 1024, EVICTION_TRIES = 3 };
 
-enum { MAX_POOL_SIZE = 1024 };
+/* One pass over a case's files, to count, load or evict their cached pages. */
+struct survey {
+    const struct cancel_token *cancel;
+    bool evict;
+    char *preload_block; /* NULL unless preloading */
+    int64_t pages;
+    int64_t resident;
+    bool unknown;
+};
+
+static int check_cancel(const struct survey *survey)
+{
+    errno = ECANCELED;
+    return cancel_due(survey->cancel) ? -1 : 0;
+}
+
+static int survey_file(int fd, int64_t size, void *context)
+{
+    struct survey *survey = context;
+    for (int64_t offset = 0; offset < size; offset += WINDOW) {
+        if (check_cancel(survey))
+            return -1;
+        int64_t length = smaller(WINDOW, size - offset);
+        int64_t pages = divide_up(length, sysconf(_SC_PAGESIZE));
+        if (survey->evict)
+            files_drop_cached_pages(fd, offset, WINDOW);
+        int64_t resident = files_count_cached_pages(fd, offset, length);
+        bool preload = survey->preload_block && resident != pages;
+        for (int64_t at = offset; preload && at < offset + length; at += PRELOAD_BLOCK)
+            if (check_cancel(survey) || pread(fd, survey->preload_block, PRELOAD_BLOCK, at) < 0)
+                return -1;
+        survey->pages += pages;
+        survey->resident += larger(0, resident);
+        survey->unknown |= resident < 0;
+    }
+    return 0;
+}
+
+/* Gives the fraction of pages that are resident; NaN if unknown. */
+static int take_survey(const struct dataset *dataset, struct survey survey, double *fraction,
+                       struct error *error)
+{
+    int result = dataset_each_file(dataset, survey_file, &survey, error);
+    *fraction =
+        survey.unknown || !survey.pages ? NAN : (double)survey.resident / (double)survey.pages;
+    return result;
+}
+
+/* Puts the files into the page cache or takes them out, which needs no privileges. */
+static int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
+                              const struct cancel_token *cancel, double *fraction,
+                              struct error *error)
+{
+    struct survey survey = {.cancel = cancel, .evict = mode == CACHE_COLD};
+    if (mode == CACHE_WARM) {
+        struct survey load = {.cancel = cancel, .preload_block = xmalloc(PRELOAD_BLOCK)};
+        int result = take_survey(dataset, load, fraction, error);
+        free(load.preload_block);
+        /* Loading the last file may have pushed out the first. */
+        return !result && *fraction < 1 ? take_survey(dataset, survey, fraction, error) : result;
+    }
+    /* Pages that read-ahead still has in flight survive an eviction. */
+    for (int tries = 1;; tries++) {
+        if (take_survey(dataset, survey, fraction, error))
+            return -1;
+        if (!survey.evict || !(*fraction > 0) || tries == EVICTION_TRIES)
+            return 0;
+    }
+}
+
+void page_cache_drop(const struct dataset *dataset, const struct cancel_token *cancel)
+{
+    double fraction;
+    struct error ignored; /* the next use of the files reports it */
+    page_cache_prepare(dataset, CACHE_COLD, cancel, &fraction, &ignored);
+}
 
 /* One process, from its request to its outcome. */
 struct sampling {
     struct arena arena;
-    const struct sampler *sampler;
+    const struct runner *runner;
     struct measurement *measurement;
     const struct prepared_case *prepared;
     struct sample_request request;
@@ -36,13 +116,13 @@ static int64_t pool_size(const struct bench_case *bench, struct file_totals file
                  MAX_POOL_SIZE);
 }
 
-static struct sampling begin_sampling(const struct sampler *sampler,
-                                      struct measurement *measurement, enum request_mode mode)
+static struct sampling begin_sampling(const struct runner *runner, struct measurement *measurement,
+                                      enum request_mode mode)
 {
     const struct prepared_case *prepared = &measurement->prepared;
     const struct bench_case *bench = &measurement->run->bench;
     struct sampling sampling = {
-        .sampler = sampler,
+        .runner = runner,
         .measurement = measurement,
         .prepared = prepared,
         .request = {.protocol = WORKER_PROTOCOL,
@@ -65,52 +145,42 @@ static int prepare_cache(void *context, struct error *error)
     struct sampling *sampling = context;
     enum cache_mode mode = sampling->request.bench.cache;
     sampling->cache_prepared = true;
-    return mode ? page_cache_prepare(&sampling->prepared->dataset, mode, sampling->sampler->cancel,
+    return mode ? page_cache_prepare(&sampling->prepared->dataset, mode, sampling->runner->cancel,
                                      &sampling->seen.resident_fraction, error)
                 : 0;
-}
-
-static bool prepare_cache_now(struct sampling *sampling)
-{
-    struct error error;
-    if (prepare_cache(sampling, &error) == 0)
-        return true;
-    if (!cancel_due(sampling->sampler->cancel))
-        measurement_end(sampling->measurement, RUN_FAILED, error.detail);
-    return false;
 }
 
 static struct child_outcome run_worker(struct sampling *sampling)
 {
     struct arena *arena = &sampling->arena;
-    const struct sampler *sampler = sampling->sampler;
+    const struct runner *runner = sampling->runner;
     const struct sample_request *request = &sampling->request;
     const struct bench_case *bench = &request->bench;
     const struct file_cache *file_cache = sampling->prepared->file_cache;
     bool check = request->mode == REQUEST_CHECK;
     int64_t grace = smaller(saturating_product(sampling->prepared->dataset.totals.bytes,
                                                bench->passes * CHECK_NS_PER_BYTE),
-                            MAX_CHECK_GRACE * sampler->timeout_ns);
+                            MAX_CHECK_GRACE * runner->job->settings.timeout_ns);
     /* Without the second, libuv 1.45 to 1.48 would bypass the pool that is being measured. */
     const char *variables[] = {
         arena_printf(arena, "UV_THREADPOOL_SIZE=%" PRId64, request->pool_size),
         "UV_USE_IO_URING=0"};
     struct child_task task = {
-        .command = runtimes_command(arena, sampler->host->runtimes, bench->runtime),
+        .command = runtimes_command(arena, runner->options->host->runtimes, bench->runtime),
         .variables = {.items = variables, .count = COUNT_OF(variables)},
         .directory = file_cache ? file_cache_path(file_cache) : "/",
         .request = request,
         .purpose = check ? "the checked iteration" : "a sample",
         .out_of_memory = runtime_type_of(bench->runtime)->out_of_memory,
-        .timeout_ns = sampler->timeout_ns,
+        .timeout_ns = runner->job->settings.timeout_ns,
         .grace_ns = check ? grace : 0,
-        .memory_limit = sampler->memory_limit,
-        .cancel = sampler->cancel,
+        .memory_limit = runner->memory_limit,
+        .cancel = runner->cancel,
         .on_pause = request->pause ? prepare_cache : NULL,
         .context = sampling,
     };
-    int quiet = sampler->exclusive && !check
-                    ? host_lock_for_sample(sampler->host->lock_path, sampler->cancel)
+    int quiet = runner->job->settings.exclusive && !check
+                    ? host_lock_for_sample(runner->options->host->lock_path, runner->cancel)
                     : -1;
     struct child_outcome outcome = child_run(arena, &task);
     files_close(&quiet);
@@ -119,8 +189,8 @@ static struct child_outcome run_worker(struct sampling *sampling)
     double peak = fmin(outcome.sample.peak_rss_bytes, 9e18);
     bool maps_files = case_traits(bench) & TRAIT_MAPS_FILES ||
                       string_is(map_get_text(outcome.sample.chosen, "mechanism"), "mmap");
-    if (outcome.sample.peak_rss_bytes > (double)sampler->memory_limit && !maps_files)
-        child_set_over_limit(&outcome, (int64_t)peak, sampler->memory_limit);
+    if (outcome.sample.peak_rss_bytes > (double)runner->memory_limit && !maps_files)
+        child_set_over_limit(&outcome, (int64_t)peak, runner->memory_limit);
     return outcome;
 }
 
@@ -136,7 +206,7 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
 
     struct output output = {.request = &sampling->request,
                             .files_fd = file_cache_fd(prepared->file_cache),
-                            .cancel = sampling->sampler->cancel};
+                            .cancel = sampling->runner->cancel};
     output.output_fd = openat(output.files_fd, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (outcome.state == RUN_DONE && prepared->workload->check_output)
         sampling->seen.output_bytes =
@@ -150,41 +220,55 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
     return outcome;
 }
 
-/* Returns false when the worker gave no sample. */
-static bool ask_worker(struct sampling *sampling, struct sample *sample)
+/* Runs the worker, and adds what it reports to the measurement. Returns the nanoseconds taken. */
+static int64_t ask_worker(struct sampling *sampling)
 {
+    struct measurement *measurement = sampling->measurement;
+    bool check = sampling->request.mode == REQUEST_CHECK;
     const struct prepared_case *prepared = sampling->prepared;
-    const struct cancel_token *cancel = sampling->sampler->cancel;
+    const struct cancel_token *cancel = sampling->runner->cancel;
+    struct error error;
+    int64_t began = clock_steady_ns();
+    if (!sampling->request.pause && prepare_cache(sampling, &error)) {
+        if (!cancel_due(cancel))
+            measurement_end(measurement, RUN_FAILED, error.detail);
+        return 0;
+    }
+    /* The check's time is the first guess at a sample's, which finds the cache already filled. */
+    if (check)
+        began = clock_steady_ns();
+
     struct child_outcome outcome =
         (prepared->writes_output ? run_worker_with_output : run_worker)(sampling);
     if (outcome.state && outcome.state != RUN_DONE)
-        measurement_end(sampling->measurement, outcome.state, outcome.error.detail);
+        measurement_end(measurement, outcome.state, outcome.error.detail);
     /* A file's content can change while its size and time stay. If that is why the check failed,
      * the next job writes the file anew. */
-    if (outcome.state == RUN_FAILED && sampling->request.mode == REQUEST_CHECK)
+    if (outcome.state == RUN_FAILED && check)
         FOR_EACH (set, prepared->dataset.needed.list)
             file_set_verify(prepared->dataset.directory_fd, **set, cancel);
     if (sampling->request.bench.cache == CACHE_COLD)
         page_cache_drop(&prepared->dataset, cancel);
     sampling->seen.noise = outcome.noise;
-    *sample = outcome.sample;
-    return outcome.state == RUN_DONE;
+    if (outcome.state == RUN_DONE && check)
+        measurement_add_check(measurement, &outcome.sample);
+    else if (outcome.state == RUN_DONE && sampling->cache_prepared)
+        measurement_add_sample(measurement, &outcome.sample, sampling->seen);
+    else if (outcome.state == RUN_DONE)
+        measurement_end(measurement, RUN_FAILED,
+                        "the worker did not wait for the cache to be emptied");
+    arena_fini(&sampling->arena);
+    return clock_steady_ns() - began;
 }
 
-void sampler_check(const struct sampler *sampler, struct measurement *measurement)
+void sampler_check(const struct runner *runner, struct measurement *measurement)
 {
-    struct sampling sampling = begin_sampling(sampler, measurement, REQUEST_CHECK);
+    struct sampling sampling = begin_sampling(runner, measurement, REQUEST_CHECK);
     const struct bench_case *bench = &measurement->run->bench;
     measurement->run->started_at = clock_unix_ms();
-    if (!prepare_cache_now(&sampling))
-        return;
-    int64_t began = clock_steady_ns();
-    struct sample sample;
-    if (ask_worker(&sampling, &sample))
-        measurement_add_check(measurement, &sample);
-    arena_fini(&sampling.arena);
+    int64_t took_ns = ask_worker(&sampling);
     double iteration_ns = measurement->check ? measurement->check->elapsed_ns : 0;
-    measurement->cost_ns = clock_steady_ns() - began + bench->warmup_ns +
+    measurement->cost_ns = took_ns + bench->warmup_ns +
                            (int64_t)fmin((double)bench->warmup_iterations * iteration_ns, 1e18);
 }
 
@@ -197,28 +281,16 @@ int64_t sampler_min_duration(const struct bench_case *bench)
     return repeatable ? MIN_SAMPLE_DURATION : 0;
 }
 
-void sampler_sample(const struct sampler *sampler, struct measurement *measurement)
+void sampler_sample(const struct runner *runner, struct measurement *measurement)
 {
-    struct sampling sampling = begin_sampling(sampler, measurement, REQUEST_SAMPLE);
+    struct sampling sampling = begin_sampling(runner, measurement, REQUEST_SAMPLE);
     const struct bench_case *bench = &measurement->run->bench;
     sampling.request.warmup_iterations = bench->warmup_iterations;
     sampling.request.warmup_ns = bench->warmup_ns;
     sampling.request.min_duration_ns = sampler_min_duration(bench);
     /* The warm-up would undo an eviction, so the worker pauses for that afterwards. */
     sampling.request.pause = bench->cache == CACHE_COLD;
-    int64_t began = clock_steady_ns();
-    if (!sampling.request.pause && !prepare_cache_now(&sampling))
-        return;
-
-    struct sample sample;
-    bool answered = ask_worker(&sampling, &sample);
-    if (answered && !sampling.cache_prepared)
-        measurement_end(measurement, RUN_FAILED,
-                        "the worker did not wait for the cache to be emptied");
-    else if (answered)
-        measurement_add_sample(measurement, &sample, sampling.seen);
-    arena_fini(&sampling.arena);
-
+    int64_t took_ns = ask_worker(&sampling);
     int64_t taken = larger(1, (int64_t)measurement->run->samples_ns.count);
-    measurement->cost_ns += (clock_steady_ns() - began - measurement->cost_ns) / taken;
+    measurement->cost_ns += (took_ns - measurement->cost_ns) / taken;
 }

@@ -1,8 +1,8 @@
-#include "runner/slots.h"
+#include "runner/runner.h"
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "runner/runner.h"
+#include "runner/measurement.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -19,7 +19,6 @@ struct slot {
     pthread_t thread;
     bool started;
     struct cancel_token cancel;
-    struct task *task;
 };
 
 struct slots {
@@ -30,14 +29,6 @@ struct slots {
     struct task *tasks; /* oldest first */
     struct slot each[];
 };
-
-static struct task *first_unstarted(const struct slots *slots)
-{
-    struct task *task = slots->tasks;
-    while (task && task->slot)
-        task = task->next;
-    return task;
-}
 
 /* The link that points to the attempt's task, or else the one at the end of the list. */
 static struct task **link_to(struct slots *slots, const struct attempt *attempt)
@@ -59,64 +50,50 @@ static void remove_task(struct task **link)
     free(task);
 }
 
-static bool await_task(struct slot *slot)
+/* Called with the lock held, which it releases while the job runs. */
+static void run_task(struct slot *slot, struct task *task)
 {
     struct slots *slots = slot->slots;
-    pthread_mutex_lock(&slots->lock);
-    while (!cancel_requested(&slots->stopping) && !(slot->task = first_unstarted(slots)))
-        pthread_cond_wait(&slots->changed, &slots->lock);
-    if (slot->task) {
-        slot->task->slot = slot;
-        cancel_reset(&slot->cancel);
-        if (slot->task->assignment->attempt.stopping)
-            cancel_request(&slot->cancel);
-    }
+    const struct attempt *attempt = &task->assignment->attempt;
+    task->slot = slot;
+    cancel_reset(&slot->cancel);
+    if (attempt->stopping)
+        cancel_request(&slot->cancel);
     pthread_mutex_unlock(&slots->lock);
-    return slot->task;
-}
 
-static void pass_progress(void *context, const struct progress *progress)
-{
-    const struct slot *slot = context;
-    const struct slots_options *options = &slot->slots->options;
-    options->progress(options->context, slot->task->assignment, progress);
-}
-
-/* Whether it was the end of this program that cancelled the runs, and not an order. */
-static bool was_interrupted(const struct slot *slot, struct runs runs)
-{
-    bool unfinished = false;
-    FOR_EACH (run, runs)
-        unfinished |= run->state == RUN_CANCELLED;
-    pthread_mutex_lock(&slot->slots->lock);
-    bool interrupted = unfinished && !slot->task->assignment->attempt.stopping;
-    pthread_mutex_unlock(&slot->slots->lock);
-    return interrupted;
-}
-
-static void run_task(struct slot *slot)
-{
-    const struct slots_options *options = &slot->slots->options;
-    const struct assignment *job = slot->task->assignment;
-    log_line("job %s starts", job->attempt.id);
-    struct job_result result = {.attempt = {.id = job->attempt.id, .number = job->attempt.number},
+    log_line("job %s starts", attempt->id);
+    struct job_result result = {.attempt = {.id = attempt->id, .number = attempt->number},
                                 .began_ms = clock_unix_ms()};
-    result.runs = runner_run(&slot->task->arena, options->host, &job->settings, job->cases,
-                             &slot->cancel, (struct runner_observer){pass_progress, slot});
-    if (!was_interrupted(slot, result.runs))
-        options->finished(options->context, &result, &slot->slots->stopping);
+    result.runs = runner_run(
+        &(struct runner){&task->arena, &slots->options, task->assignment, .cancel = &slot->cancel});
+    /* Runs that were cancelled without an order were cut short by the end of this program. */
+    bool interrupted = false;
+    pthread_mutex_lock(&slots->lock);
+    FOR_EACH (run, result.runs)
+        interrupted |= run->state == RUN_CANCELLED && !attempt->stopping;
+    pthread_mutex_unlock(&slots->lock);
+    if (!interrupted)
+        slots->options.finished(slots->options.context, &result, &slots->stopping);
+
+    pthread_mutex_lock(&slots->lock);
+    remove_task(link_to(slots, attempt));
 }
 
 static void *serve(void *argument)
 {
     struct slot *slot = argument;
-    while (await_task(slot)) {
-        run_task(slot);
-        pthread_mutex_lock(&slot->slots->lock);
-        remove_task(link_to(slot->slots, &slot->task->assignment->attempt));
-        slot->task = NULL;
-        pthread_mutex_unlock(&slot->slots->lock);
+    struct slots *slots = slot->slots;
+    pthread_mutex_lock(&slots->lock);
+    while (!cancel_requested(&slots->stopping)) {
+        struct task *task = slots->tasks;
+        while (task && task->slot)
+            task = task->next;
+        if (task)
+            run_task(slot, task);
+        else
+            pthread_cond_wait(&slots->changed, &slots->lock);
     }
+    pthread_mutex_unlock(&slots->lock);
     return NULL;
 }
 
@@ -144,8 +121,10 @@ struct slots *slots_create(const struct slots_options *options, struct error *er
     return NULL;
 }
 
-void slots_stop(struct slots *slots)
+void slots_destroy(struct slots *slots)
 {
+    if (!slots)
+        return;
     struct slot *const end = slots->each + slots->options.count;
     pthread_mutex_lock(&slots->lock);
     cancel_request(&slots->stopping);
@@ -156,19 +135,10 @@ void slots_stop(struct slots *slots)
     for (struct slot *slot = slots->each; slot < end; slot++) {
         if (slot->started)
             pthread_join(slot->thread, NULL);
-        slot->started = false;
+        cancel_fini(&slot->cancel);
     }
-}
-
-void slots_destroy(struct slots *slots)
-{
-    if (!slots)
-        return;
-    slots_stop(slots);
     while (slots->tasks)
         remove_task(&slots->tasks);
-    for (int i = 0; i < slots->options.count; i++)
-        cancel_fini(&slots->each[i].cancel);
     cancel_fini(&slots->stopping);
     free(slots);
 }

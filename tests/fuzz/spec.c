@@ -2,7 +2,7 @@
 #include "spec/spec.h"
 
 #include "fuzz.h"
-#include "runner/estimate.h"
+#include "runner/runner.h"
 #include "spec/document.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

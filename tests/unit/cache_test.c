@@ -1,4 +1,4 @@
-#include "runner/page_cache.h"
+#include "runner/measurement.h"
 #include "unit.h"
 
 static enum cache_verdict judge(enum cache_mode mode, double resident, double from_storage,
