@@ -2,7 +2,6 @@
 
 #include "base/units.h"
 #include "runtimes/runtime.h"
-#include "spec/value.h"
 
 #include <inttypes.h>
 
@@ -147,7 +146,7 @@ struct catalog catalog_of(struct arena *arena, const struct offers *names,
 {
     struct catalog catalog = {.targets = names->targets, .corpora = names->corpora};
     add_settings(arena, &catalog, case_settings(), names);
-    add_settings(arena, &catalog, job_setting_table, names);
+    add_settings(arena, &catalog, job_setting_table(), names);
     /* Each name is listed once, from a machine where it works if there is one. */
     FOR_EACH (status, statuses) {
         struct runtime_status *listed = NULL;
@@ -164,26 +163,21 @@ struct catalog catalog_of(struct arena *arena, const struct offers *names,
     return catalog;
 }
 
-static void write_values(struct arena *arena, struct text *out, const struct setting *setting)
+static void write_row(struct arena *arena, struct text *out, const struct setting *setting)
 {
     enum bounds bounds = types[setting->type].bounds;
     struct short_text (*show)(int64_t) =
         bounds == IN_NANOSECONDS ? units_duration_exact : units_size_exact;
-    text_add(out, types[setting->type].prose);
+    text_addf(out, "| `%s` | %s", setting->name, types[setting->type].prose);
     if (bounds == IN_NUMBERS)
         text_addf(out, "%" PRId64 " to %" PRId64, setting->min, setting->max);
     else if (bounds)
         text_addf(out, "%s to %s", show(setting->min).text, show(setting->max).text);
     bool is_choice = setting->type == TYPE_CHOICE;
-    struct strings words = setting_words(arena, setting, NULL);
     if (is_choice || setting->words)
-        text_addf(out, "%s`%s`", is_choice ? "" : ", ", strings_join(arena, words, "`, `"));
-}
+        text_addf(out, "%s`%s`", is_choice ? "" : ", ",
+                  strings_join(arena, setting_words(arena, setting, NULL), "`, `"));
 
-static void write_row(struct arena *arena, struct text *out, const struct setting *setting)
-{
-    text_addf(out, "| `%s` | ", setting->name);
-    write_values(arena, out, setting);
     text_addf(out, " | %s", setting->fallback_help ? setting->fallback_help : "");
     if (!setting->fallback_help && setting->fallback.kind) {
         text_add(out, "`");
@@ -192,12 +186,10 @@ static void write_row(struct arena *arena, struct text *out, const struct settin
     }
     text_addf(out, " | %s", setting->help);
     struct strings takers = workloads_with(arena, setting);
-    for (size_t i = 0; i < takers.count; i++)
-        text_addf(out, "%s `%s`",
-                  !i                     ? " Applies to"
-                  : i + 1 < takers.count ? ","
-                                         : " and",
-                  takers.items[i]);
+    for (size_t i = 0; i < takers.count; i++) {
+        const char *separator = i + 1 < takers.count ? "," : " and";
+        text_addf(out, "%s `%s`", i ? separator : " Applies to", takers.items[i]);
+    }
     if (setting->applies_help)
         text_addf(out, ", %s", setting->applies_help);
     text_add(out, takers.count ? ". |\n" : " |\n");
@@ -220,7 +212,7 @@ void catalog_write_reference(struct text *out)
                   "[Jobs](jobs.md) explains how sizes and durations are written and how lists "
                   "expand into cases.\n");
     write_table(&arena, out, "Case settings", case_settings());
-    write_table(&arena, out, "Job settings", job_setting_table);
+    write_table(&arena, out, "Job settings", job_setting_table());
     text_add(out, "\n## Strategies\n\n| workload | runtime | strategy | how it works |\n"
                   "|---|---|---|---|\n");
     struct runtime_statuses statuses = {0};

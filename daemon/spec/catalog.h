@@ -1,6 +1,7 @@
 /* The catalog: what a spec may say, and what of that runs in a lab. */
 #pragma once
 
+#include "base/json.h"
 #include "spec/settings.h"
 
 /* Each pair of bounds is for one kind of setting. */
@@ -48,3 +49,5 @@ struct catalog catalog_of(struct arena *arena, const struct offers *names,
                           struct runtime_statuses statuses);
 /* Writes docs/settings.md. */
 void catalog_write_reference(struct text *out);
+/* The JSON Schema of a spec. It has the clean forms; the parser takes more, such as "4" for 4. */
+json_t *describe_schema(void);

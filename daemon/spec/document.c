@@ -6,24 +6,15 @@
 #include <ctype.h>
 #include <string.h>
 
-static char last_mark_before(const char *bytes, size_t position)
-{
-    while (position && isspace((unsigned char)bytes[position - 1]))
-        position--;
-    if (!position)
-        return '\0';
-    return bytes[position - 1];
-}
-
 static const char *remedy_for(const char *bytes, size_t length, const json_error_t *fault)
 {
     size_t position = fault->position > 0 ? (size_t)fault->position - 1 : 0;
-    if (json_error_code(fault) == json_error_duplicate_key)
+    enum json_error_code code = json_error_code(fault);
+    if (code == json_error_duplicate_key)
         return "Give each key once; in a spec, a list sweeps several values.";
-    if (json_error_code(fault) == json_error_invalid_utf8)
+    if (code == json_error_invalid_utf8)
         return "Save it as UTF-8.";
-    if (json_error_code(fault) == json_error_null_character ||
-        json_error_code(fault) == json_error_null_byte_in_key)
+    if (code == json_error_null_character || code == json_error_null_byte_in_key)
         return "Text cannot hold \\u0000.";
     if (strstr(fault->text, "\xE2\x80\x9C") || strstr(fault->text, "\xE2\x80\x9D") ||
         (strstr(bytes, "\xE2\x80\x9C") && !memchr(bytes, '"', length)))
@@ -32,10 +23,12 @@ static const char *remedy_for(const char *bytes, size_t length, const json_error
         return "Its quotes are escaped once too often; remove the backslashes.";
     if (string_ends_with(fault->text, "near '/'") || string_ends_with(fault->text, "near '#'"))
         return "JSON has no comments.";
-    if (position < length && strchr("]}", bytes[position]) &&
-        last_mark_before(bytes, position) == ',')
+    size_t before = position < length ? position : 0;
+    while (before && isspace((unsigned char)bytes[before - 1]))
+        before--;
+    if (before && bytes[before - 1] == ',' && strchr("]}", bytes[position]))
         return "Remove the comma before the closing bracket.";
-    if (json_error_code(fault) == json_error_premature_end_of_input)
+    if (code == json_error_premature_end_of_input)
         return "It ends early: it was cut short, or a bracket or quote is not closed.";
     if (!memchr(bytes, '"', length))
         return "Keys and text need double quotes, which a shell may have removed; put the body in "
@@ -53,15 +46,19 @@ int document_explain(const char *bytes, size_t length, const json_error_t *fault
         remedy_for(bytes, length, fault));
 }
 
-static json_t *parse_utf8(const char *bytes, size_t length, struct error *error)
+json_t *document_parse_json(const char *bytes, size_t length, struct error *error)
 {
-    if (!length) {
+    LOCAL_TEXT(text);
+    if (encoding_add_utf8(&text, bytes, length, "The body", error))
+        return NULL;
+    if (!text.length) {
         error_set(error, ERROR_MALFORMED,
                   "The body is empty. Send a JSON object, such as {\"file_size\": \"64MiB\"}.");
         return NULL;
     }
     json_error_t fault;
-    json_t *document = json_loadb(bytes, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    json_t *document =
+        json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
     if (json_is_object(document) && !json_is_deeper_than(document, DOCUMENT_MAX_LEVELS))
         return document;
     if (json_is_object(document) ||
@@ -71,18 +68,9 @@ static json_t *parse_utf8(const char *bytes, size_t length, struct error *error)
     else if (document)
         error_set(error, ERROR_MALFORMED, "The body must be a JSON object, in braces.");
     else
-        document_explain(bytes, length, &fault, 0, error);
+        document_explain(text.data, text.length, &fault, 0, error);
     json_decref(document);
     return NULL;
-}
-
-json_t *document_parse_json(const char *bytes, size_t length, struct error *error)
-{
-    LOCAL_TEXT(text);
-    json_t *document = encoding_add_utf8(&text, bytes, length, "The body", error)
-                           ? NULL
-                           : parse_utf8(text_get(&text), text.length, error);
-    return document;
 }
 
 int document_parse(struct arena *arena, const char *bytes, size_t length, struct map *object,

@@ -1,5 +1,4 @@
-/* From the bytes that a user sent to a JSON object, or to a message that says where they go wrong.
- */
+/* From the bytes that a user sent to a JSON object, or to a message about their fault. */
 #pragma once
 
 #include "base/error.h"

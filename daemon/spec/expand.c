@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 #include "base/units.h"
 #include "runtimes/runtime.h"
-#include "spec/settings.h"
 
 #include <inttypes.h>
 
@@ -25,22 +24,6 @@ static int check_files(const struct bench_case *bench, bool by_total_size, struc
                         "One iteration may have at most %d operations and 1024 TiB; use fewer "
                         "passes or less data.",
                         SPEC_MAX_OPERATIONS);
-    return 0;
-}
-
-static int count_copies(struct expansion *expansion, struct bench_case *bench, int64_t total)
-{
-    int64_t one_set = case_file_totals(bench).bytes;
-    if (!one_set)
-        return error_at(expansion->error, ERROR_INVALID, "total_size",
-                        "Empty files never add up to a total_size; use \"copies\".");
-    bench->copies = divide_up(total, one_set);
-    map_set(expansion->arena, &bench->settings, "copies", value_of_integer(bench->copies));
-    if (total % one_set)
-        strings_add_note(expansion->arena, &expansion->notes,
-                         "total_size %s is rounded up to %" PRId64 " times %s",
-                         units_size_exact(total).text, bench->copies,
-                         units_size_exact(one_set).text);
     return 0;
 }
 
@@ -71,43 +54,44 @@ static int complete_case(struct expansion *expansion, const struct bench_case *c
                         "The %s workload needs files; add \"file_sizes\": [\"64MiB\"], or "
                         "\"file_size\".",
                         bench->workload);
-    if (total_size && count_copies(expansion, bench, total_size))
-        return -1;
+    int64_t one_set = case_file_totals(bench).bytes;
+    if (total_size && !one_set)
+        return error_at(expansion->error, ERROR_INVALID, "total_size",
+                        "Empty files never add up to a total_size; use \"copies\".");
+    if (total_size) {
+        bench->copies = divide_up(total_size, one_set);
+        map_set(arena, &bench->settings, "copies", value_of_integer(bench->copies));
+    }
+    if (total_size && total_size % one_set)
+        strings_add_note(
+            arena, &expansion->notes, "total_size %s is rounded up to %" PRId64 " times %s",
+            units_size_exact(total_size).text, bench->copies, units_size_exact(one_set).text);
     return check_files(bench, total_size, expansion->error);
-}
-
-static const char *explain_missing_strategy(struct arena *arena, const struct bench_case *bench)
-{
-    struct strings offered =
-        strategy_names(arena, runtime_type_of(bench->runtime), workload_find(bench->workload));
-    if (!offered.count)
-        return arena_printf(arena, "the %s runtime has no workload %s", bench->runtime,
-                            bench->workload);
-    return arena_printf(arena, "the %s runtime has no strategy %s for %s; it has %s",
-                        bench->runtime, bench->strategy, bench->workload,
-                        strings_join(arena, offered, ", "));
-}
-
-static int64_t largest_buffer(const struct bench_case *bench)
-{
-    int64_t largest = case_file_totals(bench).largest;
-    return bench->chunk_size && bench->buffer == BUFFER_REUSE ? smaller(bench->chunk_size, largest)
-                                                              : largest;
 }
 
 /* Why no machine can honour the case, or NULL. */
 static const char *find_conflict(struct arena *arena, const struct bench_case *bench)
 {
-    if (!case_strategy(bench))
-        return explain_missing_strategy(arena, bench);
     const struct workload_type *workload = workload_find(bench->workload);
+    if (!case_strategy(bench)) {
+        struct strings offered = strategy_names(arena, runtime_type_of(bench->runtime), workload);
+        if (!offered.count)
+            return arena_printf(arena, "the %s runtime has no workload %s", bench->runtime,
+                                bench->workload);
+        return arena_printf(arena, "the %s runtime has no strategy %s for %s; it has %s",
+                            bench->runtime, bench->strategy, bench->workload,
+                            strings_join(arena, offered, ", "));
+    }
     unsigned traits = case_traits(bench);
     if (bench->access == ACCESS_RANDOM && !(traits & TRAIT_NATIVE))
         return "random access is native only";
     const char *conflict = workload->find_conflict ? workload->find_conflict(bench, traits) : NULL;
     if (conflict)
         return conflict;
-    if (bench->huge_pages && largest_buffer(bench) < 128 * KIB)
+    int64_t largest_buffer = case_file_totals(bench).largest;
+    if (bench->chunk_size && bench->buffer == BUFFER_REUSE)
+        largest_buffer = smaller(bench->chunk_size, largest_buffer);
+    if (bench->huge_pages && largest_buffer < 128 * KIB)
         return "huge_pages needs a buffer of 128 KiB or more";
     if (bench->chunk_word == CHUNK_AUTO && bench->buffer == BUFFER_REUSE)
         return "the whole-file call brings its own buffer, so it cannot reuse one; set chunk_size "
@@ -121,17 +105,8 @@ static const char *find_conflict(struct arena *arena, const struct bench_case *b
     return NULL;
 }
 
-/* One entry of a spec while its combinations are made. */
-struct walk {
-    struct expansion *expansion;
-    struct map axes;
-    const char *label;
-    struct index seen; /* its cases so far, by their settings */
-};
-
-static int add_case(struct walk *walk, const struct bench_case *combination)
+static int add_case(struct expansion *expansion, const struct bench_case *combination)
 {
-    struct expansion *expansion = walk->expansion;
     struct arena *arena = expansion->arena;
     if (++expansion->combinations > SPEC_MAX_CASES)
         return error_at(expansion->error, ERROR_INVALID, "cases",
@@ -142,76 +117,67 @@ static int add_case(struct walk *walk, const struct bench_case *combination)
         return error_at(expansion->error, ERROR_INVALID, "file_sizes",
                         "The cases list more than %d sizes together; use copies, or split the job.",
                         SPEC_MAX_SIZES_IN_ALL);
-    struct planned_case planned = {.label = walk->label};
+    struct planned_case planned = {.label = expansion->label};
     if (complete_case(expansion, combination, &planned.bench))
         return -1;
 
     struct text text = {0};
     text_add_value(&text, value_of_map(planned.bench.settings), true);
     const char *key = arena_take_text(arena, &text);
-    if (index_get(&walk->seen, key))
+    if (index_get(&expansion->seen, key))
         return 0;
-    index_set(arena, &walk->seen, key, key);
+    index_set(arena, &expansion->seen, key, key);
     planned.unsupported = find_conflict(arena, &planned.bench);
     LIST_ADD(arena, &expansion->cases, planned);
     return 0;
+}
+
+/* The name's entry, which is made and zeroed when it is missing. */
+static void *entry_of(struct arena *arena, struct index *index, const char *name, size_t size)
+{
+    if (!index_get(index, name))
+        index_set(arena, index, name, arena_alloc(arena, 1, size));
+    return index_get(index, name);
 }
 
 static void remember_left_out(struct expansion *expansion, const struct setting *setting,
                               const struct bench_case *bench)
 {
     struct arena *arena = expansion->arena;
-    struct left_out *known = NULL;
-    FOR_EACH (entry, expansion->left_out)
-        if (string_is(entry->setting, setting->name))
-            known = entry;
-    if (!known)
-        known = LIST_ADD(arena, &expansion->left_out, {.setting = setting->name});
+    strings_add_once(arena, &expansion->left_out, setting->name);
+    struct strings *places = entry_of(arena, &expansion->places, setting->name, sizeof *places);
     if (!workload_takes(workload_find(bench->workload), setting))
-        strings_add_once(arena, &known->places, bench->workload);
+        strings_add_once(arena, places, bench->workload);
     else if (case_traits(bench) & TRAIT_NATIVE)
-        strings_add_once(arena, &known->places, bench->strategy);
+        strings_add_once(arena, places, bench->strategy);
     else
-        strings_add_note(arena, &known->places, "%s %s", bench->runtime, bench->strategy);
-}
-
-void expansion_note_left_out(struct expansion *expansion)
-{
-    FOR_EACH (entry, expansion->left_out)
-        strings_add_note(expansion->arena, &expansion->notes,
-                         "%s is left out where it is irrelevant: %s", entry->setting,
-                         strings_join(expansion->arena, entry->places, ", "));
-}
-
-static bool applies(const struct setting *setting, const struct bench_case *bench)
-{
-    return (setting->of_all || workload_takes(workload_find(bench->workload), setting)) &&
-           (!setting->applies || setting->applies(bench, case_traits(bench)));
+        strings_add_note(arena, places, "%s %s", bench->runtime, bench->strategy);
 }
 
 /* Tries each value of `setting` with every combination of the settings after it. The recursion is
  * as deep as the table of settings is long. */
-static int combine(struct walk *walk, const struct setting *setting,
+static int combine(struct expansion *expansion, const struct setting *setting,
                    const struct bench_case *so_far)
 {
     if (!setting->name)
-        return add_case(walk, so_far);
-    struct values axis = value_list(map_get(walk->axes, setting->name));
+        return add_case(expansion, so_far);
+    struct values axis = value_list(map_get(expansion->axes, setting->name));
     struct value fallback = {0};
-    if (!applies(setting, so_far)) {
+    bool taken = setting->of_all || workload_takes(workload_find(so_far->workload), setting);
+    if (!taken || (setting->applies && !setting->applies(so_far, case_traits(so_far)))) {
         if (axis.count)
-            remember_left_out(walk->expansion, setting, so_far);
+            remember_left_out(expansion, setting, so_far);
         axis.count = 0;
     } else if (!axis.count) {
         fallback = setting_default(setting, so_far);
         axis = (struct values){.items = &fallback, .count = fallback.kind != VALUE_NULL};
     }
     if (!axis.count)
-        return combine(walk, setting + 1, so_far);
+        return combine(expansion, setting + 1, so_far);
     FOR_EACH (value, axis) {
         struct bench_case next = *so_far;
-        record_add(walk->expansion->arena, &bench_case_type, &next, setting->name, *value);
-        if (combine(walk, setting + 1, &next))
+        record_add(expansion->arena, &bench_case_type, &next, setting->name, *value);
+        if (combine(expansion, setting + 1, &next))
             return -1;
     }
     return 0;
@@ -219,6 +185,105 @@ static int combine(struct walk *walk, const struct setting *setting,
 
 int expansion_add(struct expansion *expansion, struct map axes, const char *label)
 {
-    return combine(&(struct walk){.expansion = expansion, .axes = axes, .label = label},
-                   case_settings(), &(struct bench_case){0});
+    expansion->axes = axes;
+    expansion->label = label;
+    expansion->seen = (struct index){0};
+    return combine(expansion, case_settings(), &(struct bench_case){0});
+}
+
+static void add_setting(struct text *out, const struct setting *setting,
+                        const struct bench_case *bench)
+{
+    text_add_item(out, " ", "");
+    if (setting->type != TYPE_SIZE_SET)
+        text_addf(out, "%s=", setting->name);
+    setting_format(out, setting, map_get(bench->settings, setting->name));
+}
+
+static void add_own_names(struct arena *arena, struct planned_case *planned)
+{
+    const struct bench_case *bench = &planned->bench;
+    struct map special = {0};
+    struct text key = {0};
+    struct text name = {0};
+    struct text work = {0};
+    text_add(&work, bench->workload);
+    text_addf(&name, "%s %s", bench->workload, bench->strategy);
+    for (const struct setting *setting = case_settings(); setting->name; setting++) {
+        if (setting_is_default(setting, bench))
+            continue;
+        map_set(arena, &special, setting->name, map_get(bench->settings, setting->name));
+        if (!setting->leads_name)
+            add_setting(&name, setting, bench);
+        if (!setting->leads_name && setting->defines_work)
+            add_setting(&work, setting, bench);
+    }
+    text_add_value(&key, value_of_map(special), true);
+    planned->series_key = arena_take_text(arena, &key);
+    planned->name = arena_take_text(arena, &name);
+    planned->work = arena_take_text(arena, &work);
+}
+
+/* The values of one setting among the cases with one label. Two are enough to show that they
+ * differ. */
+struct seen_values {
+    struct values all;
+    struct values asked; /* not the default of their case */
+};
+
+static void count_in(struct arena *arena, struct values *values, struct value value)
+{
+    if (values->count < 2 && !values_has(*values, value))
+        LIST_ADD(arena, values, value);
+}
+
+/* A setting tells a case apart when another case with its label has another value, and at least one
+ * of the two values was asked for. */
+static void add_to_titles(struct arena *arena, const struct setting *setting,
+                          struct planned_cases cases, struct text *titles)
+{
+    struct index by_label = {0};
+    FOR_EACH (planned, cases) {
+        const char *label = planned->label ? planned->label : "";
+        const struct value *value = map_find(planned->bench.settings, setting->name);
+        struct seen_values *seen = entry_of(arena, &by_label, label, sizeof *seen);
+        if (value)
+            count_in(arena, &seen->all, *value);
+        if (value && !setting_is_default(setting, &planned->bench))
+            count_in(arena, &seen->asked, *value);
+    }
+    FOR_EACH (planned, cases) {
+        const struct seen_values *seen = index_get(&by_label, planned->label ? planned->label : "");
+        const struct value *value = map_find(planned->bench.settings, setting->name);
+        struct text *title = &titles[planned - cases.items];
+        bool asked = setting->leads_name || !setting_is_default(setting, &planned->bench);
+        struct values rivals = asked ? seen->all : seen->asked;
+        bool apart = value && rivals.count > values_has(rivals, *value);
+        if (setting->leads_name && value && (apart || !planned->label))
+            text_add_item(title, ": ", value_text(*value));
+        else if (apart)
+            add_setting(title, setting, &planned->bench);
+    }
+}
+
+void expansion_finish(struct expansion *expansion)
+{
+    struct arena *arena = expansion->arena;
+    FOR_EACH (name, expansion->left_out) {
+        const struct strings *places = index_get(&expansion->places, *name);
+        strings_add_note(arena, &expansion->notes, "%s is left out where it is irrelevant: %s",
+                         *name, strings_join(arena, *places, ", "));
+    }
+    struct planned_cases cases = expansion->cases;
+    struct text *titles = ARENA_NEW(arena, struct text, cases.count);
+    FOR_EACH (planned, cases) {
+        add_own_names(arena, planned);
+        text_add(&titles[planned - cases.items], planned->label);
+    }
+    add_to_titles(arena, setting_find("strategy"), cases, titles);
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        if (!setting->leads_name && !setting->defines_work)
+            add_to_titles(arena, setting, cases, titles);
+    FOR_EACH (planned, cases)
+        planned->title = arena_take_text(arena, &titles[planned - cases.items]);
 }

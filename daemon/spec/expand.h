@@ -1,28 +1,35 @@
-/* Turns lists of values into every combination. A list is only walked where its setting applies,
- * and the walk stops at the limit on cases, so no spec costs more than that many to refuse. */
+/* The steps from a spec's parsed settings to its cases and claims. */
 #pragma once
 
-#include "base/error.h"
-#include "model/case.h"
+#include "model/findings.h"
+#include "spec/settings.h"
 
-/* Where a setting that was given does not apply. */
-struct left_out {
-    const char *setting;
-    struct strings places;
-};
-DEFINE_LIST(left_outs, struct left_out);
-
-/* Set `arena` and `error`, and zero the rest. */
+/* Turns lists of values into every combination. A list is only walked where its setting applies,
+ * and the walk stops at the limit on cases, so no spec costs more than that many to refuse. Set
+ * `arena` and `error`, and zero the rest. */
 struct expansion {
     struct arena *arena;
     struct error *error;
     struct planned_cases cases;
     struct strings notes;
-    struct left_outs left_out;
+    struct strings left_out; /* the settings that were given but do not apply somewhere */
+    struct index places;     /* for each of those, a `struct strings` that says where */
     size_t combinations;
     size_t sizes;
+
+    /* Of the entry that is being expanded. */
+    struct map axes;
+    const char *label;
+    struct index seen; /* its cases so far, by their settings */
 };
 
 /* Adds the cases of one entry. `axes` maps the names of settings to lists of parsed values. */
 int expansion_add(struct expansion *expansion, struct map axes, const char *label);
-void expansion_note_left_out(struct expansion *expansion);
+/* Adds the last notes, and sets each case's series key, name, work and title. */
+void expansion_finish(struct expansion *expansion);
+
+/* Makes one claim for each entry and each combination of swept settings. `preset_cases` are the
+ * unaltered cases of the preset that `expect` came from, or NULL. */
+int expect_plan(struct arena *arena, struct value expect, struct planned_cases cases,
+                const struct planned_cases *preset_cases, struct claims *claims,
+                struct error *error);

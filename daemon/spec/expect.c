@@ -1,22 +1,11 @@
-#include "spec/expect.h"
+/* From a spec's `expect` to claims about particular cases. */
+#include "spec/expand.h"
 
 #include "base/suggest.h"
 #include "model/metric.h"
 #include "runtimes/runtime.h"
-#include "spec/value.h"
 
-enum { MAX_CLAIMS = 1000, MAX_RATIO = 1000000000 };
-
-const struct setting expect_members[] = {
-    {.name = "text", .type = TYPE_TEXT, .min = 1, .max = 500},
-    {.name = "case", .type = TYPE_TEXT, .min = 1, .max = 200},
-    {.name = "base", .type = TYPE_TEXT, .min = 1, .max = 200},
-    {.name = "metric", .type = TYPE_CHOICE, .list_words = metric_names},
-    {.name = "min_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
-    {.name = "max_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
-    {.name = "published_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
-    {0},
-};
+enum { MAX_CLAIMS = 1000 };
 
 struct planning {
     struct arena *arena;
@@ -37,22 +26,6 @@ static const char *place_of(const struct planning *planning, const char *member)
     return arena_printf(planning->arena, "expect[%zu].%s", planning->position, member);
 }
 
-/* "case" may be a list of labels. */
-static int parse_member(const struct planning *planning, const struct setting *member,
-                        struct value input, struct value *value)
-{
-    const char *place = place_of(planning, member->name);
-    if (!string_is(member->name, "case") || !value_list(input).count)
-        return setting_parse(planning->arena, member, input, place, NULL, value, planning->error);
-    struct values labels = {0};
-    FOR_EACH (item, input.list)
-        if (setting_parse(planning->arena, member, *item, place, NULL,
-                          LIST_ADD(planning->arena, &labels, {0}), planning->error))
-            return -1;
-    *value = value_of_list(labels);
-    return 0;
-}
-
 static int parse_entry(struct planning *planning, struct map input)
 {
     struct arena *arena = planning->arena;
@@ -60,7 +33,19 @@ static int parse_entry(struct planning *planning, struct map input)
     struct strings known = {0};
     for (const struct setting *member = expect_members; member->name; member++) {
         struct value value = map_get(input, member->name);
-        if (value.kind && parse_member(planning, member, value, &value))
+        const char *place = place_of(planning, member->name);
+        /* "case" may be a list of labels. */
+        struct values labels =
+            string_is(member->name, "case") ? value_list(value) : (struct values){0};
+        struct values parsed = {0};
+        FOR_EACH (label, labels)
+            if (setting_parse(arena, member, *label, place, NULL, LIST_ADD(arena, &parsed, {0}),
+                              planning->error))
+                return -1;
+        if (parsed.count)
+            value = value_of_list(parsed);
+        else if (value.kind &&
+                 setting_parse(arena, member, value, place, NULL, &value, planning->error))
             return -1;
         map_set(arena, &members, member->name, value);
         LIST_ADD(arena, &known, member->name);
@@ -133,19 +118,6 @@ static struct map sweeps_of(struct planning *planning, const char *label)
     return *sweeps;
 }
 
-/* The settings in which the sweeps of a label and of the base have a value in common. */
-static struct strings shared_sweeps(struct planning *planning, const char *label)
-{
-    struct strings names = {0};
-    struct map of_base = sweeps_of(planning, planning->entry.base);
-    struct map of_label = sweeps_of(planning, label);
-    FOR_EACH (sweep, of_label)
-        FOR_EACH (value, sweep->value.list)
-            if (values_has(value_list(map_get(of_base, sweep->name)), *value))
-                strings_add_once(planning->arena, &names, sweep->name);
-    return names;
-}
-
 static bool agree_on(struct strings names, const struct bench_case *a, const struct bench_case *b)
 {
     FOR_EACH (name, names) {
@@ -179,11 +151,12 @@ static void note_alterations(const struct planning *planning, struct claim *clai
 {
     if (!planning->preset_cases)
         return;
+    LOCAL_ARENA(scratch);
     struct strings fewest = {.count = SIZE_MAX};
     FOR_EACH (original, *planning->preset_cases) {
         if (!string_is(original->label, planned->label))
             continue;
-        struct strings names = alterations(planning->arena, &planned->bench, &original->bench);
+        struct strings names = alterations(&scratch, &planned->bench, &original->bench);
         if (names.count < fewest.count)
             fewest = names;
     }
@@ -256,12 +229,18 @@ static int plan_entry(struct planning *planning, struct value input)
                         "\"old\", \"max_ratio\": 1.1}].");
     if (parse_entry(planning, input.map) || check_entry(planning))
         return -1;
+    /* For each label, the settings in which its sweeps and the base's have a value in common. */
     struct index shared_by_label = {0};
+    struct map of_base = sweeps_of(planning, planning->entry.base);
     FOR_EACH (label, planning->labels) {
         if (index_get(&shared_by_label, *label))
             continue;
         struct strings *shared = ARENA_NEW(arena, struct strings, 1);
-        *shared = shared_sweeps(planning, *label);
+        struct map of_label = sweeps_of(planning, *label);
+        FOR_EACH (sweep, of_label)
+            FOR_EACH (value, sweep->value.list)
+                if (values_has(value_list(map_get(of_base, sweep->name)), *value))
+                    strings_add_once(arena, shared, sweep->name);
         index_set(arena, &shared_by_label, *label, shared);
     }
 

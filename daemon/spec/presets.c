@@ -1,9 +1,8 @@
-#include "spec/presets.h"
+/* The named specs that are built in. */
+#include "spec/settings.h"
 
 #include "base/assets.h"
 #include "spec/document.h"
-
-#include <string.h>
 
 #define FOLDER "schema/presets/"
 #define ENDING ".json"
@@ -41,15 +40,13 @@ struct strings presets_names(struct arena *arena)
 struct preset presets_find(struct arena *arena, const char *name)
 {
     struct preset preset = {0};
-    const char *path = name ? arena_printf(arena, FOLDER "%s" ENDING, name) : NULL;
-    for (const struct asset *asset = assets; asset->path; asset++) {
-        struct map document;
-        struct error error;
-        if (!string_is(asset->path, path) ||
-            document_parse(arena, asset->data, asset->length, &document, &error))
-            continue;
-        record_from_map(arena, &preset_type, &preset, document);
-        preset.name = name;
-    }
+    const struct asset *asset =
+        name ? asset_find(arena_printf(arena, FOLDER "%s" ENDING, name)) : NULL;
+    struct map document;
+    struct error ignored;
+    if (!asset || document_parse(arena, asset->data, asset->length, &document, &ignored))
+        return preset;
+    record_from_map(arena, &preset_type, &preset, document);
+    preset.name = name;
     return preset;
 }

@@ -1,6 +1,5 @@
-#include "spec/schema.h"
-
-#include "spec/expect.h"
+/* The JSON Schema of a spec. */
+#include "spec/catalog.h"
 
 static json_t *reference_to(const char *definition)
 {
@@ -32,8 +31,7 @@ static json_t *bounded_text(const struct setting *setting)
 static json_t *one_of_its_words(const struct setting *setting)
 {
     LOCAL_ARENA(arena);
-    json_t *words = strings_to_json(setting_words(&arena, setting, NULL));
-    return json_pack("{s:o}", "enum", words);
+    return json_pack("{s:o}", "enum", strings_to_json(setting_words(&arena, setting, NULL)));
 }
 
 static json_t *schema_of_type(const struct setting *setting)
@@ -127,7 +125,7 @@ json_t *describe_schema(void)
         add_property(top, setting,
                      either(reference_to(setting->name), list_of(reference_to(setting->name))));
     }
-    for (const struct setting *setting = job_setting_table; setting->name; setting++)
+    for (const struct setting *setting = job_setting_table(); setting->name; setting++)
         add_property(top, setting, schema_of_value(setting));
     json_object_set_new(definitions, "case_entry", closed_object(entry));
     json_object_set_new(definitions, "claim", schema_of_claim());

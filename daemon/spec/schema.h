@@ -1,7 +1,1 @@
-/* The JSON Schema of a spec. It describes the clean forms; the parser takes more, such as numbers
- * in quotes. */
-#pragma once
-
-#include "base/json.h"
-
-json_t *describe_schema(void);
+#include "spec/catalog.h" /* BRIDGE */

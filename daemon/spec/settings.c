@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "model/metric.h"
 #include "runtimes/runtime.h"
-#include "spec/presets.h"
 
 #include <assert.h>
 #include <pthread.h>
@@ -84,408 +84,325 @@ static struct strings all_strategy_names(struct arena *arena)
 #define PLAIN_BUFFERS "but for `tuned`, and for `mmap` reading with `keep` or `free`"
 
 static const struct setting first_settings[] = {
-    {
-        .name = "workload",
-        .help = "What is done.",
-        .type = TYPE_CHOICE,
-        .of_all = true,
-        .leads_name = true,
-        .defines_work = true,
-        .list_words = workload_names,
-        .fallback = DEFAULT_TEXT("read"),
-    },
-    {
-        .name = "runtime",
-        .help =
-            "What executes the case: `native`, `node`, `go`, or a Node.js that `--runtime` named.",
-        .type = TYPE_NAME,
-        .of_all = true,
-        .offset = offsetof(struct offers, runtimes),
-        .fallback = DEFAULT_TEXT("native"),
-    },
-    {
-        .name = "strategy",
-        .help = "How it is done.",
-        .type = TYPE_STRATEGY,
-        .of_all = true,
-        .leads_name = true,
-        .list_words = all_strategy_names,
-        .fallback = DEFAULT_TEXT("sync"),
-        .fallback_for = default_strategy,
-        .fallback_help = "`sync`; `callback` for `flow`",
-    },
-    {
-        .name = "file_sizes",
-        .help = "One set of files, by size. A list of lists sweeps sets.",
-        .type = TYPE_SIZE_SET,
-        .defines_work = true,
-        .max = 1024 * TIB,
-        .fallback_help = "this or `file_size` is required",
-        .scales_down_to = 4 * KIB,
-    },
-    {
-        .name = "file_size",
-        .help = "Short for a set of one size, so a list sweeps the size.",
-        .type = TYPE_SIZE,
-        .max = 1024 * TIB,
-        .replaces = "file_sizes",
-        .scales_down_to = 4 * KIB,
-    },
-    {
-        .name = "copies",
-        .help = "Distinct files of each size.",
-        .type = TYPE_INTEGER,
-        .defines_work = true,
-        .min = 1,
-        .max = SPEC_MAX_FILES,
-        .fallback = DEFAULT_INTEGER(1),
-        .scales_down_to = 1,
-    },
-    {
-        .name = "total_size",
-        .help = "As many copies as make up this total, rounded up.",
-        .type = TYPE_SIZE,
-        .min = 1,
-        .max = 1024 * TIB,
-        .replaces = "copies",
-        .scales_down_to = 4 * KIB,
-    },
-    {
-        .name = "corpus",
-        .help = "The files to compress: the generated `site`, or a tree that `--corpus` named.",
-        .type = TYPE_NAME,
-        .offset = offsetof(struct offers, corpora),
-        .defines_work = true,
-        .fallback = DEFAULT_TEXT("site"),
-    },
+    {.name = "workload",
+     .help = "What is done.",
+     .type = TYPE_CHOICE,
+     .of_all = true,
+     .leads_name = true,
+     .defines_work = true,
+     .list_words = workload_names,
+     .fallback = DEFAULT_TEXT("read")},
+    {.name = "runtime",
+     .help = "What executes the case: `native`, `node`, `go`, or a Node.js that `--runtime` named.",
+     .type = TYPE_NAME,
+     .of_all = true,
+     .offset = offsetof(struct offers, runtimes),
+     .fallback = DEFAULT_TEXT("native")},
+    {.name = "strategy",
+     .help = "How it is done.",
+     .type = TYPE_STRATEGY,
+     .of_all = true,
+     .leads_name = true,
+     .list_words = all_strategy_names,
+     .fallback = DEFAULT_TEXT("sync"),
+     .fallback_for = default_strategy,
+     .fallback_help = "`sync`; `callback` for `flow`"},
+    {.name = "file_sizes",
+     .help = "One set of files, by size. A list of lists sweeps sets.",
+     .type = TYPE_SIZE_SET,
+     .defines_work = true,
+     .max = 1024 * TIB,
+     .fallback_help = "this or `file_size` is required",
+     .scales_down_to = 4 * KIB},
+    {.name = "file_size",
+     .help = "Short for a set of one size, so a list sweeps the size.",
+     .type = TYPE_SIZE,
+     .max = 1024 * TIB,
+     .replaces = "file_sizes",
+     .scales_down_to = 4 * KIB},
+    {.name = "copies",
+     .help = "Distinct files of each size.",
+     .type = TYPE_INTEGER,
+     .defines_work = true,
+     .min = 1,
+     .max = SPEC_MAX_FILES,
+     .fallback = DEFAULT_INTEGER(1),
+     .scales_down_to = 1},
+    {.name = "total_size",
+     .help = "As many copies as make up this total, rounded up.",
+     .type = TYPE_SIZE,
+     .min = 1,
+     .max = 1024 * TIB,
+     .replaces = "copies",
+     .scales_down_to = 4 * KIB},
+    {.name = "corpus",
+     .help = "The files to compress: the generated `site`, or a tree that `--corpus` named.",
+     .type = TYPE_NAME,
+     .offset = offsetof(struct offers, corpora),
+     .defines_work = true,
+     .fallback = DEFAULT_TEXT("site")},
     {0},
 };
 
 /* These come after the workloads' own settings. */
 static const struct setting later_settings[] = {
-    {
-        .name = "passes",
-        .help = "Times each file is opened, processed and closed in one iteration. An operation is "
-                "one file in one pass; passes may overlap.",
-        .type = TYPE_INTEGER,
-        .defines_work = true,
-        .min = 1,
-        .max = SPEC_MAX_OPERATIONS,
-        .fallback = DEFAULT_INTEGER(1),
-        .scales_down_to = 1,
-    },
-    {
-        .name = "concurrency",
-        .help = "Most operations in progress at once; for `threads` and `io_uring`, chunks.",
-        .type = TYPE_INTEGER,
-        .min = 1,
-        .max = 1000000,
-        .words = "unbounded",
-        .fallback = DEFAULT_INTEGER(1),
-        .applies = is_concurrent,
-        .applies_help = "but for `sync` and `tuned`",
-    },
-    {
-        .name = "pool_size",
-        .help = "Threads in libuv's pool; `match` gives as many as `concurrency`.",
-        .type = TYPE_INTEGER,
-        .min = 1,
-        .max = 1024,
-        .words = "match",
-        .fallback = DEFAULT_INTEGER(4),
-        .applies = is_pooled,
-        .applies_help = "on an event loop",
-    },
-    {
-        .name = "access",
-        .help = "The order of a file's chunks. `random` takes each once, and is native only.",
-        .type = TYPE_CHOICE,
-        .words = "sequential random",
-        .fallback = DEFAULT_TEXT("sequential"),
-    },
-    {
-        .name = "fsync",
-        .help = "When data is synced to the disk, on the clock: never, before each file is closed, "
-                "or after each chunk.",
-        .type = TYPE_CHOICE,
-        .words = "none file chunk",
-        .fallback = DEFAULT_TEXT("file"),
-    },
-    {
-        .name = "buffer",
-        .help = "`keep`: a new buffer per file, all held to the end. `free`: released after each "
-                "file. `concat`, `concat_free`: a buffer per chunk, joined at the file's end, then "
-                "held or released. `reuse`: one chunk-sized buffer per lane, made off the clock.",
-        .type = TYPE_CHOICE,
-        .words = "keep free concat concat_free reuse",
-        .fallback = DEFAULT_TEXT("keep"),
-        .fallback_for = default_buffer,
-        .fallback_help =
-            "`reuse` for `write` and random access; else `concat` for `stream`, and `keep`",
-    },
-    {
-        .name = "chunk_size",
-        .help = "Bytes per call. `auto` is the runtime's own whole-file call, natively `whole`.",
-        .type = TYPE_SIZE,
-        .min = 1,
-        .max = TIB,
-        .words = "whole auto",
-        .fallback = DEFAULT_TEXT("whole"),
-        .fallback_for = default_chunk_size,
-        .fallback_help = "4KiB for random access; 64KiB for `stream`; 256KiB for `threads` and "
-                         "`io_uring`; else `whole` "
-                         "natively and with `reuse`, and `auto` in Node.js and Go",
-        .applies = takes_chunks,
-        .applies_help = PLAIN_BUFFERS
-        ", unless access is random or each chunk is synced; in `gzip`, only to `stream`",
-    },
-    {
-        .name = "buffer_offset",
-        .help = "Bytes between a page boundary and the buffer.",
-        .type = TYPE_SIZE,
-        .max = 4095,
-        .fallback = DEFAULT_INTEGER(0),
-        .applies = places_its_buffers,
-        .applies_help = "natively, " PLAIN_BUFFERS,
-    },
-    {
-        .name = "huge_pages",
-        .help = "Transparent huge pages for buffers of 128 KiB and more; false rules them out.",
-        .type = TYPE_BOOLEAN,
-        .fallback = DEFAULT_FLAG(false),
-        .applies = places_its_buffers,
-        .applies_help = "natively, " PLAIN_BUFFERS,
-    },
-    {
-        .name = "encoding",
-        .help = "`utf8` decodes what was read, and the files then hold text.",
-        .type = TYPE_CHOICE,
-        .words = "none utf8",
-        .fallback = DEFAULT_TEXT("none"),
-    },
-    {
-        .name = "cache",
-        .help = "`warm` preloads the files, `cold` evicts them before each timed iteration, "
-                "`direct` bypasses the page cache. A `write` is `warm` or `direct`.",
-        .type = TYPE_CHOICE,
-        .words = "warm cold direct",
-        .fallback = DEFAULT_TEXT("warm"),
-    },
-    {
-        .name = "latency",
-        .help =
-            "Times each chunk too, for percentiles. That adds two readings of the clock to each.",
-        .type = TYPE_BOOLEAN,
-        .fallback = DEFAULT_FLAG(false),
-        .applies = is_native,
-        .applies_help = "natively",
-    },
-    {
-        .name = "target",
-        .help = "The directory for test files, by the name that `--target` gave it.",
-        .type = TYPE_NAME,
-        .offset = offsetof(struct offers, targets),
-        .fallback = DEFAULT_TEXT("default"),
-    },
-    {
-        .name = "warmup",
-        .help = "Untimed iterations before each sample, or a duration with its unit. 0 times the "
-                "very first call. A `flow` warms up with at most 350 executions.",
-        .type = TYPE_COUNT_OR_DURATION,
-        .of_all = true,
-        .max = 1000000,
-        .fallback = DEFAULT_INTEGER(1),
-    },
+    {.name = "passes",
+     .help = "Times each file is opened, processed and closed in one iteration. An operation is "
+             "one file in one pass; passes may overlap.",
+     .type = TYPE_INTEGER,
+     .defines_work = true,
+     .min = 1,
+     .max = SPEC_MAX_OPERATIONS,
+     .fallback = DEFAULT_INTEGER(1),
+     .scales_down_to = 1},
+    {.name = "concurrency",
+     .help = "Most operations in progress at once; for `threads` and `io_uring`, chunks.",
+     .type = TYPE_INTEGER,
+     .min = 1,
+     .max = 1000000,
+     .words = "unbounded",
+     .fallback = DEFAULT_INTEGER(1),
+     .applies = is_concurrent,
+     .applies_help = "but for `sync` and `tuned`"},
+    {.name = "pool_size",
+     .help = "Threads in libuv's pool; `match` gives as many as `concurrency`.",
+     .type = TYPE_INTEGER,
+     .min = 1,
+     .max = 1024,
+     .words = "match",
+     .fallback = DEFAULT_INTEGER(4),
+     .applies = is_pooled,
+     .applies_help = "on an event loop"},
+    {.name = "access",
+     .help = "The order of a file's chunks. `random` takes each once, and is native only.",
+     .type = TYPE_CHOICE,
+     .words = "sequential random",
+     .fallback = DEFAULT_TEXT("sequential")},
+    {.name = "fsync",
+     .help = "When data is synced to the disk, on the clock: never, before each file is closed, "
+             "or after each chunk.",
+     .type = TYPE_CHOICE,
+     .words = "none file chunk",
+     .fallback = DEFAULT_TEXT("file")},
+    {.name = "buffer",
+     .help = "`keep`: a new buffer per file, all held to the end. `free`: released after each "
+             "file. `concat`, `concat_free`: a buffer per chunk, joined at the file's end, then "
+             "held or released. `reuse`: one chunk-sized buffer per lane, made off the clock.",
+     .type = TYPE_CHOICE,
+     .words = "keep free concat concat_free reuse",
+     .fallback = DEFAULT_TEXT("keep"),
+     .fallback_for = default_buffer,
+     .fallback_help =
+         "`reuse` for `write` and random access; else `concat` for `stream`, and `keep`"},
+    {.name = "chunk_size",
+     .help = "Bytes per call. `auto` is the runtime's own whole-file call, natively `whole`.",
+     .type = TYPE_SIZE,
+     .min = 1,
+     .max = TIB,
+     .words = "whole auto",
+     .fallback = DEFAULT_TEXT("whole"),
+     .fallback_for = default_chunk_size,
+     .fallback_help =
+         "4KiB for random access; 64KiB for `stream`; 256KiB for `threads` and "
+         "`io_uring`; else `whole` natively and with `reuse`, and `auto` in Node.js and Go",
+     .applies = takes_chunks,
+     .applies_help = PLAIN_BUFFERS
+     ", unless access is random or each chunk is synced; in `gzip`, only to `stream`"},
+    {.name = "buffer_offset",
+     .help = "Bytes between a page boundary and the buffer.",
+     .type = TYPE_SIZE,
+     .max = 4095,
+     .fallback = DEFAULT_INTEGER(0),
+     .applies = places_its_buffers,
+     .applies_help = "natively, " PLAIN_BUFFERS},
+    {.name = "huge_pages",
+     .help = "Transparent huge pages for buffers of 128 KiB and more; false rules them out.",
+     .type = TYPE_BOOLEAN,
+     .fallback = DEFAULT_FLAG(false),
+     .applies = places_its_buffers,
+     .applies_help = "natively, " PLAIN_BUFFERS},
+    {.name = "encoding",
+     .help = "`utf8` decodes what was read, and the files then hold text.",
+     .type = TYPE_CHOICE,
+     .words = "none utf8",
+     .fallback = DEFAULT_TEXT("none")},
+    {.name = "cache",
+     .help = "`warm` preloads the files, `cold` evicts them before each timed iteration, "
+             "`direct` bypasses the page cache. A `write` is `warm` or `direct`.",
+     .type = TYPE_CHOICE,
+     .words = "warm cold direct",
+     .fallback = DEFAULT_TEXT("warm")},
+    {.name = "latency",
+     .help = "Times each chunk too, for percentiles. That adds two readings of the clock to each.",
+     .type = TYPE_BOOLEAN,
+     .fallback = DEFAULT_FLAG(false),
+     .applies = is_native,
+     .applies_help = "natively"},
+    {.name = "target",
+     .help = "The directory for test files, by the name that `--target` gave it.",
+     .type = TYPE_NAME,
+     .offset = offsetof(struct offers, targets),
+     .fallback = DEFAULT_TEXT("default")},
+    {.name = "warmup",
+     .help = "Untimed iterations before each sample, or a duration with its unit. 0 times the "
+             "very first call. A `flow` warms up with at most 350 executions.",
+     .type = TYPE_COUNT_OR_DURATION,
+     .of_all = true,
+     .max = 1000000,
+     .fallback = DEFAULT_INTEGER(1)},
     {0},
 };
 
-const struct setting job_setting_table[] = {
-    {
-        .name = "cases",
-        .help = "Overrides of the top-level case settings, lists allowed, each with an optional "
-                "`label`. Entries are never merged.",
-        .type = TYPE_CASES,
-        .of_job = true,
-    },
-    {
-        .name = "preset",
-        .help = "A named spec, which the other settings override.",
-        .type = TYPE_PRESET,
-        .list_words = presets_names,
-        .of_job = true,
-    },
-    {
-        .name = "scale",
-        .help = "A factor on the preset's sizes and counts.",
-        .type = TYPE_FACTOR,
-        .of_job = true,
-        .max = 1000,
-        .fallback = DEFAULT_INTEGER(1),
-    },
-    {
-        .name = "expect",
-        .help = "Claims about the ratio between labelled cases.",
-        .type = TYPE_CLAIMS,
-        .of_job = true,
-    },
-    {
-        .name = "name",
-        .help = "A title for the job.",
-        .type = TYPE_TEXT,
-        .of_job = true,
-        .min = 1,
-        .max = 200,
-    },
-    {
-        .name = "meta",
-        .help = "Your own keys and text values, such as a commit. Lists can filter on them.",
-        .type = TYPE_TEXT_MAP,
-        .of_job = true,
-        .max = 1000,
-    },
-    {
-        .name = "platform",
-        .help = "Labels the runs, and sends the job to a machine with that tag. A daemon that is "
-                "alone and has no tag takes any.",
-        .type = TYPE_TEXT,
-        .of_job = true,
-        .min = 1,
-        .max = 100,
-    },
-    {
-        .name = "machines",
-        .help = "Runs the job once on each of these machines, or on all "
-                "that match.",
-        .words = "all",
-        .type = TYPE_TEXT_LIST,
-        .of_job = true,
-        .min = 1,
-        .max = 100,
-        .fallback_help = "any one",
-    },
-    {
-        .name = "one_at_a_time",
-        .help = "With `machines`: each waits for the one before, as a shared file server needs.",
-        .type = TYPE_BOOLEAN,
-        .of_job = true,
-        .fallback = DEFAULT_FLAG(false),
-    },
-    {
-        .name = "samples",
-        .help = "Samples per case; an interval needs 6. `auto` goes on until `precision_percent` "
-                "or `time_budget` is reached.",
-        .words = "auto",
-        .type = TYPE_INTEGER,
-        .of_job = true,
-        .min = 1,
-        .max = SPEC_MAX_SAMPLES,
-        .fallback = DEFAULT_INTEGER(10),
-    },
-    {
-        .name = "precision_percent",
-        .help = "For `auto`: how far the interval of each median may reach to either side.",
-        .type = TYPE_FACTOR,
-        .of_job = true,
-        .max = 100,
-        .fallback = DEFAULT_INTEGER(3),
-    },
-    {
-        .name = "time_budget",
-        .help = "For `auto`: no new round of samples starts after this long, once there are 10.",
-        .type = TYPE_DURATION,
-        .of_job = true,
-        .min = MILLISECOND,
-        .max = 30 * DAY,
-        .fallback = DEFAULT_TEXT("1m"),
-    },
-    {
-        .name = "timeout",
-        .help = "The limit for one sample's process, warm-up included.",
-        .type = TYPE_DURATION,
-        .of_job = true,
-        .min = MILLISECOND,
-        .max = 30 * DAY,
-        .fallback = DEFAULT_TEXT("5m"),
-    },
-    {
-        .name = "max_duration",
-        .help = "The limit for the job, from when it has the machine.",
-        .type = TYPE_DURATION,
-        .of_job = true,
-        .min = MILLISECOND,
-        .max = 30 * DAY,
-        .fallback = DEFAULT_TEXT("2h"),
-    },
-    {
-        .name = "memory_limit",
-        .help = "The limit for one sample's process; past it the run is `oom`.",
-        .type = TYPE_SIZE,
-        .of_job = true,
-        .min = MIB,
-        .max = 1024 * TIB,
-        .fallback_help = "90% of what is available",
-    },
-    {
-        .name = "exclusive",
-        .help = "The job has the host to itself, preparation included. Otherwise it shares the "
-                "`--workers` slots, and its runs are marked and stay out of history.",
-        .type = TYPE_BOOLEAN,
-        .of_job = true,
-        .fallback = DEFAULT_FLAG(true),
-    },
-    {
-        .name = "priority",
-        .help = "Higher goes first.",
-        .type = TYPE_INTEGER,
-        .of_job = true,
-        .min = INT32_MIN,
-        .max = INT32_MAX,
-        .fallback = DEFAULT_INTEGER(0),
-    },
-    {
-        .name = "seed",
-        .help = "Orders the samples. File content does not depend on it.",
-        .type = TYPE_INTEGER,
-        .of_job = true,
-        .max = (INT64_C(1) << 53) - 1, /* exact in every JSON parser */
-        .fallback_help = "random",
-    },
+static const struct setting job_settings[] = {
+    {.name = "cases",
+     .help = "Overrides of the top-level case settings, lists allowed, each with an optional "
+             "`label`. Entries are never merged.",
+     .type = TYPE_CASES},
+    {.name = "preset",
+     .help = "A named spec, which the other settings override.",
+     .type = TYPE_PRESET,
+     .list_words = presets_names},
+    {.name = "scale",
+     .help = "A factor on the preset's sizes and counts.",
+     .type = TYPE_FACTOR,
+     .max = 1000,
+     .fallback = DEFAULT_INTEGER(1)},
+    {.name = "expect",
+     .help = "Claims about the ratio between labelled cases.",
+     .type = TYPE_CLAIMS},
+    {.name = "name", .help = "A title for the job.", .type = TYPE_TEXT, .min = 1, .max = 200},
+    {.name = "meta",
+     .help = "Your own keys and text values, such as a commit. Lists can filter on them.",
+     .type = TYPE_TEXT_MAP,
+     .max = 1000},
+    {.name = "platform",
+     .help = "Labels the runs, and sends the job to a machine with that tag. A daemon that is "
+             "alone and has no tag takes any.",
+     .type = TYPE_TEXT,
+     .min = 1,
+     .max = 100},
+    {.name = "machines",
+     .help = "Runs the job once on each of these machines, or on all that match.",
+     .words = "all",
+     .type = TYPE_TEXT_LIST,
+     .min = 1,
+     .max = 100,
+     .fallback_help = "any one"},
+    {.name = "one_at_a_time",
+     .help = "With `machines`: each waits for the one before, as a shared file server needs.",
+     .type = TYPE_BOOLEAN,
+     .fallback = DEFAULT_FLAG(false)},
+    {.name = "samples",
+     .help = "Samples per case; an interval needs 6. `auto` goes on until `precision_percent` "
+             "or `time_budget` is reached.",
+     .words = "auto",
+     .type = TYPE_INTEGER,
+     .min = 1,
+     .max = SPEC_MAX_SAMPLES,
+     .fallback = DEFAULT_INTEGER(10)},
+    {.name = "precision_percent",
+     .help = "For `auto`: how far the interval of each median may reach to either side.",
+     .type = TYPE_FACTOR,
+     .max = 100,
+     .fallback = DEFAULT_INTEGER(3)},
+    {.name = "time_budget",
+     .help = "For `auto`: no new round of samples starts after this long, once there are 10.",
+     .type = TYPE_DURATION,
+     .min = MILLISECOND,
+     .max = 30 * DAY,
+     .fallback = DEFAULT_TEXT("1m")},
+    {.name = "timeout",
+     .help = "The limit for one sample's process, warm-up included.",
+     .type = TYPE_DURATION,
+     .min = MILLISECOND,
+     .max = 30 * DAY,
+     .fallback = DEFAULT_TEXT("5m")},
+    {.name = "max_duration",
+     .help = "The limit for the job, from when it has the machine.",
+     .type = TYPE_DURATION,
+     .min = MILLISECOND,
+     .max = 30 * DAY,
+     .fallback = DEFAULT_TEXT("2h")},
+    {.name = "memory_limit",
+     .help = "The limit for one sample's process; past it the run is `oom`.",
+     .type = TYPE_SIZE,
+     .min = MIB,
+     .max = 1024 * TIB,
+     .fallback_help = "90% of what is available"},
+    {.name = "exclusive",
+     .help = "The job has the host to itself, preparation included. Otherwise it shares the "
+             "`--workers` slots, and its runs are marked and stay out of history.",
+     .type = TYPE_BOOLEAN,
+     .fallback = DEFAULT_FLAG(true)},
+    {.name = "priority",
+     .help = "Higher goes first.",
+     .type = TYPE_INTEGER,
+     .min = INT32_MIN,
+     .max = INT32_MAX,
+     .fallback = DEFAULT_INTEGER(0)},
+    {.name = "seed",
+     .help = "Orders the samples. File content does not depend on it.",
+     .type = TYPE_INTEGER,
+     .max = (INT64_C(1) << 53) - 1, /* exact in every JSON parser */
+     .fallback_help = "random"},
     {0},
 };
 
-static struct setting all_case_settings[128];
+enum { MAX_RATIO = 1000000000 };
 
-static void add_case_settings(size_t *count, const struct setting *rows)
+const struct setting expect_members[] = {
+    {.name = "text", .type = TYPE_TEXT, .min = 1, .max = 500},
+    {.name = "case", .type = TYPE_TEXT, .min = 1, .max = 200},
+    {.name = "base", .type = TYPE_TEXT, .min = 1, .max = 200},
+    {.name = "metric", .type = TYPE_CHOICE, .list_words = metric_names},
+    {.name = "min_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
+    {.name = "max_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
+    {.name = "published_ratio", .type = TYPE_FACTOR, .max = MAX_RATIO},
+    {0},
+};
+
+/* The settings of a case, an empty entry, and then those of a job. */
+static struct setting all_settings[160];
+static size_t setting_count, first_job_setting;
+
+static void add_settings(const struct setting *rows, bool of_job)
 {
     for (; rows && rows->name; rows++) {
-        assert(*count + 1 < COUNT_OF(all_case_settings));
-        all_case_settings[(*count)++] = *rows;
+        assert(setting_count + 1 < COUNT_OF(all_settings));
+        all_settings[setting_count] = *rows;
+        all_settings[setting_count++].of_job = of_job;
     }
 }
 
-static void gather_case_settings(void)
+static void gather_settings(void)
 {
-    size_t count = 0;
-    add_case_settings(&count, first_settings);
+    add_settings(first_settings, false);
     for (const struct workload_type *const *workload = workloads; *workload; workload++)
-        add_case_settings(&count, (*workload)->own_settings);
-    add_case_settings(&count, later_settings);
+        add_settings((*workload)->own_settings, false);
+    add_settings(later_settings, false);
+    first_job_setting = ++setting_count;
+    add_settings(job_settings, true);
 }
 
 const struct setting *case_settings(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, gather_case_settings);
-    return all_case_settings;
+    pthread_once(&once, gather_settings);
+    return all_settings;
+}
+
+const struct setting *job_setting_table(void)
+{
+    const struct setting *all = case_settings(); /* the first call sets first_job_setting */
+    return all + first_job_setting;
 }
 
 const struct setting *setting_find(const char *name)
 {
-    const struct setting *const tables[] = {case_settings(), job_setting_table};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct setting *setting = tables[i]; setting->name; setting++)
-            if (string_is(setting->name, name))
-                return setting;
+    const struct setting *all = case_settings();
+    for (size_t i = 0; name && i < setting_count; i++)
+        if (string_is(all[i].name, name))
+            return &all[i];
     return NULL;
 }
 

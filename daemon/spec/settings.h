@@ -2,6 +2,7 @@
  * docs/settings.md all follow from them. */
 #pragma once
 
+#include "base/error.h"
 #include "model/host.h"
 #include "workloads/setting.h"
 
@@ -12,10 +13,11 @@
 #define SPEC_MAX_META_KEYS 64
 #define SPEC_MAX_MACHINES 1000
 
-/* The shared settings of a case and those of every workload, in the order of expansion. Both tables
- * end with an empty entry. */
+/* The shared settings of a case and those of every workload, in the order of expansion. The three
+ * tables end with an empty entry. */
 const struct setting *case_settings(void);
-extern const struct setting job_setting_table[];
+const struct setting *job_setting_table(void);
+extern const struct setting expect_members[]; /* of an entry of `expect` */
 
 const struct setting *setting_find(const char *name);
 /* The words that it accepts. `names` has the configured ones, and may be NULL. */
@@ -25,3 +27,33 @@ struct strings setting_words(struct arena *arena, const struct setting *setting,
 struct value setting_default(const struct setting *setting, const struct bench_case *bench);
 /* Also true when the case does not have the setting. */
 bool setting_is_default(const struct setting *setting, const struct bench_case *bench);
+
+/* From any form that people type to the single form that is stored: sizes become bytes, durations
+ * exact text such as "90s", and words take their listed spelling. `field` names the place in the
+ * spec, for the error. Without `names`, any name is accepted. */
+int setting_parse(struct arena *arena, const struct setting *setting, struct value input,
+                  const char *field, const struct offers *names, struct value *value,
+                  struct error *error);
+/* A stored value in short form: "256KiB", "64MiB+128MiB", "unbounded". `setting` may be NULL. */
+void setting_format(struct text *out, const struct setting *setting, struct value value);
+
+/* A named spec of schema/presets/. Its job settings are written in stored form. */
+struct preset {
+    const char *name;
+    const char *summary;
+    struct strings notes;
+    struct value published;
+    struct map spec;
+};
+DEFINE_LIST(presets, struct preset);
+
+struct preset_page {
+    struct presets items;
+    const char *next;
+};
+
+extern const struct record_type preset_type, preset_page_type;
+
+struct strings presets_names(struct arena *arena);
+/* An empty preset for an unknown name, and for NULL. */
+struct preset presets_find(struct arena *arena, const char *name);

@@ -5,10 +5,6 @@
 #include "base/suggest.h"
 #include "runtimes/runtime.h"
 #include "spec/expand.h"
-#include "spec/expect.h"
-#include "spec/naming.h"
-#include "spec/presets.h"
-#include "spec/value.h"
 
 #include <math.h>
 
@@ -35,7 +31,7 @@ static int check_keys(const struct level *level)
     struct strings known = strings_from_words(level->arena, top ? NULL : label_setting.name);
     for (const struct setting *setting = case_settings(); setting->name; setting++)
         LIST_ADD(level->arena, &known, setting->name);
-    for (const struct setting *setting = job_setting_table; top && setting->name; setting++)
+    for (const struct setting *setting = job_setting_table(); top && setting->name; setting++)
         LIST_ADD(level->arena, &known, setting->name);
 
     FOR_EACH (given, level->input) {
@@ -106,8 +102,7 @@ static int parse_axes(const struct level *level, struct map *axes)
     return 0;
 }
 
-/* A size that is below the floor already stays, since a tiny file is the point of its experiment.
- */
+/* A size that is already below the floor stays, since its experiment is about tiny files. */
 static struct value scaled(struct arena *arena, struct value value, const struct setting *setting,
                            double factor)
 {
@@ -189,46 +184,20 @@ static int expand_entries(struct expansion *expansion, const struct level *top, 
     return 0;
 }
 
-/* The user's own `cases` replace the preset's, and the top level does not override them. */
-static int expand_preset(struct expansion *expansion, const struct level *preset,
-                         const struct adjustment *adjustment)
+/* Only a preset has an adjustment. The user's own `cases` replace the preset's, and the top level
+ * does not override them. */
+static int expand_level(struct expansion *expansion, const struct level *level,
+                        const struct adjustment *adjustment)
 {
-    const struct level *user = adjustment->overrides;
+    const struct level *user = adjustment ? adjustment->overrides : NULL;
     struct map axes = {0};
-    if (parse_axes(preset, &axes))
+    if (parse_axes(level, &axes))
         return -1;
     if (!user || !map_get(user->input, "cases").kind)
-        return expand_entries(expansion, preset, axes, adjustment);
-    if (adjust(preset->arena, &axes, &(struct adjustment){adjustment->scale, user, false}))
+        return expand_entries(expansion, level, axes, adjustment);
+    if (adjust(level->arena, &axes, &(struct adjustment){adjustment->scale, user, false}))
         return -1;
     return expand_entries(expansion, user, axes, NULL);
-}
-
-static int expand_spec(struct expansion *expansion, const struct level *top,
-                       const struct level *preset, double scale)
-{
-    struct map axes = {0};
-    if (preset->input.count)
-        return expand_preset(
-            expansion, preset,
-            &(struct adjustment){scale, top, has_configurable_runtime(preset->input)});
-    if (scale != 1)
-        return error_at(top->error, ERROR_INVALID, "scale",
-                        "scale applies to a preset; name one, or write the sizes that you want.");
-    return parse_axes(top, &axes) ? -1 : expand_entries(expansion, top, axes, NULL);
-}
-
-static int plan_claims(const struct level *top, const struct level *preset, struct plan *plan)
-{
-    struct claims *claims = &plan->findings.claims;
-    struct value own = map_get(top->input, "expect");
-    if (own.kind || !preset->input.count)
-        return expect_plan(top->arena, own, plan->cases, NULL, claims, top->error);
-    struct expansion unaltered = {.arena = top->arena, .error = top->error};
-    if (expand_preset(&unaltered, preset, &(struct adjustment){.scale = 1}))
-        return -1;
-    return expect_plan(top->arena, map_get(preset->input, "expect"), plan->cases, &unaltered.cases,
-                       claims, top->error);
 }
 
 int spec_job_settings(struct arena *arena, struct map spec, struct job_settings *settings,
@@ -236,7 +205,7 @@ int spec_job_settings(struct arena *arena, struct map spec, struct job_settings 
 {
     struct map parsed = {0};
     struct map preset = {0};
-    for (const struct setting *setting = job_setting_table; setting->name; setting++) {
+    for (const struct setting *setting = job_setting_table(); setting->name; setting++) {
         if (setting->type == TYPE_CASES || setting->type == TYPE_CLAIMS)
             continue;
         struct value value = map_get(spec, setting->name);
@@ -263,14 +232,28 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
         return -1;
     const struct level preset = {arena, presets_find(arena, plan->settings.preset).spec, "", names,
                                  error};
-    if (expand_spec(&expansion, &top, &preset, plan->settings.scale))
+    struct adjustment adjustment = {plan->settings.scale, &top,
+                                    has_configurable_runtime(preset.input)};
+    if (!preset.input.count && plan->settings.scale != 1)
+        return error_at(error, ERROR_INVALID, "scale",
+                        "scale applies to a preset; name one, or write the sizes that you want.");
+    if (preset.input.count ? expand_level(&expansion, &preset, &adjustment)
+                           : expand_level(&expansion, &top, NULL))
         return -1;
-    expansion_note_left_out(&expansion);
+    expansion_finish(&expansion);
     FOR_EACH (planned, expansion.cases)
         if (plan->settings.scale != 1 && planned->bench.corpus)
             strings_add_once(arena, &expansion.notes, "scale does not change a corpus");
-    naming_add(arena, expansion.cases);
     plan->cases = expansion.cases;
     plan->notes = expansion.notes;
-    return plan_claims(&top, &preset, plan);
+
+    struct claims *claims = &plan->findings.claims;
+    struct value own = map_get(spec, "expect");
+    if (own.kind || !preset.input.count)
+        return expect_plan(arena, own, plan->cases, NULL, claims, error);
+    struct expansion unaltered = {.arena = arena, .error = error};
+    if (expand_level(&unaltered, &preset, &(struct adjustment){.scale = 1}))
+        return -1;
+    return expect_plan(arena, map_get(preset.input, "expect"), plan->cases, &unaltered.cases,
+                       claims, error);
 }

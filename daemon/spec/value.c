@@ -1,4 +1,5 @@
-#include "spec/value.h"
+/* Parsing and formatting the value of one setting. */
+#include "spec/settings.h"
 
 #include "base/clock.h"
 #include "base/numbers.h"
@@ -30,15 +31,24 @@ struct parse {
 
 /* The functions that return a value give null when they have refused the input. */
 
+PRINTF_LIKE(2, 3) static struct value fail(const struct parse *parse, const char *format, ...)
+{
+    LOCAL_TEXT(message);
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&message, format, arguments);
+    va_end(arguments);
+    error_at(parse->error, ERROR_INVALID, parse->field, "%s", text_get(&message));
+    return (struct value){0};
+}
+
 static struct value refuse_kind(const struct parse *parse, const char *wanted)
 {
     static const char *const kinds[] = {
         [VALUE_NULL] = "null",     [VALUE_FLAG] = "true or false", [VALUE_INTEGER] = "a number",
         [VALUE_REAL] = "a number", [VALUE_TEXT] = "text",          [VALUE_LIST] = "a list",
         [VALUE_MAP] = "an object"};
-    error_at(parse->error, ERROR_INVALID, parse->field, "%s must be %s, not %s.", parse->field,
-             wanted, kinds[parse->input.kind]);
-    return (struct value){0};
+    return fail(parse, "%s must be %s, not %s.", parse->field, wanted, kinds[parse->input.kind]);
 }
 
 static struct value refuse(const struct parse *parse, const char *problem)
@@ -50,9 +60,7 @@ static struct value refuse(const struct parse *parse, const char *problem)
         hint = arena_printf(arena, " Did you mean \"%s\"?", nearest);
     else if (parse->words.count)
         hint = arena_printf(arena, " It also takes: %s.", strings_join(arena, parse->words, ", "));
-    error_at(parse->error, ERROR_INVALID, parse->field, "%s: \"%.80s\" %s.%s", parse->field,
-             parse->text, problem, hint);
-    return (struct value){0};
+    return fail(parse, "%s: \"%.80s\" %s.%s", parse->field, parse->text, problem, hint);
 }
 
 static struct short_text show_integer(int64_t value)
@@ -144,28 +152,6 @@ static struct value parse_text(const struct parse *parse)
     return value_of_text(parse->text);
 }
 
-/* An exact match wins over one that differs in case. */
-static const char *match_word(const struct parse *parse)
-{
-    const char *loose_match = NULL;
-    FOR_EACH (word, parse->words) {
-        if (string_is(*word, parse->text))
-            return *word;
-        if (parse->text && strcasecmp(*word, parse->text) == 0)
-            loose_match = *word;
-    }
-    return loose_match;
-}
-
-static struct value refuse_word(const struct parse *parse)
-{
-    if (!parse->text)
-        return refuse_kind(parse, "text");
-    suggest_error(parse->error, ERROR_INVALID, parse->field, parse->text,
-                  arena_printf(parse->arena, "a known %s", parse->setting->name), parse->words);
-    return (struct value){0};
-}
-
 /* Numbers go through text too, so that 4, 4.0 and "4" meet the same rules. */
 static char *scalar_text(struct arena *arena, struct value input)
 {
@@ -188,7 +174,11 @@ static struct value parse_scalar(struct parse parse, struct value input, const c
     parse.input = input;
     parse.field = field;
     parse.text = text ? string_trim(text) : NULL;
-    const char *word = match_word(&parse);
+    /* An exact match wins over one that differs in case. */
+    const char *word = NULL;
+    FOR_EACH (known, parse.words)
+        if (parse.text && strcasecmp(*known, parse.text) == 0 && !string_is(word, parse.text))
+            word = *known;
     if (word)
         return value_of_text(arena_strdup(parse.arena, word));
     switch (parse.setting->type) {
@@ -210,28 +200,19 @@ static struct value parse_scalar(struct parse parse, struct value input, const c
     case TYPE_TEXT_LIST:
         return parse_text(&parse);
     default:
-        return refuse_word(&parse);
-    }
-}
-
-/* A single value is a list of one. */
-static struct values as_list(const struct parse *parse)
-{
-    struct values list = value_list(parse->input);
-    if (parse->input.kind != VALUE_LIST)
-        LIST_ADD(parse->arena, &list, parse->input);
-    return list;
-}
-
-static struct value parse_size_set(const struct parse *parse)
-{
-    struct values inputs = as_list(parse);
-    if (!inputs.count || inputs.count > SPEC_MAX_SIZES) {
-        error_at(parse->error, ERROR_INVALID, parse->field,
-                 "%s lists %zu sizes; give 1 to %d, and use \"copies\" for more files.",
-                 parse->field, inputs.count, SPEC_MAX_SIZES);
+        if (!parse.text)
+            return refuse_kind(&parse, "text");
+        suggest_error(parse.error, ERROR_INVALID, field, parse.text,
+                      arena_printf(parse.arena, "a known %s", parse.setting->name), parse.words);
         return (struct value){0};
     }
+}
+
+static struct value parse_size_set(const struct parse *parse, struct values inputs)
+{
+    if (!inputs.count || inputs.count > SPEC_MAX_SIZES)
+        return fail(parse, "%s lists %zu sizes; give 1 to %d, and use \"copies\" for more files.",
+                    parse->field, inputs.count, SPEC_MAX_SIZES);
     struct values set = {.items = ARENA_NEW(parse->arena, struct value, inputs.count)};
     for (; set.count < inputs.count; set.count++) {
         char place[sizeof parse->error->field];
@@ -246,21 +227,18 @@ static struct value parse_size_set(const struct parse *parse)
 
 static struct value parse_text_map(const struct parse *parse)
 {
-    if (parse->input.kind != VALUE_MAP || parse->input.map.count > SPEC_MAX_META_KEYS) {
-        error_at(parse->error, ERROR_INVALID, parse->field,
-                 "%s must be an object of at most %d text values, such as {\"commit\": \"4f2a\"}.",
-                 parse->field, SPEC_MAX_META_KEYS);
-        return (struct value){0};
-    }
+    if (parse->input.kind != VALUE_MAP || parse->input.map.count > SPEC_MAX_META_KEYS)
+        return fail(
+            parse,
+            "%s must be an object of at most %d text values, such as {\"commit\": \"4f2a\"}.",
+            parse->field, SPEC_MAX_META_KEYS);
     struct map map = {0};
     FOR_EACH (entry, parse->input.map) {
-        struct value value = {0};
         if (!*entry->name || strlen(entry->name) > MAX_META_KEY)
-            error_at(parse->error, ERROR_INVALID, parse->field,
-                     "A key of %s must be 1 to %d bytes long.", parse->field, MAX_META_KEY);
-        else
-            value = parse_scalar(*parse, entry->value,
-                                 arena_printf(parse->arena, "%s.%s", parse->field, entry->name));
+            return fail(parse, "A key of %s must be 1 to %d bytes long.", parse->field,
+                        MAX_META_KEY);
+        struct value value = parse_scalar(
+            *parse, entry->value, arena_printf(parse->arena, "%s.%s", parse->field, entry->name));
         if (!value.kind)
             return value;
         map_set(parse->arena, &map, entry->name, value);
@@ -269,15 +247,11 @@ static struct value parse_text_map(const struct parse *parse)
 }
 
 /* The setting's one word, or a list of names without repeats. */
-static struct value parse_text_list(const struct parse *parse)
+static struct value parse_text_list(const struct parse *parse, struct values inputs)
 {
-    struct values inputs = as_list(parse);
-    if (!inputs.count || inputs.count > SPEC_MAX_MACHINES) {
-        error_at(parse->error, ERROR_INVALID, parse->field,
-                 "%s lists %zu names; give 1 to %d, or \"%s\".", parse->field, inputs.count,
-                 SPEC_MAX_MACHINES, parse->setting->words);
-        return (struct value){0};
-    }
+    if (!inputs.count || inputs.count > SPEC_MAX_MACHINES)
+        return fail(parse, "%s lists %zu names; give 1 to %d, or \"%s\".", parse->field,
+                    inputs.count, SPEC_MAX_MACHINES, parse->setting->words);
     struct values list = {0};
     FOR_EACH (input, inputs) {
         struct value name = parse_scalar(*parse, *input, parse->field);
@@ -295,14 +269,15 @@ int setting_parse(struct arena *arena, const struct setting *setting, struct val
                   struct error *error)
 {
     static const struct setting any_name = {.type = TYPE_TEXT, .min = 1, .max = 200};
-    struct parse parse = {.arena = arena,
-                          .setting = setting->type == TYPE_NAME && !names ? &any_name : setting,
-                          .field = field,
-                          .input = input,
-                          .words = setting_words(arena, setting, names),
-                          .error = error};
-    *value = setting->type == TYPE_SIZE_SET    ? parse_size_set(&parse)
-             : setting->type == TYPE_TEXT_LIST ? parse_text_list(&parse)
+    struct parse parse = {arena, setting, field, input, .error = error};
+    if (setting->type == TYPE_NAME && !names)
+        parse.setting = &any_name;
+    parse.words = setting_words(arena, setting, names);
+    /* A single value is a list of one. */
+    struct values list =
+        input.kind == VALUE_LIST ? input.list : (struct values){.items = &input, .count = 1};
+    *value = setting->type == TYPE_SIZE_SET    ? parse_size_set(&parse, list)
+             : setting->type == TYPE_TEXT_LIST ? parse_text_list(&parse, list)
              : setting->type == TYPE_TEXT_MAP  ? parse_text_map(&parse)
                                                : parse_scalar(parse, input, field);
     return value->kind ? 0 : -1;

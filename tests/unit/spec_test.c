@@ -1,6 +1,6 @@
 #include "spec/document.h"
+#include "spec/settings.h"
 #include "spec/spec.h"
-#include "spec/value.h"
 #include "unit.h"
 #include "workloads/workload.h"
 
@@ -61,7 +61,7 @@ static void assert_defaults_are_in_stored_form(const struct setting *table)
 TEST(every_default_passes_the_parser_unchanged)
 {
     assert_defaults_are_in_stored_form(case_settings());
-    assert_defaults_are_in_stored_form(job_setting_table);
+    assert_defaults_are_in_stored_form(job_setting_table());
 }
 
 TEST(every_setting_that_a_workload_lists_exists_once)
