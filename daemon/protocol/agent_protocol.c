@@ -23,7 +23,7 @@ RECORD_TYPE(holding_request_type, NULL, NULL) = {
 #undef RECORD
 
 #define RECORD struct progress_report
-RECORD_TYPE(progress_report_type, NULL, NULL) = {
+PRIVATE_RECORD_TYPE(progress_report_type, NULL, NULL) = {
     NESTED(attempt, FIELD_EMBEDDED, attempt_type, 0),
     NESTED(progress, FIELD_RECORD, progress_type, 0),
     {0},

@@ -51,8 +51,8 @@ struct poll_answer {
     struct orders orders;
 };
 
-extern const struct record_type join_request_type, holding_request_type, progress_report_type,
-    progress_request_type, hub_answer_type, join_answer_type, poll_answer_type;
+extern const struct record_type join_request_type, holding_request_type, progress_request_type,
+    hub_answer_type, join_answer_type, poll_answer_type;
 
 char *message_format(struct arena *arena, const struct record_type *type, const void *record);
 /* Reads a message from a file of any size. Gives its text too, or NULL when it is not JSON. */

@@ -102,14 +102,6 @@ static void add_case(struct totals *totals, struct case_estimate *item, double m
         totals->largest_output = fmax(totals->largest_output, written);
 }
 
-static double count_rounds(const struct job_settings *settings, double round_ns)
-{
-    if (settings->samples_word != SAMPLES_AUTO)
-        return (double)settings->samples;
-    double affordable = ceil((double)settings->time_budget_ns / round_ns);
-    return fmin(fmax(affordable, RUNNER_MIN_ROUNDS), SPEC_MAX_SAMPLES);
-}
-
 struct plan_estimate estimate_plan(struct arena *arena, const struct plan *plan,
                                    struct numbers medians)
 {
@@ -128,7 +120,10 @@ struct plan_estimate estimate_plan(struct arena *arena, const struct plan *plan,
             estimate.time_basis = BASIS_GUESS;
         estimate.memory_bytes = fmax(estimate.memory_bytes, item->memory_bytes);
     }
-    double rounds = count_rounds(&plan->settings, totals.round_ns);
+    double rounds = (double)plan->settings.samples;
+    double affordable = ceil((double)plan->settings.time_budget_ns / totals.round_ns);
+    if (plan->settings.samples_word == SAMPLES_AUTO)
+        rounds = fmin(fmax(affordable, RUNNER_MIN_ROUNDS), SPEC_MAX_SAMPLES);
     estimate.duration_ms = ceil((totals.checks_ns + rounds * totals.round_ns) / MILLISECOND);
     estimate.disk_bytes = totals.test_file_bytes + totals.largest_output;
     estimate.disk_write_bytes =

@@ -61,18 +61,6 @@ void host_describe(struct arena *arena, const struct host *host, struct host_rep
             LIST_ADD(arena, &report->offers.working_runtimes, runtime->name);
 }
 
-/* Without its disk a mount point is still a directory, and the disk beneath would be measured. */
-static bool lost_its_mount(const char *directory, const char *mount_before)
-{
-    if (!mount_before || string_is(mount_before, "/"))
-        return false;
-    LOCAL_ARENA(arena);
-    if (string_is(disk_describe(&arena, mount_before).mount, mount_before))
-        return false;
-    const char *now = disk_describe(&arena, directory).mount;
-    return now && strlen(now) < strlen(mount_before);
-}
-
 static struct file_cache *host_open_target(const struct host *host, const char *name,
                                            struct error *error)
 {
@@ -80,7 +68,13 @@ static struct file_cache *host_open_target(const struct host *host, const char *
     const char *mount = map_get_text(host->mounts, name);
     if (string_is(directory, host->own_target))
         mkdir(directory, 0755);
-    if (!lost_its_mount(directory, mount))
+    /* Without its disk a mount point is still a directory, and the disk beneath would be measured.
+     */
+    LOCAL_ARENA(arena);
+    bool gone =
+        mount && !string_is(mount, "/") && !string_is(disk_describe(&arena, mount).mount, mount);
+    const char *now = gone ? disk_describe(&arena, directory).mount : NULL;
+    if (!now || strlen(now) >= strlen(mount))
         return file_cache_open(directory, host->quota_bytes, error);
     error_set(error, ERROR_SYSTEM,
               "%s is no longer mounted; mount it, or restart benchd to measure the disk beneath",

@@ -99,13 +99,13 @@ void page_cache_drop(const struct dataset *dataset, const struct cancel_token *c
 
 /* One process, from its request to its outcome. */
 struct sampling {
-    struct arena arena;
     const struct runner *runner;
     struct measurement *measurement;
     const struct prepared_case *prepared;
     struct sample_request request;
     struct observations seen;
     bool cache_prepared;
+    struct arena arena;
 };
 
 static int64_t pool_size(const struct bench_case *bench, struct file_totals files)
@@ -121,23 +121,18 @@ static struct sampling begin_sampling(const struct runner *runner, struct measur
 {
     const struct prepared_case *prepared = &measurement->prepared;
     const struct bench_case *bench = &measurement->run->bench;
-    struct sampling sampling = {
-        .runner = runner,
-        .measurement = measurement,
-        .prepared = prepared,
-        .request = {.protocol = WORKER_PROTOCOL,
-                    .mode = mode,
-                    .bench = *bench,
-                    .file_groups = prepared->dataset.groups,
-                    .files = prepared->dataset.files,
-                    .alignment = prepared->alignment,
-                    .pool_size = pool_size(bench, prepared->dataset.totals),
-                    .iterations = 1},
-        .seen = {.resident_fraction = NAN, .output_bytes = NAN},
-    };
+    struct sample_request request = {.protocol = WORKER_PROTOCOL,
+                                     .mode = mode,
+                                     .bench = *bench,
+                                     .file_groups = prepared->dataset.groups,
+                                     .files = prepared->dataset.files,
+                                     .alignment = prepared->alignment,
+                                     .pool_size = pool_size(bench, prepared->dataset.totals),
+                                     .iterations = 1};
     if (prepared->workload->complete_request)
-        prepared->workload->complete_request(&sampling.request);
-    return sampling;
+        prepared->workload->complete_request(&request);
+    return (struct sampling){runner, measurement, prepared, request,
+                             .seen = {.resident_fraction = NAN, .output_bytes = NAN}};
 }
 
 static int prepare_cache(void *context, struct error *error)

@@ -114,18 +114,6 @@ static void add_settings(struct arena *arena, struct catalog *catalog, const str
     }
 }
 
-/* NULL when any machine can run it. */
-static const char *obstacle_everywhere(struct runtime_statuses statuses,
-                                       const struct runtime_status *runtime, const char *workload,
-                                       const char *strategy)
-{
-    FOR_EACH (other, statuses)
-        if (string_is(other->name, runtime->name) &&
-            !runtime_status_obstacle(other, workload, strategy))
-            return NULL;
-    return runtime_status_obstacle(runtime, workload, strategy);
-}
-
 static void add_strategies(struct arena *arena, struct catalog *catalog,
                            const struct runtime_status *runtime, struct runtime_statuses statuses)
 {
@@ -134,7 +122,12 @@ static void add_strategies(struct arena *arena, struct catalog *catalog,
         for (const struct strategy_info *info =
                  runtime_strategies(runtime_type_of(runtime->name), *workload);
              info->name; info++) {
-            const char *obstacle = obstacle_everywhere(statuses, runtime, work, info->name);
+            const char *obstacle = runtime_status_obstacle(runtime, work, info->name);
+            /* It is available when any machine can run it. */
+            FOR_EACH (other, statuses)
+                if (string_is(other->name, runtime->name) &&
+                    !runtime_status_obstacle(other, work, info->name))
+                    obstacle = NULL;
             LIST_ADD(arena, &catalog->strategies,
                      {info->name, work, runtime->name, info->summary, !obstacle, obstacle});
         }
