@@ -3,7 +3,7 @@
 #include "api/routes.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/numbers.h"
+
 #include "http/delivery.h"
 #include "os/os.h"
 
@@ -36,7 +36,6 @@ struct pending {
     uv_timer_t timer;
     struct compressor *compressor; /* of a download */
     bool working;
-    enum role role;
     bool waits_as_user;
     bool following;
     bool stream_open;
@@ -147,7 +146,7 @@ static void start_step(struct pending *pending)
     struct call *call = &pending->call;
     /* Its token may have been withdrawn since it began. */
     if (pending->stream_open &&
-        access_check_role(pending->api->access, call->request, pending->role, &call->error))
+        access_check_role(pending->api->access, call->request, call->route->role, &call->error))
         pending->step = give_up;
     pending->stepped_ns = clock_steady_ns();
     pending->wake_ns = pending->stepped_ns + HEARTBEAT;
@@ -197,7 +196,7 @@ static int open_stream(struct pending *pending)
 static void begin_wait(struct pending *pending)
 {
     struct api *api = pending->api;
-    if (pending->stream_open || pending->role == ROLE_AGENT)
+    if (pending->stream_open || pending->call.route->role == ROLE_AGENT)
         return;
     pending->waits_as_user = true;
     if (++api->waiting_users > api->max_waiting)
@@ -308,11 +307,12 @@ static call_step *answer_on_loop(struct pending *pending)
         call->path = API_PREFIX "/metrics";
     if (!string_starts_with(call->path, API_PREFIX))
         return api_show_page;
-    const struct endpoint *route = routes_resolve(call, api->access);
-    pending->role = route ? route->role : ROLE_ANYONE;
-    if (route && !(route->flags & ROUTE_INSTANT))
-        return route->handler;
-    pending->result = route ? route->handler(call) : -1;
+    pending->result = routes_resolve(call, api->access);
+    if (pending->result)
+        return NULL;
+    if (!(call->route->flags & ROUTE_INSTANT))
+        return call->route->handler;
+    pending->result = call->route->handler(call);
     return NULL;
 }
 

@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/suggest.h"
-#include "base/timestamp.h"
+
 #include "base/units.h"
-#include "model/metric.h"
+
 #include "spec/document.h"
 
 #include <string.h>
@@ -13,6 +13,15 @@
 #define LONGEST_WAIT (30 * DAY)
 
 enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000 };
+
+const struct format_type formats[FORMAT_COUNT] = {
+    [FORMAT_JSON] = {"json", HTTP_JSON, HTTP_JSON},
+    [FORMAT_TEXT] = {"text", "text/plain", HTTP_TEXT},
+    [FORMAT_MARKDOWN] = {"md", "text/markdown", "text/markdown; charset=utf-8"},
+    [FORMAT_JSON_LINES] = {"jsonl", "application/x-ndjson", "application/x-ndjson"},
+    [FORMAT_CSV] = {"csv", "text/csv", "text/csv; charset=utf-8"},
+    [FORMAT_GO] = {"go", "text/plain", HTTP_TEXT},
+};
 
 void call_fini(struct call *call)
 {
@@ -29,14 +38,14 @@ const char *call_parameter(const struct call *call, const char *name)
     return map_get_text(call->request->parameters, name);
 }
 
-const char *call_header(const struct call *call, const char *name)
+struct db *call_begin_read(const struct call *call)
 {
-    return http_header(call->request, name, NULL);
+    return store_read(call->service->store, call->arena);
 }
 
-struct map call_parameters(const struct call *call)
+struct db *call_begin_write(const struct call *call)
 {
-    return call->request->parameters;
+    return store_write(call->service->store, call->arena);
 }
 
 struct map call_meta(const struct call *call)
@@ -48,18 +57,59 @@ struct map call_meta(const struct call *call)
     return meta;
 }
 
-static int check_among(struct call *call, const char *field, const char *word, const char *what,
-                       struct strings known)
+int call_check_word(struct call *call, const char *field, const char *word, const char *what,
+                    struct strings known)
 {
     return strings_has(known, word)
                ? 0
                : suggest_error(&call->error, ERROR_MALFORMED, field, word, what, known);
 }
 
-int call_check_word(struct call *call, const char *field, const char *word, const char *what,
-                    const char *words)
+unsigned route_formats(const struct endpoint *route)
 {
-    return check_among(call, field, word, what, strings_from_words(call->arena, words));
+    return route->formats ? route->formats : FORMATS_USUAL;
+}
+
+struct strings route_format_names(struct arena *arena, const struct endpoint *route)
+{
+    struct strings names = {0};
+    for (enum format format = 0; format < FORMAT_COUNT; format++)
+        if (route_formats(route) & 1U << format)
+            LIST_ADD(arena, &names, formats[format].name);
+    return names;
+}
+
+/* The one with the highest quality, and of equals the first in the header. */
+static enum format accepted(const struct http_request *request, unsigned offered)
+{
+    enum format best = __builtin_ctz(offered);
+    struct http_preference best_preference = {0};
+    for (enum format format = 0; format < FORMAT_COUNT; format++) {
+        struct http_preference preference =
+            http_preference(request, "accept", formats[format].media_type);
+        if (offered & 1U << format && (preference.quality > best_preference.quality ||
+                                       (preference.quality == best_preference.quality &&
+                                        preference.place < best_preference.place))) {
+            best = format;
+            best_preference = preference;
+        }
+    }
+    return best;
+}
+
+int call_read_format(struct call *call)
+{
+    unsigned offered = route_formats(call->route);
+    const char *asked = call_parameter(call, "format");
+    if (!asked) {
+        call->format = accepted(call->request, offered);
+        return 0;
+    }
+    for (call->format = 0; call->format < FORMAT_COUNT; call->format++)
+        if (offered & 1U << call->format && strcasecmp(asked, formats[call->format].name) == 0)
+            return 0;
+    return suggest_error(&call->error, ERROR_MALFORMED, "format", asked, "a format of this route",
+                         route_format_names(call->arena, call->route));
 }
 
 const struct metric *call_read_metric(struct call *call)
@@ -71,28 +121,25 @@ const struct metric *call_read_metric(struct call *call)
         if (string_is(metric->name, name) ||
             strings_has(strings_from_words(call->arena, metric->aliases), name))
             return metric;
-    check_among(call, "metric", name, "a metric", metric_names(call->arena));
+    call_check_word(call, "metric", name, "a metric", metric_names(call->arena));
     return NULL;
 }
 
-int call_read_time(struct call *call, const char *name, int64_t *unix_ms)
+int call_read_time(struct call *call, const char *name, struct timestamp *time)
 {
     const char *text = call_parameter(call, name);
-    struct timestamp time = {.unix_ms = *unix_ms};
-    const char *problem = text ? timestamp_parse(text, &time) : NULL;
-    *unix_ms = time.unix_ms;
-    return problem ? error_at(&call->error, ERROR_MALFORMED, name, "%s: \"%.80s\" %s.", name, text,
-                              problem)
-                   : 0;
+    const char *problem = text ? timestamp_parse(text, time) : NULL;
+    if (!problem)
+        return 0;
+    return error_at(&call->error, ERROR_MALFORMED, name, "%s: \"%.80s\" %s.", name, text, problem);
 }
 
 int call_read_dry_run(struct call *call, bool *dry)
 {
     const char *text = call_parameter(call, "dry_run");
     *dry = text && !string_is(text, "0") && !string_is(text, "false");
-    return *dry ? call_check_word(call, "dry_run", text, "a value of dry_run",
-                                  "1 0 true false report")
-                : 0;
+    struct strings known = strings_from_words(call->arena, "1 0 true false report");
+    return text ? call_check_word(call, "dry_run", text, "a value of dry_run", known) : 0;
 }
 
 int call_read_wait(struct call *call, int64_t fallback_ns)
@@ -112,22 +159,12 @@ int call_read_map(struct call *call, const char *members, struct map *body)
     const struct http_request *request = call->request;
     if (document_parse(call->arena, request->body, request->body_length, body, &call->error))
         return -1;
+    struct strings known = strings_from_words(call->arena, members);
     FOR_EACH (member, *body)
         if (members &&
-            call_check_word(call, member->name, member->name, "a member of this request", members))
+            call_check_word(call, member->name, member->name, "a member of this request", known))
             return -1;
     return 0;
-}
-
-int call_read_record(struct call *call, const struct record_type *type, void *record,
-                     const char **flaw)
-{
-    json_t *json =
-        document_parse_json(call->request->body, call->request->body_length, &call->error);
-    int result = json ? 0 : -1;
-    *flaw = record_from_json(call->arena, type, record, json);
-    json_decref(json);
-    return result;
 }
 
 void call_created(struct call *call, const char *collection, const char *id)
@@ -137,19 +174,11 @@ void call_created(struct call *call, const char *collection, const char *id)
     call->reply.status = 201;
 }
 
-void call_begin_download(struct call *call, const char *name)
-{
-    http_reply_set_header(&call->reply, "Content-Disposition", "attachment; filename=\"%s.%s\"",
-                          name, format_name(call->format));
-    call_begin_reply(call);
-    call->streams = call->downloads = true;
-}
-
 struct text *call_begin_reply(struct call *call)
 {
     if (!call->reply.status)
         call->reply.status = 200;
-    call->reply.content_type = format_content_type(call->format);
+    call->reply.content_type = formats[call->format].content_type;
     return &call->reply.body;
 }
 
@@ -202,11 +231,11 @@ static int check_filters(struct call *call, const struct page_source *source)
         LIST_ADD(call->arena, &known, META_PREFIX "KEY");
     FOR_EACH (given, call->request->parameters)
         if (!(source->job_seq && string_starts_with(given->name, META_PREFIX)) &&
-            check_among(call, given->name, given->name, "a parameter of this list", known))
+            call_check_word(call, given->name, given->name, "a parameter of this list", known))
             return -1;
     const char *state = call_parameter(call, "state");
-    return state ? check_among(call, "state", state, "a state",
-                               choice_names(call->arena, source->states))
+    return state ? call_check_word(call, "state", state, "a state",
+                                   choice_names(call->arena, source->states))
                  : 0;
 }
 
@@ -219,38 +248,39 @@ struct strings choice_names(struct arena *arena, const char *const *choices)
     return names;
 }
 
-int call_read_page_at(struct call *call, const struct page_source *source,
-                      struct page_request position, struct page *page)
+int call_read_page(struct call *call, const struct page_request *position, struct page *page)
 {
-    if (check_filters(call, source))
+    struct page_request request =
+        position ? *position : (struct page_request){.limit = DEFAULT_PAGE};
+    if ((!position && call_read_position(call, &request, LARGEST_PAGE)) ||
+        check_filters(call, call->route->list))
         return -1;
-    position.filters = call->request->parameters;
-    position.meta = call_meta(call);
-    struct db *db = store_read(call->service->store, call->arena);
-    *page = page_read(db, source, &position);
+    request.filters = call->request->parameters;
+    request.meta = call_meta(call);
+    struct db *db = call_begin_read(call);
+    *page = page_read(db, call->route->list, &request);
     return store_end(db, &call->error);
 }
 
-int call_read_page(struct call *call, const struct page_source *source, struct page *page)
-{
-    struct page_request position = {.limit = DEFAULT_PAGE};
-    return call_read_position(call, &position, LARGEST_PAGE)
-               ? -1
-               : call_read_page_at(call, source, position, page);
-}
-
-int call_list(struct call *call, const struct page_source *source, text_form *as_text)
+int call_list(struct call *call)
 {
     struct page page;
-    return call_read_page(call, source, &page)
-               ? -1
-               : call_reply(call, page_type_of(call->arena, source->type), &page, as_text);
+    const struct record_type *type = page_type_of(call->arena, call->route->list->type);
+    return call_read_page(call, NULL, &page) ? -1
+                                             : call_reply(call, type, &page, call->route->as_text);
 }
 
-int call_delete(struct call *call, void (*remove)(struct db *db, const char *id))
+int call_show(struct call *call, struct db *db, const void *record)
 {
-    struct db *db = store_write(call->service->store, call->arena);
-    remove(db, call->id);
+    const struct endpoint *route = call->route;
+    return store_end(db, &call->error) ? -1
+                                       : call_reply(call, route->reply, record, route->as_text);
+}
+
+int call_delete(struct call *call)
+{
+    struct db *db = call_begin_write(call);
+    call->route->remove(db, call->id);
     call->reply.status = 204;
     return store_end(db, &call->error);
 }

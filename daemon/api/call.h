@@ -1,8 +1,9 @@
 /* One request on its way through a handler. */
 #pragma once
 
-#include "api/format.h"
-#include "base/random.h"
+#include "base/numbers.h"
+#include "base/timestamp.h"
+#include "http/access.h"
 #include "hub/lab.h"
 #include "model/metric.h"
 #include "store/page.h"
@@ -10,6 +11,17 @@
 #define API_PREFIX "/api/v1"
 #define META_PREFIX "meta."
 #define WHOLE_LAB "*"
+
+/* The forms that a reply can take. A set of them has a bit for each. */
+enum format { FORMAT_JSON, FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_JSON_LINES, FORMAT_CSV, FORMAT_GO };
+#define FORMAT_COUNT (FORMAT_GO + 1)
+#define FORMATS_USUAL (1U << FORMAT_JSON | 1U << FORMAT_TEXT)
+
+extern const struct format_type {
+    const char *name;
+    const char *media_type;
+    const char *content_type;
+} formats[FORMAT_COUNT];
 
 /* What handlers work with. Every part is safe to use from any thread. */
 struct service {
@@ -25,13 +37,39 @@ typedef int call_step(struct call *call);
 /* Writes a reply's record as text for a person. */
 typedef void text_form(struct text *out, const void *record);
 
+enum route_flag {
+    ROUTE_INSTANT = 1 << 0,    /* never blocks, so it runs on the loop however busy the pool is */
+    ROUTE_EVENTS = 1 << 1,     /* sends server-sent events in place of JSON */
+    ROUTE_META = 1 << 2,       /* takes meta.KEY */
+    ROUTE_REPEATABLE = 1 << 3, /* honours Idempotency-Key */
+};
+
+struct endpoint {
+    const char *method;
+    const char *pattern; /* ID stands for one segment */
+    call_step *handler;
+    enum role role;
+    const char *summary;
+    const char *parameters;            /* beside `format`; separated by spaces */
+    const struct page_source *list;    /* a list checks its own parameters */
+    const char *body;                  /* the name of a schema in schema/openapi.json */
+    const struct record_type *reply;   /* of a 200; a list in JSON needs none */
+    const struct record_type *created; /* of a 201 */
+    text_form *as_text; /* for call_show(), or for call_list(), which gives it a `struct page` */
+    void (*remove)(struct db *db, const char *id); /* for call_delete() */
+    unsigned formats;                              /* 0 for the usual */
+    unsigned flags;
+    int64_t largest_body; /* from a client that has the role; 0 for the usual */
+};
+
 struct call {
     const struct service *service;
     const struct http_request *request;
-    const char *path;     /* without a proxy's prefix */
-    struct id allocation; /* of the request's credential, if it has one */
-    unsigned roles;       /* as access_roles_of() gives them */
-    const char *id;       /* the part of the path that names a resource */
+    const char *path;             /* without a proxy's prefix */
+    const struct endpoint *route; /* NULL outside the API */
+    const char *allocation;       /* of the request's credential, or NULL */
+    unsigned roles;               /* as access_roles_of() gives them */
+    const char *id;               /* the part of the path that names a resource */
     enum format format;
     struct http_reply reply;
     struct error error;
@@ -56,20 +94,23 @@ struct call {
 /* Frees all that the call holds, and empties its arenas. */
 void call_fini(struct call *call);
 
-/* These two give NULL for one that is absent. A header's name is in lower case. */
+/* Transactions whose results go into the step's arena. */
+struct db *call_begin_read(const struct call *call);
+struct db *call_begin_write(const struct call *call);
+
+/* NULL when it is absent. */
 const char *call_parameter(const struct call *call, const char *name);
-const char *call_header(const struct call *call, const char *name);
-/* All the parameters, as text. */
-struct map call_parameters(const struct call *call);
 /* The meta.KEY parameters, by KEY. */
 struct map call_meta(const struct call *call);
-/* Fails with "did you mean" unless `word` is among `words`, which are separated by spaces. */
+/* Fails with "did you mean" unless `word` is known. */
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
-                    const char *words);
+                    struct strings known);
+/* By `format=`, else by Accept, else the first that the route offers. */
+int call_read_format(struct call *call);
 /* NULL on failure. */
 const struct metric *call_read_metric(struct call *call);
-/* Leaves `unix_ms` as it is when the parameter is absent. */
-int call_read_time(struct call *call, const char *name, int64_t *unix_ms);
+/* Leaves `time` as it is when the parameter is absent. */
+int call_read_time(struct call *call, const char *name, struct timestamp *time);
 int call_read_dry_run(struct call *call, bool *dry);
 /* Sets the deadline from `wait`, or else from `fallback_ns`. */
 int call_read_wait(struct call *call, int64_t fallback_ns);
@@ -77,15 +118,10 @@ int call_read_wait(struct call *call, int64_t fallback_ns);
 /* Reads the body, a JSON object, into the step's arena. Unless `members` is NULL, the object may
  * have no others than these, which are separated by spaces. */
 int call_read_map(struct call *call, const char *members, struct map *body);
-/* The same into a record, ignoring unknown members. It fails only when the body is no JSON object.
- * `flaw` gets the result of record_from_json(), for the handler to put into words. */
-int call_read_record(struct call *call, const struct record_type *type, void *record,
-                     const char **flaw);
 
 /* Makes the reply a 201, with its Location. */
 void call_created(struct call *call, const char *collection, const char *id);
-/* Makes the reply a file of that name, in the call's format. */
-void call_begin_download(struct call *call, const char *name);
+
 /* Sets the status and the content type, and gives the body, for a handler that writes its own. */
 struct text *call_begin_reply(struct call *call);
 /* Answers with the record in the call's format. Without a text form, text is indented JSON. */
@@ -94,22 +130,17 @@ int call_reply(struct call *call, const struct record_type *type, const void *re
 /* The same for a schema, which is JSON by nature. Consumes `document`. */
 int call_reply_json(struct call *call, struct json_t *document);
 
-/* These three are whole handlers. A list's text form is given a `struct page`. */
-int call_list(struct call *call, const struct page_source *source, text_form *as_text);
-/* `find` takes the transaction and the id, and gives a pointer to a record of `type`. */
-#define CALL_SHOW(call, type, find, as_text)                                                       \
-    ({                                                                                             \
-        struct db *shown_db = store_read((call)->service->store, (call)->arena);                   \
-        const void *shown = find(shown_db, (call)->id);                                            \
-        store_end(shown_db, &(call)->error) ? -1 : call_reply(call, type, shown, as_text);         \
-    })
-int call_delete(struct call *call, void (*remove)(struct db *db, const char *id));
+/* Ends the transaction, and answers with a record of the route's type. */
+int call_show(struct call *call, struct db *db, const void *record);
+/* Whole handlers, which do what the route's entry says. */
+call_step call_list, call_delete;
+
+/* Reads `limit` and `cursor`. */
+int call_read_position(struct call *call, struct page_request *position, int64_t max_limit);
+/* Reads a page of the route's list. Without a position, it takes that of the request. */
+int call_read_page(struct call *call, const struct page_request *position, struct page *page);
 
 /* The names of an enum's values, without the one for null. */
 struct strings choice_names(struct arena *arena, const char *const *choices);
-/* The first half of call_list(). */
-int call_read_page(struct call *call, const struct page_source *source, struct page *page);
-/* The two halves of that: `limit` and `cursor`, and the rest. */
-int call_read_position(struct call *call, struct page_request *position, int64_t max_limit);
-int call_read_page_at(struct call *call, const struct page_source *source,
-                      struct page_request position, struct page *page);
+unsigned route_formats(const struct endpoint *route);
+struct strings route_format_names(struct arena *arena, const struct endpoint *route);

@@ -20,14 +20,6 @@ struct selector {
     const char *name;
 };
 
-struct query {
-    struct selector base;
-    struct selector other;
-    const struct metric *metric;
-    double gate_percent; /* NaN without a gate */
-    struct pairing_rule rule;
-};
-
 static int read_selector(struct call *call, const char *parameter, const char *text,
                          struct selector *selector)
 {
@@ -37,14 +29,11 @@ static int read_selector(struct call *call, const char *parameter, const char *t
         return error_at(&call->error, ERROR_MALFORMED, parameter,
                         "%s must be run:ID, job:ID, machine:NAME, platform:TAG or baseline:NAME.",
                         parameter);
-    struct strings kinds = {0};
-    for (const char *const *known = selection_kind_names; *known; known++)
-        LIST_ADD(call->arena, &kinds, *known);
-    if (!strings_has(kinds, kind))
-        return suggest_error(&call->error, ERROR_MALFORMED, parameter, kind, "a thing to compare",
-                             kinds);
-    *selector =
-        (struct selector){(enum selection_kind)choice_find(selection_kind_names, kind), name};
+    if (call_check_word(call, parameter, kind, "a thing to compare",
+                        choice_names(call->arena, selection_kind_names)))
+        return -1;
+    selector->kind = (enum selection_kind)choice_find(selection_kind_names, kind);
+    selector->name = name;
     return 0;
 }
 
@@ -86,6 +75,7 @@ static int read_vary(struct call *call, struct pairing_rule *rule, const char *t
     return read_varied_value(call, rule->varied, rest, &rule->other_value);
 }
 
+/* NaN without a gate. */
 static int read_gate(struct call *call, double *percent)
 {
     const char *text = call_parameter(call, "gate_percent");
@@ -97,48 +87,40 @@ static int read_gate(struct call *call, double *percent)
     return 0;
 }
 
-static int read_query(struct call *call, struct query *query)
-{
-    const char *base = call_parameter(call, "base");
-    const char *other = call_parameter(call, "other");
-    const char *vary = call_parameter(call, "vary");
-    query->metric = call_read_metric(call);
-    if (!query->metric || read_selector(call, "base", base, &query->base) ||
-        read_selector(call, "other", vary && !other ? base : other, &query->other) ||
-        (vary && read_vary(call, &query->rule, vary)) || read_gate(call, &query->gate_percent))
-        return -1;
-    query->rule.any_two = query->base.kind == SELECT_RUN && query->other.kind == SELECT_RUN;
-    return 0;
-}
-
-static struct report begin_report(struct call *call)
-{
-    return (struct report){call_begin_reply(call), call->format == FORMAT_MARKDOWN};
-}
-
 int api_compare(struct call *call)
 {
-    struct query query = {0};
-    if (read_query(call, &query))
+    const char *base_text = call_parameter(call, "base");
+    const char *other_text = call_parameter(call, "other");
+    const char *vary = call_parameter(call, "vary");
+    const struct metric *metric = call_read_metric(call);
+    struct selector base = {0};
+    struct selector other = {0};
+    struct pairing_rule rule = {0};
+    double gate_percent;
+    if (!metric || read_selector(call, "base", base_text, &base) ||
+        read_selector(call, "other", vary && !other_text ? base_text : other_text, &other) ||
+        (vary && read_vary(call, &rule, vary)) || read_gate(call, &gate_percent))
         return -1;
-    struct db *db = store_read(call->service->store, call->arena);
-    struct runs base = selection_runs(db, query.base.kind, query.base.name);
-    struct runs other = selection_runs(db, query.other.kind, query.other.name);
-    struct pairing pairing = pairing_match(call->arena, base, other, &query.rule);
-    struct comparison comparison = comparison_of(call->arena, &pairing, query.metric,
-                                                 (struct history_source){history_around, db});
+    rule.any_two = base.kind == SELECT_RUN && other.kind == SELECT_RUN;
+    struct db *db = call_begin_read(call);
+    struct runs base_runs = selection_runs(db, base.kind, base.name);
+    struct runs other_runs = selection_runs(db, other.kind, other.name);
+    struct pairing pairing = pairing_match(call->arena, base_runs, other_runs, &rule);
+    struct comparison comparison =
+        comparison_of(call->arena, &pairing, metric, (struct history_source){history_around, db});
     if (store_end(db, &call->error))
         return -1;
-    if (!isnan(query.gate_percent)) {
-        comparison.gate = comparison_gate(call->arena, &comparison, query.gate_percent);
+    if (!isnan(gate_percent)) {
+        comparison.gate = comparison_gate(call->arena, &comparison, gate_percent);
         call->reply.status = comparison.gate->passed ? 200 : 409;
     }
     if (call->format == FORMAT_JSON)
         return call_reply(call, &comparison_type, &comparison, NULL);
+    struct text *out = call_begin_reply(call);
     if (call->format == FORMAT_CSV)
-        comparison_csv(call_begin_reply(call), &comparison);
+        comparison_csv(out, &comparison);
     else
-        comparison_report(begin_report(call), &comparison);
+        comparison_report((struct report){out, call->format == FORMAT_MARKDOWN}, &comparison);
     return 0;
 }
 
@@ -177,32 +159,29 @@ static void add_columns(struct arena *arena, struct matrix_columns *columns,
     }
 }
 
-static struct matrix *read_matrix(struct call *call, struct db *db, const struct metric *metric)
-{
-    struct strings items = split_columns(call->arena, call_parameter(call, "columns"));
-    struct matrix_columns columns = {0};
-    FOR_EACH (item, items) {
-        struct selector selector = {0};
-        if (read_selector(call, "columns", *item, &selector))
-            return NULL;
-        add_columns(call->arena, &columns, selector,
-                    selection_runs(db, selector.kind, selector.name));
-        if (columns.count > MAX_COLUMNS) {
-            error_at(&call->error, ERROR_INVALID, "columns", "A matrix has at most %d columns.",
-                     MAX_COLUMNS);
-            return NULL;
-        }
-    }
-    return matrix_of(call->arena, columns, metric, (struct history_source){history_around, db});
-}
-
 int api_compare_matrix(struct call *call)
 {
     const struct metric *metric = call_read_metric(call);
     if (!metric)
         return -1;
-    struct db *db = store_read(call->service->store, call->arena);
-    const struct matrix *matrix = read_matrix(call, db, metric);
+    struct db *db = call_begin_read(call);
+    struct strings items = split_columns(call->arena, call_parameter(call, "columns"));
+    struct matrix_columns columns = {0};
+    FOR_EACH (item, items) {
+        struct selector selector = {0};
+        if (read_selector(call, "columns", *item, &selector))
+            break;
+        add_columns(call->arena, &columns, selector,
+                    selection_runs(db, selector.kind, selector.name));
+        if (columns.count > MAX_COLUMNS) {
+            error_at(&call->error, ERROR_INVALID, "columns", "A matrix has at most %d columns.",
+                     MAX_COLUMNS);
+            break;
+        }
+    }
+    struct history_source history = {history_around, db};
+    const struct matrix *matrix =
+        call->error.kind ? NULL : matrix_of(call->arena, columns, metric, history);
     if (store_end(db, &call->error) || !matrix)
         return -1;
     if (call->format == FORMAT_JSON)
@@ -210,6 +189,7 @@ int api_compare_matrix(struct call *call)
     if (call->format == FORMAT_CSV)
         matrix_csv(call_begin_reply(call), matrix);
     else
-        matrix_report(begin_report(call), matrix);
+        matrix_report((struct report){call_begin_reply(call), call->format == FORMAT_MARKDOWN},
+                      matrix);
     return 0;
 }

@@ -2,8 +2,7 @@
 #include "hub/history.h"
 #include "api/routes.h"
 #include "base/units.h"
-#include "formats/job_text.h"
-#include "formats/list_text.h"
+
 #include "formats/prometheus.h"
 #include "store/baselines.h"
 #include "store/changes.h"
@@ -21,20 +20,15 @@ enum {
     MAX_GAUGES = 1000,
 };
 
-int api_list_runs(struct call *call)
-{
-    return 1U << call->format & FORMATS_USUAL ? call_list(call, &runs_source, runs_text)
-                                              : api_download_runs(call);
-}
-
 int api_show_run(struct call *call)
 {
-    return CALL_SHOW(call, &run_type, runs_find, run_text);
+    struct db *db = call_begin_read(call);
+    return call_show(call, db, runs_find(db, call->id));
 }
 
 static int delete_runs(struct call *call, struct strings ids)
 {
-    struct db *db = store_write(call->service->store, call->arena);
+    struct db *db = call_begin_write(call);
     history_delete_runs(db, ids);
     call->reply.status = 204;
     return store_end(db, &call->error);
@@ -60,60 +54,40 @@ int api_delete_runs(struct call *call)
     return delete_runs(call, ids);
 }
 
-int api_list_series(struct call *call)
-{
-    return call_list(call, &series_source, series_list_text);
-}
-
 int api_show_series(struct call *call)
 {
-    struct point_range range = {call->id, call_read_metric(call), 0, INT64_MAX};
+    const struct metric *metric = call_read_metric(call);
+    struct timestamp from = {.unix_ms = 0};
+    struct timestamp to = {.unix_ms = INT64_MAX};
     const char *points = call_parameter(call, "points");
     int64_t max = DEFAULT_POINTS;
     if (points && (units_parse_integer(points, &max) || max < MIN_POINTS || max > MAX_POINTS))
         return error_at(&call->error, ERROR_MALFORMED, "points",
                         "points must be a whole number from %d to %d.", MIN_POINTS, MAX_POINTS);
-    if (!range.metric || call_read_time(call, "from", &range.from_ms) ||
-        call_read_time(call, "to", &range.to_ms))
+    if (!metric || call_read_time(call, "from", &from) || call_read_time(call, "to", &to))
         return -1;
-    struct db *db = store_read(call->service->store, call->arena);
-    const struct series_history *history = history_read(db, range, max);
-    return store_end(db, &call->error)
-               ? -1
-               : call_reply(call, &series_history_type, history, series_text);
-}
-
-int api_list_changes(struct call *call)
-{
-    return call_list(call, &changes_source, changes_text);
+    struct point_range range = {call->id, metric, from.unix_ms, to.unix_ms};
+    struct db *db = call_begin_read(call);
+    return call_show(call, db, history_read(db, range, max));
 }
 
 int api_show_change(struct call *call)
 {
-    return CALL_SHOW(call, &change_type, changes_find, NULL);
+    struct db *db = call_begin_read(call);
+    return call_show(call, db, changes_find(db, call->id));
 }
 
 int api_acknowledge_change(struct call *call)
 {
-    struct db *db = store_write(call->service->store, call->arena);
+    struct db *db = call_begin_write(call);
     changes_acknowledge(db, call->id);
-    const struct change *change = changes_find(db, call->id);
-    return store_end(db, &call->error) ? -1 : call_reply(call, &change_type, change, NULL);
-}
-
-int api_list_baselines(struct call *call)
-{
-    return call_list(call, &baselines_source, baselines_text);
+    return call_show(call, db, changes_find(db, call->id));
 }
 
 int api_show_baseline(struct call *call)
 {
-    return CALL_SHOW(call, &baseline_type, baselines_find, NULL);
-}
-
-int api_delete_baseline(struct call *call)
-{
-    return call_delete(call, baselines_delete);
+    struct db *db = call_begin_read(call);
+    return call_show(call, db, baselines_find(db, call->id));
 }
 
 int api_pin_baseline(struct call *call)
@@ -127,15 +101,14 @@ int api_pin_baseline(struct call *call)
     const char *job_id = map_get_text(body, "job");
     if (!job_id || body.count != 1)
         return error_at(&call->error, ERROR_INVALID, "job", "The body must be {\"job\": ID}.");
-    struct db *db = store_write(call->service->store, call->arena);
+    struct db *db = call_begin_write(call);
     history_pin_baseline(db, call->id, job_id);
-    const struct baseline *pinned = baselines_find(db, call->id);
-    return store_end(db, &call->error) ? -1 : call_reply(call, &baseline_type, pinned, NULL);
+    return call_show(call, db, baselines_find(db, call->id));
 }
 
 int api_show_metrics(struct call *call)
 {
-    struct db *db = store_read(call->service->store, call->arena);
+    struct db *db = call_begin_read(call);
     struct gauges gauges = gauges_read(db, MAX_GAUGES);
     if (store_end(db, &call->error))
         return -1;

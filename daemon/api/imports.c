@@ -1,8 +1,6 @@
 /* /imports */
-#include "hub/imports.h"
 
-#include "api/job_view.h"
-#include "api/jobs.h"
+#include "hub/imports.h"
 #include "api/routes.h"
 #include "base/encoding.h"
 #include "hub/export.h"
@@ -49,7 +47,8 @@ static const char *parameter(const struct call *call, const char *name)
     return value && *value ? value : NULL;
 }
 
-static int read_settings(struct call *call, struct job_settings *settings)
+static int read_parameters(struct call *call, struct job_settings *settings,
+                           struct import_options *options)
 {
     struct map spec = {0};
     if (parameter(call, "name"))
@@ -57,65 +56,43 @@ static int read_settings(struct call *call, struct job_settings *settings)
     if (parameter(call, "platform"))
         map_set(call->arena, &spec, "platform", value_of_text(parameter(call, "platform")));
     map_set(call->arena, &spec, "meta", value_of_map(call_meta(call)));
-    return spec_job_settings(call->arena, spec, settings, &call->error);
-}
-
-static int read_options(struct call *call, struct import_options *options)
-{
-    const char *time = parameter(call, "time");
+    struct timestamp *time =
+        parameter(call, "time") ? ARENA_NEW(call->arena, struct timestamp, 1) : NULL;
+    if (spec_job_settings(call->arena, spec, settings, &call->error) ||
+        (time && call_read_time(call, "time", time)))
+        return -1;
     const char *machine = parameter(call, "machine");
-    struct timestamp *given = time ? ARENA_NEW(call->arena, struct timestamp, 1) : NULL;
-    const char *problem = time ? timestamp_parse(time, given) : NULL;
-    if (problem)
-        return error_at(&call->error, ERROR_MALFORMED, "time", "time: \"%.80s\" %s.", time,
-                        problem);
     if (machine &&
         !(machine = joining_parse_name(call->arena, value_of_text(machine), &call->error)))
         return error_at(&call->error, ERROR_INVALID, "machine", "machine: %s", call->error.detail);
-    *options = (struct import_options){machine, given, call->service->own_name};
-    return 0;
-}
-
-static int read_job(struct call *call, const char *id, struct import_reply *reply)
-{
-    reply->view = job_view_read(call->arena, call->service->lab, id, &call->error);
-    if (!reply->view)
-        return -1;
-    call_created(call, "jobs", id);
-    return 0;
-}
-
-static int store_results(struct call *call, const char *text, struct import_reply *reply,
-                         bool *added)
-{
-    struct job_settings settings;
-    struct import_options options = {0};
-    struct import import;
-    if (read_settings(call, &settings) || read_options(call, &options) ||
-        import_read(call->arena, text, options, &import, &call->error))
-        return -1;
-    struct db *db = store_write(call->service->store, call->arena);
-    struct id id = imports_store(db, &import, &settings, added);
-    struct job *job = jobs_find(db, id.text);
-    if (job)
-        job_status_fill(call->service->lab, db, job);
-    if (store_end(db, &call->error))
-        return -1;
-    if (!*added)
-        return read_job(call, id.text, reply);
-    /* Reading thousands of runs back from the store would take a quarter as long again. */
-    reply->view = job_view_create(call->arena, job, import.runs, (struct history_source){0});
-    call_created(call, "jobs", id.text);
+    *options = (struct import_options){machine, time, call->service->own_name};
     return 0;
 }
 
 static int import_results(struct call *call, const char *text)
 {
     static const char repeat[] = "these results were imported before; this is that job, unchanged";
-    bool added = false;
-    struct import_reply reply = {0};
-    if (store_results(call, text, &reply, &added))
+    struct job_settings settings;
+    struct import_options options = {0};
+    struct import import;
+    if (read_parameters(call, &settings, &options) ||
+        import_read(call->arena, text, options, &import, &call->error))
         return -1;
+    bool added = false;
+    struct db *db = call_begin_write(call);
+    struct id id = imports_store(db, &import, &settings, &added);
+    struct job *job = jobs_find(db, id.text);
+    if (job)
+        job_status_fill(call->service->lab, db, job);
+    if (store_end(db, &call->error))
+        return -1;
+    /* Reading thousands of new runs back from the store would take a quarter as long again. */
+    struct import_reply reply = {0};
+    reply.view = added ? job_view_create(call->arena, job, import.runs, (struct history_source){0})
+                       : api_read_job(call, id.text);
+    if (!reply.view)
+        return -1;
+    call_created(call, "jobs", id.text);
     if (!added) {
         LIST_ADD(call->arena, &reply.imported.notes, repeat);
         LIST_ADD(call->arena, &reply.view->job.notes, repeat);
@@ -141,8 +118,7 @@ static void restored_text(struct text *out, const void *record)
 /* The reply is the export's last job, so that the import itself adds none. */
 static int import_export(struct call *call, const char *bytes, size_t length)
 {
-    struct map parameters = call_parameters(call);
-    FOR_EACH (given, parameters) {
+    FOR_EACH (given, call->request->parameters) {
         const char *name = given->name;
         if (parameter(call, name) && !string_is(name, "format") && !string_is(name, "wait"))
             return error_at(&call->error, ERROR_INVALID, name,
@@ -156,8 +132,10 @@ static int import_export(struct call *call, const char *bytes, size_t length)
     for (size_t kind = 0; kind < EXPORT_END; kind++)
         figures_set(call->arena, &reply.imported.added, export_types[kind].name,
                     (double)restored.added[kind]);
-    if (restored.last_job && read_job(call, restored.last_job, &reply))
+    if (restored.last_job && !(reply.view = api_read_job(call, restored.last_job)))
         return -1;
+    if (reply.view)
+        call_created(call, "jobs", restored.last_job);
     return call_reply(call, &import_reply_type, &reply, restored_text);
 }
 
@@ -172,13 +150,10 @@ static int import_any(struct call *call)
                          "export, in UTF-8, may pass.",
                          (int)(IMPORT_LARGEST_FILE / MIB));
     LOCAL_TEXT(text);
-    int result =
-        encoding_add_utf8(&text, request->body, request->body_length, "The file", &call->error);
-    if (!result)
-        result = export_recognise(text_get(&text))
-                     ? import_export(call, text_get(&text), text.length)
-                     : import_results(call, text_get(&text));
-    return result;
+    if (encoding_add_utf8(&text, request->body, request->body_length, "The file", &call->error))
+        return -1;
+    return export_recognise(text_get(&text)) ? import_export(call, text_get(&text), text.length)
+                                             : import_results(call, text_get(&text));
 }
 
 int api_import(struct call *call)

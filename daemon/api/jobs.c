@@ -1,11 +1,11 @@
-/* /jobs */
+/* /jobs and /queue, and /explain, which makes a job from two runs. */
 
-#include "api/jobs.h"
-
-#include "api/job_view.h"
+#include "store/jobs.h"
+#include "analysis/comparison.h"
+#include "analysis/explain_plan.h"
+#include "analysis/explanation.h"
 #include "api/routes.h"
 #include "base/clock.h"
-#include "base/numbers.h"
 #include "formats/go_format.h"
 #include "formats/job_text.h"
 #include "formats/list_text.h"
@@ -15,7 +15,9 @@
 #include "hub/job_status.h"
 #include "hub/lifecycle.h"
 #include "runner/estimate.h"
-#include "store/jobs.h"
+#include "spec/spec.h"
+#include "store/changes.h"
+#include "store/runs.h"
 #include "store/series.h"
 
 #include <math.h>
@@ -31,9 +33,18 @@ struct queue_reply {
     int64_t count;
 };
 
-struct refusal {
-    struct problem problem;
-};
+struct job_view *api_read_job(struct call *call, const char *id)
+{
+    struct db *db = call_begin_read(call);
+    struct job *job = jobs_find(db, id);
+    struct job_view *view = NULL;
+    if (job) {
+        job_status_fill(call->service->lab, db, job);
+        struct runs runs = job_state_is_final(job->state) ? runs_of_job(db, id) : (struct runs){0};
+        view = job_view_create(call->arena, job, runs, (struct history_source){history_around, db});
+    }
+    return store_end_with(db, view, &call->error);
+}
 
 static void job_csv(struct text *out, const void *record)
 {
@@ -59,8 +70,7 @@ int api_reply_job(struct call *call, const struct job_view *view)
 
 static int reply_with_job(struct call *call)
 {
-    const struct job_view *view =
-        job_view_read(call->arena, call->service->lab, call->subject.text, &call->error);
+    const struct job_view *view = api_read_job(call, call->subject.text);
     if (!view)
         return -1;
     if (job_state_is_final(view->job.state) || call->last_chance ||
@@ -70,15 +80,17 @@ static int reply_with_job(struct call *call)
     return 0;
 }
 
-int api_accept_job(struct call *call, struct submission *submission)
+/* Routes and stores a planned job, and answers with it. */
+static int accept_job(struct call *call, struct submission *submission)
 {
-    const char *key = submission->idempotency_key = call_header(call, "idempotency-key");
+    const char *key = http_header(call->request, "idempotency-key", NULL);
     if (key && (!*key || strlen(key) > MAX_IDEMPOTENCY_KEY))
         return error_at(&call->error, ERROR_MALFORMED, "Idempotency-Key",
                         "An Idempotency-Key has 1 to %d bytes.", MAX_IDEMPOTENCY_KEY);
+    submission->idempotency_key = key;
     if (submission_route(call->arena, call->service->lab, submission, &call->error))
         return -1;
-    struct db *db = store_write(call->service->store, call->arena);
+    struct db *db = call_begin_write(call);
     call->subject = submission_queue(db, submission);
     if (store_end(db, &call->error))
         return -1;
@@ -112,7 +124,7 @@ static void estimate_text(struct text *out, const void *record)
 
 static int reply_with_estimate(struct call *call, const struct submission *submission)
 {
-    struct db *db = store_read(call->service->store, call->arena);
+    struct db *db = call_begin_read(call);
     struct figures latest = series_latest_medians(db, &submission->plan);
     if (store_end(db, &call->error))
         return -1;
@@ -124,8 +136,12 @@ static int reply_with_estimate(struct call *call, const struct submission *submi
     return call_reply(call, &plan_estimate_type, &estimate, estimate_text);
 }
 
+struct refusal {
+    struct problem problem;
+};
+
 #define RECORD struct refusal
-PRIVATE_RECORD_TYPE(refusal_type, NULL, NULL) = {NESTED(problem, FIELD_RECORD, problem_type, 0),
+RECORD_TYPE(refusal_type, NULL, "A refusal.") = {NESTED(problem, FIELD_RECORD, problem_type, 0),
                                                  {0}};
 #undef RECORD
 
@@ -152,15 +168,15 @@ int api_submit_job(struct call *call)
                   submission_plan(call->arena, call->service->lab, spec, &submission, &call->error);
     if (dry)
         return api_reply_dry_run(call, failed ? NULL : &submission);
-    return failed ? -1 : api_accept_job(call, &submission);
+    return failed ? -1 : accept_job(call, &submission);
 }
 
 int api_list_jobs(struct call *call)
 {
     struct page page;
-    if (call_read_page(call, &jobs_source, &page))
+    if (call_read_page(call, NULL, &page))
         return -1;
-    struct db *db = store_read(call->service->store, call->arena);
+    struct db *db = call_begin_read(call);
     job_status_fill_list(call->service->lab, db, LIST_AS(jobs, page.items));
     if (store_end(db, &call->error))
         return -1;
@@ -184,7 +200,7 @@ static void queue_text(struct text *out, const void *record)
 int api_show_queue(struct call *call)
 {
     struct queue_reply queue;
-    struct db *db = store_read(call->service->store, call->arena);
+    struct db *db = call_begin_read(call);
     queue.items = jobs_next_in_queue(db, QUEUED_JOBS_SHOWN, &queue.count);
     job_status_fill_list(call->service->lab, db, queue.items);
     if (store_end(db, &call->error))
@@ -198,19 +214,91 @@ int api_show_job(struct call *call)
     return call_read_wait(call, 0) ? -1 : reply_with_job(call);
 }
 
-int api_delete_job(struct call *call)
-{
-    return call_delete(call, history_delete_job);
-}
-
 int api_cancel_job(struct call *call)
 {
     if (call_read_wait(call, CANCEL_WAIT))
         return -1;
-    struct db *db = store_write(call->service->store, call->arena);
+    struct db *db = call_begin_write(call);
     lifecycle_cancel(db, call->id);
     if (store_end(db, &call->error))
         return -1;
     call->subject = id_from(call->id);
     return reply_with_job(call);
+}
+
+#define QUESTION_MEMBERS                                                                           \
+    "base other name meta platform samples precision_percent time_budget timeout max_duration "    \
+    "memory_limit priority seed"
+
+static const char *run_id_in(struct call *call, struct map body, const char *member)
+{
+    const char *id = map_get_text(body, member);
+    if (!id)
+        error_at(&call->error, ERROR_INVALID, member, "%s must be the id of a run.", member);
+    return id && string_starts_with(id, "run:") ? id + strlen("run:") : id;
+}
+
+static int read_ends(struct call *call, struct map body, struct run_pair *ends)
+{
+    const char *base = run_id_in(call, body, "base");
+    const char *other = base ? run_id_in(call, body, "other") : NULL;
+    if (!other)
+        return -1;
+    struct db *db = call_begin_read(call);
+    ends->base = runs_find(db, base);
+    ends->other = runs_find(db, other);
+    return store_end(db, &call->error);
+}
+
+/* With nothing to vary, the answer comes from what is stored, and the job is done at once. */
+static int explain_from_history(struct call *call, struct run_pair ends, struct findings *findings)
+{
+    struct db *db = call_begin_read(call);
+    struct comparison_rows rows =
+        comparison_judge(call->arena, (struct run_pairs){.items = &ends, .count = 1},
+                         DEFAULT_METRIC, (struct history_source){history_around, db});
+    explanation_untested(call->arena, findings, ends.base, ends.other, rows.items,
+                         changes_between_runs(db, ends.base->id, ends.other->id));
+    return store_end(db, &call->error);
+}
+
+static int plan_inquiry(struct call *call, struct map body, struct run_pair ends,
+                        struct submission *submission)
+{
+    struct arena *arena = call->arena;
+    struct plan *plan = &submission->plan;
+    struct lab_names names;
+    if (submission_names(arena, call->service->lab, &names, &call->error))
+        return -1;
+    struct map options = {0};
+    map_update(arena, &options, body);
+    map_remove(&options, "base");
+    map_remove(&options, "other");
+    struct inquiry *inquiry = inquiry_design(arena, ends.base, ends.other, options, &names.offers,
+                                             &submission->spec, &call->error);
+    if (!inquiry)
+        return -1;
+    if (inquiry->settings.count
+            ? spec_plan(arena, submission->spec, &names.offers, plan, &call->error)
+            : spec_job_settings(arena, submission->spec, &plan->settings, &call->error))
+        return -1;
+    plan->findings.inquiry = inquiry;
+    if (inquiry->settings.count)
+        return 0;
+    submission->spec = body;
+    return explain_from_history(call, ends, &plan->findings);
+}
+
+int api_explain(struct call *call)
+{
+    struct map body;
+    struct run_pair ends;
+    struct submission submission = {0};
+    if (call_read_wait(call, 0) || call_read_map(call, QUESTION_MEMBERS, &body) ||
+        read_ends(call, body, &ends) || plan_inquiry(call, body, ends, &submission))
+        return -1;
+    /* The gap may be that machine's alone. */
+    if (!map_get_text(body, "platform"))
+        submission.machine = ends.base->machine;
+    return accept_job(call, &submission);
 }

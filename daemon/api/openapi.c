@@ -1,13 +1,151 @@
-/* /openapi.json. The paths come from the table of routes and the schemas from the tables of fields,
- * so none can be missing. schema/openapi.json has the rest. */
+/* /openapi.json. The paths come from the table of routes, and the schemas of replies from the
+ * tables of fields, so none can be missing. schema/openapi.json has the rest. */
 
 #include "api/routes.h"
-#include "api/schemas.h"
 #include "base/assets.h"
+#include "formats/run_rows.h"
+#include "protocol/agent_protocol.h"
+#include "runner/estimate.h"
 #include "spec/schema.h"
 
 #include <ctype.h>
 #include <string.h>
+
+static json_t *reference(const char *kind, const char *name)
+{
+    return json_pack("{s:o}", "$ref", json_sprintf("#/components/%s/%s", kind, name));
+}
+
+static json_t *of_type(const char *type)
+{
+    return json_pack("{s:s}", "type", type);
+}
+
+static json_t *list_of(json_t *item)
+{
+    return json_pack("{s:s, s:o}", "type", "array", "items", item);
+}
+
+static json_t *map_of(json_t *item)
+{
+    return json_pack("{s:s, s:o}", "type", "object", "additionalProperties", item);
+}
+
+static json_t *or_null(json_t *schema)
+{
+    const char *type = json_get_text(schema, "type");
+    if (type)
+        json_object_set_new(schema, "type", json_pack("[s, s]", type, "null"));
+    else if (json_object_get(schema, "enum"))
+        json_array_append_new(json_object_get(schema, "enum"), json_null());
+    else if (json_object_get(schema, "$ref"))
+        return json_pack("{s:[o, o]}", "anyOf", schema, of_type("null"));
+    return schema;
+}
+
+static json_t *schema_of(struct arena *arena, json_t *schemas, const struct record_type *type);
+
+static json_t *schema_of_field(struct arena *arena, json_t *schemas, const struct field *field)
+{
+    switch (field->type) {
+    case FIELD_TEXT:
+        return of_type("string");
+    case FIELD_INTEGER:
+        if (field->flags & AS_TIME)
+            return json_pack("{s:s, s:s}", "type", "string", "format", "date-time");
+        return of_type(field->flags & AS_DURATION ? "string" : "integer");
+    case FIELD_NUMBER:
+        return of_type("number");
+    case FIELD_FLAG:
+    case FIELD_ANSWER:
+        return of_type("boolean");
+    case FIELD_CHOICE:
+        return json_pack("{s:o}", "enum", strings_to_json(choice_names(arena, field->choices)));
+    case FIELD_INTERVAL:
+        return reference("schemas", "Interval");
+    case FIELD_VALUE:
+        return json_object();
+    case FIELD_MAP:
+        return of_type("object");
+    case FIELD_FIGURES:
+        return map_of(or_null(of_type("number")));
+    case FIELD_SAMPLE_FIGURES:
+        return map_of(list_of(of_type("number")));
+    case FIELD_STRINGS:
+        return list_of(of_type("string"));
+    case FIELD_INTEGERS:
+        return list_of(or_null(of_type("integer")));
+    case FIELD_NUMBERS:
+        return list_of(of_type("number"));
+    case FIELD_RECORDS: {
+        json_t *item = schema_of(arena, schemas, field->record);
+        item = field->flags & SPARSE ? or_null(item) : item;
+        return field->flags & BY_NAME ? map_of(item) : list_of(item);
+    }
+    default:
+        return schema_of(arena, schemas, field->record);
+    }
+}
+
+/* Unless the record is `always` there, none of its members is required. */
+static void add_members(struct arena *arena, json_t *schemas, json_t *object,
+                        const struct record_type *type, bool always)
+{
+    json_t *properties = json_object_get(object, "properties");
+    for (const struct field *field = type->fields; field->name; field++) {
+        if (!field_is_in(field, IN_REPLY))
+            continue;
+        if (field->type == FIELD_EMBEDDED || field->flags & INLINE) {
+            add_members(arena, schemas, object, field->record, always && !(field->flags & INLINE));
+            continue;
+        }
+        json_t *member = schema_of_field(arena, schemas, field);
+        if (field->flags & NULLABLE && field->type != FIELD_INTERVAL) /* which allows null itself */
+            member = or_null(member);
+        if (field->help)
+            json_set_text(member, "description", field->help);
+        /* Two records that are written into one object may both have the name. */
+        json_t *earlier = json_object_get(properties, field->name);
+        if (earlier && !json_equal(earlier, member))
+            member = json_pack("{s:[O, o]}", "anyOf", earlier, member);
+        json_object_set_new(properties, field->name, member);
+        if (always && !earlier && !(field->flags & OPTIONAL))
+            json_array_append_new(json_object_get(object, "required"), json_string(field->name));
+    }
+}
+
+/* For a record with a name, this adds its schema to `schemas` unless that is there already, and
+ * gives a reference. */
+static json_t *schema_of(struct arena *arena, json_t *schemas, const struct record_type *type)
+{
+    if (type->name && json_object_get(schemas, type->name))
+        return reference("schemas", type->name);
+    json_t *object = json_pack("{s:s*, s:s}", "description", type->help, "type", "object");
+    if (type->name)
+        json_object_set_new(schemas, type->name, object);
+    if (!type->keeps_map) {
+        json_object_update_new(object, json_pack("{s:[], s:{}}", "required", "properties"));
+        add_members(arena, schemas, object, type, true);
+    }
+    return type->name ? reference("schemas", type->name) : object;
+}
+
+/* The schemas that are not made from exactly one table. */
+static void add_other_schemas(struct arena *arena, json_t *schemas)
+{
+    json_object_set_new(schemas, "Metric",
+                        json_pack("{s:o}", "enum", strings_to_json(metric_names(arena))));
+    json_object_set_new(json_object_get(schemas, "DryRun"), "anyOf",
+                        json_pack("[o, o]", schema_of(arena, schemas, &plan_estimate_type),
+                                  schema_of(arena, schemas, &refusal_type)));
+    json_t *answer = json_object_get(schemas, "AgentReply");
+    json_object_update_new(answer, json_pack("{s:[], s:{}}", "required", "properties"));
+    add_members(arena, schemas, answer, &hub_answer_type, true);
+    add_members(arena, schemas, answer, &join_answer_type, false);
+    add_members(arena, schemas, answer, &poll_answer_type, false);
+    json_object_set_new(json_object_get(schemas, sample_row_type.name), "additionalProperties",
+                        of_type("number"));
+}
 
 static json_t *in_query(const char *name, const char *description, json_t *choices)
 {
@@ -17,24 +155,15 @@ static json_t *in_query(const char *name, const char *description, json_t *choic
 
 static void add_shared(json_t *parameters, const char *name)
 {
-    json_array_append_new(parameters, openapi_reference("parameters", name));
+    json_array_append_new(parameters, reference("parameters", name));
 }
 
-static void add_list_parameters(struct arena *arena, json_t *parameters,
-                                const struct page_source *list)
+static json_t *filter_parameter(struct arena *arena, const struct page_source *list,
+                                const char *name)
 {
-    for (const struct page_filter *filter = list->filters; filter->name; filter++) {
-        const char *help =
-            string_is(filter->name, "q") ? "Part of the name." : "Only those that have it.";
-        json_t *choices = string_is(filter->name, "state")
-                              ? strings_to_json(choice_names(arena, list->states))
-                              : NULL;
-        json_array_append_new(parameters, in_query(filter->name, help, choices));
-    }
-    add_shared(parameters, "limit");
-    add_shared(parameters, "cursor");
-    if (list->job_seq)
-        add_shared(parameters, "meta");
+    return in_query(name, string_is(name, "q") ? "Part of the name." : "Only those that have it.",
+                    string_is(name, "state") ? strings_to_json(choice_names(arena, list->states))
+                                             : NULL);
 }
 
 static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
@@ -45,9 +174,13 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
         add_shared(parameters, "id");
     FOR_EACH (name, names)
         add_shared(parameters, *name);
-    if (route->list)
-        add_list_parameters(arena, parameters, route->list);
-    if (route->flags & ROUTE_META)
+    if (route->list) {
+        for (const struct page_filter *filter = route->list->filters; filter->name; filter++)
+            json_array_append_new(parameters, filter_parameter(arena, route->list, filter->name));
+        add_shared(parameters, "limit");
+        add_shared(parameters, "cursor");
+    }
+    if (route->flags & ROUTE_META || (route->list && route->list->job_seq))
         add_shared(parameters, "meta");
     if (route->flags & ROUTE_REPEATABLE)
         add_shared(parameters, "key");
@@ -55,15 +188,14 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
         add_shared(parameters, "protocol");
         add_shared(parameters, "session");
     }
-    json_array_append_new(parameters,
-                          in_query("format", "The form of the reply; or send Accept.",
-                                   strings_to_json(format_names(arena, route_formats(route)))));
+    json_array_append_new(parameters, in_query("format", "The form of the reply; or send Accept.",
+                                               strings_to_json(route_format_names(arena, route))));
     return parameters;
 }
 
-/* `page` is the schema of a list in JSON, or NULL. For JSON Lines, `name` is that of one line. */
-static json_t *response_of(const struct endpoint *route, const char *name, json_t *page,
-                           const char *description)
+/* For JSON Lines, `type` is that of one line. */
+static json_t *response_of(struct arena *arena, json_t *schemas, const struct endpoint *route,
+                           const struct record_type *type, const char *description)
 {
     json_t *content = json_object();
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
@@ -71,10 +203,11 @@ static json_t *response_of(const struct endpoint *route, const char *name, json_
             continue;
         bool events = format == FORMAT_JSON && route->flags & ROUTE_EVENTS;
         bool structured = !events && (format == FORMAT_JSON || format == FORMAT_JSON_LINES);
-        json_t *schema = format == FORMAT_JSON && page
-                             ? json_incref(page)
-                             : openapi_reference("schemas", structured ? name : "Text");
-        json_object_set_new(content, events ? "text/event-stream" : format_media_type(format),
+        const struct record_type *sent =
+            format == FORMAT_JSON && route->list ? page_type_of(arena, route->list->type) : type;
+        json_t *schema =
+            structured ? schema_of(arena, schemas, sent) : reference("schemas", "Text");
+        json_object_set_new(content, events ? "text/event-stream" : formats[format].media_type,
                             json_pack("{s:o}", "schema", schema));
     }
     return json_pack("{s:s, s:o}", "description", description, "content", content);
@@ -83,24 +216,20 @@ static json_t *response_of(const struct endpoint *route, const char *name, json_
 static json_t *responses_of(struct arena *arena, json_t *schemas, const struct endpoint *route)
 {
     json_t *responses = json_object();
-    json_t *page = route->list
-                       ? openapi_schema_of(arena, schemas, page_type_of(arena, route->list->type))
-                       : NULL;
-    if (route->reply || page || route->flags & ROUTE_EVENTS)
+    if (route->reply || route->list || route->flags & ROUTE_EVENTS)
         json_object_set_new(responses, "200",
-                            response_of(route, route->reply, page, "The answer."));
+                            response_of(arena, schemas, route, route->reply, "The answer."));
     if (route->created)
         json_object_set_new(responses, "201",
-                            response_of(route, route->created, NULL, "It is stored."));
+                            response_of(arena, schemas, route, route->created, "It is stored."));
     if (!json_object_size(responses))
         json_object_set_new(responses, "204", json_pack("{s:s}", "description", "It is done."));
     if (string_is(route->method, "GET") && !(route->flags & ROUTE_EVENTS))
-        json_object_set_new(responses, "304", openapi_reference("responses", "Unchanged"));
+        json_object_set_new(responses, "304", reference("responses", "Unchanged"));
     if (strings_has(strings_from_words(arena, route->parameters), "gate_percent"))
         json_object_set_new(responses, "409",
-                            response_of(route, route->reply, NULL, "The gate failed."));
-    json_object_set_new(responses, "default", openapi_reference("responses", "Problem"));
-    json_decref(page);
+                            response_of(arena, schemas, route, route->reply, "The gate failed."));
+    json_object_set_new(responses, "default", reference("responses", "Problem"));
     return responses;
 }
 
@@ -134,7 +263,7 @@ static json_t *operation_of(struct arena *arena, json_t *schemas, const struct e
             operation, "requestBody",
             json_pack("{s:b, s:{s:{s:o}}}", "required", true, "content",
                       string_is(route->body, "ResultFile") ? "application/octet-stream" : HTTP_JSON,
-                      "schema", openapi_reference("schemas", route->body)));
+                      "schema", reference("schemas", route->body)));
     return operation;
 }
 
@@ -174,9 +303,9 @@ int api_show_openapi(struct call *call)
     json_object_set_new(document, "servers",
                         json_pack("[{s:s+}]", "url", call->service->prefix, API_PREFIX));
     json_t *schemas = json_object_get(json_object_get(document, "components"), "schemas");
-    openapi_add_schemas(call->arena, schemas);
     for (const struct endpoint *route = routes; route->method; route++)
         add_route(call->arena, json_object_get(document, "paths"), schemas, route);
+    add_other_schemas(call->arena, schemas);
 
     json_t *shared = describe_schema();
     json_t *spec = json_deep_copy(shared);

@@ -1,4 +1,14 @@
+/* The routes, and how a request finds its own. */
+
+#include "analysis/matrix.h"
 #include "api/routes.h"
+#include "base/suggest.h"
+#include "formats/job_text.h"
+#include "formats/list_text.h"
+#include "formats/run_rows.h"
+#include "hub/history.h"
+#include "spec/catalog.h"
+#include "spec/presets.h"
 #include "store/alerts.h"
 #include "store/baselines.h"
 #include "store/changes.h"
@@ -8,107 +18,218 @@
 #include "store/schedules.h"
 #include "store/series.h"
 
+#include <limits.h>
+#include <string.h>
+
 #define ONLY(format) (1U << FORMAT_##format)
 #define TABLES (FORMATS_USUAL | ONLY(MARKDOWN) | ONLY(CSV))
 #define REPORTS (TABLES | ONLY(GO))
 #define ROWS (ONLY(JSON_LINES) | ONLY(CSV))
+/* Names the schema of a reply that is not one record; see openapi.c. */
+#define SCHEMA(schema_name) (&(const struct record_type){.name = (schema_name)})
 
 /* clang-format off */
 const struct endpoint routes[] = {
     {"POST", "/jobs", api_submit_job, ROLE_WRITE, "Submit a job",
-     .parameters = "wait dry_run", .body = "Spec", .created = "Job", .reply = "DryRun",
-     .formats = REPORTS, .flags = ROUTE_REPEATABLE},
+     .parameters = "wait dry_run", .body = "Spec", .created = &job_view_type,
+     .reply = SCHEMA("DryRun"), .formats = REPORTS, .flags = ROUTE_REPEATABLE},
     {"GET", "/jobs", api_list_jobs, ROLE_READ, "List jobs", .list = &jobs_source},
     {"GET", "/jobs/ID", api_show_job, ROLE_READ, "Show a job",
-     .parameters = "wait", .reply = "Job", .formats = REPORTS},
-    {"DELETE", "/jobs/ID", api_delete_job, ROLE_WRITE, .summary = "Delete a finished job"},
+     .parameters = "wait", .reply = &job_view_type, .formats = REPORTS},
+    {"DELETE", "/jobs/ID", call_delete, ROLE_WRITE, "Delete a finished job",
+     .remove = history_delete_job},
     {"POST", "/jobs/ID/cancel", api_cancel_job, ROLE_WRITE, "Cancel a job",
-     .parameters = "wait", .reply = "Job", .formats = REPORTS},
+     .parameters = "wait", .reply = &job_view_type, .formats = REPORTS},
     {"GET", "/jobs/ID/events", api_stream_job_events, ROLE_READ, "Follow a job",
      .flags = ROUTE_EVENTS},
-    {"GET", "/queue", api_show_queue, ROLE_READ, "Show the head of the queue", .reply = "Queue"},
+    {"GET", "/queue", api_show_queue, ROLE_READ, "Show the head of the queue",
+     .reply = &queue_reply_type},
 
     {"GET", "/runs", api_list_runs, ROLE_READ, "List runs, or download all that match",
-     .list = &runs_source, .reply = "Run", .formats = FORMATS_USUAL | ROWS},
-    {"GET", "/runs/ID", api_show_run, ROLE_READ, "Show a run", .reply = "Run"},
+     .list = &runs_source, .reply = &run_type, .as_text = runs_text,
+     .formats = FORMATS_USUAL | ROWS},
+    {"GET", "/runs/ID", api_show_run, ROLE_READ, "Show a run", .reply = &run_type,
+     .as_text = run_text},
     {"DELETE", "/runs/ID", api_delete_run, ROLE_WRITE, .summary = "Delete a run"},
     {"POST", "/runs/delete", api_delete_runs, ROLE_WRITE, "Delete several runs", .body = "Ids"},
-    {"GET", "/samples", api_download_samples, ROLE_READ, "Download the samples of matching runs",
-     .list = &runs_source, .reply = "Sample", .formats = ROWS},
-    {"GET", "/series", api_list_series, ROLE_READ, "List series",
-     .list = &series_source},
+    {"GET", "/samples", api_list_samples, ROLE_READ, "Download the samples of matching runs",
+     .list = &runs_source, .reply = &sample_row_type, .formats = ROWS},
+    {"GET", "/series", call_list, ROLE_READ, "List series",
+     .list = &series_source, .as_text = series_list_text},
     {"GET", "/series/ID", api_show_series, ROLE_READ, "Show a series with its points",
-     .parameters = "metric from to points", .reply = "Series"},
+     .parameters = "metric from to points", .reply = &series_history_type, .as_text = series_text},
 
     {"GET", "/compare", api_compare, ROLE_READ, "Compare two sides",
-     .parameters = "base other vary metric gate_percent", .reply = "Comparison", .formats = TABLES},
+     .parameters = "base other vary metric gate_percent", .reply = &comparison_type,
+     .formats = TABLES},
     {"GET", "/compare/matrix", api_compare_matrix, ROLE_READ, "Compare many sides",
-     .parameters = "columns metric", .reply = "Matrix", .formats = TABLES},
+     .parameters = "columns metric", .reply = &matrix_type, .formats = TABLES},
     {"POST", "/explain", api_explain, ROLE_WRITE, "Find out why two runs differ",
-     .parameters = "wait", .body = "Question", .created = "Job", .formats = REPORTS,
+     .parameters = "wait", .body = "Question", .created = &job_view_type, .formats = REPORTS,
      .flags = ROUTE_REPEATABLE},
-    {"GET", "/changes", api_list_changes, ROLE_READ, "List change points",
-     .list = &changes_source},
-    {"GET", "/changes/ID", api_show_change, ROLE_READ, "Show a change point", .reply = "Change"},
+    {"GET", "/changes", call_list, ROLE_READ, "List change points",
+     .list = &changes_source, .as_text = changes_text},
+    {"GET", "/changes/ID", api_show_change, ROLE_READ, "Show a change point",
+     .reply = &change_type},
     {"POST", "/changes/ID/acknowledge", api_acknowledge_change, ROLE_WRITE,
-     "Acknowledge a change point", .reply = "Change"},
-    {"GET", "/baselines", api_list_baselines, ROLE_READ, "List baselines",
-     .list = &baselines_source},
-    {"GET", "/baselines/ID", api_show_baseline, ROLE_READ, "Show a baseline", .reply = "Baseline"},
+     "Acknowledge a change point", .reply = &change_type},
+    {"GET", "/baselines", call_list, ROLE_READ, "List baselines",
+     .list = &baselines_source, .as_text = baselines_text},
+    {"GET", "/baselines/ID", api_show_baseline, ROLE_READ, "Show a baseline",
+     .reply = &baseline_type},
     {"PUT", "/baselines/ID", api_pin_baseline, ROLE_WRITE, "Pin a job under a name",
-     .body = "Pin", .reply = "Baseline"},
-    {"DELETE", "/baselines/ID", api_delete_baseline, ROLE_WRITE, .summary = "Delete a baseline"},
+     .body = "Pin", .reply = &baseline_type},
+    {"DELETE", "/baselines/ID", call_delete, ROLE_WRITE, "Delete a baseline",
+     .remove = baselines_delete},
 
-    {"GET", "/machines", api_list_machines, ROLE_READ, "List machines",
-     .list = &machines_source},
+    {"GET", "/machines", call_list, ROLE_READ, "List machines",
+     .list = &machines_source, .as_text = machines_text},
     {"GET", "/machines/ID", api_show_machine, ROLE_READ, "Show a machine, by id or name",
-     .reply = "Machine"},
+     .reply = &machine_type},
     {"PATCH", "/machines/ID", api_change_machine, ROLE_WRITE, "Drain, rename or retire a machine",
-     .body = "MachineChange", .reply = "Machine"},
-    {"GET", "/schedules", api_list_schedules, ROLE_READ, "List schedules",
-     .list = &schedules_source},
+     .body = "MachineChange", .reply = &machine_type},
+    {"GET", "/schedules", call_list, ROLE_READ, "List schedules",
+     .list = &schedules_source, .as_text = api_schedules_text},
     {"POST", "/schedules", api_create_schedule, ROLE_WRITE, "Create a schedule",
-     .parameters = "dry_run", .body = "ScheduleChange", .created = "Schedule", .reply = "DryRun"},
-    {"GET", "/schedules/ID", api_show_schedule, ROLE_READ, "Show a schedule", .reply = "Schedule"},
+     .parameters = "dry_run", .body = "ScheduleChange", .created = &schedule_type,
+     .reply = SCHEMA("DryRun")},
+    {"GET", "/schedules/ID", api_show_schedule, ROLE_READ, "Show a schedule",
+     .reply = &schedule_type},
     {"PATCH", "/schedules/ID", api_change_schedule, ROLE_WRITE, "Change or pause a schedule",
-     .body = "ScheduleChange", .reply = "Schedule"},
-    {"DELETE", "/schedules/ID", api_delete_schedule, ROLE_WRITE, .summary = "Delete a schedule"},
-    {"GET", "/alerts", api_list_alerts, ROLE_READ, "List alerts",
-     .list = &alerts_source},
+     .body = "ScheduleChange", .reply = &schedule_type},
+    {"DELETE", "/schedules/ID", call_delete, ROLE_WRITE, "Delete a schedule",
+     .remove = schedules_delete},
+    {"GET", "/alerts", call_list, ROLE_READ, "List alerts",
+     .list = &alerts_source, .as_text = api_alerts_text},
 
     {"POST", "/imports", api_import, ROLE_WRITE, "Import another tool's results, or an export",
-     .parameters = "machine platform time name wait", .body = "ResultFile", .created = "Import",
-     .reply = "Import", .formats = REPORTS, .flags = ROUTE_META, .largest_body = 64 * GIB},
+     .parameters = "machine platform time name wait", .body = "ResultFile",
+     .created = &import_reply_type,
+     .reply = &import_reply_type, .formats = REPORTS, .flags = ROUTE_META,
+     .largest_body = 64 * GIB},
     {"GET", "/export", api_export, ROLE_READ, "Download everything, for an import",
-     .reply = "ExportRecord", .formats = ONLY(JSON_LINES)},
+     .reply = SCHEMA("ExportRecord"), .formats = ONLY(JSON_LINES)},
     {"GET", "/metrics", api_show_metrics, ROLE_READ, "Give figures to Prometheus",
-     .reply = "Text", .formats = ONLY(TEXT)},
+     .reply = SCHEMA("Text"), .formats = ONLY(TEXT)},
 
     {"POST", "/agent/join", api_agent_join, ROLE_AGENT, "Join the lab",
-     .body = "AgentMessage", .reply = "AgentReply"},
+     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
     {"POST", "/agent/poll", api_agent_poll, ROLE_AGENT, "Wait for orders",
-     .body = "AgentMessage", .reply = "AgentReply"},
+     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
     {"POST", "/agent/progress", api_agent_progress, ROLE_AGENT, "Report progress",
-     .body = "AgentMessage", .reply = "AgentReply"},
+     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
     {"POST", "/agent/result", api_agent_result, ROLE_AGENT, "Hand in a job's runs",
-     .body = "AgentMessage", .reply = "AgentReply", .largest_body = 256 * MIB},
+     .body = "AgentMessage", .reply = SCHEMA("AgentReply"), .largest_body = 256 * MIB},
     {"POST", "/agent/leave", api_agent_leave, ROLE_AGENT, "Leave the lab",
-     .body = "AgentMessage", .reply = "AgentReply"},
+     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
 
     {"GET", "/catalog", api_show_catalog, ROLE_READ, "Show settings, strategies and runtimes",
-     .reply = "Catalog"},
+     .reply = &catalog_type},
     {"GET", "/catalog/schema", api_show_schema, ROLE_READ, "Show the JSON Schema of a spec",
-     .reply = "Document"},
-    {"GET", "/presets", api_list_presets, ROLE_READ, "List presets", .reply = "Presets"},
-    {"GET", "/presets/ID", api_show_preset, ROLE_READ, "Show a preset", .reply = "Preset"},
+     .reply = SCHEMA("Document")},
+    {"GET", "/presets", api_list_presets, ROLE_READ, "List presets", .reply = &preset_page_type},
+    {"GET", "/presets/ID", api_show_preset, ROLE_READ, "Show a preset", .reply = &preset_type},
     {"GET", "/events", api_stream_lab_events, ROLE_READ, "Follow the whole lab",
      .formats = ONLY(JSON), .flags = ROUTE_EVENTS},
     {"GET", "/openapi.json", api_show_openapi, ROLE_ANYONE, "Show this description",
-     .reply = "Document"},
+     .reply = SCHEMA("Document")},
     {"GET", "/access", api_show_access, ROLE_ANYONE, "Show the caller's roles",
-     .reply = "Access", .flags = ROUTE_INSTANT},
+     .reply = &rights_type, .flags = ROUTE_INSTANT},
     {"GET", "/health", api_show_health, ROLE_ANYONE, "Show that the daemon is alive",
-     .reply = "Health", .flags = ROUTE_INSTANT},
+     .reply = &health_type, .flags = ROUTE_INSTANT},
     {0},
 };
 /* clang-format on */
+
+#define LARGEST_BODY MIB
+
+/* Allows a trailing slash. */
+static bool matches(const char *pattern, const char *path)
+{
+    const char *marker = strstr(pattern, "ID");
+    if (marker) {
+        size_t before = (size_t)(marker - pattern);
+        size_t length = strncmp(pattern, path, before) ? 0 : strcspn(path + before, "/");
+        if (!length)
+            return false;
+        pattern = marker + strlen("ID");
+        path += before + length;
+    }
+    if (!string_starts_with(path, pattern))
+        return false;
+    path += strlen(pattern);
+    return !*path || string_is(path, "/");
+}
+
+static int refuse_path(struct call *call, const char *path)
+{
+    struct strings methods = {0};
+    struct strings known = {0};
+    for (const struct endpoint *route = routes; route->method; route++) {
+        strings_add_once(call->arena, &known, route->pattern);
+        if (matches(route->pattern, path))
+            LIST_ADD(call->arena, &methods,
+                     string_is(route->method, "GET") ? "GET, HEAD" : route->method);
+    }
+    if (!methods.count)
+        return suggest_error(&call->error, ERROR_NOT_FOUND, "", path, "a route under " API_PREFIX,
+                             known);
+    const char *allowed = strings_join(call->arena, methods, ", ");
+    http_reply_set_header(&call->reply, "Allow", "%s", allowed);
+    return error_set(&call->error, ERROR_METHOD, "%.80s takes %s.", path, allowed);
+}
+
+static int check_parameters(struct call *call, const struct endpoint *route)
+{
+    const char *own = route->parameters ? route->parameters : "";
+    struct strings known =
+        strings_from_words(call->arena, arena_printf(call->arena, "format %s", own));
+    FOR_EACH (given, call->request->parameters)
+        if (!(route->flags & ROUTE_META && string_starts_with(given->name, META_PREFIX)) &&
+            call_check_word(call, given->name, given->name, "a parameter of this route", known))
+            return -1;
+    return 0;
+}
+
+static const struct endpoint *find_route(const char *method, const char *path)
+{
+    for (const struct endpoint *route = routes; route->method; route++)
+        if (string_is(route->method, method) && matches(route->pattern, path))
+            return route;
+    return NULL;
+}
+
+int routes_resolve(struct call *call, const struct access *access)
+{
+    const struct http_request *request = call->request;
+    const char *path = call->path + strlen(API_PREFIX);
+    if (access_check_origin(access, request, &call->error))
+        return -1;
+    const struct endpoint *route = call->route = find_route(request->method, path);
+    if (!route)
+        return refuse_path(call, path);
+    const char *marker = strstr(route->pattern, "ID");
+    if (marker) {
+        const char *id = path + (marker - route->pattern);
+        call->id = arena_printf(call->lasting_arena, "%.*s", (int)strcspn(id, "/"), id);
+    }
+    call->roles = access_roles_of(access, request);
+    struct id allocation = access_allocation_of(access, request);
+    call->allocation = *allocation.text ? arena_strdup(call->lasting_arena, allocation.text) : NULL;
+    if (access_check_role(access, request, route->role, &call->error) ||
+        (!route->list && check_parameters(call, route)))
+        return -1;
+    return call_read_format(call);
+}
+
+size_t routes_body_limit(const struct http_request *head, const char *path,
+                         const struct access *access, struct error *refusal)
+{
+    const struct endpoint *route = string_starts_with(path, API_PREFIX)
+                                       ? find_route(head->method, path + strlen(API_PREFIX))
+                                       : NULL;
+    bool bulky = route && route->largest_body && !access_check_host(access, head, refusal) &&
+                 !access_check_origin(access, head, refusal) &&
+                 !access_check_role(access, head, route->role, refusal);
+    return (size_t)(bulky ? smaller(route->largest_body, SSIZE_MAX) : LARGEST_BODY);
+}

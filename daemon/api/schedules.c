@@ -1,14 +1,12 @@
 /* /schedules and /alerts */
-#include "store/schedules.h"
 
-#include "api/jobs.h"
 #include "api/routes.h"
-#include "base/units.h"
 #include "formats/alert_text.h"
 #include "formats/table.h"
 #include "hub/scheduler.h"
+
 #include "spec/value.h"
-#include "store/alerts.h"
+#include "store/schedules.h"
 
 static const struct setting name_setting = {.type = TYPE_TEXT, .min = 1, .max = 200};
 static const struct setting paused_setting = {.type = TYPE_BOOLEAN};
@@ -19,7 +17,7 @@ static void add_cursor(struct text *out, const struct page *page)
         text_addf(out, "More with cursor=%s\n", page->next);
 }
 
-static void alerts_text(struct text *out, const void *record)
+void api_alerts_text(struct text *out, const void *record)
 {
     const struct page *page = record;
     struct alerts alerts = LIST_AS(alerts, page->items);
@@ -31,12 +29,7 @@ static void alerts_text(struct text *out, const void *record)
     add_cursor(out, page);
 }
 
-int api_list_alerts(struct call *call)
-{
-    return call_list(call, &alerts_source, alerts_text);
-}
-
-static void schedules_text(struct text *out, const void *record)
+void api_schedules_text(struct text *out, const void *record)
 {
     const struct page *page = record;
     struct schedules schedules = LIST_AS(schedules, page->items);
@@ -57,19 +50,10 @@ static void schedules_text(struct text *out, const void *record)
     add_cursor(out, page);
 }
 
-int api_list_schedules(struct call *call)
-{
-    return call_list(call, &schedules_source, schedules_text);
-}
-
 int api_show_schedule(struct call *call)
 {
-    return CALL_SHOW(call, &schedule_type, schedules_find, NULL);
-}
-
-int api_delete_schedule(struct call *call)
-{
-    return call_delete(call, schedules_delete);
+    struct db *db = call_begin_read(call);
+    return call_show(call, db, schedules_find(db, call->id));
 }
 
 /* The spec is tried now, so that a mistake shows at once and not at night. */
@@ -124,7 +108,7 @@ static int read_changes(struct call *call, struct schedule *schedule)
 
 static int save(struct call *call, const struct schedule *wanted)
 {
-    struct db *db = store_write(call->service->store, call->arena);
+    struct db *db = call_begin_write(call);
     struct schedule *saved = scheduler_save(db, wanted);
     if (store_end(db, &call->error))
         return -1;
@@ -151,7 +135,7 @@ int api_create_schedule(struct call *call)
 
 int api_change_schedule(struct call *call)
 {
-    struct db *db = store_read(call->service->store, call->arena);
+    struct db *db = call_begin_read(call);
     struct schedule *schedule = schedules_find(db, call->id);
     return store_end(db, &call->error) || read_changes(call, schedule) ? -1 : save(call, schedule);
 }

@@ -92,9 +92,8 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
                         .arena = &step_arena,
                         .lasting_arena = &arena};
     access = access ? access : access_create(&(struct access_options){0}, &call.error);
-    const struct endpoint *route =
-        access_check_host(access, &request, &call.error) ? NULL : routes_resolve(&call, access);
-    int failed = !route || run_steps(&call, route->handler);
+    int failed = access_check_host(access, &request, &call.error) ||
+                 routes_resolve(&call, access) || run_steps(&call, call.route->handler);
     if (failed && (call.error.kind == ERROR_NONE || call.error.kind >= ERROR_BUSY)) {
         fprintf(stderr, "%s %s: %s\n", method, path, call.error.detail);
         abort();

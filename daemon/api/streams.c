@@ -1,9 +1,88 @@
-/* /jobs/ID/events: progress until the job ends, for programs or for a terminal. /events: the whole
- * lab's, so that a page need not poll. */
+/* Replies that are sent in pieces. A download (/export, /samples, /runs as CSV or JSON Lines) makes
+ * its next piece when the client has taken the last. /jobs/ID/events follows one job, and /events
+ * the whole lab, so that a page need not poll. */
 
-#include "api/job_view.h"
 #include "api/routes.h"
 #include "formats/job_text.h"
+#include "formats/run_rows.h"
+#include "hub/export.h"
+
+enum { RUNS_PER_PIECE = 100, BYTES_PER_PIECE = 256 * KIB };
+
+static int stop_early(struct call *call)
+{
+    return error_set(&call->error, ERROR_BUSY, "benchd is stopping.");
+}
+
+static void begin_download(struct call *call, const char *name)
+{
+    http_reply_set_header(&call->reply, "Content-Disposition", "attachment; filename=\"%s.%s\"",
+                          name, formats[call->format].name);
+    call_begin_reply(call);
+    call->streams = call->downloads = true;
+}
+
+int api_export(struct call *call)
+{
+    if (call->last_chance)
+        return stop_early(call);
+    if (!call->snapshot) {
+        begin_download(call, "benchd-export");
+        call->snapshot = call_begin_read(call);
+        call->memory = ARENA_NEW(call->lasting_arena, struct export_position, 1);
+    }
+    if (export_add_piece(&call->reply.body, call->snapshot, call->memory))
+        call->next = api_export;
+    return store_check(call->snapshot, &call->error);
+}
+
+static int download_runs(struct call *call, bool as_samples)
+{
+    struct page_request *rest = call->memory;
+    bool first = !rest;
+    if (first) {
+        rest = call->memory = ARENA_NEW(call->lasting_arena, struct page_request, 1);
+        rest->limit = INT64_MAX;
+        if (call_read_position(call, rest, INT64_MAX))
+            return -1;
+        begin_download(call, as_samples ? "samples" : "runs");
+    }
+    if (call->last_chance)
+        return stop_early(call);
+    struct page_request piece = {.cursor = rest->cursor,
+                                 .limit = smaller(rest->limit, RUNS_PER_PIECE),
+                                 .max_bytes = BYTES_PER_PIECE};
+    struct page page;
+    if (call_read_page(call, &piece, &page))
+        return -1;
+    struct runs runs = LIST_AS(runs, page.items);
+    rest->cursor = page.next_cursor;
+    rest->limit -= (int64_t)runs.count;
+    if (page.next && rest->limit)
+        call->next = call->route->handler;
+
+    struct text *out = &call->reply.body;
+    if (call->format == FORMAT_CSV)
+        (as_samples ? sample_rows_csv : run_rows_csv)(out, runs, first);
+    else if (as_samples)
+        sample_rows_json(out, runs);
+    else
+        FOR_EACH (run, runs) {
+            text_add_record(out, &run_type, run, IN_REPLY);
+            text_add(out, "\n");
+        }
+    return 0;
+}
+
+int api_list_runs(struct call *call)
+{
+    return 1U << call->format & FORMATS_USUAL ? call_list(call) : download_runs(call, false);
+}
+
+int api_list_samples(struct call *call)
+{
+    return download_runs(call, true);
+}
 
 #define EVENT_STREAM "text/event-stream"
 
@@ -76,8 +155,7 @@ static void begin_stream(struct call *call, const char *subject, const char *con
 
 int api_stream_job_events(struct call *call)
 {
-    const struct job_view *view =
-        job_view_read(call->arena, call->service->lab, call->id, &call->error);
+    const struct job_view *view = api_read_job(call, call->id);
     if (!view)
         return -1;
     bool text = call->format == FORMAT_TEXT;
