@@ -16,8 +16,7 @@ void *xrealloc(void *memory, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 
-/* `handler` is called in place of the default, which prints a line and aborts. It must not return.
- */
+/* By default benchd prints a line and aborts. `handler` replaces that, and must not return. */
 void alloc_on_exhaustion(void (*handler)(void));
 
 /* An arena is memory that is freed all at once. Each request, job or other task has an arena, and

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MAX_SEARCHED_NAMES = 64 };
+
 struct value value_of_flag(bool flag)
 {
     return (struct value){.kind = VALUE_FLAG, .flag = flag};
@@ -57,6 +59,22 @@ struct map value_map(struct value value)
     return value.kind == VALUE_MAP ? value.map : (struct map){0};
 }
 
+/* A map from an export may have any size, so a long one is indexed rather than searched. */
+static bool maps_equal(struct map a, struct map b)
+{
+    LOCAL_ARENA(arena);
+    struct index index = {0};
+    for (size_t i = 0; b.count > MAX_SEARCHED_NAMES && i < b.count; i++)
+        index_set(&arena, &index, b.items[i].name, &b.items[i].value);
+    FOR_EACH (entry, a) {
+        const struct value *other =
+            index.count ? index_get(&index, entry->name) : map_find(b, entry->name);
+        if (!other || !value_equal(entry->value, *other))
+            return false;
+    }
+    return true;
+}
+
 bool value_equal(struct value a, struct value b)
 {
     if (a.kind != b.kind || value_list(a).count != value_list(b).count ||
@@ -65,14 +83,10 @@ bool value_equal(struct value a, struct value b)
     for (size_t i = 0; a.kind == VALUE_LIST && i < a.list.count; i++)
         if (!value_equal(a.list.items[i], b.list.items[i]))
             return false;
-    FOR_EACH (entry, value_map(a)) {
-        const struct value *other = map_find(b.map, entry->name);
-        if (!other || !value_equal(entry->value, *other))
-            return false;
-    }
     return a.kind == VALUE_FLAG      ? a.flag == b.flag
            : a.kind == VALUE_INTEGER ? a.integer == b.integer
            : a.kind == VALUE_REAL    ? a.real == b.real
+           : a.kind == VALUE_MAP     ? maps_equal(a.map, b.map)
                                      : string_is(value_text(a), value_text(b));
 }
 

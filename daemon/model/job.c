@@ -164,7 +164,7 @@ struct job_outcome job_outcome_of(struct runs runs)
     return outcome;
 }
 
-const char *const time_zone_names[] = {"", "UTC", "local", NULL};
+static const char *const time_zone_names[] = {"", "UTC", "local", NULL};
 const char *const schedule_state_names[] = {"active", "paused", NULL};
 /* The states of a job, and then null. */
 static const char *const last_job_state_names[] = {"queued",    "running", "done", "failed",

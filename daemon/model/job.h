@@ -178,5 +178,4 @@ extern const struct record_type job_settings_type, plan_type, progress_type, att
     assignment_type, orders_type, job_result_type, job_part_type, job_type, timing_type,
     schedule_type;
 extern const char *const job_state_names[];
-extern const char *const time_zone_names[];
 extern const char *const schedule_state_names[];

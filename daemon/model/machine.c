@@ -57,7 +57,7 @@ const char *runtime_status_obstacle(const struct runtime_status *status, const c
     return NULL;
 }
 
-const char *const machine_kind_names[] = {"hub", "agent", "slurm", "imported", NULL};
+static const char *const machine_kind_names[] = {"hub", "agent", "slurm", "imported", NULL};
 const char *const machine_state_names[] = {"idle",    "busy",     "drained", "offline",
                                            "retired", "imported", NULL};
 

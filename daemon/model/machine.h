@@ -103,5 +103,4 @@ DEFINE_LIST(routes, struct route);
 
 extern const struct record_type unavailable_strategy_type, runtime_status_type, host_report_type,
     machine_type, route_type;
-extern const char *const machine_kind_names[];
 extern const char *const machine_state_names[];

@@ -86,3 +86,19 @@ TEST(an_index_finds_each_of_many_names_and_no_other)
     assert_null(index_get(&index, "1000"));
     arena_fini(&arena);
 }
+
+TEST(long_maps_are_equal_in_any_order_until_a_value_or_a_name_differs)
+{
+    LOCAL_ARENA(arena);
+    struct map up = {0};
+    struct map down = {0};
+    for (int i = 0, last = 99999; i <= last; i++) {
+        LIST_ADD(&arena, &up, {arena_printf(&arena, "%d", i), value_of_integer(i)});
+        LIST_ADD(&arena, &down, {arena_printf(&arena, "%d", last - i), value_of_integer(last - i)});
+    }
+    assert_true(value_equal(value_of_map(up), value_of_map(down)));
+    down.items[0].value.integer++;
+    assert_false(value_equal(value_of_map(up), value_of_map(down)));
+    down.items[0] = (struct map_entry){"other", up.items[up.count - 1].value};
+    assert_false(value_equal(value_of_map(up), value_of_map(down)));
+}
