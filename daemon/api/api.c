@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-#include "http/delivery.h"
+#include "http/body.h"
 #include "os/os.h"
 
 #include <pthread.h>
@@ -13,8 +13,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
-/* A waiting call wakes this often, to notice a client that left and to keep proxies from closing.
- */
+/* A waiting call wakes this often, to notice a client that left and to keep proxies open. */
 #define HEARTBEAT (10 * SECOND)
 /* Progress is sent no more often, because sending runs beside the next sample. */
 #define PROGRESS_INTERVAL (200 * MILLISECOND)
@@ -30,7 +29,7 @@ struct pending {
     struct arena lasting_arena;
     struct api *api;
     struct http_exchange *exchange;
-    call_step *step;
+    call_step *step; /* NULL when the call is refused */
     int result;
     uv_work_t work;
     uv_timer_t timer;
@@ -68,8 +67,8 @@ struct api {
     uv_timer_t tidying;
 
     bool draining;
-    void (*drained)(void *context);
-    void *drained_context;
+    void (*stopped)(void *context);
+    void *stopped_context;
 };
 
 static void free_data(uv_handle_t *handle)
@@ -77,13 +76,21 @@ static void free_data(uv_handle_t *handle)
     free(handle->data);
 }
 
-static void report_if_drained(struct api *api)
+static void close_last_handle(uv_handle_t *handle)
 {
-    void (*drained)(void *) = api->drained;
-    if (!drained || !LIST_EMPTY(&api->pending))
+    struct api *api = handle->data;
+    arena_fini(&api->news.arena);
+    uv_close((uv_handle_t *)&api->news_arrived, free_data);
+}
+
+static void stop_if_drained(struct api *api)
+{
+    void (*stopped)(void *) = api->stopped;
+    if (!stopped || !LIST_EMPTY(&api->pending))
         return;
-    api->drained = NULL;
-    drained(api->drained_context);
+    api->stopped = NULL;
+    stopped(api->stopped_context);
+    uv_close((uv_handle_t *)&api->tidying, close_last_handle);
 }
 
 static void tidy(uv_timer_t *timer)
@@ -122,7 +129,7 @@ static void run_step(uv_work_t *work)
 {
     struct pending *pending = work->data;
     struct call *call = &pending->call;
-    pending->result = pending->step(call);
+    pending->result = pending->step ? pending->step(call) : -1;
     arena_fini(call->arena);
     if (pending->result)
         return;
@@ -136,18 +143,13 @@ static void run_step(uv_work_t *work)
 
 static void after_step(uv_work_t *work, int status);
 
-static int give_up(struct call *call)
-{
-    return -1;
-}
-
 static void start_step(struct pending *pending)
 {
     struct call *call = &pending->call;
     /* Its token may have been withdrawn since it began. */
     if (pending->stream_open &&
         access_check_role(pending->api->access, call->request, call->route->role, &call->error))
-        pending->step = give_up;
+        pending->step = NULL;
     pending->stepped_ns = clock_steady_ns();
     pending->wake_ns = pending->stepped_ns + HEARTBEAT;
     pending->working = true;
@@ -215,7 +217,7 @@ static void after_step(uv_work_t *work, int status)
         http_stream_write(pending->exchange, &call->reply);
     if (pending->result || !call->next) {
         finish(pending);
-        report_if_drained(api);
+        stop_if_drained(api);
         return;
     }
     /* The call may have missed news before it began to wait, so its next step runs at once. */
@@ -316,13 +318,13 @@ static call_step *answer_on_loop(struct pending *pending)
     return NULL;
 }
 
-void api_handle(void *context, struct http_exchange *exchange)
+void api_handle(void *context, struct http_exchange *exchange, const struct http_request *request)
 {
     struct api *api = context;
     struct pending *pending = xmalloc(sizeof *pending);
     *pending = (struct pending){
         .call = {.service = api->service,
-                 .request = http_exchange_request(exchange),
+                 .request = request,
                  .arena = &pending->step_arena,
                  .lasting_arena = &pending->lasting_arena,
                  .deadline_ns = INT64_MAX},
@@ -355,25 +357,13 @@ struct api *api_create(uv_loop_t *loop, const struct service *service, const str
     return api;
 }
 
-void api_drain(struct api *api, void (*drained)(void *context), void *context)
+void api_stop(struct api *api, void (*stopped)(void *context), void *context)
 {
     api->draining = true;
-    api->drained = drained;
-    api->drained_context = context;
+    api->stopped = stopped;
+    api->stopped_context = context;
     struct pending *pending;
     LIST_FOREACH (pending, &api->pending, link)
         wake_by(pending, 0);
-    report_if_drained(api);
-}
-
-static void close_last_handle(uv_handle_t *handle)
-{
-    struct api *api = handle->data;
-    arena_fini(&api->news.arena);
-    uv_close((uv_handle_t *)&api->news_arrived, free_data);
-}
-
-void api_destroy(struct api *api)
-{
-    uv_close((uv_handle_t *)&api->tidying, close_last_handle);
+    stop_if_drained(api);
 }

@@ -1,40 +1,29 @@
-#include "cmd/options.h"
+/* Flags and the configuration file. One table serves both, so every flag is also a key. */
 
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "base/utf8.h"
+#include "cmd/program.h"
 #include "os/os.h"
 #include "protocol/http_client.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
 
 enum { MAX_WORKERS = 256 };
 
-enum option_kind {
-    SWITCH,
-    TEXT,
-    COMMAND,
-    PATH,
-    COUNT,
-    SIZE,
-    DURATION,
-    URL,
-    TAG_LIST,
-    URL_LIST,
-    PATH_MAP,
-    TEXT_MAP
-};
+enum kind { SWITCH, TEXT, COMMAND, PATH, COUNT, SIZE, DURATION, URL, TAGS, URLS, PATHS, SLURM };
 
 struct option {
     const char *name;
     bool hub_only;
     unsigned short offset;
-    enum option_kind kind;
+    enum kind kind;
     const char *placeholder;
     const char *help;
     const char *fallback;
@@ -55,11 +44,10 @@ static const struct option table[] = {
     {"workers", AT(workers), COUNT, "N", "jobs at once, where they are not exclusive",
      .fallback = "2"},
     {"name", AT(name), TEXT, "MACHINE", "this machine's name (default: the host name)"},
-    {"platform", AT(platforms), TAG_LIST, "TAG", "a tag of this machine; repeatable"},
-    {"target", AT(targets), PATH_MAP, "NAME=DIR", "a directory for test files; repeatable"},
-    {"corpus", AT(corpora), PATH_MAP, "NAME=DIR",
-     "a tree for gzip jobs, only ever read; repeatable"},
-    {"runtime", AT(runtimes), PATH_MAP, "NAME=PATH", "another Node.js; repeatable"},
+    {"platform", AT(platforms), TAGS, "TAG", "a tag of this machine; repeatable"},
+    {"target", AT(targets), PATHS, "NAME=DIR", "a directory for test files; repeatable"},
+    {"corpus", AT(corpora), PATHS, "NAME=DIR", "a tree for gzip jobs, only ever read; repeatable"},
+    {"runtime", AT(runtimes), PATHS, "NAME=PATH", "another Node.js; repeatable"},
     {"quota", AT(quota_bytes), SIZE, "SIZE", "most space for test files, in each target",
      .fallback = "32GiB"},
     {"token-file", AT(token_file), PATH, "FILE", "lines of ROLE TOKEN; needed beyond loopback",
@@ -76,8 +64,8 @@ static const struct option table[] = {
     {"offline-wait", AT(offline_wait_ns), DURATION, "TIME",
      "a job for one machine fails when that is offline longer", .fallback = "10m",
      .hub_only = true},
-    {"webhook", AT(webhooks), URL_LIST, "URL", "gets the alerts; repeatable", .hub_only = true},
-    {"slurm", AT(slurm), TEXT_MAP, "TAG=PARTITION",
+    {"webhook", AT(webhooks), URLS, "URL", "gets the alerts; repeatable", .hub_only = true},
+    {"slurm", AT(slurm), SLURM, "TAG=PARTITION",
      "a platform on Slurm, with :CONSTRAINT if any; repeatable", .hub_only = true},
     {"slurm-command", AT(slurm_command), COMMAND, "COMMAND",
      "starts benchd on a node (default: this program)", .hub_only = true},
@@ -127,7 +115,7 @@ static const struct option *find_option(struct arena *arena, char *name, struct 
 /* An address may hold a secret, so no message quotes one. */
 static bool is_address(const struct option *option)
 {
-    return option->kind == URL || option->kind == URL_LIST;
+    return option->kind == URL || option->kind == URLS;
 }
 
 /* Absolute, because children run in other directories. */
@@ -138,7 +126,7 @@ static const char *full_path(const struct reader *reader, const char *path)
     return *path == '/' ? path : arena_printf(reader->arena, "%s/%s", reader->directory, path);
 }
 
-static const char *parse_number(enum option_kind kind, const char *text, int64_t *number)
+static const char *parse_number(enum kind kind, const char *text, int64_t *number)
 {
     const char *problem = kind == SIZE       ? units_parse_size(text, number)
                           : kind == DURATION ? units_parse_duration(text, number)
@@ -150,7 +138,7 @@ static const char *parse_number(enum option_kind kind, const char *text, int64_t
     return problem;
 }
 
-static const char *set_url(struct arena *arena, enum option_kind kind, void *at, char *text)
+static const char *set_url(struct arena *arena, enum kind kind, void *at, char *text)
 {
     if (!http_url_host(arena, text) || (kind == URL && strpbrk(text, "?#@")))
         return "is no address such as https://hub.example:8470";
@@ -163,15 +151,15 @@ static const char *set_url(struct arena *arena, enum option_kind kind, void *at,
     return NULL;
 }
 
-static const char *add_named(const struct reader *reader, enum option_kind kind, struct map *map,
+static const char *add_named(const struct reader *reader, enum kind kind, struct map *map,
                              char *text)
 {
     const char *name = string_trim(strsep(&text, "="));
     const char *value = text ? string_trim(text) : "";
     if (!*name || !*value)
-        return kind == PATH_MAP ? "is not NAME=PATH" : "is not TAG=PARTITION[:CONSTRAINT]";
+        return kind == PATHS ? "is not NAME=PATH" : "is not TAG=PARTITION[:CONSTRAINT]";
     map_set(reader->arena, map, name,
-            value_of_text(kind == PATH_MAP ? full_path(reader, value) : value));
+            value_of_text(kind == PATHS ? full_path(reader, value) : value));
     return NULL;
 }
 
@@ -193,15 +181,15 @@ static const char *store_value(const struct reader *reader, const struct option 
     case PATH:
         *(const char **)at = full_path(reader, text);
         return NULL;
-    case TAG_LIST: /* trimmed as a spec's tag is, or no job could name it */
+    case TAGS: /* trimmed as a spec's tag is, or no job could name it */
         text = string_trim(text);
         strings_add_note(reader->arena, at, "%s", *text ? text : given);
         return NULL;
-    case PATH_MAP:
-    case TEXT_MAP:
+    case PATHS:
+    case SLURM:
         return add_named(reader, option->kind, at, text);
     case URL:
-    case URL_LIST:
+    case URLS:
         return set_url(reader->arena, option->kind, at, text);
     default:
         return parse_number(option->kind, text, at);
@@ -222,10 +210,10 @@ static int set_option(const struct reader *reader, const struct option *option, 
 /* Finds what other formats, or a shell, would have read differently. */
 static const char *doubt_about(const struct option *option, const char *value, bool quoted)
 {
-    bool path = option->kind == PATH || option->kind == PATH_MAP;
+    bool path = option->kind == PATH || option->kind == PATHS;
     if (path && (strchr(value, '$') || string_is(value, "~")))
         return "is taken as it stands; only ~/ is expanded";
-    if (option->kind == TAG_LIST && (strchr(value, ',') || (!quoted && *value == '[')))
+    if (option->kind == TAGS && (strchr(value, ',') || (!quoted && *value == '[')))
         return "is one tag; give several on a line each";
     if (quoted || option->kind == COMMAND || is_address(option))
         return NULL;
@@ -245,10 +233,10 @@ static void note_doubts(struct reader *reader, const struct option *option, cons
     const char *doubt = doubt_about(option, value, quoted);
     if (doubt)
         strings_add_note(arena, doubts, "line %d: \"%s\" %s", number, value, doubt);
-    if (option->kind == TAG_LIST || option->kind == URL_LIST)
+    if (option->kind == TAGS || option->kind == URLS)
         return;
     const char *key =
-        option->kind == PATH_MAP || option->kind == TEXT_MAP
+        option->kind == PATHS || option->kind == SLURM
             ? arena_printf(arena, "%s %.*s", option->name, (int)strcspn(value, "= "), value)
             : option->name;
     const struct line *before = index_get(&reader->lines, key);
@@ -292,10 +280,9 @@ static int read_file(struct arena *arena, struct options *options, const char *p
     LOCAL_TEXT(bytes);
     int length = (int)(strrchr(path, '/') - path);
     struct reader reader = {arena, options, .directory = arena_printf(arena, "%.*s", length, path)};
-    int result = files_read_small(path, &bytes)
-                     ? error_from_errno(error, "cannot read %s", path)
-                     : encoding_each_line(&bytes, path, read_line, &reader, error);
-    return result;
+    if (files_read_small(path, &bytes))
+        return error_from_errno(error, "cannot read %s", path);
+    return encoding_each_line(&bytes, path, read_line, &reader, error);
 }
 
 static int read_flags(const struct reader *reader, int argc, char **argv, struct error *error)
@@ -381,24 +368,24 @@ int options_load(struct arena *arena, enum program program, int argc, char **arg
     return conflict ? error_set(error, ERROR_INVALID, "%s", conflict) : 0;
 }
 
-void options_add_help(struct text *out, enum program program)
+void options_print_help(enum program program)
 {
     enum { HELP_COLUMN = 20 };
     bool agent = program == PROGRAM_AGENT;
-    text_add(out, agent ? "Usage: benchd-agent --join URL [FLAG]...\n"
-                          "Runs the jobs of a benchd hub on this machine.\n\n"
-                        : "Usage: benchd [FLAG]...\n"
-                          "Runs I/O benchmark jobs that it takes over HTTP.\n\n");
+    puts(agent ? "Usage: benchd-agent --join URL [FLAG]...\n"
+                 "Runs the jobs of a benchd hub on this machine.\n"
+               : "Usage: benchd [FLAG]...\n"
+                 "Runs I/O benchmark jobs that it takes over HTTP.\n");
     for (const struct option *option = table; option->name; option++) {
         if (agent && option->hub_only)
             continue;
-        text_addf(out, "  --%s %-*s %s", option->name, HELP_COLUMN - (int)strlen(option->name),
-                  option->placeholder,
-                  agent && option->agent_help ? option->agent_help : option->help);
+        printf("  --%s %-*s %s", option->name, HELP_COLUMN - (int)strlen(option->name),
+               option->placeholder,
+               agent && option->agent_help ? option->agent_help : option->help);
         if (option->fallback)
-            text_addf(out, " (default %s)", option->fallback);
-        text_add(out, "\n");
+            printf(" (default %s)", option->fallback);
+        putchar('\n');
     }
-    text_addf(out, "\n%sSee also benchd(8).\n",
-              agent ? "" : "The dashboard is at the address that it prints. ");
+    printf("\n%sSee also benchd(8).\n",
+           agent ? "" : "The dashboard is at the address that it prints. ");
 }

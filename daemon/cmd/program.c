@@ -2,30 +2,43 @@
 
 #include "agent/agent.h"
 #include "base/log.h"
+#include "base/random.h"
+#include "os/host_lock.h"
 #include "os/os.h"
 #include "runtimes/runtime.h"
 #include "testfiles/dataset.h"
 
+#include <fcntl.h>
 #include <jansson.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 enum { EXIT_USAGE = 2, HEAPS = 2 };
 
-static int print_information(enum program program, const struct options *options,
-                             struct error *error)
+static int start(struct arena *arena, enum program program, const struct options *options,
+                 program_task *run, struct error *error)
 {
-    LOCAL_TEXT(text);
-    if (options->help)
-        options_add_help(&text, program);
-    else
-        text_addf(&text, "benchd%s " PACKAGE_VERSION "\n",
-                  program == PROGRAM_AGENT ? "-agent" : "");
-    fputs(text_get(&text), stdout);
-    return fflush(stdout) ? error_from_errno(error, "cannot write the output") : 0;
+    if (options->help || options->version) {
+        if (options->help)
+            options_print_help(program);
+        else
+            printf("benchd%s " PACKAGE_VERSION "\n", program == PROGRAM_AGENT ? "-agent" : "");
+        return fflush(stdout) || ferror(stdout) ? error_from_errno(error, "cannot write the output")
+                                                : 0;
+    }
+    FOR_EACH (doubt, options->doubts)
+        log_warning("%s, %s", options->config, *doubt);
+    if (options->check_config && options->doubts.count)
+        return error_set(error, ERROR_INVALID, "the configuration is ambiguous");
+    if (!options->state_dir)
+        return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
+    return run(arena, options, error);
 }
 
 int program_main(enum program program, int argc, char **argv, program_task *run)
@@ -39,14 +52,8 @@ int program_main(enum program program, int argc, char **argv, program_task *run)
     struct error error = {0};
     struct options options;
     int status = EXIT_USAGE;
-    if (options_load(&arena, program, argc, argv, &options, &error) == 0) {
-        bool informs = options.help || options.version;
-        for (size_t i = 0; !informs && i < options.doubts.count; i++)
-            log_warning("%s, %s", options.config, options.doubts.items[i]);
-        int result =
-            informs ? print_information(program, &options, &error) : run(&arena, &options, &error);
-        status = result ? EXIT_FAILURE : EXIT_SUCCESS;
-    }
+    if (options_load(&arena, program, argc, argv, &options, &error) == 0)
+        status = start(&arena, program, &options, run, &error) ? EXIT_FAILURE : EXIT_SUCCESS;
     if (status != EXIT_SUCCESS)
         log_error(error.detail);
     return status;
@@ -91,15 +98,12 @@ static int check_named_paths(struct arena *arena, const char *option, struct map
 int check_config(struct arena *arena, const struct options *options, program_task *check_more,
                  struct error *error)
 {
-    if (options->doubts.count)
-        return error_set(error, ERROR_INVALID, "the configuration is ambiguous");
     struct strings fixed_runtimes = {0};
     for (const struct runtime_type *const *type = runtime_types; *type; type++)
         if (!(*type)->configurable)
             LIST_ADD(arena, &fixed_runtimes, (*type)->name);
     const char *lock_directory = dirname(arena_strdup(arena, options->host_lock));
-    if (require_state_dir(options, error) ||
-        check_own_directory("state-dir", options->state_dir, error) ||
+    if (check_own_directory("state-dir", options->state_dir, error) ||
         check_path("host-lock", lock_directory, S_IFDIR, X_OK, error) ||
         check_own_directory("slurm-logs", options->slurm_logs, error) ||
         check_named_paths(arena, "target", options->targets, S_IFDIR, W_OK, (struct strings){0},
@@ -126,15 +130,91 @@ int run_agent(struct arena *arena, const struct options *options, struct error *
     if (options->check_config)
         return check_config(arena, options, check_agent, error);
     struct installation installation;
-    bool failed = installation_init(arena, &installation, options, error) ||
-                  agent_run(
-                      &(struct agent_options){
-                          .hub = {options->join, options->ca_file, options->token_file},
-                          .state_dir = options->state_dir,
-                          .host = &installation.host,
-                          .identity = installation.identity,
-                      },
-                      error);
+    int result = installation_init(arena, &installation, options, error);
+    struct agent_options agent = {.hub = {options->join, options->ca_file, options->token_file},
+                                  .state_dir = options->state_dir,
+                                  .host = &installation.host,
+                                  .identity = installation.identity};
+    if (!result)
+        result = agent_run(&agent, error);
     host_fini(&installation.host);
-    return failed ? -1 : 0;
+    return result;
+}
+
+static int lock_state_dir(struct arena *arena, const char *directory, struct error *error)
+{
+    const char *path = arena_printf(arena, "%s/lock", directory);
+    int fd =
+        files_make_directories(directory) ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+    if (fd >= 0 && files_try_lock(fd, true) == 0)
+        return 0;
+    if (errno == EWOULDBLOCK)
+        return error_set(error, ERROR_CONFLICT,
+                         "another benchd is using %s; stop it, or give another --state-dir",
+                         directory);
+    return error_from_errno(error, "cannot use the state directory %s", directory);
+}
+
+/* The id is kept in a file, so that the machine's name can change. NULL on failure. */
+static const char *load_machine_id(struct arena *arena, const char *state_dir, struct error *error)
+{
+    const char *path = arena_printf(arena, "%s/machine-id", state_dir);
+    char *content = files_dup_content("%s", path);
+    bool missing = !content && errno == ENOENT;
+    if (!content) {
+        const char *id = arena_strdup(arena, missing ? id_generate().text : NULL);
+        if (id && files_replace(path, id) == 0)
+            return id;
+        error_from_errno(error, "cannot use %s", path);
+        return NULL;
+    }
+    const char *id = arena_strdup(arena, string_trim(content));
+    free(content);
+    if (strlen(id) == ID_LENGTH)
+        return id;
+    error_set(error, ERROR_INVALID, "%s is damaged; restore it, or delete it to start new series",
+              path);
+    return NULL;
+}
+
+char *own_program_path(struct arena *arena)
+{
+    char *path = ARENA_NEW(arena, char, PATH_MAX);
+    uv_exepath(path, &(size_t){PATH_MAX});
+    return path;
+}
+
+/* Beside the daemon in a build tree, else where it is installed. */
+static const char *helper_directory(struct arena *arena)
+{
+    const char *beside = dirname(own_program_path(arena));
+    return *beside != '.' && access(arena_printf(arena, "%s/benchd-worker", beside), X_OK) == 0
+               ? beside
+               : PKGLIBEXECDIR;
+}
+
+int installation_init(struct arena *arena, struct installation *installation,
+                      const struct options *options, struct error *error)
+{
+    *installation = (struct installation){.identity = {.name = options->name,
+                                                       .version = PACKAGE_VERSION,
+                                                       .platforms = options->platforms,
+                                                       .workers = options->workers}};
+    if (lock_state_dir(arena, options->state_dir, error))
+        return -1;
+    int quiet = host_lock_await_disk_work(options->host_lock, error);
+    if (quiet < 0)
+        return -1;
+    struct host_options host = {
+        .targets = options->targets,
+        .corpora = options->corpora,
+        .default_directory = arena_printf(arena, "%s/default", options->state_dir),
+        .quota_bytes = options->quota_bytes,
+        .lock_path = options->host_lock,
+        .runtime_paths = {helper_directory(arena), options->worker, options->runtimes},
+    };
+    installation->identity.id = load_machine_id(arena, options->state_dir, error);
+    int result = installation->identity.id ? host_init(&installation->host, &host, error) : -1;
+    files_close(&quiet);
+    return result;
 }

@@ -1,15 +1,57 @@
-/* What benchd and benchd-agent share, and the parts that only benchd has. */
+/* What benchd and benchd-agent share. */
 #pragma once
 
-#include "cmd/options.h"
+#include "base/error.h"
 #include "model/host.h"
 #include "runner/host.h"
+
+enum program { PROGRAM_BENCHD, PROGRAM_AGENT };
+
+/* The flags; the table in options.c explains each. Text that was not given is NULL. Paths are
+ * absolute, and the maps are from names to text. */
+struct options {
+    const char *config;
+    const char *listen;
+    const char *state_dir;
+    int64_t workers;
+    const char *name;
+    struct strings platforms;
+    struct map targets;
+    struct map corpora;
+    struct map runtimes;
+    int64_t quota_bytes;
+    const char *token_file;
+    const char *join;
+    const char *ca_file;
+    const char *tls_cert;
+    const char *tls_key;
+    const char *url;
+    int64_t lease_ns;
+    int64_t offline_wait_ns;
+    struct strings webhooks;
+    struct map slurm;
+    const char *slurm_command;
+    const char *slurm_logs;
+    const char *host_lock;
+    const char *worker;
+    bool check_config;
+    const char *backup;
+    bool help;
+    bool version;
+
+    struct strings doubts; /* what is ambiguous in the file */
+};
+
+/* Flags override the file, and repeatable ones add to it. An agent accepts the hub's options and
+ * ignores them, so that one file can serve both. */
+int options_load(struct arena *arena, enum program program, int argc, char **argv,
+                 struct options *options, struct error *error);
+void options_print_help(enum program program);
 
 /* One of the things that a program does, such as serving or making a backup. */
 typedef int program_task(struct arena *arena, const struct options *options, struct error *error);
 
-/* Reads the options, answers --help and --version, and otherwise calls `run`. Gives the exit
- * status. */
+/* Reads the options, answers --help and --version, or calls `run`. Gives the exit status. */
 int program_main(enum program program, int argc, char **argv, program_task *run);
 
 /* --check-config: finds what would stop a start or a job, with `check_more` for what only a hub or
@@ -19,9 +61,6 @@ int check_config(struct arena *arena, const struct options *options, program_tas
 
 /* These two also do --check-config. The hub serves until a signal comes. */
 program_task run_agent, run_hub;
-/* --backup: copies a state directory without its test files, so that the copy can take its place.
- */
-program_task run_backup;
 
 /* This installation of benchd, as a hub and an agent both need it. */
 struct installation {
@@ -32,6 +71,6 @@ struct installation {
 /* Locks the state directory until the process ends. The host needs host_fini() either way. */
 int installation_init(struct arena *arena, struct installation *installation,
                       const struct options *options, struct error *error);
-int require_state_dir(const struct options *options, struct error *error);
+
 /* The running program's path; empty when that cannot be told. */
 char *own_program_path(struct arena *arena);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "cmd/program.h"
-#include "http/listener.h"
+
 #include "hub/dispatcher.h"
 #include "hub/notifier.h"
 #include "hub/scheduler.h"
@@ -26,7 +26,7 @@ struct hub {
     const struct options *options;
     struct installation installation;
     struct listener listener;
-    struct access *access;
+    struct access access;
 
     struct lab lab;
     struct service service;
@@ -45,14 +45,13 @@ struct hub {
 static int open_access(struct hub *hub, struct error *error)
 {
     const struct options *options = hub->options;
-    struct access_options access = {options->token_file, .url = options->url};
+    hub->access = (struct access){options->token_file, .url = options->url};
     if (options->slurm.count)
-        access.key_file = arena_printf(hub->arena, "%s/credential-key", options->state_dir);
-    hub->access = access_create(&access, error);
-    if (!hub->access)
+        hub->access.key_file = arena_printf(hub->arena, "%s/credential-key", options->state_dir);
+    if (access_init(&hub->access, error) ||
+        listener_resolve(&hub->listener, options->listen, !options->token_file, error))
         return -1;
-    return listener_open(&hub->listener, options->listen, !options->token_file,
-                         options->tls_cert ? "https" : "http", error);
+    return listener_open(&hub->listener, options->tls_cert ? "https" : "http", error);
 }
 
 static int open_lab(struct hub *hub, struct error *error)
@@ -108,7 +107,7 @@ static int prepare_slurm(struct hub *hub, struct error *error)
                            ? options->slurm_logs
                            : arena_printf(hub->arena, "%s/slurm", options->state_dir);
     hub->slurm_jobs = (struct slurm_jobs){.lab = &hub->lab,
-                                          .key = access_key(hub->access),
+                                          .key = &hub->access.key,
                                           .command = arena_take_text(hub->arena, &command),
                                           .log_directory = logs};
     return files_make_directories(logs) ? error_from_errno(error, "cannot make %s", logs) : 0;
@@ -143,13 +142,12 @@ static int start_threads(struct hub *hub, struct error *error)
                : 0;
 }
 
-static void on_drained(void *context)
+static void on_api_stopped(void *context)
 {
     struct hub *hub = context;
     store_listen(hub->lab.store, NULL, NULL);
     if (hub->server)
         http_server_destroy(hub->server);
-    api_destroy(hub->api);
 }
 
 static void stop_serving(struct hub *hub)
@@ -157,7 +155,7 @@ static void stop_serving(struct hub *hub)
     ticker_stop(&hub->scheduling);
     ticker_stop(&hub->allocating);
     dispatcher_destroy(hub->dispatcher);
-    api_drain(hub->api, on_drained, hub);
+    api_stop(hub->api, on_api_stopped, hub);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -165,7 +163,7 @@ static void on_signal(uv_signal_t *handle, int number)
     struct hub *hub = handle->data;
     struct error error;
     if (number == SIGHUP) {
-        if (access_reload(hub->access, &error))
+        if (access_reload(&hub->access, &error))
             log_warning("the tokens stay as they were: %s", error.detail);
         else
             log_line("the tokens are reloaded");
@@ -210,7 +208,7 @@ static int serve(struct hub *hub, struct error *error)
     errno = -uv_loop_init(&hub->loop);
     if (errno)
         return error_from_errno(error, "cannot start the event loop");
-    hub->api = api_create(&hub->loop, &hub->service, hub->access);
+    hub->api = api_create(&hub->loop, &hub->service, &hub->access);
     int result = start_serving(hub, error);
     if (result)
         stop_serving(hub);
@@ -235,9 +233,10 @@ static int check_certificate(const struct options *options, struct error *error)
 static int check_hub(struct arena *arena, const struct options *options, struct error *error)
 {
     struct tokens tokens;
+    struct listener listener;
     bool failed =
         (options->token_file && tokens_load(arena, options->token_file, &tokens, error)) ||
-        listener_check(options->listen, !options->token_file, error) ||
+        listener_resolve(&listener, options->listen, !options->token_file, error) ||
         check_certificate(options, error) || check_slurm(arena, options, error);
     return failed ? -1 : 0;
 }
@@ -257,7 +256,7 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     ticker_fini(&hub.allocating);
     store_close(hub.lab.store);
     heartbeats_destroy(hub.lab.heartbeats);
-    access_destroy(hub.access);
+    access_fini(&hub.access);
     host_fini(&hub.installation.host);
     return failed ? -1 : 0;
 }

@@ -1,44 +1,29 @@
 #include "http/access.h"
 
-#include "base/secret.h"
-
 #include <arpa/inet.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <strings.h>
 
-struct access {
-    struct access_options options;
-    struct arena arena;
-    struct tokens tokens; /* empty without a token file */
-    struct secret key;
-};
-
-struct access *access_create(const struct access_options *options, struct error *error)
+int access_init(struct access *access, struct error *error)
 {
-    struct access *access = xcalloc(1, sizeof *access);
-    access->options = *options;
-    if (!access_reload(access, error) &&
-        !(access->options.key_file && secret_load(options->key_file, &access->key, error)))
-        return access;
-    access_destroy(access);
-    return NULL;
+    if (access_reload(access, error))
+        return -1;
+    return access->key_file ? secret_load(access->key_file, &access->key, error) : 0;
 }
 
-void access_destroy(struct access *access)
+void access_fini(struct access *access)
 {
-    if (access)
-        arena_fini(&access->arena);
-    free(access);
+    arena_fini(&access->arena);
 }
 
 int access_reload(struct access *access, struct error *error)
 {
-    if (!access->options.token_file)
+    if (!access->token_file)
         return 0;
     struct arena arena = {0};
     struct tokens tokens;
-    if (tokens_load(&arena, access->options.token_file, &tokens, error)) {
+    if (tokens_load(&arena, access->token_file, &tokens, error)) {
         arena_fini(&arena);
         return -1;
     }
@@ -54,12 +39,12 @@ static bool names_loopback(const char *host)
     if (length > strlen(host))
         return false;
     const char *port = host + length + (host[length] == ':');
-    char *name = xasprintf("%.*s", (int)length, host);
+    LOCAL_ARENA(arena);
+    const char *name = arena_printf(&arena, "%.*s", (int)length, host);
     struct in_addr address;
     bool loopback =
         strcasecmp(name, "localhost") == 0 || string_is(name, "[::1]") ||
         (inet_pton(AF_INET, name, &address) == 1 && ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET);
-    free(name);
     return loopback && strspn(port, "0123456789") == strlen(port);
 }
 
@@ -89,8 +74,9 @@ int access_check_origin(const struct access *access, const struct http_request *
     const char *origin = http_header(request, "origin", NULL);
     const char *authority = origin ? strstr(origin, "://") : NULL;
     const char *host = http_header(request, "host", "");
-    bool own_origin = !origin || (authority && (strcasecmp(authority + 3, host) == 0 ||
-                                                is_origin_of(origin, access->options.url)));
+    bool own_origin =
+        !origin ||
+        (authority && (strcasecmp(authority + 3, host) == 0 || is_origin_of(origin, access->url)));
     if (own_origin && (string_is(site, "none") || string_is(site, "same-origin")))
         return 0;
     return error_set(error, ERROR_FORBIDDEN, "Requests from a page of another origin are refused.");
@@ -103,16 +89,10 @@ static const char *token_of(const struct http_request *request)
     return strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 + strspn(header + 7, " ") : NULL;
 }
 
-const struct secret *access_key(const struct access *access)
-{
-    return &access->key;
-}
-
 struct id access_allocation_of(const struct access *access, const struct http_request *request)
 {
     const char *token = token_of(request);
-    return access->options.key_file && token ? credential_allocation(&access->key, token)
-                                             : (struct id){0};
+    return access->key_file && token ? credential_allocation(&access->key, token) : (struct id){0};
 }
 
 unsigned access_roles_of(const struct access *access, const struct http_request *request)

@@ -4,20 +4,23 @@
 #pragma once
 
 #include "base/random.h"
+#include "base/secret.h"
 #include "http/message.h"
 #include "protocol/tokens.h"
 
-struct access;
-
-/* The strings outlive the access. */
-struct access_options {
-    const char *token_file; /* optional */
-    const char *key_file;   /* optional: signs credentials, and is made when it is missing */
-    const char *url;        /* optional: as others reach the hub, perhaps through a proxy */
+/* The caller sets the three strings, which are optional and outlive it. The rest starts zeroed. */
+struct access {
+    const char *token_file;
+    const char *key_file; /* is made when it is missing */
+    const char *url;      /* as others reach the hub, perhaps through a proxy */
+    struct arena arena;
+    struct tokens tokens; /* empty without a token file */
+    struct secret key;    /* signs credentials */
 };
 
-struct access *access_create(const struct access_options *options, struct error *error);
-void access_destroy(struct access *access);
+/* It needs access_fini() either way. */
+int access_init(struct access *access, struct error *error);
+void access_fini(struct access *access);
 /* A file that cannot be used leaves the tokens as they were. */
 int access_reload(struct access *access, struct error *error);
 
@@ -31,7 +34,5 @@ unsigned access_roles_of(const struct access *access, const struct http_request 
 int access_check_role(const struct access *access, const struct http_request *request,
                       enum role needed, struct error *error);
 
-/* The key that signs credentials. */
-const struct secret *access_key(const struct access *access);
 /* The empty id unless the request has a genuine credential. */
 struct id access_allocation_of(const struct access *access, const struct http_request *request);

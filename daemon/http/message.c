@@ -102,15 +102,15 @@ struct http_preference http_preference(const struct http_request *request, const
                                        const char *name)
 {
     struct http_preference preference = {0};
-    char *list = xstrdup(http_header(request, header, ""));
-    for (char *rest = list, *entry; (entry = strsep(&rest, ",")); preference.place++) {
+    LOCAL_ARENA(arena);
+    char *rest = arena_strdup(&arena, http_header(request, header, ""));
+    for (char *entry; (entry = strsep(&rest, ",")); preference.place++) {
         if (strcasecmp(string_trim(strsep(&entry, ";")), name) != 0)
             continue;
         const char *weight = entry ? strstr(entry, "q=") : NULL;
         preference.quality = weight ? strtod(weight + 2, NULL) : 1;
         break;
     }
-    free(list);
     return preference;
 }
 

@@ -1,13 +1,14 @@
 #include "http/server.h"
 
 #include "base/numbers.h"
-#include "http/connection_list.h"
-#include "http/upload.h"
+
+#include "http/body.h"
 #include "os/os.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #define MAX_DISCARDED (64 * MIB)
 #define TLS_VERSIONS "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
@@ -21,6 +22,15 @@ enum {
     LAST_RUNS = 4, /* to flush replies before stopping */
 };
 
+/* When there are too many connections, the one that has kept the server waiting longest is shut, so
+ * that slow or dead clients cannot lock others out. One that waits for the server is never shut. */
+struct client {
+    int fd;
+    bool awaited; /* it is its turn, to send or to read */
+    bool shut;
+    TAILQ_ENTRY(client) link;
+};
+
 struct http_server {
     struct MHD_Daemon *daemon;
     struct http_server_options options;
@@ -28,13 +38,16 @@ struct http_server {
     uv_timer_t timer;
     uv_async_t wakeup; /* a zero timer could starve the loop before libuv 1.48 */
     int open_handles;
-    struct connection_list connections;
+    size_t capacity;
+    size_t client_count;          /* without those that are shut */
+    TAILQ_HEAD(, client) awaited; /* oldest first */
     struct uploads uploads;
 };
 
 struct http_exchange {
     struct http_server *server;
     struct MHD_Connection *connection; /* NULL once libmicrohttpd is done with it */
+    struct client *client;             /* valid as long as the connection */
     struct arena arena;                /* holds the request */
     struct http_request request;
     struct error fault;
@@ -81,18 +94,25 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     run(poll->data);
 }
 
-static void set_served(const struct http_exchange *exchange, bool served)
+static void set_awaited(struct http_server *server, struct client *client, bool awaited)
 {
-    connection_list_set_served(
-        &exchange->server->connections,
-        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-            ->socket_context,
-        served);
+    if (client->awaited)
+        TAILQ_REMOVE(&server->awaited, client, link);
+    client->awaited = awaited && !client->shut;
+    if (client->awaited)
+        TAILQ_INSERT_TAIL(&server->awaited, client, link);
+}
+
+static void stop_counting(struct http_server *server, struct client *client)
+{
+    server->client_count -= !client->shut;
+    client->shut = true;
+    set_awaited(server, client, false);
 }
 
 static void suspend(struct http_exchange *exchange)
 {
-    set_served(exchange, true);
+    set_awaited(exchange->server, exchange->client, false);
     exchange->suspended = true;
     MHD_suspend_connection(exchange->connection);
 }
@@ -102,7 +122,7 @@ static void resume(struct http_exchange *exchange)
     if (!exchange->suspended)
         return;
     exchange->suspended = false;
-    set_served(exchange, false);
+    set_awaited(exchange->server, exchange->client, true);
     MHD_resume_connection(exchange->connection);
     /* Resuming does not wake an external loop in libmicrohttpd 0.9. */
     uv_async_send(&exchange->server->wakeup);
@@ -211,15 +231,18 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *upload,
                                   size_t *upload_size, void **state)
 {
+    struct http_server *server = context;
+    const struct http_server_options *options = &server->options;
     struct http_exchange *exchange = *state;
     if (!exchange) {
         exchange = *state = xcalloc(1, sizeof *exchange);
-        exchange->server = context;
+        exchange->server = server;
         exchange->connection = connection;
-        upload_init(&exchange->upload, &exchange->server->uploads);
+        exchange->client =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+        exchange->upload = (struct upload){.all = &server->uploads, .fd = -1};
         http_request_read(&exchange->arena, &exchange->request, connection, method, url,
                           &exchange->fault);
-        const struct http_server_options *options = &exchange->server->options;
         exchange->body_limit =
             options->body_limit(options->context, &exchange->request, &exchange->fault);
         uint64_t announced =
@@ -238,7 +261,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return refuse(exchange);
     if (!exchange->handed_over) {
         exchange->handed_over = exchange->held = true;
-        exchange->server->options.handler(exchange->server->options.context, exchange);
+        options->handler(options->context, exchange, &exchange->request);
     }
     if (exchange->reply.status)
         return queue_reply(exchange);
@@ -253,28 +276,31 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     *state = NULL;
     if (!exchange)
         return;
-    set_served(exchange, false);
+    set_awaited(exchange->server, exchange->client, true);
     exchange->connection = NULL;
     report_drained(exchange);
     destroy_if_unowned(exchange);
-}
-
-static int socket_of(struct MHD_Connection *connection)
-{
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **entry,
                           enum MHD_ConnectionNotificationCode event)
 {
     struct http_server *server = context;
-    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *entry = connection_list_add(&server->connections, socket_of(connection));
+    if (event != MHD_CONNECTION_NOTIFY_STARTED) {
+        stop_counting(server, *entry);
+        free(*entry);
+        /* At the connection limit, accepting resumes only in the run after a close. */
+        uv_async_send(&server->wakeup);
         return;
     }
-    connection_list_remove(&server->connections, *entry);
-    /* At the connection limit, accepting resumes only in the run after a close. */
-    uv_async_send(&server->wakeup);
+    struct client *slowest = TAILQ_FIRST(&server->awaited);
+    if (++server->client_count > server->capacity && slowest) {
+        shutdown(slowest->fd, SHUT_RDWR);
+        stop_counting(server, slowest);
+    }
+    struct client *client = *entry = xcalloc(1, sizeof *client);
+    client->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    set_awaited(server, client, true);
 }
 
 size_t http_server_capacity(void)
@@ -284,7 +310,7 @@ size_t http_server_capacity(void)
 }
 
 /* `certificate` and `key` are NULL for plain HTTP. */
-static void start_daemon(struct http_server *server, char *certificate, char *key)
+static bool start_daemon(struct http_server *server, char *certificate, char *key)
 {
     struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, certificate},
                                    {MHD_OPTION_HTTPS_MEM_KEY, 0, key},
@@ -293,11 +319,12 @@ static void start_daemon(struct http_server *server, char *certificate, char *ke
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (key ? MHD_USE_TLS : 0), 0, NULL, NULL,
         on_request, server, MHD_OPTION_LISTEN_SOCKET, server->options.listen_fd,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->connections.limit + SPARE_CONNECTIONS,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->capacity + SPARE_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_NOTIFY_COMPLETED,
         on_completed, server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_UNESCAPE_CALLBACK, http_unescape, NULL, MHD_OPTION_ARRAY,
         key ? tls : &tls[COUNT_OF(tls) - 1], MHD_OPTION_END);
+    return server->daemon;
 }
 
 static void start_with_tls(struct http_server *server, struct error *error)
@@ -305,12 +332,10 @@ static void start_with_tls(struct http_server *server, struct error *error)
     const struct http_server_options *options = &server->options;
     char *certificate = files_dup_content("%s", options->certificate_file);
     char *key = certificate ? files_dup_content("%s", options->key_file) : NULL;
-    if (key)
-        start_daemon(server, certificate, key);
     if (!key)
         error_from_errno(error, "cannot read %s",
                          certificate ? options->key_file : options->certificate_file);
-    else if (!server->daemon)
+    else if (!start_daemon(server, certificate, key))
         error_set(error, ERROR_INVALID,
                   "cannot serve HTTPS: %s and %s must be a certificate and its key, in PEM and "
                   "without a passphrase",
@@ -325,14 +350,12 @@ struct http_server *http_server_create(uv_loop_t *loop, const struct http_server
     struct http_server *server = xcalloc(1, sizeof *server);
     server->options = *options;
     server->uploads.directory = options->upload_directory;
-    connection_list_init(&server->connections, http_server_capacity());
-    if (options->certificate_file) {
+    server->capacity = http_server_capacity();
+    TAILQ_INIT(&server->awaited);
+    if (options->certificate_file)
         start_with_tls(server, error);
-    } else {
-        start_daemon(server, NULL, NULL);
-        if (!server->daemon)
-            error_from_errno(error, "cannot start the HTTP server");
-    }
+    else if (!start_daemon(server, NULL, NULL))
+        error_from_errno(error, "cannot start the HTTP server");
     if (!server->daemon) {
         free(server);
         return NULL;
@@ -365,15 +388,10 @@ void http_server_destroy(struct http_server *server)
     uv_close((uv_handle_t *)&server->wakeup, on_handle_closed);
 }
 
-const struct http_request *http_exchange_request(const struct http_exchange *exchange)
-{
-    return &exchange->request;
-}
-
 bool http_exchange_is_abandoned(const struct http_exchange *exchange)
 {
     /* libmicrohttpd does not watch a suspended connection. */
-    return !exchange->connection || socket_peer_has_closed(socket_of(exchange->connection));
+    return !exchange->connection || socket_peer_has_closed(exchange->client->fd);
 }
 
 static void hand_back(struct http_exchange *exchange)

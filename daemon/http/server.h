@@ -8,9 +8,23 @@
 
 #include <uv.h>
 
+struct listener {
+    const char *given; /* HOST:PORT, with an IPv6 host in brackets */
+    struct sockaddr_storage address;
+    socklen_t length;
+    int fd; /* this and the URL are set by listener_open() */
+    char url[128];
+};
+
+/* Opens nothing, so it also serves to check an address. */
+int listener_resolve(struct listener *listener, const char *address, bool loopback_only,
+                     struct error *error);
+int listener_open(struct listener *listener, const char *scheme, struct error *error);
+
 struct http_server;
 struct http_exchange;
-typedef void http_handler(void *context, struct http_exchange *exchange);
+typedef void http_handler(void *context, struct http_exchange *exchange,
+                          const struct http_request *request);
 
 /* The most bytes that a request with this head may bring. May refuse it at once. */
 typedef size_t http_body_limit(void *context, const struct http_request *head,
@@ -34,7 +48,6 @@ struct http_server *http_server_create(uv_loop_t *loop, const struct http_server
 /* Only once the handler owns no exchange. The memory goes when the loop next runs. */
 void http_server_destroy(struct http_server *server);
 
-const struct http_request *http_exchange_request(const struct http_exchange *exchange);
 bool http_exchange_is_abandoned(const struct http_exchange *exchange);
 
 /* Both empty the reply. */

@@ -1,5 +1,5 @@
 /* The configuration file, and the same bytes as a token file. */
-#include "cmd/options.h"
+#include "cmd/program.h"
 #include "fuzz.h"
 #include "protocol/tokens.h"
 

@@ -77,7 +77,7 @@ static int run_steps(struct call *call, call_step *step)
 json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t *headers,
                      const char *body)
 {
-    static struct access *access;
+    static const struct access access;
     struct arena step_arena = {0};
     struct arena arena = {0};
     struct http_request request = {.method = method,
@@ -91,9 +91,8 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
                         .path = request.path,
                         .arena = &step_arena,
                         .lasting_arena = &arena};
-    access = access ? access : access_create(&(struct access_options){0}, &call.error);
-    int failed = access_check_host(access, &request, &call.error) ||
-                 routes_resolve(&call, access) || run_steps(&call, call.route->handler);
+    int failed = access_check_host(&access, &request, &call.error) ||
+                 routes_resolve(&call, &access) || run_steps(&call, call.route->handler);
     if (failed && (call.error.kind == ERROR_NONE || call.error.kind >= ERROR_BUSY)) {
         fprintf(stderr, "%s %s: %s\n", method, path, call.error.detail);
         abort();

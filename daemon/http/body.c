@@ -1,11 +1,72 @@
-#include "http/delivery.h"
+#include "http/body.h"
 
 #include "base/numbers.h"
 #include "base/secret.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <zlib.h>
+
+#define LARGEST_IN_MEMORY MIB
+#define MEMORY_BUDGET (64 * MIB)
+/* So that slow uploads which use the budget up cannot keep an ordinary spec out. */
+#define ALWAYS_TAKEN (16 * KIB)
+#define CANNOT_KEEP "The body cannot be kept in the state directory"
+
+static void release_memory(struct upload *upload)
+{
+    upload->all->in_memory -= upload->start.length;
+    text_fini(&upload->start);
+}
+
+static int add_to_file(struct upload *upload, const char *bytes, size_t length)
+{
+    if (upload->fd < 0) {
+        upload->fd = files_open_temporary(upload->all->directory);
+        if (upload->fd < 0 || files_write_all(upload->fd, upload->start.data, upload->start.length))
+            return -1;
+        release_memory(upload);
+    }
+    return files_write_all(upload->fd, bytes, length);
+}
+
+int upload_add(struct upload *upload, const char *bytes, size_t length, struct error *error)
+{
+    upload->length += length;
+    if (upload->length > LARGEST_IN_MEMORY)
+        return add_to_file(upload, bytes, length) ? error_from_errno(error, CANNOT_KEEP) : 0;
+    if (upload->length > ALWAYS_TAKEN && upload->all->in_memory + length > MEMORY_BUDGET)
+        return error_set(error, ERROR_BUSY,
+                         "Too many large requests are arriving at once; try again shortly.");
+    text_append(&upload->start, bytes, length);
+    upload->all->in_memory += length;
+    return 0;
+}
+
+const char *upload_finish(struct upload *upload, struct error *error)
+{
+    if (upload->fd < 0)
+        return text_get(&upload->start);
+    void *mapping = files_write_all(upload->fd, "", 1)
+                        ? MAP_FAILED
+                        : mmap(NULL, upload->length + 1, PROT_READ, MAP_SHARED, upload->fd, 0);
+    if (mapping == MAP_FAILED)
+        error_from_errno(error, CANNOT_KEEP);
+    else
+        upload->mapping = mapping;
+    return upload->mapping;
+}
+
+void upload_fini(struct upload *upload)
+{
+    if (upload->mapping)
+        munmap(upload->mapping, upload->length + 1);
+    files_close(&upload->fd);
+    release_memory(upload);
+    *upload = (struct upload){.all = upload->all, .fd = -1};
+}
 
 #define WORTH_COMPRESSING (2 * KIB)
 
@@ -62,12 +123,11 @@ void compressor_destroy(struct compressor *compressor)
 /* The tag is weak, so that it stands for the compressed form too. */
 static bool tag_and_match(const struct http_request *request, struct http_reply *reply)
 {
-    char *tag = xasprintf("W/\"%.32s\"", secret_digest(text_get(&reply->body)).text);
+    const char *tag =
+        arena_printf(&reply->arena, "W/\"%.32s\"", secret_digest(text_get(&reply->body)).text);
     const char *known = http_header(request, "if-none-match", "");
-    bool matches = strstr(known, tag + strlen("W/")) || string_is(known, "*");
     http_reply_set_header(reply, "ETag", "%s", tag);
-    free(tag);
-    return matches;
+    return strstr(known, tag + strlen("W/")) || string_is(known, "*");
 }
 
 void delivery_prepare(const struct http_request *request, struct http_reply *reply)
