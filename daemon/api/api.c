@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-#include "http/body.h"
 #include "os/os.h"
 
 #include <pthread.h>
@@ -102,14 +101,15 @@ static void tidy(uv_timer_t *timer)
 
 static void finish(struct pending *pending)
 {
+    struct api *api = pending->api;
     struct call *call = &pending->call;
-    if (!uv_is_active((uv_handle_t *)&pending->api->tidying))
-        uv_timer_start(&pending->api->tidying, tidy, TIDY_DELAY_MS, 0);
+    if (!uv_is_active((uv_handle_t *)&api->tidying))
+        uv_timer_start(&api->tidying, tidy, TIDY_DELAY_MS, 0);
     if (call->error.kind == ERROR_SYSTEM || call->error.kind == ERROR_NO_SPACE)
         log_warning("%s %s: %s", call->request->method, call->request->path, call->error.detail);
     if (pending->stream_open) {
-        atomic_fetch_sub(&pending->api->open_streams, 1);
-        pending->api->downloads -= call->downloads;
+        atomic_fetch_sub(&api->open_streams, 1);
+        api->downloads -= call->downloads;
         http_stream_end(pending->exchange, !pending->result || !call->downloads);
     } else {
         if (pending->result && call->streams)
@@ -118,7 +118,7 @@ static void finish(struct pending *pending)
             http_reply_problem(&call->reply, &call->error);
         http_respond(pending->exchange, &call->reply);
     }
-    pending->api->waiting_users -= pending->waits_as_user;
+    api->waiting_users -= pending->waits_as_user;
     compressor_destroy(pending->compressor);
     call_fini(call);
     LIST_REMOVE(pending, link);
@@ -194,17 +194,6 @@ static int open_stream(struct pending *pending)
     return 0;
 }
 
-/* Past the limit a wait ends at once. It is not refused, since its job may be stored already. */
-static void begin_wait(struct pending *pending)
-{
-    struct api *api = pending->api;
-    if (pending->stream_open || pending->call.route->role == ROLE_AGENT)
-        return;
-    pending->waits_as_user = true;
-    if (++api->waiting_users > api->max_waiting)
-        pending->call.deadline_ns = 0;
-}
-
 static void after_step(uv_work_t *work, int status)
 {
     struct pending *pending = work->data;
@@ -222,8 +211,12 @@ static void after_step(uv_work_t *work, int status)
     }
     /* The call may have missed news before it began to wait, so its next step runs at once. */
     bool at_once = (!pending->following && !call->downloads) || api->draining;
-    if (!pending->following)
-        begin_wait(pending);
+    /* Past the limit a wait ends at once. It is not refused: its job may be stored already. */
+    if (!pending->following && !pending->stream_open && call->route->role != ROLE_AGENT) {
+        pending->waits_as_user = true;
+        if (++api->waiting_users > api->max_waiting)
+            call->deadline_ns = 0;
+    }
     pending->step = call->next;
     pending->subject = call->subject;
     pending->following = true;

@@ -60,9 +60,9 @@ struct map call_meta(const struct call *call)
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
                     struct strings known)
 {
-    return strings_has(known, word)
-               ? 0
-               : suggest_error(&call->error, ERROR_MALFORMED, field, word, what, known);
+    if (strings_has(known, word))
+        return 0;
+    return suggest_error(&call->error, ERROR_MALFORMED, field, word, what, known);
 }
 
 unsigned route_formats(const struct endpoint *route)
@@ -79,37 +79,32 @@ struct strings route_format_names(struct arena *arena, const struct endpoint *ro
     return names;
 }
 
-/* The one with the highest quality, and of equals the first in the header. */
-static enum format accepted(const struct http_request *request, unsigned offered)
-{
-    enum format best = __builtin_ctz(offered);
-    struct http_preference best_preference = {0};
-    for (enum format format = 0; format < FORMAT_COUNT; format++) {
-        struct http_preference preference =
-            http_preference(request, "accept", formats[format].media_type);
-        if (offered & 1U << format && (preference.quality > best_preference.quality ||
-                                       (preference.quality == best_preference.quality &&
-                                        preference.place < best_preference.place))) {
-            best = format;
-            best_preference = preference;
-        }
-    }
-    return best;
-}
-
 int call_read_format(struct call *call)
 {
     unsigned offered = route_formats(call->route);
     const char *asked = call_parameter(call, "format");
-    if (!asked) {
-        call->format = accepted(call->request, offered);
-        return 0;
+    if (asked) {
+        for (call->format = 0; call->format < FORMAT_COUNT; call->format++)
+            if (offered & 1U << call->format && strcasecmp(asked, formats[call->format].name) == 0)
+                return 0;
+        return suggest_error(&call->error, ERROR_MALFORMED, "format", asked,
+                             "a format of this route",
+                             route_format_names(call->arena, call->route));
     }
-    for (call->format = 0; call->format < FORMAT_COUNT; call->format++)
-        if (offered & 1U << call->format && strcasecmp(asked, formats[call->format].name) == 0)
-            return 0;
-    return suggest_error(&call->error, ERROR_MALFORMED, "format", asked, "a format of this route",
-                         route_format_names(call->arena, call->route));
+    /* The one with the highest quality, and of equals the first in the header. */
+    struct http_preference best = {0};
+    call->format = __builtin_ctz(offered);
+    for (enum format format = 0; format < FORMAT_COUNT; format++) {
+        struct http_preference one =
+            http_preference(call->request, "accept", formats[format].media_type);
+        bool better =
+            one.quality > best.quality || (one.quality == best.quality && one.place < best.place);
+        if (offered & 1U << format && better) {
+            call->format = format;
+            best = one;
+        }
+    }
+    return 0;
 }
 
 const struct metric *call_read_metric(struct call *call)
@@ -234,9 +229,10 @@ static int check_filters(struct call *call, const struct page_source *source)
             call_check_word(call, given->name, given->name, "a parameter of this list", known))
             return -1;
     const char *state = call_parameter(call, "state");
-    return state ? call_check_word(call, "state", state, "a state",
-                                   choice_names(call->arena, source->states))
-                 : 0;
+    if (!state)
+        return 0;
+    return call_check_word(call, "state", state, "a state",
+                           choice_names(call->arena, source->states));
 }
 
 struct strings choice_names(struct arena *arena, const char *const *choices)

@@ -67,6 +67,7 @@ struct call {
     const struct http_request *request;
     const char *path;             /* without a proxy's prefix */
     const struct endpoint *route; /* NULL outside the API */
+    const char *session;          /* of an agent; empty without one */
     const char *allocation;       /* of the request's credential, or NULL */
     unsigned roles;               /* as access_roles_of() gives them */
     const char *id;               /* the part of the path that names a resource */

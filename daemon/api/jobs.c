@@ -191,7 +191,7 @@ RECORD_TYPE(queue_reply_type, "Queue", "The first queued jobs, and how many ther
 };
 #undef RECORD
 
-static void queue_text(struct text *out, const void *record)
+void api_queue_text(struct text *out, const void *record)
 {
     const struct queue_reply *queue = record;
     jobs_text(out, &(struct page){.items = {queue->items.items, queue->items.count, 0}});
@@ -203,9 +203,7 @@ int api_show_queue(struct call *call)
     struct db *db = call_begin_read(call);
     queue.items = jobs_next_in_queue(db, QUEUED_JOBS_SHOWN, &queue.count);
     job_status_fill_list(call->service->lab, db, queue.items);
-    if (store_end(db, &call->error))
-        return -1;
-    return call_reply(call, &queue_reply_type, &queue, queue_text);
+    return call_show(call, db, &queue);
 }
 
 int api_show_job(struct call *call)
@@ -236,18 +234,6 @@ static const char *run_id_in(struct call *call, struct map body, const char *mem
     if (!id)
         error_at(&call->error, ERROR_INVALID, member, "%s must be the id of a run.", member);
     return id && string_starts_with(id, "run:") ? id + strlen("run:") : id;
-}
-
-static int read_ends(struct call *call, struct map body, struct run_pair *ends)
-{
-    const char *base = run_id_in(call, body, "base");
-    const char *other = base ? run_id_in(call, body, "other") : NULL;
-    if (!other)
-        return -1;
-    struct db *db = call_begin_read(call);
-    ends->base = runs_find(db, base);
-    ends->other = runs_find(db, other);
-    return store_end(db, &call->error);
 }
 
 /* With nothing to vary, the answer comes from what is stored, and the job is done at once. */
@@ -292,10 +278,17 @@ static int plan_inquiry(struct call *call, struct map body, struct run_pair ends
 int api_explain(struct call *call)
 {
     struct map body;
-    struct run_pair ends;
+    if (call_read_wait(call, 0) || call_read_map(call, QUESTION_MEMBERS, &body))
+        return -1;
+    const char *base = run_id_in(call, body, "base");
+    const char *other = base ? run_id_in(call, body, "other") : NULL;
+    if (!other)
+        return -1;
+    struct db *db = call_begin_read(call);
+    struct run_pair ends = {.base = runs_find(db, base)};
+    ends.other = runs_find(db, other);
     struct submission submission = {0};
-    if (call_read_wait(call, 0) || call_read_map(call, QUESTION_MEMBERS, &body) ||
-        read_ends(call, body, &ends) || plan_inquiry(call, body, ends, &submission))
+    if (store_end(db, &call->error) || plan_inquiry(call, body, ends, &submission))
         return -1;
     /* The gap may be that machine's alone. */
     if (!map_get_text(body, "platform"))

@@ -48,21 +48,11 @@ static int check_holding(struct call *call, struct attempts holding, const char 
                     "holding must list objects with an id and an attempt.");
 }
 
-static const char *session_of(const struct call *call)
-{
-    return http_header(call->request, AGENT_SESSION_HEADER, "");
-}
-
-static struct sender find_sender(const struct call *call, struct db *db)
-{
-    return joining_find_sender(db, session_of(call), call->allocation);
-}
-
 /* Its machine is NULL on failure. */
 static struct sender read_sender(struct call *call)
 {
     struct db *db = call_begin_read(call);
-    struct sender sender = find_sender(call, db);
+    struct sender sender = joining_find_sender(db, call->session, call->allocation);
     return store_end(db, &call->error) ? (struct sender){0} : sender;
 }
 
@@ -95,7 +85,7 @@ int api_agent_join(struct call *call)
     if (read_message(call, &join_request_type, &request, &mistyped) ||
         check_holding(call, request.holding, mistyped))
         return -1;
-    const char *flaw = joining_find_flaw(call->arena, &request, session_of(call));
+    const char *flaw = joining_find_flaw(call->arena, &request, call->session);
     flaw = flaw ? flaw : mistyped;
     if (flaw)
         return error_at(&call->error, ERROR_INVALID, flaw, "The agent sent no valid %s.", flaw);
@@ -105,7 +95,7 @@ int api_agent_join(struct call *call)
         return -1;
     struct db *db = call_begin_write(call);
     const struct machine *machine =
-        joining_admit_agent(db, &request, session_of(call), call->allocation);
+        joining_admit_agent(db, &request, call->session, call->allocation);
     if (store_end(db, &call->error))
         return -1;
     log_line("machine %s has joined", machine->name);
@@ -122,7 +112,7 @@ static int write_for_sender(struct call *call, struct attempts holding,
                             void (*change)(struct db *, const char *machine_id, struct attempts))
 {
     struct db *db = call_begin_write(call);
-    struct sender sender = find_sender(call, db);
+    struct sender sender = joining_find_sender(db, call->session, call->allocation);
     if (sender.machine)
         change(db, sender.machine->id, holding);
     return store_end(db, &call->error);
@@ -139,7 +129,8 @@ static int await_orders(struct call *call)
     const struct poll *poll = call->memory;
     struct attempts holding = poll->request->holding;
     struct db *db = call_begin_read(call);
-    const struct machine *machine = find_sender(call, db).machine;
+    const struct machine *machine =
+        joining_find_sender(db, call->session, call->allocation).machine;
     struct poll_answer answer = {.orders = lifecycle_orders(db, call->subject.text, holding)};
     if (store_end(db, &call->error))
         return -1;
@@ -210,7 +201,8 @@ int api_agent_progress(struct call *call)
     if (read_message(call, &progress_request_type, &request, &ignored))
         return -1;
     struct db *db = call_begin_read(call);
-    const struct machine *machine = find_sender(call, db).machine;
+    const struct machine *machine =
+        joining_find_sender(db, call->session, call->allocation).machine;
     FOR_EACH (report, request.jobs) {
         const struct queue_entry *job =
             machine ? queue_find_attempt(db, machine->id, report->attempt) : NULL;

@@ -153,43 +153,38 @@ static json_t *in_query(const char *name, const char *description, json_t *choic
                      description, "schema", "type", "string", "enum", choices);
 }
 
-static void add_shared(json_t *parameters, const char *name)
+static void add_shared(struct arena *arena, json_t *parameters, const char *words)
 {
-    json_array_append_new(parameters, reference("parameters", name));
-}
-
-static json_t *filter_parameter(struct arena *arena, const struct page_source *list,
-                                const char *name)
-{
-    return in_query(name, string_is(name, "q") ? "Part of the name." : "Only those that have it.",
-                    string_is(name, "state") ? strings_to_json(choice_names(arena, list->states))
-                                             : NULL);
+    struct strings names = strings_from_words(arena, words);
+    FOR_EACH (name, names)
+        json_array_append_new(parameters, reference("parameters", *name));
 }
 
 static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
 {
+    const struct page_source *list = route->list;
     json_t *parameters = json_array();
-    struct strings names = strings_from_words(arena, route->parameters);
     if (strstr(route->pattern, "ID"))
-        add_shared(parameters, "id");
-    FOR_EACH (name, names)
-        add_shared(parameters, *name);
-    if (route->list) {
-        for (const struct page_filter *filter = route->list->filters; filter->name; filter++)
-            json_array_append_new(parameters, filter_parameter(arena, route->list, filter->name));
-        add_shared(parameters, "limit");
-        add_shared(parameters, "cursor");
+        add_shared(arena, parameters, "id");
+    add_shared(arena, parameters, route->parameters);
+    for (size_t i = 0; list && list->filters[i].name; i++) {
+        const char *name = list->filters[i].name;
+        const char *help = string_is(name, "q") ? "Part of the name." : "Only those that have it.";
+        json_t *choices =
+            string_is(name, "state") ? strings_to_json(choice_names(arena, list->states)) : NULL;
+        json_array_append_new(parameters, in_query(name, help, choices));
     }
-    if (route->flags & ROUTE_META || (route->list && route->list->job_seq))
-        add_shared(parameters, "meta");
+    if (list)
+        add_shared(arena, parameters, list->job_seq ? "limit cursor meta" : "limit cursor");
+    if (route->flags & ROUTE_META)
+        add_shared(arena, parameters, "meta");
     if (route->flags & ROUTE_REPEATABLE)
-        add_shared(parameters, "key");
-    if (route->role == ROLE_AGENT) {
-        add_shared(parameters, "protocol");
-        add_shared(parameters, "session");
-    }
-    json_array_append_new(parameters, in_query("format", "The form of the reply; or send Accept.",
-                                               strings_to_json(route_format_names(arena, route))));
+        add_shared(arena, parameters, "key");
+    if (route->role == ROLE_AGENT)
+        add_shared(arena, parameters, "protocol session");
+    json_t *names = strings_to_json(route_format_names(arena, route));
+    json_array_append_new(parameters,
+                          in_query("format", "The form of the reply; or send Accept.", names));
     return parameters;
 }
 

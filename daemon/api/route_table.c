@@ -7,6 +7,7 @@
 #include "formats/list_text.h"
 #include "formats/run_rows.h"
 #include "hub/history.h"
+#include "protocol/agent_protocol.h"
 #include "spec/catalog.h"
 #include "spec/presets.h"
 #include "store/alerts.h"
@@ -43,7 +44,7 @@ const struct endpoint routes[] = {
     {"GET", "/jobs/ID/events", api_stream_job_events, ROLE_READ, "Follow a job",
      .flags = ROUTE_EVENTS},
     {"GET", "/queue", api_show_queue, ROLE_READ, "Show the head of the queue",
-     .reply = &queue_reply_type},
+     .reply = &queue_reply_type, .as_text = api_queue_text},
 
     {"GET", "/runs", api_list_runs, ROLE_READ, "List runs, or download all that match",
      .list = &runs_source, .reply = &run_type, .as_text = runs_text,
@@ -214,6 +215,7 @@ int routes_resolve(struct call *call, const struct access *access)
         call->id = arena_printf(call->lasting_arena, "%.*s", (int)strcspn(id, "/"), id);
     }
     call->roles = access_roles_of(access, request);
+    call->session = http_header(request, AGENT_SESSION_HEADER, "");
     struct id allocation = access_allocation_of(access, request);
     call->allocation = *allocation.text ? arena_strdup(call->lasting_arena, allocation.text) : NULL;
     if (access_check_role(access, request, route->role, &call->error) ||

@@ -23,7 +23,7 @@ call_step api_show_schedule, api_create_schedule, api_change_schedule;
 call_step api_show_catalog, api_show_schema, api_list_presets, api_show_preset, api_show_openapi;
 call_step api_show_page, api_show_health, api_show_access;
 
-text_form api_alerts_text, api_schedules_text;
+text_form api_queue_text, api_alerts_text, api_schedules_text;
 extern const struct record_type queue_reply_type, refusal_type, import_reply_type, health_type,
     rights_type;
 

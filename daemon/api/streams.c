@@ -9,11 +9,6 @@
 
 enum { RUNS_PER_PIECE = 100, BYTES_PER_PIECE = 256 * KIB };
 
-static int stop_early(struct call *call)
-{
-    return error_set(&call->error, ERROR_BUSY, "benchd is stopping.");
-}
-
 static void begin_download(struct call *call, const char *name)
 {
     http_reply_set_header(&call->reply, "Content-Disposition", "attachment; filename=\"%s.%s\"",
@@ -25,7 +20,7 @@ static void begin_download(struct call *call, const char *name)
 int api_export(struct call *call)
 {
     if (call->last_chance)
-        return stop_early(call);
+        return error_set(&call->error, ERROR_BUSY, "benchd is stopping.");
     if (!call->snapshot) {
         begin_download(call, "benchd-export");
         call->snapshot = call_begin_read(call);
@@ -48,7 +43,7 @@ static int download_runs(struct call *call, bool as_samples)
         begin_download(call, as_samples ? "samples" : "runs");
     }
     if (call->last_chance)
-        return stop_early(call);
+        return error_set(&call->error, ERROR_BUSY, "benchd is stopping.");
     struct page_request piece = {.cursor = rest->cursor,
                                  .limit = smaller(rest->limit, RUNS_PER_PIECE),
                                  .max_bytes = BYTES_PER_PIECE};

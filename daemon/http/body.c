@@ -1,7 +1,8 @@
-#include "http/body.h"
+/* Keeps the body of a request, and tags and compresses that of a reply. */
 
 #include "base/numbers.h"
 #include "base/secret.h"
+#include "http/message.h"
 #include "os/os.h"
 
 #include <stdlib.h>

@@ -25,52 +25,39 @@ static bool check_text(const char *text, struct error *fault)
     return false;
 }
 
-/* Names and values as they came, so a name may be there several times. */
-struct pairs {
+struct request_reader {
     struct arena *arena;
-    struct map list;
+    struct error *fault;
+    struct map parameters;
+    struct map headers; /* as they came, so a name may be there several times */
 };
 
 static enum MHD_Result add_pair(void *context, enum MHD_ValueKind kind, const char *key,
-                                const char *value)
+                                const char *given)
 {
-    struct pairs *pairs = context;
-    char *name = arena_strdup(pairs->arena, key);
-    if (kind == MHD_HEADER_KIND)
-        string_lower(name);
-    LIST_ADD(pairs->arena, &pairs->list,
-             {name, value_of_text(arena_strdup(pairs->arena, value ? value : ""))});
+    struct request_reader *reader = context;
+    char *name = arena_strdup(reader->arena, key);
+    struct value value = value_of_text(arena_strdup(reader->arena, given ? given : ""));
+    if (kind == MHD_HEADER_KIND) {
+        LIST_ADD(reader->arena, &reader->headers, {string_lower(name), value});
+    } else if (*name && check_text(name, reader->fault) && check_text(value.text, reader->fault)) {
+        if (map_find(reader->parameters, name))
+            error_at(reader->fault, ERROR_MALFORMED, name,
+                     "The parameter %s is given twice; give it once.", name);
+        map_set(reader->arena, &reader->parameters, name, value);
+    }
     return MHD_YES;
 }
 
-static struct map read_parameters(struct arena *arena, struct MHD_Connection *connection,
-                                  struct error *fault)
-{
-    struct pairs given = {.arena = arena};
-    struct map parameters = {0};
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_pair, &given);
-    FOR_EACH (pair, given.list) {
-        if (!*pair->name || !check_text(pair->name, fault) || !check_text(pair->value.text, fault))
-            continue;
-        if (map_find(parameters, pair->name))
-            error_at(fault, ERROR_MALFORMED, pair->name,
-                     "The parameter %s is given twice; give it once.", pair->name);
-        map_set(arena, &parameters, pair->name, pair->value);
-    }
-    return parameters;
-}
-
 /* A repeated header is one list, as HTTP defines it. Two Hosts then match nothing. */
-static struct map read_headers(struct arena *arena, struct MHD_Connection *connection)
+static struct map join_headers(struct arena *arena, struct map given)
 {
-    struct pairs given = {.arena = arena};
     struct map headers = {0};
-    MHD_get_connection_values(connection, MHD_HEADER_KIND, add_pair, &given);
-    FOR_EACH (first, given.list) {
+    FOR_EACH (first, given) {
         if (map_find(headers, first->name))
             continue;
         LOCAL_TEXT(joined);
-        FOR_EACH (pair, given.list)
+        FOR_EACH (pair, given)
             if (string_is(pair->name, first->name))
                 text_add_item(&joined, ", ", pair->value.text);
         LIST_ADD(arena, &headers,
@@ -83,12 +70,15 @@ void http_request_read(struct arena *arena, struct http_request *request,
                        struct MHD_Connection *connection, const char *method, const char *path,
                        struct error *fault)
 {
+    struct request_reader reader = {.arena = arena, .fault = fault};
     check_text(path, fault);
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_pair, &reader);
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, add_pair, &reader);
     *request = (struct http_request){
         .method = string_is(method, "HEAD") ? "GET" : arena_strdup(arena, method),
         .path = arena_strdup(arena, path),
-        .parameters = read_parameters(arena, connection, fault),
-        .headers = read_headers(arena, connection),
+        .parameters = reader.parameters,
+        .headers = join_headers(arena, reader.headers),
     };
 }
 

@@ -64,3 +64,37 @@ extern const struct record_type problem_type;
 struct problem problem_of(const struct error *error);
 /* Makes the reply a problem. Headers already set are kept. */
 void http_reply_problem(struct http_reply *reply, const struct error *error);
+
+/* A request's body is kept in memory while it is small, under a budget that all share. A large one
+ * goes to a file without a name. These belong to the loop's thread. */
+struct uploads {
+    const char *directory;
+    size_t in_memory;
+};
+
+/* It starts with `all` set and an `fd` of -1. */
+struct upload {
+    struct uploads *all;
+    struct text start;
+    size_t length;
+    int fd;
+    char *mapping;
+};
+
+int upload_add(struct upload *upload, const char *bytes, size_t length, struct error *error);
+/* The whole body and a zero byte, or NULL. */
+const char *upload_finish(struct upload *upload, struct error *error);
+/* Leaves it empty. */
+void upload_fini(struct upload *upload);
+
+/* Gives a whole reply its ETag, and makes it a 304 or compresses it as the request allows. */
+void delivery_prepare(const struct http_request *request, struct http_reply *reply);
+
+/* Compresses a stream. */
+struct compressor;
+
+/* NULL unless the client takes gzip. Sets the reply's headers. */
+struct compressor *compressor_create(const struct http_request *request, struct http_reply *reply);
+/* Replaces the stream's next piece by its compressed form. */
+void compressor_compress(struct compressor *compressor, struct text *piece, bool last);
+void compressor_destroy(struct compressor *compressor);

@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 
-#include "http/body.h"
 #include "os/os.h"
 
 #include <microhttpd.h>
@@ -169,20 +168,6 @@ static ssize_t read_stream(void *context, uint64_t position, char *out, size_t r
     return (ssize_t)count;
 }
 
-static void add_headers(struct MHD_Response *response, const struct http_reply *reply)
-{
-    if (reply->content_type)
-        MHD_add_response_header(response, "Content-Type", reply->content_type);
-    MHD_add_response_header(response, "Cache-Control", "no-cache");
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
-    MHD_add_response_header(response, "Content-Security-Policy",
-                            "default-src 'self'; base-uri 'none'; form-action 'self'; "
-                            "frame-ancestors 'none'");
-    FOR_EACH (header, reply->headers)
-        MHD_add_response_header(response, header->name, header->value.text);
-}
-
 static enum MHD_Result queue_reply(struct http_exchange *exchange)
 {
     struct http_reply *reply = &exchange->reply;
@@ -194,7 +179,16 @@ static enum MHD_Result queue_reply(struct http_exchange *exchange)
                                                               MHD_RESPMEM_PERSISTENT);
     if (!response)
         return MHD_NO;
-    add_headers(response, reply);
+    if (reply->content_type)
+        MHD_add_response_header(response, "Content-Type", reply->content_type);
+    MHD_add_response_header(response, "Cache-Control", "no-cache");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
+    MHD_add_response_header(response, "Content-Security-Policy",
+                            "default-src 'self'; base-uri 'none'; form-action 'self'; "
+                            "frame-ancestors 'none'");
+    FOR_EACH (header, reply->headers)
+        MHD_add_response_header(response, header->name, header->value.text);
     if (exchange->streaming) /* or nginx holds the events back */
         MHD_add_response_header(response, "X-Accel-Buffering", "no");
     enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
