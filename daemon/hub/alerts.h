@@ -2,9 +2,8 @@
  * afterwards, so that a restart loses none. */
 #pragma once
 
+#include "hub/lab.h"
 #include "model/alert.h"
-
-struct db;
 
 /* Gives the alert its id and time. */
 void alerts_raise(struct db *db, struct alert alert);
@@ -13,3 +12,14 @@ void alerts_raise(struct db *db, struct alert alert);
 void alerts_review_job(struct db *db, const char *job_id);
 /* Of those, only the alert about new change points, for a job whose runs are from `time_ms`. */
 void alerts_review_changes(struct db *db, const char *job_id, int64_t time_ms);
+
+/* Sends alerts to the webhooks, in order and at least once. Each has a thread of its own, so that
+ * one which hangs delays no other. */
+
+struct notifier;
+
+/* There may be no `urls`. The strings are not copied. */
+struct notifier *notifier_create(const struct lab *lab, struct strings urls, struct error *error);
+/* From any thread. Both accept NULL. */
+void notifier_wake(struct notifier *notifier);
+void notifier_destroy(struct notifier *notifier);

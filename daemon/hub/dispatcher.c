@@ -4,14 +4,163 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/secret.h"
-#include "hub/assign_jobs.h"
-#include "hub/job_status.h"
-#include "hub/joining.h"
+#include "base/units.h"
+#include "hub/lab.h"
 #include "hub/lifecycle.h"
+#include "hub/submission.h"
 #include "runner/slots.h"
-#include "store/allocations.h"
+#include "store/machines.h"
+#include "store/queue.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* A job that was overtaken this often is overdue, and goes next whatever its priority. */
+enum { MAX_OVERTAKEN = 16 };
+
+struct round {
+    struct db *db;
+    struct lines lines; /* as they were when the round began */
+    struct machines machines;
+    bool *closed; /* for each machine: it takes no more jobs in this round */
+};
+
+static bool is_overdue(const struct line *line)
+{
+    return line->oldest.overtaken >= MAX_OVERTAKEN;
+}
+
+static const struct queued_job *head_of(const struct line *line)
+{
+    return is_overdue(line) ? &line->oldest : &line->first;
+}
+
+static int by_urgency(const void *left, const void *right)
+{
+    const struct queued_job *a = head_of(left);
+    const struct queued_job *b = head_of(right);
+    if (is_overdue(left) != is_overdue(right))
+        return is_overdue(left) ? -1 : 1;
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
+    return a->seq < b->seq ? -1 : 1;
+}
+
+static bool has_room(const struct round *round, const struct machine *machine)
+{
+    return !round->closed[machine - round->machines.items] &&
+           (int64_t)machine->jobs.count < machine->workers;
+}
+
+/* The least loaded, and of those the one that has waited longest. */
+static struct machine *choose_machine(const struct round *round, const struct route *route)
+{
+    LOCAL_ARENA(scratch);
+    struct candidates best = routing_best(&scratch, route, round->machines);
+    struct machine *chosen = NULL;
+    FOR_EACH (candidate, best) {
+        struct machine *machine = *candidate;
+        if (has_room(round, machine) &&
+            (!chosen || machine->jobs.count < chosen->jobs.count ||
+             (machine->jobs.count == chosen->jobs.count && machine->turn < chosen->turn)))
+            chosen = machine;
+    }
+    return chosen;
+}
+
+static bool start_head(const struct round *round, const struct line *line)
+{
+    const struct queued_job *job = head_of(line);
+    struct machine *machine = choose_machine(round, &line->route);
+    if (!machine || queue_has_active_child(round->db, line->route.turns))
+        return false;
+    /* It is closed even while the job only waits, so that shared jobs cannot starve it. */
+    round->closed[machine - round->machines.items] = job->exclusive;
+    if (job->exclusive && machine->jobs.count)
+        return false;
+    LIST_ADD(store_arena(round->db), &machine->jobs, job->id);
+    /* The start counts against the oldest job that could have had the machine instead. */
+    int64_t oldest = job->seq;
+    FOR_EACH (other, round->lines)
+        if (other->oldest.seq < oldest && routing_matches(&other->route, machine))
+            oldest = other->oldest.seq;
+    if (oldest != job->seq)
+        queue_note_overtaken(round->db, oldest);
+    lifecycle_start(round->db, job->id, machine);
+    return true;
+}
+
+/* Takes the lines in order of urgency. A line whose head has started takes its place again. */
+static void start_heads(const struct round *round)
+{
+    size_t count = round->lines.count;
+    struct line *pending = ARENA_NEW(store_arena(round->db), struct line, count);
+    memcpy(pending, round->lines.items, count * sizeof *pending);
+    list_sort(pending, count, sizeof *pending, by_urgency);
+    for (size_t first = 0; first < count;) {
+        const struct line *rest = start_head(round, &pending[first])
+                                      ? queue_find_line(round->db, pending[first].route_text)
+                                      : NULL;
+        if (!rest) {
+            first++;
+            continue;
+        }
+        size_t place = first;
+        for (; place + 1 < count && by_urgency(&pending[place + 1], rest) < 0; place++)
+            pending[place] = pending[place + 1];
+        pending[place] = *rest;
+    }
+}
+
+/* Why a job that is meant for one machine will never start, or NULL. */
+static const char *why_hopeless(const struct lab *lab, const struct round *round,
+                                const struct route *route)
+{
+    struct arena *arena = store_arena(round->db);
+    FOR_EACH (machine, round->machines) {
+        if (!string_is(machine->id, route->machine))
+            continue;
+        if (!routing_matches(route, machine))
+            return arena_printf(arena, "%s no longer has the platform, targets or corpus for it",
+                                machine->name);
+        /* No machine could come back while the hub was down, so that time does not count. */
+        if (machine->offline_since <= 0 ||
+            clock_steady_ns() - lab->started_ns < lab->offline_wait_ns ||
+            clock_unix_ms() - machine->offline_since < lab->offline_wait_ns / MILLISECOND)
+            return NULL;
+        return arena_printf(arena, "%s has been offline since %s", machine->name,
+                            units_time(machine->offline_since).text);
+    }
+    return "its machine was retired";
+}
+
+void assign_jobs(const struct lab *lab, struct db *db)
+{
+    struct lines lines = queue_lines(db);
+    if (!lines.count)
+        return;
+    struct round round = {.db = db, .machines = machines_of_lab(db)};
+    FOR_EACH (line, lines) {
+        const char *reason = line->route.machine ? why_hopeless(lab, &round, &line->route) : NULL;
+        if (!reason) {
+            LIST_ADD(store_arena(db), &round.lines, *line);
+            continue;
+        }
+        struct queue_entries jobs = queue_in_line(db, line->route_text);
+        FOR_EACH (job, jobs)
+            lifecycle_end(db, job, JOB_FAILED, reason);
+    }
+    round.closed = ARENA_NEW(store_arena(db), bool, round.machines.count);
+    bool any_room = false;
+    FOR_EACH (machine, round.machines) {
+        bool listening = machine->kind == MACHINE_KIND_HUB ||
+                         heartbeats_is_listening(lab->heartbeats, machine->id);
+        round.closed[machine - round.machines.items] = !listening || machine->exclusive;
+        any_room |= has_room(&round, machine);
+    }
+    if (any_room && round.lines.count)
+        start_heads(&round);
+}
 
 #define STORE_RETRY (2 * SECOND)
 
@@ -39,19 +188,19 @@ static void on_finished(void *context, const struct job_result *result,
 {
     const struct lab *lab = ((struct dispatcher *)context)->lab;
     struct error error;
-    int failed;
     do {
         LOCAL_ARENA(arena);
-        failed = lifecycle_hand_in(&arena, lab->store, lab->machine_id.text, *result, &error);
-        if (failed)
-            log_warning("cannot store the end of job %s. %s", result->attempt.id, error.detail);
-    } while (failed && !cancel_sleep(stopping, STORE_RETRY / MILLISECOND));
+        if (lifecycle_hand_in(&arena, lab->store, lab->machine_id.text, *result, &error) == 0)
+            return;
+        log_warning("cannot store the end of job %s. %s", result->attempt.id, error.detail);
+    } while (!cancel_sleep(stopping, STORE_RETRY / MILLISECOND));
 }
 
-/* Gives the report's digest. */
-static struct secret describe_hub(struct arena *arena, const struct dispatcher *dispatcher,
+/* Gives the report's digest, and sets the time of the next report. */
+static struct secret describe_hub(struct arena *arena, struct dispatcher *dispatcher,
                                   struct host_report *report)
 {
+    dispatcher->next_report_ns = clock_steady_ns() + dispatcher->lab->lease_ns;
     *report = *dispatcher->identity;
     host_describe(arena, dispatcher->lab->host, report);
     struct text text = {0};
@@ -66,37 +215,10 @@ static void report_if_changed(struct arena *arena, struct dispatcher *dispatcher
     struct secret digest = describe_hub(arena, dispatcher, &report);
     if (string_is(digest.text, dispatcher->stored_report.text))
         return;
-    struct error ignored;
     struct db *db = store_write(dispatcher->lab->store, arena);
     joining_admit_hub(db, &report);
-    if (store_end(db, &ignored) == 0)
+    if (store_end(db, &(struct error){0}) == 0)
         dispatcher->stored_report = digest;
-}
-
-static int update_queue(struct arena *arena, struct dispatcher *dispatcher, struct error *error)
-{
-    const struct lab *lab = dispatcher->lab;
-    struct db *db = store_write(lab->store, arena);
-    FOR_EACH (id, dispatcher->silent)
-        if (!heartbeats_is_listening(lab->heartbeats, *id))
-            joining_lose(db, *id);
-    assign_jobs(lab, db);
-    if (store_end(db, error))
-        return -1;
-    dispatcher->silent = (struct strings){0};
-    arena_fini(&dispatcher->silent_arena);
-    return 0;
-}
-
-static int obey_queue(struct arena *arena, const struct dispatcher *dispatcher, struct error *error)
-{
-    struct attempts holding = slots_holding(arena, dispatcher->slots);
-    struct db *db = store_read(dispatcher->lab->store, arena);
-    struct orders orders = lifecycle_orders(db, dispatcher->lab->machine_id.text, holding);
-    if (store_end(db, error))
-        return -1;
-    slots_obey(dispatcher->slots, &orders);
-    return 0;
 }
 
 static int64_t dispatch(void *context, const struct cancel_token *stop)
@@ -104,39 +226,50 @@ static int64_t dispatch(void *context, const struct cancel_token *stop)
     struct dispatcher *dispatcher = context;
     const struct lab *lab = dispatcher->lab;
     LOCAL_ARENA(arena);
-    if (dispatcher->identity->workers && clock_steady_ns() >= dispatcher->next_report_ns) {
-        dispatcher->next_report_ns = clock_steady_ns() + lab->lease_ns;
+    struct error error;
+    if (dispatcher->identity->workers && clock_steady_ns() >= dispatcher->next_report_ns)
         report_if_changed(&arena, dispatcher);
-    }
+
     int64_t delay = heartbeats_take_silent(&dispatcher->silent_arena, lab->heartbeats,
                                            lab->lease_ns, &dispatcher->silent);
-    struct error error;
-    int failed = update_queue(&arena, dispatcher, &error);
-    if (obey_queue(&arena, dispatcher, &error) || failed) {
-        log_warning("cannot take jobs from the queue. %s", error.detail);
-        delay = smaller(delay, STORE_RETRY);
+    struct db *db = store_write(lab->store, &arena);
+    FOR_EACH (id, dispatcher->silent)
+        if (!heartbeats_is_listening(lab->heartbeats, *id))
+            joining_lose(db, *id);
+    assign_jobs(lab, db);
+    bool assigned = store_end(db, &error) == 0;
+    if (assigned) {
+        dispatcher->silent = (struct strings){0};
+        arena_fini(&dispatcher->silent_arena);
     }
-    return delay;
+
+    struct attempts holding = slots_holding(&arena, dispatcher->slots);
+    db = store_read(lab->store, &arena);
+    struct orders orders = lifecycle_orders(db, lab->machine_id.text, holding);
+    bool ordered = store_end(db, &error) == 0;
+    if (ordered)
+        slots_obey(dispatcher->slots, &orders);
+    if (assigned && ordered)
+        return delay;
+    log_warning("cannot take jobs from the queue. %s", error.detail);
+    return smaller(delay, STORE_RETRY);
 }
 
-static void abandon_slurm(struct db *db)
-{
-    struct queue_entries jobs = queue_unfinished_for_slurm(db);
-    FOR_EACH (job, jobs)
-        lifecycle_end(db, job, JOB_FAILED, "the hub no longer uses Slurm");
-    allocations_close(db, NULL);
-}
-
-static int recover(struct arena *arena, struct dispatcher *dispatcher, struct error *error)
+static int recover(struct dispatcher *dispatcher, struct error *error)
 {
     const struct lab *lab = dispatcher->lab;
+    LOCAL_ARENA(arena);
     struct host_report report;
-    dispatcher->stored_report = describe_hub(arena, dispatcher, &report);
-    struct db *db = store_write(lab->store, arena);
+    dispatcher->stored_report = describe_hub(&arena, dispatcher, &report);
+    struct db *db = store_write(lab->store, &arena);
     lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, "benchd died");
     joining_admit_hub(db, &report);
-    if (!lab->partitions.count)
-        abandon_slurm(db);
+    if (!lab->partitions.count) {
+        struct queue_entries jobs = queue_unfinished_for_slurm(db);
+        FOR_EACH (job, jobs)
+            lifecycle_end(db, job, JOB_FAILED, "the hub no longer uses Slurm");
+        allocations_close(db, NULL);
+    }
     /* No agent could be heard while the hub was down, so each gets a whole lease to come back. */
     struct machines machines = machines_of_lab(db);
     FOR_EACH (machine, machines)
@@ -150,14 +283,11 @@ struct dispatcher *dispatcher_create(const struct lab *lab, const struct host_re
                                      struct error *error)
 {
     struct dispatcher *dispatcher = xmalloc(sizeof *dispatcher);
-    *dispatcher = (struct dispatcher){
-        .lab = lab, .identity = identity, .next_report_ns = clock_steady_ns() + lab->lease_ns};
+    *dispatcher = (struct dispatcher){.lab = lab, .identity = identity};
     struct slots_options options = {lab->host, (int)identity->workers, on_progress, on_finished,
                                     dispatcher};
-    struct arena arena = {0};
-    if (recover(&arena, dispatcher, error) == 0)
+    if (recover(dispatcher, error) == 0)
         dispatcher->slots = slots_create(&options, error);
-    arena_fini(&arena);
     if (dispatcher->slots && ticker_start(lab->dispatcher, dispatch, dispatcher, error) == 0)
         return dispatcher;
     dispatcher_destroy(dispatcher);

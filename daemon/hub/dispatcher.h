@@ -13,3 +13,6 @@ struct dispatcher *dispatcher_create(const struct lab *lab, const struct host_re
                                      struct error *error);
 /* Stops the jobs that run here and puts them back in the queue. Accepts NULL. */
 void dispatcher_destroy(struct dispatcher *dispatcher);
+/* Gives queued jobs to free machines. It also fails the jobs whose only machine is retired, no
+ * longer fits, or has been offline for too long. */
+void assign_jobs(const struct lab *lab, struct db *db);

@@ -1,7 +1,11 @@
-/* The export is the whole store as lines of JSON, which /export gives and /imports takes back. */
+/* Results going out and coming in. The export is the whole store as lines of JSON, which /export
+ * gives and /imports takes back. */
 #pragma once
 
+#include "base/random.h"
+#include "imports/import.h"
 #include "model/export.h"
+#include "model/plan.h"
 #include "store/store.h"
 
 /* How far an export has come. It starts zeroed. */
@@ -26,3 +30,9 @@ struct restored {
  * with a zero. */
 int export_restore(struct arena *arena, struct store *store, const char *bytes, size_t length,
                    struct restored *restored, struct error *error);
+
+/* Stores results that another tool measured as a finished job, with the name, platform and meta of
+ * `settings`. Runs that are stored get their ids. The same results on the same platform give the
+ * earlier job, and store nothing. */
+struct id imports_store(struct db *db, const struct import *import,
+                        const struct job_settings *settings, bool *added);

@@ -3,44 +3,25 @@
 #include "analysis/differences.h"
 #include "analysis/series_steps.h"
 #include "analysis/thinning.h"
-#include "model/job.h"
-#include "store/baselines.h"
-#include "store/changes.h"
 #include "store/jobs.h"
 #include "store/runs.h"
+#include "store/series.h"
 
 /* Machines drift slowly, and a short history would not show how far. */
 enum { POINTS_BEFORE = 200, POINTS_AFTER = 100 };
 
-static struct differences conditions_between(struct db *db, struct run_pair pair)
-{
-    const struct run *before = runs_find(db, pair.before);
-    const struct run *after = runs_find(db, pair.after);
-    return before && after ? differences_in_conditions(store_arena(db), before, after)
-                           : (struct differences){0};
-}
-
 static struct found_steps find_steps(struct db *db, struct points window)
 {
     struct found_steps steps = series_find_steps(store_arena(db), window);
-    FOR_EACH (step, steps)
-        for (size_t i = 0; i < COUNT_OF(step->around) && !step->change.conditions.count; i++)
-            step->change.conditions = conditions_between(db, step->around[i]);
+    FOR_EACH (step, steps) {
+        for (size_t i = 0; i < COUNT_OF(step->around) && !step->change.conditions.count; i++) {
+            const struct run *before = runs_find(db, step->around[i].before);
+            const struct run *after = runs_find(db, step->around[i].after);
+            if (before && after)
+                step->change.conditions = differences_in_conditions(store_arena(db), before, after);
+        }
+    }
     return steps;
-}
-
-static void refresh_changes(struct db *db, const char *series_id)
-{
-    struct point_range range = {.series_id = series_id, .metric = DEFAULT_METRIC};
-    struct points window = points_latest(db, range, STEP_WINDOW);
-    struct found_steps steps = find_steps(db, window);
-    struct changes known = changes_of_series(
-        db, series_id, window.count < STEP_WINDOW ? INT64_MIN : window.items[0].time);
-    struct strings gone = series_carry_ids(store_arena(db), window, steps, known);
-    FOR_EACH (step, steps)
-        changes_save(db, series_id, &step->change);
-    FOR_EACH (id, gone)
-        changes_delete(db, *id);
 }
 
 /* Each metric goes on from its own last block, so one that is new starts at the beginning. */
@@ -61,7 +42,16 @@ void history_refresh(struct db *db, struct strings series_ids)
     struct arena scratch = {0};
     struct arena *callers = store_use_arena(db, &scratch);
     FOR_EACH (id, series_ids) {
-        refresh_changes(db, *id);
+        struct points window =
+            points_latest(db, (struct point_range){*id, .metric = DEFAULT_METRIC}, STEP_WINDOW);
+        struct found_steps steps = find_steps(db, window);
+        int64_t since = window.count < STEP_WINDOW ? INT64_MIN : window.items[0].time;
+        struct strings gone =
+            series_carry_ids(&scratch, window, steps, changes_of_series(db, *id, since));
+        FOR_EACH (step, steps)
+            changes_save(db, *id, &step->change);
+        FOR_EACH (change_id, gone)
+            changes_delete(db, *change_id);
         extend_blocks(db, *id);
         arena_fini(&scratch);
     }
@@ -71,25 +61,6 @@ void history_refresh(struct db *db, struct strings series_ids)
 void history_follow_job(struct db *db, const char *job_id)
 {
     history_refresh(db, series_of(db, job_id));
-}
-
-static void read_points(struct db *db, struct point_range range, int64_t max_points,
-                        struct series_history *history)
-{
-    history->thinned = points_exceed(db, range, max_points);
-    if (!history->thinned) {
-        history->points = points_read(db, range);
-        history->point_count = (int64_t)history->points.count;
-        return;
-    }
-    struct thinning thinning = thinning_begin(store_arena(db), points_end(db, range, false),
-                                              points_end(db, range, true), max_points);
-    if (points_exceed(db, range, thinning_max_single_points(&thinning)))
-        blocks_visit(db, range, thinning_add, &thinning);
-    else
-        points_visit(db, range, thinning_add, &thinning);
-    history->points = points_read_chosen(db, range, thinning_end(&thinning));
-    history->point_count = thinning.points;
 }
 
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points)
@@ -102,7 +73,20 @@ struct series_history *history_read(struct db *db, struct point_range range, int
     history->metric = range.metric->name;
     history->unit = range.metric->unit;
     history->runs_left_out = series_count_unusable_runs(db, series->id);
-    read_points(db, range, max_points, history);
+    history->thinned = points_exceed(db, range, max_points);
+    if (history->thinned) {
+        struct thinning thinning = thinning_begin(store_arena(db), points_end(db, range, false),
+                                                  points_end(db, range, true), max_points);
+        if (points_exceed(db, range, thinning_max_single_points(&thinning)))
+            blocks_visit(db, range, thinning_add, &thinning);
+        else
+            points_visit(db, range, thinning_add, &thinning);
+        history->points = points_read_chosen(db, range, thinning_end(&thinning));
+        history->point_count = thinning.points;
+    } else {
+        history->points = points_read(db, range);
+        history->point_count = (int64_t)history->points.count;
+    }
 
     /* Only the steps in the default metric are stored. */
     if (range.metric == DEFAULT_METRIC) {

@@ -1,18 +1,16 @@
-#include "hub/joining.h"
-
 #include "base/clock.h"
-#include "base/random.h"
 #include "base/secret.h"
 #include "hub/alerts.h"
 #include "hub/lifecycle.h"
 #include "spec/value.h"
-#include "store/allocations.h"
+#include "store/queue.h"
 
 #include <string.h>
 
 enum { MAX_NAMES = 1000, MAX_WORKERS = 256, MIN_SECRET_LENGTH = 16 };
 
 static const struct attempts nothing_held;
+static const char credential_spent[] = "This credential's job has no more use for it.";
 
 static const char *parse_text(struct arena *arena, struct value input, struct error *error)
 {
@@ -33,8 +31,7 @@ const char *joining_parse_name(struct arena *arena, struct value input, struct e
 
 static bool is_name(struct arena *arena, const char *text)
 {
-    struct error ignored;
-    return parse_text(arena, value_of_text(text), &ignored);
+    return parse_text(arena, value_of_text(text), &(struct error){0});
 }
 
 static bool are_names(struct arena *arena, struct strings list)
@@ -154,23 +151,18 @@ static void admit(struct db *db, struct machine *newcomer, bool rejoins)
     machines_save_report(db, newcomer);
 }
 
-static struct machine *machine_from(struct db *db, const struct host_report *report,
-                                    enum machine_kind kind)
+static struct machine machine_from(const struct host_report *report, enum machine_kind kind)
 {
-    struct machine *machine = ARENA_NEW(store_arena(db), struct machine, 1);
-    *machine = (struct machine){
-        .id = report->id,
-        .name = report->name,
-        .own_name = report->name,
-        .kind = kind,
-        .version = report->version,
-        .workers = report->workers,
-        .platforms = report->platforms,
-        .offers = report->offers,
-        .runtimes = report->runtimes,
-        .description = report->description,
-    };
-    return machine;
+    return (struct machine){.id = report->id,
+                            .name = report->name,
+                            .own_name = report->name,
+                            .kind = kind,
+                            .version = report->version,
+                            .workers = report->workers,
+                            .platforms = report->platforms,
+                            .offers = report->offers,
+                            .runtimes = report->runtimes,
+                            .description = report->description};
 }
 
 void joining_admit_hub(struct db *db, const struct host_report *report)
@@ -185,24 +177,20 @@ void joining_admit_hub(struct db *db, const struct host_report *report)
         machines_save_status(db, former);
         lifecycle_take_back(db, former->id, nothing_held, NULL);
     }
+    struct machine hub = machine_from(report, MACHINE_KIND_HUB);
     if (report->workers)
-        admit(db, machine_from(db, report, MACHINE_KIND_HUB), false);
-}
-
-static void refuse_credential(struct db *db)
-{
-    db_refuse(db, ERROR_CONFLICT, "This credential's job has no more use for it.");
+        admit(db, &hub, false);
 }
 
 static void admit_node(struct db *db, struct machine *node, const char *allocation_id)
 {
-    const struct allocation *allocation = allocations_find(db, allocation_id);
+    const struct allocation *allocation = allocations_find(db, allocation_id, NULL);
     const struct queue_entry *job = allocation ? queue_find(db, allocation->job_id) : NULL;
     if (!job || job_state_is_final(job->state)) {
-        refuse_credential(db);
+        db_refuse(db, ERROR_CONFLICT, credential_spent);
         return;
     }
-    node->id = arena_strdup(store_arena(db), id_generate().text);
+    node->id = db_new_id(db);
     node->platforms = (struct strings){0};
     LIST_ADD(store_arena(db), &node->platforms, job->platform);
     admit(db, node, false);
@@ -212,15 +200,15 @@ static void admit_node(struct db *db, struct machine *node, const char *allocati
         lifecycle_take_back(db, node->id, nothing_held, NULL);
         lifecycle_start(db, job->id, node);
     } else if (allocation->machine_seq != node->seq) {
-        refuse_credential(db);
+        db_refuse(db, ERROR_CONFLICT, credential_spent);
     }
 }
 
 struct machine *joining_admit_agent(struct db *db, const struct join_request *request,
                                     const char *session, const char *allocation)
 {
-    struct machine *machine =
-        machine_from(db, &request->host, allocation ? MACHINE_KIND_SLURM : MACHINE_KIND_AGENT);
+    struct machine *machine = ARENA_NEW(store_arena(db), struct machine, 1);
+    *machine = machine_from(&request->host, allocation ? MACHINE_KIND_SLURM : MACHINE_KIND_AGENT);
     machine->session_digest = arena_strdup(store_arena(db), secret_digest(session).text);
     machine->instance = request->instance;
     if (allocation) {
@@ -245,10 +233,10 @@ struct sender joining_find_sender(struct db *db, const char *session, const char
     }
     if (!machine || (!allocation_id && machine->kind != MACHINE_KIND_SLURM))
         return (struct sender){.machine = machine};
-    const struct allocation *allocation = allocations_find(db, allocation_id);
+    const struct allocation *allocation = allocations_find(db, allocation_id, NULL);
     if (allocation && allocation->machine_seq == machine->seq)
         return (struct sender){machine, allocation->job_id};
-    refuse_credential(db);
+    db_refuse(db, ERROR_CONFLICT, credential_spent);
     return (struct sender){0};
 }
 

@@ -6,21 +6,11 @@
 #include "hub/alerts.h"
 #include "hub/history.h"
 #include "store/jobs.h"
-#include "store/machines.h"
 #include "store/runs.h"
 
 #include <math.h>
 
 enum { MAX_TRIES = 3 };
-
-static enum job_state parent_state(const struct child_totals *children, bool cancel_requested)
-{
-    if (children->running || children->queued)
-        return children->running || children->attempted ? JOB_RUNNING : JOB_QUEUED;
-    if (cancel_requested && children->cancelled)
-        return JOB_CANCELLED;
-    return children->done ? JOB_DONE : children->failed_on ? JOB_FAILED : JOB_CANCELLED;
-}
 
 /* Gives the parent as it is now, or NULL when it had ended before. */
 static struct queue_entry *follow_children(struct db *db, const char *parent_id)
@@ -29,7 +19,13 @@ static struct queue_entry *follow_children(struct db *db, const char *parent_id)
     struct child_totals *children = parent ? queue_sum_children(db, parent->seq) : NULL;
     if (!children || job_state_is_final(parent->state))
         return NULL;
-    parent->state = parent_state(children, parent->cancel_requested);
+    if (children->running || children->queued)
+        parent->state = children->running || children->attempted ? JOB_RUNNING : JOB_QUEUED;
+    else if ((parent->cancel_requested && children->cancelled) ||
+             (!children->done && !children->failed_on))
+        parent->state = JOB_CANCELLED;
+    else
+        parent->state = children->done ? JOB_DONE : JOB_FAILED;
     parent->error = children->failed_on
                         ? arena_printf(store_arena(db), "failed on %s", children->failed_on)
                         : NULL;
@@ -210,21 +206,6 @@ static int adopt_runs(struct arena *arena, struct job_result *result, struct pla
     return 0;
 }
 
-static void store_runs(struct db *db, struct queue_entry *job, const struct plan *plan,
-                       struct runs runs)
-{
-    struct run_place place = {
-        .job_seq = job->seq, .machine_seq = job->holder_seq, .platform = job->platform};
-    FOR_EACH (run, runs) {
-        place.position = run - runs.items;
-        place.series_key = plan->cases.items[place.position].series_key;
-        runs_insert(db, &place, run);
-    }
-    history_follow_job(db, job->id);
-    job->handed_in = true;
-    job->machine_seq = job->holder_seq;
-}
-
 static void store_result(struct db *db, const char *machine_id, const struct job_result *result,
                          const struct plan *plan)
 {
@@ -241,7 +222,15 @@ static void store_result(struct db *db, const char *machine_id, const struct job
                   result->attempt.id);
         return;
     }
-    store_runs(db, job, plan, result->runs);
+    struct run_place place = {job->seq, job->holder_seq, .platform = job->platform};
+    FOR_EACH (run, result->runs) {
+        place.position = run - result->runs.items;
+        place.series_key = plan->cases.items[place.position].series_key;
+        runs_insert(db, &place, run);
+    }
+    history_follow_job(db, job->id);
+    job->handed_in = true;
+    job->machine_seq = job->holder_seq;
     if (job->state == JOB_FAILED) {
         /* A job ends only once, but what was measured need not be lost. */
         jobs_save_findings(db, job->id, &(struct findings){.claims = plan->findings.claims});

@@ -1,4 +1,4 @@
-#include "hub/routing.h"
+#include "hub/submission.h"
 
 enum { MAX_NAMED = 5 };
 

@@ -5,12 +5,136 @@
 #include "base/numbers.h"
 #include "base/units.h"
 #include "hub/alerts.h"
-#include "hub/cron.h"
 #include "hub/submission.h"
 #include "spec/value.h"
-#include "store/schedules.h"
+#include "store/jobs.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+/* The 29th of February on a given weekday can be 40 years off. */
+enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, HORIZON_DAYS = 41 * 366, NAME_LENGTH = 3 };
+
+static const struct cron_field {
+    const char *label;
+    int min;
+    int max;
+    const char *names; /* from `min` on */
+} fields[CRON_FIELDS] = {
+    {"minute", 0, 59, ""},
+    {"hour", 0, 23, ""},
+    {"day of month", 1, 31, ""},
+    {"month", 1, 12, "janfebmaraprmayjunjulaugsepoctnovdec"},
+    {"day of week", 0, 7, "sunmontuewedthufrisat"},
+};
+
+static const char *const shorthands[][2] = {{"@hourly", "0 * * * *"},   {"@daily", "0 0 * * *"},
+                                            {"@midnight", "0 0 * * *"}, {"@weekly", "0 0 * * 0"},
+                                            {"@monthly", "0 0 1 * *"},  {"@yearly", "0 0 1 1 *"},
+                                            {"@annually", "0 0 1 1 *"}};
+
+/* -1 unless it is one or two digits. */
+static int read_number(const char *text)
+{
+    size_t length = strlen(text);
+    bool valid = length && length <= 2 && strspn(text, "0123456789") == length;
+    return valid ? (int)strtol(text, NULL, 10) : -1;
+}
+
+static int read_value(const struct cron_field *field, const char *text)
+{
+    for (size_t at = 0; field->names[at] && strlen(text) == NAME_LENGTH; at += NAME_LENGTH)
+        if (strncasecmp(text, field->names + at, NAME_LENGTH) == 0)
+            return field->min + (int)(at / NAME_LENGTH);
+    int value = read_number(text);
+    return value >= field->min && value <= field->max ? value : -1;
+}
+
+/* The bits of a value, a range or a star, with an optional step; none when it is wrong. */
+static uint64_t read_term(const struct cron_field *field, char *term)
+{
+    char *to = strsep(&term, "/");
+    const char *from = strsep(&to, "-");
+    bool star = string_is(from, "*") && !to;
+    int step = term ? read_number(term) : 1;
+    int first = star ? field->min : read_value(field, from);
+    int last = to ? read_value(field, to) : star || term ? field->max : first;
+    if (field == &fields[CRON_WEEKDAY] && to && last == 0 && first > 0)
+        last = field->max; /* fri-sun */
+    uint64_t bits = 0;
+    for (int value = first; first >= 0 && step > 0 && step <= field->max && value <= last;
+         value += step)
+        bits |= UINT64_C(1) << value;
+    return bits;
+}
+
+static bool allows(const struct cron *cron, int field, int value)
+{
+    return cron->allowed[field] >> value & 1;
+}
+
+int cron_parse(const char *text, struct cron *cron, struct error *error)
+{
+    LOCAL_ARENA(arena);
+    *cron = (struct cron){0};
+    char *line = string_trim(arena_strdup(&arena, text));
+    for (size_t i = 0; i < COUNT_OF(shorthands); i++)
+        if (strcasecmp(line, shorthands[i][0]) == 0)
+            line = arena_strdup(&arena, shorthands[i][1]);
+    struct strings words = {0};
+    for (const char *word; (word = strtok_r(line, " \t", &line));)
+        LIST_ADD(&arena, &words, word);
+    if (words.count != CRON_FIELDS)
+        return error_at(
+            error, ERROR_INVALID, "cron",
+            "cron needs five fields (minute, hour, day of month, month, day of week), such as "
+            "\"30 2 * * mon-fri\", or a word such as @daily.");
+    for (int i = 0; i < CRON_FIELDS; i++) {
+        for (char *rest = arena_strdup(&arena, words.items[i]); rest;) {
+            uint64_t bits = read_term(&fields[i], strsep(&rest, ","));
+            if (!bits)
+                return error_at(
+                    error, ERROR_INVALID, "cron",
+                    "cron: \"%.40s\" is no %s. Use %d to %d, a rising range, a list, * or */STEP.",
+                    words.items[i], fields[i].label, fields[i].min, fields[i].max);
+            cron->allowed[i] |= bits;
+        }
+    }
+    cron->either_day = *words.items[CRON_DAY] != '*' && *words.items[CRON_WEEKDAY] != '*';
+    cron->allowed[CRON_WEEKDAY] |= cron->allowed[CRON_WEEKDAY] >> fields[CRON_WEEKDAY].max;
+    if (cron_next(cron, 0, false) == INT64_MAX)
+        return error_at(error, ERROR_INVALID, "cron", "cron: no month has that day.");
+    return 0;
+}
+
+int64_t cron_next(const struct cron *cron, int64_t unix_ms, bool local)
+{
+    /* The search steps through local dates and times, which it counts as if they were UTC. */
+    time_t now = (time_t)(unix_ms / 1000);
+    struct tm time;
+    (local ? localtime_r : gmtime_r)(&now, &time);
+    time_t start = timegm(&time);
+    for (time_t wall = start, unit = MINUTE_S; wall < start + (time_t)HORIZON_DAYS * DAY_S;) {
+        wall += unit - wall % unit;
+        gmtime_r(&wall, &time);
+        bool day = allows(cron, CRON_DAY, time.tm_mday);
+        bool weekday = allows(cron, CRON_WEEKDAY, time.tm_wday);
+        bool date = allows(cron, CRON_MONTH, time.tm_mon + 1) &&
+                    (cron->either_day ? day || weekday : day && weekday);
+        unit = allows(cron, CRON_HOUR, time.tm_hour) ? MINUTE_S : HOUR_S;
+        if (!date)
+            unit = DAY_S;
+        if (unit != MINUTE_S || !allows(cron, CRON_MINUTE, time.tm_min))
+            continue;
+        time.tm_isdst = -1;
+        time_t moment = local ? mktime(&time) : wall;
+        if (moment > now)
+            return (int64_t)moment * 1000;
+    }
+    return INT64_MAX;
+}
 
 /* The calendar can be set while this sleeps. */
 #define LONGEST_SLEEP MINUTE
@@ -52,17 +176,11 @@ int timing_parse(struct arena *arena, struct map members, struct timing *timing,
     return cron_parse(timing->cron, &(struct cron){0}, error);
 }
 
-static bool timing_equal(struct timing a, struct timing b)
-{
-    return string_is(a.cron, b.cron) && a.timezone == b.timezone && a.interval_ns == b.interval_ns;
-}
-
 /* The first turn after `now_ms`. An interval keeps in step with `previous_ms`. */
 static int64_t timing_next(struct timing timing, int64_t previous_ms, int64_t now_ms)
 {
     struct cron cron;
-    struct error ignored;
-    if (timing.cron && cron_parse(timing.cron, &cron, &ignored) == 0)
+    if (timing.cron && cron_parse(timing.cron, &cron, &(struct error){0}) == 0)
         return cron_next(&cron, now_ms, timing.timezone == ZONE_LOCAL);
     int64_t interval = larger(1, timing.interval_ns / MILLISECOND);
     return now_ms + interval - larger(0, now_ms - previous_ms) % interval;
@@ -79,14 +197,16 @@ void scheduler_add(struct db *db, const struct schedule *schedule)
 struct schedule *scheduler_save(struct db *db, const struct schedule *wanted)
 {
     int64_t now = clock_unix_ms();
-    struct id new_id = id_generate();
-    struct schedule blank = {.id = new_id.text, .created_at = now, .next_at = NONE};
+    struct schedule blank = {.id = db_new_id(db), .created_at = now, .next_at = NONE};
     struct schedule *schedule = wanted->id ? schedules_find(db, wanted->id) : &blank;
     if (!schedule)
         return NULL;
+    bool same_timing = string_is(schedule->timing.cron, wanted->timing.cron) &&
+                       schedule->timing.timezone == wanted->timing.timezone &&
+                       schedule->timing.interval_ns == wanted->timing.interval_ns;
     if (wanted->state == SCHEDULE_PAUSED)
         schedule->next_at = NONE;
-    else if (schedule->next_at == NONE || !timing_equal(schedule->timing, wanted->timing))
+    else if (schedule->next_at == NONE || !same_timing)
         schedule->next_at = timing_next(wanted->timing, now, now);
     if (!value_equal(value_of_map(schedule->spec), value_of_map(wanted->spec)))
         schedule->error = NULL;
@@ -97,28 +217,15 @@ struct schedule *scheduler_save(struct db *db, const struct schedule *wanted)
     return schedules_find(db, schedule->id);
 }
 
-static int plan_turn(struct arena *arena, const struct lab *lab, const struct schedule *schedule,
-                     struct submission *submission, struct error *error)
-{
-    if (submission_plan(arena, lab, schedule->spec, submission, error) ||
-        submission_route(arena, lab, submission, error))
-        return -1;
-    if (!submission->plan.settings.name)
-        job_settings_set(arena, &submission->plan.settings, "name", value_of_text(schedule->name));
-    submission->schedule_id = schedule->id;
-    return 0;
-}
-
 /* `refusal` says why the turn made no job, or is NULL. Only the first in a row raises an alert. */
 static void end_turn(struct db *db, struct schedule *schedule, int64_t now, bool skipped,
                      const char *refusal)
 {
     struct alert_subject subject = {.title = schedule->name ? schedule->name : schedule->id,
                                     .schedule_id = schedule->id};
+    struct alert alert = {.kind = ALERT_SCHEDULE_REFUSED, .subject = &subject, .error = refusal};
     if (refusal && !schedule->error)
-        alerts_raise(
-            db,
-            (struct alert){.kind = ALERT_SCHEDULE_REFUSED, .subject = &subject, .error = refusal});
+        alerts_raise(db, alert);
     if (refusal || !skipped)
         schedule->error = refusal;
     schedule->turns_skipped += skipped;
@@ -139,7 +246,12 @@ static int take_turn(struct arena *arena, const struct lab *lab, const struct sc
         error_set(&refusal, ERROR_BUSY,
                   "Its last job has not started; that job says what it waits for.");
     struct submission submission;
-    bool planned = !skipped && plan_turn(arena, lab, schedule, &submission, &refusal) == 0;
+    bool planned = !skipped &&
+                   !submission_plan(arena, lab, schedule->spec, &submission, &refusal) &&
+                   !submission_route(arena, lab, &submission, &refusal);
+    submission.schedule_id = schedule->id;
+    if (planned && !submission.plan.settings.name)
+        job_settings_set(arena, &submission.plan.settings, "name", value_of_text(schedule->name));
 
     /* If anything about the schedule has changed meanwhile, the next step starts afresh. */
     struct db *db = store_write(lab->store, arena);
@@ -176,7 +288,7 @@ int64_t scheduler_step(void *context, const struct cancel_token *stop)
 {
     struct scheduler *scheduler = context;
     const struct lab *lab = scheduler->lab;
-    struct arena arena = {0};
+    LOCAL_ARENA(arena);
     struct error error;
     int64_t offset_ms = clock_calendar_offset_ms();
     if (llabs(offset_ms - scheduler->clock_offset_ms) > 1000 &&
@@ -192,7 +304,6 @@ int64_t scheduler_step(void *context, const struct cancel_token *stop)
         delay = smaller(larger(0, left_ms), LONGEST_SLEEP / MILLISECOND) * MILLISECOND;
         failed = delay ? 0 : take_turn(&arena, lab, first.items, &error);
     }
-    arena_fini(&arena);
     if (failed)
         log_warning("cannot follow the schedules. %s", error.detail);
     return failed ? RETRY : delay;

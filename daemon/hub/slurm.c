@@ -1,99 +1,66 @@
 #include "hub/slurm.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/numbers.h"
+#include "hub/lifecycle.h"
+#include "hub/submission.h"
+#include "os/os.h"
+#include "protocol/tokens.h"
+#include "store/machines.h"
+#include "store/queue.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define TIMEOUT MINUTE
+/* On top of max_duration: to start, and to deliver the result. */
+#define TIME_TO_SPARE (10 * MINUTE)
+/* Slurm's administrators ask that it is not polled more often. */
+#define MAX_PAUSE (5 * SECOND)
 
-static bool mentions_any(const char *text, const char *const *phrases, size_t count)
+/* Enough to keep a cluster busy, and within the usual limits on one user's jobs. */
+enum { MAX_OPEN = 200 };
+
+/* `phrases` are separated by commas. */
+static bool mentions_any(const char *text, const char *phrases)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcasestr(text, phrases[i]))
+    LOCAL_ARENA(arena);
+    for (char *rest = arena_strdup(&arena, phrases); rest;)
+        if (strcasestr(text, strsep(&rest, ",")))
             return true;
     return false;
 }
 
-/* Slurm's commands exit with 1 for every failure, so only their words tell which ones may pass. */
+/* Slurm's words for a failure that may pass, a job that has ended, and nodes that are down. */
+static const char passing_failures[] = "unable to contact,timed out,connect failure,temporarily,"
+                                       "SubmitJob,zero bytes,munge,authentication,standby";
+static const char end_states[] =
+    "COMPLETED,CANCELLED,FAILED,TIMEOUT,NODE_FAIL,PREEMPTED,OUT_OF_MEMORY,BOOT_FAIL,DEADLINE";
+static const char nodes_down[] = "ReqNodeNotAvail,NodeDown,are DOWN";
+
+/* Slurm's commands exit with 1 for every failure, so only their words tell which ones may pass.
+ * ERROR_INVALID means that Slurm refused. After any other failure it is worth trying again. */
 static char *run(struct arena *arena, struct strings arguments, const char *input,
                  const struct cancel_token *cancel, struct error *error)
 {
-    static const char *const passing[] = {
-        "unable to contact", "timed out", "connect failure", "temporarily", "SubmitJob",
-        "zero bytes",        "munge",     "authentication",  "standby"};
-    char *output = command_output(arena, arguments, input, TIMEOUT, cancel, error);
-    if (!output && mentions_any(error->detail, passing, COUNT_OF(passing)))
+    char *output = command_output(arena, arguments, input, MINUTE, cancel, error);
+    if (!output && mentions_any(error->detail, passing_failures))
         error->kind = ERROR_BUSY;
     return output;
 }
 
-static void add_partition(struct arena *arena, struct strings *arguments, const char *place)
+/* The words of a command, and the partition of a place. */
+static struct strings command_for(struct arena *arena, const char *command, const char *place)
 {
-    strings_add_note(arena, arguments, "--partition=%.*s", (int)strcspn(place, ":"), place);
+    struct strings arguments = strings_from_words(arena, command);
+    strings_add_note(arena, &arguments, "--partition=%.*s", (int)strcspn(place, ":"), place);
+    return arguments;
 }
 
 static const char *constraint_of(const char *place)
 {
     const char *colon = strchr(place, ':');
     return colon && colon[1] ? colon + 1 : NULL;
-}
-
-const char *slurm_submit(struct arena *arena, const struct slurm_request *request,
-                         const struct cancel_token *cancel, struct error *error)
-{
-    /* Each value shares an argument with its flag, so that none can pass for another flag. */
-    struct strings arguments =
-        strings_from_words(arena, "sbatch --parsable --exclusive --no-requeue --nodes=1 --mem=0");
-    add_partition(arena, &arguments, request->place);
-    strings_add_note(arena, &arguments, "--job-name=%s", request->name);
-    strings_add_note(arena, &arguments, "--output=%s", request->output);
-    strings_add_note(arena, &arguments, "--time=%" PRId64, divide_up(request->limit_ns, MINUTE));
-    if (constraint_of(request->place))
-        strings_add_note(arena, &arguments, "--constraint=%s", constraint_of(request->place));
-    if (request->node)
-        strings_add_note(arena, &arguments, "--nodelist=%s", request->node);
-    else if (request->excluded.count)
-        strings_add_note(arena, &arguments, "--exclude=%s",
-                         strings_join(arena, request->excluded, ","));
-
-    char *id = run(arena, arguments, request->script, cancel, error);
-    if (id)
-        id[strspn(id, "0123456789")] = '\0';
-    return id;
-}
-
-int slurm_list_jobs(struct arena *arena, struct index *jobs, const struct cancel_token *cancel,
-                    struct error *error)
-{
-    static const char *const ends[] = {"COMPLETED",     "CANCELLED", "FAILED",
-                                       "TIMEOUT",       "NODE_FAIL", "PREEMPTED",
-                                       "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE"};
-    const char *command = "squeue --noheader --me --all --states=all --format=%i|%T|%N|%r|%j";
-    char *output = run(arena, strings_from_words(arena, command), NULL, cancel, error);
-    for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
-        struct slurm_job *job = ARENA_NEW(arena, struct slurm_job, 1);
-        job->id = strsep(&line, "|");
-        job->state = strsep(&line, "|");
-        strsep(&line, "|"); /* its node */
-        job->reason = strsep(&line, "|");
-        if (!line)
-            continue;
-        job->active = !mentions_any(job->state, ends, COUNT_OF(ends));
-        const struct slurm_job *namesake = index_get(jobs, line);
-        if (!namesake || !namesake->active)
-            index_set(arena, jobs, line, job);
-    }
-    return output ? 0 : -1;
-}
-
-int slurm_cancel(struct arena *arena, const char *slurm_id, const struct cancel_token *cancel,
-                 struct error *error)
-{
-    struct strings arguments = strings_from_words(arena, "scancel");
-    LIST_ADD(arena, &arguments, slurm_id);
-    return run(arena, arguments, NULL, cancel, error) ? 0 : -1;
 }
 
 static bool meets(struct arena *arena, const char *features, const char *constraint)
@@ -119,8 +86,7 @@ int slurm_list_nodes(struct arena *arena, const char *place, bool roughly, struc
         return error_at(error, ERROR_INVALID, "machines",
                         "The constraint %s is too involved to list its nodes; name them.",
                         constraint);
-    struct strings arguments = strings_from_words(arena, "sinfo --noheader --Node --format=%N|%f");
-    add_partition(arena, &arguments, place);
+    struct strings arguments = command_for(arena, "sinfo --noheader --Node --format=%N|%f", place);
     char *output = run(arena, arguments, NULL, NULL, error);
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
         const char *name = strsep(&line, "|");
@@ -130,8 +96,231 @@ int slurm_list_nodes(struct arena *arena, const char *place, bool roughly, struc
     return output ? 0 : -1;
 }
 
-bool slurm_lacks_nodes(const char *reason)
+struct slurm_job {
+    const char *id;
+    const char *state; /* in Slurm's words, such as PENDING */
+    const char *reason;
+    bool active;
+};
+
+/* What one look at Slurm works with. */
+struct step {
+    struct arena *arena;
+    struct slurm_jobs *options;
+    const struct lab *lab;
+    const struct cancel_token *stop;
+    struct machines excluded;
+    const struct allocation *allocation; /* the one that is being followed */
+};
+
+static void commit(struct db *db)
 {
-    static const char *const phrases[] = {"ReqNodeNotAvail", "NodeDown", "are DOWN"};
-    return mentions_any(reason, phrases, COUNT_OF(phrases));
+    struct error error;
+    if (store_end(db, &error))
+        log_warning("cannot store what Slurm said. %s", error.detail);
+}
+
+static void set_status(const struct step *step, const char *slurm_id, const char *status)
+{
+    struct db *db = store_write(step->lab->store, step->arena);
+    allocations_set_status(db, step->allocation->id, slurm_id, status);
+    commit(db);
+}
+
+/* Closes the allocation, and leaves its job in `state`. A queued job is tried again. */
+static void conclude(const struct step *step, enum job_state state, const char *reason)
+{
+    struct db *db = store_write(step->lab->store, step->arena);
+    if (state == JOB_QUEUED)
+        lifecycle_retry(db, queue_find(db, step->allocation->job_id), reason);
+    else
+        lifecycle_end(db, queue_find(db, step->allocation->job_id), state, reason);
+    allocations_close(db, step->allocation->id);
+    commit(db);
+    ticker_wake(step->lab->slurm_jobs);
+}
+
+/* The credential reaches the agent through a here-document, so no command line shows it. */
+static const char *make_script(const struct step *step)
+{
+    struct text script = {0};
+    text_addf(&script,
+              "#!/bin/sh\nstate=$(mktemp -d) || exit\ntrap 'rm -rf \"$state\"' EXIT\ntrap : TERM\n"
+              "%s --state-dir \"$state\" --name \"$SLURMD_NODENAME\" --workers 1 --join ",
+              step->options->command);
+    text_add_shell_word(&script, step->lab->url);
+    text_add(&script, " --token-file /dev/stdin <<'END'\nagent ");
+    text_add_credential(&script, step->options->key, step->allocation->id);
+    text_add(&script, "\nEND\n");
+    return arena_take_text(step->arena, &script);
+}
+
+/* Keeps the request away from drained and retired nodes, and fails when that leaves none. Slurm
+ * refuses a node that it does not know, so only those that it lists are named. */
+static int add_nodes(const struct step *step, const char *place, struct strings *arguments,
+                     struct error *error)
+{
+    const char *wanted = step->allocation->route.node;
+    const struct machine *barred = routing_find_node(step->excluded, wanted);
+    if (barred)
+        return error_set(error, barred->retired ? ERROR_INVALID : ERROR_BUSY, "%s is %s in benchd",
+                         wanted, barred->retired ? "retired" : "drained");
+    struct strings nodes = {0};
+    struct strings excluded = {0};
+    if (wanted)
+        strings_add_note(step->arena, arguments, "--nodelist=%s", wanted);
+    else if (step->excluded.count && slurm_list_nodes(step->arena, place, true, &nodes, error))
+        return -1;
+    FOR_EACH (node, nodes)
+        if (routing_find_node(step->excluded, *node))
+            LIST_ADD(step->arena, &excluded, *node);
+    if (!excluded.count)
+        return 0;
+    if (excluded.count == nodes.count)
+        return error_set(error, ERROR_BUSY, "all its nodes are drained or retired in benchd");
+    strings_add_note(step->arena, arguments, "--exclude=%s",
+                     strings_join(step->arena, excluded, ","));
+    return 0;
+}
+
+static void submit(const struct step *step, const char *name)
+{
+    struct arena *arena = step->arena;
+    const char *place = map_get_text(step->lab->partitions, step->allocation->route.platform);
+    if (!place) {
+        conclude(step, JOB_FAILED, "its platform is no longer one of Slurm's");
+        return;
+    }
+    int64_t limit_ns = step->allocation->settings.max_duration_ns + TIME_TO_SPARE;
+    /* Each value shares an argument with its flag, so that none can pass for another flag. */
+    struct strings arguments =
+        command_for(arena, "sbatch --parsable --exclusive --no-requeue --nodes=1 --mem=0", place);
+    strings_add_note(arena, &arguments, "--job-name=%s", name);
+    strings_add_note(arena, &arguments, "--output=%s/benchd-%%j.log", step->options->log_directory);
+    strings_add_note(arena, &arguments, "--time=%" PRId64, divide_up(limit_ns, MINUTE));
+    if (constraint_of(place))
+        strings_add_note(arena, &arguments, "--constraint=%s", constraint_of(place));
+    struct error error;
+    char *id = NULL;
+    if (add_nodes(step, place, &arguments, &error) == 0)
+        id = run(arena, arguments, make_script(step), step->stop, &error);
+    if (id)
+        id[strspn(id, "0123456789")] = '\0';
+    if (!id && error.kind == ERROR_INVALID)
+        conclude(step, JOB_FAILED, error.detail);
+    else
+        set_status(step, id, id ? NULL : error.detail);
+}
+
+static void follow_end(const struct step *step, const char *state)
+{
+    const char *id = step->allocation->slurm_id ? step->allocation->slurm_id : "?";
+    bool cancelled = string_is(state, "CANCELLED");
+    if (cancelled || string_is(state, "TIMEOUT"))
+        conclude(step, cancelled ? JOB_CANCELLED : JOB_FAILED,
+                 arena_printf(step->arena, "Slurm job %s ended as %s", id, state));
+    else
+        conclude(step, JOB_QUEUED,
+                 arena_printf(step->arena,
+                              "no result came from Slurm (see %s/benchd-%s.log, which ended as %s)",
+                              step->options->log_directory, id, state));
+}
+
+static void follow_active(const struct step *step, const struct slurm_job *job)
+{
+    const struct allocation *allocation = step->allocation;
+    const struct lab *lab = step->lab;
+    bool pending = string_is(job->state, "PENDING");
+    const char *status =
+        pending ? arena_printf(step->arena, "%s, %s", job->state, job->reason) : job->state;
+    /* An agent gets one lease's time to hand in what it has, and to end by itself. */
+    int64_t grace_ms = allocation->machine_seq == NONE ? 0 : lab->lease_ns / MILLISECOND;
+    struct error error;
+    if (allocation->unwanted_ms >= grace_ms) {
+        struct strings arguments = {(const char *[]){"scancel", job->id}, .count = 2};
+        if (!run(step->arena, arguments, NULL, step->stop, &error))
+            log_warning("%s", error.detail);
+    } else if (!string_is(allocation->status, status)) {
+        set_status(step, job->id, status);
+    } else if (pending && allocation->route.node && mentions_any(job->reason, nodes_down) &&
+               allocation->status_ms >= lab->offline_wait_ns / MILLISECOND) {
+        struct db *db = store_write(lab->store, step->arena);
+        const char *why =
+            arena_printf(step->arena, "Slurm's node stays out of service: %s", job->reason);
+        lifecycle_end(db, queue_find(db, allocation->job_id), JOB_FAILED, why);
+        commit(db);
+    }
+}
+
+/* Gives the jobs in the output of squeue, by name. */
+static struct index parse_jobs(struct arena *arena, char *output)
+{
+    struct index jobs = {0};
+    for (char *line; (line = strsep(&output, "\n"));) {
+        struct slurm_job *job = ARENA_NEW(arena, struct slurm_job, 1);
+        job->id = strsep(&line, "|");
+        job->state = strsep(&line, "|");
+        strsep(&line, "|"); /* its node */
+        job->reason = strsep(&line, "|");
+        if (!line)
+            continue;
+        job->active = !mentions_any(job->state, end_states);
+        const struct slurm_job *namesake = index_get(&jobs, line);
+        if (!namesake || !namesake->active)
+            index_set(arena, &jobs, line, job);
+    }
+    return jobs;
+}
+
+static void follow_all(struct step *step, struct allocations allocations)
+{
+    struct arena *arena = step->arena;
+    struct error error;
+    const char *command = "squeue --noheader --me --all --states=all --format=%i|%T|%N|%r|%j";
+    char *output = run(arena, strings_from_words(arena, command), NULL, step->stop, &error);
+    if (!output && !step->options->complained && !cancel_requested(step->stop))
+        log_warning("Slurm does not answer: %s", error.detail);
+    step->options->complained = !output;
+    struct index jobs = parse_jobs(arena, output);
+    for (size_t i = 0; i < allocations.count && !cancel_requested(step->stop); i++) {
+        const struct allocation *allocation = step->allocation = &allocations.items[i];
+        const char *name = arena_printf(arena, "benchd-%s-%s", allocation->job_id, allocation->id);
+        const struct slurm_job *job = index_get(&jobs, name);
+        bool submitted = job || allocation->slurm_id || allocation->machine_seq != NONE;
+        if (!output)
+            set_status(step, NULL, error.detail);
+        else if (job && job->active)
+            follow_active(step, job);
+        else if (submitted || allocation->unwanted_ms >= 0)
+            follow_end(step, job ? job->state : "unknown");
+        else
+            submit(step, name);
+    }
+}
+
+int64_t slurm_jobs_step(void *context, const struct cancel_token *stop)
+{
+    struct slurm_jobs *slurm_jobs = context;
+    const struct lab *lab = slurm_jobs->lab;
+    LOCAL_ARENA(arena);
+    struct db *db = store_write(lab->store, &arena);
+    int64_t room = MAX_OPEN - allocations_count(db);
+    struct lines lines = queue_lines(db);
+    FOR_EACH (line, lines)
+        if (line->route.slurm && !queue_has_active_child(db, line->route.turns))
+            room -= allocations_open(db, line->route_text, room);
+    struct step step = {&arena, slurm_jobs, lab, stop, machines_excluded_nodes(db), NULL};
+    struct allocations allocations = allocations_list(db);
+    struct error error;
+    bool failed = store_end(db, &error);
+
+    bool due = allocations.count && clock_steady_ns() >= slurm_jobs->next_look_ns;
+    FOR_EACH (allocation, allocations)
+        due |= !allocation->slurm_id && !allocation->status; /* it is new */
+    if (due && !failed)
+        follow_all(&step, allocations);
+    if (due || failed)
+        slurm_jobs->next_look_ns = clock_steady_ns() + smaller(lab->lease_ns / 6, MAX_PAUSE);
+    return failed || allocations.count ? slurm_jobs->next_look_ns - clock_steady_ns()
+                                       : TICKER_WHEN_WOKEN;
 }

@@ -1,37 +1,22 @@
-/* Slurm, through its commands. A `place` is PARTITION or PARTITION:CONSTRAINT. A failure of kind
- * ERROR_INVALID means that Slurm refused. After any other it is worth trying again. */
+/* Asks Slurm for a node for each job of a Slurm platform, and follows what becomes of the request.
+ * For such a job Slurm says when its machine is lost, and no lease does. */
 #pragma once
 
-#include "os/os.h"
+#include "base/secret.h"
+#include "hub/lab.h"
 
-struct slurm_request {
-    const char *name;
-    const char *place;
-    const char *node;        /* optional */
-    struct strings excluded; /* names of nodes */
-    int64_t limit_ns;
-    const char *output; /* where its log goes, on the node */
-    const char *script; /* passed on standard input, so it may hold a secret */
+struct slurm_jobs {
+    const struct lab *lab;
+    const struct secret *key; /* signs the credentials */
+    const char *command;      /* starts benchd on a node; shell text from the administrator */
+    const char *log_directory;
+    int64_t next_look_ns;
+    bool complained;
 };
 
-struct slurm_job {
-    const char *id;
-    const char *state; /* in Slurm's words, such as PENDING */
-    const char *reason;
-    bool active;
-};
-
-/* Gives Slurm's id for the job, or NULL. */
-const char *slurm_submit(struct arena *arena, const struct slurm_request *request,
-                         const struct cancel_token *cancel, struct error *error);
-/* Fills the index with this user's jobs, each a `struct slurm_job` under its name. */
-int slurm_list_jobs(struct arena *arena, struct index *jobs, const struct cancel_token *cancel,
-                    struct error *error);
-int slurm_cancel(struct arena *arena, const char *slurm_id, const struct cancel_token *cancel,
-                 struct error *error);
-/* This fails for a constraint that is too involved. With `roughly` it lists the whole partition
- * instead. */
+/* Its context is a `struct slurm_jobs`. */
+ticker_step slurm_jobs_step;
+/* The nodes of a `place`, which is PARTITION or PARTITION:CONSTRAINT. This fails for a constraint
+ * that is too involved. With `roughly` it lists the whole partition instead. */
 int slurm_list_nodes(struct arena *arena, const char *place, bool roughly, struct strings *nodes,
                      struct error *error);
-/* Whether a pending job's reason says that its nodes are down, rather than in use. */
-bool slurm_lacks_nodes(const char *reason);

@@ -1,18 +1,1 @@
-/* Asks Slurm for a node for each job of a Slurm platform, and follows what becomes of the request.
- * For such a job Slurm says when its machine is lost, and no lease does. */
-#pragma once
-
-#include "base/secret.h"
-#include "hub/lab.h"
-
-struct slurm_jobs {
-    const struct lab *lab;
-    const struct secret *key; /* signs the credentials */
-    const char *command;      /* starts benchd on a node; shell text from the administrator */
-    const char *log_directory;
-    int64_t next_look_ns;
-    bool complained;
-};
-
-/* Its context is a `struct slurm_jobs`. */
-ticker_step slurm_jobs_step;
+#include "hub/slurm.h" /* BRIDGE */

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/suggest.h"
-#include "hub/routing.h"
 #include "hub/slurm.h"
 #include "runner/admission.h"
 #include "spec/spec.h"
@@ -12,45 +11,29 @@
 
 enum { MAX_QUEUED = 100000 };
 
-static int read_machines(struct arena *arena, const struct lab *lab,
-                         struct machines (*list)(struct db *db), struct machines *machines,
-                         struct error *error)
-{
-    struct db *db = store_read(lab->store, arena);
-    *machines = list(db);
-    return store_end(db, error);
-}
-
 static void add_distinct(struct arena *arena, struct strings *list, struct strings more)
 {
     FOR_EACH (item, more)
         strings_add_once(arena, list, *item);
 }
 
-static struct lab_names names_among(struct arena *arena, const struct lab *lab,
-                                    struct machines machines)
-{
-    struct lab_names names = {.offers = host_names(arena, lab->host),
-                              .platforms = map_names(arena, lab->partitions)};
-    add_distinct(arena, &names.platforms, lab->platforms);
-    FOR_EACH (machine, machines) {
-        add_distinct(arena, &names.offers.targets, machine->offers.targets);
-        add_distinct(arena, &names.offers.runtimes, machine->offers.runtimes);
-        add_distinct(arena, &names.offers.corpora, machine->offers.corpora);
-        LIST_ADD(arena, &names.machines, machine->name);
-        if (machine->kind != MACHINE_KIND_SLURM)
-            add_distinct(arena, &names.platforms, machine->platforms);
-    }
-    return names;
-}
-
 int submission_names(struct arena *arena, const struct lab *lab, struct lab_names *names,
                      struct error *error)
 {
-    struct machines machines;
-    int result = read_machines(arena, lab, machines_of_lab, &machines, error);
-    *names = names_among(arena, lab, machines);
-    return result;
+    *names = (struct lab_names){host_names(arena, lab->host),
+                                .platforms = map_names(arena, lab->partitions)};
+    add_distinct(arena, &names->platforms, lab->platforms);
+    struct db *db = store_read(lab->store, arena);
+    names->in_lab = machines_of_lab(db);
+    FOR_EACH (machine, names->in_lab) {
+        add_distinct(arena, &names->offers.targets, machine->offers.targets);
+        add_distinct(arena, &names->offers.runtimes, machine->offers.runtimes);
+        add_distinct(arena, &names->offers.corpora, machine->offers.corpora);
+        LIST_ADD(arena, &names->machines, machine->name);
+        if (machine->kind != MACHINE_KIND_SLURM)
+            add_distinct(arena, &names->platforms, machine->platforms);
+    }
+    return store_end(db, error);
 }
 
 int submission_plan(struct arena *arena, const struct lab *lab, struct map spec,
@@ -70,7 +53,6 @@ struct router {
     struct arena *arena;
     const struct lab *lab;
     struct submission *submission;
-    struct machines machines;
     struct lab_names names;
     struct route route; /* what the job asks of any machine */
     struct error *error;
@@ -87,7 +69,7 @@ static const struct machine *machine_named(struct machines machines, const char 
 static int set_platform(struct router *router, const char *tag)
 {
     bool has_agents = false;
-    FOR_EACH (machine, router->machines)
+    FOR_EACH (machine, router->names.in_lab)
         has_agents |= machine->kind == MACHINE_KIND_AGENT;
     router->route.platform = tag;
     router->route.slurm = map_find(router->lab->partitions, tag);
@@ -99,17 +81,16 @@ static int set_platform(struct router *router, const char *tag)
 }
 
 /* The sentence goes on with what the route demands. */
-static int refuse_demands(const struct router *router, const char *field, const char *subject,
-                          const char *verb)
+static int refuse_demands(const struct router *router, const char *field, const char *opening)
 {
     const char *demands = routing_demands(router->arena, &router->route);
-    return error_at(router->error, ERROR_INVALID, field, "%s %s %s; /machines shows what each has.",
-                    subject, verb, *demands ? demands : "a benchd agent");
+    return error_at(router->error, ERROR_INVALID, field, "%s %s; /machines shows what each has.",
+                    opening, *demands ? demands : "a benchd agent");
 }
 
 static int route_to_named(const struct router *router, const char *name, struct route *route)
 {
-    const struct machine *machine = machine_named(router->machines, name);
+    const struct machine *machine = machine_named(router->names.in_lab, name);
     *route = router->route;
     if (route->slurm) {
         route->node = machine ? machine->own_name : name;
@@ -122,7 +103,8 @@ static int route_to_named(const struct router *router, const char *name, struct 
         return error_at(router->error, ERROR_INVALID, "platform",
                         "%s is a Slurm node; give the platform that leads to it.", name);
     if (!routing_matches(route, machine))
-        return refuse_demands(router, "machines", name, "does not have");
+        return refuse_demands(router, "machines",
+                              arena_printf(router->arena, "%s does not have", name));
     route->machine = machine->id;
     return 0;
 }
@@ -131,14 +113,14 @@ static int route_to_named(const struct router *router, const char *name, struct 
 static int list_nodes(const struct router *router, struct strings *names)
 {
     const char *place = map_get_text(router->lab->partitions, router->route.platform);
-    struct machines excluded;
+    struct db *db = store_read(router->lab->store, router->arena);
+    struct machines excluded = machines_excluded_nodes(db);
     struct strings nodes;
-    if (read_machines(router->arena, router->lab, machines_excluded_nodes, &excluded,
-                      router->error) ||
+    if (store_end(db, router->error) ||
         slurm_list_nodes(router->arena, place, false, &nodes, router->error))
         return -1;
     FOR_EACH (node, nodes) {
-        const struct machine *known = routing_find_node(router->machines, *node);
+        const struct machine *known = routing_find_node(router->names.in_lab, *node);
         if (known || !routing_find_node(excluded, *node))
             LIST_ADD(router->arena, names, known ? known->name : *node);
     }
@@ -150,44 +132,32 @@ static int list_all(const struct router *router, struct strings *names)
     struct strings matching = {0};
     if (router->route.slurm && list_nodes(router, &matching))
         return -1;
-    FOR_EACH (machine, router->machines)
+    FOR_EACH (machine, router->names.in_lab)
         if (routing_matches(&router->route, machine))
             LIST_ADD(router->arena, &matching, machine->name);
     FOR_EACH (name, matching) {
-        const struct machine *machine = machine_named(router->machines, *name);
+        const struct machine *machine = machine_named(router->names.in_lab, *name);
         if (machine && machine->drained)
             strings_add_note(router->arena, &router->submission->plan.notes,
                              "%s is drained, and left out", *name);
         else
             LIST_ADD(router->arena, names, *name);
     }
-    return names->count ? 0 : refuse_demands(router, "machines", "No machine in service", "has");
-}
-
-static int route_to_several(const struct router *router)
-{
-    struct submission *submission = router->submission;
-    struct strings names = submission->plan.settings.machines;
-    if (!names.count && list_all(router, &names))
-        return -1;
-    FOR_EACH (name, names)
-        if (route_to_named(router, *name, LIST_ADD(router->arena, &submission->child_routes, {0})))
-            return -1;
-    return 0;
+    return names->count ? 0 : refuse_demands(router, "machines", "No machine in service has");
 }
 
 static int route_to_any(const struct router *router, struct route *route)
 {
     *route = router->route;
     bool can_go = route->slurm;
-    FOR_EACH (machine, router->machines)
+    FOR_EACH (machine, router->names.in_lab)
         can_go |= routing_matches(route, machine);
     if (!can_go && !route->platform && router->lab->partitions.count)
         return error_at(router->error, ERROR_INVALID, "platform",
                         "Only Slurm could run this, so it needs a platform: %s.",
                         strings_join(router->arena, router->names.platforms, ", "));
     /* In a lab without machines, the job waits for the first to join. */
-    return can_go || !router->machines.count ? 0 : refuse_demands(router, "", "No machine", "has");
+    return can_go || !router->names.in_lab.count ? 0 : refuse_demands(router, "", "No machine has");
 }
 
 /* Only the hub's own limits are known here. */
@@ -196,7 +166,7 @@ static int check_admission(const struct router *router)
     const struct plan *plan = &router->submission->plan;
     const struct route *route = router->submission->route;
     struct candidates best =
-        route ? routing_best(router->arena, route, router->machines) : (struct candidates){0};
+        route ? routing_best(router->arena, route, router->names.in_lab) : (struct candidates){0};
     if (best.count && best.items[0]->kind == MACHINE_KIND_HUB)
         return admission_check_plan(router->lab->host, plan->cases, router->error);
     FOR_EACH (planned, plan->cases)
@@ -217,17 +187,23 @@ int submission_route(struct arena *arena, const struct lab *lab, struct submissi
     if (!plan->cases.count)
         return 0;
     struct router router = {.arena = arena, .lab = lab, .submission = submission, .error = error};
-    if (read_machines(arena, lab, machines_of_lab, &router.machines, error))
+    if (submission_names(arena, lab, &router.names, error))
         return -1;
-    router.names = names_among(arena, lab, router.machines);
     router.route = routing_for_cases(arena, plan->cases);
     if (plan->settings.platform && set_platform(&router, plan->settings.platform))
         return -1;
-    int failed = several ? route_to_several(&router)
-                 : submission->machine
-                     ? route_to_named(&router, submission->machine, submission->route)
-                     : route_to_any(&router, submission->route);
-    return failed ? -1 : check_admission(&router);
+    struct strings names = plan->settings.machines;
+    if (several && !names.count && list_all(&router, &names))
+        return -1;
+    for (size_t i = 0; several && i < names.count; i++)
+        if (route_to_named(&router, names.items[i],
+                           LIST_ADD(arena, &submission->child_routes, {0})))
+            return -1;
+    if (submission->machine && route_to_named(&router, submission->machine, submission->route))
+        return -1;
+    if (!several && !submission->machine && route_to_any(&router, submission->route))
+        return -1;
+    return check_admission(&router);
 }
 
 static const char *title_of(struct arena *arena, const struct plan *plan)
@@ -282,7 +258,7 @@ struct id submission_queue(struct db *db, const struct submission *submission)
     FOR_EACH (child_route, submission->child_routes) {
         struct route route = *child_route;
         route.turns = plan->settings.one_at_a_time ? id.text : NULL;
-        job.id = arena_strdup(store_arena(db), id_generate().text);
+        job.id = db_new_id(db);
         jobs_insert(db, &job, plan->cases, &route, NULL);
     }
     return id;

@@ -1,6 +1,5 @@
 #include "store/alerts.h"
 
-#include "base/random.h"
 #include "store/db.h"
 
 #define SELECT_ALERTS                                                                              \
@@ -18,13 +17,12 @@ const struct page_source alerts_source = {
 
 void alerts_insert(struct db *db, const struct alert *alert, int64_t kept)
 {
-    struct id id = id_generate();
     db_execute(db,
                "INSERT INTO alerts (id, kind, created_at, facts) VALUES (:id, :kind, :now, :facts)",
-               PARAMS(PARAM("id", id.text), PARAM("kind", alert_kind_names[alert->kind]),
+               PARAMS(PARAM("id", db_new_id(db)), PARAM("kind", alert_kind_names[alert->kind]),
                       PARAM_RECORD("facts", &alert_type, alert)));
     db_execute(db, "DELETE FROM alerts WHERE seq <= (SELECT max(seq) FROM alerts) - :kept",
-               PARAMS(PARAM("kept", kept)));
+               BIND(kept));
     db->news.alert = true;
 }
 
@@ -38,17 +36,16 @@ struct alert_subject *alerts_find_subject(struct db *db, const char *job_id)
 
 struct alert_failures alerts_find_failures(struct db *db, const char *job_id)
 {
-    static const char sql[] =
-        "SELECT coalesce(m.name, j.route ->> 'node') AS machine, j.error FROM jobs j"
-        " LEFT JOIN machines m ON m.seq = j.machine_seq WHERE j.seq IN " FAMILY
-        " AND j.state = 'failed' AND j.route IS NOT NULL ORDER BY j.seq";
+    const char *sql = "SELECT coalesce(m.name, j.route ->> 'node') AS machine, j.error FROM jobs j"
+                      " LEFT JOIN machines m ON m.seq = j.machine_seq WHERE j.seq IN " FAMILY
+                      " AND j.state = 'failed' AND j.route IS NOT NULL ORDER BY j.seq";
     return LIST_AS(alert_failures,
                    db_select(db, &alert_failure_type, sql, PARAMS(PARAM("id", job_id))));
 }
 
 struct alert_changes alerts_take_changes(struct db *db, const char *job_id)
 {
-    static const char sql[] =
+    const char *sql =
         "SELECT c.id, s.id AS series_id, s.name, m.name AS machine, c.ratio, c.conditions"
         " FROM changes c CROSS JOIN series s ON s.seq = c.series_seq"
         " CROSS JOIN machines m ON m.seq = s.machine_seq" UNANNOUNCED
@@ -60,7 +57,7 @@ struct alert_changes alerts_take_changes(struct db *db, const char *job_id)
 
 struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id)
 {
-    static const char sql[] =
+    const char *sql =
         "WITH previous (id) AS (SELECT p.id FROM jobs j CROSS JOIN jobs p"
         "  ON p.schedule_seq = j.schedule_seq AND p.seq < j.seq"
         "  WHERE j.id = :id AND p.state <> 'cancelled' ORDER BY p.seq DESC LIMIT 1),"
@@ -82,7 +79,7 @@ struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id)
 
 void alerts_set_webhooks(struct db *db, struct strings digests)
 {
-    const struct param *params = PARAMS(PARAM("digests", digests));
+    const struct param *params = BIND(digests);
     db_execute(db,
                "DELETE FROM webhooks WHERE digest NOT IN (SELECT value FROM json_each(:digests))",
                params);
@@ -97,7 +94,7 @@ struct alert *alerts_next_for(struct db *db, const char *digest, int64_t *seq)
     *seq = db_select_integer(db,
                              "SELECT min(seq) FROM alerts"
                              " WHERE seq > (SELECT alert_seq FROM webhooks WHERE digest = :digest)",
-                             PARAMS(PARAM("digest", digest)));
+                             BIND(digest));
     return db_select_one(db, &alert_type, SELECT_ALERTS " WHERE seq = :seq",
                          PARAMS(PARAM("seq", *seq)));
 }
@@ -105,7 +102,7 @@ struct alert *alerts_next_for(struct db *db, const char *digest, int64_t *seq)
 void alerts_mark_sent(struct db *db, const char *digest, int64_t seq)
 {
     db_execute(db, "UPDATE webhooks SET alert_seq = :seq WHERE digest = :digest",
-               PARAMS(PARAM("digest", digest), PARAM("seq", seq)));
+               BIND(digest, seq));
 }
 
 void alerts_skip_after(struct db *db, int64_t seq)
@@ -113,5 +110,5 @@ void alerts_skip_after(struct db *db, int64_t seq)
     db_execute(db,
                "UPDATE webhooks SET alert_seq = (SELECT coalesce(max(seq), 0) FROM alerts)"
                " WHERE alert_seq >= :seq",
-               PARAMS(PARAM("seq", seq)));
+               BIND(seq));
 }

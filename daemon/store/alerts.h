@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/alert.h"
-#include "store/page.h"
+#include "store/store.h"
 
 extern const struct page_source alerts_source;
 

@@ -7,7 +7,6 @@
 #define AFTER(seq) " WHERE " seq " > :seq ORDER BY " seq
 #define ID_OF(table, column) "(SELECT t.id FROM " table " t WHERE t.seq = " column ")"
 #define SEQ_OF(table, id) "(SELECT seq FROM " table " WHERE id = " id ")"
-#define FIELDS(kind, record) PARAM_FIELDS(&export_types[kind], record)
 
 /* clang-format off */
 /* The columns of a job that a record has unchanged, each after `mark`. */
@@ -39,11 +38,24 @@ static const char *const selects[EXPORT_END] = {
     [EXPORT_ALERT] = "SELECT seq, id, kind, created_at, facts FROM alerts" AFTER("seq"),
 };
 
-static const char insert_job[] =
-    "INSERT INTO jobs (" JOB_COLUMNS(" ") " machine_seq, idempotency_key, parent_seq, schedule_seq)"
-    " VALUES (" JOB_COLUMNS(" :") " :machine_seq, (SELECT :idempotency_key"
-    "  WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE idempotency_key = :idempotency_key)), "
-    SEQ_OF("jobs", ":parent") ", " SEQ_OF("schedules", ":schedule") ") RETURNING seq";
+static const char *const inserts[EXPORT_END] = {
+    [EXPORT_MACHINE] = "INSERT INTO machines (id, kind, name, own_name, version, workers, retired,"
+        " platforms, offers, runtimes, description) VALUES (:id, 'imported', :name, :name,"
+        " :version, :workers, :retired, :platforms, :offers, :runtimes, :description)",
+    [EXPORT_JOB] = "INSERT INTO jobs (" JOB_COLUMNS(" ") " machine_seq, idempotency_key,"
+        " parent_seq, schedule_seq) VALUES (" JOB_COLUMNS(" :") " :other_seq,"
+        " (SELECT :idempotency_key"
+        "  WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE idempotency_key = :idempotency_key)), "
+        SEQ_OF("jobs", ":parent") ", " SEQ_OF("schedules", ":schedule") ")",
+    [EXPORT_BASELINE] = "INSERT OR IGNORE INTO baselines (name, job_seq, pinned_at)"
+        " SELECT :name, seq, :pinned_at FROM jobs WHERE id = :job",
+    [EXPORT_CHANGE] = "INSERT OR IGNORE INTO changes (id, series_seq, run_id, happened_at, ratio,"
+        " conditions, acknowledged_at, announced) SELECT :id, series_seq, :run_id, :happened_at,"
+        " :ratio, :conditions, :acknowledged_at, 1 FROM runs"
+        " WHERE id = :run_id AND seq > :other_seq",
+    [EXPORT_ALERT] = "INSERT OR IGNORE INTO alerts (id, kind, created_at, facts)"
+        " VALUES (:id, :kind, :created_at, :facts)",
+};
 /* clang-format on */
 
 struct records archive_read_after(struct db *db, enum export_kind kind, int64_t *seq)
@@ -68,13 +80,12 @@ int64_t archive_find(struct db *db, enum export_kind kind, const char *id)
     static const char *const queries[] = {[EXPORT_MACHINE] = "SELECT " SEQ_OF("machines", ":id"),
                                           [EXPORT_SCHEDULE] = "SELECT " SEQ_OF("schedules", ":id"),
                                           [EXPORT_JOB] = "SELECT " SEQ_OF("jobs", ":id")};
-    return db_select_integer(db, queries[kind], PARAMS(PARAM("id", id)));
+    return db_select_integer(db, queries[kind], BIND(id));
 }
 
 int64_t archive_find_machine_named(struct db *db, const char *name)
 {
-    return db_select_integer(db, "SELECT seq FROM machines WHERE name = :name",
-                             PARAMS(PARAM("name", name)));
+    return db_select_integer(db, "SELECT seq FROM machines WHERE name = :name", BIND(name));
 }
 
 const char *archive_find_import(struct db *db, const char *digest)
@@ -85,9 +96,8 @@ const char *archive_find_import(struct db *db, const char *digest)
 
 const char *archive_find_pinned_job(struct db *db, const char *baseline)
 {
-    return db_select_text(db,
-                          "SELECT " ID_OF("jobs", "job_seq") " FROM baselines WHERE name = :name",
-                          PARAMS(PARAM("name", baseline)));
+    const char *sql = "SELECT " ID_OF("jobs", "job_seq") " FROM baselines WHERE name = :baseline";
+    return db_select_text(db, sql, BIND(baseline));
 }
 
 struct strings archive_series_after(struct db *db, int64_t run_seq)
@@ -99,11 +109,10 @@ struct strings archive_series_after(struct db *db, int64_t run_seq)
 
 void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs)
 {
-    static const char sql[] = "SELECT id, platform, " ID_OF("jobs", "r.job_seq") " AS job, " ID_OF(
-        "series",
-        "r.series_seq") " AS series_id,"
-                        " (SELECT name FROM machines m WHERE m.seq = r.machine_seq) AS machine"
-                        " FROM runs r WHERE job_seq = :seq ORDER BY position";
+    const char *sql =
+        "SELECT r.id, r.platform, j.id AS job, s.id AS series_id, m.name AS machine FROM runs r"
+        " JOIN jobs j ON j.seq = r.job_seq JOIN series s ON s.seq = r.series_seq"
+        " JOIN machines m ON m.seq = r.machine_seq WHERE job_seq = :seq ORDER BY position";
     struct records rows =
         db_select(db, &export_types[EXPORT_RUN], sql, PARAMS(PARAM("seq", job_seq)));
     for (size_t i = 0; i < rows.count; i++) {
@@ -116,57 +125,17 @@ void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs)
     }
 }
 
-int64_t archive_insert_machine(struct db *db, const struct exported_machine *machine)
+int64_t archive_insert(struct db *db, enum export_kind kind, const void *record, int64_t other_seq)
 {
-    return db_select_integer(
-        db,
-        "INSERT INTO machines (id, kind, name, own_name, version, workers, retired, platforms,"
-        " offers, runtimes, description) VALUES (:id, 'imported', :name, :name, :version, :workers,"
-        " :retired, :platforms, :offers, :runtimes, :description) RETURNING seq",
-        PARAMS(FIELDS(EXPORT_MACHINE, machine)));
-}
-
-int64_t archive_insert_job(struct db *db, const struct exported_job *job, int64_t machine_seq)
-{
-    int64_t seq = db_select_integer(
-        db, insert_job,
-        PARAMS(PARAM_WITH("machine_seq", machine_seq, NULLABLE), FIELDS(EXPORT_JOB, job)));
-    jobs_index_meta(db, job->id);
+    const struct param *params = PARAMS(PARAM_WITH("other_seq", other_seq, NULLABLE),
+                                        PARAM_FIELDS(&export_types[kind], record));
+    int64_t seq = db_execute(db, inserts[kind], params) ? sqlite3_last_insert_rowid(db->handle) : 0;
+    if (kind == EXPORT_JOB)
+        jobs_index_meta(db, ((const struct exported_job *)record)->id);
     return seq;
 }
 
 void archive_drain_machine(struct db *db, int64_t seq)
 {
-    db_execute(db, "UPDATE machines SET drained = 1 WHERE seq = :seq", PARAMS(PARAM("seq", seq)));
-}
-
-bool archive_insert_baseline(struct db *db, const struct exported_baseline *baseline)
-{
-    return db_execute(db,
-                      "INSERT OR IGNORE INTO baselines (name, job_seq, pinned_at)"
-                      " SELECT :name, seq, :pinned_at FROM jobs WHERE id = :job",
-                      PARAMS(FIELDS(EXPORT_BASELINE, baseline)));
-}
-
-bool archive_insert_change(struct db *db, const struct exported_change *change, int64_t run_seq)
-{
-    return db_execute(db,
-                      "INSERT OR IGNORE INTO changes (id, series_seq, run_id, happened_at, ratio,"
-                      " conditions, acknowledged_at, announced) SELECT :id, series_seq, :run_id,"
-                      " :happened_at, :ratio, :conditions, :acknowledged_at, 1 FROM runs"
-                      " WHERE id = :run_id AND seq > :run_seq",
-                      PARAMS(PARAM("run_seq", run_seq), FIELDS(EXPORT_CHANGE, change)));
-}
-
-bool archive_insert_alert(struct db *db, const struct exported_alert *alert)
-{
-    return db_execute(db,
-                      "INSERT OR IGNORE INTO alerts (id, kind, created_at, facts)"
-                      " VALUES (:id, :kind, :created_at, :facts)",
-                      PARAMS(FIELDS(EXPORT_ALERT, alert)));
-}
-
-void archive_announce(struct db *db, const char *id)
-{
-    db_announce(db, id);
+    db_execute(db, "UPDATE machines SET drained = 1 WHERE seq = :seq", BIND(seq));
 }

@@ -30,15 +30,9 @@ struct strings archive_series_after(struct db *db, int64_t run_seq);
  * their ids and the names of their machines. */
 void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs);
 
-/* These two give the new seq. A job's `machine_seq` may be NONE, and an idempotency key that
- * another job has is left out. */
-int64_t archive_insert_machine(struct db *db, const struct exported_machine *machine);
-int64_t archive_insert_job(struct db *db, const struct exported_job *job, int64_t machine_seq);
+/* Adds any record but a schedule or a run, and gives its seq. A baseline, a change or an alert
+ * gives 0 when it exists already or refers to something missing. A job loses an idempotency key
+ * that another has. `other_seq` is NONE, a job's machine, or the run that a change's run must
+ * follow. */
+int64_t archive_insert(struct db *db, enum export_kind kind, const void *record, int64_t other_seq);
 void archive_drain_machine(struct db *db, int64_t seq);
-/* These three say whether they added a row. They add none that exists already, or that refers to
- * something missing. A change's run must come after `run_seq`. */
-bool archive_insert_baseline(struct db *db, const struct exported_baseline *baseline);
-bool archive_insert_change(struct db *db, const struct exported_change *change, int64_t run_seq);
-bool archive_insert_alert(struct db *db, const struct exported_alert *alert);
-/* Names what has changed to the listener of the store. */
-void archive_announce(struct db *db, const char *id);

@@ -2,6 +2,9 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/numbers.h"
+#include "base/random.h"
+#include "model/metric.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,26 +12,6 @@
 #include <string.h>
 
 enum { BUSY_TIMEOUT_MS = 5000, MAX_SHARED_MAPS = 32 };
-
-struct db *db_open(const char *path, int flags)
-{
-    struct db *db = xcalloc(1, sizeof *db);
-    db->arena = &db->own_arena;
-    if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
-        db_note_failure(db);
-    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
-    db_script(db, "PRAGMA temp_store = MEMORY");
-    return db;
-}
-
-void db_close(struct db *db)
-{
-    for (size_t i = 0; i < COUNT_OF(db->statements); i++)
-        sqlite3_finalize(db->statements[i]);
-    sqlite3_close(db->handle);
-    arena_fini(&db->own_arena);
-    free(db);
-}
 
 bool db_failed(const struct db *db)
 {
@@ -46,7 +29,8 @@ void db_refuse(struct db *db, enum error_kind kind, const char *format, ...)
     va_end(arguments);
 }
 
-void db_note_failure(struct db *db)
+/* Records SQLite's latest error, unless there was an earlier one. */
+static void note_failure(struct db *db)
 {
     int code = sqlite3_errcode(db->handle);
     /* Some writes to a full disk come as plain I/O errors. */
@@ -63,6 +47,44 @@ void db_note_failure(struct db *db)
                                        : "");
 }
 
+/* The SQL function median_in(document, metric), for a metric that a run was stored without. */
+static void median_in(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    LOCAL_ARENA(arena);
+    struct run run;
+    const char *document = (const char *)sqlite3_value_text(arguments[0]);
+    record_parse(&arena, &run_type, &run, document, (size_t)sqlite3_value_bytes(arguments[0]));
+    const struct metric *metric = metric_find((const char *)sqlite3_value_text(arguments[1]));
+    sqlite3_result_double(context, metric ? metric_median(metric, &run) : NAN);
+}
+
+struct db *db_open(const char *path, int flags)
+{
+    struct db *db = xcalloc(1, sizeof *db);
+    db->arena = &db->own_arena;
+    if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+        sqlite3_create_function(db->handle, "median_in", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                NULL, median_in, NULL, NULL) != SQLITE_OK)
+        note_failure(db);
+    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    db_script(db, "PRAGMA temp_store = MEMORY");
+    return db;
+}
+
+void db_close(struct db *db)
+{
+    for (size_t i = 0; i < COUNT_OF(db->statements); i++)
+        sqlite3_finalize(db->statements[i]);
+    sqlite3_close(db->handle);
+    arena_fini(&db->own_arena);
+    free(db);
+}
+
+const char *db_new_id(struct db *db)
+{
+    return arena_strdup(db->arena, id_generate().text);
+}
+
 void db_announce(struct db *db, const char *id)
 {
     if (!id || index_get(&db->announced, id))
@@ -74,23 +96,7 @@ void db_announce(struct db *db, const char *id)
 void db_script(struct db *db, const char *sql)
 {
     if (!db_failed(db) && sqlite3_exec(db->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
-        db_note_failure(db);
-}
-
-/* Preparing a statement takes longer than running most of ours. */
-static int prepare(struct db *db, const char *sql, sqlite3_stmt **statement)
-{
-    size_t hash = 0;
-    for (const char *at = sql; *at; at++)
-        hash = hash * 31 + (unsigned char)*at;
-    sqlite3_stmt **kept = &db->statements[hash % COUNT_OF(db->statements)];
-    int status = SQLITE_OK;
-    if (!*kept || !string_is(sqlite3_sql(*kept), sql)) {
-        sqlite3_finalize(*kept);
-        status = sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, kept, NULL);
-    }
-    *statement = *kept;
-    return status;
+        note_failure(db);
 }
 
 /* Looks in embedded records too, and follows dots into nested ones. The field that it gives has its
@@ -170,41 +176,45 @@ static int bind_param(sqlite3_stmt *statement, int index, const struct param *pa
     }
 }
 
-static int bind_params(struct db *db, sqlite3_stmt *statement, const struct param *params)
+/* Statements are kept, because preparing one takes longer than running most of ours. */
+static sqlite3_stmt *prepare(struct db *db, const char *sql)
 {
-    int status = SQLITE_OK;
-    for (int i = 1; status == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++) {
-        const char *name = sqlite3_bind_parameter_name(statement, i) + 1;
-        struct param param = find_param(params, name);
-        if (param.data)
-            status = bind_param(statement, i, &param);
-        else if (string_is(name, "now"))
-            status = sqlite3_bind_int64(statement, i, clock_unix_ms());
-        else
-            db_refuse(db, ERROR_SYSTEM, "A query lacks its parameter :%s.", name);
+    size_t hash = 0;
+    for (const char *at = sql; *at; at++)
+        hash = hash * 31 + (unsigned char)*at;
+    sqlite3_stmt **kept = &db->statements[hash % COUNT_OF(db->statements)];
+    if (!*kept || !string_is(sqlite3_sql(*kept), sql)) {
+        sqlite3_finalize(*kept);
+        if (sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, kept, NULL))
+            note_failure(db);
     }
-    return status;
+    return *kept;
 }
 
 void db_visit(struct db *db, const char *sql, const struct param *params, row_visitor *visit,
               void *context)
 {
-    sqlite3_stmt *statement = NULL;
-    if (db_failed(db))
+    sqlite3_stmt *statement = db_failed(db) ? NULL : prepare(db, sql);
+    if (!statement)
         return;
-    if (prepare(db, sql, &statement) != SQLITE_OK || bind_params(db, statement, params))
-        db_note_failure(db);
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        const char *name = sqlite3_bind_parameter_name(statement, i) + 1;
+        struct param param = find_param(params, name);
+        if (!param.data && !string_is(name, "now"))
+            db_refuse(db, ERROR_SYSTEM, "A query lacks its parameter :%s.", name);
+        else if (param.data ? bind_param(statement, i, &param)
+                            : sqlite3_bind_int64(statement, i, clock_unix_ms()))
+            note_failure(db);
+    }
     while (!db_failed(db)) {
         int status = sqlite3_step(statement);
         if (status != SQLITE_ROW && status != SQLITE_DONE)
-            db_note_failure(db);
+            note_failure(db);
         if (status != SQLITE_ROW || (visit && !visit(context, statement)))
             break;
     }
-    if (statement) {
-        sqlite3_reset(statement);
-        sqlite3_clear_bindings(statement);
-    }
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
 }
 
 int64_t db_execute(struct db *db, const char *sql, const struct param *params)
@@ -254,16 +264,29 @@ static void read_members(struct arena *arena, const struct record_type *type, vo
     }
 }
 
-static void read_json(struct db *db, const struct field *field, void *record, const char *text)
+static void read_json(struct reader *reader, const struct column *column, const char *text)
 {
+    const struct field *field = &column->field;
+    void *at = (char *)reader->record + field->offset;
+    const struct value *known = column->is_shared ? map_find(reader->shared, text) : NULL;
+    if (known) {
+        *(struct map *)at = known->map;
+        return;
+    }
+    struct db *db = reader->db;
     json_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
     if (!json)
         db_refuse(db, ERROR_SYSTEM, "The database holds a damaged value for %s.", field->name);
     else if (field->type == FIELD_EMBEDDED)
-        read_members(db->arena, field->record, (char *)record + field->offset, json);
+        read_members(db->arena, field->record, at, json);
     else
-        field_from_json(db->arena, field, record, json);
+        field_from_json(db->arena, field, reader->record, json);
     json_decref(json);
+    if (column->is_shared) {
+        reader->shared.count %= MAX_SHARED_MAPS;
+        LIST_ADD(&reader->scratch, &reader->shared,
+                 {arena_strdup(&reader->scratch, text), value_of_map(*(struct map *)at)});
+    }
 }
 
 static const char *column_text(sqlite3_stmt *row, int column)
@@ -271,45 +294,24 @@ static const char *column_text(sqlite3_stmt *row, int column)
     return (const char *)sqlite3_column_text(row, column);
 }
 
-static void read_column(struct reader *reader, void *record, sqlite3_stmt *row, int index)
+static void read_column(struct reader *reader, sqlite3_stmt *row, int index)
 {
-    const struct column *column = &reader->columns[index];
-    void *at = (char *)record + column->field.offset;
-    switch (column->field.type) {
-    case FIELD_TEXT:
+    const struct field *field = &reader->columns[index].field;
+    void *at = (char *)reader->record + field->offset;
+    if (field->type == FIELD_TEXT)
         *(const char **)at = arena_strdup(reader->db->arena, column_text(row, index));
-        return;
-    case FIELD_INTEGER:
+    else if (field->type == FIELD_INTEGER)
         *(int64_t *)at = sqlite3_column_int64(row, index);
-        return;
-    case FIELD_NUMBER:
+    else if (field->type == FIELD_NUMBER)
         *(double *)at = sqlite3_column_double(row, index);
-        return;
-    case FIELD_FLAG:
+    else if (field->type == FIELD_FLAG)
         *(bool *)at = sqlite3_column_int(row, index);
-        return;
-    case FIELD_ANSWER:
+    else if (field->type == FIELD_ANSWER)
         *(enum answer *)at = sqlite3_column_int(row, index) ? ANSWER_YES : ANSWER_NO;
-        return;
-    case FIELD_CHOICE: {
-        int choice = choice_find(column->field.choices, column_text(row, index));
-        *(int *)at = choice < 0 ? 0 : choice;
-        return;
-    }
-    default:
-        break;
-    }
-    const char *text = column_text(row, index);
-    const struct value *known = column->is_shared ? map_find(reader->shared, text) : NULL;
-    if (known)
-        *(struct map *)at = known->map;
+    else if (field->type == FIELD_CHOICE)
+        *(int *)at = (int)larger(0, choice_find(field->choices, column_text(row, index)));
     else
-        read_json(reader->db, &column->field, record, text);
-    if (column->is_shared && !known) {
-        reader->shared.count %= MAX_SHARED_MAPS;
-        LIST_ADD(&reader->scratch, &reader->shared,
-                 {arena_strdup(&reader->scratch, text), value_of_map(*(struct map *)at)});
-    }
+        read_json(reader, &reader->columns[index], column_text(row, index));
 }
 
 static bool read_record(void *context, sqlite3_stmt *row)
@@ -328,8 +330,7 @@ static bool read_record(void *context, sqlite3_stmt *row)
         for (int i = 0; i < count; i++)
             reader->columns[i] = find_column(reader, sqlite3_column_name(row, i));
     }
-    void *record = reader->record;
-    record_init(reader->type, record);
+    record_init(reader->type, reader->record);
     for (int i = 0; i < count; i++) {
         int type = sqlite3_column_type(row, i);
         if (type == SQLITE_TEXT)
@@ -337,9 +338,9 @@ static bool read_record(void *context, sqlite3_stmt *row)
         if (reader->columns[i].is_seq)
             limit->last_seq = sqlite3_column_int64(row, i);
         if (reader->columns[i].field.name && type != SQLITE_NULL)
-            read_column(reader, record, row, i);
+            read_column(reader, row, i);
     }
-    text_append(&reader->rows, record, reader->type->size);
+    text_append(&reader->rows, reader->record, reader->type->size);
     return true;
 }
 
@@ -349,8 +350,7 @@ struct records db_select_some(struct db *db, const struct record_type *type, con
     struct reader reader = {.db = db, .type = type, .limit = limit};
     db_visit(db, sql, params, read_record, &reader);
     size_t bytes = db_failed(db) ? 0 : reader.rows.length;
-    struct records records = {.items = arena_alloc(db->arena, bytes, 1),
-                              .count = bytes / type->size};
+    struct records records = {arena_alloc(db->arena, bytes, 1), .count = bytes / type->size};
     memcpy(records.items, text_get(&reader.rows), bytes);
     text_fini(&reader.rows);
     arena_fini(&reader.scratch);
@@ -385,24 +385,24 @@ int64_t db_select_integer(struct db *db, const char *sql, const struct param *pa
     return integer;
 }
 
-struct first_column {
+struct strings_reader {
     struct arena *arena;
     struct strings strings;
 };
 
 static bool add_string(void *context, sqlite3_stmt *row)
 {
-    struct first_column *column = context;
+    struct strings_reader *reader = context;
     if (column_text(row, 0))
-        LIST_ADD(column->arena, &column->strings, arena_strdup(column->arena, column_text(row, 0)));
+        LIST_ADD(reader->arena, &reader->strings, arena_strdup(reader->arena, column_text(row, 0)));
     return true;
 }
 
 struct strings db_select_strings(struct db *db, const char *sql, const struct param *params)
 {
-    struct first_column column = {.arena = db->arena};
-    db_visit(db, sql, params, add_string, &column);
-    return db_failed(db) ? (struct strings){0} : column.strings;
+    struct strings_reader reader = {.arena = db->arena};
+    db_visit(db, sql, params, add_string, &reader);
+    return db_failed(db) ? (struct strings){0} : reader.strings;
 }
 
 const char *db_select_text(struct db *db, const char *sql, const struct param *params)

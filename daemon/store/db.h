@@ -1,7 +1,6 @@
 /* SQL with structs going in and coming out. Private to store/.
  *
- *     db_execute(db, "UPDATE jobs SET error = :error WHERE id = :id",
- *                PARAMS(PARAM("id", id), PARAM("error", error)));
+ *     db_execute(db, "UPDATE jobs SET error = :error WHERE id = :id", BIND(id, error));
  *     struct job *job = db_select_one(db, &job_type, "SELECT id, state FROM ...", NULL);
  *
  * Parameters have names, and the first one with a name counts. A name that was not given fails the
@@ -42,12 +41,6 @@ struct db {
 struct db *db_open(const char *path, int flags);
 void db_close(struct db *db);
 
-/* Records SQLite's latest error, unless there was an earlier one. */
-void db_note_failure(struct db *db);
-/* Names a job, a machine or a schedule to the store's listener, once the transaction is committed.
- * Accepts NULL. For an alert, set `news.alert`. */
-void db_announce(struct db *db, const char *id);
-
 struct param {
     struct field field;
     const void *data;
@@ -58,6 +51,10 @@ struct param {
 #define PARAMS(...) ((const struct param[]){__VA_ARGS__, {.data = NULL}})
 /* A string, a number, a bool, or any other type that FIELD() takes. An enum is its number. */
 #define PARAM(key, value) PARAM_WITH(key, value, 0)
+/* A list of one to three variables, each under its own name. */
+#define BIND(a, ...) PARAMS(PARAM(#a, a) __VA_OPT__(, BIND_SECOND(__VA_ARGS__)))
+#define BIND_SECOND(b, ...) PARAM(#b, b) __VA_OPT__(, BIND_THIRD(__VA_ARGS__))
+#define BIND_THIRD(c) PARAM(#c, c)
 /* With NULLABLE, an integer that is NONE and a list whose `items` are NULL are bound as NULL. */
 #define PARAM_WITH(key, value, field_flags)                                                        \
     {{.name = (key), .type = FIELD_TYPE_OF(PARAM_WIDENED(value)), .flags = (field_flags)},         \
@@ -111,7 +108,20 @@ typedef bool row_visitor(void *context, sqlite3_stmt *row);
 void db_visit(struct db *db, const char *sql, const struct param *params, row_visitor *visit,
               void *context);
 
-/* SQL for the seq of the run that is the latest point of a series. */
-#define LATEST_POINT_OF(series_seq)                                                                \
-    "(SELECT seq FROM runs WHERE series_seq = " series_seq " AND usable"                           \
+/* SQL for the seq of the run that is the latest point of the series `s`. */
+#define LATEST_POINT                                                                               \
+    "(SELECT seq FROM runs WHERE series_seq = s.seq AND usable"                                    \
     " ORDER BY started_at DESC, seq DESC LIMIT 1)"
+/* SQL for the name of the machine `m`, or else of the Slurm node that the job `j` is meant for. */
+#define JOB_MACHINE_NAME "coalesce(m.name, j.route ->> 'node')"
+#define JOBS_AND_MACHINES " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"
+
+/* Opens a database, and refuses one that is damaged, not ours, or from a newer release. It writes
+ * nothing. NULL means that the files were not fit to open; any other failure is in the result. */
+struct db *migrate_open(const char *path, int flags, struct error *error);
+/* 0 for a new database. */
+int64_t migrate_version(struct db *db);
+/* Brings the database up to the newest of the numbered files in schema/migrations/. */
+void migrate_apply(struct db *db);
+/* Writes the database's header again, unchanged. */
+void migrate_touch(struct db *db);

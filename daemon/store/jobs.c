@@ -56,10 +56,10 @@ struct job *jobs_find_by_key(struct db *db, const char *idempotency_key)
 
 struct job_parts jobs_parts(struct db *db, const char *parent_id)
 {
-    static const char sql[] =
+    const char *sql =
         "SELECT " SHARED_WITH_PARTS ", iif(j.handed_in, j.claims, '[]') AS claims" JOBS_AND_MACHINES
-        " WHERE j.parent_seq = (SELECT seq FROM jobs WHERE id = :id) ORDER BY j.seq";
-    return LIST_AS(job_parts, db_select(db, &job_part_type, sql, PARAMS(PARAM("id", parent_id))));
+        " WHERE j.parent_seq = (SELECT seq FROM jobs WHERE id = :parent_id) ORDER BY j.seq";
+    return LIST_AS(job_parts, db_select(db, &job_part_type, sql, BIND(parent_id)));
 }
 
 struct jobs jobs_next_in_queue(struct db *db, int64_t limit, int64_t *count)
@@ -69,7 +69,7 @@ struct jobs jobs_next_in_queue(struct db *db, int64_t limit, int64_t *count)
     return LIST_AS(jobs, page_select(db, &jobs_source,
                                      "j.seq IN (SELECT seq" WAITING " ORDER BY priority DESC, seq"
                                      " LIMIT :limit) ORDER BY j.priority DESC, j.seq",
-                                     PARAMS(PARAM("limit", limit))));
+                                     BIND(limit)));
 }
 
 void jobs_insert(struct db *db, const struct job *job, struct planned_cases cases,
@@ -99,14 +99,13 @@ void jobs_index_meta(struct db *db, const char *id)
     db_execute(db,
                "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j,"
                " json_each(j.settings, '$.meta') m WHERE j.id = :id AND m.type = 'text'",
-               PARAMS(PARAM("id", id)));
+               BIND(id));
 }
 
 struct plan jobs_read_plan(struct db *db, const char *id)
 {
-    struct plan *plan =
-        db_select_one(db, &plan_type, "SELECT cases, claims, inquiry FROM jobs WHERE id = :id",
-                      PARAMS(PARAM("id", id)));
+    struct plan *plan = db_select_one(
+        db, &plan_type, "SELECT cases, claims, inquiry FROM jobs WHERE id = :id", BIND(id));
     return plan ? *plan : (struct plan){0};
 }
 
@@ -116,4 +115,58 @@ void jobs_save_findings(struct db *db, const char *id, const struct findings *fi
         db,
         "UPDATE jobs SET claims = :claims, explanation = :explanation, gap = :gap WHERE id = :id",
         PARAMS(PARAM("id", id), PARAM_FIELDS(&findings_type, findings)));
+}
+
+#define STATE "iif(s.next_at IS NULL, 'paused', 'active')"
+
+static const struct page_filter schedule_filters[] = {
+    {"state", STATE " = :state", NULL},
+    {"q", "instr(lower(s.name), lower(:q))", NULL},
+    {0},
+};
+
+const struct page_source schedules_source = {
+    .type = &schedule_type,
+    .select = "SELECT s.seq, s.id, s.name, " STATE " AS state, s.timing, s.spec, s.created_at,"
+              " s.next_at, s.turns_skipped, s.error, j.id AS last_job_id, j.created_at AS last_at,"
+              " coalesce(j.state, '') AS last_job_state FROM schedules s LEFT JOIN jobs j"
+              " ON j.seq = (SELECT max(seq) FROM jobs WHERE schedule_seq = s.seq)",
+    .seq = "s.seq",
+    .filters = schedule_filters,
+    .states = schedule_state_names,
+};
+
+struct schedule *schedules_find(struct db *db, const char *id)
+{
+    return page_find(db, &schedules_source, "s.id = :id", "schedule", id);
+}
+
+struct schedules schedules_first_due(struct db *db, int64_t limit)
+{
+    return LIST_AS(schedules, page_select(db, &schedules_source,
+                                          "s.next_at IS NOT NULL ORDER BY s.next_at LIMIT :limit",
+                                          BIND(limit)));
+}
+
+int64_t schedules_count(struct db *db)
+{
+    return db_select_integer(db, "SELECT count(*) FROM schedules", NULL);
+}
+
+void schedules_save(struct db *db, const struct schedule *schedule)
+{
+    db_execute(db,
+               "INSERT INTO schedules (id, name, timing, spec, created_at, next_at, turns_skipped,"
+               " error) VALUES (:id, :name, :timing, :spec, :created_at, :next_at, :turns_skipped,"
+               " :error) ON CONFLICT (id) DO UPDATE SET name = :name, timing = :timing,"
+               " spec = :spec, next_at = :next_at, turns_skipped = :turns_skipped, error = :error",
+               PARAMS(PARAM_FIELDS(&schedule_type, schedule)));
+    db_announce(db, schedule->id);
+}
+
+void schedules_delete(struct db *db, const char *id)
+{
+    schedules_find(db, id);
+    db_execute(db, "DELETE FROM schedules WHERE id = :id", BIND(id));
+    db_announce(db, id);
 }

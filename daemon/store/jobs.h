@@ -1,9 +1,10 @@
-/* Jobs as clients see them. Their state is changed through store/queue.h. */
+/* Jobs, and the schedules that make them. A job's state is changed through store/queue.h. */
 #pragma once
 
 #include "model/job.h"
 #include "model/machine.h"
-#include "store/page.h"
+#include "model/schedule.h"
+#include "store/store.h"
 
 extern const struct page_source jobs_source;
 
@@ -24,6 +25,13 @@ void jobs_index_meta(struct db *db, const char *id);
 struct plan jobs_read_plan(struct db *db, const char *id);
 void jobs_save_findings(struct db *db, const char *id, const struct findings *findings);
 
-/* SQL for the name of the machine `m`, or else of the Slurm node that the job `j` is meant for. */
-#define JOB_MACHINE_NAME "coalesce(m.name, j.route ->> 'node')"
-#define JOBS_AND_MACHINES " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"
+extern const struct page_source schedules_source;
+
+/* Without such a schedule the transaction fails, and the result is NULL. */
+struct schedule *schedules_find(struct db *db, const char *id);
+/* Those that are not paused, in the order in which they are due. */
+struct schedules schedules_first_due(struct db *db, int64_t limit);
+int64_t schedules_count(struct db *db);
+/* Adds the schedule, or replaces the one with its id. */
+void schedules_save(struct db *db, const struct schedule *schedule);
+void schedules_delete(struct db *db, const char *id);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "model/machine.h"
-#include "store/page.h"
+#include "model/series.h"
+#include "store/store.h"
 
 extern const struct page_source machines_source;
 
@@ -20,9 +21,8 @@ struct machines machines_called(struct db *db, const char *id, const char *name)
 /* The distinct runtimes of the other machines, and whether the hub has workers. */
 struct runtime_statuses machines_remote_runtimes(struct db *db, bool *hub_measures);
 
-/* Gives the seq of the machine with this one's id or name, and adds it if there is none. Only the
- * name is needed. A new one is of the kind "imported", and keeps what an export says of it. */
-int64_t machines_intern(struct db *db, const struct machine *machine);
+/* Gives the seq of the machine with that name. If there is none, it adds an imported one. */
+int64_t machines_find_or_add(struct db *db, const char *name);
 /* Stores and announces a machine that has joined. One whose `seq` is 0 is new, and gets a seq. */
 void machines_save_report(struct db *db, struct machine *machine);
 /* The same for its name, its two digests, and whether it is drained, retired or offline. */
@@ -30,10 +30,6 @@ void machines_save_status(struct db *db, const struct machine *machine);
 /* Gives it the highest turn. */
 void machines_take_turn(struct db *db, int64_t seq);
 
-/* For the files of store/: SQL about the machine `m`. */
-#define MACHINE_JOBS                                                                               \
-    " FROM jobs j INDEXED BY jobs_running WHERE j.state = 'running' AND j.machine_seq = m.seq)"
-#define MACHINE_STATE                                                                              \
-    "CASE WHEN m.retired THEN 'retired' WHEN m.kind = 'imported' THEN 'imported'"                  \
-    " WHEN m.offline_since IS NOT NULL THEN 'offline' WHEN m.drained THEN 'drained'"               \
-    " WHEN EXISTS (SELECT 1" MACHINE_JOBS " THEN 'busy' ELSE 'idle' END AS state"
+/* The state of the lab in a few figures, for monitoring. At most `max_listed` machines and series
+ * get figures of their own. */
+struct gauges gauges_read(struct db *db, int64_t max_listed);

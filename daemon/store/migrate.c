@@ -1,8 +1,8 @@
-#include "store/migrate.h"
-
+/* Checks a database before it is used, migrates it, and makes backups of it. */
 #include "base/assets.h"
 #include "base/numbers.h"
 #include "os/os.h"
+#include "store/db.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,57 +14,27 @@
 #define FOLDER "schema/migrations/"
 #define APPLICATION_ID 0x626E6368 /* "bnch" */
 #define MAX_SIZE_CHECKED_WHOLE (128 * MIB)
-#define QUOTED(value) #value
-#define SET_APPLICATION_ID(value) "PRAGMA application_id = " QUOTED(value)
 
 enum { SMALLEST_PAGE = 512, LOG_HEADER = 32 };
 
 /* The database is never opened here: closing it would drop this process's locks on it. */
-static int64_t size_of(const char *path, const char *suffix)
+static int64_t size_of(const char *path)
 {
     struct stat status;
-    char *whole = xasprintf("%s%s", path, suffix);
-    int64_t size = stat(whole, &status) ? 0 : status.st_size;
-    free(whole);
-    return size;
-}
-
-bool migrate_has_log(const char *path)
-{
-    return size_of(path, "-wal") > 0;
+    return stat(path, &status) ? 0 : status.st_size;
 }
 
 /* All zeros are what a power cut leaves of a log that was only just begun. */
-static bool log_is_damaged(const char *path)
+static bool log_is_damaged(const char *log)
 {
     static const char magic[] = {0x37, 0x7F, 0x06};
     static const char zeros[4096];
     char start[sizeof zeros];
-    char *log = xasprintf("%s-wal", path);
     int fd = open(log, O_RDONLY | O_CLOEXEC);
     ssize_t length = fd < 0 ? 0 : read(fd, start, sizeof start);
     files_close(&fd);
-    free(log);
     return length > LOG_HEADER && memcmp(start, magic, sizeof magic) != 0 &&
            memcmp(start, zeros, (size_t)length) != 0;
-}
-
-int migrate_check_files(const char *path, struct error *error)
-{
-    bool has_log = migrate_has_log(path); /* first, since a running daemon makes it second */
-    int64_t size = size_of(path, "");
-    if (size < SMALLEST_PAGE && has_log)
-        return error_set(error, ERROR_INVALID,
-                         "%s is empty or gone, but its log is there. Restore a backup, or move "
-                         "both away to start anew.",
-                         path);
-    if (size < SMALLEST_PAGE && size)
-        return error_set(error, ERROR_INVALID, "%s is cut short. Restore a backup.", path);
-    return log_is_damaged(path) ? error_set(error, ERROR_INVALID,
-                                            "%s-wal is damaged. Restore a backup, or move it away "
-                                            "to go on without the latest commits.",
-                                            path)
-                                : 0;
 }
 
 /* 0 for an asset that is no migration. */
@@ -74,29 +44,21 @@ static int64_t version_of(const struct asset *asset)
                                                    : 0;
 }
 
-void migrate_check_whole(struct db *db)
+/* Reads every page, and compares each index with its table. */
+static void check_whole(struct db *db)
 {
     const char *first = db_select_text(db, "PRAGMA integrity_check(1)", NULL);
     if (!string_is(first, "ok"))
         db_refuse(db, ERROR_INVALID, "It is damaged (%.200s). Restore a backup.", first);
 }
 
-/* Reading all of a large database would slow every start, so only the ends of its tables are read.
- */
-static void look_for_damage(struct db *db)
+/* Reading all of a large database would slow every start, so this reads each table's ends. */
+static void check_ends(struct db *db)
 {
-    if (db_select_integer(db,
-                          "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
-                          NULL) <= MAX_SIZE_CHECKED_WHOLE) {
-        migrate_check_whole(db);
-        return;
-    }
-    struct strings probes =
-        db_select_strings(db,
-                          "SELECT format('SELECT * FROM \"%w\" ORDER BY rowid %s LIMIT 1', name,"
-                          " value) FROM pragma_table_list, json_each('[\"ASC\", \"DESC\"]')"
-                          " WHERE pragma_table_list.type = 'table' AND NOT wr",
-                          NULL);
+    const char *sql = "SELECT format('SELECT * FROM \"%w\" ORDER BY rowid %s LIMIT 1', name, value)"
+                      " FROM pragma_table_list, json_each('[\"ASC\", \"DESC\"]')"
+                      " WHERE pragma_table_list.type = 'table' AND NOT wr";
+    struct strings probes = db_select_strings(db, sql, NULL);
     FOR_EACH (probe, probes)
         db_script(db, *probe);
 }
@@ -106,12 +68,11 @@ int64_t migrate_version(struct db *db)
     return db_select_integer(db, "PRAGMA user_version", NULL);
 }
 
-void migrate_check(struct db *db)
+static void check_contents(struct db *db)
 {
     int64_t newest = 0;
     for (const struct asset *asset = assets; asset->path; asset++)
-        if (version_of(asset))
-            newest = version_of(asset);
+        newest = larger(newest, version_of(asset));
 
     int64_t version = migrate_version(db);
     if (version > newest || version < 0)
@@ -122,7 +83,39 @@ void migrate_check(struct db *db)
     if (db_select_integer(db, "SELECT count(*) FROM sqlite_schema", NULL) &&
         db_select_integer(db, "PRAGMA application_id", NULL) != APPLICATION_ID)
         db_refuse(db, ERROR_INVALID, "It is another program's database.");
-    look_for_damage(db);
+    const char *size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    if (db_select_integer(db, size, NULL) <= MAX_SIZE_CHECKED_WHOLE)
+        check_whole(db);
+    else
+        check_ends(db);
+}
+
+/* The files are checked first, for the damage that SQLite would not report. It takes a database
+ * that was cut short for a new one, and a log with a damaged header for an empty one. */
+struct db *migrate_open(const char *path, int flags, struct error *error)
+{
+    LOCAL_ARENA(arena);
+    const char *log = arena_printf(&arena, "%s-wal", path);
+    bool has_log = size_of(log) > 0; /* first, since a running daemon makes it second */
+    int64_t size = size_of(path);
+    const char *damage = NULL;
+    if (size < SMALLEST_PAGE && has_log)
+        damage = " is empty or gone, but its log is there. Restore a backup, or move both away to "
+                 "start anew.";
+    else if (size < SMALLEST_PAGE && size)
+        damage = " is cut short. Restore a backup.";
+    else if (log_is_damaged(log))
+        damage = "-wal is damaged. Restore a backup, or move it away to go on without the latest "
+                 "commits.";
+    if (damage) {
+        error_set(error, ERROR_INVALID, "%s%s", path, damage);
+        return NULL;
+    }
+    struct db *db = db_open(path, flags);
+    check_contents(db);
+    if (db_failed(db) && has_log && db->handle) /* closing would write the log into it */
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return db;
 }
 
 void migrate_apply(struct db *db)
@@ -141,5 +134,26 @@ void migrate_apply(struct db *db)
 
 void migrate_touch(struct db *db)
 {
-    db_script(db, SET_APPLICATION_ID(APPLICATION_ID));
+    db_script(db, arena_printf(db->arena, "PRAGMA application_id = %d", APPLICATION_ID));
+}
+
+int backup_database(const char *from, const char *to, struct error *error)
+{
+    struct db *db = migrate_open(from, SQLITE_OPEN_READONLY, error);
+    if (!db)
+        return -1;
+    if (!migrate_version(db))
+        db_refuse(db, ERROR_INVALID, "It is empty.");
+    bool readable = !db_failed(db);
+    db_execute(db, "VACUUM INTO :path", PARAMS(PARAM_WITH("path", to, VERBATIM)));
+    if (readable && db->error.kind == ERROR_NO_SPACE)
+        error_set(&db->error, ERROR_NO_SPACE, "The backup's disk is full.");
+    if (!db_failed(db)) {
+        db_close(db);
+        db = db_open(to, SQLITE_OPEN_READONLY);
+        check_whole(db);
+    }
+    struct error why = db->error;
+    db_close(db);
+    return why.kind ? error_set(error, why.kind, "cannot back up %s. %s", from, why.detail) : 0;
 }

@@ -1,10 +1,8 @@
-#include "store/page.h"
-
+/* Reads the lists that store.h describes. */
 #include "base/numbers.h"
 #include "store/db.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define MAX_LOOKED_UP "300"
 #define LARGEST_PAGE (16 * MIB)
@@ -21,29 +19,18 @@ const struct record_type *page_type_of(struct arena *arena, const struct record_
 #undef RECORD
 }
 
-static struct records select_some(struct db *db, const struct page_source *source,
-                                  const char *condition, const struct param *params,
-                                  struct row_limit *limit)
-{
-    char *sql = xasprintf("%s WHERE %s", source->select, condition);
-    struct records records = db_select_some(db, source->type, sql, params, limit);
-    free(sql);
-    for (size_t i = 0; source->complete && i < records.count; i++)
-        source->complete(db, (char *)records.items + i * source->type->size);
-    return records;
-}
-
 struct records page_select(struct db *db, const struct page_source *source, const char *condition,
                            const struct param *params)
 {
-    return select_some(db, source, condition, params,
-                       &(struct row_limit){.rows = INT64_MAX, .bytes = INT64_MAX});
+    LOCAL_ARENA(scratch);
+    const char *sql = arena_printf(&scratch, "%s WHERE %s", source->select, condition);
+    return db_select(db, source->type, sql, params);
 }
 
 void *page_find(struct db *db, const struct page_source *source, const char *condition,
                 const char *noun, const char *id)
 {
-    struct records found = page_select(db, source, condition, PARAMS(PARAM("id", id)));
+    struct records found = page_select(db, source, condition, BIND(id));
     if (!found.count)
         db_refuse(db, ERROR_NOT_FOUND, "There is no %s \"%.80s\".", noun, id);
     return found.count ? found.items : NULL;
@@ -53,17 +40,17 @@ void *page_find(struct db *db, const struct page_source *source, const char *con
 struct search {
     struct db *db;
     struct text condition;
-    struct param *params;
-    size_t param_count;
-    bool narrowed; /* to a few rows that are looked up */
+    DEFINE_LIST(params, struct param) params; /* always ends with an empty one */
+    bool narrowed;                            /* to a few rows that are looked up */
 };
 
 static void add_param(struct search *search, const char *name, const char *text)
 {
     const char **data = ARENA_NEW(search->db->arena, const char *, 1);
     *data = text;
-    search->params[search->param_count++] =
+    search->params.items[search->params.count - 1] =
         (struct param){{.name = name, .type = FIELD_TEXT, .flags = VERBATIM}, data};
+    LIST_ADD(search->db->arena, &search->params, {.data = NULL});
 }
 
 /* Limits the search to the candidates if they are few, and says whether it did. */
@@ -71,73 +58,59 @@ static bool narrow_search(struct search *search, const char *column, const char 
 {
     const char *probe = arena_printf(
         search->db->arena, "SELECT 1 FROM (%s) LIMIT 1 OFFSET " MAX_LOOKED_UP, candidates);
-    if (db_select_integer(search->db, probe, search->params))
+    if (db_select_integer(search->db, probe, search->params.items))
         return false;
     text_addf(&search->condition, " AND %s IN (%s)", column, candidates);
     search->narrowed = true;
     return true;
 }
 
-static void add_meta(struct search *search, const char *job_seq, struct map meta)
-{
-    struct arena *arena = search->db->arena;
-    for (size_t i = 0; i < meta.count; i++) {
-        add_param(search, arena_printf(arena, "key%zu", i), meta.items[i].name);
-        add_param(search, arena_printf(arena, "value%zu", i), value_text(meta.items[i].value));
-        const char *jobs = arena_printf(
-            arena, "SELECT job_seq FROM job_meta WHERE key = :key%zu AND value = :value%zu", i, i);
-        if (!narrow_search(search, job_seq, jobs))
-            text_addf(&search->condition, " AND EXISTS (%s AND job_meta.job_seq = %s)", jobs,
-                      job_seq);
-    }
-}
-
-/* Says whether the joint condition is among them. */
-static bool add_filters(struct search *search, const struct page_source *source, struct map given)
-{
-    bool joint = false;
-    for (const struct page_filter *filter = source->filters; filter->name; filter++) {
-        const char *text = map_get_text(given, filter->name);
-        add_param(search, filter->name, text);
-        if (text && filter->condition)
-            text_addf(&search->condition, " AND (%s)", filter->condition);
-        if (text && filter->candidates)
-            narrow_search(search, source->seq, filter->candidates);
-        joint |= text && !filter->condition;
-    }
-    if (joint)
-        text_addf(&search->condition, " AND (%s)", source->joint_condition);
-    return joint;
-}
-
 struct page page_read(struct db *db, const struct page_source *source,
                       const struct page_request *request)
 {
-    size_t param_count = 2 * request->meta.count;
-    for (const struct page_filter *filter = source->filters; filter->name; filter++)
-        param_count++;
-    struct search search = {.db = db,
-                            .params = ARENA_NEW(db->arena, struct param, param_count + 1)};
+    struct arena *arena = db->arena;
+    struct search search = {.db = db};
+    LIST_ADD(arena, &search.params, {.data = NULL});
     text_addf(&search.condition, "%s < :cursor", source->seq);
-    add_meta(&search, source->job_seq, request->meta);
-    bool joint = add_filters(&search, source, request->filters);
+    for (size_t i = 0; i < request->meta.count; i++) {
+        const struct map_entry *entry = &request->meta.items[i];
+        add_param(&search, arena_printf(arena, "key%zu", i), entry->name);
+        add_param(&search, arena_printf(arena, "value%zu", i), value_text(entry->value));
+        const char *jobs = arena_printf(
+            arena, "SELECT job_seq FROM job_meta WHERE key = :key%zu AND value = :value%zu", i, i);
+        if (!narrow_search(&search, source->job_seq, jobs))
+            text_addf(&search.condition, " AND EXISTS (%s AND job_meta.job_seq = %s)", jobs,
+                      source->job_seq);
+    }
+    bool joint = false;
+    for (const struct page_filter *filter = source->filters; filter->name; filter++) {
+        const char *text = map_get_text(request->filters, filter->name);
+        add_param(&search, filter->name, text);
+        if (text && filter->condition)
+            text_addf(&search.condition, " AND (%s)", filter->condition);
+        if (text && filter->candidates)
+            narrow_search(&search, source->seq, filter->candidates);
+        joint |= text && !filter->condition;
+    }
+    if (joint)
+        text_addf(&search.condition, " AND (%s)", source->joint_condition);
 
-    const char *order = arena_printf(db->arena, "ORDER BY %s DESC LIMIT :limit", source->seq);
-    const char *condition = arena_take_text(db->arena, &search.condition);
+    const char *order = arena_printf(arena, "ORDER BY %s DESC LIMIT :limit", source->seq);
+    const char *condition = arena_take_text(arena, &search.condition);
     if (joint && !search.narrowed)
         condition =
-            arena_printf(db->arena, "%s IN (SELECT %s FROM %s WHERE %s %s)", source->seq,
-                         source->seq, source->joint_index(request->filters), condition, order);
+            arena_printf(arena, "%s IN (SELECT %s FROM %s WHERE %s %s)", source->seq, source->seq,
+                         source->joint_index(request->filters), condition, order);
+    const char *sql = arena_printf(arena, "%s WHERE %s %s", source->select, condition, order);
+    const struct param *params =
+        PARAMS(PARAM("cursor", request->cursor ? request->cursor : INT64_MAX),
+               PARAM("limit", request->limit + 1), PARAMS_OF(search.params.items));
     struct row_limit limit = {.rows = request->limit,
                               .bytes = request->max_bytes ? request->max_bytes : LARGEST_PAGE};
-    struct page page = {
-        .items = select_some(db, source, arena_printf(db->arena, "%s %s", condition, order),
-                             PARAMS(PARAM("cursor", request->cursor ? request->cursor : INT64_MAX),
-                                    PARAM("limit", request->limit + 1), PARAMS_OF(search.params)),
-                             &limit)};
+    struct page page = {.items = db_select_some(db, source->type, sql, params, &limit)};
     if (limit.more) {
         page.next_cursor = limit.last_seq;
-        page.next = arena_printf(db->arena, "%" PRId64, limit.last_seq);
+        page.next = arena_printf(arena, "%" PRId64, limit.last_seq);
     }
     return page;
 }

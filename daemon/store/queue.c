@@ -1,7 +1,6 @@
 #include "store/queue.h"
 
 #include "store/db.h"
-#include "store/jobs.h"
 
 #define RECORD struct queue_entry
 PRIVATE_RECORD_TYPE(entry_type, NULL, NULL) = {
@@ -41,8 +40,7 @@ PRIVATE_RECORD_TYPE(entry_type, NULL, NULL) = {
 
 struct queue_entry *queue_find(struct db *db, const char *id)
 {
-    return db_select_one(db, &entry_type, SELECT_ENTRIES " WHERE id = :id",
-                         PARAMS(PARAM("id", id)));
+    return db_select_one(db, &entry_type, SELECT_ENTRIES " WHERE id = :id", BIND(id));
 }
 
 struct queue_entry *queue_find_attempt(struct db *db, const char *machine_id,
@@ -54,37 +52,35 @@ struct queue_entry *queue_find_attempt(struct db *db, const char *machine_id,
         PARAMS(PARAM("machine", machine_id), PARAM_FIELDS(&attempt_type, &attempt)));
 }
 
-static struct queue_entries select_entries(struct db *db, const char *sql, const char *key)
+static struct queue_entries select_entries(struct db *db, const char *rest, const char *key)
 {
-    return LIST_AS(queue_entries, db_select(db, &entry_type, sql, PARAMS(PARAM("key", key))));
+    const char *sql = arena_printf(db->arena, SELECT_ENTRIES " %s", rest);
+    return LIST_AS(queue_entries, db_select(db, &entry_type, sql, BIND(key)));
 }
 
 struct queue_entries queue_family(struct db *db, const char *id)
 {
     return select_entries(
-        db, SELECT_ENTRIES " WHERE seq IN (SELECT seq FROM families WHERE id = :key) ORDER BY seq",
-        id);
+        db, "WHERE seq IN (SELECT seq FROM families WHERE id = :key) ORDER BY seq", id);
 }
 
 struct queue_entries queue_running_on(struct db *db, const char *machine_id)
 {
     return select_entries(db,
-                          SELECT_ENTRIES " INDEXED BY jobs_running WHERE state = 'running' AND"
-                                         " machine_seq = (SELECT seq FROM machines WHERE id = :key)"
-                                         " ORDER BY seq",
+                          "INDEXED BY jobs_running WHERE state = 'running' AND"
+                          " machine_seq = (SELECT seq FROM machines WHERE id = :key)"
+                          " ORDER BY seq",
                           machine_id);
 }
 
 struct queue_entries queue_in_line(struct db *db, const char *route_text)
 {
-    return select_entries(
-        db, SELECT_ENTRIES " WHERE state = 'queued' AND route = :key ORDER BY seq", route_text);
+    return select_entries(db, "WHERE state = 'queued' AND route = :key ORDER BY seq", route_text);
 }
 
 struct queue_entries queue_unfinished_for_slurm(struct db *db)
 {
-    return select_entries(
-        db, SELECT_ENTRIES " WHERE state IN ('queued', 'running') AND route ->> 'slurm'", NULL);
+    return select_entries(db, "WHERE state IN ('queued', 'running') AND route ->> 'slurm'", NULL);
 }
 
 void queue_save(struct db *db, const struct queue_entry *job)
@@ -99,7 +95,7 @@ struct assignment *queue_read_assignment(struct db *db, const char *id)
 {
     return db_select_one(db, &assignment_type,
                          "SELECT id, attempt, " PARENT ", settings, cases FROM jobs WHERE id = :id",
-                         PARAMS(PARAM("id", id)));
+                         BIND(id));
 }
 
 /* Counting takes as long as the queue is, so the span of its numbers is looked at first. */
@@ -138,8 +134,8 @@ struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq)
         " min(started_at) AS started_at,"
         " iif(max(finished_at IS NULL), NULL, max(finished_at)) AS finished_at,"
         " sum(samples_done) AS samples_done, sum(samples_total) AS samples_total" JOBS_AND_MACHINES
-        " WHERE parent_seq = :seq",
-        PARAMS(PARAM("seq", parent_seq)));
+        " WHERE parent_seq = :parent_seq",
+        BIND(parent_seq));
 }
 
 bool queue_has_active_child(struct db *db, const char *parent_id)
@@ -147,9 +143,9 @@ bool queue_has_active_child(struct db *db, const char *parent_id)
     return parent_id &&
            db_select_integer(
                db,
-               "SELECT 1 FROM jobs WHERE parent_seq = (SELECT seq FROM jobs WHERE id = :id)"
+               "SELECT 1 FROM jobs WHERE parent_seq = (SELECT seq FROM jobs WHERE id = :parent_id)"
                " AND (state = 'running' OR id IN (SELECT job_id FROM allocations)) LIMIT 1",
-               PARAMS(PARAM("id", parent_id)));
+               BIND(parent_id));
 }
 
 #define RECORD struct queued_job
@@ -194,13 +190,91 @@ struct lines queue_lines(struct db *db)
 
 struct line *queue_find_line(struct db *db, const char *route_text)
 {
-    return db_select_one(db, &line_type, "WITH line (route) AS (SELECT :route)" SELECT_LINES,
-                         PARAMS(PARAM("route", route_text)));
+    return db_select_one(db, &line_type, "WITH line (route) AS (SELECT :route_text)" SELECT_LINES,
+                         BIND(route_text));
 }
 
 void queue_note_overtaken(struct db *db, int64_t seq)
 {
     db_execute(db,
                "UPDATE jobs SET overtaken = overtaken + 1 WHERE seq = :seq AND state = 'queued'",
-               PARAMS(PARAM("seq", seq)));
+               BIND(seq));
+}
+
+#define RECORD struct allocation
+PRIVATE_RECORD_TYPE(allocation_type, NULL, NULL) = {
+    FIELD(id, 0),
+    FIELD(job_id, 0),
+    FIELD(slurm_id, NULLABLE),
+    FIELD(status, NULLABLE),
+    FIELD(status_ms, 0),
+    FIELD(unwanted_ms, NULLABLE),
+    FIELD(machine_seq, NULLABLE),
+    NESTED(route, FIELD_RECORD, route_type, 0),
+    NESTED(settings, FIELD_RECORD, job_settings_type, 0),
+    {0},
+};
+#undef RECORD
+
+#define SELECT_ALLOCATION                                                                          \
+    "SELECT a.id, a.job_id, a.slurm_id, a.status, :now - a.status_since AS status_ms,"             \
+    " :now - a.unwanted_since AS unwanted_ms, a.machine_seq"
+
+int64_t allocations_count(struct db *db)
+{
+    return db_select_integer(db, "SELECT count(*) FROM allocations", NULL);
+}
+
+int64_t allocations_open(struct db *db, const char *route_text, int64_t limit)
+{
+    struct strings jobs =
+        db_select_strings(db,
+                          "SELECT id FROM jobs WHERE state = 'queued' AND route = :route_text"
+                          " AND id NOT IN (SELECT job_id FROM allocations)"
+                          " ORDER BY priority DESC, seq LIMIT max(0, :limit)",
+                          BIND(route_text, limit));
+    FOR_EACH (job, jobs)
+        db_execute(db,
+                   "INSERT INTO allocations (id, job_id, status_since) VALUES (:id, :job, :now)",
+                   PARAMS(PARAM("id", db_new_id(db)), PARAM("job", *job)));
+    return (int64_t)jobs.count;
+}
+
+struct allocations allocations_list(struct db *db)
+{
+    db_execute(db,
+               "UPDATE allocations SET unwanted_since = :now WHERE unwanted_since IS NULL"
+               " AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.id = job_id"
+               "  AND NOT j.cancel_requested AND j.state IN ('queued', 'running'))",
+               NULL);
+    const char *sql = SELECT_ALLOCATION ", j.route, j.settings FROM allocations a"
+                                        " LEFT JOIN jobs j ON j.id = job_id ORDER BY a.seq";
+    return LIST_AS(allocations, db_select(db, &allocation_type, sql, NULL));
+}
+
+struct allocation *allocations_find(struct db *db, const char *id, const char *job_id)
+{
+    return db_select_one(db, &allocation_type,
+                         SELECT_ALLOCATION " FROM allocations a WHERE id = :id OR job_id = :job_id",
+                         BIND(id, job_id));
+}
+
+void allocations_set_status(struct db *db, const char *id, const char *slurm_id, const char *status)
+{
+    db_execute(db,
+               "UPDATE allocations SET slurm_id = coalesce(:slurm_id, slurm_id), status = :status,"
+               " status_since = iif(status IS :status, status_since, :now) WHERE id = :id"
+               " AND (status IS NOT :status OR slurm_id IS NOT coalesce(:slurm_id, slurm_id))",
+               BIND(id, slurm_id, status));
+}
+
+void allocations_set_machine(struct db *db, const char *id, int64_t machine_seq)
+{
+    db_execute(db, "UPDATE allocations SET machine_seq = :machine_seq WHERE id = :id",
+               BIND(id, machine_seq));
+}
+
+void allocations_close(struct db *db, const char *id)
+{
+    db_execute(db, "DELETE FROM allocations WHERE :id IS NULL OR id = :id", BIND(id));
 }

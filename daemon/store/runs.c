@@ -1,8 +1,9 @@
 #include "store/runs.h"
 
-#include "base/random.h"
 #include "model/metric.h"
 #include "store/db.h"
+#include "store/jobs.h"
+#include "store/machines.h"
 
 /* One condition serves all the filters that are about a run's series, so that one search of the
  * index by series meets them all. */
@@ -57,19 +58,18 @@ const struct page_source runs_source = {
 
 static int64_t find_or_add_conditions(struct db *db, struct map conditions)
 {
-    const struct param *params = PARAMS(PARAM("document", conditions));
+    const struct param *params = BIND(conditions);
     int64_t seq =
-        db_select_integer(db, "SELECT seq FROM conditions WHERE document = :document", params);
+        db_select_integer(db, "SELECT seq FROM conditions WHERE document = :conditions", params);
     return seq ? seq
                : db_select_integer(
-                     db, "INSERT INTO conditions (document) VALUES (:document) RETURNING seq",
+                     db, "INSERT INTO conditions (document) VALUES (:conditions) RETURNING seq",
                      params);
 }
 
 static int64_t find_or_add_series(struct db *db, const struct run_place *place,
                                   const struct run *run)
 {
-    struct id id = id_generate();
     return db_select_integer(
         db,
         "INSERT INTO series (id, machine_seq, platform, key, name, settings)"
@@ -77,7 +77,7 @@ static int64_t find_or_add_series(struct db *db, const struct run_place *place,
         " :machine_seq, coalesce(:platform, ''), :key, :name, coalesce(:case, 'null'))"
         " ON CONFLICT (machine_seq, platform, key) DO UPDATE"
         " SET name = excluded.name, settings = excluded.settings RETURNING seq",
-        PARAMS(PARAM("wanted", place->series_id), PARAM("new", id.text),
+        PARAMS(PARAM("wanted", place->series_id), PARAM("new", db_new_id(db)),
                PARAM("machine_seq", place->machine_seq), PARAM("platform", place->platform),
                PARAM_WITH("key", place->series_key, VERBATIM), PARAM_FIELDS(&run_type, run)));
 }
@@ -89,7 +89,6 @@ void runs_insert(struct db *db, const struct run_place *place, const struct run 
     for (const struct metric *metric = metrics; metric->name; metric++)
         if (metric != DEFAULT_METRIC) /* which has columns of its own */
             LIST_ADD(&arena, &medians, {metric->name, metric_median(metric, run)});
-    struct id id = id_generate();
     int64_t series_seq = find_or_add_series(db, place, run);
     int64_t conditions_seq = find_or_add_conditions(db, run->conditions);
     db_execute(
@@ -99,7 +98,7 @@ void runs_insert(struct db *db, const struct run_place *place, const struct run 
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
         " :state, :started_at, :usable, :median, :ci_low, :ci_high, :metrics,"
         " coalesce(:exported, :document))",
-        PARAMS(PARAM("id", place->id ? place->id : id.text), PARAM("job_seq", place->job_seq),
+        PARAMS(PARAM("id", place->id ? place->id : db_new_id(db)), PARAM("job_seq", place->job_seq),
                PARAM("position", place->position), PARAM("series_seq", series_seq),
                PARAM("machine_seq", place->machine_seq), PARAM("conditions_seq", conditions_seq),
                PARAM("platform", place->platform), PARAM("usable", run_is_usable(run)),
@@ -117,19 +116,98 @@ struct run *runs_find(struct db *db, const char *id)
 struct runs runs_of_job(struct db *db, const char *job_id)
 {
     return LIST_AS(runs, page_select(db, &runs_source,
-                                     "r.job_seq IN (SELECT seq FROM families WHERE id = :id)"
+                                     "r.job_seq IN (SELECT seq FROM families WHERE id = :job_id)"
                                      " ORDER BY r.job_seq, r.position",
-                                     PARAMS(PARAM("id", job_id))));
+                                     BIND(job_id)));
 }
 
 void runs_delete(struct db *db, const char *id)
 {
-    db_execute(db, "DELETE FROM runs WHERE id = :id", PARAMS(PARAM("id", id)));
+    db_execute(db, "DELETE FROM runs WHERE id = :id", BIND(id));
     db_announce(db, id);
 }
 
 void runs_delete_with_job(struct db *db, const char *job_id)
 {
-    db_execute(db, "DELETE FROM jobs WHERE id = :id", PARAMS(PARAM("id", job_id)));
+    db_execute(db, "DELETE FROM jobs WHERE id = :job_id", BIND(job_id));
     db_announce(db, job_id);
+}
+
+static const struct page_filter baseline_filters[] = {
+    {"q", "instr(lower(b.name), lower(:q))", NULL}, {0}};
+
+const struct page_source baselines_source = {
+    .type = &baseline_type,
+    .select = "SELECT b.seq, b.name, j.id AS job_id, j.title, b.pinned_at"
+              " FROM baselines b CROSS JOIN jobs j ON j.seq = b.job_seq",
+    .seq = "b.seq",
+    .filters = baseline_filters,
+};
+
+void baselines_pin(struct db *db, const char *name, const char *job_id)
+{
+    db_execute(db,
+               "REPLACE INTO baselines (name, job_seq, pinned_at)"
+               " SELECT :name, seq, :now FROM jobs WHERE id = :job_id",
+               BIND(name, job_id));
+}
+
+struct baseline *baselines_find(struct db *db, const char *name)
+{
+    return page_find(db, &baselines_source, "b.name = :id", "baseline", name);
+}
+
+void baselines_delete(struct db *db, const char *name)
+{
+    if (baselines_find(db, name))
+        db_execute(db, "DELETE FROM baselines WHERE name = :name", BIND(name));
+}
+
+const char *baselines_holding(struct db *db, const char *job_or_run_id)
+{
+    return db_select_text(
+        db,
+        "SELECT name FROM baselines WHERE job_seq IN (SELECT seq FROM families WHERE id = :id"
+        " UNION SELECT job_seq FROM runs WHERE id = :id UNION SELECT j.parent_seq"
+        "  FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id = :id) LIMIT 1",
+        PARAMS(PARAM("id", job_or_run_id)));
+}
+
+const char *const selection_kind_names[] = {"run", "job", "machine", "platform", "baseline", NULL};
+
+/* With max(), SQLite takes the other columns from the row that has it. */
+static struct runs latest_runs(struct db *db, const char *of_series, const char *id)
+{
+    const char *condition = arena_printf(
+        db->arena,
+        "r.seq IN (SELECT seq FROM (SELECT l.seq, max(l.started_at) FROM series s JOIN runs l"
+        " ON l.seq = " LATEST_POINT
+        " WHERE %s GROUP BY s.machine_seq, s.key)) ORDER BY s.name, m.name",
+        of_series);
+    return LIST_AS(runs, page_select(db, &runs_source, condition, BIND(id)));
+}
+
+struct runs selection_runs(struct db *db, enum selection_kind kind, const char *name)
+{
+    switch (kind) {
+    case SELECT_RUN: {
+        struct run *run = runs_find(db, name);
+        return (struct runs){.items = run, .count = run ? 1 : 0};
+    }
+    case SELECT_MACHINE: {
+        const struct machine *machine = machines_find(db, name);
+        return latest_runs(db, "s.machine_seq = (SELECT seq FROM machines WHERE id = :id)",
+                           machine ? machine->id : NULL);
+    }
+    case SELECT_PLATFORM:
+        if (!db_select_integer(db, "SELECT 1 FROM jobs WHERE platform = :name", BIND(name)))
+            db_refuse(db, ERROR_NOT_FOUND, "No job has the platform \"%.80s\".", name);
+        return latest_runs(db, "s.platform = :id", name);
+    case SELECT_BASELINE: {
+        const struct baseline *baseline = baselines_find(db, name);
+        return runs_of_job(db, baseline ? baseline->job_id : NULL);
+    }
+    default:
+        return runs_of_job(db, jobs_find(db, name) ? name : NULL);
+    }
 }

@@ -2,8 +2,6 @@
 
 #include "store/db.h"
 
-#include <math.h>
-
 static const struct page_filter filters[] = {
     {"platform", "s.platform = :platform", NULL},
     {"machine", "m.name = :machine", NULL},
@@ -19,7 +17,7 @@ const struct page_source series_source = {
     .select = "SELECT s.seq, s.id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
               " s.settings AS 'case', r.started_at AS latest_at, r.median_ns AS latest_median_ns"
               " FROM series s CROSS JOIN machines m ON m.seq = s.machine_seq"
-              " LEFT JOIN runs r ON r.seq = " LATEST_POINT_OF("s.seq"),
+              " LEFT JOIN runs r ON r.seq = " LATEST_POINT,
     .seq = "s.seq",
     .filters = filters,
 };
@@ -43,8 +41,7 @@ struct strings series_of(struct db *db, const char *job_or_run_id)
 
 int64_t series_count_unusable_runs(struct db *db, const char *id)
 {
-    return db_select_integer(db, "SELECT count(*) FROM runs" OF_SERIES " AND NOT usable",
-                             PARAMS(PARAM("id", id)));
+    return db_select_integer(db, "SELECT count(*) FROM runs" OF_SERIES " AND NOT usable", BIND(id));
 }
 
 struct figures series_latest_medians(struct db *db, const struct plan *plan)
@@ -57,28 +54,9 @@ struct figures series_latest_medians(struct db *db, const struct plan *plan)
         "SELECT key AS name, median_ns AS value FROM (SELECT s.key, r.median_ns, row_number() OVER"
         "  (PARTITION BY s.key ORDER BY s.platform = coalesce(:platform, '') DESC,"
         "   r.started_at DESC) AS rank"
-        " FROM series s CROSS JOIN runs r ON r.seq = " LATEST_POINT_OF(
-            "s.seq") " WHERE s.key IN (SELECT value FROM json_each(:keys))) WHERE rank = 1",
+        " FROM series s CROSS JOIN runs r ON r.seq = " LATEST_POINT
+        " WHERE s.key IN (SELECT value FROM json_each(:keys))) WHERE rank = 1",
         PARAMS(PARAM("keys", keys), PARAM("platform", plan->settings.platform)));
-}
-
-/* The SQL function median_in(document, metric). */
-static void median_in(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-    LOCAL_ARENA(arena);
-    struct run run;
-    const char *document = (const char *)sqlite3_value_text(arguments[0]);
-    record_parse(&arena, &run_type, &run, document, (size_t)sqlite3_value_bytes(arguments[0]));
-    const struct metric *metric = metric_find((const char *)sqlite3_value_text(arguments[1]));
-    sqlite3_result_double(context, metric ? metric_median(metric, &run) : NAN);
-}
-
-void points_prepare(struct db *db)
-{
-    if (!db_failed(db) &&
-        sqlite3_create_function(db->handle, "median_in", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                                NULL, median_in, NULL, NULL) != SQLITE_OK)
-        db_note_failure(db);
 }
 
 /* The index has the medians of all the metrics that were known when a run was stored, with null for
@@ -104,10 +82,15 @@ bool points_exceed(struct db *db, struct point_range range, int64_t count)
     "SELECT id AS run_id, started_at AS time, median_ns, ci_low_ns, ci_high_ns, " VALUE " AS "     \
     "value"
 
+static struct points select_points(struct db *db, const char *sql, struct point_range range,
+                                   const struct param *more)
+{
+    return LIST_AS(points, db_select(db, &point_type, sql, PARAMS(RANGE(range), PARAMS_OF(more))));
+}
+
 struct points points_read(struct db *db, struct point_range range)
 {
-    return LIST_AS(
-        points, db_select(db, &point_type, CHARTED POINTS_IN_RANGE IN_ORDER, PARAMS(RANGE(range))));
+    return select_points(db, CHARTED POINTS_IN_RANGE IN_ORDER, range, NULL);
 }
 
 struct points points_read_chosen(struct db *db, struct point_range range, struct extremes chosen)
@@ -120,9 +103,7 @@ struct points points_read_chosen(struct db *db, struct point_range range, struct
     }
     const char *sql = CHARTED POINTS " AND started_at IN (SELECT value FROM json_each(:times))"
                                      " AND +seq IN (SELECT value FROM json_each(:seqs))" IN_ORDER;
-    return LIST_AS(points,
-                   db_select(db, &point_type, sql,
-                             PARAMS(RANGE(range), PARAM("times", times), PARAM("seqs", seqs))));
+    return select_points(db, sql, range, BIND(times, seqs));
 }
 
 #define MEASURED                                                                                   \
@@ -133,8 +114,7 @@ struct points points_latest(struct db *db, struct point_range range, int64_t cou
 {
     const char *sql = "SELECT * FROM (" MEASURED " ORDER BY started_at DESC, seq DESC LIMIT :count)"
                       " ORDER BY time, seq";
-    return LIST_AS(points,
-                   db_select(db, &point_type, sql, PARAMS(RANGE(range), PARAM("count", count))));
+    return select_points(db, sql, range, BIND(count));
 }
 
 struct points points_around(struct db *db, const struct run *run, const char *other_job_id,
@@ -148,10 +128,9 @@ struct points points_around(struct db *db, const struct run *run, const char *ot
                       " UNION ALL " OF_OTHER_JOBS
                       " AND started_at > :to ORDER BY started_at LIMIT :after) ORDER BY time, seq";
     struct point_range range = {run->series_id, metric, .to_ms = run->started_at};
-    return LIST_AS(points, db_select(db, &point_type, sql,
-                                     PARAMS(RANGE(range), PARAM("own_job", run->job_id),
-                                            PARAM("other_job", other_job_id),
-                                            PARAM("before", before), PARAM("after", after))));
+    return select_points(db, sql, range,
+                         PARAMS(PARAM("own_job", run->job_id), PARAM("other_job", other_job_id),
+                                PARAMS_OF(BIND(before, after))));
 }
 
 static bool read_end(void *end, sqlite3_stmt *row)
@@ -253,4 +232,81 @@ void blocks_insert(struct db *db, struct point_range range, struct blocks blocks
                           PARAM("low", block->lowest.value), PARAM("high_at", block->highest.time),
                           PARAM("high_seq", block->highest.seq),
                           PARAM("high", block->highest.value)));
+}
+
+static const struct page_filter change_filters[] = {
+    {"state", "state = :state", NULL},
+    {"platform", "s.platform = :platform", NULL},
+    {"machine", "m.name = :machine", NULL},
+    {"series", "s.id = :series", NULL},
+    {"q", "instr(lower(s.name), lower(:q))", NULL},
+    {0},
+};
+
+const struct page_source changes_source = {
+    .type = &change_type,
+    .select = "SELECT c.seq, c.id, iif(c.acknowledged_at IS NULL, 'open', 'acknowledged') AS state,"
+              " s.id AS series_id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
+              " c.run_id, c.happened_at AS time, c.ratio, c.conditions,"
+              " c.acknowledged_at"
+              " FROM changes c CROSS JOIN series s ON s.seq = c.series_seq"
+              " CROSS JOIN machines m ON m.seq = s.machine_seq",
+    .seq = "c.seq",
+    .filters = change_filters,
+    .states = change_state_names,
+};
+
+struct change *changes_find(struct db *db, const char *id)
+{
+    return page_find(db, &changes_source, "c.id = :id", "change", id);
+}
+
+#define THE_SERIES "(SELECT seq FROM series WHERE id = :series)"
+
+struct changes changes_of_series(struct db *db, const char *series_id, int64_t since)
+{
+    return LIST_AS(changes, page_select(db, &changes_source,
+                                        "c.series_seq = " THE_SERIES
+                                        " AND c.happened_at >= :since ORDER BY c.happened_at",
+                                        PARAMS(PARAM("series", series_id), PARAM("since", since))));
+}
+
+struct changes changes_between_runs(struct db *db, const char *first_run_id,
+                                    const char *second_run_id)
+{
+    /* By the jobs' times, since each series has its own moment within a job. */
+#define BOTH "FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id IN (:first, :second))"
+    const char *condition =
+        "c.happened_at > (SELECT min(j.finished_at) " BOTH
+        " AND c.happened_at <= (SELECT max(j.finished_at) " BOTH
+        " AND s.machine_seq IN (SELECT r.machine_seq " BOTH
+        " AND s.seq NOT IN (SELECT r.series_seq " BOTH " ORDER BY c.happened_at LIMIT 100";
+    return LIST_AS(
+        changes, page_select(db, &changes_source, condition,
+                             PARAMS(PARAM("first", first_run_id), PARAM("second", second_run_id))));
+}
+
+void changes_save(struct db *db, const char *series_id, const struct change *change)
+{
+    db_execute(db,
+               change->id
+                   ? "UPDATE changes SET run_id = :run_id, happened_at = :time, ratio = :ratio,"
+                     " conditions = :conditions WHERE id = :id"
+                   : "INSERT INTO changes (id, series_seq, run_id, happened_at, ratio, conditions)"
+                     " VALUES (:new_id, " THE_SERIES ", :run_id, :time, :ratio, :conditions)",
+               PARAMS(PARAM("new_id", db_new_id(db)), PARAM("series", series_id),
+                      PARAM_FIELDS(&change_type, change)));
+}
+
+void changes_delete(struct db *db, const char *id)
+{
+    db_execute(db, "DELETE FROM changes WHERE id = :id", BIND(id));
+}
+
+void changes_acknowledge(struct db *db, const char *id)
+{
+    db_execute(
+        db, "UPDATE changes SET acknowledged_at = coalesce(acknowledged_at, :now) WHERE id = :id",
+        BIND(id));
+    db_announce(db, id);
 }

@@ -1,10 +1,11 @@
 /* Series, their points, and the blocks that sum the points up. */
 #pragma once
 
+#include "model/change.h"
 #include "model/metric.h"
 #include "model/plan.h"
 #include "model/series.h"
-#include "store/page.h"
+#include "store/store.h"
 
 extern const struct page_source series_source;
 
@@ -22,9 +23,6 @@ struct point_range {
     int64_t from_ms;
     int64_t to_ms;
 };
-
-/* Lets a new connection read metrics that a run was stored without. */
-void points_prepare(struct db *db);
 bool points_exceed(struct db *db, struct point_range range, int64_t count);
 struct points points_read(struct db *db, struct point_range range);
 struct points points_read_chosen(struct db *db, struct point_range range, struct extremes chosen);
@@ -44,3 +42,17 @@ void blocks_visit(struct db *db, struct point_range range, block_visitor *visit,
 struct point_range blocks_uncovered(struct db *db, const char *series_id,
                                     const struct metric *metric);
 void blocks_insert(struct db *db, struct point_range range, struct blocks blocks);
+
+/* The change points in time that have been found, across all series. */
+extern const struct page_source changes_source;
+
+struct change *changes_find(struct db *db, const char *id);
+/* Those from `since` on, the oldest first. */
+struct changes changes_of_series(struct db *db, const char *series_id, int64_t since);
+/* Those of other series, on the machines of two runs and in the time between them. */
+struct changes changes_between_runs(struct db *db, const char *first_run_id,
+                                    const char *second_run_id);
+/* Adds a change without an id. One with an id replaces the stored one, and keeps its state. */
+void changes_save(struct db *db, const char *series_id, const struct change *change);
+void changes_delete(struct db *db, const char *id);
+void changes_acknowledge(struct db *db, const char *id);

@@ -3,8 +3,7 @@
 #include "base/log.h"
 #include "os/host_lock.h"
 #include "os/os.h"
-#include "store/migrate.h"
-#include "store/series.h"
+#include "store/db.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -31,14 +30,6 @@ struct store {
     struct db *idle_readers;
 };
 
-static struct db *connect(struct store *store, int flags)
-{
-    struct db *db = db_open(store->path, flags);
-    db->store = store;
-    points_prepare(db);
-    return db;
-}
-
 /* Having a hook also turns SQLite's own checkpoints off. */
 static int note_wal_size(void *context, sqlite3 *handle, const char *name, int pages)
 {
@@ -48,20 +39,14 @@ static int note_wal_size(void *context, sqlite3 *handle, const char *name, int p
 
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error)
 {
-    if (migrate_check_files(path, error))
+    struct db *db = migrate_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
+    if (!db)
         return NULL;
-    bool has_log = migrate_has_log(path);
-    struct store *store = xcalloc(1, sizeof *store);
-    store->path = xstrdup(path);
+    struct store *store = db->store = xmalloc(sizeof *store);
+    *store = (struct store){.path = xstrdup(path), .writer = db, .disk_lock = -1};
     store->host_lock_path = xstrdup(host_lock_path);
-    store->disk_lock = -1;
     pthread_mutex_init(&store->writer_lock, NULL);
     pthread_mutex_init(&store->readers_lock, NULL);
-
-    struct db *db = store->writer = connect(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    migrate_check(db);
-    if (db_failed(db) && has_log && db->handle) /* closing would write the log into it */
-        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                   "PRAGMA journal_size_limit = 16777216");
     if (!migrate_version(db) && !db_failed(db))
@@ -125,20 +110,11 @@ struct db *store_read(struct store *store, struct arena *arena)
         store->idle_readers = db->next_idle;
     pthread_mutex_unlock(&store->readers_lock);
     if (!db)
-        db = connect(store, SQLITE_OPEN_READONLY);
+        db = db_open(store->path, SQLITE_OPEN_READONLY);
+    db->store = store;
     db->arena = arena;
     db_script(db, "BEGIN");
     return db;
-}
-
-/* Writes to a file that has lost its name would succeed, and be gone at the next start. */
-static void check_in_place(struct db *db)
-{
-    int moved = 0;
-    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    if (moved)
-        db_refuse(db, ERROR_SYSTEM, "%s was moved or deleted. Put it back, or restart benchd.",
-                  db->store->path);
 }
 
 struct db *store_write(struct store *store, struct arena *arena)
@@ -147,7 +123,12 @@ struct db *store_write(struct store *store, struct arena *arena)
     struct db *db = store->writer;
     db->error.kind = ERROR_NONE;
     db->arena = arena;
-    check_in_place(db);
+    /* Writes to a file that has lost its name would succeed, and be gone at the next start. */
+    int moved = 0;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved)
+        db_refuse(db, ERROR_SYSTEM, "%s was moved or deleted. Put it back, or restart benchd.",
+                  store->path);
     store->syncing = host_lock_for_disk_work(store->host_lock_path, &store->disk_lock);
     db_script(db, store->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
     /* Before the write, because the first write after a checkpoint syncs in any mode. */
@@ -214,16 +195,14 @@ void store_abandon(struct db *db, const struct error *reason)
 int store_end(struct db *db, struct error *error)
 {
     db_script(db, "COMMIT");
-    bool failed = db_failed(db);
-    if (failed) {
-        *error = db->error;
+    int result = store_check(db, error);
+    if (result)
         sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
-    }
     if (db == db->store->writer)
         release_writer(db->store);
     else
         release_reader(db->store, db);
-    return failed ? -1 : 0;
+    return result;
 }
 
 void *store_end_with(struct db *db, void *result, struct error *error)
@@ -237,11 +216,11 @@ void store_settle(struct store *store)
         return;
     /* A synced commit takes all earlier ones with it. This one rewrites a single page. */
     struct error ignored;
-    struct arena unused = {0};
-    struct db *db = store_write(store, &unused);
-    if (store->syncing)
-        migrate_touch(db);
+    LOCAL_ARENA(arena);
+    struct db *db = store_write(store, &arena);
     bool synced = store->syncing;
+    if (synced)
+        migrate_touch(db);
     if (store_end(db, &ignored) || !synced)
         atomic_store(&store->unsynced, true);
 }

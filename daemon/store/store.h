@@ -14,6 +14,9 @@ struct db;
 
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error);
 void store_close(struct store *store);
+/* Copies a database as it is at one moment, while a daemon may be using it. The copy is checked in
+ * full, so a damaged original is noticed too. */
+int backup_database(const char *from, const char *to, struct error *error);
 
 /* What a commit changed. */
 struct news {
@@ -24,7 +27,9 @@ struct news {
 /* Called after each commit with news, on the thread that made it and before the next write. */
 typedef void store_listener(void *context, const struct news *news);
 void store_listen(struct store *store, store_listener *listener, void *context);
-/* Counts those commits. */
+/* Adds an id to the transaction's news. Accepts NULL. */
+void db_announce(struct db *db, const char *id);
+/* Counts the commits that had news. */
 int64_t store_revision(struct store *store);
 
 /* Each begins a transaction, whose results go into `arena`. A failure is remembered, makes later
@@ -32,6 +37,8 @@ int64_t store_revision(struct store *store);
 struct db *store_read(struct store *store, struct arena *arena);
 struct db *store_write(struct store *store, struct arena *arena);
 struct arena *store_arena(const struct db *db);
+/* A new id, in that arena. */
+const char *db_new_id(struct db *db);
 /* For a long transaction that has an arena for each step. Gives the arena that it had. */
 struct arena *store_use_arena(struct db *db, struct arena *arena);
 /* Fails the transaction for a reason of ours, unless it has failed already. */
@@ -51,3 +58,50 @@ void store_shed_readers(struct store *store);
 
 /* Syncs the commits that were made during samples. */
 void store_settle(struct store *store);
+
+/* Lists, newest first, a page at a time. The cursor is a position, not an offset, so rows that come
+ * and go between pages are neither repeated nor skipped. */
+struct param;
+
+struct page_request {
+    struct map filters; /* name to text; names that the source does not know are ignored */
+    struct map meta;    /* key to text, of the job */
+    int64_t cursor;     /* 0 for the first page */
+    int64_t limit;
+    int64_t max_bytes; /* optional: the page ends with the row that passes it */
+};
+
+/* The type of a `struct page` with such items, for writing it as JSON. */
+const struct record_type *page_type_of(struct arena *arena, const struct record_type *item_type);
+
+struct page_filter {
+    const char *name;
+    /* SQL with the parameter :NAME, or NULL when the source's `joint_condition` covers it. */
+    const char *condition;
+    /* Optional: a SELECT of the `seq` of at least the rows that can match. When it gives few, they
+     * are looked up; when many, going through the rows in order soon fills a page. */
+    const char *candidates;
+};
+
+struct page_source {
+    const struct record_type *type;
+    const char *select; /* with a column `seq`, and no WHERE */
+    const char *seq;
+    const char *job_seq;               /* NULL when there is no job to have meta */
+    const struct page_filter *filters; /* ends with an empty entry */
+    const char *const *states;         /* ends with NULL; "" is not a state */
+    /* Optional: one condition for several filters. Those that were not given are NULL in it. */
+    const char *joint_condition;
+    /* With that: the table and index that find a page fastest, as they follow FROM. */
+    const char *(*joint_index)(struct map filters);
+};
+
+struct page page_read(struct db *db, const struct page_source *source,
+                      const struct page_request *request);
+/* All the records that meet `condition`, which may end in an ORDER BY. */
+struct records page_select(struct db *db, const struct page_source *source, const char *condition,
+                           const struct param *params);
+/* The first that meets a condition on :id. Without one, the transaction fails with "There is no
+ * NOUN", and the result is NULL. */
+void *page_find(struct db *db, const struct page_source *source, const char *condition,
+                const char *noun, const char *id);

@@ -1,5 +1,5 @@
 /* A cron expression, and its next two turns. */
-#include "hub/cron.h"
+#include "hub/scheduler.h"
 
 #include "fuzz.h"
 

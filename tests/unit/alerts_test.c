@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "formats/alert_text.h"
-#include "hub/imports.h"
+#include "hub/export.h"
 #include "store/alerts.h"
 #include "store/db.h"
 #include "test_store.h"

@@ -1,5 +1,5 @@
 #include "base/units.h"
-#include "hub/cron.h"
+#include "hub/scheduler.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include "analysis/series_steps.h"
 #include "analysis/thinning.h"
 #include "hub/history.h"
-#include "store/baselines.h"
-#include "store/changes.h"
 #include "store/db.h"
+#include "store/runs.h"
+#include "store/series.h"
 #include "test_store.h"
 #include "unit.h"
 

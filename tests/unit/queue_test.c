@@ -1,8 +1,7 @@
 /* The queue and the machines, in a temporary store. */
 
 #include "base/clock.h"
-#include "hub/assign_jobs.h"
-#include "hub/joining.h"
+#include "hub/dispatcher.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
 #include "store/alerts.h"
@@ -361,7 +360,7 @@ LAB_TEST(a_name_is_kept_over_joins_and_is_free_once_its_machine_is_retired)
 LAB_TEST(a_machine_that_is_known_from_imports_is_the_one_that_joins_with_its_name)
 {
     int64_t seq;
-    MUST_WRITE(seq = machines_intern(db, &(struct machine){.name = "a"}));
+    MUST_WRITE(seq = machines_find_or_add(db, "a"));
     assert_int_equal(machine("a")->state, MACHINE_IMPORTED);
     assert_null(machine("a")->offers.corpora.items);
     join("a", 1);

@@ -1,4 +1,4 @@
-#include "hub/routing.h"
+#include "hub/submission.h"
 #include "unit.h"
 
 /* An agent in service, with the default target and the given working runtimes. */

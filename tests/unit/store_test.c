@@ -1,8 +1,7 @@
 /* Transactions, migrations, runs and pages. */
 #include "base/assets.h"
 #include "store/db.h"
-#include "store/migrate.h"
-#include "store/selection.h"
+#include "store/runs.h"
 #include "test_store.h"
 #include "unit.h"
 
