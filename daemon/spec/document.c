@@ -16,12 +16,15 @@ static const char *remedy_for(const char *bytes, size_t length, const json_error
         return "Save it as UTF-8.";
     if (code == json_error_null_character || code == json_error_null_byte_in_key)
         return "Text cannot hold \\u0000.";
-    if (strstr(fault->text, "\xE2\x80\x9C") || strstr(fault->text, "\xE2\x80\x9D") ||
-        (strstr(bytes, "\xE2\x80\x9C") && !memchr(bytes, '"', length)))
+    /* The position is that of the last byte which the parser read. */
+    const char *last = bytes + (position < length ? position : length);
+    bool curly = position >= 2 && position < length &&
+                 (string_starts_with(last - 2, "\u201C") || string_starts_with(last - 2, "\u201D"));
+    if (curly || (strstr(bytes, "\u201C") && !memchr(bytes, '"', length)))
         return "Its quotes are typographic; use straight ones.";
-    if (string_ends_with(fault->text, "near '\\'"))
+    if (code == json_error_invalid_syntax && *last == '\\')
         return "Its quotes are escaped once too often; remove the backslashes.";
-    if (string_ends_with(fault->text, "near '/'") || string_ends_with(fault->text, "near '#'"))
+    if (code != json_error_premature_end_of_input && (*last == '/' || *last == '#'))
         return "JSON has no comments.";
     size_t before = position < length ? position : 0;
     while (before && isspace((unsigned char)bytes[before - 1]))

@@ -62,6 +62,21 @@ function report({ method, target, body = '' }, lines) {
   );
 }
 
+// The hub assigns jobs on a thread of its own, so two things depend on which thread came first: whether
+// a poll that returns at once has its orders yet, and whether a new job is still queued in the reply.
+function isEmptyPoll(target, { status, text }) {
+  if (target !== 'agent/poll' || status !== 200) return false;
+  const { start, stop } = JSON.parse(text);
+  return start.length + stop.length === 0;
+}
+
+function withoutAssignment(text) {
+  const job = JSON.parse(text);
+  if (!['queued', 'running'].includes(job.state)) return text;
+  for (const name of ['state', 'machine', 'started_at', 'attempt', 'progress']) delete job[name];
+  return JSON.stringify(job);
+}
+
 for (const release of RELEASES) {
   const { machineId, version, texts, sessions } = JSON.parse(
     readRecording(release, 'replies.json'),
@@ -83,9 +98,13 @@ for (const release of RELEASES) {
           target: comparison.translate(request.target),
           body: body && comparison.translate(body),
         };
-        const actual = await exchange(hub, sent);
-        actual.text = actual.text.replaceAll(presentVersion, version);
         const expected = { ...reply, text: texts[reply.text] };
+        if (isEmptyPoll(request.target, expected)) continue;
+        let actual = await exchange(hub, sent);
+        if (isEmptyPoll(request.target, actual)) actual = await exchange(hub, sent);
+        actual.text = actual.text.replaceAll(presentVersion, version);
+        if (request.feedsAgent)
+          for (const one of [expected, actual]) one.text = withoutAssignment(one.text);
         const lines = differences(comparison, request.target, expected, actual);
         if (lines.length) reports.push(report(sent, lines));
         // Without its job, the agent's poll would wait, and so would every later one.

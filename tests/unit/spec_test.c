@@ -197,6 +197,11 @@ TEST(broken_json_gets_its_place_and_likely_cause)
     assert_refused("{file_size: 1}", "", "shell");
     assert_refused("{'file_size': 1, 'file_size': 2}", "", "each key once");
     assert_refused("[]", "", "object");
+    assert_refused("{'name': \u201Cx\u201D}", "", "typographic");
+    assert_refused("{\\'file_size\\': 1}", "", "escaped once too often");
+    assert_refused("{'file_size': 1 // bytes\n}", "", "no comments");
+    assert_refused("{'file_size': 1} # bytes", "", "no comments");
+    assert_refused("{'name': 'a/", "", "ends early");
 }
 
 TEST(lists_that_multiply_to_billions_are_refused_without_expanding_them)
