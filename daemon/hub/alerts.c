@@ -6,7 +6,7 @@
 #include "base/secret.h"
 #include "formats/alert_text.h"
 #include "protocol/http_client.h"
-#include "store/alerts.h"
+#include "store/tables.h"
 
 #include <stdlib.h>
 

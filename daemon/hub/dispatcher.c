@@ -4,13 +4,9 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/secret.h"
-#include "base/units.h"
-#include "hub/lab.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
 #include "runner/slots.h"
-#include "store/machines.h"
-#include "store/queue.h"
 
 #include <stdlib.h>
 #include <string.h>

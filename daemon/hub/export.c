@@ -1,16 +1,11 @@
 #include "hub/export.h"
 
 #include "base/clock.h"
-#include "base/units.h"
 #include "hub/alerts.h"
 #include "hub/history.h"
 #include "hub/lifecycle.h"
 #include "hub/scheduler.h"
 #include "imports/export_reader.h"
-#include "store/alerts.h"
-#include "store/archive.h"
-#include "store/machines.h"
-#include "store/runs.h"
 
 bool export_add_piece(struct text *out, struct db *db, struct export_position *position)
 {

@@ -3,9 +3,6 @@
 #include "analysis/differences.h"
 #include "analysis/series_steps.h"
 #include "analysis/thinning.h"
-#include "store/jobs.h"
-#include "store/runs.h"
-#include "store/series.h"
 
 /* Machines drift slowly, and a short history would not show how far. */
 enum { POINTS_BEFORE = 200, POINTS_AFTER = 100 };

@@ -2,7 +2,7 @@
  * function works in the caller's transaction, and fails that when it must refuse. */
 #pragma once
 
-#include "store/series.h"
+#include "store/tables.h"
 
 /* Call this after storing a job's runs. */
 void history_follow_job(struct db *db, const char *job_id);

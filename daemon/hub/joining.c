@@ -1,9 +1,9 @@
+/* Who may join the lab, and what becomes of a machine's jobs when it goes. */
 #include "base/clock.h"
 #include "base/secret.h"
 #include "hub/alerts.h"
 #include "hub/lifecycle.h"
 #include "spec/value.h"
-#include "store/queue.h"
 
 #include <string.h>
 

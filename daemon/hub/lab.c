@@ -4,9 +4,8 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "hub/submission.h"
-#include "store/jobs.h"
-#include "store/machines.h"
 #include "store/queue.h"
+#include "store/tables.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -5,8 +5,6 @@
 #include "base/numbers.h"
 #include "hub/alerts.h"
 #include "hub/history.h"
-#include "store/jobs.h"
-#include "store/runs.h"
 
 #include <math.h>
 
@@ -174,15 +172,6 @@ struct orders lifecycle_orders(struct db *db, const char *machine_id, struct att
     return orders;
 }
 
-static struct queue_entry *find_held(struct db *db, const char *machine_id, struct attempt attempt)
-{
-    struct queue_entry *job = queue_find_attempt(db, machine_id, attempt);
-    if (!job)
-        db_refuse(db, ERROR_CONFLICT, "This machine does not hold job %.80s.",
-                  attempt.id ? attempt.id : "");
-    return job;
-}
-
 /* The hub says what each run is and when it began. The machine only says what it measured. */
 static int adopt_runs(struct arena *arena, struct job_result *result, struct planned_cases cases,
                       int64_t assigned_at, struct error *error)
@@ -253,14 +242,16 @@ static void store_result(struct db *db, const char *machine_id, const struct job
 int lifecycle_hand_in(struct arena *arena, struct store *store, const char *machine_id,
                       struct job_result result, struct error *error)
 {
+    /* Judging the findings can take a while, so runs begin with a read, and are written later. */
+    struct db *db = result.failure ? store_write(store, arena) : store_read(store, arena);
+    struct queue_entry *job = queue_find_attempt(db, machine_id, result.attempt);
+    if (!job)
+        db_refuse(db, ERROR_CONFLICT, "This machine does not hold job %.80s.",
+                  result.attempt.id ? result.attempt.id : "");
     if (result.failure) {
-        struct db *db = store_write(store, arena);
-        lifecycle_end(db, find_held(db, machine_id, result.attempt), JOB_FAILED, result.failure);
+        lifecycle_end(db, job, JOB_FAILED, result.failure);
         return store_end(db, error);
     }
-    /* Judging the findings can take a while, so it is done before the write begins. */
-    struct db *db = store_read(store, arena);
-    struct queue_entry *job = find_held(db, machine_id, result.attempt);
     struct plan plan = jobs_read_plan(db, result.attempt.id);
     if (store_end(db, error) || !job ||
         adopt_runs(arena, &result, plan.cases, job->assigned_at, error))

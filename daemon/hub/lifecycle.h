@@ -7,8 +7,8 @@
 #pragma once
 
 #include "protocol/agent_protocol.h"
-#include "store/machines.h"
 #include "store/queue.h"
+#include "store/tables.h"
 
 /* Does nothing unless the job is queued. */
 void lifecycle_start(struct db *db, const char *job_id, const struct machine *machine);

@@ -1,3 +1,4 @@
+/* Which machines may run a job, and which of those should. */
 #include "hub/submission.h"
 
 enum { MAX_NAMED = 5 };

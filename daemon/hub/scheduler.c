@@ -3,11 +3,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "base/units.h"
 #include "hub/alerts.h"
 #include "hub/submission.h"
 #include "spec/value.h"
-#include "store/jobs.h"
+#include "store/tables.h"
 
 #include <stdlib.h>
 #include <string.h>

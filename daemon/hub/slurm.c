@@ -5,10 +5,7 @@
 #include "base/numbers.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
-#include "os/os.h"
 #include "protocol/tokens.h"
-#include "store/machines.h"
-#include "store/queue.h"
 
 #include <inttypes.h>
 #include <string.h>

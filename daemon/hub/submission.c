@@ -5,9 +5,8 @@
 #include "hub/slurm.h"
 #include "runner/admission.h"
 #include "spec/spec.h"
-#include "store/jobs.h"
-#include "store/machines.h"
 #include "store/queue.h"
+#include "store/tables.h"
 
 enum { MAX_QUEUED = 100000 };
 

@@ -2,9 +2,6 @@
 #pragma once
 
 #include "hub/lab.h"
-#include "model/case.h"
-#include "model/job.h"
-#include "model/machine.h"
 
 /* The names that a spec may use in this lab. */
 struct lab_names {

@@ -1,11 +1,12 @@
-#include "store/alerts.h"
-
+/* The queries for alerts and webhooks. */
 #include "store/db.h"
+#include "store/tables.h"
 
 #define SELECT_ALERTS                                                                              \
     "SELECT seq, facts AS '*', id, kind, created_at AS time,"                                      \
     " iif(facts ->> 'title' IS NULL, NULL, facts) AS subject FROM alerts"
-#define FAMILY "(SELECT seq FROM families WHERE id = :id)"
+#define LAST_ALERT "(SELECT coalesce(max(seq), 0) FROM alerts)"
+#define FAMILY "(SELECT seq FROM families WHERE id = :job_id)"
 #define UNANNOUNCED                                                                                \
     " WHERE NOT announced AND series_seq IN (SELECT series_seq FROM runs WHERE job_seq IN " FAMILY \
     ")"
@@ -21,26 +22,23 @@ void alerts_insert(struct db *db, const struct alert *alert, int64_t kept)
                "INSERT INTO alerts (id, kind, created_at, facts) VALUES (:id, :kind, :now, :facts)",
                PARAMS(PARAM("id", db_new_id(db)), PARAM("kind", alert_kind_names[alert->kind]),
                       PARAM_RECORD("facts", &alert_type, alert)));
-    db_execute(db, "DELETE FROM alerts WHERE seq <= (SELECT max(seq) FROM alerts) - :kept",
-               BIND(kept));
+    db_execute(db, "DELETE FROM alerts WHERE seq <= " LAST_ALERT " - :kept", BIND(kept));
     db->news.alert = true;
 }
 
 struct alert_subject *alerts_find_subject(struct db *db, const char *job_id)
 {
-    return db_select_one(db, &alert_subject_type,
-                         "SELECT j.id AS job_id, j.title, s.id AS schedule_id FROM jobs j"
-                         " LEFT JOIN schedules s ON s.seq = j.schedule_seq WHERE j.id = :id",
-                         PARAMS(PARAM("id", job_id)));
+    const char *sql = "SELECT j.id AS job_id, j.title, s.id AS schedule_id FROM jobs j"
+                      " LEFT JOIN schedules s ON s.seq = j.schedule_seq WHERE j.id = :job_id";
+    return db_select_one(db, &alert_subject_type, sql, BIND(job_id));
 }
 
 struct alert_failures alerts_find_failures(struct db *db, const char *job_id)
 {
-    const char *sql = "SELECT coalesce(m.name, j.route ->> 'node') AS machine, j.error FROM jobs j"
-                      " LEFT JOIN machines m ON m.seq = j.machine_seq WHERE j.seq IN " FAMILY
-                      " AND j.state = 'failed' AND j.route IS NOT NULL ORDER BY j.seq";
-    return LIST_AS(alert_failures,
-                   db_select(db, &alert_failure_type, sql, PARAMS(PARAM("id", job_id))));
+    const char *sql =
+        "SELECT " JOB_MACHINE_NAME " AS machine, j.error" JOBS_AND_MACHINES
+        " WHERE j.seq IN " FAMILY " AND j.state = 'failed' AND j.route IS NOT NULL ORDER BY j.seq";
+    return LIST_AS(alert_failures, db_select(db, &alert_failure_type, sql, BIND(job_id)));
 }
 
 struct alert_changes alerts_take_changes(struct db *db, const char *job_id)
@@ -50,8 +48,8 @@ struct alert_changes alerts_take_changes(struct db *db, const char *job_id)
         " FROM changes c CROSS JOIN series s ON s.seq = c.series_seq"
         " CROSS JOIN machines m ON m.seq = s.machine_seq" UNANNOUNCED
         " ORDER BY max(c.ratio, 1 / c.ratio) DESC";
-    struct records changes = db_select(db, &alert_change_type, sql, PARAMS(PARAM("id", job_id)));
-    db_execute(db, "UPDATE changes SET announced = 1" UNANNOUNCED, PARAMS(PARAM("id", job_id)));
+    struct records changes = db_select(db, &alert_change_type, sql, BIND(job_id));
+    db_execute(db, "UPDATE changes SET announced = 1" UNANNOUNCED, BIND(job_id));
     return LIST_AS(alert_changes, changes);
 }
 
@@ -60,7 +58,7 @@ struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id)
     const char *sql =
         "WITH previous (id) AS (SELECT p.id FROM jobs j CROSS JOIN jobs p"
         "  ON p.schedule_seq = j.schedule_seq AND p.seq < j.seq"
-        "  WHERE j.id = :id AND p.state <> 'cancelled' ORDER BY p.seq DESC LIMIT 1),"
+        "  WHERE j.id = :job_id AND p.state <> 'cancelled' ORDER BY p.seq DESC LIMIT 1),"
         " worked AS (SELECT s.key, s.machine_seq FROM runs r JOIN series s ON s.seq = r.series_seq"
         "  WHERE r.usable AND r.job_seq IN (SELECT j.seq FROM previous"
         "   JOIN jobs j ON j.id = previous.id UNION ALL SELECT c.seq FROM previous"
@@ -73,28 +71,23 @@ struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id)
         " WHERE j.seq IN " FAMILY " AND j.state = 'done' AND NOT r.usable AND EXISTS"
         "  (SELECT 1 FROM worked w WHERE w.key = s.key"
         "   AND (j.parent_seq IS NULL OR w.machine_seq = s.machine_seq)) ORDER BY r.seq";
-    return LIST_AS(lapsed_cases,
-                   db_select(db, &lapsed_case_type, sql, PARAMS(PARAM("id", job_id))));
+    return LIST_AS(lapsed_cases, db_select(db, &lapsed_case_type, sql, BIND(job_id)));
 }
 
 void alerts_set_webhooks(struct db *db, struct strings digests)
 {
-    const struct param *params = BIND(digests);
-    db_execute(db,
-               "DELETE FROM webhooks WHERE digest NOT IN (SELECT value FROM json_each(:digests))",
-               params);
-    db_execute(db,
-               "INSERT OR IGNORE INTO webhooks"
-               " SELECT value, (SELECT coalesce(max(seq), 0) FROM alerts) FROM json_each(:digests)",
-               params);
+#define DIGESTS " FROM json_each(:digests)"
+    db_execute(db, "DELETE FROM webhooks WHERE digest NOT IN (SELECT value" DIGESTS ")",
+               BIND(digests));
+    db_execute(db, "INSERT OR IGNORE INTO webhooks SELECT value, " LAST_ALERT DIGESTS,
+               BIND(digests));
 }
 
 struct alert *alerts_next_for(struct db *db, const char *digest, int64_t *seq)
 {
-    *seq = db_select_integer(db,
-                             "SELECT min(seq) FROM alerts"
-                             " WHERE seq > (SELECT alert_seq FROM webhooks WHERE digest = :digest)",
-                             BIND(digest));
+    const char *sql = "SELECT min(seq) FROM alerts"
+                      " WHERE seq > (SELECT alert_seq FROM webhooks WHERE digest = :digest)";
+    *seq = db_select_integer(db, sql, BIND(digest));
     return db_select_one(db, &alert_type, SELECT_ALERTS " WHERE seq = :seq",
                          PARAMS(PARAM("seq", *seq)));
 }
@@ -107,8 +100,6 @@ void alerts_mark_sent(struct db *db, const char *digest, int64_t seq)
 
 void alerts_skip_after(struct db *db, int64_t seq)
 {
-    db_execute(db,
-               "UPDATE webhooks SET alert_seq = (SELECT coalesce(max(seq), 0) FROM alerts)"
-               " WHERE alert_seq >= :seq",
+    db_execute(db, "UPDATE webhooks SET alert_seq = " LAST_ALERT " WHERE alert_seq >= :seq",
                BIND(seq));
 }

@@ -1,8 +1,7 @@
-#include "store/archive.h"
-
+/* Rows as the records of an export. */
 #include "base/numbers.h"
 #include "store/db.h"
-#include "store/jobs.h"
+#include "store/tables.h"
 
 #define AFTER(seq) " WHERE " seq " > :seq ORDER BY " seq
 #define ID_OF(table, column) "(SELECT t.id FROM " table " t WHERE t.seq = " column ")"

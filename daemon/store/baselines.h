@@ -1,1 +1,1 @@
-#include "store/runs.h" /* BRIDGE */
+#include "store/tables.h" /* BRIDGE */

@@ -1,1 +1,1 @@
-#include "store/series.h" /* BRIDGE */
+#include "store/tables.h" /* BRIDGE */

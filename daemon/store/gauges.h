@@ -1,1 +1,1 @@
-#include "store/machines.h" /* BRIDGE */
+#include "store/tables.h" /* BRIDGE */

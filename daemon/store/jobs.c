@@ -1,6 +1,6 @@
-#include "store/jobs.h"
-
+/* The queries for jobs and schedules. */
 #include "store/db.h"
+#include "store/tables.h"
 
 #define PHRASE(text) "'\"' || replace(" text ", '\"', '\"\"') || '\"'"
 /* The index of titles finds three letters or more. That of letters finds one or two. */
@@ -48,10 +48,10 @@ struct job *jobs_find(struct db *db, const char *id)
     return page_find(db, &jobs_source, "j.id = :id", "job", id);
 }
 
-struct job *jobs_find_by_key(struct db *db, const char *idempotency_key)
+struct job *jobs_find_by_key(struct db *db, const char *key)
 {
     return db_select_one(db, &job_type, "SELECT id, spec FROM jobs WHERE idempotency_key = :key",
-                         PARAMS(PARAM("key", idempotency_key)));
+                         BIND(key));
 }
 
 struct job_parts jobs_parts(struct db *db, const char *parent_id)
@@ -66,10 +66,9 @@ struct jobs jobs_next_in_queue(struct db *db, int64_t limit, int64_t *count)
 {
 #define WAITING " FROM jobs WHERE state = 'queued' AND parent_seq IS NULL"
     *count = db_select_integer(db, "SELECT count(*)" WAITING, NULL);
-    return LIST_AS(jobs, page_select(db, &jobs_source,
-                                     "j.seq IN (SELECT seq" WAITING " ORDER BY priority DESC, seq"
-                                     " LIMIT :limit) ORDER BY j.priority DESC, j.seq",
-                                     BIND(limit)));
+    const char *condition = "j.seq IN (SELECT seq" WAITING " ORDER BY priority DESC, seq"
+                            " LIMIT :limit) ORDER BY j.priority DESC, j.seq";
+    return LIST_AS(jobs, page_select(db, &jobs_source, condition, BIND(limit)));
 }
 
 void jobs_insert(struct db *db, const struct job *job, struct planned_cases cases,
@@ -96,10 +95,9 @@ void jobs_insert(struct db *db, const struct job *job, struct planned_cases case
 
 void jobs_index_meta(struct db *db, const char *id)
 {
-    db_execute(db,
-               "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j,"
-               " json_each(j.settings, '$.meta') m WHERE j.id = :id AND m.type = 'text'",
-               BIND(id));
+    const char *sql = "INSERT INTO job_meta SELECT j.seq, m.key, m.value FROM jobs j,"
+                      " json_each(j.settings, '$.meta') m WHERE j.id = :id AND m.type = 'text'";
+    db_execute(db, sql, BIND(id));
 }
 
 struct plan jobs_read_plan(struct db *db, const char *id)
@@ -111,10 +109,9 @@ struct plan jobs_read_plan(struct db *db, const char *id)
 
 void jobs_save_findings(struct db *db, const char *id, const struct findings *findings)
 {
-    db_execute(
-        db,
-        "UPDATE jobs SET claims = :claims, explanation = :explanation, gap = :gap WHERE id = :id",
-        PARAMS(PARAM("id", id), PARAM_FIELDS(&findings_type, findings)));
+    const char *sql =
+        "UPDATE jobs SET claims = :claims, explanation = :explanation, gap = :gap WHERE id = :id";
+    db_execute(db, sql, PARAMS(PARAM("id", id), PARAM_FIELDS(&findings_type, findings)));
 }
 
 #define STATE "iif(s.next_at IS NULL, 'paused', 'active')"
@@ -143,9 +140,8 @@ struct schedule *schedules_find(struct db *db, const char *id)
 
 struct schedules schedules_first_due(struct db *db, int64_t limit)
 {
-    return LIST_AS(schedules, page_select(db, &schedules_source,
-                                          "s.next_at IS NOT NULL ORDER BY s.next_at LIMIT :limit",
-                                          BIND(limit)));
+    const char *condition = "s.next_at IS NOT NULL ORDER BY s.next_at LIMIT :limit";
+    return LIST_AS(schedules, page_select(db, &schedules_source, condition, BIND(limit)));
 }
 
 int64_t schedules_count(struct db *db)

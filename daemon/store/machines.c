@@ -1,7 +1,6 @@
-#include "store/machines.h"
-
-#include "model/machine.h"
+/* The queries for machines, and for the gauges of the whole lab. */
 #include "store/db.h"
+#include "store/tables.h"
 
 #define MACHINE_JOBS                                                                               \
     " FROM jobs j INDEXED BY jobs_running WHERE j.state = 'running' AND j.machine_seq = m.seq)"
@@ -43,8 +42,8 @@ struct machine *machines_find_by_session(struct db *db, const char *session_dige
 {
     return db_select_one(db, &machine_type,
                          "SELECT seq, id, name, kind, offline_since FROM machines"
-                         " WHERE session_digest = :digest",
-                         PARAMS(PARAM("digest", session_digest)));
+                         " WHERE session_digest = :session_digest",
+                         BIND(session_digest));
 }
 
 static struct machines select_brief(struct db *db, const char *where, const struct param *params)
@@ -107,11 +106,10 @@ void machines_save_report(struct db *db, struct machine *machine)
 
 void machines_save_status(struct db *db, const struct machine *machine)
 {
-    db_execute(db,
-               "UPDATE machines SET name = :name, drained = :drained, retired = :retired,"
-               " offline_since = :offline_since, key_digest = :key_digest,"
-               " session_digest = :session_digest WHERE seq = :seq",
-               PARAMS(PARAM_FIELDS(&machine_type, machine)));
+    const char *sql = "UPDATE machines SET name = :name, drained = :drained, retired = :retired,"
+                      " offline_since = :offline_since, key_digest = :key_digest,"
+                      " session_digest = :session_digest WHERE seq = :seq";
+    db_execute(db, sql, PARAMS(PARAM_FIELDS(&machine_type, machine)));
     db_announce(db, machine->id);
 }
 

@@ -66,11 +66,9 @@ struct queue_entries queue_family(struct db *db, const char *id)
 
 struct queue_entries queue_running_on(struct db *db, const char *machine_id)
 {
-    return select_entries(db,
-                          "INDEXED BY jobs_running WHERE state = 'running' AND"
-                          " machine_seq = (SELECT seq FROM machines WHERE id = :key)"
-                          " ORDER BY seq",
-                          machine_id);
+    const char *sql = "INDEXED BY jobs_running WHERE state = 'running' AND"
+                      " machine_seq = (SELECT seq FROM machines WHERE id = :key) ORDER BY seq";
+    return select_entries(db, sql, machine_id);
 }
 
 struct queue_entries queue_in_line(struct db *db, const char *route_text)
@@ -93,9 +91,8 @@ void queue_save(struct db *db, const struct queue_entry *job)
 
 struct assignment *queue_read_assignment(struct db *db, const char *id)
 {
-    return db_select_one(db, &assignment_type,
-                         "SELECT id, attempt, " PARENT ", settings, cases FROM jobs WHERE id = :id",
-                         BIND(id));
+    const char *sql = "SELECT id, attempt, " PARENT ", settings, cases FROM jobs WHERE id = :id";
+    return db_select_one(db, &assignment_type, sql, BIND(id));
 }
 
 /* Counting takes as long as the queue is, so the span of its numbers is looked at first. */
@@ -125,8 +122,7 @@ PRIVATE_RECORD_TYPE(totals_type, NULL, NULL) = {
 
 struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq)
 {
-    return db_select_one(
-        db, &totals_type,
+    const char *sql =
         "SELECT max(state = 'queued') AS queued, max(state = 'running') AS running,"
         " max(state = 'done') AS done, max(state = 'cancelled') AS cancelled,"
         " max(attempt) AS attempted,"
@@ -134,18 +130,16 @@ struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq)
         " min(started_at) AS started_at,"
         " iif(max(finished_at IS NULL), NULL, max(finished_at)) AS finished_at,"
         " sum(samples_done) AS samples_done, sum(samples_total) AS samples_total" JOBS_AND_MACHINES
-        " WHERE parent_seq = :parent_seq",
-        BIND(parent_seq));
+        " WHERE parent_seq = :parent_seq";
+    return db_select_one(db, &totals_type, sql, BIND(parent_seq));
 }
 
 bool queue_has_active_child(struct db *db, const char *parent_id)
 {
-    return parent_id &&
-           db_select_integer(
-               db,
-               "SELECT 1 FROM jobs WHERE parent_seq = (SELECT seq FROM jobs WHERE id = :parent_id)"
-               " AND (state = 'running' OR id IN (SELECT job_id FROM allocations)) LIMIT 1",
-               BIND(parent_id));
+    const char *sql =
+        "SELECT 1 FROM jobs WHERE parent_seq = (SELECT seq FROM jobs WHERE id = :parent_id)"
+        " AND (state = 'running' OR id IN (SELECT job_id FROM allocations)) LIMIT 1";
+    return parent_id && db_select_integer(db, sql, BIND(parent_id));
 }
 
 #define RECORD struct queued_job
@@ -180,12 +174,11 @@ PRIVATE_RECORD_TYPE(line_type, NULL, NULL) = {
 /* The recursion steps through the index from one route to the next. */
 struct lines queue_lines(struct db *db)
 {
-    return LIST_AS(lines, db_select(db, &line_type,
-                                    "WITH RECURSIVE line (route) AS (SELECT '' UNION ALL"
-                                    " SELECT (SELECT min(route) FROM jobs INDEXED BY jobs_in_queue"
-                                    "  WHERE state = 'queued' AND route > line.route)"
-                                    " FROM line WHERE route IS NOT NULL)" SELECT_LINES,
-                                    NULL));
+    const char *sql = "WITH RECURSIVE line (route) AS (SELECT '' UNION ALL"
+                      " SELECT (SELECT min(route) FROM jobs INDEXED BY jobs_in_queue"
+                      "  WHERE state = 'queued' AND route > line.route)"
+                      " FROM line WHERE route IS NOT NULL)" SELECT_LINES;
+    return LIST_AS(lines, db_select(db, &line_type, sql, NULL));
 }
 
 struct line *queue_find_line(struct db *db, const char *route_text)
@@ -227,12 +220,10 @@ int64_t allocations_count(struct db *db)
 
 int64_t allocations_open(struct db *db, const char *route_text, int64_t limit)
 {
-    struct strings jobs =
-        db_select_strings(db,
-                          "SELECT id FROM jobs WHERE state = 'queued' AND route = :route_text"
-                          " AND id NOT IN (SELECT job_id FROM allocations)"
-                          " ORDER BY priority DESC, seq LIMIT max(0, :limit)",
-                          BIND(route_text, limit));
+    const char *sql = "SELECT id FROM jobs WHERE state = 'queued' AND route = :route_text"
+                      " AND id NOT IN (SELECT job_id FROM allocations)"
+                      " ORDER BY priority DESC, seq LIMIT max(0, :limit)";
+    struct strings jobs = db_select_strings(db, sql, BIND(route_text, limit));
     FOR_EACH (job, jobs)
         db_execute(db,
                    "INSERT INTO allocations (id, job_id, status_since) VALUES (:id, :job, :now)",
@@ -254,9 +245,8 @@ struct allocations allocations_list(struct db *db)
 
 struct allocation *allocations_find(struct db *db, const char *id, const char *job_id)
 {
-    return db_select_one(db, &allocation_type,
-                         SELECT_ALLOCATION " FROM allocations a WHERE id = :id OR job_id = :job_id",
-                         BIND(id, job_id));
+    const char *sql = SELECT_ALLOCATION " FROM allocations a WHERE id = :id OR job_id = :job_id";
+    return db_select_one(db, &allocation_type, sql, BIND(id, job_id));
 }
 
 void allocations_set_status(struct db *db, const char *id, const char *slurm_id, const char *status)

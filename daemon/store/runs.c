@@ -1,9 +1,6 @@
-#include "store/runs.h"
-
-#include "model/metric.h"
+/* The queries for runs, baselines, and the sides of a comparison. */
 #include "store/db.h"
-#include "store/jobs.h"
-#include "store/machines.h"
+#include "store/tables.h"
 
 /* One condition serves all the filters that are about a run's series, so that one search of the
  * index by series meets them all. */
@@ -58,13 +55,10 @@ const struct page_source runs_source = {
 
 static int64_t find_or_add_conditions(struct db *db, struct map conditions)
 {
-    const struct param *params = BIND(conditions);
-    int64_t seq =
-        db_select_integer(db, "SELECT seq FROM conditions WHERE document = :conditions", params);
-    return seq ? seq
-               : db_select_integer(
-                     db, "INSERT INTO conditions (document) VALUES (:conditions) RETURNING seq",
-                     params);
+    const char *find = "SELECT seq FROM conditions WHERE document = :conditions";
+    const char *add = "INSERT INTO conditions (document) VALUES (:conditions) RETURNING seq";
+    int64_t seq = db_select_integer(db, find, BIND(conditions));
+    return seq ? seq : db_select_integer(db, add, BIND(conditions));
 }
 
 static int64_t find_or_add_series(struct db *db, const struct run_place *place,
@@ -96,14 +90,14 @@ void runs_insert(struct db *db, const struct run_place *place, const struct run 
         "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq,"
         " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, metrics, document)"
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :metrics,"
+        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians,"
         " coalesce(:exported, :document))",
         PARAMS(PARAM("id", place->id ? place->id : db_new_id(db)), PARAM("job_seq", place->job_seq),
-               PARAM("position", place->position), PARAM("series_seq", series_seq),
-               PARAM("machine_seq", place->machine_seq), PARAM("conditions_seq", conditions_seq),
-               PARAM("platform", place->platform), PARAM("usable", run_is_usable(run)),
-               PARAM("median", run->time_ns.median), PARAM("ci_low", run->time_ns.ci_low),
-               PARAM("ci_high", run->time_ns.ci_high), PARAM("metrics", medians),
+               PARAM("position", place->position),
+               PARAMS_OF(BIND(series_seq, conditions_seq, medians)),
+               PARAM("machine_seq", place->machine_seq), PARAM("platform", place->platform),
+               PARAM("usable", run_is_usable(run)), PARAM("median", run->time_ns.median),
+               PARAM("ci_low", run->time_ns.ci_low), PARAM("ci_high", run->time_ns.ci_high),
                PARAM_WITH("exported", place->document, NULLABLE),
                PARAM_RECORD("document", &run_type, run), PARAM_FIELDS(&run_type, run)));
 }
@@ -115,10 +109,9 @@ struct run *runs_find(struct db *db, const char *id)
 
 struct runs runs_of_job(struct db *db, const char *job_id)
 {
-    return LIST_AS(runs, page_select(db, &runs_source,
-                                     "r.job_seq IN (SELECT seq FROM families WHERE id = :job_id)"
-                                     " ORDER BY r.job_seq, r.position",
-                                     BIND(job_id)));
+    const char *condition = "r.job_seq IN (SELECT seq FROM families WHERE id = :job_id)"
+                            " ORDER BY r.job_seq, r.position";
+    return LIST_AS(runs, page_select(db, &runs_source, condition, BIND(job_id)));
 }
 
 void runs_delete(struct db *db, const char *id)
@@ -146,10 +139,9 @@ const struct page_source baselines_source = {
 
 void baselines_pin(struct db *db, const char *name, const char *job_id)
 {
-    db_execute(db,
-               "REPLACE INTO baselines (name, job_seq, pinned_at)"
-               " SELECT :name, seq, :now FROM jobs WHERE id = :job_id",
-               BIND(name, job_id));
+    const char *sql = "REPLACE INTO baselines (name, job_seq, pinned_at)"
+                      " SELECT :name, seq, :now FROM jobs WHERE id = :job_id";
+    db_execute(db, sql, BIND(name, job_id));
 }
 
 struct baseline *baselines_find(struct db *db, const char *name)
@@ -165,12 +157,11 @@ void baselines_delete(struct db *db, const char *name)
 
 const char *baselines_holding(struct db *db, const char *job_or_run_id)
 {
-    return db_select_text(
-        db,
+    const char *sql =
         "SELECT name FROM baselines WHERE job_seq IN (SELECT seq FROM families WHERE id = :id"
         " UNION SELECT job_seq FROM runs WHERE id = :id UNION SELECT j.parent_seq"
-        "  FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id = :id) LIMIT 1",
-        PARAMS(PARAM("id", job_or_run_id)));
+        "  FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id = :id) LIMIT 1";
+    return db_select_text(db, sql, PARAMS(PARAM("id", job_or_run_id)));
 }
 
 const char *const selection_kind_names[] = {"run", "job", "machine", "platform", "baseline", NULL};

@@ -1,1 +1,1 @@
-#include "store/jobs.h" /* BRIDGE */
+#include "store/tables.h" /* BRIDGE */

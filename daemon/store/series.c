@@ -1,6 +1,6 @@
-#include "store/series.h"
-
+/* The queries for series, their points and blocks, and their change points. */
 #include "store/db.h"
+#include "store/tables.h"
 
 static const struct page_filter filters[] = {
     {"platform", "s.platform = :platform", NULL},
@@ -29,12 +29,11 @@ struct series *series_find(struct db *db, const char *id)
 
 struct strings series_of(struct db *db, const char *job_or_run_id)
 {
-    return db_select_strings(db,
-                             "SELECT id FROM series WHERE seq IN ("
-                             " SELECT series_seq FROM runs WHERE usable AND id = :id UNION"
-                             " SELECT series_seq FROM runs WHERE usable"
-                             "  AND job_seq IN (SELECT seq FROM families WHERE id = :id))",
-                             PARAMS(PARAM("id", job_or_run_id)));
+    const char *sql = "SELECT id FROM series WHERE seq IN ("
+                      " SELECT series_seq FROM runs WHERE usable AND id = :id UNION"
+                      " SELECT series_seq FROM runs WHERE usable"
+                      "  AND job_seq IN (SELECT seq FROM families WHERE id = :id))";
+    return db_select_strings(db, sql, PARAMS(PARAM("id", job_or_run_id)));
 }
 
 #define OF_SERIES " WHERE series_seq = (SELECT seq FROM series WHERE id = :id)"
@@ -202,10 +201,9 @@ void blocks_visit(struct db *db, struct point_range range, block_visitor *visit,
         struct point_range before = range;
         before.to_ms = first - 1;
         points_visit(db, before, visit, context);
-        db_visit(db,
-                 "SELECT first_at, last_at, points, low_at, low_seq, low, high_at, high_seq,"
-                 " high" BLOCKS_IN_RANGE,
-                 PARAMS(RANGE(range)), pass_block, &walk);
+        const char *sql = "SELECT first_at, last_at, points, low_at, low_seq, low, high_at,"
+                          " high_seq, high" BLOCKS_IN_RANGE;
+        db_visit(db, sql, PARAMS(RANGE(range)), pass_block, &walk);
     }
     range.from_ms = walk.covered_to + 1;
     points_visit(db, range, visit, context);

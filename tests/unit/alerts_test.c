@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "formats/alert_text.h"
 #include "hub/export.h"
-#include "store/alerts.h"
 #include "store/db.h"
+#include "store/tables.h"
 #include "test_store.h"
 #include "unit.h"
 

@@ -3,8 +3,7 @@
 #include "analysis/thinning.h"
 #include "hub/history.h"
 #include "store/db.h"
-#include "store/runs.h"
-#include "store/series.h"
+#include "store/tables.h"
 #include "test_store.h"
 #include "unit.h"
 

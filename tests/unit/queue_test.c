@@ -4,9 +4,7 @@
 #include "hub/dispatcher.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
-#include "store/alerts.h"
-#include "store/jobs.h"
-#include "store/runs.h"
+#include "store/tables.h"
 #include "test_store.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 /* Transactions, migrations, runs and pages. */
 #include "base/assets.h"
 #include "store/db.h"
-#include "store/runs.h"
+#include "store/tables.h"
 #include "test_store.h"
 #include "unit.h"
 

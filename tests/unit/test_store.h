@@ -1,7 +1,7 @@
 /* A store in a temporary folder, for tests that need no daemon. */
 #pragma once
 
-#include "store/runs.h"
+#include "store/tables.h"
 
 struct test_store {
     struct store *store;
