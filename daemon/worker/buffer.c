@@ -1,8 +1,6 @@
-#include "worker/buffer.h"
+#include "worker/work.h"
 
 #include "base/units.h"
-#include "os/os.h"
-#include "worker/protocol.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

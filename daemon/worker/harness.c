@@ -1,10 +1,16 @@
-#include "worker/harness.h"
+/* Takes one sample: the request, warm-up, clock and counters, which are the same for every workload
+ * and strategy. This is the worker's end of docs/worker-protocol.md. */
 
 #include "base/clock.h"
-#include "os/os.h"
+#include "stats/histogram.h"
+#include "worker/work.h"
 
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* After a shorter iteration, reading the counters would add more to them than the little that
  * happens off the clock. */
@@ -23,6 +29,84 @@ struct tally {
     bool counting_cpu;
     bool io_unknown;
 };
+
+static void write_event(const struct worker_event *event)
+{
+    LOCAL_TEXT(line);
+    text_add_record(&line, &worker_event_type, event, IN_MESSAGE);
+    text_add(&line, "\n");
+    if (files_write_all(STDOUT_FILENO, line.data, line.length))
+        _exit(EXIT_FAILURE);
+}
+
+static void send_event(enum worker_event_kind kind, enum run_state state, const char *message)
+{
+    struct worker_event event = {.kind = kind, .state = state, .message = message};
+    record_init(&sample_type, &event.sample);
+    write_event(&event);
+}
+
+void protocol_send_result(const struct sample *sample)
+{
+    write_event(&(struct worker_event){.kind = EVENT_RESULT, .sample = *sample});
+}
+
+void protocol_fail(enum run_state state, const char *format, ...)
+{
+    /* Never unlocked: only the first thread to fail reports. */
+    static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&reporting);
+
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    send_event(EVENT_ERROR, state, message);
+    _exit(EXIT_FAILURE);
+}
+
+void protocol_fail_call(const char *call, const char *path, int error_number)
+{
+    if (error_number == EMFILE)
+        protocol_fail(RUN_FAILED,
+                      "%s %s: past the descriptor limit of %" PRId64 " open files; lower "
+                      "concurrency, or raise the limit (ulimit -Hn, LimitNOFILE)",
+                      call, path, files_raise_descriptor_limit());
+    protocol_fail(error_number == ENOMEM ? RUN_OOM : RUN_FAILED, "%s %s: %s", call, path,
+                  strerror(error_number));
+}
+
+/* Each thread has a histogram of its own. */
+struct recorder {
+    struct histogram histogram;
+    struct recorder *next;
+};
+
+static struct recorder *recorders;
+
+void latency_record(int64_t nanoseconds)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static _Thread_local struct recorder *own;
+    if (!own) {
+        own = xcalloc(1, sizeof *own);
+        pthread_mutex_lock(&lock);
+        own->next = recorders;
+        recorders = own;
+        pthread_mutex_unlock(&lock);
+    }
+    histogram_add(&own->histogram, nanoseconds, 1);
+}
+
+/* Null when nothing was recorded. */
+static struct value latency_to_pairs(struct arena *arena)
+{
+    struct histogram all = {0};
+    for (const struct recorder *recorder = recorders; recorder; recorder = recorder->next)
+        histogram_merge(&all, &recorder->histogram);
+    return all.total ? histogram_to_pairs(arena, &all) : (struct value){0};
+}
 
 /* Starting subtracts the kernel's counters from the tally, and stopping adds them. */
 static void count_cpu(struct tally *tally, bool counting)
@@ -52,21 +136,12 @@ static void count_io(struct tally *tally, bool counting)
     tally->io.storage_write_bytes += sign * now.storage_write_bytes;
 }
 
-static void collect_lanes(struct work *work, struct tally *tally)
-{
-    for (struct lane *lane = work->lanes; lane < work->lanes + work->lane_count; lane++) {
-        tally->bytes += lane->bytes;
-        tally->operations += lane->operations;
-        tally->chunks += lane->chunks;
-        *lane = (struct lane){.buffer = lane->buffer};
-    }
-}
-
 static void iterate(struct work *work, struct tally *tally)
 {
     const struct strategy *strategy = work->strategy;
     const struct native_workload *workload = work->workload;
     work->longest_stall_ns = 0;
+    work->next_operation = 0;
     if (workload->reset) {
         count_cpu(tally, false);
         count_io(tally, false);
@@ -90,7 +165,12 @@ static void iterate(struct work *work, struct tally *tally)
     tally->longest_stalls_ns += work->longest_stall_ns ? work->longest_stall_ns : elapsed;
     if (workload->settle)
         workload->settle(work);
-    collect_lanes(work, tally);
+    for (struct lane *lane = work->lanes; lane < work->lanes + work->lane_count; lane++) {
+        tally->bytes += lane->bytes;
+        tally->operations += lane->operations;
+        tally->chunks += lane->chunks;
+        *lane = (struct lane){.buffer = lane->buffer};
+    }
 }
 
 static void warm_up(struct work *work)
@@ -104,31 +184,32 @@ static void warm_up(struct work *work)
     work->warming = false;
 }
 
-static void add_counter(const struct work *work, struct sample *sample, const char *name,
-                        int64_t value)
-{
-    figures_set(work->arena, &sample->counters, name, (double)value);
-}
-
 static void report_counters(const struct work *work, const struct tally *tally,
                             struct sample *sample)
 {
-    add_counter(work, sample, "user_cpu_ns", tally->cpu.user_ns);
-    add_counter(work, sample, "system_cpu_ns", tally->cpu.system_ns);
-    add_counter(work, sample, "minor_page_faults", tally->cpu.minor_faults);
-    add_counter(work, sample, "major_page_faults", tally->cpu.major_faults);
-    add_counter(work, sample, "voluntary_context_switches", tally->cpu.voluntary_switches);
-    add_counter(work, sample, "involuntary_context_switches", tally->cpu.involuntary_switches);
-    if (!tally->io_unknown) {
-        add_counter(work, sample, "read_calls", tally->io.read_calls);
-        add_counter(work, sample, "write_calls", tally->io.write_calls);
-        add_counter(work, sample, "storage_read_bytes", tally->io.storage_read_bytes);
-        add_counter(work, sample, "storage_write_bytes", tally->io.storage_write_bytes);
-    }
-    add_counter(work, sample, "pool_round_trips", work->pool_round_trips);
-    add_counter(work, sample, "longest_stall_ns", tally->longest_stalls_ns);
-    if (tally->chunks)
-        add_counter(work, sample, "io_operations", tally->chunks);
+    const struct {
+        const char *name;
+        int64_t value;
+        bool unknown;
+    } counters[] = {
+        {"user_cpu_ns", tally->cpu.user_ns, false},
+        {"system_cpu_ns", tally->cpu.system_ns, false},
+        {"minor_page_faults", tally->cpu.minor_faults, false},
+        {"major_page_faults", tally->cpu.major_faults, false},
+        {"voluntary_context_switches", tally->cpu.voluntary_switches, false},
+        {"involuntary_context_switches", tally->cpu.involuntary_switches, false},
+        {"read_calls", tally->io.read_calls, tally->io_unknown},
+        {"write_calls", tally->io.write_calls, tally->io_unknown},
+        {"storage_read_bytes", tally->io.storage_read_bytes, tally->io_unknown},
+        {"storage_write_bytes", tally->io.storage_write_bytes, tally->io_unknown},
+        {"pool_round_trips", work->pool_round_trips, false},
+        {"longest_stall_ns", tally->longest_stalls_ns, false},
+        {"io_operations", tally->chunks, !tally->chunks},
+    };
+    for (size_t i = 0; i < COUNT_OF(counters); i++)
+        if (!counters[i].unknown)
+            figures_set(work->arena, &sample->counters, counters[i].name,
+                        (double)counters[i].value);
 }
 
 static void measure(struct work *work, struct sample *sample)
@@ -136,7 +217,8 @@ static void measure(struct work *work, struct sample *sample)
     struct tally tally = {0};
     work->pool_round_trips = 0;
     work->concurrency_reached = 1;
-    latency_reset();
+    for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
+        recorder->histogram = (struct histogram){0};
     count_io(&tally, true);
     while (tally.iterations < larger(1, work->request->iterations) ||
            tally.elapsed_ns < work->request->min_duration_ns)
@@ -159,6 +241,15 @@ static void measure(struct work *work, struct sample *sample)
         work->workload->report(work, sample);
 }
 
+/* Says that the timed part is next, and waits until the daemon has prepared the cache. */
+static void await_go(void)
+{
+    send_event(EVENT_READY, RUN_UNFINISHED, NULL);
+    for (int letter; (letter = getchar()) != '\n';)
+        if (letter == EOF)
+            _exit(EXIT_FAILURE);
+}
+
 static void make_lanes(struct work *work)
 {
     size_t size = (size_t)work->lane_count * sizeof *work->lanes;
@@ -168,9 +259,48 @@ static void make_lanes(struct work *work)
     memset(work->lanes, 0, size);
 }
 
+static void list_files(struct work *work)
+{
+    const struct sample_request *request = work->request;
+    size_t count = request->files.count;
+    FOR_EACH (group, request->file_groups)
+        count += (size_t)group->count;
+    work->files = xcalloc(count, sizeof *work->files);
+    bool text = work->bench->encoding == ENCODING_UTF8;
+    FOR_EACH (group, request->file_groups)
+        for (int64_t index = group->first; index < group->first + group->count; index++)
+            work->files[work->file_count++] = (struct file){
+                .path = work->workload->names_files
+                            ? NULL
+                            : arena_printf(work->arena, "%s/%" PRId64, group->directory, index),
+                .size = group->size,
+                .content = content_of_file(group->size, index, text),
+            };
+    FOR_EACH (file, request->files)
+        work->files[work->file_count++] =
+            (struct file){.path = file->path ? file->path : "", .size = file->size};
+}
+
+static void read_request(struct work *work)
+{
+    work->checking = work->request->mode == REQUEST_CHECK;
+    work->alignment = larger(1, work->request->alignment);
+    work->lane_count = 1;
+    list_files(work);
+
+    int64_t passes = larger(1, work->bench->passes);
+    for (int64_t i = 0; i < work->file_count; i++) {
+        work->largest_file = larger(work->largest_file, work->files[i].size);
+        work->bytes += work->files[i].size * passes;
+    }
+    work->operations = work->file_count * passes;
+    int64_t whole = round_up(larger(1, work->largest_file), work->alignment);
+    work->chunk_size = work->bench->chunk_size ? smaller(work->bench->chunk_size, whole) : whole;
+}
+
 static void take_sample(struct work *work, struct sample *sample)
 {
-    work_read_request(work);
+    read_request(work);
     if (work->workload->set_up)
         work->workload->set_up(work);
     /* The memory that parsing the request took is not the case's. */
@@ -185,23 +315,18 @@ static void take_sample(struct work *work, struct sample *sample)
         work->workload->prepare(work);
     warm_up(work);
     if (work->request->pause)
-        protocol_pause();
+        await_go();
     measure(work, sample);
     sample->rss_growth_bytes = (double)larger(0, (int64_t)sample->peak_rss_bytes - resident_before);
 }
 
-static const char *obstacle_of(const struct strategy *strategy)
-{
-    return strategy->obstacle ? strategy->obstacle() : NULL;
-}
-
+/* Even an empty list is sent. */
 static struct unavailable_strategies list_unavailable(struct arena *arena)
 {
-    /* Even an empty list is sent. */
     struct unavailable_strategies list = {.items = arena_alloc(arena, 0, 0)};
     for (const struct native_workload *const *workload = native_workloads; *workload; workload++) {
         for (const struct strategy *const *each = (*workload)->strategies; *each; each++) {
-            const char *reason = obstacle_of(*each);
+            const char *reason = (*each)->obstacle ? (*each)->obstacle() : NULL;
             if (reason)
                 LIST_ADD(arena, &list, {(*workload)->name, (*each)->name, reason});
         }
@@ -211,33 +336,45 @@ static struct unavailable_strategies list_unavailable(struct arena *arena)
 
 static void find_strategy(struct work *work)
 {
-    const struct bench_case *bench = work->bench;
     for (const struct native_workload *const *workload = native_workloads; *workload; workload++) {
         for (const struct strategy *const *each = (*workload)->strategies; *each; each++) {
-            if (string_is((*workload)->name, bench->workload) &&
-                string_is((*each)->name, bench->strategy)) {
+            if (string_is((*workload)->name, work->bench->workload) &&
+                string_is((*each)->name, work->bench->strategy)) {
                 work->workload = *workload;
                 work->strategy = *each;
             }
         }
     }
-    const char *reason = work->strategy ? obstacle_of(work->strategy)
-                                        : "this worker has no such workload and strategy";
+    if (!work->strategy)
+        protocol_fail(RUN_UNSUPPORTED, "this worker has no such workload and strategy");
+    const char *reason = work->strategy->obstacle ? work->strategy->obstacle() : NULL;
     if (reason)
         protocol_fail(RUN_UNSUPPORTED, "%s", reason);
 }
 
 void harness_run(struct arena *arena, struct sample *sample)
 {
-    /* Static, because pool threads refer to it until the process exits. */
-    static struct work work;
-    const struct sample_request *request = protocol_read_request(arena);
-    work = (struct work){.arena = arena, .request = request, .bench = &request->bench};
+    char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length = getline(&line, &capacity, stdin);
+    struct sample_request *request = record_create(arena, &sample_request_type);
+    if (length > 0)
+        record_parse(arena, &sample_request_type, request, line, (size_t)length);
+    free(line);
+    if (request->protocol != WORKER_PROTOCOL)
+        protocol_fail(RUN_FAILED, "expected a request of worker protocol %d on standard input",
+                      WORKER_PROTOCOL);
+    if (!request->output_directory)
+        request->output_directory = "";
+
     record_init(&sample_type, sample);
     if (request->mode == REQUEST_DESCRIBE) {
         sample->unavailable = list_unavailable(arena);
         return;
     }
+    /* Static, because pool threads refer to it until the process exits. */
+    static struct work work;
+    work = (struct work){.arena = arena, .request = request, .bench = &request->bench};
     find_strategy(&work);
     take_sample(&work, sample);
 }

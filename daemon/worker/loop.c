@@ -41,12 +41,12 @@ static int64_t busy_time(uv_loop_t *loop)
     return clock_steady_ns() - (int64_t)uv_metrics_idle_time(loop);
 }
 
-void loop_run(struct work *work, void (*begin)(struct work *work))
+void loop_iterate(struct work *work)
 {
     uv_loop_t *loop = loop_get();
     int64_t before = busy_time(loop);
     uv_update_time(loop);
-    begin(work);
+    work->strategy->begin(work);
     for (;;) {
         int64_t after = busy_time(loop);
         work->longest_stall_ns = larger(work->longest_stall_ns, after - before);

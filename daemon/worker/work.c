@@ -1,48 +1,27 @@
-#include "worker/work.h"
+/* Lanes, and the threads that work in them. */
 
-#include "stats/histogram.h"
+#include "worker/thread_team.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 
-static void list_files(struct work *work)
-{
-    const struct sample_request *request = work->request;
-    size_t count = request->files.count;
-    FOR_EACH (group, request->file_groups)
-        count += (size_t)group->count;
-    work->files = xcalloc(count, sizeof *work->files);
-    bool text = work->bench->encoding == ENCODING_UTF8;
-    FOR_EACH (group, request->file_groups)
-        for (int64_t index = group->first; index < group->first + group->count; index++)
-            work->files[work->file_count++] = (struct file){
-                .path = work->workload->names_files
-                            ? NULL
-                            : arena_printf(work->arena, "%s/%" PRId64, group->directory, index),
-                .size = group->size,
-                .content = content_of_file(group->size, index, text),
-            };
-    FOR_EACH (file, request->files)
-        work->files[work->file_count++] =
-            (struct file){.path = file->path ? file->path : "", .size = file->size};
-}
+enum { MAX_THREADS = 1024, STACK_SIZE = 256 * KIB };
 
-void work_read_request(struct work *work)
-{
-    work->checking = work->request->mode == REQUEST_CHECK;
-    work->alignment = larger(1, work->request->alignment);
-    work->lane_count = 1;
-    list_files(work);
+struct thread_team {
+    struct work *work;
+    thread_team_task *task;
+    pthread_mutex_t lock;
+    pthread_cond_t round_began;
+    pthread_cond_t round_ended;
+    int64_t round;
+    bool open;
+    int64_t busy;
+    int64_t members;
 
-    int64_t passes = larger(1, work->bench->passes);
-    for (int64_t i = 0; i < work->file_count; i++) {
-        work->largest_file = larger(work->largest_file, work->files[i].size);
-        work->bytes += work->files[i].size * passes;
-    }
-    work->operations = work->file_count * passes;
-    int64_t whole = round_up(larger(1, work->largest_file), work->alignment);
-    work->chunk_size = work->bench->chunk_size ? smaller(work->bench->chunk_size, whole) : whole;
-}
+    work_task *perform;
+    int64_t task_count;
+    atomic_int_fast64_t next_task;
+};
 
 void work_limit_lanes(struct work *work, int64_t available, const char *what)
 {
@@ -79,37 +58,99 @@ static void perform_in_turn(struct work *work)
 
 const struct strategy sync_strategy = {.name = "sync", .iterate = perform_in_turn};
 
-struct recorder {
-    struct histogram histogram;
-    struct recorder *next;
-};
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct recorder *recorders;
-
-void latency_record(int64_t nanoseconds)
+void thread_team_limit_lanes(struct work *work)
 {
-    static _Thread_local struct recorder *own;
-    if (!own) {
-        own = xcalloc(1, sizeof *own);
-        pthread_mutex_lock(&lock);
-        own->next = recorders;
-        recorders = own;
-        pthread_mutex_unlock(&lock);
+    if (work->lane_count <= MAX_THREADS)
+        return;
+    work->lane_count = MAX_THREADS;
+    strings_add_note(work->arena, &work->warnings, "concurrency is capped at %d threads",
+                     MAX_THREADS);
+}
+
+void thread_team_plan_per_operation(struct work *work)
+{
+    work_plan_lane_per_operation(work);
+    thread_team_limit_lanes(work);
+}
+
+/* Called and left with the lock held. */
+static void take_part(struct thread_team *team, int64_t thread)
+{
+    team->busy++;
+    team->work->concurrency_reached = larger(team->work->concurrency_reached, team->busy);
+    pthread_mutex_unlock(&team->lock);
+    team->task(team->work, thread);
+    pthread_mutex_lock(&team->lock);
+    team->open = false;
+    if (--team->busy == 0)
+        pthread_cond_signal(&team->round_ended);
+}
+
+static _Noreturn void *serve(void *argument)
+{
+    struct thread_team *team = argument;
+    pthread_mutex_lock(&team->lock);
+    int64_t thread = ++team->members;
+    for (int64_t last_round = 0;; last_round = team->round) {
+        while (!team->open || team->round == last_round)
+            pthread_cond_wait(&team->round_began, &team->lock);
+        take_part(team, thread);
     }
-    histogram_add(&own->histogram, nanoseconds, 1);
 }
 
-void latency_reset(void)
+void thread_team_start(struct work *work, int64_t threads, thread_team_task *task)
 {
-    for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
-        recorder->histogram = (struct histogram){0};
+    struct thread_team *team = work->team = xcalloc(1, sizeof *team);
+    team->work = work;
+    team->task = task;
+    pthread_mutex_init(&team->lock, NULL);
+    pthread_cond_init(&team->round_began, NULL);
+    pthread_cond_init(&team->round_ended, NULL);
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    for (int64_t i = 1; i < threads; i++) {
+        pthread_t thread;
+        protocol_check(-pthread_create(&thread, &attributes, serve, team), "start", "a thread");
+    }
+    pthread_attr_destroy(&attributes);
 }
 
-struct value latency_to_pairs(struct arena *arena)
+static void take_numbers(struct work *work, int64_t thread)
 {
-    struct histogram all = {0};
-    for (const struct recorder *recorder = recorders; recorder; recorder = recorder->next)
-        histogram_merge(&all, &recorder->histogram);
-    return all.total ? histogram_to_pairs(arena, &all) : (struct value){0};
+    struct thread_team *team = work->team;
+    for (int64_t number; (number = atomic_fetch_add(&team->next_task, 1)) < team->task_count;)
+        team->perform(work, &work->lanes[thread], number);
 }
+
+void thread_team_start_tasks(struct work *work, int64_t count, work_task *perform)
+{
+    thread_team_start(work, work->lane_count, take_numbers);
+    work->team->perform = perform;
+    work->team->task_count = count;
+}
+
+void thread_team_iterate(struct work *work)
+{
+    struct thread_team *team = work->team;
+    atomic_store(&team->next_task, 0);
+    pthread_mutex_lock(&team->lock);
+    team->round++;
+    team->open = true;
+    pthread_cond_broadcast(&team->round_began);
+    take_part(team, 0);
+    while (team->busy)
+        pthread_cond_wait(&team->round_ended, &team->lock);
+    pthread_mutex_unlock(&team->lock);
+}
+
+static void start_operations(struct work *work)
+{
+    thread_team_start_tasks(work, work->operations, work->workload->perform);
+}
+
+const struct strategy threads_strategy = {.name = "threads",
+                                          .plan = thread_team_plan_per_operation,
+                                          .start = start_operations,
+                                          .iterate = thread_team_iterate};

@@ -4,7 +4,8 @@
 
 #include "base/numbers.h"
 #include "model/content.h"
-#include "worker/protocol.h"
+#include "model/sample.h"
+#include "os/os.h"
 
 struct file {
     const char *path;
@@ -12,9 +13,8 @@ struct file {
     struct content content;
 };
 
-/* One of the things in progress at once: a thread, or a slot of a queue. Each counts the work that
- * it has done, on a cache line of its own. A sample reports these counts, never the planned ones.
- */
+/* One of the things in progress at once: a thread, or a slot of a queue. Each counts its work on a
+ * cache line of its own. A sample reports these counts, never the planned ones. */
 struct lane {
     _Alignas(64) int64_t bytes;
     int64_t operations;
@@ -49,6 +49,7 @@ struct work {
     struct thread_team *team;
     void *workload_state;
     void *strategy_state;
+    int64_t next_operation; /* for a strategy on one thread; 0 at the start of each iteration */
 
     /* Reported by the strategy. */
     struct map chosen;
@@ -70,6 +71,8 @@ struct strategy {
     /* Optional: starts threads or rings. Part of the first iteration, as libuv's pool is. */
     void (*start)(struct work *work);
     void (*iterate)(struct work *work);
+    /* With loop_iterate(): makes the first calls of an iteration. */
+    void (*begin)(struct work *work);
 };
 
 /* Each workload's folder defines one, as NAME_native, in a file that only the worker links. The
@@ -96,8 +99,13 @@ struct native_workload {
 extern const struct strategy sync_strategy;
 extern const struct strategy threads_strategy;
 
-/* Fills in the files and the totals, once the workload is known. */
-void work_read_request(struct work *work);
+/* The workloads that this worker was built with. Ends with NULL. cmd/registry.c defines it. */
+extern const struct native_workload *const native_workloads[];
+
+/* Reads a request from standard input, and answers it on standard output. */
+void harness_run(struct arena *arena, struct sample *sample);
+void protocol_send_result(const struct sample *sample);
+
 /* Sets the lanes to the concurrency asked for, or to `available` with a warning when that is less.
  * `what` names the available things, in the plural. */
 void work_limit_lanes(struct work *work, int64_t available, const char *what);
@@ -105,16 +113,49 @@ void work_limit_lanes(struct work *work, int64_t available, const char *what);
 void work_plan_lane_per_operation(struct work *work);
 /* Records something that a strategy decided for itself. */
 void work_choose(struct work *work, const char *name, struct value value);
-/* Ends the sample because a file is shorter or longer than the request says. */
-_Noreturn void work_fail_resized(const struct file *file);
-
 /* Counts how long a chunk or an operation took. Each thread has a histogram of its own. */
 void latency_record(int64_t nanoseconds);
-/* These two only while no thread records. The pairs are null when nothing was recorded. */
-void latency_reset(void);
-struct value latency_to_pairs(struct arena *arena);
 
 static inline const struct file *work_file(const struct work *work, int64_t operation)
 {
     return &work->files[operation % work->file_count];
 }
+
+/* A worker measures one case and exits, so a failure is reported and ends the process. Any thread
+ * may call these. `state` is the state that the run ends in. */
+_Noreturn void protocol_fail(enum run_state state, const char *format, ...) PRINTF_LIKE(2, 3);
+_Noreturn void protocol_fail_call(const char *call, const char *path, int error_number);
+/* For a file that is shorter or longer than the request says. */
+_Noreturn void work_fail_resized(const struct file *file);
+
+/* Passes on a call's result (a count or a descriptor), but fails on a negative errno. */
+static inline int64_t protocol_check(int64_t result, const char *call, const char *path)
+{
+    if (result < 0)
+        protocol_fail_call(call, path, (int)-result);
+    return result;
+}
+
+/* Memory for data. From 128 KiB up it is a fresh mapping: recycled malloc memory is up to five
+ * times faster at some sizes, and a sweep over sizes would measure the allocator. */
+#define BUFFER_MAPPED_FROM (128 * KIB)
+#define BUFFER_HUGE_PAGE (2 * MIB)
+
+struct buffer_style {
+    int64_t offset;           /* from a page boundary */
+    int64_t alignment;        /* of direct I/O, whose last request is rounded up to it */
+    int64_t huge_from;        /* the smallest buffer that gets huge pages; 0 for none */
+    bool beside_mapped_files; /* whose pages stay as large as the page cache has them */
+};
+
+struct buffer {
+    char *data;
+    void *base;
+    int64_t mapped; /* bytes; 0 when `base` came from malloc */
+};
+
+/* Once per process: rules out the huge pages that the kernel might hand out unasked. */
+void buffer_set_up(const struct buffer_style *style);
+struct buffer buffer_allocate(const struct buffer_style *style, int64_t size);
+/* Accepts a zeroed buffer, and leaves one. */
+void buffer_release(struct buffer *buffer);

@@ -1,6 +1,5 @@
 /* The real harness with strategies that cheat or crash, under the names of the real ones. */
 
-#include "worker/harness.h"
 #include "workloads/disk/transfer.h"
 
 #include <stdlib.h>

@@ -1,10 +1,12 @@
-/* Transfers by blocking calls or through mappings, and the `mmap` strategy. */
+/* Transfers by blocking calls or through mappings, and the strategies that are made of them. */
 
 #include "base/clock.h"
 #include "worker/thread_team.h"
-#include "workloads/disk/strategies.h"
+#include "workloads/disk/transfer.h"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,67 +16,58 @@
 
 static void map_file(struct transfer *transfer)
 {
-    const struct io_options *io_options = io_options_of(transfer->work);
     int64_t size = transfer->file->size;
-    if (io_options->writes)
+    if (transfer->io->writes)
         transfer_check(transfer, "size", or_errno(ftruncate(transfer->fd, size)));
-    void *base = mmap(NULL, (size_t)size, io_options->writes ? PROT_READ | PROT_WRITE : PROT_READ,
+    void *base = mmap(NULL, (size_t)size, transfer->io->writes ? PROT_READ | PROT_WRITE : PROT_READ,
                       MAP_SHARED, transfer->fd, 0);
     if (base == MAP_FAILED && errno == ENOMEM)
         protocol_fail(RUN_UNSUPPORTED, "out of mappings (vm.max_map_count); use buffer \"free\"");
     if (base == MAP_FAILED)
         protocol_fail_call("map", transfer->file->path, errno);
-    if (io_options->random)
+    if (transfer->io->random)
         posix_madvise(base, (size_t)size, POSIX_MADV_RANDOM);
     transfer->mapping = (struct buffer){.data = base, .base = base, .mapped = size};
 }
 
 void blocking_open(struct transfer *transfer)
 {
-    const struct work *work = transfer->work;
-    const struct io_options *io_options = io_options_of(work);
-    int fd = open(transfer->file->path, io_options->open_flags, TRANSFER_FILE_MODE);
+    int fd = open(transfer->file->path, transfer->io->open_flags, TRANSFER_FILE_MODE);
     transfer_opened(transfer, (int)or_errno(fd));
-    if (io_options->maps_files && transfer->file->size)
+    if (transfer->io->maps_files && transfer->file->size)
         map_file(transfer);
-    if (io_options->reads_ahead && transfer->file->size > work->chunk_size)
+    if (transfer->io->reads_ahead && transfer->file->size > transfer->work->chunk_size)
         files_expect_sequential_reads(fd);
-    if (io_options->reserves_space && transfer->file->size > work->chunk_size)
+    if (transfer->io->reserves_space && transfer->file->size > transfer->work->chunk_size)
         files_reserve_space(fd, transfer->file->size);
-}
-
-static void copy_chunk(const struct transfer *transfer, struct chunk *chunk, bool writes)
-{
-    char *in_file = transfer->mapping.data + chunk->offset;
-    memcpy(writes ? in_file : chunk->data, writes ? chunk->data : in_file, (size_t)chunk->length);
-    chunk->filled = chunk->length;
-}
-
-static int64_t call_once(const struct transfer *transfer, const struct chunk *chunk, bool writes)
-{
-    char *data = chunk->data + chunk->filled;
-    size_t size = transfer_request_size(transfer, chunk);
-    off_t offset = chunk->offset + chunk->filled;
-    return or_errno(writes ? pwrite(transfer->fd, data, size, offset)
-                           : pread(transfer->fd, data, size, offset));
 }
 
 void blocking_move(struct transfer *transfer, struct chunk *chunk)
 {
-    const struct io_options *io_options = io_options_of(transfer->work);
-    if (transfer->mapping.data)
-        copy_chunk(transfer, chunk, io_options->writes);
-    else
-        while (!transfer_advance(transfer, chunk, call_once(transfer, chunk, io_options->writes)))
-            continue;
-    if (io_options->syncs_chunks)
+    bool writes = transfer->io->writes;
+    if (transfer->mapping.data) {
+        char *in_file = transfer->mapping.data + chunk->offset;
+        memcpy(writes ? in_file : chunk->data, writes ? chunk->data : in_file,
+               (size_t)chunk->length);
+        chunk->filled = chunk->length;
+    }
+    while (chunk->filled < chunk->length) {
+        char *data = chunk->data + chunk->filled;
+        size_t size = transfer_request_size(transfer, chunk);
+        off_t offset = chunk->offset + chunk->filled;
+        transfer_advance(transfer, chunk,
+                         or_errno(writes ? pwrite(transfer->fd, data, size, offset)
+                                         : pread(transfer->fd, data, size, offset)));
+    }
+    if (transfer->io->syncs_chunks)
         transfer_check(transfer, "sync", or_errno(fsync(transfer->fd)));
     int64_t end = chunk->offset + chunk->length;
-    if (io_options->writes_behind && end % WRITE_BEHIND == 0 && end < transfer->file->size)
+    if (transfer->io->writes_behind && end % WRITE_BEHIND == 0 && end < transfer->file->size)
         files_start_writeback(transfer->fd, end - WRITE_BEHIND, WRITE_BEHIND);
 }
 
-void blocking_move_range(struct transfer *transfer, struct lane *lane, int64_t from, int64_t to)
+/* Places, moves and accounts for the chunks at these positions. */
+static void move_range(struct transfer *transfer, struct lane *lane, int64_t from, int64_t to)
 {
     for (int64_t position = from; position < to; position += transfer->work->chunk_size) {
         struct chunk chunk = transfer_place(transfer, lane, position);
@@ -104,7 +97,7 @@ void blocking_whole_file(struct work *work, struct lane *lane, int64_t operation
     struct transfer transfer;
     transfer_begin(&transfer, work, operation);
     blocking_open(&transfer);
-    blocking_move_range(&transfer, lane, 0, transfer.file->size);
+    move_range(&transfer, lane, 0, transfer.file->size);
     blocking_close(&transfer);
     transfer_end(&transfer, lane);
 }
@@ -128,8 +121,8 @@ static void consume(const char *data, int64_t length)
 
 static void read_in_place(struct work *work, struct lane *lane, int64_t operation)
 {
-    struct transfer transfer;
-    transfer_begin_bare(&transfer, work, operation);
+    struct transfer transfer = {work, io_options_of(work), work_file(work, operation), operation,
+                                .fd = -1};
     blocking_open(&transfer);
     transfer.whole = transfer.mapping;
     transfer.mapping = (struct buffer){0};
@@ -152,13 +145,309 @@ static void plan_mapping(struct work *work)
 
 static void start_mapping(struct work *work)
 {
-    const struct io_options *io_options = io_options_of(work);
-    bool in_place =
-        !io_options->writes && !io_options->random && !io_options->reuse && !io_options->concat;
+    const struct io_options *io = io_options_of(work);
+    bool in_place = !io->writes && !io->random && !io->reuse && !io->concat;
     thread_team_start_tasks(work, work->operations, in_place ? read_in_place : blocking_whole_file);
 }
 
 /* Maps each file and moves every byte, `concurrency` files at a time. A sequential read with `keep`
  * or `free` has the mapping as its buffer and sums its bytes; all else copies chunks. */
-const struct strategy disk_mmap = {
+static const struct strategy disk_mmap = {
     .name = "mmap", .plan = plan_mapping, .start = start_mapping, .iterate = thread_team_iterate};
+
+/* `threads` and `tuned`: blocking calls on a team of threads. They take small files in batches and
+ * large ones in slices, on demand, so that all end together. */
+
+/* Long enough for read-ahead to work and for threads to keep out of each other's page tables. */
+#define LONGEST_SLICE (8 * MIB)
+
+enum { FILES_PER_TURN = 16 };
+
+struct shared_file {
+    struct transfer transfer;
+    int64_t slice;
+    int64_t next_offset;
+    atomic_int_fast64_t bytes_left;
+};
+
+struct batch_reader {
+    struct batch *batch;
+    int64_t deepest; /* the most files in one batch, in this iteration */
+};
+
+struct split {
+    struct work *work;
+    int64_t threads;
+    bool whole_files;             /* none is split */
+    struct batch_reader *readers; /* one per thread, with BATCH_FILES lanes each; or NULL */
+    pthread_mutex_t lock;
+    int64_t next_operation;
+    struct shared_file *current; /* has slices left to hand out */
+};
+
+/* A slice of a shared file, or else a run of whole files. */
+struct share {
+    struct shared_file *file;
+    int64_t from;
+    int64_t to;
+};
+
+static struct shared_file *open_shared(const struct split *split, int64_t operation)
+{
+    struct shared_file *file = xcalloc(1, sizeof *file);
+    transfer_begin(&file->transfer, split->work, operation);
+    blocking_open(&file->transfer);
+    int64_t size = file->transfer.file->size;
+    int64_t even_share = smaller(divide_up(size, split->threads), LONGEST_SLICE);
+    file->slice = round_up(even_share, split->work->chunk_size);
+    atomic_init(&file->bytes_left, size);
+    return file;
+}
+
+static bool is_small(const struct split *split, int64_t operation)
+{
+    const struct work *work = split->work;
+    return operation < work->operations &&
+           (split->whole_files || work_file(work, operation)->size <= work->chunk_size);
+}
+
+static struct share take_small_files(struct split *split)
+{
+    const struct work *work = split->work;
+    /* Batches shrink towards the end, so that no thread is left with a long one. */
+    int64_t left = work->operations - split->next_operation;
+    int64_t most =
+        smaller(divide_up(left, split->threads), split->readers ? BATCH_FILES : FILES_PER_TURN);
+    struct share share = {.from = split->next_operation};
+    for (int64_t bytes = 0; most && bytes < MIB && is_small(split, split->next_operation); most--)
+        bytes += work_file(work, split->next_operation++)->size;
+    share.to = split->next_operation;
+    return share;
+}
+
+static struct share take_share(struct split *split)
+{
+    pthread_mutex_lock(&split->lock);
+    if (!split->current && split->next_operation < split->work->operations &&
+        !is_small(split, split->next_operation))
+        split->current = open_shared(split, split->next_operation++);
+    struct share share = {.file = split->current};
+    if (share.file) {
+        int64_t size = share.file->transfer.file->size;
+        share.from = share.file->next_offset;
+        share.to = share.file->next_offset = smaller(share.from + share.file->slice, size);
+        if (share.to == size)
+            split->current = NULL;
+    } else {
+        share = take_small_files(split);
+    }
+    pthread_mutex_unlock(&split->lock);
+    return share;
+}
+
+static void move_slice(struct share share, struct lane *lane)
+{
+    struct shared_file *file = share.file;
+    move_range(&file->transfer, lane, share.from, share.to);
+    int64_t length = share.to - share.from;
+    if (atomic_fetch_sub(&file->bytes_left, length) != length)
+        return;
+    blocking_close(&file->transfer);
+    transfer_end(&file->transfer, lane);
+    free(file);
+}
+
+static void move_shares(struct work *work, int64_t thread)
+{
+    struct split *split = work->strategy_state;
+    struct batch_reader *reader = split->readers ? &split->readers[thread] : NULL;
+    struct lane *lane = &work->lanes[reader ? thread * BATCH_FILES : thread];
+    for (struct share share; share = take_share(split), share.from < share.to;) {
+        if (share.file) {
+            move_slice(share, lane);
+        } else if (reader) {
+            reader->deepest = larger(reader->deepest, share.to - share.from);
+            batch_read(&reader->batch, work, lane, share.from, share.to - share.from);
+        } else {
+            for (int64_t operation = share.from; operation < share.to; operation++)
+                blocking_whole_file(work, lane, operation);
+        }
+    }
+}
+
+static struct split *make_split(struct work *work, int64_t threads)
+{
+    struct split *split = work->strategy_state = xcalloc(1, sizeof *split);
+    *split = (struct split){.work = work, .threads = threads, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return split;
+}
+
+static void start_threads(struct work *work)
+{
+    const struct split *split = work->strategy_state;
+    thread_team_start(work, split->threads, move_shares);
+}
+
+static void iterate_threads(struct work *work)
+{
+    struct split *split = work->strategy_state;
+    split->next_operation = 0;
+    thread_team_iterate(work);
+
+    int64_t in_flight = 0;
+    for (int64_t thread = 0; split->readers && thread < split->threads; thread++) {
+        in_flight += split->readers[thread].deepest;
+        split->readers[thread].deepest = 0;
+    }
+    work->concurrency_reached = larger(work->concurrency_reached, in_flight);
+}
+
+static void plan_threads(struct work *work)
+{
+    disk_plan_lane_per_chunk(work);
+    thread_team_limit_lanes(work);
+    make_split(work, work->lane_count);
+}
+
+static const struct strategy disk_threads = {
+    .name = "threads", .plan = plan_threads, .start = start_threads, .iterate = iterate_threads};
+
+/* `tuned` is the fastest way known here to do the same reading or writing. It is planned from the
+ * sizes, the cache mode and the processors, never from trial runs, so that every sample of a run
+ * does the same thing.
+ *
+ * Reading cached data into new memory is mostly page faults: huge pages remove nearly all of them,
+ * and threads share the rest. Small files are mostly system calls, which io_uring batches. */
+
+/* Rough costs, only ever compared with the cost of waking a thread. */
+enum {
+    FILE_COST_NS = 2500,
+    CHUNK_COST_NS = 300,
+    COPIED_BYTES_PER_NS = 8,
+    FAULTED_BYTES_PER_NS = 2,
+    WORTH_A_THREAD_NS = 50000,
+};
+
+enum {
+    STORAGE_THREADS = 16, /* waiting for a disk needs depth, not processors */
+    WORTH_A_BATCH = 8,    /* files */
+    WORTH_A_MAPPING = 64, /* chunks per file */
+};
+
+#define CACHE_SIZED_CHUNK (256 * KIB)
+#define STORAGE_CHUNK MIB
+#define LARGEST_MAPPED_CHUNK (16 * KIB)
+#define LARGEST_BATCHED_FILE (16 * KIB)
+
+/* Whether no call waits for the disk, except a file's fsync. */
+static bool is_cached(const struct work *work)
+{
+    return work->bench->cache == CACHE_WARM && work->bench->fsync != FSYNC_CHUNK;
+}
+
+static int64_t choose_threads(const struct work *work, bool batched)
+{
+    const struct io_options *io = io_options_of(work);
+    int64_t processors = machine_count_processors();
+    /* Read-ahead keeps the disk busy for a file, and more readers of it only get in its way. */
+    if (io->reads_ahead && !batched)
+        return larger(smaller(work->operations, STORAGE_THREADS), io->reuse ? 1 : processors);
+    /* A batch is deep enough for a disk by itself. */
+    if ((!is_cached(work) && !batched) || io->syncs_files)
+        return larger(processors, STORAGE_THREADS);
+    int64_t cost =
+        work->operations * FILE_COST_NS + disk_count_chunks(work) * CHUNK_COST_NS +
+        work->bytes / (io->reuse && !io->writes ? COPIED_BYTES_PER_NS : FAULTED_BYTES_PER_NS);
+    return clamp(cost / WORTH_A_THREAD_NS, 1, processors);
+}
+
+static int64_t choose_chunk(const struct work *work)
+{
+    const struct io_options *io = io_options_of(work);
+    if (io->reuse)
+        return is_cached(work) && !io->writes ? CACHE_SIZED_CHUNK : STORAGE_CHUNK;
+    /* Whole huge pages, so that two threads never race to clear the same one. */
+    return io->style.huge_from ? BUFFER_HUGE_PAGE : CACHE_SIZED_CHUNK;
+}
+
+static void choose_memory(struct work *work)
+{
+    struct io_options *io = io_options_of(work);
+    bool fixed_chunks = work->bench->chunk_size || work->bench->chunk_word;
+    /* A huge page pays from a quarter full, but kept buffers would pile the empty parts up. */
+    int64_t huge_from = BUFFER_HUGE_PAGE / 4 * (io->keep ? 3 : 1);
+    int64_t largest = io->reuse && fixed_chunks ? work->chunk_size : work->largest_file;
+    bool huge =
+        largest >= huge_from && !(io->reuse && is_cached(work)) && !memory_huge_pages_obstacle();
+    io->style.huge_from = huge ? huge_from : 0;
+    if (!fixed_chunks)
+        work->chunk_size = smaller(work->chunk_size, choose_chunk(work));
+    /* For small chunks the call costs more than the copy, and a mapping needs none. */
+    io->maps_files = is_cached(work) && !io->writes && work->chunk_size <= LARGEST_MAPPED_CHUNK &&
+                     disk_count_chunks(work) >= WORTH_A_MAPPING * work->operations;
+}
+
+static void report_choices(struct work *work, const struct split *split)
+{
+    const struct io_options *io = io_options_of(work);
+    const char *mechanism = split->readers       ? "io_uring"
+                            : io->maps_files     ? "mmap"
+                            : split->threads > 1 ? "threads"
+                                                 : "sync";
+    work_choose(work, "mechanism", value_of_text(mechanism));
+    work_choose(work, "threads", value_of_integer(split->threads));
+    work_choose(work, "chunk_size", value_of_integer(work->chunk_size));
+    work_choose(work, "huge_pages", value_of_flag(io->style.huge_from));
+    if (split->readers)
+        work_choose(work, "batch_files", value_of_integer(BATCH_FILES));
+    if (io->reads_ahead)
+        work_choose(work, "read_ahead", value_of_flag(true));
+    if (io->reserves_space)
+        work_choose(work, "fallocate", value_of_flag(true));
+    if (io->writes_behind)
+        work_choose(work, "write_behind", value_of_flag(true));
+}
+
+static void plan_tuned(struct work *work)
+{
+    struct io_options *io = io_options_of(work);
+    choose_memory(work);
+    io->reads_ahead = !io->random && work->bench->cache == CACHE_COLD;
+    /* The page cache takes one writer per file at a time. Direct writes go side by side, but only
+     * into space that the file has already. */
+    bool whole_files = (io->writes && is_cached(work)) || (io->reads_ahead && io->reuse);
+    io->reserves_space = io->writes && !is_cached(work);
+    io->writes_behind = io->writes && whole_files && !io->random && io->syncs_files;
+    bool batched = !io->writes &&
+                   work->largest_file <= smaller(work->chunk_size, LARGEST_BATCHED_FILE) &&
+                   work->operations >= WORTH_A_BATCH && batch_available();
+    int64_t threads = smaller(choose_threads(work, batched),
+                              whole_files ? work->operations : disk_count_chunks(work));
+
+    struct split *split = make_split(work, threads);
+    split->whole_files = whole_files;
+    split->readers = batched ? xcalloc((size_t)threads, sizeof *split->readers) : NULL;
+    work->lane_count = batched ? threads * BATCH_FILES : threads;
+    report_choices(work, split);
+}
+
+static void start_tuned(struct work *work)
+{
+    if (work->lane_count > 1)
+        start_threads(work);
+}
+
+static void iterate_tuned(struct work *work)
+{
+    if (work->team)
+        iterate_threads(work);
+    else
+        sync_strategy.iterate(work);
+}
+
+static const struct strategy disk_tuned = {
+    .name = "tuned", .plan = plan_tuned, .start = start_tuned, .iterate = iterate_tuned};
+
+const struct strategy *const disk_strategies[] = {&sync_strategy, &disk_async, &disk_stream,
+                                                  &disk_threads,  &disk_mmap,  &disk_io_uring,
+                                                  &disk_tuned,    NULL};

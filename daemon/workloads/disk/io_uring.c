@@ -1,12 +1,14 @@
 /* The `io_uring` strategy, in which one thread keeps `concurrency` chunks in flight, and the
- * batches of small files that `tuned` reads. */
+ * batches of small files that `tuned` reads. liburing is optional, and the kernel may refuse it. */
 
-#include "worker/ring.h"
-#include "workloads/disk/strategies.h"
+#include "workloads/disk/transfer.h"
 
 #ifdef HAVE_LIBURING
 
+#include <liburing.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { DEEPEST_QUEUE = 32768 }; /* the kernel's limit */
@@ -26,11 +28,46 @@ struct slot {
 
 struct queue {
     struct io_uring ring;
-    int64_t next_operation;
     struct open_file *current; /* has chunks left to ask for */
     int64_t in_flight;
     struct slot slots[];
 };
+
+static const char *ring_obstacle(void)
+{
+    static char reason[256];
+    struct io_uring ring;
+    int failure = io_uring_queue_init(1, &ring, 0);
+    if (!failure) {
+        io_uring_queue_exit(&ring);
+        return NULL;
+    }
+    snprintf(reason, sizeof reason,
+             "the kernel refuses io_uring (%s); check the sysctl kernel.io_uring_disabled, and a "
+             "container's seccomp profile",
+             strerror(-failure));
+    return reason;
+}
+
+/* The ring belongs to the calling thread. */
+static void ring_init(struct io_uring *ring, unsigned entries)
+{
+    /* Promising a single thread spares the kernel its locks and interrupts, from Linux 6.1. */
+    int failure =
+        io_uring_queue_init(entries, ring, IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN);
+    if (failure == -EINVAL)
+        failure = io_uring_queue_init(entries, ring, 0);
+    if (failure)
+        protocol_fail(RUN_UNSUPPORTED, "cannot set up an io_uring of %u entries: %s", entries,
+                      strerror(-failure));
+}
+
+static void ring_submit_and_wait(struct io_uring *ring, unsigned completions)
+{
+    int result = io_uring_submit_and_wait(ring, completions);
+    if (result < 0 && result != -EINTR && result != -EAGAIN && result != -EBUSY)
+        protocol_fail_call("submit to", "io_uring", -result);
+}
 
 static void submit(struct queue *queue, struct slot *slot)
 {
@@ -38,8 +75,8 @@ static void submit(struct queue *queue, struct slot *slot)
     const struct chunk *chunk = &slot->chunk;
     struct io_uring_sqe *entry = io_uring_get_sqe(&queue->ring);
     if (slot->stage == MOVING)
-        io_uring_prep_rw(io_options_of(transfer->work)->writes ? IORING_OP_WRITE : IORING_OP_READ,
-                         entry, transfer->fd, chunk->data + chunk->filled,
+        io_uring_prep_rw(transfer->io->writes ? IORING_OP_WRITE : IORING_OP_READ, entry,
+                         transfer->fd, chunk->data + chunk->filled,
                          transfer_request_size(transfer, chunk),
                          (uint64_t)(chunk->offset + chunk->filled));
     else
@@ -72,10 +109,10 @@ static bool finish_file(struct queue *queue, struct slot *slot)
 static void take_next_chunk(struct work *work, struct queue *queue, struct slot *slot)
 {
     while (!queue->current) {
-        if (queue->next_operation == work->operations)
+        if (work->next_operation == work->operations)
             return;
         struct open_file *file = slot->file = xcalloc(1, sizeof *file);
-        transfer_begin(&file->transfer, work, queue->next_operation++);
+        transfer_begin(&file->transfer, work, work->next_operation++);
         blocking_open(&file->transfer);
         file->bytes_left = file->transfer.file->size;
         if (file->bytes_left)
@@ -98,7 +135,7 @@ static bool advance(struct queue *queue, struct slot *slot, int result)
     struct open_file *file = slot->file;
     if (slot->stage == MOVING) {
         bool whole = transfer_advance(&file->transfer, &slot->chunk, result);
-        if (!whole || io_options_of(file->transfer.work)->syncs_chunks) {
+        if (!whole || file->transfer.io->syncs_chunks) {
             slot->stage = whole ? SYNCING_CHUNK : MOVING;
             submit(queue, slot);
             return false;
@@ -117,7 +154,6 @@ static bool advance(struct queue *queue, struct slot *slot, int result)
 static void iterate(struct work *work)
 {
     struct queue *queue = work->strategy_state;
-    queue->next_operation = 0;
     for (int64_t i = 0; i < work->lane_count; i++)
         take_next_chunk(work, queue, &queue->slots[i]);
     work->concurrency_reached = larger(work->concurrency_reached, queue->in_flight);
@@ -175,21 +211,12 @@ struct batch {
 bool batch_available(void)
 {
     struct io_uring ring;
-    if (ring_obstacle() || io_uring_queue_init(1, &ring, 0))
+    if (io_uring_queue_init(1, &ring, 0))
         return false;
     bool available = ring.features & IORING_FEAT_LINKED_FILE &&
                      io_uring_register_files_sparse(&ring, BATCH_FILES) == 0;
     io_uring_queue_exit(&ring);
     return available;
-}
-
-static struct batch *batch_create(void)
-{
-    struct batch *batch = xcalloc(1, sizeof *batch);
-    ring_init(&batch->ring, BATCH_FILES * STEPS);
-    protocol_check(io_uring_register_files_sparse(&batch->ring, BATCH_FILES),
-                   "register descriptors with", "io_uring");
-    return batch;
 }
 
 static void tag(struct io_uring_sqe *entry, unsigned slot, enum step step, unsigned flags)
@@ -203,8 +230,8 @@ static void queue_chain(struct batch *batch, unsigned slot)
     const struct transfer *transfer = &batch->transfers[slot];
     const struct chunk *chunk = &batch->chunks[slot];
     struct io_uring_sqe *entry = io_uring_get_sqe(&batch->ring);
-    io_uring_prep_openat_direct(entry, AT_FDCWD, transfer->file->path,
-                                io_options_of(transfer->work)->open_flags, 0, slot);
+    io_uring_prep_openat_direct(entry, AT_FDCWD, transfer->file->path, transfer->io->open_flags, 0,
+                                slot);
     tag(entry, slot, STEP_OPEN, IOSQE_IO_LINK);
 
     /* A hard link, because direct I/O ends in a short read, which would cancel the close. */
@@ -252,8 +279,12 @@ static void finish_chain(struct batch *batch, size_t slot, struct lane *lane)
 void batch_read(struct batch **own, struct work *work, struct lane *lanes, int64_t first,
                 int64_t count)
 {
-    if (!*own)
-        *own = batch_create();
+    if (!*own) {
+        *own = xcalloc(1, sizeof **own);
+        ring_init(&(*own)->ring, BATCH_FILES * STEPS);
+        protocol_check(io_uring_register_files_sparse(&(*own)->ring, BATCH_FILES),
+                       "register descriptors with", "io_uring");
+    }
     struct batch *batch = *own;
     for (unsigned slot = 0; slot < count; slot++) {
         struct transfer *transfer = &batch->transfers[slot];
@@ -268,6 +299,11 @@ void batch_read(struct batch **own, struct work *work, struct lane *lanes, int64
 }
 
 #else
+
+static const char *ring_obstacle(void)
+{
+    return "benchd was built without liburing; install liburing-dev and build again";
+}
 
 const struct strategy disk_io_uring = {.name = "io_uring", .obstacle = ring_obstacle};
 

@@ -1,4 +1,6 @@
-/* A transfer is one file in one pass, read or written. Strategies only move bytes; where the bytes
+/* What `read` and `write` share in the worker.
+ *
+ * A transfer is one file in one pass, read or written. Strategies only move bytes; where the bytes
  * are, which chunk comes when, and the proof that all moved are decided here.
  *
  * A strategy calls begin, then place and arrived for each position (in any order, from any thread),
@@ -6,8 +8,6 @@
  */
 #pragma once
 
-#include "os/os.h"
-#include "worker/buffer.h"
 #include "worker/work.h"
 
 #define TRANSFER_FILE_MODE 0644
@@ -44,6 +44,7 @@ static inline struct io_options *io_options_of(const struct work *work)
 
 struct transfer {
     struct work *work;
+    const struct io_options *io;
     const struct file *file;
     int64_t operation;
     int fd;
@@ -63,8 +64,6 @@ struct chunk {
 };
 
 void transfer_begin(struct transfer *transfer, struct work *work, int64_t operation);
-/* For a strategy that brings the whole file's memory itself, in `whole`. */
-void transfer_begin_bare(struct transfer *transfer, struct work *work, int64_t operation);
 struct chunk transfer_place(struct transfer *transfer, struct lane *lane, int64_t position);
 /* How much to ask of the kernel, for the rest of the chunk. */
 unsigned transfer_request_size(const struct transfer *transfer, const struct chunk *chunk);
@@ -92,27 +91,29 @@ static inline void transfer_check(const struct transfer *transfer, const char *c
 
 void blocking_open(struct transfer *transfer);
 void blocking_move(struct transfer *transfer, struct chunk *chunk);
-/* Places, moves and accounts for the chunks at these positions. */
-void blocking_move_range(struct transfer *transfer, struct lane *lane, int64_t from, int64_t to);
 /* Cuts a written file to its size if need be. */
 void blocking_trim(const struct transfer *transfer);
 /* Also trims the file, and syncs it if that is due. */
 void blocking_close(struct transfer *transfer);
 void blocking_whole_file(struct work *work, struct lane *lane, int64_t operation);
 
-/* The proof that a transfer did its work. A failed proof ends the process. */
+/* Ends with NULL. */
+extern const struct strategy *const disk_strategies[];
+extern const struct strategy disk_async, disk_stream, disk_io_uring;
 
-/* Summed over all chunks, these leave a known total only if every byte of every operation moved
- * exactly once. */
-uint64_t proof_of_chunk(int64_t operation, int64_t offset, int64_t length);
-void proof_check_coverage(const struct work *work);
-/* Reading. Spoiling leaves no byte right, so that stale memory cannot pass for a read. */
-void proof_spoil(const struct file *file, int64_t offset, char *data, int64_t length);
-void proof_check_content(const struct file *file, int64_t offset, const char *data, int64_t length);
+void disk_set_up(struct work *work);
+void disk_prepare(struct work *work);
+void disk_settle(struct work *work);
+/* Chunks in one iteration; an empty file counts as one. */
+int64_t disk_count_chunks(const struct work *work);
+/* The plan of a strategy that has one chunk in each lane. */
+void disk_plan_lane_per_chunk(struct work *work);
 
-/* Writing. Every chunk holds the same incompressible pattern, with a stamp in each page that says
- * where it belongs. So no two pages are alike, and a chunk in the wrong place shows. */
-void proof_fill_pattern(char *data, int64_t length);
-void proof_stamp(int64_t operation, int64_t offset, char *data, int64_t length);
-/* The files' sizes, and in the checked iteration every byte, read back. */
-void proof_check_written(const struct work *work);
+/* Reads up to BATCH_FILES consecutive operations of one chunk each in one system call: an io_uring
+ * chain of open, read and close for each, on descriptors that never enter the process's table.
+ * The first call makes *batch, which then belongs to the calling thread. */
+enum { BATCH_FILES = 64 };
+struct batch;
+bool batch_available(void);
+void batch_read(struct batch **batch, struct work *work, struct lane *lanes, int64_t first,
+                int64_t count);

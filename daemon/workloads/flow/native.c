@@ -112,11 +112,6 @@ static void plan_timers(struct work *work)
     loop_get();
 }
 
-static void iterate_timers(struct work *work)
-{
-    loop_run(work, begin_all);
-}
-
 /* `tuned`: all waits are equally long, so they end in the order in which they began, and a plain
  * array replaces the heap of timers. One reading of the clock serves a batch of chains. It is taken
  * after the batch has begun its waits, so that a wait may run over but is never cut short. */
@@ -181,7 +176,7 @@ static void report(const struct work *work, struct sample *sample)
 }
 
 static const struct strategy callback = {
-    .name = "callback", .plan = plan_timers, .iterate = iterate_timers};
+    .name = "callback", .plan = plan_timers, .iterate = loop_iterate, .begin = begin_all};
 static const struct strategy tuned = {
     .name = "tuned", .plan = plan_queue, .iterate = iterate_queue};
 

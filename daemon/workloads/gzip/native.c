@@ -1,17 +1,45 @@
-/* The blocking strategies of `gzip`, and what happens off the clock. */
+/* `gzip` in the worker: each file to a .gz of its own, named by its operation's number. The daemon
+ * decompresses and compares the output, so nothing here checks it. */
 
-#include "workloads/gzip/native.h"
-
+#include "worker/loop.h"
 #include "worker/thread_team.h"
+#include "workloads/gzip/workload.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
+
+#define SOURCE_FLAGS (O_RDONLY | O_NOFOLLOW)
+#define OUTPUT_FLAGS (O_WRONLY | O_CREAT | O_EXCL)
+#define OUTPUT_MODE 0600
+
+/* zlib's own defaults, which Node.js uses too; 16 more bits ask for gzip framing. */
+enum { WINDOW_BITS = 15 + 16, MEMORY_LEVEL = 8 };
 
 static const struct buffer_style plain = {.alignment = 1};
 
-struct output_path compress_output_path(const struct work *work, int64_t operation)
+/* Each lane has a compressor, which is reused from file to file. */
+struct codec {
+    struct gzip_settings settings;
+    z_stream *zlib; /* both are made on first use */
+    struct libdeflate_compressor *libdeflate;
+};
+
+/* A compressed file, or a part of one. */
+struct member {
+    struct buffer output;
+    int64_t length;
+};
+
+struct output_path {
+    char text[96];
+};
+
+static struct output_path output_path(const struct work *work, int64_t operation)
 {
     struct output_path path;
     snprintf(path.text, sizeof path.text, "%s/%" PRId64 ".gz", work->request->output_directory,
@@ -19,61 +47,304 @@ struct output_path compress_output_path(const struct work *work, int64_t operati
     return path;
 }
 
-struct codec *codec_of(const struct work *work, const struct lane *lane)
+static struct codec *codec_of(const struct work *work, const struct lane *lane)
 {
     return (struct codec *)work->workload_state + (lane - work->lanes);
 }
 
-struct buffer compress_allocate(int64_t size)
+/* The most that `size` bytes can grow to. */
+static int64_t codec_bound(int64_t size)
 {
-    return buffer_allocate(&plain, size);
+    return size + size / 256 + 256;
 }
 
-static void compress_close(int fd)
+/* A zlib stream at the start of a new gzip member. */
+static z_stream *codec_begin_stream(struct codec *codec)
 {
-    protocol_check(or_errno(close(fd)), "close", "a file");
+    int status;
+    if (codec->zlib) {
+        status = deflateReset(codec->zlib);
+    } else {
+        codec->zlib = xcalloc(1, sizeof *codec->zlib);
+        status = deflateInit2(codec->zlib, (int)codec->settings.level, Z_DEFLATED, WINDOW_BITS,
+                              MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+    }
+    if (status != Z_OK)
+        protocol_fail_call("start", "zlib", status == Z_MEM_ERROR ? ENOMEM : EINVAL);
+    return codec->zlib;
 }
 
-static void compress_read(const struct file *file, int64_t offset, int64_t length, char *into)
+static int64_t compress_with_zlib(struct codec *codec, const char *data, int64_t size, char *out)
 {
-    int fd =
-        (int)protocol_check(or_errno(open(file->path, COMPRESS_SOURCE_FLAGS)), "open", file->path);
+    z_stream *stream = codec_begin_stream(codec);
+    stream->next_in = (Bytef *)data;
+    stream->next_out = (Bytef *)out;
+    int status;
+    /* zlib counts what is available in 32 bits. */
+    do {
+        int64_t left = size - ((const char *)stream->next_in - data);
+        stream->avail_in = (uInt)smaller(left, GIB);
+        stream->avail_out =
+            (uInt)smaller(codec_bound(size) - ((char *)stream->next_out - out), GIB);
+        status = deflate(stream, left <= GIB ? Z_FINISH : Z_NO_FLUSH);
+    } while (status == Z_OK);
+    return status == Z_STREAM_END ? (char *)stream->next_out - out : 0;
+}
+
+/* Makes one gzip member in `out`, which has room for the bound, and returns its length. */
+static int64_t codec_compress(struct codec *codec, const char *data, int64_t size, char *out)
+{
+    int64_t length;
+    if (codec->settings.codec == CODEC_ZLIB) {
+        length = compress_with_zlib(codec, data, size, out);
+    } else {
+        if (!codec->libdeflate)
+            codec->libdeflate = libdeflate_alloc_compressor((int)codec->settings.level);
+        if (!codec->libdeflate)
+            protocol_fail_call("start", "libdeflate", ENOMEM);
+        length = (int64_t)libdeflate_gzip_compress(codec->libdeflate, data, (size_t)size, out,
+                                                   (size_t)codec_bound(size));
+    }
+    if (!length)
+        protocol_fail(RUN_FAILED, "the compressor failed");
+    return length;
+}
+
+static struct member compress_range(const struct work *work, struct lane *lane,
+                                    const struct file *file, int64_t offset, int64_t length)
+{
+    struct buffer input = buffer_allocate(&plain, length);
+    struct member member = {.output = buffer_allocate(&plain, codec_bound(length))};
+    int fd = (int)protocol_check(or_errno(open(file->path, SOURCE_FLAGS)), "open", file->path);
     for (int64_t done = 0; done < length;) {
-        ssize_t got = pread(fd, into + done, (size_t)(length - done), offset + done);
+        ssize_t got = pread(fd, input.data + done, (size_t)(length - done), offset + done);
         if (!got)
             work_fail_resized(file);
         done += protocol_check(or_errno(got), "read", file->path);
     }
-    compress_close(fd);
+    protocol_check(or_errno(close(fd)), "close", "a file");
+    member.length = codec_compress(codec_of(work, lane), input.data, length, member.output.data);
+    buffer_release(&input);
+    lane->bytes += length;
+    return member;
 }
 
-static int compress_create(const struct work *work, int64_t operation)
+static void write_members(const struct work *work, struct lane *lane, int64_t operation,
+                          struct member *members, int64_t count)
 {
-    struct output_path path = compress_output_path(work, operation);
-    int fd = open(path.text, COMPRESS_OUTPUT_FLAGS, COMPRESS_OUTPUT_MODE);
-    return (int)protocol_check(or_errno(fd), "create", path.text);
-}
-
-static void compress_write(int fd, const char *data, int64_t length)
-{
-    protocol_check(or_errno(files_write_all(fd, data, (size_t)length)), "write", "the output");
+    struct output_path path = output_path(work, operation);
+    int fd = open(path.text, OUTPUT_FLAGS, OUTPUT_MODE);
+    protocol_check(or_errno(fd), "create", path.text);
+    for (struct member *member = members; member < members + count; member++) {
+        if (files_write_all(fd, member->output.data, (size_t)member->length))
+            protocol_fail_call("write", "the output", errno);
+        buffer_release(&member->output);
+    }
+    protocol_check(or_errno(close(fd)), "close", "a file");
+    lane->operations++;
 }
 
 static void compress_whole_file(struct work *work, struct lane *lane, int64_t operation)
 {
     const struct file *file = work_file(work, operation);
-    struct buffer input = compress_allocate(file->size);
-    struct buffer output = compress_allocate(codec_bound(file->size));
-    compress_read(file, 0, file->size, input.data);
-    int64_t length = codec_compress(codec_of(work, lane), input.data, file->size, output.data);
-    int fd = compress_create(work, operation);
-    compress_write(fd, output.data, length);
-    compress_close(fd);
-    buffer_release(&output);
-    buffer_release(&input);
-    lane->bytes += file->size;
-    lane->operations++;
+    struct member whole = compress_range(work, lane, file, 0, file->size);
+    write_members(work, lane, operation, &whole, 1);
 }
+
+/* `async` and `stream`: an event loop opens, reads, compresses, writes and closes through libuv's
+ * pool, one round trip per call. `async` takes a file as one chunk. `stream` reads the next chunk
+ * only when the last has been written. */
+
+#define STREAM_OUTPUT_CHUNK (16 * KIB) /* as in Node.js */
+
+static const struct strategy gzip_stream;
+
+struct pooled_file {
+    uv_fs_t request;
+    uv_work_t computation;
+    struct work *work;
+    struct lane *lane;
+    const struct file *source;
+    int64_t operation;
+    int source_fd;
+    int output_fd;
+    struct buffer input;
+    struct buffer output;
+    int64_t chunk_size;
+    int64_t unread; /* of the source */
+    int64_t input_length;
+    int64_t output_length;
+    int64_t written;
+    bool more_output; /* for a stream: the compressor has not caught up */
+};
+
+static void open_next(struct pooled_file *file);
+static void read_rest(struct pooled_file *file);
+static void write_rest(struct pooled_file *file);
+
+static void submitted(struct pooled_file *file, int failure)
+{
+    protocol_check(failure, "queue a call for", file->source->path);
+    file->work->pool_round_trips++;
+}
+
+static int64_t take_result(struct pooled_file *file, const char *call)
+{
+    return protocol_check(loop_take_result(&file->request), call, file->source->path);
+}
+
+static void compress_on_pool(uv_work_t *computation)
+{
+    struct pooled_file *file = computation->data;
+    struct codec *codec = codec_of(file->work, file->lane);
+    if (file->work->strategy != &gzip_stream) {
+        file->output_length =
+            codec_compress(codec, file->input.data, file->input_length, file->output.data);
+        return;
+    }
+    z_stream *stream = codec->zlib;
+    if (!file->more_output) {
+        stream->next_in = (Bytef *)file->input.data;
+        stream->avail_in = (uInt)file->input_length;
+    }
+    stream->next_out = (Bytef *)file->output.data;
+    stream->avail_out = STREAM_OUTPUT_CHUNK;
+    int status = deflate(stream, file->unread ? Z_NO_FLUSH : Z_FINISH);
+    if (status == Z_STREAM_ERROR)
+        protocol_fail(RUN_FAILED, "the compressor failed");
+    file->output_length = STREAM_OUTPUT_CHUNK - stream->avail_out;
+    file->more_output = status != Z_STREAM_END && stream->avail_out == 0;
+}
+
+static void after_compress(uv_work_t *computation, int status)
+{
+    struct pooled_file *file = computation->data;
+    file->input_length = file->written = 0;
+    write_rest(file);
+}
+
+static void after_output_closed(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    take_result(file, "close the output for");
+    file->lane->operations++;
+    open_next(file);
+}
+
+static void after_source_closed(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    take_result(file, "close");
+    submitted(file, uv_fs_close(loop_get(), request, file->output_fd, after_output_closed));
+}
+
+static void after_write(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    file->written += take_result(file, "write the output for");
+    write_rest(file);
+}
+
+static void write_rest(struct pooled_file *file)
+{
+    uv_fs_t *request = &file->request;
+    int64_t left = smaller(file->output_length - file->written, GIB);
+    if (left) {
+        uv_buf_t from = uv_buf_init(file->output.data + file->written, (unsigned)left);
+        submitted(file,
+                  uv_fs_write(loop_get(), request, file->output_fd, &from, 1, -1, after_write));
+    } else if (file->more_output || file->unread) {
+        read_rest(file);
+    } else {
+        buffer_release(&file->input);
+        buffer_release(&file->output);
+        submitted(file, uv_fs_close(loop_get(), request, file->source_fd, after_source_closed));
+    }
+}
+
+static void after_read(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    int64_t got = take_result(file, "read");
+    if (!got)
+        work_fail_resized(file->source);
+    file->input_length += got;
+    file->unread -= got;
+    file->lane->bytes += got;
+    read_rest(file);
+}
+
+/* Fills the input, unless the compressor is still working on it, and then compresses. */
+static void read_rest(struct pooled_file *file)
+{
+    uv_loop_t *loop = loop_get();
+    int64_t missing = smaller(smaller(file->chunk_size - file->input_length, file->unread), GIB);
+    uv_buf_t into = uv_buf_init(file->input.data + file->input_length, (unsigned)missing);
+    if (missing && !file->more_output)
+        submitted(file,
+                  uv_fs_read(loop, &file->request, file->source_fd, &into, 1, -1, after_read));
+    else
+        submitted(file, uv_queue_work(loop, &file->computation, compress_on_pool, after_compress));
+}
+
+static void after_create(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    file->output_fd = (int)take_result(file, "create the output for");
+    file->chunk_size = file->unread = file->source->size;
+    int64_t output_size = codec_bound(file->source->size);
+    if (file->work->strategy == &gzip_stream) {
+        codec_begin_stream(codec_of(file->work, file->lane));
+        file->chunk_size = smaller(smaller(file->work->chunk_size, file->source->size), GIB);
+        output_size = STREAM_OUTPUT_CHUNK;
+    }
+    file->input = buffer_allocate(&plain, file->chunk_size);
+    file->output = buffer_allocate(&plain, output_size);
+    read_rest(file);
+}
+
+static void after_open(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    file->source_fd = (int)take_result(file, "open");
+    submitted(file, uv_fs_open(loop_get(), request, output_path(file->work, file->operation).text,
+                               OUTPUT_FLAGS, OUTPUT_MODE, after_create));
+}
+
+static void open_next(struct pooled_file *file)
+{
+    if (file->work->next_operation == file->work->operations)
+        return;
+    file->operation = file->work->next_operation++;
+    file->source = work_file(file->work, file->operation);
+    submitted(file, uv_fs_open(loop_get(), &file->request, file->source->path, SOURCE_FLAGS, 0,
+                               after_open));
+}
+
+static void start_pooled(struct work *work)
+{
+    struct pooled_file *files = work->strategy_state =
+        xcalloc((size_t)work->lane_count, sizeof *files);
+    for (int64_t i = 0; i < work->lane_count; i++) {
+        files[i].work = work;
+        files[i].lane = &work->lanes[i];
+        files[i].request.data = files[i].computation.data = &files[i];
+    }
+}
+
+static void fill_lanes(struct work *work)
+{
+    struct pooled_file *files = work->strategy_state;
+    for (int64_t i = 0; i < work->lane_count; i++)
+        open_next(&files[i]);
+    work->concurrency_reached = work->next_operation;
+}
+
+static const struct strategy gzip_async = {"async", .plan = loop_plan, .start = start_pooled,
+                                           .iterate = loop_iterate, .begin = fill_lanes};
+static const struct strategy gzip_stream = {"stream", .plan = loop_plan, .start = start_pooled,
+                                            .iterate = loop_iterate, .begin = fill_lanes};
+
 /* `tuned`: libdeflate on every processor, longest task first so that all threads end together. A
  * file that would keep one thread busy long after the others is cut into gzip members, which any
  * gzip reads as one file. */
@@ -82,11 +353,6 @@ static void compress_whole_file(struct work *work, struct lane *lane, int64_t op
 #define SMALLEST_MEMBER MIB
 #define LARGEST_MEMBER (64 * MIB)
 #define WORTH_A_THREAD (16 * KIB)
-
-struct member {
-    struct buffer output;
-    int64_t length;
-};
 
 struct cut_file {
     int64_t count;
@@ -107,42 +373,21 @@ struct tuned {
     int64_t task_count;
 };
 
-static void write_members(struct work *work, const struct task *task, struct lane *lane)
-{
-    struct cut_file *cut = task->cut;
-    int fd = compress_create(work, task->operation);
-    for (struct member *member = cut->members; member < cut->members + cut->count; member++) {
-        compress_write(fd, member->output.data, member->length);
-        buffer_release(&member->output);
-    }
-    compress_close(fd);
-    atomic_store(&cut->compressed, 0);
-    lane->operations++;
-}
-
 static void perform_task(struct work *work, struct lane *lane, int64_t number)
 {
     const struct tuned *tuned = work->strategy_state;
     const struct task *task = &tuned->tasks[number];
-    if (!task->cut) {
+    struct cut_file *cut = task->cut;
+    if (!cut) {
         compress_whole_file(work, lane, task->operation);
         return;
     }
-    struct buffer input = compress_allocate(task->length);
-    struct member *member = task->member;
-    compress_read(work_file(work, task->operation), task->offset, task->length, input.data);
-    member->output = compress_allocate(codec_bound(task->length));
-    member->length =
-        codec_compress(codec_of(work, lane), input.data, task->length, member->output.data);
-    buffer_release(&input);
-    lane->bytes += task->length;
-    if (atomic_fetch_add(&task->cut->compressed, 1) == task->cut->count - 1)
-        write_members(work, task, lane);
-}
-
-static int64_t count_members(int64_t size, int64_t member_size)
-{
-    return larger(1, size / member_size);
+    *task->member =
+        compress_range(work, lane, work_file(work, task->operation), task->offset, task->length);
+    if (atomic_fetch_add(&cut->compressed, 1) == cut->count - 1) {
+        write_members(work, lane, task->operation, cut->members, cut->count);
+        atomic_store(&cut->compressed, 0);
+    }
 }
 
 static void add_tasks(struct tuned *tuned, int64_t operation, int64_t size, int64_t count)
@@ -178,11 +423,11 @@ static void plan_tuned(struct work *work)
     int64_t member_size = clamp(work->bytes / threads / 2, SMALLEST_MEMBER, LARGEST_MEMBER);
     int64_t tasks = 0;
     for (int64_t operation = 0; operation < work->operations; operation++)
-        tasks += count_members(work_file(work, operation)->size, member_size);
+        tasks += larger(1, work_file(work, operation)->size / member_size);
     tuned->tasks = xcalloc((size_t)tasks, sizeof *tuned->tasks);
     for (int64_t operation = 0; operation < work->operations; operation++) {
         int64_t size = work_file(work, operation)->size;
-        add_tasks(tuned, operation, size, count_members(size, member_size));
+        add_tasks(tuned, operation, size, larger(1, size / member_size));
     }
     qsort(tuned->tasks, (size_t)tasks, sizeof *tuned->tasks, longest_first);
 

@@ -11,6 +11,3 @@ struct gzip_settings {
 };
 
 struct gzip_settings gzip_settings_of(const struct bench_case *bench);
-/* Decompresses N.gz for each operation N, and compares it with its source. The daemon does this
- * itself, so that the proof is the same for every runtime. */
-int64_t gzip_check_output(const struct output *output, struct error *error);

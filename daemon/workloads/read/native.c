@@ -1,6 +1,6 @@
 /* `read` in the worker. */
 
-#include "workloads/disk/strategies.h"
+#include "workloads/disk/transfer.h"
 
 const struct native_workload read_native = {
     .name = "read",

@@ -1,6 +1,6 @@
 /* `write` in the worker. */
 
-#include "workloads/disk/strategies.h"
+#include "workloads/disk/transfer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
