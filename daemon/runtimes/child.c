@@ -11,8 +11,8 @@
 enum {
     ERRORS_KEPT = 16 * 1024,
     ERRORS_SHOWN = 600,
-    /* Looking at a process's memory disturbs it, so we look only when it could have passed the
-       limit. */
+    /* Looking at a process's memory disturbs it, so we look only when it could be past the limit.
+     */
     FASTEST_GROWTH_PER_MS = 8 * 1024 * 1024,
     MIN_WAIT_MS = 10,
     MAX_WAIT_MS = 1000,
@@ -57,17 +57,6 @@ void child_set_over_limit(struct child_outcome *outcome, int64_t used, int64_t l
               units_size((double)used).text, units_size((double)limit).text);
 }
 
-static void handle_pause(struct child *child)
-{
-    struct error error = {0};
-    int64_t began = clock_steady_ns();
-    if (child->task->on_pause(child->task->context, &error))
-        decide(child, cancel_due(child->task->cancel) ? RUN_UNFINISHED : RUN_FAILED, "%s",
-               error.detail);
-    child->deadline_ns += clock_steady_ns() - began;
-    text_add(&child->input, "go\n");
-}
-
 static void handle_line(struct child *child, const char *line, size_t length)
 {
     struct worker_event event;
@@ -81,7 +70,13 @@ static void handle_line(struct child *child, const char *line, size_t length)
                event.state == RUN_UNSUPPORTED || event.state == RUN_OOM ? event.state : RUN_FAILED,
                "%s", event.message ? event.message : "the worker gives no reason");
     } else if (event.kind == EVENT_READY && child->task->on_pause) {
-        handle_pause(child);
+        struct error error = {0};
+        int64_t began = clock_steady_ns();
+        if (child->task->on_pause(child->task->context, &error))
+            decide(child, cancel_due(child->task->cancel) ? RUN_UNFINISHED : RUN_FAILED, "%s",
+                   error.detail);
+        child->deadline_ns += clock_steady_ns() - began;
+        text_add(&child->input, "go\n");
     } else {
         decide(child, RUN_FAILED, "the worker printed something outside its protocol: %.*s",
                (int)smaller((int64_t)length, 200), line);
@@ -164,12 +159,11 @@ static void explain_exit(struct child *child, struct process_exit exit, bool ker
 
 struct child_outcome child_run(struct arena *arena, const struct child_task *task)
 {
-    struct child child = {.arena = arena,
-                          .task = task,
-                          .deadline_ns = clock_steady_ns() + task->timeout_ns + task->grace_ns};
+    struct child child = {.arena = arena, .task = task};
     int64_t kills_before = memory_count_kills();
     struct activity before = activity_of_others();
     int64_t began_ns = clock_steady_ns();
+    child.deadline_ns = began_ns + task->timeout_ns + task->grace_ns;
     if (process_start(&child.process, task->command, task->variables, task->directory)) {
         decide(&child, RUN_FAILED, "cannot start %s in %s: %s", task->command.items[0],
                task->directory, strerror(errno));

@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 #include "base/utf8.h"
 #include "runtimes/runtime.h"
-#include "testfiles/site_corpus.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -27,11 +27,6 @@ void file_cache_reserve(struct file_cache *cache, const struct file_sets *sets);
 int file_cache_check_output_room(const struct file_cache *cache, int64_t bytes,
                                  struct error *error);
 
-struct file_cache_observer {
-    void (*progress)(void *context, int64_t bytes_written, int64_t bytes_to_write);
-    void *context;
-};
-
 /* Makes the reserved files exist, and locks them until the cache is closed. */
 int file_cache_provide(struct file_cache *cache, const struct cancel_token *cancel,
                        struct file_cache_observer observer, struct error *error);

@@ -3,9 +3,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "model/content.h"
-#include "testfiles/site_corpus.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -104,9 +102,10 @@ static int open_file_set(int cache_fd, struct file_set set)
                   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-int64_t file_set_missing_bytes(int cache_fd, struct file_set set, const struct cancel_token *cancel)
+int64_t file_set_missing_bytes(const struct file_set_writer *writer, struct file_set set)
 {
-    int set_fd = open_file_set(cache_fd, set);
+    const struct cancel_token *cancel = writer->cancel;
+    int set_fd = open_file_set(writer->cache_fd, set);
     int64_t missing = file_set_footprint(set);
     for (int64_t index = 0; set_fd >= 0 && index < set.count && !cancel_due(cancel); index++)
         if (is_intact(set_fd, set, index))
@@ -120,23 +119,11 @@ static int remove_unless_cancelled(int directory_fd, const char *name, void *can
     return cancel_due(cancel) ? -1 : files_remove_tree(directory_fd, name);
 }
 
-int file_set_remove(int cache_fd, struct file_set set, const struct cancel_token *cancel)
+int file_set_remove(const struct file_set_writer *writer, struct file_set set)
 {
     struct short_text name = file_set_name(set);
-    files_each_entry(cache_fd, name.text, remove_unless_cancelled, (void *)cancel);
-    return cancel_due(cancel) ? -1 : files_remove_tree(cache_fd, name.text);
-}
-
-static bool has_wrong_content(int fd, struct file_set set, int64_t index, char *block,
-                              const struct cancel_token *cancel)
-{
-    struct content content = content_of_file(set.size, index, set.kind == FILE_SET_TEXT);
-    ssize_t got;
-    for (int64_t offset = 0; !cancel_due(cancel) && (got = read(fd, block, STRIDE)) > 0;
-         offset += got)
-        if (content_find_mismatch(content, offset, block, (size_t)got) >= 0)
-            return true;
-    return false;
+    files_each_entry(writer->cache_fd, name.text, remove_unless_cancelled, (void *)writer->cancel);
+    return remove_unless_cancelled(writer->cache_fd, name.text, (void *)writer->cancel);
 }
 
 void file_set_verify(int cache_fd, struct file_set set, const struct cancel_token *cancel)
@@ -147,7 +134,13 @@ void file_set_verify(int cache_fd, struct file_set set, const struct cancel_toke
     for (int64_t index = 0; set_fd >= 0 && index < set.count && !cancel_due(cancel); index++) {
         int fd =
             openat(set_fd, file_name(index).text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-        if (fd >= 0 && has_wrong_content(fd, set, index, block, cancel))
+        struct content content = content_of_file(set.size, index, set.kind == FILE_SET_TEXT);
+        bool wrong = false;
+        for (int64_t offset = 0, got;
+             fd >= 0 && !wrong && !cancel_due(cancel) && (got = read(fd, block, STRIDE)) > 0;
+             offset += got)
+            wrong = content_find_mismatch(content, offset, block, (size_t)got) >= 0;
+        if (wrong)
             futimens(fd, NULL);
         files_close(&fd);
     }
@@ -162,20 +155,18 @@ static bool gives_up(const struct cancel_token *cancel)
 }
 
 struct filling {
-    const struct file_set_writer *writer;
+    struct file_set_writer *writer;
     struct file_set set;
     int set_fd;
     char *block;
-    struct {
-        int fd;
-        int64_t index;
-    } drafts[FILES_PER_SYNC];
+    int draft_fds[FILES_PER_SYNC];
+    int64_t draft_indexes[FILES_PER_SYNC];
     int draft_count;
 };
 
 static int write_content(const struct filling *filling, int fd, int64_t index)
 {
-    const struct file_set_writer *writer = filling->writer;
+    struct file_set_writer *writer = filling->writer;
     int64_t size = file_size(filling->set, index);
     struct content content = content_of_file(size, index, filling->set.kind == FILE_SET_TEXT);
     int64_t offset = 0;
@@ -192,7 +183,9 @@ static int write_content(const struct filling *filling, int fd, int64_t index)
         files_start_writeback(fd, offset, length);
         if (offset >= MAX_IN_FLIGHT && files_await_writeback(fd, offset - MAX_IN_FLIGHT, STRIDE))
             return -1;
-        writer->wrote(writer->context, blocks_for(length) * BLOCK);
+        writer->bytes_written += blocks_for(length) * BLOCK;
+        writer->observer.progress(writer->observer.context, writer->bytes_written,
+                                  writer->bytes_to_write);
         offset += length;
     } while (offset < size);
 
@@ -205,18 +198,18 @@ static int write_content(const struct filling *filling, int fd, int64_t index)
 static int publish_drafts(struct filling *filling)
 {
     for (int i = 0; i < filling->draft_count; i++) {
-        if (fsync(filling->drafts[i].fd))
+        if (fsync(filling->draft_fds[i]))
             return -1;
         /* Pages cached by writing are laid out differently from pages cached by reading. Dropping
          * them makes a file's first job measure the same thing as its later ones. */
-        files_drop_cached_pages(filling->drafts[i].fd, 0, 0);
+        files_drop_cached_pages(filling->draft_fds[i], 0, 0);
     }
     for (; filling->draft_count; filling->draft_count--) {
         int last = filling->draft_count - 1;
-        struct short_text name = file_name(filling->drafts[last].index);
+        struct short_text name = file_name(filling->draft_indexes[last]);
         if (renameat(filling->writer->scratch_fd, name.text, filling->set_fd, name.text))
             return -1;
-        files_close(&filling->drafts[last].fd);
+        files_close(&filling->draft_fds[last]);
     }
     return 0;
 }
@@ -230,8 +223,8 @@ static int draft_file(struct filling *filling, int64_t index)
                     0644);
     if (fd < 0)
         return -1;
-    filling->drafts[filling->draft_count].fd = fd;
-    filling->drafts[filling->draft_count++].index = index;
+    filling->draft_fds[filling->draft_count] = fd;
+    filling->draft_indexes[filling->draft_count++] = index;
     if (write_content(filling, fd, index))
         return -1;
     bool batch_full = filling->draft_count == FILES_PER_SYNC ||
@@ -239,27 +232,25 @@ static int draft_file(struct filling *filling, int64_t index)
     return batch_full ? publish_drafts(filling) : 0;
 }
 
-int file_set_fill(const struct file_set_writer *writer, struct file_set set, struct error *error)
+int file_set_fill(struct file_set_writer *writer, struct file_set set, struct error *error)
 {
     struct short_text name = file_set_name(set);
     /* Removes a link or a file that stands in the file set's place; fails on a directory. */
     unlinkat(writer->cache_fd, name.text, 0);
     bool failed = mkdirat(writer->cache_fd, name.text, 0755) && errno != EEXIST;
-    struct filling filling = {.writer = writer,
-                              .set = set,
-                              .set_fd = failed ? -1 : open_file_set(writer->cache_fd, set),
-                              .block = xmalloc(STRIDE)};
-    failed = filling.set_fd < 0;
+    int set_fd = failed ? -1 : open_file_set(writer->cache_fd, set);
+    struct filling filling = {writer, set, set_fd, .block = xmalloc(STRIDE)};
+    failed = set_fd < 0;
     for (int64_t index = 0; !failed && index < set.count; index++)
         failed = gives_up(writer->cancel) ||
-                 (!is_intact(filling.set_fd, set, index) && draft_file(&filling, index));
+                 (!is_intact(set_fd, set, index) && draft_file(&filling, index));
     failed =
         failed || publish_drafts(&filling) || files_sync_directory(writer->cache_fd, name.text);
     if (failed)
         error_from_errno(error, "cannot write the test files %s", name.text);
 
     for (int i = 0; i < filling.draft_count; i++)
-        files_close(&filling.drafts[i].fd);
+        files_close(&filling.draft_fds[i]);
     files_close(&filling.set_fd);
     free(filling.block);
     return failed ? -1 : 0;

@@ -30,22 +30,34 @@ bool file_set_from_name(const char *name, struct file_set *set);
 /* Disk space, in whole blocks. */
 int64_t file_set_footprint(struct file_set set);
 
-/* The rest work in the directory of a file cache, and give up when the cancel token is due. */
-
-/* The space for the files that are absent, or were changed after we wrote them. */
-int64_t file_set_missing_bytes(int cache_fd, struct file_set set,
-                               const struct cancel_token *cancel);
-int file_set_remove(int cache_fd, struct file_set set, const struct cancel_token *cancel);
 /* Reads the files, and makes those with wrong content count as missing. */
 void file_set_verify(int cache_fd, struct file_set set, const struct cancel_token *cancel);
 
+struct file_cache_observer {
+    void (*progress)(void *context, int64_t bytes_written, int64_t bytes_to_write);
+    void *context;
+};
+
+/* The functions that take a writer give up when its cancel token is due. */
 struct file_set_writer {
     int cache_fd;
     int scratch_fd; /* a file moves from here into its set once it is complete and on the disk */
     const struct cancel_token *cancel;
-    void (*wrote)(void *context, int64_t footprint);
-    void *context;
+    struct file_cache_observer observer;
+    int64_t bytes_written;
+    int64_t bytes_to_write;
 };
 
+/* The space for the files that are absent, or were changed after we wrote them. */
+int64_t file_set_missing_bytes(const struct file_set_writer *writer, struct file_set set);
+int file_set_remove(const struct file_set_writer *writer, struct file_set set);
 /* Writes the missing files and leaves nothing dirty or cached. */
-int file_set_fill(const struct file_set_writer *writer, struct file_set set, struct error *error);
+int file_set_fill(struct file_set_writer *writer, struct file_set set, struct error *error);
+
+/* The corpus `site`: a made-up documentation site of HTML, CSS, JavaScript, SVG and fonts. It is
+ * built with integer arithmetic only, so it is the same on every machine. Runs on it are compared
+ * across releases, so it must never change. */
+#define SITE_FILES 170
+int64_t site_file_size(int64_t index);
+/* Fills site_file_size(index) bytes. */
+void site_generate(int64_t index, char *out);

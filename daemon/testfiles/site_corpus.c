@@ -1,8 +1,6 @@
-#include "testfiles/site_corpus.h"
+#include "testfiles/file_set.h"
 
 #include "base/random.h"
-
-#include <stddef.h>
 
 enum {
     LARGEST_FILE = 3000000,
@@ -122,8 +120,7 @@ static void put_words(struct writer *writer)
 
 static void put_number(struct writer *writer)
 {
-    uint64_t number = zipf(writer, 9);
-    for (; number; number /= 10)
+    for (uint64_t number = zipf(writer, 9); number; number /= 10)
         put(writer, '0' + number % 10);
 }
 
@@ -150,7 +147,9 @@ static const char *const *templates_for(int64_t rank)
         return script;
     if (rank % 10 == 5 && rank >= 80 && rank < 140)
         return NULL;
-    return rank % 20 == 7 ? style : rank % 10 == 1 && rank < 120 ? drawing : html;
+    if (rank % 20 == 7)
+        return style;
+    return rank % 10 == 1 && rank < 120 ? drawing : html;
 }
 
 void site_generate(int64_t index, char *out)

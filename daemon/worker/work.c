@@ -101,11 +101,9 @@ static _Noreturn void *serve(void *argument)
 void thread_team_start(struct work *work, int64_t threads, thread_team_task *task)
 {
     struct thread_team *team = work->team = xcalloc(1, sizeof *team);
-    team->work = work;
-    team->task = task;
-    pthread_mutex_init(&team->lock, NULL);
-    pthread_cond_init(&team->round_began, NULL);
-    pthread_cond_init(&team->round_ended, NULL);
+    *team = (struct thread_team){work, task, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .round_began = PTHREAD_COND_INITIALIZER,
+                                 .round_ended = PTHREAD_COND_INITIALIZER};
 
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

@@ -119,6 +119,7 @@ static void consume(const char *data, int64_t length)
     __asm__ volatile("" : : "m"(sums));
 }
 
+/* The mapping is the buffer, so the transfer needs no memory of its own. */
 static void read_in_place(struct work *work, struct lane *lane, int64_t operation)
 {
     struct transfer transfer = {work, io_options_of(work), work_file(work, operation), operation,
