@@ -18,12 +18,11 @@ struct installed_runtime {
     const char *stamp; /* of its files at that time */
     struct runtime_status status;
 };
-DEFINE_LIST(installed_runtimes, struct installed_runtime);
 
 struct runtimes {
     struct arena arena;
     const char *helper_directory;
-    struct installed_runtimes list;
+    DEFINE_LIST(installed_runtimes, struct installed_runtime) list;
     pthread_mutex_t lock;
 };
 
@@ -112,9 +111,12 @@ static void ask(const struct runtimes *runtimes, struct installed_runtime *runti
     };
 }
 
-static struct runtime_status *status_of(struct arena *arena, struct runtimes *runtimes,
-                                        struct installed_runtime *runtime)
+const struct runtime_status *runtimes_status(struct arena *arena, struct runtimes *runtimes,
+                                             const char *name)
 {
+    struct installed_runtime *runtime = find(runtimes, name);
+    if (!runtime)
+        return NULL;
     const char *program = program_of(arena, runtime);
     const char *packages = helper_path(arena, runtimes, runtime->type->packages);
     const char *stamp =
@@ -131,18 +133,11 @@ static struct runtime_status *status_of(struct arena *arena, struct runtimes *ru
     return status;
 }
 
-const struct runtime_status *runtimes_status(struct arena *arena, struct runtimes *runtimes,
-                                             const char *name)
-{
-    struct installed_runtime *runtime = find(runtimes, name);
-    return runtime ? status_of(arena, runtimes, runtime) : NULL;
-}
-
 struct runtime_statuses runtimes_describe(struct arena *arena, struct runtimes *runtimes)
 {
     struct runtime_statuses statuses = {0};
     FOR_EACH (runtime, runtimes->list)
-        LIST_ADD(arena, &statuses, *status_of(arena, runtimes, runtime));
+        LIST_ADD(arena, &statuses, *runtimes_status(arena, runtimes, runtime->name));
     return statuses;
 }
 

@@ -250,18 +250,13 @@ static void await_go(void)
             _exit(EXIT_FAILURE);
 }
 
-static void make_lanes(struct work *work)
-{
-    size_t size = (size_t)work->lane_count * sizeof *work->lanes;
-    work->lanes = aligned_alloc(_Alignof(struct lane), size);
-    if (!work->lanes)
-        protocol_fail_call("allocate", "lanes", ENOMEM);
-    memset(work->lanes, 0, size);
-}
-
-static void list_files(struct work *work)
+static void read_request(struct work *work)
 {
     const struct sample_request *request = work->request;
+    work->checking = request->mode == REQUEST_CHECK;
+    work->alignment = larger(1, request->alignment);
+    work->lane_count = 1;
+
     size_t count = request->files.count;
     FOR_EACH (group, request->file_groups)
         count += (size_t)group->count;
@@ -279,14 +274,6 @@ static void list_files(struct work *work)
     FOR_EACH (file, request->files)
         work->files[work->file_count++] =
             (struct file){.path = file->path ? file->path : "", .size = file->size};
-}
-
-static void read_request(struct work *work)
-{
-    work->checking = work->request->mode == REQUEST_CHECK;
-    work->alignment = larger(1, work->request->alignment);
-    work->lane_count = 1;
-    list_files(work);
 
     int64_t passes = larger(1, work->bench->passes);
     for (int64_t i = 0; i < work->file_count; i++) {
@@ -310,7 +297,11 @@ static void take_sample(struct work *work, struct sample *sample)
 
     if (work->strategy->plan)
         work->strategy->plan(work);
-    make_lanes(work);
+    size_t lanes_size = (size_t)work->lane_count * sizeof *work->lanes;
+    work->lanes = aligned_alloc(_Alignof(struct lane), lanes_size);
+    if (!work->lanes)
+        protocol_fail_call("allocate", "lanes", ENOMEM);
+    memset(work->lanes, 0, lanes_size);
     if (work->workload->prepare)
         work->workload->prepare(work);
     warm_up(work);

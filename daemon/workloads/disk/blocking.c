@@ -246,18 +246,6 @@ static struct share take_share(struct split *split)
     return share;
 }
 
-static void move_slice(struct share share, struct lane *lane)
-{
-    struct shared_file *file = share.file;
-    move_range(&file->transfer, lane, share.from, share.to);
-    int64_t length = share.to - share.from;
-    if (atomic_fetch_sub(&file->bytes_left, length) != length)
-        return;
-    blocking_close(&file->transfer);
-    transfer_end(&file->transfer, lane);
-    free(file);
-}
-
 static void move_shares(struct work *work, int64_t thread)
 {
     struct split *split = work->strategy_state;
@@ -265,7 +253,13 @@ static void move_shares(struct work *work, int64_t thread)
     struct lane *lane = &work->lanes[reader ? thread * BATCH_FILES : thread];
     for (struct share share; share = take_share(split), share.from < share.to;) {
         if (share.file) {
-            move_slice(share, lane);
+            move_range(&share.file->transfer, lane, share.from, share.to);
+            int64_t length = share.to - share.from;
+            if (atomic_fetch_sub(&share.file->bytes_left, length) == length) {
+                blocking_close(&share.file->transfer);
+                transfer_end(&share.file->transfer, lane);
+                free(share.file);
+            }
         } else if (reader) {
             reader->deepest = larger(reader->deepest, share.to - share.from);
             batch_read(&reader->batch, work, lane, share.from, share.to - share.from);

@@ -244,22 +244,6 @@ static void queue_chain(struct batch *batch, unsigned slot)
     tag(entry, slot, STEP_CLOSE, 0);
 }
 
-static void await_results(struct batch *batch, unsigned expected)
-{
-    while (expected) {
-        ring_submit_and_wait(&batch->ring, expected);
-        unsigned head;
-        unsigned seen = 0;
-        struct io_uring_cqe *done;
-        io_uring_for_each_cqe (&batch->ring, head, done) {
-            batch->results[io_uring_cqe_get_data64(done)] = done->res;
-            seen++;
-        }
-        io_uring_cq_advance(&batch->ring, seen);
-        expected -= seen;
-    }
-}
-
 static void finish_chain(struct batch *batch, size_t slot, struct lane *lane)
 {
     struct transfer *transfer = &batch->transfers[slot];
@@ -293,7 +277,18 @@ void batch_read(struct batch **own, struct work *work, struct lane *lanes, int64
             transfer->file->size ? transfer_place(transfer, &lanes[slot], 0) : (struct chunk){0};
         queue_chain(batch, slot);
     }
-    await_results(batch, (unsigned)count * STEPS);
+    for (unsigned expected = (unsigned)count * STEPS; expected;) {
+        ring_submit_and_wait(&batch->ring, expected);
+        unsigned head;
+        unsigned seen = 0;
+        struct io_uring_cqe *done;
+        io_uring_for_each_cqe (&batch->ring, head, done) {
+            batch->results[io_uring_cqe_get_data64(done)] = done->res;
+            seen++;
+        }
+        io_uring_cq_advance(&batch->ring, seen);
+        expected -= seen;
+    }
     for (unsigned slot = 0; slot < count; slot++)
         finish_chain(batch, slot, &lanes[slot]);
 }

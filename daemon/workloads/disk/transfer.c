@@ -135,15 +135,6 @@ void transfer_begin(struct transfer *transfer, struct work *work, int64_t operat
         transfer->whole = buffer_allocate(&transfer->io->style, size);
 }
 
-static int64_t offset_at(const struct transfer *transfer, int64_t position)
-{
-    int64_t size = transfer->work->chunk_size;
-    if (position >= transfer->shuffled_chunks * size)
-        return position;
-    return size * order_shuffled(position / size, transfer->shuffled_chunks,
-                                 random_mix((uint64_t)transfer->operation + 1));
-}
-
 static char *memory_for(struct transfer *transfer, struct lane *lane, const struct chunk *chunk)
 {
     if (transfer->io->reuse)
@@ -158,9 +149,12 @@ static char *memory_for(struct transfer *transfer, struct lane *lane, const stru
 struct chunk transfer_place(struct transfer *transfer, struct lane *lane, int64_t position)
 {
     const struct work *work = transfer->work;
-    struct chunk chunk = {.position = position,
-                          .offset = offset_at(transfer, position),
-                          .length = smaller(work->chunk_size, transfer->file->size - position)};
+    int64_t size = work->chunk_size;
+    struct chunk chunk = {position, position,
+                          .length = smaller(size, transfer->file->size - position)};
+    if (position < transfer->shuffled_chunks * size)
+        chunk.offset = size * order_shuffled(position / size, transfer->shuffled_chunks,
+                                             random_mix((uint64_t)transfer->operation + 1));
     chunk.data = memory_for(transfer, lane, &chunk);
     if (transfer->io->pattern)
         memcpy(chunk.data, transfer->io->pattern, (size_t)chunk.length);

@@ -10,8 +10,7 @@
 enum { MAX_WARMUP_EXECUTIONS = 350 };
 
 struct flow {
-    int64_t executions;
-    uint32_t steps;
+    struct flow_settings settings;
     uint64_t sum_of_values;
     int64_t completed_steps; /* since the warm-up */
 };
@@ -35,7 +34,8 @@ static uint32_t answer_to(uint32_t value)
 static int64_t flow_executions(const struct work *work)
 {
     const struct flow *flow = work->workload_state;
-    return work->warming ? smaller(flow->executions, MAX_WARMUP_EXECUTIONS) : flow->executions;
+    return work->warming ? smaller(flow->settings.executions, MAX_WARMUP_EXECUTIONS)
+                         : flow->settings.executions;
 }
 
 /* This and the next two return whether the chain now waits; if not, it has ended. */
@@ -54,7 +54,7 @@ static bool proceed(struct work *work, struct chain *chain)
 static bool chain_begin(struct work *work, struct chain *chain, int64_t id)
 {
     const struct flow *flow = work->workload_state;
-    *chain = (struct chain){(uint32_t)id, flow->steps};
+    *chain = (struct chain){(uint32_t)id, (uint32_t)flow->settings.steps};
     return proceed(work, chain);
 }
 
@@ -148,9 +148,7 @@ static void plan_queue(struct work *work)
 static void prepare(struct work *work)
 {
     struct flow *flow = work->workload_state = xcalloc(1, sizeof *flow);
-    struct flow_settings settings = flow_settings_of(work->bench);
-    flow->executions = settings.executions;
-    flow->steps = (uint32_t)settings.steps;
+    flow->settings = flow_settings_of(work->bench);
 }
 
 static void settle(struct work *work)
@@ -161,7 +159,7 @@ static void settle(struct work *work)
     work->concurrency_reached = flow_executions(work);
     for (int64_t id = 0; id < flow_executions(work); id++) {
         uint32_t value = (uint32_t)id;
-        for (uint32_t step = 0; step < flow->steps; step++)
+        for (int64_t step = 0; step < flow->settings.steps; step++)
             value = answer_to(work_on(value));
         flow->sum_of_values -= value;
     }
