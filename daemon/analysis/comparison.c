@@ -1,10 +1,121 @@
 #include "analysis/comparison.h"
 
-#include "analysis/differences.h"
 #include "analysis/groups.h"
-#include "stats/change_points.h"
+#include "spec/settings.h"
 
 #include <math.h>
+
+struct side {
+    struct run_pointers runs;
+    struct groups machines;
+    bool *paired;
+};
+
+static struct side select_side(struct arena *arena, struct runs runs, const struct setting *varied,
+                               struct value value)
+{
+    struct side side = {.runs.items = ARENA_NEW(arena, const struct run *, runs.count),
+                        .paired = ARENA_NEW(arena, bool, runs.count)};
+    FOR_EACH (run, runs) {
+        if (varied && !value_equal(map_get(run->bench.settings, varied->name), value))
+            continue;
+        groups_add(arena, &side.machines, run->machine, side.runs.count);
+        side.runs.items[side.runs.count++] = run;
+    }
+    return side;
+}
+
+static struct run_pointers unpaired_of(struct arena *arena, const struct side *side)
+{
+    struct run_pointers unpaired = {0};
+    for (size_t i = 0; i < side->runs.count; i++)
+        if (!side->paired[i])
+            LIST_ADD(arena, &unpaired, side->runs.items[i]);
+    return unpaired;
+}
+
+enum likeness { UNLIKE, LIKE_BY_DEFAULTS, LIKE, LIKE_WITH_LABEL };
+
+/* The varied setting may bring settings of its own, or other defaults, along. */
+static enum likeness likeness_of(const struct run *base, const struct run *other,
+                                 const struct setting *varied)
+{
+    /* Where one case runs under several labels, the labels say which belong together. */
+    enum likeness likeness =
+        base->label && string_is(base->label, other->label) ? LIKE_WITH_LABEL : LIKE;
+    if (!varied)
+        return likeness;
+    FOR_EACH (entry, base->bench.settings) {
+        const struct value *value = map_find(other->bench.settings, entry->name);
+        if (!value || value_equal(entry->value, *value))
+            continue;
+        const struct setting *setting = setting_find(entry->name);
+        if (!setting || setting == varied)
+            continue;
+        if (!setting_is_default(setting, &base->bench) ||
+            !setting_is_default(setting, &other->bench))
+            return UNLIKE;
+        likeness = LIKE_BY_DEFAULTS;
+    }
+    return likeness;
+}
+
+/* Runs can only match within a bucket, which keeps large sides from being compared all with all. */
+static const char *bucket_of(const struct run *run, const struct pairing_rule *rule)
+{
+    if (rule->any_two || (rule->varied && rule->varied->defines_work))
+        return "";
+    return rule->varied ? run->work : run->name;
+}
+
+/* A run pairs with the most similar runs of each machine. If those failed, it stays alone. */
+static void pair_one(struct arena *arena, struct side sides[2], size_t position,
+                     struct integers candidates, const struct setting *varied,
+                     struct run_pairs *pairs)
+{
+    const struct run *base = sides[0].runs.items[position];
+    LOCAL_ARENA(scratch);
+    struct index best_by_machine = {0};
+    enum likeness *likenesses = ARENA_NEW(&scratch, enum likeness, candidates.count);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const struct run *other = sides[1].runs.items[candidates.items[i]];
+        const enum likeness *best = index_get(&best_by_machine, other->machine);
+        likenesses[i] = likeness_of(base, other, varied);
+        if (!best || likenesses[i] > *best)
+            index_set(&scratch, &best_by_machine, other->machine, &likenesses[i]);
+    }
+    for (size_t i = 0; i < candidates.count; i++) {
+        const struct run *other = sides[1].runs.items[candidates.items[i]];
+        const enum likeness *best = index_get(&best_by_machine, other->machine);
+        /* A machine that is on both sides is compared with itself alone. */
+        bool machines_match = string_is(base->machine, other->machine) ||
+                              !(groups_find(&sides[1].machines, base->machine).count ||
+                                groups_find(&sides[0].machines, other->machine).count);
+        if (likenesses[i] == UNLIKE || likenesses[i] < *best || other->state != RUN_DONE ||
+            !machines_match)
+            continue;
+        LIST_ADD(arena, pairs, {base, other});
+        sides[0].paired[position] = sides[1].paired[candidates.items[i]] = true;
+    }
+}
+
+struct pairing pairing_match(struct arena *arena, struct runs base, struct runs other,
+                             const struct pairing_rule *rule)
+{
+    struct side sides[2] = {select_side(arena, base, rule->varied, rule->base_value),
+                            select_side(arena, other, rule->varied, rule->other_value)};
+    struct groups buckets = {0};
+    for (size_t i = 0; i < sides[1].runs.count; i++)
+        groups_add(arena, &buckets, bucket_of(sides[1].runs.items[i], rule), i);
+    struct run_pairs pairs = {0};
+    for (size_t i = 0; i < sides[0].runs.count; i++) {
+        const struct run *run = sides[0].runs.items[i];
+        if (run->state == RUN_DONE)
+            pair_one(arena, sides, i, groups_find(&buckets, bucket_of(run, rule)), rule->varied,
+                     &pairs);
+    }
+    return (struct pairing){pairs, unpaired_of(arena, &sides[0]), unpaired_of(arena, &sides[1])};
+}
 
 #define RECORD struct unfinished_run
 PRIVATE_RECORD_TYPE(unfinished_type, "NotDone", "A run that has no result.") = {
@@ -102,7 +213,7 @@ struct contrast evidence_judge(const struct evidence *evidence, double adjusted_
 static void weigh_against_history(struct comparison_row *row, struct evidence *evidence,
                                   const struct run_pair *pair, struct history_source history)
 {
-    struct arena scratch = {0};
+    LOCAL_ARENA(scratch);
     const struct metric *metric = evidence->metric;
     struct numbers medians =
         history.read(&scratch, history.context, pair->base, pair->other, metric);
@@ -111,12 +222,9 @@ static void weigh_against_history(struct comparison_row *row, struct evidence *e
     if (medians.count || !string_is(pair->base->series_id, pair->other->series_id))
         medians = history.read(&scratch, history.context, pair->other, pair->base, metric);
     struct variation other = stats_variation(medians);
-    arena_fini(&scratch);
     row->provisional = !base.freedom || !other.freedom;
-    if (!base.freedom)
-        base = other;
-    if (!other.freedom)
-        other = base;
+    base = base.freedom ? base : other;
+    other = other.freedom ? other : base;
     if (!base.freedom)
         return;
     struct ratio *ratio = &evidence->ratio;
@@ -172,17 +280,6 @@ struct comparison_rows comparison_judge(struct arena *arena, struct run_pairs pa
     return (struct comparison_rows){.items = rows, .count = count};
 }
 
-static double geometric_mean(struct comparison_rows rows)
-{
-    double sum = 0;
-    double count = 0;
-    FOR_EACH (row, rows) {
-        sum += row->contrast.ratio > 0 ? log(row->contrast.ratio) : 0;
-        count += row->contrast.ratio > 0;
-    }
-    return exp(sum / count);
-}
-
 static struct strings names_of(struct arena *arena, struct run_pointers unpaired, const char *side,
                                struct unfinished_runs *not_done)
 {
@@ -201,16 +298,16 @@ struct comparison comparison_of(struct arena *arena, const struct pairing *pairi
 {
     struct comparison result = {.metric = metric, .metric_name = metric->name};
     result.rows = comparison_judge(arena, pairing->pairs, metric, history);
-    result.geomean_ratio = geometric_mean(result.rows);
+    double sum = 0;
+    double count = 0;
+    FOR_EACH (row, result.rows) {
+        sum += row->contrast.ratio > 0 ? log(row->contrast.ratio) : 0;
+        count += row->contrast.ratio > 0;
+    }
+    result.geomean_ratio = exp(sum / count);
     result.only_in_base = names_of(arena, pairing->only_in_base, "base", &result.not_done);
     result.only_in_other = names_of(arena, pairing->only_in_other, "other", &result.not_done);
     return result;
-}
-
-/* The ratio is unknown when the base is 0, and then no loss is within the limit. */
-static bool is_within(const struct metric *metric, double ratio, double percent)
-{
-    return metric->higher_is_better ? ratio >= 1 - percent / 100 : ratio <= 1 + percent / 100;
 }
 
 struct gate *comparison_gate(struct arena *arena, const struct comparison *comparison,
@@ -228,8 +325,11 @@ struct gate *comparison_gate(struct arena *arena, const struct comparison *compa
                      arena_printf(arena, "%s has no usable run but the base's own", row->name));
         if (row->contrast.verdict == VERDICT_TOO_FEW_SAMPLES)
             LIST_ADD(arena, &failures, arena_printf(arena, "%s has too few samples", row->name));
-        if (row->contrast.verdict == VERDICT_SLOWER &&
-            !is_within(comparison->metric, row->contrast.ratio, percent))
+        /* The ratio is unknown when the base is 0, and then no loss is within the limit. */
+        bool within = comparison->metric->higher_is_better
+                          ? row->contrast.ratio >= 1 - percent / 100
+                          : row->contrast.ratio <= 1 + percent / 100;
+        if (row->contrast.verdict == VERDICT_SLOWER && !within)
             LIST_ADD(arena, &failures,
                      arena_printf(arena, "%s is worse by more than %g%%", row->name, percent));
     }

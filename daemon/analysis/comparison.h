@@ -1,10 +1,34 @@
-/* Verdicts on pairs of runs, and the gate that follows from them. */
+/* Pairs of runs: the verdicts on them, and the gate that follows. */
 #pragma once
 
-#include "analysis/pairing.h"
-#include "model/comparison.h"
+#include "analysis/differences.h"
 #include "model/metric.h"
-#include "stats/significance.h"
+
+/* Which run of one side is compared with which of the other. */
+struct pairing_rule {
+    bool any_two;                 /* each side is one run, to be compared whatever it is */
+    const struct setting *varied; /* or NULL, to pair equal cases */
+    struct value base_value;
+    struct value other_value;
+};
+
+struct run_pair {
+    const struct run *base;
+    const struct run *other;
+};
+DEFINE_LIST(run_pairs, struct run_pair);
+DEFINE_LIST(run_pointers, const struct run *);
+
+struct pairing {
+    struct run_pairs pairs;
+    struct run_pointers only_in_base;
+    struct run_pointers only_in_other;
+};
+
+/* Only runs that are done pair up. With a varied setting, runs that do not have their side's value
+ * are left out altogether. */
+struct pairing pairing_match(struct arena *arena, struct runs base, struct runs other,
+                             const struct pairing_rule *rule);
 
 /* What the samples of two runs say, before a verdict is drawn from it. */
 struct evidence {
@@ -74,3 +98,45 @@ struct comparison comparison_of(struct arena *arena, const struct pairing *pairi
 /* A row fails when it is clearly worse, and by more than `percent` of the base. */
 struct gate *comparison_gate(struct arena *arena, const struct comparison *comparison,
                              double percent);
+
+/* The caller sets the name and the runs, and matrix_of() the rest. */
+struct matrix_column {
+    const char *name;
+    struct run_pointers runs;
+    double geomean_ratio;
+    int64_t shared_cases;
+    struct differences conditions;
+};
+DEFINE_LIST(matrix_columns, struct matrix_column);
+
+struct matrix_cell {
+    const char *run_id; /* NULL where the case was not run */
+    const struct run *run;
+    const char *job_id;
+    enum run_state state;
+    double median;
+    struct comparison_row *against_base; /* where both this cell and the row's first are done */
+};
+DEFINE_LIST(matrix_cells, struct matrix_cell);
+
+struct matrix_row {
+    const char *name;
+    const char *label;
+    const char *work;
+    struct matrix_cells cells; /* one for each column */
+};
+DEFINE_LIST(matrix_rows, struct matrix_row);
+
+/* Cases by columns of runs, each judged against the first column. */
+struct matrix {
+    const char *metric;
+    const char *unit;
+    struct matrix_columns columns;
+    struct matrix_rows rows;
+};
+
+extern const struct record_type matrix_type;
+
+/* The verdicts allow for the number of cells. */
+struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
+                         const struct metric *metric, struct history_source history);

@@ -36,9 +36,8 @@ struct differences differences_in_settings(struct arena *arena, const struct ben
     for (const struct setting *setting = case_settings(); setting->name; setting++) {
         struct value from = map_get(base->settings, setting->name);
         struct value to = map_get(other->settings, setting->name);
-        if (value_equal(from, to))
-            continue;
-        if ((from.kind && to.kind) || !setting_is_default(setting, from.kind ? base : other))
+        if (!value_equal(from, to) &&
+            ((from.kind && to.kind) || !setting_is_default(setting, from.kind ? base : other)))
             LIST_ADD(arena, &found, {setting->name, from, to});
     }
     return found;
@@ -78,24 +77,16 @@ static void compare_conditions(struct arena *arena, struct differences *found,
     }
 }
 
-/* A run's reply leaves `interrupted` out unless it is true. */
-static struct value interruption_of(const struct run *run)
-{
-    return run->interrupted ? value_of_flag(true) : (struct value){0};
-}
-
-static struct value choices_of(const struct run *run)
-{
-    return run->chosen.items ? value_of_map(run->chosen) : (struct value){0};
-}
-
 struct differences differences_in_conditions(struct arena *arena, const struct run *base,
                                              const struct run *other)
 {
     struct differences found = {0};
     compare(arena, &found, "machine", value_of_text(base->machine), value_of_text(other->machine));
     compare(arena, &found, "shared", value_of_flag(base->shared), value_of_flag(other->shared));
-    compare(arena, &found, "interrupted", interruption_of(base), interruption_of(other));
+    /* A run's reply leaves `interrupted` out unless it is true. */
+    struct value yes = value_of_flag(true), unset = {0};
+    compare(arena, &found, "interrupted", base->interrupted ? yes : unset,
+            other->interrupted ? yes : unset);
     compare_conditions(arena, &found, base, other);
     compare(arena, &found, "cache_missed", value_of_flag(base->cache.achieved == ANSWER_NO),
             value_of_flag(other->cache.achieved == ANSWER_NO));
@@ -103,7 +94,8 @@ struct differences differences_in_conditions(struct arena *arena, const struct r
     if (string_is(base->name, other->name) && !base->source) {
         compare(arena, &found, "bytes", value_of_number(base->bytes),
                 value_of_number(other->bytes));
-        compare(arena, &found, "chosen", choices_of(base), choices_of(other));
+        compare(arena, &found, "chosen", base->chosen.items ? value_of_map(base->chosen) : unset,
+                other->chosen.items ? value_of_map(other->chosen) : unset);
     }
     return found;
 }
@@ -125,17 +117,15 @@ struct causes differences_as_causes(struct arena *arena, const struct run *base,
         .conditions = differences_names(arena, differences_in_conditions(arena, base, other)),
     };
     causes.confounded = causes.settings.count + causes.conditions.count > 1;
-    struct text note = {0};
+    LOCAL_TEXT(note);
     FOR_EACH (name, causes.settings)
         text_add_item(&note, ", ", *name);
     FOR_EACH (name, causes.conditions)
         text_add_item(&note, ", ", *name);
-    if (note.length) {
-        text_add(&note, causes.confounded
-                            ? " differ, so the gap cannot be put down to any one of them"
-                            : " differs");
-        causes.note = arena_take_text(arena, &note);
-    }
+    const char *ending = causes.confounded
+                             ? " differ, so the gap cannot be put down to any one of them"
+                             : " differs";
+    causes.note = note.length ? arena_printf(arena, "%s%s", note.data, ending) : NULL;
     return causes;
 }
 

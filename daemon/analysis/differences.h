@@ -1,14 +1,13 @@
 /* What sets two runs apart, other than their results. */
 #pragma once
 
-#include "model/comparison.h"
+#include "model/findings.h"
 #include "model/run.h"
 
 /* A setting that only one case has counts when it is not at its default. */
 struct differences differences_in_settings(struct arena *arena, const struct bench_case *base,
                                            const struct bench_case *other);
-/* Leaves out the conditions that follow from a differing setting. The result points into the runs.
- */
+/* Leaves out those that follow from a differing setting. The result points into the runs. */
 struct differences differences_in_conditions(struct arena *arena, const struct run *base,
                                              const struct run *other);
 /* Does nothing when the list has one of that name. */

@@ -1,7 +1,5 @@
-#include "analysis/explain_plan.h"
-
 #include "analysis/comparison.h"
-#include "analysis/differences.h"
+#include "analysis/explanation.h"
 #include "spec/spec.h"
 
 #include <inttypes.h>

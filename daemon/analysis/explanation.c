@@ -1,12 +1,93 @@
 #include "analysis/explanation.h"
 
 #include "analysis/comparison.h"
-#include "analysis/counters.h"
-#include "analysis/differences.h"
-#include "analysis/explain_plan.h"
-#include "stats/bootstrap.h"
+#include "base/units.h"
 
 #include <math.h>
+#include <string.h>
+
+#define MIN_FACTOR 1.4
+/* Below these a counter may double and mean nothing. */
+#define MIN_COUNT 10
+#define MIN_BYTES 1e6
+#define MIN_SHARE_OF_TIME 0.1
+#define MAX_IN_A_SENTENCE 4
+
+static double factor_of(const struct moved_counter *move)
+{
+    return fabs(log((move->to + 1) / (move->from + 1)));
+}
+
+static int by_factor(const void *a, const void *b)
+{
+    return (factor_of(a) < factor_of(b)) - (factor_of(a) > factor_of(b));
+}
+
+/* With too few values to test, the size of the move has to do. */
+static bool is_beyond_noise(const struct run *base, const struct run *other, const char *name)
+{
+    const struct sample_figure *before = sample_figures_find(base->sample_figures, name);
+    const struct sample_figure *after = sample_figures_find(other->sample_figures, name);
+    return !before || !after ||
+           stats_smallest_p(before->values.count, after->values.count) >= STATS_ALPHA ||
+           stats_rank_test(before->values, after->values) < STATS_ALPHA;
+}
+
+static bool is_large(struct moved_counter move, double time_ns)
+{
+    double least = string_ends_with(move.name, "_ns")      ? MIN_SHARE_OF_TIME * time_ns
+                   : string_ends_with(move.name, "_bytes") ? MIN_BYTES
+                                                           : MIN_COUNT;
+    return fabs(move.to - move.from) >= least &&
+           fmax(move.from, move.to) >= MIN_FACTOR * fmin(move.from, move.to);
+}
+
+/* The largest move comes first. */
+static struct moved_counters counters_that_moved(struct arena *arena, const struct run *base,
+                                                 const struct run *other)
+{
+    struct moved_counters all = {0};
+    FOR_EACH (counter, base->counters)
+        LIST_ADD(arena, &all,
+                 {counter->name, counter->value, figures_get(other->counters, counter->name)});
+    LIST_ADD(arena, &all, {"peak_rss_bytes", base->peak_rss_bytes, other->peak_rss_bytes});
+
+    double time_ns = fmax(base->time_ns.median, other->time_ns.median);
+    struct moved_counters moved = {0};
+    FOR_EACH (move, all)
+        if (is_large(*move, time_ns) && is_beyond_noise(base, other, move->name))
+            LIST_ADD(arena, &moved, *move);
+    LIST_SORT(&moved, by_factor);
+    return moved;
+}
+
+static void add_figure(struct text *out, const char *name, double value)
+{
+    if (string_ends_with(name, "_ns"))
+        text_add(out, units_duration(value).text);
+    else if (string_ends_with(name, "_bytes"))
+        text_add(out, units_size(value).text);
+    else
+        text_addf(out, "%.0f", value);
+}
+
+/* " With it, pool round trips went from 3 to 4098." for the first few; nothing when none moved. */
+static void counters_add_sentence(struct text *out, struct moved_counters moved)
+{
+    for (size_t i = 0; i < moved.count && i < MAX_IN_A_SENTENCE; i++) {
+        const char *name = moved.items[i].name;
+        text_add(out, i ? ", " : " With it, ");
+        bool has_unit = string_ends_with(name, "_ns") || string_ends_with(name, "_bytes");
+        const char *end = has_unit ? strrchr(name, '_') : name + strlen(name);
+        for (const char *at = name; at < end; at++)
+            text_append(out, *at == '_' ? " " : at, 1);
+        text_add(out, i ? " from " : " went from ");
+        add_figure(out, name, moved.items[i].from);
+        text_add(out, " to ");
+        add_figure(out, name, moved.items[i].to);
+    }
+    text_add(out, moved.count ? "." : "");
+}
 
 /* A setting acts together with others when its effect at one end is at least twice that at the
  * other, and the difference is a fair part of the gap. */
@@ -54,6 +135,8 @@ struct change_of_time {
     double ratio_at_other;
     struct bootstrap at_base;
     struct bootstrap at_other;
+    struct bootstrap overall;   /* the mean of both, or the one that could be run */
+    struct bootstrap imbalance; /* at the other, less at the base */
 };
 
 static struct change_of_time change_of(const struct study *study, uint32_t mask)
@@ -62,61 +145,33 @@ static struct change_of_time change_of(const struct study *study, uint32_t mask)
     const struct bootstrap *near_base = median_of(study, mask);
     const struct bootstrap *near_other = median_of(study, study->all ^ mask);
     const struct bootstrap *other = median_of(study, study->all);
-    return (struct change_of_time){
+    struct change_of_time change = {
         .ratio_at_base = near_base->measured / base->measured,
         .ratio_at_other = other->measured / near_other->measured,
         .at_base = bootstrap_combine(-1, base, 1, near_base),
         .at_other = bootstrap_combine(-1, near_other, 1, other),
     };
-}
-
-/* The mean of both ends, or the one that could be run. */
-static struct bootstrap overall(const struct change_of_time *change)
-{
-    if (isnan(change->at_base.measured))
-        return change->at_other;
-    return isnan(change->at_other.measured)
-               ? change->at_base
-               : bootstrap_combine(0.5, &change->at_base, 0.5, &change->at_other);
-}
-
-static struct bootstrap imbalance_of(const struct study *study, uint32_t bit)
-{
-    struct change_of_time change = change_of(study, bit);
-    return bootstrap_combine(1, &change.at_other, -1, &change.at_base);
+    change.overall = bootstrap_combine(0.5, &change.at_base, 0.5, &change.at_other);
+    if (isnan(change.overall.measured))
+        change.overall = isnan(change.at_base.measured) ? change.at_other : change.at_base;
+    change.imbalance = bootstrap_combine(1, &change.at_other, -1, &change.at_base);
+    return change;
 }
 
 static bool depends_on_others(const struct study *study, uint32_t bit)
 {
     struct change_of_time change = change_of(study, bit);
-    struct bootstrap imbalance = imbalance_of(study, bit);
-    double size = fabs(imbalance.measured);
+    double size = fabs(change.imbalance.measured);
     double larger_end = fmax(fabs(change.at_base.measured), fabs(change.at_other.measured));
     /* Independent costs either add or multiply, so it must show on both scales. */
     double at_base = log(change.ratio_at_base);
     double at_other = log(change.ratio_at_other);
     bool in_ratios_too =
-        (at_other - at_base) * imbalance.measured > 0 &&
+        (at_other - at_base) * change.imbalance.measured > 0 &&
         fabs(at_other - at_base) >= MIN_IMBALANCE * fmax(fabs(at_base), fabs(at_other));
-    return in_ratios_too && bootstrap_is_clear(&imbalance) && size >= MIN_IMBALANCE * larger_end &&
+    return in_ratios_too && bootstrap_is_clear(&change.imbalance) &&
+           size >= MIN_IMBALANCE * larger_end &&
            size >= MIN_PART_OF_GAP * fabs(study->gap.measured);
-}
-
-/* An interaction needs two settings. When only one is found, its partner is the setting that is
- * most out of balance in the same direction. */
-static uint32_t partner_of(const struct study *study, uint32_t lone)
-{
-    double direction = imbalance_of(study, lone).measured;
-    uint32_t partner = 0;
-    double strongest = 0;
-    for (uint32_t bit = 1; bit & study->all; bit <<= 1) {
-        double strength = imbalance_of(study, bit).measured * direction;
-        if (bit != lone && strength > strongest) {
-            partner = bit;
-            strongest = strength;
-        }
-    }
-    return partner;
 }
 
 static uint32_t find_interacting(const struct study *study)
@@ -124,7 +179,21 @@ static uint32_t find_interacting(const struct study *study)
     uint32_t group = 0;
     for (uint32_t bit = 1; bit & study->all; bit <<= 1)
         group |= depends_on_others(study, bit) ? bit : 0;
-    return __builtin_popcount(group) == 1 ? group | partner_of(study, group) : group;
+    if (__builtin_popcount(group) != 1)
+        return group;
+    /* An interaction needs two settings. When only one is found, its partner is the setting that is
+     * most out of balance in the same direction. */
+    double direction = change_of(study, group).imbalance.measured;
+    uint32_t partner = 0;
+    double strongest = 0;
+    for (uint32_t bit = 1; bit & study->all; bit <<= 1) {
+        double strength = change_of(study, bit).imbalance.measured * direction;
+        if (bit != group && strength > strongest) {
+            partner = bit;
+            strongest = strength;
+        }
+    }
+    return group | partner;
 }
 
 /* A joint step that the job did not have is what the other settings leave of the gap. */
@@ -133,9 +202,8 @@ static struct bootstrap remainder_of(const struct study *study, uint32_t mask)
     struct bootstrap rest = study->gap;
     for (uint32_t bit = 1; bit & study->all; bit <<= 1) {
         struct change_of_time change = change_of(study, bit);
-        struct bootstrap own = overall(&change);
         if (!(bit & mask))
-            rest = bootstrap_combine(1, &rest, -1, &own);
+            rest = bootstrap_combine(1, &rest, -1, &change.overall);
     }
     return rest;
 }
@@ -158,28 +226,14 @@ static void add_share(struct text *text, const struct study *study, const struct
         text_add(text, " That is inferred from what the other settings leave.");
 }
 
-static void add_ratios(struct text *text, double at_base, double at_other)
-{
-    if (!isnan(at_base))
-        text_addf(text, " It multiplies the time by %.2f at the base%s", at_base,
-                  isnan(at_other) ? "." : "");
-    if (!isnan(at_other))
-        text_addf(text, "%s by %.2f at the other.",
-                  isnan(at_base) ? " It multiplies the time" : " and", at_other);
-}
-
 static void add_single_steps(struct text *text, const struct study *study, uint32_t mask)
 {
-    const char *lead = " Alone, ";
-    uint32_t bit = 1;
-    FOR_EACH (setting, study->inquiry->settings) {
-        if (bit & mask) {
-            struct change_of_time change = change_of(study, bit);
-            text_addf(text, "%s%s gives %.2f at the base and %.2f at the other", lead,
-                      setting->name, change.ratio_at_base, change.ratio_at_other);
-            lead = "; ";
-        }
-        bit <<= 1;
+    for (uint32_t rest = mask; rest; rest &= rest - 1) {
+        int index = __builtin_ctz(rest);
+        struct change_of_time change = change_of(study, 1U << index);
+        text_addf(text, "%s%s gives %.2f at the base and %.2f at the other",
+                  rest == mask ? " Alone, " : "; ", study->inquiry->settings.items[index].name,
+                  change.ratio_at_base, change.ratio_at_other);
     }
     text_add(text, ".");
 }
@@ -199,7 +253,14 @@ static const char *describe(struct arena *arena, const struct study *study, uint
     differences_add_text(&text, inquiry_settings(arena, study->inquiry, mask));
     text_add(&text, effect->interaction ? " together" : "");
     add_share(&text, study, effect, clear);
-    add_ratios(&text, effect->ratio_from_base, effect->ratio_from_other);
+    bool at_base = !isnan(effect->ratio_from_base);
+    bool at_other = !isnan(effect->ratio_from_other);
+    if (at_base)
+        text_addf(&text, " It multiplies the time by %.2f at the base%s", effect->ratio_from_base,
+                  at_other ? "" : ".");
+    if (at_other)
+        text_addf(&text, "%s by %.2f at the other.", at_base ? " and" : " It multiplies the time",
+                  effect->ratio_from_other);
     if (effect->interaction)
         add_single_steps(&text, study, mask);
     add_if_untested(&text, run_of(study, mask), "base");
@@ -225,10 +286,8 @@ static void add_effect(struct arena *arena, struct effects *effects, const struc
 {
     bool joint = __builtin_popcount(mask) > 1;
     struct change_of_time change = change_of(study, mask);
-    struct bootstrap size = overall(&change);
-    bool inferred = joint && isnan(size.measured);
-    if (inferred)
-        size = remainder_of(study, mask);
+    bool inferred = joint && isnan(change.overall.measured);
+    struct bootstrap size = inferred ? remainder_of(study, mask) : change.overall;
     bool tested = !isnan(size.measured);
     bool clear = bootstrap_is_clear(&size);
     /* Where there is no gap there is nothing to explain, unless large effects cancel. */
@@ -285,35 +344,28 @@ static struct effect effect_of_conditions(struct arena *arena, struct difference
 {
     struct effect effect = effect_of(arena, conditions);
     effect.conditions = differences_names(arena, conditions);
-    effect.text = "Not tested: no setting and no recorded condition differs, so look at the noise "
-                  "of both runs.";
-    if (conditions.count) {
-        struct text text = {0};
-        text_add(&text, "Not tested: between the two runs there was a change of ");
-        differences_add_text(&text, conditions);
-        text_add(&text, ".");
-        effect.text = arena_take_text(arena, &text);
-    }
+    LOCAL_TEXT(changes);
+    differences_add_text(&changes, conditions);
+    effect.text =
+        conditions.count
+            ? arena_printf(arena, "Not tested: between the two runs there was a change of %s.",
+                           changes.data)
+            : "Not tested: no setting and no recorded condition differs, so look at the noise of "
+              "both runs.";
     return effect;
-}
-
-static void study_init(struct arena *arena, struct study *study, const struct inquiry *inquiry,
-                       struct runs runs)
-{
-    *study = (struct study){.inquiry = inquiry, .all = inquiry_full_mask(inquiry)};
-    FOR_EACH (run, runs)
-        LIST_ADD(arena, &study->runs, *run);
-    record_init(&run_type, LIST_ADD(arena, &study->runs, {0}));
-    study->medians = ARENA_NEW(arena, struct bootstrap, study->runs.count);
-    for (size_t i = 0; i < study->runs.count; i++)
-        study->medians[i] = bootstrap_median(study->runs.items[i].samples_ns);
-    study->gap = change_of(study, study->all).at_base;
 }
 
 void explanation_from_runs(struct arena *arena, struct findings *findings, struct runs runs)
 {
-    struct study study;
-    study_init(arena, &study, findings->inquiry, runs);
+    struct study study = {.inquiry = findings->inquiry,
+                          .all = inquiry_full_mask(findings->inquiry)};
+    FOR_EACH (run, runs)
+        LIST_ADD(arena, &study.runs, *run);
+    record_init(&run_type, LIST_ADD(arena, &study.runs, {0}));
+    study.medians = ARENA_NEW(arena, struct bootstrap, study.runs.count);
+    for (size_t i = 0; i < study.runs.count; i++)
+        study.medians[i] = bootstrap_median(study.runs.items[i].samples_ns);
+    study.gap = change_of(&study, study.all).at_base;
     findings->gap = ARENA_NEW(arena, struct gap, 1);
     findings->gap->repeated = repeated_gap_of(arena, &study);
     struct contrast ends = findings->gap->repeated->contrast;

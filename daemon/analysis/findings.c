@@ -5,6 +5,105 @@
 
 #include <math.h>
 
+#define RECORD struct place
+PRIVATE_RECORD_TYPE(place_type, "Place",
+                    "A run against the fastest. Those that cannot be told apart share a rank.") = {
+    FIELD(run_id, 0),
+    FIELD(position, 0, "Among the job's runs."),
+    FIELD(rank, NULLABLE),
+    NESTED(contrast, FIELD_POINTER, contrast_type, INLINE),
+    NESTED(causes, FIELD_POINTER, causes_type, INLINE),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct ranking
+PRIVATE_RECORD_TYPE(ranking_type, "Ranking",
+                    "The runs of a job that did the same work, fastest first.") = {
+    FIELD(work, 0),
+    FIELD(machine, NULLABLE),
+    NESTED(rows, FIELD_RECORDS, place_type, 0),
+    {0},
+};
+#undef RECORD
+
+/* It goes by the median that the run shows, which another tool may have worked out its own way. */
+static double cost_of(const struct run *run, const struct metric *metric)
+{
+    double median = metric->stated ? metric->stated(metric, run) : NAN;
+    if (isnan(median))
+        median = metric_median(metric, run);
+    if (run->state != RUN_DONE || isnan(median))
+        return INFINITY;
+    return metric->higher_is_better ? -median : median;
+}
+
+static int by_cost(const void *left, const void *right)
+{
+    const struct place *a = left;
+    const struct place *b = right;
+    return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost)
+                              : (a->position > b->position) - (a->position < b->position);
+}
+
+/* `rows` are sorted, and all have a result. */
+static void give_ranks(struct arena *arena, struct place *rows, size_t count, struct runs runs,
+                       const struct metric *metric)
+{
+    /* Sorting looked at every pair, so they all share the chance of a false verdict. */
+    size_t pairs = count * (count - 1) / 2;
+    const struct run *best = &runs.items[rows[0].position];
+    size_t leader = 0; /* the first of the rows that share the present rank */
+    rows[0].rank = 1;
+    for (size_t i = 1; i < count; i++) {
+        const struct run *run = &runs.items[rows[i].position];
+        struct evidence evidence = evidence_gather(best, run, metric);
+        rows[i].contrast = ARENA_NEW(arena, struct contrast, 1);
+        rows[i].causes = ARENA_NEW(arena, struct causes, 1);
+        *rows[i].contrast = evidence_judge(&evidence, evidence.p_value * (double)pairs, pairs);
+        *rows[i].causes = differences_as_causes(arena, best, run);
+        if (leader)
+            evidence = evidence_gather(&runs.items[rows[leader].position], run, metric);
+        struct contrast step = evidence_judge(&evidence, evidence.p_value * (double)pairs, pairs);
+        if (step.verdict == VERDICT_SLOWER || (pairs > 1 && evidence_stands_out(&evidence, pairs)))
+            leader = i;
+        rows[i].rank = (int64_t)leader + 1;
+    }
+}
+
+static struct ranking rank_group(struct arena *arena, struct runs runs, struct integers positions,
+                                 const struct metric *metric)
+{
+    struct places rows = {.items = ARENA_NEW(arena, struct place, positions.count)};
+    size_t with_result = 0;
+    FOR_EACH (position, positions) {
+        const struct run *run = &runs.items[*position];
+        double cost = cost_of(run, metric);
+        rows.items[rows.count++] = (struct place){run->id, *position, cost, NONE, NULL, NULL};
+        with_result += isfinite(cost);
+    }
+    LIST_SORT(&rows, by_cost);
+    if (with_result)
+        give_ranks(arena, rows.items, with_result, runs, metric);
+    const struct run *first = &runs.items[rows.items[0].position];
+    return (struct ranking){first->work ? first->work : "", first->machine, rows};
+}
+
+struct rankings rankings_of(struct arena *arena, struct runs runs, const struct metric *metric)
+{
+    /* The runs of a parent's children were not interleaved, so each child has its own rankings. */
+    struct groups groups = {0};
+    FOR_EACH (run, runs)
+        groups_add(arena, &groups,
+                   arena_printf(arena, "%s %s", run->job_id ? run->job_id : "",
+                                run->work ? run->work : ""),
+                   (size_t)(run - runs.items));
+    struct rankings rankings = {0};
+    FOR_EACH (group, groups.list)
+        LIST_ADD(arena, &rankings, rank_group(arena, runs, (*group)->positions, metric));
+    return rankings;
+}
+
 #define RECORD struct job_view
 RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
     NESTED(job, FIELD_EMBEDDED, job_type, 0),
@@ -15,30 +114,13 @@ RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
 };
 #undef RECORD
 
-/* A claim about one of its cases. */
-struct judgement {
-    enum claim_verdict verdict;
-    struct ratio ratio;
-    double slack; /* the factor by which the ratio lies inside its bounds */
-    const char *label;
-};
-
 /* A missing bound is NaN, and so is a missing interval. Every comparison with them is false. */
-static struct judgement judge_case(struct arena *arena, const struct claim *claim,
-                                   const struct metric *metric, const struct run *base,
-                                   const struct run *run)
+static enum claim_verdict verdict_of(const struct claim *claim, struct ratio ratio)
 {
-    double min = claim->min_ratio;
-    double max = claim->max_ratio;
-    struct ratio ratio =
-        stats_ratio(metric_samples(arena, metric, base), metric_samples(arena, metric, run));
-    enum claim_verdict verdict = CLAIM_UNCLEAR;
-    if (ratio.high < min || ratio.low > max)
-        verdict = CLAIM_DOES_NOT_HOLD;
-    else if (!isnan(ratio.low) && !(ratio.low < min) && !(ratio.high > max))
-        verdict = CLAIM_HOLDS;
-    return (struct judgement){verdict, ratio, fmin(ratio.value / min, max / ratio.value),
-                              run->label};
+    if (ratio.high < claim->min_ratio || ratio.low > claim->max_ratio)
+        return CLAIM_DOES_NOT_HOLD;
+    bool outside = ratio.low < claim->min_ratio || ratio.high > claim->max_ratio;
+    return outside || isnan(ratio.low) ? CLAIM_UNCLEAR : CLAIM_HOLDS;
 }
 
 static const struct run *done_run(struct runs runs, int64_t position)
@@ -52,25 +134,28 @@ static void judge_claim(struct arena *arena, struct claim *claim, struct runs ru
 {
     const struct metric *metric = metric_find(claim->metric);
     const struct run *base = done_run(runs, claim->base_run);
-    struct judgement worst = {.verdict = CLAIM_NOT_RUN};
+    enum claim_verdict worst = CLAIM_NOT_RUN;
+    double least_slack = NAN; /* the factor by which the worst ratio lies inside its bounds */
     bool incomplete = false;
     FOR_EACH (position, claim->case_runs) {
         const struct run *run = done_run(runs, *position);
         incomplete |= !run;
         if (!metric || !base || !run)
             continue;
-        struct judgement one = judge_case(arena, claim, metric, base, run);
-        if (one.verdict > worst.verdict ||
-            (one.verdict == worst.verdict && one.slack < worst.slack))
-            worst = one;
+        struct ratio ratio =
+            stats_ratio(metric_samples(arena, metric, base), metric_samples(arena, metric, run));
+        enum claim_verdict verdict = verdict_of(claim, ratio);
+        double slack = fmin(ratio.value / claim->min_ratio, claim->max_ratio / ratio.value);
+        if (verdict > worst || (verdict == worst && slack < least_slack)) {
+            claim->verdict = worst = verdict;
+            least_slack = slack;
+            claim->ratio = finite_or_nan(ratio.value);
+            claim->ratio_ci = interval_of(ratio);
+            claim->worst_case = claim->labels.kind == VALUE_LIST ? run->label : NULL;
+        }
     }
-    if (worst.verdict == CLAIM_NOT_RUN)
-        return;
-    claim->verdict = incomplete && worst.verdict == CLAIM_HOLDS ? CLAIM_UNCLEAR : worst.verdict;
-    claim->ratio = finite_or_nan(worst.ratio.value);
-    claim->ratio_ci = interval_of(worst.ratio);
-    if (claim->labels.kind == VALUE_LIST)
-        claim->worst_case = worst.label;
+    if (incomplete && worst == CLAIM_HOLDS)
+        claim->verdict = CLAIM_UNCLEAR;
 }
 
 void findings_judge(struct arena *arena, struct findings *findings, struct runs runs)

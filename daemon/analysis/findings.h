@@ -1,9 +1,30 @@
 /* What a job's runs say, beyond their own figures. */
 #pragma once
 
-#include "analysis/matrix.h"
-#include "analysis/ranking.h"
+#include "analysis/comparison.h"
 #include "model/job.h"
+
+struct place {
+    const char *run_id;
+    int64_t position; /* among the job's runs */
+    double cost;      /* less is better; infinite for a run without a result */
+    int64_t rank;     /* NONE for a run that is not done */
+    /* Against the best run. Both are NULL for that run, and for a run without a rank. */
+    struct contrast *contrast;
+    struct causes *causes;
+};
+DEFINE_LIST(places, struct place);
+
+/* A job's runs against the best of those that did the same work. */
+struct ranking {
+    const char *work;
+    const char *machine;
+    struct places rows; /* from the best to the worst, and then the runs that are not done */
+};
+DEFINE_LIST(rankings, struct ranking);
+
+/* One ranking for each work, in the order of the cases. */
+struct rankings rankings_of(struct arena *arena, struct runs runs, const struct metric *metric);
 
 /* For the end of a job. Judges the claims in place, and for a job with an inquiry also sets the
  * explanation and the gap. The runs are in the order of the job's cases. */

@@ -1,6 +1,4 @@
-#include "analysis/matrix.h"
-
-#include "analysis/differences.h"
+#include "analysis/comparison.h"
 #include "analysis/groups.h"
 
 #include <math.h>
@@ -16,11 +14,11 @@ PRIVATE_RECORD_TYPE(column_type, "Column", "One side of a matrix.") = {
 };
 #undef RECORD
 
-#define RECORD struct cell_verdict
+#define RECORD struct comparison_row
 PRIVATE_RECORD_TYPE(verdict_type, NULL, NULL) = {
-    FIELD(ratio, NULLABLE),
-    FIELD(ratio_ci, NULLABLE),
-    CHOICE(verdict, verdict_names, 0),
+    FIELD_NAMED("ratio", contrast.ratio, NULLABLE),
+    FIELD_NAMED("ratio_ci", contrast.ratio_ci, NULLABLE),
+    CHOICE_NAMED("verdict", contrast.verdict, verdict_names, 0),
     FIELD(provisional, 0),
     {0},
 };
@@ -84,28 +82,22 @@ static struct matrix_rows lay_out(struct arena *arena, struct matrix_columns col
     return rows;
 }
 
-static bool can_be_judged(const struct matrix_row *row, size_t column)
+static void add_to_column(struct arena *arena, struct matrix_column *column, struct run_pair pair,
+                          double ratio)
 {
-    return row->cells.items[0].state == RUN_DONE && row->cells.items[column].state == RUN_DONE;
+    struct differences conditions = differences_in_conditions(arena, pair.base, pair.other);
+    FOR_EACH (condition, conditions)
+        differences_add_once(arena, &column->conditions, *condition);
+    if (ratio > 0) {
+        double count = (double)column->shared_cases++;
+        double sum = count ? log(column->geomean_ratio) * count : 0;
+        column->geomean_ratio = exp((sum + log(ratio)) / (count + 1));
+    }
 }
 
-static void judge_cell(struct arena *arena, struct matrix_row *row, size_t column,
-                       struct matrix_column *heading, const struct comparison_row *judged)
+static bool can_be_judged(const struct matrix_cell *cells, size_t column)
 {
-    struct matrix_cell *cell = &row->cells.items[column];
-    struct contrast contrast = judged->contrast;
-    cell->against_base = ARENA_NEW(arena, struct cell_verdict, 1);
-    *cell->against_base = (struct cell_verdict){contrast.ratio, contrast.ratio_ci, contrast.verdict,
-                                                judged->provisional};
-    struct differences conditions =
-        differences_in_conditions(arena, row->cells.items[0].run, cell->run);
-    FOR_EACH (condition, conditions)
-        differences_add_once(arena, &heading->conditions, *condition);
-    if (contrast.ratio > 0) {
-        double count = (double)heading->shared_cases++;
-        double sum = count ? log(heading->geomean_ratio) * count : 0;
-        heading->geomean_ratio = exp((sum + log(contrast.ratio)) / (count + 1));
-    }
+    return cells[0].state == RUN_DONE && cells[column].state == RUN_DONE;
 }
 
 struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
@@ -119,12 +111,15 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
     struct run_pairs pairs = {0};
     FOR_EACH (row, matrix->rows)
         for (size_t column = 1; column < columns.count; column++)
-            if (can_be_judged(row, column))
+            if (can_be_judged(row->cells.items, column))
                 LIST_ADD(arena, &pairs, {row->cells.items[0].run, row->cells.items[column].run});
-    const struct comparison_row *judged = comparison_judge(arena, pairs, metric, history).items;
+    struct comparison_row *judged = comparison_judge(arena, pairs, metric, history).items;
     FOR_EACH (row, matrix->rows)
         for (size_t column = 1; column < columns.count; column++)
-            if (can_be_judged(row, column))
-                judge_cell(arena, row, column, &columns.items[column], judged++);
+            if (can_be_judged(row->cells.items, column)) {
+                add_to_column(arena, &columns.items[column], *pairs.items++,
+                              judged->contrast.ratio);
+                row->cells.items[column].against_base = judged++;
+            }
     return matrix;
 }

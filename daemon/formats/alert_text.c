@@ -1,35 +1,33 @@
-#include "formats/alert_text.h"
+/* Alerts in words. */
+#include "formats/formats.h"
 
-#include "analysis/differences.h"
-
+#include <limits.h>
 #include <math.h>
+#include <string.h>
 
 #define ZERO_WIDTH_SPACE "\xE2\x80\x8B"
 
 enum { MAX_LINES = 10 };
 
-static void add_failure(struct text *out, const struct alert_failure *failure)
+static void add_item(struct text *out, const struct alert *alert, size_t i)
 {
-    if (failure->machine)
-        text_addf(out, "%s: ", failure->machine);
-    text_add_printable(out, failure->error ? failure->error : "no reason was given");
-}
-
-static void add_change(struct text *out, const struct alert_change *change)
-{
-    text_addf(out, "%s on %s takes %.0f%% %s time", change->name, change->machine,
-              fabs(change->ratio - 1) * 100, change->ratio > 1 ? "more" : "less");
-    if (!change->conditions.count)
-        return;
-    text_add(out, " (");
-    differences_add_text(out, change->conditions);
-    text_add(out, ")");
-}
-
-static void add_lapsed_case(struct text *out, const struct lapsed_case *lapsed)
-{
-    text_addf(out, "%s on %s: ", lapsed->name, lapsed->machine);
-    text_add_printable(out, lapsed->reason ? lapsed->reason : run_state_names[lapsed->state]);
+    if (alert->kind == ALERT_JOB_FAILED) {
+        const struct alert_failure *failure = &alert->failures.items[i];
+        if (failure->machine)
+            text_addf(out, "%s: ", failure->machine);
+        text_add_printable(out, failure->error ? failure->error : "no reason was given");
+    } else if (alert->kind == ALERT_CHANGE_POINTS) {
+        const struct alert_change *change = &alert->changes.items[i];
+        text_addf(out, "%s on %s takes %.0f%% %s time%s", change->name, change->machine,
+                  fabs(change->ratio - 1) * 100, change->ratio > 1 ? "more" : "less",
+                  change->conditions.count ? " (" : "");
+        differences_add_text(out, change->conditions);
+        text_add(out, change->conditions.count ? ")" : "");
+    } else {
+        const struct lapsed_case *lapsed = &alert->cases.items[i];
+        text_addf(out, "%s on %s: ", lapsed->name, lapsed->machine);
+        text_add_printable(out, lapsed->reason ? lapsed->reason : run_state_names[lapsed->state]);
+    }
 }
 
 void alert_text(struct text *out, const struct alert *alert)
@@ -61,46 +59,25 @@ void alert_text(struct text *out, const struct alert *alert)
     }
     for (size_t i = 0; i < count && i < MAX_LINES; i++) {
         text_add(out, "\n- ");
-        if (alert->kind == ALERT_JOB_FAILED)
-            add_failure(out, &alert->failures.items[i]);
-        else if (alert->kind == ALERT_CHANGE_POINTS)
-            add_change(out, &alert->changes.items[i]);
-        else
-            add_lapsed_case(out, &alert->cases.items[i]);
+        add_item(out, alert, i);
     }
     if (count > MAX_LINES)
         text_addf(out, "\n- and %zu more", count - MAX_LINES);
 }
 
-static const char *escape_of(char letter)
-{
-    switch (letter) {
-    case '&':
-        return "&amp;";
-    case '<':
-        return "&lt;";
-    case '>':
-        return "&gt;";
-    case '@':
-        return "@" ZERO_WIDTH_SPACE;
-    case ']':
-        return "]" ZERO_WIDTH_SPACE;
-    default:
-        return NULL;
-    }
-}
-
 void alert_chat_text(struct text *out, const struct alert *alert, const char *hub_url)
 {
-    struct text plain = {0};
+    static const char *const escapes[UCHAR_MAX + 1] = {['&'] = "&amp;",
+                                                       ['<'] = "&lt;",
+                                                       ['>'] = "&gt;",
+                                                       ['@'] = "@" ZERO_WIDTH_SPACE,
+                                                       [']'] = "]" ZERO_WIDTH_SPACE};
+    LOCAL_TEXT(plain);
     alert_text(&plain, alert);
     for (const char *at = text_get(&plain); *at; at++) {
-        if (escape_of(*at))
-            text_add(out, escape_of(*at));
-        else
-            text_append(out, at, 1);
+        const char *escape = escapes[(unsigned char)*at];
+        text_append(out, escape ? escape : at, escape ? strlen(escape) : 1);
     }
-    text_fini(&plain);
     if (hub_url && alert->subject && alert->subject->job_id)
         text_addf(out, "\n%s/#/jobs/%s", hub_url, alert->subject->job_id);
     else if (hub_url)

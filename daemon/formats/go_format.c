@@ -1,5 +1,5 @@
-#include "formats/go_format.h"
-
+/* Runs in Go's benchmark format: a line for each sample. */
+#include "formats/formats.h"
 #include "spec/value.h"
 
 #include <ctype.h>
@@ -17,17 +17,6 @@ static size_t space_length(const char *text)
     if ((last >= 0x80 && last <= 0x8A) || last == 0xA8 || last == 0xA9 || last == 0xAF)
         return 3;
     return *text == ' ';
-}
-
-static void add_as_one_word(struct text *out, const char *words)
-{
-    LOCAL_TEXT(printable);
-    text_add_printable(&printable, words);
-    for (const char *at = text_get(&printable); *at;) {
-        size_t space = space_length(at);
-        text_append(out, space ? "_" : at, 1);
-        at += space ? space : 1;
-    }
 }
 
 /* Settings become /KEY=VALUE, by which benchstat can make rows and columns. */
@@ -51,7 +40,13 @@ static void add_name(struct text *out, const struct run *run)
     }
     if (run->label)
         text_addf(&name, "/label=%s", run->label);
-    add_as_one_word(out, text_get(&name));
+    LOCAL_TEXT(printable);
+    text_add_printable(&printable, text_get(&name));
+    for (const char *at = text_get(&printable); *at;) {
+        size_t space = space_length(at);
+        text_append(out, space ? "_" : at, 1);
+        at += space ? space : 1;
+    }
 }
 
 static void add_header_line(struct text *out, const char *name, const char *value)
@@ -67,34 +62,18 @@ static double figure_of(const struct run *run, const char *name, size_t sample)
     return figure && sample < figure->values.count ? figure->values.items[sample] : NAN;
 }
 
-static void add_figures(struct text *out, const struct run *run, double time, size_t sample)
+static void add_sample(struct text *out, const char *name, const struct run *run, size_t sample)
 {
+    double time = run->samples_ns.count ? run->samples_ns.items[sample] : run->time_ns.median;
     double megabytes = run->bytes_per_second * run->time_ns.median / time / 1e6;
     double peak = figure_of(run, "peak_rss_bytes", sample);
-    text_addf(out, "\t%.0f\t%.15g ns/op", fmin(fmax(1, figure_of(run, "iterations", sample)), 1e18),
-              time);
+    text_addf(out, "%s\t%.0f\t%.15g ns/op", name,
+              fmin(fmax(1, figure_of(run, "iterations", sample)), 1e18), time);
     if (megabytes > 0 && isfinite(megabytes))
         text_addf(out, "\t%.6g MB/s", megabytes);
     if (!isnan(peak))
         text_addf(out, "\t%.0f peak-rss-bytes", peak);
     text_add(out, "\n");
-}
-
-static void add_run(struct text *out, const struct run *run)
-{
-    LOCAL_TEXT(name);
-    add_name(&name, run);
-    if (run->interrupted || run->state != RUN_DONE) {
-        text_addf(out, "# %s: %s\n", run->interrupted ? "interrupted" : run_state_names[run->state],
-                  text_get(&name));
-    } else {
-        /* A run without samples gets one line, with its median. */
-        struct numbers times = run->samples_ns;
-        for (size_t i = 0; i == 0 || i < times.count; i++) {
-            text_add(out, text_get(&name));
-            add_figures(out, run, times.count ? times.items[i] : run->time_ns.median, i);
-        }
-    }
 }
 
 void go_format_write(struct text *out, struct runs runs)
@@ -107,6 +86,16 @@ void go_format_write(struct text *out, struct runs runs)
             add_header_line(out, "cpu", map_get_text(run->conditions, "cpu"));
         }
         machine = run->machine;
-        add_run(out, run);
+        LOCAL_TEXT(name);
+        add_name(&name, run);
+        if (run->interrupted || run->state != RUN_DONE) {
+            text_addf(out, "# %s: %s\n",
+                      run->interrupted ? "interrupted" : run_state_names[run->state],
+                      text_get(&name));
+            continue;
+        }
+        /* A run without samples gets one line, with its median. */
+        for (size_t i = 0; i == 0 || i < run->samples_ns.count; i++)
+            add_sample(out, text_get(&name), run, i);
     }
 }

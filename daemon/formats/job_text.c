@@ -1,15 +1,188 @@
-#include "formats/job_text.h"
-
+/* A job or a run as a report. */
 #include "analysis/findings.h"
 #include "analysis/groups.h"
 #include "base/numbers.h"
-#include "formats/comparison_text.h"
-#include "formats/ranking_text.h"
+#include "formats/formats.h"
 #include "runtimes/runtime.h"
 #include "spec/value.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+
+/* What a table has beside the usual columns. */
+struct columns {
+    bool memory_growth; /* in place of throughput */
+    bool output;
+    bool iops;
+};
+
+static const char *title_of(const struct run *run)
+{
+    return run->title ? run->title : run->name;
+}
+
+static struct columns begin_table(struct table *table, struct runs runs, struct places rows)
+{
+    const struct run *best = &runs.items[rows.items[0].position];
+    const struct workload_type *workload = workload_find(best->bench.workload);
+    struct columns columns = {.memory_growth = workload && workload->shows_memory_growth,
+                              .output = workload && workload->shows_output_size};
+    FOR_EACH (row, rows) {
+        const struct run *run = &runs.items[row->position];
+        columns.iops |= run->bench.access == ACCESS_RANDOM || string_is(run->source, "fio");
+    }
+    LOCAL_TEXT(headings);
+    text_addf(&headings, "#|case|%s|95%% interval|%s%s|peak memory|samples%s",
+              string_is(best->source, "fio") ? "time per MiB" : "median",
+              columns.memory_growth ? "memory growth" : "throughput",
+              columns.output ? "|output" : "", columns.iops ? "|IOPS" : "");
+    table_init(table, "rlrrrrrrr", headings.data);
+    return columns;
+}
+
+static void add_row(struct table *table, struct columns columns, const struct run *run,
+                    int64_t rank)
+{
+    table_addf(table, rank == NONE ? "-" : "%" PRId64, rank);
+    if (run->state == RUN_DONE)
+        table_add(table, title_of(run));
+    else
+        table_addf(table, "%s (%s)", title_of(run), run_state_names[run->state]);
+    table_add(table, figure_text(run->time_ns.median, units_duration).text);
+    table_add_interval(table, run->time_ns.ci_low, run->time_ns.ci_high);
+    if (columns.memory_growth)
+        table_add_size(table, run->rss_growth_bytes);
+    else
+        table_add(table,
+                  run->bytes == 0 ? NULL : figure_text(run->bytes_per_second, units_rate).text);
+    if (columns.output)
+        table_add_size(table, run->output_bytes);
+    table_add_size(table, run->peak_rss_bytes);
+    table_addf(table, "%zu", run->samples_ns.count);
+    if (columns.iops)
+        table_addf(table, isnan(run->io_operations_per_second) ? "-" : "%.0f",
+                   run->io_operations_per_second);
+}
+
+/* " (LOW to HIGH)", or nothing when the interval is not known. */
+static struct short_text interval_text(struct interval interval)
+{
+    struct short_text shown = {""};
+    if (!isnan(interval.low))
+        snprintf(shown.text, sizeof shown.text, " (%.2f to %.2f)", interval.low, interval.high);
+    return shown;
+}
+
+static void add_comparison(struct report report, const char *best, const char *other,
+                           const struct place *row)
+{
+    double ratio = row->contrast->ratio;
+    struct short_text interval = interval_text(row->contrast->ratio_ci);
+    bool clear = row->contrast->verdict == VERDICT_SLOWER;
+    bool too_few = row->contrast->verdict == VERDICT_TOO_FEW_SAMPLES;
+    if (isnan(ratio))
+        report_line(report, "%s took no measurable time, so it has no ratio to %s", best, other);
+    else if (clear || too_few)
+        report_line(report, "%s %s %.2f times faster than %s%s%s", best, clear ? "is" : "looks",
+                    ratio, other, interval.text,
+                    too_few ? ", but there are too few samples to be sure" : "");
+    else
+        report_line(report, "no clear difference between %s and %s: ratio %.2f%s", best, other,
+                    ratio, interval.text);
+    if (row->causes->confounded && (clear || too_few))
+        report_line(report, "  %s", row->causes->note);
+}
+
+static const char *chosen_line(struct arena *arena, const struct run *run)
+{
+    struct text line = {0};
+    text_addf(&line, "%s chose", title_of(run));
+    FOR_EACH (entry, run->chosen) {
+        text_addf(&line, " %s=", entry->name);
+        if (entry->value.kind == VALUE_TEXT)
+            text_add(&line, entry->value.text);
+        else if (entry->value.kind == VALUE_INTEGER && string_ends_with(entry->name, "_size"))
+            text_add(&line, units_size_exact(entry->value.integer).text);
+        else
+            text_add_value(&line, entry->value, false);
+    }
+    return arena_take_text(arena, &line);
+}
+
+static void add_remarks(struct arena *arena, struct strings *remarks, const struct run *run)
+{
+    if (run->chosen.count)
+        LIST_ADD(arena, remarks, chosen_line(arena, run));
+    LOCAL_TEXT(latencies);
+    FOR_EACH (latency, run->latency_ns)
+        if (!isnan(latency->value))
+            text_addf(&latencies, "%s%s %s", latencies.length ? ", " : "", latency->name,
+                      units_duration(latency->value).text);
+    const char *title = title_of(run);
+    if (latencies.length)
+        LIST_ADD(arena, remarks, arena_printf(arena, "Latency of %s: %s", title, latencies.data));
+    if (run->error)
+        LIST_ADD(
+            arena, remarks,
+            arena_printf(arena, "%s (%s): %s", title, run_state_names[run->state], run->error));
+}
+
+/* A warning that several runs share is said once. */
+static void add_warnings(struct arena *arena, struct strings *remarks, struct runs runs,
+                         struct places rows)
+{
+    struct groups by_warning = {0};
+    FOR_EACH (row, rows)
+        FOR_EACH (warning, runs.items[row->position].warnings)
+            groups_add(arena, &by_warning, *warning, (size_t)row->position);
+    FOR_EACH (group, by_warning.list) {
+        struct strings titles = {0};
+        FOR_EACH (position, (*group)->positions)
+            LIST_ADD(arena, &titles, title_of(&runs.items[*position]));
+        const char *whose = strings_join(arena, strings_without_repeats(arena, titles), "; ");
+        LIST_ADD(arena, remarks, arena_printf(arena, "Warning for %s: %s", whose, (*group)->name));
+    }
+}
+
+static void add_ranking(struct arena *arena, struct report report, const char *heading,
+                        struct runs runs, struct places rows)
+{
+    struct strings remarks = {0};
+    struct table table;
+    struct columns columns = begin_table(&table, runs, rows);
+    FOR_EACH (row, rows) {
+        add_row(&table, columns, &runs.items[row->position], row->rank);
+        add_remarks(arena, &remarks, &runs.items[row->position]);
+    }
+    add_warnings(arena, &remarks, runs, rows);
+
+    report_heading(report, 2, heading);
+    report_table(report, &table);
+    if (remarks.count || (rows.count > 1 && rows.items[1].contrast))
+        report_gap(report);
+    FOR_EACH (row, rows)
+        if (row->contrast)
+            add_comparison(report, title_of(&runs.items[rows.items[0].position]),
+                           title_of(&runs.items[row->position]), row);
+    report_lines(report, "", remarks);
+}
+
+static void add_rankings(struct arena *arena, struct report report, struct runs runs,
+                         struct rankings rankings)
+{
+    /* Another tool's benchmarks mostly each do their own work, and read best as one list. */
+    const char *source = runs.count ? runs.items[0].source : NULL;
+    struct places unranked = {0};
+    FOR_EACH (ranking, rankings) {
+        if (source && ranking->rows.count == 1)
+            LIST_ADD(arena, &unranked, {.position = ranking->rows.items[0].position, .rank = NONE});
+        else
+            add_ranking(arena, report, ranking->work, runs, ranking->rows);
+    }
+    if (unranked.count)
+        add_ranking(arena, report, source, runs, unranked);
+}
 
 enum { BAR_WIDTH = 24 };
 
@@ -20,15 +193,6 @@ static void add_bar(struct text *out, int64_t done, int64_t total)
     for (int64_t i = 0; i < BAR_WIDTH; i++)
         text_add(out, i < filled ? "#" : "-");
     text_add(out, "] ");
-}
-
-static void add_time_left(struct text *out, int64_t milliseconds)
-{
-    int64_t seconds = larger(1, divide_up(milliseconds, 1000));
-    if (seconds < 120)
-        text_addf(out, ", about %" PRId64 " s left", seconds);
-    else
-        text_addf(out, ", about %" PRId64 " min left", divide_up(seconds, 60));
 }
 
 void progress_text(struct text *out, const struct progress *progress)
@@ -46,16 +210,10 @@ void progress_text(struct text *out, const struct progress *progress)
               progress->samples_total);
     if (progress->waits_for)
         text_addf(out, ", waits for %s", progress->waits_for);
+    int64_t seconds = larger(1, divide_up(progress->remaining_ms, 1000));
     if (progress->remaining_ms != NONE)
-        add_time_left(out, progress->remaining_ms);
-}
-
-static void add_progress(struct report report, const struct job *job)
-{
-    LOCAL_TEXT(line);
-    progress_text(&line, &job->progress);
-    report_line(report, "%s", text_get(&line));
-    report_line(report, "Follow it with curl -N at /api/v1/jobs/%s/events?format=text", job->id);
+        text_addf(out, ", about %" PRId64 " %s left",
+                  seconds < 120 ? seconds : divide_up(seconds, 60), seconds < 120 ? "s" : "min");
 }
 
 static const char *machine_line(struct arena *arena, const struct run *run)
@@ -143,16 +301,6 @@ static void add_explanation(struct report report, const struct gap *gap, struct 
         report_line(report, "%zu. %s", i + 1, effects.items[i].text ? effects.items[i].text : "");
 }
 
-static void add_bounds(struct table *table, const struct claim *claim)
-{
-    if (isnan(claim->max_ratio))
-        table_addf(table, "%g or more", claim->min_ratio);
-    else if (isnan(claim->min_ratio))
-        table_addf(table, "%g or less", claim->max_ratio);
-    else
-        table_addf(table, "%g to %g", claim->min_ratio, claim->max_ratio);
-}
-
 static void add_wording(struct table *table, const struct claim *claim)
 {
     LOCAL_TEXT(text);
@@ -176,8 +324,13 @@ static void add_claims(struct report report, struct claims claims)
     FOR_EACH (claim, claims) {
         table_add_verdict(&table, claim_verdict_names[claim->verdict], "");
         table_add_ratio(&table, claim->ratio, claim->ratio_ci);
-        add_bounds(&table, claim);
-        table_add_figure(&table, claim->published_ratio);
+        if (isnan(claim->max_ratio))
+            table_addf(&table, "%g or more", claim->min_ratio);
+        else if (isnan(claim->min_ratio))
+            table_addf(&table, "%g or less", claim->max_ratio);
+        else
+            table_addf(&table, "%g to %g", claim->min_ratio, claim->max_ratio);
+        table_add(&table, figure_text(claim->published_ratio, units_figure).text);
         add_wording(&table, claim);
     }
     report_gap(report);
@@ -194,9 +347,7 @@ static void add_parts(struct arena *arena, struct report report, struct job_part
     struct table table;
     table_init(&table, "lllrl", "machine|job|state|warnings|remark");
     FOR_EACH (part, parts) {
-        table_add(&table, part->machine);
-        table_add(&table, part->id);
-        table_add(&table, job_state_names[part->state]);
+        TABLE_ADD(&table, part->machine, part->id, job_state_names[part->state]);
         table_addf(&table, "%zu", groups_find(&warnings_by_job, part->id).count);
         if (part->progress.waits_for)
             table_addf(&table, "waits for %s", part->progress.waits_for);
@@ -214,15 +365,20 @@ static void write_job(struct report report, const struct job_view *view)
     report_heading(report, 1,
                    arena_printf(&arena, "Job %s%s%s: %s", job->id, job->name ? ", " : "",
                                 job->name ? job->name : "", job_state_names[job->state]));
-    if (!job_state_is_final(job->state))
-        add_progress(report, job);
+    if (!job_state_is_final(job->state)) {
+        LOCAL_TEXT(line);
+        progress_text(&line, &job->progress);
+        report_line(report, "%s", text_get(&line));
+        report_line(report, "Follow it with curl -N at /api/v1/jobs/%s/events?format=text",
+                    job->id);
+    }
     if (!view->runs.count && job->error)
         report_line(report, "%s", job->error);
     if (job->parts.count) {
         add_parts(&arena, report, job->parts, view->runs);
     } else {
         add_conditions(&arena, report, view->runs);
-        ranking_text(&arena, report, view->runs, view->ranking);
+        add_rankings(&arena, report, view->runs, view->ranking);
     }
     if (view->matrix)
         matrix_report(report, view->matrix);
@@ -252,7 +408,7 @@ static void add_counters(struct report report, struct figures counters)
     FOR_EACH (counter, counters) {
         table_add(&table, counter->name);
         if (string_ends_with(counter->name, "_ns"))
-            table_add_duration(&table, counter->value);
+            table_add(&table, figure_text(counter->value, units_duration).text);
         else if (string_ends_with(counter->name, "_bytes"))
             table_add_size(&table, counter->value);
         else
@@ -271,7 +427,7 @@ void run_text(struct text *out, const void *record)
     report_line(report, "Run %s of job %s, %s: %s", run.id, run.job_id, run.name,
                 run_state_names[run.state]);
     add_conditions(&arena, report, runs);
-    ranking_text(&arena, report, runs, rankings_of(&arena, runs, DEFAULT_METRIC));
+    add_rankings(&arena, report, runs, rankings_of(&arena, runs, DEFAULT_METRIC));
     if (run.counters.count)
         add_counters(report, run.counters);
 }

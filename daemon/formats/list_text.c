@@ -1,28 +1,10 @@
-#include "formats/list_text.h"
-
-#include "analysis/differences.h"
-#include "base/units.h"
-#include "formats/table.h"
-#include "model/job.h"
+/* Lists as tables for a terminal. */
+#include "formats/formats.h"
 #include "model/machine.h"
-#include "model/metric.h"
-#include "model/page.h"
-#include "model/series.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #define ITEMS(list_type, page) LIST_AS(list_type, ((const struct page *)(page))->items)
-
-/* Adds a cell for each string. */
-#define ADD_CELLS(table, ...)                                                                      \
-    add_cells(table, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
-
-static void add_cells(struct table *table, const char *const *cells, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        table_add(table, cells[i]);
-}
 
 static void finish_page(struct table *table, struct text *out, const struct page *page)
 {
@@ -31,9 +13,9 @@ static void finish_page(struct table *table, struct text *out, const struct page
         text_addf(out, "More with cursor=%s\n", page->next);
 }
 
-static const char *time_text(struct table *table, int64_t unix_ms)
+static struct short_text time_text(int64_t unix_ms)
 {
-    return unix_ms == NONE ? NULL : arena_strdup(&table->arena, units_time(unix_ms).text);
+    return unix_ms == NONE ? (struct short_text){"-"} : units_time(unix_ms);
 }
 
 void jobs_text(struct text *out, const void *page)
@@ -42,7 +24,7 @@ void jobs_text(struct text *out, const void *page)
     table_init(&table, "lllllrl", "id|state|created|machine|platform|cases|title");
     struct jobs jobs = ITEMS(jobs, page);
     FOR_EACH (job, jobs) {
-        ADD_CELLS(&table, job->id, job_state_names[job->state], time_text(&table, job->created_at),
+        TABLE_ADD(&table, job->id, job_state_names[job->state], time_text(job->created_at).text,
                   job->machine, job->platform);
         table_addf(&table, "%" PRId64, job->case_count);
         table_add(&table, job->title);
@@ -55,12 +37,10 @@ void runs_text(struct text *out, const void *page)
     struct table table;
     table_init(&table, "lllllrl", "id|state|started|machine|platform|median|name");
     struct runs runs = ITEMS(runs, page);
-    FOR_EACH (run, runs) {
-        ADD_CELLS(&table, run->id, run_state_names[run->state], time_text(&table, run->started_at),
-                  run->machine, run->platform);
-        table_add_duration(&table, run->time_ns.median);
-        table_add(&table, run->name);
-    }
+    FOR_EACH (run, runs)
+        TABLE_ADD(&table, run->id, run_state_names[run->state], time_text(run->started_at).text,
+                  run->machine, run->platform, quantity_text(run->time_ns.median, "ns").text,
+                  run->name);
     finish_page(&table, out, page);
 }
 
@@ -69,11 +49,9 @@ void series_list_text(struct text *out, const void *page)
     struct table table;
     table_init(&table, "lllrl", "id|machine|platform|latest|name");
     struct series_list list = ITEMS(series_list, page);
-    FOR_EACH (series, list) {
-        ADD_CELLS(&table, series->id, series->machine, series->platform);
-        table_add_duration(&table, series->latest_median_ns);
-        table_add(&table, series->name);
-    }
+    FOR_EACH (series, list)
+        TABLE_ADD(&table, series->id, series->machine, series->platform,
+                  quantity_text(series->latest_median_ns, "ns").text, series->name);
     finish_page(&table, out, page);
 }
 
@@ -85,7 +63,7 @@ void machines_text(struct text *out, const void *page)
     FOR_EACH (machine, machines) {
         struct map description = machine->description;
         struct value cores = map_get(description, "cores");
-        ADD_CELLS(&table, machine->name, machine_state_names[machine->state],
+        TABLE_ADD(&table, machine->name, machine_state_names[machine->state],
                   map_get_text(description, "cpu"), map_get_text(description, "kernel"));
         table_addf(&table, "%" PRId64, cores.kind == VALUE_INTEGER ? cores.integer : 0);
         table_add_size(&table, value_number(map_get(description, "memory_bytes")));
@@ -99,8 +77,7 @@ static void add_step(struct table *table, const struct change *change)
 {
     LOCAL_TEXT(conditions);
     differences_add_text(&conditions, change->conditions);
-    table_add_ratio(table, change->ratio, (struct interval){NAN, NAN});
-    table_add(table, conditions.data);
+    TABLE_ADD(table, figure_text(change->ratio, units_figure).text, conditions.data);
 }
 
 void series_text(struct text *out, const void *series_history)
@@ -112,8 +89,8 @@ void series_text(struct text *out, const void *series_history)
     struct table table;
     table_init(&table, "llrr", has_interval ? "time|run|median|95% interval" : "time|run|median");
     FOR_EACH (point, history->points) {
-        ADD_CELLS(&table, time_text(&table, point->time), point->run_id);
-        table_add_quantity(&table, point->value, history->unit);
+        TABLE_ADD(&table, time_text(point->time).text, point->run_id,
+                  quantity_text(point->value, history->unit).text);
         if (has_interval)
             table_add_interval(&table, point->ci_low_ns, point->ci_high_ns);
     }
@@ -131,7 +108,7 @@ void series_text(struct text *out, const void *series_history)
     text_add(out, "\n");
     table_init(&table, "llrl", "step at|run|ratio|what changed");
     FOR_EACH (change, changes) {
-        ADD_CELLS(&table, time_text(&table, change->time), change->run_id);
+        TABLE_ADD(&table, time_text(change->time).text, change->run_id);
         add_step(&table, change);
     }
     table_finish(&table, out);
@@ -143,8 +120,8 @@ void changes_text(struct text *out, const void *page)
     table_init(&table, "lllllrl", "id|state|time|machine|series|ratio|what changed");
     struct changes changes = ITEMS(changes, page);
     FOR_EACH (change, changes) {
-        ADD_CELLS(&table, change->id, change_state_names[change->state],
-                  time_text(&table, change->time), change->machine, change->name);
+        TABLE_ADD(&table, change->id, change_state_names[change->state],
+                  time_text(change->time).text, change->machine, change->name);
         add_step(&table, change);
     }
     finish_page(&table, out, page);
@@ -156,7 +133,7 @@ void baselines_text(struct text *out, const void *page)
     table_init(&table, "llll", "name|job|pinned|title");
     struct baselines baselines = ITEMS(baselines, page);
     FOR_EACH (baseline, baselines)
-        ADD_CELLS(&table, baseline->name, baseline->job_id, time_text(&table, baseline->pinned_at),
+        TABLE_ADD(&table, baseline->name, baseline->job_id, time_text(baseline->pinned_at).text,
                   baseline->title);
     finish_page(&table, out, page);
 }

@@ -1,4 +1,5 @@
-#include "formats/prometheus.h"
+/* Prometheus's text format. */
+#include "formats/formats.h"
 
 struct gauge {
     struct text *out;
@@ -11,23 +12,18 @@ static struct gauge begin_gauge(struct text *out, const char *name, const char *
     return (struct gauge){out, name};
 }
 
-static void add_label_value(struct text *out, const char *value)
-{
-    LOCAL_TEXT(printable);
-    text_add_printable(&printable, value ? value : "");
-    for (const char *at = text_get(&printable); *at; at++) {
-        text_add(out, *at == '"' || *at == '\\' ? "\\" : "");
-        text_append(out, at, 1);
-    }
-}
-
 /* Each label is a name and a value. */
 static void add_line(struct gauge gauge, double value, const char *labels[][2], size_t count)
 {
     text_addf(gauge.out, "benchd_%s", gauge.name);
     for (size_t i = 0; i < count; i++) {
         text_addf(gauge.out, "%s%s=\"", i ? "\"," : "{", labels[i][0]);
-        add_label_value(gauge.out, labels[i][1]);
+        LOCAL_TEXT(printable);
+        text_add_printable(&printable, labels[i][1] ? labels[i][1] : "");
+        for (const char *at = text_get(&printable); *at; at++) {
+            text_add(gauge.out, *at == '"' || *at == '\\' ? "\\" : "");
+            text_append(gauge.out, at, 1);
+        }
     }
     text_addf(gauge.out, "%s %.15g\n", count ? "\"}" : "", value);
 }

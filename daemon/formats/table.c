@@ -1,6 +1,6 @@
 #include "formats/table.h"
 
-#include "base/utf8.h"
+#include "analysis/groups.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,58 +33,38 @@ void table_addf(struct table *table, const char *format, ...)
     table_add(table, text_get(&cell));
 }
 
-static void add_figure(struct table *table, double value, struct short_text (*show)(double))
+void table_add_cells(struct table *table, const char *const *cells, size_t count)
 {
-    struct short_text shown = show(value);
-    table_add(table, isnan(value) ? NULL : shown.text);
+    for (size_t i = 0; i < count; i++)
+        table_add(table, cells[i]);
 }
 
-void table_add_figure(struct table *table, double value)
+struct short_text figure_text(double value, struct short_text (*show)(double))
 {
-    add_figure(table, value, units_figure);
+    return isnan(value) ? (struct short_text){"-"} : show(value);
 }
 
 struct short_text quantity_text(double value, const char *unit)
 {
-    return string_is(unit, "ns") ? units_duration(value) : units_size(value);
-}
-
-void table_add_quantity(struct table *table, double value, const char *unit)
-{
-    struct short_text shown = quantity_text(value, unit);
-    table_add(table, isnan(value) ? NULL : shown.text);
-}
-
-void table_add_duration(struct table *table, double nanoseconds)
-{
-    add_figure(table, nanoseconds, units_duration);
+    return figure_text(value, string_is(unit, "ns") ? units_duration : units_size);
 }
 
 void table_add_size(struct table *table, double bytes)
 {
-    add_figure(table, bytes, units_size);
-}
-
-void table_add_rate(struct table *table, double bytes_per_second)
-{
-    add_figure(table, bytes_per_second, units_rate);
+    table_add(table, figure_text(bytes, units_size).text);
 }
 
 void table_add_interval(struct table *table, double low_ns, double high_ns)
 {
-    if (isnan(low_ns))
-        table_add(table, NULL);
-    else
-        table_addf(table, "%s to %s", units_duration(low_ns).text, units_duration(high_ns).text);
+    table_addf(table, isnan(low_ns) ? "-" : "%s to %s", units_duration(low_ns).text,
+               units_duration(high_ns).text);
 }
 
 void table_add_ratio(struct table *table, double ratio, struct interval interval)
 {
-    if (isnan(interval.low))
-        table_add_figure(table, ratio);
-    else
-        table_addf(table, "%s (%s to %s)", units_figure(ratio).text,
-                   units_figure(interval.low).text, units_figure(interval.high).text);
+    table_addf(table, isnan(interval.low) ? "%s" : "%s (%s to %s)",
+               figure_text(ratio, units_figure).text, units_figure(interval.low).text,
+               units_figure(interval.high).text);
 }
 
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix)
@@ -112,6 +92,76 @@ void table_finish(struct table *table, struct text *out)
         bool last = column == columns - 1;
         text_addf(out, "%*s%s%*s%s", right ? padding : 0, "", text, right || last ? 0 : padding, "",
                   last ? "\n" : "  ");
+    }
+    arena_fini(&table->arena);
+}
+
+/* Escapes whatever would be read as markup. */
+static void markdown_add_text(struct text *out, const char *text)
+{
+    for (; *text; text++) {
+        text_add(out, strchr("\\`*_[]<>|&~", *text) ? "\\" : "");
+        text_append(out, text, 1);
+    }
+}
+
+static void add_line(struct report report, const char *markup, const char *text)
+{
+    LOCAL_TEXT(printable);
+    text_add_printable(&printable, text ? text : "");
+    text_add(report.out, report.markdown ? markup : "");
+    (report.markdown ? markdown_add_text : text_add)(report.out, text_get(&printable));
+    text_add(report.out, "\n");
+}
+
+void report_gap(struct report report)
+{
+    size_t length = report.out->length;
+    if (length > 1 && !string_is(report.out->data + length - 2, "\n\n"))
+        text_add(report.out, "\n");
+}
+
+void report_heading(struct report report, int level, const char *text)
+{
+    report_gap(report);
+    add_line(report, level == 1 ? "## " : "### ", text);
+    if (report.markdown)
+        report_gap(report);
+}
+
+void report_line(struct report report, const char *format, ...)
+{
+    LOCAL_TEXT(line);
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&line, format, arguments);
+    va_end(arguments);
+    add_line(report, "- ", text_get(&line));
+}
+
+void report_lines(struct report report, const char *prefix, struct strings lines)
+{
+    LOCAL_ARENA(scratch);
+    lines = strings_without_repeats(&scratch, lines);
+    FOR_EACH (line, lines)
+        report_line(report, "%s%s", prefix, *line);
+}
+
+void report_table(struct report report, struct table *table)
+{
+    if (!report.markdown) {
+        table_finish(table, report.out);
+        return;
+    }
+    for (size_t i = 0; i < table->cells.count; i++) {
+        text_add(report.out, "| ");
+        markdown_add_text(report.out, table->cells.items[i]);
+        text_add(report.out, (i + 1) % table->columns ? " " : " |\n");
+        if (i + 1 != table->columns)
+            continue;
+        for (size_t column = 0; column < table->columns; column++)
+            text_add(report.out, table->alignments[column] == 'r' ? "|---:" : "|---");
+        text_add(report.out, "|\n");
     }
     arena_fini(&table->arena);
 }

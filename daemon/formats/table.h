@@ -1,4 +1,4 @@
-/* Columns lined up for a terminal. */
+/* Columns lined up for a terminal, and reports that have such tables. */
 #pragma once
 
 #include "base/units.h"
@@ -11,7 +11,8 @@ struct table {
     struct arena arena;
 };
 
-/* `unit` is that of a metric. */
+/* Both give a dash for NaN. `unit` is that of a metric. */
+struct short_text figure_text(double value, struct short_text (*show)(double));
 struct short_text quantity_text(double value, const char *unit);
 
 /* `headings` are separated by |. */
@@ -21,15 +22,32 @@ void table_add_column(struct table *table, const char *heading);
 /* NULL shows as a dash. */
 void table_add(struct table *table, const char *text);
 void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Adds a cell for each string. */
+#define TABLE_ADD(table, ...)                                                                      \
+    table_add_cells(table, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
+void table_add_cells(struct table *table, const char *const *cells, size_t count);
 /* Each shows NaN as a dash. */
-void table_add_figure(struct table *table, double value);
-void table_add_quantity(struct table *table, double value, const char *unit);
-void table_add_duration(struct table *table, double nanoseconds);
-void table_add_interval(struct table *table, double low_ns, double high_ns);
 void table_add_size(struct table *table, double bytes);
-void table_add_rate(struct table *table, double bytes_per_second);
+void table_add_interval(struct table *table, double low_ns, double high_ns);
 void table_add_ratio(struct table *table, double ratio, struct interval interval);
 /* A name such as no_clear_difference, in words. */
 void table_add_verdict(struct table *table, const char *verdict, const char *suffix);
 /* Writes the table and releases it. */
 void table_finish(struct table *table, struct text *out);
+
+/* A page of headings, lines and tables, written either for a terminal or as Markdown with GitHub's
+ * tables. Whatever goes in is text, and cannot become markup or steer the terminal. */
+struct report {
+    struct text *out;
+    bool markdown;
+};
+
+/* Level 1 is the report's own. */
+void report_heading(struct report report, int level, const char *text);
+/* Adds a blank line, unless the report is empty or ends with one. */
+void report_gap(struct report report);
+void report_line(struct report report, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A line that is in the list several times is written once. */
+void report_lines(struct report report, const char *prefix, struct strings lines);
+/* Writes the table and releases it. */
+void report_table(struct report report, struct table *table);

@@ -1,10 +1,6 @@
-#include "imports/export_reader.h"
-
 #include "base/json.h"
-#include "base/numbers.h"
 #include "base/random.h"
-#include "base/timestamp.h"
-#include "base/utf8.h"
+#include "imports/import.h"
 #include "spec/document.h"
 
 #define LARGEST_RECORD (32 * MIB)

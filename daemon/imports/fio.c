@@ -1,10 +1,8 @@
 /* fio --output-format=json, of 2.x and 3.x, alone or as a client. Each direction of each job is a
  * run. A job often lasts a set time, so what is charted is the time that 1 MiB took. */
-#include "imports/reading.h"
-
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "base/units.h"
+#include "imports/reading.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +19,7 @@ static const char *const directions[] = {"read", "write", "trim", "mixed"};
 
 struct report {
     struct reading *reading;
-    const json_t *file;
+    const json_t *job; /* the one that is being read */
     struct index clones;
     bool interrupted;
 };
@@ -33,31 +31,20 @@ struct clones {
     double longest_ms; /* 0 until one has moved data */
 };
 
-static const char *option_of(const struct report *report, const json_t *job, const char *name,
-                             const char *alias)
+static const char *option_of(const struct report *report, const char *name, const char *alias)
 {
-    const json_t *levels[] = {json_object_get(job, "job options"),
-                              json_object_get(report->file, "global options")};
+    const json_t *levels[] = {json_object_get(report->job, "job options"),
+                              json_object_get(report->reading->json, "global options")};
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         if (json_get_text(levels[i], name) || json_get_text(levels[i], alias))
             return json_get_text_or(levels[i], name, json_get_text(levels[i], alias));
     return NULL;
 }
 
-/* Without leading zeros or capitals, which change nothing. */
-static void add_option(struct text *out, const char *name, const char *value)
-{
-    while (value[0] == '0' && value[1] >= '0' && value[1] <= '9')
-        value++;
-    text_addf(out, " %s=", name);
-    for (; *value; value++)
-        text_addf(out, "%c", *value >= 'A' && *value <= 'Z' ? *value - 'A' + 'a' : *value);
-}
-
 /* Until 2.99 `io_bytes` was in KiB. */
 static double bytes_of(const struct report *report, const json_t *figures)
 {
-    const char *version = json_get_text_or(report->file, "fio version", "");
+    const char *version = json_get_text_or(report->reading->json, "fio version", "");
     bool old = !json_object_get(figures, "io_kbytes") && !json_object_get(figures, "clat_ns") &&
                (string_starts_with(version, "fio-2.") || string_starts_with(version, "2."));
     return reading_member(figures, "io_bytes") * (old ? (double)KIB : 1);
@@ -70,26 +57,26 @@ static bool was_used(const json_t *figures)
 }
 
 /* NaN unless it is one plain size. */
-static double block_size_of(const struct report *report, const json_t *job)
+static double block_size_of(const struct report *report)
 {
-    const char *text = option_of(report, job, "bs", "blocksize");
+    const char *text = option_of(report, "bs", "blocksize");
     int64_t bytes;
-    return !text || option_of(report, job, "bsrange", "blocksize_range") ||
-                   option_of(report, job, "bssplit", "") || units_parse_size(text, &bytes)
+    return !text || option_of(report, "bsrange", "blocksize_range") ||
+                   option_of(report, "bssplit", "") || units_parse_size(text, &bytes)
                ? NAN
                : (double)bytes;
 }
 
 /* fio reports all [global] sections as one, and a group's last job's options for the whole group.
  * So the options may not be this job's, which shows when they contradict what it did. */
-static bool options_fit(const struct report *report, const json_t *job)
+static bool options_fit(const struct report *report)
 {
-    const char *pattern = option_of(report, job, "rw", "readwrite");
+    const char *pattern = option_of(report, "rw", "readwrite");
     pattern = pattern ? pattern + (string_starts_with(pattern, "rand") ? strlen("rand") : 0) : "";
-    double block = block_size_of(report, job);
+    double block = block_size_of(report);
     bool any_used = false, named_unused = false;
     for (size_t i = 0; i < COUNT_OF(directions); i++) {
-        const json_t *figures = json_object_get(job, directions[i]);
+        const json_t *figures = json_object_get(report->job, directions[i]);
         any_used |= was_used(figures);
         named_unused |= figures && string_is(pattern, directions[i]) && !was_used(figures);
         double mean = bytes_of(report, figures) / reading_member(figures, "total_ios");
@@ -99,19 +86,23 @@ static bool options_fit(const struct report *report, const json_t *job)
     return !(any_used && named_unused);
 }
 
-static char *dup_name(const struct report *report, const json_t *job, const char *direction)
+static void add_name(struct text *name, const struct report *report, const char *direction)
 {
-    struct text name = {0};
-    text_add(&name, json_get_text(job, "jobname"));
+    text_add(name, json_get_text(report->job, "jobname"));
     if (direction)
-        text_addf(&name, " (%s)", direction);
-    if (!options_fit(report, job))
-        return text_release(&name);
-    for (size_t i = 0; i < COUNT_OF(naming_options); i++)
-        if (option_of(report, job, naming_options[i][0], naming_options[i][1]))
-            add_option(&name, naming_options[i][0],
-                       option_of(report, job, naming_options[i][0], naming_options[i][1]));
-    return text_release(&name);
+        text_addf(name, " (%s)", direction);
+    if (!options_fit(report))
+        return;
+    for (size_t i = 0; i < COUNT_OF(naming_options); i++) {
+        const char *value = option_of(report, naming_options[i][0], naming_options[i][1]);
+        if (!value)
+            continue;
+        /* Leading zeros and capitals change nothing. */
+        while (value[0] == '0' && value[1] >= '0' && value[1] <= '9')
+            value++;
+        text_addf(name, " %s=%s", naming_options[i][0], value);
+        string_lower(name->data + name->length - strlen(value));
+    }
 }
 
 static bool is_total(const json_t *job)
@@ -124,58 +115,42 @@ static void warn(const struct report *report, struct run *run, const char *warni
     strings_add_once(report->reading->arena, &run->warnings, warning);
 }
 
-/* `namesake` is an earlier run with the same name, or NULL. */
-static struct clones *begin_run(const struct report *report, const json_t *job, const char *name,
-                                const char *host, const char *place, struct run *namesake)
+static struct clones *clones_of(struct report *report, const char *direction)
 {
-    static const char namesake_warning[] =
-        "more jobs have its name than numjobs explains, so each is a run of its own; if they ran "
-        "together, each shows only its share";
     struct arena *arena = report->reading->arena;
-    struct draft *draft = reading_add_run(report->reading, name);
+    const char *host = is_total(report->job) ? NULL : json_get_text(report->job, "hostname");
+    const char *place = option_of(report, "filename", "directory");
+    const char *expected = option_of(report, "numjobs", "");
+    LOCAL_TEXT(name);
+    LOCAL_TEXT(key);
+    add_name(&name, report, direction);
+    text_addf(&key, "%g %g %s %s %s", reading_member(report->job, "groupid"),
+              reading_member(report->job, "port"), host ? host : "", place ? place : "",
+              text_get(&name));
+    struct clones *earlier = index_get(&report->clones, key.data);
+    if (earlier && expected && (double)earlier->count < strtod(expected, NULL)) {
+        earlier->count++;
+        return earlier;
+    }
+    struct draft *draft = reading_add_run(report->reading, text_get(&name));
     if (!draft)
         return NULL;
     draft->host = arena_strdup(arena, host);
     map_set(arena, &draft->run.conditions, "path", value_of_text(arena_printable(arena, place)));
-    if (!options_fit(report, job))
+    if (!options_fit(report))
         warn(report, &draft->run,
              "the options that fio reports do not fit what the job did, so its name has none; use "
              "one [global] section, and group only jobs that are alike");
-    if (namesake) {
-        warn(report, namesake, namesake_warning);
-        warn(report, &draft->run, namesake_warning);
+    if (earlier) {
+        const char *warning = "more jobs have its name than numjobs explains, so each is a run of "
+                              "its own; if they ran together, each shows only its share";
+        warn(report, earlier->run, warning);
+        warn(report, &draft->run, warning);
     }
     struct clones *clones = ARENA_NEW(arena, struct clones, 1);
-    clones->run = &draft->run;
+    *clones = (struct clones){.run = &draft->run, .count = 1};
+    index_set(arena, &report->clones, arena_take_text(arena, &key), clones);
     return clones;
-}
-
-static struct clones *clones_of(struct report *report, const json_t *job, const char *direction)
-{
-    struct arena *arena = report->reading->arena;
-    const char *host = is_total(job) ? NULL : json_get_text(job, "hostname");
-    const char *place = option_of(report, job, "filename", "directory");
-    const char *expected = option_of(report, job, "numjobs", "");
-    char *name = dup_name(report, job, direction);
-    char *key = xasprintf("%g %g %s %s %s", reading_member(job, "groupid"),
-                          reading_member(job, "port"), host ? host : "", place ? place : "", name);
-    struct clones *clones = index_get(&report->clones, key);
-    if (!clones || !expected || !((double)clones->count < strtod(expected, NULL))) {
-        clones = begin_run(report, job, name, host, place, clones ? clones->run : NULL);
-        index_set(arena, &report->clones, arena_strdup(arena, key), clones);
-    }
-    if (clones)
-        clones->count++;
-    free(key);
-    free(name);
-    return clones;
-}
-
-static double rate_of(const struct report *report, const json_t *figures)
-{
-    double rate = json_object_get(figures, "bw_bytes") ? reading_member(figures, "bw_bytes")
-                                                       : reading_member(figures, "bw") * KIB;
-    return rate == 0 ? bytes_of(report, figures) / reading_member(figures, "runtime") * 1000 : rate;
 }
 
 /* Of completion, as fio prints them; or of the whole operation under lat_percentiles. */
@@ -212,7 +187,10 @@ static void add_to(double *total, double weight_so_far, double value)
 static int add_direction(const struct report *report, const json_t *figures, struct clones *clones)
 {
     struct run *run = clones->run;
-    double rate = rate_of(report, figures);
+    double rate = json_object_get(figures, "bw_bytes") ? reading_member(figures, "bw_bytes")
+                                                       : reading_member(figures, "bw") * KIB;
+    if (rate == 0)
+        rate = bytes_of(report, figures) / reading_member(figures, "runtime") * 1000;
     if (!(rate > 0))
         return reading_refuse(report->reading, figures, "bw is missing, or no number above 0");
     if (reading_check_time(report->reading, figures, "the time for 1 MiB", MIB / rate * SECOND))
@@ -241,11 +219,11 @@ static bool is_complaint(const char *line)
            strcasestr(line, "warn") || strcasestr(line, "error");
 }
 
-static void check_outcome(const struct report *report, const json_t *job, struct clones *clones)
+static void check_outcome(const struct report *report, struct clones *clones)
 {
     struct reading *reading = report->reading;
     struct run *run = clones->run;
-    double code = reading_member(job, "error");
+    double code = reading_member(report->job, "error");
     if (fabs(code) >= 1)
         reading_fail_run(reading, run,
                          arena_printf(reading->arena, "fio reports error %g (%s)", code,
@@ -253,7 +231,7 @@ static void check_outcome(const struct report *report, const json_t *job, struct
     else if (clones->longest_ms == 0)
         reading_fail_run(reading, run, "the job moved no data");
     /* The rest of the text may be fio's ordinary report, which the job's notes keep. */
-    FOR_EACH (line, reading->json.other_lines)
+    FOR_EACH (line, reading->other_lines)
         if (run->state == RUN_FAILED || is_complaint(*line))
             warn(report, run, *line);
     run->interrupted = report->interrupted;
@@ -261,42 +239,32 @@ static void check_outcome(const struct report *report, const json_t *job, struct
         warn(report, run, "fio was interrupted, so the run stays out of history");
 }
 
-static int read_job(struct report *report, const json_t *job)
+static int read_job(struct report *report)
 {
-    if (!json_get_text(job, "jobname"))
-        return reading_refuse(report->reading, job, "a job has no jobname");
+    if (!json_get_text(report->job, "jobname"))
+        return reading_refuse(report->reading, report->job, "a job has no jobname");
     size_t used = 0;
     for (size_t i = 0; i < COUNT_OF(directions); i++)
-        used += was_used(json_object_get(job, directions[i]));
+        used += was_used(json_object_get(report->job, directions[i]));
     for (size_t i = 0; i < (used ? COUNT_OF(directions) : 1); i++) {
-        const json_t *figures = json_object_get(job, directions[i]);
+        const json_t *figures = json_object_get(report->job, directions[i]);
         if (used && !was_used(figures))
             continue;
         struct clones *clones =
-            clones_of(report, job, used > 1 || is_total(job) ? directions[i] : NULL);
+            clones_of(report, used > 1 || is_total(report->job) ? directions[i] : NULL);
         if (!clones || (used && add_direction(report, figures, clones)))
             return -1;
-        check_outcome(report, job, clones);
+        check_outcome(report, clones);
     }
     return 0;
-}
-
-/* fio adds up even groups that ran one after another, which describes nothing that happened. */
-static bool ran_together(const json_t *jobs)
-{
-    FOR_EACH_ITEM (job, i, jobs)
-        if (!is_total(job) &&
-            reading_member(job, "groupid") != reading_member(json_array_get(jobs, 0), "groupid"))
-            return false;
-    return true;
 }
 
 static int read_file(struct reading *reading, const json_t *file)
 {
     const json_t *jobs = json_object_get(file, "client_stats");
     jobs = jobs ? jobs : json_object_get(file, "jobs");
-    struct report report = {.reading = reading, .file = file};
-    FOR_EACH (line, reading->json.other_lines)
+    struct report report = {.reading = reading};
+    FOR_EACH (line, reading->other_lines)
         report.interrupted |= !!strstr(*line, "terminating on signal");
 
     double milliseconds = reading_member(file, "timestamp_ms");
@@ -309,12 +277,17 @@ static int read_file(struct reading *reading, const json_t *file)
     strings_add_once(reading->arena, &reading->notes,
                      "times are for 1 MiB at fio's bandwidth, and bytes are the whole job's");
 
-    bool with_total = ran_together(jobs);
+    /* fio adds up even groups that ran one after another, which describes nothing that happened. */
+    bool took_turns = false;
+    double first_group = reading_member(json_array_get(jobs, 0), "groupid");
+    FOR_EACH_ITEM (job, i, jobs)
+        took_turns |= !is_total(job) && reading_member(job, "groupid") != first_group;
     FOR_EACH_ITEM (job, i, jobs) {
-        if (is_total(job) && !with_total)
+        report.job = job;
+        if (is_total(job) && took_turns)
             strings_add_once(reading->arena, &reading->notes,
                              "\"All clients\" is left out: it adds up groups that took turns");
-        else if (read_job(&report, job))
+        else if (read_job(&report))
             return -1;
     }
     return 0;

@@ -106,11 +106,6 @@ static void add_figure(struct arena *arena, struct result *result, const char *u
     LIST_ADD(arena, &result->figures, {name, value});
 }
 
-static bool is_cut(const char *unit)
-{
-    return !*unit || (string_starts_with(unit, "ns/") && string_starts_with("ns/o", unit));
-}
-
 /* Reads "ITERATIONS VALUE UNIT...". For anything else it sets the doubt and returns false. */
 static bool parse_figures(struct scan *scan, char *rest, struct result *result)
 {
@@ -123,8 +118,10 @@ static bool parse_figures(struct scan *scan, char *rest, struct result *result)
         const char *unit = next_word(&rest);
         add_figure(scan->arena, result, unit, value);
         double time = result->time_ns;
+        bool is_cut =
+            !*unit || (string_starts_with(unit, "ns/") && string_starts_with("ns/o", unit));
         problem = *end || !*word            ? "is no number such as 1.5"
-                  : is_cut(unit)            ? "has no whole unit, so the line is cut short"
+                  : is_cut                  ? "has no whole unit, so the line is cut short"
                   : time < 0 || time > 1e18 ? "cannot be a time"
                   : units == MAX_UNITS      ? "is one figure too many"
                   : names_benchmark(unit)   ? "runs into the next line; use curl --data-binary"
@@ -135,16 +132,6 @@ static bool parse_figures(struct scan *scan, char *rest, struct result *result)
         error_set(&scan->doubt, ERROR_INVALID, "Line %zu, read as Go's output: \"%.40s\" %s.",
                   scan->line, word, problem);
     return !problem;
-}
-
-/* Without a pkg: line, the package is named only by the "ok" or "FAIL" line after its results. */
-static void end_package(struct scan *scan, const char *package)
-{
-    for (; scan->settled < scan->results.count; scan->settled++) {
-        struct heading *heading = &scan->results.items[scan->settled].heading;
-        heading->package = heading->package ? heading->package : package;
-    }
-    scan->heading.package = NULL;
 }
 
 static void read_other_line(struct scan *scan, char *line)
@@ -164,8 +151,15 @@ static void read_other_line(struct scan *scan, char *line)
                                                        : NULL;
     if (value)
         *value = *line ? arena_printable(scan->arena, line) : NULL;
-    if ((string_is(word, "ok") || string_is(word, "FAIL")) && strchr(line, '\t'))
-        end_package(scan, arena_printable(scan->arena, next_word(&line)));
+    if (!(string_is(word, "ok") || string_is(word, "FAIL")) || !strchr(line, '\t'))
+        return;
+    /* Without a pkg: line, only this line after its results names the package. */
+    const char *package = arena_printable(scan->arena, next_word(&line));
+    for (; scan->settled < scan->results.count; scan->settled++) {
+        struct heading *heading = &scan->results.items[scan->settled].heading;
+        heading->package = heading->package ? heading->package : package;
+    }
+    scan->heading.package = NULL;
 }
 
 static int read_line(struct scan *scan, char *line)
@@ -202,14 +196,13 @@ static int read_line(struct scan *scan, char *line)
 static struct draft *find_run(struct reading *reading, const struct result *result)
 {
     struct heading heading = result->heading;
-    char *name = heading.package ? xasprintf("%.1000s (%.1000s)", result->name, heading.package)
-                                 : xasprintf("%.1000s", result->name);
-    char *key = xasprintf("%.200s\n%.200s\n%s", heading.machine ? heading.machine : "",
-                          heading.cpu ? heading.cpu : "", name);
-    struct draft *draft = reading_find_run(reading, key, name);
-    free(key);
-    free(name);
-    return draft;
+    LOCAL_TEXT(key);
+    text_addf(&key, "%.200s\n%.200s\n", heading.machine ? heading.machine : "",
+              heading.cpu ? heading.cpu : "");
+    size_t name_start = key.length;
+    text_addf(&key, heading.package ? "%.1000s (%.1000s)" : "%.1000s", result->name,
+              heading.package);
+    return reading_find_run(reading, key.data, key.data + name_start);
 }
 
 static void add_result(struct reading *reading, struct draft *draft, const struct result *result)

@@ -29,15 +29,6 @@ static const char *aggregate_of(const json_t *entry)
     return NULL;
 }
 
-static char *dup_name(const json_t *entry, const char *aggregate)
-{
-    const char *name = json_get_text(entry, "name");
-    if (json_get_text(entry, "run_name"))
-        return xstrdup(json_get_text(entry, "run_name"));
-    size_t ending = aggregate && strlen(name) > strlen(aggregate) ? strlen(aggregate) + 1 : 0;
-    return xasprintf("%.*s", (int)(strlen(name) - ending), name);
-}
-
 static void add_counters(struct reading *reading, struct draft *draft, const json_t *entry,
                          bool of_sample)
 {
@@ -100,12 +91,15 @@ static int read_entry(struct reading *reading, const json_t *entry)
     if (aggregate && !string_is(aggregate, "mean") && !string_is(aggregate, "median") &&
         !string_is(aggregate, "stddev"))
         return 0;
+    const char *run_name = json_get_text(entry, "run_name");
+    char *name = xstrdup(run_name ? run_name : json_get_text(entry, "name"));
+    if (!run_name && aggregate && strlen(name) > strlen(aggregate))
+        name[strlen(name) - strlen(aggregate) - 1] = '\0';
     /* One name can be registered twice; the indexes tell such benchmarks apart. */
-    char *name = dup_name(entry, aggregate);
-    char *key = xasprintf("%g %g %s", reading_member(entry, "family_index"),
-                          reading_member(entry, "per_family_instance_index"), name);
-    struct draft *draft = reading_find_run(reading, key, name);
-    free(key);
+    LOCAL_TEXT(key);
+    text_addf(&key, "%g %g %s", reading_member(entry, "family_index"),
+              reading_member(entry, "per_family_instance_index"), name);
+    struct draft *draft = reading_find_run(reading, key.data, name);
     free(name);
     return draft ? add_entry(reading, draft, entry, aggregate) : -1;
 }

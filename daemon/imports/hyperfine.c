@@ -1,7 +1,6 @@
 /* hyperfine --export-json, in the layouts of 1.x and of 2. */
-#include "imports/reading.h"
-
 #include "base/clock.h"
+#include "imports/reading.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -48,16 +47,6 @@ static void check_exit(struct reading *reading, struct run *run, const json_t *c
                          arena_printf(reading->arena, "the command exited with status %g", status));
 }
 
-static int read_summary(struct reading *reading, const json_t *result, struct summary *time)
-{
-    time->median = reading_member(result, "median") * SECOND;
-    time->mean = reading_member(result, "mean") * SECOND;
-    time->stddev = reading_member(result, "stddev") * SECOND;
-    time->min = reading_member(result, "min") * SECOND;
-    time->max = reading_member(result, "max") * SECOND;
-    return reading_check_time(reading, result, "mean", time->mean);
-}
-
 static int read_first_layout(struct reading *reading, const json_t *result, struct draft *draft)
 {
     const json_t *times = json_object_get(result, "times");
@@ -74,7 +63,15 @@ static int read_first_layout(struct reading *reading, const json_t *result, stru
                         round(reading_member(result, "user") * SECOND));
     reading_set_counter(reading, draft, "system_cpu_ns",
                         round(reading_member(result, "system") * SECOND));
-    return json_array_size(times) ? 0 : read_summary(reading, result, &draft->run.time_ns);
+    if (json_array_size(times))
+        return 0;
+    struct summary *time = &draft->run.time_ns;
+    time->median = reading_member(result, "median") * SECOND;
+    time->mean = reading_member(result, "mean") * SECOND;
+    time->stddev = reading_member(result, "stddev") * SECOND;
+    time->min = reading_member(result, "min") * SECOND;
+    time->max = reading_member(result, "max") * SECOND;
+    return reading_check_time(reading, result, "mean", time->mean);
 }
 
 static double value_of(const json_t *quantity)
@@ -133,10 +130,9 @@ static int read_file(struct reading *reading, const json_t *file)
         const char *command = json_get_text_or(result, "name", json_get_text(result, "command"));
         if (!command)
             return reading_refuse(reading, result, "a result has no command");
-        struct text name = {0};
+        LOCAL_TEXT(name);
         add_name(&name, command, json_object_get(result, "parameters"));
         struct draft *draft = reading_add_run(reading, text_get(&name));
-        text_fini(&name);
         if (!draft ||
             (json_object_get(result, "measurements") ? read_second_layout
                                                      : read_first_layout)(reading, result, draft))

@@ -21,29 +21,6 @@ static const struct tool *const tools[] = {
     &go_test_tool, &fio_tool, &hyperfine_tool, &google_benchmark_tool, &vitest_tool,
 };
 
-static int read_json(struct reading *reading, const char *text, const char *start)
-{
-    struct arena *arena = reading->arena;
-    bool repeats_keys = false;
-    for (size_t i = 0; i < COUNT_OF(tools); i++)
-        if (tools[i]->repeats_keys &&
-            strstr(start, arena_printf(arena, "\"%s\"", tools[i]->member)))
-            repeats_keys = true;
-    if (lenient_json_parse(arena, &reading->json, text, start, repeats_keys, reading->error))
-        return -1;
-    const json_t *file = reading->json.root;
-    FOR_EACH (line, reading->json.other_lines)
-        strings_add_note(arena, &reading->notes, "beside the JSON: %s", *line);
-    for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        reading->tool = tools[i];
-        if (tools[i]->member && json_object_get(file, tools[i]->member))
-            return tools[i]->read_json(reading, file);
-    }
-    return error_set(reading->error, ERROR_INVALID,
-                     "Line %zu: this JSON is no result file that benchd knows. " KNOWN_FORMATS,
-                     lenient_json_line_of(&reading->json, file));
-}
-
 static int read_any(struct reading *reading, const char *text)
 {
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
@@ -59,9 +36,22 @@ static int read_any(struct reading *reading, const char *text)
     if (!start)
         return error_set(reading->error, ERROR_INVALID, "Line 1: %s. " KNOWN_FORMATS,
                          *text ? "this is no result file that benchd knows" : "the body is empty");
-    int result = read_json(reading, text, start);
-    json_decref(reading->json.root);
-    return result;
+    bool repeats_keys = false;
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        repeats_keys |= tools[i]->repeats_keys &&
+                        strstr(start, arena_printf(reading->arena, "\"%s\"", tools[i]->member));
+    if (lenient_json_parse(reading, text, start, repeats_keys))
+        return -1;
+    FOR_EACH (line, reading->other_lines)
+        strings_add_note(reading->arena, &reading->notes, "beside the JSON: %s", *line);
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        reading->tool = tools[i];
+        if (tools[i]->member && json_object_get(reading->json, tools[i]->member))
+            return tools[i]->read_json(reading, reading->json);
+    }
+    return error_set(reading->error, ERROR_INVALID,
+                     "Line %zu: this JSON is no result file that benchd knows. " KNOWN_FORMATS,
+                     lenient_json_line_of(reading, reading->json));
 }
 
 /* NULL for what cannot be a machine's name, such as the path of a socket. */
@@ -84,15 +74,12 @@ static void make_name_unique(struct arena *arena, struct run *run, const char *h
         text_addf(&name, "... (%.8s)", secret_digest(own).text);
     if (host)
         text_addf(&name, " on %s", host);
-    for (;;) {
-        const char *key = arena_printf(arena, "%s\n%s", run->machine, text_get(&name));
-        int *repeats = index_get(uses, key);
-        if (!repeats) {
-            index_set(arena, uses, key, ARENA_NEW(arena, int, 1));
-            break;
-        }
+    const char *key = arena_printf(arena, "%s\n%s", run->machine, text_get(&name));
+    for (int *repeats; (repeats = index_get(uses, key));) {
         text_addf(&name, " #%d", ++*repeats + 1);
+        key = arena_printf(arena, "%s\n%s", run->machine, text_get(&name));
     }
+    index_set(arena, uses, key, ARENA_NEW(arena, int, 1));
     run->name = arena_printable(arena, text_get(&name));
 }
 
@@ -155,8 +142,7 @@ static const char *digest_of(struct arena *arena, struct runs runs, const struct
     FOR_EACH (run, runs)
         add_identity(&text, run);
     text_add(&text, "]");
-    struct secret digest = secret_digest(text_get(&text));
-    return arena_strdup(arena, digest.text);
+    return arena_strdup(arena, secret_digest(text_get(&text)).text);
 }
 
 /* The store keeps 15 digits. A run must rank the same before it is stored and after. */
@@ -173,7 +159,9 @@ int import_read(struct arena *arena, const char *text, struct import_options opt
                 struct import *import, struct error *error)
 {
     struct reading reading = {.arena = arena, .error = error};
-    if (read_any(&reading, text))
+    int failed = read_any(&reading, text);
+    json_decref(reading.json);
+    if (failed)
         return -1;
     if (!reading.drafts.count)
         return error_set(error, ERROR_INVALID,

@@ -1,5 +1,6 @@
-#include "imports/lenient_json.h"
-
+/* JSON as benchmark tools write it: perhaps amid other text, and with NaN. It remembers where each
+ * object began, so that an error can name the line. */
+#include "imports/reading.h"
 #include "spec/document.h"
 
 #include <ctype.h>
@@ -36,9 +37,8 @@ static size_t length_of_string(const char *at)
 }
 
 /* Copies one value as strict JSON. Gives where it ends, or NULL. */
-static const char *copy_strictly(struct arena *arena, struct lenient_json *json,
-                                 struct text *strict, const char *at, size_t line,
-                                 struct error *error)
+static const char *copy_strictly(struct reading *reading, struct text *strict, const char *at,
+                                 size_t line)
 {
     int values = 0;
     int containers = 0;
@@ -48,14 +48,14 @@ static const char *copy_strictly(struct arena *arena, struct lenient_json *json,
         size_t length = odd ? odd : *at == '"' ? length_of_string(at) : 1;
         text_append(strict, odd ? "null" : at, odd ? strlen("null") : length);
         if (*at == '{')
-            LIST_ADD(arena, &json->object_lines, (int64_t)line);
+            LIST_ADD(reading->arena, &reading->object_lines, (int64_t)line);
         line += *at == '\n';
         values += *at == ',';
         containers += *at == '{' || *at == '[';
         depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
         at += length;
         if (values > MAX_VALUES || containers > MAX_CONTAINERS || depth > DOCUMENT_MAX_LEVELS) {
-            error_set(error, ERROR_TOO_LARGE,
+            error_set(reading->error, ERROR_TOO_LARGE,
                       "Line %zu: the file is past the limit of %d values, %d objects and lists, or "
                       "%d levels.",
                       line, MAX_VALUES, MAX_CONTAINERS, DOCUMENT_MAX_LEVELS);
@@ -65,39 +65,40 @@ static const char *copy_strictly(struct arena *arena, struct lenient_json *json,
     return at;
 }
 
-static void keep_lines(struct arena *arena, struct strings *lines, const char *from, const char *to)
+static void keep_lines(struct reading *reading, const char *from, const char *to)
 {
-    char *rest = arena_printf(arena, "%.*s", (int)(to - from), from);
+    struct strings *lines = &reading->other_lines;
+    char *rest = arena_printf(reading->arena, "%.*s", (int)(to - from), from);
     while (rest && lines->count <= MAX_OTHER_LINES) {
         const char *line = string_trim(strsep(&rest, "\n"));
         if (*line)
-            strings_add_note(arena, lines, "%.500s",
+            strings_add_note(reading->arena, lines, "%.500s",
                              lines->count < MAX_OTHER_LINES ? line : "(and more)");
     }
 }
 
-int lenient_json_parse(struct arena *arena, struct lenient_json *json, const char *text,
-                       const char *start, bool repeats_keys, struct error *error)
+int lenient_json_parse(struct reading *reading, const char *text, const char *start,
+                       bool repeats_keys)
 {
     size_t line = string_line_at(text, (size_t)(start - text));
     size_t flags = JSON_DECODE_INT_AS_REAL | (repeats_keys ? 0 : JSON_REJECT_DUPLICATES);
-    struct text strict = {0};
-    json_error_t fault;
-    const char *end = copy_strictly(arena, json, &strict, start, line, error);
-    json->root = end ? json_loadb(text_get(&strict), strict.length, flags, &fault) : NULL;
-    if (end && !json->root)
-        document_explain(text_get(&strict), strict.length, &fault, line - 1, error);
-    text_fini(&strict);
-    if (!end || !json->root)
+    LOCAL_TEXT(strict);
+    const char *end = copy_strictly(reading, &strict, start, line);
+    if (!end)
         return -1;
-
+    json_error_t fault;
+    reading->json = json_loadb(text_get(&strict), strict.length, flags, &fault);
+    if (!reading->json) {
+        document_explain(text_get(&strict), strict.length, &fault, line - 1, reading->error);
+        return -1;
+    }
     const char *second = lenient_json_find_start(end);
     if (second)
-        return error_set(error, ERROR_MALFORMED,
+        return error_set(reading->error, ERROR_MALFORMED,
                          "Line %zu: a second JSON document starts. Import one at a time.",
                          string_line_at(text, (size_t)(second - text)));
-    keep_lines(arena, &json->other_lines, text, start);
-    keep_lines(arena, &json->other_lines, end, end + strlen(end));
+    keep_lines(reading, text, start);
+    keep_lines(reading, end, end + strlen(end));
     return 0;
 }
 
@@ -117,10 +118,10 @@ static bool count_objects_before(json_t *value, const json_t *wanted, size_t *co
     return false;
 }
 
-size_t lenient_json_line_of(const struct lenient_json *json, const json_t *object)
+size_t lenient_json_line_of(const struct reading *reading, const json_t *object)
 {
     size_t index = 0;
-    if (!json_is_object(object) || !count_objects_before(json->root, object, &index))
+    if (!json_is_object(object) || !count_objects_before(reading->json, object, &index))
         index = 0;
-    return (size_t)json->object_lines.items[index];
+    return (size_t)reading->object_lines.items[index];
 }

@@ -1,7 +1,6 @@
 #include "imports/reading.h"
 
 #include "base/clock.h"
-#include "base/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -183,7 +182,7 @@ int reading_refuse(const struct reading *reading, const json_t *object, const ch
     text_addv(&cause, format, arguments);
     va_end(arguments);
     return error_set(reading->error, ERROR_INVALID, "Line %zu, read as %s's output: %s.",
-                     lenient_json_line_of(&reading->json, object), reading->tool->name,
+                     lenient_json_line_of(reading, object), reading->tool->name,
                      arena_take_text(reading->arena, &cause));
 }
 

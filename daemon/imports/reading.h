@@ -2,8 +2,9 @@
  * the figures that follow from that are worked out afterwards. */
 #pragma once
 
-#include "base/timestamp.h"
-#include "imports/lenient_json.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/units.h"
 #include "model/run.h"
 
 struct reading;
@@ -38,8 +39,10 @@ DEFINE_LIST(drafts, struct draft *);
 struct reading {
     struct arena *arena; /* it outlives the file, so whatever is kept must be copied here */
     const struct tool *tool;
-    struct lenient_json json;
     struct error *error;
+    json_t *json;
+    struct integers object_lines; /* where each of its objects starts, in the order of the text */
+    struct strings other_lines;   /* before and after the JSON */
 
     struct drafts drafts;
     struct index drafts_by_key;
@@ -79,3 +82,11 @@ double reading_number(const json_t *value);
 double reading_member(const json_t *object, const char *key);
 /* NaN for a unit that is not one of time. */
 double reading_nanoseconds_per(const char *unit);
+
+/* Where the JSON starts, or NULL. */
+const char *lenient_json_find_start(const char *text);
+/* NaN and Infinity become null, and every number a real. The caller releases `reading->json` even
+ * after a failure. */
+int lenient_json_parse(struct reading *reading, const char *text, const char *start,
+                       bool repeats_keys);
+size_t lenient_json_line_of(const struct reading *reading, const json_t *object);

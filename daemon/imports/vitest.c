@@ -1,24 +1,6 @@
 /* vitest bench --outputJson. Its times are milliseconds. */
-#include "imports/reading.h"
-
 #include "base/clock.h"
-
-#include <math.h>
-
-static struct summary summary_of(const json_t *benchmark)
-{
-    return (struct summary){.median = reading_member(benchmark, "median") * MILLISECOND,
-                            .ci_low = NAN,
-                            .ci_high = NAN,
-                            .mean = reading_member(benchmark, "mean") * MILLISECOND,
-                            .stddev = reading_member(benchmark, "sd") * MILLISECOND,
-                            .min = reading_member(benchmark, "min") * MILLISECOND,
-                            .max = reading_member(benchmark, "max") * MILLISECOND,
-                            .p75 = reading_member(benchmark, "p75") * MILLISECOND,
-                            .p99 = reading_member(benchmark, "p99") * MILLISECOND,
-                            .p995 = reading_member(benchmark, "p995") * MILLISECOND,
-                            .p999 = reading_member(benchmark, "p999") * MILLISECOND};
-}
+#include "imports/reading.h"
 
 static int read_benchmark(struct reading *reading, const char *group, const json_t *benchmark)
 {
@@ -42,7 +24,14 @@ static int read_benchmark(struct reading *reading, const char *group, const json
             return -1;
         reading_add_sample(reading, run, time);
     }
-    run->time_ns = summary_of(benchmark);
+    static const char *const names[] = {"median", "mean", "sd",   "min", "max",
+                                        "p75",    "p99",  "p995", "p999"};
+    struct summary *stated = &run->time_ns;
+    double *figures[] = {&stated->median, &stated->mean, &stated->stddev,
+                         &stated->min,    &stated->max,  &stated->p75,
+                         &stated->p99,    &stated->p995, &stated->p999};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        *figures[i] = reading_member(benchmark, names[i]) * MILLISECOND;
     run->source_sample_count = reading_member(benchmark, "sampleCount");
     return reading_check_time(reading, benchmark, "mean", run->time_ns.mean);
 }

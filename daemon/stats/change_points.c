@@ -1,6 +1,9 @@
-#include "stats/change_points.h"
-
-#include "stats/significance.h"
+/* Steps in a history of positive values, found on a logarithmic scale.
+ *
+ * A Hampel filter takes out spikes of one or two points. Seeded binary segmentation (Kovács, Li,
+ * Bühlmann and Munk, 2023) proposes steps by their CUSUM. Those are then pruned against the noise
+ * that is left around the fitted levels, with allowance for its correlation from run to run. */
+#include "stats/stats.h"
 
 #include <math.h>
 
@@ -82,15 +85,14 @@ struct split {
     double strength;
 };
 
-static struct split best_split(const struct fit *fit, size_t from, size_t to)
+/* Replaces `best` if a split of this stretch is stronger. */
+static void find_split(const struct fit *fit, size_t from, size_t to, struct split *best)
 {
-    struct split best = {0};
     for (size_t at = from + SHORTEST_LEVEL; at + SHORTEST_LEVEL <= to; at++) {
         double strength = cusum(fit, from, at, to);
-        if (strength > best.strength)
-            best = (struct split){at, strength};
+        if (strength > best->strength)
+            *best = (struct split){at, strength};
     }
-    return best;
 }
 
 /* Short intervals find a level between two others, which the whole stretch would average away. */
@@ -98,13 +100,9 @@ static struct split best_seeded_split(const struct fit *fit, size_t from, size_t
 {
     struct split best = {0};
     for (size_t span = to - from; span >= 2 * (size_t)SHORTEST_LEVEL; span = span * 2 / 3) {
-        for (size_t start = from;; start += span / 2) {
-            size_t end = start + span < to ? start + span : to;
-            struct split split = best_split(fit, end - span, end);
-            if (split.strength > best.strength)
-                best = split;
-            if (end == to)
-                break;
+        for (size_t start = from, end = from; end < to; start += span / 2) {
+            end = start + span < to ? start + span : to;
+            find_split(fit, end - span, end, &best);
         }
     }
     return best;
@@ -122,9 +120,9 @@ static void propose(struct fit *fit, size_t from, size_t to)
 static void move_steps_to_best_places(struct fit *fit)
 {
     for (size_t k = 1; k < fit->levels; k++) {
-        struct split split = best_split(fit, fit->edges[k - 1], fit->edges[k + 1]);
-        if (split.strength > 0)
-            fit->edges[k] = split.at;
+        struct split best = {.at = fit->edges[k]};
+        find_split(fit, fit->edges[k - 1], fit->edges[k + 1], &best);
+        fit->edges[k] = best.at;
     }
 }
 
@@ -171,10 +169,10 @@ static bool prune(struct arena *arena, struct fit *fit)
     return pruned;
 }
 
-struct steps stats_find_steps(struct arena *arena, struct numbers history)
+struct change_points stats_find_steps(struct arena *arena, struct numbers history)
 {
     size_t length = history.count;
-    struct steps found = {0};
+    struct change_points found = {0};
     if (length < 2 * (size_t)SHORTEST_LEVEL)
         return found;
     LOCAL_ARENA(scratch);
@@ -224,25 +222,20 @@ static size_t centre(struct numbers values, const size_t *edges, const double *l
     return 1;
 }
 
-static size_t to_residuals(struct arena *arena, struct numbers logarithms, struct numbers history)
-{
-    struct steps steps = stats_find_steps(arena, history);
-    size_t *edges = ARENA_NEW(arena, size_t, steps.count + 2);
-    double *levels = ARENA_NEW(arena, double, steps.count + 1);
-    for (size_t k = 0; k <= steps.count; k++) {
-        edges[k + 1] = k < steps.count ? steps.items[k].index : history.count;
-        levels[k] = median_of(history, edges[k], edges[k + 1]);
-    }
-    return centre(logarithms, edges, levels, 0, steps.count + 1);
-}
-
 struct variation stats_variation(struct numbers history)
 {
     if (history.count < MIN_FOR_VARIATION)
         return (struct variation){0};
     LOCAL_ARENA(scratch);
     struct numbers residuals = logarithms_of(&scratch, history);
-    size_t centres = to_residuals(&scratch, residuals, history);
+    struct change_points steps = stats_find_steps(&scratch, history);
+    size_t *edges = ARENA_NEW(&scratch, size_t, steps.count + 2);
+    double *levels = ARENA_NEW(&scratch, double, steps.count + 1);
+    for (size_t k = 0; k <= steps.count; k++) {
+        edges[k + 1] = k < steps.count ? steps.items[k].index : history.count;
+        levels[k] = median_of(history, edges[k], edges[k + 1]);
+    }
+    size_t centres = centre(residuals, edges, levels, 0, steps.count + 1);
     /* Spikes count, since a compared run may be one; but one wild run must not hide everything. */
     double cap =
         WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median(residuals) * STATS_DEVIATIONS_PER_MAD);

@@ -1,4 +1,4 @@
-#include "stats/summary.h"
+#include "stats/stats.h"
 
 #include <math.h>
 #include <stdlib.h>

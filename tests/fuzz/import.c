@@ -3,9 +3,7 @@
 
 #include "analysis/findings.h"
 #include "base/encoding.h"
-#include "formats/go_format.h"
-#include "formats/job_text.h"
-#include "formats/run_rows.h"
+#include "formats/formats.h"
 #include "fuzz.h"
 
 static void show(struct arena *arena, const struct import *import)

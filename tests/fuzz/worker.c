@@ -1,6 +1,6 @@
 /* What a worker prints, from its pipe to the report of its run. */
 #include "base/clock.h"
-#include "formats/job_text.h"
+#include "formats/formats.h"
 #include "fuzz.h"
 #include "runner/measurement.h"
 #include "runtimes/child.h"

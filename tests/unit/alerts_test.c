@@ -1,7 +1,7 @@
 #include "hub/alerts.h"
 
 #include "base/clock.h"
-#include "formats/alert_text.h"
+#include "formats/formats.h"
 #include "hub/export.h"
 #include "store/db.h"
 #include "store/tables.h"

@@ -1,6 +1,5 @@
 /* Pairing, differences, comparisons, gates and matrices. */
-#include "analysis/differences.h"
-#include "analysis/matrix.h"
+#include "analysis/comparison.h"
 #include "made_up_runs.h"
 #include "spec/settings.h"
 #include "unit.h"
@@ -245,11 +244,11 @@ TEST(a_matrix_judges_each_cell_against_the_first_column)
     struct matrix_row *rows = matrix->rows.items;
     assert_int_equal(matrix->rows.count, 4);
     assert_null(rows[0].cells.items[0].against_base);
-    assert_near(rows[0].cells.items[1].against_base->ratio, 2, 0);
-    assert_int_equal(rows[0].cells.items[1].against_base->verdict, VERDICT_SLOWER);
+    assert_near(rows[0].cells.items[1].against_base->contrast.ratio, 2, 0);
+    assert_int_equal(rows[0].cells.items[1].against_base->contrast.verdict, VERDICT_SLOWER);
     assert_null(rows[1].cells.items[1].against_base);
     assert_true(isnan(rows[1].cells.items[1].median));
-    assert_near(rows[2].cells.items[1].against_base->ratio, 8, 0);
+    assert_near(rows[2].cells.items[1].against_base->contrast.ratio, 8, 0);
     assert_contains(reply_of(&matrix_type, matrix),
                     "\"name\":\"c\",\"label\":null,\"work\":\"work\",\"cells\":[null,{");
 

@@ -1,5 +1,4 @@
 /* Rankings, claims and explanations. */
-#include "analysis/explain_plan.h"
 #include "analysis/explanation.h"
 #include "analysis/findings.h"
 #include "made_up_runs.h"

@@ -1,7 +1,7 @@
 #include "histories.h"
 
 #include "base/random.h"
-#include "stats/change_points.h"
+#include "stats/stats.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -22,8 +22,8 @@ static double normal(uint64_t *random)
     return radius * cos(2 * M_PI * uniform(random));
 }
 
-static struct steps find_in_history(struct arena *arena, uint64_t *random, double correlation,
-                                    size_t step_at, double step)
+static struct change_points find_in_history(struct arena *arena, uint64_t *random,
+                                            double correlation, size_t step_at, double step)
 {
     double values[LENGTH];
     double noise = normal(random);
@@ -41,7 +41,7 @@ double histories_share_found(double correlation, int trials)
     for (int trial = 0; trial < trials; trial++) {
         struct arena arena = {0};
         size_t step_at = MARGIN + random_next(&random) % (LENGTH - 2 * MARGIN);
-        struct steps found =
+        struct change_points found =
             find_in_history(&arena, &random, correlation, step_at, trial % 2 ? 3 : -3);
         bool hit = false;
         for (size_t i = 0; i < found.count; i++)
@@ -58,7 +58,7 @@ double histories_share_alarmed(double correlation, int trials)
     int alarms = 0;
     for (int trial = 0; trial < trials; trial++) {
         struct arena arena = {0};
-        struct steps found = find_in_history(&arena, &random, correlation, LENGTH, 0);
+        struct change_points found = find_in_history(&arena, &random, correlation, LENGTH, 0);
         alarms += found.count > 0;
         arena_fini(&arena);
     }

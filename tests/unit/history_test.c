@@ -1,6 +1,5 @@
 /* Series, thinning, change points, baselines and deletion. */
-#include "analysis/series_steps.h"
-#include "analysis/thinning.h"
+#include "analysis/series.h"
 #include "hub/history.h"
 #include "store/db.h"
 #include "store/tables.h"

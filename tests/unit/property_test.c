@@ -1,9 +1,7 @@
 /* What must hold for any input, tried on many seeded ones. */
 #include "base/random.h"
 #include "spec/spec.h"
-#include "stats/change_points.h"
-#include "stats/significance.h"
-#include "stats/summary.h"
+#include "stats/stats.h"
 #include "unit.h"
 
 enum { ROUNDS = 300, MAX = 70 };
@@ -100,7 +98,7 @@ TEST(a_step_is_found_at_its_place_in_any_unit)
         for (size_t i = 0; i < MAX; i++)
             values[i] = unit * (i < step ? 1 : 2) * (1 + (double)below(&random, 100) / 1e4);
         struct arena arena = {0};
-        struct steps found =
+        struct change_points found =
             stats_find_steps(&arena, (struct numbers){.items = values, .count = MAX});
         size_t large = 0;
         for (size_t i = 0; i < found.count; i++)

@@ -1,6 +1,5 @@
 #include "base/random.h"
-#include "stats/significance.h"
-#include "stats/summary.h"
+#include "stats/stats.h"
 #include "unit.h"
 
 static struct summary of_one_to(size_t count)

@@ -1,7 +1,6 @@
 #include "base/random.h"
 #include "histories.h"
-#include "stats/change_points.h"
-#include "stats/significance.h"
+#include "stats/stats.h"
 #include "unit.h"
 
 #define SAMPLES(...)                                                                               \
@@ -72,7 +71,7 @@ TEST(an_outlier_is_flagged_even_when_the_rest_have_no_spread)
 static void assert_steps(struct numbers history, const char *expected)
 {
     struct arena arena = {0};
-    struct steps found = stats_find_steps(&arena, history);
+    struct change_points found = stats_find_steps(&arena, history);
     struct text steps = {0};
     for (size_t i = 0; i < found.count; i++)
         text_addf(&steps, "%zu:%.1f ", found.items[i].index, found.items[i].ratio);
@@ -145,7 +144,7 @@ TEST(an_untidy_history_has_its_two_large_steps_and_none_at_its_spike)
         double level = i < 15 ? 26000 : i < 45 ? 29000 : i < 71 ? 29500 : 25500;
         LIST_ADD(&arena, &history, level * (1 + noise) * (i == 10 || i == 11 ? 1.12 : 1));
     }
-    struct steps found = stats_find_steps(&arena, history);
+    struct change_points found = stats_find_steps(&arena, history);
     struct text large = {0};
     FOR_EACH (step, found) {
         assert_true(step->index >= 15);

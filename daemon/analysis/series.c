@@ -1,7 +1,6 @@
-#include "analysis/series_steps.h"
+#include "analysis/series.h"
 
 #include "base/numbers.h"
-#include "stats/change_points.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,7 +37,8 @@ static int64_t unsettled_since(struct points window)
     return window.count < STEP_WINDOW ? INT64_MIN : window.items[SETTLED].time;
 }
 
-static const struct point *point_near(struct points points, struct step step, int64_t distance)
+static const struct point *point_near(struct points points, struct change_point step,
+                                      int64_t distance)
 {
     return &points.items[clamp((int64_t)step.index + distance, 0, (int64_t)points.count - 1)];
 }
@@ -46,7 +46,7 @@ static const struct point *point_near(struct points points, struct step step, in
 struct found_steps series_find_steps(struct arena *arena, struct points window)
 {
     struct points points = points_one_per_job(arena, window);
-    struct steps steps = stats_find_steps(arena, points_values(arena, points));
+    struct change_points steps = stats_find_steps(arena, points_values(arena, points));
     struct found_steps found = {0};
     FOR_EACH (step, steps) {
         const struct point *first = &points.items[step->index];
@@ -91,4 +91,69 @@ struct strings series_carry_ids(struct arena *arena, struct points window, struc
         if (change->time >= unsettled_since(window) && !index_get(&taken, change->id))
             LIST_ADD(arena, &gone, change->id);
     return gone;
+}
+
+/* Adds later points to `whole`, which starts zeroed. */
+static void extend(struct block *whole, const struct block *part)
+{
+    if (!whole->points)
+        whole->first_at = part->first_at;
+    whole->last_at = part->last_at;
+    whole->points += part->points;
+    if (part->lowest.seq && (!whole->lowest.seq || part->lowest.value < whole->lowest.value))
+        whole->lowest = part->lowest;
+    if (part->highest.seq && (!whole->highest.seq || part->highest.value > whole->highest.value))
+        whole->highest = part->highest;
+}
+
+struct thinning thinning_begin(struct arena *arena, struct extreme first, struct extreme last,
+                               int64_t max_points)
+{
+    struct thinning thinning = {.arena = arena, .spans = (max_points - 2) / 2, .start = first.time};
+    thinning.spans_per_ms = (double)thinning.spans / (double)(last.time - first.time + 1);
+    LIST_ADD(arena, &thinning.kept, first);
+    LIST_ADD(arena, &thinning.kept, last);
+    return thinning;
+}
+
+int64_t thinning_max_single_points(const struct thinning *thinning)
+{
+    return thinning->spans * POINTS_PER_BLOCK / 2;
+}
+
+static void end_span(struct thinning *thinning)
+{
+    if (thinning->block.lowest.seq) {
+        LIST_ADD(thinning->arena, &thinning->kept, thinning->block.lowest);
+        LIST_ADD(thinning->arena, &thinning->kept, thinning->block.highest);
+    }
+    thinning->points += thinning->block.points;
+    thinning->block = (struct block){0};
+}
+
+void thinning_add(void *thinning, const struct block *block)
+{
+    struct thinning *self = thinning;
+    int64_t span = (int64_t)((double)(block->first_at - self->start) * self->spans_per_ms);
+    if (span != self->span)
+        end_span(self);
+    self->span = span;
+    extend(&self->block, block);
+}
+
+struct extremes thinning_end(struct thinning *thinning)
+{
+    end_span(thinning);
+    return thinning->kept;
+}
+
+/* Points of one moment stay in one block, so that times alone say what a block covers. */
+void block_builder_add(void *builder, const struct block *point)
+{
+    struct block_builder *self = builder;
+    if (self->open.points >= POINTS_PER_BLOCK && point->first_at > self->open.last_at) {
+        LIST_ADD(self->arena, &self->complete, self->open);
+        self->open = (struct block){0};
+    }
+    extend(&self->open, point);
 }

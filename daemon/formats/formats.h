@@ -1,0 +1,50 @@
+/* Replies that are not JSON: reports, tables for a terminal, CSV and other tools' formats. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "formats/table.h"
+#include "model/job.h"
+#include "model/series.h"
+
+/* These take a struct job_view and a struct run. They have the form that replies need. */
+void job_text(struct text *out, const void *job_view);
+void job_markdown(struct text *out, const void *job_view);
+void run_text(struct text *out, const void *record);
+/* For one line of a terminal. */
+void progress_text(struct text *out, const struct progress *progress);
+
+void comparison_report(struct report report, const struct comparison *comparison);
+void comparison_csv(struct text *out, const struct comparison *comparison);
+void matrix_report(struct report report, const struct matrix *matrix);
+/* A line for each cell. */
+void matrix_csv(struct text *out, const struct matrix *matrix);
+
+/* Lists as tables. Each takes a `struct page`. */
+void jobs_text(struct text *out, const void *page);
+void runs_text(struct text *out, const void *page);
+void series_list_text(struct text *out, const void *page);
+void machines_text(struct text *out, const void *page);
+void changes_text(struct text *out, const void *page);
+void baselines_text(struct text *out, const void *page);
+/* Takes a `struct series_history`. */
+void series_text(struct text *out, const void *series_history);
+
+void alert_text(struct text *out, const struct alert *alert);
+/* For Slack and Mattermost: nothing that a user wrote can disguise a link or notify a channel.
+ * `hub_url` is optional. */
+void alert_chat_text(struct text *out, const struct alert *alert, const char *hub_url);
+
+void run_rows_csv(struct text *out, struct runs runs, bool with_heading);
+
+/* A line of JSON has these fields, and then the figures that were taken with the sample. */
+extern const struct record_type sample_row_type;
+
+void sample_rows_csv(struct text *out, struct runs runs, bool with_heading);
+void sample_rows_json(struct text *out, struct runs runs);
+
+/* Go's benchmark format, which benchstat reads. Runs that are not done become comments. */
+void go_format_write(struct text *out, struct runs runs);
+
+#define PROMETHEUS_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+void prometheus_write(struct text *out, const struct gauges *gauges);

@@ -1,0 +1,273 @@
+/* Comparisons, runs and samples as flat rows: CSV as RFC 4180 has it, or lines of JSON. */
+#include "formats/formats.h"
+#include "spec/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+static void add_text(struct text *out, const char *text)
+{
+    /* A spreadsheet would take text that starts like this for a formula. */
+    const char *first = text + strspn(text, " ");
+    bool guarded = *first && strchr("=+-@\t\r", *first);
+    bool quoted = guarded || strpbrk(text, ",;\t\"\r\n");
+    text_add(out, guarded ? "\"'" : quoted ? "\"" : "");
+    for (; *text; text++)
+        text_append(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    text_add(out, quoted ? "\"" : "");
+}
+
+/* Null gives an empty cell, and a list its items with spaces between them. */
+static void add_cell(struct text *out, struct value value)
+{
+    if (value.kind == VALUE_TEXT) {
+        add_text(out, value.text);
+    } else if (value.kind == VALUE_LIST) {
+        LOCAL_TEXT(joined);
+        FOR_EACH (item, value.list) {
+            text_add_item(&joined, " ", value_text(*item));
+            if (item->kind != VALUE_TEXT)
+                text_add_value(&joined, *item, false);
+        }
+        add_text(out, text_get(&joined));
+    } else if (value.kind != VALUE_NULL && value.kind != VALUE_MAP) {
+        text_add_value(out, value, false);
+    }
+}
+
+static void add_line(struct text *out, const struct value *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        text_add(out, i ? "," : "");
+        add_cell(out, cells[i]);
+    }
+    text_add(out, "\r\n");
+}
+
+/* Each cell is the first value of the column's name, and is empty when there is none. */
+static void add_row(struct text *out, struct strings columns, struct map row)
+{
+    FOR_EACH (column, columns) {
+        text_add(out, column == columns.items ? "" : ",");
+        add_cell(out, map_get(row, *column));
+    }
+    text_add(out, "\r\n");
+}
+
+/* The end of an interval is written with a decimal point even when it is whole. */
+static struct value end_of_interval(double end)
+{
+    return (struct value){.kind = isnan(end) ? VALUE_NULL : VALUE_REAL, .real = end};
+}
+
+static void add_comparison_row(struct arena *arena, struct text *out,
+                               const struct comparison_row *row, const struct metric *metric)
+{
+    const struct value cells[] = {
+        value_of_text(row->name),
+        value_of_text(row->base.label),
+        value_of_text(row->base.machine),
+        value_of_text(row->other.machine),
+        value_of_text(metric->name),
+        value_of_text(metric->unit),
+        value_of_number(row->base.median),
+        value_of_number(row->other.median),
+        value_of_integer(row->base.samples),
+        value_of_integer(row->other.samples),
+        value_of_number(row->contrast.ratio),
+        end_of_interval(row->contrast.ratio_ci.low),
+        end_of_interval(row->contrast.ratio_ci.high),
+        value_of_number(row->contrast.p_value),
+        value_of_text(verdict_names[row->contrast.verdict]),
+        value_of_flag(row->provisional),
+        value_of_text(strings_join(arena, row->causes.settings, " ")),
+        value_of_text(strings_join(arena, row->causes.conditions, " ")),
+        value_of_flag(row->causes.confounded),
+    };
+    add_line(out, cells, COUNT_OF(cells));
+}
+
+/* Such a line has only the name, and the side in place of a verdict. */
+static void add_unpaired(struct text *out, struct strings names, const char *side)
+{
+    enum { VERDICT_COLUMN = 14, COLUMNS = 19 };
+    FOR_EACH (name, names) {
+        struct value cells[COLUMNS] = {value_of_text(*name)};
+        cells[VERDICT_COLUMN] = value_of_text(side);
+        add_line(out, cells, COLUMNS);
+    }
+}
+
+void comparison_csv(struct text *out, const struct comparison *comparison)
+{
+    LOCAL_ARENA(arena);
+    text_add(out, "name,label,base_machine,other_machine,metric,unit,base_median,other_median,"
+                  "base_samples,other_samples,ratio,ratio_ci_low,ratio_ci_high,p_value,verdict,"
+                  "provisional,differences,condition_differences,confounded\r\n");
+    FOR_EACH (row, comparison->rows)
+        add_comparison_row(&arena, out, row, comparison->metric);
+    add_unpaired(out, comparison->only_in_base, "only_in_base");
+    add_unpaired(out, comparison->only_in_other, "only_in_other");
+}
+
+static void add_matrix_cell(struct text *out, const struct matrix *matrix,
+                            const struct matrix_row *row, size_t column)
+{
+    const struct matrix_cell *cell = &row->cells.items[column];
+    const struct comparison_row *judged = cell->against_base;
+    const struct value cells[] = {
+        value_of_text(row->name),
+        value_of_text(matrix->columns.items[column].name),
+        value_of_text(run_state_names[cell->state]),
+        value_of_text(matrix->metric),
+        value_of_text(matrix->unit),
+        value_of_number(cell->median),
+        value_of_number(judged ? judged->contrast.ratio : NAN),
+        end_of_interval(judged ? judged->contrast.ratio_ci.low : NAN),
+        end_of_interval(judged ? judged->contrast.ratio_ci.high : NAN),
+        value_of_text(judged ? verdict_names[judged->contrast.verdict] : NULL),
+        judged ? value_of_flag(judged->provisional) : (struct value){0},
+        value_of_text(cell->run_id),
+    };
+    add_line(out, cells, COUNT_OF(cells));
+}
+
+void matrix_csv(struct text *out, const struct matrix *matrix)
+{
+    text_add(out, "name,column,state,metric,unit,median,ratio,ratio_ci_low,ratio_ci_high,verdict,"
+                  "provisional,run_id\r\n");
+    FOR_EACH (row, matrix->rows)
+        for (size_t column = 0; column < row->cells.count; column++)
+            if (row->cells.items[column].run_id)
+                add_matrix_cell(out, matrix, row, column);
+}
+
+#define WHOSE "job_id series_id name label machine platform started_at state"
+
+/* New columns go at the end, since people's sheets and scripts count on the order. Settings
+ * that are not listed here follow the last one. */
+#define RUN_COLUMNS                                                                                \
+    "id " WHOSE " error source samples iterations median_ns ci_low_ns ci_high_ns mean_ns "         \
+    "stddev_ns min_ns max_ns p75_ns p99_ns p995_ns p999_ns bytes bytes_per_second "                \
+    "io_operations_per_second output_bytes peak_rss_bytes rss_growth_bytes user_cpu_ns "           \
+    "system_cpu_ns cache_achieved verified shared warnings workload runtime strategy file_sizes "  \
+    "copies corpus level codec executions steps io_delay passes concurrency pool_size access "     \
+    "fsync buffer chunk_size buffer_offset huge_pages encoding cache latency target warmup"
+#define SAMPLE_COLUMNS                                                                             \
+    "run_id " WHOSE " sample time_ns iterations user_cpu_ns system_cpu_ns peak_rss_bytes "         \
+    "rss_growth_bytes longest_stall_ns cpu_ns"
+
+/* A run, and the columns that its own fields do not give as they are. */
+struct run_row {
+    struct run run;
+    int64_t samples;
+    const char *warnings;
+};
+
+#define RECORD struct run_row
+PRIVATE_RECORD_TYPE(run_row_type, NULL, NULL) = {
+    NESTED(run, FIELD_EMBEDDED, run_type, 0),
+    FIELD(samples, 0),
+    FIELD(warnings, 0),
+    CHOICE_NAMED("cache", run.cache.requested, cache_mode_names, NULLABLE),
+    FIELD_NAMED("cache_achieved", run.cache.achieved, NULLABLE),
+    {0},
+};
+#undef RECORD
+
+/* A column is looked for among the run's fields, its times, its settings and its counters. */
+static struct map flatten_run(struct arena *arena, const struct run *run)
+{
+    struct run_row brief = {*run, (int64_t)run->samples_ns.count,
+                            strings_join(arena, run->warnings, ". ")};
+    /* No column needs these, and they can be large. */
+    brief.run.samples_ns.count = brief.run.sample_figures.count = brief.run.conditions.count = 0;
+    struct map row = record_to_map(arena, &run_row_type, &brief, IN_REPLY);
+    struct map times = value_map(map_get(row, "time_ns"));
+    FOR_EACH (time, times)
+        LIST_ADD(arena, &row, {arena_printf(arena, "%s_ns", time->name), time->value});
+    FOR_EACH (setting, run->bench.settings)
+        LIST_ADD(arena, &row, *setting);
+    FOR_EACH (counter, run->counters)
+        LIST_ADD(arena, &row, {counter->name, value_of_number(counter->value)});
+    return row;
+}
+
+void run_rows_csv(struct text *out, struct runs runs, bool with_heading)
+{
+    LOCAL_ARENA(arena);
+    struct strings columns = strings_from_words(&arena, RUN_COLUMNS);
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        if (!setting->replaces)
+            strings_add_once(&arena, &columns, setting->name);
+    if (with_heading)
+        text_addf(out, "%s\r\n", strings_join(&arena, columns, ","));
+    FOR_EACH (run, runs) {
+        LOCAL_ARENA(row_arena);
+        add_row(out, columns, flatten_run(&row_arena, run));
+    }
+}
+
+struct sample_row {
+    struct run run;
+    int64_t sample;
+    double time_ns;
+};
+
+#define RECORD struct sample_row
+RECORD_TYPE(sample_row_type, "Sample",
+            "One line for each sample. The figures that were taken with it follow, each under its "
+            "name.") = {
+    FIELD_NAMED("run_id", run.id, 0),
+    FIELD_NAMED("job_id", run.job_id, 0),
+    FIELD_NAMED("series_id", run.series_id, 0),
+    FIELD_NAMED("name", run.name, 0),
+    FIELD_NAMED("label", run.label, NULLABLE),
+    FIELD_NAMED("machine", run.machine, 0),
+    FIELD_NAMED("platform", run.platform, NULLABLE),
+    FIELD_NAMED("started_at", run.started_at, AS_TIME),
+    CHOICE_NAMED("state", run.state, run_state_names, 0),
+    FIELD(sample, 0, "Counting from 1."),
+    FIELD(time_ns, 0),
+    {0},
+};
+#undef RECORD
+
+/* Without columns, it writes lines of JSON. */
+static void add_samples(struct text *out, const struct run *run, struct strings columns)
+{
+    LOCAL_ARENA(arena);
+    struct map row =
+        record_to_map(&arena, &sample_row_type, &(struct sample_row){.run = *run}, IN_REPLY);
+    struct map fields = row;
+    for (size_t i = 0; i < run->samples_ns.count; i++) {
+        row.count = fields.count;
+        *map_find(row, "sample") = value_of_integer((int64_t)i + 1);
+        *map_find(row, "time_ns") = value_of_number(run->samples_ns.items[i]);
+        FOR_EACH (figure, run->sample_figures)
+            if (figure->values.count == run->samples_ns.count && !map_find(fields, figure->name))
+                LIST_ADD(&arena, &row, {figure->name, value_of_number(figure->values.items[i])});
+        if (columns.count) {
+            add_row(out, columns, row);
+        } else {
+            text_add_value(out, value_of_map(row), false);
+            text_add(out, "\n");
+        }
+    }
+}
+
+void sample_rows_csv(struct text *out, struct runs runs, bool with_heading)
+{
+    LOCAL_ARENA(arena);
+    struct strings columns = strings_from_words(&arena, SAMPLE_COLUMNS);
+    if (with_heading)
+        text_addf(out, "%s\r\n", strings_join(&arena, columns, ","));
+    FOR_EACH (run, runs)
+        add_samples(out, run, columns);
+}
+
+void sample_rows_json(struct text *out, struct runs runs)
+{
+    FOR_EACH (run, runs)
+        add_samples(out, run, (struct strings){0});
+}

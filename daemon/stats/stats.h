@@ -1,0 +1,109 @@
+/* Statistics of samples. NaN stands for a figure that the samples cannot tell. */
+#pragma once
+
+#include "base/list.h"
+
+/* With fewer, even the smallest and largest sample enclose the median less than 95% of the time. */
+#define STATS_MIN_FOR_INTERVAL 6
+
+/* For normal noise, the standard deviation over the median absolute deviation. */
+#define STATS_DEVIATIONS_PER_MAD 1.4826
+
+struct summary {
+    double median;
+    double ci_low; /* at least 95%, from order statistics: no shape of noise is assumed */
+    double ci_high;
+    double mean;
+    double stddev;
+    double min;
+    double max;
+    double p75; /* by nearest rank, once there is a sample beyond it */
+    double p99;
+    double p995;
+    double p999;
+};
+
+/* The items from `from` up to `to`. They are not copied. */
+static inline struct numbers numbers_slice(struct numbers list, size_t from, size_t to)
+{
+    return (struct numbers){.items = from < to ? list.items + from : NULL, .count = to - from};
+}
+
+struct summary stats_summarise(struct numbers samples);
+/* Half the interval's width, over the median. */
+double stats_margin_percent(struct summary summary);
+double stats_median(struct numbers samples);
+/* The positions of the samples that lie far from the rest. */
+struct integers stats_outliers(struct arena *arena, struct numbers samples);
+double *stats_dup_sorted(struct numbers samples);
+/* It treats 0 as 1, because a figure such as memory growth can be 0. */
+double stats_logarithm(double figure);
+/* The chance of at most `heads` heads in `tosses` tosses of a fair coin. */
+double stats_coin_tail(size_t tosses, size_t heads);
+
+/* The chance of a false verdict that we accept. */
+#define STATS_ALPHA 0.05
+
+/* The p-value of the two-sided Mann-Whitney test, or NaN when a side is empty. Up to 50 samples a
+ * side it is exact, ties included. Beyond that it is the normal approximation, with corrections for
+ * ties and continuity. */
+double stats_rank_test(struct numbers a, struct numbers b);
+/* The smallest p-value that so many samples can give. */
+double stats_smallest_p(size_t a_count, size_t b_count);
+/* Holm's adjustment for many tests, in place. A NaN does not count as a test, and stays. */
+void stats_adjust_for_many(double *p_values, size_t count);
+/* The later half's median over the earlier half's if they clearly differ, and otherwise NaN. */
+double stats_drift(struct numbers samples);
+
+/* A figure with its 95% interval. The ends are NaN when there are too few samples. */
+struct ratio {
+    double value;
+    double low;
+    double high;
+};
+
+/* The other's median over the base's. The interval is that of Price and Bonett (2002): each
+ * median's standard error comes from two order statistics, on a logarithmic scale. */
+struct ratio stats_ratio(struct numbers base, struct numbers other);
+
+/* In Student's distribution, the chance of a value at least as far from 0 as `t`. The degrees of
+ * freedom need not be whole. */
+double stats_student_p(double t, double freedom);
+/* The t for which that chance is `p`. */
+double stats_student_critical(double p, double freedom);
+
+#define BOOTSTRAP_RESAMPLES 1000
+
+/* A sum or quotient of medians as it was measured, and then in each resample. Every set of samples
+ * is resampled with the same random positions. Samples that were taken in one round thus stay
+ * together, and drift that they share stays out of the intervals. */
+struct bootstrap {
+    double measured;
+    double resampled[BOOTSTRAP_RESAMPLES];
+};
+
+struct bootstrap bootstrap_median(struct numbers samples);
+/* a * x + b * y */
+struct bootstrap bootstrap_combine(double a, const struct bootstrap *x, double b,
+                                   const struct bootstrap *y);
+struct bootstrap bootstrap_divide(const struct bootstrap *x, const struct bootstrap *y);
+struct ratio bootstrap_interval(const struct bootstrap *x);
+/* Whether that interval leaves out 0. */
+bool bootstrap_is_clear(const struct bootstrap *x);
+
+struct change_point {
+    size_t index; /* of the first value after the step */
+    double ratio; /* the median after over the median before */
+};
+DEFINE_LIST(change_points, struct change_point);
+
+/* The steps in a history of positive values. The earliest comes first. */
+struct change_points stats_find_steps(struct arena *arena, struct numbers history);
+
+/* How much the logarithm varies from one value to another, apart from lasting steps. */
+struct variation {
+    double deviation;
+    double freedom; /* 0 when the history is too short to tell */
+};
+
+struct variation stats_variation(struct numbers history);
