@@ -1,7 +1,6 @@
 #include "agent/agent.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "protocol/tokens.h"
 #include "runner/runner.h"
 #include "spec/spec.h"

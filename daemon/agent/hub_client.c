@@ -1,7 +1,6 @@
 #include "agent/hub_client.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/numbers.h"
 #include "protocol/tokens.h"
 

@@ -4,7 +4,6 @@
 
 #include "agent/spool.h"
 #include "base/secret.h"
-#include "os/ticker.h"
 #include "protocol/agent_protocol.h"
 #include "protocol/http_client.h"
 

@@ -1,6 +1,5 @@
 #include "agent/spool.h"
 
-#include "base/log.h"
 #include "os/os.h"
 #include "protocol/agent_protocol.h"
 

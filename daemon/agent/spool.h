@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/plan.h"
+#include "model/job.h"
 
 struct spool;
 

@@ -1,6 +1,6 @@
 #include "analysis/differences.h"
 
-#include "spec/value.h"
+#include "spec/settings.h"
 
 #include <math.h>
 

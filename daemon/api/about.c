@@ -2,12 +2,9 @@
 
 #include "api/routes.h"
 #include "base/assets.h"
-#include "base/suggest.h"
 #include "formats/table.h"
 #include "spec/catalog.h"
-#include "spec/presets.h"
-#include "spec/schema.h"
-#include "store/machines.h"
+#include "store/tables.h"
 
 static void write_catalog(struct text *out, const void *record)
 {

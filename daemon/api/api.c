@@ -2,9 +2,6 @@
 
 #include "api/routes.h"
 #include "base/clock.h"
-#include "base/log.h"
-
-#include "os/os.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

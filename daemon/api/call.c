@@ -2,9 +2,6 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "base/suggest.h"
-
-#include "base/units.h"
 
 #include "spec/document.h"
 

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "base/numbers.h"
-#include "base/timestamp.h"
 #include "http/access.h"
 #include "hub/lab.h"
 #include "model/metric.h"
-#include "store/page.h"
 
 #define API_PREFIX "/api/v1"
 #define META_PREFIX "meta."

@@ -2,11 +2,9 @@
 
 #include "analysis/groups.h"
 #include "api/routes.h"
-#include "base/suggest.h"
-#include "formats/comparison_text.h"
+#include "formats/formats.h"
 #include "hub/history.h"
-#include "spec/value.h"
-#include "store/selection.h"
+#include "spec/settings.h"
 
 #include <math.h>
 #include <stdlib.h>

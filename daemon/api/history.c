@@ -1,13 +1,8 @@
 /* What has been measured so far: /runs, /series, /changes, /baselines and /metrics. */
 #include "hub/history.h"
 #include "api/routes.h"
-#include "base/units.h"
 
-#include "formats/prometheus.h"
-#include "store/baselines.h"
-#include "store/changes.h"
-#include "store/gauges.h"
-#include "store/runs.h"
+#include "formats/formats.h"
 
 #include <string.h>
 

@@ -1,14 +1,10 @@
 /* /imports */
 
-#include "hub/imports.h"
 #include "api/routes.h"
 #include "base/encoding.h"
 #include "hub/export.h"
-#include "hub/job_status.h"
-#include "hub/joining.h"
-#include "imports/export_reader.h"
+#include "hub/lifecycle.h"
 #include "spec/spec.h"
-#include "store/jobs.h"
 
 #include <pthread.h>
 

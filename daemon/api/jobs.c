@@ -1,24 +1,13 @@
 /* /jobs and /queue, and /explain, which makes a job from two runs. */
 
-#include "store/jobs.h"
-#include "analysis/comparison.h"
-#include "analysis/explain_plan.h"
 #include "analysis/explanation.h"
 #include "api/routes.h"
 #include "base/clock.h"
-#include "formats/go_format.h"
-#include "formats/job_text.h"
-#include "formats/list_text.h"
-#include "formats/run_rows.h"
-#include "formats/table.h"
+#include "formats/formats.h"
 #include "hub/history.h"
-#include "hub/job_status.h"
 #include "hub/lifecycle.h"
-#include "runner/estimate.h"
+#include "runner/runner.h"
 #include "spec/spec.h"
-#include "store/changes.h"
-#include "store/runs.h"
-#include "store/series.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,12 +2,9 @@
 
 #include "api/routes.h"
 #include "base/clock.h"
-#include "base/log.h"
-#include "hub/job_status.h"
-#include "hub/joining.h"
 #include "hub/lifecycle.h"
 #include "spec/document.h"
-#include "spec/value.h"
+#include "spec/settings.h"
 
 /* Proxies close a request that stays quiet for a minute. */
 #define MAX_POLL (20 * SECOND)

@@ -3,10 +3,10 @@
 
 #include "api/routes.h"
 #include "base/assets.h"
-#include "formats/run_rows.h"
+#include "formats/formats.h"
 #include "protocol/agent_protocol.h"
-#include "runner/estimate.h"
-#include "spec/schema.h"
+#include "runner/runner.h"
+#include "spec/catalog.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,23 +1,10 @@
 /* The routes, and how a request finds its own. */
 
-#include "analysis/matrix.h"
 #include "api/routes.h"
-#include "base/suggest.h"
-#include "formats/job_text.h"
-#include "formats/list_text.h"
-#include "formats/run_rows.h"
+#include "formats/formats.h"
 #include "hub/history.h"
 #include "protocol/agent_protocol.h"
 #include "spec/catalog.h"
-#include "spec/presets.h"
-#include "store/alerts.h"
-#include "store/baselines.h"
-#include "store/changes.h"
-#include "store/jobs.h"
-#include "store/machines.h"
-#include "store/runs.h"
-#include "store/schedules.h"
-#include "store/series.h"
 
 #include <limits.h>
 #include <string.h>

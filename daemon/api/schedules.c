@@ -1,12 +1,11 @@
 /* /schedules and /alerts */
 
 #include "api/routes.h"
-#include "formats/alert_text.h"
-#include "formats/table.h"
+#include "formats/formats.h"
 #include "hub/scheduler.h"
 
-#include "spec/value.h"
-#include "store/schedules.h"
+#include "spec/settings.h"
+#include "store/tables.h"
 
 static const struct setting name_setting = {.type = TYPE_TEXT, .min = 1, .max = 200};
 static const struct setting paused_setting = {.type = TYPE_BOOLEAN};

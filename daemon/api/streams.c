@@ -3,8 +3,7 @@
  * the whole lab, so that a page need not poll. */
 
 #include "api/routes.h"
-#include "formats/job_text.h"
-#include "formats/run_rows.h"
+#include "formats/formats.h"
 #include "hub/export.h"
 
 enum { RUNS_PER_PIECE = 100, BYTES_PER_PIECE = 256 * KIB };

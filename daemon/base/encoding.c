@@ -1,7 +1,5 @@
 #include "base/encoding.h"
 
-#include "base/text.h"
-
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>

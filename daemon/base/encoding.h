@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/text.h"
 
 /* Takes UTF-8, and UTF-16 with its byte-order mark, as PowerShell writes it. The mark is dropped.
  * Other bytes pass unchecked, but for zeros. `subject` starts the error's sentence. */

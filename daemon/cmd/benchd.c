@@ -1,9 +1,7 @@
 /* benchd: a hub, with --join an agent, and with --backup a tool that copies the state. */
 
 #include "cmd/program.h"
-#include "os/host_lock.h"
-#include "os/os.h"
-#include "store/backup.h"
+#include "store/store.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
 /* benchd-generate: prints a file that derives from the table of settings. Not installed. */
 
 #include "spec/catalog.h"
-#include "spec/schema.h"
 
 #include <stdio.h>
 

@@ -2,11 +2,7 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "base/suggest.h"
-#include "base/units.h"
-#include "base/utf8.h"
 #include "cmd/program.h"
-#include "os/os.h"
 #include "protocol/http_client.h"
 
 #include <limits.h>

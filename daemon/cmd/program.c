@@ -1,12 +1,7 @@
 #include "cmd/program.h"
 
 #include "agent/agent.h"
-#include "base/log.h"
 #include "base/random.h"
-#include "os/host_lock.h"
-#include "os/os.h"
-#include "runtimes/runtime.h"
-#include "testfiles/dataset.h"
 
 #include <fcntl.h>
 #include <jansson.h>

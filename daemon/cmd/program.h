@@ -1,8 +1,6 @@
 /* What benchd and benchd-agent share. */
 #pragma once
 
-#include "base/error.h"
-#include "model/host.h"
 #include "runner/host.h"
 
 enum program { PROGRAM_BENCHD, PROGRAM_AGENT };

@@ -1,6 +1,6 @@
 /* The workloads of benchd-worker. The tests link a worker with another list. */
 
-#include "worker/harness.h"
+#include "worker/work.h"
 
 #define WORKLOAD(name) extern const struct native_workload name##_native;
 #include "workloads/list.def"

@@ -3,15 +3,12 @@
 
 #include "api/api.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "cmd/program.h"
 
+#include "hub/alerts.h"
 #include "hub/dispatcher.h"
-#include "hub/notifier.h"
 #include "hub/scheduler.h"
-#include "hub/slurm_jobs.h"
-#include "os/host_lock.h"
-#include "os/os.h"
+#include "hub/slurm.h"
 #include "protocol/http_client.h"
 
 #include <gnutls/gnutls.h>

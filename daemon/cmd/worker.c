@@ -1,8 +1,7 @@
 /* benchd-worker: takes one sample of one case and exits. The daemon starts it; see
  * docs/worker-protocol.md. */
 
-#include "os/os.h"
-#include "worker/harness.h"
+#include "worker/work.h"
 
 #include <jansson.h>
 #include <libdeflate.h>

@@ -1,6 +1,6 @@
 /* Runs in Go's benchmark format: a line for each sample. */
 #include "formats/formats.h"
-#include "spec/value.h"
+#include "spec/settings.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "base/numbers.h"
 #include "formats/formats.h"
 #include "runtimes/runtime.h"
-#include "spec/value.h"
+#include "spec/settings.h"
 
 #include <inttypes.h>
 #include <math.h>

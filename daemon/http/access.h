@@ -3,8 +3,6 @@
  * reload belong to the loop's thread. */
 #pragma once
 
-#include "base/random.h"
-#include "base/secret.h"
 #include "http/message.h"
 #include "protocol/tokens.h"
 

@@ -1,7 +1,6 @@
 #include "http/message.h"
 
 #include "base/json.h"
-#include "base/utf8.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>

@@ -1,10 +1,9 @@
 #include "hub/alerts.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/numbers.h"
 #include "base/secret.h"
-#include "formats/alert_text.h"
+#include "formats/formats.h"
 #include "protocol/http_client.h"
 #include "store/tables.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "hub/lab.h"
-#include "model/alert.h"
+#include "model/series.h"
 
 /* Gives the alert its id and time. */
 void alerts_raise(struct db *db, struct alert alert);

@@ -1,12 +1,11 @@
 #include "hub/dispatcher.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/numbers.h"
 #include "base/secret.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
-#include "runner/slots.h"
+#include "runner/runner.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "hub/lab.h"
-#include "model/host.h"
 
 struct dispatcher;
 

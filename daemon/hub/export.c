@@ -5,7 +5,6 @@
 #include "hub/history.h"
 #include "hub/lifecycle.h"
 #include "hub/scheduler.h"
-#include "imports/export_reader.h"
 
 bool export_add_piece(struct text *out, struct db *db, struct export_position *position)
 {

@@ -4,8 +4,6 @@
 
 #include "base/random.h"
 #include "imports/import.h"
-#include "model/export.h"
-#include "model/plan.h"
 #include "store/store.h"
 
 /* How far an export has come. It starts zeroed. */

@@ -1,8 +1,7 @@
 #include "hub/history.h"
 
 #include "analysis/differences.h"
-#include "analysis/series_steps.h"
-#include "analysis/thinning.h"
+#include "analysis/series.h"
 
 /* Machines drift slowly, and a short history would not show how far. */
 enum { POINTS_BEFORE = 200, POINTS_AFTER = 100 };

@@ -3,7 +3,7 @@
 #include "base/secret.h"
 #include "hub/alerts.h"
 #include "hub/lifecycle.h"
-#include "spec/value.h"
+#include "spec/settings.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
 
 #include "base/random.h"
 #include "model/job.h"
-#include "os/ticker.h"
 #include "runner/host.h"
 #include "store/store.h"
 

@@ -1,11 +1,10 @@
 #include "hub/scheduler.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/numbers.h"
 #include "hub/alerts.h"
 #include "hub/submission.h"
-#include "spec/value.h"
+#include "spec/settings.h"
 #include "store/tables.h"
 
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "hub/lab.h"
-#include "model/schedule.h"
 
 /* Reads the members "cron", "timezone" and "interval". */
 int timing_parse(struct arena *arena, struct map members, struct timing *timing,

@@ -1,7 +1,6 @@
 #include "hub/slurm.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/numbers.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"

@@ -1,9 +1,7 @@
 #include "hub/submission.h"
 
 #include "base/clock.h"
-#include "base/suggest.h"
 #include "hub/slurm.h"
-#include "runner/admission.h"
 #include "spec/spec.h"
 #include "store/queue.h"
 #include "store/tables.h"

@@ -1,7 +1,6 @@
 #include "model/run.h"
 
 #include "base/numbers.h"
-#include "stats/significance.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/record.h"
-#include "stats/summary.h"
+#include "stats/stats.h"
 
 /* In each of these enums, 0 means that the setting does not apply to the case. */
 enum cache_mode { CACHE_WARM = 1, CACHE_COLD, CACHE_DIRECT };

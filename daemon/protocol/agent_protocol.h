@@ -2,8 +2,8 @@
  * `struct job_result`. */
 #pragma once
 
-#include "model/host.h"
-#include "model/plan.h"
+#include "model/job.h"
+#include "model/machine.h"
 
 /* Goes up only when an agent of an earlier release could no longer be served. */
 #define AGENT_PROTOCOL "1"

@@ -1,8 +1,6 @@
 /* Sends JSON with libcurl, and keeps the connection. A client belongs to one thread at a time. */
 #pragma once
 
-#include "base/error.h"
-#include "base/list.h"
 #include "os/os.h"
 
 struct http_client;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/list.h"
 #include "base/random.h"
 #include "base/secret.h"
 

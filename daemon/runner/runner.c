@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/random.h"
-#include "os/host_lock.h"
 #include "spec/settings.h"
 
 #include <math.h>

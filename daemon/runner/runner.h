@@ -1,7 +1,7 @@
 /* Runs jobs on this machine, and estimates what they take. It knows neither the store nor HTTP. */
 #pragma once
 
-#include "model/plan.h"
+#include "model/job.h"
 #include "runner/host.h"
 
 /* This machine's slots: threads that run the jobs which it has been given. A hub and an agent drive

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "os/host_lock.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

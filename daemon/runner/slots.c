@@ -1,7 +1,5 @@
-#include "runner/runner.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "runner/measurement.h"
 
 #include <pthread.h>

@@ -1,7 +1,6 @@
 /* From a spec's `expect` to claims about particular cases. */
 #include "spec/expand.h"
 
-#include "base/suggest.h"
 #include "model/metric.h"
 #include "runtimes/runtime.h"
 

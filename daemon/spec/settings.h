@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/host.h"
+#include "model/machine.h"
 #include "workloads/setting.h"
 
 #define SPEC_MAX_CASES 1000

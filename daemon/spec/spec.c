@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/random.h"
-#include "base/suggest.h"
 #include "runtimes/runtime.h"
 #include "spec/expand.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/host.h"
-#include "model/plan.h"
+#include "model/job.h"
+#include "model/machine.h"
 
 /* `names` are the targets, corpora and runtimes that the spec may use. NULL allows any. */
 int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,

@@ -4,9 +4,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/random.h"
-#include "base/suggest.h"
 #include "base/units.h"
-#include "base/utf8.h"
 
 #include <ctype.h>
 #include <inttypes.h>

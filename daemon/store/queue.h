@@ -3,7 +3,6 @@
 
 #include "model/job.h"
 #include "model/machine.h"
-#include "model/plan.h"
 #include "store/store.h"
 
 struct queue_entry {

@@ -1,7 +1,5 @@
 #include "store/store.h"
 
-#include "base/log.h"
-#include "os/host_lock.h"
 #include "os/os.h"
 #include "store/db.h"
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/page.h"
+#include "model/record.h"
 
 struct store;
 struct db;

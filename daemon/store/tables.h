@@ -2,15 +2,9 @@
  * jobs_find() and its like for the other page sources fail the transaction and give NULL. */
 #pragma once
 
-#include "model/alert.h"
-#include "model/change.h"
 #include "model/export.h"
-#include "model/job.h"
 #include "model/machine.h"
 #include "model/metric.h"
-#include "model/plan.h"
-#include "model/run.h"
-#include "model/schedule.h"
 #include "model/series.h"
 #include "store/store.h"
 

@@ -1,7 +1,6 @@
 #include "testfiles/dataset.h"
 
 #include "base/numbers.h"
-#include "base/utf8.h"
 #include "runtimes/runtime.h"
 
 #include <fcntl.h>

@@ -3,7 +3,7 @@
  * would put unlike runs into one series. */
 #pragma once
 
-#include "model/case.h"
+#include "model/run.h"
 
 #define SPEC_MAX_FILES 1000000
 #define SPEC_MAX_OPERATIONS 100000000

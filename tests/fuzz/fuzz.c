@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "api/routes.h"
-#include "base/utf8.h"
+#include "base/text.h"
 #include "os/os.h"
 
 #include <fcntl.h>

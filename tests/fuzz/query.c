@@ -1,5 +1,5 @@
 /* A GET as lines: the path, then NAME=VALUE for a parameter or NAME:VALUE for a header. */
-#include "base/utf8.h"
+#include "base/text.h"
 #include "fuzz.h"
 
 #include <string.h>

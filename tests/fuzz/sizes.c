@@ -1,5 +1,4 @@
 /* Sizes, durations, whole numbers and times. What is read must come back from its exact form. */
-#include "base/timestamp.h"
 #include "base/units.h"
 #include "fuzz.h"
 

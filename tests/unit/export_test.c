@@ -1,7 +1,6 @@
 #include "hub/export.h"
 
 #include "hub/alerts.h"
-#include "hub/export.h"
 #include "hub/scheduler.h"
 #include "store/db.h"
 #include "test_store.h"

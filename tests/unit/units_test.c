@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "base/utf8.h"
 #include "unit.h"
 
 static int64_t size_of(const char *text)

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "base/utf8.h"
 #include "workloads/disk/order.h"
 
 #include <fcntl.h>

@@ -1,1 +1,0 @@
-#include "analysis/explanation.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "analysis/series.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "base/units.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "hub/scheduler.h" /* BRIDGE */

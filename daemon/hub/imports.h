@@ -1,1 +1,0 @@
-#include "hub/export.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "hub/submission.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "hub/slurm.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "imports/import.h" /* BRIDGE */

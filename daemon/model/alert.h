@@ -1,1 +1,0 @@
-#include "model/series.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "model/machine.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "model/job.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "runner/host.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "runner/runner.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "spec/catalog.h" /* BRIDGE */

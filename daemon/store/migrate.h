@@ -1,1 +1,0 @@
-#include "store/db.h" /* BRIDGE */
