@@ -4,6 +4,7 @@
 set -eu
 cd "${1:-$(dirname "$0")}"
 
+# shellcheck disable=SC2016 # the dollar signs are awk's
 find . -name node_modules -prune -o -name '*.[ch]' -print | LC_ALL=C sort | xargs awk '
 function allow(table, name, folders,    list, count, i) {
     count = split(folders, list, " ")
