@@ -1,4 +1,4 @@
-// go:build ignore
+//go:build ignore
 
 /* Go, with the runner in this folder. The line above keeps Go's tools away from this file. */
 
