@@ -110,20 +110,19 @@ static int64_t deliver(void *context, const struct cancel_token *stop)
     struct alert *alert = alerts_next_for(db, webhook->digest.text, &seq);
     int failed =
         store_end(db, &error) || (alert && send_alert(&arena, webhook, alert, stop, &error));
-    bool sent = alert && !failed;
-    if (sent) {
+    if (alert && !failed) {
         db = store_write(webhook->lab->store, &arena);
         alerts_mark_sent(db, webhook->digest.text, seq);
         failed = store_end(db, &error);
     }
     if (!failed) {
         webhook->pause_ns = 0;
-        return sent ? 0 : TICKER_WHEN_WOKEN;
+        return alert ? 0 : TICKER_WHEN_WOKEN;
     }
     if (!webhook->pause_ns && !cancel_requested(stop))
         log_warning("the webhook at %s failed, and will be tried again: %s", webhook->host,
                     error.detail);
-    webhook->pause_ns = smaller(larger(FIRST_PAUSE, 2 * webhook->pause_ns), LONGEST_PAUSE);
+    webhook->pause_ns = clamp(2 * webhook->pause_ns, FIRST_PAUSE, LONGEST_PAUSE);
     webhook->resume_ns = clock_steady_ns() + webhook->pause_ns;
     return webhook->pause_ns;
 }

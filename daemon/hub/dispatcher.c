@@ -15,9 +15,8 @@ enum { MAX_OVERTAKEN = 16 };
 
 struct round {
     struct db *db;
-    struct lines lines; /* as they were when the round began */
-    struct machines machines;
-    bool *closed; /* for each machine: it takes no more jobs in this round */
+    struct lines lines;       /* as they were when the round began */
+    struct machines machines; /* one that takes no more jobs in this round has no `workers` */
 };
 
 static bool is_overdue(const struct line *line)
@@ -41,10 +40,9 @@ static int by_urgency(const void *left, const void *right)
     return a->seq < b->seq ? -1 : 1;
 }
 
-static bool has_room(const struct round *round, const struct machine *machine)
+static bool has_room(const struct machine *machine)
 {
-    return !round->closed[machine - round->machines.items] &&
-           (int64_t)machine->jobs.count < machine->workers;
+    return (int64_t)machine->jobs.count < machine->workers;
 }
 
 /* The least loaded, and of those the one that has waited longest. */
@@ -55,7 +53,7 @@ static struct machine *choose_machine(const struct round *round, const struct ro
     struct machine *chosen = NULL;
     FOR_EACH (candidate, best) {
         struct machine *machine = *candidate;
-        if (has_room(round, machine) &&
+        if (has_room(machine) &&
             (!chosen || machine->jobs.count < chosen->jobs.count ||
              (machine->jobs.count == chosen->jobs.count && machine->turn < chosen->turn)))
             chosen = machine;
@@ -69,8 +67,8 @@ static bool start_head(const struct round *round, const struct line *line)
     struct machine *machine = choose_machine(round, &line->route);
     if (!machine || queue_has_active_child(round->db, line->route.turns))
         return false;
-    /* It is closed even while the job only waits, so that shared jobs cannot starve it. */
-    round->closed[machine - round->machines.items] = job->exclusive;
+    /* This holds even while the job only waits, so that shared jobs cannot starve it. */
+    machine->workers = job->exclusive ? 0 : machine->workers;
     if (job->exclusive && machine->jobs.count)
         return false;
     LIST_ADD(store_arena(round->db), &machine->jobs, job->id);
@@ -145,13 +143,12 @@ void assign_jobs(const struct lab *lab, struct db *db)
         FOR_EACH (job, jobs)
             lifecycle_end(db, job, JOB_FAILED, reason);
     }
-    round.closed = ARENA_NEW(store_arena(db), bool, round.machines.count);
     bool any_room = false;
     FOR_EACH (machine, round.machines) {
         bool listening = machine->kind == MACHINE_KIND_HUB ||
                          heartbeats_is_listening(lab->heartbeats, machine->id);
-        round.closed[machine - round.machines.items] = !listening || machine->exclusive;
-        any_room |= has_room(&round, machine);
+        machine->workers = listening && !machine->exclusive ? machine->workers : 0;
+        any_room |= has_room(machine);
     }
     if (any_room && round.lines.count)
         start_heads(&round);
@@ -166,7 +163,7 @@ struct dispatcher {
     struct secret stored_report; /* its digest */
     int64_t next_report_ns;
     struct strings silent; /* machines whose loss has yet to be stored */
-    struct arena silent_arena;
+    struct arena arena;
 };
 
 static void on_progress(void *context, const struct assignment *assignment,
@@ -225,18 +222,16 @@ static int64_t dispatch(void *context, const struct cancel_token *stop)
     if (dispatcher->identity->workers && clock_steady_ns() >= dispatcher->next_report_ns)
         report_if_changed(&arena, dispatcher);
 
-    int64_t delay = heartbeats_take_silent(&dispatcher->silent_arena, lab->heartbeats,
-                                           lab->lease_ns, &dispatcher->silent);
+    int64_t delay = heartbeats_take_silent(&dispatcher->arena, lab->heartbeats, lab->lease_ns,
+                                           &dispatcher->silent);
     struct db *db = store_write(lab->store, &arena);
     FOR_EACH (id, dispatcher->silent)
         if (!heartbeats_is_listening(lab->heartbeats, *id))
             joining_lose(db, *id);
     assign_jobs(lab, db);
     bool assigned = store_end(db, &error) == 0;
-    if (assigned) {
-        dispatcher->silent = (struct strings){0};
-        arena_fini(&dispatcher->silent_arena);
-    }
+    if (assigned)
+        dispatcher->silent.count = 0;
 
     struct attempts holding = slots_holding(&arena, dispatcher->slots);
     db = store_read(lab->store, &arena);
@@ -298,11 +293,11 @@ void dispatcher_destroy(struct dispatcher *dispatcher)
     if (dispatcher->slots) {
         slots_destroy(dispatcher->slots);
         struct error error;
-        struct db *db = store_write(lab->store, &dispatcher->silent_arena);
+        struct db *db = store_write(lab->store, &dispatcher->arena);
         lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, NULL);
         if (store_end(db, &error))
             log_warning("cannot put the running jobs back. %s", error.detail);
     }
-    arena_fini(&dispatcher->silent_arena);
+    arena_fini(&dispatcher->arena);
     free(dispatcher);
 }

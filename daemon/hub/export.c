@@ -1,7 +1,6 @@
 #include "hub/export.h"
 
 #include "base/clock.h"
-#include "hub/alerts.h"
 #include "hub/history.h"
 #include "hub/lifecycle.h"
 #include "hub/scheduler.h"
@@ -40,7 +39,7 @@ bool export_add_piece(struct text *out, struct db *db, struct export_position *p
 struct restore {
     struct arena *arena; /* for what outlives one record */
     struct db *db;
-    struct archive_marks before;
+    int64_t before[EXPORT_END]; /* the last seq of each kind when the restore began */
     bool was_empty;
     struct index machines; /* from the export's ids to our seqs */
     struct index twins;    /* from the export's ids of imports that were made here too, to ours */
@@ -138,7 +137,7 @@ static bool add_run(struct restore *restore, const struct exported_run *record,
     if (!job_seq)
         return refuse(restore, EXPORT_RUN, "job");
     /* A job that was here before is left alone: runs that it lacks were deleted on purpose. */
-    if (job_seq <= restore->before.job_seq)
+    if (job_seq <= restore->before[EXPORT_JOB])
         return false;
     const int64_t *machine_seq = index_get(&restore->machines, record->machine);
     if (!machine_seq)
@@ -194,7 +193,7 @@ static bool add_entry(struct restore *restore, const struct export_entry *entry)
     case EXPORT_BASELINE:
         return add_baseline(restore, entry->record);
     default:
-        return archive_insert(restore->db, entry->kind, entry->record, restore->before.run_seq);
+        return archive_insert(restore->db, entry->kind, entry->record, restore->before[EXPORT_RUN]);
     }
 }
 
@@ -202,9 +201,10 @@ int export_restore(struct arena *arena, struct store *store, const char *bytes, 
                    struct restored *restored, struct error *error)
 {
     struct db *db = store_write(store, arena);
-    struct archive_marks before = archive_read_marks(db);
-    bool was_empty = !before.job_seq && !before.schedule_seq;
-    struct restore restore = {arena, db, before, was_empty, .restored = restored};
+    struct restore restore = {arena, db, .restored = restored};
+    for (enum export_kind kind = 0; kind < EXPORT_END; kind++)
+        restore.before[kind] = archive_last_seq(db, kind);
+    restore.was_empty = !restore.before[EXPORT_JOB] && !restore.before[EXPORT_SCHEDULE];
     *restored = (struct restored){0};
     struct export_reader reader;
     bool failed = export_reader_init(&reader, bytes, length, error);
@@ -224,68 +224,10 @@ int export_restore(struct arena *arena, struct store *store, const char *bytes, 
             error_set(error, error->kind, "Line %zu, read as benchd's export: %s%s", reader.line,
                       error->detail, string_ends_with(error->detail, ".") ? "" : ".");
         store_abandon(db, error);
-        return store_end(db, error);
     }
-    history_refresh(db, archive_series_after(db, before.run_seq));
+    history_refresh(db, archive_series_after(db, restore.before[EXPORT_RUN]));
     /* The export's alerts are old, so the webhooks are not told of them. */
-    alerts_skip_after(db, before.alert_seq);
+    alerts_skip_after(db, restore.before[EXPORT_ALERT]);
     db_announce(db, EXPORT_MARK);
     return store_end(db, error);
-}
-
-struct id imports_store(struct db *db, const struct import *import,
-                        const struct job_settings *settings, bool *added)
-{
-    struct arena *arena = store_arena(db);
-    const char *platform = settings->platform;
-    const char *digest = arena_printf(arena, "%s %s", import->digest, platform ? platform : "");
-    const char *earlier = archive_find_import(db, digest);
-    *added = !earlier;
-    if (earlier)
-        return id_from(earlier);
-
-    struct id id = id_generate();
-    struct job_outcome outcome = job_outcome_of(import->runs);
-    const char *title = arena_printf(arena, "%s: %s%s", import->source, import->runs.items[0].name,
-                                     import->runs.count > 1 ? ", and more" : "");
-    struct exported_job job = {
-        .id = id.text,
-        .source = import->source,
-        .import_digest = digest,
-        .state = outcome.state,
-        .error = outcome.error,
-        .name = settings->name,
-        .title = settings->name ? settings->name : title,
-        .platform = platform,
-        .exclusive = true,
-        .handed_in = true,
-        .created_at = clock_unix_ms(),
-        .started_at = import->time_ms,
-        .finished_at = import->time_ms,
-        .case_count = (int64_t)import->runs.count,
-        .samples_done = outcome.samples,
-        .samples_total = outcome.samples,
-        .notes = import->notes,
-        .route.items = ARENA_NEW(arena, struct map_entry, 0), /* only a parent's route is null */
-    };
-    static const char *const kept[] = {"name", "platform", "meta"};
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        map_set(arena, &job.settings, kept[i], map_get(settings->settings, kept[i]));
-    int64_t seq = archive_insert(db, EXPORT_JOB, &job, machines_find_or_add(db, import->machine));
-    struct run_place place = {.job_seq = seq, .platform = platform};
-    FOR_EACH (run, import->runs) {
-        LOCAL_ARENA(scratch);
-        store_use_arena(db, &scratch);
-        place.position = run - import->runs.items;
-        if (!place.position || !string_is(run->machine, run[-1].machine))
-            place.machine_seq = machines_find_or_add(db, run->machine);
-        place.series_key = arena_printf(&scratch, "imported: %s", run->name);
-        runs_insert(db, &place, run);
-        store_use_arena(db, arena);
-    }
-    archive_identify_runs(db, seq, import->runs);
-    history_follow_job(db, id.text);
-    db_announce(db, id.text);
-    alerts_review_changes(db, id.text, import->time_ms);
-    return id;
 }

@@ -54,11 +54,6 @@ void history_refresh(struct db *db, struct strings series_ids)
     store_use_arena(db, callers);
 }
 
-void history_follow_job(struct db *db, const char *job_id)
-{
-    history_refresh(db, series_of(db, job_id));
-}
-
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points)
 {
     const struct series *series = series_find(db, range.series_id);

@@ -4,9 +4,7 @@
 
 #include "store/tables.h"
 
-/* Call this after storing a job's runs. */
-void history_follow_job(struct db *db, const char *job_id);
-/* The same for runs of many jobs, given the ids of their series. */
+/* Call this after storing runs, with the ids of their series. */
 void history_refresh(struct db *db, struct strings series_ids);
 
 /* Past `max_points`, which is at least 4, the points are thinned. */

@@ -12,9 +12,8 @@
 
 struct lease {
     const char *machine_id;
-    bool running;
-    int64_t heard_ns;
-    int64_t poll; /* the latest, or 0 while the machine is not listening */
+    int64_t heard_ns; /* 0 while the machine has no lease */
+    int64_t poll;     /* the latest, or 0 while the machine is not listening */
 };
 
 struct report {
@@ -65,7 +64,7 @@ static struct lease *lock_lease(struct heartbeats *heartbeats, const char *machi
 void heartbeats_expect(struct heartbeats *heartbeats, const char *machine_id)
 {
     struct lease *lease = lock_lease(heartbeats, machine_id);
-    *lease = (struct lease){lease->machine_id, true, clock_steady_ns(), 0};
+    *lease = (struct lease){lease->machine_id, clock_steady_ns(), 0};
     pthread_mutex_unlock(&heartbeats->lock);
 }
 
@@ -74,7 +73,7 @@ int64_t heartbeats_check_in(struct heartbeats *heartbeats, const char *machine_i
     struct lease *lease = lock_lease(heartbeats, machine_id);
     int64_t poll = ++heartbeats->polls;
     *returned = !lease->poll;
-    *lease = (struct lease){lease->machine_id, true, clock_steady_ns(), poll};
+    *lease = (struct lease){lease->machine_id, clock_steady_ns(), poll};
     pthread_mutex_unlock(&heartbeats->lock);
     return poll;
 }
@@ -106,11 +105,11 @@ int64_t heartbeats_take_silent(struct arena *arena, struct heartbeats *heartbeat
     FOR_EACH (item, heartbeats->leases) {
         struct lease *lease = *item;
         int64_t left = lease->heard_ns + lease_ns - now;
-        if (lease->running && left > 0) {
+        if (lease->heard_ns && left > 0) {
             next_ns = smaller(next_ns, left);
-        } else if (lease->running) {
+        } else if (lease->heard_ns) {
             *lease = (struct lease){.machine_id = lease->machine_id};
-            LIST_ADD(arena, silent, arena_strdup(arena, lease->machine_id));
+            LIST_ADD(arena, silent, lease->machine_id);
         }
     }
     pthread_mutex_unlock(&heartbeats->lock);

@@ -44,7 +44,7 @@ bool heartbeats_is_latest(struct heartbeats *heartbeats, const char *machine_id,
 void heartbeats_hang_up(struct heartbeats *heartbeats, const char *machine_id);
 bool heartbeats_is_listening(struct heartbeats *heartbeats, const char *machine_id);
 /* Ends the leases of the machines that have been silent for `lease_ns`, and adds their ids to
- * `silent`. Gives the time until the next lease may end. */
+ * `silent`, without copying them. Gives the time until the next lease may end. */
 int64_t heartbeats_take_silent(struct arena *arena, struct heartbeats *heartbeats, int64_t lease_ns,
                                struct strings *silent);
 

@@ -17,20 +17,22 @@ static struct queue_entry *follow_children(struct db *db, const char *parent_id)
     struct child_totals *children = parent ? queue_sum_children(db, parent->seq) : NULL;
     if (!children || job_state_is_final(parent->state))
         return NULL;
-    if (children->running || children->queued)
-        parent->state = children->running || children->attempted ? JOB_RUNNING : JOB_QUEUED;
-    else if ((parent->cancel_requested && children->cancelled) ||
-             (!children->done && !children->failed_on))
+    bool running = strings_has(children->states, "running");
+    bool done = strings_has(children->states, "done");
+    if (running || strings_has(children->states, "queued"))
+        parent->state = running || children->sum.attempt ? JOB_RUNNING : JOB_QUEUED;
+    else if ((parent->cancel_requested && strings_has(children->states, "cancelled")) ||
+             (!done && !children->failed_on))
         parent->state = JOB_CANCELLED;
     else
-        parent->state = children->done ? JOB_DONE : JOB_FAILED;
+        parent->state = done ? JOB_DONE : JOB_FAILED;
     parent->error = children->failed_on
                         ? arena_printf(store_arena(db), "failed on %s", children->failed_on)
                         : NULL;
-    parent->started_at = children->started_at;
-    parent->finished_at = children->finished_at;
-    parent->samples_done = children->samples_done;
-    parent->samples_total = children->samples_total;
+    parent->started_at = children->sum.started_at;
+    parent->finished_at = children->sum.finished_at;
+    parent->samples_done = children->sum.samples_done;
+    parent->samples_total = children->sum.samples_total;
     queue_save(db, parent);
     return parent;
 }
@@ -217,7 +219,7 @@ static void store_result(struct db *db, const char *machine_id, const struct job
         place.series_key = plan->cases.items[place.position].series_key;
         runs_insert(db, &place, run);
     }
-    history_follow_job(db, job->id);
+    history_refresh(db, series_of(db, job->id));
     job->handed_in = true;
     job->machine_seq = job->holder_seq;
     if (job->state == JOB_FAILED) {

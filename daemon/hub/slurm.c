@@ -63,12 +63,11 @@ static bool meets(struct arena *arena, const char *features, const char *constra
 {
     const char *listed = arena_printf(arena, ",%s,", features);
     bool either = strchr(constraint, '|');
-    bool met = !either;
-    for (char *rest = arena_strdup(arena, constraint), *name; (name = strsep(&rest, "&,|"));) {
-        bool has = strstr(listed, arena_printf(arena, ",%s,", name));
-        met = either ? met || has : met && has;
-    }
-    return met;
+    /* One feature that is there settles "a|b", and one that is missing settles "a&b". */
+    for (char *rest = arena_strdup(arena, constraint), *name; (name = strsep(&rest, "&,|"));)
+        if ((strstr(listed, arena_printf(arena, ",%s,", name)) != NULL) == either)
+            return either;
+    return !either;
 }
 
 int slurm_list_nodes(struct arena *arena, const char *place, bool roughly, struct strings *nodes,
@@ -300,11 +299,10 @@ int64_t slurm_jobs_step(void *context, const struct cancel_token *stop)
     const struct lab *lab = slurm_jobs->lab;
     LOCAL_ARENA(arena);
     struct db *db = store_write(lab->store, &arena);
-    int64_t room = MAX_OPEN - allocations_count(db);
     struct lines lines = queue_lines(db);
     FOR_EACH (line, lines)
         if (line->route.slurm && !queue_has_active_child(db, line->route.turns))
-            room -= allocations_open(db, line->route_text, room);
+            allocations_open(db, line->route_text, MAX_OPEN);
     struct step step = {&arena, slurm_jobs, lab, stop, machines_excluded_nodes(db), NULL};
     struct allocations allocations = allocations_list(db);
     struct error error;

@@ -7,6 +7,9 @@
 #define ID_OF(table, column) "(SELECT t.id FROM " table " t WHERE t.seq = " column ")"
 #define SEQ_OF(table, id) "(SELECT seq FROM " table " WHERE id = " id ")"
 
+static const char *const tables[EXPORT_END] = {"machines",  "schedules", "jobs",  "runs",
+                                               "baselines", "changes",   "alerts"};
+
 /* clang-format off */
 /* The columns of a job that a record has unchanged, each after `mark`. */
 #define JOB_COLUMNS(mark)                                                                          \
@@ -66,20 +69,16 @@ struct records archive_read_after(struct db *db, enum export_kind kind, int64_t 
     return records;
 }
 
-struct archive_marks archive_read_marks(struct db *db)
+int64_t archive_last_seq(struct db *db, enum export_kind kind)
 {
-    return (struct archive_marks){db_select_integer(db, "SELECT max(seq) FROM jobs", NULL),
-                                  db_select_integer(db, "SELECT max(seq) FROM runs", NULL),
-                                  db_select_integer(db, "SELECT max(seq) FROM alerts", NULL),
-                                  db_select_integer(db, "SELECT max(seq) FROM schedules", NULL)};
+    const char *sql = arena_printf(db->arena, "SELECT max(seq) FROM %s", tables[kind]);
+    return db_select_integer(db, sql, NULL);
 }
 
 int64_t archive_find(struct db *db, enum export_kind kind, const char *id)
 {
-    static const char *const queries[] = {[EXPORT_MACHINE] = "SELECT " SEQ_OF("machines", ":id"),
-                                          [EXPORT_SCHEDULE] = "SELECT " SEQ_OF("schedules", ":id"),
-                                          [EXPORT_JOB] = "SELECT " SEQ_OF("jobs", ":id")};
-    return db_select_integer(db, queries[kind], BIND(id));
+    const char *sql = arena_printf(db->arena, "SELECT seq FROM %s WHERE id = :id", tables[kind]);
+    return db_select_integer(db, sql, BIND(id));
 }
 
 int64_t archive_find_machine_named(struct db *db, const char *name)
@@ -99,11 +98,11 @@ const char *archive_find_pinned_job(struct db *db, const char *baseline)
     return db_select_text(db, sql, BIND(baseline));
 }
 
-struct strings archive_series_after(struct db *db, int64_t run_seq)
+struct strings archive_series_after(struct db *db, int64_t seq)
 {
-    return db_select_strings(
-        db, "SELECT id FROM series WHERE seq IN (SELECT series_seq FROM runs WHERE seq > :seq)",
-        PARAMS(PARAM("seq", run_seq)));
+    const char *sql =
+        "SELECT id FROM series WHERE seq IN (SELECT series_seq FROM runs WHERE seq > :seq)";
+    return db_select_strings(db, sql, BIND(seq));
 }
 
 void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs)
@@ -111,9 +110,8 @@ void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs)
     const char *sql =
         "SELECT r.id, r.platform, j.id AS job, s.id AS series_id, m.name AS machine FROM runs r"
         " JOIN jobs j ON j.seq = r.job_seq JOIN series s ON s.seq = r.series_seq"
-        " JOIN machines m ON m.seq = r.machine_seq WHERE job_seq = :seq ORDER BY position";
-    struct records rows =
-        db_select(db, &export_types[EXPORT_RUN], sql, PARAMS(PARAM("seq", job_seq)));
+        " JOIN machines m ON m.seq = r.machine_seq WHERE job_seq = :job_seq ORDER BY position";
+    struct records rows = db_select(db, &export_types[EXPORT_RUN], sql, BIND(job_seq));
     for (size_t i = 0; i < rows.count; i++) {
         const struct exported_run *row = (const struct exported_run *)rows.items + i;
         runs.items[i].id = row->id;

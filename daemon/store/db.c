@@ -125,6 +125,11 @@ static struct param find_param(const struct param *params, const char *name)
 {
     for (const struct param *param = params; param && param->data; param++) {
         struct param found = *param;
+        bool is_texts = param->field.type == FIELD_MAP && !param->field.name;
+        const struct value *value =
+            is_texts ? map_find(*(const struct map *)param->data, name) : NULL;
+        if (value)
+            return (struct param){{name, .type = FIELD_TEXT, .flags = VERBATIM}, &value->text};
         if (param->field.type == FIELD_EMBEDDED && param->field.record)
             found.field = find_field(param->field.record, name, strlen(name));
         else if (param->field.type == FIELD_EMBEDDED)
@@ -240,13 +245,19 @@ struct reader {
     struct text rows;  /* a list that grew in the arena would leave its old copies there */
 };
 
+/* A row that is one string, whatever its column is called. */
+static const struct field string_fields[] = {{.name = "text", .type = FIELD_TEXT}, {0}};
+static const struct record_type string_type = {.size = sizeof(char *), .fields = string_fields};
+
 static struct column find_column(struct reader *reader, const char *name)
 {
+    if (reader->type == &string_type)
+        return (struct column){.field = string_fields[0]};
+    if (string_is(name, "*"))
+        return (struct column){
+            .field = {"document", .type = FIELD_EMBEDDED, .record = reader->type}};
     struct column column = {find_field(reader->type, name, strcspn(name, ":")),
                             string_is(name, "seq"), string_ends_with(name, ":shared")};
-    if (string_is(name, "*"))
-        column.field =
-            (struct field){.name = "document", .type = FIELD_EMBEDDED, .record = reader->type};
     if (!column.field.name && !column.is_seq)
         db_refuse(reader->db, ERROR_SYSTEM, "A query has a column %s without a field.", name);
     return column;
@@ -385,30 +396,15 @@ int64_t db_select_integer(struct db *db, const char *sql, const struct param *pa
     return integer;
 }
 
-struct strings_reader {
-    struct arena *arena;
-    struct strings strings;
-};
-
-static bool add_string(void *context, sqlite3_stmt *row)
-{
-    struct strings_reader *reader = context;
-    if (column_text(row, 0))
-        LIST_ADD(reader->arena, &reader->strings, arena_strdup(reader->arena, column_text(row, 0)));
-    return true;
-}
-
 struct strings db_select_strings(struct db *db, const char *sql, const struct param *params)
 {
-    struct strings_reader reader = {.arena = db->arena};
-    db_visit(db, sql, params, add_string, &reader);
-    return db_failed(db) ? (struct strings){0} : reader.strings;
+    return LIST_AS(strings, db_select(db, &string_type, sql, params));
 }
 
 const char *db_select_text(struct db *db, const char *sql, const struct param *params)
 {
-    struct strings strings = db_select_strings(db, sql, params);
-    return strings.count ? strings.items[0] : NULL;
+    const char *const *text = (const char *const *)db_select_one(db, &string_type, sql, params);
+    return text ? *text : NULL;
 }
 
 #define RECORD struct figure

@@ -68,6 +68,8 @@ struct param {
 #define PARAM_RECORDS(key, of, list) {{.name = (key), .type = FIELD_RECORDS, .record = (of)}, &(list)}
 /* All the parameters of another list, which may be NULL. */
 #define PARAMS_OF(others) {{.type = FIELD_EMBEDDED}, (const struct param *[]){others}}
+/* The texts of a map, verbatim and each under its own name. `map` must be an lvalue. */
+#define PARAM_TEXTS(map) {{.type = FIELD_MAP}, &(map)}
 #define PARAM_WIDENED(value)                                                                       \
     _Generic((value), char *: (const char *)0, void *: (const char *)0, int: INT64_C(0),           \
              unsigned: INT64_C(0), size_t: INT64_C(0), default: (value))
@@ -96,9 +98,9 @@ struct records db_select_some(struct db *db, const struct record_type *type, con
 
 /* The first column of the first row, or 0. */
 int64_t db_select_integer(struct db *db, const char *sql, const struct param *params);
-/* The first column of a query that gives at most one row, or NULL. */
+/* The only column of the first row, or NULL. */
 const char *db_select_text(struct db *db, const char *sql, const struct param *params);
-/* The first column of every row, without the NULLs. */
+/* The only column of every row. */
 struct strings db_select_strings(struct db *db, const char *sql, const struct param *params);
 /* The columns `name` and `value` of every row. */
 struct figures db_select_figures(struct db *db, const char *sql, const struct param *params);
@@ -115,6 +117,13 @@ void db_visit(struct db *db, const char *sql, const struct param *params, row_vi
 /* SQL for the name of the machine `m`, or else of the Slurm node that the job `j` is meant for. */
 #define JOB_MACHINE_NAME "coalesce(m.name, j.route ->> 'node')"
 #define JOBS_AND_MACHINES " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"
+/* SQL for the running jobs of the machine `m`, as the end of a subquery, and for its state. */
+#define MACHINE_JOBS                                                                               \
+    " FROM jobs j INDEXED BY jobs_running WHERE j.state = 'running' AND j.machine_seq = m.seq)"
+#define MACHINE_STATE                                                                              \
+    "CASE WHEN m.retired THEN 'retired' WHEN m.kind = 'imported' THEN 'imported'"                  \
+    " WHEN m.offline_since IS NOT NULL THEN 'offline' WHEN m.drained THEN 'drained'"               \
+    " WHEN EXISTS (SELECT 1" MACHINE_JOBS " THEN 'busy' ELSE 'idle' END AS state"
 
 /* Opens a database, and refuses one that is damaged, not ours, or from a newer release. It writes
  * nothing. NULL means that the files were not fit to open; any other failure is in the result. */

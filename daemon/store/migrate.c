@@ -52,17 +52,6 @@ static void check_whole(struct db *db)
         db_refuse(db, ERROR_INVALID, "It is damaged (%.200s). Restore a backup.", first);
 }
 
-/* Reading all of a large database would slow every start, so this reads each table's ends. */
-static void check_ends(struct db *db)
-{
-    const char *sql = "SELECT format('SELECT * FROM \"%w\" ORDER BY rowid %s LIMIT 1', name, value)"
-                      " FROM pragma_table_list, json_each('[\"ASC\", \"DESC\"]')"
-                      " WHERE pragma_table_list.type = 'table' AND NOT wr";
-    struct strings probes = db_select_strings(db, sql, NULL);
-    FOR_EACH (probe, probes)
-        db_script(db, *probe);
-}
-
 int64_t migrate_version(struct db *db)
 {
     return db_select_integer(db, "PRAGMA user_version", NULL);
@@ -84,10 +73,17 @@ static void check_contents(struct db *db)
         db_select_integer(db, "PRAGMA application_id", NULL) != APPLICATION_ID)
         db_refuse(db, ERROR_INVALID, "It is another program's database.");
     const char *size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-    if (db_select_integer(db, size, NULL) <= MAX_SIZE_CHECKED_WHOLE)
+    if (db_select_integer(db, size, NULL) <= MAX_SIZE_CHECKED_WHOLE) {
         check_whole(db);
-    else
-        check_ends(db);
+        return;
+    }
+    /* Reading all of a large database would slow every start, so this reads each table's ends. */
+    const char *sql = "SELECT format('SELECT * FROM \"%w\" ORDER BY rowid %s LIMIT 1', name, value)"
+                      " FROM pragma_table_list, json_each('[\"ASC\", \"DESC\"]')"
+                      " WHERE pragma_table_list.type = 'table' AND NOT wr";
+    struct strings probes = db_select_strings(db, sql, NULL);
+    FOR_EACH (probe, probes)
+        db_script(db, *probe);
 }
 
 /* The files are checked first, for the damage that SQLite would not report. It takes a database

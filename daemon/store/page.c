@@ -22,8 +22,7 @@ const struct record_type *page_type_of(struct arena *arena, const struct record_
 struct records page_select(struct db *db, const struct page_source *source, const char *condition,
                            const struct param *params)
 {
-    LOCAL_ARENA(scratch);
-    const char *sql = arena_printf(&scratch, "%s WHERE %s", source->select, condition);
+    const char *sql = arena_printf(db->arena, "%s WHERE %s", source->select, condition);
     return db_select(db, source->type, sql, params);
 }
 
@@ -36,75 +35,60 @@ void *page_find(struct db *db, const struct page_source *source, const char *con
     return found.count ? found.items : NULL;
 }
 
-/* A WHERE clause in the making. */
-struct search {
-    struct db *db;
-    struct text condition;
-    DEFINE_LIST(params, struct param) params; /* always ends with an empty one */
-    bool narrowed;                            /* to a few rows that are looked up */
-};
-
-static void add_param(struct search *search, const char *name, const char *text)
-{
-    const char **data = ARENA_NEW(search->db->arena, const char *, 1);
-    *data = text;
-    search->params.items[search->params.count - 1] =
-        (struct param){{.name = name, .type = FIELD_TEXT, .flags = VERBATIM}, data};
-    LIST_ADD(search->db->arena, &search->params, {.data = NULL});
-}
-
 /* Limits the search to the candidates if they are few, and says whether it did. */
-static bool narrow_search(struct search *search, const char *column, const char *candidates)
+static bool narrow(struct db *db, struct text *where, const char *column, const char *candidates,
+                   const struct param *params)
 {
-    const char *probe = arena_printf(
-        search->db->arena, "SELECT 1 FROM (%s) LIMIT 1 OFFSET " MAX_LOOKED_UP, candidates);
-    if (db_select_integer(search->db, probe, search->params.items))
-        return false;
-    text_addf(&search->condition, " AND %s IN (%s)", column, candidates);
-    search->narrowed = true;
-    return true;
+    const char *probe =
+        arena_printf(db->arena, "SELECT 1 FROM (%s) LIMIT 1 OFFSET " MAX_LOOKED_UP, candidates);
+    bool few = !db_select_integer(db, probe, params);
+    if (few)
+        text_addf(where, " AND %s IN (%s)", column, candidates);
+    return few;
 }
 
 struct page page_read(struct db *db, const struct page_source *source,
                       const struct page_request *request)
 {
     struct arena *arena = db->arena;
-    struct search search = {.db = db};
-    LIST_ADD(arena, &search.params, {.data = NULL});
-    text_addf(&search.condition, "%s < :cursor", source->seq);
+    struct map texts = {0};
+    const struct param *params =
+        PARAMS(PARAM("cursor", request->cursor ? request->cursor : INT64_MAX),
+               PARAM("limit", request->limit + 1), PARAM_TEXTS(texts));
+    struct text where = {0};
+    bool narrowed = false;
+    text_addf(&where, "%s < :cursor", source->seq);
     for (size_t i = 0; i < request->meta.count; i++) {
         const struct map_entry *entry = &request->meta.items[i];
-        add_param(&search, arena_printf(arena, "key%zu", i), entry->name);
-        add_param(&search, arena_printf(arena, "value%zu", i), value_text(entry->value));
+        map_set(arena, &texts, arena_printf(arena, "key%zu", i), value_of_text(entry->name));
+        map_set(arena, &texts, arena_printf(arena, "value%zu", i), entry->value);
         const char *jobs = arena_printf(
             arena, "SELECT job_seq FROM job_meta WHERE key = :key%zu AND value = :value%zu", i, i);
-        if (!narrow_search(&search, source->job_seq, jobs))
-            text_addf(&search.condition, " AND EXISTS (%s AND job_meta.job_seq = %s)", jobs,
-                      source->job_seq);
+        if (narrow(db, &where, source->job_seq, jobs, params))
+            narrowed = true;
+        else
+            text_addf(&where, " AND EXISTS (%s AND job_meta.job_seq = %s)", jobs, source->job_seq);
     }
     bool joint = false;
     for (const struct page_filter *filter = source->filters; filter->name; filter++) {
         const char *text = map_get_text(request->filters, filter->name);
-        add_param(&search, filter->name, text);
+        map_set(arena, &texts, filter->name, (struct value){VALUE_TEXT, .text = text});
         if (text && filter->condition)
-            text_addf(&search.condition, " AND (%s)", filter->condition);
+            text_addf(&where, " AND (%s)", filter->condition);
         if (text && filter->candidates)
-            narrow_search(&search, source->seq, filter->candidates);
+            narrowed |= narrow(db, &where, source->seq, filter->candidates, params);
         joint |= text && !filter->condition;
     }
     if (joint)
-        text_addf(&search.condition, " AND (%s)", source->joint_condition);
+        text_addf(&where, " AND (%s)", source->joint_condition);
 
     const char *order = arena_printf(arena, "ORDER BY %s DESC LIMIT :limit", source->seq);
-    const char *condition = arena_take_text(arena, &search.condition);
-    if (joint && !search.narrowed)
+    const char *condition = arena_take_text(arena, &where);
+    if (joint && !narrowed)
         condition =
             arena_printf(arena, "%s IN (SELECT %s FROM %s WHERE %s %s)", source->seq, source->seq,
                          source->joint_index(request->filters), condition, order);
     const char *sql = arena_printf(arena, "%s WHERE %s %s", source->select, condition, order);
-    const struct param *params =
-        PARAMS(PARAM("cursor", request->cursor ? request->cursor : INT64_MAX),
-               PARAM("limit", request->limit + 1), PARAMS_OF(search.params.items));
     struct row_limit limit = {.rows = request->limit,
                               .bytes = request->max_bytes ? request->max_bytes : LARGEST_PAGE};
     struct page page = {.items = db_select_some(db, source->type, sql, params, &limit)};

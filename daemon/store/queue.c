@@ -106,26 +106,13 @@ bool queue_has_at_least(struct db *db, int64_t count)
 
 #define RECORD struct child_totals
 PRIVATE_RECORD_TYPE(totals_type, NULL, NULL) = {
-    FIELD(queued, 0),
-    FIELD(running, 0),
-    FIELD(done, 0),
-    FIELD(cancelled, 0),
-    FIELD(attempted, 0),
-    FIELD(failed_on, NULLABLE),
-    FIELD(started_at, NULLABLE),
-    FIELD(finished_at, NULLABLE),
-    FIELD(samples_done, 0),
-    FIELD(samples_total, 0),
-    {0},
-};
+    FIELD(states, 0), FIELD(failed_on, NULLABLE), NESTED(sum, FIELD_EMBEDDED, entry_type, 0), {0}};
 #undef RECORD
 
 struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq)
 {
     const char *sql =
-        "SELECT max(state = 'queued') AS queued, max(state = 'running') AS running,"
-        " max(state = 'done') AS done, max(state = 'cancelled') AS cancelled,"
-        " max(attempt) AS attempted,"
+        "SELECT json_group_array(DISTINCT state) AS states, max(attempt) AS attempt,"
         " group_concat(" JOB_MACHINE_NAME ", ', ') FILTER (WHERE state = 'failed') AS failed_on,"
         " min(started_at) AS started_at,"
         " iif(max(finished_at IS NULL), NULL, max(finished_at)) AS finished_at,"
@@ -213,22 +200,15 @@ PRIVATE_RECORD_TYPE(allocation_type, NULL, NULL) = {
     "SELECT a.id, a.job_id, a.slurm_id, a.status, :now - a.status_since AS status_ms,"             \
     " :now - a.unwanted_since AS unwanted_ms, a.machine_seq"
 
-int64_t allocations_count(struct db *db)
-{
-    return db_select_integer(db, "SELECT count(*) FROM allocations", NULL);
-}
-
-int64_t allocations_open(struct db *db, const char *route_text, int64_t limit)
+void allocations_open(struct db *db, const char *route_text, int64_t max_open)
 {
     const char *sql = "SELECT id FROM jobs WHERE state = 'queued' AND route = :route_text"
-                      " AND id NOT IN (SELECT job_id FROM allocations)"
-                      " ORDER BY priority DESC, seq LIMIT max(0, :limit)";
-    struct strings jobs = db_select_strings(db, sql, BIND(route_text, limit));
+                      " AND id NOT IN (SELECT job_id FROM allocations) ORDER BY priority DESC, seq"
+                      " LIMIT max(0, :max_open - (SELECT count(*) FROM allocations))";
+    struct strings jobs = db_select_strings(db, sql, BIND(route_text, max_open));
+    const char *add = "INSERT INTO allocations (id, job_id, status_since) VALUES (:id, :job, :now)";
     FOR_EACH (job, jobs)
-        db_execute(db,
-                   "INSERT INTO allocations (id, job_id, status_since) VALUES (:id, :job, :now)",
-                   PARAMS(PARAM("id", db_new_id(db)), PARAM("job", *job)));
-    return (int64_t)jobs.count;
+        db_execute(db, add, PARAMS(PARAM("id", db_new_id(db)), PARAM("job", *job)));
 }
 
 struct allocations allocations_list(struct db *db)

@@ -50,13 +50,10 @@ bool queue_has_at_least(struct db *db, int64_t count);
 
 /* A parent's children, summed up. */
 struct child_totals {
-    bool queued, running, done, cancelled; /* whether any of them is */
-    bool attempted;
+    struct strings states; /* the names of those that any child is in */
     const char *failed_on; /* the names of the machines, or NULL */
-    int64_t started_at;
-    int64_t finished_at; /* NONE until all have ended */
-    int64_t samples_done;
-    int64_t samples_total;
+    /* Only the highest attempt, the samples and the times. It finishes with the last child. */
+    struct queue_entry sum;
 };
 
 /* NULL on failure. */
@@ -103,9 +100,8 @@ struct allocation {
 };
 DEFINE_LIST(allocations, struct allocation);
 
-int64_t allocations_count(struct db *db);
-/* Opens requests for at most `limit` jobs of a line that have none, and says for how many. */
-int64_t allocations_open(struct db *db, const char *route_text, int64_t limit);
+/* Opens requests for the jobs of a line that have none, until `max_open` are open in all. */
+void allocations_open(struct db *db, const char *route_text, int64_t max_open);
 /* This writes too: it notes the time for those that have become unwanted. */
 struct allocations allocations_list(struct db *db);
 /* By its own id or by its job's, with the other NULL. It gives NULL when there is none. */

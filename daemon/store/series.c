@@ -78,8 +78,8 @@ bool points_exceed(struct db *db, struct point_range range, int64_t count)
 }
 
 #define CHARTED                                                                                    \
-    "SELECT id AS run_id, started_at AS time, median_ns, ci_low_ns, ci_high_ns, " VALUE " AS "     \
-    "value"
+    "SELECT id AS run_id, started_at AS time, " VALUE " AS value, median_ns, ci_low_ns, "          \
+    "ci_high_ns"
 
 static struct points select_points(struct db *db, const char *sql, struct point_range range,
                                    const struct param *more)
@@ -132,21 +132,13 @@ struct points points_around(struct db *db, const struct run *run, const char *ot
                                 PARAMS_OF(BIND(before, after))));
 }
 
-static bool read_end(void *end, sqlite3_stmt *row)
-{
-    *(struct extreme *)end =
-        (struct extreme){.time = sqlite3_column_int64(row, 0), .seq = sqlite3_column_int64(row, 1)};
-    return false;
-}
-
 struct extreme points_end(struct db *db, struct point_range range, bool last)
 {
-    struct extreme end = {0};
-    db_visit(db,
-             last ? "SELECT started_at, seq" POINTS_IN_RANGE " ORDER BY started_at DESC, seq DESC"
-                  : "SELECT started_at, seq" POINTS_IN_RANGE IN_ORDER,
-             PARAMS(RANGE(range)), read_end, &end);
-    return end;
+#define ENDS "SELECT seq, started_at AS time" POINTS_IN_RANGE
+    const char *sql = last ? ENDS " ORDER BY started_at DESC, seq DESC" : ENDS IN_ORDER;
+    struct row_limit limit = {.rows = 1, .bytes = INT64_MAX};
+    struct records end = db_select_some(db, &point_type, sql, PARAMS(RANGE(range)), &limit);
+    return (struct extreme){end.count ? ((struct point *)end.items)->time : 0, limit.last_seq, 0};
 }
 
 /* These rows can be millions, so they are passed on as they come. */
@@ -198,8 +190,7 @@ void blocks_visit(struct db *db, struct point_range range, block_visitor *visit,
     struct walk walk = {visit, context, range.from_ms - 1};
     int64_t first = db_select_integer(db, "SELECT first_at" BLOCKS_IN_RANGE, PARAMS(RANGE(range)));
     if (first) {
-        struct point_range before = range;
-        before.to_ms = first - 1;
+        struct point_range before = {range.series_id, range.metric, range.from_ms, first - 1};
         points_visit(db, before, visit, context);
         const char *sql = "SELECT first_at, last_at, points, low_at, low_seq, low, high_at,"
                           " high_seq, high" BLOCKS_IN_RANGE;
@@ -245,8 +236,7 @@ const struct page_source changes_source = {
     .type = &change_type,
     .select = "SELECT c.seq, c.id, iif(c.acknowledged_at IS NULL, 'open', 'acknowledged') AS state,"
               " s.id AS series_id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
-              " c.run_id, c.happened_at AS time, c.ratio, c.conditions,"
-              " c.acknowledged_at"
+              " c.run_id, c.happened_at AS time, c.ratio, c.conditions, c.acknowledged_at"
               " FROM changes c CROSS JOIN series s ON s.seq = c.series_seq"
               " CROSS JOIN machines m ON m.seq = s.machine_seq",
     .seq = "c.seq",
@@ -259,29 +249,25 @@ struct change *changes_find(struct db *db, const char *id)
     return page_find(db, &changes_source, "c.id = :id", "change", id);
 }
 
-#define THE_SERIES "(SELECT seq FROM series WHERE id = :series)"
+#define THE_SERIES "(SELECT seq FROM series WHERE id = :series_id)"
 
 struct changes changes_of_series(struct db *db, const char *series_id, int64_t since)
 {
-    return LIST_AS(changes, page_select(db, &changes_source,
-                                        "c.series_seq = " THE_SERIES
-                                        " AND c.happened_at >= :since ORDER BY c.happened_at",
-                                        PARAMS(PARAM("series", series_id), PARAM("since", since))));
+    const char *condition =
+        "c.series_seq = " THE_SERIES " AND c.happened_at >= :since ORDER BY c.happened_at";
+    return LIST_AS(changes, page_select(db, &changes_source, condition, BIND(series_id, since)));
 }
 
-struct changes changes_between_runs(struct db *db, const char *first_run_id,
-                                    const char *second_run_id)
+struct changes changes_between_runs(struct db *db, const char *run_a, const char *run_b)
 {
     /* By the jobs' times, since each series has its own moment within a job. */
-#define BOTH "FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id IN (:first, :second))"
+#define BOTH "FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id IN (:run_a, :run_b))"
     const char *condition =
         "c.happened_at > (SELECT min(j.finished_at) " BOTH
         " AND c.happened_at <= (SELECT max(j.finished_at) " BOTH
         " AND s.machine_seq IN (SELECT r.machine_seq " BOTH
         " AND s.seq NOT IN (SELECT r.series_seq " BOTH " ORDER BY c.happened_at LIMIT 100";
-    return LIST_AS(
-        changes, page_select(db, &changes_source, condition,
-                             PARAMS(PARAM("first", first_run_id), PARAM("second", second_run_id))));
+    return LIST_AS(changes, page_select(db, &changes_source, condition, BIND(run_a, run_b)));
 }
 
 void changes_save(struct db *db, const char *series_id, const struct change *change)
@@ -292,7 +278,7 @@ void changes_save(struct db *db, const char *series_id, const struct change *cha
                      " conditions = :conditions WHERE id = :id"
                    : "INSERT INTO changes (id, series_seq, run_id, happened_at, ratio, conditions)"
                      " VALUES (:new_id, " THE_SERIES ", :run_id, :time, :ratio, :conditions)",
-               PARAMS(PARAM("new_id", db_new_id(db)), PARAM("series", series_id),
+               PARAMS(PARAM("new_id", db_new_id(db)), PARAM("series_id", series_id),
                       PARAM_FIELDS(&change_type, change)));
 }
 

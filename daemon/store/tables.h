@@ -152,9 +152,8 @@ extern const struct page_source changes_source;
 struct change *changes_find(struct db *db, const char *id);
 /* Those from `since` on, the oldest first. */
 struct changes changes_of_series(struct db *db, const char *series_id, int64_t since);
-/* Those of other series, on the machines of two runs and in the time between them. */
-struct changes changes_between_runs(struct db *db, const char *first_run_id,
-                                    const char *second_run_id);
+/* Those of other series, on the machines of two runs (by id) and in the time between them. */
+struct changes changes_between_runs(struct db *db, const char *run_a, const char *run_b);
 /* Adds a change without an id. One with an id replaces the stored one, and keeps its state. */
 void changes_save(struct db *db, const char *series_id, const struct change *change);
 void changes_delete(struct db *db, const char *id);
@@ -187,15 +186,8 @@ void alerts_skip_after(struct db *db, int64_t seq);
 /* The next few records of a kind, after the row `seq`. It moves `seq` on. */
 struct records archive_read_after(struct db *db, enum export_kind kind, int64_t *seq);
 
-/* The last row of some tables, or 0. Rows that are added later come after these. */
-struct archive_marks {
-    int64_t job_seq;
-    int64_t run_seq;
-    int64_t alert_seq;
-    int64_t schedule_seq;
-};
-struct archive_marks archive_read_marks(struct db *db);
-
+/* The seq of the last row of a kind, or 0. Rows that are added later come after it. */
+int64_t archive_last_seq(struct db *db, enum export_kind kind);
 /* The seq of the machine, schedule or job with that id, or 0. */
 int64_t archive_find(struct db *db, enum export_kind kind, const char *id);
 int64_t archive_find_machine_named(struct db *db, const char *name);
@@ -203,8 +195,8 @@ int64_t archive_find_machine_named(struct db *db, const char *name);
 const char *archive_find_import(struct db *db, const char *digest);
 /* The id of the job that the baseline pins, or NULL. */
 const char *archive_find_pinned_job(struct db *db, const char *baseline);
-/* The ids of the series that have runs after that one. */
-struct strings archive_series_after(struct db *db, int64_t run_seq);
+/* The ids of the series that have runs after the run `seq`. */
+struct strings archive_series_after(struct db *db, int64_t seq);
 
 /* Gives the runs of a job, which the caller has just stored in this order, what the store decided:
  * their ids and the names of their machines. */

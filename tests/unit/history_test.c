@@ -30,7 +30,7 @@ static void add_step(struct db *db)
 {
     for (int time = 1; time <= 40; time++)
         add_point(db, time, (time > 20 ? 2000 : 1000) + time * 7 % 11, time > 20 ? "6.8" : "6.1");
-    history_follow_job(db, "j40");
+    history_refresh(db, series_of(db, "j40"));
 }
 
 static struct series_history *read_history(struct db *db, const char *metric, int64_t max_points)
