@@ -5,9 +5,10 @@
 #include "runner/runner.h"
 #include "spec/spec.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <uv.h>
+#include <unistd.h>
 
 #define LEAVE_PATIENCE (2 * SECOND)
 
@@ -16,16 +17,15 @@ struct agent {
     struct secret key;
     struct hub_client hub;
     struct slots *slots;
-    uv_async_t quit; /* the main thread only waits for this, and for signals */
 
     /* The rest belongs to the thread that polls, while that runs. */
     struct ticker poller;
-    char *reported; /* the host's report as the hub has it; NULL when it has to join */
+    struct secret reported; /* the digest of the report that the hub has; empty until it joins */
     bool ever_joined;
     bool one_job;
     bool had_orders;
     int64_t pause_ns;
-    struct error refusal;
+    struct error failure; /* why the agent ends, if not by a signal */
 };
 
 static void on_progress(void *context, const struct assignment *assignment,
@@ -48,18 +48,9 @@ static void on_finished(void *context, const struct job_result *result,
 /* The slots come first: a job enters the spool before it leaves its slot, so none is missed. */
 static struct attempts holding_of(struct arena *arena, const struct agent *agent)
 {
-    struct attempts holding =
-        agent->slots ? slots_holding(arena, agent->slots) : (struct attempts){0};
+    struct attempts holding = slots_holding(arena, agent->slots);
     spool_add_holding(arena, agent->hub.spool, &holding);
     return holding;
-}
-
-static void *post_holding(struct arena *arena, struct agent *agent, enum hub_route route,
-                          const struct cancel_token *stop, struct error *error)
-{
-    struct holding_request request = {holding_of(arena, agent)};
-    return hub_client_post(arena, &agent->hub, route,
-                           message_format(arena, &holding_request_type, &request), stop, error);
 }
 
 /* Does nothing while the hub knows what this machine offers. */
@@ -68,8 +59,8 @@ static int join(struct arena *arena, struct agent *agent, const struct cancel_to
 {
     struct host_report host = agent->options->identity;
     host_describe(arena, agent->options->host, &host);
-    const char *report = message_format(arena, &host_report_type, &host);
-    if (string_is(report, agent->reported))
+    struct secret report = secret_digest(message_format(arena, &host_report_type, &host));
+    if (string_is(report.text, agent->reported.text))
         return 0;
     /* The instance tells this machine from a copy of its disk, and from itself after a reboot. */
     char *boot = machine_dup_boot_id();
@@ -79,8 +70,7 @@ static int join(struct arena *arena, struct agent *agent, const struct cancel_to
     struct join_request request = {holding_of(arena, agent), agent->key.text, host, instance.text,
                                    agent->ever_joined};
     const struct join_answer *answer =
-        hub_client_post(arena, &agent->hub, HUB_JOIN,
-                        message_format(arena, &join_request_type, &request), stop, error);
+        hub_client_post(arena, &agent->hub, HUB_JOIN, &request, stop, error);
     if (!answer)
         return -1;
     if (!agent->ever_joined) {
@@ -89,8 +79,7 @@ static int join(struct arena *arena, struct agent *agent, const struct cancel_to
     }
     agent->ever_joined = true;
     agent->one_job = answer->one_job;
-    free(agent->reported);
-    agent->reported = xstrdup(report);
+    agent->reported = report;
     ticker_wake(&agent->hub.sender);
     return 0;
 }
@@ -103,15 +92,12 @@ static bool is_refusal(const struct error *error)
 
 static void localise_case(struct arena *arena, struct planned_case *planned)
 {
-    if (planned->unsupported)
-        return;
-    struct error error = {0};
+    struct error error;
     struct plan own;
     if (spec_plan(arena, planned->bench.settings, NULL, &own, &error)) {
-        planned->unsupported = arena_printf(arena,
-                                            "this machine's benchd " PACKAGE_VERSION
-                                            " is too old for the case; upgrade it. %s",
-                                            error.detail);
+        planned->unsupported =
+            arena_printf(arena, "this machine's benchd %s is too old for the case; upgrade it. %s",
+                         PACKAGE_VERSION, error.detail);
         return;
     }
     planned->bench = own.cases.items[0].bench;
@@ -130,7 +116,8 @@ void orders_localise(struct arena *arena, struct orders *orders)
         map_update(arena, &defaults.settings, assignment->settings.settings);
         record_from_map(arena, &job_settings_type, &assignment->settings, defaults.settings);
         FOR_EACH (planned, assignment->cases)
-            localise_case(arena, planned);
+            if (!planned->unsupported)
+                localise_case(arena, planned);
         LIST_ADD(arena, &start, *assignment);
     }
     orders->start = start;
@@ -139,11 +126,11 @@ void orders_localise(struct arena *arena, struct orders *orders)
 static int ask_for_orders(struct arena *arena, struct agent *agent, const struct cancel_token *stop,
                           struct error *error)
 {
-    struct poll_answer *answer = post_holding(arena, agent, HUB_POLL, stop, error);
-    if (!answer && is_refusal(error)) {
-        free(agent->reported);
-        agent->reported = NULL;
-    }
+    struct holding_request request = {holding_of(arena, agent)};
+    struct poll_answer *answer =
+        hub_client_post(arena, &agent->hub, HUB_POLL, &request, stop, error);
+    if (!answer && is_refusal(error))
+        agent->reported = (struct secret){0};
     if (!answer)
         return -1;
     orders_localise(arena, &answer->orders);
@@ -152,9 +139,10 @@ static int ask_for_orders(struct arena *arena, struct agent *agent, const struct
     return 0;
 }
 
-static int64_t quit(struct agent *agent)
+/* The main thread only waits for signals. */
+static int64_t quit(void)
 {
-    uv_async_send(&agent->quit);
+    kill(getpid(), SIGTERM);
     return TICKER_WHEN_WOKEN;
 }
 
@@ -164,14 +152,14 @@ static int64_t poll_hub(void *context, const struct cancel_token *stop)
     LOCAL_ARENA(arena);
     const char *url = agent->options->hub.url;
     if (agent->one_job && agent->had_orders && !holding_of(&arena, agent).count)
-        return quit(agent);
+        return quit();
     struct error error;
     bool failed = join(&arena, agent, stop, &error);
     /* A wrong address or token ends a first start, which someone is watching. Later the hub may be
      * under repair, and the job in hand is worth more. */
     if (failed && (is_refusal(&error) || (error.kind != ERROR_BUSY && !agent->ever_joined))) {
-        error_set(&agent->refusal, error.kind, "cannot join %s: %s", url, error.detail);
-        return quit(agent);
+        error_set(&agent->failure, error.kind, "cannot join %s: %s", url, error.detail);
+        return quit();
     }
     failed = failed || ask_for_orders(&arena, agent, stop, &error);
     if (failed && !agent->pause_ns && !cancel_requested(stop))
@@ -202,65 +190,40 @@ static void leave(struct agent *agent)
     struct cancel_token patience;
     LOCAL_ARENA(arena);
     struct error ignored;
-    if (!agent->reported || cancel_init(&patience))
+    if (!*agent->reported.text || cancel_init(&patience))
         return;
     patience.deadline_ns = clock_steady_ns() + LEAVE_PATIENCE;
-    post_holding(&arena, agent, HUB_LEAVE, &patience, &ignored);
+    struct holding_request request = {0};
+    spool_add_holding(&arena, agent->hub.spool, &request.holding);
+    hub_client_post(&arena, &agent->hub, HUB_LEAVE, &request, &patience, &ignored);
     cancel_fini(&patience);
-}
-
-static void on_quit(uv_async_t *handle)
-{
-    uv_stop(handle->loop);
-}
-
-static void on_signal(uv_signal_t *handle, int number)
-{
-    struct agent *agent = handle->data;
-    struct error error;
-    if (number != SIGHUP)
-        uv_stop(handle->loop);
-    else if (hub_client_reload(&agent->hub, &error))
-        log_warning("the token stays as it was: %s", error.detail);
-    else
-        log_line("the token is reloaded");
 }
 
 int agent_run(const struct agent_options *options, struct error *error)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct agent agent = {.options = options};
-    uv_loop_t loop;
-    uv_signal_t signals[COUNT_OF(numbers)];
-    errno = -uv_loop_init(&loop);
-    if (errno)
-        return error_from_errno(error, "cannot start the event loop");
-    uv_async_init(&loop, &agent.quit, on_quit);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        uv_signal_init(&loop, &signals[i]);
-        signals[i].data = &agent;
-        uv_signal_start(&signals[i], on_signal, numbers[i]);
-    }
+    /* They are blocked before any thread starts, so that only sigwait() takes them. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
-    int failed = start(&agent, error);
-    if (!failed) {
+    struct agent agent = {.options = options};
+    if (!start(&agent, &agent.failure)) {
         supervisor_tell("READY=1"); /* whether or not the hub is up yet */
-        uv_run(&loop, UV_RUN_DEFAULT);
+        int number;
+        while (sigwait(&signals, &number) == 0 && number == SIGHUP)
+            if (hub_client_reload(&agent.hub, error))
+                log_warning("the token stays as it was: %s", error->detail);
+            else
+                log_line("the token is reloaded");
     }
     ticker_fini(&agent.poller);
     slots_destroy(agent.slots);
-    agent.slots = NULL;
     ticker_stop(&agent.hub.sender);
     leave(&agent);
     hub_client_fini(&agent.hub);
-    free(agent.reported);
-
-    uv_close((uv_handle_t *)&agent.quit, NULL);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        uv_close((uv_handle_t *)&signals[i], NULL);
-    uv_run(&loop, UV_RUN_DEFAULT);
-    uv_loop_close(&loop);
-    if (agent.refusal.kind)
-        *error = agent.refusal;
-    return failed || agent.refusal.kind ? -1 : 0;
+    *error = agent.failure;
+    return error->kind ? -1 : 0;
 }

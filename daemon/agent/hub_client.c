@@ -16,11 +16,14 @@
 
 static const struct {
     const char *name;
+    const struct record_type *request; /* NULL when it is text already */
     const struct record_type *answer;
 } routes[] = {
-    [HUB_JOIN] = {"join", &join_answer_type},        [HUB_POLL] = {"poll", &poll_answer_type},
-    [HUB_PROGRESS] = {"progress", &hub_answer_type}, [HUB_RESULT] = {"result", &hub_answer_type},
-    [HUB_LEAVE] = {"leave", &hub_answer_type},
+    [HUB_JOIN] = {"join", &join_request_type, &join_answer_type},
+    [HUB_POLL] = {"poll", &holding_request_type, &poll_answer_type},
+    [HUB_PROGRESS] = {"progress", NULL, &hub_answer_type},
+    [HUB_RESULT] = {"result", NULL, &hub_answer_type},
+    [HUB_LEAVE] = {"leave", &holding_request_type, &hub_answer_type},
 };
 
 const char *agent_token_load(struct arena *arena, const char *path, struct error *error)
@@ -51,11 +54,12 @@ int hub_client_reload(struct hub_client *hub, struct error *error)
 }
 
 void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_route route,
-                      const char *body, const struct cancel_token *cancel, struct error *error)
+                      const void *request, const struct cancel_token *cancel, struct error *error)
 {
     struct http_post post = {
         .url = arena_printf(arena, "%s/api/v1/agent/%s", hub->address.url, routes[route].name),
-        .body = body,
+        .body =
+            routes[route].request ? message_format(arena, routes[route].request, request) : request,
         /* A poll is held for a third of the lease. Giving up at half leaves time for another. */
         .patience_ns =
             route == HUB_RESULT ? smaller(4 * hub->lease_ns, RESULT_PATIENCE) : hub->lease_ns / 2,

@@ -44,10 +44,10 @@ void hub_client_fini(struct hub_client *hub);
 /* Reads the token file again. A bad one changes nothing. */
 int hub_client_reload(struct hub_client *hub, struct error *error);
 
-/* Sends a body from message_format(). Gives the route's answer, such as a `struct poll_answer`, or
+/* Sends the route's request and gives its answer, such as a `struct poll_answer`, or
  * NULL. Apart from the sender, one thread at a time may call it. */
 void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_route route,
-                      const char *body, const struct cancel_token *cancel, struct error *error);
+                      const void *request, const struct cancel_token *cancel, struct error *error);
 /* How long to wait before trying again, after `pause_ns` the time before. */
 int64_t hub_client_longer_pause(const struct hub_client *hub, int64_t pause_ns);
 /* Only a job's latest progress is sent, at most once a second. */

@@ -5,7 +5,6 @@
 #include "base/numbers.h"
 
 #include <curl/curl.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #define LARGEST_ANSWER (256 * MIB)
@@ -14,11 +13,6 @@ struct http_client {
     CURLM *driver; /* so that a transfer can wait on the cancel token too */
     CURL *transfer;
 };
-
-static void set_up_library(void)
-{
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-}
 
 static size_t collect(char *bytes, size_t size, size_t count, void *context)
 {
@@ -31,8 +25,7 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context)
 
 struct http_client *http_client_create(const char *ca_file, bool direct)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up_library);
+    curl_global_init(CURL_GLOBAL_DEFAULT); /* only the first call does any work */
     struct http_client *client = xcalloc(1, sizeof *client);
     client->driver = curl_multi_init();
     CURL *transfer = client->transfer = curl_easy_init();
@@ -66,7 +59,7 @@ static curl_off_t bytes_moved(CURL *transfer)
 
 static CURLcode drive(struct http_client *client, const struct http_post *post)
 {
-    struct curl_waitfd cancel = {post->cancel ? post->cancel->fd : -1, CURL_WAIT_POLLIN, 0};
+    struct curl_waitfd cancel = {post->cancel->fd, CURL_WAIT_POLLIN, 0};
     int64_t moved_ns = clock_steady_ns();
     curl_off_t moved = 0;
     int running = 1;
@@ -75,12 +68,10 @@ static CURLcode drive(struct http_client *client, const struct http_post *post)
         if (bytes_moved(client->transfer) != moved)
             moved_ns = now;
         moved = bytes_moved(client->transfer);
-        int64_t left = smaller(moved_ns + post->patience_ns,
-                               post->cancel ? post->cancel->deadline_ns : INT64_MAX) -
-                       now;
+        int64_t left = smaller(moved_ns + post->patience_ns, post->cancel->deadline_ns) - now;
         if (left <= 0 || cancel_due(post->cancel))
             return CURLE_OPERATION_TIMEDOUT;
-        curl_multi_poll(client->driver, &cancel, post->cancel != NULL,
+        curl_multi_poll(client->driver, &cancel, 1,
                         (int)divide_up(smaller(left, HOUR), MILLISECOND), NULL);
     }
     const CURLMsg *message = curl_multi_info_read(client->driver, &running);

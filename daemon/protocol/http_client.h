@@ -7,10 +7,10 @@ struct http_client;
 
 struct http_post {
     const char *url;
-    struct strings headers;            /* each is "NAME: VALUE" */
-    const char *body;                  /* JSON, as text_add_record() writes it */
-    int64_t patience_ns;               /* for which nothing may move, in either direction */
-    const struct cancel_token *cancel; /* optional */
+    struct strings headers; /* each is "NAME: VALUE" */
+    const char *body;       /* JSON, as text_add_record() writes it */
+    int64_t patience_ns;    /* for which nothing may move, in either direction */
+    const struct cancel_token *cancel;
 };
 
 struct http_answer {
@@ -19,7 +19,7 @@ struct http_answer {
     bool hung_up;     /* the server closed the connection without a word */
 };
 
-/* `ca_file` is optional. A `direct` client ignores the environment's proxy. */
+/* For the main thread. `ca_file` is optional. A `direct` client ignores the environment's proxy. */
 struct http_client *http_client_create(const char *ca_file, bool direct);
 void http_client_destroy(struct http_client *client);
 

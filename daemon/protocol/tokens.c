@@ -1,22 +1,22 @@
 #include "protocol/tokens.h"
 
 #include "base/encoding.h"
+#include "model/record.h"
 #include "os/os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define CREDENTIAL_PREFIX "job."
 
 enum { LONGEST_TOKEN = 255 };
 
+static const char *const role_names[] = {"", "read", "write", "agent", NULL};
+
 const char *role_name(enum role role)
 {
-    static const char *const names[] = {
-        [ROLE_ANYONE] = "", [ROLE_READ] = "read", [ROLE_WRITE] = "write", [ROLE_AGENT] = "agent"};
-    return names[role];
+    return role_names[role];
 }
 
 struct token_reader {
@@ -28,20 +28,18 @@ static int read_token(void *context, char *line, int number, struct error *error
 {
     const struct token_reader *reader = context;
     char *rest;
-    const char *role = strtok_r(line, " \t", &rest);
+    char *word = strtok_r(line, " \t", &rest);
     const char *text = strtok_r(NULL, " \t", &rest);
     if (!text || strtok_r(NULL, " \t", &rest))
         return error_set(error, ERROR_INVALID, "expected ROLE TOKEN");
     if (strlen(text) > LONGEST_TOKEN)
         return error_set(error, ERROR_INVALID, "the token is longer than 255 bytes");
-    for (enum role known = ROLE_READ; known <= ROLE_AGENT; known++) {
-        if (strcasecmp(role, role_name(known)) == 0) {
-            LIST_ADD(reader->arena, reader->tokens,
-                     {known, arena_strdup(reader->arena, text), secret_digest(text)});
-            return 0;
-        }
-    }
-    return error_set(error, ERROR_INVALID, "the role must be read, write or agent");
+    int role = choice_find(role_names, string_lower(word));
+    if (role < ROLE_READ)
+        return error_set(error, ERROR_INVALID, "the role must be read, write or agent");
+    LIST_ADD(reader->arena, reader->tokens,
+             {role, arena_strdup(reader->arena, text), secret_digest(text)});
+    return 0;
 }
 
 int tokens_load(struct arena *arena, const char *path, struct tokens *tokens, struct error *error)

@@ -30,6 +30,7 @@ struct host {
  * Needs fini either way. */
 int host_init(struct host *host, const struct host_options *options, struct error *error);
 void host_fini(struct host *host);
+struct file_cache *host_open_target(const struct host *host, const char *name, struct error *error);
 
 /* The names that a spec may use. It starts no process, so the working runtimes are left empty. */
 struct offers host_names(struct arena *arena, const struct host *host);

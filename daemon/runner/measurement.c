@@ -13,12 +13,6 @@
 #define BUSY_IO_PER_SECOND (10 * MIB)
 #define MIN_OTHER_IO (8 * MIB)
 
-/* The share of the data that may be in the wrong place. */
-#define TOLERANCE 0.01
-
-#define WARN(measurement, ...)                                                                     \
-    strings_add_note((measurement)->arena, &(measurement)->run->warnings, __VA_ARGS__)
-
 /* The sample figures that are not counters. The run has its own fields for their medians. */
 static const char *const other_figures[] = {
     "iterations",   "peak_rss_bytes", "rss_growth_bytes", "concurrency_reached", "output_bytes",
@@ -83,24 +77,6 @@ static double to_thousandths(double value)
 static void add_figure(struct measurement *measurement, const char *name, double value)
 {
     sample_figures_add(measurement->arena, &measurement->run->sample_figures, name, value);
-}
-
-enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence evidence)
-{
-    if (evidence.file_bytes == 0)
-        return CACHE_UNKNOWN;
-    double from_storage = evidence.storage_bytes / evidence.file_bytes;
-    if (mode == CACHE_WARM) {
-        if (evidence.resident_fraction < 1 - TOLERANCE || from_storage > TOLERANCE)
-            return CACHE_MISSED;
-        bool blind = isnan(evidence.resident_fraction) && (isnan(from_storage) || evidence.remote);
-        return blind ? CACHE_UNKNOWN : CACHE_ACHIEVED;
-    }
-    if (evidence.in_memory || (mode == CACHE_COLD && evidence.resident_fraction > TOLERANCE))
-        return CACHE_MISSED;
-    if (evidence.remote || isnan(from_storage))
-        return CACHE_UNKNOWN;
-    return from_storage >= 1 - TOLERANCE ? CACHE_ACHIEVED : CACHE_MISSED;
 }
 
 static enum cache_verdict judge_reading(struct measurement *measurement,

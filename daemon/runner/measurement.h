@@ -37,6 +37,9 @@ struct measurement {
     struct histogram *latencies; /* NULL until a sample has some */
 };
 
+#define WARN(measurement, ...)                                                                     \
+    strings_add_note((measurement)->arena, &(measurement)->run->warnings, __VA_ARGS__)
+
 /* What the daemon itself saw of a sample. NaN where it does not apply. */
 struct observations {
     double resident_fraction;
@@ -74,12 +77,15 @@ struct runner {
  * die with that thread. */
 struct runs runner_run(struct runner *runner);
 
-/* The checked iteration, and one timed sample. Both end the run if the child fails, and leave it as
+/* The checked iteration, or one timed sample. It ends the run if the child fails, and leaves it as
  * it was if the cancel token comes due. */
-void sampler_check(const struct runner *runner, struct measurement *measurement);
-void sampler_sample(const struct runner *runner, struct measurement *measurement);
+void sampler_run(const struct runner *runner, struct measurement *measurement,
+                 enum request_mode mode);
 /* A sample of this case repeats its iteration for at least so many nanoseconds. */
 int64_t sampler_min_duration(const struct bench_case *bench);
+/* Needs no privileges. Gives the `fraction` of pages that are resident afterwards, or NaN. */
+int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
+                       const struct cancel_token *cancel, double *fraction, struct error *error);
 /* How a file's pages are laid out in the cache depends on who read them, and changes the speed of
  * later reads by half. Dropping them leaves the next preload to lay them out, always alike. */
 void page_cache_drop(const struct dataset *dataset, const struct cancel_token *cancel);

@@ -60,6 +60,15 @@ static bool may_continue(const struct runner *runner, const struct measurement *
     return !measurement->run->state && !cancel_due(runner->cancel);
 }
 
+static void run_case(const struct runner *runner, struct measurement *measurement,
+                     enum request_mode mode)
+{
+    if (!may_continue(runner, measurement))
+        return;
+    report(runner, mode == REQUEST_CHECK ? "checking" : "sampling", measurement->run->name);
+    sampler_run(runner, measurement, mode);
+}
+
 static void end_with_error(struct measurement *measurement, const struct error *error)
 {
     measurement_end(measurement, error->kind == ERROR_INVALID ? RUN_UNSUPPORTED : RUN_FAILED,
@@ -118,11 +127,10 @@ static void end_complete_runs(const struct runner *runner)
         if ((int64_t)run->samples_ns.count < runner->samples_wanted)
             continue;
         if (runner->job->settings.samples_word == SAMPLES_AUTO && !is_precise(runner, run))
-            strings_add_note(
-                runner->arena, &run->warnings,
-                "sampling ended before the interval was within precision_percent %g; raise "
-                "time_budget, or measure when the machine is idle",
-                runner->job->settings.precision_percent);
+            WARN(measurement,
+                 "sampling ended before the interval was within precision_percent %g; raise "
+                 "time_budget, or measure when the machine is idle",
+                 runner->job->settings.precision_percent);
         measurement_end(measurement, RUN_DONE, NULL);
     }
 }
@@ -142,14 +150,9 @@ static void sample_all(struct runner *runner)
         bool mirrored = round % 2 == 0;
         if (!mirrored)
             random_shuffle(order, count, &random);
-        for (size_t i = 0; i < count; i++) {
-            struct measurement *next =
-                &runner->measurements.items[order[mirrored ? count - 1 - i : i]];
-            if (!may_continue(runner, next))
-                continue;
-            report(runner, "sampling", next->run->name);
-            sampler_sample(runner, next);
-        }
+        for (size_t i = 0; i < count; i++)
+            run_case(runner, &runner->measurements.items[order[mirrored ? count - 1 - i : i]],
+                     REQUEST_SAMPLE);
         if (runner->job->settings.samples_word == SAMPLES_AUTO)
             decide_on_more_rounds(runner, round, budget_ends_ns);
     }
@@ -164,12 +167,8 @@ static void measure(struct runner *runner)
     runner->memory_limit = limit ? limit : admission.memory.available / 10 * 9;
     int64_t offset_ms = clock_calendar_offset_ms();
     prepare(runner, &admission);
-    FOR_EACH (measurement, runner->measurements) {
-        if (!may_continue(runner, measurement))
-            continue;
-        report(runner, "checking", measurement->run->name);
-        sampler_check(runner, measurement);
-    }
+    FOR_EACH (measurement, runner->measurements)
+        run_case(runner, measurement, REQUEST_CHECK);
     sample_all(runner);
     admission_fini(&admission);
 
@@ -177,12 +176,11 @@ static void measure(struct runner *runner)
     if (llabs(jump_ms) <= CLOCK_JUMP_MS)
         return;
     FOR_EACH (measurement, runner->measurements)
-        strings_add_note(
-            runner->arena, &measurement->run->warnings,
-            "the calendar jumped %s by %s during the job, so the run's date may be off. "
-            "Samples use another clock, but if the machine slept, repeat the job",
-            jump_ms > 0 ? "ahead" : "back",
-            units_duration((double)llabs(jump_ms) * MILLISECOND).text);
+        WARN(measurement,
+             "the calendar jumped %s by %s during the job, so the run's date may be off. "
+             "Samples use another clock, but if the machine slept, repeat the job",
+             jump_ms > 0 ? "ahead" : "back",
+             units_duration((double)llabs(jump_ms) * MILLISECOND).text);
 }
 
 struct runs runner_run(struct runner *runner)

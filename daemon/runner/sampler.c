@@ -6,105 +6,23 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 /* This is long compared with reading the clock, a timer tick and a wake-up. */
 #define MIN_SAMPLE_DURATION (10 * MILLISECOND)
-#define PRELOAD_BLOCK MIB
-#define WINDOW (256 * MIB) /* of a file, between looks at the cancel token */
 
 /* Checking every byte takes time that a sample does not need, so a check gets up to this many more
  * timeouts. */
 enum { CHECK_NS_PER_BYTE = 5, MAX_CHECK_GRACE = 4 };
-enum { MAX_POOL_SIZE = 1024, EVICTION_TRIES = 3 };
-
-/* One pass over a case's files, to count, load or evict their cached pages. */
-struct survey {
-    const struct cancel_token *cancel;
-    bool evict;
-    char *preload_block; /* NULL unless preloading */
-    int64_t pages;
-    int64_t resident;
-    bool unknown;
-};
-
-static int check_cancel(const struct survey *survey)
-{
-    errno = ECANCELED;
-    return cancel_due(survey->cancel) ? -1 : 0;
-}
-
-static int survey_file(int fd, int64_t size, void *context)
-{
-    struct survey *survey = context;
-    for (int64_t offset = 0; offset < size; offset += WINDOW) {
-        if (check_cancel(survey))
-            return -1;
-        int64_t length = smaller(WINDOW, size - offset);
-        int64_t pages = divide_up(length, sysconf(_SC_PAGESIZE));
-        if (survey->evict)
-            files_drop_cached_pages(fd, offset, WINDOW);
-        int64_t resident = files_count_cached_pages(fd, offset, length);
-        bool preload = survey->preload_block && resident != pages;
-        for (int64_t at = offset; preload && at < offset + length; at += PRELOAD_BLOCK)
-            if (check_cancel(survey) || pread(fd, survey->preload_block, PRELOAD_BLOCK, at) < 0)
-                return -1;
-        survey->pages += pages;
-        survey->resident += larger(0, resident);
-        survey->unknown |= resident < 0;
-    }
-    return 0;
-}
-
-/* Gives the fraction of pages that are resident; NaN if unknown. */
-static int take_survey(const struct dataset *dataset, struct survey survey, double *fraction,
-                       struct error *error)
-{
-    int result = dataset_each_file(dataset, survey_file, &survey, error);
-    *fraction =
-        survey.unknown || !survey.pages ? NAN : (double)survey.resident / (double)survey.pages;
-    return result;
-}
-
-/* Puts the files into the page cache or takes them out, which needs no privileges. */
-static int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
-                              const struct cancel_token *cancel, double *fraction,
-                              struct error *error)
-{
-    struct survey survey = {.cancel = cancel, .evict = mode == CACHE_COLD};
-    if (mode == CACHE_WARM) {
-        struct survey load = {.cancel = cancel, .preload_block = xmalloc(PRELOAD_BLOCK)};
-        int result = take_survey(dataset, load, fraction, error);
-        free(load.preload_block);
-        /* Loading the last file may have pushed out the first. */
-        return !result && *fraction < 1 ? take_survey(dataset, survey, fraction, error) : result;
-    }
-    /* Pages that read-ahead still has in flight survive an eviction. */
-    for (int tries = 1;; tries++) {
-        if (take_survey(dataset, survey, fraction, error))
-            return -1;
-        if (!survey.evict || !(*fraction > 0) || tries == EVICTION_TRIES)
-            return 0;
-    }
-}
-
-void page_cache_drop(const struct dataset *dataset, const struct cancel_token *cancel)
-{
-    double fraction;
-    struct error ignored; /* the next use of the files reports it */
-    page_cache_prepare(dataset, CACHE_COLD, cancel, &fraction, &ignored);
-}
+enum { MAX_POOL_SIZE = 1024 };
 
 /* One process, from its request to its outcome. */
 struct sampling {
+    struct arena *arena;
     const struct runner *runner;
-    struct measurement *measurement;
     const struct prepared_case *prepared;
     struct sample_request request;
     struct observations seen;
     bool cache_prepared;
-    struct arena arena;
 };
 
 static int64_t pool_size(const struct bench_case *bench, struct file_totals files)
@@ -115,8 +33,8 @@ static int64_t pool_size(const struct bench_case *bench, struct file_totals file
                  MAX_POOL_SIZE);
 }
 
-static struct sampling begin_sampling(const struct runner *runner, struct measurement *measurement,
-                                      enum request_mode mode)
+static struct sample_request request_for(const struct measurement *measurement,
+                                         enum request_mode mode)
 {
     const struct prepared_case *prepared = &measurement->prepared;
     const struct bench_case *bench = &measurement->run->bench;
@@ -130,8 +48,14 @@ static struct sampling begin_sampling(const struct runner *runner, struct measur
                                      .iterations = 1};
     if (prepared->workload->complete_request)
         prepared->workload->complete_request(&request);
-    return (struct sampling){runner, measurement, prepared, request,
-                             .seen = {.resident_fraction = NAN, .output_bytes = NAN}};
+    if (mode == REQUEST_CHECK)
+        return request;
+    request.warmup_iterations = bench->warmup_iterations;
+    request.warmup_ns = bench->warmup_ns;
+    request.min_duration_ns = sampler_min_duration(bench);
+    /* The warm-up would undo an eviction, so the worker pauses for that afterwards. */
+    request.pause = bench->cache == CACHE_COLD;
+    return request;
 }
 
 static int prepare_cache(void *context, struct error *error)
@@ -139,14 +63,13 @@ static int prepare_cache(void *context, struct error *error)
     struct sampling *sampling = context;
     enum cache_mode mode = sampling->request.bench.cache;
     sampling->cache_prepared = true;
-    return mode ? page_cache_prepare(&sampling->prepared->dataset, mode, sampling->runner->cancel,
-                                     &sampling->seen.resident_fraction, error)
-                : 0;
+    return page_cache_prepare(&sampling->prepared->dataset, mode, sampling->runner->cancel,
+                              &sampling->seen.resident_fraction, error);
 }
 
 static struct child_outcome run_worker(struct sampling *sampling)
 {
-    struct arena *arena = &sampling->arena;
+    struct arena *arena = sampling->arena;
     const struct runner *runner = sampling->runner;
     const struct sample_request *request = &sampling->request;
     const struct bench_case *bench = &request->bench;
@@ -215,15 +138,18 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
 }
 
 /* Runs the worker, and adds what it reports to the measurement. Returns the nanoseconds taken. */
-static int64_t ask_worker(struct sampling *sampling)
+static int64_t ask_worker(const struct runner *runner, struct measurement *measurement,
+                          enum request_mode mode)
 {
-    struct measurement *measurement = sampling->measurement;
-    bool check = sampling->request.mode == REQUEST_CHECK;
-    const struct prepared_case *prepared = sampling->prepared;
-    const struct cancel_token *cancel = sampling->runner->cancel;
+    LOCAL_ARENA(arena);
+    bool check = mode == REQUEST_CHECK;
+    const struct prepared_case *prepared = &measurement->prepared;
+    const struct cancel_token *cancel = runner->cancel;
+    struct sampling sampling = {&arena, runner, prepared, request_for(measurement, mode),
+                                .seen = {.resident_fraction = NAN, .output_bytes = NAN}};
     struct error error;
     int64_t began = clock_steady_ns();
-    if (!sampling->request.pause && prepare_cache(sampling, &error)) {
+    if (!sampling.request.pause && prepare_cache(&sampling, &error)) {
         if (!cancel_due(cancel))
             measurement_end(measurement, RUN_FAILED, error.detail);
         return 0;
@@ -233,7 +159,7 @@ static int64_t ask_worker(struct sampling *sampling)
         began = clock_steady_ns();
 
     struct child_outcome outcome =
-        (prepared->writes_output ? run_worker_with_output : run_worker)(sampling);
+        (prepared->writes_output ? run_worker_with_output : run_worker)(&sampling);
     if (outcome.state && outcome.state != RUN_DONE)
         measurement_end(measurement, outcome.state, outcome.error.detail);
     /* A file's content can change while its size and time stay. If that is why the check failed,
@@ -241,29 +167,17 @@ static int64_t ask_worker(struct sampling *sampling)
     if (outcome.state == RUN_FAILED && check)
         FOR_EACH (set, prepared->dataset.needed.list)
             file_set_verify(prepared->dataset.directory_fd, **set, cancel);
-    if (sampling->request.bench.cache == CACHE_COLD)
+    if (sampling.request.bench.cache == CACHE_COLD)
         page_cache_drop(&prepared->dataset, cancel);
-    sampling->seen.noise = outcome.noise;
+    sampling.seen.noise = outcome.noise;
     if (outcome.state == RUN_DONE && check)
         measurement_add_check(measurement, &outcome.sample);
-    else if (outcome.state == RUN_DONE && sampling->cache_prepared)
-        measurement_add_sample(measurement, &outcome.sample, sampling->seen);
+    else if (outcome.state == RUN_DONE && sampling.cache_prepared)
+        measurement_add_sample(measurement, &outcome.sample, sampling.seen);
     else if (outcome.state == RUN_DONE)
         measurement_end(measurement, RUN_FAILED,
                         "the worker did not wait for the cache to be emptied");
-    arena_fini(&sampling->arena);
     return clock_steady_ns() - began;
-}
-
-void sampler_check(const struct runner *runner, struct measurement *measurement)
-{
-    struct sampling sampling = begin_sampling(runner, measurement, REQUEST_CHECK);
-    const struct bench_case *bench = &measurement->run->bench;
-    measurement->run->started_at = clock_unix_ms();
-    int64_t took_ns = ask_worker(&sampling);
-    double iteration_ns = measurement->check ? measurement->check->elapsed_ns : 0;
-    measurement->cost_ns = took_ns + bench->warmup_ns +
-                           (int64_t)fmin((double)bench->warmup_iterations * iteration_ns, 1e18);
 }
 
 int64_t sampler_min_duration(const struct bench_case *bench)
@@ -275,16 +189,18 @@ int64_t sampler_min_duration(const struct bench_case *bench)
     return repeatable ? MIN_SAMPLE_DURATION : 0;
 }
 
-void sampler_sample(const struct runner *runner, struct measurement *measurement)
+void sampler_run(const struct runner *runner, struct measurement *measurement,
+                 enum request_mode mode)
 {
-    struct sampling sampling = begin_sampling(runner, measurement, REQUEST_SAMPLE);
-    const struct bench_case *bench = &measurement->run->bench;
-    sampling.request.warmup_iterations = bench->warmup_iterations;
-    sampling.request.warmup_ns = bench->warmup_ns;
-    sampling.request.min_duration_ns = sampler_min_duration(bench);
-    /* The warm-up would undo an eviction, so the worker pauses for that afterwards. */
-    sampling.request.pause = bench->cache == CACHE_COLD;
-    int64_t took_ns = ask_worker(&sampling);
-    int64_t taken = larger(1, (int64_t)measurement->run->samples_ns.count);
-    measurement->cost_ns += (took_ns - measurement->cost_ns) / taken;
+    struct run *run = measurement->run;
+    if (mode == REQUEST_CHECK)
+        run->started_at = clock_unix_ms();
+    int64_t took_ns = ask_worker(runner, measurement, mode);
+    double warmup_ns = (double)run->bench.warmup_iterations *
+                       (measurement->check ? measurement->check->elapsed_ns : 0);
+    if (mode == REQUEST_CHECK)
+        measurement->cost_ns = took_ns + run->bench.warmup_ns + (int64_t)fmin(warmup_ns, 1e18);
+    else
+        measurement->cost_ns +=
+            (took_ns - measurement->cost_ns) / larger(1, (int64_t)run->samples_ns.count);
 }

@@ -1,8 +1,6 @@
-
 #include "base/clock.h"
 #include "runner/measurement.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 struct task {
@@ -14,16 +12,15 @@ struct task {
 
 struct slot {
     struct slots *slots;
-    pthread_t thread;
-    bool started;
-    struct cancel_token cancel;
+    struct ticker ticker;
+    struct cancel_token cancel; /* of its job */
 };
 
 struct slots {
     struct slots_options options;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
-    struct cancel_token stopping;
+    bool stopping;
+    int count;          /* of the slots that are set up */
     struct task *tasks; /* oldest first */
     struct slot each[];
 };
@@ -48,17 +45,32 @@ static void remove_task(struct task **link)
     free(task);
 }
 
-/* Called with the lock held, which it releases while the job runs. */
-static void run_task(struct slot *slot, struct task *task)
+/* Gives the slot the oldest task that waits, or NULL. */
+static struct task *take_task(struct slot *slot)
 {
     struct slots *slots = slot->slots;
-    const struct attempt *attempt = &task->assignment->attempt;
-    task->slot = slot;
-    cancel_reset(&slot->cancel);
-    if (attempt->stopping)
-        cancel_request(&slot->cancel);
+    pthread_mutex_lock(&slots->lock);
+    struct task *task = slots->stopping ? NULL : slots->tasks;
+    while (task && task->slot)
+        task = task->next;
+    if (task) {
+        task->slot = slot;
+        cancel_reset(&slot->cancel);
+        if (task->assignment->attempt.stopping)
+            cancel_request(&slot->cancel);
+    }
     pthread_mutex_unlock(&slots->lock);
+    return task;
+}
 
+static int64_t run_next(void *context, const struct cancel_token *stop)
+{
+    struct slot *slot = context;
+    struct slots *slots = slot->slots;
+    struct task *task = take_task(slot);
+    if (!task)
+        return TICKER_WHEN_WOKEN;
+    const struct attempt *attempt = &task->assignment->attempt;
     log_line("job %s starts", attempt->id);
     struct job_result result = {.attempt = {.id = attempt->id, .number = attempt->number},
                                 .began_ms = clock_unix_ms()};
@@ -71,28 +83,12 @@ static void run_task(struct slot *slot, struct task *task)
         interrupted |= run->state == RUN_CANCELLED && !attempt->stopping;
     pthread_mutex_unlock(&slots->lock);
     if (!interrupted)
-        slots->options.finished(slots->options.context, &result, &slots->stopping);
+        slots->options.finished(slots->options.context, &result, stop);
 
     pthread_mutex_lock(&slots->lock);
     remove_task(link_to(slots, attempt));
-}
-
-static void *serve(void *argument)
-{
-    struct slot *slot = argument;
-    struct slots *slots = slot->slots;
-    pthread_mutex_lock(&slots->lock);
-    while (!cancel_requested(&slots->stopping)) {
-        struct task *task = slots->tasks;
-        while (task && task->slot)
-            task = task->next;
-        if (task)
-            run_task(slot, task);
-        else
-            pthread_cond_wait(&slots->changed, &slots->lock);
-    }
     pthread_mutex_unlock(&slots->lock);
-    return NULL;
+    return 0;
 }
 
 struct slots *slots_create(const struct slots_options *options, struct error *error)
@@ -100,44 +96,33 @@ struct slots *slots_create(const struct slots_options *options, struct error *er
     struct slots *slots = xcalloc(1, sizeof *slots + (size_t)options->count * sizeof *slots->each);
     slots->options = *options;
     pthread_mutex_init(&slots->lock, NULL);
-    pthread_cond_init(&slots->changed, NULL);
-
-    int failure = cancel_init(&slots->stopping) ? errno : 0;
-    for (struct slot *slot = slots->each; slot < slots->each + options->count; slot++) {
+    while (slots->count < options->count) {
+        struct slot *slot = &slots->each[slots->count++];
         slot->slots = slots;
-        slot->cancel.fd = slot->cancel.write_fd = -1;
-        if (!failure)
-            failure = cancel_init(&slot->cancel) ? errno
-                                                 : pthread_create(&slot->thread, NULL, serve, slot);
-        slot->started = !failure;
+        if (cancel_init(&slot->cancel) || ticker_start(&slot->ticker, run_next, slot, error)) {
+            error_from_errno(error, "cannot start %d workers", options->count);
+            slots_destroy(slots);
+            return NULL;
+        }
     }
-    if (!failure)
-        return slots;
-    errno = failure;
-    error_from_errno(error, "cannot start %d workers", options->count);
-    slots_destroy(slots);
-    return NULL;
+    return slots;
 }
 
 void slots_destroy(struct slots *slots)
 {
     if (!slots)
         return;
-    struct slot *const end = slots->each + slots->options.count;
     pthread_mutex_lock(&slots->lock);
-    cancel_request(&slots->stopping);
-    for (struct slot *slot = slots->each; slot < end; slot++)
-        cancel_request(&slot->cancel);
-    pthread_cond_broadcast(&slots->changed);
+    slots->stopping = true;
+    for (int i = 0; i < slots->count; i++)
+        cancel_request(&slots->each[i].cancel);
     pthread_mutex_unlock(&slots->lock);
-    for (struct slot *slot = slots->each; slot < end; slot++) {
-        if (slot->started)
-            pthread_join(slot->thread, NULL);
-        cancel_fini(&slot->cancel);
+    for (int i = 0; i < slots->count; i++) {
+        ticker_fini(&slots->each[i].ticker);
+        cancel_fini(&slots->each[i].cancel);
     }
     while (slots->tasks)
         remove_task(&slots->tasks);
-    cancel_fini(&slots->stopping);
     free(slots);
 }
 
@@ -162,7 +147,8 @@ void slots_obey(struct slots *slots, const struct orders *orders)
             continue;
         *link = xcalloc(1, sizeof **link);
         (*link)->assignment = record_copy(&(*link)->arena, &assignment_type, assignment);
-        pthread_cond_signal(&slots->changed);
+        for (int i = 0; i < slots->count; i++)
+            ticker_wake(&slots->each[i].ticker);
     }
     FOR_EACH (attempt, orders->stop) {
         struct task *task = *link_to(slots, attempt);

@@ -12,10 +12,11 @@ PRIVATE_RECORD_TYPE(setting_type, "Setting", "One setting of a spec.") = {
     FIELD(type, 0),
     FIELD(help, 0),
     FIELD(choices, 0, "The words that it takes."),
-    FIELD_NAMED("default", fallback, NULLABLE),
-    FIELD(default_help, NULLABLE),
-    FIELD(applies_to, NULLABLE),
-    FIELD(replaces, NULLABLE, "The setting that this is another way to give."),
+    FIELD_NAMED("default", row.fallback, NULLABLE),
+    FIELD_NAMED("default_help", row.fallback_help, NULLABLE),
+    FIELD_NAMED("applies_to", row.applies_help, NULLABLE),
+    FIELD_NAMED("replaces", row.replaces, NULLABLE,
+                "The setting that this is another way to give."),
     FIELD(workloads, NULLABLE, "Null when every workload takes it."),
     FIELD(min, OPTIONAL),
     FIELD(max, OPTIONAL),
@@ -94,14 +95,11 @@ static void add_settings(struct arena *arena, struct catalog *catalog, const str
         enum bounds bounds = types[setting->type].bounds;
         struct catalog_setting item = {
             .name = setting->name,
+            .help = setting->help,
+            .row = *setting,
             .scope = setting->of_job ? "job" : "case",
             .type = types[setting->type].name,
-            .help = setting->help,
             .choices = setting_words(arena, setting, names),
-            .fallback = setting->fallback,
-            .default_help = setting->fallback_help,
-            .applies_to = setting->applies_help,
-            .replaces = setting->replaces,
             .workloads = workloads_with(arena, setting),
             .min = bounds == IN_NUMBERS ? setting->min : NONE,
             .max = bounds == IN_NUMBERS ? setting->max : NONE,
@@ -117,11 +115,11 @@ static void add_settings(struct arena *arena, struct catalog *catalog, const str
 static void add_strategies(struct arena *arena, struct catalog *catalog,
                            const struct runtime_status *runtime, struct runtime_statuses statuses)
 {
+    const struct runtime_type *type = runtime_type_of(runtime->name);
     for (const struct workload_type *const *workload = workloads; *workload; workload++) {
         const char *work = (*workload)->name;
-        for (const struct strategy_info *info =
-                 runtime_strategies(runtime_type_of(runtime->name), *workload);
-             info->name; info++) {
+        const struct strategy_info *info = runtime_strategies(type, *workload);
+        for (; info->name; info++) {
             const char *obstacle = runtime_status_obstacle(runtime, work, info->name);
             /* It is available when any machine can run it. */
             FOR_EACH (other, statuses)
@@ -188,15 +186,6 @@ static void write_row(struct arena *arena, struct text *out, const struct settin
     text_add(out, takers.count ? ". |\n" : " |\n");
 }
 
-static void write_table(struct arena *arena, struct text *out, const char *heading,
-                        const struct setting *table)
-{
-    text_addf(out, "\n## %s\n\n| setting | values | default | meaning |\n|---|---|---|---|\n",
-              heading);
-    for (const struct setting *setting = table; setting->name; setting++)
-        write_row(arena, out, setting);
-}
-
 void catalog_write_reference(struct text *out)
 {
     LOCAL_ARENA(arena);
@@ -204,8 +193,13 @@ void catalog_write_reference(struct text *out)
                   "<!-- Generated from the tables of settings by ./dev generate. -->\n\n"
                   "[Jobs](jobs.md) explains how sizes and durations are written and how lists "
                   "expand into cases.\n");
-    write_table(&arena, out, "Case settings", case_settings());
-    write_table(&arena, out, "Job settings", job_setting_table());
+    const char *columns = "| setting | values | default | meaning |\n|---|---|---|---|\n";
+    text_addf(out, "\n## Case settings\n\n%s", columns);
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        write_row(&arena, out, setting);
+    text_addf(out, "\n## Job settings\n\n%s", columns);
+    for (const struct setting *setting = job_setting_table(); setting->name; setting++)
+        write_row(&arena, out, setting);
     text_add(out, "\n## Strategies\n\n| workload | runtime | strategy | how it works |\n"
                   "|---|---|---|---|\n");
     struct runtime_statuses statuses = {0};

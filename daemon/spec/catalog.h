@@ -7,14 +7,11 @@
 /* Each pair of bounds is for one kind of setting. */
 struct catalog_setting {
     const char *name;
+    const char *help;
+    struct setting row;
     const char *scope;
     const char *type;
-    const char *help;
     struct strings choices;
-    struct value fallback;
-    const char *default_help;
-    const char *applies_to;
-    const char *replaces;
     struct strings workloads;
     int64_t min, max;
     int64_t min_bytes, max_bytes;

@@ -29,7 +29,6 @@ int expansion_add(struct expansion *expansion, struct map axes, const char *labe
 void expansion_finish(struct expansion *expansion);
 
 /* Makes one claim for each entry and each combination of swept settings. `preset_cases` are the
- * unaltered cases of the preset that `expect` came from, or NULL. */
-int expect_plan(struct arena *arena, struct value expect, struct planned_cases cases,
-                const struct planned_cases *preset_cases, struct claims *claims,
-                struct error *error);
+ * unaltered cases of the preset that `expect` came from, if it did. */
+int expect_plan(struct expansion *expansion, struct value expect, struct planned_cases preset_cases,
+                struct claims *claims);

@@ -9,7 +9,7 @@ enum { MAX_CLAIMS = 1000 };
 struct planning {
     struct arena *arena;
     struct planned_cases cases;
-    const struct planned_cases *preset_cases;
+    struct planned_cases preset_cases;
     struct claims *claims;
     struct error *error;
 
@@ -29,39 +29,34 @@ static int parse_entry(struct planning *planning, struct map input)
 {
     struct arena *arena = planning->arena;
     struct map members = {0};
-    struct strings known = {0};
+    planning->labels = (struct strings){0};
     for (const struct setting *member = expect_members; member->name; member++) {
         struct value value = map_get(input, member->name);
         const char *place = place_of(planning, member->name);
         /* "case" may be a list of labels. */
-        struct values labels =
-            string_is(member->name, "case") ? value_list(value) : (struct values){0};
+        bool is_case = string_is(member->name, "case");
+        bool several = is_case && value_list(value).count;
+        struct values inputs =
+            several ? value.list : (struct values){&value, value.kind ? 1 : 0, 1};
         struct values parsed = {0};
-        FOR_EACH (label, labels)
-            if (setting_parse(arena, member, *label, place, NULL, LIST_ADD(arena, &parsed, {0}),
-                              planning->error))
+        FOR_EACH (given, inputs) {
+            struct value *item = LIST_ADD(arena, &parsed, {0});
+            if (setting_parse(arena, member, *given, place, NULL, item, planning->error))
                 return -1;
-        if (parsed.count)
-            value = value_of_list(parsed);
-        else if (value.kind &&
-                 setting_parse(arena, member, value, place, NULL, &value, planning->error))
-            return -1;
+            if (is_case)
+                LIST_ADD(arena, &planning->labels, item->text);
+            value = several ? value_of_list(parsed) : *item;
+        }
         map_set(arena, &members, member->name, value);
-        LIST_ADD(arena, &known, member->name);
     }
     FOR_EACH (given, input)
-        if (!strings_has(known, given->name))
+        if (!map_find(members, given->name))
             return suggest_error(planning->error, ERROR_INVALID, place_of(planning, given->name),
-                                 given->name, "a member of a claim", known);
+                                 given->name, "a member of a claim", map_names(arena, members));
 
     struct claim *entry = &planning->entry;
     record_from_map(arena, &claim_type, entry, members);
     entry->metric = entry->metric ? entry->metric : DEFAULT_METRIC->name;
-    planning->labels = (struct strings){0};
-    FOR_EACH (label, value_list(entry->labels))
-        LIST_ADD(arena, &planning->labels, label->text);
-    if (value_text(entry->labels))
-        LIST_ADD(arena, &planning->labels, entry->labels.text);
     return 0;
 }
 
@@ -77,7 +72,7 @@ static int check_entry(const struct planning *planning)
             planning->error, ERROR_INVALID, place_of(planning, "min_ratio"),
             "A claim needs min_ratio, max_ratio or both, the first no larger than the second.");
     /* A preset's claims may name cases that the user replaced. They end as not run. */
-    if (planning->preset_cases)
+    if (planning->preset_cases.count)
         return 0;
     struct strings known = {0};
     FOR_EACH (planned, planning->cases)
@@ -105,11 +100,11 @@ static struct map sweeps_of(struct planning *planning, const char *label)
     for (const struct setting *setting = case_settings(); setting->name; setting++) {
         struct values values = {0};
         FOR_EACH (planned, planning->cases) {
-            const struct value *value = string_is(planned->label, label)
-                                            ? map_find(planned->bench.settings, setting->name)
-                                            : NULL;
-            if (value && !values_has(values, *value))
-                LIST_ADD(planning->arena, &values, *value);
+            if (!string_is(planned->label, label))
+                continue;
+            struct value value = map_get(planned->bench.settings, setting->name);
+            if (value.kind && !values_has(values, value))
+                LIST_ADD(planning->arena, &values, value);
         }
         if (values.count > 1)
             map_set(planning->arena, sweeps, setting->name, value_of_list(values));
@@ -129,49 +124,37 @@ static bool agree_on(struct strings names, const struct bench_case *a, const str
 }
 
 /* Another program of the same kind is no alteration: a preset's `node` is any Node.js. */
-static struct strings alterations(struct arena *arena, const struct bench_case *bench,
-                                  const struct bench_case *original)
+static bool is_altered(const char *name, const struct bench_case *a, const struct bench_case *b)
 {
-    struct strings names = {0};
-    for (const struct setting *setting = case_settings(); setting->name; setting++) {
-        bool same = string_is(setting->name, "runtime")
-                        ? runtime_type_of(bench->runtime) == runtime_type_of(original->runtime)
-                        : value_equal(map_get(bench->settings, setting->name),
-                                      map_get(original->settings, setting->name));
-        if (!same)
-            LIST_ADD(arena, &names, setting->name);
-    }
-    return names;
+    if (string_is(name, "runtime"))
+        return runtime_type_of(a->runtime) != runtime_type_of(b->runtime);
+    return !value_equal(map_get(a->settings, name), map_get(b->settings, name));
 }
 
-/* Notes how a case differs from the nearest one that the preset has under its label. */
-static void note_alterations(const struct planning *planning, struct claim *claim,
-                             const struct planned_case *planned)
+/* Notes a case's values of the `swept` settings, and how it differs from the nearest one that the
+ * preset has under its label. */
+static void note_case(const struct planning *planning, struct claim *claim,
+                      const struct planned_case *planned, struct map swept)
 {
-    if (!planning->preset_cases)
-        return;
+    FOR_EACH (sweep, swept) {
+        const struct value *value = map_find(planned->bench.settings, sweep->name);
+        if (value)
+            map_set(planning->arena, &claim->where, sweep->name, *value);
+    }
     LOCAL_ARENA(scratch);
     struct strings fewest = {.count = SIZE_MAX};
-    FOR_EACH (original, *planning->preset_cases) {
+    FOR_EACH (original, planning->preset_cases) {
         if (!string_is(original->label, planned->label))
             continue;
-        struct strings names = alterations(&scratch, &planned->bench, &original->bench);
+        struct strings names = {0};
+        for (const struct setting *setting = case_settings(); setting->name; setting++)
+            if (is_altered(setting->name, &planned->bench, &original->bench))
+                LIST_ADD(&scratch, &names, setting->name);
         if (names.count < fewest.count)
             fewest = names;
     }
     FOR_EACH (name, fewest)
         strings_add_once(planning->arena, &claim->altered, *name);
-}
-
-static void note_combination(struct planning *planning, struct claim *claim,
-                             const struct planned_case *planned)
-{
-    struct map sweeps = sweeps_of(planning, planned->label);
-    FOR_EACH (sweep, sweeps) {
-        const struct value *value = map_find(planned->bench.settings, sweep->name);
-        if (value)
-            map_set(planning->arena, &claim->where, sweep->name, *value);
-    }
 }
 
 /* A list of labels makes one claim about all their cases. A single label makes one claim about each
@@ -188,13 +171,11 @@ static void add_claims_for_base(struct planning *planning, const struct index *s
         if (!claim || !collective) {
             claim = LIST_ADD(planning->arena, planning->claims, planning->entry);
             claim->base_run = base - planning->cases.items;
-            note_combination(planning, claim, base);
-            note_alterations(planning, claim, base);
+            note_case(planning, claim, base, sweeps_of(planning, base->label));
         }
-        if (!collective)
-            note_combination(planning, claim, planned);
         LIST_ADD(planning->arena, &claim->case_runs, planned - planning->cases.items);
-        note_alterations(planning, claim, planned);
+        note_case(planning, claim, planned,
+                  collective ? (struct map){0} : sweeps_of(planning, planned->label));
     }
 }
 
@@ -258,11 +239,11 @@ static int plan_entry(struct planning *planning, struct value input)
     return 0;
 }
 
-int expect_plan(struct arena *arena, struct value expect, struct planned_cases cases,
-                const struct planned_cases *preset_cases, struct claims *claims,
-                struct error *error)
+int expect_plan(struct expansion *expansion, struct value expect, struct planned_cases preset_cases,
+                struct claims *claims)
 {
-    struct planning planning = {arena, cases, preset_cases, claims, .error = error};
+    struct planning planning = {expansion->arena, expansion->cases, preset_cases, claims,
+                                .error = expansion->error};
     /* One claim may stand without its list. */
     if (expect.kind != VALUE_LIST)
         return expect.kind ? plan_entry(&planning, expect) : 0;

@@ -51,7 +51,7 @@ static int check_keys(const struct level *level)
 
 /* An axis is the list of distinct values that a case setting takes. */
 static int parse_axis(const struct level *level, const struct setting *setting, struct value input,
-                      struct values *axis)
+                      struct map *axes)
 {
     const char *field = field_of(level, setting->name);
     struct values inputs = value_list(input);
@@ -64,15 +64,18 @@ static int parse_axis(const struct level *level, const struct setting *setting, 
     if (!inputs.count || inputs.count > SPEC_MAX_CASES)
         return error_at(level->error, ERROR_INVALID, field, "%s lists %zu values; give 1 to %d.",
                         field, inputs.count, SPEC_MAX_CASES);
+    struct values axis = {0};
     for (size_t i = 0; i < inputs.count; i++) {
         struct value value;
         const char *place = sweeps ? arena_printf(level->arena, "%s[%zu]", field, i) : field;
         if (setting_parse(level->arena, setting, inputs.items[i], place, level->names, &value,
                           level->error))
             return -1;
-        if (!values_has(*axis, value))
-            LIST_ADD(level->arena, axis, value);
+        if (!values_has(axis, value))
+            LIST_ADD(level->arena, &axis, value);
     }
+    map_remove(axes, setting->replaces);
+    map_set(level->arena, axes, setting->name, value_of_list(axis));
     return 0;
 }
 
@@ -90,13 +93,8 @@ static int parse_axes(const struct level *level, struct map *axes)
                             setting->replaces);
         if (rival_given)
             map_remove(axes, setting->name);
-        if (!input.kind)
-            continue;
-        struct values axis = {0};
-        if (parse_axis(level, setting, input, &axis))
+        if (input.kind && parse_axis(level, setting, input, axes))
             return -1;
-        map_remove(axes, setting->replaces);
-        map_set(level->arena, axes, setting->name, value_of_list(axis));
     }
     return 0;
 }
@@ -154,10 +152,22 @@ static int adjust(struct arena *arena, struct map *axes, const struct adjustment
     return 0;
 }
 
-static int expand_entries(struct expansion *expansion, const struct level *top, struct map top_axes,
-                          const struct adjustment *adjustment)
+/* Only a preset has an adjustment. The user's own `cases` replace the preset's, and the top level
+ * does not override them. */
+static int expand_level(struct expansion *expansion, const struct level *top,
+                        const struct adjustment *adjustment)
 {
     struct arena *arena = top->arena;
+    struct map top_axes = {0};
+    if (parse_axes(top, &top_axes))
+        return -1;
+    if (adjustment && adjustment->overrides &&
+        map_get(adjustment->overrides->input, "cases").kind) {
+        top = adjustment->overrides;
+        if (adjust(arena, &top_axes, &(struct adjustment){adjustment->scale, top, false}))
+            return -1;
+        adjustment = NULL;
+    }
     struct value entries = map_get(top->input, "cases");
     if (!entries.kind)
         return expansion_add(expansion, top_axes, NULL);
@@ -181,22 +191,6 @@ static int expand_entries(struct expansion *expansion, const struct level *top, 
             return -1;
     }
     return 0;
-}
-
-/* Only a preset has an adjustment. The user's own `cases` replace the preset's, and the top level
- * does not override them. */
-static int expand_level(struct expansion *expansion, const struct level *level,
-                        const struct adjustment *adjustment)
-{
-    const struct level *user = adjustment ? adjustment->overrides : NULL;
-    struct map axes = {0};
-    if (parse_axes(level, &axes))
-        return -1;
-    if (!user || !map_get(user->input, "cases").kind)
-        return expand_entries(expansion, level, axes, adjustment);
-    if (adjust(level->arena, &axes, &(struct adjustment){adjustment->scale, user, false}))
-        return -1;
-    return expand_entries(expansion, user, axes, NULL);
 }
 
 int spec_job_settings(struct arena *arena, struct map spec, struct job_settings *settings,
@@ -246,13 +240,12 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
     plan->cases = expansion.cases;
     plan->notes = expansion.notes;
 
-    struct claims *claims = &plan->findings.claims;
-    struct value own = map_get(spec, "expect");
-    if (own.kind || !preset.input.count)
-        return expect_plan(arena, own, plan->cases, NULL, claims, error);
+    struct value expect = map_get(spec, "expect");
     struct expansion unaltered = {.arena = arena, .error = error};
-    if (expand_level(&unaltered, &preset, &(struct adjustment){.scale = 1}))
-        return -1;
-    return expect_plan(arena, map_get(preset.input, "expect"), plan->cases, &unaltered.cases,
-                       claims, error);
+    if (!expect.kind && preset.input.count) {
+        expect = map_get(preset.input, "expect");
+        if (expand_level(&unaltered, &preset, &(struct adjustment){.scale = 1}))
+            return -1;
+    }
+    return expect_plan(&expansion, expect, unaltered.cases, &plan->findings.claims);
 }

@@ -29,16 +29,8 @@ struct parse {
 
 /* The functions that return a value give null when they have refused the input. */
 
-PRINTF_LIKE(2, 3) static struct value fail(const struct parse *parse, const char *format, ...)
-{
-    LOCAL_TEXT(message);
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&message, format, arguments);
-    va_end(arguments);
-    error_at(parse->error, ERROR_INVALID, parse->field, "%s", text_get(&message));
-    return (struct value){0};
-}
+#define FAIL(parse, ...)                                                                           \
+    (error_at((parse)->error, ERROR_INVALID, (parse)->field, __VA_ARGS__), (struct value){0})
 
 static struct value refuse_kind(const struct parse *parse, const char *wanted)
 {
@@ -46,7 +38,7 @@ static struct value refuse_kind(const struct parse *parse, const char *wanted)
         [VALUE_NULL] = "null",     [VALUE_FLAG] = "true or false", [VALUE_INTEGER] = "a number",
         [VALUE_REAL] = "a number", [VALUE_TEXT] = "text",          [VALUE_LIST] = "a list",
         [VALUE_MAP] = "an object"};
-    return fail(parse, "%s must be %s, not %s.", parse->field, wanted, kinds[parse->input.kind]);
+    return FAIL(parse, "%s must be %s, not %s.", parse->field, wanted, kinds[parse->input.kind]);
 }
 
 static struct value refuse(const struct parse *parse, const char *problem)
@@ -58,7 +50,7 @@ static struct value refuse(const struct parse *parse, const char *problem)
         hint = arena_printf(arena, " Did you mean \"%s\"?", nearest);
     else if (parse->words.count)
         hint = arena_printf(arena, " It also takes: %s.", strings_join(arena, parse->words, ", "));
-    return fail(parse, "%s: \"%.80s\" %s.%s", parse->field, parse->text, problem, hint);
+    return FAIL(parse, "%s: \"%.80s\" %s.%s", parse->field, parse->text, problem, hint);
 }
 
 static struct short_text show_integer(int64_t value)
@@ -209,7 +201,7 @@ static struct value parse_scalar(struct parse parse, struct value input, const c
 static struct value parse_size_set(const struct parse *parse, struct values inputs)
 {
     if (!inputs.count || inputs.count > SPEC_MAX_SIZES)
-        return fail(parse, "%s lists %zu sizes; give 1 to %d, and use \"copies\" for more files.",
+        return FAIL(parse, "%s lists %zu sizes; give 1 to %d, and use \"copies\" for more files.",
                     parse->field, inputs.count, SPEC_MAX_SIZES);
     struct values set = {.items = ARENA_NEW(parse->arena, struct value, inputs.count)};
     for (; set.count < inputs.count; set.count++) {
@@ -226,14 +218,14 @@ static struct value parse_size_set(const struct parse *parse, struct values inpu
 static struct value parse_text_map(const struct parse *parse)
 {
     if (parse->input.kind != VALUE_MAP || parse->input.map.count > SPEC_MAX_META_KEYS)
-        return fail(
+        return FAIL(
             parse,
             "%s must be an object of at most %d text values, such as {\"commit\": \"4f2a\"}.",
             parse->field, SPEC_MAX_META_KEYS);
     struct map map = {0};
     FOR_EACH (entry, parse->input.map) {
         if (!*entry->name || strlen(entry->name) > MAX_META_KEY)
-            return fail(parse, "A key of %s must be 1 to %d bytes long.", parse->field,
+            return FAIL(parse, "A key of %s must be 1 to %d bytes long.", parse->field,
                         MAX_META_KEY);
         struct value value = parse_scalar(
             *parse, entry->value, arena_printf(parse->arena, "%s.%s", parse->field, entry->name));
@@ -248,7 +240,7 @@ static struct value parse_text_map(const struct parse *parse)
 static struct value parse_text_list(const struct parse *parse, struct values inputs)
 {
     if (!inputs.count || inputs.count > SPEC_MAX_MACHINES)
-        return fail(parse, "%s lists %zu names; give 1 to %d, or \"%s\".", parse->field,
+        return FAIL(parse, "%s lists %zu names; give 1 to %d, or \"%s\".", parse->field,
                     inputs.count, SPEC_MAX_MACHINES, parse->setting->words);
     struct values list = {0};
     FOR_EACH (input, inputs) {

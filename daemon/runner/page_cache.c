@@ -1,0 +1,109 @@
+/* Puts a case's files into the page cache or takes them out, and judges whether that worked. */
+#include "runner/measurement.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define PRELOAD_BLOCK MIB
+#define WINDOW (256 * MIB) /* of a file, between looks at the cancel token */
+#define EVICTION_TRIES 3
+/* The share of the data that may be in the wrong place. */
+#define TOLERANCE 0.01
+
+/* One pass over a case's files, to count, load or evict their cached pages. */
+struct survey {
+    const struct cancel_token *cancel;
+    bool evict;
+    char *preload_block; /* NULL unless preloading */
+    int64_t pages;
+    int64_t resident;
+    bool unknown;
+};
+
+static int check_cancel(const struct survey *survey)
+{
+    errno = ECANCELED;
+    return cancel_due(survey->cancel) ? -1 : 0;
+}
+
+static int survey_file(int fd, int64_t size, void *context)
+{
+    struct survey *survey = context;
+    for (int64_t offset = 0; offset < size; offset += WINDOW) {
+        if (check_cancel(survey))
+            return -1;
+        int64_t length = smaller(WINDOW, size - offset);
+        int64_t pages = divide_up(length, sysconf(_SC_PAGESIZE));
+        if (survey->evict)
+            files_drop_cached_pages(fd, offset, WINDOW);
+        int64_t resident = files_count_cached_pages(fd, offset, length);
+        bool preload = survey->preload_block && resident != pages;
+        for (int64_t at = offset; preload && at < offset + length; at += PRELOAD_BLOCK)
+            if (check_cancel(survey) || pread(fd, survey->preload_block, PRELOAD_BLOCK, at) < 0)
+                return -1;
+        survey->pages += pages;
+        survey->resident += larger(0, resident);
+        survey->unknown |= resident < 0;
+    }
+    return 0;
+}
+
+/* Gives the fraction of pages that are resident; NaN if unknown. */
+static int take_survey(const struct dataset *dataset, struct survey survey, double *fraction,
+                       struct error *error)
+{
+    int result = dataset_each_file(dataset, survey_file, &survey, error);
+    *fraction =
+        survey.unknown || !survey.pages ? NAN : (double)survey.resident / (double)survey.pages;
+    return result;
+}
+
+int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
+                       const struct cancel_token *cancel, double *fraction, struct error *error)
+{
+    if (!mode)
+        return 0;
+    struct survey survey = {.cancel = cancel, .evict = mode == CACHE_COLD};
+    if (mode == CACHE_WARM) {
+        struct survey load = {.cancel = cancel, .preload_block = xmalloc(PRELOAD_BLOCK)};
+        int result = take_survey(dataset, load, fraction, error);
+        free(load.preload_block);
+        /* Loading the last file may have pushed out the first. */
+        return !result && *fraction < 1 ? take_survey(dataset, survey, fraction, error) : result;
+    }
+    /* Pages that read-ahead still has in flight survive an eviction. */
+    for (int tries = 1;; tries++) {
+        if (take_survey(dataset, survey, fraction, error))
+            return -1;
+        if (!survey.evict || !(*fraction > 0) || tries == EVICTION_TRIES)
+            return 0;
+    }
+}
+
+void page_cache_drop(const struct dataset *dataset, const struct cancel_token *cancel)
+{
+    double fraction;
+    struct error ignored; /* the next use of the files reports it */
+    page_cache_prepare(dataset, CACHE_COLD, cancel, &fraction, &ignored);
+}
+
+enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence evidence)
+{
+    if (evidence.file_bytes == 0)
+        return CACHE_UNKNOWN;
+    double from_storage = evidence.storage_bytes / evidence.file_bytes;
+    if (mode == CACHE_WARM) {
+        if (evidence.resident_fraction < 1 - TOLERANCE || from_storage > TOLERANCE)
+            return CACHE_MISSED;
+        bool blind = isnan(evidence.resident_fraction) && (isnan(from_storage) || evidence.remote);
+        return blind ? CACHE_UNKNOWN : CACHE_ACHIEVED;
+    }
+    if (evidence.in_memory || (mode == CACHE_COLD && evidence.resident_fraction > TOLERANCE))
+        return CACHE_MISSED;
+    if (evidence.remote || isnan(from_storage))
+        return CACHE_UNKNOWN;
+    return from_storage >= 1 - TOLERANCE ? CACHE_ACHIEVED : CACHE_MISSED;
+}
