@@ -12,9 +12,7 @@ static void write_catalog(struct text *out, const void *record)
     struct table table;
     table_init(&table, "llll", "workload|runtime|strategy|how it works");
     FOR_EACH (strategy, catalog->strategies) {
-        table_add(&table, strategy->workload);
-        table_add(&table, strategy->runtime);
-        table_add(&table, strategy->name);
+        TABLE_ADD(&table, strategy->workload, strategy->runtime, strategy->name);
         if (strategy->available)
             table_add(&table, strategy->summary);
         else
@@ -24,11 +22,8 @@ static void write_catalog(struct text *out, const void *record)
 
     text_add(out, "\n");
     table_init(&table, "lll", "setting|scope|meaning");
-    FOR_EACH (setting, catalog->settings) {
-        table_add(&table, setting->name);
-        table_add(&table, setting->scope);
-        table_add(&table, setting->help);
-    }
+    FOR_EACH (setting, catalog->settings)
+        TABLE_ADD(&table, setting->name, setting->scope, setting->help);
     table_finish(&table, out);
 }
 
@@ -37,9 +32,8 @@ int api_show_catalog(struct call *call)
     const struct lab *lab = call->service->lab;
     struct lab_names names;
     bool measures;
-    struct db *db = call_begin_read(call);
-    struct runtime_statuses remote = machines_remote_runtimes(db, &measures);
-    if (store_end(db, &call->error) || submission_names(call->arena, lab, &names, &call->error))
+    struct runtime_statuses remote = machines_remote_runtimes(call_begin_read(call), &measures);
+    if (call_commit(call) || submission_names(call->arena, lab, &names, &call->error))
         return -1;
     struct runtime_statuses statuses = {0};
     if (measures || !remote.count)
@@ -62,10 +56,8 @@ static void write_presets(struct text *out, const void *record)
     const struct preset_page *page = record;
     struct table table;
     table_init(&table, "ll", "preset|what it runs");
-    FOR_EACH (preset, page->items) {
-        table_add(&table, preset->name);
-        table_add(&table, preset->summary);
-    }
+    FOR_EACH (preset, page->items)
+        TABLE_ADD(&table, preset->name, preset->summary);
     table_finish(&table, out);
 }
 
@@ -113,9 +105,8 @@ int api_show_page(struct call *call)
         return error_set(&call->error, ERROR_METHOD,
                          "The page is only read. Jobs go to /api/v1/jobs.");
     }
-    call->reply.status = 200;
+    text_append(call_begin_reply(call), asset->data, asset->length);
     call->reply.content_type = content_type_of(path);
-    text_append(&call->reply.body, asset->data, asset->length);
     return 0;
 }
 

@@ -63,8 +63,7 @@ struct api {
     uv_timer_t tidying;
 
     bool draining;
-    void (*stopped)(void *context);
-    void *stopped_context;
+    struct http_server *server; /* to stop once drained */
 };
 
 static void free_data(uv_handle_t *handle)
@@ -72,21 +71,16 @@ static void free_data(uv_handle_t *handle)
     free(handle->data);
 }
 
-static void close_last_handle(uv_handle_t *handle)
-{
-    struct api *api = handle->data;
-    arena_fini(&api->news.arena);
-    uv_close((uv_handle_t *)&api->news_arrived, free_data);
-}
-
 static void stop_if_drained(struct api *api)
 {
-    void (*stopped)(void *) = api->stopped;
-    if (!stopped || !LIST_EMPTY(&api->pending))
+    if (!api->draining || !LIST_EMPTY(&api->pending))
         return;
-    api->stopped = NULL;
-    stopped(api->stopped_context);
-    uv_close((uv_handle_t *)&api->tidying, close_last_handle);
+    store_listen(api->service->store, NULL, NULL);
+    if (api->server)
+        http_server_stop(api->server);
+    uv_close((uv_handle_t *)&api->tidying, NULL);
+    uv_close((uv_handle_t *)&api->news_arrived, NULL);
+    arena_fini(&api->news.arena);
 }
 
 static void tidy(uv_timer_t *timer)
@@ -107,14 +101,14 @@ static void finish(struct pending *pending)
     if (pending->stream_open) {
         atomic_fetch_sub(&api->open_streams, 1);
         api->downloads -= call->downloads;
-        http_stream_end(pending->exchange, !pending->result || !call->downloads);
     } else {
         if (pending->result && call->streams)
             http_reply_fini(&call->reply);
         if (pending->result)
             http_reply_problem(&call->reply, &call->error);
-        http_respond(pending->exchange, &call->reply);
+        http_write(pending->exchange, &call->reply, false);
     }
+    http_end(pending->exchange, pending->stream_open && call->downloads && pending->result);
     api->waiting_users -= pending->waits_as_user;
     compressor_destroy(pending->compressor);
     call_fini(call);
@@ -171,7 +165,7 @@ static void wake_by(struct pending *pending, int64_t time_ns)
     uv_timer_start(&pending->timer, on_timer, (uint64_t)divide_up(delay, MILLISECOND), 0);
 }
 
-static void on_drained(void *pending)
+void api_drained(void *pending)
 {
     wake_by(pending, 0);
 }
@@ -200,7 +194,7 @@ static void after_step(uv_work_t *work, int status)
     if (!pending->result && call->streams && !pending->stream_open)
         pending->result = open_stream(pending);
     if (!pending->result && call->streams)
-        http_stream_write(pending->exchange, &call->reply);
+        http_write(pending->exchange, &call->reply, true);
     if (pending->result || !call->next) {
         finish(pending);
         stop_if_drained(api);
@@ -218,7 +212,7 @@ static void after_step(uv_work_t *work, int status)
     pending->subject = call->subject;
     pending->following = true;
     if (call->downloads && !at_once)
-        http_stream_await(pending->exchange, on_drained, pending);
+        http_stream_await(pending->exchange, pending);
     else
         wake_by(pending, at_once ? 0 : call->deadline_ns);
 }
@@ -291,7 +285,8 @@ static call_step *answer_on_loop(struct pending *pending)
         return NULL;
     call->path = path_of(api, call->request);
     if (!*call->path) { /* the page's relative addresses need the slash */
-        http_reply_set_header(&call->reply, "Location", "%s/", api->service->prefix);
+        const char *page = arena_printf(call->arena, "%s/", api->service->prefix);
+        http_reply_set_header(&call->reply, "Location", page);
         call->reply.status = 308;
         return NULL;
     }
@@ -312,15 +307,10 @@ void api_handle(void *context, struct http_exchange *exchange, const struct http
 {
     struct api *api = context;
     struct pending *pending = xmalloc(sizeof *pending);
-    *pending = (struct pending){
-        .call = {.service = api->service,
-                 .request = request,
-                 .arena = &pending->step_arena,
-                 .lasting_arena = &pending->lasting_arena,
-                 .deadline_ns = INT64_MAX},
-        .api = api,
-        .exchange = exchange,
-    };
+    *pending = (struct pending){.api = api, .exchange = exchange};
+    pending->call =
+        (struct call){api->service, request, .arena = &pending->step_arena,
+                      .lasting_arena = &pending->lasting_arena, .deadline_ns = INT64_MAX};
     uv_timer_init(api->loop, &pending->timer);
     pending->work.data = pending->timer.data = pending;
     LIST_INSERT_HEAD(&api->pending, pending, link);
@@ -332,14 +322,11 @@ void api_handle(void *context, struct http_exchange *exchange, const struct http
         finish(pending);
 }
 
-struct api *api_create(uv_loop_t *loop, const struct service *service, const struct access *access)
+struct api *api_create(struct arena *arena, uv_loop_t *loop, const struct service *service,
+                       const struct access *access)
 {
-    struct api *api = xcalloc(1, sizeof *api);
-    api->loop = loop;
-    api->service = service;
-    api->access = access;
-    api->max_waiting = (int)http_server_capacity() / 4;
-    LIST_INIT(&api->pending);
+    struct api *api = ARENA_NEW(arena, struct api, 1);
+    *api = (struct api){loop, service, access, .max_waiting = (int)http_server_capacity() / 4};
     pthread_mutex_init(&api->news_lock, NULL);
     uv_async_init(loop, &api->news_arrived, on_news);
     uv_timer_init(loop, &api->tidying);
@@ -347,11 +334,10 @@ struct api *api_create(uv_loop_t *loop, const struct service *service, const str
     return api;
 }
 
-void api_stop(struct api *api, void (*stopped)(void *context), void *context)
+void api_stop(struct api *api, struct http_server *server)
 {
     api->draining = true;
-    api->stopped = stopped;
-    api->stopped_context = context;
+    api->server = server;
     struct pending *pending;
     LIST_FOREACH (pending, &api->pending, link)
         wake_by(pending, 0);

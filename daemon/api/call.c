@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-
 #include "spec/document.h"
 
 #include <string.h>
@@ -22,8 +21,8 @@ const struct format_type formats[FORMAT_COUNT] = {
 
 void call_fini(struct call *call)
 {
-    if (call->snapshot)
-        store_end(call->snapshot, &call->error);
+    if (call->db)
+        call_commit(call);
     http_reply_fini(&call->reply);
     text_fini(&call->sent);
     arena_fini(call->arena);
@@ -35,14 +34,21 @@ const char *call_parameter(const struct call *call, const char *name)
     return map_get_text(call->request->parameters, name);
 }
 
-struct db *call_begin_read(const struct call *call)
+struct db *call_begin_read(struct call *call)
 {
-    return store_read(call->service->store, call->arena);
+    return call->db = store_read(call->service->store, call->arena);
 }
 
-struct db *call_begin_write(const struct call *call)
+struct db *call_begin_write(struct call *call)
 {
-    return store_write(call->service->store, call->arena);
+    return call->db = store_write(call->service->store, call->arena);
+}
+
+int call_commit(struct call *call)
+{
+    struct db *db = call->db;
+    call->db = NULL;
+    return store_end(db, &call->error);
 }
 
 struct map call_meta(const struct call *call)
@@ -161,8 +167,9 @@ int call_read_map(struct call *call, const char *members, struct map *body)
 
 void call_created(struct call *call, const char *collection, const char *id)
 {
-    http_reply_set_header(&call->reply, "Location", "%s" API_PREFIX "/%s/%s", call->service->prefix,
-                          collection, id);
+    const char *path =
+        arena_printf(call->arena, "%s" API_PREFIX "/%s/%s", call->service->prefix, collection, id);
+    http_reply_set_header(&call->reply, "Location", path);
     call->reply.status = 201;
 }
 
@@ -213,23 +220,27 @@ int call_read_position(struct call *call, struct page_request *position, int64_t
     return 0;
 }
 
-/* A misspelt filter or state would otherwise look like a full or an empty list. */
-static int check_filters(struct call *call, const struct page_source *source)
+int call_check_parameters(struct call *call)
 {
-    struct strings known = strings_from_words(call->arena, "format limit cursor");
-    for (const struct page_filter *filter = source->filters; filter->name; filter++)
-        LIST_ADD(call->arena, &known, filter->name);
-    if (source->job_seq)
+    const struct page_source *list = call->route->list;
+    const char *own = list ? "limit cursor" : call->route->parameters;
+    struct strings known =
+        strings_from_words(call->arena, arena_printf(call->arena, "format %s", own ? own : ""));
+    for (size_t i = 0; list && list->filters[i].name; i++)
+        LIST_ADD(call->arena, &known, list->filters[i].name);
+    if (list && list->job_seq)
         LIST_ADD(call->arena, &known, META_PREFIX "KEY");
+    bool takes_meta = (list && list->job_seq) || call->route->flags & ROUTE_META;
+    const char *what = list ? "a parameter of this list" : "a parameter of this route";
     FOR_EACH (given, call->request->parameters)
-        if (!(source->job_seq && string_starts_with(given->name, META_PREFIX)) &&
-            call_check_word(call, given->name, given->name, "a parameter of this list", known))
+        if (!(takes_meta && string_starts_with(given->name, META_PREFIX)) &&
+            call_check_word(call, given->name, given->name, what, known))
             return -1;
-    const char *state = call_parameter(call, "state");
+    const char *state = list ? call_parameter(call, "state") : NULL;
     if (!state)
         return 0;
     return call_check_word(call, "state", state, "a state",
-                           choice_names(call->arena, source->states));
+                           choice_names(call->arena, list->states));
 }
 
 struct strings choice_names(struct arena *arena, const char *const *choices)
@@ -246,13 +257,12 @@ int call_read_page(struct call *call, const struct page_request *position, struc
     struct page_request request =
         position ? *position : (struct page_request){.limit = DEFAULT_PAGE};
     if ((!position && call_read_position(call, &request, LARGEST_PAGE)) ||
-        check_filters(call, call->route->list))
+        call_check_parameters(call))
         return -1;
     request.filters = call->request->parameters;
     request.meta = call_meta(call);
-    struct db *db = call_begin_read(call);
-    *page = page_read(db, call->route->list, &request);
-    return store_end(db, &call->error);
+    *page = page_read(call_begin_read(call), call->route->list, &request);
+    return call_commit(call);
 }
 
 int call_list(struct call *call)
@@ -263,17 +273,15 @@ int call_list(struct call *call)
                                              : call_reply(call, type, &page, call->route->as_text);
 }
 
-int call_show(struct call *call, struct db *db, const void *record)
+int call_show(struct call *call, const void *record)
 {
     const struct endpoint *route = call->route;
-    return store_end(db, &call->error) ? -1
-                                       : call_reply(call, route->reply, record, route->as_text);
+    return call_commit(call) ? -1 : call_reply(call, route->reply, record, route->as_text);
 }
 
 int call_delete(struct call *call)
 {
-    struct db *db = call_begin_write(call);
-    call->route->remove(db, call->id);
+    call->route->remove(call_begin_write(call), call->id);
     call->reply.status = 204;
-    return store_end(db, &call->error);
+    return call_commit(call);
 }

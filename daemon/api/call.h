@@ -83,7 +83,7 @@ struct call {
     int64_t deadline_ns; /* on the steady clock */
     bool streams;        /* each step's body is sent as it comes */
     bool downloads;      /* a stream without a subject, whose steps wait for the client to read */
-    struct db *snapshot; /* a read transaction, which ends with the call */
+    struct db *db;       /* the open transaction, which ends with the call at the latest */
     struct text sent;    /* for a stream to remember what it said last */
     void *memory;        /* a struct of the handler's own in `lasting_arena`, for its next steps */
     bool abandoned;      /* the client has gone */
@@ -93,9 +93,10 @@ struct call {
 /* Frees all that the call holds, and empties its arenas. */
 void call_fini(struct call *call);
 
-/* Transactions whose results go into the step's arena. */
-struct db *call_begin_read(const struct call *call);
-struct db *call_begin_write(const struct call *call);
+/* One transaction at a time, whose results go into the step's arena. */
+struct db *call_begin_read(struct call *call);
+struct db *call_begin_write(struct call *call);
+int call_commit(struct call *call);
 
 /* NULL when it is absent. */
 const char *call_parameter(const struct call *call, const char *name);
@@ -104,6 +105,8 @@ struct map call_meta(const struct call *call);
 /* Fails with "did you mean" unless `word` is known. */
 int call_check_word(struct call *call, const char *field, const char *word, const char *what,
                     struct strings known);
+/* A misspelt filter would otherwise look like a full list. */
+int call_check_parameters(struct call *call);
 /* By `format=`, else by Accept, else the first that the route offers. */
 int call_read_format(struct call *call);
 /* NULL on failure. */
@@ -130,7 +133,7 @@ int call_reply(struct call *call, const struct record_type *type, const void *re
 int call_reply_json(struct call *call, struct json_t *document);
 
 /* Ends the transaction, and answers with a record of the route's type. */
-int call_show(struct call *call, struct db *db, const void *record);
+int call_show(struct call *call, const void *record);
 /* Whole handlers, which do what the route's entry says. */
 call_step call_list, call_delete;
 

@@ -30,8 +30,7 @@ static int read_selector(struct call *call, const char *parameter, const char *t
     if (call_check_word(call, parameter, kind, "a thing to compare",
                         choice_names(call->arena, selection_kind_names)))
         return -1;
-    selector->kind = (enum selection_kind)choice_find(selection_kind_names, kind);
-    selector->name = name;
+    *selector = (struct selector){choice_find(selection_kind_names, kind), name};
     return 0;
 }
 
@@ -106,7 +105,7 @@ int api_compare(struct call *call)
     struct pairing pairing = pairing_match(call->arena, base_runs, other_runs, &rule);
     struct comparison comparison =
         comparison_of(call->arena, &pairing, metric, (struct history_source){history_around, db});
-    if (store_end(db, &call->error))
+    if (call_commit(call))
         return -1;
     if (!isnan(gate_percent)) {
         comparison.gate = comparison_gate(call->arena, &comparison, gate_percent);
@@ -165,22 +164,18 @@ int api_compare_matrix(struct call *call)
     struct db *db = call_begin_read(call);
     struct strings items = split_columns(call->arena, call_parameter(call, "columns"));
     struct matrix_columns columns = {0};
-    FOR_EACH (item, items) {
-        struct selector selector = {0};
-        if (read_selector(call, "columns", *item, &selector))
-            break;
-        add_columns(call->arena, &columns, selector,
-                    selection_runs(db, selector.kind, selector.name));
-        if (columns.count > MAX_COLUMNS) {
+    for (size_t i = 0; i < items.count && !call->error.kind; i++) {
+        struct selector side = {0};
+        if (read_selector(call, "columns", items.items[i], &side) == 0)
+            add_columns(call->arena, &columns, side, selection_runs(db, side.kind, side.name));
+        if (columns.count > MAX_COLUMNS)
             error_at(&call->error, ERROR_INVALID, "columns", "A matrix has at most %d columns.",
                      MAX_COLUMNS);
-            break;
-        }
     }
     struct history_source history = {history_around, db};
     const struct matrix *matrix =
         call->error.kind ? NULL : matrix_of(call->arena, columns, metric, history);
-    if (store_end(db, &call->error) || !matrix)
+    if (call_commit(call) || !matrix)
         return -1;
     if (call->format == FORMAT_JSON)
         return call_reply(call, &matrix_type, matrix, NULL);

@@ -1,7 +1,6 @@
 /* What has been measured so far: /runs, /series, /changes, /baselines and /metrics. */
 #include "hub/history.h"
 #include "api/routes.h"
-
 #include "formats/formats.h"
 
 #include <string.h>
@@ -17,21 +16,12 @@ enum {
 
 int api_show_run(struct call *call)
 {
-    struct db *db = call_begin_read(call);
-    return call_show(call, db, runs_find(db, call->id));
+    return call_show(call, runs_find(call_begin_read(call), call->id));
 }
 
-static int delete_runs(struct call *call, struct strings ids)
+void api_remove_run(struct db *db, const char *id)
 {
-    struct db *db = call_begin_write(call);
-    history_delete_runs(db, ids);
-    call->reply.status = 204;
-    return store_end(db, &call->error);
-}
-
-int api_delete_run(struct call *call)
-{
-    return delete_runs(call, (struct strings){.items = (const char *[]){call->id}, .count = 1});
+    history_delete_runs(db, (struct strings){.items = &id, .count = 1});
 }
 
 int api_delete_runs(struct call *call)
@@ -46,7 +36,9 @@ int api_delete_runs(struct call *call)
             LIST_ADD(call->arena, &ids, id->text);
     if (!ids.count || ids.count != given.count)
         return error_at(&call->error, ERROR_INVALID, "ids", "ids must list the ids of runs.");
-    return delete_runs(call, ids);
+    history_delete_runs(call_begin_write(call), ids);
+    call->reply.status = 204;
+    return call_commit(call);
 }
 
 int api_show_series(struct call *call)
@@ -62,27 +54,23 @@ int api_show_series(struct call *call)
     if (!metric || call_read_time(call, "from", &from) || call_read_time(call, "to", &to))
         return -1;
     struct point_range range = {call->id, metric, from.unix_ms, to.unix_ms};
-    struct db *db = call_begin_read(call);
-    return call_show(call, db, history_read(db, range, max));
+    return call_show(call, history_read(call_begin_read(call), range, max));
 }
 
 int api_show_change(struct call *call)
 {
-    struct db *db = call_begin_read(call);
-    return call_show(call, db, changes_find(db, call->id));
+    return call_show(call, changes_find(call_begin_read(call), call->id));
 }
 
 int api_acknowledge_change(struct call *call)
 {
-    struct db *db = call_begin_write(call);
-    changes_acknowledge(db, call->id);
-    return call_show(call, db, changes_find(db, call->id));
+    changes_acknowledge(call_begin_write(call), call->id);
+    return call_show(call, changes_find(call->db, call->id));
 }
 
 int api_show_baseline(struct call *call)
 {
-    struct db *db = call_begin_read(call);
-    return call_show(call, db, baselines_find(db, call->id));
+    return call_show(call, baselines_find(call_begin_read(call), call->id));
 }
 
 int api_pin_baseline(struct call *call)
@@ -96,16 +84,14 @@ int api_pin_baseline(struct call *call)
     const char *job_id = map_get_text(body, "job");
     if (!job_id || body.count != 1)
         return error_at(&call->error, ERROR_INVALID, "job", "The body must be {\"job\": ID}.");
-    struct db *db = call_begin_write(call);
-    history_pin_baseline(db, call->id, job_id);
-    return call_show(call, db, baselines_find(db, call->id));
+    history_pin_baseline(call_begin_write(call), call->id, job_id);
+    return call_show(call, baselines_find(call->db, call->id));
 }
 
 int api_show_metrics(struct call *call)
 {
-    struct db *db = call_begin_read(call);
-    struct gauges gauges = gauges_read(db, MAX_GAUGES);
-    if (store_end(db, &call->error))
+    struct gauges gauges = gauges_read(call_begin_read(call), MAX_GAUGES);
+    if (call_commit(call))
         return -1;
     prometheus_write(call_begin_reply(call), &gauges);
     call->reply.content_type = PROMETHEUS_TYPE;

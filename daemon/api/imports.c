@@ -80,7 +80,7 @@ static int import_results(struct call *call, const char *text)
     struct job *job = jobs_find(db, id.text);
     if (job)
         job_status_fill(call->service->lab, db, job);
-    if (store_end(db, &call->error))
+    if (call_commit(call))
         return -1;
     /* Reading thousands of new runs back from the store would take a quarter as long again. */
     struct import_reply reply = {0};

@@ -32,7 +32,7 @@ struct job_view *api_read_job(struct call *call, const char *id)
         struct runs runs = job_state_is_final(job->state) ? runs_of_job(db, id) : (struct runs){0};
         view = job_view_create(call->arena, job, runs, (struct history_source){history_around, db});
     }
-    return store_end_with(db, view, &call->error);
+    return call_commit(call) ? NULL : view;
 }
 
 static void job_csv(struct text *out, const void *record)
@@ -79,9 +79,8 @@ static int accept_job(struct call *call, struct submission *submission)
     submission->idempotency_key = key;
     if (submission_route(call->arena, call->service->lab, submission, &call->error))
         return -1;
-    struct db *db = call_begin_write(call);
-    call->subject = submission_queue(db, submission);
-    if (store_end(db, &call->error))
+    call->subject = submission_queue(call_begin_write(call), submission);
+    if (call_commit(call))
         return -1;
     call_created(call, "jobs", call->subject.text);
     return reply_with_job(call);
@@ -93,8 +92,7 @@ static void estimate_text(struct text *out, const void *record)
     struct table table;
     table_init(&table, "llrl", "case|label|memory|cannot run");
     FOR_EACH (item, estimate->cases) {
-        table_add(&table, item->planned.name);
-        table_add(&table, item->planned.label);
+        TABLE_ADD(&table, item->planned.name, item->planned.label);
         table_add_size(&table, item->memory_bytes);
         table_add(&table, item->planned.unsupported);
     }
@@ -113,9 +111,8 @@ static void estimate_text(struct text *out, const void *record)
 
 static int reply_with_estimate(struct call *call, const struct submission *submission)
 {
-    struct db *db = call_begin_read(call);
-    struct figures latest = series_latest_medians(db, &submission->plan);
-    if (store_end(db, &call->error))
+    struct figures latest = series_latest_medians(call_begin_read(call), &submission->plan);
+    if (call_commit(call))
         return -1;
     struct numbers medians = {0};
     FOR_EACH (planned, submission->plan.cases)
@@ -134,12 +131,19 @@ RECORD_TYPE(refusal_type, NULL, "A refusal.") = {NESTED(problem, FIELD_RECORD, p
                                                  {0}};
 #undef RECORD
 
-int api_reply_dry_run(struct call *call, struct submission *submission)
+int api_try_spec(struct call *call, struct map spec, struct submission *submission)
 {
+    if (submission_plan(call->arena, call->service->lab, spec, submission, &call->error))
+        return -1;
+    return submission_route(call->arena, call->service->lab, submission, &call->error);
+}
+
+int api_reply_dry_run(struct call *call, const struct map *spec)
+{
+    struct submission submission;
     call->format = call->format == FORMAT_JSON ? FORMAT_JSON : FORMAT_TEXT;
-    if (submission &&
-        submission_route(call->arena, call->service->lab, submission, &call->error) == 0)
-        return reply_with_estimate(call, submission);
+    if (spec && api_try_spec(call, *spec, &submission) == 0)
+        return reply_with_estimate(call, &submission);
     /* With "report" a refusal is a result too, which suits a form that checks as one types. */
     if (!string_is(call_parameter(call, "dry_run"), "report") || call->error.kind > ERROR_INVALID)
         return -1;
@@ -153,11 +157,12 @@ int api_submit_job(struct call *call)
         return -1;
     struct map spec;
     struct submission submission;
-    bool failed = call_read_map(call, NULL, &spec) ||
-                  submission_plan(call->arena, call->service->lab, spec, &submission, &call->error);
+    int failed = call_read_map(call, NULL, &spec);
     if (dry)
-        return api_reply_dry_run(call, failed ? NULL : &submission);
-    return failed ? -1 : accept_job(call, &submission);
+        return api_reply_dry_run(call, failed ? NULL : &spec);
+    if (failed || submission_plan(call->arena, call->service->lab, spec, &submission, &call->error))
+        return -1;
+    return accept_job(call, &submission);
 }
 
 int api_list_jobs(struct call *call)
@@ -165,9 +170,8 @@ int api_list_jobs(struct call *call)
     struct page page;
     if (call_read_page(call, NULL, &page))
         return -1;
-    struct db *db = call_begin_read(call);
-    job_status_fill_list(call->service->lab, db, LIST_AS(jobs, page.items));
-    if (store_end(db, &call->error))
+    job_status_fill_list(call->service->lab, call_begin_read(call), LIST_AS(jobs, page.items));
+    if (call_commit(call))
         return -1;
     return call_reply(call, page_type_of(call->arena, &job_type), &page, jobs_text);
 }
@@ -192,7 +196,7 @@ int api_show_queue(struct call *call)
     struct db *db = call_begin_read(call);
     queue.items = jobs_next_in_queue(db, QUEUED_JOBS_SHOWN, &queue.count);
     job_status_fill_list(call->service->lab, db, queue.items);
-    return call_show(call, db, &queue);
+    return call_show(call, &queue);
 }
 
 int api_show_job(struct call *call)
@@ -205,12 +209,9 @@ int api_cancel_job(struct call *call)
 {
     if (call_read_wait(call, CANCEL_WAIT))
         return -1;
-    struct db *db = call_begin_write(call);
-    lifecycle_cancel(db, call->id);
-    if (store_end(db, &call->error))
-        return -1;
+    lifecycle_cancel(call_begin_write(call), call->id);
     call->subject = id_from(call->id);
-    return reply_with_job(call);
+    return call_commit(call) ? -1 : reply_with_job(call);
 }
 
 #define QUESTION_MEMBERS                                                                           \
@@ -234,7 +235,7 @@ static int explain_from_history(struct call *call, struct run_pair ends, struct 
                          DEFAULT_METRIC, (struct history_source){history_around, db});
     explanation_untested(call->arena, findings, ends.base, ends.other, rows.items,
                          changes_between_runs(db, ends.base->id, ends.other->id));
-    return store_end(db, &call->error);
+    return call_commit(call);
 }
 
 static int plan_inquiry(struct call *call, struct map body, struct run_pair ends,
@@ -277,7 +278,7 @@ int api_explain(struct call *call)
     struct run_pair ends = {.base = runs_find(db, base)};
     ends.other = runs_find(db, other);
     struct submission submission = {0};
-    if (store_end(db, &call->error) || plan_inquiry(call, body, ends, &submission))
+    if (call_commit(call) || plan_inquiry(call, body, ends, &submission))
         return -1;
     /* The gap may be that machine's alone. */
     if (!map_get_text(body, "platform"))

@@ -245,21 +245,19 @@ static const char *operation_id(struct arena *arena, const struct endpoint *rout
 
 static json_t *operation_of(struct arena *arena, json_t *schemas, const struct endpoint *route)
 {
-    json_t *operation =
-        json_pack("{s:s, s:s, s:o, s:o}", "operationId", operation_id(arena, route), "summary",
-                  route->summary, "parameters", parameters_of(arena, route), "responses",
-                  responses_of(arena, schemas, route));
-    json_object_set_new(operation, "security",
-                        route->role == ROLE_ANYONE
-                            ? json_array()
-                            : json_pack("[{s:[s]}]", "token", role_name(route->role)));
+    json_t *security = route->role == ROLE_ANYONE
+                           ? json_array()
+                           : json_pack("[{s:[s]}]", "token", role_name(route->role));
+    const char *type =
+        string_is(route->body, "ResultFile") ? "application/octet-stream" : HTTP_JSON;
+    json_t *body = NULL;
     if (route->body)
-        json_object_set_new(
-            operation, "requestBody",
-            json_pack("{s:b, s:{s:{s:o}}}", "required", true, "content",
-                      string_is(route->body, "ResultFile") ? "application/octet-stream" : HTTP_JSON,
-                      "schema", reference("schemas", route->body)));
-    return operation;
+        body = json_pack("{s:b, s:{s:{s:o}}}", "required", true, "content", type, "schema",
+                         reference("schemas", route->body));
+    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o*}", "operationId", operation_id(arena, route),
+                     "summary", route->summary, "parameters", parameters_of(arena, route),
+                     "responses", responses_of(arena, schemas, route), "security", security,
+                     "requestBody", body);
 }
 
 static void add_route(struct arena *arena, json_t *paths, json_t *schemas,

@@ -38,9 +38,9 @@ const struct endpoint routes[] = {
      .formats = FORMATS_USUAL | ROWS},
     {"GET", "/runs/ID", api_show_run, ROLE_READ, "Show a run", .reply = &run_type,
      .as_text = run_text},
-    {"DELETE", "/runs/ID", api_delete_run, ROLE_WRITE, .summary = "Delete a run"},
+    {"DELETE", "/runs/ID", call_delete, ROLE_WRITE, "Delete a run", .remove = api_remove_run},
     {"POST", "/runs/delete", api_delete_runs, ROLE_WRITE, "Delete several runs", .body = "Ids"},
-    {"GET", "/samples", api_list_samples, ROLE_READ, "Download the samples of matching runs",
+    {"GET", "/samples", api_list_runs, ROLE_READ, "Download the samples of matching runs",
      .list = &runs_source, .reply = &sample_row_type, .formats = ROWS},
     {"GET", "/series", call_list, ROLE_READ, "List series",
      .list = &series_source, .as_text = series_list_text},
@@ -92,9 +92,8 @@ const struct endpoint routes[] = {
 
     {"POST", "/imports", api_import, ROLE_WRITE, "Import another tool's results, or an export",
      .parameters = "machine platform time name wait", .body = "ResultFile",
-     .created = &import_reply_type,
-     .reply = &import_reply_type, .formats = REPORTS, .flags = ROUTE_META,
-     .largest_body = 64 * GIB},
+     .created = &import_reply_type, .reply = &import_reply_type, .formats = REPORTS,
+     .flags = ROUTE_META, .largest_body = 64 * GIB},
     {"GET", "/export", api_export, ROLE_READ, "Download everything, for an import",
      .reply = SCHEMA("ExportRecord"), .formats = ONLY(JSON_LINES)},
     {"GET", "/metrics", api_show_metrics, ROLE_READ, "Give figures to Prometheus",
@@ -163,20 +162,8 @@ static int refuse_path(struct call *call, const char *path)
         return suggest_error(&call->error, ERROR_NOT_FOUND, "", path, "a route under " API_PREFIX,
                              known);
     const char *allowed = strings_join(call->arena, methods, ", ");
-    http_reply_set_header(&call->reply, "Allow", "%s", allowed);
+    http_reply_set_header(&call->reply, "Allow", allowed);
     return error_set(&call->error, ERROR_METHOD, "%.80s takes %s.", path, allowed);
-}
-
-static int check_parameters(struct call *call, const struct endpoint *route)
-{
-    const char *own = route->parameters ? route->parameters : "";
-    struct strings known =
-        strings_from_words(call->arena, arena_printf(call->arena, "format %s", own));
-    FOR_EACH (given, call->request->parameters)
-        if (!(route->flags & ROUTE_META && string_starts_with(given->name, META_PREFIX)) &&
-            call_check_word(call, given->name, given->name, "a parameter of this route", known))
-            return -1;
-    return 0;
 }
 
 static const struct endpoint *find_route(const char *method, const char *path)
@@ -206,7 +193,7 @@ int routes_resolve(struct call *call, const struct access *access)
     struct id allocation = access_allocation_of(access, request);
     call->allocation = *allocation.text ? arena_strdup(call->lasting_arena, allocation.text) : NULL;
     if (access_check_role(access, request, route->role, &call->error) ||
-        (!route->list && check_parameters(call, route)))
+        (!route->list && call_check_parameters(call)))
         return -1;
     return call_read_format(call);
 }

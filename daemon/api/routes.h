@@ -14,8 +14,8 @@ size_t routes_body_limit(const struct http_request *head, const char *path,
                          const struct access *access, struct error *refusal);
 
 call_step api_submit_job, api_list_jobs, api_show_queue, api_show_job, api_cancel_job, api_explain;
-call_step api_stream_job_events, api_stream_lab_events, api_export, api_list_runs, api_list_samples;
-call_step api_show_run, api_delete_run, api_delete_runs, api_show_series, api_show_metrics;
+call_step api_stream_job_events, api_stream_lab_events, api_export, api_list_runs;
+call_step api_show_run, api_delete_runs, api_show_series, api_show_metrics;
 call_step api_show_change, api_acknowledge_change, api_show_baseline, api_pin_baseline;
 call_step api_compare, api_compare_matrix, api_import, api_show_machine, api_change_machine;
 call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, api_agent_leave;
@@ -23,6 +23,7 @@ call_step api_show_schedule, api_create_schedule, api_change_schedule;
 call_step api_show_catalog, api_show_schema, api_list_presets, api_show_preset, api_show_openapi;
 call_step api_show_page, api_show_health, api_show_access;
 
+void api_remove_run(struct db *db, const char *id);
 text_form api_queue_text, api_alerts_text, api_schedules_text;
 extern const struct record_type queue_reply_type, refusal_type, import_reply_type, health_type,
     rights_type;
@@ -31,5 +32,7 @@ extern const struct record_type queue_reply_type, refusal_type, import_reply_typ
 struct job_view *api_read_job(struct call *call, const char *id);
 /* Answers with the job in the call's format. */
 int api_reply_job(struct call *call, const struct job_view *view);
-/* Answers with what a planned job needs. For NULL it answers with the call's error. */
-int api_reply_dry_run(struct call *call, struct submission *submission);
+/* Plans and routes a job, without storing it. */
+int api_try_spec(struct call *call, struct map spec, struct submission *submission);
+/* Answers with what the job needs. For NULL it answers with the call's error. */
+int api_reply_dry_run(struct call *call, const struct map *spec);

@@ -3,7 +3,6 @@
 #include "api/routes.h"
 #include "formats/formats.h"
 #include "hub/scheduler.h"
-
 #include "spec/settings.h"
 #include "store/tables.h"
 
@@ -36,14 +35,11 @@ void api_schedules_text(struct text *out, const void *record)
     table_init(&table, "llllllll", "id|state|cron|interval|next|last job|name|error");
     FOR_EACH (schedule, schedules) {
         struct timing timing = schedule->timing;
-        table_add(&table, schedule->id);
-        table_add(&table, schedule_state_names[schedule->state]);
-        table_add(&table, timing.cron);
+        TABLE_ADD(&table, schedule->id, schedule_state_names[schedule->state], timing.cron);
         table_add(&table, timing.cron ? NULL : units_duration_exact(timing.interval_ns).text);
         table_add(&table, schedule->next_at == NONE ? NULL : units_time(schedule->next_at).text);
         table_add(&table, schedule->last_job_id ? job_state_names[schedule->last_job_state] : NULL);
-        table_add(&table, schedule->name);
-        table_add(&table, schedule->error);
+        TABLE_ADD(&table, schedule->name, schedule->error);
     }
     table_finish(&table, out);
     add_cursor(out, page);
@@ -51,21 +47,17 @@ void api_schedules_text(struct text *out, const void *record)
 
 int api_show_schedule(struct call *call)
 {
-    struct db *db = call_begin_read(call);
-    return call_show(call, db, schedules_find(db, call->id));
+    return call_show(call, schedules_find(call_begin_read(call), call->id));
 }
 
 /* The spec is tried now, so that a mistake shows at once and not at night. */
 static int check_spec(struct call *call, struct value spec)
 {
-    const struct lab *lab = call->service->lab;
     struct submission submission;
     if (spec.kind != VALUE_MAP)
         return error_at(&call->error, ERROR_INVALID, "spec",
                         "spec must be a job's spec, such as {\"preset\": \"quick\"}.");
-    if (submission_plan(call->arena, lab, spec.map, &submission, &call->error))
-        return -1;
-    return submission_route(call->arena, lab, &submission, &call->error);
+    return api_try_spec(call, spec.map, &submission);
 }
 
 /* An interval replaces the whole timing, and cron replaces an interval. */
@@ -107,9 +99,8 @@ static int read_changes(struct call *call, struct schedule *schedule)
 
 static int save(struct call *call, const struct schedule *wanted)
 {
-    struct db *db = call_begin_write(call);
-    struct schedule *saved = scheduler_save(db, wanted);
-    if (store_end(db, &call->error))
+    struct schedule *saved = scheduler_save(call_begin_write(call), wanted);
+    if (call_commit(call))
         return -1;
     ticker_wake(call->service->lab->scheduler);
     if (!wanted->id)
@@ -124,17 +115,13 @@ int api_create_schedule(struct call *call)
     if (call_read_dry_run(call, &dry))
         return -1;
     int failed = read_changes(call, schedule);
-    if (!dry)
-        return failed ? -1 : save(call, schedule);
-    struct submission submission;
-    failed = failed || submission_plan(call->arena, call->service->lab, schedule->spec, &submission,
-                                       &call->error);
-    return api_reply_dry_run(call, failed ? NULL : &submission);
+    if (dry)
+        return api_reply_dry_run(call, failed ? NULL : &schedule->spec);
+    return failed ? -1 : save(call, schedule);
 }
 
 int api_change_schedule(struct call *call)
 {
-    struct db *db = call_begin_read(call);
-    struct schedule *schedule = schedules_find(db, call->id);
-    return store_end(db, &call->error) || read_changes(call, schedule) ? -1 : save(call, schedule);
+    struct schedule *schedule = schedules_find(call_begin_read(call), call->id);
+    return call_commit(call) || read_changes(call, schedule) ? -1 : save(call, schedule);
 }

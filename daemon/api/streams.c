@@ -10,8 +10,9 @@ enum { RUNS_PER_PIECE = 100, BYTES_PER_PIECE = 256 * KIB };
 
 static void begin_download(struct call *call, const char *name)
 {
-    http_reply_set_header(&call->reply, "Content-Disposition", "attachment; filename=\"%s.%s\"",
-                          name, formats[call->format].name);
+    const char *value = arena_printf(call->arena, "attachment; filename=\"%s.%s\"", name,
+                                     formats[call->format].name);
+    http_reply_set_header(&call->reply, "Content-Disposition", value);
     call_begin_reply(call);
     call->streams = call->downloads = true;
 }
@@ -20,18 +21,21 @@ int api_export(struct call *call)
 {
     if (call->last_chance)
         return error_set(&call->error, ERROR_BUSY, "benchd is stopping.");
-    if (!call->snapshot) {
+    if (!call->db) {
         begin_download(call, "benchd-export");
-        call->snapshot = call_begin_read(call);
+        call_begin_read(call);
         call->memory = ARENA_NEW(call->lasting_arena, struct export_position, 1);
     }
-    if (export_add_piece(&call->reply.body, call->snapshot, call->memory))
+    if (export_add_piece(&call->reply.body, call->db, call->memory))
         call->next = api_export;
-    return store_check(call->snapshot, &call->error);
+    return store_check(call->db, &call->error);
 }
 
-static int download_runs(struct call *call, bool as_samples)
+int api_list_runs(struct call *call)
 {
+    if (1U << call->format & FORMATS_USUAL)
+        return call_list(call);
+    bool as_samples = call->route->reply == &sample_row_type;
     struct page_request *rest = call->memory;
     bool first = !rest;
     if (first) {
@@ -53,7 +57,7 @@ static int download_runs(struct call *call, bool as_samples)
     rest->cursor = page.next_cursor;
     rest->limit -= (int64_t)runs.count;
     if (page.next && rest->limit)
-        call->next = call->route->handler;
+        call->next = api_list_runs;
 
     struct text *out = &call->reply.body;
     if (call->format == FORMAT_CSV)
@@ -67,18 +71,6 @@ static int download_runs(struct call *call, bool as_samples)
         }
     return 0;
 }
-
-int api_list_runs(struct call *call)
-{
-    return 1U << call->format & FORMATS_USUAL ? call_list(call) : download_runs(call, false);
-}
-
-int api_list_samples(struct call *call)
-{
-    return download_runs(call, true);
-}
-
-#define EVENT_STREAM "text/event-stream"
 
 struct lab_event {
     int64_t revision;
@@ -139,12 +131,12 @@ static void draw_progress(struct call *call, const struct progress *progress)
     call->sent = line;
 }
 
-static void begin_stream(struct call *call, const char *subject, const char *content_type)
+static void begin_stream(struct call *call, const char *subject)
 {
     call->streams = true;
     call->subject = id_from(subject);
     call->reply.status = 200;
-    call->reply.content_type = content_type;
+    call->reply.content_type = call->format == FORMAT_TEXT ? HTTP_TEXT : "text/event-stream";
 }
 
 int api_stream_job_events(struct call *call)
@@ -154,7 +146,7 @@ int api_stream_job_events(struct call *call)
         return -1;
     bool text = call->format == FORMAT_TEXT;
     bool ended = job_state_is_final(view->job.state);
-    begin_stream(call, call->id, text ? HTTP_TEXT : EVENT_STREAM);
+    begin_stream(call, call->id);
     if (text)
         draw_progress(call, &view->job.progress);
     else
@@ -174,7 +166,7 @@ int api_stream_job_events(struct call *call)
 /* From memory alone. */
 int api_stream_lab_events(struct call *call)
 {
-    begin_stream(call, WHOLE_LAB, EVENT_STREAM);
+    begin_stream(call, WHOLE_LAB);
     struct lab_event event = {
         .revision = store_revision(call->service->store),
         .progress = heartbeats_copy_progress(call->arena, call->service->lab->heartbeats, NULL),

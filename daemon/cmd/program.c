@@ -16,44 +16,6 @@
 
 enum { EXIT_USAGE = 2, HEAPS = 2 };
 
-static int start(struct arena *arena, enum program program, const struct options *options,
-                 program_task *run, struct error *error)
-{
-    if (options->help || options->version) {
-        if (options->help)
-            options_print_help(program);
-        else
-            printf("benchd%s " PACKAGE_VERSION "\n", program == PROGRAM_AGENT ? "-agent" : "");
-        return fflush(stdout) || ferror(stdout) ? error_from_errno(error, "cannot write the output")
-                                                : 0;
-    }
-    FOR_EACH (doubt, options->doubts)
-        log_warning("%s, %s", options->config, *doubt);
-    if (options->check_config && options->doubts.count)
-        return error_set(error, ERROR_INVALID, "the configuration is ambiguous");
-    if (!options->state_dir)
-        return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
-    return run(arena, options, error);
-}
-
-int program_main(enum program program, int argc, char **argv, program_task *run)
-{
-    self_set_up_daemon();
-    memory_limit_heaps(HEAPS);
-    files_raise_descriptor_limit();
-    json_set_alloc_funcs(xmalloc, free);
-
-    LOCAL_ARENA(arena);
-    struct error error = {0};
-    struct options options;
-    int status = EXIT_USAGE;
-    if (options_load(&arena, program, argc, argv, &options, &error) == 0)
-        status = start(&arena, program, &options, run, &error) ? EXIT_FAILURE : EXIT_SUCCESS;
-    if (status != EXIT_SUCCESS)
-        log_error(error.detail);
-    return status;
-}
-
 /* Accepts a NULL path. `what` starts the message. */
 static int check_path(const char *what, const char *path, mode_t type, int mode,
                       struct error *error)
@@ -90,8 +52,8 @@ static int check_named_paths(struct arena *arena, const char *option, struct map
     return 0;
 }
 
-int check_config(struct arena *arena, const struct options *options, program_task *check_more,
-                 struct error *error)
+/* --check-config writes nothing and opens no port, so it can run beside the daemon. */
+static int check_paths(struct arena *arena, const struct options *options, struct error *error)
 {
     struct strings fixed_runtimes = {0};
     for (const struct runtime_type *const *type = runtime_types; *type; type++)
@@ -107,23 +69,58 @@ int check_config(struct arena *arena, const struct options *options, program_tas
                           strings_from_words(arena, SITE_CORPUS), error) ||
         check_named_paths(arena, "runtime", options->runtimes, S_IFREG, X_OK, fixed_runtimes,
                           error) ||
-        check_path("worker", options->worker, S_IFREG, X_OK, error) ||
-        check_path("ca-file", options->ca_file, S_IFREG, R_OK, error) ||
-        check_more(arena, options, error))
+        check_path("worker", options->worker, S_IFREG, X_OK, error))
+        return -1;
+    return check_path("ca-file", options->ca_file, S_IFREG, R_OK, error);
+}
+
+static int start(struct arena *arena, enum program program, const struct options *options,
+                 program_task *run, struct error *error)
+{
+    if (options->help || options->version) {
+        if (options->help)
+            options_print_help(program);
+        else
+            printf("benchd%s " PACKAGE_VERSION "\n", program == PROGRAM_AGENT ? "-agent" : "");
+        return fflush(stdout) || ferror(stdout) ? error_from_errno(error, "cannot write the output")
+                                                : 0;
+    }
+    FOR_EACH (doubt, options->doubts)
+        log_warning("%s, %s", options->config, *doubt);
+    if (options->check_config && options->doubts.count)
+        return error_set(error, ERROR_INVALID, "the configuration is ambiguous");
+    if (!options->state_dir)
+        return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
+    if (!options->check_config)
+        return run(arena, options, error);
+    if (check_paths(arena, options, error) || run(arena, options, error))
         return -1;
     puts("the configuration is sound");
     return 0;
 }
 
-static int check_agent(struct arena *arena, const struct options *options, struct error *error)
+int program_main(enum program program, int argc, char **argv, program_task *run)
 {
-    return options->token_file && !agent_token_load(arena, options->token_file, error) ? -1 : 0;
+    self_set_up_daemon();
+    memory_limit_heaps(HEAPS);
+    files_raise_descriptor_limit();
+    json_set_alloc_funcs(xmalloc, free);
+
+    LOCAL_ARENA(arena);
+    struct error error = {0};
+    struct options options;
+    int status = EXIT_USAGE;
+    if (options_load(&arena, program, argc, argv, &options, &error) == 0)
+        status = start(&arena, program, &options, run, &error) ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (status != EXIT_SUCCESS)
+        log_error(error.detail);
+    return status;
 }
 
 int run_agent(struct arena *arena, const struct options *options, struct error *error)
 {
     if (options->check_config)
-        return check_config(arena, options, check_agent, error);
+        return options->token_file && !agent_token_load(arena, options->token_file, error) ? -1 : 0;
     struct installation installation;
     int result = installation_init(arena, &installation, options, error);
     struct agent_options agent = {.hub = {options->join, options->ca_file, options->token_file},
@@ -150,26 +147,20 @@ static int lock_state_dir(struct arena *arena, const char *directory, struct err
     return error_from_errno(error, "cannot use the state directory %s", directory);
 }
 
-/* The id is kept in a file, so that the machine's name can change. NULL on failure. */
-static const char *load_machine_id(struct arena *arena, const char *state_dir, struct error *error)
+/* The id is kept in a file, so that the machine's name can change. */
+static int load_machine_id(struct arena *arena, const char *state_dir, const char **id,
+                           struct error *error)
 {
     const char *path = arena_printf(arena, "%s/machine-id", state_dir);
-    char *content = files_dup_content("%s", path);
-    bool missing = !content && errno == ENOENT;
-    if (!content) {
-        const char *id = arena_strdup(arena, missing ? id_generate().text : NULL);
-        if (id && files_replace(path, id) == 0)
-            return id;
-        error_from_errno(error, "cannot use %s", path);
-        return NULL;
-    }
-    const char *id = arena_strdup(arena, string_trim(content));
-    free(content);
-    if (strlen(id) == ID_LENGTH)
-        return id;
-    error_set(error, ERROR_INVALID, "%s is damaged; restore it, or delete it to start new series",
-              path);
-    return NULL;
+    LOCAL_TEXT(content);
+    if (files_read_small(path, &content) == 0)
+        *id = string_trim(arena_take_text(arena, &content));
+    else if (errno != ENOENT || files_replace(path, *id = arena_strdup(arena, id_generate().text)))
+        return error_from_errno(error, "cannot use %s", path);
+    if (strlen(*id) == ID_LENGTH)
+        return 0;
+    return error_set(error, ERROR_INVALID,
+                     "%s is damaged; restore it, or delete it to start new series", path);
 }
 
 char *own_program_path(struct arena *arena)
@@ -208,8 +199,8 @@ int installation_init(struct arena *arena, struct installation *installation,
         .lock_path = options->host_lock,
         .runtime_paths = {helper_directory(arena), options->worker, options->runtimes},
     };
-    installation->identity.id = load_machine_id(arena, options->state_dir, error);
-    int result = installation->identity.id ? host_init(&installation->host, &host, error) : -1;
+    bool failed = load_machine_id(arena, options->state_dir, &installation->identity.id, error) ||
+                  host_init(&installation->host, &host, error);
     files_close(&quiet);
-    return result;
+    return failed ? -1 : 0;
 }

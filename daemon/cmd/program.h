@@ -52,13 +52,8 @@ typedef int program_task(struct arena *arena, const struct options *options, str
 /* Reads the options, answers --help and --version, or calls `run`. Gives the exit status. */
 int program_main(enum program program, int argc, char **argv, program_task *run);
 
-/* --check-config: finds what would stop a start or a job, with `check_more` for what only a hub or
- * only an agent needs. It writes nothing and opens no port, so it can run beside the daemon. */
-int check_config(struct arena *arena, const struct options *options, program_task *check_more,
-                 struct error *error);
-
-/* These two also do --check-config. The hub serves until a signal comes. */
-program_task run_agent, run_hub;
+/* With --check-config, the first two only check what a hub or an agent alone needs. */
+program_task run_agent, run_hub, run_backup;
 
 /* This installation of benchd, as a hub and an agent both need it. */
 struct installation {

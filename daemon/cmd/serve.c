@@ -4,7 +4,6 @@
 #include "api/api.h"
 #include "base/clock.h"
 #include "cmd/program.h"
-
 #include "hub/alerts.h"
 #include "hub/dispatcher.h"
 #include "hub/scheduler.h"
@@ -24,6 +23,7 @@ struct hub {
     struct installation installation;
     struct listener listener;
     struct access access;
+    struct secret key;
 
     struct lab lab;
     struct service service;
@@ -39,16 +39,11 @@ struct hub {
     uv_signal_t signals[3];
 };
 
-static int open_access(struct hub *hub, struct error *error)
+static int read_access(struct hub *hub, struct error *error)
 {
-    const struct options *options = hub->options;
-    hub->access = (struct access){options->token_file, .url = options->url};
-    if (options->slurm.count)
-        hub->access.key_file = arena_printf(hub->arena, "%s/credential-key", options->state_dir);
-    if (access_init(&hub->access, error) ||
-        listener_resolve(&hub->listener, options->listen, !options->token_file, error))
+    if (access_reload(&hub->access, error))
         return -1;
-    return listener_open(&hub->listener, options->tls_cert ? "https" : "http", error);
+    return listener_resolve(&hub->listener, hub->options->listen, !hub->options->token_file, error);
 }
 
 static int open_lab(struct hub *hub, struct error *error)
@@ -89,8 +84,10 @@ static int check_slurm(struct arena *arena, const struct options *options, struc
 static int prepare_slurm(struct hub *hub, struct error *error)
 {
     const struct options *options = hub->options;
-    if (check_slurm(hub->arena, options, error))
+    const char *key_file = arena_printf(hub->arena, "%s/credential-key", options->state_dir);
+    if (secret_load(key_file, &hub->key, error) || check_slurm(hub->arena, options, error))
         return -1;
+    hub->access.key = &hub->key;
     struct text command = {0};
     if (options->slurm_command)
         text_add(&command, options->slurm_command);
@@ -104,7 +101,7 @@ static int prepare_slurm(struct hub *hub, struct error *error)
                            ? options->slurm_logs
                            : arena_printf(hub->arena, "%s/slurm", options->state_dir);
     hub->slurm_jobs = (struct slurm_jobs){.lab = &hub->lab,
-                                          .key = &hub->access.key,
+                                          .key = &hub->key,
                                           .command = arena_take_text(hub->arena, &command),
                                           .log_directory = logs};
     return files_make_directories(logs) ? error_from_errno(error, "cannot make %s", logs) : 0;
@@ -139,20 +136,12 @@ static int start_threads(struct hub *hub, struct error *error)
                : 0;
 }
 
-static void on_api_stopped(void *context)
-{
-    struct hub *hub = context;
-    store_listen(hub->lab.store, NULL, NULL);
-    if (hub->server)
-        http_server_destroy(hub->server);
-}
-
 static void stop_serving(struct hub *hub)
 {
     ticker_stop(&hub->scheduling);
     ticker_stop(&hub->allocating);
     dispatcher_destroy(hub->dispatcher);
-    api_stop(hub->api, on_api_stopped, hub);
+    api_stop(hub->api, hub->server);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -182,9 +171,10 @@ static int start_serving(struct hub *hub, struct error *error)
         .upload_directory = hub->options->state_dir,
         .handler = api_handle,
         .body_limit = api_body_limit,
+        .drained = api_drained,
         .context = hub->api,
     };
-    hub->server = http_server_create(&hub->loop, &options, error);
+    hub->server = http_server_create(hub->arena, &hub->loop, &options, error);
     if (!hub->server || start_threads(hub, error))
         return -1;
 
@@ -205,7 +195,7 @@ static int serve(struct hub *hub, struct error *error)
     errno = -uv_loop_init(&hub->loop);
     if (errno)
         return error_from_errno(error, "cannot start the event loop");
-    hub->api = api_create(&hub->loop, &hub->service, &hub->access);
+    hub->api = api_create(hub->arena, &hub->loop, &hub->service, &hub->access);
     int result = start_serving(hub, error);
     if (result)
         stop_serving(hub);
@@ -227,33 +217,27 @@ static int check_certificate(const struct options *options, struct error *error)
                       : 0;
 }
 
-static int check_hub(struct arena *arena, const struct options *options, struct error *error)
-{
-    struct tokens tokens;
-    struct listener listener;
-    bool failed =
-        (options->token_file && tokens_load(arena, options->token_file, &tokens, error)) ||
-        listener_resolve(&listener, options->listen, !options->token_file, error) ||
-        check_certificate(options, error) || check_slurm(arena, options, error);
-    return failed ? -1 : 0;
-}
-
 int run_hub(struct arena *arena, const struct options *options, struct error *error)
 {
-    if (options->check_config)
-        return check_config(arena, options, check_hub, error);
     setenv("UV_THREADPOOL_SIZE", HANDLER_THREADS, 1);
-    struct hub hub = {.arena = arena, .options = options};
-    bool failed = installation_init(arena, &hub.installation, options, error) ||
-                  open_access(&hub, error) || open_lab(&hub, error) ||
-                  (options->slurm.count && prepare_slurm(&hub, error)) || serve(&hub, error);
+    struct hub hub = {arena, options, .access = {options->token_file, .url = options->url}};
+    bool failed;
+    if (options->check_config)
+        failed = read_access(&hub, error) || check_certificate(options, error) ||
+                 check_slurm(arena, options, error);
+    else
+        failed = installation_init(arena, &hub.installation, options, error) ||
+                 read_access(&hub, error) ||
+                 listener_open(&hub.listener, options->tls_cert ? "https" : "http", error) ||
+                 open_lab(&hub, error) || (options->slurm.count && prepare_slurm(&hub, error)) ||
+                 serve(&hub, error);
     notifier_destroy(hub.notifier);
     ticker_fini(&hub.dispatching);
     ticker_fini(&hub.scheduling);
     ticker_fini(&hub.allocating);
     store_close(hub.lab.store);
     heartbeats_destroy(hub.lab.heartbeats);
-    access_fini(&hub.access);
+    arena_fini(&hub.access.arena);
     host_fini(&hub.installation.host);
     return failed ? -1 : 0;
 }

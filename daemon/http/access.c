@@ -1,21 +1,7 @@
 #include "http/access.h"
 
 #include <arpa/inet.h>
-
 #include <string.h>
-#include <strings.h>
-
-int access_init(struct access *access, struct error *error)
-{
-    if (access_reload(access, error))
-        return -1;
-    return access->key_file ? secret_load(access->key_file, &access->key, error) : 0;
-}
-
-void access_fini(struct access *access)
-{
-    arena_fini(&access->arena);
-}
 
 int access_reload(struct access *access, struct error *error)
 {
@@ -92,7 +78,7 @@ static const char *token_of(const struct http_request *request)
 struct id access_allocation_of(const struct access *access, const struct http_request *request)
 {
     const char *token = token_of(request);
-    return access->key_file && token ? credential_allocation(&access->key, token) : (struct id){0};
+    return access->key && token ? credential_allocation(access->key, token) : (struct id){0};
 }
 
 unsigned access_roles_of(const struct access *access, const struct http_request *request)

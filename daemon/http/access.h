@@ -6,20 +6,16 @@
 #include "http/message.h"
 #include "protocol/tokens.h"
 
-/* The caller sets the three strings, which are optional and outlive it. The rest starts zeroed. */
+/* The caller sets the first three, which are optional and outlive it, and frees the arena. */
 struct access {
     const char *token_file;
-    const char *key_file; /* is made when it is missing */
-    const char *url;      /* as others reach the hub, perhaps through a proxy */
+    const char *url;          /* as others reach the hub, perhaps through a proxy */
+    const struct secret *key; /* signs credentials */
     struct arena arena;
     struct tokens tokens; /* empty without a token file */
-    struct secret key;    /* signs credentials */
 };
 
-/* It needs access_fini() either way. */
-int access_init(struct access *access, struct error *error);
-void access_fini(struct access *access);
-/* A file that cannot be used leaves the tokens as they were. */
+/* Reads the tokens. A file that cannot be used leaves the tokens as they were. */
 int access_reload(struct access *access, struct error *error);
 
 /* Stops DNS rebinding. With tokens any name is welcome, since a rebound page has no token. */

@@ -46,18 +46,19 @@ int upload_add(struct upload *upload, const char *bytes, size_t length, struct e
     return 0;
 }
 
-const char *upload_finish(struct upload *upload, struct error *error)
+int upload_finish(struct upload *upload, struct http_request *request, struct error *error)
 {
-    if (upload->fd < 0)
-        return text_get(&upload->start);
-    void *mapping = files_write_all(upload->fd, "", 1)
-                        ? MAP_FAILED
-                        : mmap(NULL, upload->length + 1, PROT_READ, MAP_SHARED, upload->fd, 0);
-    if (mapping == MAP_FAILED)
-        error_from_errno(error, CANNOT_KEEP);
-    else
+    if (upload->fd >= 0) {
+        void *mapping = files_write_all(upload->fd, "", 1)
+                            ? MAP_FAILED
+                            : mmap(NULL, upload->length + 1, PROT_READ, MAP_SHARED, upload->fd, 0);
+        if (mapping == MAP_FAILED)
+            return error_from_errno(error, CANNOT_KEEP);
         upload->mapping = mapping;
-    return upload->mapping;
+    }
+    request->body = upload->mapping ? upload->mapping : text_get(&upload->start);
+    request->body_length = upload->length;
+    return 0;
 }
 
 void upload_fini(struct upload *upload)
@@ -127,7 +128,7 @@ static bool tag_and_match(const struct http_request *request, struct http_reply 
     const char *tag =
         arena_printf(&reply->arena, "W/\"%.32s\"", secret_digest(text_get(&reply->body)).text);
     const char *known = http_header(request, "if-none-match", "");
-    http_reply_set_header(reply, "ETag", "%s", tag);
+    http_reply_set_header(reply, "ETag", tag);
     return strstr(known, tag + strlen("W/")) || string_is(known, "*");
 }
 

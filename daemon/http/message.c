@@ -110,15 +110,10 @@ void http_reply_fini(struct http_reply *reply)
     *reply = (struct http_reply){0};
 }
 
-void http_reply_set_header(struct http_reply *reply, const char *name, const char *format, ...)
+void http_reply_set_header(struct http_reply *reply, const char *name, const char *value)
 {
-    LOCAL_TEXT(value);
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&value, format, arguments);
-    va_end(arguments);
     map_set(&reply->arena, &reply->headers, name,
-            value_of_text(arena_printable(&reply->arena, text_get(&value))));
+            value_of_text(arena_printable(&reply->arena, value)));
 }
 
 #define RECORD struct problem

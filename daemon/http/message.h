@@ -46,8 +46,7 @@ struct http_reply {
 };
 
 void http_reply_fini(struct http_reply *reply);
-void http_reply_set_header(struct http_reply *reply, const char *name, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+void http_reply_set_header(struct http_reply *reply, const char *name, const char *value);
 
 /* An error, as RFC 9457 has it. */
 struct problem {
@@ -82,8 +81,8 @@ struct upload {
 };
 
 int upload_add(struct upload *upload, const char *bytes, size_t length, struct error *error);
-/* The whole body and a zero byte, or NULL. */
-const char *upload_finish(struct upload *upload, struct error *error);
+/* Gives the request its body. */
+int upload_finish(struct upload *upload, struct http_request *request, struct error *error);
 /* Leaves it empty. */
 void upload_fini(struct upload *upload);
 

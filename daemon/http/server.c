@@ -1,7 +1,6 @@
 #include "http/server.h"
 
 #include "base/numbers.h"
-
 #include "os/os.h"
 
 #include <microhttpd.h>
@@ -36,7 +35,6 @@ struct http_server {
     uv_poll_t poll;
     uv_timer_t timer;
     uv_async_t wakeup; /* a zero timer could starve the loop before libuv 1.48 */
-    int open_handles;
     size_t capacity;
     size_t client_count;          /* without those that are shut */
     TAILQ_HEAD(, client) awaited; /* oldest first */
@@ -55,10 +53,8 @@ struct http_exchange {
     size_t discarded;
     struct http_reply reply; /* of a stream, the body is what has yet to be sent */
     size_t sent;             /* of that */
-    http_drained *drained;
-    void *drained_context;
+    void *waiter;            /* to be told when that has been sent */
     bool broken_off;
-    bool handed_over;
     bool held; /* by the handler */
     bool streaming;
     bool suspended; /* resuming twice is undefined */
@@ -139,10 +135,9 @@ static void destroy_if_unowned(struct http_exchange *exchange)
 
 static void report_drained(struct http_exchange *exchange)
 {
-    http_drained *drained = exchange->drained;
-    exchange->drained = NULL;
-    if (drained)
-        drained(exchange->drained_context);
+    if (exchange->waiter)
+        exchange->server->options.drained(exchange->waiter);
+    exchange->waiter = NULL;
 }
 
 static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
@@ -247,14 +242,11 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     }
     if (*upload_size)
         return take_upload(exchange, upload, upload_size);
-    if (!exchange->fault.kind && !exchange->handed_over) {
-        exchange->request.body = upload_finish(&exchange->upload, &exchange->fault);
-        exchange->request.body_length = exchange->upload.length;
-    }
-    if (exchange->fault.kind)
-        return refuse(exchange);
-    if (!exchange->handed_over) {
-        exchange->handed_over = exchange->held = true;
+    if (!exchange->request.body) {
+        if (exchange->fault.kind ||
+            upload_finish(&exchange->upload, &exchange->request, &exchange->fault))
+            return refuse(exchange);
+        exchange->held = true;
         options->handler(options->context, exchange, &exchange->request);
     }
     if (exchange->reply.status)
@@ -338,10 +330,11 @@ static void start_with_tls(struct http_server *server, struct error *error)
     free(certificate);
 }
 
-struct http_server *http_server_create(uv_loop_t *loop, const struct http_server_options *options,
+struct http_server *http_server_create(struct arena *arena, uv_loop_t *loop,
+                                       const struct http_server_options *options,
                                        struct error *error)
 {
-    struct http_server *server = xcalloc(1, sizeof *server);
+    struct http_server *server = ARENA_NEW(arena, struct http_server, 1);
     server->options = *options;
     server->uploads.directory = options->upload_directory;
     server->capacity = http_server_capacity();
@@ -350,36 +343,26 @@ struct http_server *http_server_create(uv_loop_t *loop, const struct http_server
         start_with_tls(server, error);
     else if (!start_daemon(server, NULL, NULL))
         error_from_errno(error, "cannot start the HTTP server");
-    if (!server->daemon) {
-        free(server);
+    if (!server->daemon)
         return NULL;
-    }
     uv_poll_init(loop, &server->poll,
                  MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
     uv_timer_init(loop, &server->timer);
     uv_async_init(loop, &server->wakeup, on_wakeup);
     server->poll.data = server->timer.data = server->wakeup.data = server;
-    server->open_handles = 3;
     uv_poll_start(&server->poll, UV_READABLE, on_ready);
     uv_async_send(&server->wakeup);
     return server;
 }
 
-static void on_handle_closed(uv_handle_t *handle)
-{
-    struct http_server *server = handle->data;
-    if (--server->open_handles == 0)
-        free(server);
-}
-
-void http_server_destroy(struct http_server *server)
+void http_server_stop(struct http_server *server)
 {
     for (int i = 0; i < LAST_RUNS; i++)
         MHD_run(server->daemon);
-    uv_close((uv_handle_t *)&server->poll, on_handle_closed);
+    uv_close((uv_handle_t *)&server->poll, NULL);
     MHD_stop_daemon(server->daemon);
-    uv_close((uv_handle_t *)&server->timer, on_handle_closed);
-    uv_close((uv_handle_t *)&server->wakeup, on_handle_closed);
+    uv_close((uv_handle_t *)&server->timer, NULL);
+    uv_close((uv_handle_t *)&server->wakeup, NULL);
 }
 
 bool http_exchange_is_abandoned(const struct http_exchange *exchange)
@@ -388,23 +371,7 @@ bool http_exchange_is_abandoned(const struct http_exchange *exchange)
     return !exchange->connection || socket_peer_has_closed(exchange->client->fd);
 }
 
-static void hand_back(struct http_exchange *exchange)
-{
-    exchange->held = false;
-    exchange->drained = NULL;
-    upload_fini(&exchange->upload);
-    resume(exchange);
-    destroy_if_unowned(exchange);
-}
-
-void http_respond(struct http_exchange *exchange, struct http_reply *reply)
-{
-    exchange->reply = *reply;
-    *reply = (struct http_reply){0};
-    hand_back(exchange);
-}
-
-void http_stream_write(struct http_exchange *exchange, struct http_reply *reply)
+void http_write(struct http_exchange *exchange, struct http_reply *reply, bool streaming)
 {
     if (exchange->streaming) {
         text_append(&exchange->reply.body, text_get(&reply->body), reply->body.length);
@@ -413,20 +380,23 @@ void http_stream_write(struct http_exchange *exchange, struct http_reply *reply)
         exchange->reply = *reply;
         *reply = (struct http_reply){0};
     }
-    exchange->streaming = true;
+    exchange->streaming = streaming;
     resume(exchange);
 }
 
-void http_stream_await(struct http_exchange *exchange, http_drained *drained, void *context)
+void http_stream_await(struct http_exchange *exchange, void *waiter)
 {
-    exchange->drained = drained;
-    exchange->drained_context = context;
+    exchange->waiter = waiter;
     if (!exchange->connection)
         report_drained(exchange);
 }
 
-void http_stream_end(struct http_exchange *exchange, bool complete)
+void http_end(struct http_exchange *exchange, bool broken_off)
 {
-    exchange->broken_off = !complete;
-    hand_back(exchange);
+    exchange->broken_off = broken_off;
+    exchange->held = false;
+    exchange->waiter = NULL;
+    upload_fini(&exchange->upload);
+    resume(exchange);
+    destroy_if_unowned(exchange);
 }

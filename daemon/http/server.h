@@ -1,7 +1,7 @@
 /* libmicrohttpd inside a libuv loop. Everything here runs on the loop's thread.
  *
- * The handler gets each complete request as an exchange, and owns it until it calls http_respond()
- * or http_stream_end(), at once or later. */
+ * The handler gets each complete request as an exchange, and owns it until it calls http_end(), at
+ * once or later. */
 #pragma once
 
 #include "http/message.h"
@@ -29,7 +29,7 @@ typedef void http_handler(void *context, struct http_exchange *exchange,
 /* The most bytes that a request with this head may bring. May refuse it at once. */
 typedef size_t http_body_limit(void *context, const struct http_request *head,
                                struct error *refusal);
-typedef void http_drained(void *context);
+typedef void http_drained(void *waiter);
 
 struct http_server_options {
     int listen_fd;                /* which the server takes over */
@@ -38,23 +38,23 @@ struct http_server_options {
     const char *upload_directory; /* for large bodies */
     http_handler *handler;
     http_body_limit *body_limit;
+    http_drained *drained;
     void *context;
 };
 
 /* The most connections at once. */
 size_t http_server_capacity(void);
-struct http_server *http_server_create(uv_loop_t *loop, const struct http_server_options *options,
+struct http_server *http_server_create(struct arena *arena, uv_loop_t *loop,
+                                       const struct http_server_options *options,
                                        struct error *error);
-/* Only once the handler owns no exchange. The memory goes when the loop next runs. */
-void http_server_destroy(struct http_server *server);
+/* Only once the handler owns no exchange. The arena must outlive the loop. */
+void http_server_stop(struct http_server *server);
 
 bool http_exchange_is_abandoned(const struct http_exchange *exchange);
 
-/* Both empty the reply. */
-void http_respond(struct http_exchange *exchange, struct http_reply *reply);
-/* The first call also sends the status and headers. */
-void http_stream_write(struct http_exchange *exchange, struct http_reply *reply);
+/* Empties the reply. Of a stream, only the first call sends the status and headers. */
+void http_write(struct http_exchange *exchange, struct http_reply *reply, bool streaming);
 /* Calls `drained` once, when all that was written has been sent or the client has gone. */
-void http_stream_await(struct http_exchange *exchange, http_drained *drained, void *context);
-/* Unless it is `complete`, the client sees that the reply was broken off. */
-void http_stream_end(struct http_exchange *exchange, bool complete);
+void http_stream_await(struct http_exchange *exchange, void *waiter);
+/* The client of a stream can see that it was broken off. */
+void http_end(struct http_exchange *exchange, bool broken_off);

@@ -1,0 +1,246 @@
+/* /agent, which is the hub's side of docs/agent-protocol.md. */
+
+#include "api/routes.h"
+#include "base/clock.h"
+#include "hub/lifecycle.h"
+#include "spec/document.h"
+
+/* Proxies close a request that stays quiet for a minute. */
+#define MAX_POLL (20 * SECOND)
+#define MAX_COUNT (1024 * TIB)
+
+enum { MAX_HELD = 10000 };
+
+struct poll {
+    const struct holding_request *request;
+    int64_t number;
+};
+
+/* Ignores unknown members. `flaw` gets the result of record_from_json(), and is not a failure. */
+static int read_message(struct call *call, const struct record_type *type, void *message,
+                        const char **flaw)
+{
+    const struct http_request *request = call->request;
+    const char *protocol = http_header(request, AGENT_PROTOCOL_HEADER, "none");
+    if (!string_is(protocol, AGENT_PROTOCOL))
+        return error_at(&call->error, ERROR_INVALID, "Benchd-Protocol",
+                        "The hub is benchd " PACKAGE_VERSION
+                        " and speaks agent protocol " AGENT_PROTOCOL
+                        ", but the agent speaks %.20s. Upgrade the older of the two.",
+                        protocol);
+    json_t *json = document_parse_json(request->body, request->body_length, &call->error);
+    if (!json)
+        return -1;
+    *flaw = record_from_json(call->arena, type, message, json);
+    json_decref(json);
+    return 0;
+}
+
+static int check_holding(struct call *call, struct attempts holding, const char *flaw)
+{
+    if (!string_is(flaw, "holding") && holding.count <= MAX_HELD)
+        return 0;
+    return error_at(&call->error, ERROR_INVALID, "holding",
+                    "holding must list objects with an id and an attempt.");
+}
+
+/* Its machine is NULL on failure. */
+static struct sender read_sender(struct call *call)
+{
+    struct sender sender =
+        joining_find_sender(call_begin_read(call), call->session, call->allocation);
+    return call_commit(call) ? (struct sender){0} : sender;
+}
+
+/* Reads a poll or a leave, and gives the machine that sent it. NULL on failure. */
+static const struct machine *read_holding(struct call *call, struct holding_request *request)
+{
+    const char *flaw = NULL;
+    if (read_message(call, &holding_request_type, request, &flaw) ||
+        check_holding(call, request->holding, flaw))
+        return NULL;
+    return read_sender(call).machine;
+}
+
+/* `answer` is the start of a record of that type. */
+static int reply(struct call *call, const struct record_type *type, struct hub_answer *answer)
+{
+    answer->lease_ms = call->service->lab->lease_ns / MILLISECOND;
+    return call_reply(call, type, answer, NULL);
+}
+
+static int acknowledge(struct call *call)
+{
+    return reply(call, &hub_answer_type, &(struct hub_answer){0});
+}
+
+int api_agent_join(struct call *call)
+{
+    struct join_request request = {0};
+    const char *mistyped = NULL;
+    if (read_message(call, &join_request_type, &request, &mistyped) ||
+        check_holding(call, request.holding, mistyped))
+        return -1;
+    const char *flaw = joining_find_flaw(call->arena, &request, call->session);
+    flaw = flaw ? flaw : mistyped;
+    if (flaw)
+        return error_at(&call->error, ERROR_INVALID, flaw, "The agent sent no valid %s.", flaw);
+    request.host.name =
+        joining_parse_name(call->arena, value_of_text(request.host.name), &call->error);
+    if (!request.host.name)
+        return -1;
+    const struct machine *machine =
+        joining_admit_agent(call_begin_write(call), &request, call->session, call->allocation);
+    if (call_commit(call))
+        return -1;
+    log_line("machine %s has joined", machine->name);
+    heartbeats_expect(call->service->lab->heartbeats, machine->id);
+    struct join_answer answer = {.id = machine->id,
+                                 .name = machine->name,
+                                 .version = PACKAGE_VERSION,
+                                 .one_job = machine->kind == MACHINE_KIND_SLURM};
+    return reply(call, &join_answer_type, &answer.common);
+}
+
+/* The session may have ended since it was read, so it is checked again within the write. */
+static int write_for_sender(struct call *call, struct attempts holding,
+                            void (*change)(struct db *, const char *machine_id, struct attempts))
+{
+    struct db *db = call_begin_write(call);
+    struct sender sender = joining_find_sender(db, call->session, call->allocation);
+    if (sender.machine)
+        change(db, sender.machine->id, holding);
+    return call_commit(call);
+}
+
+static void take_back_undelivered(struct db *db, const char *machine_id, struct attempts holding)
+{
+    lifecycle_take_back(db, machine_id, holding, NULL);
+}
+
+static int await_orders(struct call *call)
+{
+    const struct lab *lab = call->service->lab;
+    const struct poll *poll = call->memory;
+    struct attempts holding = poll->request->holding;
+    struct db *db = call_begin_read(call);
+    const struct machine *machine =
+        joining_find_sender(db, call->session, call->allocation).machine;
+    struct poll_answer answer = {.orders = lifecycle_orders(db, call->subject.text, holding)};
+    if (call_commit(call))
+        return -1;
+    bool offline = machine->offline_since != NONE;
+    bool latest = heartbeats_is_latest(lab->heartbeats, call->subject.text, poll->number);
+    bool news = answer.orders.start.count || answer.orders.stop.count;
+    if (latest && !offline && !call->abandoned && (news || call->last_chance))
+        return reply(call, &poll_answer_type, &answer.common);
+
+    if (latest && call->abandoned) {
+        heartbeats_hang_up(lab->heartbeats, call->subject.text);
+        if (write_for_sender(call, holding, take_back_undelivered))
+            return -1;
+    } else if (latest && offline && write_for_sender(call, holding, joining_return)) {
+        return -1;
+    }
+    answer.orders = (struct orders){0};
+    if (!latest || call->last_chance)
+        return reply(call, &poll_answer_type, &answer.common);
+    call->next = await_orders;
+    return 0;
+}
+
+int api_agent_poll(struct call *call)
+{
+    const struct lab *lab = call->service->lab;
+    struct holding_request request = {0};
+    const struct machine *machine = read_holding(call, &request);
+    if (!machine)
+        return -1;
+    struct poll *poll = call->memory = ARENA_NEW(call->lasting_arena, struct poll, 1);
+    bool returned;
+    poll->request = record_copy(call->lasting_arena, &holding_request_type, &request);
+    poll->number = heartbeats_check_in(lab->heartbeats, machine->id, &returned);
+    call->subject = id_from(machine->id);
+    call->deadline_ns = clock_steady_ns() + smaller(lab->lease_ns / 3, MAX_POLL);
+    if (returned) {
+        ticker_wake(lab->dispatcher);
+        call->deadline_ns = 0; /* it learns the lease at once, which a restart may have changed */
+    }
+    call->next = await_orders;
+    return 0;
+}
+
+/* Only what an agent may say of a job, within bounds. */
+static struct progress cleaned(struct progress progress)
+{
+    int64_t *optional[] = {&progress.written_bytes, &progress.to_write_bytes,
+                           &progress.remaining_ms};
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        *optional[i] = *optional[i] == NONE ? NONE : clamp(*optional[i], 0, MAX_COUNT);
+    progress.samples_done = clamp(progress.samples_done, 0, MAX_COUNT);
+    progress.samples_total = clamp(progress.samples_total, 0, MAX_COUNT);
+    progress.phase = progress.phase ? progress.phase : "waiting";
+    progress.waits_for = NULL;
+    return progress;
+}
+
+int api_agent_progress(struct call *call)
+{
+    struct progress_request request = {0};
+    const char *ignored;
+    if (read_message(call, &progress_request_type, &request, &ignored))
+        return -1;
+    struct db *db = call_begin_read(call);
+    const struct machine *machine =
+        joining_find_sender(db, call->session, call->allocation).machine;
+    FOR_EACH (report, request.jobs) {
+        const struct queue_entry *job =
+            machine ? queue_find_attempt(db, machine->id, report->attempt) : NULL;
+        if (job && job->state == JOB_RUNNING)
+            job_status_report(call->service->lab, job->id, job->parent, cleaned(report->progress));
+    }
+    return call_commit(call) ? -1 : acknowledge(call);
+}
+
+/* Reads the runs of a flawed result again, one by one, to name the member that is wrong. */
+static int check_runs(struct call *call)
+{
+    struct map body;
+    if (call_read_map(call, NULL, &body))
+        return -1;
+    struct values runs = value_list(map_get(body, "runs"));
+    FOR_EACH (item, runs) {
+        struct run run;
+        const char *flaw = record_from_map(call->arena, &run_type, &run, value_map(*item));
+        if (flaw)
+            return error_at(&call->error, ERROR_INVALID, "runs", "runs[%td] has no valid %s.",
+                            item - runs.items, flaw);
+    }
+    return 0;
+}
+
+int api_agent_result(struct call *call)
+{
+    struct sender sender = read_sender(call);
+    struct job_result result = {0};
+    const char *flaw = NULL;
+    if (!sender.machine || read_message(call, &job_result_type, &result, &flaw))
+        return -1;
+    if (sender.job_id && !string_is(result.attempt.id, sender.job_id))
+        return error_set(&call->error, ERROR_FORBIDDEN, "This credential is for another job.");
+    if ((flaw && !result.failure && check_runs(call)) ||
+        lifecycle_hand_in(call->arena, call->service->store, sender.machine->id, result,
+                          &call->error))
+        return -1;
+    return acknowledge(call);
+}
+
+int api_agent_leave(struct call *call)
+{
+    struct holding_request request = {0};
+    const struct machine *machine = read_holding(call, &request);
+    if (!machine)
+        return -1;
+    heartbeats_hang_up(call->service->lab->heartbeats, machine->id);
+    return write_for_sender(call, request.holding, joining_leave) ? -1 : acknowledge(call);
+}
