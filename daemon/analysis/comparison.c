@@ -6,32 +6,22 @@
 #include <math.h>
 
 struct side {
-    struct run_pointers runs;
+    struct runs runs;
     struct groups machines;
-    bool *paired;
+    bool *alone; /* for each run: it takes part, and is in no pair yet */
 };
 
 static struct side select_side(struct arena *arena, struct runs runs, const struct setting *varied,
                                struct value value)
 {
-    struct side side = {.runs.items = ARENA_NEW(arena, const struct run *, runs.count),
-                        .paired = ARENA_NEW(arena, bool, runs.count)};
-    FOR_EACH (run, runs) {
-        if (varied && !value_equal(map_get(run->bench.settings, varied->name), value))
-            continue;
-        groups_add(arena, &side.machines, run->machine, side.runs.count);
-        side.runs.items[side.runs.count++] = run;
+    struct side side = {.runs = runs, .alone = ARENA_NEW(arena, bool, runs.count)};
+    for (size_t i = 0; i < runs.count; i++) {
+        side.alone[i] =
+            !varied || value_equal(map_get(runs.items[i].bench.settings, varied->name), value);
+        if (side.alone[i])
+            groups_add(arena, &side.machines, runs.items[i].machine, i);
     }
     return side;
-}
-
-static struct run_pointers unpaired_of(struct arena *arena, const struct side *side)
-{
-    struct run_pointers unpaired = {0};
-    for (size_t i = 0; i < side->runs.count; i++)
-        if (!side->paired[i])
-            LIST_ADD(arena, &unpaired, side->runs.items[i]);
-    return unpaired;
 }
 
 enum likeness { UNLIKE, LIKE_BY_DEFAULTS, LIKE, LIKE_WITH_LABEL };
@@ -73,19 +63,19 @@ static void pair_one(struct arena *arena, struct side sides[2], size_t position,
                      struct integers candidates, const struct setting *varied,
                      struct run_pairs *pairs)
 {
-    const struct run *base = sides[0].runs.items[position];
+    const struct run *base = &sides[0].runs.items[position];
     LOCAL_ARENA(scratch);
     struct index best_by_machine = {0};
     enum likeness *likenesses = ARENA_NEW(&scratch, enum likeness, candidates.count);
     for (size_t i = 0; i < candidates.count; i++) {
-        const struct run *other = sides[1].runs.items[candidates.items[i]];
+        const struct run *other = &sides[1].runs.items[candidates.items[i]];
         const enum likeness *best = index_get(&best_by_machine, other->machine);
         likenesses[i] = likeness_of(base, other, varied);
         if (!best || likenesses[i] > *best)
             index_set(&scratch, &best_by_machine, other->machine, &likenesses[i]);
     }
     for (size_t i = 0; i < candidates.count; i++) {
-        const struct run *other = sides[1].runs.items[candidates.items[i]];
+        const struct run *other = &sides[1].runs.items[candidates.items[i]];
         const enum likeness *best = index_get(&best_by_machine, other->machine);
         /* A machine that is on both sides is compared with itself alone. */
         bool machines_match = string_is(base->machine, other->machine) ||
@@ -95,7 +85,7 @@ static void pair_one(struct arena *arena, struct side sides[2], size_t position,
             !machines_match)
             continue;
         LIST_ADD(arena, pairs, {base, other});
-        sides[0].paired[position] = sides[1].paired[candidates.items[i]] = true;
+        sides[0].alone[position] = sides[1].alone[candidates.items[i]] = false;
     }
 }
 
@@ -105,16 +95,21 @@ struct pairing pairing_match(struct arena *arena, struct runs base, struct runs 
     struct side sides[2] = {select_side(arena, base, rule->varied, rule->base_value),
                             select_side(arena, other, rule->varied, rule->other_value)};
     struct groups buckets = {0};
-    for (size_t i = 0; i < sides[1].runs.count; i++)
-        groups_add(arena, &buckets, bucket_of(sides[1].runs.items[i], rule), i);
-    struct run_pairs pairs = {0};
-    for (size_t i = 0; i < sides[0].runs.count; i++) {
-        const struct run *run = sides[0].runs.items[i];
-        if (run->state == RUN_DONE)
-            pair_one(arena, sides, i, groups_find(&buckets, bucket_of(run, rule)), rule->varied,
-                     &pairs);
+    for (size_t i = 0; i < other.count; i++)
+        if (sides[1].alone[i])
+            groups_add(arena, &buckets, bucket_of(&other.items[i], rule), i);
+    struct pairing pairing = {0};
+    for (size_t i = 0; i < base.count; i++) {
+        struct integers candidates = groups_find(&buckets, bucket_of(&base.items[i], rule));
+        if (sides[0].alone[i] && base.items[i].state == RUN_DONE)
+            pair_one(arena, sides, i, candidates, rule->varied, &pairing.pairs);
+        if (sides[0].alone[i])
+            LIST_ADD(arena, &pairing.only_in_base, &base.items[i]);
     }
-    return (struct pairing){pairs, unpaired_of(arena, &sides[0]), unpaired_of(arena, &sides[1])};
+    for (size_t i = 0; i < other.count; i++)
+        if (sides[1].alone[i])
+            LIST_ADD(arena, &pairing.only_in_other, &other.items[i]);
+    return pairing;
 }
 
 #define RECORD struct unfinished_run
@@ -168,16 +163,16 @@ struct evidence evidence_gather(const struct run *base, const struct run *other,
     struct numbers second = metric_samples(&scratch, metric, other);
     struct evidence evidence = {
         .metric = metric,
-        .base_median = metric_median(metric, base),
-        .other_median = metric_median(metric, other),
-        .base_samples = first.count,
-        .other_samples = second.count,
+        .base = {base->id, base->name, base->label, base->machine, (int64_t)first.count,
+                 metric_median(metric, base)},
+        .other = {other->id, other->name, other->label, other->machine, (int64_t)second.count,
+                  metric_median(metric, other)},
         .ratio = stats_ratio(first, second),
         .p_value = stats_rank_test(first, second),
         .smallest_p = stats_smallest_p(first.count, second.count),
     };
     /* An imported run may have a median and no samples. */
-    evidence.ratio.value = evidence.other_median / evidence.base_median;
+    evidence.ratio.value = evidence.other.median / evidence.base.median;
     return evidence;
 }
 
@@ -189,23 +184,19 @@ bool evidence_stands_out(const struct evidence *evidence, size_t tests)
     return fabs(log(ratio->value)) > widening * log(ratio->high / ratio->value);
 }
 
-static enum verdict verdict_of(const struct evidence *evidence, double adjusted_p, size_t tests)
-{
-    bool rose = evidence->other_median > evidence->base_median;
-    if (evidence->smallest_p < STATS_ALPHA && adjusted_p < STATS_ALPHA &&
-        evidence->other_median != evidence->base_median)
-        return rose == evidence->metric->higher_is_better ? VERDICT_FASTER : VERDICT_SLOWER;
-    /* A wide gap that the test cannot confirm is a lack of evidence, not a lack of difference. */
-    bool could_have_told = evidence->smallest_p * (double)tests < STATS_ALPHA;
-    return could_have_told && !(tests > 1 && evidence_stands_out(evidence, tests))
-               ? VERDICT_NO_CLEAR_DIFFERENCE
-               : VERDICT_TOO_FEW_SAMPLES;
-}
-
 struct contrast evidence_judge(const struct evidence *evidence, double adjusted_p, size_t tests)
 {
+    enum verdict verdict = VERDICT_TOO_FEW_SAMPLES;
+    /* A wide gap that the test cannot confirm is a lack of evidence, not a lack of difference. */
+    bool could_have_told = evidence->smallest_p * (double)tests < STATS_ALPHA;
+    if (could_have_told && !(tests > 1 && evidence_stands_out(evidence, tests)))
+        verdict = VERDICT_NO_CLEAR_DIFFERENCE;
+    bool rose = evidence->other.median > evidence->base.median;
+    if (evidence->smallest_p < STATS_ALPHA && adjusted_p < STATS_ALPHA &&
+        evidence->other.median != evidence->base.median)
+        verdict = rose == evidence->metric->higher_is_better ? VERDICT_FASTER : VERDICT_SLOWER;
     return (struct contrast){finite_or_nan(evidence->ratio.value), interval_of(evidence->ratio),
-                             evidence->p_value, verdict_of(evidence, adjusted_p, tests)};
+                             evidence->p_value, verdict};
 }
 
 /* Samples of different jobs were not interleaved, so a rank test takes drift for a difference. The
@@ -230,7 +221,7 @@ static void weigh_against_history(struct comparison_row *row, struct evidence *e
     struct ratio *ratio = &evidence->ratio;
     double error = hypot(base.deviation, other.deviation);
     double freedom = fmin(base.freedom, other.freedom);
-    double gap = stats_logarithm(evidence->other_median) - stats_logarithm(evidence->base_median);
+    double gap = stats_logarithm(evidence->other.median) - stats_logarithm(evidence->base.median);
     double margin = exp(stats_student_critical(STATS_ALPHA, freedom) * error);
     row->history_p_value = stats_student_p(gap / error, freedom);
     ratio->low = fmin(ratio->low, ratio->value / margin);
@@ -242,12 +233,6 @@ static void weigh_against_history(struct comparison_row *row, struct evidence *e
         evidence->p_value = row->history_p_value;
         evidence->smallest_p = 0;
     }
-}
-
-static struct compared_run side_of(const struct run *run, size_t samples, double median)
-{
-    return (struct compared_run){run->id,      run->name,        run->label,
-                                 run->machine, (int64_t)samples, median};
 }
 
 struct comparison_rows comparison_judge(struct arena *arena, struct run_pairs pairs,
@@ -264,8 +249,8 @@ struct comparison_rows comparison_judge(struct arena *arena, struct run_pairs pa
             .name = pair->base->name,
             .history_p_value = NAN,
             .causes = differences_as_causes(arena, pair->base, pair->other),
-            .base = side_of(pair->base, evidence[i].base_samples, evidence[i].base_median),
-            .other = side_of(pair->other, evidence[i].other_samples, evidence[i].other_median),
+            .base = evidence[i].base,
+            .other = evidence[i].other,
         };
         if (!string_is(pair->base->job_id, pair->other->job_id))
             weigh_against_history(&rows[i], &evidence[i], pair, history);
@@ -284,11 +269,10 @@ static struct strings names_of(struct arena *arena, struct run_pointers unpaired
                                struct unfinished_runs *not_done)
 {
     struct strings names = {0};
-    FOR_EACH (item, unpaired) {
-        const struct run *run = *item;
-        LIST_ADD(arena, &names, run->name);
-        if (run->state != RUN_DONE)
-            LIST_ADD(arena, not_done, {side, run->name, run->state, run->error});
+    FOR_EACH (run, unpaired) {
+        LIST_ADD(arena, &names, (*run)->name);
+        if ((*run)->state != RUN_DONE)
+            LIST_ADD(arena, not_done, {side, (*run)->name, (*run)->state, (*run)->error});
     }
     return names;
 }
@@ -317,21 +301,18 @@ struct gate *comparison_gate(struct arena *arena, const struct comparison *compa
     if (!comparison->rows.count)
         LIST_ADD(arena, &failures, "no case matched");
     FOR_EACH (name, comparison->only_in_base)
-        LIST_ADD(arena, &failures,
-                 arena_printf(arena, "%s is missing, failed or unfinished", *name));
+        STRINGS_ADDF(arena, &failures, "%s is missing, failed or unfinished", *name);
     FOR_EACH (row, comparison->rows) {
         if (string_is(row->base.run_id, row->other.run_id))
-            LIST_ADD(arena, &failures,
-                     arena_printf(arena, "%s has no usable run but the base's own", row->name));
+            STRINGS_ADDF(arena, &failures, "%s has no usable run but the base's own", row->name);
         if (row->contrast.verdict == VERDICT_TOO_FEW_SAMPLES)
-            LIST_ADD(arena, &failures, arena_printf(arena, "%s has too few samples", row->name));
+            STRINGS_ADDF(arena, &failures, "%s has too few samples", row->name);
         /* The ratio is unknown when the base is 0, and then no loss is within the limit. */
         bool within = comparison->metric->higher_is_better
                           ? row->contrast.ratio >= 1 - percent / 100
                           : row->contrast.ratio <= 1 + percent / 100;
         if (row->contrast.verdict == VERDICT_SLOWER && !within)
-            LIST_ADD(arena, &failures,
-                     arena_printf(arena, "%s is worse by more than %g%%", row->name, percent));
+            STRINGS_ADDF(arena, &failures, "%s is worse by more than %g%%", row->name, percent);
     }
     struct gate *gate = ARENA_NEW(arena, struct gate, 1);
     *gate = (struct gate){percent, !failures.count, strings_without_repeats(arena, failures)};

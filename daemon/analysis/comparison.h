@@ -33,10 +33,8 @@ struct pairing pairing_match(struct arena *arena, struct runs base, struct runs 
 /* What the samples of two runs say, before a verdict is drawn from it. */
 struct evidence {
     const struct metric *metric;
-    double base_median;
-    double other_median;
-    size_t base_samples;
-    size_t other_samples;
+    struct compared_run base;
+    struct compared_run other;
     struct ratio ratio;
     double p_value;
     double smallest_p; /* that these numbers of samples could have given */

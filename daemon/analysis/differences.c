@@ -111,11 +111,10 @@ struct strings differences_names(struct arena *arena, struct differences list)
 struct causes differences_as_causes(struct arena *arena, const struct run *base,
                                     const struct run *other)
 {
-    struct causes causes = {
-        .settings =
-            differences_names(arena, differences_in_settings(arena, &base->bench, &other->bench)),
-        .conditions = differences_names(arena, differences_in_conditions(arena, base, other)),
-    };
+    struct differences settings = differences_in_settings(arena, &base->bench, &other->bench);
+    struct differences conditions = differences_in_conditions(arena, base, other);
+    struct causes causes = {.settings = differences_names(arena, settings),
+                            .conditions = differences_names(arena, conditions)};
     causes.confounded = causes.settings.count + causes.conditions.count > 1;
     LOCAL_TEXT(note);
     FOR_EACH (name, causes.settings)

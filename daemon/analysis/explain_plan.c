@@ -2,7 +2,6 @@
 #include "analysis/explanation.h"
 #include "spec/spec.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum { MAX_FOR_EVERY_MIX = 4, PRECISION_PERCENT = 5 };
@@ -33,25 +32,10 @@ struct differences inquiry_settings(struct arena *arena, const struct inquiry *i
                                     uint32_t mask)
 {
     struct differences covered = {0};
-    FOR_EACH (setting, inquiry->settings) {
-        if (mask & 1)
-            LIST_ADD(arena, &covered, *setting);
-        mask >>= 1;
-    }
+    for (size_t i = 0; i < inquiry->settings.count; i++)
+        if (mask >> i & 1)
+            LIST_ADD(arena, &covered, inquiry->settings.items[i]);
     return covered;
-}
-
-/* A setting that only one end has goes along at that end's value, wherever it applies. */
-static struct map mix_of(struct arena *arena, const struct design *design, uint32_t mask)
-{
-    struct map mix = {0};
-    map_update(arena, &mix, design->other->bench.settings);
-    map_update(arena, &mix, design->base->bench.settings);
-    FOR_EACH (setting, design->inquiry->settings) {
-        map_set(arena, &mix, setting->name, mask & 1 ? setting->to : setting->from);
-        mask >>= 1;
-    }
-    return mix;
 }
 
 static const char *label_of(struct arena *arena, const struct inquiry *inquiry, uint32_t mask)
@@ -69,8 +53,16 @@ static const char *label_of(struct arena *arena, const struct inquiry *inquiry, 
 /* Mixes that come to the same case share one run. One that is no valid spec stays untested. */
 static int add_mix(struct arena *arena, struct design *design, uint32_t mask, struct error *error)
 {
+    /* A setting that only one end has goes along at that end's value, wherever it applies. */
+    struct map mix = {0};
+    map_update(arena, &mix, design->other->bench.settings);
+    map_update(arena, &mix, design->base->bench.settings);
+    struct differences all = design->inquiry->settings;
+    for (size_t i = 0; i < all.count; i++)
+        map_set(arena, &mix, all.items[i].name,
+                mask >> i & 1 ? all.items[i].to : all.items[i].from);
     struct plan plan;
-    if (spec_plan(arena, mix_of(arena, design, mask), design->names, &plan, error))
+    if (spec_plan(arena, mix, design->names, &plan, error))
         return -1;
     struct value settings = value_of_map(plan.cases.items[0].bench.settings);
     size_t position = 0;
@@ -83,25 +75,7 @@ static int add_mix(struct arena *arena, struct design *design, uint32_t mask, st
         LIST_ADD(arena, &design->entries, value_of_map(entry));
         LIST_ADD(arena, &design->cases, settings);
     }
-    figures_set(arena, &design->inquiry->mixes, arena_printf(arena, "%" PRIu32, mask),
-                (double)position);
-    return 0;
-}
-
-static int add_mixes(struct arena *arena, struct design *design, struct error *error)
-{
-    size_t count = design->inquiry->settings.count;
-    uint32_t all = inquiry_full_mask(design->inquiry);
-    struct error ignored;
-    if (add_mix(arena, design, 0, error) || add_mix(arena, design, all, error))
-        return error_set(error, ERROR_INVALID, "These runs cannot be repeated here: %s",
-                         error->detail);
-    for (size_t i = 0; i < count; i++) {
-        add_mix(arena, design, 1U << i, &ignored);
-        add_mix(arena, design, all ^ 1U << i, &ignored);
-    }
-    for (uint32_t mask = 1; count <= MAX_FOR_EVERY_MIX && mask < all; mask++)
-        add_mix(arena, design, mask, &ignored);
+    figures_set(arena, &design->inquiry->mixes, arena_printf(arena, "%u", mask), (double)position);
     return 0;
 }
 
@@ -162,8 +136,18 @@ struct inquiry *inquiry_design(struct arena *arena, const struct run *base, cons
         .conditions = differences_in_conditions(arena, base, other),
     };
     struct design design = {.base = base, .other = other, .names = names, .inquiry = inquiry};
-    if (inquiry->settings.count && add_mixes(arena, &design, error))
+    uint32_t all = inquiry_full_mask(inquiry);
+    if (all && (add_mix(arena, &design, 0, error) || add_mix(arena, &design, all, error))) {
+        error_set(error, ERROR_INVALID, "These runs cannot be repeated here: %s", error->detail);
         return NULL;
+    }
+    struct error ignored;
+    for (uint32_t bit = 1; bit & all; bit <<= 1) {
+        add_mix(arena, &design, bit, &ignored);
+        add_mix(arena, &design, all ^ bit, &ignored);
+    }
+    for (uint32_t mask = 1; inquiry->settings.count <= MAX_FOR_EVERY_MIX && mask < all; mask++)
+        add_mix(arena, &design, mask, &ignored);
     *spec = spec_of(arena, &design, options);
     return inquiry;
 }

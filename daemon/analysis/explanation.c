@@ -23,23 +23,21 @@ static int by_factor(const void *a, const void *b)
     return (factor_of(a) < factor_of(b)) - (factor_of(a) > factor_of(b));
 }
 
-/* With too few values to test, the size of the move has to do. */
-static bool is_beyond_noise(const struct run *base, const struct run *other, const char *name)
+static bool has_moved(const struct run *base, const struct run *other, struct moved_counter move)
 {
-    const struct sample_figure *before = sample_figures_find(base->sample_figures, name);
-    const struct sample_figure *after = sample_figures_find(other->sample_figures, name);
-    return !before || !after ||
-           stats_smallest_p(before->values.count, after->values.count) >= STATS_ALPHA ||
-           stats_rank_test(before->values, after->values) < STATS_ALPHA;
-}
-
-static bool is_large(struct moved_counter move, double time_ns)
-{
+    double time_ns = fmax(base->time_ns.median, other->time_ns.median);
     double least = string_ends_with(move.name, "_ns")      ? MIN_SHARE_OF_TIME * time_ns
                    : string_ends_with(move.name, "_bytes") ? MIN_BYTES
                                                            : MIN_COUNT;
-    return fabs(move.to - move.from) >= least &&
-           fmax(move.from, move.to) >= MIN_FACTOR * fmin(move.from, move.to);
+    bool large = fabs(move.to - move.from) >= least &&
+                 fmax(move.from, move.to) >= MIN_FACTOR * fmin(move.from, move.to);
+    const struct sample_figure *before = sample_figures_find(base->sample_figures, move.name);
+    const struct sample_figure *after = sample_figures_find(other->sample_figures, move.name);
+    /* With too few values to test, the size of the move has to do. */
+    if (!before || !after ||
+        stats_smallest_p(before->values.count, after->values.count) >= STATS_ALPHA)
+        return large;
+    return large && stats_rank_test(before->values, after->values) < STATS_ALPHA;
 }
 
 /* The largest move comes first. */
@@ -51,11 +49,9 @@ static struct moved_counters counters_that_moved(struct arena *arena, const stru
         LIST_ADD(arena, &all,
                  {counter->name, counter->value, figures_get(other->counters, counter->name)});
     LIST_ADD(arena, &all, {"peak_rss_bytes", base->peak_rss_bytes, other->peak_rss_bytes});
-
-    double time_ns = fmax(base->time_ns.median, other->time_ns.median);
     struct moved_counters moved = {0};
     FOR_EACH (move, all)
-        if (is_large(*move, time_ns) && is_beyond_noise(base, other, move->name))
+        if (has_moved(base, other, *move))
             LIST_ADD(arena, &moved, *move);
     LIST_SORT(&moved, by_factor);
     return moved;
@@ -196,18 +192,6 @@ static uint32_t find_interacting(const struct study *study)
     return group | partner;
 }
 
-/* A joint step that the job did not have is what the other settings leave of the gap. */
-static struct bootstrap remainder_of(const struct study *study, uint32_t mask)
-{
-    struct bootstrap rest = study->gap;
-    for (uint32_t bit = 1; bit & study->all; bit <<= 1) {
-        struct change_of_time change = change_of(study, bit);
-        if (!(bit & mask))
-            rest = bootstrap_combine(1, &rest, -1, &change.overall);
-    }
-    return rest;
-}
-
 static void add_share(struct text *text, const struct study *study, const struct effect *effect,
                       bool clear)
 {
@@ -287,7 +271,12 @@ static void add_effect(struct arena *arena, struct effects *effects, const struc
     bool joint = __builtin_popcount(mask) > 1;
     struct change_of_time change = change_of(study, mask);
     bool inferred = joint && isnan(change.overall.measured);
-    struct bootstrap size = inferred ? remainder_of(study, mask) : change.overall;
+    /* A joint step that the job did not have is what the other settings leave of the gap. */
+    struct bootstrap size = inferred ? study->gap : change.overall;
+    for (uint32_t rest = inferred ? study->all ^ mask : 0; rest; rest &= rest - 1) {
+        struct change_of_time single = change_of(study, 1U << __builtin_ctz(rest));
+        size = bootstrap_combine(1, &size, -1, &single.overall);
+    }
     bool tested = !isnan(size.measured);
     bool clear = bootstrap_is_clear(&size);
     /* Where there is no gap there is nothing to explain, unless large effects cancel. */

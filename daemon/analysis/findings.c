@@ -46,16 +46,24 @@ static int by_cost(const void *left, const void *right)
                               : (a->position > b->position) - (a->position < b->position);
 }
 
-/* `rows` are sorted, and all have a result. */
-static void give_ranks(struct arena *arena, struct place *rows, size_t count, struct runs runs,
-                       const struct metric *metric)
+static struct ranking rank_group(struct arena *arena, struct runs runs, struct integers positions,
+                                 const struct metric *metric)
 {
+    struct place *rows = ARENA_NEW(arena, struct place, positions.count);
+    size_t ranked = 0;
+    for (size_t i = 0; i < positions.count; i++) {
+        const struct run *run = &runs.items[positions.items[i]];
+        rows[i] =
+            (struct place){run->id, positions.items[i], cost_of(run, metric), NONE, NULL, NULL};
+        ranked += isfinite(rows[i].cost);
+    }
+    list_sort(rows, positions.count, sizeof *rows, by_cost);
     /* Sorting looked at every pair, so they all share the chance of a false verdict. */
-    size_t pairs = count * (count - 1) / 2;
+    size_t pairs = ranked * (ranked - 1) / 2;
     const struct run *best = &runs.items[rows[0].position];
     size_t leader = 0; /* the first of the rows that share the present rank */
-    rows[0].rank = 1;
-    for (size_t i = 1; i < count; i++) {
+    rows[0].rank = ranked ? 1 : NONE;
+    for (size_t i = 1; i < ranked; i++) {
         const struct run *run = &runs.items[rows[i].position];
         struct evidence evidence = evidence_gather(best, run, metric);
         rows[i].contrast = ARENA_NEW(arena, struct contrast, 1);
@@ -69,24 +77,8 @@ static void give_ranks(struct arena *arena, struct place *rows, size_t count, st
             leader = i;
         rows[i].rank = (int64_t)leader + 1;
     }
-}
-
-static struct ranking rank_group(struct arena *arena, struct runs runs, struct integers positions,
-                                 const struct metric *metric)
-{
-    struct places rows = {.items = ARENA_NEW(arena, struct place, positions.count)};
-    size_t with_result = 0;
-    FOR_EACH (position, positions) {
-        const struct run *run = &runs.items[*position];
-        double cost = cost_of(run, metric);
-        rows.items[rows.count++] = (struct place){run->id, *position, cost, NONE, NULL, NULL};
-        with_result += isfinite(cost);
-    }
-    LIST_SORT(&rows, by_cost);
-    if (with_result)
-        give_ranks(arena, rows.items, with_result, runs, metric);
-    const struct run *first = &runs.items[rows.items[0].position];
-    return (struct ranking){first->work ? first->work : "", first->machine, rows};
+    return (struct ranking){
+        best->work ? best->work : "", best->machine, {rows, positions.count, 0}};
 }
 
 struct rankings rankings_of(struct arena *arena, struct runs runs, const struct metric *metric)
@@ -114,15 +106,6 @@ RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
 };
 #undef RECORD
 
-/* A missing bound is NaN, and so is a missing interval. Every comparison with them is false. */
-static enum claim_verdict verdict_of(const struct claim *claim, struct ratio ratio)
-{
-    if (ratio.high < claim->min_ratio || ratio.low > claim->max_ratio)
-        return CLAIM_DOES_NOT_HOLD;
-    bool outside = ratio.low < claim->min_ratio || ratio.high > claim->max_ratio;
-    return outside || isnan(ratio.low) ? CLAIM_UNCLEAR : CLAIM_HOLDS;
-}
-
 static const struct run *done_run(struct runs runs, int64_t position)
 {
     bool exists = position >= 0 && (size_t)position < runs.count;
@@ -144,7 +127,11 @@ static void judge_claim(struct arena *arena, struct claim *claim, struct runs ru
             continue;
         struct ratio ratio =
             stats_ratio(metric_samples(arena, metric, base), metric_samples(arena, metric, run));
-        enum claim_verdict verdict = verdict_of(claim, ratio);
+        /* A missing bound or interval is NaN, so every comparison with it is false. */
+        bool outside = ratio.low < claim->min_ratio || ratio.high > claim->max_ratio;
+        enum claim_verdict verdict = outside || isnan(ratio.low) ? CLAIM_UNCLEAR : CLAIM_HOLDS;
+        if (ratio.high < claim->min_ratio || ratio.low > claim->max_ratio)
+            verdict = CLAIM_DOES_NOT_HOLD;
         double slack = fmin(ratio.value / claim->min_ratio, claim->max_ratio / ratio.value);
         if (verdict > worst || (verdict == worst && slack < least_slack)) {
             claim->verdict = worst = verdict;

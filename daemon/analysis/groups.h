@@ -21,5 +21,7 @@ struct group *groups_add(struct arena *arena, struct groups *groups, const char 
 /* The list is empty when there is no such group. */
 struct integers groups_find(const struct groups *groups, const char *name);
 
+/* Unlike strings_add_note(), it does not search the list. */
+#define STRINGS_ADDF(arena, list, ...) LIST_ADD(arena, list, arena_printf(arena, __VA_ARGS__))
 /* Keeps the first of equal strings. */
 struct strings strings_without_repeats(struct arena *arena, struct strings list);

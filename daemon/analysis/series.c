@@ -37,10 +37,9 @@ static int64_t unsettled_since(struct points window)
     return window.count < STEP_WINDOW ? INT64_MIN : window.items[SETTLED].time;
 }
 
-static const struct point *point_near(struct points points, struct change_point step,
-                                      int64_t distance)
+static const struct point *point_at(struct points points, int64_t position)
 {
-    return &points.items[clamp((int64_t)step.index + distance, 0, (int64_t)points.count - 1)];
+    return &points.items[clamp(position, 0, (int64_t)points.count - 1)];
 }
 
 struct found_steps series_find_steps(struct arena *arena, struct points window)
@@ -49,25 +48,18 @@ struct found_steps series_find_steps(struct arena *arena, struct points window)
     struct change_points steps = stats_find_steps(arena, points_values(arena, points));
     struct found_steps found = {0};
     FOR_EACH (step, steps) {
-        const struct point *first = &points.items[step->index];
+        int64_t at = (int64_t)step->index;
+        const struct point *first = &points.items[at];
         if (first->time < unsettled_since(window))
             continue;
         LIST_ADD(arena, &found,
                  {.change = {.run_id = first->run_id, .time = first->time, .ratio = step->ratio},
-                  .around = {{point_near(points, *step, -1)->run_id, first->run_id},
-                             {point_near(points, *step, -3)->run_id,
-                              point_near(points, *step, 2)->run_id}},
-                  .earliest = point_near(points, *step, -LEEWAY)->time,
-                  .latest = point_near(points, *step, LEEWAY)->time});
+                  .around = {{point_at(points, at - 1)->run_id, first->run_id},
+                             {point_at(points, at - 3)->run_id, point_at(points, at + 2)->run_id}},
+                  .earliest = point_at(points, at - LEEWAY)->time,
+                  .latest = point_at(points, at + LEEWAY)->time});
     }
     return found;
-}
-
-static bool may_be_same(const struct found_step *step, const struct change *known)
-{
-    return known->time >= step->earliest && known->time <= step->latest &&
-           isfinite(known->ratio + step->change.ratio) &&
-           (known->ratio > 1) == (step->change.ratio > 1);
 }
 
 struct strings series_carry_ids(struct arena *arena, struct points window, struct found_steps steps,
@@ -78,7 +70,10 @@ struct strings series_carry_ids(struct arena *arena, struct points window, struc
         int64_t nearest = INT64_MAX;
         FOR_EACH (change, known) {
             int64_t distance = llabs(change->time - step->change.time);
-            if (distance < nearest && may_be_same(step, change) && !index_get(&taken, change->id)) {
+            bool may_be_same = change->time >= step->earliest && change->time <= step->latest &&
+                               isfinite(change->ratio + step->change.ratio) &&
+                               (change->ratio > 1) == (step->change.ratio > 1);
+            if (may_be_same && distance < nearest && !index_get(&taken, change->id)) {
                 nearest = distance;
                 step->change.id = change->id;
             }

@@ -7,7 +7,7 @@
 /* Steps are sought among the latest points only, so that a job costs the same in any history. */
 enum { STEP_WINDOW = 1000 };
 
-struct run_pair {
+struct run_id_pair {
     const char *before;
     const char *after;
 };
@@ -16,7 +16,7 @@ struct found_step {
     struct change change; /* without its conditions */
     /* The runs to compare for the cause: those next to the step, and then those a little further
      * away, since noise may put a step a point or two from its cause. */
-    struct run_pair around[2];
+    struct run_id_pair around[2];
     int64_t earliest; /* a known step between these times may be the same one */
     int64_t latest;
 };

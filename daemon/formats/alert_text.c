@@ -9,57 +9,50 @@
 
 enum { MAX_LINES = 10 };
 
-static void add_item(struct text *out, const struct alert *alert, size_t i)
-{
-    if (alert->kind == ALERT_JOB_FAILED) {
-        const struct alert_failure *failure = &alert->failures.items[i];
-        if (failure->machine)
-            text_addf(out, "%s: ", failure->machine);
-        text_add_printable(out, failure->error ? failure->error : "no reason was given");
-    } else if (alert->kind == ALERT_CHANGE_POINTS) {
-        const struct alert_change *change = &alert->changes.items[i];
-        text_addf(out, "%s on %s takes %.0f%% %s time%s", change->name, change->machine,
-                  fabs(change->ratio - 1) * 100, change->ratio > 1 ? "more" : "less",
-                  change->conditions.count ? " (" : "");
-        differences_add_text(out, change->conditions);
-        text_add(out, change->conditions.count ? ")" : "");
-    } else {
-        const struct lapsed_case *lapsed = &alert->cases.items[i];
-        text_addf(out, "%s on %s: ", lapsed->name, lapsed->machine);
-        text_add_printable(out, lapsed->reason ? lapsed->reason : run_state_names[lapsed->state]);
-    }
-}
-
 void alert_text(struct text *out, const struct alert *alert)
 {
-    struct alert_subject subject = alert->subject ? *alert->subject : (struct alert_subject){0};
+    struct alert_subject about = alert->subject ? *alert->subject : (struct alert_subject){0};
     size_t count = 0;
     switch (alert->kind) {
     case ALERT_JOB_FAILED:
-        text_addf(out, "Job %s (%s) failed:", subject.job_id, subject.title);
+        text_addf(out, "Job %s (%s) failed:", about.job_id, about.title);
         count = alert->failures.count;
+        for (size_t i = 0; i < count && i < MAX_LINES; i++) {
+            const struct alert_failure *failure = &alert->failures.items[i];
+            text_addf(out, failure->machine ? "\n- %s: " : "\n- ", failure->machine);
+            text_add_printable(out, failure->error ? failure->error : "no reason was given");
+        }
         break;
     case ALERT_CHANGE_POINTS:
-        text_addf(out, "Job %s (%s) confirms a change:", subject.job_id, subject.title);
+        text_addf(out, "Job %s (%s) confirms a change:", about.job_id, about.title);
         count = alert->changes.count;
+        for (size_t i = 0; i < count && i < MAX_LINES; i++) {
+            const struct alert_change *change = &alert->changes.items[i];
+            text_addf(out, "\n- %s on %s takes %.0f%% %s time%s", change->name, change->machine,
+                      fabs(change->ratio - 1) * 100, change->ratio > 1 ? "more" : "less",
+                      change->conditions.count ? " (" : "");
+            differences_add_text(out, change->conditions);
+            text_add(out, change->conditions.count ? ")" : "");
+        }
         break;
     case ALERT_CASES_LAPSED:
-        text_addf(out, "Scheduled job %s (%s) no longer gives usable runs for:", subject.job_id,
-                  subject.title);
+        text_addf(out, "Scheduled job %s (%s) no longer gives usable runs for:", about.job_id,
+                  about.title);
         count = alert->cases.count;
+        for (size_t i = 0; i < count && i < MAX_LINES; i++) {
+            const struct lapsed_case *run = &alert->cases.items[i];
+            text_addf(out, "\n- %s on %s: ", run->name, run->machine);
+            text_add_printable(out, run->reason ? run->reason : run_state_names[run->state]);
+        }
         break;
     case ALERT_SCHEDULE_REFUSED:
-        text_addf(out, "Schedule %s no longer makes jobs. %s", subject.title, alert->error);
+        text_addf(out, "Schedule %s no longer makes jobs. %s", about.title, alert->error);
         break;
     case ALERT_MACHINE_LOST:
         text_addf(out, "Machine %s is lost: its agent has stopped answering.", alert->machine);
         break;
     default:
         text_add(out, "This alert is of a kind that this release does not know.");
-    }
-    for (size_t i = 0; i < count && i < MAX_LINES; i++) {
-        text_add(out, "\n- ");
-        add_item(out, alert, i);
     }
     if (count > MAX_LINES)
         text_addf(out, "\n- and %zu more", count - MAX_LINES);

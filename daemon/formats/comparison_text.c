@@ -58,9 +58,8 @@ void comparison_report(struct report report, const struct comparison *comparison
     report_lines(report, "Only in the other: ", comparison->only_in_other);
     struct strings not_done = {0};
     FOR_EACH (run, comparison->not_done)
-        LIST_ADD(&arena, &not_done,
-                 arena_printf(&arena, "In the %s, %s is %s", run->side, run->name,
-                              run_state_names[run->state]));
+        STRINGS_ADDF(&arena, &not_done, "In the %s, %s is %s", run->side, run->name,
+                     run_state_names[run->state]);
     report_lines(report, "", not_done);
     if (comparison->gate && comparison->gate->passed)
         report_line(report, "Gate passed.");
@@ -68,23 +67,21 @@ void comparison_report(struct report report, const struct comparison *comparison
         report_lines(report, "Gate failed: ", comparison->gate->failures);
 }
 
-static const char *mark_of(const struct comparison_row *judged)
-{
-    if (judged->contrast.verdict == VERDICT_NO_CLEAR_DIFFERENCE)
-        return "~";
-    return judged->contrast.verdict == VERDICT_TOO_FEW_SAMPLES || judged->provisional ? "?" : " ";
-}
-
 static void add_cell(struct table *table, const struct matrix_cell *cell, const char *unit)
 {
     const struct comparison_row *judged = cell->against_base;
-    if (cell->run_id && cell->state != RUN_DONE)
-        table_add(table, run_state_names[cell->state]);
-    else if (judged && !isnan(judged->contrast.ratio))
-        table_addf(table, "%s %5.2fx%s", quantity_text(cell->median, unit).text,
-                   judged->contrast.ratio, mark_of(judged));
-    else
-        table_add(table, cell->run_id ? quantity_text(cell->median, unit).text : NULL);
+    struct short_text median = quantity_text(cell->run_id ? cell->median : NAN, unit);
+    if (!judged || isnan(judged->contrast.ratio)) {
+        table_add(table, cell->run_id && cell->state != RUN_DONE ? run_state_names[cell->state]
+                                                                 : median.text);
+        return;
+    }
+    bool unsure = judged->contrast.verdict == VERDICT_TOO_FEW_SAMPLES || judged->provisional;
+    bool same = judged->contrast.verdict == VERDICT_NO_CLEAR_DIFFERENCE;
+    table_addf(table, "%s %5.2fx%s", median.text, judged->contrast.ratio,
+               same     ? "~"
+               : unsure ? "?"
+                        : " ");
 }
 
 static void add_table(struct arena *arena, struct report report, const struct matrix *matrix,

@@ -62,20 +62,6 @@ static double figure_of(const struct run *run, const char *name, size_t sample)
     return figure && sample < figure->values.count ? figure->values.items[sample] : NAN;
 }
 
-static void add_sample(struct text *out, const char *name, const struct run *run, size_t sample)
-{
-    double time = run->samples_ns.count ? run->samples_ns.items[sample] : run->time_ns.median;
-    double megabytes = run->bytes_per_second * run->time_ns.median / time / 1e6;
-    double peak = figure_of(run, "peak_rss_bytes", sample);
-    text_addf(out, "%s\t%.0f\t%.15g ns/op", name,
-              fmin(fmax(1, figure_of(run, "iterations", sample)), 1e18), time);
-    if (megabytes > 0 && isfinite(megabytes))
-        text_addf(out, "\t%.6g MB/s", megabytes);
-    if (!isnan(peak))
-        text_addf(out, "\t%.0f peak-rss-bytes", peak);
-    text_add(out, "\n");
-}
-
 void go_format_write(struct text *out, struct runs runs)
 {
     const char *machine = NULL;
@@ -90,12 +76,21 @@ void go_format_write(struct text *out, struct runs runs)
         add_name(&name, run);
         if (run->interrupted || run->state != RUN_DONE) {
             text_addf(out, "# %s: %s\n",
-                      run->interrupted ? "interrupted" : run_state_names[run->state],
-                      text_get(&name));
+                      run->interrupted ? "interrupted" : run_state_names[run->state], name.data);
             continue;
         }
         /* A run without samples gets one line, with its median. */
-        for (size_t i = 0; i == 0 || i < run->samples_ns.count; i++)
-            add_sample(out, text_get(&name), run, i);
+        for (size_t i = 0; i == 0 || i < run->samples_ns.count; i++) {
+            double time = run->samples_ns.count ? run->samples_ns.items[i] : run->time_ns.median;
+            double megabytes = run->bytes_per_second * run->time_ns.median / time / 1e6;
+            double peak = figure_of(run, "peak_rss_bytes", i);
+            text_addf(out, "%s\t%.0f\t%.15g ns/op", name.data,
+                      fmin(fmax(1, figure_of(run, "iterations", i)), 1e18), time);
+            if (megabytes > 0 && isfinite(megabytes))
+                text_addf(out, "\t%.6g MB/s", megabytes);
+            if (!isnan(peak))
+                text_addf(out, "\t%.0f peak-rss-bytes", peak);
+            text_add(out, "\n");
+        }
     }
 }

@@ -10,59 +10,52 @@
 #include <math.h>
 #include <stdio.h>
 
-/* What a table has beside the usual columns. */
-struct columns {
-    bool memory_growth; /* in place of throughput */
-    bool output;
-    bool iops;
-};
-
 static const char *title_of(const struct run *run)
 {
     return run->title ? run->title : run->name;
 }
 
-static struct columns begin_table(struct table *table, struct runs runs, struct places rows)
+static void add_table(struct report report, struct runs runs, struct places rows)
 {
     const struct run *best = &runs.items[rows.items[0].position];
     const struct workload_type *workload = workload_find(best->bench.workload);
-    struct columns columns = {.memory_growth = workload && workload->shows_memory_growth,
-                              .output = workload && workload->shows_output_size};
+    bool growth = workload && workload->shows_memory_growth;
+    bool output = workload && workload->shows_output_size;
+    bool iops = false;
     FOR_EACH (row, rows) {
         const struct run *run = &runs.items[row->position];
-        columns.iops |= run->bench.access == ACCESS_RANDOM || string_is(run->source, "fio");
+        iops |= run->bench.access == ACCESS_RANDOM || string_is(run->source, "fio");
     }
     LOCAL_TEXT(headings);
     text_addf(&headings, "#|case|%s|95%% interval|%s%s|peak memory|samples%s",
               string_is(best->source, "fio") ? "time per MiB" : "median",
-              columns.memory_growth ? "memory growth" : "throughput",
-              columns.output ? "|output" : "", columns.iops ? "|IOPS" : "");
-    table_init(table, "rlrrrrrrr", headings.data);
-    return columns;
-}
-
-static void add_row(struct table *table, struct columns columns, const struct run *run,
-                    int64_t rank)
-{
-    table_addf(table, rank == NONE ? "-" : "%" PRId64, rank);
-    if (run->state == RUN_DONE)
-        table_add(table, title_of(run));
-    else
-        table_addf(table, "%s (%s)", title_of(run), run_state_names[run->state]);
-    table_add(table, figure_text(run->time_ns.median, units_duration).text);
-    table_add_interval(table, run->time_ns.ci_low, run->time_ns.ci_high);
-    if (columns.memory_growth)
-        table_add_size(table, run->rss_growth_bytes);
-    else
-        table_add(table,
-                  run->bytes == 0 ? NULL : figure_text(run->bytes_per_second, units_rate).text);
-    if (columns.output)
-        table_add_size(table, run->output_bytes);
-    table_add_size(table, run->peak_rss_bytes);
-    table_addf(table, "%zu", run->samples_ns.count);
-    if (columns.iops)
-        table_addf(table, isnan(run->io_operations_per_second) ? "-" : "%.0f",
-                   run->io_operations_per_second);
+              growth ? "memory growth" : "throughput", output ? "|output" : "",
+              iops ? "|IOPS" : "");
+    struct table table;
+    table_init(&table, "rlrrrrrrr", headings.data);
+    FOR_EACH (row, rows) {
+        const struct run *run = &runs.items[row->position];
+        table_addf(&table, row->rank == NONE ? "-" : "%" PRId64, row->rank);
+        if (run->state == RUN_DONE)
+            table_add(&table, title_of(run));
+        else
+            table_addf(&table, "%s (%s)", title_of(run), run_state_names[run->state]);
+        table_add(&table, figure_text(run->time_ns.median, units_duration).text);
+        table_add_interval(&table, run->time_ns.ci_low, run->time_ns.ci_high);
+        double rate = run->bytes == 0 ? NAN : run->bytes_per_second;
+        if (growth)
+            table_add_size(&table, run->rss_growth_bytes);
+        else
+            table_add(&table, figure_text(rate, units_rate).text);
+        if (output)
+            table_add_size(&table, run->output_bytes);
+        table_add_size(&table, run->peak_rss_bytes);
+        table_addf(&table, "%zu", run->samples_ns.count);
+        double operations = run->io_operations_per_second;
+        if (iops)
+            table_addf(&table, isnan(operations) ? "-" : "%.0f", operations);
+    }
+    report_table(report, &table);
 }
 
 /* " (LOW to HIGH)", or nothing when the interval is not known. */
@@ -94,71 +87,52 @@ static void add_comparison(struct report report, const char *best, const char *o
         report_line(report, "  %s", row->causes->note);
 }
 
-static const char *chosen_line(struct arena *arena, const struct run *run)
-{
-    struct text line = {0};
-    text_addf(&line, "%s chose", title_of(run));
-    FOR_EACH (entry, run->chosen) {
-        text_addf(&line, " %s=", entry->name);
-        if (entry->value.kind == VALUE_TEXT)
-            text_add(&line, entry->value.text);
-        else if (entry->value.kind == VALUE_INTEGER && string_ends_with(entry->name, "_size"))
-            text_add(&line, units_size_exact(entry->value.integer).text);
-        else
-            text_add_value(&line, entry->value, false);
-    }
-    return arena_take_text(arena, &line);
-}
-
 static void add_remarks(struct arena *arena, struct strings *remarks, const struct run *run)
 {
-    if (run->chosen.count)
-        LIST_ADD(arena, remarks, chosen_line(arena, run));
+    const char *title = title_of(run);
+    LOCAL_TEXT(chosen);
+    FOR_EACH (entry, run->chosen) {
+        text_addf(&chosen, " %s=", entry->name);
+        if (entry->value.kind == VALUE_TEXT)
+            text_add(&chosen, entry->value.text);
+        else if (entry->value.kind == VALUE_INTEGER && string_ends_with(entry->name, "_size"))
+            text_add(&chosen, units_size_exact(entry->value.integer).text);
+        else
+            text_add_value(&chosen, entry->value, false);
+    }
+    if (chosen.length)
+        STRINGS_ADDF(arena, remarks, "%s chose%s", title, chosen.data);
     LOCAL_TEXT(latencies);
     FOR_EACH (latency, run->latency_ns)
         if (!isnan(latency->value))
             text_addf(&latencies, "%s%s %s", latencies.length ? ", " : "", latency->name,
                       units_duration(latency->value).text);
-    const char *title = title_of(run);
     if (latencies.length)
-        LIST_ADD(arena, remarks, arena_printf(arena, "Latency of %s: %s", title, latencies.data));
+        STRINGS_ADDF(arena, remarks, "Latency of %s: %s", title, latencies.data);
     if (run->error)
-        LIST_ADD(
-            arena, remarks,
-            arena_printf(arena, "%s (%s): %s", title, run_state_names[run->state], run->error));
-}
-
-/* A warning that several runs share is said once. */
-static void add_warnings(struct arena *arena, struct strings *remarks, struct runs runs,
-                         struct places rows)
-{
-    struct groups by_warning = {0};
-    FOR_EACH (row, rows)
-        FOR_EACH (warning, runs.items[row->position].warnings)
-            groups_add(arena, &by_warning, *warning, (size_t)row->position);
-    FOR_EACH (group, by_warning.list) {
-        struct strings titles = {0};
-        FOR_EACH (position, (*group)->positions)
-            LIST_ADD(arena, &titles, title_of(&runs.items[*position]));
-        const char *whose = strings_join(arena, strings_without_repeats(arena, titles), "; ");
-        LIST_ADD(arena, remarks, arena_printf(arena, "Warning for %s: %s", whose, (*group)->name));
-    }
+        STRINGS_ADDF(arena, remarks, "%s (%s): %s", title, run_state_names[run->state], run->error);
 }
 
 static void add_ranking(struct arena *arena, struct report report, const char *heading,
                         struct runs runs, struct places rows)
 {
     struct strings remarks = {0};
-    struct table table;
-    struct columns columns = begin_table(&table, runs, rows);
+    struct groups by_warning = {0}; /* A warning that several runs share is said once. */
     FOR_EACH (row, rows) {
-        add_row(&table, columns, &runs.items[row->position], row->rank);
         add_remarks(arena, &remarks, &runs.items[row->position]);
+        FOR_EACH (warning, runs.items[row->position].warnings)
+            groups_add(arena, &by_warning, *warning, (size_t)row->position);
     }
-    add_warnings(arena, &remarks, runs, rows);
+    FOR_EACH (group, by_warning.list) {
+        struct strings titles = {0};
+        FOR_EACH (position, (*group)->positions)
+            LIST_ADD(arena, &titles, title_of(&runs.items[*position]));
+        const char *whose = strings_join(arena, strings_without_repeats(arena, titles), "; ");
+        STRINGS_ADDF(arena, &remarks, "Warning for %s: %s", whose, (*group)->name);
+    }
 
     report_heading(report, 2, heading);
-    report_table(report, &table);
+    add_table(report, runs, rows);
     if (remarks.count || (rows.count > 1 && rows.items[1].contrast))
         report_gap(report);
     FOR_EACH (row, rows)
@@ -184,30 +158,23 @@ static void add_rankings(struct arena *arena, struct report report, struct runs 
         add_ranking(arena, report, source, runs, unranked);
 }
 
-enum { BAR_WIDTH = 24 };
-
-static void add_bar(struct text *out, int64_t done, int64_t total)
+void progress_text(struct text *out, const struct progress *progress)
 {
+    enum { BAR_WIDTH = 24 };
+    bool writing = progress->to_write_bytes > 0;
+    int64_t done = writing ? larger(0, progress->written_bytes) : progress->samples_done;
+    int64_t total = writing ? progress->to_write_bytes : progress->samples_total;
     int64_t filled = total > 0 ? (int64_t)((double)done / (double)total * BAR_WIDTH) : 0;
     text_add(out, "[");
     for (int64_t i = 0; i < BAR_WIDTH; i++)
         text_add(out, i < filled ? "#" : "-");
-    text_add(out, "] ");
-}
-
-void progress_text(struct text *out, const struct progress *progress)
-{
-    const char *phase = progress->phase ? progress->phase : "";
-    if (progress->to_write_bytes > 0) {
-        int64_t written = larger(0, progress->written_bytes);
-        add_bar(out, written, progress->to_write_bytes);
-        text_addf(out, "%s: %s of %s written", phase, units_size((double)written).text,
-                  units_size((double)progress->to_write_bytes).text);
+    text_addf(out, "] %s: ", progress->phase ? progress->phase : "");
+    if (writing) {
+        text_addf(out, "%s of %s written", units_size((double)done).text,
+                  units_size((double)total).text);
         return;
     }
-    add_bar(out, progress->samples_done, progress->samples_total);
-    text_addf(out, "%s: %" PRId64 "/%" PRId64 " samples", phase, progress->samples_done,
-              progress->samples_total);
+    text_addf(out, "%" PRId64 "/%" PRId64 " samples", done, total);
     if (progress->waits_for)
         text_addf(out, ", waits for %s", progress->waits_for);
     int64_t seconds = larger(1, divide_up(progress->remaining_ms, 1000));
@@ -223,8 +190,7 @@ static const char *machine_line(struct arena *arena, const struct run *run)
     double cores = value_number(map_get(run->conditions, "cores"));
     double memory = value_number(map_get(run->conditions, "memory_bytes"));
     struct text line = {0};
-    text_add(&line, "Machine: ");
-    text_add(&line, run->machine);
+    text_addf(&line, "Machine: %s", run->machine ? run->machine : "");
     if (run->platform)
         text_addf(&line, " (%s)", run->platform);
     if (cpu)
@@ -243,15 +209,6 @@ static const char *known_text(struct map map, const char *name)
     return map_get_text(map, name) ? map_get_text(map, name) : "?";
 }
 
-static const char *disk_line(struct arena *arena, struct map disk)
-{
-    const char *model = map_get_text(disk, "model");
-    return arena_printf(arena, "Disk:    %s on %s%s%s, mounted at %s (target %s)",
-                        known_text(disk, "file_system"), known_text(disk, "device"),
-                        model ? ", " : "", model ? model : "", known_text(disk, "mount"),
-                        known_text(disk, "target"));
-}
-
 static void add_conditions(struct arena *arena, struct report report, struct runs runs)
 {
     struct strings lines = {0};
@@ -259,8 +216,12 @@ static void add_conditions(struct arena *arena, struct report report, struct run
     FOR_EACH (run, runs) {
         LIST_ADD(arena, &lines, machine_line(arena, run));
         struct value disk = map_get(run->conditions, "disk");
+        const char *model = map_get_text(value_map(disk), "model");
         if (disk.kind == VALUE_MAP)
-            LIST_ADD(arena, &lines, disk_line(arena, disk.map));
+            STRINGS_ADDF(arena, &lines, "Disk:    %s on %s%s%s, mounted at %s (target %s)",
+                         known_text(disk.map, "file_system"), known_text(disk.map, "device"),
+                         model ? ", " : "", model ? model : "", known_text(disk.map, "mount"),
+                         known_text(disk.map, "target"));
         /* The native worker's version is that of benchd itself. */
         const char *runtime = run->bench.runtime;
         const char *version = map_get_text(run->conditions, "runtime_version");
@@ -272,9 +233,10 @@ static void add_conditions(struct arena *arena, struct report report, struct run
         report_line(report, "Runtime: %s", strings_join(arena, runtimes, ", "));
 }
 
-static void add_gap(struct report report, struct contrast contrast, bool provisional)
+static void add_explanation(struct report report, struct gap gap, struct effects effects)
 {
-    const char *doubt = provisional ? ", in separate jobs" : "";
+    struct contrast contrast = gap.original ? gap.original->contrast : gap.repeated->contrast;
+    const char *doubt = gap.original && gap.original->provisional ? ", in separate jobs" : "";
     if (contrast.verdict == VERDICT_NO_CLEAR_DIFFERENCE)
         doubt = ", which is no clear difference";
     if (contrast.verdict == VERDICT_TOO_FEW_SAMPLES)
@@ -285,36 +247,12 @@ static void add_gap(struct report report, struct contrast contrast, bool provisi
     else
         report_line(report, "The other takes %.2f times as long as the base%s%s.", contrast.ratio,
                     interval_text(contrast.ratio_ci).text, doubt);
-}
-
-static void add_explanation(struct report report, const struct gap *gap, struct effects effects)
-{
-    if (gap->original)
-        add_gap(report, gap->original->contrast, gap->original->provisional);
-    if (gap->repeated)
-        add_gap(report, gap->repeated->contrast, false);
-    if (gap->repeated && gap->repeated->reproduced == ANSWER_NO)
+    if (gap.repeated && gap.repeated->reproduced == ANSWER_NO)
         report_line(report,
                     "The original runs had a ratio of %.2f, which their settings do not reproduce.",
-                    gap->repeated->original_ratio);
+                    gap.repeated->original_ratio);
     for (size_t i = 0; i < effects.count; i++)
         report_line(report, "%zu. %s", i + 1, effects.items[i].text ? effects.items[i].text : "");
-}
-
-static void add_wording(struct table *table, const struct claim *claim)
-{
-    LOCAL_TEXT(text);
-    if (claim->machine)
-        text_addf(&text, "%s: ", claim->machine);
-    text_add(&text, claim->text);
-    FOR_EACH (entry, claim->where) {
-        text_addf(&text, " [%s=", entry->name);
-        setting_format(&text, setting_find(entry->name), entry->value);
-        text_add(&text, "]");
-    }
-    if (claim->worst_case)
-        text_addf(&text, " [worst case: %s]", claim->worst_case);
-    table_add(table, text_get(&text));
 }
 
 static void add_claims(struct report report, struct claims claims)
@@ -331,7 +269,18 @@ static void add_claims(struct report report, struct claims claims)
         else
             table_addf(&table, "%g to %g", claim->min_ratio, claim->max_ratio);
         table_add(&table, figure_text(claim->published_ratio, units_figure).text);
-        add_wording(&table, claim);
+        LOCAL_TEXT(wording);
+        if (claim->machine)
+            text_addf(&wording, "%s: ", claim->machine);
+        text_add(&wording, claim->text);
+        FOR_EACH (entry, claim->where) {
+            text_addf(&wording, " [%s=", entry->name);
+            setting_format(&wording, setting_find(entry->name), entry->value);
+            text_add(&wording, "]");
+        }
+        if (claim->worst_case)
+            text_addf(&wording, " [worst case: %s]", claim->worst_case);
+        table_add(&table, text_get(&wording));
     }
     report_gap(report);
     report_table(report, &table);
@@ -382,8 +331,9 @@ static void write_job(struct report report, const struct job_view *view)
     }
     if (view->matrix)
         matrix_report(report, view->matrix);
-    if (job->findings.gap)
-        add_explanation(report, job->findings.gap, job->findings.explanation);
+    const struct gap *gap = job->findings.gap;
+    if (gap && (gap->original || gap->repeated))
+        add_explanation(report, *gap, job->findings.explanation);
     if (view->runs.count && job->findings.claims.count)
         add_claims(report, job->findings.claims);
     if (job->notes.count)
@@ -401,23 +351,6 @@ void job_markdown(struct text *out, const void *job_view)
     write_job((struct report){out, true}, job_view);
 }
 
-static void add_counters(struct report report, struct figures counters)
-{
-    struct table table;
-    table_init(&table, "lr", "counter|per iteration");
-    FOR_EACH (counter, counters) {
-        table_add(&table, counter->name);
-        if (string_ends_with(counter->name, "_ns"))
-            table_add(&table, figure_text(counter->value, units_duration).text);
-        else if (string_ends_with(counter->name, "_bytes"))
-            table_add_size(&table, counter->value);
-        else
-            table_addf(&table, "%.10g", counter->value);
-    }
-    report_gap(report);
-    report_table(report, &table);
-}
-
 void run_text(struct text *out, const void *record)
 {
     LOCAL_ARENA(arena);
@@ -428,6 +361,19 @@ void run_text(struct text *out, const void *record)
                 run_state_names[run.state]);
     add_conditions(&arena, report, runs);
     add_rankings(&arena, report, runs, rankings_of(&arena, runs, DEFAULT_METRIC));
-    if (run.counters.count)
-        add_counters(report, run.counters);
+    if (!run.counters.count)
+        return;
+    struct table table;
+    table_init(&table, "lr", "counter|per iteration");
+    FOR_EACH (counter, run.counters) {
+        table_add(&table, counter->name);
+        if (string_ends_with(counter->name, "_ns"))
+            table_add(&table, figure_text(counter->value, units_duration).text);
+        else if (string_ends_with(counter->name, "_bytes"))
+            table_add_size(&table, counter->value);
+        else
+            table_addf(&table, "%.10g", counter->value);
+    }
+    report_gap(report);
+    report_table(report, &table);
 }

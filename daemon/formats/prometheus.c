@@ -6,10 +6,10 @@ struct gauge {
     const char *name;
 };
 
-static struct gauge begin_gauge(struct text *out, const char *name, const char *help)
+static void begin_gauge(struct gauge *gauge, const char *name, const char *help)
 {
-    text_addf(out, "# HELP benchd_%s %s\n# TYPE benchd_%s gauge\n", name, help, name);
-    return (struct gauge){out, name};
+    text_addf(gauge->out, "# HELP benchd_%s %s\n# TYPE benchd_%s gauge\n", name, help, name);
+    gauge->name = name;
 }
 
 /* Each label is a name and a value. */
@@ -18,12 +18,7 @@ static void add_line(struct gauge gauge, double value, const char *labels[][2], 
     text_addf(gauge.out, "benchd_%s", gauge.name);
     for (size_t i = 0; i < count; i++) {
         text_addf(gauge.out, "%s%s=\"", i ? "\"," : "{", labels[i][0]);
-        LOCAL_TEXT(printable);
-        text_add_printable(&printable, labels[i][1] ? labels[i][1] : "");
-        for (const char *at = text_get(&printable); *at; at++) {
-            text_add(gauge.out, *at == '"' || *at == '\\' ? "\\" : "");
-            text_append(gauge.out, at, 1);
-        }
+        text_add_escaped(gauge.out, labels[i][1], "\"\\");
     }
     text_addf(gauge.out, "%s %.15g\n", count ? "\"}" : "", value);
 }
@@ -45,28 +40,26 @@ static void add_series(struct gauge gauge, const struct series *series, double v
 
 void prometheus_write(struct text *out, const struct gauges *gauges)
 {
-    struct gauge gauge = begin_gauge(out, "build_info", "The version of benchd.");
+    struct gauge gauge = {.out = out};
+    begin_gauge(&gauge, "build_info", "The version of benchd.");
     add_line(gauge, 1, (const char *[][2]){{"version", PACKAGE_VERSION}}, 1);
-    gauge =
-        begin_gauge(out, "jobs", "Jobs that have not ended, one for each machine that they go to.");
+    begin_gauge(&gauge, "jobs", "Jobs that have not ended, one for each machine that they go to.");
     add_figures(gauge, "state", gauges->jobs);
-    gauge =
-        begin_gauge(out, "queue_oldest_age_seconds", "How long the oldest queued job has waited.");
+    begin_gauge(&gauge, "queue_oldest_age_seconds", "How long the oldest queued job has waited.");
     add_line(gauge, gauges->queue_age_seconds, NULL, 0);
-    gauge = begin_gauge(out, "machines", "Machines by state.");
+    begin_gauge(&gauge, "machines", "Machines by state.");
     add_figures(gauge, "state", gauges->machines);
-    gauge = begin_gauge(out, "machine_up", "Whether the machine is online.");
+    begin_gauge(&gauge, "machine_up", "Whether the machine is online.");
     add_figures(gauge, "machine", gauges->machines_up);
-    gauge = begin_gauge(out, "change_points_open", "Steps that nobody has acknowledged.");
+    begin_gauge(&gauge, "change_points_open", "Steps that nobody has acknowledged.");
     add_line(gauge, (double)gauges->open_changes, NULL, 0);
-    gauge =
-        begin_gauge(out, "series", "All series, of which only the latest measured have metrics.");
+    begin_gauge(&gauge, "series", "All series, of which only the latest measured have metrics.");
     add_line(gauge, (double)gauges->series_count, NULL, 0);
-    gauge = begin_gauge(out, "series_median_seconds",
-                        "The median time of the latest point of a series.");
+    begin_gauge(&gauge, "series_median_seconds",
+                "The median time of the latest point of a series.");
     FOR_EACH (series, gauges->latest_series)
         add_series(gauge, series, series->latest_median_ns / 1e9);
-    gauge = begin_gauge(out, "series_measured_timestamp_seconds", "When that point was measured.");
+    begin_gauge(&gauge, "series_measured_timestamp_seconds", "When that point was measured.");
     FOR_EACH (series, gauges->latest_series)
         add_series(gauge, series, (double)series->latest_at / 1e3);
 }

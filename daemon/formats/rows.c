@@ -60,33 +60,6 @@ static struct value end_of_interval(double end)
     return (struct value){.kind = isnan(end) ? VALUE_NULL : VALUE_REAL, .real = end};
 }
 
-static void add_comparison_row(struct arena *arena, struct text *out,
-                               const struct comparison_row *row, const struct metric *metric)
-{
-    const struct value cells[] = {
-        value_of_text(row->name),
-        value_of_text(row->base.label),
-        value_of_text(row->base.machine),
-        value_of_text(row->other.machine),
-        value_of_text(metric->name),
-        value_of_text(metric->unit),
-        value_of_number(row->base.median),
-        value_of_number(row->other.median),
-        value_of_integer(row->base.samples),
-        value_of_integer(row->other.samples),
-        value_of_number(row->contrast.ratio),
-        end_of_interval(row->contrast.ratio_ci.low),
-        end_of_interval(row->contrast.ratio_ci.high),
-        value_of_number(row->contrast.p_value),
-        value_of_text(verdict_names[row->contrast.verdict]),
-        value_of_flag(row->provisional),
-        value_of_text(strings_join(arena, row->causes.settings, " ")),
-        value_of_text(strings_join(arena, row->causes.conditions, " ")),
-        value_of_flag(row->causes.confounded),
-    };
-    add_line(out, cells, COUNT_OF(cells));
-}
-
 /* Such a line has only the name, and the side in place of a verdict. */
 static void add_unpaired(struct text *out, struct strings names, const char *side)
 {
@@ -104,32 +77,32 @@ void comparison_csv(struct text *out, const struct comparison *comparison)
     text_add(out, "name,label,base_machine,other_machine,metric,unit,base_median,other_median,"
                   "base_samples,other_samples,ratio,ratio_ci_low,ratio_ci_high,p_value,verdict,"
                   "provisional,differences,condition_differences,confounded\r\n");
-    FOR_EACH (row, comparison->rows)
-        add_comparison_row(&arena, out, row, comparison->metric);
+    FOR_EACH (row, comparison->rows) {
+        const struct value cells[] = {
+            value_of_text(row->name),
+            value_of_text(row->base.label),
+            value_of_text(row->base.machine),
+            value_of_text(row->other.machine),
+            value_of_text(comparison->metric->name),
+            value_of_text(comparison->metric->unit),
+            value_of_number(row->base.median),
+            value_of_number(row->other.median),
+            value_of_integer(row->base.samples),
+            value_of_integer(row->other.samples),
+            value_of_number(row->contrast.ratio),
+            end_of_interval(row->contrast.ratio_ci.low),
+            end_of_interval(row->contrast.ratio_ci.high),
+            value_of_number(row->contrast.p_value),
+            value_of_text(verdict_names[row->contrast.verdict]),
+            value_of_flag(row->provisional),
+            value_of_text(strings_join(&arena, row->causes.settings, " ")),
+            value_of_text(strings_join(&arena, row->causes.conditions, " ")),
+            value_of_flag(row->causes.confounded),
+        };
+        add_line(out, cells, COUNT_OF(cells));
+    }
     add_unpaired(out, comparison->only_in_base, "only_in_base");
     add_unpaired(out, comparison->only_in_other, "only_in_other");
-}
-
-static void add_matrix_cell(struct text *out, const struct matrix *matrix,
-                            const struct matrix_row *row, size_t column)
-{
-    const struct matrix_cell *cell = &row->cells.items[column];
-    const struct comparison_row *judged = cell->against_base;
-    const struct value cells[] = {
-        value_of_text(row->name),
-        value_of_text(matrix->columns.items[column].name),
-        value_of_text(run_state_names[cell->state]),
-        value_of_text(matrix->metric),
-        value_of_text(matrix->unit),
-        value_of_number(cell->median),
-        value_of_number(judged ? judged->contrast.ratio : NAN),
-        end_of_interval(judged ? judged->contrast.ratio_ci.low : NAN),
-        end_of_interval(judged ? judged->contrast.ratio_ci.high : NAN),
-        value_of_text(judged ? verdict_names[judged->contrast.verdict] : NULL),
-        judged ? value_of_flag(judged->provisional) : (struct value){0},
-        value_of_text(cell->run_id),
-    };
-    add_line(out, cells, COUNT_OF(cells));
 }
 
 void matrix_csv(struct text *out, const struct matrix *matrix)
@@ -137,9 +110,25 @@ void matrix_csv(struct text *out, const struct matrix *matrix)
     text_add(out, "name,column,state,metric,unit,median,ratio,ratio_ci_low,ratio_ci_high,verdict,"
                   "provisional,run_id\r\n");
     FOR_EACH (row, matrix->rows)
-        for (size_t column = 0; column < row->cells.count; column++)
-            if (row->cells.items[column].run_id)
-                add_matrix_cell(out, matrix, row, column);
+        FOR_EACH (cell, row->cells) {
+            const struct comparison_row *judged = cell->against_base;
+            const struct value cells[] = {
+                value_of_text(row->name),
+                value_of_text(matrix->columns.items[cell - row->cells.items].name),
+                value_of_text(run_state_names[cell->state]),
+                value_of_text(matrix->metric),
+                value_of_text(matrix->unit),
+                value_of_number(cell->median),
+                value_of_number(judged ? judged->contrast.ratio : NAN),
+                end_of_interval(judged ? judged->contrast.ratio_ci.low : NAN),
+                end_of_interval(judged ? judged->contrast.ratio_ci.high : NAN),
+                value_of_text(judged ? verdict_names[judged->contrast.verdict] : NULL),
+                judged ? value_of_flag(judged->provisional) : (struct value){0},
+                value_of_text(cell->run_id),
+            };
+            if (cell->run_id)
+                add_line(out, cells, COUNT_OF(cells));
+        }
 }
 
 #define WHOSE "job_id series_id name label machine platform started_at state"

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define MARKUP "\\`*_[]<>|&~"
+
 void table_init(struct table *table, const char *alignments, const char *headings)
 {
     *table = (struct table){.alignments = alignments};
@@ -96,21 +98,22 @@ void table_finish(struct table *table, struct text *out)
     arena_fini(&table->arena);
 }
 
-/* Escapes whatever would be read as markup. */
-static void markdown_add_text(struct text *out, const char *text)
+void text_add_escaped(struct text *out, const char *string, const char *special)
 {
-    for (; *text; text++) {
-        text_add(out, strchr("\\`*_[]<>|&~", *text) ? "\\" : "");
-        text_append(out, text, 1);
+    LOCAL_TEXT(printable);
+    text_add_printable(&printable, string ? string : "");
+    for (const char *at = text_get(&printable); *at;) {
+        size_t length = 1 + strcspn(at + 1, special);
+        text_add(out, strchr(special, *at) ? "\\" : "");
+        text_append(out, at, length);
+        at += length;
     }
 }
 
 static void add_line(struct report report, const char *markup, const char *text)
 {
-    LOCAL_TEXT(printable);
-    text_add_printable(&printable, text ? text : "");
     text_add(report.out, report.markdown ? markup : "");
-    (report.markdown ? markdown_add_text : text_add)(report.out, text_get(&printable));
+    text_add_escaped(report.out, text, report.markdown ? MARKUP : "");
     text_add(report.out, "\n");
 }
 
@@ -155,7 +158,7 @@ void report_table(struct report report, struct table *table)
     }
     for (size_t i = 0; i < table->cells.count; i++) {
         text_add(report.out, "| ");
-        markdown_add_text(report.out, table->cells.items[i]);
+        text_add_escaped(report.out, table->cells.items[i], MARKUP);
         text_add(report.out, (i + 1) % table->columns ? " " : " |\n");
         if (i + 1 != table->columns)
             continue;

@@ -35,6 +35,9 @@ void table_add_verdict(struct table *table, const char *verdict, const char *suf
 /* Writes the table and releases it. */
 void table_finish(struct table *table, struct text *out);
 
+/* Adds the string as printable text, with a backslash before each of `special`. Accepts NULL. */
+void text_add_escaped(struct text *out, const char *string, const char *special);
+
 /* A page of headings, lines and tables, written either for a terminal or as Markdown with GitHub's
  * tables. Whatever goes in is text, and cannot become markup or steer the terminal. */
 struct report {

@@ -21,7 +21,6 @@ struct report {
     struct reading *reading;
     const json_t *job; /* the one that is being read */
     struct index clones;
-    bool interrupted;
 };
 
 /* The copies of a job that numjobs makes. They ran side by side, so they share a run. */
@@ -33,12 +32,10 @@ struct clones {
 
 static const char *option_of(const struct report *report, const char *name, const char *alias)
 {
-    const json_t *levels[] = {json_object_get(report->job, "job options"),
-                              json_object_get(report->reading->json, "global options")};
-    for (size_t i = 0; i < COUNT_OF(levels); i++)
-        if (json_get_text(levels[i], name) || json_get_text(levels[i], alias))
-            return json_get_text_or(levels[i], name, json_get_text(levels[i], alias));
-    return NULL;
+    const json_t *own = json_object_get(report->job, "job options");
+    const json_t *global = json_object_get(report->reading->json, "global options");
+    const char *inherited = json_get_text_or(global, name, json_get_text(global, alias));
+    return json_get_text_or(own, name, json_get_text_or(own, alias, inherited));
 }
 
 /* Until 2.99 `io_bytes` was in KiB. */
@@ -56,24 +53,17 @@ static bool was_used(const json_t *figures)
            reading_member(figures, "bw_bytes") > 0;
 }
 
-/* NaN unless it is one plain size. */
-static double block_size_of(const struct report *report)
-{
-    const char *text = option_of(report, "bs", "blocksize");
-    int64_t bytes;
-    return !text || option_of(report, "bsrange", "blocksize_range") ||
-                   option_of(report, "bssplit", "") || units_parse_size(text, &bytes)
-               ? NAN
-               : (double)bytes;
-}
-
 /* fio reports all [global] sections as one, and a group's last job's options for the whole group.
  * So the options may not be this job's, which shows when they contradict what it did. */
 static bool options_fit(const struct report *report)
 {
     const char *pattern = option_of(report, "rw", "readwrite");
     pattern = pattern ? pattern + (string_starts_with(pattern, "rand") ? strlen("rand") : 0) : "";
-    double block = block_size_of(report);
+    const char *size = option_of(report, "bs", "blocksize");
+    bool varies =
+        option_of(report, "bsrange", "blocksize_range") || option_of(report, "bssplit", "");
+    int64_t bytes;
+    double block = !size || varies || units_parse_size(size, &bytes) ? NAN : (double)bytes;
     bool any_used = false, named_unused = false;
     for (size_t i = 0; i < COUNT_OF(directions); i++) {
         const json_t *figures = json_object_get(report->job, directions[i]);
@@ -86,13 +76,8 @@ static bool options_fit(const struct report *report)
     return !(any_used && named_unused);
 }
 
-static void add_name(struct text *name, const struct report *report, const char *direction)
+static void add_options(struct text *name, const struct report *report)
 {
-    text_add(name, json_get_text(report->job, "jobname"));
-    if (direction)
-        text_addf(name, " (%s)", direction);
-    if (!options_fit(report))
-        return;
     for (size_t i = 0; i < COUNT_OF(naming_options); i++) {
         const char *value = option_of(report, naming_options[i][0], naming_options[i][1]);
         if (!value)
@@ -123,7 +108,11 @@ static struct clones *clones_of(struct report *report, const char *direction)
     const char *expected = option_of(report, "numjobs", "");
     LOCAL_TEXT(name);
     LOCAL_TEXT(key);
-    add_name(&name, report, direction);
+    text_addf(&name, direction ? "%s (%s)" : "%s", json_get_text(report->job, "jobname"),
+              direction);
+    bool fit = options_fit(report);
+    if (fit)
+        add_options(&name, report);
     text_addf(&key, "%g %g %s %s %s", reading_member(report->job, "groupid"),
               reading_member(report->job, "port"), host ? host : "", place ? place : "",
               text_get(&name));
@@ -137,7 +126,7 @@ static struct clones *clones_of(struct report *report, const char *direction)
         return NULL;
     draft->host = arena_strdup(arena, host);
     map_set(arena, &draft->run.conditions, "path", value_of_text(arena_printable(arena, place)));
-    if (!options_fit(report))
+    if (!fit)
         warn(report, &draft->run,
              "the options that fio reports do not fit what the job did, so its name has none; use "
              "one [global] section, and group only jobs that are alike");
@@ -213,12 +202,6 @@ static int add_direction(const struct report *report, const json_t *figures, str
     return 0;
 }
 
-static bool is_complaint(const char *line)
-{
-    return string_starts_with(line, "fio: ") || string_starts_with(line, "note: ") ||
-           strcasestr(line, "warn") || strcasestr(line, "error");
-}
-
 static void check_outcome(const struct report *report, struct clones *clones)
 {
     struct reading *reading = report->reading;
@@ -231,10 +214,14 @@ static void check_outcome(const struct report *report, struct clones *clones)
     else if (clones->longest_ms == 0)
         reading_fail_run(reading, run, "the job moved no data");
     /* The rest of the text may be fio's ordinary report, which the job's notes keep. */
-    FOR_EACH (line, reading->other_lines)
-        if (run->state == RUN_FAILED || is_complaint(*line))
+    FOR_EACH (line, reading->other_lines) {
+        bool is_complaint = string_starts_with(*line, "fio: ") ||
+                            string_starts_with(*line, "note: ") || strcasestr(*line, "warn") ||
+                            strcasestr(*line, "error");
+        if (run->state == RUN_FAILED || is_complaint)
             warn(report, run, *line);
-    run->interrupted = report->interrupted;
+        run->interrupted |= !!strstr(*line, "terminating on signal");
+    }
     if (run->interrupted)
         warn(report, run, "fio was interrupted, so the run stays out of history");
 }
@@ -264,8 +251,6 @@ static int read_file(struct reading *reading, const json_t *file)
     const json_t *jobs = json_object_get(file, "client_stats");
     jobs = jobs ? jobs : json_object_get(file, "jobs");
     struct report report = {.reading = reading};
-    FOR_EACH (line, reading->other_lines)
-        report.interrupted |= !!strstr(*line, "terminating on signal");
 
     double milliseconds = reading_member(file, "timestamp_ms");
     milliseconds = isnan(milliseconds) ? reading_member(file, "timestamp") * 1000 : milliseconds;

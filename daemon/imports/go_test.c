@@ -74,13 +74,6 @@ static char *next_word(char **rest)
     return word;
 }
 
-static bool starts_with_count(const char *text)
-{
-    text += strspn(text, BLANKS);
-    size_t digits = strspn(text, "0123456789");
-    return digits && strchr(BLANKS, text[digits]);
-}
-
 static void add_figure(struct arena *arena, struct result *result, const char *unit, double value)
 {
     /* Beside Go's own time, one that the benchmark reports is a counter. */
@@ -172,7 +165,10 @@ static int read_line(struct scan *scan, char *line)
     if (named)
         scan->pending = arena_printable(scan->arena, next_word(&rest));
     /* What a benchmark prints may start with a number too. */
-    bool has_figures = scan->pending && starts_with_count(rest) && (named || strstr(rest, "/op"));
+    rest += strspn(rest, BLANKS);
+    size_t digits = strspn(rest, "0123456789");
+    bool has_count = digits && strchr(BLANKS, rest[digits]);
+    bool has_figures = scan->pending && has_count && (named || strstr(rest, "/op"));
     struct result result = {
         .name = scan->pending, .heading = scan->heading, .failed = failure, .time_ns = NAN};
     if (failure || (has_figures && parse_figures(scan, rest, &result))) {
@@ -193,38 +189,44 @@ static int read_line(struct scan *scan, char *line)
                      "The file has more than the limit of %d results; split it.", MAX_RESULTS);
 }
 
-static struct draft *find_run(struct reading *reading, const struct result *result)
-{
-    struct heading heading = result->heading;
-    LOCAL_TEXT(key);
-    text_addf(&key, "%.200s\n%.200s\n", heading.machine ? heading.machine : "",
-              heading.cpu ? heading.cpu : "");
-    size_t name_start = key.length;
-    text_addf(&key, heading.package ? "%.1000s (%.1000s)" : "%.1000s", result->name,
-              heading.package);
-    return reading_find_run(reading, key.data, key.data + name_start);
-}
-
-static void add_result(struct reading *reading, struct draft *draft, const struct result *result)
+static int add_results(struct reading *reading, struct results results)
 {
     struct arena *arena = reading->arena;
-    struct heading heading = result->heading;
-    struct run *run = &draft->run;
-    if (!run->conditions.count) {
-        draft->host = arena_strdup(arena, heading.machine);
-        map_set(arena, &run->conditions, "cpu", value_of_text(arena_strdup(arena, heading.cpu)));
-        map_set(arena, &run->conditions, "architecture",
-                value_of_text(arena_strdup(arena, heading.architecture)));
+    struct draft *draft = NULL;
+    FOR_EACH (result, results) {
+        struct heading heading = result->heading;
+        /* The samples of a benchmark usually follow each other, which saves the search. */
+        if (!draft || !string_is(result->name, result[-1].name) ||
+            memcmp(&heading, &result[-1].heading, sizeof heading) != 0) {
+            LOCAL_TEXT(key);
+            text_addf(&key, "%.200s\n%.200s\n", heading.machine ? heading.machine : "",
+                      heading.cpu ? heading.cpu : "");
+            size_t name_start = key.length;
+            text_addf(&key, heading.package ? "%.1000s (%.1000s)" : "%.1000s", result->name,
+                      heading.package);
+            draft = reading_find_run(reading, key.data, key.data + name_start);
+        }
+        if (!draft)
+            return -1;
+        struct run *run = &draft->run;
+        if (!run->conditions.count) {
+            draft->host = arena_strdup(arena, heading.machine);
+            map_set(arena, &run->conditions, "cpu",
+                    value_of_text(arena_strdup(arena, heading.cpu)));
+            map_set(arena, &run->conditions, "architecture",
+                    value_of_text(arena_strdup(arena, heading.architecture)));
+        }
+        if (result->failed) {
+            reading_fail_run(reading, run, result->reason ? result->reason : "it failed");
+        } else if (isnan(result->time_ns)) {
+            reading_fail_run(reading, run, "it reports no time per operation");
+        } else {
+            reading_add_sample(reading, run, result->time_ns);
+            FOR_EACH (figure, result->figures)
+                reading_add_figure(reading, draft, figure->name, figure->value);
+        }
     }
-    if (result->failed) {
-        reading_fail_run(reading, run, result->reason ? result->reason : "it failed");
-    } else if (isnan(result->time_ns)) {
-        reading_fail_run(reading, run, "it reports no time per operation");
-    } else {
-        reading_add_sample(reading, run, result->time_ns);
-        FOR_EACH (figure, result->figures)
-            reading_add_figure(reading, draft, figure->name, figure->value);
-    }
+    return 0;
 }
 
 static int unwrap_events(struct reading *reading, const char *text, struct text *output)
@@ -261,20 +263,9 @@ static int read_text(struct reading *reading, const char *text)
     }
     if (scan.doubt.kind)
         *reading->error = scan.doubt;
-    failed = failed || scan.doubt.kind;
-
-    struct draft *draft = NULL;
-    FOR_EACH (result, scan.results) {
-        /* The samples of a benchmark usually follow each other, which saves the search. */
-        bool same = draft && string_is(result->name, result[-1].name) &&
-                    memcmp(&result->heading, &result[-1].heading, sizeof result->heading) == 0;
-        failed = failed || !(draft = same ? draft : find_run(reading, result));
-        if (!failed)
-            add_result(reading, draft, result);
-    }
     if (scan.panic)
         strings_add_note(reading->arena, &reading->notes, "go test ended with %.500s", scan.panic);
-    return failed ? -1 : 0;
+    return failed || scan.doubt.kind ? -1 : add_results(reading, scan.results);
 }
 
 const struct tool go_test_tool = {.name = "go", .recognise = recognise, .read_text = read_text};

@@ -2,19 +2,18 @@
 #include "imports/reading.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const char *const not_counters[] = {"family_index",
-                                           "per_family_instance_index",
-                                           "repetitions",
-                                           "repetition_index",
-                                           "threads",
-                                           "real_time",
-                                           "cpu_time",
-                                           "name",
+static const char *const not_counters[] = {"name",
                                            "run_name",
                                            "label",
+                                           "real_time",
+                                           "cpu_time",
+                                           "threads",
+                                           "repetitions",
+                                           "repetition_index",
+                                           "family_index",
+                                           "per_family_instance_index",
                                            NULL};
 
 /* NULL for a repetition. Old versions say it only in the name. */
@@ -55,8 +54,7 @@ static int add_entry(struct reading *reading, struct draft *draft, const json_t 
         reading_fail_run(reading, run,
                          json_get_text_or(entry, "error_message",
                                           json_get_text_or(entry, "skip_message", "it failed")));
-        if (json_get_flag(entry, "skipped"))
-            run->state = RUN_UNSUPPORTED;
+        run->state = json_get_flag(entry, "skipped") ? RUN_UNSUPPORTED : RUN_FAILED;
         return 0;
     }
     double unit = reading_nanoseconds_per(json_get_text_or(entry, "time_unit", "ns"));
@@ -91,16 +89,16 @@ static int read_entry(struct reading *reading, const json_t *entry)
     if (aggregate && !string_is(aggregate, "mean") && !string_is(aggregate, "median") &&
         !string_is(aggregate, "stddev"))
         return 0;
-    const char *run_name = json_get_text(entry, "run_name");
-    char *name = xstrdup(run_name ? run_name : json_get_text(entry, "name"));
-    if (!run_name && aggregate && strlen(name) > strlen(aggregate))
-        name[strlen(name) - strlen(aggregate) - 1] = '\0';
+    const char *name = json_get_text_or(entry, "run_name", json_get_text(entry, "name"));
+    size_t length = strlen(name);
+    if (!json_get_text(entry, "run_name") && aggregate && length > strlen(aggregate))
+        length -= strlen(aggregate) + 1;
     /* One name can be registered twice; the indexes tell such benchmarks apart. */
     LOCAL_TEXT(key);
-    text_addf(&key, "%g %g %s", reading_member(entry, "family_index"),
-              reading_member(entry, "per_family_instance_index"), name);
-    struct draft *draft = reading_find_run(reading, key.data, name);
-    free(name);
+    text_addf(&key, "%g %g ", reading_member(entry, "family_index"),
+              reading_member(entry, "per_family_instance_index"));
+    text_append(&key, name, length);
+    struct draft *draft = reading_find_run(reading, key.data, key.data + key.length - length);
     return draft ? add_entry(reading, draft, entry, aggregate) : -1;
 }
 

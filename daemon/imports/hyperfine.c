@@ -11,12 +11,6 @@ static bool joins_word(char letter)
     return isalnum((unsigned char)letter) || letter == '.';
 }
 
-static bool shows_value(const char *name, const char *value)
-{
-    const char *at = *value ? strstr(name, value) : NULL;
-    return at && (at == name || !joins_word(at[-1])) && !joins_word(at[strlen(value)]);
-}
-
 /* A command may have one name for all values of a parameter, so the name gets those it lacks. */
 static void add_name(struct text *name, const char *command, const json_t *parameters)
 {
@@ -26,12 +20,13 @@ static void add_name(struct text *name, const char *command, const json_t *param
     json_object_foreach ((json_t *)parameters, key, parameter) {
         const json_t *inner = json_object_get(parameter, "value");
         LOCAL_TEXT(value);
-        if (json_is_string(inner ? inner : parameter))
-            text_add(&value, json_string_value(inner ? inner : parameter));
-        else
+        text_add(&value, json_string_value(inner ? inner : parameter));
+        if (!json_is_string(inner ? inner : parameter))
             text_add_json(&value, inner ? inner : parameter, JSON_COMPACT);
-        if (!shows_value(command, text_get(&value)))
-            text_addf(&unseen, "%s%s=%s", unseen.length ? ", " : "", key, text_get(&value));
+        const char *at = value.length ? strstr(command, value.data) : NULL;
+        bool shown = at && (at == command || !joins_word(at[-1])) && !joins_word(at[value.length]);
+        if (!shown)
+            text_addf(&unseen, "%s%s=%s", unseen.length ? ", " : "", key, value.data);
     }
     text_addf(name, unseen.length ? "%s (%s)" : "%s%s", command, text_get(&unseen));
 }
@@ -81,19 +76,6 @@ static double value_of(const json_t *quantity)
            (string_is(unit, "byte") ? 1 : reading_nanoseconds_per(unit));
 }
 
-static const char *figure_for(const char *metric)
-{
-    static const char *const known[][2] = {{"time_wall_clock", NULL},
-                                           {"time_cpu", NULL},
-                                           {"time_user", "user_cpu_ns"},
-                                           {"time_system", "system_cpu_ns"},
-                                           {"memory_peak_resident", "peak_rss_bytes"}};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (string_is(metric, known[i][0]))
-            return known[i][1];
-    return metric;
-}
-
 static int read_second_layout(struct reading *reading, const json_t *result, struct draft *draft)
 {
     const json_t *measurements = json_object_get(result, "measurements");
@@ -108,9 +90,14 @@ static int read_second_layout(struct reading *reading, const json_t *result, str
         check_exit(reading, &draft->run, json_object_get(measurement, "exit_code"));
         const char *metric;
         json_t *quantity;
-        json_object_foreach (measurement, metric, quantity)
-            if (figure_for(metric))
-                reading_add_figure(reading, draft, figure_for(metric), value_of(quantity));
+        json_object_foreach (measurement, metric, quantity) {
+            const char *name = string_is(metric, "time_user")              ? "user_cpu_ns"
+                               : string_is(metric, "time_system")          ? "system_cpu_ns"
+                               : string_is(metric, "memory_peak_resident") ? "peak_rss_bytes"
+                                                                           : metric;
+            if (quantity != wall && !string_is(metric, "time_cpu"))
+                reading_add_figure(reading, draft, name, value_of(quantity));
+        }
     }
     return json_array_size(measurements) ? 0 : reading_refuse(reading, result, "no measurements");
 }
@@ -133,9 +120,8 @@ static int read_file(struct reading *reading, const json_t *file)
         LOCAL_TEXT(name);
         add_name(&name, command, json_object_get(result, "parameters"));
         struct draft *draft = reading_add_run(reading, text_get(&name));
-        if (!draft ||
-            (json_object_get(result, "measurements") ? read_second_layout
-                                                     : read_first_layout)(reading, result, draft))
+        bool second = json_object_get(result, "measurements");
+        if (!draft || (second ? read_second_layout : read_first_layout)(reading, result, draft))
             return -1;
         draft->run.work = "commands";
     }

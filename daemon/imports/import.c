@@ -68,19 +68,16 @@ static void make_name_unique(struct arena *arena, struct run *run, const char *h
                              struct index *uses)
 {
     const char *own = string_trim(arena_strdup(arena, run->name));
-    LOCAL_TEXT(name);
-    text_addf(&name, "%.*s", LONGEST_NAME, *own ? own : "unnamed");
+    LOCAL_TEXT(key);
+    text_addf(&key, "%s\n%.*s", run->machine, LONGEST_NAME, *own ? own : "unnamed");
     if (strlen(own) > LONGEST_NAME)
-        text_addf(&name, "... (%.8s)", secret_digest(own).text);
+        text_addf(&key, "... (%.8s)", secret_digest(own).text);
     if (host)
-        text_addf(&name, " on %s", host);
-    const char *key = arena_printf(arena, "%s\n%s", run->machine, text_get(&name));
-    for (int *repeats; (repeats = index_get(uses, key));) {
-        text_addf(&name, " #%d", ++*repeats + 1);
-        key = arena_printf(arena, "%s\n%s", run->machine, text_get(&name));
-    }
-    index_set(arena, uses, key, ARENA_NEW(arena, int, 1));
-    run->name = arena_printable(arena, text_get(&name));
+        text_addf(&key, " on %s", host);
+    for (int *repeats; (repeats = index_get(uses, key.data));)
+        text_addf(&key, " #%d", ++*repeats + 1);
+    run->name = arena_printable(arena, key.data + strlen(run->machine) + 1);
+    index_set(arena, uses, arena_take_text(arena, &key), ARENA_NEW(arena, int, 1));
 }
 
 /* Gives each run its machine and its final name, and returns the machine of the whole job. */
@@ -109,29 +106,6 @@ static const char *assign_machines(struct reading *reading, struct import_option
     return machine;
 }
 
-static void add_identity(struct text *text, const struct run *run)
-{
-    LOCAL_ARENA(arena);
-    struct values samples = {0};
-    struct map counters = {0};
-    FOR_EACH (sample, run->samples_ns)
-        LIST_ADD(&arena, &samples, value_of_number(*sample));
-    FOR_EACH (counter, run->counters)
-        LIST_ADD(&arena, &counters, {counter->name, value_of_number(counter->value)});
-    const struct value parts[] = {
-        value_of_text(run->name),
-        value_of_text(run->machine),
-        value_of_text(run_state_names[run->state]),
-        value_of_list(samples),
-        value_of_map(counters),
-        value_of_number(run->time_ns.median),
-    };
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        text_add(text, ",");
-        text_add_value(text, parts[i], true);
-    }
-}
-
 /* It covers the results, but not their spelling or any message. Stored jobs have this digest, so
  * if its text changed, a file that was imported before would be stored a second time. */
 static const char *digest_of(struct arena *arena, struct runs runs, const struct timestamp *time)
@@ -139,8 +113,27 @@ static const char *digest_of(struct arena *arena, struct runs runs, const struct
     LOCAL_TEXT(text);
     text_add(&text, "[");
     text_add_value(&text, time ? value_of_integer(time->unix_ms) : (struct value){0}, true);
-    FOR_EACH (run, runs)
-        add_identity(&text, run);
+    FOR_EACH (run, runs) {
+        LOCAL_ARENA(scratch);
+        struct values samples = {0};
+        struct map counters = {0};
+        FOR_EACH (sample, run->samples_ns)
+            LIST_ADD(&scratch, &samples, value_of_number(*sample));
+        FOR_EACH (counter, run->counters)
+            LIST_ADD(&scratch, &counters, {counter->name, value_of_number(counter->value)});
+        const struct value parts[] = {
+            value_of_text(run->name),
+            value_of_text(run->machine),
+            value_of_text(run_state_names[run->state]),
+            value_of_list(samples),
+            value_of_map(counters),
+            value_of_number(run->time_ns.median),
+        };
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            text_add(&text, ",");
+            text_add_value(&text, parts[i], true);
+        }
+    }
     text_add(&text, "]");
     return arena_strdup(arena, secret_digest(text_get(&text)).text);
 }

@@ -3,6 +3,7 @@
  * A Hampel filter takes out spikes of one or two points. Seeded binary segmentation (Kovács, Li,
  * Bühlmann and Munk, 2023) proposes steps by their CUSUM. Those are then pruned against the noise
  * that is left around the fitted levels, with allowance for its correlation from run to run. */
+#include "base/numbers.h"
 #include "stats/stats.h"
 
 #include <math.h>
@@ -26,45 +27,29 @@ enum {
 
 struct fit {
     size_t length;
+    struct numbers raw; /* the logarithms, with their spikes */
     double *values;
     double *sums;  /* of the values before each index */
     size_t *edges; /* 0, each step, the length */
     size_t levels;
-    double noise; /* a first, robust guess */
+    struct numbers medians; /* of each level, on the scale of the history */
+    double noise;           /* a first, robust guess */
 };
-
-static struct numbers logarithms_of(struct arena *arena, struct numbers history)
-{
-    struct numbers logarithms = {.items = ARENA_NEW(arena, double, history.count)};
-    for (; logarithms.count < history.count; logarithms.count++)
-        logarithms.items[logarithms.count] = stats_logarithm(history.items[logarithms.count]);
-    return logarithms;
-}
 
 static double median_of(struct numbers values, size_t from, size_t to)
 {
     return stats_median(numbers_slice(values, from, to));
 }
 
-/* From the differences of neighbours, which steps and spikes hardly touch. */
-static double guess_noise(struct arena *arena, struct numbers values)
+static void take_out_spikes(struct fit *fit)
 {
-    struct numbers jumps = {0};
-    for (size_t i = 1; i < values.count; i++)
-        LIST_ADD(arena, &jumps, fabs(values.items[i] - values.items[i - 1]));
-    return fmax(stats_median(jumps) * STATS_DEVIATIONS_PER_MAD * M_SQRT1_2, MIN_NOISE);
-}
-
-static void take_out_spikes(struct fit *fit, struct numbers raw)
-{
+    int64_t last_window = (int64_t)fit->length - FILTER_WINDOW;
     for (size_t i = 0; i < fit->length; i++) {
-        size_t first = i < FILTER_WINDOW / 2 ? 0 : i - FILTER_WINDOW / 2;
-        if (first + FILTER_WINDOW > fit->length)
-            first = fit->length - FILTER_WINDOW;
-        double usual = median_of(raw, first, first + FILTER_WINDOW);
+        size_t first = (size_t)clamp((int64_t)i - FILTER_WINDOW / 2, 0, last_window);
+        double usual = median_of(fit->raw, first, first + FILTER_WINDOW);
         double limit = SPIKE_DEVIATIONS * fit->noise;
         /* Clipped rather than replaced, which would make ordinary noise look smaller. */
-        fit->values[i] = fmax(usual - limit, fmin(raw.items[i], usual + limit));
+        fit->values[i] = fmax(usual - limit, fmin(fit->raw.items[i], usual + limit));
         fit->sums[i + 1] = fit->sums[i] + fit->values[i];
     }
 }
@@ -117,15 +102,6 @@ static void propose(struct fit *fit, size_t from, size_t to)
     fit->edges[++fit->levels] = to;
 }
 
-static void move_steps_to_best_places(struct fit *fit)
-{
-    for (size_t k = 1; k < fit->levels; k++) {
-        struct split best = {.at = fit->edges[k]};
-        find_split(fit, fit->edges[k - 1], fit->edges[k + 1], &best);
-        fit->edges[k] = best.at;
-    }
-}
-
 /* The CUSUM that a step must reach. */
 static double threshold_of(const struct fit *fit)
 {
@@ -169,30 +145,42 @@ static bool prune(struct arena *arena, struct fit *fit)
     return pruned;
 }
 
+static struct fit fit_levels(struct arena *arena, struct numbers history)
+{
+    struct fit fit = {.length = history.count,
+                      .values = ARENA_NEW(arena, double, history.count),
+                      .sums = ARENA_NEW(arena, double, history.count + 1),
+                      .edges = ARENA_NEW(arena, size_t, history.count + 1)};
+    FOR_EACH (value, history)
+        LIST_ADD(arena, &fit.raw, stats_logarithm(*value));
+    /* Steps and spikes hardly touch the differences of neighbours. */
+    struct numbers jumps = {0};
+    for (size_t i = 1; i < fit.length; i++)
+        LIST_ADD(arena, &jumps, fabs(fit.raw.items[i] - fit.raw.items[i - 1]));
+    fit.noise = fmax(stats_median(jumps) * STATS_DEVIATIONS_PER_MAD * M_SQRT1_2, MIN_NOISE);
+    take_out_spikes(&fit);
+    propose(&fit, 0, fit.length);
+    do {
+        for (size_t k = 1; k < fit.levels; k++) {
+            struct split best = {.at = fit.edges[k]};
+            find_split(&fit, fit.edges[k - 1], fit.edges[k + 1], &best);
+            fit.edges[k] = best.at;
+        }
+    } while (fit.levels > 1 && prune(arena, &fit));
+    for (size_t k = 0; k < fit.levels; k++)
+        LIST_ADD(arena, &fit.medians, median_of(history, fit.edges[k], fit.edges[k + 1]));
+    return fit;
+}
+
 struct change_points stats_find_steps(struct arena *arena, struct numbers history)
 {
-    size_t length = history.count;
     struct change_points found = {0};
-    if (length < 2 * (size_t)SHORTEST_LEVEL)
+    if (history.count < 2 * (size_t)SHORTEST_LEVEL)
         return found;
     LOCAL_ARENA(scratch);
-    struct numbers raw = logarithms_of(&scratch, history);
-    struct fit fit = {.length = length,
-                      .values = ARENA_NEW(&scratch, double, length),
-                      .sums = ARENA_NEW(&scratch, double, length + 1),
-                      .edges = ARENA_NEW(&scratch, size_t, length + 1),
-                      .noise = guess_noise(&scratch, raw)};
-    take_out_spikes(&fit, raw);
-    propose(&fit, 0, length);
-    do
-        move_steps_to_best_places(&fit);
-    while (prune(&scratch, &fit));
-
-    for (size_t k = 1; k < fit.levels; k++) {
-        double before = median_of(history, fit.edges[k - 1], fit.edges[k]);
-        double after = median_of(history, fit.edges[k], fit.edges[k + 1]);
-        LIST_ADD(arena, &found, {fit.edges[k], after / before});
-    }
+    struct fit fit = fit_levels(&scratch, history);
+    for (size_t k = 1; k < fit.levels; k++)
+        LIST_ADD(arena, &found, {fit.edges[k], fit.medians.items[k] / fit.medians.items[k - 1]});
     return found;
 }
 
@@ -209,16 +197,14 @@ static bool lasts(const double *levels, size_t first, size_t split, size_t end)
 /* Turns the values of levels `first` to `end` into distances from their centre. Steps that last are
  * taken out; those that were undone again are the machine's wandering, and stay. Returns the number
  * of centres. */
-static size_t centre(struct numbers values, const size_t *edges, const double *levels, size_t first,
-                     size_t end)
+static size_t centre(struct fit *fit, size_t first, size_t end)
 {
     for (size_t split = first + 1; split < end; split++)
-        if (lasts(levels, first, split, end))
-            return centre(values, edges, levels, first, split) +
-                   centre(values, edges, levels, split, end);
-    double middle = median_of(values, edges[first], edges[end]);
-    for (size_t i = edges[first]; i < edges[end]; i++)
-        values.items[i] = fabs(values.items[i] - middle);
+        if (lasts(fit->medians.items, first, split, end))
+            return centre(fit, first, split) + centre(fit, split, end);
+    double middle = median_of(fit->raw, fit->edges[first], fit->edges[end]);
+    for (size_t i = fit->edges[first]; i < fit->edges[end]; i++)
+        fit->raw.items[i] = fabs(fit->raw.items[i] - middle);
     return 1;
 }
 
@@ -227,15 +213,9 @@ struct variation stats_variation(struct numbers history)
     if (history.count < MIN_FOR_VARIATION)
         return (struct variation){0};
     LOCAL_ARENA(scratch);
-    struct numbers residuals = logarithms_of(&scratch, history);
-    struct change_points steps = stats_find_steps(&scratch, history);
-    size_t *edges = ARENA_NEW(&scratch, size_t, steps.count + 2);
-    double *levels = ARENA_NEW(&scratch, double, steps.count + 1);
-    for (size_t k = 0; k <= steps.count; k++) {
-        edges[k + 1] = k < steps.count ? steps.items[k].index : history.count;
-        levels[k] = median_of(history, edges[k], edges[k + 1]);
-    }
-    size_t centres = centre(residuals, edges, levels, 0, steps.count + 1);
+    struct fit fit = fit_levels(&scratch, history);
+    size_t centres = centre(&fit, 0, fit.levels);
+    struct numbers residuals = fit.raw;
     /* Spikes count, since a compared run may be one; but one wild run must not hide everything. */
     double cap =
         WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median(residuals) * STATS_DEVIATIONS_PER_MAD);

@@ -169,7 +169,7 @@ static double normal_quantile(double tail)
     return low;
 }
 
-static double log_median_error(struct numbers samples)
+static double log_median_variance(struct numbers samples)
 {
     if (samples.count < MIN_FOR_RATIO_INTERVAL)
         return NAN;
@@ -179,16 +179,14 @@ static double log_median_error(struct numbers samples)
     double *sorted = stats_dup_sorted(samples);
     double error = log(sorted[samples.count - rank] / sorted[rank - 1]) / (2 * z);
     free(sorted);
-    return isfinite(error) ? error : NAN;
+    return isfinite(error) ? error * error : NAN;
 }
 
 struct ratio stats_ratio(struct numbers base, struct numbers other)
 {
     double value = stats_median(other) / stats_median(base);
-    double base_error = log_median_error(base);
-    double other_error = log_median_error(other);
-    double margin =
-        exp(normal_quantile(0.025) * sqrt(base_error * base_error + other_error * other_error));
+    double variance = log_median_variance(base) + log_median_variance(other);
+    double margin = exp(normal_quantile(0.025) * sqrt(variance));
     return (struct ratio){value, value / margin, value * margin};
 }
 

@@ -95,8 +95,7 @@ struct summary stats_summarise(struct numbers samples)
     summary.mean = sum / (double)count;
     for (size_t i = 0; i < count; i++)
         squares += (sorted[i] - summary.mean) * (sorted[i] - summary.mean);
-    if (count > 1)
-        summary.stddev = sqrt(squares / (double)(count - 1));
+    summary.stddev = count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
     free(sorted);
     return summary;
 }
