@@ -1,14 +1,7 @@
 #include "base/encoding.h"
 
 #include <iconv.h>
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
-
-static bool starts_with(const char *bytes, size_t length, const char *mark)
-{
-    return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
-}
 
 static bool add_from_utf16(struct text *out, const char *bytes, size_t length)
 {
@@ -20,12 +13,12 @@ static bool add_from_utf16(struct text *out, const char *bytes, size_t length)
         return false;
     /* Two bytes of UTF-16 make at most three of UTF-8. */
     size_t room = length / 2 * 3;
-    char *converted = xmalloc(room);
+    LOCAL_ARENA(arena);
+    char *converted = arena_alloc(&arena, room, 1);
     char *from = (char *)bytes;
     char *to = converted;
     bool sound = iconv(converter, &from, &length, &to, &room) != (size_t)-1;
     text_append(out, converted, (size_t)(to - converted));
-    free(converted);
     iconv_close(converter);
     return sound;
 }
@@ -33,8 +26,8 @@ static bool add_from_utf16(struct text *out, const char *bytes, size_t length)
 int encoding_add_utf8(struct text *out, const char *bytes, size_t length, const char *subject,
                       struct error *error)
 {
-    size_t mark = starts_with(bytes, length, UTF8_BYTE_ORDER_MARK) ? 3 : 0;
-    if (!starts_with(bytes, length, "\xFF\xFE") && !starts_with(bytes, length, "\xFE\xFF"))
+    size_t mark = length >= 3 && !memcmp(bytes, UTF8_BYTE_ORDER_MARK, 3) ? 3 : 0;
+    if (length < 2 || (memcmp(bytes, "\xFF\xFE", 2) != 0 && memcmp(bytes, "\xFE\xFF", 2) != 0))
         text_append(out, bytes + mark, length - mark);
     else if (!add_from_utf16(out, bytes, length))
         return error_set(error, ERROR_MALFORMED,
@@ -54,18 +47,19 @@ int encoding_each_line(const struct text *bytes, const char *path, line_reader *
                        struct error *error)
 {
     LOCAL_TEXT(content);
-    int result = encoding_add_utf8(&content, text_get(bytes), bytes->length, path, error);
+    if (encoding_add_utf8(&content, text_get(bytes), bytes->length, path, error))
+        return -1;
     const char *line_end = strchr(text_get(&content), '\n') ? "\n" : "\r";
     char *rest = content.data;
-    for (int number = 1; rest && !result; number++) {
+    for (int number = 1; rest; number++) {
         char *line = string_trim(strsep(&rest, line_end));
         if (!*line || *line == '#')
             continue;
         if (!utf8_is_valid(line, strlen(line)))
-            result =
-                error_set(error, ERROR_INVALID, "this is not UTF-8 text; save the file as that");
-        if (result || read(context, line, number, error))
-            result = error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
+            error_set(error, ERROR_INVALID, "this is not UTF-8 text; save the file as that");
+        else if (!read(context, line, number, error))
+            continue;
+        return error_set(error, error->kind, "%s, line %d: %s", path, number, error->detail);
     }
-    return result;
+    return 0;
 }

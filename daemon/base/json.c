@@ -133,7 +133,6 @@ json_t *strings_to_json(struct strings list)
 
 void text_add_value(struct text *text, struct value value, bool sorted)
 {
-    json_t *json = value_to_json(value);
+    json_auto_t *json = value_to_json(value);
     text_add_json(text, json, JSON_COMPACT | (sorted ? JSON_SORT_KEYS : 0));
-    json_decref(json);
 }

@@ -37,11 +37,11 @@ void strings_add_once(struct arena *arena, struct strings *list, const char *str
 void strings_add_note(struct arena *arena, struct strings *list, const char *format, ...)
 {
     LOCAL_TEXT(note);
-    LOCAL_TEXT(printable);
     va_list arguments;
     va_start(arguments, format);
     text_addv(&note, format, arguments);
     va_end(arguments);
+    LOCAL_TEXT(printable);
     text_add_printable(&printable, text_get(&note));
     if (!strings_has(*list, text_get(&printable)))
         LIST_ADD(arena, list, arena_take_text(arena, &printable));
@@ -59,10 +59,8 @@ struct strings strings_from_words(struct arena *arena, const char *words)
 char *strings_join(struct arena *arena, struct strings list, const char *separator)
 {
     struct text text = {0};
-    FOR_EACH (item, list) {
-        text_add(&text, item == list.items ? "" : separator);
-        text_add(&text, *item);
-    }
+    FOR_EACH (item, list)
+        text_addf(&text, "%s%s", item == list.items ? "" : separator, *item ? *item : "");
     return arena_take_text(arena, &text);
 }
 

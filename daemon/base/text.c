@@ -34,16 +34,11 @@ static bool starts_with_32_ascii_bytes(const char *bytes)
 
 bool utf8_is_valid(const char *bytes, size_t length)
 {
-    while (length) {
-        size_t step = length >= 32 && starts_with_32_ascii_bytes(bytes)
-                          ? 32
-                          : utf8_sequence_length(bytes, length);
-        if (!step)
-            return false;
-        bytes += step;
-        length -= step;
+    for (size_t step = 1; length && step; bytes += step, length -= step) {
+        bool ascii = length >= 32 && starts_with_32_ascii_bytes(bytes);
+        step = ascii ? 32 : utf8_sequence_length(bytes, length);
     }
-    return true;
+    return !length;
 }
 
 bool utf8_is_control(const char *bytes)
@@ -105,8 +100,7 @@ void text_addf(struct text *text, const char *format, ...)
 
 void text_add_item(struct text *text, const char *separator, const char *item)
 {
-    if (text->length)
-        text_add(text, separator);
+    text_add(text, text->length ? separator : "");
     text_add(text, item);
 }
 
@@ -114,10 +108,8 @@ void text_add_printable(struct text *text, const char *string)
 {
     for (size_t left = strlen(string); left;) {
         size_t length = utf8_sequence_length(string, left);
-        if (!length)
-            text_add(text, "\xEF\xBF\xBD");
-        else if (utf8_is_control(string))
-            text_add(text, " ");
+        if (!length || utf8_is_control(string))
+            text_add(text, length ? " " : "\xEF\xBF\xBD");
         else
             text_append(text, string, length);
         length = length ? length : 1;
@@ -129,21 +121,16 @@ void text_add_printable(struct text *text, const char *string)
 void text_add_shell_word(struct text *text, const char *word)
 {
     text_add(text, "'");
-    for (; *word; word++) {
-        if (*word == '\'')
-            text_add(text, "'\\''");
-        else
-            text_append(text, word, 1);
-    }
+    for (; *word; word++)
+        text_add(text, *word == '\'' ? "'\\''" : (char[]){*word, '\0'});
     text_add(text, "'");
 }
 
 void text_drop_front(struct text *text, size_t length)
 {
-    if (!length)
-        return;
     text->length -= length;
-    memmove(text->data, text->data + length, text->length + 1);
+    if (length)
+        memmove(text->data, text->data + length, text->length + 1);
 }
 
 const char *text_get(const struct text *text)

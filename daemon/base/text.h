@@ -1,5 +1,4 @@
-/* A growing string, and helpers for C strings and UTF-8. A zeroed `struct text` is empty and ready.
- */
+/* A growing string, which is empty when zeroed, and helpers for C strings and UTF-8. */
 #pragma once
 
 #include "base/alloc.h"

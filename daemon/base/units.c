@@ -11,41 +11,27 @@
 #include <string.h>
 
 struct unit {
-    const char *name;
+    const char *names[4]; /* the first is the one that we write */
     int64_t factor;
 };
 
-/* Each list ends with an empty entry. */
+/* Every list ends with the unit of 1. The first unit of these two is read, but never written. */
 static const struct unit size_units[] = {
-    {"", 1},    {"b", 1},    {"byte", 1},  {"bytes", 1},
-    {"k", KIB}, {"ki", KIB}, {"kib", KIB}, {"kb", 1000},
-    {"m", MIB}, {"mi", MIB}, {"mib", MIB}, {"mb", 1000000},
-    {"g", GIB}, {"gi", GIB}, {"gib", GIB}, {"gb", 1000000000},
-    {"t", TIB}, {"ti", TIB}, {"tib", TIB}, {"tb", 1000000000000},
-    {0},
+    {{"TB"}, 1000000000000},         {{"TiB", "t", "ti"}, TIB},
+    {{"GiB", "g", "gi"}, GIB},       {{"GB"}, 1000000000},
+    {{"MiB", "m", "mi"}, MIB},       {{"MB"}, 1000000},
+    {{"KiB", "k", "ki"}, KIB},       {{"KB"}, 1000},
+    {{"B", "", "byte", "bytes"}, 1},
 };
 
 static const struct unit duration_units[] = {
-    {"ns", 1},
-    {"us", MICROSECOND},
-    {"\xC2\xB5s", MICROSECOND},
-    {"\xCE\xBCs", MICROSECOND},
-    {"ms", MILLISECOND},
-    {"s", SECOND},
-    {"sec", SECOND},
-    {"second", SECOND},
-    {"seconds", SECOND},
-    {"m", MINUTE},
-    {"min", MINUTE},
-    {"minute", MINUTE},
-    {"minutes", MINUTE},
-    {"h", HOUR},
-    {"hour", HOUR},
-    {"hours", HOUR},
-    {"d", DAY},
-    {"day", DAY},
-    {"days", DAY},
-    {0},
+    {{"d", "day", "days"}, DAY},
+    {{"h", "hour", "hours"}, HOUR},
+    {{"m", "min", "minute", "minutes"}, MINUTE},
+    {{"s", "sec", "second", "seconds"}, SECOND},
+    {{"ms"}, MILLISECOND},
+    {{"us", "\xC2\xB5s", "\xCE\xBCs"}, MICROSECOND},
+    {{"ns"}, 1},
 };
 
 /* A number kept as digits over a power of ten, so that "1.1GB" is exactly 1,100,000,000. */
@@ -60,9 +46,10 @@ static const char *skip_spaces(const char *text)
     return text + string_count_spaces(text);
 }
 
-static const char *scan_number(const char **cursor, struct quantity *quantity)
+static const char *scan_quantity(const char **cursor, struct quantity *quantity)
 {
-    const char *at = *cursor;
+    *quantity = (struct quantity){.divisor = 1};
+    const char *at = skip_spaces(*cursor);
     bool fraction = false;
     bool any_digit = false;
     if (*at == '-')
@@ -81,17 +68,8 @@ static const char *scan_number(const char **cursor, struct quantity *quantity)
     if (*at == ',')
         return "has a comma, which may mark decimals, thousands or a list; write 1.5, 1500 or a "
                "JSON list";
-    *cursor = at;
-    return any_digit ? NULL : "does not start with a number";
-}
-
-static const char *scan_quantity(const char **cursor, struct quantity *quantity)
-{
-    *quantity = (struct quantity){.divisor = 1};
-    const char *at = skip_spaces(*cursor);
-    const char *problem = scan_number(&at, quantity);
-    if (problem)
-        return problem;
+    if (!any_digit)
+        return "does not start with a number";
     at = skip_spaces(at);
     for (size_t length = 0; *at && !isdigit((unsigned char)*at) && skip_spaces(at) == at; at++)
         if (length < sizeof quantity->unit - 1)
@@ -100,11 +78,13 @@ static const char *scan_quantity(const char **cursor, struct quantity *quantity)
     return NULL;
 }
 
-static int64_t factor_of(const struct unit *units, const char *name)
+static int64_t factor_of(const struct unit *unit, const char *name)
 {
-    for (; units->name; units++)
-        if (strcasecmp(units->name, name) == 0)
-            return units->factor;
+    do {
+        for (size_t i = 0; i < COUNT_OF(unit->names) && unit->names[i]; i++)
+            if (strcasecmp(unit->names[i], name) == 0)
+                return unit->factor;
+    } while (unit++->factor > 1);
     return 0;
 }
 
@@ -139,8 +119,7 @@ const char *units_parse_size(const char *text, int64_t *bytes)
 const char *units_parse_duration(const char *text, int64_t *nanoseconds)
 {
     *nanoseconds = 0;
-    bool first = true;
-    do {
+    for (bool first = true; first || *text; first = false) {
         struct quantity quantity;
         const char *problem = scan_quantity(&text, &quantity);
         if (problem)
@@ -150,8 +129,7 @@ const char *units_parse_duration(const char *text, int64_t *nanoseconds)
         if (!factor)
             return "is not a duration; write a number and one of ns, us, ms, s, m, h, d";
         *nanoseconds = saturating_sum(*nanoseconds, value_of(&quantity, factor));
-        first = false;
-    } while (*text);
+    }
     return *nanoseconds == INT64_MAX ? "is too long" : NULL;
 }
 
@@ -172,39 +150,31 @@ const char *units_parse_integer(const char *text, int64_t *value)
     return NULL;
 }
 
-/* `units` runs from the largest to the unit of 1. */
 static struct short_text exact(int64_t value, const struct unit *units)
 {
     struct short_text out;
     while (units->factor > 1 && (!value || value % units->factor))
         units++;
-    snprintf(out.text, sizeof out.text, "%" PRId64 "%s", value / units->factor, units->name);
+    snprintf(out.text, sizeof out.text, "%" PRId64 "%s", value / units->factor, *units->names);
     return out;
 }
 
 struct short_text units_size_exact(int64_t bytes)
 {
-    static const struct unit units[] = {{"TiB", TIB}, {"GiB", GIB},    {"GB", 1000000000},
-                                        {"MiB", MIB}, {"MB", 1000000}, {"KiB", KIB},
-                                        {"KB", 1000}, {"B", 1}};
-    return exact(bytes, units);
+    return exact(bytes, size_units + 1);
 }
 
 struct short_text units_duration_exact(int64_t nanoseconds)
 {
-    static const struct unit units[] = {{"h", HOUR},         {"m", MINUTE},       {"s", SECOND},
-                                        {"ms", MILLISECOND}, {"us", MICROSECOND}, {"ns", 1}};
-    return nanoseconds ? exact(nanoseconds, units) : (struct short_text){"0s"};
+    return nanoseconds ? exact(nanoseconds, duration_units + 1) : (struct short_text){"0s"};
 }
 
 struct short_text units_figure(double value)
 {
     struct short_text out;
     int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    if (value != 0 && fabs(value) < 0.1)
-        snprintf(out.text, sizeof out.text, "%.2g", value);
-    else
-        snprintf(out.text, sizeof out.text, "%.*f", decimals, value);
+    bool tiny = value != 0 && fabs(value) < 0.1; /* it gets two significant digits */
+    snprintf(out.text, sizeof out.text, tiny ? "%.*g" : "%.*f", decimals, value);
     return out;
 }
 
@@ -213,16 +183,16 @@ static struct short_text rounded(double value, const struct unit *units, const c
     struct short_text out;
     while (units->factor > 1 && fabs(value) < (double)units->factor)
         units++;
-    if (units->factor == 1 && (value == rint(value) || *units->name == 'B'))
-        snprintf(out.text, sizeof out.text, "%.0f %s%s", value, units->name, suffix);
+    if (units->factor == 1 && (value == rint(value) || **units->names == 'B'))
+        snprintf(out.text, sizeof out.text, "%.0f %s%s", value, *units->names, suffix);
     else
         snprintf(out.text, sizeof out.text, "%.30s %s%s",
-                 units_figure(value / (double)units->factor).text, units->name, suffix);
+                 units_figure(value / (double)units->factor).text, *units->names, suffix);
     return out;
 }
 
 static const struct unit binary_units[] = {
-    {"TiB", TIB}, {"GiB", GIB}, {"MiB", MIB}, {"KiB", KIB}, {"B", 1}};
+    {{"TiB"}, TIB}, {{"GiB"}, GIB}, {{"MiB"}, MIB}, {{"KiB"}, KIB}, {{"B"}, 1}};
 
 struct short_text units_size(double bytes)
 {
@@ -237,7 +207,7 @@ struct short_text units_rate(double bytes_per_second)
 struct short_text units_duration(double nanoseconds)
 {
     static const struct unit units[] = {
-        {"s", SECOND}, {"ms", MILLISECOND}, {"\xC2\xB5s", MICROSECOND}, {"ns", 1}};
+        {{"s"}, SECOND}, {{"ms"}, MILLISECOND}, {{"\xC2\xB5s"}, MICROSECOND}, {{"ns"}, 1}};
     return rounded(nanoseconds, units, "");
 }
 
@@ -265,20 +235,9 @@ static int read_part(const char **at, char lead, int digits)
     return value;
 }
 
-static int read_milliseconds(const char **at)
-{
-    int milliseconds = 0;
-    if (**at != '.')
-        return 0;
-    for (int weight = 100; isdigit((unsigned char)*++*at); weight /= 10)
-        milliseconds += (**at - '0') * weight;
-    return milliseconds;
-}
-
 /* Minutes east of UTC. A space counts as +, because that is how a URL decodes it. */
 static bool read_zone(const char **at, int *minutes)
 {
-    *minutes = 0;
     if (**at == 'Z' || **at == 'z')
         return *at += 1;
     char sign = **at;
@@ -303,7 +262,9 @@ const char *timestamp_parse(const char *text, struct timestamp *moment)
         time.tm_hour = read_part(&text, *text, 2);
         time.tm_min = read_part(&text, ':', 2);
         time.tm_sec = *text == ':' ? read_part(&text, ':', 2) : 0;
-        milliseconds = read_milliseconds(&text);
+        if (*text == '.')
+            for (int weight = 100; isdigit((unsigned char)*++text); weight /= 10)
+                milliseconds += (*text - '0') * weight;
         moment->has_zone = read_zone(&text, &zone_minutes);
     }
     struct tm given = time;

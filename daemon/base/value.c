@@ -1,7 +1,6 @@
 #include "base/value.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MAX_SEARCHED_NAMES = 64 };
 
@@ -98,18 +97,12 @@ bool values_has(struct values list, struct value value)
     return false;
 }
 
-static struct map_entry *find_entry(struct map map, const char *name)
+struct value *map_find(struct map map, const char *name)
 {
     FOR_EACH (entry, map)
         if (string_is(entry->name, name))
-            return entry;
+            return &entry->value;
     return NULL;
-}
-
-struct value *map_find(struct map map, const char *name)
-{
-    struct map_entry *entry = find_entry(map, name);
-    return entry ? &entry->value : NULL;
 }
 
 struct value map_get(struct map map, const char *name)
@@ -140,9 +133,11 @@ void map_update(struct arena *arena, struct map *map, struct map from)
 
 void map_remove(struct map *map, const char *name)
 {
-    struct map_entry *entry = find_entry(*map, name);
-    if (entry)
-        memmove(entry, entry + 1, (--map->count - (size_t)(entry - map->items)) * sizeof *entry);
+    size_t kept = 0;
+    FOR_EACH (entry, *map)
+        if (!string_is(entry->name, name))
+            map->items[kept++] = *entry;
+    map->count = kept;
 }
 
 struct strings map_names(struct arena *arena, struct map map)

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <endian.h>
 #include <string.h>
 
 /* A fixed count lets the compiler vectorise the generator. */
@@ -13,11 +14,6 @@ static inline uint32_t scramble(uint32_t x, uint32_t key)
     x = (x ^ x >> 16) * 0x7FEB352DU + key;
     x = (x ^ x >> 15) * 0x846CA68BU;
     return x ^ x >> 16;
-}
-
-static inline uint32_t little_endian(uint32_t word)
-{
-    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap32(word);
 }
 
 struct content content_of_file(int64_t size, int64_t index, bool text)
@@ -34,7 +30,7 @@ static void generate_block(struct content content, int64_t block, uint32_t *word
     uint32_t mask = content.text ? 0x3F3F3F3FU : 0xFFFFFFFFU;
     uint32_t base = content.text ? 0x30303030U : 0;
     for (uint32_t i = 0; i < BLOCK_WORDS; i++)
-        words[i] = little_endian((scramble(start + i, key) & mask) + base);
+        words[i] = htole32((scramble(start + i, key) & mask) + base);
 }
 
 void content_fill(struct content content, int64_t offset, char *out, size_t length)

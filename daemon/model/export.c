@@ -58,10 +58,7 @@ static const struct field alert_fields[] = {
 #undef RECORD
 /* clang-format on */
 
-#define TYPE(word)                                                                                 \
-    {                                                                                              \
-        .name = #word, .size = sizeof(struct exported_##word), .fields = word##_fields             \
-    }
+#define TYPE(word) .name = #word, .size = sizeof(struct exported_##word), .fields = word##_fields
 const struct record_type export_types[EXPORT_END] = {
-    TYPE(machine), TYPE(schedule), TYPE(job), TYPE(run), TYPE(baseline), TYPE(change), TYPE(alert),
-};
+    {TYPE(machine)},  {TYPE(schedule)}, {TYPE(job)},  {TYPE(run)},
+    {TYPE(baseline)}, {TYPE(change)},   {TYPE(alert)}};

@@ -1,8 +1,5 @@
 #include "model/job.h"
 
-static const char *const samples_words[] = {"", "auto", NULL};
-static const char *const machines_words[] = {"", "all", NULL};
-
 #define RECORD struct job_settings
 RECORD_TYPE(job_settings_type, "JobSettings", "The settings of the whole job, with their defaults.",
             .keeps_map = true) = {
@@ -12,10 +9,10 @@ RECORD_TYPE(job_settings_type, "JobSettings", "The settings of the whole job, wi
     FIELD(meta, 0),
     FIELD(platform, 0),
     FIELD(machines, 0),
-    CHOICE_NAMED("machines", machines_word, machines_words, 0),
+    CHOICE_NAMED("machines", machines_word, NAMES("all"), 0),
     FIELD(one_at_a_time, 0),
     FIELD(samples, 0),
-    CHOICE_NAMED("samples", samples_word, samples_words, 0),
+    CHOICE_NAMED("samples", samples_word, NAMES("auto"), 0),
     FIELD(precision_percent, 0),
     FIELD_NAMED("time_budget", time_budget_ns, AS_DURATION),
     FIELD_NAMED("timeout", timeout_ns, AS_DURATION),

@@ -103,8 +103,7 @@ struct job_part {
 };
 DEFINE_LIST(job_parts, struct job_part);
 
-/* A submitted spec, or an import. job.c says what each field means. Its runs are read separately.
- */
+/* A submitted spec, or an import. job.c explains each field. Its runs are read separately. */
 struct job {
     const char *id;
     enum job_state state;

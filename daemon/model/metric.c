@@ -8,12 +8,6 @@ static struct numbers samples_of(const struct run *run, const char *name)
     return figure ? figure->values : (struct numbers){0};
 }
 
-static struct numbers figure_samples(struct arena *arena, const struct metric *metric,
-                                     const struct run *run)
-{
-    return samples_of(run, metric->figure);
-}
-
 /* Only an imported run can have a figure without its samples. */
 static double stated_figure(const struct metric *metric, const struct run *run)
 {
@@ -55,12 +49,9 @@ static double stated_cpu(const struct metric *metric, const struct run *run)
 const struct metric metrics[] = {
     {"time", "ns", false, time_samples, stated_time, NULL, "time_ns"},
     {"cpu", "ns", false, cpu_samples, stated_cpu, "cpu_ns", NULL},
-    {"peak_rss", "bytes", false, figure_samples, stated_figure, "peak_rss_bytes",
-     "memory peak_rss_bytes"},
-    {"rss_growth", "bytes", false, figure_samples, stated_figure, "rss_growth_bytes",
-     "rss_growth_bytes"},
-    {"longest_stall", "ns", false, figure_samples, stated_figure, "longest_stall_ns",
-     "longest_stall_ns"},
+    {"peak_rss", "bytes", false, NULL, stated_figure, "peak_rss_bytes", "memory peak_rss_bytes"},
+    {"rss_growth", "bytes", false, NULL, stated_figure, "rss_growth_bytes", "rss_growth_bytes"},
+    {"longest_stall", "ns", false, NULL, stated_figure, "longest_stall_ns", "longest_stall_ns"},
     {0},
 };
 
@@ -83,7 +74,7 @@ struct strings metric_names(struct arena *arena)
 struct numbers metric_samples(struct arena *arena, const struct metric *metric,
                               const struct run *run)
 {
-    return metric->samples(arena, metric, run);
+    return metric->samples ? metric->samples(arena, metric, run) : samples_of(run, metric->figure);
 }
 
 double metric_median(const struct metric *metric, const struct run *run)

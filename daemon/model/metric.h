@@ -7,7 +7,7 @@ struct metric {
     const char *name;
     const char *unit;
     bool higher_is_better;
-    /* Its value in each sample. The list is empty when the run did not record it. */
+    /* Its value in each sample, or none if the run did not record it. NULL reads `figure`. */
     struct numbers (*samples)(struct arena *arena, const struct metric *metric,
                               const struct run *run);
     /* Optional: its median in a run that has no samples of it, or NaN. */

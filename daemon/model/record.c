@@ -65,20 +65,24 @@ bool field_is_in(const struct field *field, enum view view)
     return !(field->flags & IN_ALL) || field->flags & view;
 }
 
+static void field_init(const struct field *field, void *record)
+{
+    void *at = (char *)record + field->offset;
+    if (field->type == FIELD_NUMBER)
+        *(double *)at = NAN;
+    else if (field->type == FIELD_INTERVAL)
+        *(struct interval *)at = (struct interval){NAN, NAN};
+    else if (field->type == FIELD_INTEGER && may_be_null(field))
+        *(int64_t *)at = NONE;
+    else if (field->type == FIELD_RECORD || field->type == FIELD_EMBEDDED)
+        record_init(field->record, at);
+}
+
 void record_init(const struct record_type *type, void *record)
 {
     memset(record, 0, type->size);
-    for (const struct field *field = type->fields; field->name; field++) {
-        void *at = (char *)record + field->offset;
-        if (field->type == FIELD_NUMBER)
-            *(double *)at = NAN;
-        else if (field->type == FIELD_INTERVAL)
-            *(struct interval *)at = (struct interval){NAN, NAN};
-        else if (field->type == FIELD_INTEGER && may_be_null(field))
-            *(int64_t *)at = NONE;
-        else if (field->type == FIELD_RECORD || field->type == FIELD_EMBEDDED)
-            record_init(field->record, at);
-    }
+    for (const struct field *field = type->fields; field->name; field++)
+        field_init(field, record);
 }
 
 void *record_create(struct arena *arena, const struct record_type *type)
@@ -131,10 +135,8 @@ static bool read_list(struct arena *arena, const struct field *field, void *at, 
     bool valid = true;
     FOR_EACH_ITEM (member, i, json) {
         void *next = list.items + size * list.count++;
-        if (item.type == FIELD_INTEGER)
-            *(int64_t *)next = NONE;
-        if (item.type == FIELD_RECORD)
-            record_init(item.record, next);
+        if (item.type != FIELD_NUMBER)
+            field_init(&item, next);
         bool fits = field_from_json(arena, &item, next, member);
         /* No list holds a NULL string. */
         list.count -= !fits && item.type == FIELD_TEXT;
@@ -144,8 +146,7 @@ static bool read_list(struct arena *arena, const struct field *field, void *at, 
     json_t *member;
     json_object_foreach ((json_t *)json, name, member) {
         char *next = list.items + size * list.count++;
-        if (item.type == FIELD_NUMBER)
-            *(double *)(next + item.offset) = NAN;
+        field_init(&item, next);
         valid &= field_from_json(arena, &item, next, member);
         *(const char **)next = arena_strdup(arena, name);
     }
@@ -159,13 +160,10 @@ static bool read_integer(const struct field *field, int64_t *at, const json_t *j
     struct timestamp time;
     if (field->flags & AS_DURATION)
         return text && !units_parse_duration(text, at);
-    if (text && field->flags & AS_TIME && !timestamp_parse(text, &time))
-        *at = time.unix_ms;
-    else if (json_is_integer(json))
-        *at = json_integer_value(json);
-    else
-        return false;
-    return true;
+    bool is_time = text && field->flags & AS_TIME && !timestamp_parse(text, &time);
+    if (is_time || json_is_integer(json))
+        *at = is_time ? time.unix_ms : json_integer_value(json);
+    return is_time || json_is_integer(json);
 }
 
 bool field_from_json(struct arena *arena, const struct field *field, void *record,
@@ -265,31 +263,22 @@ static json_t *list_to_json(const struct field *field, const void *at, enum view
     return json;
 }
 
-/* Null for NaN and infinity, an integer where the number is whole. */
-static json_t *number_to_json(double number)
-{
-    return value_to_json(value_of_number(number));
-}
-
-static json_t *integer_to_json(const struct field *field, int64_t value)
-{
-    if (value == NONE && may_be_null(field))
-        return json_null();
-    if (field->flags & AS_DURATION)
-        return json_string(units_duration_exact(value).text);
-    return field->flags & AS_TIME ? json_string(units_time(value).text) : json_integer(value);
-}
-
 static json_t *member_to_json(const struct field *field, const void *at, enum view view)
 {
     switch (field->type) {
     case FIELD_TEXT:
         return field->flags & VERBATIM ? value_to_json(value_of_text(*(const char *const *)at))
                                        : json_printable(*(const char *const *)at);
-    case FIELD_INTEGER:
-        return integer_to_json(field, *(const int64_t *)at);
+    case FIELD_INTEGER: {
+        int64_t value = *(const int64_t *)at;
+        if (value == NONE && may_be_null(field))
+            return json_null();
+        if (field->flags & AS_DURATION)
+            return json_string(units_duration_exact(value).text);
+        return field->flags & AS_TIME ? json_string(units_time(value).text) : json_integer(value);
+    }
     case FIELD_NUMBER:
-        return number_to_json(*(const double *)at);
+        return value_to_json(value_of_number(*(const double *)at));
     case FIELD_FLAG:
         return json_boolean(*(const bool *)at);
     case FIELD_ANSWER: {
@@ -302,9 +291,10 @@ static json_t *member_to_json(const struct field *field, const void *at, enum vi
     }
     case FIELD_INTERVAL: {
         const struct interval *interval = at;
-        return isnan(interval->low) ? json_null()
-                                    : json_pack("[o, o]", number_to_json(interval->low),
-                                                number_to_json(interval->high));
+        if (isnan(interval->low))
+            return json_null();
+        return json_pack("[o, o]", value_to_json(value_of_number(interval->low)),
+                         value_to_json(value_of_number(interval->high)));
     }
     case FIELD_VALUE:
         return value_to_json(*(const struct value *)at);
@@ -329,10 +319,9 @@ json_t *record_to_json(const struct record_type *type, const void *record, enum 
 {
     if (!record)
         return json_null();
-    if (type->keeps_map) {
-        const struct map *map = record;
+    const struct map *map = record;
+    if (type->keeps_map)
         return map->items ? value_to_json(value_of_map(*map)) : json_null();
-    }
     json_t *object = json_object();
     for (const struct field *field = type->fields; field->name; field++) {
         json_t *member = field_is_in(field, view) ? field_to_json(field, record, view) : NULL;
@@ -344,11 +333,6 @@ json_t *record_to_json(const struct record_type *type, const void *record, enum 
     return object;
 }
 
-static void add_name(struct text *text, const char *name)
-{
-    text_addf(text, "%s\"%s\":", text->data[text->length - 1] == '{' ? "" : ",", name);
-}
-
 static void add_members(struct text *text, const struct record_type *type, const void *record,
                         enum view view)
 {
@@ -357,86 +341,76 @@ static void add_members(struct text *text, const struct record_type *type, const
         struct any_list list = {0};
         if (!field_is_in(field, view))
             continue;
-        if (field->type == FIELD_EMBEDDED || field->flags & INLINE) {
-            const void *inner = field->flags & INLINE ? *(const void *const *)at : at;
-            if (inner)
-                add_members(text, field->record, inner, view);
+        if (field->type == FIELD_EMBEDDED)
+            add_members(text, field->record, at, view);
+        else if (field->flags & INLINE && *(const void *const *)at)
+            add_members(text, field->record, *(const void *const *)at, view);
+        if (field->type == FIELD_EMBEDDED || field->flags & INLINE)
             continue;
-        }
         if (field->type == FIELD_RECORDS && !(field->flags & (BY_NAME | SPARSE)))
             memcpy(&list, at, sizeof list);
-        json_t *member = list.count ? NULL : field_to_json(field, record, view);
+        json_auto_t *member = list.count ? NULL : field_to_json(field, record, view);
         if (member || list.count)
-            add_name(text, field->name);
+            text_addf(text, "%s\"%s\":", text->data[text->length - 1] == '{' ? "" : ",",
+                      field->name);
         for (size_t i = 0; i < list.count; i++) {
             text_add(text, i ? "," : "[");
             text_add_record(text, field->record, list.items + i * field->record->size, view);
         }
         if (member)
             text_add_json(text, member, JSON_COMPACT);
-        else if (list.count)
-            text_add(text, "]");
-        json_decref(member);
+        text_add(text, list.count ? "]" : "");
     }
 }
 
 void text_add_record(struct text *text, const struct record_type *type, const void *record,
                      enum view view)
 {
-    if (record && !type->keeps_map) {
-        text_add(text, "{");
-        add_members(text, type, record, view);
-        text_add(text, "}");
+    if (!record || type->keeps_map) {
+        json_auto_t *json = record_to_json(type, record, view);
+        text_add_json(text, json, JSON_COMPACT);
         return;
     }
-    json_t *json = record_to_json(type, record, view);
-    text_add_json(text, json, JSON_COMPACT);
-    json_decref(json);
+    text_add(text, "{");
+    add_members(text, type, record, view);
+    text_add(text, "}");
 }
 
 void *record_copy(struct arena *arena, const struct record_type *type, const void *record)
 {
     void *copy = arena_alloc(arena, 1, type->size);
-    json_t *json = record_to_json(type, record, IN_ALL);
+    json_auto_t *json = record_to_json(type, record, IN_ALL);
     record_from_json(arena, type, copy, json);
-    json_decref(json);
     return copy;
 }
 
 struct map record_to_map(struct arena *arena, const struct record_type *type, const void *record,
                          enum view view)
 {
-    json_t *json = record_to_json(type, record, view);
-    struct map map = value_map(value_from_json(arena, json));
-    json_decref(json);
-    return map;
+    json_auto_t *json = record_to_json(type, record, view);
+    return value_map(value_from_json(arena, json));
 }
 
 const char *record_from_map(struct arena *arena, const struct record_type *type, void *record,
                             struct map map)
 {
-    json_t *json = value_to_json(value_of_map(map));
-    const char *flaw = record_from_json(arena, type, record, json);
-    json_decref(json);
-    return flaw;
+    json_auto_t *json = value_to_json(value_of_map(map));
+    return record_from_json(arena, type, record, json);
 }
 
 void record_add(struct arena *arena, const struct record_type *type, void *record, const char *name,
                 struct value value)
 {
     LIST_ADD(arena, (struct map *)record, {name, value});
-    json_t *json = value_to_json(value);
+    json_auto_t *json = value_to_json(value);
     for (const struct field *field = type->fields; field->name; field++)
         if (string_is(field->name, name))
             field_from_json(arena, field, record, json);
-    json_decref(json);
 }
 
 const char *record_parse(struct arena *arena, const struct record_type *type, void *record,
                          const char *text, size_t length)
 {
-    json_t *json = json_loadb(text, length, 0, NULL);
-    const char *flaw = record_from_json(arena, type, record, json);
-    json_decref(json);
-    return flaw;
+    json_auto_t *json = json_loadb(text, length, 0, NULL);
+    return record_from_json(arena, type, record, json);
 }

@@ -115,6 +115,8 @@ struct record_type {
 #define CHOICE(member, names, ...) CHOICE_NAMED(#member, member, names, __VA_ARGS__)
 #define CHOICE_NAMED(json_name, member, names, ...)                                                \
     FIELD_ROW(json_name, member, .choices = (names), .type = FIELD_CHOICE, __VA_ARGS__)
+/* The names of an enum that starts at 1. */
+#define NAMES(...) ((const char *const[]){"", __VA_ARGS__, NULL})
 /* `how` is FIELD_RECORD, FIELD_EMBEDDED, FIELD_POINTER or FIELD_RECORDS. */
 #define NESTED(member, how, inner, ...) NESTED_NAMED(#member, member, how, inner, __VA_ARGS__)
 #define NESTED_NAMED(json_name, member, how, inner, ...)                                           \

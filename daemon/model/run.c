@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define NAMES(...) ((const char *const[]){"", __VA_ARGS__, NULL})
-
 const char *const cache_mode_names[] = {"", "warm", "cold", "direct", NULL};
 
 /* spec/settings.c has the meaning, the bounds and the default of each. */

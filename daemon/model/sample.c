@@ -1,7 +1,6 @@
 #include "model/sample.h"
 
 static const char *const mode_names[] = {"sample", "check", "describe", NULL};
-static const char *const event_names[] = {"", "ready", "result", "error", NULL};
 
 #define RECORD struct file_group
 PRIVATE_RECORD_TYPE(file_group_type, NULL, NULL) = {
@@ -60,7 +59,7 @@ RECORD_TYPE(sample_type, NULL, NULL) = {
 
 #define RECORD struct worker_event
 RECORD_TYPE(worker_event_type, NULL, NULL) = {
-    CHOICE_NAMED("event", kind, event_names, 0),
+    CHOICE_NAMED("event", kind, NAMES("ready", "result", "error"), 0),
     CHOICE(state, run_state_names, OPTIONAL),
     FIELD(message, OPTIONAL),
     NESTED(sample, FIELD_EMBEDDED, sample_type, 0),

@@ -1,5 +1,4 @@
-/* Results over time: series and their points, baselines, and the alerts and figures for monitoring.
- */
+/* Results over time: series and their points, baselines, and alerts and figures for monitoring. */
 #pragma once
 
 #include "model/findings.h"
@@ -125,7 +124,6 @@ struct alert_subject {
 /* The kind decides which of the facts are set. */
 struct alert {
     const char *id;
-    /* An alert is something that a person should hear about. */
     enum alert_kind kind;
     int64_t time;
 

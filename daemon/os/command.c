@@ -33,9 +33,8 @@ char *command_output(struct arena *arena, struct strings arguments, const char *
 {
     const char *name = arguments.items[0];
     struct strings command = {0};
-    LIST_ADD(arena, &command, command_locate(arena, name));
-    for (size_t i = 1; i < arguments.count; i++)
-        LIST_ADD(arena, &command, arguments.items[i]);
+    FOR_EACH (word, arguments)
+        LIST_ADD(arena, &command, command.count ? *word : command_locate(arena, name));
     struct process process;
     if (process_start(&process, command, (struct strings){0}, "/")) {
         error_from_errno(error, "cannot run %s", name);
@@ -46,17 +45,16 @@ char *command_output(struct arena *arena, struct strings arguments, const char *
         process_send(&process, input, strlen(input));
     files_close(&process.input);
 
-    struct text output = {0};
+    LOCAL_TEXT(output);
     struct text complaint = {0};
     bool ended = collect(&process, &output, &complaint, clock_steady_ns() + timeout_ns, cancel);
     struct process_exit exit = process_finish(&process);
-    char *printed = arena_take_text(arena, &output);
     const char *said = string_trim(arena_take_text(arena, &complaint));
     if (!ended)
         error_set(error, ERROR_BUSY, "%s did not answer in time", name);
     else if (exit.code || exit.signal)
         error_set(error, ERROR_INVALID, "%s", *said ? said : name);
     else
-        return printed;
+        return arena_take_text(arena, &output);
     return NULL;
 }

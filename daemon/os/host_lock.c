@@ -1,14 +1,10 @@
 #include "os/os.h"
 
-#include <stdlib.h>
-
 /* Opened anew for each use, because a clean-up of the directory may remove the files. */
 static int open_lock(const char *path, const char *suffix)
 {
-    char *name = xasprintf("%s.%s", path, suffix);
-    int fd = files_open_public_lock(name);
-    free(name);
-    return fd;
+    LOCAL_ARENA(arena);
+    return files_open_public_lock(arena_printf(&arena, "%s.%s", path, suffix));
 }
 
 static int take(const char *path, const char *suffix, bool exclusive,

@@ -32,14 +32,9 @@ int files_open_temporary(const char *directory)
     return fd;
 }
 
-static struct flock byte_lock(int64_t byte, short type)
-{
-    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-}
-
 int files_try_lock_byte(int fd, int64_t byte, bool exclusive)
 {
-    struct flock lock = byte_lock(byte, exclusive ? F_WRLCK : F_RDLCK);
+    struct flock lock = {.l_type = exclusive ? F_WRLCK : F_RDLCK, .l_start = byte, .l_len = 1};
     int result = fcntl(fd, F_OFD_SETLK, &lock);
     if (result && errno == EACCES)
         errno = EWOULDBLOCK;
@@ -48,13 +43,12 @@ int files_try_lock_byte(int fd, int64_t byte, bool exclusive)
 
 void files_unlock_byte(int fd, int64_t byte)
 {
-    struct flock lock = byte_lock(byte, F_UNLCK);
-    fcntl(fd, F_OFD_SETLK, &lock);
+    fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_start = byte, .l_len = 1});
 }
 
 bool files_byte_is_locked(int fd, int64_t byte)
 {
-    struct flock lock = byte_lock(byte, F_WRLCK);
+    struct flock lock = {.l_type = F_WRLCK, .l_start = byte, .l_len = 1};
     return fcntl(fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
 }
 

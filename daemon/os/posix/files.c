@@ -7,13 +7,11 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <uv.h>
 
 enum { LOCK_RETRY_MS = 50 };
 
@@ -47,25 +45,22 @@ int files_write_all(int fd, const void *bytes, size_t length)
 {
     for (const char *at = bytes; length;) {
         ssize_t written = write(fd, at, length);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written < 0)
+        if (written < 0 && errno != EINTR)
             return -1;
-        at += written;
-        length -= (size_t)written;
+        at += larger(0, written);
+        length -= (size_t)larger(0, written);
     }
     return 0;
 }
 
 static int replace(const char *path, const char *content, mode_t mode)
 {
-    char *draft = xasprintf("%s.new", path);
+    LOCAL_ARENA(arena);
+    const char *draft = arena_printf(&arena, "%s.new", path);
     int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-    bool failed =
-        fd < 0 || files_write_all(fd, content, strlen(content)) || fsync(fd) || rename(draft, path);
+    bool failed = fd < 0 || files_write_all(fd, content, strlen(content)) || fsync(fd);
     files_close(&fd);
-    free(draft);
-    return failed ? -1 : 0;
+    return failed ? -1 : rename(draft, path);
 }
 
 int files_replace(const char *path, const char *content)
@@ -80,24 +75,19 @@ int files_replace_private(const char *path, const char *content)
 
 int64_t files_change_time_ns(const char *path)
 {
-    uv_fs_t request;
-    int failure = uv_fs_stat(NULL, &request, path, NULL);
-    uv_fs_req_cleanup(&request);
-    return failure ? 0 : request.statbuf.st_ctim.tv_sec * SECOND + request.statbuf.st_ctim.tv_nsec;
+    struct stat status;
+    return stat(path, &status) ? 0 : status.st_ctim.tv_sec * SECOND + status.st_ctim.tv_nsec;
 }
 
 int files_make_directories(const char *path)
 {
-    char *partial = xasprintf("%s/", path);
-    int result = 0;
-    for (char *slash = partial; !result && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(partial, 0755) && errno != EEXIST)
-            result = -1;
-        *slash = '/';
+    LOCAL_ARENA(arena);
+    for (const char *end = path; *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        if (mkdir(arena_printf(&arena, "%.*s", (int)(end - path), path), 0755) && errno != EEXIST)
+            return -1;
     }
-    free(partial);
-    return result;
+    return 0;
 }
 
 int files_sync_directory(int parent_fd, const char *name)

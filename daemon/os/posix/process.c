@@ -16,25 +16,19 @@
 
 enum { USAGE_BLOCK = 512 }; /* the unit of I/O in struct rusage */
 
-static bool is_withheld(const char *variable)
-{
-    static const char *const prefixes[] = {"UV_",         "NODE_",         "MALLOC_",
-                                           "GOGC=",       "GOMAXPROCS=",   "GODEBUG=",
-                                           "GOMEMLIMIT=", "NOTIFY_SOCKET="};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (string_starts_with(variable, prefixes[i]))
-            return true;
-    return false;
-}
-
 static char **to_vector(struct arena *arena, struct strings strings, char **inherited)
 {
-    struct strings vector = {0};
-    FOR_EACH (string, strings)
-        LIST_ADD(arena, &vector, *string);
-    for (; inherited && *inherited; inherited++)
-        if (!is_withheld(*inherited))
+    static const char *const withheld[] = {"UV_",         "NODE_",         "MALLOC_",
+                                           "GOGC=",       "GOMAXPROCS=",   "GODEBUG=",
+                                           "GOMEMLIMIT=", "NOTIFY_SOCKET="};
+    struct strings vector = {.items = strings.items, .count = strings.count}; /* adding copies it */
+    for (; inherited && *inherited; inherited++) {
+        bool passes = true;
+        for (size_t i = 0; i < COUNT_OF(withheld); i++)
+            passes &= !string_starts_with(*inherited, withheld[i]);
+        if (passes)
             LIST_ADD(arena, &vector, *inherited);
+    }
     LIST_ADD(arena, &vector, NULL);
     return (char **)vector.items;
 }
@@ -66,17 +60,6 @@ static int spawn(pid_t *pid, char **arguments, char **environment, const char *d
     return failure;
 }
 
-static int make_pipe(int *ours, int *theirs, bool we_write)
-{
-    int ends[2];
-    errno = -uv_pipe(ends, we_write ? 0 : UV_NONBLOCK_PIPE, we_write ? UV_NONBLOCK_PIPE : 0);
-    if (errno)
-        return -1;
-    *ours = ends[we_write];
-    *theirs = ends[!we_write];
-    return 0;
-}
-
 static void close_pipes(struct process *process)
 {
     files_close(&process->input);
@@ -87,16 +70,18 @@ static void close_pipes(struct process *process)
 int process_start(struct process *process, struct strings command, struct strings variables,
                   const char *directory)
 {
-    *process = (struct process){.input = -1, .output = -1, .errors = -1};
-    int streams[3] = {-1, -1, -1};
+    int in[2] = {-1, -1};
+    int out[2] = {-1, -1};
+    int errors[2] = {-1, -1};
+    int failure = -uv_pipe(in, 0, UV_NONBLOCK_PIPE);
+    failure = failure ? failure : -uv_pipe(out, UV_NONBLOCK_PIPE, 0);
+    failure = failure ? failure : -uv_pipe(errors, UV_NONBLOCK_PIPE, 0);
+    *process = (struct process){.input = in[1], .output = out[0], .errors = errors[0]};
+    int streams[3] = {in[0], out[1], errors[1]};
     LOCAL_ARENA(arena);
-    char **arguments = to_vector(&arena, command, NULL);
-    char **environment = to_vector(&arena, variables, environ);
-    bool piped = !make_pipe(&process->input, &streams[0], true) &&
-                 !make_pipe(&process->output, &streams[1], false) &&
-                 !make_pipe(&process->errors, &streams[2], false);
-    int failure = piped ? spawn(&process->pid, arguments, environment, directory, streams) : errno;
-
+    if (!failure)
+        failure = spawn(&process->pid, to_vector(&arena, command, NULL),
+                        to_vector(&arena, variables, environ), directory, streams);
     for (int i = 0; i < 3; i++)
         files_close(&streams[i]);
     if (failure)
@@ -128,11 +113,9 @@ size_t process_send(struct process *process, const void *bytes, size_t length)
 size_t process_receive(int *stream, void *bytes, size_t size)
 {
     ssize_t got = *stream < 0 ? 0 : read(*stream, bytes, size);
-    if (got > 0)
-        return (size_t)got;
-    if (!got || (errno != EAGAIN && errno != EINTR))
+    if (!got || (got < 0 && errno != EAGAIN && errno != EINTR))
         files_close(stream);
-    return 0;
+    return got < 0 ? 0 : (size_t)got;
 }
 
 bool process_has_exited(const struct process *process)

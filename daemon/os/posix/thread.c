@@ -56,8 +56,7 @@ bool cancel_due(const struct cancel_token *cancel)
 
 bool cancel_sleep(const struct cancel_token *cancel, int milliseconds)
 {
-    struct pollfd watch = {.fd = cancel->fd, .events = POLLIN};
-    poll(&watch, 1, milliseconds);
+    poll(&(struct pollfd){.fd = cancel->fd, .events = POLLIN}, 1, milliseconds);
     return cancel_due(cancel);
 }
 
@@ -80,9 +79,8 @@ int ticker_start(struct ticker *ticker, ticker_step *step, void *context, struct
     ticker->wake.fd = -1;
     bool failed = cancel_init(&ticker->stop) || cancel_init(&ticker->wake);
     atomic_store(&ticker->ready, true);
-    if (!failed)
-        errno = pthread_create(&ticker->thread, NULL, repeat, ticker);
-    ticker->running = !failed && !errno;
+    errno = failed ? errno : pthread_create(&ticker->thread, NULL, repeat, ticker);
+    ticker->running = !errno;
     return ticker->running ? 0 : error_from_errno(error, "cannot start a thread");
 }
 

@@ -1,0 +1,60 @@
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <string.h>
+
+enum { LONGEST_WORD = 48, LONGEST_LIST = 24 };
+
+static bool same_letter(char a, char b)
+{
+    return strncasecmp(&a, &b, 1) == 0;
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. */
+static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int64_t b_length)
+{
+    int64_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (int64_t i = 0; i <= LONGEST_WORD; i++)
+        cost[i][0] = cost[0][i] = i;
+    for (int64_t i = 1; i <= a_length; i++) {
+        for (int64_t j = 1; j <= b_length; j++) {
+            cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                 cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+const char *suggest_nearest(const char *word, struct strings known)
+{
+    int64_t length = (int64_t)strlen(word);
+    const char *best = NULL;
+    int64_t best_distance = INT64_MAX;
+    FOR_EACH (candidate, known) {
+        int64_t candidate_length = (int64_t)strlen(*candidate);
+        if (length > LONGEST_WORD || candidate_length > LONGEST_WORD)
+            continue;
+        int64_t distance = edit_distance(word, length, *candidate, candidate_length);
+        bool overlaps = smaller(length, candidate_length) >= 4 &&
+                        (strcasestr(*candidate, word) || strcasestr(word, *candidate));
+        if ((overlaps || distance <= larger(1, length / 3)) && distance < best_distance) {
+            best = *candidate;
+            best_distance = distance;
+        }
+    }
+    return best;
+}
+
+int suggest_error(struct error *error, enum error_kind kind, const char *field, const char *word,
+                  const char *what, struct strings known)
+{
+    LOCAL_ARENA(arena);
+    const char *nearest = suggest_nearest(word, known);
+    const char *hint = nearest ? arena_printf(&arena, "; did you mean \"%s\"?", nearest) : ".";
+    if (known.count && (!nearest || known.count <= LONGEST_LIST))
+        hint = arena_printf(&arena, "%s Known: %s.", hint, strings_join(&arena, known, ", "));
+    return error_at(error, kind, field, "\"%.80s\" is not %s%s", word, what, hint);
+}
