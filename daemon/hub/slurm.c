@@ -95,7 +95,6 @@ struct slurm_job {
     const char *id;
     const char *state; /* in Slurm's words, such as PENDING */
     const char *reason;
-    bool active;
 };
 
 /* What one look at Slurm works with. */
@@ -259,9 +258,8 @@ static struct index parse_jobs(struct arena *arena, char *output)
         job->reason = strsep(&line, "|");
         if (!line)
             continue;
-        job->active = !mentions_any(job->state, end_states);
         const struct slurm_job *namesake = index_get(&jobs, line);
-        if (!namesake || !namesake->active)
+        if (!namesake || mentions_any(namesake->state, end_states))
             index_set(arena, &jobs, line, job);
     }
     return jobs;
@@ -277,14 +275,16 @@ static void follow_all(struct step *step, struct allocations allocations)
         log_warning("Slurm does not answer: %s", error.detail);
     step->options->complained = !output;
     struct index jobs = parse_jobs(arena, output);
-    for (size_t i = 0; i < allocations.count && !cancel_requested(step->stop); i++) {
-        const struct allocation *allocation = step->allocation = &allocations.items[i];
+    FOR_EACH (allocation, allocations) {
+        if (cancel_requested(step->stop))
+            return;
+        step->allocation = allocation;
         const char *name = arena_printf(arena, "benchd-%s-%s", allocation->job_id, allocation->id);
         const struct slurm_job *job = index_get(&jobs, name);
         bool submitted = job || allocation->slurm_id || allocation->machine_seq != NONE;
         if (!output)
             set_status(step, NULL, error.detail);
-        else if (job && job->active)
+        else if (job && !mentions_any(job->state, end_states))
             follow_active(step, job);
         else if (submitted || allocation->unwanted_ms >= 0)
             follow_end(step, job ? job->state : "unknown");

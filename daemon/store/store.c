@@ -203,11 +203,6 @@ int store_end(struct db *db, struct error *error)
     return result;
 }
 
-void *store_end_with(struct db *db, void *result, struct error *error)
-{
-    return store_end(db, error) ? NULL : result;
-}
-
 void store_settle(struct store *store)
 {
     if (!atomic_exchange(&store->unsynced, false))

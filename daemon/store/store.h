@@ -50,8 +50,6 @@ int store_check(const struct db *db, struct error *error);
 void store_abandon(struct db *db, const struct error *reason);
 /* Commits, unless something failed. */
 int store_end(struct db *db, struct error *error);
-/* The same, giving `result` on success and NULL on failure. */
-void *store_end_with(struct db *db, void *result, struct error *error);
 
 /* Gives back the memory of the readers that a burst of requests left behind. */
 void store_shed_readers(struct store *store);
