@@ -5,12 +5,7 @@
 
 enum { LONGEST_WORD = 48, LONGEST_LIST = 24 };
 
-static bool same_letter(char a, char b)
-{
-    return strncasecmp(&a, &b, 1) == 0;
-}
-
-/* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. */
+/* Insertions, deletions, substitutions and swaps of neighbours. */
 static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int64_t b_length)
 {
     int64_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
@@ -19,9 +14,8 @@ static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int
     for (int64_t i = 1; i <= a_length; i++) {
         for (int64_t j = 1; j <= b_length; j++) {
             cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                 cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
-                same_letter(a[i - 2], b[j - 1]))
+                                 cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
@@ -30,6 +24,8 @@ static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int
 
 const char *suggest_nearest(const char *word, struct strings known)
 {
+    LOCAL_ARENA(arena);
+    word = string_lower(arena_strdup(&arena, word));
     int64_t length = (int64_t)strlen(word);
     const char *best = NULL;
     int64_t best_distance = INT64_MAX;
@@ -37,9 +33,10 @@ const char *suggest_nearest(const char *word, struct strings known)
         int64_t candidate_length = (int64_t)strlen(*candidate);
         if (length > LONGEST_WORD || candidate_length > LONGEST_WORD)
             continue;
-        int64_t distance = edit_distance(word, length, *candidate, candidate_length);
+        const char *lowered = string_lower(arena_strdup(&arena, *candidate));
+        int64_t distance = edit_distance(word, length, lowered, candidate_length);
         bool overlaps = smaller(length, candidate_length) >= 4 &&
-                        (strcasestr(*candidate, word) || strcasestr(word, *candidate));
+                        (strstr(lowered, word) || strstr(word, lowered));
         if ((overlaps || distance <= larger(1, length / 3)) && distance < best_distance) {
             best = *candidate;
             best_distance = distance;

@@ -55,10 +55,9 @@ static const char *scan_quantity(const char **cursor, struct quantity *quantity)
     if (*at == '-')
         return "is negative";
     for (; isdigit((unsigned char)*at) || (*at == '.' && !fraction); at++) {
-        if (*at == '.') {
-            fraction = true;
+        fraction |= *at == '.';
+        if (*at == '.')
             continue;
-        }
         any_digit = true;
         quantity->digits = saturating_sum(saturating_product(quantity->digits, 10), *at - '0');
         quantity->divisor = saturating_product(quantity->divisor, fraction ? 10 : 1);

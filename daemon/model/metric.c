@@ -4,6 +4,8 @@
 
 static struct numbers samples_of(const struct run *run, const char *name)
 {
+    if (!name)
+        return run->samples_ns;
     const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
     return figure ? figure->values : (struct numbers){0};
 }
@@ -11,18 +13,9 @@ static struct numbers samples_of(const struct run *run, const char *name)
 /* Only an imported run can have a figure without its samples. */
 static double stated_figure(const struct metric *metric, const struct run *run)
 {
+    if (!metric->figure)
+        return run->time_ns.median;
     return run->source ? figures_get(run->counters, metric->figure) : NAN;
-}
-
-static struct numbers time_samples(struct arena *arena, const struct metric *metric,
-                                   const struct run *run)
-{
-    return run->samples_ns;
-}
-
-static double stated_time(const struct metric *metric, const struct run *run)
-{
-    return run->time_ns.median;
 }
 
 /* User and system time together. Some tools give only the sum. */
@@ -47,7 +40,7 @@ static double stated_cpu(const struct metric *metric, const struct run *run)
 }
 
 const struct metric metrics[] = {
-    {"time", "ns", false, time_samples, stated_time, NULL, "time_ns"},
+    {"time", "ns", false, NULL, stated_figure, NULL, "time_ns"},
     {"cpu", "ns", false, cpu_samples, stated_cpu, "cpu_ns", NULL},
     {"peak_rss", "bytes", false, NULL, stated_figure, "peak_rss_bytes", "memory peak_rss_bytes"},
     {"rss_growth", "bytes", false, NULL, stated_figure, "rss_growth_bytes", "rss_growth_bytes"},

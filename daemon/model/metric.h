@@ -12,7 +12,7 @@ struct metric {
                               const struct run *run);
     /* Optional: its median in a run that has no samples of it, or NaN. */
     double (*stated)(const struct metric *metric, const struct run *run);
-    const char *figure;  /* for those that read one of the run's sample figures */
+    const char *figure;  /* one of the run's sample figures, or NULL for its time */
     const char *aliases; /* optional: other names that a query may use, separated by spaces */
 };
 

@@ -10,24 +10,6 @@
 
 enum { EXIT_POLL_MS = 2 };
 
-/* False when the command took too long, printed too much or was cancelled. */
-static bool collect(struct process *process, struct text *output, struct text *complaint,
-                    int64_t deadline_ns, const struct cancel_token *cancel)
-{
-    for (;;) {
-        bool silent = process->output < 0 && process->errors < 0;
-        int64_t left_ms = (deadline_ns - clock_steady_ns()) / MILLISECOND;
-        if (silent && process_has_exited(process))
-            return true;
-        if (left_ms <= 0 || cancel_due(cancel) || output->length + complaint->length > MAX_OUTPUT)
-            return false;
-        process_await(process, false, cancel, silent ? EXIT_POLL_MS : (int)left_ms);
-        char block[4096];
-        text_append(output, block, process_receive(&process->output, block, sizeof block));
-        text_append(complaint, block, process_receive(&process->errors, block, sizeof block));
-    }
-}
-
 char *command_output(struct arena *arena, struct strings arguments, const char *input,
                      int64_t timeout_ns, const struct cancel_token *cancel, struct error *error)
 {
@@ -47,7 +29,19 @@ char *command_output(struct arena *arena, struct strings arguments, const char *
 
     LOCAL_TEXT(output);
     struct text complaint = {0};
-    bool ended = collect(&process, &output, &complaint, clock_steady_ns() + timeout_ns, cancel);
+    bool ended;
+    for (int64_t deadline_ns = clock_steady_ns() + timeout_ns;;) {
+        bool silent = process.output < 0 && process.errors < 0;
+        int64_t left_ms = (deadline_ns - clock_steady_ns()) / MILLISECOND;
+        ended = silent && process_has_exited(&process);
+        if (ended || left_ms <= 0 || cancel_due(cancel) ||
+            output.length + complaint.length > MAX_OUTPUT)
+            break;
+        process_await(&process, false, cancel, silent ? EXIT_POLL_MS : (int)left_ms);
+        char block[4096];
+        text_append(&output, block, process_receive(&process.output, block, sizeof block));
+        text_append(&complaint, block, process_receive(&process.errors, block, sizeof block));
+    }
     struct process_exit exit = process_finish(&process);
     const char *said = string_trim(arena_take_text(arena, &complaint));
     if (!ended)
