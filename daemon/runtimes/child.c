@@ -11,8 +11,7 @@
 enum {
     ERRORS_KEPT = 16 * 1024,
     ERRORS_SHOWN = 600,
-    /* Looking at a process's memory disturbs it, so we look only when it could be past the limit.
-     */
+    /* Looking at a process's memory disturbs it, so we look only if it could be past the limit. */
     FASTEST_GROWTH_PER_MS = 8 * 1024 * 1024,
     MIN_WAIT_MS = 10,
     MAX_WAIT_MS = 1000,
@@ -97,12 +96,11 @@ static void receive(struct child *child, int *stream, struct text *into, size_t 
 
 static void exchange(struct child *child)
 {
-    struct process *process = &child->process;
     if (child->input_sent < child->input.length)
-        child->input_sent += process_send(process, child->input.data + child->input_sent,
+        child->input_sent += process_send(&child->process, child->input.data + child->input_sent,
                                           child->input.length - child->input_sent);
-    receive(child, &process->errors, &child->errors, ERRORS_KEPT);
-    receive(child, &process->output, &child->output, MAX_OUTPUT);
+    receive(child, &child->process.errors, &child->errors, ERRORS_KEPT);
+    receive(child, &child->process.output, &child->output, MAX_OUTPUT);
     for (const char *end;
          !child->decided && (end = memchr(text_get(&child->output), '\n', child->output.length));) {
         size_t length = (size_t)(end - child->output.data);
@@ -181,11 +179,10 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
     }
     struct process_exit exit = process_finish(&child.process);
     struct activity after = activity_of_others();
-    child.outcome.noise =
-        (struct noise){.others = {.cpu_ns = after.cpu_ns - before.cpu_ns - exit.cpu_ns,
-                                  .steal_ns = after.steal_ns - before.steal_ns,
-                                  .io_bytes = after.io_bytes - before.io_bytes - exit.io_bytes},
-                       .elapsed_ns = clock_steady_ns() - began_ns};
+    struct activity others = {.cpu_ns = after.cpu_ns - before.cpu_ns - exit.cpu_ns,
+                              .steal_ns = after.steal_ns - before.steal_ns,
+                              .io_bytes = after.io_bytes - before.io_bytes - exit.io_bytes};
+    child.outcome.noise = (struct noise){others, clock_steady_ns() - began_ns};
     /* systemd and Slurm signal all of a service's processes, and the daemon may be the last. */
     if (!child.decided && exit.terminated && task->cancel &&
         cancel_sleep(task->cancel, SHARED_SIGNAL_MS))

@@ -57,21 +57,19 @@ static const char *program_of(struct arena *arena, const struct installed_runtim
 struct strings runtimes_command(struct arena *arena, const struct runtimes *runtimes,
                                 const char *name)
 {
-    const struct installed_runtime *launcher = find(runtimes, runtime_types[0]->name);
     const struct installed_runtime *runtime = find(runtimes, name);
     struct strings command = {0};
-    if (!launcher || !runtime)
+    if (!runtime)
         return command;
-    LIST_ADD(arena, &command, launcher->program);
+    LIST_ADD(arena, &command, runtimes->list.items[0].program);
     LIST_ADD(arena, &command, "--parent");
     LIST_ADD(arena, &command, arena_printf(arena, "%d", getpid()));
-    if (runtime == launcher)
+    if (runtime == runtimes->list.items)
         return command;
     LIST_ADD(arena, &command, "--launch");
     LIST_ADD(arena, &command, program_of(arena, runtime));
-    struct strings flags = strings_from_words(arena, runtime->type->flags);
-    FOR_EACH (flag, flags)
-        LIST_ADD(arena, &command, *flag);
+    if (runtime->type->flag)
+        LIST_ADD(arena, &command, runtime->type->flag);
     if (runtime->type->script)
         LIST_ADD(arena, &command, helper_path(arena, runtimes, runtime->type->script));
     return command;
@@ -83,14 +81,13 @@ static void ask(const struct runtimes *runtimes, struct installed_runtime *runti
     struct arena *arena = &runtime->arena;
     const struct runtime_type *type = runtime->type;
     struct child_outcome outcome = {.state = RUN_FAILED};
-    struct sample_request request;
-    record_init(&sample_request_type, &request);
-    request.protocol = WORKER_PROTOCOL;
-    request.mode = REQUEST_DESCRIBE;
+    struct sample_request *request = record_create(arena, &sample_request_type);
+    request->protocol = WORKER_PROTOCOL;
+    request->mode = REQUEST_DESCRIBE;
     if (access(program, X_OK) == 0)
         outcome = child_run(
             arena, &(struct child_task){.command = runtimes_command(arena, runtimes, runtime->name),
-                                        .request = &request,
+                                        .request = request,
                                         .directory = "/",
                                         .purpose = "starting it",
                                         .out_of_memory = type->out_of_memory,
@@ -147,11 +144,10 @@ static int list_runtimes(struct runtimes *runtimes, const struct runtime_paths *
     struct arena *arena = &runtimes->arena;
     struct strings taken = {0};
     for (const struct runtime_type *const *type = runtime_types; *type; type++) {
-        const char *program = type == runtime_types && paths->worker
-                                  ? paths->worker
-                                  : helper_path(arena, runtimes, (*type)->program);
-        LIST_ADD(arena, &runtimes->list,
-                 {.name = (*type)->name, .type = *type, .program = program});
+        const char *program = helper_path(arena, runtimes, (*type)->program);
+        if (type == runtime_types && paths->worker)
+            program = paths->worker;
+        LIST_ADD(arena, &runtimes->list, {(*type)->name, *type, .program = program});
         if (!(*type)->configurable)
             LIST_ADD(arena, &taken, (*type)->name);
     }

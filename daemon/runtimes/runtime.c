@@ -40,10 +40,9 @@ struct strings strategy_names(struct arena *arena, const struct runtime_type *ru
     struct strings names = {0};
     for (const struct runtime_type *const *type = runtime_types; *type; type++) {
         for (const struct workload_type *const *each = workloads; *each; each++) {
-            if ((runtime && *type != runtime) || (workload && *each != workload))
-                continue;
-            for (const struct strategy_info *info = runtime_strategies(*type, *each); info->name;
-                 info++)
+            bool wanted = (!runtime || *type == runtime) && (!workload || *each == workload);
+            const struct strategy_info *info = runtime_strategies(*type, *each);
+            for (; wanted && info->name; info++)
                 strings_add_once(arena, &names, info->name);
         }
     }

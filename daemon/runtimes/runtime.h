@@ -17,7 +17,7 @@ struct runtime_type {
     const struct runtime_workload *workloads;
 
     const char *program;  /* NULL for one that is looked for on PATH, by the runtime's name */
-    const char *flags;    /* optional, separated by spaces */
+    const char *flag;     /* optional */
     const char *script;   /* optional */
     const char *packages; /* optional: a folder whose changes may change what it can run */
     bool configurable;    /* --runtime may name other programs of this kind */

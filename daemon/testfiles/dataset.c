@@ -80,17 +80,16 @@ static int by_path(const void *a, const void *b)
     return strcmp(((const struct listed_file *)a)->path, ((const struct listed_file *)b)->path);
 }
 
-static int list_corpus(struct arena *arena, struct listed_files *files, const char *directory,
-                       struct error *error)
+static int list_corpus(struct walk walk)
 {
-    error->kind = ERROR_NONE;
+    walk.error->kind = ERROR_NONE;
     /* The final dot lets the administrator's own path be a link. */
-    if (descend(AT_FDCWD, arena_printf(arena, "%s/.", directory),
-                &(struct walk){arena, directory, files, error}))
+    if (descend(AT_FDCWD, arena_printf(walk.arena, "%s/.", walk.path), &walk))
         return -1;
-    if (!files->count)
-        return error_at(error, ERROR_INVALID, "corpus", "the corpus %s holds no files", directory);
-    LIST_SORT(files, by_path);
+    if (!walk.files->count)
+        return error_at(walk.error, ERROR_INVALID, "corpus", "the corpus %s holds no files",
+                        walk.path);
+    LIST_SORT(walk.files, by_path);
     return 0;
 }
 
@@ -107,7 +106,7 @@ int dataset_init(struct arena *arena, struct dataset *dataset, const struct benc
     else if (!directory)
         return error_at(error, ERROR_INVALID, "corpus", "this machine has no corpus named %s",
                         bench->corpus);
-    else if (list_corpus(arena, &dataset->files, directory, error))
+    else if (list_corpus((struct walk){arena, directory, &dataset->files, error}))
         return -1;
 
     if (dataset->made_by_case)
@@ -120,31 +119,28 @@ int dataset_init(struct arena *arena, struct dataset *dataset, const struct benc
     return 0;
 }
 
-static int visit_file(const struct dataset *dataset, struct listed_file file,
-                      int (*visit)(int fd, int64_t size, void *context), void *context,
-                      struct error *error)
+static int visit_file(const struct dataset *dataset, const char *path, int64_t size,
+                      file_visitor *visit, void *context, struct error *error)
 {
-    int fd =
-        openat(dataset->directory_fd, file.path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    bool failed = fd < 0 || visit(fd, file.size, context);
+    int fd = openat(dataset->directory_fd, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool failed = fd < 0 || visit(fd, size, context);
     files_close(&fd);
-    return failed ? error_from_errno(error, "cannot use the file %s", file.path) : 0;
+    return failed ? error_from_errno(error, "cannot use the file %s", path) : 0;
 }
 
-int dataset_each_file(const struct dataset *dataset,
-                      int (*visit)(int fd, int64_t size, void *context), void *context,
+int dataset_each_file(const struct dataset *dataset, file_visitor *visit, void *context,
                       struct error *error)
 {
     if (dataset->made_by_case)
         return 0;
     FOR_EACH (file, dataset->files)
-        if (visit_file(dataset, *file, visit, context, error))
+        if (visit_file(dataset, file->path, file->size, visit, context, error))
             return -1;
     FOR_EACH (group, dataset->groups) {
         for (int64_t index = group->first; index < group->first + group->count; index++) {
             char path[96];
             snprintf(path, sizeof path, "%s/%" PRId64, group->directory, index);
-            if (visit_file(dataset, (struct listed_file){path, group->size}, visit, context, error))
+            if (visit_file(dataset, path, group->size, visit, context, error))
                 return -1;
         }
     }

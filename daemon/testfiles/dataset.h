@@ -20,7 +20,7 @@ struct dataset {
 int dataset_init(struct arena *arena, struct dataset *dataset, const struct bench_case *bench,
                  const struct file_cache *file_cache, struct map corpora, struct error *error);
 
+typedef int file_visitor(int fd, int64_t size, void *context);
 /* Opens each file in turn. Stops at a visitor that fails, which must leave errno set. */
-int dataset_each_file(const struct dataset *dataset,
-                      int (*visit)(int fd, int64_t size, void *context), void *context,
+int dataset_each_file(const struct dataset *dataset, file_visitor *visit, void *context,
                       struct error *error);

@@ -47,7 +47,6 @@ struct inventory {
     const struct file_cache *cache;
     DEFINE_LIST(stored_sets, struct stored_set) sets;
     int64_t bytes;
-    int64_t files; /* of the set that is being counted */
 };
 
 static int64_t byte_for(struct file_set set)
@@ -143,7 +142,7 @@ void file_cache_sweep(struct file_cache *cache)
 static int count_entry(int directory_fd, const char *name, void *context)
 {
     struct inventory *inventory = context;
-    inventory->files++;
+    inventory->sets.items[inventory->sets.count - 1].set.count++;
     return cancel_due(inventory->cache->writer.cancel);
 }
 
@@ -155,12 +154,11 @@ static int add_stored_set(int directory_fd, const char *name, void *context)
     if (!file_set_from_name(name, &set) ||
         fstatat(directory_fd, name, &status, AT_SYMLINK_NOFOLLOW))
         return 0;
-    inventory->files = 0;
+    const struct stored_set *stored =
+        LIST_ADD(inventory->arena, &inventory->sets,
+                 {set, file_sets_count(&inventory->cache->needed, set), status.st_mtime});
     files_each_entry(directory_fd, name, count_entry, inventory);
-    set.count = inventory->files;
-    LIST_ADD(inventory->arena, &inventory->sets,
-             {set, file_sets_count(&inventory->cache->needed, set), status.st_mtime});
-    inventory->bytes = saturating_sum(inventory->bytes, file_set_footprint(set));
+    inventory->bytes = saturating_sum(inventory->bytes, file_set_footprint(stored->set));
     return 0;
 }
 

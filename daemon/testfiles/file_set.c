@@ -237,10 +237,10 @@ int file_set_fill(struct file_set_writer *writer, struct file_set set, struct er
     struct short_text name = file_set_name(set);
     /* Removes a link or a file that stands in the file set's place; fails on a directory. */
     unlinkat(writer->cache_fd, name.text, 0);
-    bool failed = mkdirat(writer->cache_fd, name.text, 0755) && errno != EEXIST;
-    int set_fd = failed ? -1 : open_file_set(writer->cache_fd, set);
+    bool exists = mkdirat(writer->cache_fd, name.text, 0755) == 0 || errno == EEXIST;
+    int set_fd = exists ? open_file_set(writer->cache_fd, set) : -1;
     struct filling filling = {writer, set, set_fd, .block = xmalloc(STRIDE)};
-    failed = set_fd < 0;
+    bool failed = set_fd < 0;
     for (int64_t index = 0; !failed && index < set.count; index++)
         failed = gives_up(writer->cancel) ||
                  (!is_intact(set_fd, set, index) && draft_file(&filling, index));

@@ -118,12 +118,6 @@ static void put_words(struct writer *writer)
     }
 }
 
-static void put_number(struct writer *writer)
-{
-    for (uint64_t number = zipf(writer, 9); number; number /= 10)
-        put(writer, '0' + number % 10);
-}
-
 static void put_template(struct writer *writer, const char *form)
 {
     for (; *form; form++) {
@@ -134,7 +128,8 @@ static void put_template(struct writer *writer, const char *form)
         else if (*form == '~')
             put_words(writer);
         else if (*form == '#' && form[1] != '@' && form[1] != '^')
-            put_number(writer);
+            for (uint64_t number = zipf(writer, 9); number; number /= 10)
+                put(writer, '0' + number % 10);
         else
             put(writer, (unsigned char)*form);
     }

@@ -27,11 +27,9 @@ static struct buffer map_fresh(const struct buffer_style *style, int64_t size)
     bool huge = style->huge_from && size >= style->huge_from;
     int64_t used = size + style->offset;
     /* A last huge page that is mostly empty costs more to clear than the small pages it saves. */
-    int64_t huge_span =
-        huge ? larger(1, (used + BUFFER_HUGE_PAGE - style->huge_from) / BUFFER_HUGE_PAGE) *
-                   BUFFER_HUGE_PAGE
-             : 0;
-    struct buffer buffer = {.mapped = larger(used, huge_span) + (huge ? BUFFER_HUGE_PAGE : 0)};
+    int64_t huge_pages = larger(1, (used + BUFFER_HUGE_PAGE - style->huge_from) / BUFFER_HUGE_PAGE);
+    int64_t huge_span = huge_pages * BUFFER_HUGE_PAGE;
+    struct buffer buffer = {.mapped = huge ? larger(used, huge_span) + BUFFER_HUGE_PAGE : used};
     buffer.base = mmap(NULL, (size_t)buffer.mapped, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer.base == MAP_FAILED)

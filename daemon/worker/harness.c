@@ -30,25 +30,20 @@ struct tally {
     bool io_unknown;
 };
 
-static void write_event(const struct worker_event *event)
+static void send_event(struct worker_event event)
 {
+    if (event.kind != EVENT_RESULT)
+        record_init(&sample_type, &event.sample);
     LOCAL_TEXT(line);
-    text_add_record(&line, &worker_event_type, event, IN_MESSAGE);
+    text_add_record(&line, &worker_event_type, &event, IN_MESSAGE);
     text_add(&line, "\n");
     if (files_write_all(STDOUT_FILENO, line.data, line.length))
         _exit(EXIT_FAILURE);
 }
 
-static void send_event(enum worker_event_kind kind, enum run_state state, const char *message)
-{
-    struct worker_event event = {.kind = kind, .state = state, .message = message};
-    record_init(&sample_type, &event.sample);
-    write_event(&event);
-}
-
 void protocol_send_result(const struct sample *sample)
 {
-    write_event(&(struct worker_event){.kind = EVENT_RESULT, .sample = *sample});
+    send_event((struct worker_event){.kind = EVENT_RESULT, .sample = *sample});
 }
 
 void protocol_fail(enum run_state state, const char *format, ...)
@@ -62,7 +57,7 @@ void protocol_fail(enum run_state state, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    send_event(EVENT_ERROR, state, message);
+    send_event((struct worker_event){.kind = EVENT_ERROR, .state = state, .message = message});
     _exit(EXIT_FAILURE);
 }
 
@@ -77,35 +72,21 @@ void protocol_fail_call(const char *call, const char *path, int error_number)
                   strerror(error_number));
 }
 
-/* Each thread has a histogram of its own. */
 struct recorder {
     struct histogram histogram;
     struct recorder *next;
 };
 
-static struct recorder *recorders;
+static struct recorder *_Atomic recorders;
 
 void latency_record(int64_t nanoseconds)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static _Thread_local struct recorder *own;
     if (!own) {
         own = xcalloc(1, sizeof *own);
-        pthread_mutex_lock(&lock);
-        own->next = recorders;
-        recorders = own;
-        pthread_mutex_unlock(&lock);
+        own->next = atomic_exchange(&recorders, own);
     }
     histogram_add(&own->histogram, nanoseconds, 1);
-}
-
-/* Null when nothing was recorded. */
-static struct value latency_to_pairs(struct arena *arena)
-{
-    struct histogram all = {0};
-    for (const struct recorder *recorder = recorders; recorder; recorder = recorder->next)
-        histogram_merge(&all, &recorder->histogram);
-    return all.total ? histogram_to_pairs(arena, &all) : (struct value){0};
 }
 
 /* Starting subtracts the kernel's counters from the tally, and stopping adds them. */
@@ -138,7 +119,6 @@ static void count_io(struct tally *tally, bool counting)
 
 static void iterate(struct work *work, struct tally *tally)
 {
-    const struct strategy *strategy = work->strategy;
     const struct native_workload *workload = work->workload;
     work->longest_stall_ns = 0;
     work->next_operation = 0;
@@ -151,9 +131,9 @@ static void iterate(struct work *work, struct tally *tally)
 
     count_cpu(tally, true);
     int64_t began = clock_steady_ns();
-    if (!work->started && strategy->start)
-        strategy->start(work);
-    strategy->iterate(work);
+    if (!work->started && work->strategy->start)
+        work->strategy->start(work);
+    work->strategy->iterate(work);
     int64_t elapsed = clock_steady_ns() - began;
     if (elapsed > WORTH_STOPPING_COUNTERS)
         count_cpu(tally, false);
@@ -175,41 +155,37 @@ static void iterate(struct work *work, struct tally *tally)
 
 static void warm_up(struct work *work)
 {
-    const struct sample_request *request = work->request;
     struct tally ignored = {0};
-    int64_t until = clock_steady_ns() + request->warmup_ns;
+    int64_t until = clock_steady_ns() + work->request->warmup_ns;
     work->warming = true;
-    while (ignored.iterations < request->warmup_iterations || clock_steady_ns() < until)
+    while (ignored.iterations < work->request->warmup_iterations || clock_steady_ns() < until)
         iterate(work, &ignored);
     work->warming = false;
 }
 
-static void report_counters(const struct work *work, const struct tally *tally,
-                            struct sample *sample)
+static void add_counter(const struct work *work, struct sample *sample, const char *name, int64_t n)
 {
-    const struct {
-        const char *name;
-        int64_t value;
-        bool unknown;
-    } counters[] = {
-        {"user_cpu_ns", tally->cpu.user_ns, false},
-        {"system_cpu_ns", tally->cpu.system_ns, false},
-        {"minor_page_faults", tally->cpu.minor_faults, false},
-        {"major_page_faults", tally->cpu.major_faults, false},
-        {"voluntary_context_switches", tally->cpu.voluntary_switches, false},
-        {"involuntary_context_switches", tally->cpu.involuntary_switches, false},
-        {"read_calls", tally->io.read_calls, tally->io_unknown},
-        {"write_calls", tally->io.write_calls, tally->io_unknown},
-        {"storage_read_bytes", tally->io.storage_read_bytes, tally->io_unknown},
-        {"storage_write_bytes", tally->io.storage_write_bytes, tally->io_unknown},
-        {"pool_round_trips", work->pool_round_trips, false},
-        {"longest_stall_ns", tally->longest_stalls_ns, false},
-        {"io_operations", tally->chunks, !tally->chunks},
-    };
-    for (size_t i = 0; i < COUNT_OF(counters); i++)
-        if (!counters[i].unknown)
-            figures_set(work->arena, &sample->counters, counters[i].name,
-                        (double)counters[i].value);
+    figures_set(work->arena, &sample->counters, name, (double)n);
+}
+
+static void report_counters(const struct work *work, struct tally tally, struct sample *sample)
+{
+    add_counter(work, sample, "user_cpu_ns", tally.cpu.user_ns);
+    add_counter(work, sample, "system_cpu_ns", tally.cpu.system_ns);
+    add_counter(work, sample, "minor_page_faults", tally.cpu.minor_faults);
+    add_counter(work, sample, "major_page_faults", tally.cpu.major_faults);
+    add_counter(work, sample, "voluntary_context_switches", tally.cpu.voluntary_switches);
+    add_counter(work, sample, "involuntary_context_switches", tally.cpu.involuntary_switches);
+    if (!tally.io_unknown) {
+        add_counter(work, sample, "read_calls", tally.io.read_calls);
+        add_counter(work, sample, "write_calls", tally.io.write_calls);
+        add_counter(work, sample, "storage_read_bytes", tally.io.storage_read_bytes);
+        add_counter(work, sample, "storage_write_bytes", tally.io.storage_write_bytes);
+    }
+    add_counter(work, sample, "pool_round_trips", work->pool_round_trips);
+    add_counter(work, sample, "longest_stall_ns", tally.longest_stalls_ns);
+    if (tally.chunks)
+        add_counter(work, sample, "io_operations", tally.chunks);
 }
 
 static void measure(struct work *work, struct sample *sample)
@@ -233,21 +209,16 @@ static void measure(struct work *work, struct sample *sample)
     sample->bytes = tally.bytes;
     sample->operations = tally.operations;
     sample->concurrency_reached = (double)work->concurrency_reached;
-    sample->latency_histogram = latency_to_pairs(work->arena);
+    struct histogram latencies = {0};
+    for (const struct recorder *recorder = recorders; recorder; recorder = recorder->next)
+        histogram_merge(&latencies, &recorder->histogram);
+    if (latencies.total)
+        sample->latency_histogram = histogram_to_pairs(work->arena, &latencies);
     sample->chosen = work->chosen;
     sample->warnings = work->warnings;
-    report_counters(work, &tally, sample);
+    report_counters(work, tally, sample);
     if (work->workload->report)
         work->workload->report(work, sample);
-}
-
-/* Says that the timed part is next, and waits until the daemon has prepared the cache. */
-static void await_go(void)
-{
-    send_event(EVENT_READY, RUN_UNFINISHED, NULL);
-    for (int letter; (letter = getchar()) != '\n';)
-        if (letter == EOF)
-            _exit(EXIT_FAILURE);
 }
 
 static void read_request(struct work *work)
@@ -264,13 +235,11 @@ static void read_request(struct work *work)
     bool text = work->bench->encoding == ENCODING_UTF8;
     FOR_EACH (group, request->file_groups)
         for (int64_t index = group->first; index < group->first + group->count; index++)
-            work->files[work->file_count++] = (struct file){
-                .path = work->workload->names_files
-                            ? NULL
-                            : arena_printf(work->arena, "%s/%" PRId64, group->directory, index),
-                .size = group->size,
-                .content = content_of_file(group->size, index, text),
-            };
+            work->files[work->file_count++] =
+                (struct file){work->workload->names_files ? NULL
+                                                          : arena_printf(work->arena, "%s/%" PRId64,
+                                                                         group->directory, index),
+                              group->size, content_of_file(group->size, index, text)};
     FOR_EACH (file, request->files)
         work->files[work->file_count++] =
             (struct file){.path = file->path ? file->path : "", .size = file->size};
@@ -305,8 +274,13 @@ static void take_sample(struct work *work, struct sample *sample)
     if (work->workload->prepare)
         work->workload->prepare(work);
     warm_up(work);
-    if (work->request->pause)
-        await_go();
+    if (work->request->pause) {
+        /* The daemon prepares the cache, and then answers with a line. */
+        send_event((struct worker_event){.kind = EVENT_READY, .state = RUN_UNFINISHED});
+        for (int letter; (letter = getchar()) != '\n';)
+            if (letter == EOF)
+                _exit(EXIT_FAILURE);
+    }
     measure(work, sample);
     sample->rss_growth_bytes = (double)larger(0, (int64_t)sample->peak_rss_bytes - resident_before);
 }
@@ -327,15 +301,12 @@ static struct unavailable_strategies list_unavailable(struct arena *arena)
 
 static void find_strategy(struct work *work)
 {
-    for (const struct native_workload *const *workload = native_workloads; *workload; workload++) {
-        for (const struct strategy *const *each = (*workload)->strategies; *each; each++) {
-            if (string_is((*workload)->name, work->bench->workload) &&
-                string_is((*each)->name, work->bench->strategy)) {
-                work->workload = *workload;
-                work->strategy = *each;
-            }
-        }
-    }
+    for (const struct native_workload *const *each = native_workloads; *each; each++)
+        if (string_is((*each)->name, work->bench->workload))
+            work->workload = *each;
+    for (size_t i = 0; work->workload && work->workload->strategies[i]; i++)
+        if (string_is(work->workload->strategies[i]->name, work->bench->strategy))
+            work->strategy = work->workload->strategies[i];
     if (!work->strategy)
         protocol_fail(RUN_UNSUPPORTED, "this worker has no such workload and strategy");
     const char *reason = work->strategy->obstacle ? work->strategy->obstacle() : NULL;

@@ -9,10 +9,9 @@ typedef void thread_team_task(struct work *work, int64_t thread);
 
 /* Caps the lanes at the threads that a team can have, with a warning. */
 void thread_team_limit_lanes(struct work *work);
-/* The plan of a strategy that has one operation in each thread. */
-void thread_team_plan_per_operation(struct work *work);
-void thread_team_start(struct work *work, int64_t threads, thread_team_task *task);
-/* Starts a thread per lane. In each iteration they share out the tasks 0 to `count` - 1. */
+/* A plan may call either of these: the threads are made on the clock, by the first iteration. The
+ * second has a thread per lane, and they share out the tasks 0 to `count` - 1. */
+void thread_team_start(int64_t threads, thread_team_task *task);
 void thread_team_start_tasks(struct work *work, int64_t count, work_task *perform);
 /* Wakes every thread, and returns when all that took part are done. */
 void thread_team_iterate(struct work *work);

@@ -7,8 +7,9 @@
 
 enum { MAX_THREADS = 1024, STACK_SIZE = 256 * KIB };
 
-struct thread_team {
-    struct work *work;
+/* A worker measures one case, so it has one team. */
+static struct {
+    int64_t threads;
     thread_team_task *task;
     pthread_mutex_t lock;
     pthread_cond_t round_began;
@@ -21,7 +22,9 @@ struct thread_team {
     work_task *perform;
     int64_t task_count;
     atomic_int_fast64_t next_task;
-};
+} team = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .round_began = PTHREAD_COND_INITIALIZER,
+          .round_ended = PTHREAD_COND_INITIALIZER};
 
 void work_limit_lanes(struct work *work, int64_t available, const char *what)
 {
@@ -60,95 +63,88 @@ const struct strategy sync_strategy = {.name = "sync", .iterate = perform_in_tur
 
 void thread_team_limit_lanes(struct work *work)
 {
-    if (work->lane_count <= MAX_THREADS)
-        return;
-    work->lane_count = MAX_THREADS;
-    strings_add_note(work->arena, &work->warnings, "concurrency is capped at %d threads",
-                     MAX_THREADS);
-}
-
-void thread_team_plan_per_operation(struct work *work)
-{
-    work_plan_lane_per_operation(work);
-    thread_team_limit_lanes(work);
+    if (work->lane_count > MAX_THREADS)
+        strings_add_note(work->arena, &work->warnings, "concurrency is capped at %d threads",
+                         MAX_THREADS);
+    work->lane_count = smaller(work->lane_count, MAX_THREADS);
 }
 
 /* Called and left with the lock held. */
-static void take_part(struct thread_team *team, int64_t thread)
+static void take_part(struct work *work, int64_t thread)
 {
-    team->busy++;
-    team->work->concurrency_reached = larger(team->work->concurrency_reached, team->busy);
-    pthread_mutex_unlock(&team->lock);
-    team->task(team->work, thread);
-    pthread_mutex_lock(&team->lock);
-    team->open = false;
-    if (--team->busy == 0)
-        pthread_cond_signal(&team->round_ended);
+    team.busy++;
+    work->concurrency_reached = larger(work->concurrency_reached, team.busy);
+    pthread_mutex_unlock(&team.lock);
+    team.task(work, thread);
+    pthread_mutex_lock(&team.lock);
+    team.open = false;
+    if (--team.busy == 0)
+        pthread_cond_signal(&team.round_ended);
 }
 
-static _Noreturn void *serve(void *argument)
+static _Noreturn void *serve(void *work)
 {
-    struct thread_team *team = argument;
-    pthread_mutex_lock(&team->lock);
-    int64_t thread = ++team->members;
-    for (int64_t last_round = 0;; last_round = team->round) {
-        while (!team->open || team->round == last_round)
-            pthread_cond_wait(&team->round_began, &team->lock);
-        take_part(team, thread);
+    pthread_mutex_lock(&team.lock);
+    int64_t thread = ++team.members;
+    for (int64_t last_round = 0;; last_round = team.round) {
+        while (!team.open || team.round == last_round)
+            pthread_cond_wait(&team.round_began, &team.lock);
+        take_part(work, thread);
     }
 }
 
-void thread_team_start(struct work *work, int64_t threads, thread_team_task *task)
+void thread_team_start(int64_t threads, thread_team_task *task)
 {
-    struct thread_team *team = work->team = xcalloc(1, sizeof *team);
-    *team = (struct thread_team){work, task, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .round_began = PTHREAD_COND_INITIALIZER,
-                                 .round_ended = PTHREAD_COND_INITIALIZER};
+    team.threads = threads;
+    team.task = task;
+}
 
+static void create_threads(struct work *work)
+{
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    for (int64_t i = 1; i < threads; i++) {
+    for (int64_t i = 1; i < team.threads; i++) {
         pthread_t thread;
-        protocol_check(-pthread_create(&thread, &attributes, serve, team), "start", "a thread");
+        protocol_check(-pthread_create(&thread, &attributes, serve, work), "start", "a thread");
     }
     pthread_attr_destroy(&attributes);
 }
 
 static void take_numbers(struct work *work, int64_t thread)
 {
-    struct thread_team *team = work->team;
-    for (int64_t number; (number = atomic_fetch_add(&team->next_task, 1)) < team->task_count;)
-        team->perform(work, &work->lanes[thread], number);
+    for (int64_t number; (number = atomic_fetch_add(&team.next_task, 1)) < team.task_count;)
+        team.perform(work, &work->lanes[thread], number);
 }
 
 void thread_team_start_tasks(struct work *work, int64_t count, work_task *perform)
 {
-    thread_team_start(work, work->lane_count, take_numbers);
-    work->team->perform = perform;
-    work->team->task_count = count;
+    thread_team_limit_lanes(work);
+    thread_team_start(work->lane_count, take_numbers);
+    team.perform = perform;
+    team.task_count = count;
 }
 
 void thread_team_iterate(struct work *work)
 {
-    struct thread_team *team = work->team;
-    atomic_store(&team->next_task, 0);
-    pthread_mutex_lock(&team->lock);
-    team->round++;
-    team->open = true;
-    pthread_cond_broadcast(&team->round_began);
-    take_part(team, 0);
-    while (team->busy)
-        pthread_cond_wait(&team->round_ended, &team->lock);
-    pthread_mutex_unlock(&team->lock);
+    if (!work->started)
+        create_threads(work);
+    atomic_store(&team.next_task, 0);
+    pthread_mutex_lock(&team.lock);
+    team.round++;
+    team.open = true;
+    pthread_cond_broadcast(&team.round_began);
+    take_part(work, 0);
+    while (team.busy)
+        pthread_cond_wait(&team.round_ended, &team.lock);
+    pthread_mutex_unlock(&team.lock);
 }
 
-static void start_operations(struct work *work)
+static void plan_threads(struct work *work)
 {
+    work_plan_lane_per_operation(work);
     thread_team_start_tasks(work, work->operations, work->workload->perform);
 }
 
-const struct strategy threads_strategy = {.name = "threads",
-                                          .plan = thread_team_plan_per_operation,
-                                          .start = start_operations,
-                                          .iterate = thread_team_iterate};
+const struct strategy threads_strategy = {
+    .name = "threads", .plan = plan_threads, .iterate = thread_team_iterate};

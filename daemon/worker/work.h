@@ -28,8 +28,8 @@ struct work {
     const struct sample_request *request;
     const struct bench_case *bench;
     const struct native_workload *workload;
-    const struct strategy *strategy;
-    bool started; /* the strategy's start() has run */
+    const struct strategy *strategy; /* its plan may hand the work to another */
+    bool started;                    /* the strategy's start() has run */
     bool warming;
     bool checking; /* the untimed iteration that checks everything */
 
@@ -46,7 +46,6 @@ struct work {
     int64_t lane_count;
 
     struct lane *lanes;
-    struct thread_team *team;
     void *workload_state;
     void *strategy_state;
     int64_t next_operation; /* for a strategy on one thread; 0 at the start of each iteration */
@@ -68,7 +67,7 @@ struct strategy {
     const char *(*obstacle)(void);
     /* Optional, off the clock: decides lanes and chunks. */
     void (*plan)(struct work *work);
-    /* Optional: starts threads or rings. Part of the first iteration, as libuv's pool is. */
+    /* Optional: sets up a ring or the like. Part of the first iteration, as libuv's pool is. */
     void (*start)(struct work *work);
     void (*iterate)(struct work *work);
     /* With loop_iterate(): makes the first calls of an iteration. */

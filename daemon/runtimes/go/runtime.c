@@ -25,17 +25,12 @@ static const struct strategy_info flow_strategies[] = {
     {0},
 };
 
-static const struct runtime_workload supported[] = {
-    {"read", read_strategies},
-    {"gzip", gzip_strategies},
-    {"flow", flow_strategies},
-    {0},
-};
-
 const struct runtime_type go_runtime_type = {
     .name = "go",
     .traits = TRAIT_OWN_CODEC,
-    .workloads = supported,
+    .workloads =
+        (const struct runtime_workload[]){
+            {"read", read_strategies}, {"gzip", gzip_strategies}, {"flow", flow_strategies}, {0}},
     .program = "benchd-go",
     .missing_help = "the Go runner was not built; run: apt-get install golang-go, then configure "
                     "and build benchd again",

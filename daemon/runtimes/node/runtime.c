@@ -47,17 +47,12 @@ static const struct strategy_info flow_strategies[] = {
     {0},
 };
 
-static const struct runtime_workload supported[] = {
-    {"read", read_strategies},
-    {"gzip", gzip_strategies},
-    {"flow", flow_strategies},
-    {0},
-};
-
 const struct runtime_type node_runtime_type = {
     .name = "node",
-    .workloads = supported,
-    .flags = "--expose-gc",
+    .workloads =
+        (const struct runtime_workload[]){
+            {"read", read_strategies}, {"gzip", gzip_strategies}, {"flow", flow_strategies}, {0}},
+    .flag = "--expose-gc",
     .script = "node/main.js",
     .packages = "node/node_modules",
     .configurable = true,

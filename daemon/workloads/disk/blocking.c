@@ -129,10 +129,9 @@ static void read_in_place(struct work *work, struct lane *lane, int64_t operatio
     transfer.mapping = (struct buffer){0};
     blocking_close(&transfer);
     int64_t size = transfer.whole.mapped;
-    struct chunk all = {.length = size,
-                        .filled = size,
-                        .data = transfer.whole.data,
-                        .began_ns = size && io_options_of(work)->timed ? clock_steady_ns() : 0};
+    struct chunk all = {.length = size, .filled = size, .data = transfer.whole.data};
+    if (size && transfer.io->timed)
+        all.began_ns = clock_steady_ns();
     consume(all.data, size);
     transfer_arrived(&transfer, lane, &all);
     transfer_end(&transfer, lane);
@@ -140,21 +139,17 @@ static void read_in_place(struct work *work, struct lane *lane, int64_t operatio
 
 static void plan_mapping(struct work *work)
 {
-    thread_team_plan_per_operation(work);
-    io_options_of(work)->maps_files = true;
-}
-
-static void start_mapping(struct work *work)
-{
-    const struct io_options *io = io_options_of(work);
+    struct io_options *io = io_options_of(work);
+    io->maps_files = true;
     bool in_place = !io->writes && !io->random && !io->reuse && !io->concat;
+    work_plan_lane_per_operation(work);
     thread_team_start_tasks(work, work->operations, in_place ? read_in_place : blocking_whole_file);
 }
 
 /* Maps each file and moves every byte, `concurrency` files at a time. A sequential read with `keep`
  * or `free` has the mapping as its buffer and sums its bytes; all else copies chunks. */
 static const struct strategy disk_mmap = {
-    .name = "mmap", .plan = plan_mapping, .start = start_mapping, .iterate = thread_team_iterate};
+    .name = "mmap", .plan = plan_mapping, .iterate = thread_team_iterate};
 
 /* `threads` and `tuned`: blocking calls on a team of threads. They take small files in batches and
  * large ones in slices, on demand, so that all end together. */
@@ -164,105 +159,83 @@ static const struct strategy disk_mmap = {
 
 enum { FILES_PER_TURN = 16 };
 
-struct shared_file {
-    struct transfer transfer;
-    int64_t slice;
-    int64_t next_offset;
-    atomic_int_fast64_t bytes_left;
-};
-
-struct batch_reader {
-    struct batch *batch;
-    int64_t deepest; /* the most files in one batch, in this iteration */
-};
-
 struct split {
     struct work *work;
     int64_t threads;
-    bool whole_files;             /* none is split */
-    struct batch_reader *readers; /* one per thread, with BATCH_FILES lanes each; or NULL */
+    bool whole_files; /* none is split */
+    /* NULL without batches. With them each thread has BATCH_FILES lanes, and here the most files
+     * that it had in one batch of this iteration. */
+    int64_t *deepest;
     pthread_mutex_t lock;
     int64_t next_operation;
-    struct shared_file *current; /* has slices left to hand out */
+    struct transfer *current; /* has slices left to hand out */
 };
 
 /* A slice of a shared file, or else a run of whole files. */
 struct share {
-    struct shared_file *file;
+    struct transfer *transfer;
     int64_t from;
     int64_t to;
 };
 
-static struct shared_file *open_shared(const struct split *split, int64_t operation)
+static bool next_is_small(const struct split *split)
 {
-    struct shared_file *file = xcalloc(1, sizeof *file);
-    transfer_begin(&file->transfer, split->work, operation);
-    blocking_open(&file->transfer);
-    int64_t size = file->transfer.file->size;
-    int64_t even_share = smaller(divide_up(size, split->threads), LONGEST_SLICE);
-    file->slice = round_up(even_share, split->work->chunk_size);
-    atomic_init(&file->bytes_left, size);
-    return file;
-}
-
-static bool is_small(const struct split *split, int64_t operation)
-{
-    const struct work *work = split->work;
-    return operation < work->operations &&
-           (split->whole_files || work_file(work, operation)->size <= work->chunk_size);
+    return split->whole_files ||
+           work_file(split->work, split->next_operation)->size <= split->work->chunk_size;
 }
 
 static struct share take_small_files(struct split *split)
 {
-    const struct work *work = split->work;
     /* Batches shrink towards the end, so that no thread is left with a long one. */
-    int64_t left = work->operations - split->next_operation;
+    int64_t left = split->work->operations - split->next_operation;
     int64_t most =
-        smaller(divide_up(left, split->threads), split->readers ? BATCH_FILES : FILES_PER_TURN);
-    struct share share = {.from = split->next_operation};
-    for (int64_t bytes = 0; most && bytes < MIB && is_small(split, split->next_operation); most--)
-        bytes += work_file(work, split->next_operation++)->size;
-    share.to = split->next_operation;
-    return share;
+        smaller(divide_up(left, split->threads), split->deepest ? BATCH_FILES : FILES_PER_TURN);
+    int64_t first = split->next_operation;
+    for (int64_t bytes = 0; most && bytes < MIB && next_is_small(split); most--)
+        bytes += work_file(split->work, split->next_operation++)->size;
+    return (struct share){.from = first, .to = split->next_operation};
 }
 
-static struct share take_share(struct split *split)
+static struct share take_slice(struct split *split)
 {
-    pthread_mutex_lock(&split->lock);
-    if (!split->current && split->next_operation < split->work->operations &&
-        !is_small(split, split->next_operation))
-        split->current = open_shared(split, split->next_operation++);
-    struct share share = {.file = split->current};
-    if (share.file) {
-        int64_t size = share.file->transfer.file->size;
-        share.from = share.file->next_offset;
-        share.to = share.file->next_offset = smaller(share.from + share.file->slice, size);
-        if (share.to == size)
-            split->current = NULL;
-    } else {
-        share = take_small_files(split);
+    if (!split->current) {
+        split->current = xmalloc(sizeof *split->current);
+        transfer_begin(split->current, split->work, split->next_operation++);
+        blocking_open(split->current);
     }
-    pthread_mutex_unlock(&split->lock);
+    struct share share = {split->current, .from = split->current->next_position};
+    int64_t size = share.transfer->file->size;
+    int64_t even_share = smaller(divide_up(size, split->threads), LONGEST_SLICE);
+    share.to = smaller(share.from + round_up(even_share, split->work->chunk_size), size);
+    share.transfer->next_position = share.to;
+    if (share.to == size)
+        split->current = NULL;
     return share;
 }
 
 static void move_shares(struct work *work, int64_t thread)
 {
     struct split *split = work->strategy_state;
-    struct batch_reader *reader = split->readers ? &split->readers[thread] : NULL;
-    struct lane *lane = &work->lanes[reader ? thread * BATCH_FILES : thread];
-    for (struct share share; share = take_share(split), share.from < share.to;) {
-        if (share.file) {
-            move_range(&share.file->transfer, lane, share.from, share.to);
-            int64_t length = share.to - share.from;
-            if (atomic_fetch_sub(&share.file->bytes_left, length) == length) {
-                blocking_close(&share.file->transfer);
-                transfer_end(&share.file->transfer, lane);
-                free(share.file);
+    struct lane *lane = &work->lanes[split->deepest ? thread * BATCH_FILES : thread];
+    for (;;) {
+        pthread_mutex_lock(&split->lock);
+        bool slices =
+            split->current || (split->next_operation < work->operations && !next_is_small(split));
+        struct share share = slices ? take_slice(split) : take_small_files(split);
+        pthread_mutex_unlock(&split->lock);
+        int64_t length = share.to - share.from;
+        if (!length)
+            return;
+        if (share.transfer) {
+            move_range(share.transfer, lane, share.from, share.to);
+            if (!__atomic_sub_fetch(&share.transfer->bytes_left, length, __ATOMIC_SEQ_CST)) {
+                blocking_close(share.transfer);
+                transfer_end(share.transfer, lane);
+                free(share.transfer);
             }
-        } else if (reader) {
-            reader->deepest = larger(reader->deepest, share.to - share.from);
-            batch_read(&reader->batch, work, lane, share.from, share.to - share.from);
+        } else if (split->deepest) {
+            split->deepest[thread] = larger(split->deepest[thread], length);
+            batch_read(work, lane, share.from, length);
         } else {
             for (int64_t operation = share.from; operation < share.to; operation++)
                 blocking_whole_file(work, lane, operation);
@@ -274,13 +247,8 @@ static struct split *make_split(struct work *work, int64_t threads)
 {
     struct split *split = work->strategy_state = xcalloc(1, sizeof *split);
     *split = (struct split){.work = work, .threads = threads, .lock = PTHREAD_MUTEX_INITIALIZER};
+    thread_team_start(threads, move_shares);
     return split;
-}
-
-static void start_threads(struct work *work)
-{
-    const struct split *split = work->strategy_state;
-    thread_team_start(work, split->threads, move_shares);
 }
 
 static void iterate_threads(struct work *work)
@@ -290,9 +258,9 @@ static void iterate_threads(struct work *work)
     thread_team_iterate(work);
 
     int64_t in_flight = 0;
-    for (int64_t thread = 0; split->readers && thread < split->threads; thread++) {
-        in_flight += split->readers[thread].deepest;
-        split->readers[thread].deepest = 0;
+    for (int64_t thread = 0; split->deepest && thread < split->threads; thread++) {
+        in_flight += split->deepest[thread];
+        split->deepest[thread] = 0;
     }
     work->concurrency_reached = larger(work->concurrency_reached, in_flight);
 }
@@ -305,7 +273,7 @@ static void plan_threads(struct work *work)
 }
 
 static const struct strategy disk_threads = {
-    .name = "threads", .plan = plan_threads, .start = start_threads, .iterate = iterate_threads};
+    .name = "threads", .plan = plan_threads, .iterate = iterate_threads};
 
 /* `tuned` is the fastest way known here to do the same reading or writing. It is planned from the
  * sizes, the cache mode and the processors, never from trial runs, so that every sample of a run
@@ -356,15 +324,6 @@ static int64_t choose_threads(const struct work *work, bool batched)
     return clamp(cost / WORTH_A_THREAD_NS, 1, processors);
 }
 
-static int64_t choose_chunk(const struct work *work)
-{
-    const struct io_options *io = io_options_of(work);
-    if (io->reuse)
-        return is_cached(work) && !io->writes ? CACHE_SIZED_CHUNK : STORAGE_CHUNK;
-    /* Whole huge pages, so that two threads never race to clear the same one. */
-    return io->style.huge_from ? BUFFER_HUGE_PAGE : CACHE_SIZED_CHUNK;
-}
-
 static void choose_memory(struct work *work)
 {
     struct io_options *io = io_options_of(work);
@@ -375,8 +334,12 @@ static void choose_memory(struct work *work)
     bool huge =
         largest >= huge_from && !(io->reuse && is_cached(work)) && !memory_huge_pages_obstacle();
     io->style.huge_from = huge ? huge_from : 0;
+    /* Whole huge pages, so that two threads never race to clear the same one. */
+    int64_t chunk = huge ? BUFFER_HUGE_PAGE : CACHE_SIZED_CHUNK;
+    if (io->reuse)
+        chunk = is_cached(work) && !io->writes ? CACHE_SIZED_CHUNK : STORAGE_CHUNK;
     if (!fixed_chunks)
-        work->chunk_size = smaller(work->chunk_size, choose_chunk(work));
+        work->chunk_size = smaller(work->chunk_size, chunk);
     /* For small chunks the call costs more than the copy, and a mapping needs none. */
     io->maps_files = is_cached(work) && !io->writes && work->chunk_size <= LARGEST_MAPPED_CHUNK &&
                      disk_count_chunks(work) >= WORTH_A_MAPPING * work->operations;
@@ -385,15 +348,13 @@ static void choose_memory(struct work *work)
 static void report_choices(struct work *work, const struct split *split)
 {
     const struct io_options *io = io_options_of(work);
-    const char *mechanism = split->readers       ? "io_uring"
-                            : io->maps_files     ? "mmap"
-                            : split->threads > 1 ? "threads"
-                                                 : "sync";
+    const char *by_calls = split->threads > 1 ? "threads" : "sync";
+    const char *mechanism = split->deepest ? "io_uring" : io->maps_files ? "mmap" : by_calls;
     work_choose(work, "mechanism", value_of_text(mechanism));
     work_choose(work, "threads", value_of_integer(split->threads));
     work_choose(work, "chunk_size", value_of_integer(work->chunk_size));
     work_choose(work, "huge_pages", value_of_flag(io->style.huge_from));
-    if (split->readers)
+    if (split->deepest)
         work_choose(work, "batch_files", value_of_integer(BATCH_FILES));
     if (io->reads_ahead)
         work_choose(work, "read_ahead", value_of_flag(true));
@@ -421,27 +382,15 @@ static void plan_tuned(struct work *work)
 
     struct split *split = make_split(work, threads);
     split->whole_files = whole_files;
-    split->readers = batched ? xcalloc((size_t)threads, sizeof *split->readers) : NULL;
+    split->deepest = batched ? xcalloc((size_t)threads, sizeof *split->deepest) : NULL;
     work->lane_count = batched ? threads * BATCH_FILES : threads;
     report_choices(work, split);
-}
-
-static void start_tuned(struct work *work)
-{
-    if (work->lane_count > 1)
-        start_threads(work);
-}
-
-static void iterate_tuned(struct work *work)
-{
-    if (work->team)
-        iterate_threads(work);
-    else
-        sync_strategy.iterate(work);
+    if (work->lane_count <= 1)
+        work->strategy = &sync_strategy;
 }
 
 static const struct strategy disk_tuned = {
-    .name = "tuned", .plan = plan_tuned, .start = start_tuned, .iterate = iterate_tuned};
+    .name = "tuned", .plan = plan_tuned, .iterate = iterate_threads};
 
 const struct strategy *const disk_strategies[] = {&sync_strategy, &disk_async, &disk_stream,
                                                   &disk_threads,  &disk_mmap,  &disk_io_uring,

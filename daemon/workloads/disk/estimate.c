@@ -32,9 +32,8 @@ static int64_t buffer_memory(const struct bench_case *bench, unsigned traits,
     int64_t bookkeeping = (kept ? operations : files.count) * BOOKKEEPING_BYTES;
 
     if (bench->buffer == BUFFER_REUSE) {
-        int64_t chunk = bench->chunk_size;
-        if (!chunk)
-            chunk = traits & TRAIT_CHOOSES ? MIB : files.largest;
+        int64_t usual = traits & TRAIT_CHOOSES ? MIB : files.largest;
+        int64_t chunk = bench->chunk_size ? bench->chunk_size : usual;
         chunk = with_huge_pages(bench, smaller(chunk, files.largest));
         return bookkeeping + smaller(saturating_product(lanes, chunk), everything);
     }
@@ -53,9 +52,8 @@ static double guess_time(const struct bench_case *bench, struct file_totals file
     double bytes = (double)files.bytes * (double)bench->passes;
     double operations = (double)files.count * (double)bench->passes;
     double chunks = fmax(operations, bench->chunk_size ? bytes / (double)bench->chunk_size : 0);
-    double syncs = bench->fsync == FSYNC_CHUNK  ? chunks
-                   : bench->fsync == FSYNC_FILE ? operations
-                                                : 0;
+    double file_syncs = bench->fsync == FSYNC_FILE ? operations : 0;
+    double syncs = bench->fsync == FSYNC_CHUNK ? chunks : file_syncs;
     bool cached = bench->cache == CACHE_WARM;
     double seeks = cached ? 0 : bench->access == ACCESS_RANDOM ? chunks : operations;
     return bytes * (cached && !syncs ? NS_PER_CACHED_BYTE : NS_PER_STORED_BYTE) +

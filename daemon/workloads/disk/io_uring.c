@@ -6,47 +6,37 @@
 #ifdef HAVE_LIBURING
 
 #include <liburing.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { DEEPEST_QUEUE = 32768 }; /* the kernel's limit */
 
-struct open_file {
-    struct transfer transfer;
-    int64_t next_position;
-    int64_t bytes_left;
-};
-
 struct slot {
-    enum { MOVING, SYNCING_CHUNK, SYNCING_FILE } stage;
-    struct open_file *file;
+    enum stage { FREE, MOVING, SYNCING_CHUNK, SYNCING_FILE } stage;
+    struct transfer *transfer;
     struct chunk chunk;
     struct lane *lane;
 };
 
 struct queue {
     struct io_uring ring;
-    struct open_file *current; /* has chunks left to ask for */
+    struct transfer *current; /* has chunks left to ask for */
     int64_t in_flight;
     struct slot slots[];
 };
 
 static const char *ring_obstacle(void)
 {
-    static char reason[256];
     struct io_uring ring;
     int failure = io_uring_queue_init(1, &ring, 0);
-    if (!failure) {
-        io_uring_queue_exit(&ring);
-        return NULL;
-    }
-    snprintf(reason, sizeof reason,
-             "the kernel refuses io_uring (%s); check the sysctl kernel.io_uring_disabled, and a "
-             "container's seccomp profile",
-             strerror(-failure));
-    return reason;
+    if (failure)
+        return xasprintf(
+            "the kernel refuses io_uring (%s); check the sysctl kernel.io_uring_disabled, "
+            "and a container's seccomp profile",
+            strerror(-failure));
+    io_uring_queue_exit(&ring);
+    return NULL;
 }
 
 /* The ring belongs to the calling thread. */
@@ -69,12 +59,12 @@ static void ring_submit_and_wait(struct io_uring *ring, unsigned completions)
         protocol_fail_call("submit to", "io_uring", -result);
 }
 
-static void submit(struct queue *queue, struct slot *slot)
+static void submit(struct queue *queue, struct slot *slot, enum stage stage)
 {
-    const struct transfer *transfer = &slot->file->transfer;
+    const struct transfer *transfer = slot->transfer;
     const struct chunk *chunk = &slot->chunk;
     struct io_uring_sqe *entry = io_uring_get_sqe(&queue->ring);
-    if (slot->stage == MOVING)
+    if (stage == MOVING)
         io_uring_prep_rw(transfer->io->writes ? IORING_OP_WRITE : IORING_OP_READ, entry,
                          transfer->fd, chunk->data + chunk->filled,
                          transfer_request_size(transfer, chunk),
@@ -82,106 +72,93 @@ static void submit(struct queue *queue, struct slot *slot)
     else
         io_uring_prep_fsync(entry, transfer->fd, 0);
     io_uring_sqe_set_data(entry, slot);
+    slot->stage = stage;
     queue->in_flight++;
 }
 
-static void close_file(struct slot *slot)
+static void finish_file(struct queue *queue, struct slot *slot, bool synced)
 {
-    struct transfer *transfer = &slot->file->transfer;
-    transfer_check(transfer, "close", or_errno(close(transfer->fd)));
-    transfer_end(transfer, slot->lane);
-    free(slot->file);
+    if (!synced)
+        blocking_trim(slot->transfer);
+    if (!synced && transfer_needs_last_sync(slot->transfer)) {
+        submit(queue, slot, SYNCING_FILE);
+        return;
+    }
+    transfer_check(slot->transfer, "close", or_errno(close(slot->transfer->fd)));
+    transfer_end(slot->transfer, slot->lane);
+    free(slot->transfer);
 }
 
-/* Says whether the slot is free, rather than waiting for the file's fsync. */
-static bool finish_file(struct queue *queue, struct slot *slot)
+/* Gives a free slot the next chunk, if there is one. */
+static void fill_slot(struct work *work, struct queue *queue, struct slot *slot)
 {
-    blocking_trim(&slot->file->transfer);
-    if (!transfer_needs_last_sync(&slot->file->transfer)) {
-        close_file(slot);
-        return true;
+    while (slot->stage == FREE && !queue->current && work->next_operation < work->operations) {
+        slot->transfer = xmalloc(sizeof *slot->transfer);
+        transfer_begin(slot->transfer, work, work->next_operation++);
+        blocking_open(slot->transfer);
+        if (slot->transfer->bytes_left)
+            queue->current = slot->transfer;
+        else
+            finish_file(queue, slot, false);
     }
-    slot->stage = SYNCING_FILE;
-    submit(queue, slot);
-    return false;
-}
-
-static void take_next_chunk(struct work *work, struct queue *queue, struct slot *slot)
-{
-    while (!queue->current) {
-        if (work->next_operation == work->operations)
-            return;
-        struct open_file *file = slot->file = xcalloc(1, sizeof *file);
-        transfer_begin(&file->transfer, work, work->next_operation++);
-        blocking_open(&file->transfer);
-        file->bytes_left = file->transfer.file->size;
-        if (file->bytes_left)
-            queue->current = file;
-        else if (!finish_file(queue, slot))
-            return;
-    }
-    struct open_file *file = slot->file = queue->current;
-    slot->stage = MOVING;
-    slot->chunk = transfer_place(&file->transfer, slot->lane, file->next_position);
-    file->next_position += slot->chunk.length;
-    if (file->next_position == file->transfer.file->size)
+    if (slot->stage != FREE || !queue->current)
+        return;
+    struct transfer *transfer = slot->transfer = queue->current;
+    slot->chunk = transfer_place(transfer, slot->lane, transfer->next_position);
+    transfer->next_position += slot->chunk.length;
+    if (transfer->next_position == transfer->file->size)
         queue->current = NULL;
-    submit(queue, slot);
+    submit(queue, slot, MOVING);
 }
 
-/* Takes a completion, and says whether the slot is free. */
-static bool advance(struct queue *queue, struct slot *slot, int result)
+static void take_completion(struct queue *queue, struct slot *slot, int result)
 {
-    struct open_file *file = slot->file;
-    if (slot->stage == MOVING) {
-        bool whole = transfer_advance(&file->transfer, &slot->chunk, result);
-        if (!whole || file->transfer.io->syncs_chunks) {
-            slot->stage = whole ? SYNCING_CHUNK : MOVING;
-            submit(queue, slot);
-            return false;
-        }
+    struct transfer *transfer = slot->transfer;
+    enum stage done = slot->stage;
+    slot->stage = FREE;
+    queue->in_flight--;
+    if (done != MOVING)
+        transfer_check(transfer, "sync", result);
+
+    if (done == SYNCING_FILE) {
+        finish_file(queue, slot, true);
+    } else if (done == MOVING && !transfer_advance(transfer, &slot->chunk, result)) {
+        submit(queue, slot, MOVING);
+    } else if (done == MOVING && transfer->io->syncs_chunks) {
+        submit(queue, slot, SYNCING_CHUNK);
+    } else {
+        transfer_arrived(transfer, slot->lane, &slot->chunk);
+        transfer->bytes_left -= slot->chunk.length;
+        if (!transfer->bytes_left)
+            finish_file(queue, slot, false);
     }
-    transfer_check(&file->transfer, "sync", result);
-    if (slot->stage == SYNCING_FILE) {
-        close_file(slot);
-        return true;
-    }
-    transfer_arrived(&file->transfer, slot->lane, &slot->chunk);
-    file->bytes_left -= slot->chunk.length;
-    return file->bytes_left || finish_file(queue, slot);
 }
 
 static void iterate(struct work *work)
 {
     struct queue *queue = work->strategy_state;
     for (int64_t i = 0; i < work->lane_count; i++)
-        take_next_chunk(work, queue, &queue->slots[i]);
+        fill_slot(work, queue, &queue->slots[i]);
     work->concurrency_reached = larger(work->concurrency_reached, queue->in_flight);
 
     while (queue->in_flight) {
         ring_submit_and_wait(&queue->ring, 1);
-        unsigned head;
-        unsigned seen = 0;
-        struct io_uring_cqe *done;
-        io_uring_for_each_cqe (&queue->ring, head, done) {
+        for (struct io_uring_cqe *done; io_uring_peek_cqe(&queue->ring, &done) == 0;) {
             struct slot *slot = io_uring_cqe_get_data(done);
-            queue->in_flight--;
-            if (advance(queue, slot, done->res))
-                take_next_chunk(work, queue, slot);
-            seen++;
+            take_completion(queue, slot, done->res);
+            fill_slot(work, queue, slot);
+            io_uring_cqe_seen(&queue->ring, done);
         }
-        io_uring_cq_advance(&queue->ring, seen);
     }
 }
 
 static void plan(struct work *work)
 {
     disk_plan_lane_per_chunk(work);
-    if (work->lane_count > DEEPEST_QUEUE) {
-        work->lane_count = DEEPEST_QUEUE;
+    if (work->lane_count > DEEPEST_QUEUE)
         strings_add_note(work->arena, &work->warnings,
                          "concurrency is capped at a ring's %d entries", DEEPEST_QUEUE);
-    }
+    work->lane_count = smaller(work->lane_count, DEEPEST_QUEUE);
 }
 
 static void start(struct work *work)
@@ -193,11 +170,8 @@ static void start(struct work *work)
         queue->slots[i].lane = &work->lanes[i];
 }
 
-const struct strategy disk_io_uring = {.name = "io_uring",
-                                       .obstacle = ring_obstacle,
-                                       .plan = plan,
-                                       .start = start,
-                                       .iterate = iterate};
+const struct strategy disk_io_uring = {"io_uring", .obstacle = ring_obstacle, .plan = plan,
+                                       .start = start, .iterate = iterate};
 
 enum step { STEP_OPEN, STEP_READ, STEP_CLOSE, STEPS };
 
@@ -219,29 +193,25 @@ bool batch_available(void)
     return available;
 }
 
-static void tag(struct io_uring_sqe *entry, unsigned slot, enum step step, unsigned flags)
-{
-    io_uring_sqe_set_data64(entry, (uint64_t)slot * STEPS + step);
-    io_uring_sqe_set_flags(entry, flags);
-}
-
 static void queue_chain(struct batch *batch, unsigned slot)
 {
+    /* A hard link, because direct I/O ends in a short read, which would cancel the close. */
+    static const unsigned flags[STEPS] = {IOSQE_IO_LINK, IOSQE_FIXED_FILE | IOSQE_IO_HARDLINK, 0};
     const struct transfer *transfer = &batch->transfers[slot];
     const struct chunk *chunk = &batch->chunks[slot];
-    struct io_uring_sqe *entry = io_uring_get_sqe(&batch->ring);
-    io_uring_prep_openat_direct(entry, AT_FDCWD, transfer->file->path, transfer->io->open_flags, 0,
-                                slot);
-    tag(entry, slot, STEP_OPEN, IOSQE_IO_LINK);
-
-    /* A hard link, because direct I/O ends in a short read, which would cancel the close. */
-    entry = io_uring_get_sqe(&batch->ring);
-    io_uring_prep_read(entry, (int)slot, chunk->data, transfer_request_size(transfer, chunk), 0);
-    tag(entry, slot, STEP_READ, IOSQE_FIXED_FILE | IOSQE_IO_HARDLINK);
-
-    entry = io_uring_get_sqe(&batch->ring);
-    io_uring_prep_close_direct(entry, slot);
-    tag(entry, slot, STEP_CLOSE, 0);
+    for (enum step step = STEP_OPEN; step < STEPS; step++) {
+        struct io_uring_sqe *entry = io_uring_get_sqe(&batch->ring);
+        if (step == STEP_OPEN)
+            io_uring_prep_openat_direct(entry, AT_FDCWD, transfer->file->path,
+                                        transfer->io->open_flags, 0, slot);
+        else if (step == STEP_READ)
+            io_uring_prep_read(entry, (int)slot, chunk->data,
+                               transfer_request_size(transfer, chunk), 0);
+        else
+            io_uring_prep_close_direct(entry, slot);
+        io_uring_sqe_set_data64(entry, (uint64_t)slot * STEPS + step);
+        io_uring_sqe_set_flags(entry, flags[step]);
+    }
 }
 
 static void finish_chain(struct batch *batch, size_t slot, struct lane *lane)
@@ -260,16 +230,15 @@ static void finish_chain(struct batch *batch, size_t slot, struct lane *lane)
     transfer_end(transfer, lane);
 }
 
-void batch_read(struct batch **own, struct work *work, struct lane *lanes, int64_t first,
-                int64_t count)
+void batch_read(struct work *work, struct lane *lanes, int64_t first, int64_t count)
 {
-    if (!*own) {
-        *own = xcalloc(1, sizeof **own);
-        ring_init(&(*own)->ring, BATCH_FILES * STEPS);
-        protocol_check(io_uring_register_files_sparse(&(*own)->ring, BATCH_FILES),
+    static _Thread_local struct batch *batch;
+    if (!batch) {
+        batch = xcalloc(1, sizeof *batch);
+        ring_init(&batch->ring, BATCH_FILES * STEPS);
+        protocol_check(io_uring_register_files_sparse(&batch->ring, BATCH_FILES),
                        "register descriptors with", "io_uring");
     }
-    struct batch *batch = *own;
     for (unsigned slot = 0; slot < count; slot++) {
         struct transfer *transfer = &batch->transfers[slot];
         transfer_begin(transfer, work, first + slot);
@@ -279,15 +248,10 @@ void batch_read(struct batch **own, struct work *work, struct lane *lanes, int64
     }
     for (unsigned expected = (unsigned)count * STEPS; expected;) {
         ring_submit_and_wait(&batch->ring, expected);
-        unsigned head;
-        unsigned seen = 0;
-        struct io_uring_cqe *done;
-        io_uring_for_each_cqe (&batch->ring, head, done) {
+        for (struct io_uring_cqe *done; io_uring_peek_cqe(&batch->ring, &done) == 0; expected--) {
             batch->results[io_uring_cqe_get_data64(done)] = done->res;
-            seen++;
+            io_uring_cqe_seen(&batch->ring, done);
         }
-        io_uring_cq_advance(&batch->ring, seen);
-        expected -= seen;
     }
     for (unsigned slot = 0; slot < count; slot++)
         finish_chain(batch, slot, &lanes[slot]);
@@ -307,8 +271,7 @@ bool batch_available(void)
     return false;
 }
 
-void batch_read(struct batch **batch, struct work *work, struct lane *lanes, int64_t first,
-                int64_t count)
+void batch_read(struct work *work, struct lane *lanes, int64_t first, int64_t count)
 {
     protocol_fail(RUN_UNSUPPORTED, "%s", ring_obstacle());
 }

@@ -11,13 +11,11 @@
 struct pooled_file {
     uv_fs_t request;
     struct transfer transfer;
-    struct chunk chunk;
+    struct chunk chunk; /* empty after the last one */
     struct lane *lane;
-    void (*then)(struct pooled_file *file); /* follows an fsync or a truncation */
 };
 
-static void open_next(struct work *work, struct pooled_file *file);
-static void move_rest_of_chunk(struct pooled_file *file);
+static void after_call(uv_fs_t *request);
 
 static void submitted(struct pooled_file *file, int failure)
 {
@@ -25,47 +23,29 @@ static void submitted(struct pooled_file *file, int failure)
     file->transfer.work->pool_round_trips++;
 }
 
-static void after_call(uv_fs_t *request)
+static void open_next(struct work *work, struct pooled_file *file)
 {
-    struct pooled_file *file = request->data;
-    transfer_check(&file->transfer, "finish", loop_take_result(request));
-    file->then(file);
+    if (work->next_operation == work->operations)
+        return;
+    transfer_begin(&file->transfer, work, work->next_operation++);
+    submitted(file, uv_fs_open(&event_loop, &file->request, file->transfer.file->path,
+                               file->transfer.io->open_flags, TRANSFER_FILE_MODE, after_call));
 }
 
-static void sync_if(bool due, struct pooled_file *file, void (*then)(struct pooled_file *file))
+static void move_rest_of_chunk(struct pooled_file *file)
 {
-    file->then = then;
-    if (due)
-        submitted(file, uv_fs_fsync(loop_get(), &file->request, file->transfer.fd, after_call));
-    else
-        then(file);
+    const struct chunk *chunk = &file->chunk;
+    uv_buf_t memory =
+        uv_buf_init(chunk->data + chunk->filled, transfer_request_size(&file->transfer, chunk));
+    submitted(file, (file->transfer.io->writes ? uv_fs_write : uv_fs_read)(
+                        &event_loop, &file->request, file->transfer.fd, &memory, 1,
+                        chunk->offset + chunk->filled, after_call));
 }
 
-static void after_close(uv_fs_t *request)
+static void sync_or_close(struct pooled_file *file, bool syncs)
 {
-    struct pooled_file *file = request->data;
-    transfer_check(&file->transfer, "close", loop_take_result(request));
-    transfer_end(&file->transfer, file->lane);
-    open_next(file->transfer.work, file);
-}
-
-static void close_now(struct pooled_file *file)
-{
-    submitted(file, uv_fs_close(loop_get(), &file->request, file->transfer.fd, after_close));
-}
-
-static void sync_and_close(struct pooled_file *file)
-{
-    sync_if(transfer_needs_last_sync(&file->transfer), file, close_now);
-}
-
-static void after_read_end(uv_fs_t *request)
-{
-    struct pooled_file *file = request->data;
-    int64_t result = loop_take_result(request);
-    if (result)
-        transfer_advance(&file->transfer, &(struct chunk){0}, result); /* reports what is wrong */
-    sync_and_close(file);
+    submitted(file, (syncs ? uv_fs_fsync : uv_fs_close)(&event_loop, &file->request,
+                                                        file->transfer.fd, after_call));
 }
 
 /* Starts on the chunk at `position`, or on what follows the last one. */
@@ -73,21 +53,21 @@ static void continue_at(struct pooled_file *file, int64_t position)
 {
     struct transfer *transfer = &file->transfer;
     int64_t size = transfer->file->size;
-    if (position < size) {
-        file->chunk = transfer_place(transfer, file->lane, position);
+    file->chunk =
+        position < size ? transfer_place(transfer, file->lane, position) : (struct chunk){0};
+    if (file->chunk.length) {
         move_rest_of_chunk(file);
     } else if (transfer->work->strategy == &disk_stream && !transfer->io->writes) {
         /* Nothing is written here unless the file has grown. Aligned for direct I/O. */
         static _Alignas(4096) char nowhere[4096];
         uv_buf_t memory = uv_buf_init(nowhere, sizeof nowhere);
-        submitted(file, uv_fs_read(loop_get(), &file->request, transfer->fd, &memory, 1,
-                                   round_up(size, transfer->work->alignment), after_read_end));
+        submitted(file, uv_fs_read(&event_loop, &file->request, transfer->fd, &memory, 1,
+                                   round_up(size, transfer->work->alignment), after_call));
     } else if (transfer_overshoots(transfer)) {
-        file->then = sync_and_close;
         submitted(file,
-                  uv_fs_ftruncate(loop_get(), &file->request, transfer->fd, size, after_call));
+                  uv_fs_ftruncate(&event_loop, &file->request, transfer->fd, size, after_call));
     } else {
-        sync_and_close(file);
+        sync_or_close(file, transfer_needs_last_sync(transfer));
     }
 }
 
@@ -103,66 +83,50 @@ static void consume_chunk(struct pooled_file *file)
         continue_at(file, ready.position + ready.length);
 }
 
-static void after_move(uv_fs_t *request)
+static void after_call(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
-    if (transfer_advance(&file->transfer, &file->chunk, loop_take_result(request)))
-        sync_if(file->transfer.io->syncs_chunks, file, consume_chunk);
-    else
+    struct transfer *transfer = &file->transfer;
+    uv_fs_type call = request->fs_type;
+    int64_t result = request->result;
+    uv_fs_req_cleanup(request);
+    if (call == UV_FS_FSYNC || call == UV_FS_FTRUNCATE)
+        transfer_check(transfer, "finish", result);
+
+    if (call == UV_FS_OPEN) {
+        transfer_opened(transfer, (int)result);
+        continue_at(file, 0);
+    } else if (call == UV_FS_CLOSE) {
+        transfer_check(transfer, "close", result);
+        transfer_end(transfer, file->lane);
+        open_next(transfer->work, file);
+    } else if (!file->chunk.length) {
+        if (result) /* of the read at the end; this reports what is wrong */
+            transfer_advance(transfer, &file->chunk, result);
+        sync_or_close(file, call != UV_FS_FSYNC && transfer_needs_last_sync(transfer));
+    } else if (call != UV_FS_FSYNC && !transfer_advance(transfer, &file->chunk, result)) {
         move_rest_of_chunk(file);
-}
-
-static void move_rest_of_chunk(struct pooled_file *file)
-{
-    const struct chunk *chunk = &file->chunk;
-    uv_buf_t memory =
-        uv_buf_init(chunk->data + chunk->filled, transfer_request_size(&file->transfer, chunk));
-    submitted(file, (file->transfer.io->writes ? uv_fs_write : uv_fs_read)(
-                        loop_get(), &file->request, file->transfer.fd, &memory, 1,
-                        chunk->offset + chunk->filled, after_move));
-}
-
-static void after_open(uv_fs_t *request)
-{
-    struct pooled_file *file = request->data;
-    transfer_opened(&file->transfer, (int)loop_take_result(request));
-    continue_at(file, 0);
-}
-
-static void open_next(struct work *work, struct pooled_file *file)
-{
-    if (work->next_operation == work->operations)
-        return;
-    transfer_begin(&file->transfer, work, work->next_operation++);
-    submitted(file, uv_fs_open(loop_get(), &file->request, file->transfer.file->path,
-                               file->transfer.io->open_flags, TRANSFER_FILE_MODE, after_open));
-}
-
-static void start(struct work *work)
-{
-    struct pooled_file *files = work->strategy_state =
-        xcalloc((size_t)work->lane_count, sizeof *files);
-    for (int64_t i = 0; i < work->lane_count; i++) {
-        files[i].request.data = &files[i];
-        files[i].lane = &work->lanes[i];
+    } else if (call != UV_FS_FSYNC && transfer->io->syncs_chunks) {
+        sync_or_close(file, true);
+    } else {
+        consume_chunk(file);
     }
 }
 
 static void fill_lanes(struct work *work)
 {
-    struct pooled_file *files = work->strategy_state;
-    for (int64_t i = 0; i < work->lane_count; i++)
-        open_next(work, &files[i]);
+    if (!work->started)
+        work->strategy_state = xcalloc((size_t)work->lane_count, sizeof(struct pooled_file));
+    struct pooled_file *file = work->strategy_state;
+    for (int64_t i = 0; i < work->lane_count; i++, file++) {
+        file->request.data = file;
+        file->lane = &work->lanes[i];
+        open_next(work, file);
+    }
     work->concurrency_reached = work->next_operation;
 }
 
-const struct strategy disk_async = {.name = "async",
-                                    .plan = loop_plan,
-                                    .start = start,
-                                    .iterate = loop_iterate,
+const struct strategy disk_async = {"async", .plan = loop_plan, .iterate = loop_iterate,
                                     .begin = fill_lanes};
-const struct strategy disk_stream = {.name = "stream",
-                                     .plan = loop_plan,
-                                     .start = start,
-                                     .iterate = loop_iterate,
+const struct strategy disk_stream = {"stream", .plan = loop_plan, .iterate = loop_iterate,
                                      .begin = fill_lanes};

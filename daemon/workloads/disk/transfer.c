@@ -1,5 +1,4 @@
-/* The bookkeeping of transfers, and the proof that they were done. A failed proof ends the process.
- */
+/* Keeps track of transfers, and proves that they were done. A failed proof ends the process. */
 
 #include "workloads/disk/transfer.h"
 
@@ -82,11 +81,11 @@ static void proof_stamp(int64_t operation, int64_t offset, char *data, int64_t l
     }
 }
 
-static void read_back(const struct work *work, int64_t operation, char *found, char *expected)
+static void read_back(const struct work *work, int64_t operation)
 {
+    static char found[READ_BACK_BLOCK], expected[READ_BACK_BLOCK];
     const struct file *file = work_file(work, operation);
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    protocol_check(or_errno(fd), "read back", file->path);
+    int fd = (int)protocol_check(or_errno(open(file->path, O_RDONLY)), "read back", file->path);
     for (int64_t offset = 0, length; offset < file->size; offset += length) {
         int64_t within = offset % work->chunk_size;
         length = smaller(smaller(READ_BACK_BLOCK, work->chunk_size - within), file->size - offset);
@@ -94,9 +93,8 @@ static void read_back(const struct work *work, int64_t operation, char *found, c
         proof_stamp(operation, offset, expected, length);
         if (pread(fd, found, (size_t)length, offset) != length)
             fail_at(file, offset);
-        if (memcmp(found, expected, (size_t)length) == 0)
-            continue;
-        for (int64_t i = 0; i < length; i++)
+        bool differs = memcmp(found, expected, (size_t)length) != 0;
+        for (int64_t i = 0; differs && i < length; i++)
             if (found[i] != expected[i])
                 fail_at(file, offset + i);
     }
@@ -106,24 +104,22 @@ static void read_back(const struct work *work, int64_t operation, char *found, c
 /* The files' sizes, and in the checked iteration every byte, read back. */
 static void proof_check_written(const struct work *work)
 {
-    char *blocks = work->checking ? xmalloc(2 * READ_BACK_BLOCK) : NULL;
     for (int64_t operation = 0; operation < work->operations; operation++) {
         const struct file *file = work_file(work, operation);
         struct stat status;
         if (stat(file->path, &status) || status.st_size != file->size)
             protocol_fail(RUN_FAILED, "verification failed: %s is not %" PRId64 " bytes long",
                           file->path, file->size);
-        if (blocks)
-            read_back(work, operation, blocks, blocks + READ_BACK_BLOCK);
+        if (work->checking)
+            read_back(work, operation);
     }
-    free(blocks);
 }
 
 void transfer_begin(struct transfer *transfer, struct work *work, int64_t operation)
 {
     *transfer = (struct transfer){work, io_options_of(work), work_file(work, operation), operation,
                                   .fd = -1};
-    int64_t size = transfer->file->size;
+    int64_t size = transfer->bytes_left = transfer->file->size;
     /* A last, shorter chunk stays last. */
     if (transfer->io->random)
         transfer->shuffled_chunks = size / work->chunk_size;
@@ -132,17 +128,6 @@ void transfer_begin(struct transfer *transfer, struct work *work, int64_t operat
             xcalloc((size_t)divide_up(size, work->chunk_size), sizeof(struct buffer));
     else if (!transfer->io->reuse)
         transfer->whole = buffer_allocate(&transfer->io->style, size);
-}
-
-static char *memory_for(struct transfer *transfer, struct lane *lane, const struct chunk *chunk)
-{
-    if (transfer->io->reuse)
-        return lane->buffer;
-    if (!transfer->io->concat)
-        return transfer->whole.data + chunk->offset;
-    struct buffer *piece = &transfer->pieces[chunk->offset / transfer->work->chunk_size];
-    *piece = buffer_allocate(&transfer->io->style, chunk->length);
-    return piece->data;
 }
 
 struct chunk transfer_place(struct transfer *transfer, struct lane *lane, int64_t position)
@@ -154,7 +139,13 @@ struct chunk transfer_place(struct transfer *transfer, struct lane *lane, int64_
     if (position < transfer->shuffled_chunks * size)
         chunk.offset = size * order_shuffled(position / size, transfer->shuffled_chunks,
                                              random_mix((uint64_t)transfer->operation + 1));
-    chunk.data = memory_for(transfer, lane, &chunk);
+    if (transfer->io->concat) {
+        struct buffer *piece = &transfer->pieces[chunk.offset / size];
+        *piece = buffer_allocate(&transfer->io->style, chunk.length);
+        chunk.data = piece->data;
+    } else {
+        chunk.data = transfer->io->reuse ? lane->buffer : transfer->whole.data + chunk.offset;
+    }
     if (transfer->io->pattern)
         memcpy(chunk.data, transfer->io->pattern, (size_t)chunk.length);
     if (transfer->io->writes)
@@ -213,10 +204,9 @@ static void join_pieces(struct transfer *transfer)
     int64_t count = divide_up(size, chunk_size);
     transfer->whole = buffer_allocate(&transfer->io->style, size);
     for (int64_t i = 0; i < count; i++) {
-        const char *piece = transfer->pieces[i].data;
-        if (!piece)
+        if (!transfer->pieces[i].data)
             protocol_fail(RUN_FAILED, "verification failed: a chunk was skipped");
-        memcpy(transfer->whole.data + i * chunk_size, piece,
+        memcpy(transfer->whole.data + i * chunk_size, transfer->pieces[i].data,
                (size_t)smaller(chunk_size, size - i * chunk_size));
     }
     for (int64_t i = 0; i < count; i++)
@@ -297,10 +287,8 @@ void disk_prepare(struct work *work)
 {
     struct io_options *io = io_options_of(work);
     io->open_flags = work->bench->cache == CACHE_DIRECT ? files_direct_flag : 0;
-    if (io->writes)
-        io->open_flags |= (io->maps_files ? O_RDWR : O_WRONLY) | O_CREAT | O_EXCL;
-    else
-        io->open_flags |= O_RDONLY;
+    int create_flags = (io->maps_files ? O_RDWR : O_WRONLY) | O_CREAT | O_EXCL;
+    io->open_flags |= io->writes ? create_flags : O_RDONLY;
     io->style.beside_mapped_files = io->maps_files;
     buffer_set_up(&io->style);
 

@@ -4,8 +4,7 @@
  * are, which chunk comes when, and the proof that all moved are decided here.
  *
  * A strategy calls begin, then place and arrived for each position (in any order, from any thread),
- * then end. Positions are the multiples of the chunk size; with sequential access they are offsets.
- */
+ * then end. Positions are multiples of the chunk size; with sequential access they are offsets. */
 #pragma once
 
 #include "worker/work.h"
@@ -52,6 +51,9 @@ struct transfer {
     struct buffer mapping;   /* of the file, when the work maps its files */
     struct buffer whole;
     struct buffer *pieces; /* one per chunk, when they are joined at the end */
+    /* For a strategy that shares the chunks out between lanes. */
+    int64_t next_position;
+    int64_t bytes_left;
 };
 
 struct chunk {
@@ -110,10 +112,7 @@ int64_t disk_count_chunks(const struct work *work);
 void disk_plan_lane_per_chunk(struct work *work);
 
 /* Reads up to BATCH_FILES consecutive operations of one chunk each in one system call: an io_uring
- * chain of open, read and close for each, on descriptors that never enter the process's table.
- * The first call makes *batch, which then belongs to the calling thread. */
+ * chain of open, read and close for each, on descriptors that never enter the process's table. */
 enum { BATCH_FILES = 64 };
-struct batch;
 bool batch_available(void);
-void batch_read(struct batch **batch, struct work *work, struct lane *lanes, int64_t first,
-                int64_t count);
+void batch_read(struct work *work, struct lane *lanes, int64_t first, int64_t count);

@@ -34,8 +34,7 @@ static uint32_t answer_to(uint32_t value)
 static int64_t flow_executions(const struct work *work)
 {
     const struct flow *flow = work->workload_state;
-    return work->warming ? smaller(flow->settings.executions, MAX_WARMUP_EXECUTIONS)
-                         : flow->settings.executions;
+    return smaller(flow->settings.executions, work->warming ? MAX_WARMUP_EXECUTIONS : INT64_MAX);
 }
 
 /* This and the next two return whether the chain now waits; if not, it has ended. */
@@ -81,35 +80,27 @@ static void release(uv_handle_t *timer)
 
 static void on_timer(uv_timer_t *timer);
 
-static void wait_or_end(struct execution *execution, bool waits)
+static void wait_or_end(const struct work *work, uv_timer_t *timer, bool waits)
 {
-    const struct work *work = execution->timer.data;
     if (waits)
-        uv_timer_start(&execution->timer, on_timer,
-                       (uint64_t)(work->request->io_delay_ns / MILLISECOND), 0);
+        uv_timer_start(timer, on_timer, (uint64_t)(work->request->io_delay_ns / MILLISECOND), 0);
     else
-        uv_close((uv_handle_t *)&execution->timer, release);
+        uv_close((uv_handle_t *)timer, release);
 }
 
 static void on_timer(uv_timer_t *timer)
 {
-    struct execution *execution = (struct execution *)timer;
-    wait_or_end(execution, chain_resume(timer->data, &execution->chain));
+    wait_or_end(timer->data, timer, chain_resume(timer->data, &((struct execution *)timer)->chain));
 }
 
 static void begin_all(struct work *work)
 {
     for (int64_t id = 0; id < flow_executions(work); id++) {
         struct execution *execution = xmalloc(sizeof *execution);
-        uv_timer_init(loop_get(), &execution->timer);
+        uv_timer_init(&event_loop, &execution->timer);
         execution->timer.data = work;
-        wait_or_end(execution, chain_begin(work, &execution->chain, id));
+        wait_or_end(work, &execution->timer, chain_begin(work, &execution->chain, id));
     }
-}
-
-static void plan_timers(struct work *work)
-{
-    loop_get();
 }
 
 /* `tuned`: all waits are equally long, so they end in the order in which they began, and a plain
@@ -174,7 +165,7 @@ static void report(const struct work *work, struct sample *sample)
 }
 
 static const struct strategy callback = {
-    .name = "callback", .plan = plan_timers, .iterate = loop_iterate, .begin = begin_all};
+    .name = "callback", .plan = loop_init, .iterate = loop_iterate, .begin = begin_all};
 static const struct strategy tuned = {
     .name = "tuned", .plan = plan_queue, .iterate = iterate_queue};
 

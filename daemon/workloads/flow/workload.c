@@ -77,13 +77,12 @@ static int check_sample(const struct bench_case *bench, struct file_totals files
 {
     struct flow_settings own = flow_settings_of(bench);
     double steps = figures_get(sample->counters, "completed_steps");
-    bool failed =
-        (own.steps &&
-         workload_check_count(sample, "completed_steps", fabs(steps) < 9e18 ? (int64_t)steps : NONE,
-                              own.executions * own.steps, error)) ||
-        workload_check_count(sample, "bytes", sample->bytes, 0, error) ||
-        workload_check_count(sample, "operations", sample->operations, own.executions, error);
-    return failed ? -1 : 0;
+    int64_t completed = fabs(steps) < 9e18 ? (int64_t)steps : NONE;
+    int64_t expected = own.executions * own.steps;
+    if ((expected && workload_check_count(sample, "completed_steps", completed, expected, error)) ||
+        workload_check_count(sample, "bytes", sample->bytes, 0, error))
+        return -1;
+    return workload_check_count(sample, "operations", sample->operations, own.executions, error);
 }
 
 const struct workload_type flow_workload_type = {

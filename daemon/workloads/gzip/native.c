@@ -9,13 +9,13 @@
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #define SOURCE_FLAGS (O_RDONLY | O_NOFOLLOW)
 #define OUTPUT_FLAGS (O_WRONLY | O_CREAT | O_EXCL)
 #define OUTPUT_MODE 0600
+#define PATH_SIZE 96
 
 /* zlib's own defaults, which Node.js uses too; 16 more bits ask for gzip framing. */
 enum { WINDOW_BITS = 15 + 16, MEMORY_LEVEL = 8 };
@@ -35,16 +35,9 @@ struct member {
     int64_t length;
 };
 
-struct output_path {
-    char text[96];
-};
-
-static struct output_path output_path(const struct work *work, int64_t operation)
+static void name_output(const struct work *work, int64_t operation, char path[PATH_SIZE])
 {
-    struct output_path path;
-    snprintf(path.text, sizeof path.text, "%s/%" PRId64 ".gz", work->request->output_directory,
-             operation);
-    return path;
+    snprintf(path, PATH_SIZE, "%s/%" PRId64 ".gz", work->request->output_directory, operation);
 }
 
 static struct codec *codec_of(const struct work *work, const struct lane *lane)
@@ -61,14 +54,12 @@ static int64_t codec_bound(int64_t size)
 /* A zlib stream at the start of a new gzip member. */
 static z_stream *codec_begin_stream(struct codec *codec)
 {
-    int status;
-    if (codec->zlib) {
-        status = deflateReset(codec->zlib);
-    } else {
+    if (!codec->zlib)
         codec->zlib = xcalloc(1, sizeof *codec->zlib);
-        status = deflateInit2(codec->zlib, (int)codec->settings.level, Z_DEFLATED, WINDOW_BITS,
-                              MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
-    }
+    int status = codec->zlib->state
+                     ? deflateReset(codec->zlib)
+                     : deflateInit2(codec->zlib, (int)codec->settings.level, Z_DEFLATED,
+                                    WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
     if (status != Z_OK)
         protocol_fail_call("start", "zlib", status == Z_MEM_ERROR ? ENOMEM : EINVAL);
     return codec->zlib;
@@ -132,9 +123,9 @@ static struct member compress_range(const struct work *work, struct lane *lane,
 static void write_members(const struct work *work, struct lane *lane, int64_t operation,
                           struct member *members, int64_t count)
 {
-    struct output_path path = output_path(work, operation);
-    int fd = open(path.text, OUTPUT_FLAGS, OUTPUT_MODE);
-    protocol_check(or_errno(fd), "create", path.text);
+    char path[PATH_SIZE];
+    name_output(work, operation, path);
+    int fd = (int)protocol_check(or_errno(open(path, OUTPUT_FLAGS, OUTPUT_MODE)), "create", path);
     for (struct member *member = members; member < members + count; member++) {
         if (files_write_all(fd, member->output.data, (size_t)member->length))
             protocol_fail_call("write", "the output", errno);
@@ -159,7 +150,13 @@ static void compress_whole_file(struct work *work, struct lane *lane, int64_t op
 
 static const struct strategy gzip_stream;
 
+enum call { OPEN, CREATE, READ, COMPRESS, WRITE, CLOSE, CLOSE_OUTPUT };
+static const char *const call_names[] = {
+    "open",  "create the output for", "read", "compress", "write the output for",
+    "close", "close the output for"};
+
 struct pooled_file {
+    enum call call; /* the one in progress */
     uv_fs_t request;
     uv_work_t computation;
     struct work *work;
@@ -178,19 +175,14 @@ struct pooled_file {
     bool more_output; /* for a stream: the compressor has not caught up */
 };
 
-static void open_next(struct pooled_file *file);
-static void read_rest(struct pooled_file *file);
+static void after_call(uv_fs_t *request);
 static void write_rest(struct pooled_file *file);
 
-static void submitted(struct pooled_file *file, int failure)
+static void submitted(struct pooled_file *file, enum call call, int failure)
 {
     protocol_check(failure, "queue a call for", file->source->path);
+    file->call = call;
     file->work->pool_round_trips++;
-}
-
-static int64_t take_result(struct pooled_file *file, const char *call)
-{
-    return protocol_check(loop_take_result(&file->request), call, file->source->path);
 }
 
 static void compress_on_pool(uv_work_t *computation)
@@ -223,26 +215,18 @@ static void after_compress(uv_work_t *computation, int status)
     write_rest(file);
 }
 
-static void after_output_closed(uv_fs_t *request)
+/* Fills the input, unless the compressor is still working on it, and then compresses. */
+static void read_rest(struct pooled_file *file)
 {
-    struct pooled_file *file = request->data;
-    take_result(file, "close the output for");
-    file->lane->operations++;
-    open_next(file);
-}
-
-static void after_source_closed(uv_fs_t *request)
-{
-    struct pooled_file *file = request->data;
-    take_result(file, "close");
-    submitted(file, uv_fs_close(loop_get(), request, file->output_fd, after_output_closed));
-}
-
-static void after_write(uv_fs_t *request)
-{
-    struct pooled_file *file = request->data;
-    file->written += take_result(file, "write the output for");
-    write_rest(file);
+    int64_t missing = smaller(smaller(file->chunk_size - file->input_length, file->unread), GIB);
+    uv_buf_t into = uv_buf_init(file->input.data + file->input_length, (unsigned)missing);
+    if (missing && !file->more_output)
+        submitted(
+            file, READ,
+            uv_fs_read(&event_loop, &file->request, file->source_fd, &into, 1, -1, after_call));
+    else
+        submitted(file, COMPRESS,
+                  uv_queue_work(&event_loop, &file->computation, compress_on_pool, after_compress));
 }
 
 static void write_rest(struct pooled_file *file)
@@ -251,64 +235,15 @@ static void write_rest(struct pooled_file *file)
     int64_t left = smaller(file->output_length - file->written, GIB);
     if (left) {
         uv_buf_t from = uv_buf_init(file->output.data + file->written, (unsigned)left);
-        submitted(file,
-                  uv_fs_write(loop_get(), request, file->output_fd, &from, 1, -1, after_write));
+        submitted(file, WRITE,
+                  uv_fs_write(&event_loop, request, file->output_fd, &from, 1, -1, after_call));
     } else if (file->more_output || file->unread) {
         read_rest(file);
     } else {
         buffer_release(&file->input);
         buffer_release(&file->output);
-        submitted(file, uv_fs_close(loop_get(), request, file->source_fd, after_source_closed));
+        submitted(file, CLOSE, uv_fs_close(&event_loop, request, file->source_fd, after_call));
     }
-}
-
-static void after_read(uv_fs_t *request)
-{
-    struct pooled_file *file = request->data;
-    int64_t got = take_result(file, "read");
-    if (!got)
-        work_fail_resized(file->source);
-    file->input_length += got;
-    file->unread -= got;
-    file->lane->bytes += got;
-    read_rest(file);
-}
-
-/* Fills the input, unless the compressor is still working on it, and then compresses. */
-static void read_rest(struct pooled_file *file)
-{
-    uv_loop_t *loop = loop_get();
-    int64_t missing = smaller(smaller(file->chunk_size - file->input_length, file->unread), GIB);
-    uv_buf_t into = uv_buf_init(file->input.data + file->input_length, (unsigned)missing);
-    if (missing && !file->more_output)
-        submitted(file,
-                  uv_fs_read(loop, &file->request, file->source_fd, &into, 1, -1, after_read));
-    else
-        submitted(file, uv_queue_work(loop, &file->computation, compress_on_pool, after_compress));
-}
-
-static void after_create(uv_fs_t *request)
-{
-    struct pooled_file *file = request->data;
-    file->output_fd = (int)take_result(file, "create the output for");
-    file->chunk_size = file->unread = file->source->size;
-    int64_t output_size = codec_bound(file->source->size);
-    if (file->work->strategy == &gzip_stream) {
-        codec_begin_stream(codec_of(file->work, file->lane));
-        file->chunk_size = smaller(smaller(file->work->chunk_size, file->source->size), GIB);
-        output_size = STREAM_OUTPUT_CHUNK;
-    }
-    file->input = buffer_allocate(&plain, file->chunk_size);
-    file->output = buffer_allocate(&plain, output_size);
-    read_rest(file);
-}
-
-static void after_open(uv_fs_t *request)
-{
-    struct pooled_file *file = request->data;
-    file->source_fd = (int)take_result(file, "open");
-    submitted(file, uv_fs_open(loop_get(), request, output_path(file->work, file->operation).text,
-                               OUTPUT_FLAGS, OUTPUT_MODE, after_create));
 }
 
 static void open_next(struct pooled_file *file)
@@ -317,33 +252,75 @@ static void open_next(struct pooled_file *file)
         return;
     file->operation = file->work->next_operation++;
     file->source = work_file(file->work, file->operation);
-    submitted(file, uv_fs_open(loop_get(), &file->request, file->source->path, SOURCE_FLAGS, 0,
-                               after_open));
+    submitted(
+        file, OPEN,
+        uv_fs_open(&event_loop, &file->request, file->source->path, SOURCE_FLAGS, 0, after_call));
 }
 
-static void start_pooled(struct work *work)
+static void begin_reading(struct pooled_file *file)
 {
-    struct pooled_file *files = work->strategy_state =
-        xcalloc((size_t)work->lane_count, sizeof *files);
-    for (int64_t i = 0; i < work->lane_count; i++) {
-        files[i].work = work;
-        files[i].lane = &work->lanes[i];
-        files[i].request.data = files[i].computation.data = &files[i];
+    bool streams = file->work->strategy == &gzip_stream;
+    int64_t size = file->unread = file->source->size;
+    if (streams)
+        codec_begin_stream(codec_of(file->work, file->lane));
+    file->chunk_size = streams ? smaller(smaller(file->work->chunk_size, size), GIB) : size;
+    file->input = buffer_allocate(&plain, file->chunk_size);
+    file->output = buffer_allocate(&plain, streams ? STREAM_OUTPUT_CHUNK : codec_bound(size));
+    read_rest(file);
+}
+
+static void after_call(uv_fs_t *request)
+{
+    struct pooled_file *file = request->data;
+    int64_t result = request->result;
+    uv_fs_req_cleanup(request);
+    protocol_check(result, call_names[file->call], file->source->path);
+    if (file->call == OPEN) {
+        file->source_fd = (int)result;
+        char path[PATH_SIZE];
+        name_output(file->work, file->operation, path);
+        submitted(file, CREATE,
+                  uv_fs_open(&event_loop, request, path, OUTPUT_FLAGS, OUTPUT_MODE, after_call));
+    } else if (file->call == CREATE) {
+        file->output_fd = (int)result;
+        begin_reading(file);
+    } else if (file->call == READ) {
+        if (!result)
+            work_fail_resized(file->source);
+        file->input_length += result;
+        file->unread -= result;
+        file->lane->bytes += result;
+        read_rest(file);
+    } else if (file->call == WRITE) {
+        file->written += result;
+        write_rest(file);
+    } else if (file->call == CLOSE) {
+        submitted(file, CLOSE_OUTPUT,
+                  uv_fs_close(&event_loop, request, file->output_fd, after_call));
+    } else {
+        file->lane->operations++;
+        open_next(file);
     }
 }
 
 static void fill_lanes(struct work *work)
 {
-    struct pooled_file *files = work->strategy_state;
-    for (int64_t i = 0; i < work->lane_count; i++)
-        open_next(&files[i]);
+    if (!work->started)
+        work->strategy_state = xcalloc((size_t)work->lane_count, sizeof(struct pooled_file));
+    struct pooled_file *file = work->strategy_state;
+    for (int64_t i = 0; i < work->lane_count; i++, file++) {
+        file->request.data = file->computation.data = file;
+        file->work = work;
+        file->lane = &work->lanes[i];
+        open_next(file);
+    }
     work->concurrency_reached = work->next_operation;
 }
 
-static const struct strategy gzip_async = {"async", .plan = loop_plan, .start = start_pooled,
-                                           .iterate = loop_iterate, .begin = fill_lanes};
-static const struct strategy gzip_stream = {"stream", .plan = loop_plan, .start = start_pooled,
-                                            .iterate = loop_iterate, .begin = fill_lanes};
+static const struct strategy gzip_async = {"async", .plan = loop_plan, .iterate = loop_iterate,
+                                           .begin = fill_lanes};
+static const struct strategy gzip_stream = {"stream", .plan = loop_plan, .iterate = loop_iterate,
+                                            .begin = fill_lanes};
 
 /* `tuned`: libdeflate on every processor, longest task first so that all threads end together. A
  * file that would keep one thread busy long after the others is cut into gzip members, which any
@@ -355,7 +332,6 @@ static const struct strategy gzip_stream = {"stream", .plan = loop_plan, .start 
 #define WORTH_A_THREAD (16 * KIB)
 
 struct cut_file {
-    int64_t count;
     atomic_int_fast64_t compressed;
     struct member members[];
 };
@@ -365,42 +341,24 @@ struct task {
     int64_t offset;
     int64_t length;
     struct cut_file *cut; /* NULL for a whole file */
-    struct member *member;
-};
-
-struct tuned {
-    struct task *tasks;
-    int64_t task_count;
+    int64_t member;
+    int64_t members;
 };
 
 static void perform_task(struct work *work, struct lane *lane, int64_t number)
 {
-    const struct tuned *tuned = work->strategy_state;
-    const struct task *task = &tuned->tasks[number];
+    const struct task *task = (const struct task *)work->strategy_state + number;
     struct cut_file *cut = task->cut;
     if (!cut) {
         compress_whole_file(work, lane, task->operation);
         return;
     }
-    *task->member =
+    cut->members[task->member] =
         compress_range(work, lane, work_file(work, task->operation), task->offset, task->length);
-    if (atomic_fetch_add(&cut->compressed, 1) == cut->count - 1) {
-        write_members(work, lane, task->operation, cut->members, cut->count);
+    if (atomic_fetch_add(&cut->compressed, 1) == task->members - 1) {
+        write_members(work, lane, task->operation, cut->members, task->members);
         atomic_store(&cut->compressed, 0);
     }
-}
-
-static void add_tasks(struct tuned *tuned, int64_t operation, int64_t size, int64_t count)
-{
-    struct cut_file *cut =
-        count > 1 ? xcalloc(1, sizeof *cut + (size_t)count * sizeof *cut->members) : NULL;
-    if (cut)
-        cut->count = count;
-    int64_t length = divide_up(size, count);
-    for (int64_t i = 0; i < count; i++)
-        tuned->tasks[tuned->task_count++] =
-            (struct task){operation, i * length, smaller(length, size - i * length), cut,
-                          cut ? &cut->members[i] : NULL};
 }
 
 /* The members of a file stay together, since its output is held until the last is done. */
@@ -411,27 +369,31 @@ static int64_t weight_of(const struct task *task)
 
 static int longest_first(const void *left, const void *right)
 {
-    int64_t a = weight_of(left);
-    int64_t b = weight_of(right);
-    return (a < b) - (a > b);
+    return (weight_of(left) < weight_of(right)) - (weight_of(left) > weight_of(right));
 }
 
 static void plan_tuned(struct work *work)
 {
-    struct tuned *tuned = work->strategy_state = xcalloc(1, sizeof *tuned);
     int64_t threads = clamp(work->bytes / WORTH_A_THREAD, 1, machine_count_processors());
     int64_t member_size = clamp(work->bytes / threads / 2, SMALLEST_MEMBER, LARGEST_MEMBER);
     int64_t tasks = 0;
     for (int64_t operation = 0; operation < work->operations; operation++)
         tasks += larger(1, work_file(work, operation)->size / member_size);
-    tuned->tasks = xcalloc((size_t)tasks, sizeof *tuned->tasks);
+    struct task *next = work->strategy_state = xcalloc((size_t)tasks, sizeof *next);
     for (int64_t operation = 0; operation < work->operations; operation++) {
         int64_t size = work_file(work, operation)->size;
-        add_tasks(tuned, operation, size, larger(1, size / member_size));
+        int64_t count = larger(1, size / member_size);
+        int64_t length = divide_up(size, count);
+        struct cut_file *cut =
+            count > 1 ? xcalloc(1, sizeof *cut + (size_t)count * sizeof *cut->members) : NULL;
+        for (int64_t i = 0; i < count; i++)
+            *next++ = (struct task){operation, i * length, smaller(length, size - i * length),
+                                    cut,       i,          count};
     }
-    qsort(tuned->tasks, (size_t)tasks, sizeof *tuned->tasks, longest_first);
+    list_sort(work->strategy_state, (size_t)tasks, sizeof *next, longest_first);
 
     work->lane_count = smaller(threads, tasks);
+    thread_team_start_tasks(work, tasks, perform_task);
     work_choose(work, "mechanism", value_of_text(work->lane_count > 1 ? "threads" : "sync"));
     work_choose(work, "threads", value_of_integer(work->lane_count));
     work_choose(work, "codec", value_of_text("libdeflate"));
@@ -439,14 +401,8 @@ static void plan_tuned(struct work *work)
         work_choose(work, "member_size", value_of_integer(member_size));
 }
 
-static void start_tuned(struct work *work)
-{
-    const struct tuned *tuned = work->strategy_state;
-    thread_team_start_tasks(work, tuned->task_count, perform_task);
-}
-
 static const struct strategy gzip_tuned = {
-    .name = "tuned", .plan = plan_tuned, .start = start_tuned, .iterate = thread_team_iterate};
+    .name = "tuned", .plan = plan_tuned, .iterate = thread_team_iterate};
 
 static void prepare(struct work *work)
 {

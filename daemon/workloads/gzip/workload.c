@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -71,12 +70,9 @@ static struct workload_needs estimate(const struct bench_case *bench, unsigned t
     int64_t bytes = saturating_product(files.bytes, bench->passes);
     bool all_at_once = bench->concurrency_word == CONCURRENCY_UNBOUNDED && traits & TRAIT_POOLED;
     bool in_pieces = traits & (TRAIT_STREAMS | TRAIT_CHOOSES | TRAIT_OWN_CODEC);
+    int64_t memory = in_pieces ? 0 : all_at_once ? bytes : files.largest;
     /* The output is counted at the size of its input, which it hardly ever passes. */
-    return (struct workload_needs){.memory_bytes = in_pieces     ? 0
-                                                   : all_at_once ? bytes
-                                                                 : files.largest,
-                                   .output_bytes = bytes,
-                                   .guessed_ns = (double)bytes * NS_PER_BYTE};
+    return (struct workload_needs){memory, bytes, .guessed_ns = (double)bytes * NS_PER_BYTE};
 }
 
 struct check {
@@ -147,17 +143,16 @@ static int64_t check_output(const struct output *output, struct error *error)
 {
     struct listed_files sources = output->request->files;
     int64_t operations = (int64_t)sources.count * output->request->bench.passes;
-    struct check *check = xcalloc(1, sizeof *check);
+    LOCAL_ARENA(arena);
+    struct check *check = ARENA_NEW(&arena, struct check, 1);
     check->output = output;
-    int failed = inflateInit2(&check->stream, GZIP_ONLY) == Z_OK
-                     ? 0
-                     : error_set(error, ERROR_SYSTEM, "cannot start zlib");
+    if (inflateInit2(&check->stream, GZIP_ONLY) != Z_OK)
+        return error_set(error, ERROR_SYSTEM, "cannot start zlib");
+    int failed = 0;
     for (int64_t i = 0; !failed && i < operations; i++)
         failed = check_file(check, &sources.items[(size_t)i % sources.count], i, error);
-    int64_t output_bytes = failed ? -1 : check->output_bytes;
     inflateEnd(&check->stream);
-    free(check);
-    return output_bytes;
+    return failed ? -1 : check->output_bytes;
 }
 
 const struct workload_type gzip_workload_type = {

@@ -1,5 +1,3 @@
-/* `read` in the worker. */
-
 #include "workloads/disk/transfer.h"
 
 const struct native_workload read_native = {

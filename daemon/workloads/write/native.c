@@ -1,5 +1,3 @@
-/* `write` in the worker. */
-
 #include "workloads/disk/transfer.h"
 
 #include <inttypes.h>
