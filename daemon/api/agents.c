@@ -28,11 +28,10 @@ static int read_message(struct call *call, const struct record_type *type, void 
                         " and speaks agent protocol " AGENT_PROTOCOL
                         ", but the agent speaks %.20s. Upgrade the older of the two.",
                         protocol);
-    json_t *json = document_parse_json(request->body, request->body_length, &call->error);
+    json_auto_t *json = document_parse_json(request->body, request->body_length, &call->error);
     if (!json)
         return -1;
     *flaw = record_from_json(call->arena, type, message, json);
-    json_decref(json);
     return 0;
 }
 
@@ -44,12 +43,10 @@ static int check_holding(struct call *call, struct attempts holding, const char 
                     "holding must list objects with an id and an attempt.");
 }
 
-/* Its machine is NULL on failure. */
-static struct sender read_sender(struct call *call)
+/* Without a machine, the transaction has failed. */
+static struct sender find_sender(const struct call *call, struct db *db)
 {
-    struct sender sender =
-        joining_find_sender(call_begin_read(call), call->session, call->allocation);
-    return call_commit(call) ? (struct sender){0} : sender;
+    return joining_find_sender(db, call->session, call->allocation);
 }
 
 /* Reads a poll or a leave, and gives the machine that sent it. NULL on failure. */
@@ -59,7 +56,8 @@ static const struct machine *read_holding(struct call *call, struct holding_requ
     if (read_message(call, &holding_request_type, request, &flaw) ||
         check_holding(call, request->holding, flaw))
         return NULL;
-    return read_sender(call).machine;
+    const struct machine *machine = find_sender(call, call_begin_read(call)).machine;
+    return call_commit(call) ? NULL : machine;
 }
 
 /* `answer` is the start of a record of that type. */
@@ -107,7 +105,7 @@ static int write_for_sender(struct call *call, struct attempts holding,
                             void (*change)(struct db *, const char *machine_id, struct attempts))
 {
     struct db *db = call_begin_write(call);
-    struct sender sender = joining_find_sender(db, call->session, call->allocation);
+    struct sender sender = find_sender(call, db);
     if (sender.machine)
         change(db, sender.machine->id, holding);
     return call_commit(call);
@@ -124,8 +122,7 @@ static int await_orders(struct call *call)
     const struct poll *poll = call->memory;
     struct attempts holding = poll->request->holding;
     struct db *db = call_begin_read(call);
-    const struct machine *machine =
-        joining_find_sender(db, call->session, call->allocation).machine;
+    const struct machine *machine = find_sender(call, db).machine;
     struct poll_answer answer = {.orders = lifecycle_orders(db, call->subject.text, holding)};
     if (call_commit(call))
         return -1;
@@ -191,8 +188,7 @@ int api_agent_progress(struct call *call)
     if (read_message(call, &progress_request_type, &request, &ignored))
         return -1;
     struct db *db = call_begin_read(call);
-    const struct machine *machine =
-        joining_find_sender(db, call->session, call->allocation).machine;
+    const struct machine *machine = find_sender(call, db).machine;
     FOR_EACH (report, request.jobs) {
         const struct queue_entry *job =
             machine ? queue_find_attempt(db, machine->id, report->attempt) : NULL;
@@ -221,10 +217,10 @@ static int check_runs(struct call *call)
 
 int api_agent_result(struct call *call)
 {
-    struct sender sender = read_sender(call);
+    struct sender sender = find_sender(call, call_begin_read(call));
     struct job_result result = {0};
     const char *flaw = NULL;
-    if (!sender.machine || read_message(call, &job_result_type, &result, &flaw))
+    if (call_commit(call) || read_message(call, &job_result_type, &result, &flaw))
         return -1;
     if (sender.job_id && !string_is(result.attempt.id, sender.job_id))
         return error_set(&call->error, ERROR_FORBIDDEN, "This credential is for another job.");

@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "base/clock.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@
 #define LAB_INTERVAL SECOND
 /* This long after a request, unused memory is given back to the system. */
 #define TIDY_DELAY_MS 5000
+#define LARGEST_BODY MIB
 
 enum { MAX_DOWNLOADS = 32 };
 
@@ -33,7 +35,7 @@ struct pending {
     bool working;
     bool waits_as_user;
     bool following;
-    bool stream_open;
+    atomic_int *counted_in; /* NULL unless it is an open stream */
     int64_t stepped_ns;
     int64_t wake_ns;
     struct id subject; /* the loop's copy: the call's own belongs to the step */
@@ -52,8 +54,8 @@ struct api {
     const struct service *service;
     const struct access *access;
     LIST_HEAD(, pending) pending;
-    atomic_int open_streams;
-    int downloads;
+    atomic_int event_streams;
+    atomic_int downloads;
     int waiting_users;
     int max_waiting; /* the limit on streams, and also the limit on waiting calls */
 
@@ -98,9 +100,8 @@ static void finish(struct pending *pending)
         uv_timer_start(&api->tidying, tidy, TIDY_DELAY_MS, 0);
     if (call->error.kind == ERROR_SYSTEM || call->error.kind == ERROR_NO_SPACE)
         log_warning("%s %s: %s", call->request->method, call->request->path, call->error.detail);
-    if (pending->stream_open) {
-        atomic_fetch_sub(&api->open_streams, 1);
-        api->downloads -= call->downloads;
+    if (pending->counted_in) {
+        atomic_fetch_sub(pending->counted_in, 1);
     } else {
         if (pending->result && call->streams)
             http_reply_fini(&call->reply);
@@ -108,7 +109,7 @@ static void finish(struct pending *pending)
             http_reply_problem(&call->reply, &call->error);
         http_write(pending->exchange, &call->reply, false);
     }
-    http_end(pending->exchange, pending->stream_open && call->downloads && pending->result);
+    http_end(pending->exchange, pending->counted_in && call->downloads && pending->result);
     api->waiting_users -= pending->waits_as_user;
     compressor_destroy(pending->compressor);
     call_fini(call);
@@ -138,7 +139,7 @@ static void start_step(struct pending *pending)
 {
     struct call *call = &pending->call;
     /* Its token may have been withdrawn since it began. */
-    if (pending->stream_open &&
+    if (pending->counted_in &&
         access_check_role(pending->api->access, call->request, call->route->role, &call->error))
         pending->step = NULL;
     pending->stepped_ns = clock_steady_ns();
@@ -174,14 +175,13 @@ static int open_stream(struct pending *pending)
 {
     struct api *api = pending->api;
     struct call *call = &pending->call;
-    if (call->downloads ? api->downloads == MAX_DOWNLOADS
-                        : api->open_streams - api->downloads == api->max_waiting)
-        return error_set(&call->error, ERROR_BUSY, "The limit of %d %s at once is reached.",
-                         call->downloads ? MAX_DOWNLOADS : api->max_waiting,
+    int limit = call->downloads ? MAX_DOWNLOADS : api->max_waiting;
+    atomic_int *count = call->downloads ? &api->downloads : &api->event_streams;
+    if (*count == limit)
+        return error_set(&call->error, ERROR_BUSY, "The limit of %d %s at once is reached.", limit,
                          call->downloads ? "downloads" : "event streams");
-    atomic_fetch_add(&api->open_streams, 1);
-    api->downloads += call->downloads;
-    pending->stream_open = true;
+    atomic_fetch_add(count, 1);
+    pending->counted_in = count;
     return 0;
 }
 
@@ -191,7 +191,7 @@ static void after_step(uv_work_t *work, int status)
     struct call *call = &pending->call;
     struct api *api = pending->api;
     pending->working = false;
-    if (!pending->result && call->streams && !pending->stream_open)
+    if (!pending->result && call->streams && !pending->counted_in)
         pending->result = open_stream(pending);
     if (!pending->result && call->streams)
         http_write(pending->exchange, &call->reply, true);
@@ -203,7 +203,7 @@ static void after_step(uv_work_t *work, int status)
     /* The call may have missed news before it began to wait, so its next step runs at once. */
     bool at_once = (!pending->following && !call->downloads) || api->draining;
     /* Past the limit a wait ends at once. It is not refused: its job may be stored already. */
-    if (!pending->following && !pending->stream_open && call->route->role != ROLE_AGENT) {
+    if (!pending->following && !pending->counted_in && call->route->role != ROLE_AGENT) {
         pending->waits_as_user = true;
         if (++api->waiting_users > api->max_waiting)
             call->deadline_ns = 0;
@@ -232,7 +232,7 @@ static void on_news(uv_async_t *signal)
             wake_by(pending, pending->stepped_ns + LAB_INTERVAL);
         else if (index_get(&news.changed, subject))
             wake_by(pending, 0);
-        else if (index_get(&news.progressed, subject) && pending->stream_open)
+        else if (index_get(&news.progressed, subject) && pending->counted_in)
             wake_by(pending, pending->stepped_ns + PROGRESS_INTERVAL);
     }
     arena_fini(&news.arena);
@@ -254,7 +254,7 @@ void api_state_changed(struct api *api, const char *id)
 void api_job_progressed(void *context, const char *job_id)
 {
     struct api *api = context;
-    if (atomic_load(&api->open_streams))
+    if (atomic_load(&api->event_streams))
         post_news(api, &api->news.progressed, job_id);
 }
 
@@ -271,36 +271,35 @@ static const char *path_of(const struct api *api, const struct http_request *req
 size_t api_body_limit(void *context, const struct http_request *head, struct error *refusal)
 {
     const struct api *api = context;
-    return routes_body_limit(head, path_of(api, head), api->access, refusal);
+    const struct endpoint *route = routes_find(head->method, path_of(api, head));
+    bool bulky = route && route->largest_body && !access_check_host(api->access, head, refusal) &&
+                 !access_check_origin(api->access, head, refusal) &&
+                 !access_check_role(api->access, head, route->role, refusal);
+    return (size_t)(bulky ? smaller(route->largest_body, SSIZE_MAX) : LARGEST_BODY);
 }
 
-/* Returns the step that is left to run off the loop, if any. */
-static call_step *answer_on_loop(struct pending *pending)
+/* Answers at once, or sets the step that is left to run off the loop. */
+static int answer_on_loop(const struct api *api, struct call *call, call_step **step)
 {
-    const struct api *api = pending->api;
-    struct call *call = &pending->call;
-    pending->result = api->draining ? error_set(&call->error, ERROR_BUSY, "benchd is stopping.")
-                                    : access_check_host(api->access, call->request, &call->error);
-    if (pending->result)
-        return NULL;
+    if (api->draining)
+        return error_set(&call->error, ERROR_BUSY, "benchd is stopping.");
+    if (access_check_host(api->access, call->request, &call->error))
+        return -1;
     call->path = path_of(api, call->request);
     if (!*call->path) { /* the page's relative addresses need the slash */
         const char *page = arena_printf(call->arena, "%s/", api->service->prefix);
         http_reply_set_header(&call->reply, "Location", page);
         call->reply.status = 308;
-        return NULL;
+        return 0;
     }
     if (string_is(call->path, "/metrics")) /* where Prometheus looks unless told otherwise */
         call->path = API_PREFIX "/metrics";
-    if (!string_starts_with(call->path, API_PREFIX))
-        return api_show_page;
-    pending->result = routes_resolve(call, api->access);
-    if (pending->result)
-        return NULL;
-    if (!(call->route->flags & ROUTE_INSTANT))
-        return call->route->handler;
-    pending->result = call->route->handler(call);
-    return NULL;
+    if (string_starts_with(call->path, API_PREFIX) && routes_resolve(call, api->access))
+        return -1;
+    if (call->route && call->route->flags & ROUTE_INSTANT)
+        return call->route->handler(call);
+    *step = call->route ? call->route->handler : api_show_page;
+    return 0;
 }
 
 void api_handle(void *context, struct http_exchange *exchange, const struct http_request *request)
@@ -315,7 +314,7 @@ void api_handle(void *context, struct http_exchange *exchange, const struct http
     pending->work.data = pending->timer.data = pending;
     LIST_INSERT_HEAD(&api->pending, pending, link);
 
-    pending->step = answer_on_loop(pending);
+    pending->result = answer_on_loop(api, &pending->call, &pending->step);
     if (pending->step)
         start_step(pending);
     else

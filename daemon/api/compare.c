@@ -34,18 +34,13 @@ static int read_selector(struct call *call, const char *parameter, const char *t
     return 0;
 }
 
-static const struct setting *varied_setting(struct call *call, const char *name)
+static int refuse_setting(struct call *call, const char *name)
 {
-    const struct setting *setting =
-        setting_find(string_is(name, "file_size") ? "file_sizes" : name);
-    if (setting && !setting->of_job && !setting->replaces)
-        return setting;
     struct strings known = {0};
-    for (setting = case_settings(); setting->name; setting++)
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
         if (!setting->replaces)
             LIST_ADD(call->arena, &known, setting->name);
-    suggest_error(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case", known);
-    return NULL;
+    return suggest_error(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case", known);
 }
 
 /* A name is taken as it is, since runs outlive the targets and runtimes that were configured. */
@@ -53,9 +48,9 @@ static int read_varied_value(struct call *call, const struct setting *setting, c
                              struct value *value)
 {
     *value = value_of_text(string_trim(text));
-    return setting->type == TYPE_NAME
-               ? 0
-               : setting_parse(call->arena, setting, *value, "vary", NULL, value, &call->error);
+    if (setting->type == TYPE_NAME)
+        return 0;
+    return setting_parse(call->arena, setting, *value, "vary", NULL, value, &call->error);
 }
 
 static int read_vary(struct call *call, struct pairing_rule *rule, const char *text)
@@ -66,8 +61,10 @@ static int read_vary(struct call *call, struct pairing_rule *rule, const char *t
     if (!rest || strchr(rest, ','))
         return error_at(&call->error, ERROR_MALFORMED, "vary",
                         "vary must be SETTING:BASE,OTHER, such as runtime:node,go.");
-    rule->varied = varied_setting(call, name);
-    if (!rule->varied || read_varied_value(call, rule->varied, first, &rule->base_value))
+    rule->varied = setting_find(string_is(name, "file_size") ? "file_sizes" : name);
+    if (!rule->varied || rule->varied->of_job || rule->varied->replaces)
+        return refuse_setting(call, name);
+    if (read_varied_value(call, rule->varied, first, &rule->base_value))
         return -1;
     return read_varied_value(call, rule->varied, rest, &rule->other_value);
 }

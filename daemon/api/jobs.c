@@ -35,26 +35,19 @@ struct job_view *api_read_job(struct call *call, const char *id)
     return call_commit(call) ? NULL : view;
 }
 
-static void job_csv(struct text *out, const void *record)
-{
-    const struct job_view *view = record;
-    run_rows_csv(out, view->runs, true);
-}
-
-static void job_go(struct text *out, const void *record)
-{
-    const struct job_view *view = record;
-    text_addf(out, "# job %s: %s\n", view->job.id, job_state_names[view->job.state]);
-    go_format_write(out, view->runs);
-}
-
 int api_reply_job(struct call *call, const struct job_view *view)
 {
-    static text_form *const forms[FORMAT_COUNT] = {[FORMAT_TEXT] = job_text,
-                                                   [FORMAT_MARKDOWN] = job_markdown,
-                                                   [FORMAT_CSV] = job_csv,
-                                                   [FORMAT_GO] = job_go};
-    return call_reply(call, &job_view_type, view, forms[call->format]);
+    struct text *out = call_begin_reply(call);
+    if (call->format == FORMAT_CSV) {
+        run_rows_csv(out, view->runs, true);
+    } else if (call->format == FORMAT_GO) {
+        text_addf(out, "# job %s: %s\n", view->job.id, job_state_names[view->job.state]);
+        go_format_write(out, view->runs);
+    } else {
+        call_reply(call, &job_view_type, view,
+                   call->format == FORMAT_TEXT ? job_text : job_markdown);
+    }
+    return 0;
 }
 
 static int reply_with_job(struct call *call)
@@ -218,11 +211,9 @@ int api_cancel_job(struct call *call)
     "base other name meta platform samples precision_percent time_budget timeout max_duration "    \
     "memory_limit priority seed"
 
-static const char *run_id_in(struct call *call, struct map body, const char *member)
+static const char *run_id_in(struct map body, const char *member)
 {
     const char *id = map_get_text(body, member);
-    if (!id)
-        error_at(&call->error, ERROR_INVALID, member, "%s must be the id of a run.", member);
     return id && string_starts_with(id, "run:") ? id + strlen("run:") : id;
 }
 
@@ -270,10 +261,12 @@ int api_explain(struct call *call)
     struct map body;
     if (call_read_wait(call, 0) || call_read_map(call, QUESTION_MEMBERS, &body))
         return -1;
-    const char *base = run_id_in(call, body, "base");
-    const char *other = base ? run_id_in(call, body, "other") : NULL;
-    if (!other)
-        return -1;
+    const char *base = run_id_in(body, "base");
+    const char *other = run_id_in(body, "other");
+    const char *missing = base ? "other" : "base";
+    if (!base || !other)
+        return error_at(&call->error, ERROR_INVALID, missing, "%s must be the id of a run.",
+                        missing);
     struct db *db = call_begin_read(call);
     struct run_pair ends = {.base = runs_find(db, base)};
     ends.other = runs_find(db, other);

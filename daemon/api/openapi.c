@@ -300,9 +300,8 @@ int api_show_openapi(struct call *call)
         add_route(call->arena, json_object_get(document, "paths"), schemas, route);
     add_other_schemas(call->arena, schemas);
 
-    json_t *shared = describe_schema();
+    json_auto_t *shared = describe_schema();
     json_t *spec = json_deep_copy(shared);
-    json_decref(shared);
     json_object_del(spec, "$schema");
     rebase_references(spec);
     json_object_set_new(schemas, "Spec", spec);

@@ -6,7 +6,6 @@
 #include "protocol/agent_protocol.h"
 #include "spec/catalog.h"
 
-#include <limits.h>
 #include <string.h>
 
 #define ONLY(format) (1U << FORMAT_##format)
@@ -128,8 +127,6 @@ const struct endpoint routes[] = {
 };
 /* clang-format on */
 
-#define LARGEST_BODY MIB
-
 /* Allows a trailing slash. */
 static bool matches(const char *pattern, const char *path)
 {
@@ -166,10 +163,12 @@ static int refuse_path(struct call *call, const char *path)
     return error_set(&call->error, ERROR_METHOD, "%.80s takes %s.", path, allowed);
 }
 
-static const struct endpoint *find_route(const char *method, const char *path)
+const struct endpoint *routes_find(const char *method, const char *path)
 {
+    if (!string_starts_with(path, API_PREFIX))
+        return NULL;
     for (const struct endpoint *route = routes; route->method; route++)
-        if (string_is(route->method, method) && matches(route->pattern, path))
+        if (string_is(route->method, method) && matches(route->pattern, path + strlen(API_PREFIX)))
             return route;
     return NULL;
 }
@@ -180,7 +179,7 @@ int routes_resolve(struct call *call, const struct access *access)
     const char *path = call->path + strlen(API_PREFIX);
     if (access_check_origin(access, request, &call->error))
         return -1;
-    const struct endpoint *route = call->route = find_route(request->method, path);
+    const struct endpoint *route = call->route = routes_find(request->method, call->path);
     if (!route)
         return refuse_path(call, path);
     const char *marker = strstr(route->pattern, "ID");
@@ -196,16 +195,4 @@ int routes_resolve(struct call *call, const struct access *access)
         (!route->list && call_check_parameters(call)))
         return -1;
     return call_read_format(call);
-}
-
-size_t routes_body_limit(const struct http_request *head, const char *path,
-                         const struct access *access, struct error *refusal)
-{
-    const struct endpoint *route = string_starts_with(path, API_PREFIX)
-                                       ? find_route(head->method, path + strlen(API_PREFIX))
-                                       : NULL;
-    bool bulky = route && route->largest_body && !access_check_host(access, head, refusal) &&
-                 !access_check_origin(access, head, refusal) &&
-                 !access_check_role(access, head, route->role, refusal);
-    return (size_t)(bulky ? smaller(route->largest_body, SSIZE_MAX) : LARGEST_BODY);
 }

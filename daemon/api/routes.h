@@ -10,8 +10,8 @@ extern const struct endpoint routes[];
 
 /* Sets the call's route, and checks the request against it. */
 int routes_resolve(struct call *call, const struct access *access);
-size_t routes_body_limit(const struct http_request *head, const char *path,
-                         const struct access *access, struct error *refusal);
+/* NULL when there is none. */
+const struct endpoint *routes_find(const char *method, const char *path);
 
 call_step api_submit_job, api_list_jobs, api_show_queue, api_show_job, api_cancel_job, api_explain;
 call_step api_stream_job_events, api_stream_lab_events, api_export, api_list_runs;

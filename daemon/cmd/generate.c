@@ -8,10 +8,9 @@ int main(int argc, char **argv)
 {
     LOCAL_TEXT(out);
     if (argc == 2 && string_is(argv[1], "schema")) {
-        json_t *schema = describe_schema();
+        json_auto_t *schema = describe_schema();
         text_add_json(&out, schema, JSON_INDENT(2));
         text_add(&out, "\n");
-        json_decref(schema);
     } else if (argc == 2 && string_is(argv[1], "reference")) {
         catalog_write_reference(&out);
     } else {

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <uv.h>
 
+#define NOT_A_URL "is no address such as https://hub.example:8470"
+
 enum { MAX_WORKERS = 256 };
 
 enum kind { SWITCH, TEXT, COMMAND, PATH, COUNT, SIZE, DURATION, URL, TAGS, URLS, PATHS, SLURM };
@@ -134,19 +136,6 @@ static const char *parse_number(enum kind kind, const char *text, int64_t *numbe
     return problem;
 }
 
-static const char *set_url(struct arena *arena, enum kind kind, void *at, char *text)
-{
-    if (!http_url_host(arena, text) || (kind == URL && strpbrk(text, "?#@")))
-        return "is no address such as https://hub.example:8470";
-    if (kind == URL && string_ends_with(text, "/"))
-        text[strlen(text) - 1] = '\0';
-    if (kind == URL)
-        *(const char **)at = text;
-    else
-        strings_add_note(arena, at, "%s", text);
-    return NULL;
-}
-
 static const char *add_named(const struct reader *reader, enum kind kind, struct map *map,
                              char *text)
 {
@@ -185,8 +174,15 @@ static const char *store_value(const struct reader *reader, const struct option 
     case SLURM:
         return add_named(reader, option->kind, at, text);
     case URL:
+        if (!http_url_host(reader->arena, text) || strpbrk(text, "?#@"))
+            return NOT_A_URL;
+        if (string_ends_with(text, "/"))
+            text[strlen(text) - 1] = '\0';
+        *(const char **)at = text;
+        return NULL;
     case URLS:
-        return set_url(reader->arena, option->kind, at, text);
+        strings_add_note(reader->arena, at, "%s", text);
+        return http_url_host(reader->arena, text) ? NULL : NOT_A_URL;
     default:
         return parse_number(option->kind, text, at);
     }
@@ -198,9 +194,9 @@ static int set_option(const struct reader *reader, const struct option *option, 
     const char *problem = store_value(reader, option, text);
     if (!problem)
         return 0;
-    return is_address(option)
-               ? error_set(error, ERROR_INVALID, "%s: that %s", option->name, problem)
-               : error_set(error, ERROR_INVALID, "%s: \"%s\" %s", option->name, text, problem);
+    if (is_address(option))
+        return error_set(error, ERROR_INVALID, "%s: that %s", option->name, problem);
+    return error_set(error, ERROR_INVALID, "%s: \"%s\" %s", option->name, text, problem);
 }
 
 /* Finds what other formats, or a shell, would have read differently. */
@@ -268,17 +264,6 @@ static int read_line(void *context, char *line, int number, struct error *error)
     }
     note_doubts(reader, option, value, quoted, number);
     return set_option(reader, option, value, error);
-}
-
-static int read_file(struct arena *arena, struct options *options, const char *path,
-                     struct error *error)
-{
-    LOCAL_TEXT(bytes);
-    int length = (int)(strrchr(path, '/') - path);
-    struct reader reader = {arena, options, .directory = arena_printf(arena, "%.*s", length, path)};
-    if (files_read_small(path, &bytes))
-        return error_from_errno(error, "cannot read %s", path);
-    return encoding_each_line(&bytes, path, read_line, &reader, error);
 }
 
 static int read_flags(const struct reader *reader, int argc, char **argv, struct error *error)
@@ -355,9 +340,16 @@ int options_load(struct arena *arena, enum program program, int argc, char **arg
         return 0;
     const char *path = options->config;
     if (path) {
+        LOCAL_TEXT(bytes);
+        if (files_read_small(path, &bytes))
+            return error_from_errno(error, "cannot read %s", path);
+        int length = (int)(strrchr(path, '/') - path);
+        struct reader file = {arena, options,
+                              .directory = arena_printf(arena, "%.*s", length, path)};
         /* The flags named the file, and are now read again on top of it. */
         set_defaults(&flags);
-        if (read_file(arena, options, path, error) || read_flags(&flags, argc, argv, error))
+        if (encoding_each_line(&bytes, path, read_line, &file, error) ||
+            read_flags(&flags, argc, argv, error))
             return -1;
     }
     const char *conflict = find_conflict(options, program);

@@ -76,9 +76,8 @@ static int open_lab(struct hub *hub, struct error *error)
 
 static int check_slurm(struct arena *arena, const struct options *options, struct error *error)
 {
-    return options->slurm.count && !*command_locate(arena, "sbatch")
-               ? error_set(error, ERROR_INVALID, "slurm: sbatch is not on PATH")
-               : 0;
+    bool found = !options->slurm.count || *command_locate(arena, "sbatch");
+    return found ? 0 : error_set(error, ERROR_INVALID, "slurm: sbatch is not on PATH");
 }
 
 static int prepare_slurm(struct hub *hub, struct error *error)
@@ -125,15 +124,14 @@ static int start_threads(struct hub *hub, struct error *error)
     hub->notifier = notifier_create(&hub->lab, hub->options->webhooks, error);
     if (!hub->notifier)
         return -1;
-    hub->lab.context = hub->api;
     store_listen(hub->lab.store, on_news, hub);
     hub->dispatcher = dispatcher_create(&hub->lab, &hub->installation.identity, error);
     hub->scheduler.lab = &hub->lab;
     if (!hub->dispatcher || ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
         return -1;
-    return hub->options->slurm.count
-               ? ticker_start(&hub->allocating, slurm_jobs_step, &hub->slurm_jobs, error)
-               : 0;
+    if (!hub->options->slurm.count)
+        return 0;
+    return ticker_start(&hub->allocating, slurm_jobs_step, &hub->slurm_jobs, error);
 }
 
 static void stop_serving(struct hub *hub)
@@ -195,7 +193,7 @@ static int serve(struct hub *hub, struct error *error)
     errno = -uv_loop_init(&hub->loop);
     if (errno)
         return error_from_errno(error, "cannot start the event loop");
-    hub->api = api_create(hub->arena, &hub->loop, &hub->service, &hub->access);
+    hub->api = hub->lab.context = api_create(hub->arena, &hub->loop, &hub->service, &hub->access);
     int result = start_serving(hub, error);
     if (result)
         stop_serving(hub);

@@ -122,24 +122,20 @@ void compressor_destroy(struct compressor *compressor)
     free(compressor);
 }
 
-/* The tag is weak, so that it stands for the compressed form too. */
-static bool tag_and_match(const struct http_request *request, struct http_reply *reply)
-{
-    const char *tag =
-        arena_printf(&reply->arena, "W/\"%.32s\"", secret_digest(text_get(&reply->body)).text);
-    const char *known = http_header(request, "if-none-match", "");
-    http_reply_set_header(reply, "ETag", tag);
-    return strstr(known, tag + strlen("W/")) || string_is(known, "*");
-}
-
 void delivery_prepare(const struct http_request *request, struct http_reply *reply)
 {
-    if (reply->status == 200 && string_is(request->method, "GET") && tag_and_match(request, reply))
-        reply->status = 304; /* libmicrohttpd sends no body with it */
+    if (reply->status == 200 && string_is(request->method, "GET")) {
+        /* The tag is weak, so that it stands for the compressed form too. */
+        const char *tag =
+            arena_printf(&reply->arena, "W/\"%.32s\"", secret_digest(text_get(&reply->body)).text);
+        const char *known = http_header(request, "if-none-match", "");
+        http_reply_set_header(reply, "ETag", tag);
+        if (strstr(known, tag + strlen("W/")) || string_is(known, "*"))
+            reply->status = 304; /* libmicrohttpd sends no body with it */
+    }
     http_reply_set_header(reply, "Vary", "Accept, Accept-Encoding");
-    struct compressor *compressor = reply->status != 304 && reply->body.length >= WORTH_COMPRESSING
-                                        ? compressor_create(request, reply)
-                                        : NULL;
+    bool worthwhile = reply->status != 304 && reply->body.length >= WORTH_COMPRESSING;
+    struct compressor *compressor = worthwhile ? compressor_create(request, reply) : NULL;
     if (compressor)
         compressor_compress(compressor, &reply->body, true);
     compressor_destroy(compressor);

@@ -152,8 +152,7 @@ void http_reply_problem(struct http_reply *reply, const struct error *error)
     if (error->kind == ERROR_BUSY)
         http_reply_set_header(reply, "Retry-After", "5");
     text_fini(&reply->body);
-    json_t *json = record_to_json(&problem_type, &problem, IN_REPLY);
+    json_auto_t *json = record_to_json(&problem_type, &problem, IN_REPLY);
     text_add_json(&reply->body, json, JSON_INDENT(2));
     text_add(&reply->body, "\n");
-    json_decref(json);
 }

@@ -60,10 +60,14 @@ struct http_exchange {
     bool suspended; /* resuming twice is undefined */
 };
 
-static void on_timer(uv_timer_t *timer);
-
-static void run(struct http_server *server)
+static void on_timer(uv_timer_t *timer)
 {
+    uv_async_send(timer->data);
+}
+
+static void run(uv_async_t *wakeup)
+{
+    struct http_server *server = wakeup->data;
     MHD_run(server->daemon);
     MHD_UNSIGNED_LONG_LONG timeout;
     if (MHD_get_timeout(server->daemon, &timeout) != MHD_YES)
@@ -72,16 +76,6 @@ static void run(struct http_server *server)
         uv_timer_start(&server->timer, on_timer, timeout, 0);
     else
         uv_async_send(&server->wakeup);
-}
-
-static void on_timer(uv_timer_t *timer)
-{
-    run(timer->data);
-}
-
-static void on_wakeup(uv_async_t *wakeup)
-{
-    run(wakeup->data);
 }
 
 static void on_ready(uv_poll_t *poll, int status, int events)
@@ -348,8 +342,9 @@ struct http_server *http_server_create(struct arena *arena, uv_loop_t *loop,
     uv_poll_init(loop, &server->poll,
                  MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
     uv_timer_init(loop, &server->timer);
-    uv_async_init(loop, &server->wakeup, on_wakeup);
-    server->poll.data = server->timer.data = server->wakeup.data = server;
+    uv_async_init(loop, &server->wakeup, run);
+    server->wakeup.data = server;
+    server->poll.data = server->timer.data = &server->wakeup;
     uv_poll_start(&server->poll, UV_READABLE, on_ready);
     uv_async_send(&server->wakeup);
     return server;
