@@ -37,9 +37,8 @@ static enum likeness likeness_of(const struct run *base, const struct run *other
         return likeness;
     FOR_EACH (entry, base->bench.settings) {
         const struct value *value = map_find(other->bench.settings, entry->name);
-        if (!value || value_equal(entry->value, *value))
-            continue;
-        const struct setting *setting = setting_find(entry->name);
+        bool differs = value && !value_equal(entry->value, *value);
+        const struct setting *setting = differs ? setting_find(entry->name) : NULL;
         if (!setting || setting == varied)
             continue;
         if (!setting_is_default(setting, &base->bench) ||
@@ -202,16 +201,15 @@ struct contrast evidence_judge(const struct evidence *evidence, double adjusted_
 /* Samples of different jobs were not interleaved, so a rank test takes drift for a difference. The
  * gap must also stand out from how the two series move from job to job anyway. */
 static void weigh_against_history(struct comparison_row *row, struct evidence *evidence,
-                                  const struct run_pair *pair, struct history_source history)
+                                  struct run_pair pair, struct history_source history)
 {
     LOCAL_ARENA(scratch);
     const struct metric *metric = evidence->metric;
-    struct numbers medians =
-        history.read(&scratch, history.context, pair->base, pair->other, metric);
+    struct numbers medians = history.read(&scratch, history.context, pair.base, pair.other, metric);
     struct variation base = stats_variation(medians);
     /* If the series has no other jobs around one run, it has none around the other. */
-    if (medians.count || !string_is(pair->base->series_id, pair->other->series_id))
-        medians = history.read(&scratch, history.context, pair->other, pair->base, metric);
+    if (medians.count || !string_is(pair.base->series_id, pair.other->series_id))
+        medians = history.read(&scratch, history.context, pair.other, pair.base, metric);
     struct variation other = stats_variation(medians);
     row->provisional = !base.freedom || !other.freedom;
     base = base.freedom ? base : other;
@@ -228,7 +226,7 @@ static void weigh_against_history(struct comparison_row *row, struct evidence *e
     ratio->high = fmax(ratio->high, ratio->value * margin);
 
     /* Many tools give one figure per run. Their series' histories are then all the evidence. */
-    if (pair->base->source && pair->other->source && !row->provisional &&
+    if (pair.base->source && pair.other->source && !row->provisional &&
         evidence->smallest_p >= STATS_ALPHA && !isnan(row->history_p_value + ratio->value)) {
         evidence->p_value = row->history_p_value;
         evidence->smallest_p = 0;
@@ -240,19 +238,20 @@ struct comparison_rows comparison_judge(struct arena *arena, struct run_pairs pa
 {
     size_t count = pairs.count;
     struct comparison_row *rows = ARENA_NEW(arena, struct comparison_row, count);
-    struct evidence *evidence = ARENA_NEW(arena, struct evidence, count);
-    double *p_values = ARENA_NEW(arena, double, count);
+    LOCAL_ARENA(scratch);
+    struct evidence *evidence = ARENA_NEW(&scratch, struct evidence, count);
+    double *p_values = ARENA_NEW(&scratch, double, count);
     for (size_t i = 0; i < count; i++) {
-        const struct run_pair *pair = &pairs.items[i];
-        evidence[i] = evidence_gather(pair->base, pair->other, metric);
+        struct run_pair pair = pairs.items[i];
+        evidence[i] = evidence_gather(pair.base, pair.other, metric);
         rows[i] = (struct comparison_row){
-            .name = pair->base->name,
+            .name = pair.base->name,
             .history_p_value = NAN,
-            .causes = differences_as_causes(arena, pair->base, pair->other),
+            .causes = differences_as_causes(arena, pair.base, pair.other),
             .base = evidence[i].base,
             .other = evidence[i].other,
         };
-        if (!string_is(pair->base->job_id, pair->other->job_id))
+        if (!string_is(pair.base->job_id, pair.other->job_id))
             weigh_against_history(&rows[i], &evidence[i], pair, history);
         double p = evidence[i].p_value;
         p_values[i] = rows[i].history_p_value > p ? rows[i].history_p_value : p;
@@ -308,9 +307,9 @@ struct gate *comparison_gate(struct arena *arena, const struct comparison *compa
         if (row->contrast.verdict == VERDICT_TOO_FEW_SAMPLES)
             STRINGS_ADDF(arena, &failures, "%s has too few samples", row->name);
         /* The ratio is unknown when the base is 0, and then no loss is within the limit. */
-        bool within = comparison->metric->higher_is_better
-                          ? row->contrast.ratio >= 1 - percent / 100
-                          : row->contrast.ratio <= 1 + percent / 100;
+        double ratio = row->contrast.ratio;
+        bool within = comparison->metric->higher_is_better ? ratio >= 1 - percent / 100
+                                                           : ratio <= 1 + percent / 100;
         if (row->contrast.verdict == VERDICT_SLOWER && !within)
             STRINGS_ADDF(arena, &failures, "%s is worse by more than %g%%", row->name, percent);
     }

@@ -13,13 +13,12 @@ static const char *const machine_conditions[] = {"cpu",    "architecture", "core
 static const char *const disk_conditions[] = {"file_system", "device", "model", "mount_options",
                                               NULL};
 
-void differences_add_once(struct arena *arena, struct differences *list,
-                          struct difference difference)
+void differences_add_once(struct arena *arena, struct differences *list, struct difference item)
 {
     FOR_EACH (present, *list)
-        if (string_is(present->name, difference.name))
+        if (string_is(present->name, item.name))
             return;
-    LIST_ADD(arena, list, difference);
+    LIST_ADD(arena, list, item);
 }
 
 static void compare(struct arena *arena, struct differences *found, const char *name,
@@ -50,33 +49,6 @@ static void compare_members(struct arena *arena, struct differences *found, stru
         compare(arena, found, *names, map_get(base, *names), map_get(other, *names));
 }
 
-static void compare_conditions(struct arena *arena, struct differences *found,
-                               const struct run *base, const struct run *other)
-{
-    struct map before = base->conditions;
-    struct map after = other->conditions;
-    compare_members(arena, found, before, after, machine_conditions);
-
-    struct value old_memory = map_get(before, "memory_bytes");
-    struct value new_memory = map_get(after, "memory_bytes");
-    if (fabs(value_number(new_memory) / value_number(old_memory) - 1) > SAME_MEMORY)
-        compare(arena, found, "memory_bytes", old_memory, new_memory);
-
-    /* Another target is expected to have another disk, and another runtime other versions. */
-    bool imported = base->source && other->source;
-    if (base->bench.target ? string_is(base->bench.target, other->bench.target) : imported)
-        compare_members(arena, found, value_map(map_get(before, "disk")),
-                        value_map(map_get(after, "disk")), disk_conditions);
-    if (!(base->bench.runtime ? string_is(base->bench.runtime, other->bench.runtime) : imported))
-        return;
-    struct map old_versions = value_map(map_get(before, "versions"));
-    FOR_EACH (version, old_versions) {
-        const struct value *later = map_find(value_map(map_get(after, "versions")), version->name);
-        if (later)
-            compare(arena, found, version->name, version->value, *later);
-    }
-}
-
 struct differences differences_in_conditions(struct arena *arena, const struct run *base,
                                              const struct run *other)
 {
@@ -87,7 +59,29 @@ struct differences differences_in_conditions(struct arena *arena, const struct r
     struct value yes = value_of_flag(true), unset = {0};
     compare(arena, &found, "interrupted", base->interrupted ? yes : unset,
             other->interrupted ? yes : unset);
-    compare_conditions(arena, &found, base, other);
+    struct map before = base->conditions;
+    struct map after = other->conditions;
+    compare_members(arena, &found, before, after, machine_conditions);
+
+    struct value old_memory = map_get(before, "memory_bytes");
+    struct value new_memory = map_get(after, "memory_bytes");
+    if (fabs(value_number(new_memory) / value_number(old_memory) - 1) > SAME_MEMORY)
+        compare(arena, &found, "memory_bytes", old_memory, new_memory);
+
+    /* Another target is expected to have another disk, and another runtime other versions. */
+    bool imported = base->source && other->source;
+    if (base->bench.target ? string_is(base->bench.target, other->bench.target) : imported)
+        compare_members(arena, &found, value_map(map_get(before, "disk")),
+                        value_map(map_get(after, "disk")), disk_conditions);
+    bool same_runtime =
+        base->bench.runtime ? string_is(base->bench.runtime, other->bench.runtime) : imported;
+    struct map old_versions = value_map(map_get(before, "versions"));
+    FOR_EACH (version, old_versions) {
+        const struct value *later = map_find(value_map(map_get(after, "versions")), version->name);
+        if (later && same_runtime)
+            compare(arena, &found, version->name, version->value, *later);
+    }
+
     compare(arena, &found, "cache_missed", value_of_flag(base->cache.achieved == ANSWER_NO),
             value_of_flag(other->cache.achieved == ANSWER_NO));
     /* With the same name, other bytes mean that a corpus changed. */
@@ -121,10 +115,10 @@ struct causes differences_as_causes(struct arena *arena, const struct run *base,
         text_add_item(&note, ", ", *name);
     FOR_EACH (name, causes.conditions)
         text_add_item(&note, ", ", *name);
-    const char *ending = causes.confounded
-                             ? " differ, so the gap cannot be put down to any one of them"
-                             : " differs";
-    causes.note = note.length ? arena_printf(arena, "%s%s", note.data, ending) : NULL;
+    const char *several = "differ, so the gap cannot be put down to any one of them";
+    if (note.length)
+        causes.note =
+            arena_printf(arena, "%s %s", note.data, causes.confounded ? several : "differs");
     return causes;
 }
 

@@ -11,8 +11,7 @@ struct differences differences_in_settings(struct arena *arena, const struct ben
 struct differences differences_in_conditions(struct arena *arena, const struct run *base,
                                              const struct run *other);
 /* Does nothing when the list has one of that name. */
-void differences_add_once(struct arena *arena, struct differences *list,
-                          struct difference difference);
+void differences_add_once(struct arena *arena, struct differences *list, struct difference item);
 struct strings differences_names(struct arena *arena, struct differences list);
 struct causes differences_as_causes(struct arena *arena, const struct run *base,
                                     const struct run *other);

@@ -57,10 +57,9 @@ static int add_mix(struct arena *arena, struct design *design, uint32_t mask, st
     struct map mix = {0};
     map_update(arena, &mix, design->other->bench.settings);
     map_update(arena, &mix, design->base->bench.settings);
-    struct differences all = design->inquiry->settings;
-    for (size_t i = 0; i < all.count; i++)
-        map_set(arena, &mix, all.items[i].name,
-                mask >> i & 1 ? all.items[i].to : all.items[i].from);
+    const struct difference *all = design->inquiry->settings.items;
+    for (size_t i = 0; i < design->inquiry->settings.count; i++)
+        map_set(arena, &mix, all[i].name, mask >> i & 1 ? all[i].to : all[i].from);
     struct plan plan;
     if (spec_plan(arena, mix, design->names, &plan, error))
         return -1;
@@ -77,26 +76,6 @@ static int add_mix(struct arena *arena, struct design *design, uint32_t mask, st
     }
     figures_set(arena, &design->inquiry->mixes, arena_printf(arena, "%u", mask), (double)position);
     return 0;
-}
-
-static struct map spec_of(struct arena *arena, const struct design *design, struct map options)
-{
-    struct map spec = {0};
-    const char *title =
-        arena_printf(arena, "why run %s differs from %s", design->other->id, design->base->id);
-    map_set(arena, &spec, "name", value_of_text(title));
-    if (design->entries.count) {
-        map_set(arena, &spec, "samples", value_of_text("auto"));
-        map_set(arena, &spec, "precision_percent", value_of_integer(PRECISION_PERCENT));
-        map_set(arena, &spec, "cases", value_of_list(design->entries));
-        if (string_is(design->base->platform, design->other->platform))
-            map_set(arena, &spec, "platform", value_of_text(design->base->platform));
-    }
-    map_update(arena, &spec, options);
-    /* A job without cases has nothing else to be called by. */
-    if (!design->entries.count && map_get(spec, "name").kind == VALUE_NULL)
-        map_set(arena, &spec, "name", value_of_text(title));
-    return spec;
 }
 
 static int check_ends(const struct run *base, const struct run *other, struct error *error)
@@ -148,6 +127,20 @@ struct inquiry *inquiry_design(struct arena *arena, const struct run *base, cons
     }
     for (uint32_t mask = 1; inquiry->settings.count <= MAX_FOR_EVERY_MIX && mask < all; mask++)
         add_mix(arena, &design, mask, &ignored);
-    *spec = spec_of(arena, &design, options);
+
+    const char *title = arena_printf(arena, "why run %s differs from %s", other->id, base->id);
+    *spec = (struct map){0};
+    map_set(arena, spec, "name", value_of_text(title));
+    if (design.entries.count) {
+        map_set(arena, spec, "samples", value_of_text("auto"));
+        map_set(arena, spec, "precision_percent", value_of_integer(PRECISION_PERCENT));
+        map_set(arena, spec, "cases", value_of_list(design.entries));
+        if (string_is(base->platform, other->platform))
+            map_set(arena, spec, "platform", value_of_text(base->platform));
+    }
+    map_update(arena, spec, options);
+    /* A job without cases has nothing else to be called by. */
+    if (!design.entries.count && map_get(*spec, "name").kind == VALUE_NULL)
+        map_set(arena, spec, "name", value_of_text(title));
     return inquiry;
 }

@@ -34,20 +34,18 @@ static bool has_moved(const struct run *base, const struct run *other, struct mo
     const struct sample_figure *before = sample_figures_find(base->sample_figures, move.name);
     const struct sample_figure *after = sample_figures_find(other->sample_figures, move.name);
     /* With too few values to test, the size of the move has to do. */
-    if (!before || !after ||
-        stats_smallest_p(before->values.count, after->values.count) >= STATS_ALPHA)
-        return large;
-    return large && stats_rank_test(before->values, after->values) < STATS_ALPHA;
+    bool testable = before && after &&
+                    stats_smallest_p(before->values.count, after->values.count) < STATS_ALPHA;
+    return large && (!testable || stats_rank_test(before->values, after->values) < STATS_ALPHA);
 }
 
 /* The largest move comes first. */
-static struct moved_counters counters_that_moved(struct arena *arena, const struct run *base,
-                                                 const struct run *other)
+static struct moved_counters moved_counters(struct arena *arena, const struct run *base,
+                                            const struct run *other)
 {
     struct moved_counters all = {0};
-    FOR_EACH (counter, base->counters)
-        LIST_ADD(arena, &all,
-                 {counter->name, counter->value, figures_get(other->counters, counter->name)});
+    FOR_EACH (from, base->counters)
+        LIST_ADD(arena, &all, {from->name, from->value, figures_get(other->counters, from->name)});
     LIST_ADD(arena, &all, {"peak_rss_bytes", base->peak_rss_bytes, other->peak_rss_bytes});
     struct moved_counters moved = {0};
     FOR_EACH (move, all)
@@ -106,10 +104,8 @@ struct study {
 /* NULL when the job does not have the mix. */
 static const struct run *run_of(const struct study *study, uint32_t mask)
 {
-    int64_t position = inquiry_position(study->inquiry, mask);
-    return position != NONE && (size_t)position + 1 < study->runs.count
-               ? &study->runs.items[position]
-               : NULL;
+    int64_t at = inquiry_position(study->inquiry, mask);
+    return at != NONE && (size_t)at + 1 < study->runs.count ? &study->runs.items[at] : NULL;
 }
 
 /* The empty run, whose figures are all unknown, unless the mix is done. */
@@ -192,36 +188,6 @@ static uint32_t find_interacting(const struct study *study)
     return group | partner;
 }
 
-static void add_share(struct text *text, const struct study *study, const struct effect *effect,
-                      bool clear)
-{
-    if (!effect->tested)
-        text_add(text, " was not tested.");
-    else if (!clear)
-        text_add(text, " has no clear effect.");
-    else if (!isnan(effect->share_ci.low))
-        text_addf(text, " accounts for %.0f%% of the gap (%.0f%% to %.0f%%).", effect->share * 100,
-                  effect->share_ci.low * 100, effect->share_ci.high * 100);
-    else if (isnan(study->gap.measured))
-        text_add(text, " has a clear effect.");
-    else
-        text_add(text, " has an effect that the other settings cancel.");
-    if (effect->size->inferred)
-        text_add(text, " That is inferred from what the other settings leave.");
-}
-
-static void add_single_steps(struct text *text, const struct study *study, uint32_t mask)
-{
-    for (uint32_t rest = mask; rest; rest &= rest - 1) {
-        int index = __builtin_ctz(rest);
-        struct change_of_time change = change_of(study, 1U << index);
-        text_addf(text, "%s%s gives %.2f at the base and %.2f at the other",
-                  rest == mask ? " Alone, " : "; ", study->inquiry->settings.items[index].name,
-                  change.ratio_at_base, change.ratio_at_other);
-    }
-    text_add(text, ".");
-}
-
 static void add_if_untested(struct text *text, const struct run *run, const char *end)
 {
     if (run && run->state != RUN_DONE)
@@ -236,7 +202,20 @@ static const char *describe(struct arena *arena, const struct study *study, uint
     text_add(&text, "Changing ");
     differences_add_text(&text, inquiry_settings(arena, study->inquiry, mask));
     text_add(&text, effect->interaction ? " together" : "");
-    add_share(&text, study, effect, clear);
+    if (!effect->tested)
+        text_add(&text, " was not tested.");
+    else if (!clear)
+        text_add(&text, " has no clear effect.");
+    else if (!isnan(effect->share_ci.low))
+        text_addf(&text, " accounts for %.0f%% of the gap (%.0f%% to %.0f%%).", effect->share * 100,
+                  effect->share_ci.low * 100, effect->share_ci.high * 100);
+    else if (isnan(study->gap.measured))
+        text_add(&text, " has a clear effect.");
+    else
+        text_add(&text, " has an effect that the other settings cancel.");
+    if (effect->size->inferred)
+        text_add(&text, " That is inferred from what the other settings leave.");
+
     bool at_base = !isnan(effect->ratio_from_base);
     bool at_other = !isnan(effect->ratio_from_other);
     if (at_base)
@@ -245,8 +224,15 @@ static const char *describe(struct arena *arena, const struct study *study, uint
     if (at_other)
         text_addf(&text, "%s by %.2f at the other.", at_base ? " and" : " It multiplies the time",
                   effect->ratio_from_other);
-    if (effect->interaction)
-        add_single_steps(&text, study, mask);
+    for (uint32_t rest = effect->interaction ? mask : 0; rest; rest &= rest - 1) {
+        int index = __builtin_ctz(rest);
+        struct change_of_time change = change_of(study, 1U << index);
+        text_addf(&text, "%s%s gives %.2f at the base and %.2f at the other",
+                  rest == mask ? " Alone, " : "; ", study->inquiry->settings.items[index].name,
+                  change.ratio_at_base, change.ratio_at_other);
+    }
+    text_add(&text, effect->interaction ? "." : "");
+
     add_if_untested(&text, run_of(study, mask), "base");
     add_if_untested(&text, run_of(study, study->all ^ mask), "other");
     if (clear)
@@ -300,8 +286,7 @@ static void add_effect(struct arena *arena, struct effects *effects, const struc
         effect->share_ci = interval_of(bootstrap_interval(&share));
     }
     uint32_t from = isnan(change.at_base.measured) ? study->all ^ mask : 0;
-    effect->counters =
-        counters_that_moved(arena, result_of(study, from), result_of(study, from | mask));
+    effect->counters = moved_counters(arena, result_of(study, from), result_of(study, from | mask));
     effect->text = describe(arena, study, mask, effect, clear);
 }
 
@@ -335,19 +320,18 @@ static struct effect effect_of_conditions(struct arena *arena, struct difference
     effect.conditions = differences_names(arena, conditions);
     LOCAL_TEXT(changes);
     differences_add_text(&changes, conditions);
+    const char *none =
+        "no setting and no recorded condition differs, so look at the noise of both runs";
     effect.text =
-        conditions.count
-            ? arena_printf(arena, "Not tested: between the two runs there was a change of %s.",
-                           changes.data)
-            : "Not tested: no setting and no recorded condition differs, so look at the noise of "
-              "both runs.";
+        arena_printf(arena, "Not tested: %s%s.",
+                     conditions.count ? "between the two runs there was a change of " : none,
+                     text_get(&changes));
     return effect;
 }
 
 void explanation_from_runs(struct arena *arena, struct findings *findings, struct runs runs)
 {
-    struct study study = {.inquiry = findings->inquiry,
-                          .all = inquiry_full_mask(findings->inquiry)};
+    struct study study = {findings->inquiry, .all = inquiry_full_mask(findings->inquiry)};
     FOR_EACH (run, runs)
         LIST_ADD(arena, &study.runs, *run);
     record_init(&run_type, LIST_ADD(arena, &study.runs, {0}));
@@ -381,9 +365,9 @@ void explanation_untested(struct arena *arena, struct findings *findings, const 
                           struct changes stepped)
 {
     struct effect effect = effect_of_conditions(arena, findings->inquiry->conditions);
-    effect.counters = counters_that_moved(arena, base, other);
-    effect.stepped_with =
-        stepped.items ? stepped : (struct changes){.items = ARENA_NEW(arena, struct change, 0)};
+    effect.counters = moved_counters(arena, base, other);
+    effect.stepped_with = stepped;
+    effect.stepped_with.items = stepped.items ? stepped.items : ARENA_NEW(arena, struct change, 0);
     struct text text = {0};
     text_add(&text, effect.text);
     counters_add_sentence(&text, effect.counters);

@@ -27,17 +27,6 @@ PRIVATE_RECORD_TYPE(ranking_type, "Ranking",
 };
 #undef RECORD
 
-/* It goes by the median that the run shows, which another tool may have worked out its own way. */
-static double cost_of(const struct run *run, const struct metric *metric)
-{
-    double median = metric->stated ? metric->stated(metric, run) : NAN;
-    if (isnan(median))
-        median = metric_median(metric, run);
-    if (run->state != RUN_DONE || isnan(median))
-        return INFINITY;
-    return metric->higher_is_better ? -median : median;
-}
-
 static int by_cost(const void *left, const void *right)
 {
     const struct place *a = left;
@@ -53,8 +42,12 @@ static struct ranking rank_group(struct arena *arena, struct runs runs, struct i
     size_t ranked = 0;
     for (size_t i = 0; i < positions.count; i++) {
         const struct run *run = &runs.items[positions.items[i]];
-        rows[i] =
-            (struct place){run->id, positions.items[i], cost_of(run, metric), NONE, NULL, NULL};
+        /* It goes by the median that the run shows, which another tool may work out its own way. */
+        double median = metric->stated ? metric->stated(metric, run) : NAN;
+        median = isnan(median) ? metric_median(metric, run) : median;
+        rows[i] = (struct place){run->id, positions.items[i], INFINITY, .rank = NONE};
+        if (run->state == RUN_DONE && !isnan(median))
+            rows[i].cost = metric->higher_is_better ? -median : median;
         ranked += isfinite(rows[i].cost);
     }
     list_sort(rows, positions.count, sizeof *rows, by_cost);

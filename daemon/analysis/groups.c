@@ -1,7 +1,6 @@
 #include "analysis/groups.h"
 
-struct group *groups_add(struct arena *arena, struct groups *groups, const char *name,
-                         size_t position)
+struct group *groups_add(struct arena *arena, struct groups *groups, const char *name, size_t index)
 {
     name = name ? name : "";
     struct group *group = index_get(&groups->by_name, name);
@@ -11,7 +10,7 @@ struct group *groups_add(struct arena *arena, struct groups *groups, const char 
         index_set(arena, &groups->by_name, name, group);
         LIST_ADD(arena, &groups->list, group);
     }
-    LIST_ADD(arena, &group->positions, (int64_t)position);
+    LIST_ADD(arena, &group->positions, (int64_t)index);
     return group;
 }
 

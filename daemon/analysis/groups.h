@@ -17,7 +17,7 @@ struct groups {
 
 /* NULL counts as the empty name. The name is not copied. */
 struct group *groups_add(struct arena *arena, struct groups *groups, const char *name,
-                         size_t position);
+                         size_t index);
 /* The list is empty when there is no such group. */
 struct integers groups_find(const struct groups *groups, const char *name);
 

@@ -95,11 +95,6 @@ static void add_to_column(struct arena *arena, struct matrix_column *column, str
     }
 }
 
-static bool can_be_judged(const struct matrix_cell *cells, size_t column)
-{
-    return cells[0].state == RUN_DONE && cells[column].state == RUN_DONE;
-}
-
 struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
                          const struct metric *metric, struct history_source history)
 {
@@ -110,16 +105,15 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
 
     struct run_pairs pairs = {0};
     FOR_EACH (row, matrix->rows)
-        for (size_t column = 1; column < columns.count; column++)
-            if (can_be_judged(row->cells.items, column))
-                LIST_ADD(arena, &pairs, {row->cells.items[0].run, row->cells.items[column].run});
+        for (size_t i = 1; i < columns.count; i++)
+            if (row->cells.items[0].state == RUN_DONE && row->cells.items[i].state == RUN_DONE)
+                LIST_ADD(arena, &pairs, {row->cells.items[0].run, row->cells.items[i].run});
     struct comparison_row *judged = comparison_judge(arena, pairs, metric, history).items;
     FOR_EACH (row, matrix->rows)
-        for (size_t column = 1; column < columns.count; column++)
-            if (can_be_judged(row->cells.items, column)) {
-                add_to_column(arena, &columns.items[column], *pairs.items++,
-                              judged->contrast.ratio);
-                row->cells.items[column].against_base = judged++;
+        for (size_t i = 1; i < columns.count; i++)
+            if (row->cells.items[0].state == RUN_DONE && row->cells.items[i].state == RUN_DONE) {
+                add_to_column(arena, &columns.items[i], *pairs.items++, judged->contrast.ratio);
+                row->cells.items[i].against_base = judged++;
             }
     return matrix;
 }

@@ -50,14 +50,14 @@ struct found_steps series_find_steps(struct arena *arena, struct points window)
     FOR_EACH (step, steps) {
         int64_t at = (int64_t)step->index;
         const struct point *first = &points.items[at];
-        if (first->time < unsettled_since(window))
-            continue;
-        LIST_ADD(arena, &found,
-                 {.change = {.run_id = first->run_id, .time = first->time, .ratio = step->ratio},
-                  .around = {{point_at(points, at - 1)->run_id, first->run_id},
-                             {point_at(points, at - 3)->run_id, point_at(points, at + 2)->run_id}},
-                  .earliest = point_at(points, at - LEEWAY)->time,
-                  .latest = point_at(points, at + LEEWAY)->time});
+        if (first->time >= unsettled_since(window))
+            LIST_ADD(
+                arena, &found,
+                {.change = {.run_id = first->run_id, .time = first->time, .ratio = step->ratio},
+                 .around = {{point_at(points, at - 1)->run_id, first->run_id},
+                            {point_at(points, at - 3)->run_id, point_at(points, at + 2)->run_id}},
+                 .earliest = point_at(points, at - LEEWAY)->time,
+                 .latest = point_at(points, at + LEEWAY)->time});
     }
     return found;
 }

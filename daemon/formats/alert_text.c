@@ -63,8 +63,8 @@ void alert_chat_text(struct text *out, const struct alert *alert, const char *hu
     static const char *const escapes[UCHAR_MAX + 1] = {['&'] = "&amp;",
                                                        ['<'] = "&lt;",
                                                        ['>'] = "&gt;",
-                                                       ['@'] = "@" ZERO_WIDTH_SPACE,
-                                                       [']'] = "]" ZERO_WIDTH_SPACE};
+                                                       ['@'] = ("@" ZERO_WIDTH_SPACE),
+                                                       [']'] = ("]" ZERO_WIDTH_SPACE)};
     LOCAL_TEXT(plain);
     alert_text(&plain, alert);
     for (const char *at = text_get(&plain); *at; at++) {

@@ -11,23 +11,6 @@ static const char *labelled(struct arena *arena, const char *name, const char *l
     return label ? arena_printf(arena, "%s (%s)", name, label) : name;
 }
 
-static void add_row(struct table *table, const struct comparison_row *row, const char *unit)
-{
-    const char *name = labelled(&table->arena, row->name, row->base.label);
-    if (string_is(row->base.machine, row->other.machine))
-        table_add(table, name);
-    else
-        table_addf(table, "%s [%s, %s]", name, row->base.machine, row->other.machine);
-    TABLE_ADD(table, quantity_text(row->base.median, unit).text,
-              quantity_text(row->other.median, unit).text);
-    table_add_ratio(table, row->contrast.ratio, row->contrast.ratio_ci);
-    table_addf(table, isnan(row->contrast.p_value) ? "-" : "%.2g", row->contrast.p_value);
-    table_addf(table, "%" PRId64 ", %" PRId64, row->base.samples, row->other.samples);
-    table_add_verdict(table, verdict_names[row->contrast.verdict],
-                      row->provisional ? " (provisional)" : "");
-    table_add(table, row->causes.note);
-}
-
 void comparison_report(struct report report, const struct comparison *comparison)
 {
     LOCAL_ARENA(arena);
@@ -37,7 +20,20 @@ void comparison_report(struct report report, const struct comparison *comparison
                "case|base|other|ratio (95% interval)|p|samples|verdict|differences");
     bool provisional = false;
     FOR_EACH (row, comparison->rows) {
-        add_row(&table, row, metric->unit);
+        const char *name = labelled(&table.arena, row->name, row->base.label);
+        if (string_is(row->base.machine, row->other.machine))
+            table_add(&table, name);
+        else
+            table_addf(&table, "%s [%s, %s]", name, row->base.machine, row->other.machine);
+        TABLE_ADD(&table, quantity_text(row->base.median, metric->unit).text,
+                  quantity_text(row->other.median, metric->unit).text);
+        table_add_ratio(&table, row->contrast.ratio, row->contrast.ratio_ci);
+        table_addf(&table, isnan(row->contrast.p_value) ? "-" : "%.2g", row->contrast.p_value);
+        table_addf(&table, "%" PRId64 ", %" PRId64, row->base.samples, row->other.samples);
+        table_add_verdict(&table, verdict_names[row->contrast.verdict],
+                          row->provisional ? " (provisional)" : "");
+        table_add(&table, row->causes.note);
+
         provisional |= row->provisional;
     }
     report_table(report, &table);
@@ -76,12 +72,10 @@ static void add_cell(struct table *table, const struct matrix_cell *cell, const 
                                                                  : median.text);
         return;
     }
-    bool unsure = judged->contrast.verdict == VERDICT_TOO_FEW_SAMPLES || judged->provisional;
-    bool same = judged->contrast.verdict == VERDICT_NO_CLEAR_DIFFERENCE;
-    table_addf(table, "%s %5.2fx%s", median.text, judged->contrast.ratio,
-               same     ? "~"
-               : unsure ? "?"
-                        : " ");
+    enum verdict verdict = judged->contrast.verdict;
+    char mark = verdict == VERDICT_TOO_FEW_SAMPLES || judged->provisional ? '?' : ' ';
+    table_addf(table, "%s %5.2fx%c", median.text, judged->contrast.ratio,
+               verdict == VERDICT_NO_CLEAR_DIFFERENCE ? '~' : mark);
 }
 
 static void add_table(struct arena *arena, struct report report, const struct matrix *matrix,

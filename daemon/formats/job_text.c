@@ -42,11 +42,9 @@ static void add_table(struct report report, struct runs runs, struct places rows
             table_addf(&table, "%s (%s)", title_of(run), run_state_names[run->state]);
         table_add(&table, figure_text(run->time_ns.median, units_duration).text);
         table_add_interval(&table, run->time_ns.ci_low, run->time_ns.ci_high);
-        double rate = run->bytes == 0 ? NAN : run->bytes_per_second;
-        if (growth)
-            table_add_size(&table, run->rss_growth_bytes);
-        else
-            table_add(&table, figure_text(rate, units_rate).text);
+        struct short_text rate =
+            figure_text(run->bytes == 0 ? NAN : run->bytes_per_second, units_rate);
+        table_add(&table, growth ? figure_text(run->rss_growth_bytes, units_size).text : rate.text);
         if (output)
             table_add_size(&table, run->output_bytes);
         table_add_size(&table, run->peak_rss_bytes);
@@ -183,27 +181,6 @@ void progress_text(struct text *out, const struct progress *progress)
                   seconds < 120 ? seconds : divide_up(seconds, 60), seconds < 120 ? "s" : "min");
 }
 
-static const char *machine_line(struct arena *arena, const struct run *run)
-{
-    const char *cpu = map_get_text(run->conditions, "cpu");
-    const char *kernel = map_get_text(run->conditions, "kernel");
-    double cores = value_number(map_get(run->conditions, "cores"));
-    double memory = value_number(map_get(run->conditions, "memory_bytes"));
-    struct text line = {0};
-    text_addf(&line, "Machine: %s", run->machine ? run->machine : "");
-    if (run->platform)
-        text_addf(&line, " (%s)", run->platform);
-    if (cpu)
-        text_addf(&line, ", %s", cpu);
-    if (cores > 0)
-        text_addf(&line, ", %.0f cores", cores);
-    if (memory > 0)
-        text_addf(&line, ", %s", units_size(memory).text);
-    if (kernel)
-        text_addf(&line, ", Linux %s", kernel);
-    return arena_take_text(arena, &line);
-}
-
 static const char *known_text(struct map map, const char *name)
 {
     return map_get_text(map, name) ? map_get_text(map, name) : "?";
@@ -214,7 +191,24 @@ static void add_conditions(struct arena *arena, struct report report, struct run
     struct strings lines = {0};
     struct strings runtimes = {0};
     FOR_EACH (run, runs) {
-        LIST_ADD(arena, &lines, machine_line(arena, run));
+        const char *cpu = map_get_text(run->conditions, "cpu");
+        const char *kernel = map_get_text(run->conditions, "kernel");
+        double cores = value_number(map_get(run->conditions, "cores"));
+        double memory = value_number(map_get(run->conditions, "memory_bytes"));
+        struct text line = {0};
+        text_addf(&line, "Machine: %s", run->machine ? run->machine : "");
+        if (run->platform)
+            text_addf(&line, " (%s)", run->platform);
+        if (cpu)
+            text_addf(&line, ", %s", cpu);
+        if (cores > 0)
+            text_addf(&line, ", %.0f cores", cores);
+        if (memory > 0)
+            text_addf(&line, ", %s", units_size(memory).text);
+        if (kernel)
+            text_addf(&line, ", Linux %s", kernel);
+        LIST_ADD(arena, &lines, arena_take_text(arena, &line));
+
         struct value disk = map_get(run->conditions, "disk");
         const char *model = map_get_text(value_map(disk), "model");
         if (disk.kind == VALUE_MAP)
@@ -286,15 +280,14 @@ static void add_claims(struct report report, struct claims claims)
     report_table(report, &table);
 }
 
-static void add_parts(struct arena *arena, struct report report, struct job_parts parts,
-                      struct runs runs)
+static void add_parts(struct report report, struct job_parts parts, struct runs runs)
 {
+    struct table table;
+    table_init(&table, "lllrl", "machine|job|state|warnings|remark");
     struct groups warnings_by_job = {0};
     FOR_EACH (run, runs)
         for (size_t i = 0; i < run->warnings.count; i++)
-            groups_add(arena, &warnings_by_job, run->job_id, i);
-    struct table table;
-    table_init(&table, "lllrl", "machine|job|state|warnings|remark");
+            groups_add(&table.arena, &warnings_by_job, run->job_id, i);
     FOR_EACH (part, parts) {
         TABLE_ADD(&table, part->machine, part->id, job_state_names[part->state]);
         table_addf(&table, "%zu", groups_find(&warnings_by_job, part->id).count);
@@ -324,7 +317,7 @@ static void write_job(struct report report, const struct job_view *view)
     if (!view->runs.count && job->error)
         report_line(report, "%s", job->error);
     if (job->parts.count) {
-        add_parts(&arena, report, job->parts, view->runs);
+        add_parts(report, job->parts, view->runs);
     } else {
         add_conditions(&arena, report, view->runs);
         add_rankings(&arena, report, view->runs, view->ranking);

@@ -22,8 +22,7 @@ void jobs_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "lllllrl", "id|state|created|machine|platform|cases|title");
-    struct jobs jobs = ITEMS(jobs, page);
-    FOR_EACH (job, jobs) {
+    FOR_EACH (job, ITEMS(jobs, page)) {
         TABLE_ADD(&table, job->id, job_state_names[job->state], time_text(job->created_at).text,
                   job->machine, job->platform);
         table_addf(&table, "%" PRId64, job->case_count);
@@ -36,8 +35,7 @@ void runs_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "lllllrl", "id|state|started|machine|platform|median|name");
-    struct runs runs = ITEMS(runs, page);
-    FOR_EACH (run, runs)
+    FOR_EACH (run, ITEMS(runs, page))
         TABLE_ADD(&table, run->id, run_state_names[run->state], time_text(run->started_at).text,
                   run->machine, run->platform, quantity_text(run->time_ns.median, "ns").text,
                   run->name);
@@ -48,8 +46,7 @@ void series_list_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "lllrl", "id|machine|platform|latest|name");
-    struct series_list list = ITEMS(series_list, page);
-    FOR_EACH (series, list)
+    FOR_EACH (series, ITEMS(series_list, page))
         TABLE_ADD(&table, series->id, series->machine, series->platform,
                   quantity_text(series->latest_median_ns, "ns").text, series->name);
     finish_page(&table, out, page);
@@ -59,8 +56,7 @@ void machines_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "llllrrl", "name|state|cpu|kernel|cores|memory|platforms");
-    struct machines machines = ITEMS(machines, page);
-    FOR_EACH (machine, machines) {
+    FOR_EACH (machine, ITEMS(machines, page)) {
         struct map description = machine->description;
         struct value cores = map_get(description, "cores");
         TABLE_ADD(&table, machine->name, machine_state_names[machine->state],
@@ -96,10 +92,8 @@ void series_text(struct text *out, const void *series_history)
     }
     table_finish(&table, out);
     if (history->thinned)
-        text_addf(out,
-                  "These are the extremes among %" PRId64
-                  " points; from, to and points show more.\n",
-                  history->point_count);
+        text_addf(out, "These are the extremes among %zu points; from, to and points show more.\n",
+                  (size_t)history->point_count);
 
     struct changes changes =
         history->stored_changes.items ? history->stored_changes : history->unstored_changes;
@@ -118,8 +112,7 @@ void changes_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "lllllrl", "id|state|time|machine|series|ratio|what changed");
-    struct changes changes = ITEMS(changes, page);
-    FOR_EACH (change, changes) {
+    FOR_EACH (change, ITEMS(changes, page)) {
         TABLE_ADD(&table, change->id, change_state_names[change->state],
                   time_text(change->time).text, change->machine, change->name);
         add_step(&table, change);
@@ -131,8 +124,7 @@ void baselines_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "llll", "name|job|pinned|title");
-    struct baselines baselines = ITEMS(baselines, page);
-    FOR_EACH (baseline, baselines)
+    FOR_EACH (baseline, ITEMS(baselines, page))
         TABLE_ADD(&table, baseline->name, baseline->job_id, time_text(baseline->pinned_at).text,
                   baseline->title);
     finish_page(&table, out, page);

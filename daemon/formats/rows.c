@@ -165,23 +165,6 @@ PRIVATE_RECORD_TYPE(run_row_type, NULL, NULL) = {
 #undef RECORD
 
 /* A column is looked for among the run's fields, its times, its settings and its counters. */
-static struct map flatten_run(struct arena *arena, const struct run *run)
-{
-    struct run_row brief = {*run, (int64_t)run->samples_ns.count,
-                            strings_join(arena, run->warnings, ". ")};
-    /* No column needs these, and they can be large. */
-    brief.run.samples_ns.count = brief.run.sample_figures.count = brief.run.conditions.count = 0;
-    struct map row = record_to_map(arena, &run_row_type, &brief, IN_REPLY);
-    struct map times = value_map(map_get(row, "time_ns"));
-    FOR_EACH (time, times)
-        LIST_ADD(arena, &row, {arena_printf(arena, "%s_ns", time->name), time->value});
-    FOR_EACH (setting, run->bench.settings)
-        LIST_ADD(arena, &row, *setting);
-    FOR_EACH (counter, run->counters)
-        LIST_ADD(arena, &row, {counter->name, value_of_number(counter->value)});
-    return row;
-}
-
 void run_rows_csv(struct text *out, struct runs runs, bool with_heading)
 {
     LOCAL_ARENA(arena);
@@ -192,8 +175,21 @@ void run_rows_csv(struct text *out, struct runs runs, bool with_heading)
     if (with_heading)
         text_addf(out, "%s\r\n", strings_join(&arena, columns, ","));
     FOR_EACH (run, runs) {
-        LOCAL_ARENA(row_arena);
-        add_row(out, columns, flatten_run(&row_arena, run));
+        LOCAL_ARENA(scratch);
+        struct run_row brief = {*run, (int64_t)run->samples_ns.count,
+                                strings_join(&scratch, run->warnings, ". ")};
+        /* No column needs these, and they can be large. */
+        brief.run.samples_ns.count = brief.run.sample_figures.count = brief.run.conditions.count =
+            0;
+        struct map row = record_to_map(&scratch, &run_row_type, &brief, IN_REPLY);
+        struct map times = value_map(map_get(row, "time_ns"));
+        FOR_EACH (time, times)
+            LIST_ADD(&scratch, &row, {arena_printf(&scratch, "%s_ns", time->name), time->value});
+        FOR_EACH (setting, run->bench.settings)
+            LIST_ADD(&scratch, &row, *setting);
+        FOR_EACH (counter, run->counters)
+            LIST_ADD(&scratch, &row, {counter->name, value_of_number(counter->value)});
+        add_row(out, columns, row);
     }
 }
 

@@ -83,8 +83,7 @@ void table_finish(struct table *table, struct text *out)
     size_t *widths = ARENA_NEW(&table->arena, size_t, columns);
     for (size_t i = 0; i < table->cells.count; i++) {
         size_t width = utf8_count_characters(table->cells.items[i]);
-        if (width > widths[i % columns])
-            widths[i % columns] = width;
+        widths[i % columns] = width > widths[i % columns] ? width : widths[i % columns];
     }
     for (size_t i = 0; i < table->cells.count; i++) {
         const char *text = table->cells.items[i];

@@ -64,21 +64,9 @@ static int check_end(struct export_reader *reader, const json_t *end, struct err
     if (json_get_integer(end, "records") != reader->count)
         return error_set(error, ERROR_INVALID, "lines are missing from the export, or were added");
     advance(reader, string_count_spaces(reader->at));
-    return reader->at == reader->end
-               ? 0
-               : error_set(error, ERROR_INVALID, "more follows the export; import one at a time");
-}
-
-/* What a member needs beyond the right type. Every integer is a count or a time, and its bound
- * leaves room for sums. */
-static bool is_valid(const struct field *field, const json_t *member)
-{
-    if (!member)
-        return field->flags & NULLABLE;
-    if (field->flags & IS_ID)
-        return id_is_valid(json_string_value(member));
-    return field->type != FIELD_INTEGER ||
-           (json_integer_value(member) >= 0 && json_integer_value(member) <= TIMESTAMP_LAST_MS);
+    if (reader->at != reader->end)
+        return error_set(error, ERROR_INVALID, "more follows the export; import one at a time");
+    return 0;
 }
 
 /* Only the members that a run cannot do without make it invalid. Other bad ones are left null. */
@@ -110,7 +98,14 @@ static int read_entry(struct arena *arena, struct export_entry *entry, const jso
     entry->record = record_create(arena, type);
     for (const struct field *field = type->fields; field->name; field++) {
         const json_t *member = json_get_given(json, field->name);
-        bool fits = field_from_json(arena, field, entry->record, member) && is_valid(field, member);
+        bool fits = field_from_json(arena, field, entry->record, member);
+        json_int_t integer = json_integer_value(member);
+        if (!member)
+            fits = fits && field->flags & NULLABLE;
+        else if (field->flags & IS_ID)
+            fits = fits && id_is_valid(json_string_value(member));
+        else if (field->type == FIELD_INTEGER) /* A count or a time, with room left for sums. */
+            fits = fits && integer >= 0 && integer <= TIMESTAMP_LAST_MS;
         entry->flaw = entry->flaw || fits ? entry->flaw : field->name;
     }
     if (entry->kind == EXPORT_MACHINE)

@@ -25,7 +25,7 @@ struct report {
 
 /* The copies of a job that numjobs makes. They ran side by side, so they share a run. */
 struct clones {
-    struct run *run;
+    struct draft *draft;
     int64_t count;
     double longest_ms; /* 0 until one has moved data */
 };
@@ -60,10 +60,9 @@ static bool options_fit(const struct report *report)
     const char *pattern = option_of(report, "rw", "readwrite");
     pattern = pattern ? pattern + (string_starts_with(pattern, "rand") ? strlen("rand") : 0) : "";
     const char *size = option_of(report, "bs", "blocksize");
-    bool varies =
-        option_of(report, "bsrange", "blocksize_range") || option_of(report, "bssplit", "");
+    bool mix = option_of(report, "bsrange", "blocksize_range") || option_of(report, "bssplit", "");
     int64_t bytes;
-    double block = !size || varies || units_parse_size(size, &bytes) ? NAN : (double)bytes;
+    double block = !size || mix || units_parse_size(size, &bytes) ? NAN : (double)bytes;
     bool any_used = false, named_unused = false;
     for (size_t i = 0; i < COUNT_OF(directions); i++) {
         const json_t *figures = json_object_get(report->job, directions[i]);
@@ -95,11 +94,6 @@ static bool is_total(const json_t *job)
     return json_text_is(job, "jobname", "All clients");
 }
 
-static void warn(const struct report *report, struct run *run, const char *warning)
-{
-    strings_add_once(report->reading->arena, &run->warnings, warning);
-}
-
 static struct clones *clones_of(struct report *report, const char *direction)
 {
     struct arena *arena = report->reading->arena;
@@ -127,17 +121,18 @@ static struct clones *clones_of(struct report *report, const char *direction)
     draft->host = arena_strdup(arena, host);
     map_set(arena, &draft->run.conditions, "path", value_of_text(arena_printable(arena, place)));
     if (!fit)
-        warn(report, &draft->run,
-             "the options that fio reports do not fit what the job did, so its name has none; use "
-             "one [global] section, and group only jobs that are alike");
+        draft_warn(
+            draft,
+            "the options that fio reports do not fit what the job did, so its name has none; use "
+            "one [global] section, and group only jobs that are alike");
     if (earlier) {
         const char *warning = "more jobs have its name than numjobs explains, so each is a run of "
                               "its own; if they ran together, each shows only its share";
-        warn(report, earlier->run, warning);
-        warn(report, &draft->run, warning);
+        draft_warn(earlier->draft, warning);
+        draft_warn(draft, warning);
     }
     struct clones *clones = ARENA_NEW(arena, struct clones, 1);
-    *clones = (struct clones){.run = &draft->run, .count = 1};
+    *clones = (struct clones){.draft = draft, .count = 1};
     index_set(arena, &report->clones, arena_take_text(arena, &key), clones);
     return clones;
 }
@@ -145,11 +140,9 @@ static struct clones *clones_of(struct report *report, const char *direction)
 /* Of completion, as fio prints them; or of the whole operation under lat_percentiles. */
 static struct figures latencies_of(struct arena *arena, const json_t *figures)
 {
-    static const char *const percentiles[][2] = {{"p50", "50.000000"},
-                                                 {"p90", "90.000000"},
-                                                 {"p99", "99.000000"},
-                                                 {"p999", "99.900000"},
-                                                 {"p9999", "99.990000"}};
+    static const char *const names[] = {"p50", "p90", "p99", "p999", "p9999"};
+    static const char *const keys[] = {"50.000000", "90.000000", "99.000000", "99.900000",
+                                       "99.990000"};
     const json_t *whole = json_object_get(figures, "lat_ns");
     const json_t *given =
         json_object_get(whole, "percentile") ? whole : json_object_get(figures, "clat_ns");
@@ -159,9 +152,9 @@ static struct figures latencies_of(struct arena *arena, const json_t *figures)
     if (!(reading_member(given, "max") > 0))
         return latency;
     figures_set(arena, &latency, "min", reading_member(given, "min") * unit);
-    for (size_t i = 0; i < COUNT_OF(percentiles); i++)
-        figures_set(arena, &latency, percentiles[i][0],
-                    reading_member(json_object_get(given, "percentile"), percentiles[i][1]) * unit);
+    const json_t *percentiles = json_object_get(given, "percentile");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        figures_set(arena, &latency, names[i], reading_member(percentiles, keys[i]) * unit);
     figures_set(arena, &latency, "max", reading_member(given, "max") * unit);
     figures_set(arena, &latency, "mean", reading_member(given, "mean") * unit);
     return latency;
@@ -175,7 +168,8 @@ static void add_to(double *total, double weight_so_far, double value)
 
 static int add_direction(const struct report *report, const json_t *figures, struct clones *clones)
 {
-    struct run *run = clones->run;
+    struct draft *draft = clones->draft;
+    struct run *run = &draft->run;
     double rate = json_object_get(figures, "bw_bytes") ? reading_member(figures, "bw_bytes")
                                                        : reading_member(figures, "bw") * KIB;
     if (rate == 0)
@@ -185,11 +179,10 @@ static int add_direction(const struct report *report, const json_t *figures, str
     if (reading_check_time(report->reading, figures, "the time for 1 MiB", MIB / rate * SECOND))
         return -1;
     double before = clones->longest_ms;
-    run->latency_ns =
-        before > 0 ? (struct figures){0} : latencies_of(report->reading->arena, figures);
+    run->latency_ns = before > 0 ? (struct figures){0} : latencies_of(draft->arena, figures);
     if (before > 0)
-        warn(report, run,
-             "the clones of this job are added up; group_reporting would keep latencies");
+        draft_warn(draft,
+                   "the clones of this job are added up; group_reporting would keep latencies");
     add_to(&run->bytes, 1, bytes_of(report, figures));
 
     /* Clones end at different times. Like fio, this spreads all their work over the longest. */
@@ -202,46 +195,43 @@ static int add_direction(const struct report *report, const json_t *figures, str
     return 0;
 }
 
-static void check_outcome(const struct report *report, struct clones *clones)
+static void check_outcome(const struct report *report, struct draft *draft, bool moved_data)
 {
-    struct reading *reading = report->reading;
-    struct run *run = clones->run;
     double code = reading_member(report->job, "error");
     if (fabs(code) >= 1)
-        reading_fail_run(reading, run,
-                         arena_printf(reading->arena, "fio reports error %g (%s)", code,
-                                      fabs(code) < 1000 ? strerror((int)fabs(code)) : "unknown"));
-    else if (clones->longest_ms == 0)
-        reading_fail_run(reading, run, "the job moved no data");
+        draft_fail(draft, arena_printf(draft->arena, "fio reports error %g (%s)", code,
+                                       fabs(code) < 1000 ? strerror((int)fabs(code)) : "unknown"));
+    else if (!moved_data)
+        draft_fail(draft, "the job moved no data");
     /* The rest of the text may be fio's ordinary report, which the job's notes keep. */
-    FOR_EACH (line, reading->other_lines) {
+    FOR_EACH (line, report->reading->other_lines) {
         bool is_complaint = string_starts_with(*line, "fio: ") ||
                             string_starts_with(*line, "note: ") || strcasestr(*line, "warn") ||
                             strcasestr(*line, "error");
-        if (run->state == RUN_FAILED || is_complaint)
-            warn(report, run, *line);
-        run->interrupted |= !!strstr(*line, "terminating on signal");
+        if (draft->run.state == RUN_FAILED || is_complaint)
+            draft_warn(draft, *line);
+        draft->run.interrupted |= !!strstr(*line, "terminating on signal");
     }
-    if (run->interrupted)
-        warn(report, run, "fio was interrupted, so the run stays out of history");
+    if (draft->run.interrupted)
+        draft_warn(draft, "fio was interrupted, so the run stays out of history");
 }
 
-static int read_job(struct report *report)
+static int read_job(struct report *report, const json_t *job)
 {
-    if (!json_get_text(report->job, "jobname"))
-        return reading_refuse(report->reading, report->job, "a job has no jobname");
+    report->job = job;
+    if (!json_get_text(job, "jobname"))
+        return reading_refuse(report->reading, job, "a job has no jobname");
     size_t used = 0;
     for (size_t i = 0; i < COUNT_OF(directions); i++)
-        used += was_used(json_object_get(report->job, directions[i]));
+        used += was_used(json_object_get(job, directions[i]));
     for (size_t i = 0; i < (used ? COUNT_OF(directions) : 1); i++) {
-        const json_t *figures = json_object_get(report->job, directions[i]);
+        const json_t *figures = json_object_get(job, directions[i]);
         if (used && !was_used(figures))
             continue;
-        struct clones *clones =
-            clones_of(report, used > 1 || is_total(report->job) ? directions[i] : NULL);
+        struct clones *clones = clones_of(report, used > 1 || is_total(job) ? directions[i] : NULL);
         if (!clones || (used && add_direction(report, figures, clones)))
             return -1;
-        check_outcome(report, clones);
+        check_outcome(report, clones->draft, clones->longest_ms > 0);
     }
     return 0;
 }
@@ -268,11 +258,10 @@ static int read_file(struct reading *reading, const json_t *file)
     FOR_EACH_ITEM (job, i, jobs)
         took_turns |= !is_total(job) && reading_member(job, "groupid") != first_group;
     FOR_EACH_ITEM (job, i, jobs) {
-        report.job = job;
         if (is_total(job) && took_turns)
             strings_add_once(reading->arena, &reading->notes,
                              "\"All clients\" is left out: it adds up groups that took turns");
-        else if (read_job(&report))
+        else if (read_job(&report, job))
             return -1;
     }
     return 0;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define BLANKS " \t\r"
+#define PREFIX "Benchmark"
 #define FAILURE "--- FAIL: "
 
 enum { MAX_RESULTS = 200000, MAX_UNITS = 64 };
@@ -43,8 +44,7 @@ struct scan {
 
 static bool names_benchmark(const char *word)
 {
-    return string_starts_with(word, "Benchmark") &&
-           !islower((unsigned char)word[strlen("Benchmark")]);
+    return string_starts_with(word, PREFIX) && !islower((unsigned char)word[strlen(PREFIX)]);
 }
 
 static bool is_event(const char *text)
@@ -59,7 +59,7 @@ static bool recognise(const char *text)
     if (*text == '{')
         return is_event(text);
     for (; *text; text += strcspn(text, "\n"), text += string_count_spaces(text))
-        if (names_benchmark(text) && !string_starts_with(text, "Benchmark "))
+        if (names_benchmark(text) && !string_starts_with(text, PREFIX " "))
             return true;
     return false;
 }
@@ -111,8 +111,7 @@ static bool parse_figures(struct scan *scan, char *rest, struct result *result)
         const char *unit = next_word(&rest);
         add_figure(scan->arena, result, unit, value);
         double time = result->time_ns;
-        bool is_cut =
-            !*unit || (string_starts_with(unit, "ns/") && string_starts_with("ns/o", unit));
+        bool is_cut = !*unit || string_is(unit, "ns/") || string_is(unit, "ns/o");
         problem = *end || !*word            ? "is no number such as 1.5"
                   : is_cut                  ? "has no whole unit, so the line is cut short"
                   : time < 0 || time > 1e18 ? "cannot be a time"
@@ -129,9 +128,9 @@ static bool parse_figures(struct scan *scan, char *rest, struct result *result)
 
 static void read_other_line(struct scan *scan, char *line)
 {
-    struct result *last =
-        scan->results.count ? &scan->results.items[scan->results.count - 1] : NULL;
-    if (*line == ' ' && last && last->failed && !last->reason)
+    struct results results = scan->results;
+    struct result *last = results.count ? &results.items[results.count - 1] : NULL;
+    if (*line == ' ' && results.count && last->failed && !last->reason)
         last->reason = arena_printable(scan->arena, string_trim(line));
     if (string_starts_with(line, "panic: "))
         scan->panic = arena_printable(scan->arena, line);
@@ -148,16 +147,15 @@ static void read_other_line(struct scan *scan, char *line)
         return;
     /* Without a pkg: line, only this line after its results names the package. */
     const char *package = arena_printable(scan->arena, next_word(&line));
-    for (; scan->settled < scan->results.count; scan->settled++) {
-        struct heading *heading = &scan->results.items[scan->settled].heading;
-        heading->package = heading->package ? heading->package : package;
-    }
+    for (; scan->settled < results.count; scan->settled++)
+        if (!results.items[scan->settled].heading.package)
+            results.items[scan->settled].heading.package = package;
     scan->heading.package = NULL;
 }
 
 static int read_line(struct scan *scan, char *line)
 {
-    char *failure = strstr(line, FAILURE "Benchmark");
+    char *failure = strstr(line, FAILURE PREFIX);
     char *rest = failure ? failure + strlen(FAILURE) : line + strspn(line, BLANKS);
     bool named = names_benchmark(rest);
     if (named && scan->doubt.kind && !failure)
@@ -208,22 +206,21 @@ static int add_results(struct reading *reading, struct results results)
         }
         if (!draft)
             return -1;
-        struct run *run = &draft->run;
-        if (!run->conditions.count) {
+        struct map *conditions = &draft->run.conditions;
+        if (!conditions->count) {
             draft->host = arena_strdup(arena, heading.machine);
-            map_set(arena, &run->conditions, "cpu",
-                    value_of_text(arena_strdup(arena, heading.cpu)));
-            map_set(arena, &run->conditions, "architecture",
+            map_set(arena, conditions, "cpu", value_of_text(arena_strdup(arena, heading.cpu)));
+            map_set(arena, conditions, "architecture",
                     value_of_text(arena_strdup(arena, heading.architecture)));
         }
         if (result->failed) {
-            reading_fail_run(reading, run, result->reason ? result->reason : "it failed");
+            draft_fail(draft, result->reason ? result->reason : "it failed");
         } else if (isnan(result->time_ns)) {
-            reading_fail_run(reading, run, "it reports no time per operation");
+            draft_fail(draft, "it reports no time per operation");
         } else {
-            reading_add_sample(reading, run, result->time_ns);
+            draft_add_sample(draft, result->time_ns);
             FOR_EACH (figure, result->figures)
-                reading_add_figure(reading, draft, figure->name, figure->value);
+                draft_add_figure(draft, figure->name, figure->value);
         }
     }
     return 0;

@@ -28,8 +28,7 @@ static const char *aggregate_of(const json_t *entry)
     return NULL;
 }
 
-static void add_counters(struct reading *reading, struct draft *draft, const json_t *entry,
-                         bool of_sample)
+static void add_counters(struct draft *draft, const json_t *entry, bool of_sample)
 {
     const char *name;
     json_t *value;
@@ -37,11 +36,9 @@ static void add_counters(struct reading *reading, struct draft *draft, const jso
         if (choice_find(not_counters, name) >= 0 || (!of_sample && string_is(name, "iterations")))
             continue;
         if (json_is_null(value))
-            strings_add_once(reading->arena, &draft->run.warnings,
-                             "counters that are not finite are left out");
+            draft_warn(draft, "counters that are not finite are left out");
         else
-            (of_sample ? reading_add_figure : reading_set_counter)(reading, draft, name,
-                                                                   reading_number(value));
+            (of_sample ? draft_add_figure : draft_set_counter)(draft, name, reading_number(value));
     }
 }
 
@@ -51,9 +48,8 @@ static int add_entry(struct reading *reading, struct draft *draft, const json_t 
 {
     struct run *run = &draft->run;
     if (json_get_flag(entry, "error_occurred") || json_get_flag(entry, "skipped")) {
-        reading_fail_run(reading, run,
-                         json_get_text_or(entry, "error_message",
-                                          json_get_text_or(entry, "skip_message", "it failed")));
+        const char *reason = json_get_text_or(entry, "skip_message", "it failed");
+        draft_fail(draft, json_get_text_or(entry, "error_message", reason));
         run->state = json_get_flag(entry, "skipped") ? RUN_UNSUPPORTED : RUN_FAILED;
         return 0;
     }
@@ -61,8 +57,10 @@ static int add_entry(struct reading *reading, struct draft *draft, const json_t 
     double time = reading_member(entry, "real_time") * unit;
     double cpu = reading_member(entry, "cpu_time") * unit;
     if (isnan(unit))
-        return reading_refuse(reading, entry, "time_unit \"%.20s\" is not ns, us, ms or s",
-                              json_get_text(entry, "time_unit"));
+        return reading_refuse(reading, entry,
+                              arena_printf(draft->arena,
+                                           "time_unit \"%.20s\" is not ns, us, ms or s",
+                                           json_get_text(entry, "time_unit")));
     if (string_is(aggregate, "stddev")) {
         run->time_ns.stddev = time;
         return 0;
@@ -70,13 +68,13 @@ static int add_entry(struct reading *reading, struct draft *draft, const json_t 
     if (reading_check_time(reading, entry, "real_time", time))
         return -1;
     if (!aggregate) {
-        reading_add_sample(reading, run, time);
-        reading_add_figure(reading, draft, "cpu_ns", cpu);
-        add_counters(reading, draft, entry, true);
+        draft_add_sample(draft, time);
+        draft_add_figure(draft, "cpu_ns", cpu);
+        add_counters(draft, entry, true);
     } else if (!run->samples_ns.count) {
         *(string_is(aggregate, "mean") ? &run->time_ns.mean : &run->time_ns.median) = time;
-        reading_set_counter(reading, draft, "cpu_ns", cpu);
-        add_counters(reading, draft, entry, false);
+        draft_set_counter(draft, "cpu_ns", cpu);
+        add_counters(draft, entry, false);
     }
     return 0;
 }
@@ -86,8 +84,7 @@ static int read_entry(struct reading *reading, const json_t *entry)
     if (!json_get_text(entry, "name"))
         return reading_refuse(reading, entry, "a benchmark has no name");
     const char *aggregate = aggregate_of(entry);
-    if (aggregate && !string_is(aggregate, "mean") && !string_is(aggregate, "median") &&
-        !string_is(aggregate, "stddev"))
+    if (aggregate && choice_find((const char *[]){"mean", "median", "stddev", NULL}, aggregate) < 0)
         return 0;
     const char *name = json_get_text_or(entry, "run_name", json_get_text(entry, "name"));
     size_t length = strlen(name);

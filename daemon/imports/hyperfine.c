@@ -32,14 +32,13 @@ static void add_name(struct text *name, const char *command, const json_t *param
 }
 
 /* A command that fails is often fast, and would chart as a gain. */
-static void check_exit(struct reading *reading, struct run *run, const json_t *code)
+static void check_exit(struct draft *draft, const json_t *code)
 {
     double status = code ? reading_number(code) : 0;
     if (isnan(status))
-        reading_fail_run(reading, run, "the command was killed by a signal");
+        draft_fail(draft, "the command was killed by a signal");
     else if (status != 0)
-        reading_fail_run(reading, run,
-                         arena_printf(reading->arena, "the command exited with status %g", status));
+        draft_fail(draft, arena_printf(draft->arena, "the command exited with status %g", status));
 }
 
 static int read_first_layout(struct reading *reading, const json_t *result, struct draft *draft)
@@ -48,16 +47,14 @@ static int read_first_layout(struct reading *reading, const json_t *result, stru
     FOR_EACH_ITEM (time, i, times) {
         if (reading_check_time(reading, result, "one of times", reading_number(time) * SECOND))
             return -1;
-        reading_add_sample(reading, &draft->run, reading_number(time) * SECOND);
+        draft_add_sample(draft, reading_number(time) * SECOND);
     }
     FOR_EACH_ITEM (bytes, i, json_object_get(result, "memory_usage_byte"))
-        reading_add_figure(reading, draft, "peak_rss_bytes", reading_number(bytes));
+        draft_add_figure(draft, "peak_rss_bytes", reading_number(bytes));
     FOR_EACH_ITEM (code, i, json_object_get(result, "exit_codes"))
-        check_exit(reading, &draft->run, code);
-    reading_set_counter(reading, draft, "user_cpu_ns",
-                        round(reading_member(result, "user") * SECOND));
-    reading_set_counter(reading, draft, "system_cpu_ns",
-                        round(reading_member(result, "system") * SECOND));
+        check_exit(draft, code);
+    draft_set_counter(draft, "user_cpu_ns", round(reading_member(result, "user") * SECOND));
+    draft_set_counter(draft, "system_cpu_ns", round(reading_member(result, "system") * SECOND));
     if (json_array_size(times))
         return 0;
     struct summary *time = &draft->run.time_ns;
@@ -86,8 +83,8 @@ static int read_second_layout(struct reading *reading, const json_t *result, str
                                   "time_wall_clock is missing, or has no unit of time");
         if (reading_check_time(reading, wall, "time_wall_clock", value_of(wall)))
             return -1;
-        reading_add_sample(reading, &draft->run, value_of(wall));
-        check_exit(reading, &draft->run, json_object_get(measurement, "exit_code"));
+        draft_add_sample(draft, value_of(wall));
+        check_exit(draft, json_object_get(measurement, "exit_code"));
         const char *metric;
         json_t *quantity;
         json_object_foreach (measurement, metric, quantity) {
@@ -96,7 +93,7 @@ static int read_second_layout(struct reading *reading, const json_t *result, str
                                : string_is(metric, "memory_peak_resident") ? "peak_rss_bytes"
                                                                            : metric;
             if (quantity != wall && !string_is(metric, "time_cpu"))
-                reading_add_figure(reading, draft, name, value_of(quantity));
+                draft_add_figure(draft, name, value_of(quantity));
         }
     }
     return json_array_size(measurements) ? 0 : reading_refuse(reading, result, "no measurements");

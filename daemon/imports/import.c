@@ -17,9 +17,8 @@
 enum { LONGEST_NAME = 500, LONGEST_HOST = 100 };
 
 /* The first that recognises a file reads it. */
-static const struct tool *const tools[] = {
-    &go_test_tool, &fio_tool, &hyperfine_tool, &google_benchmark_tool, &vitest_tool,
-};
+static const struct tool *const tools[] = {&go_test_tool, &fio_tool, &hyperfine_tool,
+                                           &google_benchmark_tool, &vitest_tool};
 
 static int read_any(struct reading *reading, const char *text)
 {
@@ -58,8 +57,8 @@ static int read_any(struct reading *reading, const char *text)
 static const char *check_host(struct arena *arena, const char *given)
 {
     const char *host = given ? string_trim(arena_printable(arena, given)) : "";
-    return host[strspn(host, ".")] && strlen(host) <= LONGEST_HOST && !strchr(host, '/') ? host
-                                                                                         : NULL;
+    bool valid = host[strspn(host, ".")] && strlen(host) <= LONGEST_HOST && !strchr(host, '/');
+    return valid ? host : NULL;
 }
 
 /* A name identifies a series, so two benchmarks of one machine must not share it. `uses` counts

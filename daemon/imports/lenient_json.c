@@ -77,11 +77,10 @@ static void keep_lines(struct reading *reading, const char *from, const char *to
     }
 }
 
-int lenient_json_parse(struct reading *reading, const char *text, const char *start,
-                       bool repeats_keys)
+int lenient_json_parse(struct reading *reading, const char *text, const char *start, bool repeats)
 {
     size_t line = string_line_at(text, (size_t)(start - text));
-    size_t flags = JSON_DECODE_INT_AS_REAL | (repeats_keys ? 0 : JSON_REJECT_DUPLICATES);
+    size_t flags = JSON_DECODE_INT_AS_REAL | (repeats ? 0 : JSON_REJECT_DUPLICATES);
     LOCAL_TEXT(strict);
     const char *end = copy_strictly(reading, &strict, start, line);
     if (!end)

@@ -25,6 +25,7 @@ struct draft *reading_add_run(struct reading *reading, const char *name)
         return NULL;
     }
     struct draft *draft = ARENA_NEW(reading->arena, struct draft, 1);
+    draft->arena = reading->arena;
     record_init(&run_type, &draft->run);
     draft->run.name = arena_printable(reading->arena, name);
     draft->run.state = RUN_DONE;
@@ -36,16 +37,20 @@ struct draft *reading_find_run(struct reading *reading, const char *key, const c
 {
     struct draft *draft = index_get(&reading->drafts_by_key, key);
     if (!draft && (draft = reading_add_run(reading, name)))
-        index_set(reading->arena, &reading->drafts_by_key, arena_strdup(reading->arena, key),
-                  draft);
+        index_set(draft->arena, &reading->drafts_by_key, arena_strdup(draft->arena, key), draft);
     return draft;
 }
 
-void reading_fail_run(struct reading *reading, struct run *run, const char *reason)
+void draft_fail(struct draft *draft, const char *reason)
 {
-    run->state = RUN_FAILED;
-    if (!string_is(run->error, reason))
-        run->error = arena_printable(reading->arena, reason);
+    draft->run.state = RUN_FAILED;
+    if (!string_is(draft->run.error, reason))
+        draft->run.error = arena_printable(draft->arena, reason);
+}
+
+void draft_warn(struct draft *draft, const char *warning)
+{
+    strings_add_once(draft->arena, &draft->run.warnings, warning);
 }
 
 static double round_time(double nanoseconds)
@@ -53,35 +58,32 @@ static double round_time(double nanoseconds)
     return round(nanoseconds * 1e6) / 1e6;
 }
 
-void reading_add_sample(struct reading *reading, struct run *run, double nanoseconds)
+void draft_add_sample(struct draft *draft, double nanoseconds)
 {
-    LIST_ADD(reading->arena, &run->samples_ns, round_time(nanoseconds));
+    LIST_ADD(draft->arena, &draft->run.samples_ns, round_time(nanoseconds));
 }
 
-static struct draft_counter *find_counter(struct arena *arena, struct draft *draft,
-                                          const char *name)
+static struct draft_counter *find_counter(struct draft *draft, const char *name)
 {
     struct draft_counter *counter = index_get(&draft->counters_by_name, name);
     if (counter)
         return counter;
-    counter = ARENA_NEW(arena, struct draft_counter, 1);
-    counter->name = arena_strdup(arena, name);
-    LIST_ADD(arena, &draft->counters, counter);
-    index_set(arena, &draft->counters_by_name, counter->name, counter);
+    counter = ARENA_NEW(draft->arena, struct draft_counter, 1);
+    counter->name = arena_strdup(draft->arena, name);
+    LIST_ADD(draft->arena, &draft->counters, counter);
+    index_set(draft->arena, &draft->counters_by_name, counter->name, counter);
     return counter;
 }
 
-void reading_add_figure(struct reading *reading, struct draft *draft, const char *name,
-                        double value)
+void draft_add_figure(struct draft *draft, const char *name, double value)
 {
     if (isfinite(value))
-        LIST_ADD(reading->arena, &find_counter(reading->arena, draft, name)->values, value);
+        LIST_ADD(draft->arena, &find_counter(draft, name)->values, value);
 }
 
-void reading_set_counter(struct reading *reading, struct draft *draft, const char *name,
-                         double value)
+void draft_set_counter(struct draft *draft, const char *name, double value)
 {
-    find_counter(reading->arena, draft, name)->stated = value;
+    find_counter(draft, name)->stated = value;
 }
 
 void reading_set_version(struct reading *reading, const char *version)
@@ -100,9 +102,9 @@ void reading_set_time(struct reading *reading, const char *text)
 }
 
 /* For a run that has only the summary that its tool worked out. */
-static void check_stated_time(struct arena *arena, struct run *run)
+static void check_stated_time(struct draft *draft)
 {
-    struct summary *time = &run->time_ns;
+    struct summary *time = &draft->run.time_ns;
     double *figures[] = {&time->median, &time->mean, &time->stddev, &time->min, &time->max,
                          &time->p75,    &time->p99,  &time->p995,   &time->p999};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
@@ -111,15 +113,13 @@ static void check_stated_time(struct arena *arena, struct run *run)
     }
     if (isnan(time->median) && !isnan(time->mean)) {
         time->median = time->mean;
-        strings_add_once(arena, &run->warnings, "the file has no median, so its mean stands in");
+        draft_warn(draft, "the file has no median, so its mean stands in");
     }
-    if (isnan(time->median) && run->state == RUN_DONE) {
-        run->state = RUN_FAILED;
-        run->error = "the file has no time for it";
-    }
+    if (isnan(time->median) && draft->run.state == RUN_DONE)
+        draft_fail(draft, "the file has no time for it");
 }
 
-static void finish_counters(struct arena *arena, struct draft *draft)
+static void finish_counters(struct draft *draft)
 {
     struct run *run = &draft->run;
     for (size_t i = 0; i < draft->counters.count; i++) {
@@ -129,7 +129,7 @@ static void finish_counters(struct arena *arena, struct draft *draft)
         value = isfinite(value) ? value : NAN;
         /* When some samples lack a value, nothing says which sample each value belongs to. */
         if (values.count && values.count == run->samples_ns.count && i < MAX_FIGURES_KEPT)
-            LIST_ADD(arena, &run->sample_figures, {counter->name, values});
+            LIST_ADD(draft->arena, &run->sample_figures, {counter->name, values});
         if (string_is(counter->name, "iterations"))
             run->iterations = value;
         else if (string_is(counter->name, "peak_rss_bytes"))
@@ -137,7 +137,7 @@ static void finish_counters(struct arena *arena, struct draft *draft)
         else if (string_is(counter->name, "bytes_per_second"))
             run->bytes_per_second = value;
         else if (!isnan(value))
-            LIST_ADD(arena, &run->counters, {counter->name, value});
+            LIST_ADD(draft->arena, &run->counters, {counter->name, value});
     }
 }
 
@@ -152,12 +152,12 @@ void reading_finish_run(struct reading *reading, struct draft *draft)
     if (run->samples_ns.count)
         run_summarise_time(run);
     else
-        check_stated_time(arena, run);
+        check_stated_time(draft);
     if (isinf(run->margin_of_error_percent)) /* the median is 0 */
         run->margin_of_error_percent = NAN;
     if (!reading->tool->has_no_iterations && run->time_ns.median > 0)
         run->iterations_per_second = SECOND / run->time_ns.median;
-    finish_counters(arena, draft);
+    finish_counters(draft);
     if (run->samples_ns.count > MAX_SAMPLES_KEPT) {
         strings_add_note(arena, &run->warnings,
                          "the figures are of all %zu samples, but past %d the samples are not kept",
@@ -174,16 +174,10 @@ void reading_finish_run(struct reading *reading, struct draft *draft)
     run->conditions = conditions;
 }
 
-int reading_refuse(const struct reading *reading, const json_t *object, const char *format, ...)
+int reading_refuse(const struct reading *reading, const json_t *object, const char *cause)
 {
-    struct text cause = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&cause, format, arguments);
-    va_end(arguments);
     return error_set(reading->error, ERROR_INVALID, "Line %zu, read as %s's output: %s.",
-                     lenient_json_line_of(reading, object), reading->tool->name,
-                     arena_take_text(reading->arena, &cause));
+                     lenient_json_line_of(reading, object), reading->tool->name, cause);
 }
 
 double reading_number(const json_t *value)
@@ -209,13 +203,12 @@ double reading_nanoseconds_per(const char *unit)
     return known ? (double)nanoseconds : NAN;
 }
 
-int reading_check_time(const struct reading *reading, const json_t *object, const char *what,
-                       double nanoseconds)
+int reading_check_time(struct reading *reading, const json_t *object, const char *what, double ns)
 {
-    if (nanoseconds >= 0 && nanoseconds <= LONGEST_TIME_NS)
+    if (ns >= 0 && ns <= LONGEST_TIME_NS)
         return 0;
-    return reading_refuse(reading, object, "%s is %s", what,
-                          isnan(nanoseconds) ? "missing, or no number such as 1.5"
-                          : nanoseconds < 0  ? "negative"
-                                             : "too long to be a time");
+    const char *flaw = isnan(ns) ? "missing, or no number such as 1.5"
+                       : ns < 0  ? "negative"
+                                 : "too long to be a time";
+    return reading_refuse(reading, object, arena_printf(reading->arena, "%s is %s", what, flaw));
 }

@@ -29,6 +29,7 @@ DEFINE_LIST(draft_counters, struct draft_counter *);
 /* A run while it is being read. The reader gives it samples or else `time_ns`. It may also set
  * `work` (runs that share it are ranked together), `title`, `conditions` and any figure. */
 struct draft {
+    struct arena *arena; /* that of the reading */
     struct run run;
     const char *host;
     struct draft_counters counters;
@@ -57,14 +58,14 @@ struct reading {
 struct draft *reading_add_run(struct reading *reading, const char *name);
 /* The same, except that it gives the earlier run if there is one with that key. */
 struct draft *reading_find_run(struct reading *reading, const char *key, const char *name);
-void reading_fail_run(struct reading *reading, struct run *run, const char *reason);
-void reading_add_sample(struct reading *reading, struct run *run, double nanoseconds);
+void draft_fail(struct draft *draft, const char *reason);
+/* The warning is not copied. */
+void draft_warn(struct draft *draft, const char *warning);
+void draft_add_sample(struct draft *draft, double nanoseconds);
 /* A counter's value in the next sample. NaN is ignored. */
-void reading_add_figure(struct reading *reading, struct draft *draft, const char *name,
-                        double value);
+void draft_add_figure(struct draft *draft, const char *name, double value);
 /* A counter's value for the whole run. The median of its figures replaces it, if it has any. */
-void reading_set_counter(struct reading *reading, struct draft *draft, const char *name,
-                         double value);
+void draft_set_counter(struct draft *draft, const char *name, double value);
 /* These two take the text as the file has it, and ignore NULL. */
 void reading_set_version(struct reading *reading, const char *version);
 void reading_set_time(struct reading *reading, const char *text);
@@ -72,11 +73,9 @@ void reading_set_time(struct reading *reading, const char *text);
 void reading_finish_run(struct reading *reading, struct draft *draft);
 
 /* Names the line on which `object` starts. Returns -1. */
-int reading_refuse(const struct reading *reading, const json_t *object, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+int reading_refuse(const struct reading *reading, const json_t *object, const char *cause);
 /* Fails, naming `what` and the line of `object`, unless the number can be a time. */
-int reading_check_time(const struct reading *reading, const json_t *object, const char *what,
-                       double nanoseconds);
+int reading_check_time(struct reading *reading, const json_t *object, const char *what, double ns);
 /* Also reads a number in quotes. NaN for anything else. */
 double reading_number(const json_t *value);
 double reading_member(const json_t *object, const char *key);
@@ -85,8 +84,7 @@ double reading_nanoseconds_per(const char *unit);
 
 /* Where the JSON starts, or NULL. */
 const char *lenient_json_find_start(const char *text);
-/* NaN and Infinity become null, and every number a real. The caller releases `reading->json` even
- * after a failure. */
-int lenient_json_parse(struct reading *reading, const char *text, const char *start,
-                       bool repeats_keys);
+/* NaN and Infinity become null, and every number a real. `repeats` allows a key twice in one
+ * object. The caller releases `reading->json` even after a failure. */
+int lenient_json_parse(struct reading *reading, const char *text, const char *start, bool repeats);
 size_t lenient_json_line_of(const struct reading *reading, const json_t *object);

@@ -81,7 +81,7 @@ static void find_split(const struct fit *fit, size_t from, size_t to, struct spl
 }
 
 /* Short intervals find a level between two others, which the whole stretch would average away. */
-static struct split best_seeded_split(const struct fit *fit, size_t from, size_t to)
+static void propose(struct fit *fit, size_t from, size_t to)
 {
     struct split best = {0};
     for (size_t span = to - from; span >= 2 * (size_t)SHORTEST_LEVEL; span = span * 2 / 3) {
@@ -90,16 +90,12 @@ static struct split best_seeded_split(const struct fit *fit, size_t from, size_t
             find_split(fit, end - span, end, &best);
         }
     }
-    return best;
-}
-
-static void propose(struct fit *fit, size_t from, size_t to)
-{
-    for (struct split split; split = best_seeded_split(fit, from, to),
-                             split.strength > PROPOSAL_DEVIATIONS * fit->noise;
-         from = split.at)
-        propose(fit, from, split.at);
-    fit->edges[++fit->levels] = to;
+    if (best.strength > PROPOSAL_DEVIATIONS * fit->noise) {
+        propose(fit, from, best.at);
+        propose(fit, best.at, to);
+    } else {
+        fit->edges[++fit->levels] = to;
+    }
 }
 
 /* The CUSUM that a step must reach. */
@@ -215,18 +211,17 @@ struct variation stats_variation(struct numbers history)
     LOCAL_ARENA(scratch);
     struct fit fit = fit_levels(&scratch, history);
     size_t centres = centre(&fit, 0, fit.levels);
-    struct numbers residuals = fit.raw;
+    struct numbers errors = fit.raw;
     /* Spikes count, since a compared run may be one; but one wild run must not hide everything. */
-    double cap =
-        WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median(residuals) * STATS_DEVIATIONS_PER_MAD);
+    double cap = WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median(errors) * STATS_DEVIATIONS_PER_MAD);
     /* Wild runs at the very end may be a step that is still too short to be found: earlier tries of
      * the regression in hand, say. Counting them as noise would let a retry pass a gate. */
     size_t count = history.count;
-    while (count + SHORTEST_LEVEL - 1 > history.count && residuals.items[count - 1] > cap)
+    while (count + SHORTEST_LEVEL - 1 > history.count && errors.items[count - 1] > cap)
         count--;
     double squares = 0;
     for (size_t i = 0; i < count; i++)
-        squares += pow(fmin(residuals.items[i], cap), 2);
+        squares += pow(fmin(errors.items[i], cap), 2);
     double freedom = (double)(count - centres);
     return (struct variation){fmax(MIN_NOISE, sqrt(squares / freedom)), freedom * FREEDOM_PER_RUN};
 }

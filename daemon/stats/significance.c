@@ -94,15 +94,6 @@ static double exact_p(const struct ranks *ranks, size_t chosen)
     return 2 * (fmin(below, above) + equal) / (below + equal + above);
 }
 
-static double approximate_p(const struct ranks *ranks, double a_count)
-{
-    double count = (double)ranks->count;
-    double excess = fabs((double)ranks->sum_of_a - a_count * (count + 1)) / 2;
-    double variance =
-        a_count * (count - a_count) / 12 * (count + 1 - ranks->tie_term / (count * (count - 1)));
-    return variance > 0 ? erfc((excess - 0.5) / sqrt(2 * variance)) : 1;
-}
-
 double stats_rank_test(struct numbers a, struct numbers b)
 {
     if (!a.count || !b.count)
@@ -110,9 +101,13 @@ double stats_rank_test(struct numbers a, struct numbers b)
     if (a.count > b.count)
         return stats_rank_test(b, a);
     struct ranks ranks = rank_together(a, b);
-    double p = b.count <= (a.count <= FEW ? MAX_AGAINST_FEW : MAX_FOR_EXACT)
-                   ? exact_p(&ranks, a.count)
-                   : approximate_p(&ranks, (double)a.count);
+    double count = (double)ranks.count;
+    double excess = fabs((double)ranks.sum_of_a - (double)a.count * (count + 1)) / 2;
+    double ties = ranks.tie_term / (count * (count - 1));
+    double variance = (double)a.count * (double)b.count / 12 * (count + 1 - ties);
+    double approximate = variance > 0 ? erfc((excess - 0.5) / sqrt(2 * variance)) : 1;
+    bool exact = b.count <= (a.count <= FEW ? MAX_AGAINST_FEW : MAX_FOR_EXACT);
+    double p = exact ? exact_p(&ranks, a.count) : approximate;
     free(ranks.all);
     return fmin(1, p);
 }
@@ -228,8 +223,7 @@ double stats_student_critical(double p, double freedom)
 struct bootstrap bootstrap_median(struct numbers samples)
 {
     struct bootstrap median = {.measured = stats_median(samples)};
-    struct numbers drawn = {.items = xcalloc(samples.count, sizeof(double)),
-                            .count = samples.count};
+    struct numbers drawn = {xcalloc(samples.count, sizeof(double)), .count = samples.count};
     uint64_t random = 0;
     for (size_t i = 0; i < BOOTSTRAP_RESAMPLES; i++) {
         for (size_t j = 0; j < samples.count; j++)

@@ -50,18 +50,6 @@ double stats_coin_tail(size_t tosses, size_t heads)
     return tail;
 }
 
-/* How many samples at each end lie outside the narrowest interval that still covers 95%. */
-static size_t samples_outside_interval(size_t count)
-{
-    size_t low = 0;
-    size_t high = count / 2;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(stats_coin_tail(count, middle) <= 0.025 ? &low : &high) = middle;
-    }
-    return low;
-}
-
 static double percentile(const double *sorted, size_t count, size_t per_mille)
 {
     size_t rank = (count * per_mille + 999) / 1000;
@@ -83,7 +71,12 @@ struct summary stats_summarise(struct numbers samples)
     summary.p995 = percentile(sorted, count, 995);
     summary.p999 = percentile(sorted, count, 999);
     if (count >= STATS_MIN_FOR_INTERVAL) {
-        size_t outside = samples_outside_interval(count);
+        /* The most samples that can be left out at each end while 95% stays covered. */
+        size_t outside = 0;
+        for (size_t too_many = count / 2; too_many - outside > 1;) {
+            size_t middle = (outside + too_many) / 2;
+            *(stats_coin_tail(count, middle) <= 0.025 ? &outside : &too_many) = middle;
+        }
         summary.ci_low = sorted[outside];
         summary.ci_high = sorted[count - 1 - outside];
     }
