@@ -37,6 +37,14 @@ function* descriptionDifferences(comparison, expected, actual) {
       yield `${member} is gone`;
 }
 
+/** A later release may add columns to a CSV, but only after the released ones. */
+function withoutNewColumns(expected, actual) {
+  const [was, is] = [expected, actual].map((text) => text.split('\r\n')[0]);
+  if (!is.startsWith(`${was},`)) return actual;
+  const added = is.slice(was.length).split(',').length - 1;
+  return actual.replace(new RegExp(`(,[^,\r]*){${added}}(?=\r\n)`, 'g'), '');
+}
+
 function differences(comparison, target, expected, actual) {
   if (actual.status !== expected.status)
     return [`status: was ${expected.status}, is ${actual.status}: ${actual.text.slice(0, 200)}`];
@@ -45,6 +53,8 @@ function differences(comparison, target, expected, actual) {
       ...descriptionDifferences(comparison, expected, actual),
       ...comparison.differences(expected.headers, actual.headers, 'headers'),
     ];
+  if (!EXACT && /csv/.test(expected.headers['content-type']))
+    actual.text = withoutNewColumns(expected.text, actual.text);
   const growing = !EXACT && DESCRIBES_BENCHD.test(target);
   const toCompare = actual.text === expected.text ? [] : [expected, actual];
   const [was, is] = toCompare.map((reply) => parse(reply, growing));
