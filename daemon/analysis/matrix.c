@@ -112,7 +112,8 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
     FOR_EACH (row, matrix->rows)
         for (size_t i = 1; i < columns.count; i++)
             if (row->cells.items[0].state == RUN_DONE && row->cells.items[i].state == RUN_DONE) {
-                add_to_column(arena, &columns.items[i], *pairs.items++, judged->contrast.ratio);
+                struct run_pair pair = {row->cells.items[0].run, row->cells.items[i].run};
+                add_to_column(arena, &columns.items[i], pair, judged->contrast.ratio);
                 row->cells.items[i].against_base = judged++;
             }
     return matrix;

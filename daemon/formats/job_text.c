@@ -24,7 +24,9 @@ static void add_table(struct report report, struct runs runs, struct places rows
     bool iops = false;
     FOR_EACH (row, rows) {
         const struct run *run = &runs.items[row->position];
-        iops |= run->bench.access == ACCESS_RANDOM || string_is(run->source, "fio");
+        bool counts_operations = !run->bench.access && !isnan(run->io_operations_per_second);
+        iops |= counts_operations || run->bench.access == ACCESS_RANDOM ||
+                string_is(run->source, "fio");
     }
     LOCAL_TEXT(headings);
     text_addf(&headings, "#|case|%s|95%% interval|%s%s|peak memory|samples%s",

@@ -106,10 +106,10 @@ json_t *fuzz_request(const char *method, const char *path, json_t *query, json_t
 }
 
 /* Takes `query`. */
-static void show_in_each(const char *path, json_t *query, const char *formats)
+static void show_in_each(const char *path, json_t *query, const char *format_names)
 {
     LOCAL_ARENA(arena);
-    struct strings names = strings_from_words(&arena, formats);
+    struct strings names = strings_from_words(&arena, format_names);
     FOR_EACH (name, names) {
         json_set_text(query, "format", *name);
         json_decref(fuzz_request("GET", path, json_copy(query), json_object(), ""));
@@ -117,13 +117,13 @@ static void show_in_each(const char *path, json_t *query, const char *formats)
     json_decref(query);
 }
 
-static void show_each_of(const char *collection, const char *formats)
+static void show_each_of(const char *collection, const char *format_names)
 {
     json_t *page =
         fuzz_request("GET", collection, json_pack("{s:s}", "limit", "3"), json_object(), "");
     FOR_EACH_ITEM (item, i, json_object_get(page, "items")) {
         char *path = xasprintf("%s/%s", collection, json_get_text(item, "id"));
-        show_in_each(path, json_object(), formats);
+        show_in_each(path, json_object(), format_names);
         free(path);
         if (!string_is(collection, "jobs"))
             continue;

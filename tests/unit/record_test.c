@@ -40,7 +40,7 @@ TEST(a_record_is_read_into_its_fields_and_what_is_missing_is_null)
 TEST(a_record_is_written_alike_as_a_tree_and_as_text_and_keeps_unknown_settings)
 {
     struct arena arena = {0};
-    struct job_result result = {.attempt = {"abc", 2}};
+    struct job_result result = {.attempt = {.id = "abc", .number = 2}};
     struct run run;
     read_run(&arena, RUN, &run);
     LIST_ADD(&arena, &result.runs, run);
