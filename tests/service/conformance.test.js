@@ -117,6 +117,22 @@ const WORKLOADS = {
       assert.ok(output > 300000 * passes && output < 400000 * passes);
     },
   },
+  metadata: {
+    cases: () => {
+      const operation = ['create', 'stat', 'list', 'rename', 'delete'];
+      return [
+        { operation, file_sizes: SIZES, passes: 2, directories: 4, concurrency: 3, warmup: 1 },
+        { operation, file_size: 0, copies: 301, directories: 2, concurrency: 'unbounded' },
+        { operation, file_size: 12, directories: 3, warmup: 2 },
+      ];
+    },
+    check({ case: settings, bytes, operations }) {
+      const each = settings.copies * settings.passes;
+      const total = settings.file_sizes.reduce((sum, size) => sum + size) * each;
+      assert.equal(operations, settings.file_sizes.length * each);
+      assert.equal(bytes, settings.operation === 'create' ? total : 0);
+    },
+  },
   flow: {
     essential: 1,
     cases: () => [
