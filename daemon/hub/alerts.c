@@ -27,12 +27,11 @@ void alerts_review_job(struct db *db, const char *job_id)
         alerts_raise(
             db, (struct alert){.kind = ALERT_JOB_FAILED, .subject = job, .failures = failures});
     alerts_review_changes(db, job_id, clock_unix_ms());
-    if (!job || !job->schedule_id)
-        return;
-    struct lapsed_cases cases = alerts_find_lapsed_cases(db, job_id);
-    if (cases.count)
-        alerts_raise(db,
-                     (struct alert){.kind = ALERT_CASES_LAPSED, .subject = job, .cases = cases});
+    struct alert lapsed = {.kind = ALERT_CASES_LAPSED, .subject = job};
+    if (job && job->schedule_id)
+        lapsed.cases = alerts_find_lapsed_cases(db, job_id);
+    if (lapsed.cases.count)
+        alerts_raise(db, lapsed);
 }
 
 void alerts_review_changes(struct db *db, const char *job_id, int64_t time_ms)
@@ -81,9 +80,8 @@ static int send_alert(struct arena *arena, const struct webhook *webhook, const 
     alert_chat_text(&text, alert, webhook->lab->url);
     struct message message = {arena_take_text(arena, &text), *alert};
     text_add_record(&text, &message_type, &message, IN_REPLY);
-    const char *body = arena_take_text(arena, &text);
-    struct http_post post = {
-        .url = webhook->url, .body = body, .patience_ns = TIMEOUT, .cancel = stop};
+    struct http_post post = {.url = webhook->url, .patience_ns = TIMEOUT, .cancel = stop};
+    post.body = arena_take_text(arena, &text);
     struct http_answer answer;
     if (http_client_post(arena, webhook->client, &post, &answer, error) == 0)
         return 0;

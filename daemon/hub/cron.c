@@ -79,10 +79,9 @@ int cron_parse(const char *text, struct cron *cron, struct error *error)
     for (const char *word; (word = strtok_r(line, " \t", &line));)
         LIST_ADD(&arena, &words, word);
     if (words.count != CRON_FIELDS)
-        return error_at(
-            error, ERROR_INVALID, "cron",
-            "cron needs five fields (minute, hour, day of month, month, day of week), such as "
-            "\"30 2 * * mon-fri\", or a word such as @daily.");
+        return error_at(error, ERROR_INVALID, "cron",
+                        "cron needs five fields (minute, hour, day of month, month, day of week), "
+                        "such as \"30 2 * * mon-fri\", or a word such as @daily.");
     for (int i = 0; i < CRON_FIELDS; i++) {
         for (char *rest = arena_strdup(&arena, words.items[i]); rest;) {
             uint64_t bits = read_term(&fields[i], strsep(&rest, ","));

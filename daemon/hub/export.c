@@ -58,10 +58,9 @@ static const char *our_job_id(const struct restore *restore, const char *id)
 }
 
 /* Returns false, for "nothing was added". */
-static bool refuse(struct restore *restore, enum export_kind kind, const char *member)
+static bool refuse(struct restore *restore, enum export_kind kind, const char *flaw)
 {
-    db_refuse(restore->db, ERROR_INVALID, "the %s has no valid %s", export_types[kind].name,
-              member);
+    db_refuse(restore->db, ERROR_INVALID, "the %s has no valid %s", export_types[kind].name, flaw);
     return false;
 }
 

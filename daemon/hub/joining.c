@@ -15,8 +15,7 @@ static const char credential_spent[] = "This credential's job has no more use fo
 static const char *parse_text(struct arena *arena, struct value input, struct error *error)
 {
     static const struct setting text = {.type = TYPE_TEXT, .min = 1, .max = 100};
-    struct value parsed;
-    return setting_parse(arena, &text, input, "name", NULL, &parsed, error) ? NULL : parsed.text;
+    return setting_parse(arena, &text, input, "name", NULL, &input, error) ? NULL : input.text;
 }
 
 const char *joining_parse_name(struct arena *arena, struct value input, struct error *error)

@@ -26,9 +26,8 @@ static struct queue_entry *follow_children(struct db *db, const char *parent_id)
         parent->state = JOB_CANCELLED;
     else
         parent->state = done ? JOB_DONE : JOB_FAILED;
-    parent->error = children->failed_on
-                        ? arena_printf(store_arena(db), "failed on %s", children->failed_on)
-                        : NULL;
+    const char *failed_on = children->failed_on;
+    parent->error = failed_on ? arena_printf(store_arena(db), "failed on %s", failed_on) : NULL;
     parent->started_at = children->sum.started_at;
     parent->finished_at = children->sum.finished_at;
     parent->samples_done = children->sum.samples_done;
@@ -73,12 +72,12 @@ void lifecycle_start(struct db *db, const char *job_id, const struct machine *ma
     save(db, job);
 }
 
-void lifecycle_end(struct db *db, struct queue_entry *job, enum job_state state, const char *reason)
+void lifecycle_end(struct db *db, struct queue_entry *job, enum job_state state, const char *why)
 {
     if (!can_change(job))
         return;
     job->state = state;
-    job->error = reason;
+    job->error = why;
     job->finished_at = clock_unix_ms();
     save(db, job);
 }

@@ -13,8 +13,7 @@
 /* Does nothing unless the job is queued. */
 void lifecycle_start(struct db *db, const char *job_id, const struct machine *machine);
 /* Ends a job without runs, unless it has ended. These two accept NULL. */
-void lifecycle_end(struct db *db, struct queue_entry *job, enum job_state state,
-                   const char *reason);
+void lifecycle_end(struct db *db, struct queue_entry *job, enum job_state state, const char *why);
 /* Puts a job back in the queue, unless it has ended. With a `mishap`, such as "benchd died", that
  * costs one of its three tries. */
 void lifecycle_retry(struct db *db, struct queue_entry *job, const char *mishap);

@@ -72,13 +72,12 @@ static bool have_any_runtime(const struct route *route, struct candidates fit)
                             route->runtimes.count;
 }
 
-struct candidates routing_best(struct arena *arena, const struct route *route,
-                               struct machines machines)
+struct candidates routing_best(struct arena *arena, const struct route *route, struct machines lab)
 {
-    struct candidates best = fittest(arena, route, machines, true);
+    struct candidates best = fittest(arena, route, lab, true);
     /* It is better to wait for a machine that could run the job than to fail on one that cannot. */
     if (!have_any_runtime(route, best) &&
-        have_any_runtime(route, fittest(arena, route, machines, false)))
+        have_any_runtime(route, fittest(arena, route, lab, false)))
         best.count = 0;
     return best;
 }
@@ -97,12 +96,11 @@ const char *routing_demands(struct arena *arena, const struct route *route)
     return strings_join(arena, demands, " and ");
 }
 
-const char *routing_awaited(struct arena *arena, const struct route *route,
-                            struct machines machines)
+const char *routing_awaited(struct arena *arena, const struct route *route, struct machines lab)
 {
-    struct candidates awaited = routing_best(arena, route, machines);
+    struct candidates awaited = routing_best(arena, route, lab);
     if (!awaited.count)
-        awaited = fittest(arena, route, machines, false);
+        awaited = fittest(arena, route, lab, false);
     if (!awaited.count) {
         const char *demands = routing_demands(arena, route);
         return arena_printf(arena, "a machine%s%s to join", *demands ? " with " : "", demands);

@@ -23,20 +23,19 @@ static const struct setting timing_settings[] = {
     {.name = "interval", .type = TYPE_DURATION, .min = SECOND, .max = 366 * DAY},
 };
 
-int timing_parse(struct arena *arena, struct map members, struct timing *timing,
-                 struct error *error)
+int timing_parse(struct arena *arena, struct map given, struct timing *timing, struct error *error)
 {
-    bool by_interval = map_get(members, "interval").kind != VALUE_NULL;
-    if (by_interval == (map_get(members, "cron").kind != VALUE_NULL))
+    bool by_interval = map_get(given, "interval").kind != VALUE_NULL;
+    if (by_interval == (map_get(given, "cron").kind != VALUE_NULL))
         return error_at(error, ERROR_INVALID, "cron",
                         "Give either cron, such as \"0 2 * * *\", or interval, such as \"6h\".");
-    if (by_interval && map_get(members, "timezone").kind != VALUE_NULL)
+    if (by_interval && map_get(given, "timezone").kind != VALUE_NULL)
         return error_at(error, ERROR_INVALID, "timezone",
                         "timezone applies to cron, not to an interval.");
     struct map parsed = {0};
     for (size_t i = 0; i < COUNT_OF(timing_settings); i++) {
         const struct setting *setting = &timing_settings[i];
-        struct value value = map_get(members, setting->name);
+        struct value value = map_get(given, setting->name);
         if (value.kind != VALUE_NULL &&
             setting_parse(arena, setting, value, setting->name, NULL, &value, error))
             return -1;

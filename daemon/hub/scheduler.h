@@ -4,8 +4,7 @@
 #include "hub/lab.h"
 
 /* Reads the members "cron", "timezone" and "interval". */
-int timing_parse(struct arena *arena, struct map members, struct timing *timing,
-                 struct error *error);
+int timing_parse(struct arena *arena, struct map given, struct timing *timing, struct error *error);
 
 /* Fails the transaction when there are too many schedules. */
 void scheduler_add(struct db *db, const struct schedule *schedule);

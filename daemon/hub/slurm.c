@@ -256,10 +256,8 @@ static struct index parse_jobs(struct arena *arena, char *output)
         job->state = strsep(&line, "|");
         strsep(&line, "|"); /* its node */
         job->reason = strsep(&line, "|");
-        if (!line)
-            continue;
         const struct slurm_job *namesake = index_get(&jobs, line);
-        if (!namesake || mentions_any(namesake->state, end_states))
+        if (line && (!namesake || mentions_any(namesake->state, end_states)))
             index_set(arena, &jobs, line, job);
     }
     return jobs;

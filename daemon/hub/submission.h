@@ -45,12 +45,10 @@ struct route routing_for_cases(struct arena *arena, struct planned_cases cases);
 bool routing_matches(const struct route *route, const struct machine *machine);
 /* The machines that are worth waiting for: in service, and with the most of the runtimes. If the
  * hub is among them it is chosen alone, so that a series stays on one machine. */
-struct candidates routing_best(struct arena *arena, const struct route *route,
-                               struct machines machines);
+struct candidates routing_best(struct arena *arena, const struct route *route, struct machines lab);
 /* Such as "platform ssd and target nvme". It is empty for a route that any machine meets. */
 const char *routing_demands(struct arena *arena, const struct route *route);
 /* The words that follow "waits for". */
-const char *routing_awaited(struct arena *arena, const struct route *route,
-                            struct machines machines);
+const char *routing_awaited(struct arena *arena, const struct route *route, struct machines lab);
 /* The machine that stands for Slurm's node of that name, or NULL. */
 const struct machine *routing_find_node(struct machines machines, const char *node);

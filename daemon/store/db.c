@@ -249,17 +249,16 @@ struct reader {
 static const struct field string_fields[] = {{.name = "text", .type = FIELD_TEXT}, {0}};
 static const struct record_type string_type = {.size = sizeof(char *), .fields = string_fields};
 
-static struct column find_column(struct reader *reader, const char *name)
+static struct column find_column(struct db *db, const struct record_type *type, const char *name)
 {
-    if (reader->type == &string_type)
+    if (type == &string_type)
         return (struct column){.field = string_fields[0]};
     if (string_is(name, "*"))
-        return (struct column){
-            .field = {"document", .type = FIELD_EMBEDDED, .record = reader->type}};
-    struct column column = {find_field(reader->type, name, strcspn(name, ":")),
-                            string_is(name, "seq"), string_ends_with(name, ":shared")};
+        return (struct column){.field = {"document", .type = FIELD_EMBEDDED, .record = type}};
+    struct column column = {find_field(type, name, strcspn(name, ":")), string_is(name, "seq"),
+                            string_ends_with(name, ":shared")};
     if (!column.field.name && !column.is_seq)
-        db_refuse(reader->db, ERROR_SYSTEM, "A query has a column %s without a field.", name);
+        db_refuse(db, ERROR_SYSTEM, "A query has a column %s without a field.", name);
     return column;
 }
 
@@ -339,7 +338,7 @@ static bool read_record(void *context, sqlite3_stmt *row)
         reader->record = arena_alloc(&reader->scratch, 1, reader->type->size);
         reader->columns = ARENA_NEW(&reader->scratch, struct column, (size_t)count);
         for (int i = 0; i < count; i++)
-            reader->columns[i] = find_column(reader, sqlite3_column_name(row, i));
+            reader->columns[i] = find_column(reader->db, reader->type, sqlite3_column_name(row, i));
     }
     record_init(reader->type, reader->record);
     for (int i = 0; i < count; i++) {

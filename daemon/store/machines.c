@@ -33,10 +33,9 @@ struct machine *machines_find(struct db *db, const char *id)
 
 struct machine *machines_find_by_session(struct db *db, const char *session_digest)
 {
-    return db_select_one(db, &machine_type,
-                         "SELECT seq, id, name, kind, offline_since FROM machines"
-                         " WHERE session_digest = :session_digest",
-                         BIND(session_digest));
+    const char *sql = "SELECT seq, id, name, kind, offline_since FROM machines"
+                      " WHERE session_digest = :session_digest";
+    return db_select_one(db, &machine_type, sql, BIND(session_digest));
 }
 
 static struct machines select_brief(struct db *db, const char *where, const struct param *params)

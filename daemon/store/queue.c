@@ -43,13 +43,11 @@ struct queue_entry *queue_find(struct db *db, const char *id)
     return db_select_one(db, &entry_type, SELECT_ENTRIES " WHERE id = :id", BIND(id));
 }
 
-struct queue_entry *queue_find_attempt(struct db *db, const char *machine_id,
-                                       struct attempt attempt)
+struct queue_entry *queue_find_attempt(struct db *db, const char *holder, struct attempt attempt)
 {
-    return db_select_one(
-        db, &entry_type,
-        SELECT_ENTRIES " WHERE id = :id AND attempt = :attempt AND holder = :machine",
-        PARAMS(PARAM("machine", machine_id), PARAM_FIELDS(&attempt_type, &attempt)));
+    const char *sql = SELECT_ENTRIES " WHERE id = :id AND attempt = :attempt AND holder = :holder";
+    return db_select_one(db, &entry_type, sql,
+                         PARAMS(PARAM("holder", holder), PARAM_FIELDS(&attempt_type, &attempt)));
 }
 
 static struct queue_entries select_entries(struct db *db, const char *rest, const char *key)
@@ -238,10 +236,9 @@ void allocations_set_status(struct db *db, const char *id, const char *slurm_id,
                BIND(id, slurm_id, status));
 }
 
-void allocations_set_machine(struct db *db, const char *id, int64_t machine_seq)
+void allocations_set_machine(struct db *db, const char *id, int64_t seq)
 {
-    db_execute(db, "UPDATE allocations SET machine_seq = :machine_seq WHERE id = :id",
-               BIND(id, machine_seq));
+    db_execute(db, "UPDATE allocations SET machine_seq = :seq WHERE id = :id", BIND(id, seq));
 }
 
 void allocations_close(struct db *db, const char *id)

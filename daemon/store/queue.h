@@ -35,8 +35,7 @@ DEFINE_LIST(queue_entries, struct queue_entry);
 /* NULL when there is no such job. */
 struct queue_entry *queue_find(struct db *db, const char *id);
 /* NULL unless this is the job's latest attempt, and it was given to that machine. */
-struct queue_entry *queue_find_attempt(struct db *db, const char *machine_id,
-                                       struct attempt attempt);
+struct queue_entry *queue_find_attempt(struct db *db, const char *holder, struct attempt attempt);
 /* These lists are oldest first. A family is a job and its children. */
 struct queue_entries queue_family(struct db *db, const char *id);
 struct queue_entries queue_running_on(struct db *db, const char *machine_id);
@@ -109,6 +108,6 @@ struct allocation *allocations_find(struct db *db, const char *id, const char *j
 /* `slurm_id` is optional. */
 void allocations_set_status(struct db *db, const char *id, const char *slurm_id,
                             const char *status);
-void allocations_set_machine(struct db *db, const char *id, int64_t machine_seq);
+void allocations_set_machine(struct db *db, const char *id, int64_t seq);
 /* NULL closes them all. */
 void allocations_close(struct db *db, const char *id);

@@ -31,9 +31,8 @@ static const struct page_filter run_filters[] = {
 static const char *choose_index(struct map given)
 {
     const char *state = map_get_text(given, "state");
-    return state && !string_is(state, run_state_names[RUN_DONE])
-               ? "runs r INDEXED BY runs_by_state"
-               : "runs r INDEXED BY runs_by_series";
+    bool rare = state && !string_is(state, run_state_names[RUN_DONE]);
+    return rare ? "runs r INDEXED BY runs_by_state" : "runs r INDEXED BY runs_by_series";
 }
 
 const struct page_source runs_source = {

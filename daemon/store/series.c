@@ -200,10 +200,9 @@ void blocks_visit(struct db *db, struct point_range range, block_visitor *visit,
     points_visit(db, range, visit, context);
 }
 
-struct point_range blocks_uncovered(struct db *db, const char *series_id,
-                                    const struct metric *metric)
+struct point_range blocks_uncovered(struct db *db, const char *id, const struct metric *metric)
 {
-    struct point_range range = {series_id, metric, .to_ms = INT64_MAX};
+    struct point_range range = {id, metric, .to_ms = INT64_MAX};
     range.from_ms = db_select_integer(db, "SELECT max(last_at) + 1" BLOCKS, PARAMS(RANGE(range)));
     return range;
 }

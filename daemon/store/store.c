@@ -41,8 +41,7 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     if (!db)
         return NULL;
     struct store *store = db->store = xmalloc(sizeof *store);
-    *store = (struct store){.path = xstrdup(path), .writer = db, .disk_lock = -1};
-    store->host_lock_path = xstrdup(host_lock_path);
+    *store = (struct store){xstrdup(path), xstrdup(host_lock_path), .writer = db, .disk_lock = -1};
     pthread_mutex_init(&store->writer_lock, NULL);
     pthread_mutex_init(&store->readers_lock, NULL);
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
@@ -66,10 +65,9 @@ void store_shed_readers(struct store *store)
     struct db *idle = store->idle_readers;
     store->idle_readers = NULL;
     pthread_mutex_unlock(&store->readers_lock);
-    while (idle) {
-        struct db *reader = idle;
-        idle = reader->next_idle;
-        db_close(reader);
+    for (struct db *next; idle; idle = next) {
+        next = idle->next_idle;
+        db_close(idle);
     }
 }
 
@@ -208,12 +206,11 @@ void store_settle(struct store *store)
     if (!atomic_exchange(&store->unsynced, false))
         return;
     /* A synced commit takes all earlier ones with it. This one rewrites a single page. */
-    struct error ignored;
     LOCAL_ARENA(arena);
     struct db *db = store_write(store, &arena);
     bool synced = store->syncing;
     if (synced)
         migrate_touch(db);
-    if (store_end(db, &ignored) || !synced)
+    if (store_end(db, &(struct error){0}) || !synced)
         atomic_store(&store->unsynced, true);
 }

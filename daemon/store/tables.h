@@ -143,8 +143,7 @@ void points_visit(struct db *db, struct point_range range, block_visitor *visit,
 /* The same, but with stored blocks in place of the points that they cover. */
 void blocks_visit(struct db *db, struct point_range range, block_visitor *visit, void *context);
 /* The part of a series that comes after its stored blocks. */
-struct point_range blocks_uncovered(struct db *db, const char *series_id,
-                                    const struct metric *metric);
+struct point_range blocks_uncovered(struct db *db, const char *id, const struct metric *metric);
 void blocks_insert(struct db *db, struct point_range range, struct blocks blocks);
 
 /* The change points in time that have been found, across all series. */
