@@ -73,22 +73,19 @@ char *message_format(struct arena *arena, const struct record_type *type, const 
 char *message_load(struct arena *arena, const struct record_type *type, void *record,
                    const char *path)
 {
-    json_t *json = json_load_file(path, 0, NULL);
+    json_auto_t *json = json_load_file(path, 0, NULL);
     if (!json)
         return NULL;
     struct text text = {0};
     text_add_json(&text, json, JSON_COMPACT);
     record_from_json(arena, type, record, json);
-    json_decref(json);
     return arena_take_text(arena, &text);
 }
 
 bool message_parse(struct arena *arena, const struct record_type *type, void *record,
                    const char *text)
 {
-    json_t *json = json_loads(text, 0, NULL);
-    bool is_object = json_is_object(json);
+    json_auto_t *json = json_loads(text, 0, NULL);
     record_from_json(arena, type, record, json);
-    json_decref(json);
-    return is_object;
+    return json_is_object(json);
 }

@@ -103,15 +103,12 @@ static int check_answer(CURLcode outcome, const struct http_answer *answer, stru
         return error_set(error, ERROR_BUSY, "%s", curl_easy_strerror(outcome));
     if (answer->status / 100 == 2)
         return 0;
-    json_t *problem = json_loads(answer->body, 0, NULL);
+    enum error_kind kind = kind_of(answer->status);
+    json_auto_t *problem = json_loads(answer->body, 0, NULL);
     const char *detail = json_get_text(problem, "detail");
-    if (detail)
-        error_at(error, kind_of(answer->status), json_get_text_or(problem, "field", ""), "%s",
-                 detail);
-    else
-        error_set(error, kind_of(answer->status), "HTTP status %ld", answer->status);
-    json_decref(problem);
-    return -1;
+    if (!detail)
+        return error_set(error, kind, "HTTP status %ld", answer->status);
+    return error_at(error, kind, json_get_text_or(problem, "field", ""), "%s", detail);
 }
 
 int http_client_post(struct arena *arena, struct http_client *client, const struct http_post *post,

@@ -45,11 +45,10 @@ static int read_token(void *context, char *line, int number, struct error *error
 int tokens_load(struct arena *arena, const char *path, struct tokens *tokens, struct error *error)
 {
     LOCAL_TEXT(bytes);
-    struct token_reader reader = {arena, tokens};
     *tokens = (struct tokens){0};
     if (files_read_small(path, &bytes))
         return error_from_errno(error, "cannot read %s", path);
-    if (encoding_each_line(&bytes, path, read_token, &reader, error))
+    if (encoding_each_line(&bytes, path, read_token, &(struct token_reader){arena, tokens}, error))
         return -1;
     if (tokens->count)
         return 0;

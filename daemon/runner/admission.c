@@ -15,10 +15,6 @@ static struct file_cache *open_target(struct admission *admission, const char *n
     FOR_EACH (target, admission->targets)
         if (string_is(target->name, name))
             return target->file_cache;
-    if (!map_find(admission->host->targets, name)) {
-        error_at(error, ERROR_INVALID, "target", "this machine has no target named %s", name);
-        return NULL;
-    }
     struct file_cache *file_cache = host_open_target(admission->host, name, error);
     if (file_cache)
         LIST_ADD(admission->arena, &admission->targets, {name, file_cache});
@@ -70,6 +66,9 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
                         "%s", obstacle);
     if (!bench->target)
         return 0;
+    if (!map_find(admission->host->targets, bench->target))
+        return error_at(error, ERROR_INVALID, "target", "this machine has no target named %s",
+                        bench->target);
 
     struct file_cache *cache = prepared->file_cache = open_target(admission, bench->target, error);
     if (!cache)

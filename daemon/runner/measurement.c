@@ -21,8 +21,7 @@ static const char *const other_figures[] = {
 void measurement_init(struct arena *arena, struct measurement *measurement, struct run *run,
                       const struct planned_case *planned)
 {
-    *measurement =
-        (struct measurement){.arena = arena, .run = run, .cache_verdict = CACHE_ACHIEVED};
+    *measurement = (struct measurement){arena, run, .cache_verdict = CACHE_ACHIEVED};
     record_init(&run_type, run);
     run_set_case(run, planned);
     run->started_at = clock_unix_ms();
@@ -118,13 +117,12 @@ static void judge_cache(struct measurement *measurement, const struct sample *sa
 {
     const struct prepared_case *prepared = &measurement->prepared;
     bool writes = prepared->dataset.made_by_case;
-    double stored =
-        figures_get(sample->counters, writes ? "storage_write_bytes" : "storage_read_bytes");
+    const char *counter = writes ? "storage_write_bytes" : "storage_read_bytes";
     /* Only the first pass over a file reads it from storage, but every pass writes. */
     int64_t passes = writes ? measurement->run->bench.passes : 1;
     struct cache_evidence evidence = {
         .resident_fraction = resident_fraction,
-        .storage_bytes = stored / (double)sample->iterations,
+        .storage_bytes = figures_get(sample->counters, counter) / (double)sample->iterations,
         .file_bytes = (double)(prepared->dataset.totals.bytes * passes),
         .remote = prepared->disk.remote,
         .in_memory = prepared->disk.in_memory,

@@ -19,8 +19,7 @@ struct survey {
     bool evict;
     char *preload_block; /* NULL unless preloading */
     int64_t pages;
-    int64_t resident;
-    bool unknown;
+    double resident; /* NaN if unknown */
 };
 
 static int check_cancel(const struct survey *survey)
@@ -45,8 +44,7 @@ static int survey_file(int fd, int64_t size, void *context)
             if (check_cancel(survey) || pread(fd, survey->preload_block, PRELOAD_BLOCK, at) < 0)
                 return -1;
         survey->pages += pages;
-        survey->resident += larger(0, resident);
-        survey->unknown |= resident < 0;
+        survey->resident += resident < 0 ? NAN : (double)resident;
     }
     return 0;
 }
@@ -56,8 +54,7 @@ static int take_survey(const struct dataset *dataset, struct survey survey, doub
                        struct error *error)
 {
     int result = dataset_each_file(dataset, survey_file, &survey, error);
-    *fraction =
-        survey.unknown || !survey.pages ? NAN : (double)survey.resident / (double)survey.pages;
+    *fraction = survey.pages ? survey.resident / (double)survey.pages : NAN;
     return result;
 }
 

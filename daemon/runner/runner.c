@@ -15,11 +15,16 @@
 /* With `samples: auto`, the precision is first looked at after so many rounds. */
 enum { FIRST_LOOK = 15 };
 
-static struct progress progress_of(const struct runner *runner, const char *phase)
+/* The two counts of bytes are NONE unless test files are being written. */
+static void report(const struct runner *runner, const char *phase, const char *case_name,
+                   int64_t written, int64_t to_write)
 {
     struct progress progress;
     record_init(&progress_type, &progress);
     progress.phase = phase;
+    progress.case_name = case_name;
+    progress.written_bytes = written;
+    progress.to_write_bytes = to_write;
     double remaining_ns = 0;
     FOR_EACH (measurement, runner->measurements) {
         int64_t taken = (int64_t)measurement->run->samples_ns.count;
@@ -32,13 +37,6 @@ static struct progress progress_of(const struct runner *runner, const char *phas
     double until_deadline = (double)(runner->cancel->deadline_ns - clock_steady_ns());
     if (!isnan(remaining_ns))
         progress.remaining_ms = (int64_t)fmax(0, fmin(remaining_ns, until_deadline)) / MILLISECOND;
-    return progress;
-}
-
-static void report(const struct runner *runner, const char *phase, const char *case_name)
-{
-    struct progress progress = progress_of(runner, phase);
-    progress.case_name = case_name;
     runner->options->progress(runner->options->context, runner->job, &progress);
 }
 
@@ -49,10 +47,7 @@ static void report_writing(void *context, int64_t written, int64_t to_write)
     if (now - runner->writing_reported_ns < WRITE_REPORT_INTERVAL)
         return;
     runner->writing_reported_ns = now;
-    struct progress progress = progress_of(runner, "preparing");
-    progress.written_bytes = written;
-    progress.to_write_bytes = to_write;
-    runner->options->progress(runner->options->context, runner->job, &progress);
+    report(runner, "preparing", NULL, written, to_write);
 }
 
 static bool may_continue(const struct runner *runner, const struct measurement *measurement)
@@ -65,7 +60,8 @@ static void run_case(const struct runner *runner, struct measurement *measuremen
 {
     if (!may_continue(runner, measurement))
         return;
-    report(runner, mode == REQUEST_CHECK ? "checking" : "sampling", measurement->run->name);
+    report(runner, mode == REQUEST_CHECK ? "checking" : "sampling", measurement->run->name, NONE,
+           NONE);
     sampler_run(runner, measurement, mode);
 }
 
@@ -79,7 +75,7 @@ static void prepare(struct runner *runner, struct admission *admission)
 {
     const struct cancel_token *cancel = runner->cancel;
     struct error error;
-    report(runner, "preparing", NULL);
+    report(runner, "preparing", NULL, NONE, NONE);
     for (size_t i = 0; i < runner->job->cases.count && !cancel_due(cancel); i++) {
         struct measurement *measurement = &runner->measurements.items[i];
         if (admission_admit(admission, &runner->job->cases.items[i], &measurement->prepared,
@@ -111,13 +107,11 @@ static bool is_precise(const struct runner *runner, const struct run *run)
  * together. So it cannot favour the moments at which a difference happens to look real. */
 static void decide_on_more_rounds(struct runner *runner, int64_t rounds, int64_t budget_ends_ns)
 {
-    if (rounds >= RUNNER_MIN_ROUNDS && clock_steady_ns() >= budget_ends_ns) {
-        runner->samples_wanted = rounds;
-        return;
-    }
     FOR_EACH (measurement, runner->measurements)
         if (rounds == runner->samples_wanted && !is_precise(runner, measurement->run))
             runner->samples_wanted = smaller(rounds + rounds / 2, SPEC_MAX_SAMPLES);
+    if (rounds >= RUNNER_MIN_ROUNDS && clock_steady_ns() >= budget_ends_ns)
+        runner->samples_wanted = rounds;
 }
 
 static void end_complete_runs(const struct runner *runner)
@@ -145,8 +139,7 @@ static void sample_all(struct runner *runner)
     size_t *order = ARENA_NEW(runner->arena, size_t, count);
     for (size_t i = 0; i < count; i++)
         order[i] = i;
-    for (int64_t round = 1; round <= runner->samples_wanted && !cancel_due(runner->cancel);
-         round++) {
+    for (int round = 1; round <= runner->samples_wanted && !cancel_due(runner->cancel); round++) {
         bool mirrored = round % 2 == 0;
         if (!mirrored)
             random_shuffle(order, count, &random);
@@ -196,7 +189,7 @@ struct runs runner_run(struct runner *runner)
         measurement_init(arena, LIST_ADD(arena, &runner->measurements, {0}), &runs.items[i],
                          &cases.items[i]);
 
-    report(runner, "waiting", NULL);
+    report(runner, "waiting", NULL, NONE, NONE);
     struct error unfinished;
     int lock = host_lock_for_job(lock_path, settings->exclusive, runner->cancel);
     enum run_state state = lock < 0 ? RUN_FAILED : RUN_TIMEOUT;

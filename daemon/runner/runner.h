@@ -5,8 +5,7 @@
 #include "runner/host.h"
 
 /* This machine's slots: threads that run the jobs which it has been given. A hub and an agent drive
- * them alike. They compare what the slots hold with the queue, and pass on the orders that follow.
- */
+ * them alike: they compare what the slots hold with the queue, and pass on the orders. */
 struct slots;
 
 /* The callbacks run on a slot's thread, and must copy what they keep. */

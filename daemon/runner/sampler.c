@@ -61,10 +61,9 @@ static struct sample_request request_for(const struct measurement *measurement,
 static int prepare_cache(void *context, struct error *error)
 {
     struct sampling *sampling = context;
-    enum cache_mode mode = sampling->request.bench.cache;
     sampling->cache_prepared = true;
-    return page_cache_prepare(&sampling->prepared->dataset, mode, sampling->runner->cancel,
-                              &sampling->seen.resident_fraction, error);
+    return page_cache_prepare(&sampling->prepared->dataset, sampling->request.bench.cache,
+                              sampling->runner->cancel, &sampling->seen.resident_fraction, error);
 }
 
 static struct child_outcome run_worker(struct sampling *sampling)
@@ -137,9 +136,8 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
     return outcome;
 }
 
-/* Runs the worker, and adds what it reports to the measurement. Returns the nanoseconds taken. */
-static int64_t ask_worker(const struct runner *runner, struct measurement *measurement,
-                          enum request_mode mode)
+void sampler_run(const struct runner *runner, struct measurement *measurement,
+                 enum request_mode mode)
 {
     LOCAL_ARENA(arena);
     bool check = mode == REQUEST_CHECK;
@@ -147,12 +145,15 @@ static int64_t ask_worker(const struct runner *runner, struct measurement *measu
     const struct cancel_token *cancel = runner->cancel;
     struct sampling sampling = {&arena, runner, prepared, request_for(measurement, mode),
                                 .seen = {.resident_fraction = NAN, .output_bytes = NAN}};
+    struct run *run = measurement->run;
     struct error error;
+    if (check)
+        run->started_at = clock_unix_ms();
     int64_t began = clock_steady_ns();
     if (!sampling.request.pause && prepare_cache(&sampling, &error)) {
         if (!cancel_due(cancel))
             measurement_end(measurement, RUN_FAILED, error.detail);
-        return 0;
+        return;
     }
     /* The check's time is the first guess at a sample's, which finds the cache already filled. */
     if (check)
@@ -177,7 +178,15 @@ static int64_t ask_worker(const struct runner *runner, struct measurement *measu
     else if (outcome.state == RUN_DONE)
         measurement_end(measurement, RUN_FAILED,
                         "the worker did not wait for the cache to be emptied");
-    return clock_steady_ns() - began;
+
+    int64_t took_ns = clock_steady_ns() - began;
+    double warmup_ns = (double)run->bench.warmup_iterations *
+                       (measurement->check ? measurement->check->elapsed_ns : 0);
+    if (check)
+        measurement->cost_ns = took_ns + run->bench.warmup_ns + (int64_t)fmin(warmup_ns, 1e18);
+    else
+        measurement->cost_ns +=
+            (took_ns - measurement->cost_ns) / larger(1, (int64_t)run->samples_ns.count);
 }
 
 int64_t sampler_min_duration(const struct bench_case *bench)
@@ -187,20 +196,4 @@ int64_t sampler_min_duration(const struct bench_case *bench)
                       (!bench->fsync || bench->fsync == FSYNC_NONE) &&
                       (bench->warmup_iterations || bench->warmup_ns);
     return repeatable ? MIN_SAMPLE_DURATION : 0;
-}
-
-void sampler_run(const struct runner *runner, struct measurement *measurement,
-                 enum request_mode mode)
-{
-    struct run *run = measurement->run;
-    if (mode == REQUEST_CHECK)
-        run->started_at = clock_unix_ms();
-    int64_t took_ns = ask_worker(runner, measurement, mode);
-    double warmup_ns = (double)run->bench.warmup_iterations *
-                       (measurement->check ? measurement->check->elapsed_ns : 0);
-    if (mode == REQUEST_CHECK)
-        measurement->cost_ns = took_ns + run->bench.warmup_ns + (int64_t)fmin(warmup_ns, 1e18);
-    else
-        measurement->cost_ns +=
-            (took_ns - measurement->cost_ns) / larger(1, (int64_t)run->samples_ns.count);
 }

@@ -164,9 +164,8 @@ static void write_row(struct arena *arena, struct text *out, const struct settin
         text_addf(out, "%" PRId64 " to %" PRId64, setting->min, setting->max);
     else if (bounds)
         text_addf(out, "%s to %s", show(setting->min).text, show(setting->max).text);
-    bool is_choice = setting->type == TYPE_CHOICE;
-    if (is_choice || setting->words)
-        text_addf(out, "%s`%s`", is_choice ? "" : ", ",
+    if (setting->type == TYPE_CHOICE || setting->words)
+        text_addf(out, "%s`%s`", setting->type == TYPE_CHOICE ? "" : ", ",
                   strings_join(arena, setting_words(arena, setting, NULL), "`, `"));
 
     text_addf(out, " | %s", setting->fallback_help ? setting->fallback_help : "");

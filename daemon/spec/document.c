@@ -54,33 +54,29 @@ json_t *document_parse_json(const char *bytes, size_t length, struct error *erro
     LOCAL_TEXT(text);
     if (encoding_add_utf8(&text, bytes, length, "The body", error))
         return NULL;
-    if (!text.length) {
+    json_error_t fault;
+    json_auto_t *document =
+        json_loadb(text_get(&text), text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    if (json_is_object(document) && !json_is_deeper_than(document, DOCUMENT_MAX_LEVELS))
+        return json_incref(document);
+    if (!text.length)
         error_set(error, ERROR_MALFORMED,
                   "The body is empty. Send a JSON object, such as {\"file_size\": \"64MiB\"}.");
-        return NULL;
-    }
-    json_error_t fault;
-    json_t *document =
-        json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
-    if (json_is_object(document) && !json_is_deeper_than(document, DOCUMENT_MAX_LEVELS))
-        return document;
-    if (json_is_object(document) ||
-        (!document && json_error_code(&fault) == json_error_stack_overflow))
+    else if (json_is_object(document) ||
+             (!document && json_error_code(&fault) == json_error_stack_overflow))
         error_set(error, ERROR_MALFORMED, "The body nests deeper than the limit of %d levels.",
                   DOCUMENT_MAX_LEVELS);
     else if (document)
         error_set(error, ERROR_MALFORMED, "The body must be a JSON object, in braces.");
     else
         document_explain(text.data, text.length, &fault, 0, error);
-    json_decref(document);
     return NULL;
 }
 
 int document_parse(struct arena *arena, const char *bytes, size_t length, struct map *object,
                    struct error *error)
 {
-    json_t *document = document_parse_json(bytes, length, error);
+    json_auto_t *document = document_parse_json(bytes, length, error);
     *object = value_map(value_from_json(arena, document));
-    json_decref(document);
     return document ? 0 : -1;
 }

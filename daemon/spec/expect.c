@@ -136,11 +136,10 @@ static bool is_altered(const char *name, const struct bench_case *a, const struc
 static void note_case(const struct planning *planning, struct claim *claim,
                       const struct planned_case *planned, struct map swept)
 {
-    FOR_EACH (sweep, swept) {
-        const struct value *value = map_find(planned->bench.settings, sweep->name);
-        if (value)
-            map_set(planning->arena, &claim->where, sweep->name, *value);
-    }
+    struct map settings = planned->bench.settings;
+    FOR_EACH (sweep, swept)
+        if (map_find(settings, sweep->name))
+            map_set(planning->arena, &claim->where, sweep->name, map_get(settings, sweep->name));
     LOCAL_ARENA(scratch);
     struct strings fewest = {.count = SIZE_MAX};
     FOR_EACH (original, planning->preset_cases) {

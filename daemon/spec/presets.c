@@ -2,7 +2,8 @@
 #include "spec/settings.h"
 
 #include "base/assets.h"
-#include "spec/document.h"
+
+#include <string.h>
 
 #define FOLDER "schema/presets/"
 #define ENDING ".json"
@@ -42,11 +43,9 @@ struct preset presets_find(struct arena *arena, const char *name)
     struct preset preset = {0};
     const struct asset *asset =
         name ? asset_find(arena_printf(arena, FOLDER "%s" ENDING, name)) : NULL;
-    struct map document;
-    struct error ignored;
-    if (!asset || document_parse(arena, asset->data, asset->length, &document, &ignored))
+    if (!asset)
         return preset;
-    record_from_map(arena, &preset_type, &preset, document);
+    record_parse(arena, &preset_type, &preset, asset->data, asset->length);
     preset.name = name;
     return preset;
 }

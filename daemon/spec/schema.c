@@ -76,10 +76,9 @@ static json_t *schema_of_type(const struct setting *setting)
 
 static json_t *schema_of_value(const struct setting *setting)
 {
-    json_t *schema = schema_of_type(setting);
     if (!setting->words || setting->type == TYPE_CHOICE)
-        return schema;
-    return either(schema, one_of_its_words(setting));
+        return schema_of_type(setting);
+    return either(schema_of_type(setting), one_of_its_words(setting));
 }
 
 static json_t *closed_object(json_t *properties)

@@ -418,7 +418,7 @@ struct strings setting_words(struct arena *arena, const struct setting *setting,
 struct value setting_default(const struct setting *setting, const struct bench_case *bench)
 {
     struct value special = {0};
-    if (bench && setting->fallback_for)
+    if (setting->fallback_for)
         special = setting->fallback_for(bench, case_traits(bench));
     return special.kind ? special : setting->fallback;
 }

@@ -23,7 +23,7 @@ const struct setting *setting_find(const char *name);
 /* The words that it accepts. `names` has the configured ones, and may be NULL. */
 struct strings setting_words(struct arena *arena, const struct setting *setting,
                              const struct offers *names);
-/* Its default within a case, or null. `bench` is NULL for a job setting. */
+/* Its default within a case, or null. */
 struct value setting_default(const struct setting *setting, const struct bench_case *bench);
 /* Also true when the case does not have the setting. */
 bool setting_is_default(const struct setting *setting, const struct bench_case *bench);

@@ -103,12 +103,12 @@ static struct value parse_factor(const struct parse *parse)
         return refuse_kind(parse, "a number");
     char *end;
     double factor = strtod(parse->text, &end);
-    if (*end || !(factor > 0 && factor <= (double)parse->setting->max))
-        return refuse(parse,
-                      arena_printf(parse->arena,
-                                   "is not a number above 0 and at most %" PRId64 ", such as 0.5",
-                                   parse->setting->max));
-    return value_of_number(factor);
+    if (!*end && factor > 0 && factor <= (double)parse->setting->max)
+        return value_of_number(factor);
+    return refuse(parse,
+                  arena_printf(parse->arena,
+                               "is not a number above 0 and at most %" PRId64 ", such as 0.5",
+                               parse->setting->max));
 }
 
 static struct value parse_boolean(const struct parse *parse)
@@ -149,12 +149,9 @@ static char *scalar_text(struct arena *arena, struct value input)
         return arena_printf(arena, "%" PRId64, input.integer);
     if (input.kind != VALUE_REAL)
         return arena_strdup(arena, value_text(input));
-    double real = input.real;
-    return arena_printf(arena,
-                        real == rint(real)  ? "%.0f"
-                        : fabs(real) < 1e-4 ? "%.12f"
-                                            : "%.15g",
-                        real);
+    if (input.real == rint(input.real))
+        return arena_printf(arena, "%.0f", input.real);
+    return arena_printf(arena, fabs(input.real) < 1e-4 ? "%.12f" : "%.15g", input.real);
 }
 
 /* Parses `input`, which is the whole input or an item of it. */
