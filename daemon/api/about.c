@@ -79,19 +79,12 @@ int api_show_preset(struct call *call)
                          presets_names(call->arena));
 }
 
-static const char *content_type_of(const char *path)
-{
-    static const char *const types[][2] = {
-        {".html", "text/html; charset=utf-8"},
-        {".js", "text/javascript; charset=utf-8"},
-        {".css", "text/css; charset=utf-8"},
-        {".svg", "image/svg+xml"},
-    };
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (string_ends_with(path, types[i][0]))
-            return types[i][1];
-    return HTTP_TEXT;
-}
+static const char *const content_types[][2] = {
+    {".html", "text/html; charset=utf-8"},
+    {".js", "text/javascript; charset=utf-8"},
+    {".css", "text/css; charset=utf-8"},
+    {".svg", "image/svg+xml"},
+};
 
 int api_show_page(struct call *call)
 {
@@ -106,7 +99,10 @@ int api_show_page(struct call *call)
                          "The page is only read. Jobs go to /api/v1/jobs.");
     }
     text_append(call_begin_reply(call), asset->data, asset->length);
-    call->reply.content_type = content_type_of(path);
+    call->reply.content_type = HTTP_TEXT;
+    for (size_t i = 0; i < COUNT_OF(content_types); i++)
+        if (string_ends_with(path, content_types[i][0]))
+            call->reply.content_type = content_types[i][1];
     return 0;
 }
 

@@ -29,10 +29,8 @@ static int read_message(struct call *call, const struct record_type *type, void 
                         ", but the agent speaks %.20s. Upgrade the older of the two.",
                         protocol);
     json_auto_t *json = document_parse_json(request->body, request->body_length, &call->error);
-    if (!json)
-        return -1;
-    *flaw = record_from_json(call->arena, type, message, json);
-    return 0;
+    *flaw = json ? record_from_json(call->arena, type, message, json) : NULL;
+    return json ? 0 : -1;
 }
 
 static int check_holding(struct call *call, struct attempts holding, const char *flaw)
@@ -83,9 +81,8 @@ int api_agent_join(struct call *call)
     flaw = flaw ? flaw : mistyped;
     if (flaw)
         return error_at(&call->error, ERROR_INVALID, flaw, "The agent sent no valid %s.", flaw);
-    request.host.name =
-        joining_parse_name(call->arena, value_of_text(request.host.name), &call->error);
-    if (!request.host.name)
+    struct value name = value_of_text(request.host.name);
+    if (!(request.host.name = joining_parse_name(call->arena, name, &call->error)))
         return -1;
     const struct machine *machine =
         joining_admit_agent(call_begin_write(call), &request, call->session, call->allocation);
@@ -104,10 +101,9 @@ int api_agent_join(struct call *call)
 static int write_for_sender(struct call *call, struct attempts holding,
                             void (*change)(struct db *, const char *machine_id, struct attempts))
 {
-    struct db *db = call_begin_write(call);
-    struct sender sender = find_sender(call, db);
+    struct sender sender = find_sender(call, call_begin_write(call));
     if (sender.machine)
-        change(db, sender.machine->id, holding);
+        change(call->db, sender.machine->id, holding);
     return call_commit(call);
 }
 
@@ -170,10 +166,9 @@ int api_agent_poll(struct call *call)
 /* Only what an agent may say of a job, within bounds. */
 static struct progress cleaned(struct progress progress)
 {
-    int64_t *optional[] = {&progress.written_bytes, &progress.to_write_bytes,
-                           &progress.remaining_ms};
-    for (size_t i = 0; i < COUNT_OF(optional); i++)
-        *optional[i] = *optional[i] == NONE ? NONE : clamp(*optional[i], 0, MAX_COUNT);
+    int64_t *counts[] = {&progress.written_bytes, &progress.to_write_bytes, &progress.remaining_ms};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] = *counts[i] == NONE ? NONE : clamp(*counts[i], 0, MAX_COUNT);
     progress.samples_done = clamp(progress.samples_done, 0, MAX_COUNT);
     progress.samples_total = clamp(progress.samples_total, 0, MAX_COUNT);
     progress.phase = progress.phase ? progress.phase : "waiting";

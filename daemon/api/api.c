@@ -135,8 +135,9 @@ static void run_step(uv_work_t *work)
 
 static void after_step(uv_work_t *work, int status);
 
-static void start_step(struct pending *pending)
+static void start_step(uv_timer_t *timer)
 {
+    struct pending *pending = timer->data;
     struct call *call = &pending->call;
     /* Its token may have been withdrawn since it began. */
     if (pending->counted_in &&
@@ -152,18 +153,13 @@ static void start_step(struct pending *pending)
     uv_queue_work(pending->api->loop, &pending->work, run_step, after_step);
 }
 
-static void on_timer(uv_timer_t *timer)
-{
-    start_step(timer->data);
-}
-
 static void wake_by(struct pending *pending, int64_t time_ns)
 {
     pending->wake_ns = smaller(pending->wake_ns, time_ns);
     if (pending->working)
         return;
     int64_t delay = larger(0, pending->wake_ns - clock_steady_ns());
-    uv_timer_start(&pending->timer, on_timer, (uint64_t)divide_up(delay, MILLISECOND), 0);
+    uv_timer_start(&pending->timer, start_step, (uint64_t)divide_up(delay, MILLISECOND), 0);
 }
 
 void api_drained(void *pending)
@@ -316,7 +312,7 @@ void api_handle(void *context, struct http_exchange *exchange, const struct http
 
     pending->result = answer_on_loop(api, &pending->call, &pending->step);
     if (pending->step)
-        start_step(pending);
+        start_step(&pending->timer);
     else
         finish(pending);
 }

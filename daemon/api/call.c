@@ -90,9 +90,8 @@ int call_read_format(struct call *call)
         for (call->format = 0; call->format < FORMAT_COUNT; call->format++)
             if (offered & 1U << call->format && strcasecmp(asked, formats[call->format].name) == 0)
                 return 0;
-        return suggest_error(&call->error, ERROR_MALFORMED, "format", asked,
-                             "a format of this route",
-                             route_format_names(call->arena, call->route));
+        return call_check_word(call, "format", asked, "a format of this route",
+                               route_format_names(call->arena, call->route));
     }
     /* The one with the highest quality, and of equals the first in the header. */
     struct http_preference best = {0};
@@ -237,10 +236,8 @@ int call_check_parameters(struct call *call)
             call_check_word(call, given->name, given->name, what, known))
             return -1;
     const char *state = list ? call_parameter(call, "state") : NULL;
-    if (!state)
-        return 0;
-    return call_check_word(call, "state", state, "a state",
-                           choice_names(call->arena, list->states));
+    struct strings states = state ? choice_names(call->arena, list->states) : (struct strings){0};
+    return state ? call_check_word(call, "state", state, "a state", states) : 0;
 }
 
 struct strings choice_names(struct arena *arena, const char *const *choices)

@@ -27,20 +27,9 @@ static int read_selector(struct call *call, const char *parameter, const char *t
         return error_at(&call->error, ERROR_MALFORMED, parameter,
                         "%s must be run:ID, job:ID, machine:NAME, platform:TAG or baseline:NAME.",
                         parameter);
-    if (call_check_word(call, parameter, kind, "a thing to compare",
-                        choice_names(call->arena, selection_kind_names)))
-        return -1;
     *selector = (struct selector){choice_find(selection_kind_names, kind), name};
-    return 0;
-}
-
-static int refuse_setting(struct call *call, const char *name)
-{
-    struct strings known = {0};
-    for (const struct setting *setting = case_settings(); setting->name; setting++)
-        if (!setting->replaces)
-            LIST_ADD(call->arena, &known, setting->name);
-    return suggest_error(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case", known);
+    return call_check_word(call, parameter, kind, "a thing to compare",
+                           choice_names(call->arena, selection_kind_names));
 }
 
 /* A name is taken as it is, since runs outlive the targets and runtimes that were configured. */
@@ -62,23 +51,17 @@ static int read_vary(struct call *call, struct pairing_rule *rule, const char *t
         return error_at(&call->error, ERROR_MALFORMED, "vary",
                         "vary must be SETTING:BASE,OTHER, such as runtime:node,go.");
     rule->varied = setting_find(string_is(name, "file_size") ? "file_sizes" : name);
-    if (!rule->varied || rule->varied->of_job || rule->varied->replaces)
-        return refuse_setting(call, name);
+    if (!rule->varied || rule->varied->of_job || rule->varied->replaces) {
+        struct strings known = {0};
+        for (const struct setting *setting = case_settings(); setting->name; setting++)
+            if (!setting->replaces)
+                LIST_ADD(call->arena, &known, setting->name);
+        return suggest_error(&call->error, ERROR_MALFORMED, "vary", name, "a setting of a case",
+                             known);
+    }
     if (read_varied_value(call, rule->varied, first, &rule->base_value))
         return -1;
     return read_varied_value(call, rule->varied, rest, &rule->other_value);
-}
-
-/* NaN without a gate. */
-static int read_gate(struct call *call, double *percent)
-{
-    const char *text = call_parameter(call, "gate_percent");
-    char *end = NULL;
-    *percent = text ? strtod(text, &end) : NAN;
-    if (text && (end == text || *end || !(*percent >= 0 && *percent < INFINITY)))
-        return error_at(&call->error, ERROR_MALFORMED, "gate_percent",
-                        "gate_percent must be a number from 0 up, such as 5.");
-    return 0;
 }
 
 int api_compare(struct call *call)
@@ -90,11 +73,16 @@ int api_compare(struct call *call)
     struct selector base = {0};
     struct selector other = {0};
     struct pairing_rule rule = {0};
-    double gate_percent;
     if (!metric || read_selector(call, "base", base_text, &base) ||
         read_selector(call, "other", vary && !other_text ? base_text : other_text, &other) ||
-        (vary && read_vary(call, &rule, vary)) || read_gate(call, &gate_percent))
+        (vary && read_vary(call, &rule, vary)))
         return -1;
+    const char *gate = call_parameter(call, "gate_percent");
+    char *end = NULL;
+    double percent = gate ? strtod(gate, &end) : 0;
+    if (gate && (end == gate || *end || !(percent >= 0 && percent < INFINITY)))
+        return error_at(&call->error, ERROR_MALFORMED, "gate_percent",
+                        "gate_percent must be a number from 0 up, such as 5.");
     rule.any_two = base.kind == SELECT_RUN && other.kind == SELECT_RUN;
     struct db *db = call_begin_read(call);
     struct runs base_runs = selection_runs(db, base.kind, base.name);
@@ -104,8 +92,8 @@ int api_compare(struct call *call)
         comparison_of(call->arena, &pairing, metric, (struct history_source){history_around, db});
     if (call_commit(call))
         return -1;
-    if (!isnan(gate_percent)) {
-        comparison.gate = comparison_gate(call->arena, &comparison, gate_percent);
+    if (gate) {
+        comparison.gate = comparison_gate(call->arena, &comparison, percent);
         call->reply.status = comparison.gate->passed ? 200 : 409;
     }
     if (call->format == FORMAT_JSON)
@@ -176,10 +164,10 @@ int api_compare_matrix(struct call *call)
         return -1;
     if (call->format == FORMAT_JSON)
         return call_reply(call, &matrix_type, matrix, NULL);
+    struct text *out = call_begin_reply(call);
     if (call->format == FORMAT_CSV)
-        matrix_csv(call_begin_reply(call), matrix);
+        matrix_csv(out, matrix);
     else
-        matrix_report((struct report){call_begin_reply(call), call->format == FORMAT_MARKDOWN},
-                      matrix);
+        matrix_report((struct report){out, call->format == FORMAT_MARKDOWN}, matrix);
     return 0;
 }

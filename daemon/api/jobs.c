@@ -102,19 +102,6 @@ static void estimate_text(struct text *out, const void *record)
         text_addf(out, "Note: %s\n", *note);
 }
 
-static int reply_with_estimate(struct call *call, const struct submission *submission)
-{
-    struct figures latest = series_latest_medians(call_begin_read(call), &submission->plan);
-    if (call_commit(call))
-        return -1;
-    struct numbers medians = {0};
-    FOR_EACH (planned, submission->plan.cases)
-        LIST_ADD(call->arena, &medians, figures_get(latest, planned->series_key));
-    struct plan_estimate estimate = estimate_plan(call->arena, &submission->plan, medians);
-    estimate.machine_count = larger(1, (int64_t)submission->child_routes.count);
-    return call_reply(call, &plan_estimate_type, &estimate, estimate_text);
-}
-
 struct refusal {
     struct problem problem;
 };
@@ -135,12 +122,22 @@ int api_reply_dry_run(struct call *call, const struct map *spec)
 {
     struct submission submission;
     call->format = call->format == FORMAT_JSON ? FORMAT_JSON : FORMAT_TEXT;
-    if (spec && api_try_spec(call, *spec, &submission) == 0)
-        return reply_with_estimate(call, &submission);
-    /* With "report" a refusal is a result too, which suits a form that checks as one types. */
-    if (!string_is(call_parameter(call, "dry_run"), "report") || call->error.kind > ERROR_INVALID)
+    if (!spec || api_try_spec(call, *spec, &submission)) {
+        /* With "report" a refusal is a result too, which suits a form that checks as one types. */
+        if (!string_is(call_parameter(call, "dry_run"), "report") ||
+            call->error.kind > ERROR_INVALID)
+            return -1;
+        return call_reply(call, &refusal_type, &(struct refusal){problem_of(&call->error)}, NULL);
+    }
+    struct figures latest = series_latest_medians(call_begin_read(call), &submission.plan);
+    if (call_commit(call))
         return -1;
-    return call_reply(call, &refusal_type, &(struct refusal){problem_of(&call->error)}, NULL);
+    struct numbers medians = {0};
+    FOR_EACH (planned, submission.plan.cases)
+        LIST_ADD(call->arena, &medians, figures_get(latest, planned->series_key));
+    struct plan_estimate estimate = estimate_plan(call->arena, &submission.plan, medians);
+    estimate.machine_count = larger(1, (int64_t)submission.child_routes.count);
+    return call_reply(call, &plan_estimate_type, &estimate, estimate_text);
 }
 
 int api_submit_job(struct call *call)
@@ -164,9 +161,8 @@ int api_list_jobs(struct call *call)
     if (call_read_page(call, NULL, &page))
         return -1;
     job_status_fill_list(call->service->lab, call_begin_read(call), LIST_AS(jobs, page.items));
-    if (call_commit(call))
-        return -1;
-    return call_reply(call, page_type_of(call->arena, &job_type), &page, jobs_text);
+    const struct record_type *type = page_type_of(call->arena, &job_type);
+    return call_commit(call) ? -1 : call_reply(call, type, &page, jobs_text);
 }
 
 #define RECORD struct queue_reply
@@ -217,18 +213,6 @@ static const char *run_id_in(struct map body, const char *member)
     return id && string_starts_with(id, "run:") ? id + strlen("run:") : id;
 }
 
-/* With nothing to vary, the answer comes from what is stored, and the job is done at once. */
-static int explain_from_history(struct call *call, struct run_pair ends, struct findings *findings)
-{
-    struct db *db = call_begin_read(call);
-    struct comparison_rows rows =
-        comparison_judge(call->arena, (struct run_pairs){.items = &ends, .count = 1},
-                         DEFAULT_METRIC, (struct history_source){history_around, db});
-    explanation_untested(call->arena, findings, ends.base, ends.other, rows.items,
-                         changes_between_runs(db, ends.base->id, ends.other->id));
-    return call_commit(call);
-}
-
 static int plan_inquiry(struct call *call, struct map body, struct run_pair ends,
                         struct submission *submission)
 {
@@ -252,8 +236,15 @@ static int plan_inquiry(struct call *call, struct map body, struct run_pair ends
     plan->findings.inquiry = inquiry;
     if (inquiry->settings.count)
         return 0;
+    /* With nothing to vary, the answer comes from what is stored, and the job is done at once. */
     submission->spec = body;
-    return explain_from_history(call, ends, &plan->findings);
+    struct db *db = call_begin_read(call);
+    struct comparison_rows rows =
+        comparison_judge(arena, (struct run_pairs){.items = &ends, .count = 1}, DEFAULT_METRIC,
+                         (struct history_source){history_around, db});
+    explanation_untested(arena, &plan->findings, ends.base, ends.other, rows.items,
+                         changes_between_runs(db, ends.base->id, ends.other->id));
+    return call_commit(call);
 }
 
 int api_explain(struct call *call)
@@ -263,10 +254,9 @@ int api_explain(struct call *call)
         return -1;
     const char *base = run_id_in(body, "base");
     const char *other = run_id_in(body, "other");
-    const char *missing = base ? "other" : "base";
+    const char *field = base ? "other" : "base";
     if (!base || !other)
-        return error_at(&call->error, ERROR_INVALID, missing, "%s must be the id of a run.",
-                        missing);
+        return error_at(&call->error, ERROR_INVALID, field, "%s must be the id of a run.", field);
     struct db *db = call_begin_read(call);
     struct run_pair ends = {.base = runs_find(db, base)};
     ends.other = runs_find(db, other);

@@ -9,31 +9,26 @@ int api_show_machine(struct call *call)
     return call_show(call, machines_find(call_begin_read(call), call->id));
 }
 
-static int read_member(struct call *call, const struct map_entry *member,
-                       struct machine_change *change)
-{
-    static const struct setting flag = {.type = TYPE_BOOLEAN};
-    if (string_is(member->name, "name")) {
-        change->name = joining_parse_name(call->arena, member->value, &call->error);
-        return change->name ? 0 : -1;
-    }
-    struct value parsed;
-    if (setting_parse(call->arena, &flag, member->value, member->name, NULL, &parsed, &call->error))
-        return -1;
-    enum answer *answer = string_is(member->name, "drained") ? &change->drained : &change->retired;
-    *answer = parsed.flag ? ANSWER_YES : ANSWER_NO;
-    return 0;
-}
-
 int api_change_machine(struct call *call)
 {
     struct map body;
     struct machine_change change = {0};
     if (call_read_map(call, "name drained retired", &body))
         return -1;
-    FOR_EACH (member, body)
-        if (read_member(call, member, &change))
+    FOR_EACH (member, body) {
+        static const struct setting flag = {.type = TYPE_BOOLEAN};
+        const char *key = member->name;
+        struct value parsed;
+        if (string_is(key, "name")) {
+            if (!(change.name = joining_parse_name(call->arena, member->value, &call->error)))
+                return -1;
+            continue;
+        }
+        if (setting_parse(call->arena, &flag, member->value, key, NULL, &parsed, &call->error))
             return -1;
+        enum answer *answer = string_is(key, "drained") ? &change.drained : &change.retired;
+        *answer = parsed.flag ? ANSWER_YES : ANSWER_NO;
+    }
     joining_change(call_begin_write(call), call->id, change);
     return call_show(call, machines_find(call->db, change.name ? change.name : call->id));
 }

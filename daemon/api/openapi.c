@@ -147,10 +147,11 @@ static void add_other_schemas(struct arena *arena, json_t *schemas)
                         of_type("number"));
 }
 
-static json_t *in_query(const char *name, const char *description, json_t *choices)
+static void add_query(json_t *list, const char *name, const char *help, json_t *choices)
 {
-    return json_pack("{s:s, s:s, s:s, s:{s:s, s:o*}}", "name", name, "in", "query", "description",
-                     description, "schema", "type", "string", "enum", choices);
+    json_array_append_new(list, json_pack("{s:s, s:s, s:s, s:{s:s, s:o*}}", "name", name, "in",
+                                          "query", "description", help, "schema", "type", "string",
+                                          "enum", choices));
 }
 
 static void add_shared(struct arena *arena, json_t *parameters, const char *words)
@@ -172,7 +173,7 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
         const char *help = string_is(name, "q") ? "Part of the name." : "Only those that have it.";
         json_t *choices =
             string_is(name, "state") ? strings_to_json(choice_names(arena, list->states)) : NULL;
-        json_array_append_new(parameters, in_query(name, help, choices));
+        add_query(parameters, name, help, choices);
     }
     if (list)
         add_shared(arena, parameters, list->job_seq ? "limit cursor meta" : "limit cursor");
@@ -183,8 +184,7 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
     if (route->role == ROLE_AGENT)
         add_shared(arena, parameters, "protocol session");
     json_t *names = strings_to_json(route_format_names(arena, route));
-    json_array_append_new(parameters,
-                          in_query("format", "The form of the reply; or send Accept.", names));
+    add_query(parameters, "format", "The form of the reply; or send Accept.", names);
     return parameters;
 }
 
@@ -200,32 +200,31 @@ static json_t *response_of(struct arena *arena, json_t *schemas, const struct en
         bool structured = !events && (format == FORMAT_JSON || format == FORMAT_JSON_LINES);
         const struct record_type *sent =
             format == FORMAT_JSON && route->list ? page_type_of(arena, route->list->type) : type;
-        json_t *schema =
-            structured ? schema_of(arena, schemas, sent) : reference("schemas", "Text");
+        json_t *body = structured ? schema_of(arena, schemas, sent) : reference("schemas", "Text");
         json_object_set_new(content, events ? "text/event-stream" : formats[format].media_type,
-                            json_pack("{s:o}", "schema", schema));
+                            json_pack("{s:o}", "schema", body));
     }
     return json_pack("{s:s, s:o}", "description", description, "content", content);
 }
 
 static json_t *responses_of(struct arena *arena, json_t *schemas, const struct endpoint *route)
 {
-    json_t *responses = json_object();
-    if (route->reply || route->list || route->flags & ROUTE_EVENTS)
-        json_object_set_new(responses, "200",
-                            response_of(arena, schemas, route, route->reply, "The answer."));
+    const struct record_type *reply = route->reply;
+    json_t *all = json_object();
+    if (reply || route->list || route->flags & ROUTE_EVENTS)
+        json_object_set_new(all, "200", response_of(arena, schemas, route, reply, "The answer."));
     if (route->created)
-        json_object_set_new(responses, "201",
+        json_object_set_new(all, "201",
                             response_of(arena, schemas, route, route->created, "It is stored."));
-    if (!json_object_size(responses))
-        json_object_set_new(responses, "204", json_pack("{s:s}", "description", "It is done."));
+    if (!json_object_size(all))
+        json_object_set_new(all, "204", json_pack("{s:s}", "description", "It is done."));
     if (string_is(route->method, "GET") && !(route->flags & ROUTE_EVENTS))
-        json_object_set_new(responses, "304", reference("responses", "Unchanged"));
+        json_object_set_new(all, "304", reference("responses", "Unchanged"));
     if (strings_has(strings_from_words(arena, route->parameters), "gate_percent"))
-        json_object_set_new(responses, "409",
-                            response_of(arena, schemas, route, route->reply, "The gate failed."));
-    json_object_set_new(responses, "default", reference("responses", "Problem"));
-    return responses;
+        json_object_set_new(all, "409",
+                            response_of(arena, schemas, route, reply, "The gate failed."));
+    json_object_set_new(all, "default", reference("responses", "Problem"));
+    return all;
 }
 
 /* Such as getJobsById. */
@@ -237,8 +236,7 @@ static const char *operation_id(struct arena *arena, const struct endpoint *rout
         if (string_starts_with(at, "ID"))
             text_add(&id, (at++, "ById"));
         else if (isalpha((unsigned char)*at))
-            text_addf(&id, "%c",
-                      isalpha((unsigned char)at[-1]) ? *at : toupper((unsigned char)*at));
+            text_addf(&id, "%c", strchr("/.", at[-1]) ? toupper((unsigned char)*at) : *at);
     }
     return arena_take_text(arena, &id);
 }
@@ -267,11 +265,9 @@ static void add_route(struct arena *arena, json_t *paths, json_t *schemas,
     const char *path = marker ? arena_printf(arena, "%.*s{id}%s", (int)(marker - route->pattern),
                                              route->pattern, marker + strlen("ID"))
                               : route->pattern;
-    if (!json_object_get(paths, path))
-        json_object_set_new(paths, path, json_object());
-    json_object_set_new(json_object_get(paths, path),
-                        string_lower(arena_strdup(arena, route->method)),
-                        operation_of(arena, schemas, route));
+    const char *method = string_lower(arena_strdup(arena, route->method));
+    json_auto_t *entry = json_pack("{s:{s:o}}", path, method, operation_of(arena, schemas, route));
+    json_object_update_recursive(paths, entry);
 }
 
 /* The spec's schema refers to its own parts from its root, which here is the whole document's. */

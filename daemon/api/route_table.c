@@ -12,6 +12,7 @@
 #define TABLES (FORMATS_USUAL | ONLY(MARKDOWN) | ONLY(CSV))
 #define REPORTS (TABLES | ONLY(GO))
 #define ROWS (ONLY(JSON_LINES) | ONLY(CSV))
+#define AGENT_SCHEMAS .body = "AgentMessage", .reply = SCHEMA("AgentReply")
 /* Names the schema of a reply that is not one record; see openapi.c. */
 #define SCHEMA(schema_name) (&(const struct record_type){.name = (schema_name)})
 
@@ -98,16 +99,12 @@ const struct endpoint routes[] = {
     {"GET", "/metrics", api_show_metrics, ROLE_READ, "Give figures to Prometheus",
      .reply = SCHEMA("Text"), .formats = ONLY(TEXT)},
 
-    {"POST", "/agent/join", api_agent_join, ROLE_AGENT, "Join the lab",
-     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
-    {"POST", "/agent/poll", api_agent_poll, ROLE_AGENT, "Wait for orders",
-     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
-    {"POST", "/agent/progress", api_agent_progress, ROLE_AGENT, "Report progress",
-     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
-    {"POST", "/agent/result", api_agent_result, ROLE_AGENT, "Hand in a job's runs",
-     .body = "AgentMessage", .reply = SCHEMA("AgentReply"), .largest_body = 256 * MIB},
-    {"POST", "/agent/leave", api_agent_leave, ROLE_AGENT, "Leave the lab",
-     .body = "AgentMessage", .reply = SCHEMA("AgentReply")},
+    {"POST", "/agent/join", api_agent_join, ROLE_AGENT, "Join the lab", AGENT_SCHEMAS},
+    {"POST", "/agent/poll", api_agent_poll, ROLE_AGENT, "Wait for orders", AGENT_SCHEMAS},
+    {"POST", "/agent/progress", api_agent_progress, ROLE_AGENT, "Report progress", AGENT_SCHEMAS},
+    {"POST", "/agent/result", api_agent_result, ROLE_AGENT, "Hand in a job's runs", AGENT_SCHEMAS,
+     .largest_body = 256 * MIB},
+    {"POST", "/agent/leave", api_agent_leave, ROLE_AGENT, "Leave the lab", AGENT_SCHEMAS},
 
     {"GET", "/catalog", api_show_catalog, ROLE_READ, "Show settings, strategies and runtimes",
      .reply = &catalog_type},
@@ -139,10 +136,8 @@ static bool matches(const char *pattern, const char *path)
         pattern = marker + strlen("ID");
         path += before + length;
     }
-    if (!string_starts_with(path, pattern))
-        return false;
-    path += strlen(pattern);
-    return !*path || string_is(path, "/");
+    const char *rest = string_starts_with(path, pattern) ? path + strlen(pattern) : NULL;
+    return string_is(rest, "") || string_is(rest, "/");
 }
 
 static int refuse_path(struct call *call, const char *path)

@@ -192,11 +192,8 @@ static int set_option(const struct reader *reader, const struct option *option, 
                       struct error *error)
 {
     const char *problem = store_value(reader, option, text);
-    if (!problem)
-        return 0;
-    if (is_address(option))
-        return error_set(error, ERROR_INVALID, "%s: that %s", option->name, problem);
-    return error_set(error, ERROR_INVALID, "%s: \"%s\" %s", option->name, text, problem);
+    const char *shown = is_address(option) ? "that" : arena_printf(reader->arena, "\"%s\"", text);
+    return problem ? error_set(error, ERROR_INVALID, "%s: %s %s", option->name, shown, problem) : 0;
 }
 
 /* Finds what other formats, or a shell, would have read differently. */
@@ -227,10 +224,9 @@ static void note_doubts(struct reader *reader, const struct option *option, cons
         strings_add_note(arena, doubts, "line %d: \"%s\" %s", number, value, doubt);
     if (option->kind == TAGS || option->kind == URLS)
         return;
-    const char *key =
-        option->kind == PATHS || option->kind == SLURM
-            ? arena_printf(arena, "%s %.*s", option->name, (int)strcspn(value, "= "), value)
-            : option->name;
+    const char *key = option->name;
+    if (option->kind == PATHS || option->kind == SLURM)
+        key = arena_printf(arena, "%s %.*s", key, (int)strcspn(value, "= "), value);
     const struct line *before = index_get(&reader->lines, key);
     if (before && !string_is(before->value, value))
         strings_add_note(arena, doubts,

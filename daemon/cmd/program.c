@@ -77,14 +77,13 @@ static int check_paths(struct arena *arena, const struct options *options, struc
 static int start(struct arena *arena, enum program program, const struct options *options,
                  program_task *run, struct error *error)
 {
-    if (options->help || options->version) {
-        if (options->help)
-            options_print_help(program);
-        else
-            printf("benchd%s " PACKAGE_VERSION "\n", program == PROGRAM_AGENT ? "-agent" : "");
+    if (options->help)
+        options_print_help(program);
+    else if (options->version)
+        printf("benchd%s " PACKAGE_VERSION "\n", program == PROGRAM_AGENT ? "-agent" : "");
+    if (options->help || options->version)
         return fflush(stdout) || ferror(stdout) ? error_from_errno(error, "cannot write the output")
                                                 : 0;
-    }
     FOR_EACH (doubt, options->doubts)
         log_warning("%s, %s", options->config, *doubt);
     if (options->check_config && options->doubts.count)
@@ -174,9 +173,8 @@ char *own_program_path(struct arena *arena)
 static const char *helper_directory(struct arena *arena)
 {
     const char *beside = dirname(own_program_path(arena));
-    return *beside != '.' && access(arena_printf(arena, "%s/benchd-worker", beside), X_OK) == 0
-               ? beside
-               : PKGLIBEXECDIR;
+    const char *worker = arena_printf(arena, "%s/benchd-worker", beside);
+    return *beside != '.' && access(worker, X_OK) == 0 ? beside : PKGLIBEXECDIR;
 }
 
 int installation_init(struct arena *arena, struct installation *installation,

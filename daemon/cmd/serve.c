@@ -96,9 +96,8 @@ static int prepare_slurm(struct hub *hub, struct error *error)
         text_add(&command, " --ca-file ");
         text_add_shell_word(&command, options->ca_file);
     }
-    const char *logs = options->slurm_logs
-                           ? options->slurm_logs
-                           : arena_printf(hub->arena, "%s/slurm", options->state_dir);
+    const char *logs = arena_printf(hub->arena, "%s/slurm", options->state_dir);
+    logs = options->slurm_logs ? options->slurm_logs : logs;
     hub->slurm_jobs = (struct slurm_jobs){.lab = &hub->lab,
                                           .key = &hub->key,
                                           .command = arena_take_text(hub->arena, &command),
@@ -210,9 +209,9 @@ static int check_certificate(const struct options *options, struct error *error)
     int status = gnutls_certificate_set_x509_key_file(credentials, options->tls_cert,
                                                       options->tls_key, GNUTLS_X509_FMT_PEM);
     gnutls_certificate_free_credentials(credentials);
-    return status < 0 ? error_set(error, ERROR_INVALID, "tls-cert and tls-key: %s",
-                                  gnutls_strerror(status))
-                      : 0;
+    if (status >= 0)
+        return 0;
+    return error_set(error, ERROR_INVALID, "tls-cert and tls-key: %s", gnutls_strerror(status));
 }
 
 int run_hub(struct arena *arena, const struct options *options, struct error *error)

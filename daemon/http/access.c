@@ -40,11 +40,10 @@ int access_check_host(const struct access *access, const struct http_request *re
     const char *host = http_header(request, "host", NULL);
     if (access->tokens.count || !host || names_loopback(host))
         return 0;
-    return error_set(
-        error, ERROR_FORBIDDEN,
-        "The Host \"%.80s\" is not this machine's loopback. Use localhost or 127.0.0.1, "
-        "or start benchd with --token-file.",
-        host);
+    return error_set(error, ERROR_FORBIDDEN,
+                     "The Host \"%.80s\" is not this machine's loopback. Use localhost or "
+                     "127.0.0.1, or start benchd with --token-file.",
+                     host);
 }
 
 static bool is_origin_of(const char *origin, const char *url)
@@ -60,10 +59,8 @@ int access_check_origin(const struct access *access, const struct http_request *
     const char *origin = http_header(request, "origin", NULL);
     const char *authority = origin ? strstr(origin, "://") : NULL;
     const char *host = http_header(request, "host", "");
-    bool own_origin =
-        !origin ||
-        (authority && (strcasecmp(authority + 3, host) == 0 || is_origin_of(origin, access->url)));
-    if (own_origin && (string_is(site, "none") || string_is(site, "same-origin")))
+    bool own = authority && (!strcasecmp(authority + 3, host) || is_origin_of(origin, access->url));
+    if ((!origin || own) && (string_is(site, "none") || string_is(site, "same-origin")))
         return 0;
     return error_set(error, ERROR_FORBIDDEN, "Requests from a page of another origin are refused.");
 }
