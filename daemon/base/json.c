@@ -69,9 +69,12 @@ static int append_to_text(const char *bytes, size_t length, void *text)
 
 void text_add_json(struct text *text, const json_t *value, size_t flags)
 {
-    /* 15 digits print 0.1 as 0.1, and are more than any measurement has. */
-    json_dump_callback(value, append_to_text, text,
-                       flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    /* jansson sets up a hash table for each call, which costs more than writing a small value. */
+    if (json_is_null(value) || json_is_boolean(value))
+        text_add(text, json_is_null(value) ? "null" : json_is_true(value) ? "true" : "false");
+    else /* 15 digits print 0.1 as 0.1, and are more than any measurement has. */
+        json_dump_callback(value, append_to_text, text,
+                           flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
 char *json_dup_compact(const json_t *value)

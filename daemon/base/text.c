@@ -106,16 +106,18 @@ void text_add_item(struct text *text, const char *separator, const char *item)
 
 void text_add_printable(struct text *text, const char *string)
 {
-    for (size_t left = strlen(string); left;) {
-        size_t length = utf8_sequence_length(string, left);
-        if (!length || utf8_is_control(string))
+    const char *end = string + strlen(string);
+    const char *pending = string; /* the start of what is fine but not added yet */
+    while (string < end) {
+        size_t length = utf8_sequence_length(string, (size_t)(end - string));
+        if (!length || utf8_is_control(string)) {
+            text_append(text, pending, (size_t)(string - pending));
             text_add(text, length ? " " : "\xEF\xBF\xBD");
-        else
-            text_append(text, string, length);
-        length = length ? length : 1;
-        string += length;
-        left -= length;
+            pending = string + (length ? length : 1);
+        }
+        string += length ? length : 1;
     }
+    text_add(text, pending);
 }
 
 void text_add_shell_word(struct text *text, const char *word)

@@ -350,16 +350,19 @@ static void add_members(struct text *text, const struct record_type *type, const
         if (field->type == FIELD_RECORDS && !(field->flags & (BY_NAME | SPARSE)))
             memcpy(&list, at, sizeof list);
         json_auto_t *member = list.count ? NULL : field_to_json(field, record, view);
-        if (member || list.count)
-            text_addf(text, "%s\"%s\":", text->data[text->length - 1] == '{' ? "" : ",",
-                      field->name);
+        if (!member && !list.count)
+            continue;
+        text_add(text, text->data[text->length - 1] == '{' ? "\"" : ",\"");
+        text_add(text, field->name);
+        text_add(text, "\":");
         for (size_t i = 0; i < list.count; i++) {
             text_add(text, i ? "," : "[");
             text_add_record(text, field->record, list.items + i * field->record->size, view);
         }
         if (member)
             text_add_json(text, member, JSON_COMPACT);
-        text_add(text, list.count ? "]" : "");
+        else
+            text_add(text, "]");
     }
 }
 
