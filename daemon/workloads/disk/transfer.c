@@ -88,7 +88,7 @@ static void read_back(const struct work *work, int64_t operation)
     int fd = (int)protocol_check(or_errno(open(file->path, O_RDONLY)), "read back", file->path);
     for (int64_t offset = 0, length; offset < file->size; offset += length) {
         int64_t within = offset % work->chunk_size;
-        length = smaller(smaller(READ_BACK_BLOCK, work->chunk_size - within), file->size - offset);
+        length = clamp(smaller(work->chunk_size - within, file->size - offset), 1, READ_BACK_BLOCK);
         fill_pattern(within, expected, length);
         proof_stamp(operation, offset, expected, length);
         if (pread(fd, found, (size_t)length, offset) != length)
