@@ -100,7 +100,7 @@ int admission_check_plan(const struct host *host, struct planned_cases cases, st
     struct admission admission = {.arena = &arena, .host = host, .memory = memory_measure("")};
     admission.memory.available = admission.memory.total;
     struct error first = {0};
-    struct error later;
+    struct error later = {0};
     bool hopeless = cases.count > 0;
     for (size_t i = 0; hopeless && i < cases.count; i++) {
         struct prepared_case prepared;

@@ -147,8 +147,8 @@ static struct fit fit_levels(struct arena *arena, struct numbers history)
                       .values = ARENA_NEW(arena, double, history.count),
                       .sums = ARENA_NEW(arena, double, history.count + 1),
                       .edges = ARENA_NEW(arena, size_t, history.count + 1)};
-    FOR_EACH (value, history)
-        LIST_ADD(arena, &fit.raw, stats_logarithm(*value));
+    for (size_t i = 0; i < fit.length; i++)
+        LIST_ADD(arena, &fit.raw, stats_logarithm(history.items[i]));
     /* Steps and spikes hardly touch the differences of neighbours. */
     struct numbers jumps = {0};
     for (size_t i = 1; i < fit.length; i++)
