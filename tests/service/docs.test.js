@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { shell } from '../support/commands.js';
-import { ROOT, scratch } from '../support/daemon.js';
+import { ROOT, scratch, startDaemon } from '../support/daemon.js';
 import { around, startFake } from '../support/fake.js';
 import { FIXTURES } from '../support/fixtures.js';
 
@@ -21,6 +21,8 @@ function blocksOf(page) {
 
 /** A page that makes tokens and a certificate gets a daemon with them. */
 async function startFor(t, blocks, cwd) {
+  // The daemon checks the files that a metadata case leaves, and the scripted worker makes none.
+  if (blocks.some((block) => block.includes('"workload": "metadata"'))) return startDaemon(t);
   const script = { sync: around(1e6), async: around(2e6) };
   const setUp = blocks.find((block) => block.includes('openssl req'));
   if (!setUp) return startFake(t, script);
