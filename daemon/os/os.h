@@ -22,7 +22,7 @@ void cancel_fini(struct cancel_token *cancel);
 void cancel_reset(struct cancel_token *cancel);
 void cancel_request(struct cancel_token *cancel);
 bool cancel_requested(const struct cancel_token *cancel);
-/* Requested, or past the deadline. NULL is never due. */
+/* Requested, or past the deadline; errno is then ECANCELED. NULL is never due. */
 bool cancel_due(const struct cancel_token *cancel);
 /* Sleeps unless cancelled meanwhile; returns cancel_due(). */
 bool cancel_sleep(const struct cancel_token *cancel, int milliseconds);
@@ -121,8 +121,8 @@ int64_t files_count_cached_pages(int fd, int64_t offset, int64_t length);
 /* Pages that are dirty or mapped stay. */
 void files_drop_cached_pages(int fd, int64_t offset, int64_t length);
 /* Sequential access gets more read-ahead than usual, and random access none. */
-void files_expect_sequential_reads(int fd);
-void files_expect_random_reads(int fd);
+enum read_order { READS_SEQUENTIAL, READS_RANDOM };
+void files_expect_reads(int fd, enum read_order order);
 /* Does nothing on a file system that cannot reserve space. */
 void files_reserve_space(int fd, int64_t size);
 void files_start_writeback(int fd, int64_t offset, int64_t length);
@@ -198,16 +198,20 @@ struct io_usage {
     int64_t write_calls;
     int64_t storage_read_bytes;
     int64_t storage_write_bytes;
+    bool unknown; /* the system would not say */
 };
+
+/* Starting subtracts the kernel's counters from a sum, and stopping adds them. */
+enum usage_sign { USAGE_START = -1, USAGE_STOP = 1 };
 
 /* Makes sure of the standard streams, and turns the signals for failed writes into errors. */
 void self_set_up_daemon(void);
-struct cpu_usage self_cpu_usage(void);
-/* False when the system will not say. Calls of this function are not counted. */
-bool self_io_usage(struct io_usage *usage);
-int64_t self_resident_bytes(void);
+void self_add_cpu_usage(struct cpu_usage *sum, enum usage_sign sign);
+/* Calls of this function are not counted. */
+void self_add_io_usage(struct io_usage *sum, enum usage_sign sign);
 int64_t self_peak_resident_bytes(void);
-void self_reset_peak_resident(void);
+/* Lowers the peak to the bytes that are resident now, and returns them. */
+int64_t self_reset_peak_resident(void);
 /* Makes this process die with its parent, and be the first to be killed when memory runs out. Both
  * survive exec. Fails when `parent` is gone already. */
 int self_become_expendable(int parent);

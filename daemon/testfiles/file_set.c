@@ -148,12 +148,6 @@ void file_set_verify(int cache_fd, struct file_set set, const struct cancel_toke
     files_close(&set_fd);
 }
 
-static bool gives_up(const struct cancel_token *cancel)
-{
-    errno = ECANCELED;
-    return cancel_due(cancel);
-}
-
 struct filling {
     struct file_set_writer *writer;
     struct file_set set;
@@ -171,7 +165,7 @@ static int write_content(const struct filling *filling, int fd, int64_t index)
     struct content content = content_of_file(size, index, filling->set.kind == FILE_SET_TEXT);
     int64_t offset = 0;
     do {
-        if (gives_up(writer->cancel))
+        if (cancel_due(writer->cancel))
             return -1;
         int64_t length = smaller(STRIDE, size - offset);
         if (filling->set.kind == FILE_SET_SITE)
@@ -242,7 +236,7 @@ int file_set_fill(struct file_set_writer *writer, struct file_set set, struct er
     struct filling filling = {writer, set, set_fd, .block = xmalloc(STRIDE)};
     bool failed = set_fd < 0;
     for (int64_t index = 0; !failed && index < set.count; index++)
-        failed = gives_up(writer->cancel) ||
+        failed = cancel_due(writer->cancel) ||
                  (!is_intact(set_fd, set, index) && draft_file(&filling, index));
     failed =
         failed || publish_drafts(&filling) || files_sync_directory(writer->cache_fd, name.text);

@@ -25,9 +25,8 @@ struct tally {
     int64_t chunks;
     int64_t longest_stalls_ns; /* one of each iteration */
     struct cpu_usage cpu;
-    struct io_usage io;
+    struct io_usage io; /* counted between iterations too, since releasing memory causes none */
     bool counting_cpu;
-    bool io_unknown;
 };
 
 static void send_event(struct worker_event event)
@@ -89,32 +88,11 @@ void latency_record(int64_t nanoseconds)
     histogram_add(&own->histogram, nanoseconds, 1);
 }
 
-/* Starting subtracts the kernel's counters from the tally, and stopping adds them. */
 static void count_cpu(struct tally *tally, bool counting)
 {
-    if (tally->counting_cpu == counting)
-        return;
+    if (tally->counting_cpu != counting)
+        self_add_cpu_usage(&tally->cpu, counting ? USAGE_START : USAGE_STOP);
     tally->counting_cpu = counting;
-    int64_t sign = counting ? -1 : 1;
-    struct cpu_usage now = self_cpu_usage();
-    tally->cpu.user_ns += sign * now.user_ns;
-    tally->cpu.system_ns += sign * now.system_ns;
-    tally->cpu.minor_faults += sign * now.minor_faults;
-    tally->cpu.major_faults += sign * now.major_faults;
-    tally->cpu.voluntary_switches += sign * now.voluntary_switches;
-    tally->cpu.involuntary_switches += sign * now.involuntary_switches;
-}
-
-/* The same for I/O. It is counted between iterations too, since releasing memory causes none. */
-static void count_io(struct tally *tally, bool counting)
-{
-    int64_t sign = counting ? -1 : 1;
-    struct io_usage now;
-    tally->io_unknown |= !self_io_usage(&now);
-    tally->io.read_calls += sign * now.read_calls;
-    tally->io.write_calls += sign * now.write_calls;
-    tally->io.storage_read_bytes += sign * now.storage_read_bytes;
-    tally->io.storage_write_bytes += sign * now.storage_write_bytes;
 }
 
 static void iterate(struct work *work, struct tally *tally)
@@ -124,15 +102,13 @@ static void iterate(struct work *work, struct tally *tally)
     work->next_operation = 0;
     if (workload->reset) {
         count_cpu(tally, false);
-        count_io(tally, false);
+        self_add_io_usage(&tally->io, USAGE_STOP);
         workload->reset(work);
-        count_io(tally, true);
+        self_add_io_usage(&tally->io, USAGE_START);
     }
 
     count_cpu(tally, true);
     int64_t began = clock_steady_ns();
-    if (!work->started && work->strategy->start)
-        work->strategy->start(work);
     work->strategy->iterate(work);
     int64_t elapsed = clock_steady_ns() - began;
     if (elapsed > WORTH_STOPPING_COUNTERS)
@@ -176,7 +152,7 @@ static void report_counters(const struct work *work, struct tally tally, struct 
     add_counter(work, sample, "major_page_faults", tally.cpu.major_faults);
     add_counter(work, sample, "voluntary_context_switches", tally.cpu.voluntary_switches);
     add_counter(work, sample, "involuntary_context_switches", tally.cpu.involuntary_switches);
-    if (!tally.io_unknown) {
+    if (!tally.io.unknown) {
         add_counter(work, sample, "read_calls", tally.io.read_calls);
         add_counter(work, sample, "write_calls", tally.io.write_calls);
         add_counter(work, sample, "storage_read_bytes", tally.io.storage_read_bytes);
@@ -195,12 +171,12 @@ static void measure(struct work *work, struct sample *sample)
     work->concurrency_reached = 1;
     for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
         recorder->histogram = (struct histogram){0};
-    count_io(&tally, true);
+    self_add_io_usage(&tally.io, USAGE_START);
     while (tally.iterations < larger(1, work->request->iterations) ||
            tally.elapsed_ns < work->request->min_duration_ns)
         iterate(work, &tally);
     count_cpu(&tally, false);
-    count_io(&tally, false);
+    self_add_io_usage(&tally.io, USAGE_STOP);
 
     sample->peak_rss_bytes = (double)self_peak_resident_bytes();
     sample->verified = work->checking;
@@ -261,8 +237,7 @@ static void take_sample(struct work *work, struct sample *sample)
         work->workload->set_up(work);
     /* The memory that parsing the request took is not the case's. */
     memory_return_unused();
-    self_reset_peak_resident();
-    int64_t resident_before = self_resident_bytes();
+    int64_t resident_before = self_reset_peak_resident();
 
     if (work->strategy->plan)
         work->strategy->plan(work);

@@ -1,6 +1,6 @@
 /* Lanes, and the threads that work in them. */
 
-#include "worker/thread_team.h"
+#include "worker/work.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -29,7 +29,7 @@ struct work {
     const struct bench_case *bench;
     const struct native_workload *workload;
     const struct strategy *strategy; /* its plan may hand the work to another */
-    bool started;                    /* the strategy's start() has run */
+    bool started;                    /* an iteration has run */
     bool warming;
     bool checking; /* the untimed iteration that checks everything */
 
@@ -67,8 +67,7 @@ struct strategy {
     const char *(*obstacle)(void);
     /* Optional, off the clock: decides lanes and chunks. */
     void (*plan)(struct work *work);
-    /* Optional: sets up a ring or the like. Part of the first iteration, as libuv's pool is. */
-    void (*start)(struct work *work);
+    /* The first call sets up its threads or its ring, on the clock, as libuv does its pool. */
     void (*iterate)(struct work *work);
     /* With loop_iterate(): makes the first calls of an iteration. */
     void (*begin)(struct work *work);
@@ -114,6 +113,21 @@ void work_plan_lane_per_operation(struct work *work);
 void work_choose(struct work *work, const char *name, struct value value);
 /* Counts how long a chunk or an operation took. Each thread has a histogram of its own. */
 void latency_record(int64_t nanoseconds);
+
+/* A team of threads is kept from one iteration to the next. The caller's thread is number 0. */
+
+/* What a thread does in one iteration. A thread that wakes after the caller has run out of work
+ * skips the iteration, so the threads must take their work on demand. */
+typedef void thread_team_task(struct work *work, int64_t thread);
+
+/* Caps the lanes at the threads that a team can have, with a warning. */
+void thread_team_limit_lanes(struct work *work);
+/* A plan may call either of these: the threads are made on the clock, by the first iteration. The
+ * second has a thread per lane, and they share out the tasks 0 to `count` - 1. */
+void thread_team_start(int64_t threads, thread_team_task *task);
+void thread_team_start_tasks(struct work *work, int64_t count, work_task *perform);
+/* Wakes every thread, and returns when all that took part are done. */
+void thread_team_iterate(struct work *work);
 
 static inline const struct file *work_file(const struct work *work, int64_t operation)
 {

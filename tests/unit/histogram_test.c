@@ -1,6 +1,6 @@
 #include "stats/histogram.h"
 #include "unit.h"
-#include "workloads/disk/order.h"
+#include "workloads/disk/transfer.h"
 
 #include <math.h>
 #include <stdbool.h>

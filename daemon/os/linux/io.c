@@ -87,14 +87,9 @@ void files_drop_cached_pages(int fd, int64_t offset, int64_t length)
     posix_fadvise(fd, offset, length, POSIX_FADV_DONTNEED);
 }
 
-void files_expect_sequential_reads(int fd)
+void files_expect_reads(int fd, enum read_order order)
 {
-    posix_fadvise(fd, 0, 0, POSIX_FADV_SEQUENTIAL);
-}
-
-void files_expect_random_reads(int fd)
-{
-    posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
+    posix_fadvise(fd, 0, 0, order == READS_RANDOM ? POSIX_FADV_RANDOM : POSIX_FADV_SEQUENTIAL);
 }
 
 void files_reserve_space(int fd, int64_t size)

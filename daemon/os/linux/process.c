@@ -21,26 +21,18 @@ int64_t process_private_bytes(const struct process *process)
     return (pages[1] - pages[2]) * getpagesize();
 }
 
-bool self_io_usage(struct io_usage *usage)
+void self_add_io_usage(struct io_usage *sum, enum usage_sign sign)
 {
     static int64_t own_reads;
     /* One read and no allocation, so as to disturb the counters as little as possible. */
     char content[512] = {0};
     int fd = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
-    bool known = fd >= 0 && read(fd, content, sizeof content - 1) > 0;
+    sum->unknown |= fd < 0 || read(fd, content, sizeof content - 1) <= 0;
     files_close(&fd);
-    *usage = (struct io_usage){
-        .read_calls = proc_field(content, "syscr") - own_reads++,
-        .write_calls = proc_field(content, "syscw"),
-        .storage_read_bytes = proc_field(content, "read_bytes"),
-        .storage_write_bytes = proc_field(content, "write_bytes"),
-    };
-    return known;
-}
-
-int64_t self_resident_bytes(void)
-{
-    return proc_read_field("/proc/self/status", "VmRSS") * KIB;
+    sum->read_calls += sign * (proc_field(content, "syscr") - own_reads++);
+    sum->write_calls += sign * proc_field(content, "syscw");
+    sum->storage_read_bytes += sign * proc_field(content, "read_bytes");
+    sum->storage_write_bytes += sign * proc_field(content, "write_bytes");
 }
 
 /* Not ru_maxrss, which would carry the parent's peak through exec. */
@@ -57,9 +49,10 @@ static void write_setting(const char *path, const char *value)
     files_close(&fd);
 }
 
-void self_reset_peak_resident(void)
+int64_t self_reset_peak_resident(void)
 {
     write_setting("/proc/self/clear_refs", "5");
+    return proc_read_field("/proc/self/status", "VmRSS") * KIB;
 }
 
 int self_become_expendable(int parent)

@@ -163,14 +163,9 @@ int files_lock(int fd, bool exclusive, const struct cancel_token *cancel)
 {
     if (!cancel)
         return flock(fd, exclusive ? LOCK_EX : LOCK_SH);
-    while (files_try_lock(fd, exclusive)) {
-        if (errno != EWOULDBLOCK)
+    while (files_try_lock(fd, exclusive))
+        if (errno != EWOULDBLOCK || cancel_sleep(cancel, LOCK_RETRY_MS))
             return -1;
-        if (cancel_sleep(cancel, LOCK_RETRY_MS)) {
-            errno = ECANCELED;
-            return -1;
-        }
-    }
     return 0;
 }
 

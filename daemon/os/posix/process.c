@@ -172,16 +172,14 @@ void self_set_up_daemon(void)
     signal(SIGCHLD, SIG_DFL);
 }
 
-struct cpu_usage self_cpu_usage(void)
+void self_add_cpu_usage(struct cpu_usage *sum, enum usage_sign sign)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    return (struct cpu_usage){
-        .user_ns = nanoseconds(usage.ru_utime),
-        .system_ns = nanoseconds(usage.ru_stime),
-        .minor_faults = usage.ru_minflt,
-        .major_faults = usage.ru_majflt,
-        .voluntary_switches = usage.ru_nvcsw,
-        .involuntary_switches = usage.ru_nivcsw,
-    };
+    sum->user_ns += sign * nanoseconds(usage.ru_utime);
+    sum->system_ns += sign * nanoseconds(usage.ru_stime);
+    sum->minor_faults += sign * usage.ru_minflt;
+    sum->major_faults += sign * usage.ru_majflt;
+    sum->voluntary_switches += sign * usage.ru_nvcsw;
+    sum->involuntary_switches += sign * usage.ru_nivcsw;
 }

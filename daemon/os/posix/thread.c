@@ -51,7 +51,10 @@ bool cancel_requested(const struct cancel_token *cancel)
 
 bool cancel_due(const struct cancel_token *cancel)
 {
-    return cancel && (cancel_requested(cancel) || clock_steady_ns() >= cancel->deadline_ns);
+    bool due = cancel && (cancel_requested(cancel) || clock_steady_ns() >= cancel->deadline_ns);
+    if (due)
+        errno = ECANCELED;
+    return due;
 }
 
 bool cancel_sleep(const struct cancel_token *cancel, int milliseconds)

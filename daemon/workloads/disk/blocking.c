@@ -1,7 +1,6 @@
 /* Transfers by blocking calls or through mappings, and the strategies that are made of them. */
 
 #include "base/clock.h"
-#include "worker/thread_team.h"
 #include "workloads/disk/transfer.h"
 
 #include <fcntl.h>
@@ -37,7 +36,7 @@ void blocking_open(struct transfer *transfer)
     if (transfer->io->maps_files && transfer->file->size)
         map_file(transfer);
     if (transfer->io->reads_ahead && transfer->file->size > transfer->work->chunk_size)
-        files_expect_sequential_reads(fd);
+        files_expect_reads(fd, READS_SEQUENTIAL);
     if (transfer->io->reserves_space && transfer->file->size > transfer->work->chunk_size)
         files_reserve_space(fd, transfer->file->size);
 }

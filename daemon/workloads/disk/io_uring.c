@@ -137,8 +137,15 @@ static void take_completion(struct queue *queue, struct slot *slot, int result)
 static void iterate(struct work *work)
 {
     struct queue *queue = work->strategy_state;
-    for (int64_t i = 0; i < work->lane_count; i++)
+    if (!queue) {
+        queue = work->strategy_state =
+            xcalloc(1, sizeof *queue + (size_t)work->lane_count * sizeof *queue->slots);
+        ring_init(&queue->ring, (unsigned)work->lane_count);
+    }
+    for (int64_t i = 0; i < work->lane_count; i++) {
+        queue->slots[i].lane = &work->lanes[i];
         fill_slot(work, queue, &queue->slots[i]);
+    }
     work->concurrency_reached = larger(work->concurrency_reached, queue->in_flight);
 
     while (queue->in_flight) {
@@ -161,17 +168,8 @@ static void plan(struct work *work)
     work->lane_count = smaller(work->lane_count, DEEPEST_QUEUE);
 }
 
-static void start(struct work *work)
-{
-    struct queue *queue = work->strategy_state =
-        xcalloc(1, sizeof *queue + (size_t)work->lane_count * sizeof *queue->slots);
-    ring_init(&queue->ring, (unsigned)work->lane_count);
-    for (int64_t i = 0; i < work->lane_count; i++)
-        queue->slots[i].lane = &work->lanes[i];
-}
-
 const struct strategy disk_io_uring = {"io_uring", .obstacle = ring_obstacle, .plan = plan,
-                                       .start = start, .iterate = iterate};
+                                       .iterate = iterate};
 
 enum step { STEP_OPEN, STEP_READ, STEP_CLOSE, STEPS };
 

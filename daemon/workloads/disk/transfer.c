@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "workloads/disk/order.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -237,7 +236,7 @@ void transfer_opened(struct transfer *transfer, int result)
     transfer->fd = result;
     /* Or the kernel would read ahead what a later chunk is meant to wait for. */
     if (transfer->shuffled_chunks > 1 && !transfer->io->writes)
-        files_expect_random_reads(result);
+        files_expect_reads(result, READS_RANDOM);
 }
 
 bool transfer_overshoots(const struct transfer *transfer)

@@ -9,11 +9,12 @@
 
 enum { MAX_WARMUP_EXECUTIONS = 350 };
 
-struct flow {
+/* A worker measures one case. */
+static struct {
     struct flow_settings settings;
     uint64_t sum_of_values;
     int64_t completed_steps; /* since the warm-up */
-};
+} flow;
 
 struct chain {
     uint32_t value;
@@ -33,8 +34,7 @@ static uint32_t answer_to(uint32_t value)
 /* Of this iteration; a warm-up has fewer. */
 static int64_t flow_executions(const struct work *work)
 {
-    const struct flow *flow = work->workload_state;
-    return smaller(flow->settings.executions, work->warming ? MAX_WARMUP_EXECUTIONS : INT64_MAX);
+    return smaller(flow.settings.executions, work->warming ? MAX_WARMUP_EXECUTIONS : INT64_MAX);
 }
 
 /* This and the next two return whether the chain now waits; if not, it has ended. */
@@ -44,25 +44,22 @@ static bool proceed(struct work *work, struct chain *chain)
         chain->value = work_on(chain->value);
         return true;
     }
-    struct flow *flow = work->workload_state;
-    flow->sum_of_values += chain->value;
+    flow.sum_of_values += chain->value;
     work->lanes->operations++;
     return false;
 }
 
 static bool chain_begin(struct work *work, struct chain *chain, int64_t id)
 {
-    const struct flow *flow = work->workload_state;
-    *chain = (struct chain){(uint32_t)id, (uint32_t)flow->settings.steps};
+    *chain = (struct chain){(uint32_t)id, (uint32_t)flow.settings.steps};
     return proceed(work, chain);
 }
 
 static bool chain_resume(struct work *work, struct chain *chain)
 {
-    struct flow *flow = work->workload_state;
     chain->value = answer_to(chain->value);
     chain->steps_left--;
-    flow->completed_steps++;
+    flow.completed_steps++;
     return proceed(work, chain);
 }
 
@@ -138,30 +135,27 @@ static void plan_queue(struct work *work)
 
 static void prepare(struct work *work)
 {
-    struct flow *flow = work->workload_state = xcalloc(1, sizeof *flow);
-    flow->settings = flow_settings_of(work->bench);
+    flow.settings = flow_settings_of(work->bench);
 }
 
 static void settle(struct work *work)
 {
-    struct flow *flow = work->workload_state;
     if (work->warming)
-        flow->completed_steps = 0;
+        flow.completed_steps = 0;
     work->concurrency_reached = flow_executions(work);
     for (int64_t id = 0; id < flow_executions(work); id++) {
         uint32_t value = (uint32_t)id;
-        for (int64_t step = 0; step < flow->settings.steps; step++)
+        for (int64_t step = 0; step < flow.settings.steps; step++)
             value = answer_to(work_on(value));
-        flow->sum_of_values -= value;
+        flow.sum_of_values -= value;
     }
-    if (flow->sum_of_values)
+    if (flow.sum_of_values)
         protocol_fail(RUN_FAILED, "verification failed: an execution ended with the wrong value");
 }
 
 static void report(const struct work *work, struct sample *sample)
 {
-    const struct flow *flow = work->workload_state;
-    figures_set(work->arena, &sample->counters, "completed_steps", (double)flow->completed_steps);
+    figures_set(work->arena, &sample->counters, "completed_steps", (double)flow.completed_steps);
 }
 
 static const struct strategy callback = {

@@ -2,7 +2,6 @@
  * decompresses and compares the output, so nothing here checks it. */
 
 #include "worker/loop.h"
-#include "worker/thread_team.h"
 #include "workloads/gzip/workload.h"
 
 #include <fcntl.h>
@@ -21,10 +20,10 @@
 enum { WINDOW_BITS = 15 + 16, MEMORY_LEVEL = 8 };
 
 static const struct buffer_style plain = {.alignment = 1};
+static struct gzip_settings settings; /* of the one case that a worker measures */
 
 /* Each lane has a compressor, which is reused from file to file. */
 struct codec {
-    struct gzip_settings settings;
     z_stream *zlib; /* both are made on first use */
     struct libdeflate_compressor *libdeflate;
 };
@@ -56,10 +55,9 @@ static z_stream *codec_begin_stream(struct codec *codec)
 {
     if (!codec->zlib)
         codec->zlib = xcalloc(1, sizeof *codec->zlib);
-    int status = codec->zlib->state
-                     ? deflateReset(codec->zlib)
-                     : deflateInit2(codec->zlib, (int)codec->settings.level, Z_DEFLATED,
-                                    WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+    int status = codec->zlib->state ? deflateReset(codec->zlib)
+                                    : deflateInit2(codec->zlib, (int)settings.level, Z_DEFLATED,
+                                                   WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
     if (status != Z_OK)
         protocol_fail_call("start", "zlib", status == Z_MEM_ERROR ? ENOMEM : EINVAL);
     return codec->zlib;
@@ -86,11 +84,11 @@ static int64_t compress_with_zlib(struct codec *codec, const char *data, int64_t
 static int64_t codec_compress(struct codec *codec, const char *data, int64_t size, char *out)
 {
     int64_t length;
-    if (codec->settings.codec == CODEC_ZLIB) {
+    if (settings.codec == CODEC_ZLIB) {
         length = compress_with_zlib(codec, data, size, out);
     } else {
         if (!codec->libdeflate)
-            codec->libdeflate = libdeflate_alloc_compressor((int)codec->settings.level);
+            codec->libdeflate = libdeflate_alloc_compressor((int)settings.level);
         if (!codec->libdeflate)
             protocol_fail_call("start", "libdeflate", ENOMEM);
         length = (int64_t)libdeflate_gzip_compress(codec->libdeflate, data, (size_t)size, out,
@@ -406,12 +404,10 @@ static const struct strategy gzip_tuned = {
 
 static void prepare(struct work *work)
 {
-    struct gzip_settings settings = gzip_settings_of(work->bench);
+    settings = gzip_settings_of(work->bench);
     if (work->strategy == &gzip_tuned)
         settings.codec = CODEC_LIBDEFLATE;
-    struct codec *codecs = work->workload_state = xcalloc((size_t)work->lane_count, sizeof *codecs);
-    for (int64_t i = 0; i < work->lane_count; i++)
-        codecs[i].settings = settings;
+    work->workload_state = xcalloc((size_t)work->lane_count, sizeof(struct codec));
     buffer_set_up(&plain);
 }
 

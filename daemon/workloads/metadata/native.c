@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "worker/thread_team.h"
+#include "worker/work.h"
 #include "workloads/metadata/workload.h"
 
 #include <dirent.h>

@@ -2,22 +2,10 @@
 
 #include "workloads/disk/estimate.h"
 
-static const struct strategy_info strategies[] = {
-    {"sync", 0, "Blocking calls, one file after another."},
-    {"async", TRAITS_OF_EVENT_LOOP, "An event loop over libuv's thread pool."},
-    {"stream", TRAITS_OF_EVENT_LOOP | TRAIT_STREAMS,
-     "As async, chunk by chunk with back-pressure."},
-    {"threads", TRAIT_CONCURRENT | TRAIT_SPLITS_FILES,
-     "Blocking calls on `concurrency` threads; large files are split between them."},
-    {"mmap", TRAIT_CONCURRENT | TRAIT_MAPS_FILES,
-     "Sizes and maps each file, and copies chunks into it."},
-    {"io_uring", TRAIT_CONCURRENT | TRAIT_SPLITS_FILES,
-     "One thread keeps `concurrency` chunks and syncs in flight on an io_uring."},
-    {"tuned", TRAIT_CHOOSES,
-     "The fastest way benchd knows. Picks its own threads and chunks, and starts write-back "
-     "early."},
-    {0},
-};
+DEFINE_DISK_STRATEGIES(
+    strategies, "Sizes and maps each file, and copies chunks into it.",
+    "One thread keeps `concurrency` chunks and syncs in flight on an io_uring.",
+    "The fastest way benchd knows. Picks its own threads and chunks, and starts write-back early.");
 
 static int check_limits(const struct bench_case *bench, struct file_totals files,
                         struct error *error)
