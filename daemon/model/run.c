@@ -89,6 +89,7 @@ PRIVATE_RECORD_TYPE(cache_type, "Cache",
     FIELD(achieved, NULLABLE, "Null when the evidence cannot tell."),
     FIELD(resident_fraction, NULLABLE, "The share of the files in the cache before a sample."),
     FIELD(storage_read_bytes, NULLABLE, "What one iteration read from the device."),
+    FIELD(retaken_samples, OPTIONAL, "Warm samples that read from the device, and were replaced."),
     {0},
 };
 #undef RECORD

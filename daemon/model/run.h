@@ -83,6 +83,7 @@ struct run_cache {
     enum answer achieved;
     double resident_fraction;
     double storage_read_bytes;
+    int64_t retaken_samples;
 };
 
 struct run_noise {

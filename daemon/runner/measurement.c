@@ -13,6 +13,8 @@
 #define BUSY_IO_PER_SECOND (10 * MIB)
 #define MIN_OTHER_IO (8 * MIB)
 
+enum { MAX_RETAKES = 3 };
+
 /* The sample figures that are not counters. The run has its own fields for their medians. */
 static const char *const other_figures[] = {
     "iterations",   "peak_rss_bytes", "rss_growth_bytes", "concurrency_reached", "output_bytes",
@@ -112,24 +114,36 @@ static enum cache_verdict judge_writing(struct measurement *measurement,
     return verdict;
 }
 
-static void judge_cache(struct measurement *measurement, const struct sample *sample,
-                        double resident_fraction)
+static struct cache_evidence evidence_of(const struct measurement *measurement,
+                                         const struct sample *sample, double resident_fraction)
 {
     const struct prepared_case *prepared = &measurement->prepared;
     bool writes = prepared->dataset.made_by_case;
     const char *counter = writes ? "storage_write_bytes" : "storage_read_bytes";
     /* Only the first pass over a file reads it from storage, but every pass writes. */
     int64_t passes = writes ? measurement->run->bench.passes : 1;
-    struct cache_evidence evidence = {
+    return (struct cache_evidence){
         .resident_fraction = resident_fraction,
         .storage_bytes = figures_get(sample->counters, counter) / (double)sample->iterations,
         .file_bytes = (double)(prepared->dataset.totals.bytes * passes),
         .remote = prepared->disk.remote,
         .in_memory = prepared->disk.in_memory,
     };
-    enum cache_verdict verdict = (writes ? judge_writing : judge_reading)(measurement, evidence);
-    if (verdict < measurement->cache_verdict)
-        measurement->cache_verdict = verdict;
+}
+
+/* A kernel may reclaim idle pages at any moment, of the files or of the worker's own program. One
+ * such accident should not cost the whole run its place in history. */
+bool measurement_wants_retake(struct measurement *measurement, const struct sample *sample,
+                              double resident_fraction)
+{
+    struct run_cache *cache = &measurement->run->cache;
+    if (measurement->run->bench.cache != CACHE_WARM || measurement->prepared.dataset.made_by_case ||
+        cache->retaken_samples == MAX_RETAKES ||
+        page_cache_judge(CACHE_WARM, evidence_of(measurement, sample, resident_fraction)) !=
+            CACHE_MISSED)
+        return false;
+    cache->retaken_samples = larger(0, cache->retaken_samples) + 1;
+    return true;
 }
 
 void measurement_add_sample(struct measurement *measurement, const struct sample *sample,
@@ -159,8 +173,13 @@ void measurement_add_sample(struct measurement *measurement, const struct sample
     if (sample->latency_histogram.kind && !measurement->latencies)
         measurement->latencies = ARENA_NEW(measurement->arena, struct histogram, 1);
     histogram_add_pairs(measurement->latencies, sample->latency_histogram);
-    if (measurement->run->bench.cache)
-        judge_cache(measurement, sample, seen.resident_fraction);
+    if (!measurement->run->bench.cache)
+        return;
+    enum cache_verdict verdict =
+        (measurement->prepared.dataset.made_by_case ? judge_writing : judge_reading)(
+            measurement, evidence_of(measurement, sample, seen.resident_fraction));
+    if (verdict < measurement->cache_verdict)
+        measurement->cache_verdict = verdict;
 }
 
 static double median_of(const struct run *run, const char *name)

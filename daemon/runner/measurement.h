@@ -55,6 +55,9 @@ void measurement_end(struct measurement *measurement, enum run_state state, cons
 void measurement_add_check(struct measurement *measurement, const struct sample *sample);
 void measurement_add_sample(struct measurement *measurement, const struct sample *sample,
                             struct observations seen);
+/* Whether to put the sample aside and take another. It counts each yes in the run. */
+bool measurement_wants_retake(struct measurement *measurement, const struct sample *sample,
+                              double resident_fraction);
 /* Works out the run's figures, warnings and conditions. `machine` describes this machine. */
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared);
 

@@ -171,6 +171,11 @@ void sampler_run(const struct runner *runner, struct measurement *measurement,
     if (sampling.request.bench.cache == CACHE_COLD)
         page_cache_drop(&prepared->dataset, cancel);
     sampling.seen.noise = outcome.noise;
+    if (outcome.state == RUN_DONE && !check &&
+        measurement_wants_retake(measurement, &outcome.sample, sampling.seen.resident_fraction)) {
+        sampler_run(runner, measurement, mode);
+        return;
+    }
     if (outcome.state == RUN_DONE && check)
         measurement_add_check(measurement, &outcome.sample);
     else if (outcome.state == RUN_DONE && sampling.cache_prepared)

@@ -186,12 +186,10 @@ test('warm, cold and direct are each achieved when interleaved on the same files
   });
   const [warm, cold, direct] = job.runs;
   assertAllDone(job);
-  assert.deepEqual(warm.cache, {
-    requested: 'warm',
-    achieved: true,
-    resident_fraction: 1,
-    storage_read_bytes: 0,
-  });
+  assert.deepEqual(
+    [warm.cache.achieved, warm.cache.resident_fraction, warm.cache.storage_read_bytes],
+    [true, 1, 0],
+  );
   assert.deepEqual(
     [cold.cache.achieved, cold.cache.resident_fraction, direct.cache.achieved],
     [true, 0, true],
@@ -208,6 +206,22 @@ test('a cold job on tmpfs says that it was not cold, and is not charted', async 
   assert.deepEqual([run.cache.achieved, run.conditions.disk.file_system], [false, 'tmpfs']);
   assert.match(run.warnings.join(), /not achieved.*held in memory/);
   assert.deepEqual((await daemon.get(`series/${run.series_id}`)).points, []);
+});
+
+test('a warm sample that read from the disk is taken again, but not for ever', async (t) => {
+  const daemon = await startFake(t, {
+    sync: { times: [1, 900, 2, 3], fromDisk: [0, 4096, 0, 0] },
+    async: { fromDisk: Array(9).fill(4096) },
+  });
+  const { runs } = await daemon.run({ file_size: 4096, strategy: ['sync', 'async'], samples: 3 });
+  assert.deepEqual(runs[0].samples_ns, [1, 2, 3]);
+  assert.deepEqual(
+    runs.map(({ cache }) => [cache.achieved, cache.retaken_samples]),
+    [
+      [true, 1],
+      [false, 3],
+    ],
+  );
 });
 
 test('a worker that does not wait for the eviction fails', async (t) => {

@@ -84,7 +84,7 @@ async function measure() {
     iterations: 1,
     versions: { libuv: script.libuv ?? '1' },
     peak_rss_bytes: script.rss,
-    counters: { pool_round_trips: total('trips') },
+    counters: { pool_round_trips: total('trips'), storage_read_bytes: script.fromDisk?.[earlier] },
     elapsed_ns: times[earlier % times.length],
     bytes: sizes.reduce((sum, size) => sum + size) * copies * passes,
     operations: sizes.length * copies * passes,

@@ -164,7 +164,7 @@ TEST(a_run_comes_back_as_it_went_in)
     struct run *run = test_run(arena, "read 1KiB", 1234, 50.5);
     run->id = "not-the-place's";
     run->label = "\"quoted\" é";
-    run->cache = (struct run_cache){CACHE_COLD, ANSWER_YES, 0.25, 4096};
+    run->cache = (struct run_cache){CACHE_COLD, ANSWER_YES, 0.25, 4096, NONE};
     figures_set(arena, &run->counters, "user_cpu_ns", 12.5);
     sample_figures_add(arena, &run->sample_figures, "peak_rss_bytes", 1e6);
     LIST_ADD(arena, &run->warnings, "It was noisy.");
