@@ -124,10 +124,8 @@ static int await_orders(struct call *call)
         return -1;
     bool offline = machine->offline_since != NONE;
     bool latest = heartbeats_is_latest(lab->heartbeats, call->subject.text, poll->number);
-    bool news = answer.orders.start.count || answer.orders.stop.count;
-    if (latest && !offline && !call->abandoned && (news || call->last_chance))
-        return reply(call, &poll_answer_type, &answer.common);
-
+    if (!latest || call->abandoned || offline)
+        answer.orders = (struct orders){0};
     if (latest && call->abandoned) {
         heartbeats_hang_up(lab->heartbeats, call->subject.text);
         if (write_for_sender(call, holding, take_back_undelivered))
@@ -135,8 +133,7 @@ static int await_orders(struct call *call)
     } else if (latest && offline && write_for_sender(call, holding, joining_return)) {
         return -1;
     }
-    answer.orders = (struct orders){0};
-    if (!latest || call->last_chance)
+    if (!latest || call->last_chance || answer.orders.start.count || answer.orders.stop.count)
         return reply(call, &poll_answer_type, &answer.common);
     call->next = await_orders;
     return 0;

@@ -28,7 +28,7 @@ struct hub {
     struct lab lab;
     struct service service;
     struct ticker dispatching, scheduling, allocating;
-    struct dispatcher *dispatcher;
+    struct dispatcher dispatcher;
     struct scheduler scheduler;
     struct slurm_jobs slurm_jobs;
     struct notifier *notifier;
@@ -124,9 +124,10 @@ static int start_threads(struct hub *hub, struct error *error)
     if (!hub->notifier)
         return -1;
     store_listen(hub->lab.store, on_news, hub);
-    hub->dispatcher = dispatcher_create(&hub->lab, &hub->installation.identity, error);
+    hub->dispatcher = (struct dispatcher){&hub->lab, .identity = &hub->installation.identity};
     hub->scheduler.lab = &hub->lab;
-    if (!hub->dispatcher || ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
+    if (dispatcher_start(&hub->dispatcher, error) ||
+        ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
         return -1;
     if (!hub->options->slurm.count)
         return 0;
@@ -137,7 +138,7 @@ static void stop_serving(struct hub *hub)
 {
     ticker_stop(&hub->scheduling);
     ticker_stop(&hub->allocating);
-    dispatcher_destroy(hub->dispatcher);
+    dispatcher_stop(&hub->dispatcher);
     api_stop(hub->api, hub->server);
 }
 

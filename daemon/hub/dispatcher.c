@@ -2,13 +2,13 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "base/secret.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
 #include "runner/runner.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#define STORE_RETRY (2 * SECOND)
 
 /* A job that was overtaken this often is overdue, and goes next whatever its priority. */
 enum { MAX_OVERTAKEN = 16 };
@@ -154,18 +154,6 @@ void assign_jobs(const struct lab *lab, struct db *db)
         start_heads(&round);
 }
 
-#define STORE_RETRY (2 * SECOND)
-
-struct dispatcher {
-    const struct lab *lab;
-    const struct host_report *identity;
-    struct slots *slots;
-    struct secret stored_report; /* its digest */
-    int64_t next_report_ns;
-    struct strings silent; /* machines whose loss has yet to be stored */
-    struct arena arena;
-};
-
 static void on_progress(void *context, const struct assignment *assignment,
                         const struct progress *progress)
 {
@@ -245,7 +233,7 @@ static int64_t dispatch(void *context, const struct cancel_token *stop)
     return smaller(delay, STORE_RETRY);
 }
 
-static int recover(struct dispatcher *dispatcher, struct error *error)
+int dispatcher_start(struct dispatcher *dispatcher, struct error *error)
 {
     const struct lab *lab = dispatcher->lab;
     LOCAL_ARENA(arena);
@@ -266,38 +254,23 @@ static int recover(struct dispatcher *dispatcher, struct error *error)
         if (machine->kind == MACHINE_KIND_AGENT &&
             (machine->offline_since == NONE || machine->jobs.count))
             heartbeats_expect(lab->heartbeats, machine->id);
-    return store_end(db, error);
-}
-
-struct dispatcher *dispatcher_create(const struct lab *lab, const struct host_report *identity,
-                                     struct error *error)
-{
-    struct dispatcher *dispatcher = xmalloc(sizeof *dispatcher);
-    *dispatcher = (struct dispatcher){.lab = lab, .identity = identity};
-    struct slots_options options = {lab->host, (int)identity->workers, on_progress, on_finished,
+    struct slots_options options = {lab->host, (int)report.workers, on_progress, on_finished,
                                     dispatcher};
-    if (recover(dispatcher, error) == 0)
-        dispatcher->slots = slots_create(&options, error);
-    if (dispatcher->slots && ticker_start(lab->dispatcher, dispatch, dispatcher, error) == 0)
-        return dispatcher;
-    dispatcher_destroy(dispatcher);
-    return NULL;
+    dispatcher->slots = store_end(db, error) ? NULL : slots_create(&options, error);
+    return dispatcher->slots ? ticker_start(lab->dispatcher, dispatch, dispatcher, error) : -1;
 }
 
-void dispatcher_destroy(struct dispatcher *dispatcher)
+void dispatcher_stop(struct dispatcher *dispatcher)
 {
-    if (!dispatcher)
+    if (!dispatcher->slots)
         return;
     const struct lab *lab = dispatcher->lab;
     ticker_stop(lab->dispatcher);
-    if (dispatcher->slots) {
-        slots_destroy(dispatcher->slots);
-        struct error error;
-        struct db *db = store_write(lab->store, &dispatcher->arena);
-        lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, NULL);
-        if (store_end(db, &error))
-            log_warning("cannot put the running jobs back. %s", error.detail);
-    }
+    slots_destroy(dispatcher->slots);
+    struct error error;
+    struct db *db = store_write(lab->store, &dispatcher->arena);
+    lifecycle_take_back(db, lab->machine_id.text, (struct attempts){0}, NULL);
+    if (store_end(db, &error))
+        log_warning("cannot put the running jobs back. %s", error.detail);
     arena_fini(&dispatcher->arena);
-    free(dispatcher);
 }

@@ -78,16 +78,6 @@ static const struct {
     [TYPE_CASES] = {"cases", "a list of objects", UNBOUNDED},
 };
 
-/* Empty for a setting that does not depend on the workload. */
-static struct strings workloads_with(struct arena *arena, const struct setting *setting)
-{
-    struct strings names = {0};
-    for (const struct workload_type *const *workload = workloads; *workload; workload++)
-        if (!setting->of_all && workload_takes(*workload, setting))
-            LIST_ADD(arena, &names, (*workload)->name);
-    return names;
-}
-
 static void add_settings(struct arena *arena, struct catalog *catalog, const struct setting *table,
                          const struct offers *names)
 {
@@ -100,7 +90,6 @@ static void add_settings(struct arena *arena, struct catalog *catalog, const str
             .scope = setting->of_job ? "job" : "case",
             .type = types[setting->type].name,
             .choices = setting_words(arena, setting, names),
-            .workloads = workloads_with(arena, setting),
             .min = bounds == IN_NUMBERS ? setting->min : NONE,
             .max = bounds == IN_NUMBERS ? setting->max : NONE,
             .min_bytes = bounds == IN_BYTES ? setting->min : NONE,
@@ -108,6 +97,9 @@ static void add_settings(struct arena *arena, struct catalog *catalog, const str
             .min_ns = bounds == IN_NANOSECONDS ? setting->min : NONE,
             .max_ns = bounds == IN_NANOSECONDS ? setting->max : NONE,
         };
+        for (const struct workload_type *const *workload = workloads; *workload; workload++)
+            if (!setting->of_all && workload_takes(*workload, setting))
+                LIST_ADD(arena, &item.workloads, (*workload)->name);
         LIST_ADD(arena, &catalog->settings, item);
     }
 }
@@ -154,8 +146,9 @@ struct catalog catalog_of(struct arena *arena, const struct offers *names,
     return catalog;
 }
 
-static void write_row(struct arena *arena, struct text *out, const struct setting *setting)
+static void write_row(struct arena *arena, struct text *out, const struct catalog_setting *item)
 {
+    const struct setting *setting = &item->row;
     enum bounds bounds = types[setting->type].bounds;
     struct short_text (*show)(int64_t) =
         bounds == IN_NANOSECONDS ? units_duration_exact : units_size_exact;
@@ -166,7 +159,7 @@ static void write_row(struct arena *arena, struct text *out, const struct settin
         text_addf(out, "%s to %s", show(setting->min).text, show(setting->max).text);
     if (setting->type == TYPE_CHOICE || setting->words)
         text_addf(out, "%s`%s`", setting->type == TYPE_CHOICE ? "" : ", ",
-                  strings_join(arena, setting_words(arena, setting, NULL), "`, `"));
+                  strings_join(arena, item->choices, "`, `"));
 
     text_addf(out, " | %s", setting->fallback_help ? setting->fallback_help : "");
     if (!setting->fallback_help && setting->fallback.kind) {
@@ -175,7 +168,7 @@ static void write_row(struct arena *arena, struct text *out, const struct settin
         text_add(out, "`");
     }
     text_addf(out, " | %s", setting->help);
-    struct strings takers = workloads_with(arena, setting);
+    struct strings takers = item->workloads;
     for (size_t i = 0; i < takers.count; i++) {
         const char *separator = i + 1 < takers.count ? "," : " and";
         text_addf(out, "%s `%s`", i ? separator : " Applies to", takers.items[i]);
@@ -192,19 +185,20 @@ void catalog_write_reference(struct text *out)
                   "<!-- Generated from the tables of settings by ./dev generate. -->\n\n"
                   "[Jobs](jobs.md) explains how sizes and durations are written and how lists "
                   "expand into cases.\n");
-    const char *columns = "| setting | values | default | meaning |\n|---|---|---|---|\n";
-    text_addf(out, "\n## Case settings\n\n%s", columns);
-    for (const struct setting *setting = case_settings(); setting->name; setting++)
-        write_row(&arena, out, setting);
-    text_addf(out, "\n## Job settings\n\n%s", columns);
-    for (const struct setting *setting = job_setting_table(); setting->name; setting++)
-        write_row(&arena, out, setting);
-    text_add(out, "\n## Strategies\n\n| workload | runtime | strategy | how it works |\n"
-                  "|---|---|---|---|\n");
     struct runtime_statuses statuses = {0};
     for (const struct runtime_type *const *type = runtime_types; *type; type++)
         LIST_ADD(&arena, &statuses, {.name = (*type)->name});
     struct catalog catalog = catalog_of(&arena, &(struct offers){0}, statuses);
+    FOR_EACH (item, catalog.settings) {
+        if (item == catalog.settings.items || item->row.of_job != item[-1].row.of_job)
+            text_addf(out,
+                      "\n## %s settings\n\n| setting | values | default | meaning |\n"
+                      "|---|---|---|---|\n",
+                      item->row.of_job ? "Job" : "Case");
+        write_row(&arena, out, item);
+    }
+    text_add(out, "\n## Strategies\n\n| workload | runtime | strategy | how it works |\n"
+                  "|---|---|---|---|\n");
     FOR_EACH (strategy, catalog.strategies)
         text_addf(out, "| `%s` | `%s` | `%s` | %s |\n", strategy->workload, strategy->runtime,
                   strategy->name, strategy->summary);

@@ -1,7 +1,6 @@
 #include "spec/document.h"
 
 #include "base/encoding.h"
-#include "base/json.h"
 
 #include <ctype.h>
 #include <string.h>

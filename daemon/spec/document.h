@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/value.h"
-
-#include <jansson.h>
+#include "base/json.h"
 
 #define DOCUMENT_MAX_LEVELS 32
 

@@ -28,19 +28,14 @@ static json_t *bounded_text(const struct setting *setting)
                      "maxLength", (json_int_t)setting->max);
 }
 
-static json_t *one_of_its_words(const struct setting *setting)
-{
-    LOCAL_ARENA(arena);
-    return json_pack("{s:o}", "enum", strings_to_json(setting_words(&arena, setting, NULL)));
-}
-
+/* NULL for a type that takes only words. */
 static json_t *schema_of_type(const struct setting *setting)
 {
     switch (setting->type) {
     case TYPE_CHOICE:
     case TYPE_STRATEGY:
     case TYPE_PRESET:
-        return one_of_its_words(setting);
+        return NULL;
     case TYPE_NAME:
         return json_pack("{s:s}", "type", "string");
     case TYPE_INTEGER:
@@ -76,9 +71,13 @@ static json_t *schema_of_type(const struct setting *setting)
 
 static json_t *schema_of_value(const struct setting *setting)
 {
-    if (!setting->words || setting->type == TYPE_CHOICE)
-        return schema_of_type(setting);
-    return either(schema_of_type(setting), one_of_its_words(setting));
+    LOCAL_ARENA(arena);
+    json_t *typed = schema_of_type(setting);
+    if (typed && !setting->words)
+        return typed;
+    json_t *word =
+        json_pack("{s:o}", "enum", strings_to_json(setting_words(&arena, setting, NULL)));
+    return typed ? either(typed, word) : word;
 }
 
 static json_t *closed_object(json_t *properties)
