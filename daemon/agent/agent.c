@@ -1,7 +1,6 @@
 #include "agent/agent.h"
 
 #include "base/clock.h"
-#include "protocol/tokens.h"
 #include "runner/runner.h"
 #include "spec/spec.h"
 
@@ -41,15 +40,15 @@ static void on_finished(void *context, const struct job_result *result,
                         const struct cancel_token *stopping)
 {
     struct agent *agent = context;
-    spool_add(agent->hub.spool, result);
+    spool_add(&agent->hub.spool, result);
     ticker_wake(&agent->hub.sender);
 }
 
 /* The slots come first: a job enters the spool before it leaves its slot, so none is missed. */
-static struct attempts holding_of(struct arena *arena, const struct agent *agent)
+static struct attempts holding_of(struct arena *arena, struct agent *agent)
 {
     struct attempts holding = slots_holding(arena, agent->slots);
-    spool_add_holding(arena, agent->hub.spool, &holding);
+    spool_add_holding(arena, &agent->hub.spool, &holding);
     return holding;
 }
 
@@ -194,7 +193,7 @@ static void leave(struct agent *agent)
         return;
     patience.deadline_ns = clock_steady_ns() + LEAVE_PATIENCE;
     struct holding_request request = {0};
-    spool_add_holding(&arena, agent->hub.spool, &request.holding);
+    spool_add_holding(&arena, &agent->hub.spool, &request.holding);
     hub_client_post(&arena, &agent->hub, HUB_LEAVE, &request, &patience, &ignored);
     cancel_fini(&patience);
 }

@@ -2,9 +2,8 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "protocol/tokens.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
 #define ASSUMED_LEASE (30 * SECOND)
 #define FIRST_PAUSE (50 * MILLISECOND)
@@ -47,8 +46,7 @@ int hub_client_reload(struct hub_client *hub, struct error *error)
     if (!token)
         return -1;
     pthread_mutex_lock(&hub->lock);
-    free(hub->token);
-    hub->token = xstrdup(token);
+    snprintf(hub->token, sizeof hub->token, "%s", token);
     pthread_mutex_unlock(&hub->lock);
     return 0;
 }
@@ -64,12 +62,13 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_rout
         .patience_ns =
             route == HUB_RESULT ? smaller(4 * hub->lease_ns, RESULT_PATIENCE) : hub->lease_ns / 2,
         .cancel = cancel,
+        .answer_type = routes[route].answer,
     };
     LIST_ADD(arena, &post.headers, AGENT_PROTOCOL_HEADER ": " AGENT_PROTOCOL);
     LIST_ADD(arena, &post.headers,
              arena_printf(arena, AGENT_SESSION_HEADER ": %s", hub->session.text));
     pthread_mutex_lock(&hub->lock);
-    if (hub->token)
+    if (*hub->token)
         LIST_ADD(arena, &post.headers, arena_printf(arena, "authorization: Bearer %s", hub->token));
     pthread_mutex_unlock(&hub->lock);
 
@@ -78,15 +77,14 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_rout
     struct http_answer reply;
     error->kind = ERROR_NONE;
     int failed = http_client_post(arena, connection, &post, &reply, error);
-    struct hub_answer *answer = record_create(arena, routes[route].answer);
-    bool from_hub = message_parse(arena, routes[route].answer, answer, reply.body);
+    struct hub_answer *answer = reply.record;
     /* A proxy's own page says nothing about what the hub thinks. */
-    if (reply.status && !from_hub && error->kind != ERROR_TOO_LARGE)
+    if (reply.status && !answer && error->kind != ERROR_TOO_LARGE)
         failed = error_set(error, reply.status >= 500 ? ERROR_BUSY : ERROR_NOT_FOUND,
                            "what answered, with HTTP status %ld, is not benchd", reply.status);
     if (reply.hung_up && string_starts_with(post.url, "http:"))
         error_set(error, error->kind, "%s; does it want https://?", error->detail);
-    if (!failed && answer->lease_ms > 0)
+    if (!failed && answer && answer->lease_ms > 0)
         hub->lease_ns = smaller(answer->lease_ms, DAY / MILLISECOND) * MILLISECOND;
     return failed ? NULL : answer;
 }
@@ -114,9 +112,9 @@ static bool send_result(struct arena *arena, struct hub_client *hub,
         log_warning("the result of job %s %s: %s", result->attempt.id,
                     refused ? "is refused" : "waits", error.detail);
     if (refused && error.kind != ERROR_CONFLICT && result->has_runs)
-        spool_set_aside(hub->spool, result->attempt, error.detail);
+        spool_set_aside(&hub->spool, result->attempt, error.detail);
     else if (taken || refused)
-        spool_remove(hub->spool, result->attempt);
+        spool_remove(&hub->spool, result->attempt);
     return taken || refused;
 }
 
@@ -163,10 +161,10 @@ static int64_t send_next(void *context, const struct cancel_token *stop)
 {
     struct hub_client *hub = context;
     LOCAL_ARENA(arena);
-    const struct spooled_result *result = spool_first(&arena, hub->spool);
-    if (!result)
+    struct spooled_result result = spool_first(&arena, &hub->spool);
+    if (!result.message)
         return send_progress(&arena, hub, stop);
-    bool done = send_result(&arena, hub, result, stop);
+    bool done = send_result(&arena, hub, &result, stop);
     hub->pause_ns = done ? 0 : hub_client_longer_pause(hub, hub->pause_ns);
     return hub->pause_ns;
 }
@@ -176,12 +174,11 @@ int hub_client_init(struct hub_client *hub, struct hub_address address, const ch
 {
     *hub = (struct hub_client){address, secret_generate(), .lease_ns = ASSUMED_LEASE};
     pthread_mutex_init(&hub->lock, NULL);
-    if (hub_client_reload(hub, error))
+    if (hub_client_reload(hub, error) || spool_init(&hub->spool, state_dir, error))
         return -1;
     hub->connection = http_client_create(address.ca_file, true);
     hub->sender_connection = http_client_create(address.ca_file, true);
-    hub->spool = spool_open(state_dir, error);
-    return hub->spool ? ticker_start(&hub->sender, send_next, hub, error) : -1;
+    return ticker_start(&hub->sender, send_next, hub, error);
 }
 
 void hub_client_fini(struct hub_client *hub)
@@ -189,7 +186,6 @@ void hub_client_fini(struct hub_client *hub)
     ticker_fini(&hub->sender);
     http_client_destroy(hub->sender_connection);
     http_client_destroy(hub->connection);
-    spool_close(hub->spool);
+    spool_fini(&hub->spool);
     arena_fini(&hub->arena);
-    free(hub->token);
 }

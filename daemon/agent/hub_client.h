@@ -3,9 +3,9 @@
 #pragma once
 
 #include "agent/spool.h"
-#include "base/secret.h"
 #include "protocol/agent_protocol.h"
 #include "protocol/http_client.h"
+#include "protocol/tokens.h"
 
 struct hub_address {
     const char *url;
@@ -18,7 +18,7 @@ struct hub_client {
     struct secret session; /* of this process */
     _Atomic int64_t lease_ns;
     struct http_client *connection;
-    struct spool *spool;
+    struct spool spool;
 
     /* Wake it when there is a new result, or the hub is back. It alone uses the next three. */
     struct ticker sender;
@@ -26,8 +26,8 @@ struct hub_client {
     int64_t pause_ns;
     int64_t next_progress_ns;
 
-    pthread_mutex_t lock; /* of the rest */
-    char *token;
+    pthread_mutex_t lock;          /* of the rest */
+    char token[LONGEST_TOKEN + 1]; /* empty without a token file */
     struct arena arena;
     struct progress_request *unsent; /* NULL when there is none */
 };

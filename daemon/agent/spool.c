@@ -1,25 +1,16 @@
 #include "agent/spool.h"
 
-#include "os/os.h"
 #include "protocol/agent_protocol.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct entry {
+struct spool_entry {
     struct arena arena;
     struct spooled_result result;
-    struct entry *next;
-};
-
-struct spool {
-    char *directory;
-    pthread_mutex_t lock;
-    struct entry *entries; /* oldest first */
 };
 
 static char *path_of(struct arena *arena, const struct spool *spool, struct attempt attempt)
@@ -29,25 +20,20 @@ static char *path_of(struct arena *arena, const struct spool *spool, struct atte
 }
 
 /* Takes out the attempt's entry, if there is one, and appends `added`, which may be NULL. */
-static void replace_entry(struct spool *spool, struct attempt attempt, struct entry *added)
+static void replace_entry(struct spool *spool, struct attempt attempt, struct spool_entry *added)
 {
     pthread_mutex_lock(&spool->lock);
-    struct entry **link = &spool->entries;
-    struct entry *removed = NULL;
-    while (*link) {
-        if (string_is((*link)->result.attempt.id, attempt.id) &&
-            (*link)->result.attempt.number == attempt.number) {
-            removed = *link;
-            *link = removed->next;
-        } else {
-            link = &(*link)->next;
-        }
-    }
-    *link = added;
+    size_t kept = 0;
+    FOR_EACH (entry, spool->entries)
+        if (string_is(entry->result.attempt.id, attempt.id) &&
+            entry->result.attempt.number == attempt.number)
+            arena_fini(&entry->arena);
+        else
+            spool->entries.items[kept++] = *entry;
+    spool->entries.count = kept;
+    if (added)
+        LIST_ADD(&spool->arena, &spool->entries, *added);
     pthread_mutex_unlock(&spool->lock);
-    if (removed)
-        arena_fini(&removed->arena);
-    free(removed);
 }
 
 static struct spooled_result copy_of(struct arena *arena, struct spooled_result result)
@@ -59,10 +45,9 @@ static struct spooled_result copy_of(struct arena *arena, struct spooled_result 
 
 static void remember(struct spool *spool, const struct job_result *result, const char *message)
 {
-    struct entry *entry = xcalloc(1, sizeof *entry);
-    entry->result =
-        copy_of(&entry->arena, (struct spooled_result){result->attempt, !result->failure, message});
-    replace_entry(spool, result->attempt, entry);
+    struct spool_entry entry = {.result = {result->attempt, !result->failure, message}};
+    entry.result = copy_of(&entry.arena, entry.result);
+    replace_entry(spool, result->attempt, &entry);
 }
 
 static int read_entry(int directory_fd, const char *name, void *context)
@@ -83,27 +68,21 @@ static int read_entry(int directory_fd, const char *name, void *context)
     return 0;
 }
 
-struct spool *spool_open(const char *state_dir, struct error *error)
+int spool_init(struct spool *spool, const char *state_dir, struct error *error)
 {
-    struct spool *spool = xcalloc(1, sizeof *spool);
-    spool->directory = xasprintf("%s/results", state_dir);
-    pthread_mutex_init(&spool->lock, NULL);
-    if (!files_make_directories(spool->directory) &&
-        !files_each_entry(AT_FDCWD, spool->directory, read_entry, spool))
-        return spool;
-    error_from_errno(error, "cannot use %s", spool->directory);
-    spool_close(spool);
-    return NULL;
+    *spool = (struct spool){.lock = PTHREAD_MUTEX_INITIALIZER};
+    spool->directory = arena_printf(&spool->arena, "%s/results", state_dir);
+    if (files_make_directories(spool->directory) ||
+        files_each_entry(AT_FDCWD, spool->directory, read_entry, spool))
+        return error_from_errno(error, "cannot use %s", spool->directory);
+    return 0;
 }
 
-void spool_close(struct spool *spool)
+void spool_fini(struct spool *spool)
 {
-    if (!spool)
-        return;
-    while (spool->entries)
-        replace_entry(spool, spool->entries->result.attempt, NULL);
-    free(spool->directory);
-    free(spool);
+    FOR_EACH (entry, spool->entries)
+        arena_fini(&entry->arena);
+    arena_fini(&spool->arena);
 }
 
 void spool_add(struct spool *spool, const struct job_result *result)
@@ -116,13 +95,12 @@ void spool_add(struct spool *spool, const struct job_result *result)
     remember(spool, result, message);
 }
 
-struct spooled_result *spool_first(struct arena *arena, struct spool *spool)
+struct spooled_result spool_first(struct arena *arena, struct spool *spool)
 {
+    struct spooled_result first = {0};
     pthread_mutex_lock(&spool->lock);
-    struct spooled_result *first =
-        spool->entries ? ARENA_NEW(arena, struct spooled_result, 1) : NULL;
-    if (first)
-        *first = copy_of(arena, spool->entries->result);
+    if (spool->entries.count)
+        first = copy_of(arena, spool->entries.items[0].result);
     pthread_mutex_unlock(&spool->lock);
     return first;
 }
@@ -148,7 +126,7 @@ void spool_set_aside(struct spool *spool, struct attempt attempt, const char *re
 void spool_add_holding(struct arena *arena, struct spool *spool, struct attempts *holding)
 {
     pthread_mutex_lock(&spool->lock);
-    for (const struct entry *entry = spool->entries; entry; entry = entry->next)
+    FOR_EACH (entry, spool->entries)
         LIST_ADD(arena, holding,
                  {arena_strdup(arena, entry->result.attempt.id), entry->result.attempt.number,
                   .stopping = true});

@@ -2,10 +2,8 @@
  * a full disk it is only in memory. Safe on any thread. */
 #pragma once
 
-#include "base/error.h"
 #include "model/job.h"
-
-struct spool;
+#include "os/os.h"
 
 /* It is kept as text, so what another release wrote is sent unchanged. */
 struct spooled_result {
@@ -14,13 +12,20 @@ struct spooled_result {
     const char *message;
 };
 
-/* Reads what an earlier process left. */
-struct spool *spool_open(const char *state_dir, struct error *error);
-void spool_close(struct spool *spool);
+struct spool {
+    struct arena arena;
+    const char *directory;
+    pthread_mutex_t lock;
+    DEFINE_LIST(spool_entries, struct spool_entry) entries; /* oldest first */
+};
+
+/* Reads what an earlier process left. Needs fini either way. */
+int spool_init(struct spool *spool, const char *state_dir, struct error *error);
+void spool_fini(struct spool *spool);
 
 void spool_add(struct spool *spool, const struct job_result *result);
-/* A copy of the oldest, or NULL. */
-struct spooled_result *spool_first(struct arena *arena, struct spool *spool);
+/* A copy of the oldest, or one without a message. */
+struct spooled_result spool_first(struct arena *arena, struct spool *spool);
 void spool_remove(struct spool *spool, struct attempt attempt);
 /* Keeps the file for a person to look at, and puts a report of the failure in its place. */
 void spool_set_aside(struct spool *spool, struct attempt attempt, const char *reason);

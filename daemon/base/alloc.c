@@ -43,16 +43,6 @@ char *xstrdup(const char *text)
     return checked(strdup(text));
 }
 
-char *xasprintf(const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return checked(length < 0 ? NULL : text);
-}
-
 /* With a block for each allocation, AddressSanitizer sees every overflow. */
 #if defined(__SANITIZE_ADDRESS__)
 #define BLOCK_SIZE 0

@@ -19,11 +19,8 @@ int error_at(struct error *error, enum error_kind kind, const char *field, const
 int error_from_errno(struct error *error, const char *format, ...)
 {
     int cause = errno;
-    char action[sizeof error->detail];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(action, sizeof action, format, arguments);
-    va_end(arguments);
+    LOCAL_TEXT(action);
+    TEXT_ADD_FORMATTED(&action, format);
     return error_set(error, cause == ENOSPC || cause == EDQUOT ? ERROR_NO_SPACE : ERROR_SYSTEM,
-                     "%s: %s", action, strerror(cause));
+                     "%s: %s", text_get(&action), strerror(cause));
 }

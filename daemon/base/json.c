@@ -11,22 +11,6 @@ const char *json_get_text_or(const json_t *object, const char *key, const char *
     return text ? text : fallback;
 }
 
-int64_t json_get_integer(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-const json_t *json_get_given(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
-}
-
-bool json_get_flag(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 bool json_text_is(const json_t *object, const char *key, const char *expected)
 {
     return string_is(json_get_text(object, key), expected);
@@ -39,9 +23,7 @@ bool json_is_deeper_than(const json_t *value, int levels)
     FOR_EACH_ITEM (item, i, value)
         if (json_is_deeper_than(item, levels - 1))
             return true;
-    const char *key;
-    json_t *member;
-    json_object_foreach ((json_t *)value, key, member)
+    FOR_EACH_MEMBER (member, key, value)
         if (json_is_deeper_than(member, levels - 1))
             return true;
     return false;
@@ -94,9 +76,7 @@ struct value value_from_json(struct arena *arena, const json_t *json)
     }
     if (json_is_object(json)) {
         struct map map = {.items = ARENA_NEW(arena, struct map_entry, json_object_size(json))};
-        const char *name;
-        json_t *member;
-        json_object_foreach ((json_t *)json, name, member)
+        FOR_EACH_MEMBER (member, name, json)
             map.items[map.count++] =
                 (struct map_entry){arena_strdup(arena, name), value_from_json(arena, member)};
         return value_of_map(map);

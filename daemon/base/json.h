@@ -5,18 +5,20 @@
 
 #include <jansson.h>
 
-/* Unlike jansson's own loop, this declares its variables. `break` does not leave it. */
+/* Unlike jansson's own loops, these declare their variables. `break` does not leave them. */
 #define FOR_EACH_ITEM(item, index, array)                                                          \
     for (size_t index = 0; (index) < json_array_size(array); (index)++)                            \
         for (json_t * (item) = json_array_get((array), (index)); (item); (item) = NULL)
+#define FOR_EACH_MEMBER(member, key, object)                                                       \
+    for (const char *(key) = json_object_iter_key(json_object_iter((json_t *)(object))); (key);    \
+         (key) = json_object_iter_key(                                                             \
+             json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))             \
+        for (json_t * (member) = json_object_iter_value(json_object_key_to_iter(key)); (member);   \
+             (member) = NULL)
 
 const char *json_get_text(const json_t *object, const char *key);
 /* `fallback` when the member is not a string. */
 const char *json_get_text_or(const json_t *object, const char *key, const char *fallback);
-int64_t json_get_integer(const json_t *object, const char *key);
-/* NULL also for null, which is how many languages write an unset field. */
-const json_t *json_get_given(const json_t *object, const char *key);
-bool json_get_flag(const json_t *object, const char *key);
 bool json_text_is(const json_t *object, const char *key, const char *expected);
 bool json_is_deeper_than(const json_t *value, int levels);
 

@@ -37,10 +37,7 @@ void strings_add_once(struct arena *arena, struct strings *list, const char *str
 void strings_add_note(struct arena *arena, struct strings *list, const char *format, ...)
 {
     LOCAL_TEXT(note);
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&note, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(&note, format);
     LOCAL_TEXT(printable);
     text_add_printable(&printable, text_get(&note));
     if (!strings_has(*list, text_get(&printable)))

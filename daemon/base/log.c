@@ -9,10 +9,7 @@ void log_write(enum log_priority priority, const char *format, ...)
 {
     LOCAL_ARENA(arena);
     LOCAL_TEXT(message);
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&message, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(&message, format);
     /* The variable is inherited by programs whose output goes elsewhere, so it is compared. */
     struct stat status = {0};
     fstat(STDERR_FILENO, &status);

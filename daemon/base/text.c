@@ -92,10 +92,7 @@ void text_addv(struct text *text, const char *format, va_list arguments)
 
 void text_addf(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(text, format);
 }
 
 void text_add_item(struct text *text, const char *separator, const char *item)
@@ -128,13 +125,6 @@ void text_add_shell_word(struct text *text, const char *word)
     text_add(text, "'");
 }
 
-void text_drop_front(struct text *text, size_t length)
-{
-    text->length -= length;
-    if (length)
-        memmove(text->data, text->data + length, text->length + 1);
-}
-
 const char *text_get(const struct text *text)
 {
     return text->data ? text->data : "";
@@ -151,6 +141,13 @@ void text_fini(struct text *text)
 {
     free(text->data);
     *text = (struct text){0};
+}
+
+char *xasprintf(const char *format, ...)
+{
+    struct text text = {0};
+    TEXT_ADD_FORMATTED(&text, format);
+    return text_release(&text);
 }
 
 char *arena_strdup(struct arena *arena, const char *string)
@@ -178,10 +175,7 @@ char *arena_printable(struct arena *arena, const char *string)
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(&text, format);
     return arena_take_text(arena, &text);
 }
 

@@ -14,13 +14,20 @@ void text_append(struct text *text, const void *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 void text_addf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_addv(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* In a function like printf(): adds what its `format` and the arguments after it give. */
+#define TEXT_ADD_FORMATTED(text, format)                                                           \
+    ({                                                                                             \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        text_addv(text, format, arguments);                                                        \
+        va_end(arguments);                                                                         \
+    })
 /* Adds `separator` first unless the text is empty. */
 void text_add_item(struct text *text, const char *separator, const char *item);
 /* Adds text from outside as valid UTF-8 on one line, with nothing that could steer a terminal. */
 void text_add_printable(struct text *text, const char *string);
 /* Quoted, so that a shell reads it as one word. */
 void text_add_shell_word(struct text *text, const char *word);
-void text_drop_front(struct text *text, size_t length);
 /* Never NULL. */
 const char *text_get(const struct text *text);
 /* Hands the string to the caller and leaves the text empty. */
@@ -29,6 +36,7 @@ void text_fini(struct text *text);
 /* Declares an empty text that is freed at the end of its block. */
 #define LOCAL_TEXT(name) __attribute__((cleanup(text_fini))) struct text name = {0}
 
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 /* These two give NULL for NULL. The second makes the copy as text_add_printable() does. */
 char *arena_strdup(struct arena *arena, const char *string);
 char *arena_printable(struct arena *arena, const char *string);

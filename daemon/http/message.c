@@ -27,8 +27,7 @@ static bool check_text(const char *text, struct error *fault)
 struct request_reader {
     struct arena *arena;
     struct error *fault;
-    struct map parameters;
-    struct map headers; /* as they came, so a name may be there several times */
+    struct http_request *request; /* with its headers as they came, so some may be repeated */
 };
 
 static enum MHD_Result add_pair(void *context, enum MHD_ValueKind kind, const char *key,
@@ -38,12 +37,12 @@ static enum MHD_Result add_pair(void *context, enum MHD_ValueKind kind, const ch
     char *name = arena_strdup(reader->arena, key);
     struct value value = value_of_text(arena_strdup(reader->arena, given ? given : ""));
     if (kind == MHD_HEADER_KIND) {
-        LIST_ADD(reader->arena, &reader->headers, {string_lower(name), value});
+        LIST_ADD(reader->arena, &reader->request->headers, {string_lower(name), value});
     } else if (*name && check_text(name, reader->fault) && check_text(value.text, reader->fault)) {
-        if (map_find(reader->parameters, name))
+        if (map_find(reader->request->parameters, name))
             error_at(reader->fault, ERROR_MALFORMED, name,
                      "The parameter %s is given twice; give it once.", name);
-        map_set(reader->arena, &reader->parameters, name, value);
+        map_set(reader->arena, &reader->request->parameters, name, value);
     }
     return MHD_YES;
 }
@@ -69,16 +68,13 @@ void http_request_read(struct arena *arena, struct http_request *request,
                        struct MHD_Connection *connection, const char *method, const char *path,
                        struct error *fault)
 {
-    struct request_reader reader = {.arena = arena, .fault = fault};
+    request->method = string_is(method, "HEAD") ? "GET" : arena_strdup(arena, method);
+    request->path = arena_strdup(arena, path);
+    struct request_reader reader = {arena, fault, request};
     check_text(path, fault);
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_pair, &reader);
     MHD_get_connection_values(connection, MHD_HEADER_KIND, add_pair, &reader);
-    *request = (struct http_request){
-        .method = string_is(method, "HEAD") ? "GET" : arena_strdup(arena, method),
-        .path = arena_strdup(arena, path),
-        .parameters = reader.parameters,
-        .headers = join_headers(arena, reader.headers),
-    };
+    request->headers = join_headers(arena, request->headers);
 }
 
 const char *http_header(const struct http_request *request, const char *name, const char *fallback)

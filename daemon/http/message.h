@@ -18,8 +18,8 @@ struct http_request {
     size_t body_length;
 };
 
-/* Copies the request's line and headers out of libmicrohttpd. Sets `fault` when they are ambiguous
- * or not text. */
+/* Copies the request's line and headers out of libmicrohttpd into a zeroed request. Sets `fault`
+ * when they are ambiguous or not text. */
 void http_request_read(struct arena *arena, struct http_request *request,
                        struct MHD_Connection *connection, const char *method, const char *path,
                        struct error *fault);

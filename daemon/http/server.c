@@ -289,39 +289,35 @@ size_t http_server_capacity(void)
     return (size_t)smaller(MAX_CONNECTIONS, files_raise_descriptor_limit() / 2);
 }
 
-/* `certificate` and `key` are NULL for plain HTTP. */
-static bool start_daemon(struct http_server *server, char *certificate, char *key)
+static int start_daemon(struct http_server *server, struct error *error)
 {
-    struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, certificate},
-                                   {MHD_OPTION_HTTPS_MEM_KEY, 0, key},
+    const struct http_server_options *options = &server->options;
+    bool secure = options->certificate_file;
+    LOCAL_TEXT(certificate);
+    LOCAL_TEXT(key);
+    if (secure && files_read_small(options->certificate_file, &certificate))
+        return error_from_errno(error, "cannot read %s", options->certificate_file);
+    if (secure && files_read_small(options->key_file, &key))
+        return error_from_errno(error, "cannot read %s", options->key_file);
+    struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, (char *)text_get(&certificate)},
+                                   {MHD_OPTION_HTTPS_MEM_KEY, 0, (char *)text_get(&key)},
                                    {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_VERSIONS},
                                    {MHD_OPTION_END, 0, NULL}};
     server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (key ? MHD_USE_TLS : 0), 0, NULL, NULL,
-        on_request, server, MHD_OPTION_LISTEN_SOCKET, server->options.listen_fd,
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL,
+        on_request, server, MHD_OPTION_LISTEN_SOCKET, options->listen_fd,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->capacity + SPARE_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_NOTIFY_COMPLETED,
         on_completed, server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_UNESCAPE_CALLBACK, http_unescape, NULL, MHD_OPTION_ARRAY,
-        key ? tls : &tls[COUNT_OF(tls) - 1], MHD_OPTION_END);
-    return server->daemon;
-}
-
-static void start_with_tls(struct http_server *server, struct error *error)
-{
-    const struct http_server_options *options = &server->options;
-    char *certificate = files_dup_content("%s", options->certificate_file);
-    char *key = certificate ? files_dup_content("%s", options->key_file) : NULL;
-    if (!key)
-        error_from_errno(error, "cannot read %s",
-                         certificate ? options->key_file : options->certificate_file);
-    else if (!start_daemon(server, certificate, key))
-        error_set(error, ERROR_INVALID,
-                  "cannot serve HTTPS: %s and %s must be a certificate and its key, in PEM and "
-                  "without a passphrase",
-                  options->certificate_file, options->key_file);
-    free(key);
-    free(certificate);
+        secure ? tls : &tls[COUNT_OF(tls) - 1], MHD_OPTION_END);
+    if (!server->daemon && secure)
+        return error_set(
+            error, ERROR_INVALID,
+            "cannot serve HTTPS: %s and %s must be a certificate and its key, in PEM and "
+            "without a passphrase",
+            options->certificate_file, options->key_file);
+    return server->daemon ? 0 : error_from_errno(error, "cannot start the HTTP server");
 }
 
 struct http_server *http_server_create(struct arena *arena, uv_loop_t *loop,
@@ -333,11 +329,7 @@ struct http_server *http_server_create(struct arena *arena, uv_loop_t *loop,
     server->uploads.directory = options->upload_directory;
     server->capacity = http_server_capacity();
     TAILQ_INIT(&server->awaited);
-    if (options->certificate_file)
-        start_with_tls(server, error);
-    else if (!start_daemon(server, NULL, NULL))
-        error_from_errno(error, "cannot start the HTTP server");
-    if (!server->daemon)
+    if (start_daemon(server, error))
         return NULL;
     uv_poll_init(loop, &server->poll,
                  MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);

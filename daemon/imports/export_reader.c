@@ -48,20 +48,18 @@ int export_reader_init(struct export_reader *reader, const char *bytes, size_t l
                        struct error *error)
 {
     *reader = (struct export_reader){.at = after_mark(bytes), .end = bytes + length, .line = 1};
-    json_t *head = parse_next(reader, error);
-    int result = head ? 0 : -1;
-    if (head && json_get_integer(head, EXPORT_MARK) != EXPORT_FORMAT)
-        result = error_set(error, ERROR_INVALID,
-                           "the export comes from benchd %.20s, in a format that this one does "
-                           "not know; upgrade it",
-                           json_get_text_or(head, "version", "?"));
-    json_decref(head);
-    return result;
+    json_auto_t *head = parse_next(reader, error);
+    if (head && json_integer_value(json_object_get(head, EXPORT_MARK)) != EXPORT_FORMAT)
+        return error_set(error, ERROR_INVALID,
+                         "the export comes from benchd %.20s, in a format that this one does "
+                         "not know; upgrade it",
+                         json_get_text_or(head, "version", "?"));
+    return head ? 0 : -1;
 }
 
 static int check_end(struct export_reader *reader, const json_t *end, struct error *error)
 {
-    if (json_get_integer(end, "records") != reader->count)
+    if (json_integer_value(json_object_get(end, "records")) != reader->count)
         return error_set(error, ERROR_INVALID, "lines are missing from the export, or were added");
     advance(reader, string_count_spaces(reader->at));
     if (reader->at != reader->end)
@@ -97,10 +95,10 @@ static int read_entry(struct arena *arena, struct export_entry *entry, const jso
     const struct record_type *type = &export_types[entry->kind];
     entry->record = record_create(arena, type);
     for (const struct field *field = type->fields; field->name; field++) {
-        const json_t *member = json_get_given(json, field->name);
+        const json_t *member = json_object_get(json, field->name);
         bool fits = field_from_json(arena, field, entry->record, member);
         json_int_t integer = json_integer_value(member);
-        if (!member)
+        if (!member || json_is_null(member))
             fits = fits && field->flags & NULLABLE;
         else if (field->flags & IS_ID)
             fits = fits && id_is_valid(json_string_value(member));
@@ -118,13 +116,11 @@ static int read_entry(struct arena *arena, struct export_entry *entry, const jso
 int export_read_next(struct arena *arena, struct export_reader *reader, struct export_entry *entry,
                      struct error *error)
 {
-    json_t *json = parse_next(reader, error);
+    json_auto_t *json = parse_next(reader, error);
     if (!json)
         return -1;
     bool last = json_text_is(json, "type", "end");
     *entry = (struct export_entry){.kind = last ? EXPORT_END : 0};
-    int result = last ? check_end(reader, json, error) : read_entry(arena, entry, json, error);
-    reader->count++;
-    json_decref(json);
-    return result;
+    reader->count += !last;
+    return last ? check_end(reader, json, error) : read_entry(arena, entry, json, error);
 }

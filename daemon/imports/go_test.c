@@ -231,7 +231,7 @@ static int unwrap_events(struct reading *reading, const char *text, struct text 
     for (size_t line = 1; *text; line++) {
         size_t length = strcspn(text, "\n");
         json_error_t fault;
-        json_t *event = *text == '{' ? json_loadb(text, length, 0, &fault) : json_null();
+        json_auto_t *event = *text == '{' ? json_loadb(text, length, 0, &fault) : json_null();
         if (!event)
             return error_set(reading->error, ERROR_MALFORMED,
                              "Line %zu, read as the output of go test -json: %s.", line,
@@ -239,7 +239,6 @@ static int unwrap_events(struct reading *reading, const char *text, struct text 
         text_add(output, json_get_text(event, "Output"));
         if (reading->date != DATE_KNOWN)
             reading_set_time(reading, json_get_text(event, "Time"));
-        json_decref(event);
         text += length + (text[length] == '\n');
     }
     return 0;

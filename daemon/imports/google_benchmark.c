@@ -30,9 +30,7 @@ static const char *aggregate_of(const json_t *entry)
 
 static void add_counters(struct draft *draft, const json_t *entry, bool of_sample)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach ((json_t *)entry, name, value) {
+    FOR_EACH_MEMBER (value, name, entry) {
         if (choice_find(not_counters, name) >= 0 || (!of_sample && string_is(name, "iterations")))
             continue;
         if (json_is_null(value))
@@ -47,10 +45,11 @@ static int add_entry(struct reading *reading, struct draft *draft, const json_t 
                      const char *aggregate)
 {
     struct run *run = &draft->run;
-    if (json_get_flag(entry, "error_occurred") || json_get_flag(entry, "skipped")) {
+    bool skipped = json_is_true(json_object_get(entry, "skipped"));
+    if (json_is_true(json_object_get(entry, "error_occurred")) || skipped) {
         const char *reason = json_get_text_or(entry, "skip_message", "it failed");
         draft_fail(draft, json_get_text_or(entry, "error_message", reason));
-        run->state = json_get_flag(entry, "skipped") ? RUN_UNSUPPORTED : RUN_FAILED;
+        run->state = skipped ? RUN_UNSUPPORTED : RUN_FAILED;
         return 0;
     }
     double unit = reading_nanoseconds_per(json_get_text_or(entry, "time_unit", "ns"));
@@ -110,7 +109,7 @@ static int read_file(struct reading *reading, const json_t *file)
     reading->host = arena_strdup(arena, json_get_text(context, "host_name"));
     if (json_text_is(context, "library_build_type", "debug"))
         strings_add_once(arena, &reading->notes, "the benchmark library was a debug build");
-    if (json_get_flag(context, "cpu_scaling_enabled"))
+    if (json_is_true(json_object_get(context, "cpu_scaling_enabled")))
         strings_add_once(arena, &reading->notes, "the processor's frequency was not fixed");
 
     FOR_EACH_ITEM (entry, i, json_object_get(file, "benchmarks"))

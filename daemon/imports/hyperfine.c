@@ -15,9 +15,7 @@ static bool joins_word(char letter)
 static void add_name(struct text *name, const char *command, const json_t *parameters)
 {
     LOCAL_TEXT(unseen);
-    const char *key;
-    json_t *parameter;
-    json_object_foreach ((json_t *)parameters, key, parameter) {
+    FOR_EACH_MEMBER (parameter, key, parameters) {
         const json_t *inner = json_object_get(parameter, "value");
         LOCAL_TEXT(value);
         text_add(&value, json_string_value(inner ? inner : parameter));
@@ -85,9 +83,7 @@ static int read_second_layout(struct reading *reading, const json_t *result, str
             return -1;
         draft_add_sample(draft, value_of(wall));
         check_exit(draft, json_object_get(measurement, "exit_code"));
-        const char *metric;
-        json_t *quantity;
-        json_object_foreach (measurement, metric, quantity) {
+        FOR_EACH_MEMBER (quantity, metric, measurement) {
             const char *name = string_is(metric, "time_user")              ? "user_cpu_ns"
                                : string_is(metric, "time_system")          ? "system_cpu_ns"
                                : string_is(metric, "memory_peak_resident") ? "peak_rss_bytes"

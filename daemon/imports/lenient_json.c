@@ -109,9 +109,7 @@ static bool count_objects_before(json_t *value, const json_t *wanted, size_t *co
     FOR_EACH_ITEM (item, i, value)
         if (count_objects_before(item, wanted, count))
             return true;
-    const char *key;
-    json_t *member;
-    json_object_foreach (value, key, member)
+    FOR_EACH_MEMBER (member, key, value)
         if (count_objects_before(member, wanted, count))
             return true;
     return false;

@@ -24,18 +24,15 @@ struct tool {
 
 extern const struct tool fio_tool, go_test_tool, google_benchmark_tool, hyperfine_tool, vitest_tool;
 
-DEFINE_LIST(draft_counters, struct draft_counter *);
-
 /* A run while it is being read. The reader gives it samples or else `time_ns`. It may also set
  * `work` (runs that share it are ranked together), `title`, `conditions` and any figure. */
 struct draft {
     struct arena *arena; /* that of the reading */
     struct run run;
     const char *host;
-    struct draft_counters counters;
+    DEFINE_LIST(draft_counters, struct draft_counter *) counters;
     struct index counters_by_name;
 };
-DEFINE_LIST(drafts, struct draft *);
 
 struct reading {
     struct arena *arena; /* it outlives the file, so whatever is kept must be copied here */
@@ -45,7 +42,7 @@ struct reading {
     struct integers object_lines; /* where each of its objects starts, in the order of the text */
     struct strings other_lines;   /* before and after the JSON */
 
-    struct drafts drafts;
+    DEFINE_LIST(drafts, struct draft *) drafts;
     struct index drafts_by_key;
     struct strings notes;
     struct map conditions; /* of all runs */

@@ -81,11 +81,3 @@ char *message_load(struct arena *arena, const struct record_type *type, void *re
     record_from_json(arena, type, record, json);
     return arena_take_text(arena, &text);
 }
-
-bool message_parse(struct arena *arena, const struct record_type *type, void *record,
-                   const char *text)
-{
-    json_auto_t *json = json_loads(text, 0, NULL);
-    record_from_json(arena, type, record, json);
-    return json_is_object(json);
-}

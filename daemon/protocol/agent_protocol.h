@@ -58,6 +58,3 @@ char *message_format(struct arena *arena, const struct record_type *type, const 
 /* Reads a message from a file of any size. Gives its text too, or NULL when it is not JSON. */
 char *message_load(struct arena *arena, const struct record_type *type, void *record,
                    const char *path);
-/* Reads what the text has of the record. Returns false when it is not a JSON object. */
-bool message_parse(struct arena *arena, const struct record_type *type, void *record,
-                   const char *text);

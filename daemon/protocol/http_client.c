@@ -92,7 +92,7 @@ static enum error_kind kind_of(long status)
     return kinds[status] ? kinds[status] : ERROR_INVALID;
 }
 
-static int check_answer(CURLcode outcome, const struct http_answer *answer, struct error *error)
+static int check_answer(CURLcode outcome, long status, const json_t *problem, struct error *error)
 {
     if (outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE)
         return error_set(error, ERROR_FORBIDDEN,
@@ -101,13 +101,12 @@ static int check_answer(CURLcode outcome, const struct http_answer *answer, stru
                          curl_easy_strerror(outcome));
     if (outcome != CURLE_OK)
         return error_set(error, ERROR_BUSY, "%s", curl_easy_strerror(outcome));
-    if (answer->status / 100 == 2)
+    if (status / 100 == 2)
         return 0;
-    enum error_kind kind = kind_of(answer->status);
-    json_auto_t *problem = json_loads(answer->body, 0, NULL);
+    enum error_kind kind = kind_of(status);
     const char *detail = json_get_text(problem, "detail");
     if (!detail)
-        return error_set(error, kind, "HTTP status %ld", answer->status);
+        return error_set(error, kind, "HTTP status %ld", status);
     return error_at(error, kind, json_get_text_or(problem, "field", ""), "%s", detail);
 }
 
@@ -118,7 +117,7 @@ int http_client_post(struct arena *arena, struct http_client *client, const stru
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
     FOR_EACH (header, post->headers)
         headers = curl_slist_append(headers, *header);
-    struct text received = {0};
+    LOCAL_TEXT(received);
     curl_easy_setopt(transfer, CURLOPT_URL, post->url);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, post->body);
@@ -126,13 +125,18 @@ int http_client_post(struct arena *arena, struct http_client *client, const stru
 
     curl_multi_add_handle(client->driver, transfer);
     CURLcode outcome = drive(client, post);
-    *answer = (struct http_answer){.body = arena_take_text(arena, &received),
-                                   .hung_up = outcome == CURLE_GOT_NOTHING};
+    *answer = (struct http_answer){.hung_up = outcome == CURLE_GOT_NOTHING};
     if (outcome == CURLE_OK)
         curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &answer->status);
     curl_multi_remove_handle(client->driver, transfer);
     curl_slist_free_all(headers);
-    return check_answer(outcome, answer, error);
+    bool needs_body = post->answer_type || answer->status / 100 != 2;
+    json_auto_t *json = needs_body ? json_loads(text_get(&received), 0, NULL) : NULL;
+    if (post->answer_type && json_is_object(json)) {
+        answer->record = record_create(arena, post->answer_type);
+        record_from_json(arena, post->answer_type, answer->record, json);
+    }
+    return check_answer(outcome, answer->status, json, error);
 }
 
 static char *part_of(struct arena *arena, const char *url, CURLUPart part)

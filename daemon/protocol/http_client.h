@@ -1,6 +1,7 @@
 /* Sends JSON with libcurl, and keeps the connection. A client belongs to one thread at a time. */
 #pragma once
 
+#include "model/record.h"
 #include "os/os.h"
 
 struct http_client;
@@ -11,12 +12,13 @@ struct http_post {
     const char *body;       /* JSON, as text_add_record() writes it */
     int64_t patience_ns;    /* for which nothing may move, in either direction */
     const struct cancel_token *cancel;
+    const struct record_type *answer_type; /* optional */
 };
 
 struct http_answer {
-    long status;      /* 0 when there was none */
-    const char *body; /* never NULL */
-    bool hung_up;     /* the server closed the connection without a word */
+    long status;  /* 0 when there was none */
+    void *record; /* of the answer_type; NULL unless the body is a JSON object */
+    bool hung_up; /* the server closed the connection without a word */
 };
 
 /* For the main thread. `ca_file` is optional. A `direct` client ignores the environment's proxy. */

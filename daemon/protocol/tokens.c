@@ -10,8 +10,6 @@
 
 #define CREDENTIAL_PREFIX "job."
 
-enum { LONGEST_TOKEN = 255 };
-
 static const char *const role_names[] = {"", "read", "write", "agent", NULL};
 
 const char *role_name(enum role role)

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/secret.h"
 
+enum { LONGEST_TOKEN = 255 };
 enum role { ROLE_ANYONE, ROLE_READ, ROLE_WRITE, ROLE_AGENT };
 
 const char *role_name(enum role role);

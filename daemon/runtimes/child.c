@@ -25,6 +25,7 @@ struct child {
     struct text input;
     size_t input_sent;
     struct text output;
+    size_t output_handled;
     struct text errors;
     int64_t bytes_received;
     int64_t deadline_ns;
@@ -40,10 +41,7 @@ static PRINTF_LIKE(3, 4) void decide(struct child *child, enum run_state state, 
     if (child->decided)
         return;
     LOCAL_TEXT(message);
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&message, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(&message, format);
     child->decided = true;
     child->outcome.state = state;
     error_set(&child->outcome.error, ERROR_SYSTEM, "%s", text_get(&message));
@@ -101,11 +99,13 @@ static void exchange(struct child *child)
                                           child->input.length - child->input_sent);
     receive(child, &child->process.errors, &child->errors, ERRORS_KEPT);
     receive(child, &child->process.output, &child->output, MAX_OUTPUT);
-    for (const char *end;
-         !child->decided && (end = memchr(text_get(&child->output), '\n', child->output.length));) {
-        size_t length = (size_t)(end - child->output.data);
-        handle_line(child, child->output.data, length);
-        text_drop_front(&child->output, length + 1);
+    while (!child->decided) {
+        const char *line = text_get(&child->output) + child->output_handled;
+        const char *end = memchr(line, '\n', child->output.length - child->output_handled);
+        if (!end)
+            break;
+        child->output_handled += (size_t)(end - line) + 1;
+        handle_line(child, line, (size_t)(end - line));
     }
     if (child->bytes_received > MAX_OUTPUT)
         decide(child, RUN_FAILED, "the worker printed more than %s", units_size(MAX_OUTPUT).text);

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct orders orders_of(struct arena *arena, const char *id, const char *settings)
 {
@@ -14,7 +15,7 @@ static struct orders orders_of(struct arena *arena, const char *id, const char *
                                     " \"settings\": {\"samples\": 7, \"colour\": \"red\"},"
                                     " \"cases\": [{\"case\": {%s}}]}]}",
                                     id, settings);
-    assert_true(message_parse(arena, &poll_answer_type, &answer, text));
+    assert_null(record_parse(arena, &poll_answer_type, &answer, text, strlen(text)));
     orders_localise(arena, &answer.orders);
     return answer.orders;
 }
@@ -59,28 +60,30 @@ TEST(the_spool_keeps_results_across_a_restart_with_members_that_it_does_not_know
     const char *temporary = getenv("TMPDIR");
     char *directory = arena_printf(&arena, "%s/benchd-test-XXXXXX", temporary ? temporary : "/tmp");
     assert_non_null(mkdtemp(directory));
-    spool_close(spool_open(directory, &error));
+    struct spool spool;
+    assert_int_equal(spool_init(&spool, directory, &error), 0);
+    spool_fini(&spool);
     const char *path = arena_printf(&arena, "%s/results/0123456789ab-2.json", directory);
     assert_int_equal(files_replace(path, written), 0);
 
-    struct spool *spool = spool_open(directory, &error);
-    const struct spooled_result *result = spool_first(&arena, spool);
-    assert_string_equal(result->message, written);
-    assert_true(result->has_runs);
-    spool_set_aside(spool, result->attempt, "too large");
-    spool_close(spool);
+    assert_int_equal(spool_init(&spool, directory, &error), 0);
+    struct spooled_result result = spool_first(&arena, &spool);
+    assert_string_equal(result.message, written);
+    assert_true(result.has_runs);
+    spool_set_aside(&spool, result.attempt, "too large");
+    spool_fini(&spool);
 
-    spool = spool_open(directory, &error);
+    assert_int_equal(spool_init(&spool, directory, &error), 0);
     struct attempts holding = {0};
-    spool_add_holding(&arena, spool, &holding);
+    spool_add_holding(&arena, &spool, &holding);
     assert_int_equal(holding.count, 1);
     assert_true(holding.items[0].number == 2 && holding.items[0].stopping);
-    result = spool_first(&arena, spool);
-    assert_false(result->has_runs);
-    assert_contains(result->message, "too large");
-    spool_remove(spool, result->attempt);
-    assert_null(spool_first(&arena, spool));
-    spool_close(spool);
+    result = spool_first(&arena, &spool);
+    assert_false(result.has_runs);
+    assert_contains(result.message, "too large");
+    spool_remove(&spool, result.attempt);
+    assert_null(spool_first(&arena, &spool).message);
+    spool_fini(&spool);
 
     char *kept = files_dup_content("%s.refused", path);
     assert_string_equal(kept, written);
