@@ -8,7 +8,6 @@ ARFLAGS = cr
 
 bin_PROGRAMS = benchd benchd-agent
 pkglibexec_PROGRAMS = benchd-worker
-noinst_PROGRAMS = benchd-generate
 noinst_LIBRARIES = libcore.a libhub.a libcmd.a
 
 # libcore.a has what an agent and a worker need, and libhub.a the rest.
@@ -19,8 +18,6 @@ benchd_SOURCES = daemon/cmd/benchd.c
 benchd_LDADD = libcmd.a libhub.a libcore.a $(HUB_LIBS) $(CLIENT_LIBS) $(COMMON_LIBS) -lm
 benchd_agent_SOURCES = daemon/cmd/agent.c
 benchd_agent_LDADD = libcmd.a libcore.a $(CLIENT_LIBS) $(COMMON_LIBS) -lm
-benchd_generate_SOURCES = daemon/cmd/generate.c
-benchd_generate_LDADD = $(benchd_LDADD)
 benchd_worker_SOURCES = daemon/cmd/worker.c daemon/cmd/registry.c
 # A worker's memory is a measured figure, so it leaves out the code that only the daemon uses.
 benchd_worker_LDFLAGS = -Wl,--gc-sections
@@ -256,7 +253,7 @@ noinst_LIBRARIES += libfuzz.a
 libfuzz_a_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 fuzz_targets = \
 	fuzz-spec fuzz-sizes fuzz-query fuzz-import fuzz-export fuzz-worker fuzz-cron fuzz-config
-noinst_PROGRAMS += $(fuzz_targets)
+noinst_PROGRAMS = $(fuzz_targets)
 fuzz_spec_SOURCES = tests/fuzz/spec.c tests/fuzz/mutator.c
 fuzz_sizes_SOURCES = tests/fuzz/sizes.c
 fuzz_query_SOURCES = tests/fuzz/query.c
@@ -270,9 +267,7 @@ LDADD = libfuzz.a $(benchd_LDADD)
 AM_LDFLAGS = -fsanitize=fuzzer
 endif
 
-check-local: benchd-generate
-	./benchd-generate schema | cmp - $(srcdir)/schema/job.schema.json
-	./benchd-generate reference | cmp - $(srcdir)/docs/settings.md
+check-local:
 	$(SHELL) $(srcdir)/daemon/list-sources.sh | cmp - $(srcdir)/daemon/sources.am
 
 # These serve ./dev.

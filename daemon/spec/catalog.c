@@ -1,9 +1,6 @@
 #include "spec/catalog.h"
 
-#include "base/units.h"
 #include "runtimes/runtime.h"
-
-#include <inttypes.h>
 
 #define RECORD struct catalog_setting
 PRIVATE_RECORD_TYPE(setting_type, "Setting", "One setting of a spec.") = {
@@ -51,31 +48,29 @@ RECORD_TYPE(catalog_type, "Catalog", "What a spec may say, and what of that runs
     FIELD(machines, 0),
     {0},
 };
-#undef RECORD
 
 enum bounds { UNBOUNDED, IN_NUMBERS, IN_BYTES, IN_NANOSECONDS };
 
 static const struct {
     const char *name;
-    const char *prose;
     enum bounds bounds;
 } types[] = {
-    [TYPE_CHOICE] = {"choice", "", UNBOUNDED},
-    [TYPE_STRATEGY] = {"choice", "see [Strategies](#strategies)", UNBOUNDED},
-    [TYPE_NAME] = {"choice", "a configured name", UNBOUNDED},
-    [TYPE_INTEGER] = {"integer", "", IN_NUMBERS},
-    [TYPE_SIZE] = {"size", "a size, ", IN_BYTES},
-    [TYPE_SIZE_SET] = {"sizes", "a list of sizes, each ", IN_BYTES},
-    [TYPE_DURATION] = {"duration", "a duration, ", IN_NANOSECONDS},
-    [TYPE_COUNT_OR_DURATION] = {"count_or_duration", "a duration, or ", IN_NUMBERS},
-    [TYPE_BOOLEAN] = {"boolean", "true, false", UNBOUNDED},
-    [TYPE_TEXT] = {"text", "text", UNBOUNDED},
-    [TYPE_TEXT_MAP] = {"map", "an object", UNBOUNDED},
-    [TYPE_TEXT_LIST] = {"texts", "a list of names", UNBOUNDED},
-    [TYPE_PRESET] = {"choice", "see [Presets](presets.md)", UNBOUNDED},
-    [TYPE_FACTOR] = {"factor", "a number above 0", UNBOUNDED},
-    [TYPE_CLAIMS] = {"claims", "see [Claims](presets.md#claims)", UNBOUNDED},
-    [TYPE_CASES] = {"cases", "a list of objects", UNBOUNDED},
+    [TYPE_CHOICE] = {"choice", UNBOUNDED},
+    [TYPE_STRATEGY] = {"choice", UNBOUNDED},
+    [TYPE_NAME] = {"choice", UNBOUNDED},
+    [TYPE_INTEGER] = {"integer", IN_NUMBERS},
+    [TYPE_SIZE] = {"size", IN_BYTES},
+    [TYPE_SIZE_SET] = {"sizes", IN_BYTES},
+    [TYPE_DURATION] = {"duration", IN_NANOSECONDS},
+    [TYPE_COUNT_OR_DURATION] = {"count_or_duration", IN_NUMBERS},
+    [TYPE_BOOLEAN] = {"boolean", UNBOUNDED},
+    [TYPE_TEXT] = {"text", UNBOUNDED},
+    [TYPE_TEXT_MAP] = {"map", UNBOUNDED},
+    [TYPE_TEXT_LIST] = {"texts", UNBOUNDED},
+    [TYPE_PRESET] = {"choice", UNBOUNDED},
+    [TYPE_FACTOR] = {"factor", UNBOUNDED},
+    [TYPE_CLAIMS] = {"claims", UNBOUNDED},
+    [TYPE_CASES] = {"cases", UNBOUNDED},
 };
 
 static void add_settings(struct arena *arena, struct catalog *catalog, const struct setting *table,
@@ -144,62 +139,4 @@ struct catalog catalog_of(struct arena *arena, const struct offers *names,
     FOR_EACH (runtime, catalog.runtimes)
         add_strategies(arena, &catalog, runtime, statuses);
     return catalog;
-}
-
-static void write_row(struct arena *arena, struct text *out, const struct catalog_setting *item)
-{
-    const struct setting *setting = &item->row;
-    enum bounds bounds = types[setting->type].bounds;
-    struct short_text (*show)(int64_t) =
-        bounds == IN_NANOSECONDS ? units_duration_exact : units_size_exact;
-    text_addf(out, "| `%s` | %s", setting->name, types[setting->type].prose);
-    if (bounds == IN_NUMBERS)
-        text_addf(out, "%" PRId64 " to %" PRId64, setting->min, setting->max);
-    else if (bounds)
-        text_addf(out, "%s to %s", show(setting->min).text, show(setting->max).text);
-    if (setting->type == TYPE_CHOICE || setting->words)
-        text_addf(out, "%s`%s`", setting->type == TYPE_CHOICE ? "" : ", ",
-                  strings_join(arena, item->choices, "`, `"));
-
-    text_addf(out, " | %s", setting->fallback_help ? setting->fallback_help : "");
-    if (!setting->fallback_help && setting->fallback.kind) {
-        text_add(out, "`");
-        setting_format(out, setting, setting->fallback);
-        text_add(out, "`");
-    }
-    text_addf(out, " | %s", setting->help);
-    struct strings takers = item->workloads;
-    for (size_t i = 0; i < takers.count; i++) {
-        const char *separator = i + 1 < takers.count ? "," : " and";
-        text_addf(out, "%s `%s`", i ? separator : " Applies to", takers.items[i]);
-    }
-    if (setting->applies_help)
-        text_addf(out, ", %s", setting->applies_help);
-    text_add(out, takers.count ? ". |\n" : " |\n");
-}
-
-void catalog_write_reference(struct text *out)
-{
-    LOCAL_ARENA(arena);
-    text_add(out, "# Settings\n\n"
-                  "<!-- Generated from the tables of settings by ./dev generate. -->\n\n"
-                  "[Jobs](jobs.md) explains how sizes and durations are written and how lists "
-                  "expand into cases.\n");
-    struct runtime_statuses statuses = {0};
-    for (const struct runtime_type *const *type = runtime_types; *type; type++)
-        LIST_ADD(&arena, &statuses, {.name = (*type)->name});
-    struct catalog catalog = catalog_of(&arena, &(struct offers){0}, statuses);
-    FOR_EACH (item, catalog.settings) {
-        if (item == catalog.settings.items || item->row.of_job != item[-1].row.of_job)
-            text_addf(out,
-                      "\n## %s settings\n\n| setting | values | default | meaning |\n"
-                      "|---|---|---|---|\n",
-                      item->row.of_job ? "Job" : "Case");
-        write_row(&arena, out, item);
-    }
-    text_add(out, "\n## Strategies\n\n| workload | runtime | strategy | how it works |\n"
-                  "|---|---|---|---|\n");
-    FOR_EACH (strategy, catalog.strategies)
-        text_addf(out, "| `%s` | `%s` | `%s` | %s |\n", strategy->workload, strategy->runtime,
-                  strategy->name, strategy->summary);
 }

@@ -44,7 +44,5 @@ extern const struct record_type catalog_type;
 /* `statuses` are those of all the lab's machines. The platforms and machines are left empty. */
 struct catalog catalog_of(struct arena *arena, const struct offers *names,
                           struct runtime_statuses statuses);
-/* Writes docs/settings.md. */
-void catalog_write_reference(struct text *out);
 /* The JSON Schema of a spec. It has the clean forms; the parser takes more, such as "4" for 4. */
 json_t *describe_schema(void);

@@ -4,8 +4,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { BUILD, ROOT, assertAllDone, readAll, startDaemon } from '../support/daemon.js';
+import { ROOT, assertAllDone, readAll, startDaemon } from '../support/daemon.js';
 import { startFake } from '../support/fake.js';
+import { generatedFiles } from '../support/reference.js';
 
 const TINY = { file_size: '4KiB', samples: 1, warmup: 0 };
 const EXAMPLE = {
@@ -252,10 +253,8 @@ test('other requests are answered while a long query is', async (t) => {
 
 test('the catalog, the schema and the reference page come from the one table', async (t) => {
   const daemon = await startDaemon(t);
-  const generated = (what) => execFileSync(path.join(BUILD, 'benchd-generate'), [what]).toString();
-  const committed = (file) => fs.readFileSync(path.join(ROOT, file), 'utf8');
-  assert.equal(committed('docs/settings.md'), generated('reference'), 'run ./dev generate');
-  assert.equal(committed('schema/job.schema.json'), generated('schema'), 'run ./dev generate');
+  for (const [file, text] of Object.entries(await generatedFiles(daemon)))
+    assert.equal(fs.readFileSync(path.join(ROOT, file), 'utf8'), text, 'run ./dev generate');
 
   const schema = await daemon.get('catalog/schema');
   const catalog = await daemon.get('catalog');
