@@ -141,7 +141,6 @@ RECORD_TYPE(comparison_type, "Comparison", "Equal cases of two sides.") = {
     NESTED(gate, FIELD_POINTER, gate_type, OPTIONAL),
     {0},
 };
-#undef RECORD
 
 double finite_or_nan(double value)
 {

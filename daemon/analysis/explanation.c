@@ -55,16 +55,6 @@ static struct moved_counters moved_counters(struct arena *arena, const struct ru
     return moved;
 }
 
-static void add_figure(struct text *out, const char *name, double value)
-{
-    if (string_ends_with(name, "_ns"))
-        text_add(out, units_duration(value).text);
-    else if (string_ends_with(name, "_bytes"))
-        text_add(out, units_size(value).text);
-    else
-        text_addf(out, "%.0f", value);
-}
-
 /* " With it, pool round trips went from 3 to 4098." for the first few; nothing when none moved. */
 static void counters_add_sentence(struct text *out, struct moved_counters moved)
 {
@@ -75,10 +65,9 @@ static void counters_add_sentence(struct text *out, struct moved_counters moved)
         const char *end = has_unit ? strrchr(name, '_') : name + strlen(name);
         for (const char *at = name; at < end; at++)
             text_append(out, *at == '_' ? " " : at, 1);
-        text_add(out, i ? " from " : " went from ");
-        add_figure(out, name, moved.items[i].from);
-        text_add(out, " to ");
-        add_figure(out, name, moved.items[i].to);
+        text_addf(out, "%s from %s to %s", i ? "" : " went",
+                  units_counter(name, round(moved.items[i].from)).text,
+                  units_counter(name, round(moved.items[i].to)).text);
     }
     text_add(out, moved.count ? "." : "");
 }

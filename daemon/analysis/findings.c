@@ -97,7 +97,6 @@ RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
     NESTED(matrix, FIELD_POINTER, matrix_type, NULLABLE),
     {0},
 };
-#undef RECORD
 
 static const struct run *done_run(struct runs runs, int64_t position)
 {

@@ -53,7 +53,6 @@ RECORD_TYPE(matrix_type, "Matrix", "Cases by columns, each judged against the fi
     NESTED(rows, FIELD_RECORDS, row_type, 0),
     {0},
 };
-#undef RECORD
 
 /* One case may run several times in a job, so a row holds the Nth run of a name in each column. */
 static struct matrix_rows lay_out(struct arena *arena, struct matrix_columns columns,

@@ -132,7 +132,6 @@ RECORD_TYPE(rights_type, "Access", "Whether there are tokens, and what the calle
     FIELD(roles, 0, "Any of `read`, `write` and `agent`."),
     {0},
 };
-#undef RECORD
 
 int api_show_access(struct call *call)
 {

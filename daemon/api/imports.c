@@ -31,7 +31,6 @@ RECORD_TYPE(import_reply_type, "Import",
     NESTED(imported, FIELD_RECORD, imported_type, 0),
     {0},
 };
-#undef RECORD
 
 /* A file takes many times its size in memory, so one is read at a time. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;

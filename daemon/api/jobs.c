@@ -171,7 +171,6 @@ RECORD_TYPE(queue_reply_type, "Queue", "The first queued jobs, and how many ther
     FIELD(count, 0),
     {0},
 };
-#undef RECORD
 
 void api_queue_text(struct text *out, const void *record)
 {

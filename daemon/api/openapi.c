@@ -278,9 +278,7 @@ static void rebase_references(json_t *value)
         json_object_set_new(value, "$ref", json_sprintf("#/components/schemas/Spec%s", target + 1));
     FOR_EACH_ITEM (item, i, value)
         rebase_references(item);
-    const char *key;
-    json_t *member;
-    json_object_foreach (value, key, member)
+    FOR_EACH_MEMBER (member, key, value)
         rebase_references(member);
 }
 

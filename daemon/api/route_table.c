@@ -77,7 +77,7 @@ const struct endpoint routes[] = {
     {"PATCH", "/machines/ID", api_change_machine, ROLE_WRITE, "Drain, rename or retire a machine",
      .body = "MachineChange", .reply = &machine_type},
     {"GET", "/schedules", call_list, ROLE_READ, "List schedules",
-     .list = &schedules_source, .as_text = api_schedules_text},
+     .list = &schedules_source, .as_text = schedules_text},
     {"POST", "/schedules", api_create_schedule, ROLE_WRITE, "Create a schedule",
      .parameters = "dry_run", .body = "ScheduleChange", .created = &schedule_type,
      .reply = SCHEMA("DryRun")},
@@ -88,7 +88,7 @@ const struct endpoint routes[] = {
     {"DELETE", "/schedules/ID", call_delete, ROLE_WRITE, "Delete a schedule",
      .remove = schedules_delete},
     {"GET", "/alerts", call_list, ROLE_READ, "List alerts",
-     .list = &alerts_source, .as_text = api_alerts_text},
+     .list = &alerts_source, .as_text = alerts_text},
 
     {"POST", "/imports", api_import, ROLE_WRITE, "Import another tool's results, or an export",
      .parameters = "machine platform time name wait", .body = "ResultFile",

@@ -24,7 +24,7 @@ call_step api_show_catalog, api_show_schema, api_list_presets, api_show_preset, 
 call_step api_show_page, api_show_health, api_show_access;
 
 void api_remove_run(struct db *db, const char *id);
-text_form api_queue_text, api_alerts_text, api_schedules_text;
+text_form api_queue_text;
 extern const struct record_type queue_reply_type, refusal_type, import_reply_type, health_type,
     rights_type;
 

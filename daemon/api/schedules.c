@@ -1,49 +1,12 @@
-/* /schedules and /alerts */
+/* /schedules */
 
 #include "api/routes.h"
-#include "formats/formats.h"
 #include "hub/scheduler.h"
 #include "spec/settings.h"
 #include "store/tables.h"
 
 static const struct setting name_setting = {.type = TYPE_TEXT, .min = 1, .max = 200};
 static const struct setting paused_setting = {.type = TYPE_BOOLEAN};
-
-static void add_cursor(struct text *out, const struct page *page)
-{
-    if (page->next)
-        text_addf(out, "More with cursor=%s\n", page->next);
-}
-
-void api_alerts_text(struct text *out, const void *record)
-{
-    const struct page *page = record;
-    struct alerts alerts = LIST_AS(alerts, page->items);
-    FOR_EACH (alert, alerts) {
-        text_addf(out, "%s  ", units_time(alert->time).text);
-        alert_text(out, alert);
-        text_add(out, "\n");
-    }
-    add_cursor(out, page);
-}
-
-void api_schedules_text(struct text *out, const void *record)
-{
-    const struct page *page = record;
-    struct schedules schedules = LIST_AS(schedules, page->items);
-    struct table table;
-    table_init(&table, "llllllll", "id|state|cron|interval|next|last job|name|error");
-    FOR_EACH (schedule, schedules) {
-        struct timing timing = schedule->timing;
-        TABLE_ADD(&table, schedule->id, schedule_state_names[schedule->state], timing.cron);
-        table_add(&table, timing.cron ? NULL : units_duration_exact(timing.interval_ns).text);
-        table_add(&table, schedule->next_at == NONE ? NULL : units_time(schedule->next_at).text);
-        table_add(&table, schedule->last_job_id ? job_state_names[schedule->last_job_state] : NULL);
-        TABLE_ADD(&table, schedule->name, schedule->error);
-    }
-    table_finish(&table, out);
-    add_cursor(out, page);
-}
 
 int api_show_schedule(struct call *call)
 {

@@ -99,7 +99,6 @@ PRIVATE_RECORD_TYPE(job_event_type, NULL, NULL) = {
     NESTED(progress, FIELD_RECORD, progress_type, 0),
     {0},
 };
-#undef RECORD
 
 static void add_event(struct text *out, const char *name, const struct record_type *type,
                       const void *data)

@@ -149,13 +149,21 @@ const char *units_parse_integer(const char *text, int64_t *value)
     return NULL;
 }
 
-static struct short_text exact(int64_t value, const struct unit *units)
+struct short_text short_printf(const char *format, ...)
 {
     struct short_text out;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(out.text, sizeof out.text, format, arguments);
+    va_end(arguments);
+    return out;
+}
+
+static struct short_text exact(int64_t value, const struct unit *units)
+{
     while (units->factor > 1 && (!value || value % units->factor))
         units++;
-    snprintf(out.text, sizeof out.text, "%" PRId64 "%s", value / units->factor, *units->names);
-    return out;
+    return short_printf("%" PRId64 "%s", value / units->factor, *units->names);
 }
 
 struct short_text units_size_exact(int64_t bytes)
@@ -170,24 +178,19 @@ struct short_text units_duration_exact(int64_t nanoseconds)
 
 struct short_text units_figure(double value)
 {
-    struct short_text out;
     int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
     bool tiny = value != 0 && fabs(value) < 0.1; /* it gets two significant digits */
-    snprintf(out.text, sizeof out.text, tiny ? "%.*g" : "%.*f", decimals, value);
-    return out;
+    return short_printf(tiny ? "%.*g" : "%.*f", decimals, value);
 }
 
 static struct short_text rounded(double value, const struct unit *units, const char *suffix)
 {
-    struct short_text out;
     while (units->factor > 1 && fabs(value) < (double)units->factor)
         units++;
     if (units->factor == 1 && (value == rint(value) || **units->names == 'B'))
-        snprintf(out.text, sizeof out.text, "%.0f %s%s", value, *units->names, suffix);
-    else
-        snprintf(out.text, sizeof out.text, "%.30s %s%s",
-                 units_figure(value / (double)units->factor).text, *units->names, suffix);
-    return out;
+        return short_printf("%.0f %s%s", value, *units->names, suffix);
+    return short_printf("%s %s%s", units_figure(value / (double)units->factor).text, *units->names,
+                        suffix);
 }
 
 static const struct unit binary_units[] = {
@@ -273,4 +276,11 @@ const char *timestamp_parse(const char *text, struct timestamp *moment)
         given.tm_hour == time.tm_hour && given.tm_min == time.tm_min && zone_minutes > -24 * 60 &&
         zone_minutes < 24 * 60 && moment->unix_ms >= 0 && moment->unix_ms <= TIMESTAMP_LAST_MS;
     return exists && !*text ? NULL : "is no time such as 2026-03-01 or 2026-03-01T08:00:00Z";
+}
+
+struct short_text units_counter(const char *name, double value)
+{
+    if (string_ends_with(name, "_ns"))
+        return units_duration(value);
+    return string_ends_with(name, "_bytes") ? units_size(value) : short_printf("%.10g", value);
 }

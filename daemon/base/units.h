@@ -1,13 +1,15 @@
 /* Sizes, durations and times, as people type them and as people read them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/alloc.h"
 
 /* Returned by value, so that `units_size(n).text` can be an argument. */
 struct short_text {
     char text[48];
 };
+
+/* What does not fit is cut off. */
+struct short_text short_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* These return NULL on success, else what is wrong, worded to follow the quoted input. */
 const char *units_parse_size(const char *text, int64_t *bytes);
@@ -23,6 +25,8 @@ struct short_text units_size(double bytes);
 struct short_text units_duration(double nanoseconds);
 struct short_text units_rate(double bytes_per_second);
 struct short_text units_figure(double value);
+/* In the unit that the end of its name gives, if any. */
+struct short_text units_counter(const char *name, double value);
 /* RFC 3339 in UTC, with milliseconds. */
 struct short_text units_time(int64_t unix_ms);
 

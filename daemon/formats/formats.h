@@ -26,6 +26,8 @@ void series_list_text(struct text *out, const void *page);
 void machines_text(struct text *out, const void *page);
 void changes_text(struct text *out, const void *page);
 void baselines_text(struct text *out, const void *page);
+void schedules_text(struct text *out, const void *page);
+void alerts_text(struct text *out, const void *page);
 /* Takes a `struct series_history`. */
 void series_text(struct text *out, const void *series_history);
 

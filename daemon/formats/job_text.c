@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 static const char *title_of(const struct run *run)
 {
@@ -61,10 +60,7 @@ static void add_table(struct report report, struct runs runs, struct places rows
 /* " (LOW to HIGH)", or nothing when the interval is not known. */
 static struct short_text interval_text(struct interval interval)
 {
-    struct short_text shown = {""};
-    if (!isnan(interval.low))
-        snprintf(shown.text, sizeof shown.text, " (%.2f to %.2f)", interval.low, interval.high);
-    return shown;
+    return short_printf(isnan(interval.low) ? "" : " (%.2f to %.2f)", interval.low, interval.high);
 }
 
 static void add_comparison(struct report report, const char *best, const char *other,
@@ -360,15 +356,9 @@ void run_text(struct text *out, const void *record)
         return;
     struct table table;
     table_init(&table, "lr", "counter|per iteration");
-    FOR_EACH (counter, run.counters) {
-        table_add(&table, counter->name);
-        if (string_ends_with(counter->name, "_ns"))
-            table_add(&table, figure_text(counter->value, units_duration).text);
-        else if (string_ends_with(counter->name, "_bytes"))
-            table_add_size(&table, counter->value);
-        else
-            table_addf(&table, "%.10g", counter->value);
-    }
+    FOR_EACH (counter, run.counters)
+        TABLE_ADD(&table, counter->name,
+                  isnan(counter->value) ? NULL : units_counter(counter->name, counter->value).text);
     report_gap(report);
     report_table(report, &table);
 }

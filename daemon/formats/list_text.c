@@ -8,7 +8,8 @@
 
 static void finish_page(struct table *table, struct text *out, const struct page *page)
 {
-    table_finish(table, out);
+    if (table)
+        table_finish(table, out);
     if (page->next)
         text_addf(out, "More with cursor=%s\n", page->next);
 }
@@ -128,4 +129,29 @@ void baselines_text(struct text *out, const void *page)
         TABLE_ADD(&table, baseline->name, baseline->job_id, time_text(baseline->pinned_at).text,
                   baseline->title);
     finish_page(&table, out, page);
+}
+
+void schedules_text(struct text *out, const void *page)
+{
+    struct table table;
+    table_init(&table, "llllllll", "id|state|cron|interval|next|last job|name|error");
+    FOR_EACH (schedule, ITEMS(schedules, page)) {
+        struct timing timing = schedule->timing;
+        TABLE_ADD(&table, schedule->id, schedule_state_names[schedule->state], timing.cron,
+                  timing.cron ? NULL : units_duration_exact(timing.interval_ns).text,
+                  time_text(schedule->next_at).text,
+                  schedule->last_job_id ? job_state_names[schedule->last_job_state] : NULL,
+                  schedule->name, schedule->error);
+    }
+    finish_page(&table, out, page);
+}
+
+void alerts_text(struct text *out, const void *page)
+{
+    FOR_EACH (alert, ITEMS(alerts, page)) {
+        text_addf(out, "%s  ", units_time(alert->time).text);
+        alert_text(out, alert);
+        text_add(out, "\n");
+    }
+    finish_page(NULL, out, page);
 }

@@ -54,12 +54,6 @@ static void add_row(struct text *out, struct strings columns, struct map row)
     text_add(out, "\r\n");
 }
 
-/* The end of an interval is written with a decimal point even when it is whole. */
-static struct value end_of_interval(double end)
-{
-    return (struct value){.kind = isnan(end) ? VALUE_NULL : VALUE_REAL, .real = end};
-}
-
 /* Such a line has only the name, and the side in place of a verdict. */
 static void add_unpaired(struct text *out, struct strings names, const char *side)
 {
@@ -90,8 +84,8 @@ void comparison_csv(struct text *out, const struct comparison *comparison)
             value_of_integer(row->base.samples),
             value_of_integer(row->other.samples),
             value_of_number(row->contrast.ratio),
-            end_of_interval(row->contrast.ratio_ci.low),
-            end_of_interval(row->contrast.ratio_ci.high),
+            value_of_number(row->contrast.ratio_ci.low),
+            value_of_number(row->contrast.ratio_ci.high),
             value_of_number(row->contrast.p_value),
             value_of_text(verdict_names[row->contrast.verdict]),
             value_of_flag(row->provisional),
@@ -120,8 +114,8 @@ void matrix_csv(struct text *out, const struct matrix *matrix)
                 value_of_text(matrix->unit),
                 value_of_number(cell->median),
                 value_of_number(judged ? judged->contrast.ratio : NAN),
-                end_of_interval(judged ? judged->contrast.ratio_ci.low : NAN),
-                end_of_interval(judged ? judged->contrast.ratio_ci.high : NAN),
+                value_of_number(judged ? judged->contrast.ratio_ci.low : NAN),
+                value_of_number(judged ? judged->contrast.ratio_ci.high : NAN),
                 value_of_text(judged ? verdict_names[judged->contrast.verdict] : NULL),
                 judged ? value_of_flag(judged->provisional) : (struct value){0},
                 value_of_text(cell->run_id),
@@ -216,7 +210,6 @@ RECORD_TYPE(sample_row_type, "Sample",
     FIELD(time_ns, 0),
     {0},
 };
-#undef RECORD
 
 /* Without columns, it writes lines of JSON. */
 static void add_samples(struct text *out, const struct run *run, struct strings columns)

@@ -28,10 +28,7 @@ void table_add_column(struct table *table, const char *heading)
 void table_addf(struct table *table, const char *format, ...)
 {
     LOCAL_TEXT(cell);
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&cell, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(&cell, format);
     table_add(table, text_get(&cell));
 }
 
@@ -134,10 +131,7 @@ void report_heading(struct report report, int level, const char *text)
 void report_line(struct report report, const char *format, ...)
 {
     LOCAL_TEXT(line);
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&line, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(&line, format);
     add_line(report, "- ", text_get(&line));
 }
 

@@ -121,7 +121,6 @@ RECORD_TYPE(problem_type, "Problem", "An error, as RFC 9457 has it.") = {
     FIELD(field, OPTIONAL, "What is at fault."),
     {0},
 };
-#undef RECORD
 
 struct problem problem_of(const struct error *error)
 {

@@ -71,7 +71,6 @@ struct message {
 };
 PRIVATE_RECORD_TYPE(message_type, "WebhookMessage", "What a webhook is sent.") = {
     FIELD(text, VERBATIM), NESTED(alert, FIELD_RECORD, alert_type, 0), {0}};
-#undef RECORD
 
 static int send_alert(struct arena *arena, const struct webhook *webhook, const struct alert *alert,
                       const struct cancel_token *stop, struct error *error)

@@ -5,7 +5,6 @@
 #include "imports/reading.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,11 +139,8 @@ static const char *digest_of(struct arena *arena, struct runs runs, const struct
 /* The store keeps 15 digits. A run must rank the same before it is stored and after. */
 static void round_as_stored(double *time)
 {
-    char digits[32];
-    if (*time < 1e9 || *time == rint(*time))
-        return;
-    snprintf(digits, sizeof digits, "%.15g", *time);
-    *time = strtod(digits, NULL);
+    if (*time >= 1e9 && *time != rint(*time))
+        *time = strtod(short_printf("%.15g", *time).text, NULL);
 }
 
 int import_read(struct arena *arena, const char *text, struct import_options options,

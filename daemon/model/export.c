@@ -55,7 +55,6 @@ static const struct field change_fields[] = {
 #define RECORD struct exported_alert
 static const struct field alert_fields[] = {
     FIELD(id, IS_ID), FIELD(kind, 0), FIELD(created_at, 0), FIELD(facts, 0), {0}};
-#undef RECORD
 /* clang-format on */
 
 #define TYPE(word) .name = #word, .size = sizeof(struct exported_##word), .fields = word##_fields

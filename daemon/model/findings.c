@@ -181,4 +181,3 @@ RECORD_TYPE(findings_type, NULL, NULL) = {
     NESTED(gap, FIELD_POINTER, gap_type, NULLABLE),
     {0},
 };
-#undef RECORD

@@ -195,4 +195,3 @@ RECORD_TYPE(schedule_type, "Schedule", "A spec that is submitted again and again
     FIELD(last_at, NULLABLE | AS_TIME),
     {0},
 };
-#undef RECORD

@@ -103,4 +103,3 @@ RECORD_TYPE(route_type, NULL, NULL) = {
     FIELD(turns, OPTIONAL),
     {0},
 };
-#undef RECORD

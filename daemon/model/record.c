@@ -142,9 +142,7 @@ static bool read_list(struct arena *arena, const struct field *field, void *at, 
         list.count -= !fits && item.type == FIELD_TEXT;
         valid &= fits;
     }
-    const char *name;
-    json_t *member;
-    json_object_foreach ((json_t *)json, name, member) {
+    FOR_EACH_MEMBER (member, name, json) {
         char *next = list.items + size * list.count++;
         field_init(&item, next);
         valid &= field_from_json(arena, &item, next, member);

@@ -151,7 +151,6 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.") = {
     FIELD(conditions, IN_REPLY | IN_MESSAGE, "The machine and its software at the time."),
     {0},
 };
-#undef RECORD
 
 void run_set_case(struct run *run, const struct planned_case *planned)
 {

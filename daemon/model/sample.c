@@ -65,4 +65,3 @@ RECORD_TYPE(worker_event_type, NULL, NULL) = {
     NESTED(sample, FIELD_EMBEDDED, sample_type, 0),
     {0},
 };
-#undef RECORD

@@ -99,4 +99,3 @@ RECORD_TYPE(alert_type, "Alert",
     NESTED(cases, FIELD_RECORDS, lapsed_case_type, OPTIONAL),
     {0},
 };
-#undef RECORD

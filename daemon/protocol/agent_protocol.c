@@ -61,7 +61,6 @@ RECORD_TYPE(poll_answer_type, NULL, NULL) = {
     NESTED(common, FIELD_EMBEDDED, hub_answer_type, 0),
     {0},
 };
-#undef RECORD
 
 char *message_format(struct arena *arena, const struct record_type *type, const void *record)
 {

@@ -74,9 +74,9 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     if (!cache)
         return -1;
     struct dataset *dataset = &prepared->dataset;
-    prepared->disk = disk_describe(admission->arena, file_cache_path(cache));
+    prepared->disk = disk_describe(admission->arena, cache->path);
     if (bench->cache == CACHE_DIRECT)
-        prepared->alignment = file_cache_direct_alignment(cache);
+        prepared->alignment = disk_direct_alignment(cache->lock_fd);
     if (dataset_init(admission->arena, dataset, bench, cache, admission->host->corpora, error))
         return -1;
     prepared->writes_output = dataset->made_by_case || prepared->workload->check_output;

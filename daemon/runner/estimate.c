@@ -37,7 +37,6 @@ RECORD_TYPE(plan_estimate_type, "Needs",
     FIELD(machine_count, 0),
     {0},
 };
-#undef RECORD
 
 /* Sums over the cases so far. A round is one sample of each. */
 struct totals {

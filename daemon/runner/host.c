@@ -21,7 +21,6 @@ PRIVATE_RECORD_TYPE(disk_info_type, NULL, NULL) = {
     FIELD(mount, NULLABLE),         FIELD(file_system, NULLABLE), FIELD(device, NULLABLE),
     FIELD(mount_options, NULLABLE), FIELD(model, NULLABLE),       {0},
 };
-#undef RECORD
 
 struct map host_describe_machine(struct arena *arena)
 {

@@ -4,7 +4,6 @@
 
 #include "runner/runner.h"
 #include "runtimes/child.h"
-#include "stats/histogram.h"
 
 /* With `samples: auto`, whatever the budget. Fewer could give no verdict among many cases. */
 #define RUNNER_MIN_ROUNDS 10

@@ -22,17 +22,11 @@ struct survey {
     double resident; /* NaN if unknown */
 };
 
-static int check_cancel(const struct survey *survey)
-{
-    errno = ECANCELED;
-    return cancel_due(survey->cancel) ? -1 : 0;
-}
-
 static int survey_file(int fd, int64_t size, void *context)
 {
     struct survey *survey = context;
     for (int64_t offset = 0; offset < size; offset += WINDOW) {
-        if (check_cancel(survey))
+        if (cancel_due(survey->cancel))
             return -1;
         int64_t length = smaller(WINDOW, size - offset);
         int64_t pages = divide_up(length, sysconf(_SC_PAGESIZE));
@@ -41,7 +35,8 @@ static int survey_file(int fd, int64_t size, void *context)
         int64_t resident = files_count_cached_pages(fd, offset, length);
         bool preload = survey->preload_block && resident != pages;
         for (int64_t at = offset; preload && at < offset + length; at += PRELOAD_BLOCK)
-            if (check_cancel(survey) || pread(fd, survey->preload_block, PRELOAD_BLOCK, at) < 0)
+            if (cancel_due(survey->cancel) ||
+                pread(fd, survey->preload_block, PRELOAD_BLOCK, at) < 0)
                 return -1;
         survey->pages += pages;
         survey->resident += resident < 0 ? NAN : (double)resident;

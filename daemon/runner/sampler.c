@@ -84,7 +84,7 @@ static struct child_outcome run_worker(struct sampling *sampling)
     struct child_task task = {
         .command = runtimes_command(arena, runner->options->host->runtimes, bench->runtime),
         .variables = {.items = variables, .count = COUNT_OF(variables)},
-        .directory = file_cache ? file_cache_path(file_cache) : "/",
+        .directory = file_cache ? file_cache->path : "/",
         .request = request,
         .purpose = check ? "the checked iteration" : "a sample",
         .out_of_memory = runtime_type_of(bench->runtime)->out_of_memory,
@@ -121,7 +121,7 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
     outcome = run_worker(sampling);
 
     struct output output = {.request = &sampling->request,
-                            .files_fd = file_cache_fd(prepared->file_cache),
+                            .files_fd = prepared->file_cache->fd,
                             .cancel = sampling->runner->cancel};
     output.output_fd = openat(output.files_fd, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (outcome.state == RUN_DONE && prepared->workload->check_output)

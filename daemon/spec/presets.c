@@ -25,7 +25,6 @@ RECORD_TYPE(preset_page_type, "Presets", "All presets.") = {
     FIELD(next, NULLABLE),
     {0},
 };
-#undef RECORD
 
 struct strings presets_names(struct arena *arena)
 {

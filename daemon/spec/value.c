@@ -55,9 +55,7 @@ static struct value refuse(const struct parse *parse, const char *problem)
 
 static struct short_text show_integer(int64_t value)
 {
-    struct short_text out;
-    snprintf(out.text, sizeof out.text, "%" PRId64, value);
-    return out;
+    return short_printf("%" PRId64, value);
 }
 
 struct scale {

@@ -1,4 +1,4 @@
-#include "stats/histogram.h"
+#include "stats/stats.h"
 
 #include "base/numbers.h"
 

@@ -408,7 +408,6 @@ const char *db_select_text(struct db *db, const char *sql, const struct param *p
 
 #define RECORD struct figure
 PRIVATE_RECORD_TYPE(figure_type, NULL, NULL) = {FIELD(name, 0), FIELD(value, 0), {0}};
-#undef RECORD
 
 struct figures db_select_figures(struct db *db, const char *sql, const struct param *params)
 {

@@ -16,7 +16,6 @@ const struct record_type *page_type_of(struct arena *arena, const struct record_
     struct record_type *type = ARENA_NEW(arena, struct record_type, 1);
     *type = (struct record_type){.size = sizeof(RECORD), .fields = fields};
     return type;
-#undef RECORD
 }
 
 struct records page_select(struct db *db, const struct page_source *source, const char *condition,

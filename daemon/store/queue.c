@@ -192,7 +192,6 @@ PRIVATE_RECORD_TYPE(allocation_type, NULL, NULL) = {
     NESTED(settings, FIELD_RECORD, job_settings_type, 0),
     {0},
 };
-#undef RECORD
 
 #define SELECT_ALLOCATION                                                                          \
     "SELECT a.id, a.job_id, a.slurm_id, a.status, :now - a.status_since AS status_ms,"             \

@@ -96,7 +96,7 @@ static int list_corpus(struct walk walk)
 int dataset_init(struct arena *arena, struct dataset *dataset, const struct bench_case *bench,
                  const struct file_cache *file_cache, struct map corpora, struct error *error)
 {
-    *dataset = (struct dataset){.directory_fd = file_cache ? file_cache_fd(file_cache) : -1,
+    *dataset = (struct dataset){.directory_fd = file_cache ? file_cache->fd : -1,
                                 .made_by_case = case_traits(bench) & TRAIT_MAKES_FILES};
     const char *directory = map_get_text(corpora, bench->corpus);
     if (!bench->corpus)

@@ -24,18 +24,6 @@
 
 enum { RETRY_MS = 100, LAST_USE_PRECISION_S = 60 };
 
-struct file_cache {
-    struct arena arena;
-    const char *path;
-    int fd;
-    int lock_fd;
-    int64_t quota;
-    struct file_sets needed;
-    int64_t needed_bytes;
-    struct short_text scratch;
-    struct file_set_writer writer;
-};
-
 struct stored_set {
     struct file_set set;
     int64_t needed; /* how many of its files this job needs */
@@ -90,21 +78,6 @@ void file_cache_close(struct file_cache *cache)
     files_close(&cache->fd);
     arena_fini(&cache->arena);
     free(cache);
-}
-
-const char *file_cache_path(const struct file_cache *cache)
-{
-    return cache->path;
-}
-
-int file_cache_fd(const struct file_cache *cache)
-{
-    return cache->fd;
-}
-
-int64_t file_cache_direct_alignment(const struct file_cache *cache)
-{
-    return disk_direct_alignment(cache->lock_fd);
 }
 
 const char *file_cache_scratch(struct file_cache *cache, struct error *error)

@@ -8,16 +8,22 @@
 
 #define FILE_CACHE_FOLDER "benchd-files"
 
-struct file_cache;
+struct file_cache {
+    struct arena arena;
+    const char *path;
+    int fd;
+    int lock_fd;
+    int64_t quota;
+    struct file_sets needed;
+    int64_t needed_bytes;
+    struct short_text scratch;
+    struct file_set_writer writer;
+};
 
 struct file_cache *file_cache_open(const char *target_directory, int64_t quota_bytes,
                                    struct error *error);
 /* Releases the files. Accepts NULL. */
 void file_cache_close(struct file_cache *cache);
-
-const char *file_cache_path(const struct file_cache *cache);
-int file_cache_fd(const struct file_cache *cache);
-int64_t file_cache_direct_alignment(const struct file_cache *cache);
 
 /* The sets must fit the quota and the free space, together with all that is reserved already. */
 int file_cache_check_room(const struct file_cache *cache, const struct file_sets *sets,

@@ -27,9 +27,7 @@ static const char *const kind_names[FILE_SET_KINDS] = {"data", "text", "site"};
 
 struct short_text file_set_name(struct file_set set)
 {
-    struct short_text name;
-    snprintf(name.text, sizeof name.text, "%s-%" PRId64, kind_names[set.kind], set.size);
-    return name;
+    return short_printf("%s-%" PRId64, kind_names[set.kind], set.size);
 }
 
 int64_t file_sets_count(const struct file_sets *sets, struct file_set like)
@@ -83,9 +81,7 @@ int64_t file_set_footprint(struct file_set set)
 
 static struct short_text file_name(int64_t index)
 {
-    struct short_text name;
-    snprintf(name.text, sizeof name.text, "%" PRId64, index);
-    return name;
+    return short_printf("%" PRId64, index);
 }
 
 static bool is_intact(int set_fd, struct file_set set, int64_t index)

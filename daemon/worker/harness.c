@@ -2,7 +2,7 @@
  * and strategy. This is the worker's end of docs/worker-protocol.md. */
 
 #include "base/clock.h"
-#include "stats/histogram.h"
+#include "stats/stats.h"
 #include "worker/work.h"
 
 #include <inttypes.h>

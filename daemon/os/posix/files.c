@@ -33,10 +33,7 @@ int files_read_small(const char *path, struct text *content)
 char *files_dup_content(const char *path_format, ...)
 {
     LOCAL_TEXT(path);
-    va_list arguments;
-    va_start(arguments, path_format);
-    text_addv(&path, path_format, arguments);
-    va_end(arguments);
+    TEXT_ADD_FORMATTED(&path, path_format);
     LOCAL_TEXT(content);
     return files_read_small(text_get(&path), &content) ? NULL : text_release(&content);
 }
