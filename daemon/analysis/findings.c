@@ -107,7 +107,7 @@ static const struct run *done_run(struct runs runs, int64_t position)
 /* The worst case decides. The verdicts are declared from the best to the worst. */
 static void judge_claim(struct arena *arena, struct claim *claim, struct runs runs)
 {
-    const struct metric *metric = metric_find(claim->metric);
+    const struct metric *metric = metric_find(arena, claim->metric);
     const struct run *base = done_run(runs, claim->base_run);
     enum claim_verdict worst = CLAIM_NOT_RUN;
     double least_slack = NAN; /* the factor by which the worst ratio lies inside its bounds */

@@ -112,14 +112,8 @@ int call_read_format(struct call *call)
 const struct metric *call_read_metric(struct call *call)
 {
     const char *name = call_parameter(call, "metric");
-    if (!name)
-        return DEFAULT_METRIC;
-    for (const struct metric *metric = metrics; metric->name; metric++)
-        if (string_is(metric->name, name) ||
-            strings_has(strings_from_words(call->arena, metric->aliases), name))
-            return metric;
-    call_check_word(call, "metric", name, "a metric", metric_names(call->arena));
-    return NULL;
+    return name ? metric_parse(call->arena, name, "metric", ERROR_MALFORMED, &call->error)
+                : DEFAULT_METRIC;
 }
 
 int call_read_time(struct call *call, const char *name, struct timestamp *time)

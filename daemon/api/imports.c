@@ -46,10 +46,9 @@ static int read_parameters(struct call *call, struct job_settings *settings,
                            struct import_options *options)
 {
     struct map spec = {0};
-    if (parameter(call, "name"))
-        map_set(call->arena, &spec, "name", value_of_text(parameter(call, "name")));
-    if (parameter(call, "platform"))
-        map_set(call->arena, &spec, "platform", value_of_text(parameter(call, "platform")));
+    struct strings names = strings_from_words(call->arena, IMPORT_SETTINGS);
+    FOR_EACH (name, names)
+        map_set(call->arena, &spec, *name, value_of_text(parameter(call, *name)));
     map_set(call->arena, &spec, "meta", value_of_map(call_meta(call)));
     struct timestamp *time =
         parameter(call, "time") ? ARENA_NEW(call->arena, struct timestamp, 1) : NULL;
@@ -73,6 +72,7 @@ static int import_results(struct call *call, const char *text)
     if (read_parameters(call, &settings, &options) ||
         import_read(call->arena, text, options, &import, &call->error))
         return -1;
+    spec_note_meta(call->arena, &settings, &import.notes);
     bool added = false;
     struct db *db = call_begin_write(call);
     struct id id = imports_store(db, &import, &settings, &added);

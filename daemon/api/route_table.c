@@ -2,6 +2,7 @@
 
 #include "api/routes.h"
 #include "formats/formats.h"
+#include "hub/export.h"
 #include "hub/history.h"
 #include "protocol/agent_protocol.h"
 #include "spec/catalog.h"
@@ -91,7 +92,7 @@ const struct endpoint routes[] = {
      .list = &alerts_source, .as_text = alerts_text},
 
     {"POST", "/imports", api_import, ROLE_WRITE, "Import another tool's results, or an export",
-     .parameters = "machine platform time name wait", .body = "ResultFile",
+     .parameters = "machine time wait " IMPORT_SETTINGS, .body = "ResultFile",
      .created = &import_reply_type, .reply = &import_reply_type, .formats = REPORTS,
      .flags = ROUTE_META, .largest_body = 64 * GIB},
     {"GET", "/export", api_export, ROLE_READ, "Download everything, for an import",

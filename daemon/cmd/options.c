@@ -15,7 +15,23 @@
 
 enum { MAX_WORKERS = 256 };
 
-enum kind { SWITCH, TEXT, COMMAND, PATH, COUNT, SIZE, DURATION, URL, TAGS, URLS, PATHS, SLURM };
+enum kind {
+    SWITCH,
+    TEXT,
+    COMMAND,
+    PATH,
+    COUNT,
+    SIZE,
+    DURATION,
+    URL,
+    TAGS,
+    URLS,
+    PATHS,
+    SLURM,
+    BRANCHES,
+    PATTERNS,
+    PERCENT
+};
 
 struct option {
     const char *name;
@@ -63,6 +79,12 @@ static const struct option table[] = {
      "a job for one machine fails when that is offline longer", .fallback = "10m",
      .hub_only = true},
     {"webhook", AT(webhooks), URLS, "URL", "gets the alerts; repeatable", .hub_only = true},
+    {"main-branch", AT(projects.main_branches), BRANCHES, "[PROJECT=]BRANCH",
+     "a main line, in place of main and master; repeatable", .hub_only = true},
+    {"commit-url", AT(projects.commit_urls), PATTERNS, "[PROJECT=]URL",
+     "links commits, with " COMMIT_PLACEHOLDER " for the id; repeatable", .hub_only = true},
+    {"min-change", AT(projects.min_change_percent), PERCENT, "PERCENT",
+     "a smaller step alerts nobody", .fallback = "1", .hub_only = true},
     {"slurm", AT(slurm), SLURM, "TAG=PARTITION",
      "a platform on Slurm, with :CONSTRAINT if any; repeatable", .hub_only = true},
     {"slurm-command", AT(slurm_command), COMMAND, "COMMAND",
@@ -148,6 +170,38 @@ static const char *add_named(const struct reader *reader, enum kind kind, struct
     return NULL;
 }
 
+/* [PROJECT=]VALUE. An address may have an equals sign of its own. */
+static const char *add_for_project(struct arena *arena, enum kind kind, struct map *map, char *text)
+{
+    const char *project = EVERY_PROJECT;
+    const char *scheme = strstr(text, "://");
+    if (strchr(text, '=') && (!scheme || strchr(text, '=') < scheme))
+        project = string_trim(strsep(&text, "="));
+    text = string_trim(text);
+    if (!*project || !*text)
+        return "needs a project before its = and a value after it";
+    if (kind == PATTERNS) {
+        bool web = string_starts_with(text, "https://") || string_starts_with(text, "http://");
+        if (!web || !strstr(text, COMMIT_PLACEHOLDER) || strpbrk(text, " \t\n<>\"|"))
+            return "is no pattern such as app=https://git.example/app/commit/" COMMIT_PLACEHOLDER;
+    } else if (strpbrk(text, " ,")) {
+        return "is not one branch; give the option once for each";
+    } else if (map_find(*map, project)) {
+        text = arena_printf(arena, "%s %s", map_get_text(*map, project), text);
+    }
+    map_set(arena, map, project, value_of_text(text));
+    return NULL;
+}
+
+static const char *parse_percent(const char *text, double *percent)
+{
+    char *end;
+    *percent = strtod(text, &end);
+    bool whole = end != text && (!*end || string_is(string_trim(end), "%"));
+    return whole && *percent >= 0 && *percent <= 100 ? NULL
+                                                     : "is no number from 0 to 100, such as 2.5";
+}
+
 /* Returns what is wrong with the value. */
 static const char *store_value(const struct reader *reader, const struct option *option,
                                const char *given)
@@ -173,6 +227,11 @@ static const char *store_value(const struct reader *reader, const struct option 
     case PATHS:
     case SLURM:
         return add_named(reader, option->kind, at, text);
+    case BRANCHES:
+    case PATTERNS:
+        return add_for_project(reader->arena, option->kind, at, text);
+    case PERCENT:
+        return parse_percent(text, at);
     case URL:
         if (!http_url_host(reader->arena, text) || strpbrk(text, "?#@"))
             return NOT_A_URL;
@@ -222,10 +281,10 @@ static void note_doubts(struct reader *reader, const struct option *option, cons
     const char *doubt = doubt_about(option, value, quoted);
     if (doubt)
         strings_add_note(arena, doubts, "line %d: \"%s\" %s", number, value, doubt);
-    if (option->kind == TAGS || option->kind == URLS)
+    if (option->kind == TAGS || option->kind == URLS || option->kind == BRANCHES)
         return;
     const char *key = option->name;
-    if (option->kind == PATHS || option->kind == SLURM)
+    if (option->kind == PATHS || option->kind == SLURM || option->kind == PATTERNS)
         key = arena_printf(arena, "%s %.*s", key, (int)strcspn(value, "= "), value);
     const struct line *before = index_get(&reader->lines, key);
     if (before && !string_is(before->value, value))

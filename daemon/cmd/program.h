@@ -27,6 +27,7 @@ struct options {
     int64_t lease_ns;
     int64_t offline_wait_ns;
     struct strings webhooks;
+    struct projects projects;
     struct map slurm;
     const char *slurm_command;
     const char *slurm_logs;

@@ -68,6 +68,8 @@ static int open_lab(struct hub *hub, struct error *error)
     const char *path = arena_printf(hub->arena, "%s/benchd.db", options->state_dir);
     hub->lab.store = quiet < 0 ? NULL : store_open(path, options->host_lock, error);
     files_close(&quiet);
+    if (hub->lab.store)
+        store_set_projects(hub->lab.store, &options->projects);
     const char *prefix = options->url ? http_url_path(hub->arena, options->url) : "";
     hub->service = (struct service){hub->lab.store, &hub->lab, options->name,
                                     string_is(prefix, "/") ? "" : prefix};

@@ -82,7 +82,7 @@ void series_text(struct text *out, const void *series_history)
     const struct series_history *history = series_history;
     text_addf(out, "Series %s: %s on %s, by %s\n\n", history->series.id, history->series.name,
               history->series.machine, history->metric);
-    bool has_interval = metric_find(history->metric) == DEFAULT_METRIC;
+    bool has_interval = string_is(history->metric, DEFAULT_METRIC->name);
     struct table table;
     table_init(&table, "llrr", has_interval ? "time|run|median|95% interval" : "time|run|median");
     FOR_EACH (point, history->points) {

@@ -1,6 +1,12 @@
 /* Prometheus's text format. */
 #include "formats/formats.h"
 
+#include <math.h>
+#include <string.h>
+
+/* Each line and each character costs the monitor memory. */
+enum { MAX_METRICS_OF_A_SERIES = 40, LONGEST_NAME = 200 };
+
 struct gauge {
     struct text *out;
     const char *name;
@@ -29,13 +35,65 @@ static void add_figures(struct gauge gauge, const char *label, struct figures fi
         add_line(gauge, figure->value, (const char *[][2]){{label, figure->name}}, 1);
 }
 
-static void add_series(struct gauge gauge, const struct series *series, double value)
+static const char *shortened(struct arena *arena, const char *name)
 {
-    const char *labels[][2] = {{"series", series->id},
-                               {"name", series->name},
-                               {"machine", series->machine},
-                               {"platform", series->platform}};
-    add_line(gauge, value, labels, COUNT_OF(labels));
+    char *copy = arena_strdup(arena, name);
+    size_t characters = 0;
+    char *end = copy;
+    while (end && *end && ((*end & 0xC0) == 0x80 || ++characters <= LONGEST_NAME))
+        end++;
+    if (end)
+        *end = '\0';
+    return copy;
+}
+
+/* `estimate` is optional. Labels without a value are left out, except for the first four. */
+static void add_series(struct gauge gauge, const struct run *run, const struct estimate *estimate,
+                       double value)
+{
+    LOCAL_ARENA(arena);
+    const char *labels[8][2] = {{"series", run->series_id},
+                                {"name", shortened(&arena, run->name)},
+                                {"machine", run->machine},
+                                {"platform", run->platform}};
+    const char *const more[][2] = {{"project", run->origin.project},
+                                   {"branch", run->origin.branch},
+                                   {"metric", estimate ? estimate->name : NULL},
+                                   {"unit", estimate ? estimate->unit : NULL}};
+    size_t count = 4;
+    for (size_t i = 0; i < COUNT_OF(more); i++)
+        if (more[i][1])
+            memcpy(labels[count++], more[i], sizeof more[i]);
+    if (!isnan(value))
+        add_line(gauge, value, labels, count);
+}
+
+static void add_metrics(struct text *out, struct runs runs)
+{
+    static const struct {
+        const char *name;
+        const char *help;
+        size_t offset;
+    } parts[] = {
+        {"series_metric", "The median of each metric of that point, in its unit.",
+         offsetof(struct estimate, median)},
+        {"series_metric_ci_low", "The lower end of its 95% interval.",
+         offsetof(struct estimate, ci_low)},
+        {"series_metric_ci_high", "The upper end of its 95% interval.",
+         offsetof(struct estimate, ci_high)},
+    };
+    LOCAL_ARENA(arena);
+    FOR_EACH (run, runs)
+        run_add_metrics(&arena, run);
+    struct gauge gauge = {.out = out};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        begin_gauge(&gauge, parts[i].name, parts[i].help);
+        FOR_EACH (run, runs)
+            FOR_EACH (estimate, run->metrics)
+                if (estimate - run->metrics.items < MAX_METRICS_OF_A_SERIES)
+                    add_series(gauge, run, estimate,
+                               *(const double *)((const char *)estimate + parts[i].offset));
+    }
 }
 
 void prometheus_write(struct text *out, const struct gauges *gauges)
@@ -57,9 +115,10 @@ void prometheus_write(struct text *out, const struct gauges *gauges)
     add_line(gauge, (double)gauges->series_count, NULL, 0);
     begin_gauge(&gauge, "series_median_seconds",
                 "The median time of the latest point of a series.");
-    FOR_EACH (series, gauges->latest_series)
-        add_series(gauge, series, series->latest_median_ns / 1e9);
+    FOR_EACH (run, gauges->latest_runs)
+        add_series(gauge, run, NULL, run->time_ns.median / 1e9);
     begin_gauge(&gauge, "series_measured_timestamp_seconds", "When that point was measured.");
-    FOR_EACH (series, gauges->latest_series)
-        add_series(gauge, series, (double)series->latest_at / 1e3);
+    FOR_EACH (run, gauges->latest_runs)
+        add_series(gauge, run, NULL, (double)run->started_at / 1e3);
+    add_metrics(out, gauges->latest_runs);
 }

@@ -156,7 +156,7 @@ static bool add_run(struct restore *restore, const struct exported_run *record,
 static bool add_baseline(struct restore *restore, struct exported_baseline *baseline)
 {
     baseline->job = our_job_id(restore, baseline->job);
-    const char *pinned = archive_find_pinned_job(restore->db, baseline->name);
+    const char *pinned = archive_find_pinned_job(restore->db, baseline->name, baseline->job);
     if (pinned && !string_is(pinned, baseline->job))
         note(restore, "a baseline whose name is in use here stays where it was");
     return archive_insert(restore->db, EXPORT_BASELINE, baseline, NONE);

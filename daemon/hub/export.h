@@ -29,8 +29,10 @@ struct restored {
 int export_restore(struct arena *arena, struct store *store, const char *bytes, size_t length,
                    struct restored *restored, struct error *error);
 
-/* Stores results that another tool measured as a finished job, with the name, platform and meta of
- * `settings`. Runs that are stored get their ids. The same results on the same platform give the
- * earlier job, and store nothing. */
+/* The settings of a job that an import takes, beside `meta`. */
+#define IMPORT_SETTINGS "name platform project branch commit"
+
+/* Stores results that another tool measured as a finished job. Runs that are stored get their ids.
+ * The same results with the same platform and origin give the earlier job, and store nothing. */
 struct id imports_store(struct db *db, const struct import *import,
                         const struct job_settings *settings, bool *added);

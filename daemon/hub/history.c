@@ -25,8 +25,11 @@ static void extend_blocks(struct db *db, const char *series_id)
 {
     if (!points_exceed(db, blocks_uncovered(db, series_id, DEFAULT_METRIC), POINTS_PER_BLOCK))
         return;
-    for (const struct metric *metric = metrics; metric->name; metric++) {
-        struct point_range range = blocks_uncovered(db, series_id, metric);
+    const struct run *latest = series_latest_run(db, series_id);
+    struct metric_list present =
+        latest ? metrics_of_run(store_arena(db), latest) : (struct metric_list){0};
+    FOR_EACH (metric, present) {
+        struct point_range range = blocks_uncovered(db, series_id, *metric);
         struct block_builder builder = {.arena = store_arena(db)};
         points_visit(db, range, block_builder_add, &builder);
         blocks_insert(db, range, builder.complete);
@@ -54,6 +57,20 @@ void history_refresh(struct db *db, struct strings series_ids)
     store_use_arena(db, callers);
 }
 
+static void describe_metrics(struct db *db, struct series_history *history,
+                             const struct metric *asked)
+{
+    struct arena *arena = store_arena(db);
+    const struct run *latest = series_latest_run(db, history->series.id);
+    asked = latest ? metric_as_in(arena, asked, latest) : asked;
+    history->metric = asked->name;
+    history->unit = asked->unit;
+    history->better = asked->higher_is_better ? BETTER_HIGHER : BETTER_LOWER;
+    struct metric_list present = latest ? metrics_of_run(arena, latest) : (struct metric_list){0};
+    FOR_EACH (metric, present)
+        LIST_ADD(arena, &history->metrics, (*metric)->name);
+}
+
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points)
 {
     const struct series *series = series_find(db, range.series_id);
@@ -61,8 +78,7 @@ struct series_history *history_read(struct db *db, struct point_range range, int
         return NULL;
     struct series_history *history = record_create(store_arena(db), &series_history_type);
     history->series = *series;
-    history->metric = range.metric->name;
-    history->unit = range.metric->unit;
+    describe_metrics(db, history, range.metric);
     history->runs_left_out = series_count_unusable_runs(db, series->id);
     history->thinned = points_exceed(db, range, max_points);
     if (history->thinned) {
@@ -77,6 +93,11 @@ struct series_history *history_read(struct db *db, struct point_range range, int
     } else {
         history->points = points_read(db, range);
         history->point_count = (int64_t)history->points.count;
+    }
+    FOR_EACH (point, history->points) {
+        point->origin = (struct origin){series->project, series->branch, point->origin.commit};
+        point->commit_url = projects_commit_url(store_arena(db), store_projects(db),
+                                                series->project, point->origin.commit);
     }
 
     /* Only the steps in the default metric are stored. */

@@ -137,17 +137,11 @@ static struct clones *clones_of(struct report *report, const char *direction)
     return clones;
 }
 
-/* Of completion, as fio prints them; or of the whole operation under lat_percentiles. */
-static struct figures latencies_of(struct arena *arena, const json_t *figures)
+static struct figures percentiles_of(struct arena *arena, const json_t *given, double unit)
 {
     static const char *const names[] = {"p50", "p90", "p99", "p999", "p9999"};
     static const char *const keys[] = {"50.000000", "90.000000", "99.000000", "99.900000",
                                        "99.990000"};
-    const json_t *whole = json_object_get(figures, "lat_ns");
-    const json_t *given =
-        json_object_get(whole, "percentile") ? whole : json_object_get(figures, "clat_ns");
-    double unit = given ? 1 : MICROSECOND;
-    given = given ? given : json_object_get(figures, "clat");
     struct figures latency = {0};
     if (!(reading_member(given, "max") > 0))
         return latency;
@@ -158,6 +152,16 @@ static struct figures latencies_of(struct arena *arena, const json_t *figures)
     figures_set(arena, &latency, "max", reading_member(given, "max") * unit);
     figures_set(arena, &latency, "mean", reading_member(given, "mean") * unit);
     return latency;
+}
+
+/* Of completion, as fio prints them; or of the whole operation under lat_percentiles. */
+static struct figures latencies_of(struct arena *arena, const json_t *figures)
+{
+    const json_t *whole = json_object_get(figures, "lat_ns");
+    const json_t *given =
+        json_object_get(whole, "percentile") ? whole : json_object_get(figures, "clat_ns");
+    return given ? percentiles_of(arena, given, 1)
+                 : percentiles_of(arena, json_object_get(figures, "clat"), MICROSECOND);
 }
 
 static void add_to(double *total, double weight_so_far, double value)
@@ -193,6 +197,19 @@ static int add_direction(const struct report *report, const json_t *figures, str
            reading_member(figures, "iops") * (runtime / longest));
     run->time_ns.median = MIB / run->bytes_per_second * SECOND;
     return 0;
+}
+
+/* fio times the syncs of a whole job, and they belong with its writes. */
+static void set_direction(const struct report *report, const struct clones *clones,
+                          const char *direction)
+{
+    struct run *run = &clones->draft->run;
+    run->direction = string_is(direction, "read")    ? IO_READ
+                     : string_is(direction, "write") ? IO_WRITE
+                                                     : IO_UNKNOWN;
+    bool has_syncs = run->direction != IO_READ && clones->count == 1;
+    const json_t *syncs = json_object_get(json_object_get(report->job, "sync"), "lat_ns");
+    run->sync_latency_ns = percentiles_of(clones->draft->arena, has_syncs ? syncs : NULL, 1);
 }
 
 static void check_outcome(const struct report *report, struct draft *draft, bool moved_data)
@@ -231,6 +248,8 @@ static int read_job(struct report *report, const json_t *job)
         struct clones *clones = clones_of(report, used > 1 || is_total(job) ? directions[i] : NULL);
         if (!clones || (used && add_direction(report, figures, clones)))
             return -1;
+        if (used)
+            set_direction(report, clones, directions[i]);
         check_outcome(report, clones->draft, clones->longest_ms > 0);
     }
     return 0;

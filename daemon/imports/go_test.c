@@ -33,6 +33,8 @@ DEFINE_LIST(results, struct result);
 
 struct scan {
     struct arena *arena; /* freed once the results have become runs */
+    struct arena *lasting_arena;
+    struct counter_units units;
     struct results results;
     struct heading heading;
     size_t settled;      /* results before this one know their package */
@@ -74,6 +76,27 @@ static char *next_word(char **rest)
     return word;
 }
 
+static const char *counter_name(const char *unit)
+{
+    return string_is(unit, "B/op")        ? "allocated_bytes"
+           : string_is(unit, "allocs/op") ? "allocations"
+                                          : unit;
+}
+
+/* The rest of a line such as "Unit hits/op better=higher". */
+static void read_unit(struct scan *scan, char *rest)
+{
+    const char *name = counter_name(next_word(&rest));
+    for (const char *word; *(word = next_word(&rest)) && scan->units.count < MAX_UNITS;) {
+        int better = string_starts_with(word, "better=")
+                         ? choice_find(better_names, word + strlen("better="))
+                         : 0;
+        if (better > 0)
+            LIST_ADD(scan->lasting_arena, &scan->units,
+                     {arena_printable(scan->lasting_arena, name), NULL, better});
+    }
+}
+
 static void add_figure(struct arena *arena, struct result *result, const char *unit, double value)
 {
     /* Beside Go's own time, one that the benchmark reports is a counter. */
@@ -90,9 +113,7 @@ static void add_figure(struct arena *arena, struct result *result, const char *u
         figures_set(arena, &result->figures, "bytes_per_second", round(value * 1e6));
         return;
     }
-    const char *name = string_is(unit, "B/op")        ? "allocated_bytes"
-                       : string_is(unit, "allocs/op") ? "allocations"
-                                                      : unit;
+    const char *name = counter_name(unit);
     FOR_EACH (figure, result->figures)
         if (string_is(figure->name, name))
             return;
@@ -136,6 +157,8 @@ static void read_other_line(struct scan *scan, char *line)
         scan->panic = arena_printable(scan->arena, line);
     const char *word = next_word(&line);
     line = string_trim(line);
+    if (string_is(word, "Unit"))
+        read_unit(scan, line);
     const char **value = string_is(word, "pkg:")       ? &scan->heading.package
                          : string_is(word, "cpu:")     ? &scan->heading.cpu
                          : string_is(word, "goarch:")  ? &scan->heading.architecture
@@ -252,7 +275,7 @@ static int read_text(struct reading *reading, const char *text)
     text_add(&output, wrapped ? "" : text);
 
     LOCAL_ARENA(arena);
-    struct scan scan = {.arena = &arena};
+    struct scan scan = {.arena = &arena, .lasting_arena = reading->arena};
     for (char *rest = output.data; !failed && rest;) {
         scan.line++;
         failed = read_line(&scan, strsep(&rest, "\n"));
@@ -261,7 +284,11 @@ static int read_text(struct reading *reading, const char *text)
         *reading->error = scan.doubt;
     if (scan.panic)
         strings_add_note(reading->arena, &reading->notes, "go test ended with %.500s", scan.panic);
-    return failed || scan.doubt.kind ? -1 : add_results(reading, scan.results);
+    if (failed || scan.doubt.kind || add_results(reading, scan.results))
+        return -1;
+    FOR_EACH (draft, reading->drafts)
+        (*draft)->run.counter_units = scan.units;
+    return 0;
 }
 
 const struct tool go_test_tool = {.name = "go", .recognise = recognise, .read_text = read_text};

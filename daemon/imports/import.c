@@ -136,6 +136,28 @@ static const char *digest_of(struct arena *arena, struct runs runs, const struct
     return arena_strdup(arena, secret_digest(text_get(&text)).text);
 }
 
+/* Extends the digest by the figures that it leaves out. Without any, it stays as it is. */
+static const char *with_other_figures(struct arena *arena, const char *digest, struct runs runs)
+{
+    LOCAL_TEXT(text);
+    FOR_EACH (run, runs) {
+        const double figures[] = {run->peak_rss_bytes, run->bytes_per_second,
+                                  run->io_operations_per_second};
+        for (size_t i = 0; i < COUNT_OF(figures); i++)
+            text_addf(&text, isnan(figures[i]) ? "" : " %.15g", figures[i]);
+        FOR_EACH (latency, run->latency_ns)
+            text_addf(&text, isnan(latency->value) ? "" : " %s %.15g", latency->name,
+                      latency->value);
+        FOR_EACH (latency, run->sync_latency_ns)
+            text_addf(&text, isnan(latency->value) ? "" : " sync %s %.15g", latency->name,
+                      latency->value);
+    }
+    if (!text.length)
+        return digest;
+    text_add(&text, digest);
+    return arena_strdup(arena, secret_digest(text_get(&text)).text);
+}
+
 /* The store keeps 15 digits. A run must rank the same before it is stored and after. */
 static void round_as_stored(double *time)
 {
@@ -177,7 +199,8 @@ int import_read(struct arena *arena, const char *text, struct import_options opt
         (*draft)->run.started_at = import->time_ms;
         import->runs.items[import->runs.count++] = (*draft)->run;
     }
-    import->digest = digest_of(arena, import->runs, time);
+    import->former_digest = digest_of(arena, import->runs, time);
+    import->digest = with_other_figures(arena, import->former_digest, import->runs);
     FOR_EACH (run, import->runs) {
         round_as_stored(&run->time_ns.median);
         FOR_EACH (sample, run->samples_ns)

@@ -17,6 +17,8 @@ struct import_options {
 struct import {
     const char *source; /* the tool */
     const char *digest; /* the same for the same results */
+    /* As jobs stored by older releases have it. It leaves out latencies, rates and memory. */
+    const char *former_digest;
     const char *machine;
     int64_t time_ms;
     struct strings notes;

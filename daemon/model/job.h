@@ -15,6 +15,7 @@ struct job_settings {
     const char *name;
     struct map meta;
     const char *platform;
+    struct origin origin;
     struct strings machines;
     enum machines_word machines_word;
     bool one_at_a_time;
@@ -110,6 +111,7 @@ struct job {
     const char *name;
     const char *title;
     const char *platform;
+    const char *commit_url;
     const char *source;
     const char *machine;
     const char *error;

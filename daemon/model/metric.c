@@ -1,6 +1,11 @@
 #include "model/metric.h"
 
+#include "base/clock.h"
+
 #include <math.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 300 };
 
 static struct numbers samples_of(const struct run *run, const char *name)
 {
@@ -10,12 +15,12 @@ static struct numbers samples_of(const struct run *run, const char *name)
     return figure ? figure->values : (struct numbers){0};
 }
 
-/* Only an imported run can have a figure without its samples. */
+/* Only an imported run can have these figures without their samples. */
 static double stated_figure(const struct metric *metric, const struct run *run)
 {
     if (!metric->figure)
         return run->time_ns.median;
-    return run->source ? figures_get(run->counters, metric->figure) : NAN;
+    return run->source || metric->is_counter ? figures_get(run->counters, metric->figure) : NAN;
 }
 
 /* User and system time together. Some tools give only the sum. */
@@ -39,21 +44,153 @@ static double stated_cpu(const struct metric *metric, const struct run *run)
     return user + (isnan(system) ? 0 : system);
 }
 
+static double stated_peak(const struct metric *metric, const struct run *run)
+{
+    return run->peak_rss_bytes;
+}
+
+static struct numbers bandwidth_samples(struct arena *arena, const struct metric *metric,
+                                        const struct run *run)
+{
+    if (run->source)
+        return samples_of(run, metric->figure);
+    struct numbers rates = {0};
+    FOR_EACH (time, run->samples_ns)
+        if (run->bytes > 0 && *time > 0)
+            LIST_ADD(arena, &rates, run->bytes / *time * SECOND);
+    return rates;
+}
+
+static double stated_bandwidth(const struct metric *metric, const struct run *run)
+{
+    return run->source ? run->bytes_per_second : NAN;
+}
+
+static struct numbers iops_samples(struct arena *arena, const struct metric *metric,
+                                   const struct run *run)
+{
+    struct numbers counts = samples_of(run, metric->figure);
+    struct numbers rates = {0};
+    for (size_t i = 0; i < counts.count && counts.count == run->samples_ns.count; i++)
+        if (run->samples_ns.items[i] > 0)
+            LIST_ADD(arena, &rates, counts.items[i] / run->samples_ns.items[i] * SECOND);
+    return rates;
+}
+
+static double stated_iops(const struct metric *metric, const struct run *run)
+{
+    return run->io_operations_per_second;
+}
+
+static double stated_latency(const struct metric *metric, const struct run *run)
+{
+    return figures_get(run->latency_ns, metric->percentile);
+}
+
+static double stated_sync_latency(const struct metric *metric, const struct run *run)
+{
+    return figures_get(run->sync_latency_ns, metric->percentile);
+}
+
+/* clang-format off */
+#define LATENCY(prefix, which, figure, stated, way)                                                \
+    {prefix "latency_" which, UNIT_NS, false, NULL, stated, figure "latency_" which "_ns",         \
+     .percentile = (which), .direction = (way)}
+#define LATENCIES(prefix, ...)                                                                     \
+    LATENCY(prefix, "mean", __VA_ARGS__), LATENCY(prefix, "p50", __VA_ARGS__),                     \
+    LATENCY(prefix, "p90", __VA_ARGS__), LATENCY(prefix, "p99", __VA_ARGS__),                      \
+    LATENCY(prefix, "p999", __VA_ARGS__), LATENCY(prefix, "max", __VA_ARGS__)
+#define IO_METRICS(prefix, way)                                                                    \
+    {prefix "bandwidth", UNIT_BYTES_PER_SECOND, true, bandwidth_samples, stated_bandwidth,         \
+     "bytes_per_second", .direction = (way)},                                                      \
+    {prefix "iops", UNIT_PER_SECOND, true, iops_samples, stated_iops, "io_operations",             \
+     .direction = (way)},                                                                          \
+    LATENCIES(prefix, "", stated_latency, way)
+
 const struct metric metrics[] = {
-    {"time", "ns", false, NULL, stated_figure, NULL, "time_ns"},
-    {"cpu", "ns", false, cpu_samples, stated_cpu, "cpu_ns", NULL},
-    {"peak_rss", "bytes", false, NULL, stated_figure, "peak_rss_bytes", "memory peak_rss_bytes"},
-    {"rss_growth", "bytes", false, NULL, stated_figure, "rss_growth_bytes", "rss_growth_bytes"},
-    {"longest_stall", "ns", false, NULL, stated_figure, "longest_stall_ns", "longest_stall_ns"},
+    {"time", UNIT_NS, false, NULL, stated_figure, .aliases = "time_ns"},
+    {"cpu", UNIT_NS, false, cpu_samples, stated_cpu, .figure = "cpu_ns"},
+    {"peak_rss", UNIT_BYTES, false, NULL, stated_peak, "peak_rss_bytes",
+     .aliases = "memory peak_rss_bytes"},
+    {"rss_growth", UNIT_BYTES, false, NULL, stated_figure, "rss_growth_bytes",
+     .aliases = "rss_growth_bytes"},
+    {"longest_stall", UNIT_NS, false, NULL, stated_figure, "longest_stall_ns",
+     .aliases = "longest_stall_ns"},
+    IO_METRICS("", IO_UNKNOWN),
+    LATENCIES("sync_", "sync_", stated_sync_latency, IO_UNKNOWN),
+    IO_METRICS("read_", IO_READ),
+    IO_METRICS("write_", IO_WRITE),
     {0},
 };
+/* clang-format on */
 
-const struct metric *metric_find(const char *name)
+/* Go's units that are stored under other names. */
+static const struct {
+    const char *unit;
+    const char *stored;
+} go_counters[] = {{"allocs/op", "allocations"}, {"B/op", "allocated_bytes"}};
+
+static const char *unit_by_name(const char *name)
 {
+    if (string_ends_with(name, "_ns"))
+        return UNIT_NS;
+    if (string_ends_with(name, "_bytes"))
+        return UNIT_BYTES;
+    if (string_ends_with(name, "_per_second"))
+        return UNIT_PER_SECOND;
+    return strchr(name, '/') ? name : "";
+}
+
+static bool is_rate(const char *unit)
+{
+    return string_ends_with(unit, "/s") || string_ends_with(unit, "/sec");
+}
+
+static struct metric *counter_metric(struct arena *arena, const char *name)
+{
+    struct metric *metric = ARENA_NEW(arena, struct metric, 1);
+    const char *full = arena_printf(arena, COUNTER_PREFIX "%s", name);
+    const char *own = full + strlen(COUNTER_PREFIX);
+    *metric = (struct metric){.name = full,
+                              .unit = unit_by_name(own),
+                              .stated = stated_figure,
+                              .figure = own,
+                              .is_counter = true};
+    metric->higher_is_better = is_rate(metric->unit);
+    for (size_t i = 0; i < COUNT_OF(go_counters); i++)
+        if (string_is(name, go_counters[i].unit))
+            metric->figure = go_counters[i].stored;
+    return metric;
+}
+
+const struct metric *metric_find(struct arena *arena, const char *name)
+{
+    if (!name || strlen(name) > LONGEST_NAME)
+        return NULL;
     for (const struct metric *metric = metrics; metric->name; metric++)
-        if (string_is(metric->name, name))
+        if (string_is(metric->name, name) ||
+            strings_has(strings_from_words(arena, metric->aliases), name))
             return metric;
-    return NULL;
+    bool prefixed = string_starts_with(name, COUNTER_PREFIX);
+    const char *counter = prefixed ? name + strlen(COUNTER_PREFIX) : name;
+    if (string_is(counter, "MB/s") || string_is(counter, "bytes_per_second"))
+        return metric_find(arena, "bandwidth");
+    /* A unit such as probes/op can be nothing but a counter, so it needs no prefix. */
+    bool is_counter = prefixed ? *counter : strchr(counter, '/') != NULL;
+    for (size_t i = 0; i < COUNT_OF(go_counters); i++)
+        is_counter |= string_is(counter, go_counters[i].stored);
+    return is_counter ? counter_metric(arena, counter) : NULL;
+}
+
+const struct metric *metric_parse(struct arena *arena, const char *name, const char *field,
+                                  enum error_kind kind, struct error *error)
+{
+    const struct metric *metric = metric_find(arena, name);
+    struct strings known = metric_names(arena);
+    LIST_ADD(arena, &known, COUNTER_PREFIX "NAME");
+    if (!metric)
+        suggest_error(error, kind, field, name, "a metric", known);
+    return metric;
 }
 
 struct strings metric_names(struct arena *arena)
@@ -64,17 +201,102 @@ struct strings metric_names(struct arena *arena)
     return names;
 }
 
+const struct metric *metric_as_in(struct arena *arena, const struct metric *metric,
+                                  const struct run *run)
+{
+    FOR_EACH (given, run->counter_units) {
+        if (!metric->is_counter || !string_is(given->name, metric->figure))
+            continue;
+        struct metric *own = ARENA_NEW(arena, struct metric, 1);
+        *own = *metric;
+        own->unit = given->unit ? given->unit : metric->unit;
+        own->higher_is_better = given->better ? given->better == BETTER_HIGHER : is_rate(own->unit);
+        return own;
+    }
+    return metric;
+}
+
+static bool applies_to(const struct metric *metric, const struct run *run)
+{
+    return !metric->direction || metric->direction == run_direction(run);
+}
+
+static bool has_value(struct arena *arena, const struct metric *metric, const struct run *run)
+{
+    return !isnan(metric_stated(metric, run)) || metric_samples(arena, metric, run).count;
+}
+
+static bool is_in_table(const char *counter)
+{
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (string_is(metric->figure, counter))
+            return true;
+    return false;
+}
+
+struct metric_list metrics_of_run(struct arena *arena, const struct run *run)
+{
+    struct metric_list list = {0};
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (has_value(arena, metric, run))
+            LIST_ADD(arena, &list, metric);
+    FOR_EACH (counter, run->counters) {
+        if (!run->source || isnan(counter->value) || is_in_table(counter->name))
+            continue;
+        const char *name = counter->name;
+        for (size_t i = 0; i < COUNT_OF(go_counters); i++)
+            if (string_is(name, go_counters[i].stored) && string_is(run->source, "go"))
+                name = go_counters[i].unit;
+        LIST_ADD(arena, &list, metric_as_in(arena, counter_metric(arena, name), run));
+    }
+    return list;
+}
+
+bool metric_is_repeat(const struct metric *metric)
+{
+    return metric->direction != IO_UNKNOWN;
+}
+
 struct numbers metric_samples(struct arena *arena, const struct metric *metric,
                               const struct run *run)
 {
+    if (!applies_to(metric, run))
+        return (struct numbers){0};
     return metric->samples ? metric->samples(arena, metric, run) : samples_of(run, metric->figure);
+}
+
+double metric_stated(const struct metric *metric, const struct run *run)
+{
+    return metric->stated && applies_to(metric, run) ? metric->stated(metric, run) : NAN;
 }
 
 double metric_median(const struct metric *metric, const struct run *run)
 {
     LOCAL_ARENA(arena);
     struct numbers samples = metric_samples(&arena, metric, run);
-    if (samples.count)
-        return stats_median(samples);
-    return metric->stated ? metric->stated(metric, run) : NAN;
+    return samples.count ? stats_median(samples) : metric_stated(metric, run);
+}
+
+struct estimate metric_estimate(const struct metric *metric, const struct run *run)
+{
+    LOCAL_ARENA(arena);
+    struct summary summary = metric == DEFAULT_METRIC
+                                 ? run->time_ns
+                                 : stats_summarise(metric_samples(&arena, metric, run));
+    return (struct estimate){.name = metric->name,
+                             .median = isnan(summary.median) ? metric_stated(metric, run)
+                                                             : summary.median,
+                             .ci_low = summary.ci_low,
+                             .ci_high = summary.ci_high,
+                             .unit = metric->unit,
+                             .better = metric->higher_is_better ? BETTER_HIGHER : BETTER_LOWER};
+}
+
+void run_add_metrics(struct arena *arena, void *record)
+{
+    struct run *run = record;
+    struct metric_list list = metrics_of_run(arena, run);
+    run->metrics = (struct estimates){0};
+    FOR_EACH (metric, list)
+        LIST_ADD(arena, &run->metrics, metric_estimate(*metric, run));
 }

@@ -1,7 +1,15 @@
-/* The figures by which runs can be compared. A new metric is a row of the table in metric.c. */
+/* The figures by which runs can be compared. A new metric is a row at the end of the table in
+ * metric.c. Each counter of a run is a metric too, under a name with COUNTER_PREFIX. */
 #pragma once
 
+#include "base/error.h"
 #include "model/run.h"
+
+#define COUNTER_PREFIX "counter:"
+#define UNIT_NS "ns"
+#define UNIT_BYTES "bytes"
+#define UNIT_BYTES_PER_SECOND "bytes/s"
+#define UNIT_PER_SECOND "1/s"
 
 struct metric {
     const char *name;
@@ -10,21 +18,44 @@ struct metric {
     /* Its value in each sample, or none if the run did not record it. NULL reads `figure`. */
     struct numbers (*samples)(struct arena *arena, const struct metric *metric,
                               const struct run *run);
-    /* Optional: its median in a run that has no samples of it, or NaN. */
+    /* Optional: the one value that a run gives for all its samples together, or NaN. */
     double (*stated)(const struct metric *metric, const struct run *run);
-    const char *figure;  /* one of the run's sample figures, or NULL for its time */
-    const char *aliases; /* optional: other names that a query may use, separated by spaces */
+    const char *figure;          /* one of the run's sample figures, or NULL for its time */
+    const char *aliases;         /* optional: other names for it, separated by spaces */
+    const char *percentile;      /* of a latency: its name among the run's */
+    enum io_direction direction; /* optional: only runs that move data that way have it */
+    bool is_counter;
 };
+DEFINE_LIST(metric_list, const struct metric *);
 
 /* Ends with an empty entry. */
 extern const struct metric metrics[];
 /* The metric of a comparison or a claim that names none. */
 #define DEFAULT_METRIC (&metrics[0])
 
-/* NULL for an unknown name. */
-const struct metric *metric_find(const char *name);
+/* By its name or an alias, or NULL. Any counter's name is known, and makes a metric in `arena`. */
+const struct metric *metric_find(struct arena *arena, const char *name);
+/* The same, but it explains a failure. */
+const struct metric *metric_parse(struct arena *arena, const char *name, const char *field,
+                                  enum error_kind kind, struct error *error);
+/* Of the table. */
 struct strings metric_names(struct arena *arena);
+/* A counter with the unit and the better direction that the run's tool gave it. */
+const struct metric *metric_as_in(struct arena *arena, const struct metric *metric,
+                                  const struct run *run);
+
+/* Those that have a value in the run: from the table, and then an imported run's counters. */
+struct metric_list metrics_of_run(struct arena *arena, const struct run *run);
+/* Whether it can only repeat another, as read_iops repeats iops for a run that only reads. */
+bool metric_is_repeat(const struct metric *metric);
+
 /* The list may be the run's own, so it must not be changed. */
 struct numbers metric_samples(struct arena *arena, const struct metric *metric,
                               const struct run *run);
+/* What the run states for all its samples together, or NaN. */
+double metric_stated(const struct metric *metric, const struct run *run);
+/* The median of the samples, or else what the run states. */
 double metric_median(const struct metric *metric, const struct run *run);
+struct estimate metric_estimate(const struct metric *metric, const struct run *run);
+/* Sets the run's `metrics`. */
+void run_add_metrics(struct arena *arena, void *run);

@@ -313,10 +313,22 @@ json_t *field_to_json(const struct field *field, const void *record, enum view v
     return unset && field->flags & (OPTIONAL | INLINE) ? NULL : json;
 }
 
+static const void *with_derived(struct arena *arena, const struct record_type *type,
+                                const void *record, enum view view)
+{
+    if (!type->derive || view != IN_REPLY)
+        return record;
+    void *copy = memcpy(arena_alloc(arena, 1, type->size), record, type->size);
+    type->derive(arena, copy);
+    return copy;
+}
+
 json_t *record_to_json(const struct record_type *type, const void *record, enum view view)
 {
     if (!record)
         return json_null();
+    LOCAL_ARENA(arena);
+    record = with_derived(&arena, type, record, view);
     const struct map *map = record;
     if (type->keeps_map)
         return map->items ? value_to_json(value_of_map(*map)) : json_null();
@@ -334,6 +346,8 @@ json_t *record_to_json(const struct record_type *type, const void *record, enum 
 static void add_members(struct text *text, const struct record_type *type, const void *record,
                         enum view view)
 {
+    LOCAL_ARENA(arena);
+    record = with_derived(&arena, type, record, view);
     for (const struct field *field = type->fields; field->name; field++) {
         const char *at = (const char *)record + field->offset;
         struct any_list list = {0};

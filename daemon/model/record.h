@@ -105,6 +105,9 @@ struct record_type {
     /* The struct starts with a map of all its members, and the fields are a typed view of some of
      * them. The map is what is written, so members from another release are kept. */
     bool keeps_map;
+    /* Optional: sets the members that follow from the others, in a copy that is made for a reply.
+     */
+    void (*derive)(struct arena *arena, void *copy);
 };
 
 /* The rows of a table, for the struct that RECORD stands for. Each ends with the flags and then the
@@ -133,7 +136,7 @@ struct record_type {
              struct integers: FIELD_INTEGERS, struct numbers: FIELD_NUMBERS)
 /* clang-format on */
 
-/* Defines `variable` as the type of RECORD, given its name, its help and perhaps `.keeps_map`. Its
+/* Defines `variable` as the type of RECORD, given its name, its help and perhaps more members. Its
  * rows follow, as `= {FIELD(...), ..., {0}};`. */
 #define RECORD_TYPE(variable, ...) DEFINE_RECORD_TYPE(, variable, __VA_ARGS__)
 #define PRIVATE_RECORD_TYPE(variable, ...) DEFINE_RECORD_TYPE(static, variable, __VA_ARGS__)

@@ -1,8 +1,10 @@
 #include "model/run.h"
 
 #include "base/numbers.h"
+#include "model/metric.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const cache_mode_names[] = {"", "warm", "cold", "direct", NULL};
 
@@ -105,14 +107,36 @@ PRIVATE_RECORD_TYPE(noise_type, "Noise", "What else went on while the samples we
 };
 #undef RECORD
 
-/* The store keeps the first six and the conditions in columns, outside the run's document. */
+const char *const better_names[] = {"", "lower", "higher", NULL};
+
+#define RECORD struct counter_unit
+PRIVATE_RECORD_TYPE(counter_unit_type, "CounterUnit", "What a tool says about a counter.") = {
+    FIELD(unit, OPTIONAL),
+    CHOICE(better, better_names, OPTIONAL),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct estimate
+RECORD_TYPE(estimate_type, "Estimate", "One metric of a run.") = {
+    FIELD(median, NULLABLE),
+    FIELD(ci_low, NULLABLE, "The lower end of the median's 95% interval. It needs 6 samples."),
+    FIELD(ci_high, NULLABLE),
+    FIELD(unit, 0),
+    CHOICE(better, better_names, 0),
+    {0},
+};
+#undef RECORD
+
+/* The store keeps those up to the time, and the conditions, outside the run's document. */
 #define RECORD struct run
-RECORD_TYPE(run_type, "Run", "All samples of one case in one job.") = {
+RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = run_add_metrics) = {
     FIELD(id, IN_REPLY),
     FIELD(job_id, IN_REPLY),
     FIELD(series_id, IN_REPLY),
     FIELD(machine, IN_REPLY),
     FIELD(platform, IN_REPLY | NULLABLE),
+    NESTED(origin, FIELD_EMBEDDED, origin_type, IN_REPLY),
     FIELD(started_at, IN_REPLY | AS_TIME),
     FIELD_NAMED("started_at_ms", started_at, IN_MESSAGE),
     FIELD(name, 0, "The case in words. It has a meaning without the job."),
@@ -135,11 +159,16 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.") = {
     FIELD(operations_per_second, NULLABLE),
     FIELD(io_operations_per_second, NULLABLE, "Chunks a second."),
     FIELD(latency_ns, NULLABLE, "Percentiles of the time that one chunk took."),
+    FIELD(sync_latency_ns, OPTIONAL, "Percentiles of the time that one sync took."),
+    CHOICE(direction, NAMES("read", "write"), OPTIONAL, "Of an imported run's I/O."),
     FIELD(peak_rss_bytes, NULLABLE),
     FIELD(rss_growth_bytes, NULLABLE),
     FIELD(concurrency_reached, NULLABLE),
     FIELD(output_bytes, NULLABLE),
     FIELD(counters, 0, "The median of each, per iteration."),
+    NESTED(counter_units, FIELD_RECORDS, counter_unit_type, OPTIONAL | BY_NAME),
+    NESTED(metrics, FIELD_RECORDS, estimate_type, IN_REPLY | BY_NAME,
+           "Each metric that the run has."),
     NESTED(cache, FIELD_RECORD, cache_type, 0),
     FIELD(sample_figures, 0, "Each figure's value in each sample."),
     FIELD(verified, 0, "An untimed iteration showed that the work was done correctly."),
@@ -189,6 +218,27 @@ void run_report_disturbance(struct arena *arena, struct run *run)
             "%zu of %zu samples lay far from the rest. None was dropped; trust the median "
             "over the mean, or measure when the machine is idle",
             run->noise->outliers.count, run->samples_ns.count);
+}
+
+static bool name_has(const struct run *run, const char *part)
+{
+    const char *found = run->name ? strstr(run->name, part) : NULL;
+    return found && strchr(" ", found[strlen(part)]);
+}
+
+enum io_direction run_direction(const struct run *run)
+{
+    /* Only a case that writes has `fsync`, and only one that reads or writes has `buffer`. */
+    if (!run->source)
+        return run->bench.fsync ? IO_WRITE : run->bench.buffer ? IO_READ : IO_UNKNOWN;
+    if (run->direction || isnan(run->io_operations_per_second))
+        return run->direction;
+    /* fio's runs from before `direction` was stored have it only in their names. */
+    if (name_has(run, " (read)") || name_has(run, " rw=read") || name_has(run, " rw=randread"))
+        return IO_READ;
+    if (name_has(run, " (write)") || name_has(run, " rw=write") || name_has(run, " rw=randwrite"))
+        return IO_WRITE;
+    return IO_UNKNOWN;
 }
 
 bool run_is_usable(const struct run *run)

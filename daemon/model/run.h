@@ -1,7 +1,7 @@
 /* Cases, which say what to measure, and runs, which hold the results. */
 #pragma once
 
-#include "model/record.h"
+#include "model/project.h"
 #include "stats/stats.h"
 
 /* In each of these enums, 0 means that the setting does not apply to the case. */
@@ -94,6 +94,28 @@ struct run_noise {
     struct integers outliers;
 };
 
+enum io_direction { IO_UNKNOWN, IO_READ, IO_WRITE };
+enum better { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER };
+
+/* What a tool says about one of its counters. */
+struct counter_unit {
+    const char *name;
+    const char *unit; /* optional */
+    enum better better;
+};
+DEFINE_LIST(counter_units, struct counter_unit);
+
+/* One metric of a run. */
+struct estimate {
+    const char *name;
+    double median;
+    double ci_low;
+    double ci_high;
+    const char *unit;
+    enum better better;
+};
+DEFINE_LIST(estimates, struct estimate);
+
 /* All the samples of one case in one job. run.c says what each field means. A figure that is not
  * known is NaN. */
 struct run {
@@ -102,6 +124,7 @@ struct run {
     const char *series_id;
     const char *machine;
     const char *platform;
+    struct origin origin;
     int64_t started_at;
 
     const char *name;
@@ -127,11 +150,15 @@ struct run {
     double operations_per_second;
     double io_operations_per_second;
     struct figures latency_ns;
+    struct figures sync_latency_ns;
+    enum io_direction direction;
     double peak_rss_bytes;
     double rss_growth_bytes;
     double concurrency_reached;
     double output_bytes;
     struct figures counters;
+    struct counter_units counter_units;
+    struct estimates metrics; /* only while a reply is written */
 
     struct run_cache cache;
     bool verified;
@@ -150,11 +177,14 @@ void run_summarise_time(struct run *run);
 /* Looks for drift and outliers among the samples. Sets them in `noise`, which is made if need be,
  * and warns of each. */
 void run_report_disturbance(struct arena *arena, struct run *run);
+/* Which way it moves data, if it moves it one way only. */
+enum io_direction run_direction(const struct run *run);
 /* Whether it is a point of its series: done, undisturbed, and in the cache state it asked for. */
 bool run_is_usable(const struct run *run);
 /* For a run from outside that run_type has read: NULL, or the member that makes it useless. */
 const char *run_find_flaw(const struct run *run);
 
-extern const struct record_type bench_case_type, planned_case_type, run_type;
+extern const struct record_type bench_case_type, planned_case_type, estimate_type, run_type;
+extern const char *const better_names[];
 extern const char *const cache_mode_names[];
 extern const char *const run_state_names[];

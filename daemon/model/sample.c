@@ -51,6 +51,7 @@ RECORD_TYPE(sample_type, NULL, NULL) = {
     FIELD(rss_growth_bytes, OPTIONAL),
     FIELD(concurrency_reached, OPTIONAL),
     FIELD(latency_histogram, OPTIONAL),
+    FIELD(sync_latency_histogram, OPTIONAL),
     FIELD(chosen, NULLABLE),
     FIELD(warnings, 0),
     {0},

@@ -56,6 +56,7 @@ struct sample {
     double rss_growth_bytes;
     double concurrency_reached;
     struct value latency_histogram; /* a list of [nanoseconds, chunks] */
+    struct value sync_latency_histogram;
     struct map chosen;
     struct strings warnings;
 };

@@ -1,12 +1,13 @@
 #include "model/series.h"
 
 #define RECORD struct series
-RECORD_TYPE(series_type, "SeriesSummary",
-            "The runs of one case on one machine under one platform tag, without their points.") = {
+RECORD_TYPE(series_type, "SeriesSummary", "A series without its points.") = {
     FIELD(id, 0),
     FIELD(name, 0),
     FIELD(machine, 0),
     FIELD(platform, NULLABLE),
+    FIELD(project, NULLABLE),
+    FIELD(branch, NULLABLE),
     NESTED_NAMED("case", bench, FIELD_RECORD, bench_case_type, NULLABLE),
     FIELD(latest_at, AS_TIME | NULLABLE, "The time of its latest point."),
     FIELD(latest_median_ns, NULLABLE),
@@ -22,6 +23,10 @@ RECORD_TYPE(point_type, "Point", "One run of a series.") = {
     FIELD(ci_low_ns, NULLABLE),
     FIELD(ci_high_ns, NULLABLE),
     FIELD(value, NULLABLE, "The median of the metric that was asked for."),
+    FIELD(ci_low, NULLABLE, "The 95% interval of `value`."),
+    FIELD(ci_high, NULLABLE),
+    NESTED(origin, FIELD_EMBEDDED, origin_type, 0),
+    FIELD(commit_url, NULLABLE),
     FIELD(job, IN_DOCUMENT),
     {0},
 };
@@ -29,10 +34,12 @@ RECORD_TYPE(point_type, "Point", "One run of a series.") = {
 
 #define RECORD struct series_history
 RECORD_TYPE(series_history_type, "Series",
-            "The runs of one case on one machine under one platform tag.") = {
+            "The runs of one case on one machine, under one platform tag, project and branch.") = {
     NESTED(series, FIELD_EMBEDDED, series_type, 0),
     FIELD(metric, 0),
     FIELD(unit, 0),
+    CHOICE(better, better_names, 0),
+    FIELD(metrics, 0, "The metrics that its latest point has."),
     FIELD(runs_left_out, 0, "Runs that failed, were disturbed, or missed their cache state."),
     FIELD(point_count, 0, "Before thinning."),
     FIELD(thinned, 0, "Only the lowest and the highest points of each span of time are given."),
@@ -45,7 +52,8 @@ RECORD_TYPE(series_history_type, "Series",
 
 #define RECORD struct baseline
 RECORD_TYPE(baseline_type, "Baseline", "A job under a name.") = {
-    FIELD(name, 0), FIELD(job_id, 0), FIELD(title, 0), FIELD(pinned_at, AS_TIME), {0},
+    FIELD(name, 0),  FIELD(project, NULLABLE),  FIELD(job_id, 0),
+    FIELD(title, 0), FIELD(pinned_at, AS_TIME), {0},
 };
 #undef RECORD
 

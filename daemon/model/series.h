@@ -4,12 +4,14 @@
 #include "model/findings.h"
 #include "model/run.h"
 
-/* The runs of one case on one machine under one platform tag. */
+/* The runs of one case on one machine, under one platform tag, project and branch. */
 struct series {
     const char *id;
     const char *name;
     const char *machine;
     const char *platform;
+    const char *project;
+    const char *branch;
     struct bench_case bench;
     int64_t latest_at;
     double latest_median_ns;
@@ -23,7 +25,11 @@ struct point {
     double median_ns;
     double ci_low_ns;
     double ci_high_ns;
-    double value;    /* in the metric that was asked for */
+    double value; /* these three are in the metric that was asked for */
+    double ci_low;
+    double ci_high;
+    struct origin origin;
+    const char *commit_url;
     const char *job; /* equal for the points of one job; clients do not see it */
 };
 DEFINE_LIST(points, struct point);
@@ -52,6 +58,8 @@ struct series_history {
     struct series series;
     const char *metric;
     const char *unit;
+    enum better better;
+    struct strings metrics;
     int64_t runs_left_out;
     int64_t point_count;
     bool thinned;
@@ -63,6 +71,7 @@ struct series_history {
 
 struct baseline {
     const char *name;
+    const char *project;
     const char *job_id;
     const char *title;
     int64_t pinned_at;
@@ -77,7 +86,7 @@ struct gauges {
     struct figures machines_up; /* by name: 1 or 0 */
     int64_t open_changes;
     int64_t series_count;
-    struct series_list latest_series;
+    struct runs latest_runs; /* of the series that were measured last */
 };
 
 /* An alert is something that a person should hear about. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "model/metric.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,7 +16,8 @@
 
 enum { MAX_RETAKES = 3 };
 
-/* The sample figures that are not counters. The run has its own fields for their medians. */
+/* The sample figures that are neither counters nor latencies. The run has its own fields for their
+ * medians. */
 static const char *const other_figures[] = {
     "iterations",   "peak_rss_bytes", "rss_growth_bytes", "concurrency_reached", "output_bytes",
     "other_cpu_ns", "steal_ns",       "other_io_bytes",   "resident_fraction",   NULL};
@@ -78,6 +80,49 @@ static double to_thousandths(double value)
 static void add_figure(struct measurement *measurement, const char *name, double value)
 {
     sample_figures_add(measurement->arena, &measurement->run->sample_figures, name, value);
+}
+
+/* Empty for NULL. */
+static struct figures percentiles_of(struct arena *arena, const struct histogram *histogram)
+{
+    static const struct figure shares[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
+                                           {"p99", 0.99}, {"p999", 0.999}, {"p9999", 0.9999},
+                                           {"max", 1}};
+    struct figures figures = {0};
+    if (!histogram)
+        return figures;
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        LIST_ADD(arena, &figures, {shares[i].name, histogram_quantile(histogram, shares[i].value)});
+    LIST_ADD(arena, &figures, {"mean", round(histogram_mean(histogram))});
+    return figures;
+}
+
+/* Each sample keeps its own percentiles, which is what gives them an interval. */
+static void add_latencies(struct measurement *measurement, const char *kind, struct value pairs,
+                          struct histogram **pooled)
+{
+    if (!pairs.kind)
+        return;
+    LOCAL_ARENA(scratch);
+    struct histogram *own = ARENA_NEW(&scratch, struct histogram, 1);
+    histogram_add_pairs(own, pairs);
+    struct figures percentiles = percentiles_of(&scratch, own);
+    FOR_EACH (percentile, percentiles) {
+        const struct metric *metric =
+            metric_find(&scratch, arena_printf(&scratch, "%s_%s", kind, percentile->name));
+        if (metric)
+            add_figure(measurement, metric->figure, percentile->value);
+    }
+    *pooled = *pooled ? *pooled : ARENA_NEW(measurement->arena, struct histogram, 1);
+    histogram_merge(*pooled, own);
+}
+
+static bool is_counter(const char *figure)
+{
+    for (const struct metric *metric = metrics; metric->name; metric++)
+        if (metric->percentile && string_is(metric->figure, figure))
+            return false;
+    return choice_find(other_figures, figure) < 0;
 }
 
 static enum cache_verdict judge_reading(struct measurement *measurement,
@@ -170,9 +215,9 @@ void measurement_add_sample(struct measurement *measurement, const struct sample
     measurement->noise.others.steal_ns += seen.noise.others.steal_ns;
     measurement->noise.others.io_bytes += seen.noise.others.io_bytes;
     measurement->noise.elapsed_ns += seen.noise.elapsed_ns;
-    if (sample->latency_histogram.kind && !measurement->latencies)
-        measurement->latencies = ARENA_NEW(measurement->arena, struct histogram, 1);
-    histogram_add_pairs(measurement->latencies, sample->latency_histogram);
+    add_latencies(measurement, "latency", sample->latency_histogram, &measurement->latencies);
+    add_latencies(measurement, "sync_latency", sample->sync_latency_histogram,
+                  &measurement->sync_latencies);
     if (!measurement->run->bench.cache)
         return;
     enum cache_verdict verdict =
@@ -190,9 +235,6 @@ static double median_of(const struct run *run, const char *name)
 
 static void summarise(const struct measurement *measurement, const struct sample *check)
 {
-    static const struct figure shares[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
-                                           {"p99", 0.99}, {"p999", 0.999}, {"p9999", 0.9999},
-                                           {"max", 1}};
     struct run *run = measurement->run;
     double seconds = stats_median(run->samples_ns) / SECOND;
     run->chosen = check->chosen;
@@ -208,14 +250,13 @@ static void summarise(const struct measurement *measurement, const struct sample
     run->concurrency_reached = median_of(run, "concurrency_reached");
     run->output_bytes = median_of(run, "output_bytes");
     run_summarise_time(run);
-    for (size_t i = 0; measurement->latencies && i < COUNT_OF(shares); i++)
-        figures_set(measurement->arena, &run->latency_ns, shares[i].name,
-                    histogram_quantile(measurement->latencies, shares[i].value));
+    run->latency_ns = percentiles_of(measurement->arena, measurement->latencies);
+    run->sync_latency_ns = percentiles_of(measurement->arena, measurement->sync_latencies);
     if (!run->samples_ns.count)
         return;
 
     FOR_EACH (figure, run->sample_figures)
-        if (choice_find(other_figures, figure->name) < 0)
+        if (is_counter(figure->name))
             figures_set(measurement->arena, &run->counters, figure->name,
                         median_of(run, figure->name));
     /* A runtime may count in the check what would slow a sample to count. */

@@ -33,7 +33,8 @@ struct measurement {
     const struct sample *check; /* the checked iteration, once it has passed */
     enum cache_verdict cache_verdict;
     struct noise noise;
-    struct histogram *latencies; /* NULL until a sample has some */
+    struct histogram *latencies; /* both are NULL until a sample has some */
+    struct histogram *sync_latencies;
 };
 
 #define WARN(measurement, ...)                                                                     \

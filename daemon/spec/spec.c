@@ -215,6 +215,14 @@ int spec_job_settings(struct arena *arena, struct map spec, struct job_settings 
     return 0;
 }
 
+void spec_note_meta(struct arena *arena, const struct job_settings *settings, struct strings *notes)
+{
+    if (map_find(settings->meta, "branch") && !settings->origin.branch)
+        strings_add_once(arena, notes,
+                         "meta.branch is only a label, so these runs join the main line's history; "
+                         "give branch instead to keep each branch apart");
+}
+
 int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,
               struct error *error)
 {
@@ -239,6 +247,7 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
             strings_add_once(arena, &expansion.notes, "scale does not change a corpus");
     plan->cases = expansion.cases;
     plan->notes = expansion.notes;
+    spec_note_meta(arena, &plan->settings, &plan->notes);
 
     struct value expect = map_get(spec, "expect");
     struct expansion unaltered = {.arena = arena, .error = error};

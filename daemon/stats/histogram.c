@@ -73,3 +73,11 @@ void histogram_add_pairs(struct histogram *histogram, struct value pairs)
         histogram_add(histogram, integer_at(value_list(*pair), 0),
                       clamp(integer_at(value_list(*pair), 1), 0, INT32_MAX));
 }
+
+double histogram_mean(const struct histogram *histogram)
+{
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(histogram->counts); i++)
+        sum += (double)histogram->counts[i] * (double)middle_of(i);
+    return sum / (double)histogram->total;
+}

@@ -120,6 +120,7 @@ void histogram_add(struct histogram *histogram, int64_t value, int64_t count);
 void histogram_merge(struct histogram *into, const struct histogram *from);
 /* By nearest rank. Between the median and 1, NaN until a value lies beyond it. */
 double histogram_quantile(const struct histogram *histogram, double share);
+double histogram_mean(const struct histogram *histogram);
 /* A rising list of [value, count], as a sample carries it. */
 struct value histogram_to_pairs(struct arena *arena, const struct histogram *histogram);
 void histogram_add_pairs(struct histogram *histogram, struct value pairs);

@@ -49,8 +49,8 @@ static const char *const inserts[EXPORT_END] = {
         " (SELECT :idempotency_key"
         "  WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE idempotency_key = :idempotency_key)), "
         SEQ_OF("jobs", ":parent") ", " SEQ_OF("schedules", ":schedule") ")",
-    [EXPORT_BASELINE] = "INSERT OR IGNORE INTO baselines (name, job_seq, pinned_at)"
-        " SELECT :name, seq, :pinned_at FROM jobs WHERE id = :job",
+    [EXPORT_BASELINE] = "INSERT OR IGNORE INTO baselines (project, name, job_seq, pinned_at)"
+        " SELECT coalesce(project, ''), :name, seq, :pinned_at FROM jobs WHERE id = :job",
     [EXPORT_CHANGE] = "INSERT OR IGNORE INTO changes (id, series_seq, run_id, happened_at, ratio,"
         " conditions, acknowledged_at, announced) SELECT :id, series_seq, :run_id, :happened_at,"
         " :ratio, :conditions, :acknowledged_at, 1 FROM runs"
@@ -92,10 +92,13 @@ const char *archive_find_import(struct db *db, const char *digest)
                           PARAMS(PARAM_WITH("digest", digest, VERBATIM)));
 }
 
-const char *archive_find_pinned_job(struct db *db, const char *baseline)
+const char *archive_find_pinned_job(struct db *db, const char *baseline, const char *job_id)
 {
-    const char *sql = "SELECT " ID_OF("jobs", "job_seq") " FROM baselines WHERE name = :baseline";
-    return db_select_text(db, sql, BIND(baseline));
+    const char *sql = "SELECT " ID_OF(
+        "jobs",
+        "job_seq") " FROM baselines WHERE name = :baseline"
+                   " AND project = (SELECT coalesce(project, '') FROM jobs WHERE id = :job_id)";
+    return db_select_text(db, sql, BIND(baseline, job_id));
 }
 
 struct strings archive_series_after(struct db *db, int64_t seq)

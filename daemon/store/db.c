@@ -47,24 +47,12 @@ static void note_failure(struct db *db)
                                        : "");
 }
 
-/* The SQL function median_in(document, metric), for a metric that a run was stored without. */
-static void median_in(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-    LOCAL_ARENA(arena);
-    struct run run;
-    const char *document = (const char *)sqlite3_value_text(arguments[0]);
-    record_parse(&arena, &run_type, &run, document, (size_t)sqlite3_value_bytes(arguments[0]));
-    const struct metric *metric = metric_find((const char *)sqlite3_value_text(arguments[1]));
-    sqlite3_result_double(context, metric ? metric_median(metric, &run) : NAN);
-}
-
 struct db *db_open(const char *path, int flags)
 {
     struct db *db = xcalloc(1, sizeof *db);
     db->arena = &db->own_arena;
     if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
-        sqlite3_create_function(db->handle, "median_in", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                                NULL, median_in, NULL, NULL) != SQLITE_OK)
+        db_add_functions(db))
         note_failure(db);
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     db_script(db, "PRAGMA temp_store = MEMORY");

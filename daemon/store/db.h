@@ -19,6 +19,7 @@
  * Results are in the transaction's arena. After a failure they are empty. */
 #pragma once
 
+#include "model/metric.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -40,6 +41,16 @@ struct db {
 /* Never NULL: a failure is in its error. */
 struct db *db_open(const char *path, int flags);
 void db_close(struct db *db);
+/* store/functions.c lists them. */
+int db_add_functions(struct db *db);
+
+/* The column `metrics` of a run has the median of each metric but time, so that a series is read
+ * from an index alone. Its `known` is the length of the table of metrics when it was written: a
+ * metric at a later position may be in the run's document all the same. */
+struct map medians_of(struct arena *arena, const struct run *run);
+/* NULL for a name that a JSON path cannot spell. */
+const char *medians_path(struct arena *arena, const struct metric *metric);
+int64_t medians_position(const struct metric *metric);
 
 struct param {
     struct field field;
@@ -114,6 +125,13 @@ void db_visit(struct db *db, const char *sql, const struct param *params, row_vi
 #define LATEST_POINT                                                                               \
     "(SELECT seq FROM runs WHERE series_seq = s.seq AND usable"                                    \
     " ORDER BY started_at DESC, seq DESC LIMIT 1)"
+/* SQL for the origin of the job `j`, and for whether its commit is :commit. When no job has
+ * that very commit, it is taken as a prefix. */
+#define ORIGIN_OF_JOB "j.project, j.branch, j.commit_id AS 'commit'"
+#define COMMIT_MATCHES                                                                             \
+    "j.commit_id BETWEEN :commit AND iif(EXISTS (SELECT 1 FROM jobs WHERE commit_id = :commit),"   \
+    " :commit, :commit || char(1114111))"
+#define JOBS_OF_COMMIT "SELECT j.seq FROM jobs j WHERE " COMMIT_MATCHES
 /* SQL for the name of the machine `m`, or else of the Slurm node that the job `j` is meant for. */
 #define JOB_MACHINE_NAME "coalesce(m.name, j.route ->> 'node')"
 #define JOBS_AND_MACHINES " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"

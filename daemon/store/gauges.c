@@ -21,11 +21,8 @@ struct gauges gauges_read(struct db *db, int64_t max_listed)
         " WHERE NOT retired AND kind IN ('hub', 'agent') ORDER BY seq LIMIT :max_listed";
     const char *changes = "SELECT count(*) FROM changes WHERE acknowledged_at IS NULL";
     const char *latest =
-        "SELECT s.id, substr(s.name, 1, 200) AS name, m.name AS machine, s.platform,"
-        " r.started_at AS latest_at, r.median_ns AS latest_median_ns"
-        " FROM series s CROSS JOIN machines m ON m.seq = s.machine_seq"
-        " CROSS JOIN runs r ON r.seq = " LATEST_POINT
-        " ORDER BY r.started_at DESC, r.seq LIMIT :max_listed";
+        "r.seq IN (SELECT l.seq FROM series s CROSS JOIN runs l ON l.seq = " LATEST_POINT
+        " ORDER BY l.started_at DESC, l.seq LIMIT :max_listed) ORDER BY r.started_at DESC, r.seq";
     return (struct gauges){
         .jobs = db_select_figures(db, jobs, NULL),
         .queue_age_seconds = (double)db_select_integer(db, age, NULL) / 1e3,
@@ -33,7 +30,6 @@ struct gauges gauges_read(struct db *db, int64_t max_listed)
         .machines_up = db_select_figures(db, up, BIND(max_listed)),
         .open_changes = db_select_integer(db, changes, NULL),
         .series_count = db_select_integer(db, "SELECT count(*) FROM series", NULL),
-        .latest_series =
-            LIST_AS(series_list, db_select(db, &series_type, latest, BIND(max_listed))),
+        .latest_runs = LIST_AS(runs, page_select(db, &runs_source, latest, BIND(max_listed))),
     };
 }

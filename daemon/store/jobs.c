@@ -12,6 +12,9 @@
 static const struct page_filter filters[] = {
     {"state", "j.state = :state", NULL},
     {"platform", "j.platform = :platform", NULL},
+    {"project", "j.project = :project", NULL},
+    {"branch", "j.branch = :branch", NULL},
+    {"commit", COMMIT_MATCHES, JOBS_OF_COMMIT},
     {"machine", "j.machine_seq = (SELECT seq FROM machines WHERE name = :machine)", NULL},
     {"parent",
      "j.parent_seq IS iif(:parent = 'none', NULL,"
@@ -32,6 +35,7 @@ static const struct page_filter filters[] = {
 const struct page_source jobs_source = {
     .type = &job_type,
     .select = "SELECT j.seq, " SHARED_WITH_PARTS ", j.name, j.title, j.platform, j.source,"
+              " commit_url(j.project, j.commit_id) AS commit_url,"
               " (SELECT id FROM jobs WHERE seq = j.parent_seq) AS parent,"
               " (SELECT json_group_array(id) FROM jobs WHERE parent_seq = j.seq) AS children,"
               " (SELECT id FROM schedules WHERE seq = j.schedule_seq) AS schedule_id,"

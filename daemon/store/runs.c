@@ -8,6 +8,7 @@
 #define OF_MATCHING_SERIES                                                                         \
     "r.series_seq IN (SELECT seq FROM series WHERE (:series IS NULL OR id = :series)"              \
     " AND (:platform IS NULL OR platform = :platform)"                                             \
+    " AND (:project IS NULL OR project = :project) AND (:branch IS NULL OR branch = :branch)"      \
     " AND (:machine IS NULL OR machine_seq = (SELECT seq FROM machines WHERE name = :machine))"    \
     " AND (:q IS NULL OR instr(lower(name), lower(:q)))" AS_ASKED("workload") AS_ASKED("runtime")  \
         AS_ASKED("strategy") ")"
@@ -15,6 +16,10 @@
 static const struct page_filter run_filters[] = {
     {"state", "r.state = :state", "SELECT seq FROM runs WHERE state = :state"},
     {.name = "platform"},
+    {.name = "project"},
+    {.name = "branch"},
+    {"commit", "r.job_seq IN (" JOBS_OF_COMMIT ")",
+     "SELECT seq FROM runs WHERE job_seq IN (" JOBS_OF_COMMIT ")"},
     {.name = "machine"},
     {"job", "r.job_seq IN (SELECT seq FROM families WHERE id = :job)",
      "SELECT seq FROM runs WHERE job_seq IN (SELECT seq FROM families WHERE id = :job)"},
@@ -39,7 +44,8 @@ const struct page_source runs_source = {
     .type = &run_type,
     /* CROSS JOIN keeps runs as the outer loop, so that a page never sorts the whole table. */
     .select = "SELECT r.seq, r.document AS '*', r.id, j.id AS job_id, s.id AS series_id,"
-              " m.name AS machine, r.platform, r.started_at, c.document AS 'conditions:shared'"
+              " m.name AS machine, r.platform, r.started_at, c.document AS "
+              "'conditions:shared', " ORIGIN_OF_JOB
               " FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
               " CROSS JOIN jobs j ON j.seq = r.job_seq"
               " CROSS JOIN machines m ON m.seq = r.machine_seq"
@@ -65,23 +71,22 @@ static int64_t find_or_add_series(struct db *db, const struct run_place *place,
 {
     return db_select_integer(
         db,
-        "INSERT INTO series (id, machine_seq, platform, key, name, settings)"
-        " VALUES (iif(:wanted IS NULL OR :wanted IN (SELECT id FROM series), :new, :wanted),"
-        " :machine_seq, coalesce(:platform, ''), :key, :name, coalesce(:case, 'null'))"
-        " ON CONFLICT (machine_seq, platform, key) DO UPDATE"
+        "INSERT INTO series (id, machine_seq, platform, project, branch, key, name, settings)"
+        " SELECT iif(:wanted IS NULL OR :wanted IN (SELECT id FROM series), :new, :wanted),"
+        " :machine_seq, coalesce(:platform, ''),  coalesce(project, ''), coalesce(branch, ''),"
+        " :key, :name, coalesce(:case, 'null') FROM jobs WHERE seq = :job_seq"
+        " ON CONFLICT (machine_seq, platform, key, project, branch) DO UPDATE"
         " SET name = excluded.name, settings = excluded.settings RETURNING seq",
         PARAMS(PARAM("wanted", place->series_id), PARAM("new", db_new_id(db)),
-               PARAM("machine_seq", place->machine_seq), PARAM("platform", place->platform),
-               PARAM_WITH("key", place->series_key, VERBATIM), PARAM_FIELDS(&run_type, run)));
+               PARAM("job_seq", place->job_seq), PARAM("machine_seq", place->machine_seq),
+               PARAM("platform", place->platform), PARAM_WITH("key", place->series_key, VERBATIM),
+               PARAM_FIELDS(&run_type, run)));
 }
 
 void runs_insert(struct db *db, const struct run_place *place, const struct run *run)
 {
     LOCAL_ARENA(arena);
-    struct figures medians = {0};
-    for (const struct metric *metric = metrics; metric->name; metric++)
-        if (metric != DEFAULT_METRIC) /* which has columns of its own */
-            LIST_ADD(&arena, &medians, {metric->name, metric_median(metric, run)});
+    struct map medians = medians_of(&arena, run);
     int64_t series_seq = find_or_add_series(db, place, run);
     int64_t conditions_seq = find_or_add_conditions(db, run->conditions);
     db_execute(

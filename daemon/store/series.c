@@ -4,6 +4,10 @@
 
 static const struct page_filter filters[] = {
     {"platform", "s.platform = :platform", NULL},
+    {"project", "s.project = :project", NULL},
+    {"branch", "s.branch = :branch", NULL},
+    {"commit", "s.seq IN (SELECT series_seq FROM runs WHERE job_seq IN (" JOBS_OF_COMMIT "))",
+     NULL},
     {"machine", "m.name = :machine", NULL},
     {"workload", "s.settings ->> 'workload' = :workload", NULL},
     {"runtime", "s.settings ->> 'runtime' = :runtime", NULL},
@@ -15,6 +19,7 @@ static const struct page_filter filters[] = {
 const struct page_source series_source = {
     .type = &series_type,
     .select = "SELECT s.seq, s.id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
+              " nullif(s.project, '') AS project, nullif(s.branch, '') AS branch,"
               " s.settings AS 'case', r.started_at AS latest_at, r.median_ns AS latest_median_ns"
               " FROM series s CROSS JOIN machines m ON m.seq = s.machine_seq"
               " LEFT JOIN runs r ON r.seq = " LATEST_POINT,
@@ -25,6 +30,13 @@ const struct page_source series_source = {
 struct series *series_find(struct db *db, const char *id)
 {
     return page_find(db, &series_source, "s.id = :id", "series", id);
+}
+
+struct run *series_latest_run(struct db *db, const char *id)
+{
+    const char *condition = "r.seq = (SELECT " LATEST_POINT " FROM series s WHERE s.id = :id)";
+    struct runs found = LIST_AS(runs, page_select(db, &runs_source, condition, BIND(id)));
+    return found.count ? found.items : NULL;
 }
 
 struct strings series_of(struct db *db, const char *job_or_run_id)
@@ -58,18 +70,18 @@ struct figures series_latest_medians(struct db *db, const struct plan *plan)
         PARAMS(PARAM("keys", keys), PARAM("platform", plan->settings.platform)));
 }
 
-/* The index has the medians of all the metrics that were known when a run was stored, with null for
- * those that the run does not have. Only a newer metric needs the run's document. */
 #define VALUE                                                                                      \
-    "iif(:is_default, median_ns, coalesce(metrics ->> :metric,"                                    \
-    " iif(metrics -> :metric IS NULL, median_in(document, :metric), NULL)))"
+    "iif(:is_default, median_ns, coalesce(metrics ->> :path,"                                      \
+    " iif(metrics ->> 'known' > :position, NULL, median_in(document, :metric))))"
 #define POINTS " FROM runs INDEXED BY runs_as_points" OF_SERIES " AND usable"
 #define POINTS_IN_RANGE POINTS " AND started_at BETWEEN :from AND :to"
 #define IN_ORDER " ORDER BY started_at, seq"
 #define RANGE(range)                                                                               \
     PARAM("id", (range).series_id), PARAM("metric", (range).metric->name),                         \
         PARAM("is_default", (range).metric == DEFAULT_METRIC), PARAM("from", (range).from_ms),     \
-        PARAM("to", (range).to_ms)
+        PARAM("to", (range).to_ms),                                                                \
+        PARAM_WITH("path", medians_path(db->arena, (range).metric), VERBATIM),                     \
+        PARAM("position", medians_position((range).metric))
 
 bool points_exceed(struct db *db, struct point_range range, int64_t count)
 {
@@ -77,9 +89,14 @@ bool points_exceed(struct db *db, struct point_range range, int64_t count)
                              PARAMS(RANGE(range), PARAM("count", count)));
 }
 
+/* The index has only the intervals of time. Other metrics' are worked out for so many points. */
+enum { MAX_INTERVALS = 2000 };
+
 #define CHARTED                                                                                    \
-    "SELECT id AS run_id, started_at AS time, " VALUE " AS value, median_ns, ci_low_ns, "          \
-    "ci_high_ns"
+    "SELECT iif(:is_default, json_object('ci_low', ci_low_ns, 'ci_high', ci_high_ns),"             \
+    " iif(:with_intervals, interval_in(document, :metric), '{}')) AS '*',"                         \
+    " id AS run_id, started_at AS time, " VALUE " AS value, median_ns, ci_low_ns, ci_high_ns,"     \
+    " (SELECT commit_id FROM jobs WHERE seq = job_seq) AS 'commit'"
 
 static struct points select_points(struct db *db, const char *sql, struct point_range range,
                                    const struct param *more)
@@ -89,7 +106,8 @@ static struct points select_points(struct db *db, const char *sql, struct point_
 
 struct points points_read(struct db *db, struct point_range range)
 {
-    return select_points(db, CHARTED POINTS_IN_RANGE IN_ORDER, range, NULL);
+    bool with_intervals = !points_exceed(db, range, MAX_INTERVALS);
+    return select_points(db, CHARTED POINTS_IN_RANGE IN_ORDER, range, BIND(with_intervals));
 }
 
 struct points points_read_chosen(struct db *db, struct point_range range, struct extremes chosen)
@@ -102,7 +120,8 @@ struct points points_read_chosen(struct db *db, struct point_range range, struct
     }
     const char *sql = CHARTED POINTS " AND started_at IN (SELECT value FROM json_each(:times))"
                                      " AND +seq IN (SELECT value FROM json_each(:seqs))" IN_ORDER;
-    return select_points(db, sql, range, BIND(times, seqs));
+    bool with_intervals = chosen.count <= MAX_INTERVALS;
+    return select_points(db, sql, range, BIND(times, seqs, with_intervals));
 }
 
 #define MEASURED                                                                                   \

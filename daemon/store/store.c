@@ -12,6 +12,7 @@ enum { CHECKPOINT_AT_PAGES = 1000 };
 struct store {
     char *path;
     char *host_lock_path;
+    const struct projects *projects;
 
     pthread_mutex_t writer_lock;
     struct db *writer;
@@ -41,14 +42,18 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     if (!db)
         return NULL;
     struct store *store = db->store = xmalloc(sizeof *store);
-    *store = (struct store){xstrdup(path), xstrdup(host_lock_path), .writer = db, .disk_lock = -1};
+    *store = (struct store){xstrdup(path), xstrdup(host_lock_path), &default_projects, .writer = db,
+                            .disk_lock = -1};
     pthread_mutex_init(&store->writer_lock, NULL);
     pthread_mutex_init(&store->readers_lock, NULL);
-    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                   "PRAGMA journal_size_limit = 16777216");
     if (!migrate_version(db) && !db_failed(db))
         log_line("starting a new database, %s", path);
+    /* With foreign keys on, a migration that makes a table anew would delete what refers to it. */
+    db_script(db, "PRAGMA foreign_keys = OFF");
     migrate_apply(db);
+    db_script(db, "PRAGMA foreign_keys = ON");
     if (db_failed(db)) {
         error_set(error, db->error.kind, "cannot open %s. %s", path, db->error.detail);
         store_close(store);
@@ -57,6 +62,16 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     sqlite3_db_release_memory(db->handle); /* the pages that the check read */
     sqlite3_wal_hook(db->handle, note_wal_size, store);
     return store;
+}
+
+void store_set_projects(struct store *store, const struct projects *projects)
+{
+    store->projects = projects;
+}
+
+const struct projects *store_projects(const struct db *db)
+{
+    return db->store->projects;
 }
 
 void store_shed_readers(struct store *store)

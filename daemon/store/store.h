@@ -7,13 +7,16 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/record.h"
+#include "model/project.h"
 
 struct store;
 struct db;
 
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error);
 void store_close(struct store *store);
+/* Call it before other threads use the store. Queries then see these in place of the defaults. */
+void store_set_projects(struct store *store, const struct projects *projects);
+const struct projects *store_projects(const struct db *db);
 /* Copies a database as it is at one moment, while a daemon may be using it. The copy is checked in
  * full, so a damaged original is noticed too. */
 int backup_database(const char *from, const char *to, struct error *error);

@@ -113,6 +113,8 @@ struct runs selection_runs(struct db *db, enum selection_kind kind, const char *
 
 extern const struct page_source series_source;
 struct series *series_find(struct db *db, const char *id);
+/* NULL when it has no point. */
+struct run *series_latest_run(struct db *db, const char *id);
 /* The ids of the series in which a job's runs, or one run, are points. */
 struct strings series_of(struct db *db, const char *job_or_run_id);
 int64_t series_count_unusable_runs(struct db *db, const char *id);
@@ -192,8 +194,8 @@ int64_t archive_find(struct db *db, enum export_kind kind, const char *id);
 int64_t archive_find_machine_named(struct db *db, const char *name);
 /* The id of the job that has the digest of an import, or NULL. */
 const char *archive_find_import(struct db *db, const char *digest);
-/* The id of the job that the baseline pins, or NULL. */
-const char *archive_find_pinned_job(struct db *db, const char *baseline);
+/* The id of the job that the baseline pins in the project of `job_id`, or NULL. */
+const char *archive_find_pinned_job(struct db *db, const char *baseline, const char *job_id);
 /* The ids of the series that have runs after the run `seq`. */
 struct strings archive_series_after(struct db *db, int64_t seq);
 

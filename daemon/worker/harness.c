@@ -76,16 +76,26 @@ struct recorder {
     struct recorder *next;
 };
 
-static struct recorder *_Atomic recorders;
+/* Each thread adds a recorder of its own to a list when it first needs one. */
+static struct recorder *_Atomic recorders[LATENCY_KINDS];
 
-void latency_record(int64_t nanoseconds)
+void latency_record(enum latency_kind kind, int64_t nanoseconds)
 {
-    static _Thread_local struct recorder *own;
-    if (!own) {
-        own = xcalloc(1, sizeof *own);
-        own->next = atomic_exchange(&recorders, own);
+    static _Thread_local struct recorder *own[LATENCY_KINDS];
+    if (!own[kind]) {
+        own[kind] = xcalloc(1, sizeof(struct recorder));
+        own[kind]->next = atomic_exchange(&recorders[kind], own[kind]);
     }
-    histogram_add(&own->histogram, nanoseconds, 1);
+    histogram_add(&own[kind]->histogram, nanoseconds, 1);
+}
+
+/* Null when nothing was recorded. */
+static struct value latencies_of(struct arena *arena, enum latency_kind kind)
+{
+    struct histogram all = {0};
+    for (const struct recorder *recorder = recorders[kind]; recorder; recorder = recorder->next)
+        histogram_merge(&all, &recorder->histogram);
+    return all.total ? histogram_to_pairs(arena, &all) : (struct value){0};
 }
 
 static void count_cpu(struct tally *tally, bool counting)
@@ -169,8 +179,9 @@ static void measure(struct work *work, struct sample *sample)
     struct tally tally = {0};
     work->pool_round_trips = 0;
     work->concurrency_reached = 1;
-    for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
-        recorder->histogram = (struct histogram){0};
+    for (enum latency_kind kind = 0; kind < LATENCY_KINDS; kind++)
+        for (struct recorder *recorder = recorders[kind]; recorder; recorder = recorder->next)
+            recorder->histogram = (struct histogram){0};
     self_add_io_usage(&tally.io, USAGE_START);
     while (tally.iterations < larger(1, work->request->iterations) ||
            tally.elapsed_ns < work->request->min_duration_ns)
@@ -185,11 +196,8 @@ static void measure(struct work *work, struct sample *sample)
     sample->bytes = tally.bytes;
     sample->operations = tally.operations;
     sample->concurrency_reached = (double)work->concurrency_reached;
-    struct histogram latencies = {0};
-    for (const struct recorder *recorder = recorders; recorder; recorder = recorder->next)
-        histogram_merge(&latencies, &recorder->histogram);
-    if (latencies.total)
-        sample->latency_histogram = histogram_to_pairs(work->arena, &latencies);
+    sample->latency_histogram = latencies_of(work->arena, LATENCY_OF_OPERATION);
+    sample->sync_latency_histogram = latencies_of(work->arena, LATENCY_OF_SYNC);
     sample->chosen = work->chosen;
     sample->warnings = work->warnings;
     report_counters(work, tally, sample);

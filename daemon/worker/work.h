@@ -111,8 +111,10 @@ void work_limit_lanes(struct work *work, int64_t available, const char *what);
 void work_plan_lane_per_operation(struct work *work);
 /* Records something that a strategy decided for itself. */
 void work_choose(struct work *work, const char *name, struct value value);
+enum latency_kind { LATENCY_OF_OPERATION, LATENCY_OF_SYNC, LATENCY_KINDS };
+
 /* Counts how long a chunk or an operation took. Each thread has a histogram of its own. */
-void latency_record(int64_t nanoseconds);
+void latency_record(enum latency_kind kind, int64_t nanoseconds);
 
 /* A team of threads is kept from one iteration to the next. The caller's thread is number 0. */
 

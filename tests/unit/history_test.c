@@ -36,7 +36,8 @@ static void add_step(struct db *db)
 static struct series_history *read_history(struct db *db, const char *metric, int64_t max_points)
 {
     struct series_history *history = history_read(
-        db, (struct point_range){SERIES, metric_find(metric), 0, INT64_MAX}, max_points);
+        db, (struct point_range){SERIES, metric_find(store_arena(db), metric), 0, INT64_MAX},
+        max_points);
     assert_non_null(history);
     return history;
 }
@@ -171,7 +172,7 @@ TEST(a_metric_that_is_newer_than_the_runs_needs_no_migration)
     struct test_store *test = test_store_create();
     struct db *db = test_store_write(test);
     add_step(db);
-    db_script(db, "UPDATE runs SET metrics = json_remove(metrics, '$.peak_rss');"
+    db_script(db, "UPDATE runs SET metrics = json_object('known', 2);"
                   "DELETE FROM blocks WHERE metric = 'peak_rss'");
     test_store_commit(db);
 

@@ -33,7 +33,7 @@ TEST(a_record_is_read_into_its_fields_and_what_is_missing_is_null)
     assert_int_equal(run.bench.warmup_iterations, 0);
     assert_true(isnan(run.bytes) && isnan(figures_get(run.counters, "unknown")));
     assert_false(run_is_usable(&run));
-    assert_near(metric_median(metric_find("cpu"), &run), 16.5, 0);
+    assert_near(metric_median(metric_find(&arena, "cpu"), &run), 16.5, 0);
     arena_fini(&arena);
 }
 

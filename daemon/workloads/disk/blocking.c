@@ -41,6 +41,12 @@ void blocking_open(struct transfer *transfer)
         files_reserve_space(fd, transfer->file->size);
 }
 
+static void blocking_sync(const struct transfer *transfer)
+{
+    int64_t began_ns = transfer_sync_begins(transfer);
+    transfer_synced(transfer, began_ns, or_errno(fsync(transfer->fd)));
+}
+
 void blocking_move(struct transfer *transfer, struct chunk *chunk)
 {
     bool writes = transfer->io->writes;
@@ -59,7 +65,7 @@ void blocking_move(struct transfer *transfer, struct chunk *chunk)
                                          : pread(transfer->fd, data, size, offset)));
     }
     if (transfer->io->syncs_chunks)
-        transfer_check(transfer, "sync", or_errno(fsync(transfer->fd)));
+        blocking_sync(transfer);
     int64_t end = chunk->offset + chunk->length;
     if (transfer->io->writes_behind && end % WRITE_BEHIND == 0 && end < transfer->file->size)
         files_start_writeback(transfer->fd, end - WRITE_BEHIND, WRITE_BEHIND);
@@ -87,7 +93,7 @@ void blocking_close(struct transfer *transfer)
         buffer_release(&transfer->mapping);
     blocking_trim(transfer);
     if (transfer_needs_last_sync(transfer))
-        transfer_check(transfer, "sync", or_errno(fsync(transfer->fd)));
+        blocking_sync(transfer);
     transfer_check(transfer, "close", or_errno(close(transfer->fd)));
 }
 

@@ -17,6 +17,7 @@ struct slot {
     struct transfer *transfer;
     struct chunk chunk;
     struct lane *lane;
+    int64_t sync_began_ns;
 };
 
 struct queue {
@@ -71,6 +72,8 @@ static void submit(struct queue *queue, struct slot *slot, enum stage stage)
                          (uint64_t)(chunk->offset + chunk->filled));
     else
         io_uring_prep_fsync(entry, transfer->fd, 0);
+    if (stage != MOVING)
+        slot->sync_began_ns = transfer_sync_begins(transfer);
     io_uring_sqe_set_data(entry, slot);
     slot->stage = stage;
     queue->in_flight++;
@@ -118,7 +121,7 @@ static void take_completion(struct queue *queue, struct slot *slot, int result)
     slot->stage = FREE;
     queue->in_flight--;
     if (done != MOVING)
-        transfer_check(transfer, "sync", result);
+        transfer_synced(transfer, slot->sync_began_ns, result);
 
     if (done == SYNCING_FILE) {
         finish_file(queue, slot, true);

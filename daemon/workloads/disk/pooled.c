@@ -13,6 +13,7 @@ struct pooled_file {
     struct transfer transfer;
     struct chunk chunk; /* empty after the last one */
     struct lane *lane;
+    int64_t sync_began_ns;
 };
 
 static void after_call(uv_fs_t *request);
@@ -44,6 +45,8 @@ static void move_rest_of_chunk(struct pooled_file *file)
 
 static void sync_or_close(struct pooled_file *file, bool syncs)
 {
+    if (syncs)
+        file->sync_began_ns = transfer_sync_begins(&file->transfer);
     submitted(file, (syncs ? uv_fs_fsync : uv_fs_close)(&event_loop, &file->request,
                                                         file->transfer.fd, after_call));
 }
@@ -90,7 +93,9 @@ static void after_call(uv_fs_t *request)
     uv_fs_type call = request->fs_type;
     int64_t result = request->result;
     uv_fs_req_cleanup(request);
-    if (call == UV_FS_FSYNC || call == UV_FS_FTRUNCATE)
+    if (call == UV_FS_FSYNC)
+        transfer_synced(transfer, file->sync_began_ns, result);
+    if (call == UV_FS_FTRUNCATE)
         transfer_check(transfer, "finish", result);
 
     if (call == UV_FS_OPEN) {

@@ -184,7 +184,7 @@ static void decode(const struct file *file, const char *data, int64_t length)
 void transfer_arrived(struct transfer *transfer, struct lane *lane, const struct chunk *chunk)
 {
     if (chunk->began_ns)
-        latency_record(clock_steady_ns() - chunk->began_ns);
+        latency_record(LATENCY_OF_OPERATION, clock_steady_ns() - chunk->began_ns);
     lane->bytes += chunk->filled;
     lane->chunks += chunk->filled > 0;
     if (transfer->work->checking) {
@@ -242,6 +242,18 @@ void transfer_opened(struct transfer *transfer, int result)
 bool transfer_overshoots(const struct transfer *transfer)
 {
     return transfer->io->writes && transfer->file->size % transfer->work->alignment;
+}
+
+int64_t transfer_sync_begins(const struct transfer *transfer)
+{
+    return transfer->io->timed ? clock_steady_ns() : 0;
+}
+
+void transfer_synced(const struct transfer *transfer, int64_t began_ns, int64_t result)
+{
+    if (began_ns)
+        latency_record(LATENCY_OF_SYNC, clock_steady_ns() - began_ns);
+    transfer_check(transfer, "sync", result);
 }
 
 bool transfer_needs_last_sync(const struct transfer *transfer)

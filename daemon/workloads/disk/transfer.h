@@ -98,6 +98,9 @@ void transfer_opened(struct transfer *transfer, int result);
 bool transfer_overshoots(const struct transfer *transfer);
 /* Whether an fsync comes before the close. */
 bool transfer_needs_last_sync(const struct transfer *transfer);
+/* Every sync goes between these two. The first gives `began_ns` for the second. */
+int64_t transfer_sync_begins(const struct transfer *transfer);
+void transfer_synced(const struct transfer *transfer, int64_t began_ns, int64_t result);
 
 /* Takes the result of any other call: 0, or a negative errno. */
 static inline void transfer_check(const struct transfer *transfer, const char *call, int64_t result)

@@ -113,7 +113,7 @@ static void operate_on_file(const struct work *work, struct lane *lane, int at, 
                           file->path);
     }
     if (work->bench->latency)
-        latency_record(clock_steady_ns() - began);
+        latency_record(LATENCY_OF_OPERATION, clock_steady_ns() - began);
     count_file(lane, number);
 }
 
@@ -131,7 +131,7 @@ static void list_folder(const struct work *work, struct lane *lane, const char *
         count_file(lane, strtoll(entry->d_name, NULL, 10));
         if (work->bench->latency) {
             int64_t now = clock_steady_ns();
-            latency_record(now - began);
+            latency_record(LATENCY_OF_OPERATION, now - began);
             began = now;
         }
     }
