@@ -294,7 +294,7 @@ static struct repeated_gap *repeated_gap_of(struct arena *arena, const struct st
         evidence_gather(result_of(study, 0), result_of(study, study->all), DEFAULT_METRIC);
     struct repeated_gap *gap = ARENA_NEW(arena, struct repeated_gap, 1);
     gap->original_ratio = study->inquiry->ratio;
-    gap->contrast = evidence_judge(&evidence, evidence.p_value, 1);
+    gap->contrast = evidence_judge_among(&evidence, 1);
     double ratio = evidence.ratio.value;
     if (ratio == gap->original_ratio || log(ratio) / log(gap->original_ratio) >= 0.5)
         gap->reproduced = ANSWER_YES;

@@ -7,7 +7,7 @@
 
 #define RECORD struct place
 PRIVATE_RECORD_TYPE(place_type, "Place",
-                    "A run against the fastest. Those that cannot be told apart share a rank.") = {
+                    "A run against the best. Those that cannot be told apart share a rank.") = {
     FIELD(run_id, 0),
     FIELD(position, 0, "Among the job's runs."),
     FIELD(rank, NULLABLE),
@@ -19,9 +19,10 @@ PRIVATE_RECORD_TYPE(place_type, "Place",
 
 #define RECORD struct ranking
 PRIVATE_RECORD_TYPE(ranking_type, "Ranking",
-                    "The runs of a job that did the same work, fastest first.") = {
+                    "The runs of a job that did the same work, the best first.") = {
     FIELD(work, 0),
     FIELD(machine, NULLABLE),
+    FIELD(metric, 0),
     NESTED(rows, FIELD_RECORDS, place_type, 0),
     {0},
 };
@@ -35,6 +36,43 @@ static int by_cost(const void *left, const void *right)
                               : (a->position > b->position) - (a->position < b->position);
 }
 
+/* Those that cannot be told from the best come first, and share its rank. */
+static int by_verdict(const void *left, const void *right)
+{
+    bool a = ((const struct place *)left)->contrast->verdict == VERDICT_SLOWER;
+    bool b = ((const struct place *)right)->contrast->verdict == VERDICT_SLOWER;
+    return a != b ? a - b : by_cost(left, right);
+}
+
+/* `rows` are sorted, and all have a result. */
+static void set_ranks(struct arena *arena, struct runs runs, struct places rows,
+                      const struct metric *metric)
+{
+    /* Sorting looked at every pair, so they all share the chance of a false verdict. */
+    size_t pairs = rows.count * (rows.count - 1) / 2;
+    const struct run *best = &runs.items[rows.items[0].position];
+    for (struct place *row = rows.items + 1; row < rows.items + rows.count; row++) {
+        struct evidence evidence = evidence_gather(best, &runs.items[row->position], metric);
+        row->contrast = ARENA_NEW(arena, struct contrast, 1);
+        row->causes = ARENA_NEW(arena, struct causes, 1);
+        *row->contrast = evidence_judge_among(&evidence, pairs);
+        *row->causes = differences_as_causes(arena, best, &runs.items[row->position]);
+    }
+    list_sort(rows.items + 1, rows.count - 1, sizeof *rows.items, by_verdict);
+    size_t leader = 0; /* the first of the rows that share the present rank */
+    rows.items[0].rank = 1;
+    for (size_t i = 1; i < rows.count; i++) {
+        enum verdict verdict = rows.items[i].contrast->verdict;
+        if (leader) {
+            struct evidence evidence = evidence_gather(&runs.items[rows.items[leader].position],
+                                                       &runs.items[rows.items[i].position], metric);
+            verdict = evidence_judge_among(&evidence, pairs).verdict;
+        }
+        leader = verdict == VERDICT_SLOWER ? i : leader;
+        rows.items[i].rank = (int64_t)leader + 1;
+    }
+}
+
 static struct ranking rank_group(struct arena *arena, struct runs runs, struct integers positions,
                                  const struct metric *metric)
 {
@@ -43,38 +81,24 @@ static struct ranking rank_group(struct arena *arena, struct runs runs, struct i
     for (size_t i = 0; i < positions.count; i++) {
         const struct run *run = &runs.items[positions.items[i]];
         /* It goes by the median that the run shows, which another tool may work out its own way. */
-        double median = metric->stated ? metric->stated(metric, run) : NAN;
-        median = isnan(median) ? metric_median(metric, run) : median;
+        double median = metric_estimate(metric, run).median;
         rows[i] = (struct place){run->id, positions.items[i], INFINITY, .rank = NONE};
         if (run->state == RUN_DONE && !isnan(median))
             rows[i].cost = metric->higher_is_better ? -median : median;
         ranked += isfinite(rows[i].cost);
     }
     list_sort(rows, positions.count, sizeof *rows, by_cost);
-    /* Sorting looked at every pair, so they all share the chance of a false verdict. */
-    size_t pairs = ranked * (ranked - 1) / 2;
+    if (ranked)
+        set_ranks(arena, runs, (struct places){.items = rows, .count = ranked}, metric);
     const struct run *best = &runs.items[rows[0].position];
-    size_t leader = 0; /* the first of the rows that share the present rank */
-    rows[0].rank = ranked ? 1 : NONE;
-    for (size_t i = 1; i < ranked; i++) {
-        const struct run *run = &runs.items[rows[i].position];
-        struct evidence evidence = evidence_gather(best, run, metric);
-        rows[i].contrast = ARENA_NEW(arena, struct contrast, 1);
-        rows[i].causes = ARENA_NEW(arena, struct causes, 1);
-        *rows[i].contrast = evidence_judge(&evidence, evidence.p_value * (double)pairs, pairs);
-        *rows[i].causes = differences_as_causes(arena, best, run);
-        if (leader)
-            evidence = evidence_gather(&runs.items[rows[leader].position], run, metric);
-        struct contrast step = evidence_judge(&evidence, evidence.p_value * (double)pairs, pairs);
-        if (step.verdict == VERDICT_SLOWER || (pairs > 1 && evidence_stands_out(&evidence, pairs)))
-            leader = i;
-        rows[i].rank = (int64_t)leader + 1;
-    }
-    return (struct ranking){
-        best->work ? best->work : "", best->machine, {rows, positions.count, 0}};
+    return (struct ranking){best->work ? best->work : "",
+                            best->machine,
+                            metric,
+                            metric->name,
+                            {rows, positions.count, 0}};
 }
 
-struct rankings rankings_of(struct arena *arena, struct runs runs, const struct metric *metric)
+struct rankings rankings_of(struct arena *arena, struct runs runs, struct metric_choice metrics)
 {
     /* The runs of a parent's children were not interleaved, so each child has its own rankings. */
     struct groups groups = {0};
@@ -84,8 +108,18 @@ struct rankings rankings_of(struct arena *arena, struct runs runs, const struct 
                                 run->work ? run->work : ""),
                    (size_t)(run - runs.items));
     struct rankings rankings = {0};
-    FOR_EACH (group, groups.list)
-        LIST_ADD(arena, &rankings, rank_group(arena, runs, (*group)->positions, metric));
+    FOR_EACH (group, groups.list) {
+        const struct run *example = &runs.items[(*group)->positions.items[0]];
+        FOR_EACH (position, (*group)->positions)
+            example = example->state == RUN_DONE ? example : &runs.items[*position];
+        struct metric_list chosen = metrics_chosen(arena, metrics, example);
+        if (!chosen.count)
+            LIST_ADD(arena, &chosen, DEFAULT_METRIC);
+        FOR_EACH (metric, chosen)
+            LIST_ADD(arena, &rankings,
+                     rank_group(arena, runs, (*group)->positions,
+                                metric_as_in(arena, *metric, example)));
+    }
     return rankings;
 }
 
@@ -95,52 +129,14 @@ RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
     NESTED(runs, FIELD_RECORDS, run_type, 0),
     NESTED(ranking, FIELD_RECORDS, ranking_type, 0),
     NESTED(matrix, FIELD_POINTER, matrix_type, NULLABLE),
+    NESTED(comparison, FIELD_POINTER, comparison_type, OPTIONAL, "With `against`."),
     {0},
 };
-
-static const struct run *done_run(struct runs runs, int64_t position)
-{
-    bool exists = position >= 0 && (size_t)position < runs.count;
-    return exists && runs.items[position].state == RUN_DONE ? &runs.items[position] : NULL;
-}
-
-/* The worst case decides. The verdicts are declared from the best to the worst. */
-static void judge_claim(struct arena *arena, struct claim *claim, struct runs runs)
-{
-    const struct metric *metric = metric_find(arena, claim->metric);
-    const struct run *base = done_run(runs, claim->base_run);
-    enum claim_verdict worst = CLAIM_NOT_RUN;
-    double least_slack = NAN; /* the factor by which the worst ratio lies inside its bounds */
-    bool incomplete = false;
-    FOR_EACH (position, claim->case_runs) {
-        const struct run *run = done_run(runs, *position);
-        incomplete |= !run;
-        if (!metric || !base || !run)
-            continue;
-        struct ratio ratio =
-            stats_ratio(metric_samples(arena, metric, base), metric_samples(arena, metric, run));
-        /* A missing bound or interval is NaN, so every comparison with it is false. */
-        bool outside = ratio.low < claim->min_ratio || ratio.high > claim->max_ratio;
-        enum claim_verdict verdict = outside || isnan(ratio.low) ? CLAIM_UNCLEAR : CLAIM_HOLDS;
-        if (ratio.high < claim->min_ratio || ratio.low > claim->max_ratio)
-            verdict = CLAIM_DOES_NOT_HOLD;
-        double slack = fmin(ratio.value / claim->min_ratio, claim->max_ratio / ratio.value);
-        if (verdict > worst || (verdict == worst && slack < least_slack)) {
-            claim->verdict = worst = verdict;
-            least_slack = slack;
-            claim->ratio = finite_or_nan(ratio.value);
-            claim->ratio_ci = interval_of(ratio);
-            claim->worst_case = claim->labels.kind == VALUE_LIST ? run->label : NULL;
-        }
-    }
-    if (incomplete && worst == CLAIM_HOLDS)
-        claim->verdict = CLAIM_UNCLEAR;
-}
 
 void findings_judge(struct arena *arena, struct findings *findings, struct runs runs)
 {
     FOR_EACH (claim, findings->claims)
-        judge_claim(arena, claim, runs);
+        claim_judge(arena, claim, runs);
     if (findings->inquiry)
         explanation_from_runs(arena, findings, runs);
 }
@@ -173,12 +169,12 @@ static struct matrix_columns columns_by_child(struct arena *arena, struct job_pa
 }
 
 struct job_view *job_view_create(struct arena *arena, const struct job *job, struct runs runs,
-                                 struct history_source history)
+                                 struct metric_choice metrics, struct history_source history)
 {
     struct job_view *view = ARENA_NEW(arena, struct job_view, 1);
-    *view = (struct job_view){*job, runs, rankings_of(arena, runs, DEFAULT_METRIC), NULL};
+    *view = (struct job_view){*job, runs, .ranking = rankings_of(arena, runs, metrics)};
     if (job_state_is_final(job->state) && job->children.count)
-        view->matrix =
-            matrix_of(arena, columns_by_child(arena, job->parts, runs), DEFAULT_METRIC, history);
+        view->matrix = matrix_of(arena, columns_by_child(arena, job->parts, runs),
+                                 metrics.all ? DEFAULT_METRIC : metrics.list.items[0], history);
     return view;
 }

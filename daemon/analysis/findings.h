@@ -1,7 +1,7 @@
 /* What a job's runs say, beyond their own figures. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "analysis/matrix.h"
 #include "model/job.h"
 
 struct place {
@@ -19,12 +19,17 @@ DEFINE_LIST(places, struct place);
 struct ranking {
     const char *work;
     const char *machine;
+    const struct metric *judged;
+    const char *metric;
     struct places rows; /* from the best to the worst, and then the runs that are not done */
 };
 DEFINE_LIST(rankings, struct ranking);
 
-/* One ranking for each work, in the order of the cases. */
-struct rankings rankings_of(struct arena *arena, struct runs runs, const struct metric *metric);
+/* One ranking for each work and metric, in the order of the cases. */
+struct rankings rankings_of(struct arena *arena, struct runs runs, struct metric_choice metrics);
+
+/* Sets the claim's verdict and what was measured. */
+void claim_judge(struct arena *arena, struct claim *claim, struct runs runs);
 
 /* For the end of a job. Judges the claims in place, and for a job with an inquiry also sets the
  * explanation and the gap. The runs are in the order of the job's cases. */
@@ -35,11 +40,12 @@ struct job_view {
     struct job job;
     struct runs runs; /* none until the job has ended */
     struct rankings ranking;
-    struct matrix *matrix; /* for a parent that has ended */
+    struct matrix *matrix;         /* for a parent that has ended */
+    struct comparison *comparison; /* on request */
 };
 
 extern const struct record_type job_view_type;
 
-/* The job must have its parts. */
+/* The job must have its parts. The matrix is in the first of the metrics. */
 struct job_view *job_view_create(struct arena *arena, const struct job *job, struct runs runs,
-                                 struct history_source history);
+                                 struct metric_choice metrics, struct history_source history);

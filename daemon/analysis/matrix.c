@@ -1,4 +1,5 @@
-#include "analysis/comparison.h"
+#include "analysis/matrix.h"
+
 #include "analysis/groups.h"
 
 #include <math.h>
@@ -49,6 +50,7 @@ PRIVATE_RECORD_TYPE(row_type, "MatrixRow", "One case; a cell is null where it wa
 RECORD_TYPE(matrix_type, "Matrix", "Cases by columns, each judged against the first.") = {
     FIELD(metric, 0),
     FIELD(unit, 0),
+    CHOICE(better, better_names, 0),
     NESTED(columns, FIELD_RECORDS, column_type, 0),
     NESTED(rows, FIELD_RECORDS, row_type, 0),
     {0},
@@ -98,7 +100,10 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
                          const struct metric *metric, struct history_source history)
 {
     struct matrix *matrix = ARENA_NEW(arena, struct matrix, 1);
-    *matrix = (struct matrix){metric->name, metric->unit, columns, lay_out(arena, columns, metric)};
+    if (columns.count && columns.items[0].runs.count)
+        metric = metric_as_in(arena, metric, columns.items[0].runs.items[0]);
+    *matrix = (struct matrix){metric->name, metric->unit, metric_better(metric), columns,
+                              lay_out(arena, columns, metric)};
     FOR_EACH (column, columns)
         column->geomean_ratio = NAN;
 

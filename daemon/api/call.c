@@ -8,7 +8,7 @@
 
 #define LONGEST_WAIT (30 * DAY)
 
-enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000 };
+enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000, MAX_METRICS = 100 };
 
 const struct format_type formats[FORMAT_COUNT] = {
     [FORMAT_JSON] = {"json", HTTP_JSON, HTTP_JSON},
@@ -32,6 +32,12 @@ void call_fini(struct call *call)
 const char *call_parameter(const struct call *call, const char *name)
 {
     return map_get_text(call->request->parameters, name);
+}
+
+const char *call_filled_parameter(const struct call *call, const char *name)
+{
+    const char *value = call_parameter(call, name);
+    return value && *value ? value : NULL;
 }
 
 struct db *call_begin_read(struct call *call)
@@ -112,8 +118,66 @@ int call_read_format(struct call *call)
 const struct metric *call_read_metric(struct call *call)
 {
     const char *name = call_parameter(call, "metric");
+    if (string_is(name, "all") || (name && call_read_list(call, "metric").count > 1 &&
+                                   !string_starts_with(name, COUNTER_PREFIX))) {
+        error_at(&call->error, ERROR_MALFORMED, "metric", "This route takes one metric at a time.");
+        return NULL;
+    }
     return name ? metric_parse(call->arena, name, "metric", ERROR_MALFORMED, &call->error)
                 : DEFAULT_METRIC;
+}
+
+struct strings call_read_list(const struct call *call, const char *name)
+{
+    const char *text = call_parameter(call, name);
+    struct strings items = {0};
+    struct text item = {0};
+    for (const char *at = text ? text : "";; at++) {
+        if (*at && *at != ',') {
+            at += *at == '\\' && at[1];
+            text_append(&item, at, 1);
+            continue;
+        }
+        LIST_ADD(call->arena, &items, arena_take_text(call->arena, &item));
+        if (!*at)
+            return items;
+    }
+}
+
+int call_read_metrics(struct call *call, struct metric_choice *choice)
+{
+    const char *text = call_parameter(call, "metric");
+    *choice = text ? (struct metric_choice){"all", .all = string_is(text, "all")}
+                   : metric_choice_of(call->arena, DEFAULT_METRIC);
+    if (!text || choice->all)
+        return 0;
+    struct strings given = call_read_list(call, "metric");
+    if (given.count > MAX_METRICS)
+        return error_at(&call->error, ERROR_MALFORMED, "metric",
+                        "metric lists at most %d names; or say all.", MAX_METRICS);
+    struct strings names = {0};
+    FOR_EACH (name, given) {
+        const struct metric *metric =
+            metric_parse(call->arena, string_trim(arena_strdup(call->arena, *name)), "metric",
+                         ERROR_MALFORMED, &call->error);
+        if (!metric)
+            return -1;
+        if (!strings_has(names, metric->name))
+            LIST_ADD(call->arena, &choice->list, metric);
+        strings_add_once(call->arena, &names, metric->name);
+    }
+    choice->name = strings_join(call->arena, names, ",");
+    return 0;
+}
+
+int call_read_flag(struct call *call, const char *name, bool *flag)
+{
+    const char *text = call_parameter(call, name);
+    *flag = text && !string_is(text, "0") && !string_is(text, "false");
+    struct strings known = strings_from_words(call->arena, "1 0 true false");
+    return text && *text ? call_check_word(call, name, text,
+                                           arena_printf(call->arena, "a value of %s", name), known)
+                         : 0;
 }
 
 int call_read_time(struct call *call, const char *name, struct timestamp *time)
@@ -216,9 +280,9 @@ int call_read_position(struct call *call, struct page_request *position, int64_t
 int call_check_parameters(struct call *call)
 {
     const struct page_source *list = call->route->list;
-    const char *own = list ? "limit cursor" : call->route->parameters;
-    struct strings known =
-        strings_from_words(call->arena, arena_printf(call->arena, "format %s", own ? own : ""));
+    const char *own = call->route->parameters ? call->route->parameters : "";
+    struct strings known = strings_from_words(
+        call->arena, arena_printf(call->arena, "format %s %s", list ? "limit cursor" : "", own));
     for (size_t i = 0; list && list->filters[i].name; i++)
         LIST_ADD(call->arena, &known, list->filters[i].name);
     if (list && list->job_seq)

@@ -100,6 +100,8 @@ int call_commit(struct call *call);
 
 /* NULL when it is absent. */
 const char *call_parameter(const struct call *call, const char *name);
+/* The same, but an empty one, as a template leaves it, counts as absent. */
+const char *call_filled_parameter(const struct call *call, const char *name);
 /* The meta.KEY parameters, by KEY. */
 struct map call_meta(const struct call *call);
 /* Fails with "did you mean" unless `word` is known. */
@@ -111,6 +113,12 @@ int call_check_parameters(struct call *call);
 int call_read_format(struct call *call);
 /* NULL on failure. */
 const struct metric *call_read_metric(struct call *call);
+/* One name, several with commas, or `all`. */
+int call_read_metrics(struct call *call, struct metric_choice *choice);
+/* Separated by commas; a backslash keeps the next character as it is. */
+struct strings call_read_list(const struct call *call, const char *name);
+/* 1, 0, true or false. Without a value it is true. */
+int call_read_flag(struct call *call, const char *name, bool *flag);
 /* Leaves `time` as it is when the parameter is absent. */
 int call_read_time(struct call *call, const char *name, struct timestamp *time);
 int call_read_dry_run(struct call *call, bool *dry);

@@ -1,9 +1,10 @@
-/* /compare and /compare/matrix */
+/* /compare, /compare/matrix and /compare/fleet, and a job's `against`. */
 
 #include "analysis/groups.h"
 #include "api/routes.h"
 #include "formats/formats.h"
 #include "hub/history.h"
+#include "hub/sides.h"
 #include "spec/settings.h"
 
 #include <math.h>
@@ -12,12 +13,7 @@
 
 enum { MAX_COLUMNS = 256 };
 
-/* KIND:NAME, which names a side of a comparison. */
-struct selector {
-    enum selection_kind kind;
-    const char *name;
-};
-
+/* KIND:NAME */
 static int read_selector(struct call *call, const char *parameter, const char *text,
                          struct selector *selector)
 {
@@ -25,9 +21,11 @@ static int read_selector(struct call *call, const char *parameter, const char *t
     const char *kind = strsep(&name, ":");
     if (!name || !*name)
         return error_at(&call->error, ERROR_MALFORMED, parameter,
-                        "%s must be run:ID, job:ID, machine:NAME, platform:TAG or baseline:NAME.",
+                        "%s must be run:ID, job:ID, machine:NAME, platform:TAG, baseline:NAME, "
+                        "branch:NAME or commit:ID.",
                         parameter);
-    *selector = (struct selector){choice_find(selection_kind_names, kind), name};
+    *selector = (struct selector){choice_find(selection_kind_names, kind), name,
+                                  .project = call_filled_parameter(call, "project")};
     return call_check_word(call, parameter, kind, "a thing to compare",
                            choice_names(call->arena, selection_kind_names));
 }
@@ -64,63 +62,62 @@ static int read_vary(struct call *call, struct pairing_rule *rule, const char *t
     return read_varied_value(call, rule->varied, rest, &rule->other_value);
 }
 
-int api_compare(struct call *call)
+static int read_gate(struct call *call, struct comparison_request *request)
 {
-    const char *base_text = call_parameter(call, "base");
-    const char *other_text = call_parameter(call, "other");
-    const char *vary = call_parameter(call, "vary");
-    const struct metric *metric = call_read_metric(call);
-    struct selector base = {0};
-    struct selector other = {0};
-    struct pairing_rule rule = {0};
-    if (!metric || read_selector(call, "base", base_text, &base) ||
-        read_selector(call, "other", vary && !other_text ? base_text : other_text, &other) ||
-        (vary && read_vary(call, &rule, vary)))
+    const char *text = call_parameter(call, "gate_percent");
+    struct gate_rule *rule = ARENA_NEW(call->arena, struct gate_rule, 1);
+    if (call_read_flag(call, "strict", &rule->strict))
         return -1;
-    const char *gate = call_parameter(call, "gate_percent");
-    char *end = NULL;
-    double percent = gate ? strtod(gate, &end) : 0;
-    if (gate && (end == gate || *end || !(percent >= 0 && percent < INFINITY)))
+    if (!text)
+        return rule->strict
+                   ? error_at(&call->error, ERROR_MALFORMED, "strict", "strict needs gate_percent.")
+                   : 0;
+    char *end;
+    rule->percent = strtod(text, &end);
+    if (end == text || *end || !(rule->percent >= 0 && rule->percent < INFINITY))
         return error_at(&call->error, ERROR_MALFORMED, "gate_percent",
                         "gate_percent must be a number from 0 up, such as 5.");
-    rule.any_two = base.kind == SELECT_RUN && other.kind == SELECT_RUN;
-    struct db *db = call_begin_read(call);
-    struct runs base_runs = selection_runs(db, base.kind, base.name);
-    struct runs other_runs = selection_runs(db, other.kind, other.name);
-    struct pairing pairing = pairing_match(call->arena, base_runs, other_runs, &rule);
-    struct comparison comparison =
-        comparison_of(call->arena, &pairing, metric, (struct history_source){history_around, db});
-    if (call_commit(call))
-        return -1;
-    if (gate) {
-        comparison.gate = comparison_gate(call->arena, &comparison, percent);
-        call->reply.status = comparison.gate->passed ? 200 : 409;
-    }
-    if (call->format == FORMAT_JSON)
-        return call_reply(call, &comparison_type, &comparison, NULL);
-    struct text *out = call_begin_reply(call);
-    if (call->format == FORMAT_CSV)
-        comparison_csv(out, &comparison);
-    else
-        comparison_report((struct report){out, call->format == FORMAT_MARKDOWN}, &comparison);
+    request->gate = rule;
     return 0;
 }
 
-/* Separated by commas; a backslash keeps the next character as it is. */
-static struct strings split_columns(struct arena *arena, const char *text)
+int api_read_against(struct call *call, struct comparison_request *request)
 {
-    struct strings items = {0};
-    struct text item = {0};
-    for (const char *at = text ? text : "";; at++) {
-        if (*at && *at != ',') {
-            at += *at == '\\' && at[1];
-            text_append(&item, at, 1);
-            continue;
-        }
-        LIST_ADD(arena, &items, arena_take_text(arena, &item));
-        if (!*at)
-            return items;
-    }
+    const char *against = call_parameter(call, "against");
+    *request = (struct comparison_request){0};
+    if (call_read_metrics(call, &request->metrics) || read_gate(call, request))
+        return -1;
+    if (!against && request->gate)
+        return error_at(
+            &call->error, ERROR_MALFORMED, "against",
+            "gate_percent needs something to compare with, such as against=branch:main.");
+    return against ? read_selector(call, "against", against, &request->base) : 0;
+}
+
+int api_compare(struct call *call)
+{
+    const char *base = call_parameter(call, "base");
+    const char *other = call_parameter(call, "other");
+    const char *vary = call_parameter(call, "vary");
+    struct comparison_request request = {0};
+    if (call_read_metrics(call, &request.metrics) ||
+        read_selector(call, "base", base, &request.base) ||
+        read_selector(call, "other", vary && !other ? base : other, &request.other) ||
+        (vary && read_vary(call, &request.rule, vary)) || read_gate(call, &request))
+        return -1;
+    const struct comparison *comparison = sides_compare(call_begin_read(call), request);
+    if (call_commit(call))
+        return -1;
+    if (comparison->gate && !comparison->gate->passed)
+        call->reply.status = 409;
+    if (call->format == FORMAT_JSON)
+        return call_reply(call, &comparison_type, comparison, NULL);
+    struct text *out = call_begin_reply(call);
+    if (call->format == FORMAT_CSV)
+        comparison_csv(out, comparison);
+    else
+        comparison_report((struct report){out, call->format == FORMAT_MARKDOWN}, comparison);
+    return 0;
 }
 
 /* Runs of different machines never share a column. */
@@ -147,12 +144,12 @@ int api_compare_matrix(struct call *call)
     if (!metric)
         return -1;
     struct db *db = call_begin_read(call);
-    struct strings items = split_columns(call->arena, call_parameter(call, "columns"));
+    struct strings items = call_read_list(call, "columns");
     struct matrix_columns columns = {0};
     for (size_t i = 0; i < items.count && !call->error.kind; i++) {
         struct selector side = {0};
         if (read_selector(call, "columns", items.items[i], &side) == 0)
-            add_columns(call->arena, &columns, side, selection_runs(db, side.kind, side.name));
+            add_columns(call->arena, &columns, side, sides_read(db, side));
         if (columns.count > MAX_COLUMNS)
             error_at(&call->error, ERROR_INVALID, "columns", "A matrix has at most %d columns.",
                      MAX_COLUMNS);
@@ -169,5 +166,31 @@ int api_compare_matrix(struct call *call)
         matrix_csv(out, matrix);
     else
         matrix_report((struct report){out, call->format == FORMAT_MARKDOWN}, matrix);
+    return 0;
+}
+
+int api_compare_fleet(struct call *call)
+{
+    const char *platform = call_filled_parameter(call, "platform");
+    const char *job = call_filled_parameter(call, "job");
+    struct metric_choice metrics;
+    if (!platform == !job)
+        return error_at(&call->error, ERROR_MALFORMED, "platform",
+                        "Name the fleet by either platform=TAG or job=ID.");
+    if (call_read_metrics(call, &metrics))
+        return -1;
+    struct selector selector = {job ? SELECT_JOB : SELECT_PLATFORM, job ? job : platform,
+                                .project = call_filled_parameter(call, "project")};
+    struct runs runs = sides_read(call_begin_read(call), selector);
+    if (call_commit(call))
+        return -1;
+    struct fleet fleet = fleet_of(call->arena, runs, metrics);
+    if (call->format == FORMAT_JSON)
+        return call_reply(call, &fleet_type, &fleet, NULL);
+    struct text *out = call_begin_reply(call);
+    if (call->format == FORMAT_CSV)
+        fleet_csv(out, &fleet);
+    else
+        fleet_report((struct report){out, call->format == FORMAT_MARKDOWN}, &fleet);
     return 0;
 }

@@ -70,7 +70,8 @@ int api_acknowledge_change(struct call *call)
 
 int api_show_baseline(struct call *call)
 {
-    return call_show(call, baselines_find(call_begin_read(call), call->id));
+    return call_show(call, baselines_find(call_begin_read(call),
+                                          call_filled_parameter(call, "project"), call->id));
 }
 
 int api_pin_baseline(struct call *call)
@@ -84,8 +85,15 @@ int api_pin_baseline(struct call *call)
     const char *job_id = map_get_text(body, "job");
     if (!job_id || body.count != 1)
         return error_at(&call->error, ERROR_INVALID, "job", "The body must be {\"job\": ID}.");
-    history_pin_baseline(call_begin_write(call), call->id, job_id);
-    return call_show(call, baselines_find(call->db, call->id));
+    const char *project = call_filled_parameter(call, "project");
+    return call_show(call, history_pin_baseline(call_begin_write(call), project, call->id, job_id));
+}
+
+int api_delete_baseline(struct call *call)
+{
+    baselines_delete(call_begin_write(call), call_filled_parameter(call, "project"), call->id);
+    call->reply.status = 204;
+    return call_commit(call);
 }
 
 int api_show_metrics(struct call *call)

@@ -35,27 +35,20 @@ RECORD_TYPE(import_reply_type, "Import",
 /* A file takes many times its size in memory, so one is read at a time. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-/* An empty parameter, as a template leaves it, counts as absent. */
-static const char *parameter(const struct call *call, const char *name)
-{
-    const char *value = call_parameter(call, name);
-    return value && *value ? value : NULL;
-}
-
 static int read_parameters(struct call *call, struct job_settings *settings,
                            struct import_options *options)
 {
     struct map spec = {0};
     struct strings names = strings_from_words(call->arena, IMPORT_SETTINGS);
     FOR_EACH (name, names)
-        map_set(call->arena, &spec, *name, value_of_text(parameter(call, *name)));
+        map_set(call->arena, &spec, *name, value_of_text(call_filled_parameter(call, *name)));
     map_set(call->arena, &spec, "meta", value_of_map(call_meta(call)));
     struct timestamp *time =
-        parameter(call, "time") ? ARENA_NEW(call->arena, struct timestamp, 1) : NULL;
+        call_filled_parameter(call, "time") ? ARENA_NEW(call->arena, struct timestamp, 1) : NULL;
     if (spec_job_settings(call->arena, spec, settings, &call->error) ||
         (time && call_read_time(call, "time", time)))
         return -1;
-    const char *machine = parameter(call, "machine");
+    const char *machine = call_filled_parameter(call, "machine");
     if (machine &&
         !(machine = joining_parse_name(call->arena, value_of_text(machine), &call->error)))
         return error_at(&call->error, ERROR_INVALID, "machine", "machine: %s", call->error.detail);
@@ -69,8 +62,9 @@ static int import_results(struct call *call, const char *text)
     struct job_settings settings;
     struct import_options options = {0};
     struct import import;
-    if (read_parameters(call, &settings, &options) ||
-        import_read(call->arena, text, options, &import, &call->error))
+    struct metric_choice metrics;
+    if (read_parameters(call, &settings, &options) || call_read_metrics(call, &metrics) ||
+        api_check_judging(call) || import_read(call->arena, text, options, &import, &call->error))
         return -1;
     spec_note_meta(call->arena, &settings, &import.notes);
     bool added = false;
@@ -83,11 +77,14 @@ static int import_results(struct call *call, const char *text)
         return -1;
     /* Reading thousands of new runs back from the store would take a quarter as long again. */
     struct import_reply reply = {0};
-    reply.view = added ? job_view_create(call->arena, job, import.runs, (struct history_source){0})
-                       : api_read_job(call, id.text);
+    reply.view =
+        added ? job_view_create(call->arena, job, import.runs, metrics, (struct history_source){0})
+              : api_read_job(call, id.text);
     if (!reply.view)
         return -1;
     call_created(call, "jobs", id.text);
+    if (api_judge_job(call, reply.view))
+        return -1;
     if (!added) {
         LIST_ADD(call->arena, &reply.imported.notes, repeat);
         LIST_ADD(call->arena, &reply.view->job.notes, repeat);
@@ -115,7 +112,8 @@ static int import_export(struct call *call, const char *bytes, size_t length)
 {
     FOR_EACH (given, call->request->parameters) {
         const char *name = given->name;
-        if (parameter(call, name) && !string_is(name, "format") && !string_is(name, "wait"))
+        if (call_filled_parameter(call, name) && !string_is(name, "format") &&
+            !string_is(name, "wait"))
             return error_at(&call->error, ERROR_INVALID, name,
                             "An export has its own machines, times and names; leave %s out.", name);
     }

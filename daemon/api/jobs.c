@@ -24,22 +24,56 @@ struct queue_reply {
 
 struct job_view *api_read_job(struct call *call, const char *id)
 {
+    struct metric_choice metrics;
+    if (call_read_metrics(call, &metrics))
+        return NULL;
     struct db *db = call_begin_read(call);
     struct job *job = jobs_find(db, id);
     struct job_view *view = NULL;
     if (job) {
         job_status_fill(call->service->lab, db, job);
         struct runs runs = job_state_is_final(job->state) ? runs_of_job(db, id) : (struct runs){0};
-        view = job_view_create(call->arena, job, runs, (struct history_source){history_around, db});
+        view = job_view_create(call->arena, job, runs, metrics,
+                               (struct history_source){history_around, db});
     }
     return call_commit(call) ? NULL : view;
 }
 
+int api_check_judging(struct call *call)
+{
+    bool gate;
+    return api_read_against(call, &(struct comparison_request){0})
+               ? -1
+               : call_read_flag(call, "gate", &gate);
+}
+
+int api_judge_job(struct call *call, struct job_view *view)
+{
+    struct comparison_request request;
+    bool gate;
+    if (api_read_against(call, &request) || call_read_flag(call, "gate", &gate))
+        return -1;
+    if (request.base.name) {
+        view->comparison =
+            sides_compare_job(call_begin_read(call), request, &view->job, view->runs);
+        if (call_commit(call))
+            return -1;
+    }
+    if ((gate && !job_meets_its_claims(&view->job)) ||
+        (request.gate && !view->comparison->gate->passed))
+        call->reply.status = 409;
+    return 0;
+}
+
 int api_reply_job(struct call *call, const struct job_view *view)
 {
+    struct metric_choice metrics;
+    if (call_read_metrics(call, &metrics))
+        return -1;
     struct text *out = call_begin_reply(call);
     if (call->format == FORMAT_CSV) {
-        run_rows_csv(out, view->runs, true);
+        run_rows_csv(out, view->runs, true,
+                     call_parameter(call, "metric") ? metrics.list : (struct metric_list){0});
     } else if (call->format == FORMAT_GO) {
         text_addf(out, "# job %s: %s\n", view->job.id, job_state_names[view->job.state]);
         go_format_write(out, view->runs);
@@ -52,12 +86,12 @@ int api_reply_job(struct call *call, const struct job_view *view)
 
 static int reply_with_job(struct call *call)
 {
-    const struct job_view *view = api_read_job(call, call->subject.text);
+    struct job_view *view = api_read_job(call, call->subject.text);
     if (!view)
         return -1;
     if (job_state_is_final(view->job.state) || call->last_chance ||
         clock_steady_ns() >= call->deadline_ns)
-        return api_reply_job(call, view);
+        return api_judge_job(call, view) ? -1 : api_reply_job(call, view);
     call->next = reply_with_job;
     return 0;
 }
@@ -143,7 +177,7 @@ int api_reply_dry_run(struct call *call, const struct map *spec)
 int api_submit_job(struct call *call)
 {
     bool dry;
-    if (call_read_wait(call, 0) || call_read_dry_run(call, &dry))
+    if (call_read_wait(call, 0) || call_read_dry_run(call, &dry) || api_check_judging(call))
         return -1;
     struct map spec;
     struct submission submission;
@@ -190,12 +224,12 @@ int api_show_queue(struct call *call)
 int api_show_job(struct call *call)
 {
     call->subject = id_from(call->id);
-    return call_read_wait(call, 0) ? -1 : reply_with_job(call);
+    return call_read_wait(call, 0) || api_check_judging(call) ? -1 : reply_with_job(call);
 }
 
 int api_cancel_job(struct call *call)
 {
-    if (call_read_wait(call, CANCEL_WAIT))
+    if (call_read_wait(call, CANCEL_WAIT) || api_check_judging(call))
         return -1;
     lifecycle_cancel(call_begin_write(call), call->id);
     call->subject = id_from(call->id);
@@ -249,7 +283,8 @@ static int plan_inquiry(struct call *call, struct map body, struct run_pair ends
 int api_explain(struct call *call)
 {
     struct map body;
-    if (call_read_wait(call, 0) || call_read_map(call, QUESTION_MEMBERS, &body))
+    if (call_read_wait(call, 0) || api_check_judging(call) ||
+        call_read_map(call, QUESTION_MEMBERS, &body))
         return -1;
     const char *base = run_id_in(body, "base");
     const char *other = run_id_in(body, "other");

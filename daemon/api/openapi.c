@@ -220,9 +220,15 @@ static json_t *responses_of(struct arena *arena, json_t *schemas, const struct e
         json_object_set_new(all, "204", json_pack("{s:s}", "description", "It is done."));
     if (string_is(route->method, "GET") && !(route->flags & ROUTE_EVENTS))
         json_object_set_new(all, "304", reference("responses", "Unchanged"));
-    if (strings_has(strings_from_words(arena, route->parameters), "gate_percent"))
-        json_object_set_new(all, "409",
-                            response_of(arena, schemas, route, reply, "The gate failed."));
+    struct strings parameters = strings_from_words(arena, route->parameters);
+    if (strings_has(parameters, "gate_percent") || strings_has(parameters, "gate")) {
+        json_t *stopped =
+            response_of(arena, schemas, route, route->created ? route->created : reply,
+                        "The gate failed or could not judge, or the request is in conflict.");
+        json_object_set_new(json_object_get(stopped, "content"), "application/problem+json",
+                            json_pack("{s:o}", "schema", reference("schemas", "Problem")));
+        json_object_set_new(all, "409", stopped);
+    }
     json_object_set_new(all, "default", reference("responses", "Problem"));
     return all;
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/findings.h"
 #include "api/call.h"
+#include "hub/sides.h"
 #include "hub/submission.h"
 
 /* Ends with an empty entry. */
@@ -17,6 +18,7 @@ call_step api_submit_job, api_list_jobs, api_show_queue, api_show_job, api_cance
 call_step api_stream_job_events, api_stream_lab_events, api_export, api_list_runs;
 call_step api_show_run, api_delete_runs, api_show_series, api_show_metrics;
 call_step api_show_change, api_acknowledge_change, api_show_baseline, api_pin_baseline;
+call_step api_delete_baseline, api_compare_fleet;
 call_step api_compare, api_compare_matrix, api_import, api_show_machine, api_change_machine;
 call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, api_agent_leave;
 call_step api_show_schedule, api_create_schedule, api_change_schedule;
@@ -27,6 +29,15 @@ void api_remove_run(struct db *db, const char *id);
 text_form api_queue_text;
 extern const struct record_type queue_reply_type, refusal_type, import_reply_type, health_type,
     rights_type;
+
+/* What a request that returns a job may ask about it. */
+#define JUDGING_PARAMETERS "metric gate against gate_percent strict"
+/* Reads all of those but `gate`. Without `against`, the base has no name. */
+int api_read_against(struct call *call, struct comparison_request *request);
+/* Refuses a bad one of them before anything is stored. */
+int api_check_judging(struct call *call);
+/* Adds the comparison that they ask for, and makes the status 409 if a gate says so. */
+int api_judge_job(struct call *call, struct job_view *view);
 
 /* The stored job with its runs and its present progress. NULL on failure. */
 struct job_view *api_read_job(struct call *call, const char *id);

@@ -36,6 +36,9 @@ int api_list_runs(struct call *call)
     if (1U << call->format & FORMATS_USUAL)
         return call_list(call);
     bool as_samples = call->route->reply == &sample_row_type;
+    struct metric_choice metrics = {0};
+    if (call_parameter(call, "metric") && call_read_metrics(call, &metrics))
+        return -1;
     struct page_request *rest = call->memory;
     bool first = !rest;
     if (first) {
@@ -60,8 +63,10 @@ int api_list_runs(struct call *call)
         call->next = api_list_runs;
 
     struct text *out = &call->reply.body;
-    if (call->format == FORMAT_CSV)
-        (as_samples ? sample_rows_csv : run_rows_csv)(out, runs, first);
+    if (call->format == FORMAT_CSV && as_samples)
+        sample_rows_csv(out, runs, first);
+    else if (call->format == FORMAT_CSV)
+        run_rows_csv(out, runs, first, metrics.list);
     else if (as_samples)
         sample_rows_json(out, runs);
     else

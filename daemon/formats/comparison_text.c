@@ -6,42 +6,162 @@
 #include <math.h>
 #include <string.h>
 
+enum { MAX_LINES_OF_A_SUMMARY = 50 };
+
 static const char *labelled(struct arena *arena, const char *name, const char *label)
 {
     return label ? arena_printf(arena, "%s (%s)", name, label) : name;
 }
 
-void comparison_report(struct report report, const struct comparison *comparison)
+const char *verdict_words(enum verdict verdict, const char *unit, enum better better)
+{
+    if (verdict == VERDICT_TOO_FEW_SAMPLES || verdict == VERDICT_NO_CLEAR_DIFFERENCE)
+        return verdict == VERDICT_TOO_FEW_SAMPLES ? "too few samples" : "no clear difference";
+    if (better == BETTER_HIGHER)
+        return verdict == VERDICT_FASTER ? "more, better" : "less, worse";
+    if (string_is(unit, UNIT_NS))
+        return verdict_names[verdict];
+    return verdict == VERDICT_FASTER ? "less, better" : "more, worse";
+}
+
+/* A report of a comparison, of which each part has at most `limit` lines. */
+struct writing {
+    struct arena *arena;
+    struct report report;
+    const struct comparison *comparison;
+    size_t limit;
+    bool names_machines;
+};
+
+static const char *name_of(const struct writing *writing, const struct comparison_row *row)
+{
+    const char *name = labelled(writing->arena, row->name, row->base.label);
+    if (!string_is(row->base.machine, row->other.machine))
+        return arena_printf(writing->arena, "%s [%s, %s]", name, row->base.machine,
+                            row->other.machine);
+    return writing->names_machines
+               ? arena_printf(writing->arena, "%s [%s]", name, row->base.machine)
+               : name;
+}
+
+static void add_row(const struct writing *writing, struct table *table,
+                    const struct comparison_row *row)
+{
+    table_add(table, name_of(writing, row));
+    if (writing->comparison->metrics.list.count != 1)
+        table_add(table, row->metric);
+    TABLE_ADD(table, quantity_text(row->base.median, row->unit).text,
+              quantity_text(row->other.median, row->unit).text);
+    table_add_ratio(table, row->contrast.ratio, row->contrast.ratio_ci);
+    table_addf(table, isnan(row->contrast.p_value) ? "-" : "%.2g", row->contrast.p_value);
+    table_addf(table, "%" PRId64 ", %" PRId64, row->base.samples, row->other.samples);
+    table_addf(table, "%s%s", verdict_words(row->contrast.verdict, row->unit, row->better),
+               row->provisional ? " (provisional)" : "");
+    table_add(table, row->causes.note);
+}
+
+/* Where not all rows fit, those that got worse come first, and then those that got better. */
+static void add_rows(const struct writing *writing)
+{
+    static const enum verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_TOO_FEW_SAMPLES,
+                                         VERDICT_NO_CLEAR_DIFFERENCE};
+    struct comparison_rows rows = writing->comparison->rows;
+    bool single = writing->comparison->metrics.list.count == 1;
+    struct table table;
+    table_init(&table, single ? "lrrrrrll" : "llrrrrrll",
+               arena_printf(writing->arena,
+                            "case|%sbase|other|ratio (95%% interval)|p|samples|verdict|differences",
+                            single ? "" : "metric|"));
+    size_t shown = 0;
+    for (size_t turn = 0; turn < COUNT_OF(order); turn++)
+        FOR_EACH (row, rows)
+            if ((rows.count > writing->limit ? row->contrast.verdict == order[turn] : !turn) &&
+                shown++ < writing->limit)
+                add_row(writing, &table, row);
+    report_table(writing->report, &table);
+    report_gap(writing->report);
+    if (rows.count > writing->limit)
+        report_line(writing->report, "And %zu more rows, which /compare has.",
+                    rows.count - writing->limit);
+}
+
+static void add_lines(const struct writing *writing, const char *prefix, struct strings lines)
+{
+    lines = strings_without_repeats(writing->arena, lines);
+    size_t more = lines.count > writing->limit ? lines.count - writing->limit : 0;
+    lines.count -= more;
+    report_lines(writing->report, prefix, lines);
+    if (more)
+        report_line(writing->report, "%sand %zu more", prefix, more);
+}
+
+static void add_side(const struct writing *writing, const char *which, struct compared_side side)
+{
+    struct report report = writing->report;
+    if (!side.origin.branch && !side.origin.commit)
+        return;
+    text_addf(report.out, "%s%s: ", report.markdown ? "- " : "", which);
+    report_add_link(report, side.origin.branch, NULL);
+    text_add(report.out, side.origin.branch && side.origin.commit ? " at " : "");
+    report_add_link(report, commit_shortened(writing->arena, side.origin.commit), side.commit_url);
+    text_add(report.out, "\n");
+}
+
+static void add_other_changes(const struct writing *writing)
+{
+    struct strings lines = {0};
+    FOR_EACH (row, writing->comparison->rows) {
+        LOCAL_TEXT(changes);
+        FOR_EACH (change, row->also_changed)
+            text_addf(&changes, "%s%s%s%s%s (%s)", changes.length ? "; " : "", change->metric,
+                      isnan(change->ratio) ? "" : " ",
+                      isnan(change->ratio) ? "" : units_figure(change->ratio).text,
+                      isnan(change->ratio) ? "" : " times",
+                      verdict_words(change->verdict, change->unit, change->better));
+        if (changes.length)
+            STRINGS_ADDF(writing->arena, &lines, "%s: %s", name_of(writing, row), changes.data);
+    }
+    add_lines(writing, "Also changed in ", lines);
+}
+
+static void add_gate(const struct writing *writing, const struct gate *gate)
+{
+    struct strings doubts = {0};
+    FOR_EACH (doubt, gate->doubts)
+        LIST_ADD(writing->arena, &doubts, doubt->text);
+    add_lines(writing, "Not judged: ", gate->skipped);
+    if (gate->outcome == GATE_PASS)
+        report_line(writing->report, "Gate passed.");
+    if (gate->outcome == GATE_FAIL)
+        add_lines(writing, "Gate failed: ", gate->losses);
+    add_lines(writing, gate->outcome == GATE_FAIL ? "Unsettled: " : "Gate inconclusive: ", doubts);
+}
+
+static void write_comparison(struct report report, const struct comparison *comparison,
+                             size_t limit)
 {
     LOCAL_ARENA(arena);
-    const struct metric *metric = comparison->metric;
-    struct table table;
-    table_init(&table, "lrrrrrll",
-               "case|base|other|ratio (95% interval)|p|samples|verdict|differences");
+    struct writing writing = {&arena, report, comparison, .limit = limit};
     bool provisional = false;
     FOR_EACH (row, comparison->rows) {
-        const char *name = labelled(&table.arena, row->name, row->base.label);
-        if (string_is(row->base.machine, row->other.machine))
-            table_add(&table, name);
-        else
-            table_addf(&table, "%s [%s, %s]", name, row->base.machine, row->other.machine);
-        TABLE_ADD(&table, quantity_text(row->base.median, metric->unit).text,
-                  quantity_text(row->other.median, metric->unit).text);
-        table_add_ratio(&table, row->contrast.ratio, row->contrast.ratio_ci);
-        table_addf(&table, isnan(row->contrast.p_value) ? "-" : "%.2g", row->contrast.p_value);
-        table_addf(&table, "%" PRId64 ", %" PRId64, row->base.samples, row->other.samples);
-        table_add_verdict(&table, verdict_names[row->contrast.verdict],
-                          row->provisional ? " (provisional)" : "");
-        table_add(&table, row->causes.note);
-
         provisional |= row->provisional;
+        writing.names_machines |=
+            !string_is(row->base.machine, comparison->rows.items[0].base.machine);
     }
-    report_table(report, &table);
-    report_gap(report);
-    report_line(report,
-                "Metric: %s. A ratio is the other's median over the base's, and %s is better.",
-                metric->name, metric->higher_is_better ? "more" : "less");
-    if (!comparison->rows.count)
+    add_rows(&writing);
+    add_side(&writing, "Base", comparison->base);
+    add_side(&writing, "Other", comparison->other);
+    if (comparison->metrics.list.count == 1) {
+        enum better better = comparison->rows.count
+                                 ? comparison->rows.items[0].better
+                                 : metric_better(comparison->metrics.list.items[0]);
+        report_line(report,
+                    "Metric: %s. A ratio is the other's median over the base's, and %s is better.",
+                    comparison->metrics.name, better == BETTER_HIGHER ? "more" : "less");
+    } else {
+        report_line(report, "A ratio is the other's median over the base's.");
+    }
+    if (!comparison->pairing.pairs.count)
         report_line(report, "No case matched.");
     else if (!isnan(comparison->geomean_ratio))
         report_line(report, "Geometric mean over the shared cases: %.2f",
@@ -50,17 +170,46 @@ void comparison_report(struct report report, const struct comparison *comparison
         report_line(report,
                     "Provisional: the runs come from different jobs, with too little history to "
                     "rule out drift. Repeat each in five more jobs, or run both in one.");
-    report_lines(report, "Only in the base: ", comparison->only_in_base);
-    report_lines(report, "Only in the other: ", comparison->only_in_other);
+    add_other_changes(&writing);
+    add_lines(&writing, "Only in the base: ", comparison->only_in_base);
+    add_lines(&writing, "Only in the other: ", comparison->only_in_other);
     struct strings not_done = {0};
     FOR_EACH (run, comparison->not_done)
         STRINGS_ADDF(&arena, &not_done, "In the %s, %s is %s", run->side, run->name,
                      run_state_names[run->state]);
-    report_lines(report, "", not_done);
-    if (comparison->gate && comparison->gate->passed)
-        report_line(report, "Gate passed.");
-    else if (comparison->gate)
-        report_lines(report, "Gate failed: ", comparison->gate->failures);
+    add_lines(&writing, "", not_done);
+    add_lines(&writing, "Note: ", comparison->notes);
+    if (comparison->gate)
+        add_gate(&writing, comparison->gate);
+}
+
+void comparison_report(struct report report, const struct comparison *comparison)
+{
+    write_comparison(report, comparison, SIZE_MAX);
+}
+
+void comparison_summary(struct report report, const struct comparison *comparison)
+{
+    static const char *const outcomes[] = {
+        [GATE_PASS] = "Gate passed: nothing is",
+        [GATE_FAIL] = "Gate failed: something is missing, or",
+        [GATE_INCONCLUSIVE] = "Gate inconclusive: the data cannot tell whether anything is",
+    };
+    LOCAL_ARENA(arena);
+    size_t counts[VERDICT_SLOWER + 1] = {0};
+    FOR_EACH (row, comparison->rows)
+        counts[row->contrast.verdict]++;
+    const struct gate *gate = comparison->gate;
+    const char *outcome = gate ? outcomes[gate->outcome] : NULL;
+    if (gate && gate->outcome == GATE_FAIL && !comparison->only_in_base.count &&
+        counts[VERDICT_SLOWER])
+        outcome = "Gate failed: something is";
+    report_heading(report, 1,
+                   gate ? arena_printf(&arena, "%s worse by more than %g%%", outcome, gate->percent)
+                        : arena_printf(&arena, "%zu of %zu results are worse, and %zu better",
+                                       counts[VERDICT_SLOWER], comparison->rows.count,
+                                       counts[VERDICT_FASTER]));
+    write_comparison(report, comparison, MAX_LINES_OF_A_SUMMARY);
 }
 
 static void add_cell(struct table *table, const struct matrix_cell *cell, const char *unit)
@@ -111,6 +260,9 @@ void matrix_report(struct report report, const struct matrix *matrix)
         return;
     const char *base = matrix->columns.items[0].name;
     text_add(report.out, "\n");
+    if (!string_is(matrix->metric, DEFAULT_METRIC->name))
+        report_line(report, "Metric: %s, of which %s is better.", matrix->metric,
+                    matrix->better == BETTER_HIGHER ? "more" : "less");
     report_line(report,
                 "Medians, and their ratio to %s. ~ no clear difference; ? too few samples or "
                 "earlier jobs to be sure.",

@@ -1,7 +1,8 @@
 /* Replies that are not JSON: reports, tables for a terminal, CSV and other tools' formats. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "analysis/fleet.h"
+#include "analysis/matrix.h"
 #include "formats/table.h"
 #include "model/job.h"
 #include "model/series.h"
@@ -10,14 +11,26 @@
 void job_text(struct text *out, const void *job_view);
 void job_markdown(struct text *out, const void *job_view);
 void run_text(struct text *out, const void *record);
+void claims_report(struct report report, struct claims claims);
 /* For one line of a terminal. */
 void progress_text(struct text *out, const struct progress *progress);
 
 void comparison_report(struct report report, const struct comparison *comparison);
+/* With a headline, and no longer than a comment on a pull request may be. */
+void comparison_summary(struct report report, const struct comparison *comparison);
+/* "slower" for a time, but "more, worse" for memory. */
+const char *verdict_words(enum verdict verdict, const char *unit, enum better better);
 void comparison_csv(struct text *out, const struct comparison *comparison);
 void matrix_report(struct report report, const struct matrix *matrix);
 /* A line for each cell. */
 void matrix_csv(struct text *out, const struct matrix *matrix);
+
+void fleet_report(struct report report, const struct fleet *fleet);
+/* A line for each machine in each case. */
+void fleet_csv(struct text *out, const struct fleet *fleet);
+
+/* "NAME [PROJECT BRANCH COMMIT]", with as much of that as there is. */
+const char *with_origin(struct arena *arena, const char *name, struct origin origin);
 
 /* Lists as tables. Each takes a `struct page`. */
 void jobs_text(struct text *out, const void *page);
@@ -36,7 +49,8 @@ void alert_text(struct text *out, const struct alert *alert);
  * `hub_url` is optional. */
 void alert_chat_text(struct text *out, const struct alert *alert, const char *hub_url);
 
-void run_rows_csv(struct text *out, struct runs runs, bool with_heading);
+/* Each of `more` gets three columns after the usual ones. */
+void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct metric_list more);
 
 /* A line of JSON has these fields, and then the figures that were taken with the sample. */
 extern const struct record_type sample_row_type;

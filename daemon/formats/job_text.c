@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "formats/formats.h"
 #include "runtimes/runtime.h"
-#include "spec/settings.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +13,32 @@ static const char *title_of(const struct run *run)
     return run->title ? run->title : run->name;
 }
 
-static void add_table(struct report report, struct runs runs, struct places rows)
+static void add_rank(struct table *table, const struct place *row, const struct run *run)
+{
+    table_addf(table, row->rank == NONE ? "-" : "%" PRId64, row->rank);
+    if (run->state == RUN_DONE)
+        table_add(table, title_of(run));
+    else
+        table_addf(table, "%s (%s)", title_of(run), run_state_names[run->state]);
+}
+
+static void add_metric_table(struct report report, struct runs runs, struct places rows,
+                             const struct metric *metric)
+{
+    struct table table;
+    table_init(&table, "rlrr", "#|case");
+    table_add_column(&table, metric->name);
+    table_add_column(&table, "95% interval");
+    FOR_EACH (row, rows) {
+        struct estimate estimate = metric_estimate(metric, &runs.items[row->position]);
+        add_rank(&table, row, &runs.items[row->position]);
+        table_add(&table, quantity_text(estimate.median, metric->unit).text);
+        table_add_interval(&table, estimate.ci_low, estimate.ci_high, metric->unit);
+    }
+    report_table(report, &table);
+}
+
+static void add_time_table(struct report report, struct runs runs, struct places rows)
 {
     const struct run *best = &runs.items[rows.items[0].position];
     const struct workload_type *workload = workload_find(best->bench.workload);
@@ -36,13 +60,9 @@ static void add_table(struct report report, struct runs runs, struct places rows
     table_init(&table, "rlrrrrrrr", headings.data);
     FOR_EACH (row, rows) {
         const struct run *run = &runs.items[row->position];
-        table_addf(&table, row->rank == NONE ? "-" : "%" PRId64, row->rank);
-        if (run->state == RUN_DONE)
-            table_add(&table, title_of(run));
-        else
-            table_addf(&table, "%s (%s)", title_of(run), run_state_names[run->state]);
+        add_rank(&table, row, run);
         table_add(&table, figure_text(run->time_ns.median, units_duration).text);
-        table_add_interval(&table, run->time_ns.ci_low, run->time_ns.ci_high);
+        table_add_interval(&table, run->time_ns.ci_low, run->time_ns.ci_high, UNIT_NS);
         struct short_text rate =
             figure_text(run->bytes == 0 ? NAN : run->bytes_per_second, units_rate);
         table_add(&table, growth ? figure_text(run->rss_growth_bytes, units_size).text : rate.text);
@@ -64,23 +84,40 @@ static struct short_text interval_text(struct interval interval)
 }
 
 static void add_comparison(struct report report, const char *best, const char *other,
-                           const struct place *row)
+                           const struct place *row, const struct metric *metric)
 {
     double ratio = row->contrast->ratio;
     struct short_text interval = interval_text(row->contrast->ratio_ci);
     bool clear = row->contrast->verdict == VERDICT_SLOWER;
     bool too_few = row->contrast->verdict == VERDICT_TOO_FEW_SAMPLES;
-    if (isnan(ratio))
+    const char *doubt = too_few ? ", but there are too few samples to be sure" : "";
+    if (isnan(ratio) && metric == DEFAULT_METRIC)
         report_line(report, "%s took no measurable time, so it has no ratio to %s", best, other);
+    else if (isnan(ratio))
+        report_line(report, "%s and %s have no ratio in %s", best, other, metric->name);
+    else if ((clear || too_few) && metric != DEFAULT_METRIC)
+        report_line(report, "%s has %.2f times the %s of %s%s%s", other, ratio, metric->name, best,
+                    interval.text, doubt);
     else if (clear || too_few)
         report_line(report, "%s %s %.2f times faster than %s%s%s", best, clear ? "is" : "looks",
-                    ratio, other, interval.text,
-                    too_few ? ", but there are too few samples to be sure" : "");
+                    ratio, other, interval.text, doubt);
     else
         report_line(report, "no clear difference between %s and %s: ratio %.2f%s", best, other,
                     ratio, interval.text);
     if (row->causes->confounded && (clear || too_few))
         report_line(report, "  %s", row->causes->note);
+}
+
+static void add_latencies(struct arena *arena, struct strings *remarks, const char *kind,
+                          const struct run *run, struct figures latencies)
+{
+    LOCAL_TEXT(text);
+    FOR_EACH (latency, latencies)
+        if (!isnan(latency->value))
+            text_addf(&text, "%s%s %s", text.length ? ", " : "", latency->name,
+                      units_duration(latency->value).text);
+    if (text.length)
+        STRINGS_ADDF(arena, remarks, "%s of %s: %s", kind, title_of(run), text.data);
 }
 
 static void add_remarks(struct arena *arena, struct strings *remarks, const struct run *run)
@@ -98,19 +135,14 @@ static void add_remarks(struct arena *arena, struct strings *remarks, const stru
     }
     if (chosen.length)
         STRINGS_ADDF(arena, remarks, "%s chose%s", title, chosen.data);
-    LOCAL_TEXT(latencies);
-    FOR_EACH (latency, run->latency_ns)
-        if (!isnan(latency->value))
-            text_addf(&latencies, "%s%s %s", latencies.length ? ", " : "", latency->name,
-                      units_duration(latency->value).text);
-    if (latencies.length)
-        STRINGS_ADDF(arena, remarks, "Latency of %s: %s", title, latencies.data);
+    add_latencies(arena, remarks, "Latency", run, run->latency_ns);
+    add_latencies(arena, remarks, "Sync latency", run, run->sync_latency_ns);
     if (run->error)
         STRINGS_ADDF(arena, remarks, "%s (%s): %s", title, run_state_names[run->state], run->error);
 }
 
 static void add_ranking(struct arena *arena, struct report report, const char *heading,
-                        struct runs runs, struct places rows)
+                        struct runs runs, struct places rows, const struct metric *metric)
 {
     struct strings remarks = {0};
     struct groups by_warning = {0}; /* A warning that several runs share is said once. */
@@ -128,13 +160,16 @@ static void add_ranking(struct arena *arena, struct report report, const char *h
     }
 
     report_heading(report, 2, heading);
-    add_table(report, runs, rows);
+    if (metric == DEFAULT_METRIC)
+        add_time_table(report, runs, rows);
+    else
+        add_metric_table(report, runs, rows, metric);
     if (remarks.count || (rows.count > 1 && rows.items[1].contrast))
         report_gap(report);
     FOR_EACH (row, rows)
         if (row->contrast)
             add_comparison(report, title_of(&runs.items[rows.items[0].position]),
-                           title_of(&runs.items[row->position]), row);
+                           title_of(&runs.items[row->position]), row, metric);
     report_lines(report, "", remarks);
 }
 
@@ -143,15 +178,21 @@ static void add_rankings(struct arena *arena, struct report report, struct runs 
 {
     /* Another tool's benchmarks mostly each do their own work, and read best as one list. */
     const char *source = runs.count ? runs.items[0].source : NULL;
-    struct places unranked = {0};
+    struct groups unranked = {0}; /* by metric */
     FOR_EACH (ranking, rankings) {
         if (source && ranking->rows.count == 1)
-            LIST_ADD(arena, &unranked, {.position = ranking->rows.items[0].position, .rank = NONE});
+            groups_add(arena, &unranked, ranking->metric, (size_t)(ranking - rankings.items));
         else
-            add_ranking(arena, report, ranking->work, runs, ranking->rows);
+            add_ranking(arena, report, ranking->work, runs, ranking->rows, ranking->judged);
     }
-    if (unranked.count)
-        add_ranking(arena, report, source, runs, unranked);
+    FOR_EACH (group, unranked.list) {
+        struct places rows = {0};
+        FOR_EACH (position, (*group)->positions)
+            LIST_ADD(arena, &rows,
+                     {.position = rankings.items[*position].rows.items[0].position, .rank = NONE});
+        add_ranking(arena, report, source, runs, rows,
+                    rankings.items[(*group)->positions.items[0]].judged);
+    }
 }
 
 void progress_text(struct text *out, const struct progress *progress)
@@ -247,37 +288,6 @@ static void add_explanation(struct report report, struct gap gap, struct effects
         report_line(report, "%zu. %s", i + 1, effects.items[i].text ? effects.items[i].text : "");
 }
 
-static void add_claims(struct report report, struct claims claims)
-{
-    struct table table;
-    table_init(&table, "lrrrl", "verdict|measured ratio|claimed|published|claim");
-    FOR_EACH (claim, claims) {
-        table_add_verdict(&table, claim_verdict_names[claim->verdict], "");
-        table_add_ratio(&table, claim->ratio, claim->ratio_ci);
-        if (isnan(claim->max_ratio))
-            table_addf(&table, "%g or more", claim->min_ratio);
-        else if (isnan(claim->min_ratio))
-            table_addf(&table, "%g or less", claim->max_ratio);
-        else
-            table_addf(&table, "%g to %g", claim->min_ratio, claim->max_ratio);
-        table_add(&table, figure_text(claim->published_ratio, units_figure).text);
-        LOCAL_TEXT(wording);
-        if (claim->machine)
-            text_addf(&wording, "%s: ", claim->machine);
-        text_add(&wording, claim->text);
-        FOR_EACH (entry, claim->where) {
-            text_addf(&wording, " [%s=", entry->name);
-            setting_format(&wording, setting_find(entry->name), entry->value);
-            text_add(&wording, "]");
-        }
-        if (claim->worst_case)
-            text_addf(&wording, " [worst case: %s]", claim->worst_case);
-        table_add(&table, text_get(&wording));
-    }
-    report_gap(report);
-    report_table(report, &table);
-}
-
 static void add_parts(struct report report, struct job_parts parts, struct runs runs)
 {
     struct table table;
@@ -302,9 +312,15 @@ static void write_job(struct report report, const struct job_view *view)
 {
     LOCAL_ARENA(arena);
     const struct job *job = &view->job;
-    report_heading(report, 1,
-                   arena_printf(&arena, "Job %s%s%s: %s", job->id, job->name ? ", " : "",
-                                job->name ? job->name : "", job_state_names[job->state]));
+    const char *title = arena_printf(&arena, "Job %s%s%s", job->id, job->name ? ", " : "",
+                                     job->name ? job->name : "");
+    title = arena_printf(&arena, "%s: %s", with_origin(&arena, title, job->settings.origin),
+                         job_state_names[job->state]);
+    /* On a pull request the comparison is the news, and it has the job's figures too. */
+    bool for_review = view->comparison && report.markdown;
+    if (for_review)
+        comparison_summary(report, view->comparison);
+    report_heading(report, for_review ? 2 : 1, title);
     if (!job_state_is_final(job->state)) {
         LOCAL_TEXT(line);
         progress_text(&line, &job->progress);
@@ -318,18 +334,21 @@ static void write_job(struct report report, const struct job_view *view)
         add_parts(report, job->parts, view->runs);
     } else {
         add_conditions(&arena, report, view->runs);
-        add_rankings(&arena, report, view->runs, view->ranking);
+        if (!for_review)
+            add_rankings(&arena, report, view->runs, view->ranking);
     }
-    if (view->matrix)
+    if (view->matrix && !for_review)
         matrix_report(report, view->matrix);
     const struct gap *gap = job->findings.gap;
     if (gap && (gap->original || gap->repeated))
         add_explanation(report, *gap, job->findings.explanation);
     if (view->runs.count && job->findings.claims.count)
-        add_claims(report, job->findings.claims);
+        claims_report(report, job->findings.claims);
     if (job->notes.count)
         report_gap(report);
     report_lines(report, "Note: ", job->notes);
+    if (view->comparison && !for_review)
+        comparison_summary(report, view->comparison);
 }
 
 void job_text(struct text *out, const void *job_view)
@@ -342,16 +361,8 @@ void job_markdown(struct text *out, const void *job_view)
     write_job((struct report){out, true}, job_view);
 }
 
-void run_text(struct text *out, const void *record)
+static void add_counters(struct report report, struct run run)
 {
-    LOCAL_ARENA(arena);
-    struct report report = {out, false};
-    struct run run = *(const struct run *)record;
-    struct runs runs = {.items = &run, .count = 1};
-    report_line(report, "Run %s of job %s, %s: %s", run.id, run.job_id, run.name,
-                run_state_names[run.state]);
-    add_conditions(&arena, report, runs);
-    add_rankings(&arena, report, runs, rankings_of(&arena, runs, DEFAULT_METRIC));
     if (!run.counters.count)
         return;
     struct table table;
@@ -361,4 +372,39 @@ void run_text(struct text *out, const void *record)
                   isnan(counter->value) ? NULL : units_counter(counter->name, counter->value).text);
     report_gap(report);
     report_table(report, &table);
+}
+
+static void add_metrics(struct arena *arena, struct report report, struct run run)
+{
+    struct metric_list list = metrics_chosen(arena, (struct metric_choice){.all = true}, &run);
+    /* The first table has the rest, so this one is for the intervals of latencies. */
+    bool has_latencies = false;
+    FOR_EACH (metric, list)
+        has_latencies |= (*metric)->percentile && metric_samples(arena, *metric, &run).count;
+    if (!has_latencies)
+        return;
+    struct table table;
+    table_init(&table, "lrr", "metric|median|95% interval");
+    FOR_EACH (metric, list) {
+        struct estimate estimate = metric_estimate(*metric, &run);
+        TABLE_ADD(&table, estimate.name, quantity_text(estimate.median, estimate.unit).text);
+        table_add_interval(&table, estimate.ci_low, estimate.ci_high, estimate.unit);
+    }
+    report_gap(report);
+    report_table(report, &table);
+}
+
+void run_text(struct text *out, const void *record)
+{
+    LOCAL_ARENA(arena);
+    struct report report = {out, false};
+    struct run run = *(const struct run *)record;
+    struct runs runs = {.items = &run, .count = 1};
+    report_line(report, "Run %s of job %s, %s: %s", run.id, run.job_id, run.name,
+                run_state_names[run.state]);
+    add_conditions(&arena, report, runs);
+    add_rankings(&arena, report, runs,
+                 rankings_of(&arena, runs, metric_choice_of(&arena, DEFAULT_METRIC)));
+    add_counters(report, run);
+    add_metrics(&arena, report, run);
 }

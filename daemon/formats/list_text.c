@@ -19,6 +19,16 @@ static struct short_text time_text(int64_t unix_ms)
     return unix_ms == NONE ? (struct short_text){"-"} : units_time(unix_ms);
 }
 
+const char *with_origin(struct arena *arena, const char *name, struct origin origin)
+{
+    LOCAL_TEXT(words);
+    const char *parts[] = {origin.project, origin.branch, commit_shortened(arena, origin.commit)};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i])
+            text_add_item(&words, " ", parts[i]);
+    return words.length ? arena_printf(arena, "%s [%s]", name, words.data) : name;
+}
+
 void jobs_text(struct text *out, const void *page)
 {
     struct table table;
@@ -27,7 +37,7 @@ void jobs_text(struct text *out, const void *page)
         TABLE_ADD(&table, job->id, job_state_names[job->state], time_text(job->created_at).text,
                   job->machine, job->platform);
         table_addf(&table, "%" PRId64, job->case_count);
-        table_add(&table, job->title);
+        table_add(&table, with_origin(&table.arena, job->title, job->settings.origin));
     }
     finish_page(&table, out, page);
 }
@@ -39,7 +49,7 @@ void runs_text(struct text *out, const void *page)
     FOR_EACH (run, ITEMS(runs, page))
         TABLE_ADD(&table, run->id, run_state_names[run->state], time_text(run->started_at).text,
                   run->machine, run->platform, quantity_text(run->time_ns.median, "ns").text,
-                  run->name);
+                  with_origin(&table.arena, run->name, run->origin));
     finish_page(&table, out, page);
 }
 
@@ -49,7 +59,9 @@ void series_list_text(struct text *out, const void *page)
     table_init(&table, "lllrl", "id|machine|platform|latest|name");
     FOR_EACH (series, ITEMS(series_list, page))
         TABLE_ADD(&table, series->id, series->machine, series->platform,
-                  quantity_text(series->latest_median_ns, "ns").text, series->name);
+                  quantity_text(series->latest_median_ns, "ns").text,
+                  with_origin(&table.arena, series->name,
+                              (struct origin){series->project, series->branch, NULL}));
     finish_page(&table, out, page);
 }
 
@@ -80,16 +92,24 @@ static void add_step(struct table *table, const struct change *change)
 void series_text(struct text *out, const void *series_history)
 {
     const struct series_history *history = series_history;
-    text_addf(out, "Series %s: %s on %s, by %s\n\n", history->series.id, history->series.name,
+    LOCAL_ARENA(arena);
+    text_addf(out, "Series %s: %s on %s, by %s\n\n", history->series.id,
+              with_origin(&arena, history->series.name,
+                          (struct origin){history->series.project, history->series.branch, NULL}),
               history->series.machine, history->metric);
-    bool has_interval = string_is(history->metric, DEFAULT_METRIC->name);
+    bool has_commits = false;
+    FOR_EACH (point, history->points)
+        has_commits |= point->origin.commit != NULL;
     struct table table;
-    table_init(&table, "llrr", has_interval ? "time|run|median|95% interval" : "time|run|median");
+    table_init(&table, "llrrl",
+               has_commits ? "time|run|median|95% interval|commit"
+                           : "time|run|median|95% interval");
     FOR_EACH (point, history->points) {
         TABLE_ADD(&table, time_text(point->time).text, point->run_id,
                   quantity_text(point->value, history->unit).text);
-        if (has_interval)
-            table_add_interval(&table, point->ci_low_ns, point->ci_high_ns);
+        table_add_interval(&table, point->ci_low, point->ci_high, history->unit);
+        if (has_commits)
+            table_add(&table, commit_shortened(&table.arena, point->origin.commit));
     }
     table_finish(&table, out);
     if (history->thinned)
@@ -127,7 +147,8 @@ void baselines_text(struct text *out, const void *page)
     table_init(&table, "llll", "name|job|pinned|title");
     FOR_EACH (baseline, ITEMS(baselines, page))
         TABLE_ADD(&table, baseline->name, baseline->job_id, time_text(baseline->pinned_at).text,
-                  baseline->title);
+                  with_origin(&table.arena, baseline->title,
+                              (struct origin){.project = baseline->project}));
     finish_page(&table, out, page);
 }
 

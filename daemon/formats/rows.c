@@ -57,7 +57,7 @@ static void add_row(struct text *out, struct strings columns, struct map row)
 /* Such a line has only the name, and the side in place of a verdict. */
 static void add_unpaired(struct text *out, struct strings names, const char *side)
 {
-    enum { VERDICT_COLUMN = 14, COLUMNS = 19 };
+    enum { VERDICT_COLUMN = 14, COLUMNS = 20 };
     FOR_EACH (name, names) {
         struct value cells[COLUMNS] = {value_of_text(*name)};
         cells[VERDICT_COLUMN] = value_of_text(side);
@@ -70,15 +70,18 @@ void comparison_csv(struct text *out, const struct comparison *comparison)
     LOCAL_ARENA(arena);
     text_add(out, "name,label,base_machine,other_machine,metric,unit,base_median,other_median,"
                   "base_samples,other_samples,ratio,ratio_ci_low,ratio_ci_high,p_value,verdict,"
-                  "provisional,differences,condition_differences,confounded\r\n");
+                  "provisional,differences,condition_differences,confounded,also_changed\r\n");
     FOR_EACH (row, comparison->rows) {
+        LOCAL_TEXT(others);
+        FOR_EACH (change, row->also_changed)
+            text_add_item(&others, " ", change->metric);
         const struct value cells[] = {
             value_of_text(row->name),
             value_of_text(row->base.label),
             value_of_text(row->base.machine),
             value_of_text(row->other.machine),
-            value_of_text(comparison->metric->name),
-            value_of_text(comparison->metric->unit),
+            value_of_text(row->metric),
+            value_of_text(row->unit),
             value_of_number(row->base.median),
             value_of_number(row->other.median),
             value_of_integer(row->base.samples),
@@ -92,6 +95,7 @@ void comparison_csv(struct text *out, const struct comparison *comparison)
             value_of_text(strings_join(&arena, row->causes.settings, " ")),
             value_of_text(strings_join(&arena, row->causes.conditions, " ")),
             value_of_flag(row->causes.confounded),
+            value_of_text(others.data),
         };
         add_line(out, cells, COUNT_OF(cells));
     }
@@ -125,6 +129,22 @@ void matrix_csv(struct text *out, const struct matrix *matrix)
         }
 }
 
+void fleet_csv(struct text *out, const struct fleet *fleet)
+{
+    text_add(out, "name,label,metric,unit,machine,median,ratio,outlier,run_id\r\n");
+    FOR_EACH (one, fleet->cases)
+        FOR_EACH (member, one->machines) {
+            const struct value cells[] = {
+                value_of_text(one->name),       value_of_text(one->label),
+                value_of_text(one->metric),     value_of_text(one->unit),
+                value_of_text(member->machine), value_of_number(member->median),
+                value_of_number(member->ratio), value_of_flag(member->outlier),
+                value_of_text(member->run_id),
+            };
+            add_line(out, cells, COUNT_OF(cells));
+        }
+}
+
 #define WHOSE "job_id series_id name label machine platform started_at state"
 
 /* New columns go at the end, since people's sheets and scripts count on the order. Settings
@@ -135,10 +155,47 @@ void matrix_csv(struct text *out, const struct matrix *matrix)
     "io_operations_per_second output_bytes peak_rss_bytes rss_growth_bytes user_cpu_ns "           \
     "system_cpu_ns cache_achieved verified shared warnings workload runtime strategy file_sizes "  \
     "copies corpus level codec executions steps io_delay passes concurrency pool_size access "     \
-    "fsync buffer chunk_size buffer_offset huge_pages encoding cache latency target warmup"
+    "fsync buffer chunk_size buffer_offset huge_pages encoding cache latency target warmup "       \
+    "operation directories project branch commit"
 #define SAMPLE_COLUMNS                                                                             \
     "run_id " WHOSE " sample time_ns iterations user_cpu_ns system_cpu_ns peak_rss_bytes "         \
-    "rss_growth_bytes longest_stall_ns cpu_ns"
+    "rss_growth_bytes longest_stall_ns cpu_ns project branch commit"
+
+/* Those of the metrics of I/O that have columns in every table of runs and of samples. */
+static bool has_columns(const struct metric *metric)
+{
+    return !metric_is_repeat(metric) && (metric->percentile || metric->higher_is_better);
+}
+
+static struct metric_list metrics_in_columns(struct arena *arena, struct metric_list more)
+{
+    struct metric_list list = {0};
+    for (const struct metric *metric = metric_table; metric->name; metric++)
+        if (has_columns(metric))
+            LIST_ADD(arena, &list, metric);
+    FOR_EACH (metric, more)
+        if (!has_columns(*metric))
+            LIST_ADD(arena, &list, *metric);
+    return list;
+}
+
+static void add_heading(struct text *out, struct strings columns)
+{
+    FOR_EACH (column, columns) {
+        text_add(out, column == columns.items ? "" : ",");
+        add_text(out, *column);
+    }
+    text_add(out, "\r\n");
+}
+
+static void add_estimate(struct arena *arena, struct map *row, struct estimate estimate)
+{
+    LIST_ADD(arena, row, {estimate.name, value_of_number(estimate.median)});
+    LIST_ADD(arena, row,
+             {arena_printf(arena, "%s_ci_low", estimate.name), value_of_number(estimate.ci_low)});
+    LIST_ADD(arena, row,
+             {arena_printf(arena, "%s_ci_high", estimate.name), value_of_number(estimate.ci_high)});
+}
 
 /* A run, and the columns that its own fields do not give as they are. */
 struct run_row {
@@ -159,15 +216,21 @@ PRIVATE_RECORD_TYPE(run_row_type, NULL, NULL) = {
 #undef RECORD
 
 /* A column is looked for among the run's fields, its times, its settings and its counters. */
-void run_rows_csv(struct text *out, struct runs runs, bool with_heading)
+void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct metric_list more)
 {
     LOCAL_ARENA(arena);
     struct strings columns = strings_from_words(&arena, RUN_COLUMNS);
+    struct metric_list shown = metrics_in_columns(&arena, more);
+    struct map named = {0};
+    FOR_EACH (metric, shown)
+        add_estimate(&arena, &named, (struct estimate){.name = (*metric)->name});
+    FOR_EACH (column, named)
+        strings_add_once(&arena, &columns, column->name);
     for (const struct setting *setting = case_settings(); setting->name; setting++)
         if (!setting->replaces)
             strings_add_once(&arena, &columns, setting->name);
     if (with_heading)
-        text_addf(out, "%s\r\n", strings_join(&arena, columns, ","));
+        add_heading(out, columns);
     FOR_EACH (run, runs) {
         LOCAL_ARENA(scratch);
         struct run_row brief = {*run, (int64_t)run->samples_ns.count,
@@ -176,6 +239,8 @@ void run_rows_csv(struct text *out, struct runs runs, bool with_heading)
         brief.run.samples_ns.count = brief.run.sample_figures.count = brief.run.conditions.count =
             0;
         struct map row = record_to_map(&scratch, &run_row_type, &brief, IN_REPLY);
+        FOR_EACH (metric, shown)
+            add_estimate(&scratch, &row, metric_estimate(*metric, run));
         struct map times = value_map(map_get(row, "time_ns"));
         FOR_EACH (time, times)
             LIST_ADD(&scratch, &row, {arena_printf(&scratch, "%s_ns", time->name), time->value});
@@ -204,6 +269,7 @@ RECORD_TYPE(sample_row_type, "Sample",
     FIELD_NAMED("label", run.label, NULLABLE),
     FIELD_NAMED("machine", run.machine, 0),
     FIELD_NAMED("platform", run.platform, NULLABLE),
+    NESTED_NAMED("origin", run.origin, FIELD_EMBEDDED, origin_type, 0),
     FIELD_NAMED("started_at", run.started_at, AS_TIME),
     CHOICE_NAMED("state", run.state, run_state_names, 0),
     FIELD(sample, 0, "Counting from 1."),
@@ -218,11 +284,17 @@ static void add_samples(struct text *out, const struct run *run, struct strings 
     struct map row =
         record_to_map(&arena, &sample_row_type, &(struct sample_row){.run = *run}, IN_REPLY);
     struct map fields = row;
+    struct sample_figures figures = {0};
+    struct metric_list shown = metrics_in_columns(&arena, (struct metric_list){0});
+    FOR_EACH (metric, shown)
+        LIST_ADD(&arena, &figures, {(*metric)->name, metric_samples(&arena, *metric, run)});
+    FOR_EACH (figure, run->sample_figures)
+        LIST_ADD(&arena, &figures, *figure);
     for (size_t i = 0; i < run->samples_ns.count; i++) {
         row.count = fields.count;
         *map_find(row, "sample") = value_of_integer((int64_t)i + 1);
         *map_find(row, "time_ns") = value_of_number(run->samples_ns.items[i]);
-        FOR_EACH (figure, run->sample_figures)
+        FOR_EACH (figure, figures)
             if (figure->values.count == run->samples_ns.count && !map_find(fields, figure->name))
                 LIST_ADD(&arena, &row, {figure->name, value_of_number(figure->values.items[i])});
         if (columns.count) {
@@ -238,8 +310,11 @@ void sample_rows_csv(struct text *out, struct runs runs, bool with_heading)
 {
     LOCAL_ARENA(arena);
     struct strings columns = strings_from_words(&arena, SAMPLE_COLUMNS);
+    struct metric_list shown = metrics_in_columns(&arena, (struct metric_list){0});
+    FOR_EACH (metric, shown)
+        LIST_ADD(&arena, &columns, (*metric)->name);
     if (with_heading)
-        text_addf(out, "%s\r\n", strings_join(&arena, columns, ","));
+        add_heading(out, columns);
     FOR_EACH (run, runs)
         add_samples(out, run, columns);
 }

@@ -43,20 +43,15 @@ struct short_text figure_text(double value, struct short_text (*show)(double))
     return isnan(value) ? (struct short_text){"-"} : show(value);
 }
 
-struct short_text quantity_text(double value, const char *unit)
-{
-    return figure_text(value, string_is(unit, "ns") ? units_duration : units_size);
-}
-
 void table_add_size(struct table *table, double bytes)
 {
     table_add(table, figure_text(bytes, units_size).text);
 }
 
-void table_add_interval(struct table *table, double low_ns, double high_ns)
+void table_add_interval(struct table *table, double low, double high, const char *unit)
 {
-    table_addf(table, isnan(low_ns) ? "-" : "%s to %s", units_duration(low_ns).text,
-               units_duration(high_ns).text);
+    table_addf(table, isnan(low) ? "-" : "%s to %s", quantity_text(low, unit).text,
+               quantity_text(high, unit).text);
 }
 
 void table_add_ratio(struct table *table, double ratio, struct interval interval)
@@ -66,12 +61,12 @@ void table_add_ratio(struct table *table, double ratio, struct interval interval
                units_figure(interval.high).text);
 }
 
-void table_add_verdict(struct table *table, const char *verdict, const char *suffix)
+void table_add_verdict(struct table *table, const char *verdict)
 {
     char *words = arena_strdup(&table->arena, verdict);
     for (char *gap; (gap = strchr(words, '_'));)
         *gap = ' ';
-    table_addf(table, "%s%s", words, suffix);
+    table_add(table, words);
 }
 
 void table_finish(struct table *table, struct text *out)
@@ -133,6 +128,14 @@ void report_line(struct report report, const char *format, ...)
     LOCAL_TEXT(line);
     TEXT_ADD_FORMATTED(&line, format);
     add_line(report, "- ", text_get(&line));
+}
+
+void report_add_link(struct report report, const char *text, const char *url)
+{
+    text_add(report.out, report.markdown && url ? "[" : "");
+    text_add_escaped(report.out, text, report.markdown ? MARKUP : "");
+    if (url)
+        text_addf(report.out, report.markdown ? "](<%s>)" : " (%s)", url);
 }
 
 void report_lines(struct report report, const char *prefix, struct strings lines)

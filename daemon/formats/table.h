@@ -1,7 +1,7 @@
 /* Columns lined up for a terminal, and reports that have such tables. */
 #pragma once
 
-#include "base/units.h"
+#include "model/quantity.h"
 #include "model/record.h"
 
 struct table {
@@ -11,9 +11,8 @@ struct table {
     struct arena arena;
 };
 
-/* Both give a dash for NaN. `unit` is that of a metric. */
+/* A dash for NaN. */
 struct short_text figure_text(double value, struct short_text (*show)(double));
-struct short_text quantity_text(double value, const char *unit);
 
 /* `headings` are separated by |. */
 void table_init(struct table *table, const char *alignments, const char *headings);
@@ -28,10 +27,10 @@ void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_add_cells(struct table *table, const char *const *cells, size_t count);
 /* Each shows NaN as a dash. */
 void table_add_size(struct table *table, double bytes);
-void table_add_interval(struct table *table, double low_ns, double high_ns);
+void table_add_interval(struct table *table, double low, double high, const char *unit);
 void table_add_ratio(struct table *table, double ratio, struct interval interval);
 /* A name such as no_clear_difference, in words. */
-void table_add_verdict(struct table *table, const char *verdict, const char *suffix);
+void table_add_verdict(struct table *table, const char *verdict);
 /* Writes the table and releases it. */
 void table_finish(struct table *table, struct text *out);
 
@@ -50,6 +49,8 @@ void report_heading(struct report report, int level, const char *text);
 /* Adds a blank line, unless the report is empty or ends with one. */
 void report_gap(struct report report);
 void report_line(struct report report, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Adds to the present line. Without a `url` it is only the text. */
+void report_add_link(struct report report, const char *text, const char *url);
 /* A line that is in the list several times is written once. */
 void report_lines(struct report report, const char *prefix, struct strings lines);
 /* Writes the table and releases it. */

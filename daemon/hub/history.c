@@ -1,6 +1,7 @@
 #include "hub/history.h"
 
 #include "analysis/differences.h"
+#include "analysis/evidence.h"
 #include "analysis/series.h"
 
 /* Machines drift slowly, and a short history would not show how far. */
@@ -65,7 +66,7 @@ static void describe_metrics(struct db *db, struct series_history *history,
     asked = latest ? metric_as_in(arena, asked, latest) : asked;
     history->metric = asked->name;
     history->unit = asked->unit;
-    history->better = asked->higher_is_better ? BETTER_HIGHER : BETTER_LOWER;
+    history->better = metric_better(asked);
     struct metric_list present = latest ? metrics_of_run(arena, latest) : (struct metric_list){0};
     FOR_EACH (metric, present)
         LIST_ADD(arena, &history->metrics, (*metric)->name);
@@ -112,25 +113,42 @@ struct series_history *history_read(struct db *db, struct point_range range, int
     return history;
 }
 
-struct numbers history_around(struct arena *arena, void *db, const struct run *run,
+struct history history_around(struct arena *arena, void *db, const struct run *run,
                               const struct run *counterpart, const struct metric *metric)
 {
     LOCAL_ARENA(scratch);
     struct arena *callers = store_use_arena(db, &scratch);
-    struct points points =
-        points_around(db, run, counterpart->job_id, metric, POINTS_BEFORE, POINTS_AFTER);
-    struct numbers values = points_values(arena, points_one_per_job(&scratch, points));
+    struct strings ids =
+        run->origin.branch ? series_on_main_lines(db, run->series_id) : (struct strings){0};
+    strings_add_once(&scratch, &ids, run->series_id);
+    struct points longest = {0};
+    for (size_t i = 0; i < ids.count && longest.count < MIN_JOBS_OF_A_HISTORY; i++) {
+        struct points points =
+            points_one_per_job(&scratch, points_around(db, ids.items[i], run, counterpart->job_id,
+                                                       metric, POINTS_BEFORE, POINTS_AFTER));
+        longest = points.count > longest.count ? points : longest;
+    }
+    struct history history = {.values = points_values(arena, longest)};
+    FOR_EACH (point, longest)
+        history.position += point->time <= run->started_at;
     store_use_arena(db, callers);
-    return values;
+    return history;
 }
 
-void history_pin_baseline(struct db *db, const char *name, const char *job_id)
+struct baseline *history_pin_baseline(struct db *db, const char *project, const char *name,
+                                      const char *job_id)
 {
     const struct job *job = jobs_find(db, job_id);
     if (job && job->state != JOB_DONE)
         db_refuse(db, ERROR_CONFLICT, "Job %s is %s; only one that is done can be a baseline.",
                   job_id, job_state_names[job->state]);
+    const char *own = job ? job->settings.origin.project : NULL;
+    if (project && !string_is(project, own))
+        db_refuse(db, ERROR_INVALID,
+                  "Job %s is not of the project \"%.80s\", so it cannot be its baseline.", job_id,
+                  project);
     baselines_pin(db, name, job_id);
+    return baselines_find(db, own, name);
 }
 
 static void protect_baselines(struct db *db, const char *job_or_run_id)

@@ -9,13 +9,14 @@ void history_refresh(struct db *db, struct strings series_ids);
 
 /* Past `max_points`, which is at least 4, the points are thinned. */
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points);
-/* One value for each job near a run in its series, except the jobs of the two runs. It is a
- * history_source's reader, with the transaction as its context. */
-struct numbers history_around(struct arena *arena, void *db, const struct run *run,
+/* The reader of a history_source, with the transaction as its context. A branch is judged by the
+ * noise of its main line, since its own jobs are few, and differ on purpose. */
+struct history history_around(struct arena *arena, void *db, const struct run *run,
                               const struct run *counterpart, const struct metric *metric);
 
 /* A baseline protects its job and its runs from deletion. */
-void history_pin_baseline(struct db *db, const char *name, const char *job_id);
+struct baseline *history_pin_baseline(struct db *db, const char *project, const char *name,
+                                      const char *job_id);
 void history_delete_job(struct db *db, const char *id);
 /* All of them, or none. */
 void history_delete_runs(struct db *db, struct strings ids);

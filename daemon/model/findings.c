@@ -43,9 +43,24 @@ PRIVATE_RECORD_TYPE(side_type, "Side", "One run of a pair.") = {
 };
 #undef RECORD
 
+#define RECORD struct other_change
+PRIVATE_RECORD_TYPE(other_change_type, "OtherChange", "Another metric that clearly moved.") = {
+    FIELD(metric, 0),
+    FIELD(unit, 0),
+    CHOICE(better, better_names, 0),
+    FIELD(ratio, NULLABLE),
+    CHOICE(verdict, verdict_names, 0),
+    {0},
+};
+#undef RECORD
+
 #define RECORD struct comparison_row
 RECORD_TYPE(comparison_row_type, "Row", "The other's median over the base's.") = {
     FIELD(name, 0),
+    FIELD(metric, OPTIONAL,
+          "Only a row that an older release stored lacks it. That is about time."),
+    FIELD(unit, OPTIONAL),
+    CHOICE(better, better_names, OPTIONAL),
     NESTED(contrast, FIELD_EMBEDDED, contrast_type, 0),
     FIELD(history_p_value, NULLABLE, "Against how the two series move from job to job."),
     FIELD(adjusted_p_value, NULLABLE, "The larger p-value, adjusted for the number of rows."),
@@ -53,6 +68,7 @@ RECORD_TYPE(comparison_row_type, "Row", "The other's median over the base's.") =
     NESTED(causes, FIELD_EMBEDDED, causes_type, 0),
     NESTED(base, FIELD_RECORD, side_type, 0),
     NESTED(other, FIELD_RECORD, side_type, 0),
+    NESTED(also_changed, FIELD_RECORDS, other_change_type, 0),
     {0},
 };
 #undef RECORD
@@ -87,9 +103,12 @@ const char *const claim_verdict_names[] = {"not_run", "holds", "unclear", "does_
 #define RECORD struct claim
 RECORD_TYPE(claim_type, "Claim", "One of `expect`, judged for one combination of settings.") = {
     FIELD(text, 0),
-    FIELD_NAMED("case", labels, 0, "A label, or a list of labels."),
-    FIELD(base, 0),
+    FIELD_NAMED("case", labels, 0, "A label, a list of labels, or null for every case."),
+    FIELD(base, NULLABLE, "Null for a limit."),
     FIELD(metric, 0),
+    FIELD(unit, OPTIONAL, "Of a limit's bounds and value."),
+    FIELD(min, OPTIONAL),
+    FIELD(max, OPTIONAL),
     FIELD(min_ratio, NULLABLE),
     FIELD(max_ratio, NULLABLE),
     FIELD(published_ratio, NULLABLE),
@@ -99,8 +118,11 @@ RECORD_TYPE(claim_type, "Claim", "One of `expect`, judged for one combination of
     FIELD(base_run, NULLABLE),
     FIELD(ratio, NULLABLE),
     FIELD(ratio_ci, NULLABLE),
+    FIELD(value, OPTIONAL, "What a limit was held against."),
+    FIELD(value_ci, OPTIONAL),
     CHOICE(verdict, claim_verdict_names, 0),
-    FIELD(worst_case, OPTIONAL, "Of several labels, the one that decided the verdict."),
+    FIELD(note, OPTIONAL, "Why a limit could not be judged."),
+    FIELD(worst_case, OPTIONAL, "Of several cases, the one that decided the verdict."),
     FIELD(machine, OPTIONAL, "In a job that ran on several machines."),
     {0},
 };

@@ -1,7 +1,7 @@
 /* What follows from comparing runs: verdicts, change points, claims and explanations. */
 #pragma once
 
-#include "model/record.h"
+#include "model/run.h"
 
 /* A setting or a condition that differs. It is null on a side that does not have it. A table has
  * the list as FIELD_RECORDS with BY_NAME. */
@@ -33,6 +33,9 @@ struct contrast {
     struct interval ratio_ci;
     double p_value;
     enum verdict verdict;
+    /* Clients do not see these two. */
+    bool strong;        /* the verdict would stand at a fifth of the usual risk */
+    bool ranks_suffice; /* the samples are so many that their ranks alone could have given one */
 };
 
 struct compared_run {
@@ -44,8 +47,21 @@ struct compared_run {
     double median;
 };
 
+/* A metric that a comparison was not about, and that clearly moved. */
+struct other_change {
+    const char *metric;
+    const char *unit;
+    enum better better;
+    double ratio;
+    enum verdict verdict;
+};
+DEFINE_LIST(other_changes, struct other_change);
+
 struct comparison_row {
     const char *name;
+    const char *metric;
+    const char *unit;
+    enum better better;
     struct contrast contrast;
     double history_p_value;
     double adjusted_p_value;
@@ -53,6 +69,14 @@ struct comparison_row {
     struct causes causes;
     struct compared_run base;
     struct compared_run other;
+    struct other_changes also_changed;
+
+    /* The rest is for a gate, and is neither stored nor sent. struct evidence explains the margins.
+     */
+    const struct run *base_run;
+    const struct run *other_run;
+    double sample_margin;
+    double history_margin;
 };
 DEFINE_LIST(comparison_rows, struct comparison_row);
 
@@ -82,9 +106,13 @@ enum claim_verdict { CLAIM_NOT_RUN, CLAIM_HOLDS, CLAIM_UNCLEAR, CLAIM_DOES_NOT_H
 /* An entry of a spec's `expect`, for one combination of settings. */
 struct claim {
     const char *text;
-    struct value labels; /* one label, or a list for a claim about several cases together */
-    const char *base;
+    struct value
+        labels;       /* one label, a list for a claim about them together, or null for all cases */
+    const char *base; /* NULL for a limit */
     const char *metric;
+    const char *unit; /* these three are of a limit */
+    double min;
+    double max;
     double min_ratio;
     double max_ratio;
     double published_ratio;
@@ -94,7 +122,10 @@ struct claim {
     int64_t base_run;
     double ratio;
     struct interval ratio_ci;
+    double value;
+    struct interval value_ci;
     enum claim_verdict verdict;
+    const char *note;
     const char *worst_case;
     const char *machine;
 };

@@ -149,6 +149,16 @@ RECORD_TYPE(job_type, "JobSummary", "A submitted spec or an import, without its 
 };
 #undef RECORD
 
+bool job_meets_its_claims(const struct job *job)
+{
+    bool meets = job->state == JOB_DONE;
+    FOR_EACH (part, job->parts)
+        meets &= part->state == JOB_DONE;
+    FOR_EACH (claim, job->findings.claims)
+        meets &= claim->verdict == CLAIM_HOLDS;
+    return meets;
+}
+
 struct job_outcome job_outcome_of(struct runs runs)
 {
     struct job_outcome outcome = {.state = JOB_FAILED};

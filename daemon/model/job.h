@@ -137,6 +137,9 @@ static inline bool job_state_is_final(enum job_state state)
     return state != JOB_QUEUED && state != JOB_RUNNING;
 }
 
+/* Whether it is done on every machine, and all its claims hold. */
+bool job_meets_its_claims(const struct job *job);
+
 /* How a job ends, given its runs. */
 struct job_outcome {
     enum job_state state;

@@ -107,7 +107,7 @@ static double stated_sync_latency(const struct metric *metric, const struct run 
      .direction = (way)},                                                                          \
     LATENCIES(prefix, "", stated_latency, way)
 
-const struct metric metrics[] = {
+const struct metric metric_table[] = {
     {"time", UNIT_NS, false, NULL, stated_figure, .aliases = "time_ns"},
     {"cpu", UNIT_NS, false, cpu_samples, stated_cpu, .figure = "cpu_ns"},
     {"peak_rss", UNIT_BYTES, false, NULL, stated_peak, "peak_rss_bytes",
@@ -167,7 +167,7 @@ const struct metric *metric_find(struct arena *arena, const char *name)
 {
     if (!name || strlen(name) > LONGEST_NAME)
         return NULL;
-    for (const struct metric *metric = metrics; metric->name; metric++)
+    for (const struct metric *metric = metric_table; metric->name; metric++)
         if (string_is(metric->name, name) ||
             strings_has(strings_from_words(arena, metric->aliases), name))
             return metric;
@@ -189,14 +189,15 @@ const struct metric *metric_parse(struct arena *arena, const char *name, const c
     struct strings known = metric_names(arena);
     LIST_ADD(arena, &known, COUNTER_PREFIX "NAME");
     if (!metric)
-        suggest_error(error, kind, field, name, "a metric", known);
+        suggest_error(error, kind, field, name,
+                      kind == ERROR_INVALID ? "a known metric" : "a metric", known);
     return metric;
 }
 
 struct strings metric_names(struct arena *arena)
 {
     struct strings names = {0};
-    for (const struct metric *metric = metrics; metric->name; metric++)
+    for (const struct metric *metric = metric_table; metric->name; metric++)
         LIST_ADD(arena, &names, metric->name);
     return names;
 }
@@ -228,7 +229,7 @@ static bool has_value(struct arena *arena, const struct metric *metric, const st
 
 static bool is_in_table(const char *counter)
 {
-    for (const struct metric *metric = metrics; metric->name; metric++)
+    for (const struct metric *metric = metric_table; metric->name; metric++)
         if (string_is(metric->figure, counter))
             return true;
     return false;
@@ -237,7 +238,7 @@ static bool is_in_table(const char *counter)
 struct metric_list metrics_of_run(struct arena *arena, const struct run *run)
 {
     struct metric_list list = {0};
-    for (const struct metric *metric = metrics; metric->name; metric++)
+    for (const struct metric *metric = metric_table; metric->name; metric++)
         if (has_value(arena, metric, run))
             LIST_ADD(arena, &list, metric);
     FOR_EACH (counter, run->counters) {
@@ -250,6 +251,42 @@ struct metric_list metrics_of_run(struct arena *arena, const struct run *run)
         LIST_ADD(arena, &list, metric_as_in(arena, counter_metric(arena, name), run));
     }
     return list;
+}
+
+struct metric_choice metric_choice_of(struct arena *arena, const struct metric *metric)
+{
+    struct metric_choice choice = {.name = metric->name};
+    LIST_ADD(arena, &choice.list, metric);
+    return choice;
+}
+
+struct metric_list metrics_chosen(struct arena *arena, struct metric_choice choice,
+                                  const struct run *run)
+{
+    if (!choice.all)
+        return choice.list;
+    struct metric_list all = metrics_of_run(arena, run);
+    struct metric_list chosen = {0};
+    FOR_EACH (metric, all)
+        if (!metric_is_repeat(*metric))
+            LIST_ADD(arena, &chosen, *metric);
+    return chosen;
+}
+
+bool metric_is_like(const struct metric *metric, const struct metric *other)
+{
+    return other && string_is(metric->figure, other->figure) && metric->samples == other->samples;
+}
+
+enum better metric_better(const struct metric *metric)
+{
+    return metric->higher_is_better ? BETTER_HIGHER : BETTER_LOWER;
+}
+
+const char *metric_absence(struct arena *arena, const struct metric *metric, const char *who)
+{
+    const char *hint = " (a job records it with \"latency\": true, given enough operations)";
+    return arena_printf(arena, "%s has %s%s", who, metric->name, metric->percentile ? hint : "");
 }
 
 bool metric_is_repeat(const struct metric *metric)
@@ -289,7 +326,7 @@ struct estimate metric_estimate(const struct metric *metric, const struct run *r
                              .ci_low = summary.ci_low,
                              .ci_high = summary.ci_high,
                              .unit = metric->unit,
-                             .better = metric->higher_is_better ? BETTER_HIGHER : BETTER_LOWER};
+                             .better = metric_better(metric)};
 }
 
 void run_add_metrics(struct arena *arena, void *record)

@@ -3,13 +3,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/quantity.h"
 #include "model/run.h"
 
 #define COUNTER_PREFIX "counter:"
-#define UNIT_NS "ns"
-#define UNIT_BYTES "bytes"
-#define UNIT_BYTES_PER_SECOND "bytes/s"
-#define UNIT_PER_SECOND "1/s"
 
 struct metric {
     const char *name;
@@ -29,9 +26,9 @@ struct metric {
 DEFINE_LIST(metric_list, const struct metric *);
 
 /* Ends with an empty entry. */
-extern const struct metric metrics[];
+extern const struct metric metric_table[];
 /* The metric of a comparison or a claim that names none. */
-#define DEFAULT_METRIC (&metrics[0])
+#define DEFAULT_METRIC (&metric_table[0])
 
 /* By its name or an alias, or NULL. Any counter's name is known, and makes a metric in `arena`. */
 const struct metric *metric_find(struct arena *arena, const char *name);
@@ -46,8 +43,26 @@ const struct metric *metric_as_in(struct arena *arena, const struct metric *metr
 
 /* Those that have a value in the run: from the table, and then an imported run's counters. */
 struct metric_list metrics_of_run(struct arena *arena, const struct run *run);
-/* Whether it can only repeat another, as read_iops repeats iops for a run that only reads. */
+
+/* The metrics that a request asks for. */
+struct metric_choice {
+    const char *name;        /* as a reply shows it */
+    struct metric_list list; /* empty for all */
+    bool all;
+};
+
+struct metric_choice metric_choice_of(struct arena *arena, const struct metric *metric);
+/* The choice's list, or all that the run has. The latter leaves out those that only repeat another,
+ * as read_iops repeats iops. */
+struct metric_list metrics_chosen(struct arena *arena, struct metric_choice choice,
+                                  const struct run *run);
+/* Whether the two read the same figure. Accepts NULL. */
+bool metric_is_like(const struct metric *metric, const struct metric *other);
+/* Whether it can only repeat another. */
 bool metric_is_repeat(const struct metric *metric);
+enum better metric_better(const struct metric *metric);
+/* "WHO has METRIC", where `who` starts with "no". It adds how to record the metric, if it can. */
+const char *metric_absence(struct arena *arena, const struct metric *metric, const char *who);
 
 /* The list may be the run's own, so it must not be changed. */
 struct numbers metric_samples(struct arena *arena, const struct metric *metric,

@@ -119,7 +119,7 @@ static void add_latencies(struct measurement *measurement, const char *kind, str
 
 static bool is_counter(const char *figure)
 {
-    for (const struct metric *metric = metrics; metric->name; metric++)
+    for (const struct metric *metric = metric_table; metric->name; metric++)
         if (metric->percentile && string_is(metric->figure, figure))
             return false;
     return choice_find(other_figures, figure) < 0;

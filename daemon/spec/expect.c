@@ -4,6 +4,8 @@
 #include "model/metric.h"
 #include "runtimes/runtime.h"
 
+#include <math.h>
+
 enum { MAX_CLAIMS = 1000 };
 
 struct planning {
@@ -23,6 +25,17 @@ struct planning {
 static const char *place_of(const struct planning *planning, const char *member)
 {
     return arena_printf(planning->arena, "expect[%zu].%s", planning->position, member);
+}
+
+static int parse_bound(struct planning *planning, struct map members, const char *name,
+                       double *bound)
+{
+    const char *text = map_get_text(members, name);
+    const char *problem = text ? quantity_parse(text, planning->entry.unit, bound) : NULL;
+    const char *place = place_of(planning, name);
+    return problem ? error_at(planning->error, ERROR_INVALID, place, "%s: \"%.80s\" %s.", place,
+                              text, problem)
+                   : 0;
 }
 
 static int parse_entry(struct planning *planning, struct map input)
@@ -56,21 +69,55 @@ static int parse_entry(struct planning *planning, struct map input)
 
     struct claim *entry = &planning->entry;
     record_from_map(arena, &claim_type, entry, members);
-    entry->metric = entry->metric ? entry->metric : DEFAULT_METRIC->name;
+    const struct metric *metric =
+        entry->metric ? metric_parse(arena, entry->metric, place_of(planning, "metric"),
+                                     ERROR_INVALID, planning->error)
+                      : DEFAULT_METRIC;
+    if (!metric)
+        return -1;
+    entry->metric = metric->name;
+    bool is_limit = map_get(members, "min").kind || map_get(members, "max").kind;
+    entry->unit = is_limit ? metric->unit : NULL;
+    return parse_bound(planning, members, "min", &entry->min) ||
+                   parse_bound(planning, members, "max", &entry->max)
+               ? -1
+               : 0;
+}
+
+static int check_limit(const struct planning *planning)
+{
+    const struct claim *entry = &planning->entry;
+    if (entry->base || !isnan(entry->min_ratio) || !isnan(entry->max_ratio))
+        return error_at(planning->error, ERROR_INVALID,
+                        place_of(planning, isnan(entry->max) ? "min" : "max"),
+                        "A claim has either min and max, which limit a metric, or a base with "
+                        "min_ratio and max_ratio.");
+    if (entry->min > entry->max)
+        return error_at(planning->error, ERROR_INVALID, place_of(planning, "min"),
+                        "A limit's min must be no larger than its max.");
+    return 0;
+}
+
+static int check_ratio(const struct planning *planning)
+{
+    const struct claim *entry = &planning->entry;
+    if (!entry->base || !planning->labels.count || strings_has(planning->labels, entry->base))
+        return error_at(planning->error, ERROR_INVALID,
+                        place_of(planning, entry->base ? "case" : "base"),
+                        "A claim needs \"case\" and \"base\", the labels of two different cases. A "
+                        "limit needs \"min\" or \"max\".");
+    if (!(entry->min_ratio > 0 || entry->max_ratio > 0) || entry->min_ratio > entry->max_ratio)
+        return error_at(
+            planning->error, ERROR_INVALID, place_of(planning, "min_ratio"),
+            "A claim needs min_ratio, max_ratio or both, the first no larger than the second.");
     return 0;
 }
 
 static int check_entry(const struct planning *planning)
 {
     const struct claim *entry = &planning->entry;
-    if (!entry->base || !planning->labels.count || strings_has(planning->labels, entry->base))
-        return error_at(planning->error, ERROR_INVALID,
-                        place_of(planning, entry->base ? "case" : "base"),
-                        "A claim needs \"case\" and \"base\", the labels of two different cases.");
-    if (!(entry->min_ratio > 0 || entry->max_ratio > 0) || entry->min_ratio > entry->max_ratio)
-        return error_at(
-            planning->error, ERROR_INVALID, place_of(planning, "min_ratio"),
-            "A claim needs min_ratio, max_ratio or both, the first no larger than the second.");
+    if ((entry->unit ? check_limit : check_ratio)(planning))
+        return -1;
     /* A preset's claims may name cases that the user replaced. They end as not run. */
     if (planning->preset_cases.count)
         return 0;
@@ -78,7 +125,7 @@ static int check_entry(const struct planning *planning)
     FOR_EACH (planned, planning->cases)
         if (planned->label)
             strings_add_once(planning->arena, &known, planned->label);
-    for (size_t i = 0; i <= planning->labels.count; i++) {
+    for (size_t i = 0; i < planning->labels.count + !!entry->base; i++) {
         bool is_base = i == planning->labels.count;
         const char *label = is_base ? entry->base : planning->labels.items[i];
         if (!strings_has(known, label))
@@ -178,6 +225,45 @@ static void add_claims_for_base(struct planning *planning, const struct index *s
     }
 }
 
+static void add_ratios(struct planning *planning)
+{
+    struct arena *arena = planning->arena;
+    /* For each label, the settings in which its sweeps and the base's have a value in common. */
+    struct index shared_by_label = {0};
+    struct map of_base = sweeps_of(planning, planning->entry.base);
+    FOR_EACH (label, planning->labels) {
+        if (index_get(&shared_by_label, *label))
+            continue;
+        struct strings *shared = ARENA_NEW(arena, struct strings, 1);
+        struct map of_label = sweeps_of(planning, *label);
+        FOR_EACH (sweep, of_label)
+            FOR_EACH (value, sweep->value.list)
+                if (values_has(value_list(map_get(of_base, sweep->name)), *value))
+                    strings_add_once(arena, shared, sweep->name);
+        index_set(arena, &shared_by_label, *label, shared);
+    }
+
+    FOR_EACH (base, planning->cases)
+        if (string_is(base->label, planning->entry.base) && planning->claims->count <= MAX_CLAIMS)
+            add_claims_for_base(planning, &shared_by_label, base);
+}
+
+/* A limit is about each case of a single label, or else about all of its cases together. */
+static void add_limits(struct planning *planning)
+{
+    bool collective = planning->entry.labels.kind != VALUE_TEXT;
+    struct claim *claim = NULL;
+    FOR_EACH (planned, planning->cases) {
+        if (planning->labels.count && !strings_has(planning->labels, planned->label))
+            continue;
+        if (!claim || !collective)
+            claim = LIST_ADD(planning->arena, planning->claims, planning->entry);
+        LIST_ADD(planning->arena, &claim->case_runs, planned - planning->cases.items);
+        note_case(planning, claim, planned,
+                  collective ? (struct map){0} : sweeps_of(planning, planned->label));
+    }
+}
+
 static void finish_claim(const struct planning *planning, struct claim *claim)
 {
     struct arena *arena = planning->arena;
@@ -190,6 +276,10 @@ static void finish_claim(const struct planning *planning, struct claim *claim)
         if (!index_get(&present, *label))
             LIST_ADD(arena, &claim->case_runs, NONE);
 
+    if (!claim->text && !claim->base)
+        claim->text = arena_printf(
+            arena, "%s of %s", claim->metric,
+            planning->labels.count ? strings_join(&scratch, planning->labels, ", ") : "every case");
     if (!claim->text)
         claim->text = arena_printf(arena, "%s against %s",
                                    strings_join(&scratch, planning->labels, ", "), claim->base);
@@ -208,25 +298,8 @@ static int plan_entry(struct planning *planning, struct value input)
                         "\"old\", \"max_ratio\": 1.1}].");
     if (parse_entry(planning, input.map) || check_entry(planning))
         return -1;
-    /* For each label, the settings in which its sweeps and the base's have a value in common. */
-    struct index shared_by_label = {0};
-    struct map of_base = sweeps_of(planning, planning->entry.base);
-    FOR_EACH (label, planning->labels) {
-        if (index_get(&shared_by_label, *label))
-            continue;
-        struct strings *shared = ARENA_NEW(arena, struct strings, 1);
-        struct map of_label = sweeps_of(planning, *label);
-        FOR_EACH (sweep, of_label)
-            FOR_EACH (value, sweep->value.list)
-                if (values_has(value_list(map_get(of_base, sweep->name)), *value))
-                    strings_add_once(arena, shared, sweep->name);
-        index_set(arena, &shared_by_label, *label, shared);
-    }
-
     size_t first = claims->count;
-    FOR_EACH (base, planning->cases)
-        if (string_is(base->label, planning->entry.base) && claims->count <= MAX_CLAIMS)
-            add_claims_for_base(planning, &shared_by_label, base);
+    (planning->entry.base ? add_ratios : add_limits)(planning);
     if (claims->count == first)
         LIST_ADD(arena, claims, planning->entry);
     if (claims->count > MAX_CLAIMS)

@@ -61,6 +61,8 @@ static json_t *schema_of_type(const struct setting *setting)
     case TYPE_FACTOR:
         return json_pack("{s:s, s:i, s:I}", "type", "number", "exclusiveMinimum", 0, "maximum",
                          (json_int_t)setting->max);
+    case TYPE_QUANTITY:
+        return either(json_pack("{s:s}", "type", "number"), json_pack("{s:s}", "type", "string"));
     case TYPE_CLAIMS:
         return json_pack("{s:s, s:o}", "type", "array", "items", reference_to("claim"));
     case TYPE_CASES:
@@ -95,7 +97,7 @@ static json_t *schema_of_claim(void)
     json_object_set_new(properties, "case",
                         either(json_incref(label), list_of(json_incref(label))));
     json_t *schema = closed_object(properties);
-    json_object_set_new(schema, "required", json_pack("[s, s]", "case", "base"));
+    json_object_set_new(schema, "dependentRequired", json_pack("{s:[s]}", "base", "case"));
     return schema;
 }
 

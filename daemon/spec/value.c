@@ -178,6 +178,9 @@ static struct value parse_scalar(struct parse parse, struct value input, const c
         return parse_count_or_duration(&parse);
     case TYPE_FACTOR:
         return parse_factor(&parse);
+    case TYPE_QUANTITY:
+        return parse.text ? value_of_text(parse.text)
+                          : refuse_kind(&parse, "a number, or text such as \"10ms\"");
     case TYPE_BOOLEAN:
         return parse_boolean(&parse);
     case TYPE_TEXT:

@@ -11,19 +11,15 @@
 enum {
     SHORTEST_LEVEL = 3, /* anything shorter is a spike */
     FILTER_WINDOW = 2 * SHORTEST_LEVEL - 1,
-    MIN_FOR_VARIATION = 5,
 };
 
 /* Figures that never vary, such as memory, would make every last digit a step. */
 #define MIN_NOISE 0.002
 #define SPIKE_DEVIATIONS 3.0
-#define WILD_DEVIATIONS 4.0
 #define PROPOSAL_DEVIATIONS 3.0
 /* The chance of a false step at any one place is this over the length of the history. */
 #define FALSE_STEP_CHANCE 0.02
 #define MAX_CORRELATION 0.8
-/* Runs correlate at about 0.5, so a history says less about its spread than its length suggests. */
-#define FREEDOM_PER_RUN 0.6
 
 struct fit {
     size_t length;
@@ -178,50 +174,4 @@ struct change_points stats_find_steps(struct arena *arena, struct numbers histor
     for (size_t k = 1; k < fit.levels; k++)
         LIST_ADD(arena, &found, {fit.edges[k], fit.medians.items[k] / fit.medians.items[k - 1]});
     return found;
-}
-
-/* Whether the step before level `split` is the only crossing of its halfway mark. */
-static bool lasts(const double *levels, size_t first, size_t split, size_t end)
-{
-    double halfway = sqrt(levels[split - 1] * levels[split]);
-    for (size_t k = first + 1; k < end; k++)
-        if (k != split && (levels[k] > halfway) != (levels[k - 1] > halfway))
-            return false;
-    return true;
-}
-
-/* Turns the values of levels `first` to `end` into distances from their centre. Steps that last are
- * taken out; those that were undone again are the machine's wandering, and stay. Returns the number
- * of centres. */
-static size_t centre(struct fit *fit, size_t first, size_t end)
-{
-    for (size_t split = first + 1; split < end; split++)
-        if (lasts(fit->medians.items, first, split, end))
-            return centre(fit, first, split) + centre(fit, split, end);
-    double middle = median_of(fit->raw, fit->edges[first], fit->edges[end]);
-    for (size_t i = fit->edges[first]; i < fit->edges[end]; i++)
-        fit->raw.items[i] = fabs(fit->raw.items[i] - middle);
-    return 1;
-}
-
-struct variation stats_variation(struct numbers history)
-{
-    if (history.count < MIN_FOR_VARIATION)
-        return (struct variation){0};
-    LOCAL_ARENA(scratch);
-    struct fit fit = fit_levels(&scratch, history);
-    size_t centres = centre(&fit, 0, fit.levels);
-    struct numbers errors = fit.raw;
-    /* Spikes count, since a compared run may be one; but one wild run must not hide everything. */
-    double cap = WILD_DEVIATIONS * fmax(MIN_NOISE, stats_median(errors) * STATS_DEVIATIONS_PER_MAD);
-    /* Wild runs at the very end may be a step that is still too short to be found: earlier tries of
-     * the regression in hand, say. Counting them as noise would let a retry pass a gate. */
-    size_t count = history.count;
-    while (count + SHORTEST_LEVEL - 1 > history.count && errors.items[count - 1] > cap)
-        count--;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += pow(fmin(errors.items[i], cap), 2);
-    double freedom = (double)(count - centres);
-    return (struct variation){fmax(MIN_NOISE, sqrt(squares / freedom)), freedom * FREEDOM_PER_RUN};
 }

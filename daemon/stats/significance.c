@@ -152,14 +152,13 @@ double stats_drift(struct numbers samples)
     return large && stats_rank_test(early, late) < DRIFT_ALPHA ? ratio : NAN;
 }
 
-/* The z that a standard normal value exceeds with probability `tail`. */
-static double normal_quantile(double tail)
+double stats_normal_critical(double p)
 {
     double low = -40;
     double high = 40;
     for (int step = 0; step < 64; step++) {
         double middle = (low + high) / 2;
-        *(erfc(middle * M_SQRT1_2) / 2 > tail ? &low : &high) = middle;
+        *(erfc(middle * M_SQRT1_2) > p ? &low : &high) = middle;
     }
     return low;
 }
@@ -170,7 +169,7 @@ static double log_median_variance(struct numbers samples)
         return NAN;
     double count = (double)samples.count;
     size_t rank = (size_t)fmax(1, round((count + 1) / 2 - sqrt(count)));
-    double z = normal_quantile(stats_coin_tail(samples.count, rank - 1));
+    double z = stats_normal_critical(2 * stats_coin_tail(samples.count, rank - 1));
     double *sorted = stats_dup_sorted(samples);
     double error = log(sorted[samples.count - rank] / sorted[rank - 1]) / (2 * z);
     free(sorted);
@@ -181,8 +180,28 @@ struct ratio stats_ratio(struct numbers base, struct numbers other)
 {
     double value = stats_median(other) / stats_median(base);
     double variance = log_median_variance(base) + log_median_variance(other);
-    double margin = exp(normal_quantile(0.025) * sqrt(variance));
+    double margin = exp(stats_normal_critical(STATS_ALPHA) * sqrt(variance));
     return (struct ratio){value, value / margin, value * margin};
+}
+
+struct ratio stats_median_interval(struct numbers samples)
+{
+    struct summary summary = stats_summarise(samples);
+    if (samples.count < 2 || samples.count >= STATS_MIN_FOR_INTERVAL)
+        return (struct ratio){summary.median, summary.ci_low, summary.ci_high};
+    /* Times and rates scatter by a factor, and their intervals must not reach below 0. */
+    LOCAL_ARENA(arena);
+    bool positive = summary.min > 0;
+    struct numbers scaled = {0};
+    FOR_EACH (sample, samples)
+        LIST_ADD(&arena, &scaled, positive ? log(*sample) : *sample);
+    struct summary normal = stats_summarise(scaled);
+    double count = (double)samples.count;
+    double margin = stats_student_critical(STATS_ALPHA, count - 1) * normal.stddev / sqrt(count);
+    double low = normal.mean - margin;
+    double high = normal.mean + margin;
+    return (struct ratio){summary.median, fmin(summary.min, positive ? exp(low) : low),
+                          fmax(summary.max, positive ? exp(high) : high)};
 }
 
 /* The regularised incomplete beta function by its hypergeometric series (DLMF 8.17.8), whose terms

@@ -66,6 +66,12 @@ struct ratio {
  * median's standard error comes from two order statistics, on a logarithmic scale. */
 struct ratio stats_ratio(struct numbers base, struct numbers other);
 
+/* The median with its 95% interval. With too few samples for order statistics it assumes normal
+ * noise, and is no narrower than the samples' range. One sample has no interval. */
+struct ratio stats_median_interval(struct numbers samples);
+
+/* The distance from 0 that a standard normal value exceeds with the chance `p`. */
+double stats_normal_critical(double p);
 /* In Student's distribution, the chance of a value at least as far from 0 as `t`. The degrees of
  * freedom need not be whole. */
 double stats_student_p(double t, double freedom);
@@ -100,13 +106,38 @@ DEFINE_LIST(change_points, struct change_point);
 /* The steps in a history of positive values. The earliest comes first. */
 struct change_points stats_find_steps(struct arena *arena, struct numbers history);
 
-/* How much the logarithm varies from one value to another, apart from lasting steps. */
+/* A series around one of two runs that are being compared. All its values are positive. */
+struct history {
+    struct numbers values; /* of the other jobs, the oldest first */
+    size_t position;       /* how many of them came before the run */
+    double own;
+    double counterpart;
+    bool counterpart_is_later;
+};
+
+/* Consecutive jobs that lie far from the rest. */
+struct excursion {
+    double size;
+    double share; /* the chance that a job is on it */
+};
+DEFINE_LIST(excursions, struct excursion);
+
+/* How much the logarithm varies from one job to another, apart from lasting steps. */
 struct variation {
     double deviation;
     double freedom; /* 0 when the history is too short to tell */
+    struct excursions excursions;
 };
 
-struct variation stats_variation(struct numbers history);
+struct variation stats_variation(struct arena *arena, const struct history *history);
+
+struct gap_test {
+    double p_value;
+    double margin; /* 95% of the gaps between equal jobs are smaller */
+};
+
+/* Tests the gap between the logarithms of two jobs against the variation of their series. */
+struct gap_test stats_test_gap(const struct variation pair[2], double gap);
 
 enum { HISTOGRAM_STEP_BITS = 6, HISTOGRAM_VALUE_BITS = 48 };
 

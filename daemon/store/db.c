@@ -401,3 +401,11 @@ struct figures db_select_figures(struct db *db, const char *sql, const struct pa
 {
     return LIST_AS(figures, db_select(db, &figure_type, sql, params));
 }
+
+const char *db_forgive(struct db *db)
+{
+    if (db->error.kind != ERROR_NOT_FOUND && db->error.kind != ERROR_INVALID)
+        return NULL;
+    db->error.kind = ERROR_NONE;
+    return arena_strdup(db->arena, db->error.detail);
+}

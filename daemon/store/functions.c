@@ -35,7 +35,7 @@ const char *medians_path(struct arena *arena, const struct metric *metric)
 
 int64_t medians_position(const struct metric *metric)
 {
-    return metric->is_counter ? INT64_MAX : metric - metrics;
+    return metric->is_counter ? INT64_MAX : metric - metric_table;
 }
 
 struct map medians_of(struct arena *arena, const struct run *run)

@@ -1,4 +1,4 @@
-/* The queries for runs, baselines, and the sides of a comparison. */
+/* The queries for runs. */
 #include "store/db.h"
 #include "store/tables.h"
 
@@ -128,81 +128,4 @@ void runs_delete_with_job(struct db *db, const char *job_id)
 {
     db_execute(db, "DELETE FROM jobs WHERE id = :job_id", BIND(job_id));
     db_announce(db, job_id);
-}
-
-static const struct page_filter baseline_filters[] = {
-    {"q", "instr(lower(b.name), lower(:q))", NULL}, {0}};
-
-const struct page_source baselines_source = {
-    .type = &baseline_type,
-    .select = "SELECT b.seq, b.name, j.id AS job_id, j.title, b.pinned_at"
-              " FROM baselines b CROSS JOIN jobs j ON j.seq = b.job_seq",
-    .seq = "b.seq",
-    .filters = baseline_filters,
-};
-
-void baselines_pin(struct db *db, const char *name, const char *job_id)
-{
-    const char *sql = "REPLACE INTO baselines (name, job_seq, pinned_at)"
-                      " SELECT :name, seq, :now FROM jobs WHERE id = :job_id";
-    db_execute(db, sql, BIND(name, job_id));
-}
-
-struct baseline *baselines_find(struct db *db, const char *name)
-{
-    return page_find(db, &baselines_source, "b.name = :id", "baseline", name);
-}
-
-void baselines_delete(struct db *db, const char *name)
-{
-    if (baselines_find(db, name))
-        db_execute(db, "DELETE FROM baselines WHERE name = :name", BIND(name));
-}
-
-const char *baselines_holding(struct db *db, const char *job_or_run_id)
-{
-    const char *sql =
-        "SELECT name FROM baselines WHERE job_seq IN (SELECT seq FROM families WHERE id = :id"
-        " UNION SELECT job_seq FROM runs WHERE id = :id UNION SELECT j.parent_seq"
-        "  FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id = :id) LIMIT 1";
-    return db_select_text(db, sql, PARAMS(PARAM("id", job_or_run_id)));
-}
-
-const char *const selection_kind_names[] = {"run", "job", "machine", "platform", "baseline", NULL};
-
-/* With max(), SQLite takes the other columns from the row that has it. */
-static struct runs latest_runs(struct db *db, const char *of_series, const char *id)
-{
-    const char *condition = arena_printf(
-        db->arena,
-        "r.seq IN (SELECT seq FROM (SELECT l.seq, max(l.started_at) FROM series s JOIN runs l"
-        " ON l.seq = " LATEST_POINT
-        " WHERE %s GROUP BY s.machine_seq, s.key)) ORDER BY s.name, m.name",
-        of_series);
-    return LIST_AS(runs, page_select(db, &runs_source, condition, BIND(id)));
-}
-
-struct runs selection_runs(struct db *db, enum selection_kind kind, const char *name)
-{
-    switch (kind) {
-    case SELECT_RUN: {
-        struct run *run = runs_find(db, name);
-        return (struct runs){.items = run, .count = run ? 1 : 0};
-    }
-    case SELECT_MACHINE: {
-        const struct machine *machine = machines_find(db, name);
-        return latest_runs(db, "s.machine_seq = (SELECT seq FROM machines WHERE id = :id)",
-                           machine ? machine->id : NULL);
-    }
-    case SELECT_PLATFORM:
-        if (!db_select_integer(db, "SELECT 1 FROM jobs WHERE platform = :name", BIND(name)))
-            db_refuse(db, ERROR_NOT_FOUND, "No job has the platform \"%.80s\".", name);
-        return latest_runs(db, "s.platform = :id", name);
-    case SELECT_BASELINE: {
-        const struct baseline *baseline = baselines_find(db, name);
-        return runs_of_job(db, baseline ? baseline->job_id : NULL);
-    }
-    default:
-        return runs_of_job(db, jobs_find(db, name) ? name : NULL);
-    }
 }

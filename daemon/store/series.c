@@ -39,6 +39,14 @@ struct run *series_latest_run(struct db *db, const char *id)
     return found.count ? found.items : NULL;
 }
 
+struct strings series_on_main_lines(struct db *db, const char *id)
+{
+    const char *sql =
+        "SELECT t.id FROM series s JOIN series t USING (machine_seq, platform, key, project)"
+        " WHERE s.id = :id AND is_main_line(t.project, t.branch) ORDER BY t.seq DESC";
+    return db_select_strings(db, sql, BIND(id));
+}
+
 struct strings series_of(struct db *db, const char *job_or_run_id)
 {
     const char *sql = "SELECT id FROM series WHERE seq IN ("
@@ -135,8 +143,9 @@ struct points points_latest(struct db *db, struct point_range range, int64_t cou
     return select_points(db, sql, range, BIND(count));
 }
 
-struct points points_around(struct db *db, const struct run *run, const char *other_job_id,
-                            const struct metric *metric, int64_t before, int64_t after)
+struct points points_around(struct db *db, const char *series_id, const struct run *run,
+                            const char *other_job_id, const struct metric *metric, int64_t before,
+                            int64_t after)
 {
 #define OF_OTHER_JOBS                                                                              \
     "SELECT * FROM (" MEASURED                                                                     \
@@ -145,7 +154,7 @@ struct points points_around(struct db *db, const struct run *run, const char *ot
         OF_OTHER_JOBS " AND started_at <= :to ORDER BY started_at DESC LIMIT :before)"
                       " UNION ALL " OF_OTHER_JOBS
                       " AND started_at > :to ORDER BY started_at LIMIT :after) ORDER BY time, seq";
-    struct point_range range = {run->series_id, metric, .to_ms = run->started_at};
+    struct point_range range = {series_id, metric, .to_ms = run->started_at};
     return select_points(db, sql, range,
                          PARAMS(PARAM("own_job", run->job_id), PARAM("other_job", other_job_id),
                                 PARAMS_OF(BIND(before, after))));

@@ -46,6 +46,9 @@ const char *db_new_id(struct db *db);
 struct arena *store_use_arena(struct db *db, struct arena *arena);
 /* Fails the transaction for a reason of ours, unless it has failed already. */
 void db_refuse(struct db *db, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Takes back a failure for something that does not exist or is ambiguous, and gives its text. NULL
+ * when there was none. */
+const char *db_forgive(struct db *db);
 bool db_failed(const struct db *db);
 /* Reports a failure so far, and leaves the transaction open. */
 int store_check(const struct db *db, struct error *error);

@@ -93,21 +93,39 @@ void runs_delete_with_job(struct db *db, const char *job_id);
 
 /* Jobs pinned under a name, to compare later ones with. */
 extern const struct page_source baselines_source;
-/* Moves the name if it is taken. */
+/* A baseline belongs to the project of its job. This moves the name if it is taken there. */
 void baselines_pin(struct db *db, const char *name, const char *job_id);
-struct baseline *baselines_find(struct db *db, const char *name);
-void baselines_delete(struct db *db, const char *name);
+struct baseline *baselines_find(struct db *db, const char *project, const char *name);
+void baselines_delete(struct db *db, const char *project, const char *name);
 /* The name of a baseline that has that job or that run in it, or NULL. */
 const char *baselines_holding(struct db *db, const char *job_or_run_id);
 
 /* The runs that one side of a comparison stands for. */
-enum selection_kind { SELECT_RUN, SELECT_JOB, SELECT_MACHINE, SELECT_PLATFORM, SELECT_BASELINE };
+enum selection_kind {
+    SELECT_RUN,
+    SELECT_JOB,
+    SELECT_MACHINE,
+    SELECT_PLATFORM,
+    SELECT_BASELINE,
+    SELECT_BRANCH,
+    SELECT_COMMIT
+};
+
+struct selector {
+    enum selection_kind kind;
+    const char *name;
+    /* Empty for none. NULL is any for a machine or a platform, and none for the others. */
+    const char *project;
+    bool project_is_guess;   /* so another will do when this one has nothing */
+    const char *without_job; /* optional: no latest run may be of this job */
+};
 
 extern const char *const selection_kind_names[];
 
-/* A machine or a platform gives the latest usable run of each case on each machine. Fails the
+/* A machine or a platform gives the latest usable run of each case on the main lines of each
+ * machine. A branch or a commit gives the latest run of each case, even if that failed. Fails the
  * transaction when there is nothing of that name. */
-struct runs selection_runs(struct db *db, enum selection_kind kind, const char *name);
+struct runs selection_runs(struct db *db, struct selector selector);
 
 /* Series, their points, and the blocks that sum the points up. */
 
@@ -115,6 +133,8 @@ extern const struct page_source series_source;
 struct series *series_find(struct db *db, const char *id);
 /* NULL when it has no point. */
 struct run *series_latest_run(struct db *db, const char *id);
+/* The ids of the series of the same case on the main lines of the same machine and project. */
+struct strings series_on_main_lines(struct db *db, const char *id);
 /* The ids of the series in which a job's runs, or one run, are points. */
 struct strings series_of(struct db *db, const char *job_or_run_id);
 int64_t series_count_unusable_runs(struct db *db, const char *id);
@@ -136,9 +156,10 @@ struct points points_read_chosen(struct db *db, struct point_range range, struct
 struct extreme points_end(struct db *db, struct point_range range, bool last);
 /* The last `count` that have a value. The times of the range are ignored. */
 struct points points_latest(struct db *db, struct point_range range, int64_t count);
-/* Those with a value that come just before and after a run, except for two jobs' own. */
-struct points points_around(struct db *db, const struct run *run, const char *other_job_id,
-                            const struct metric *metric, int64_t before, int64_t after);
+/* Those with a value that come just before and after a run's time, except for two jobs' own. */
+struct points points_around(struct db *db, const char *series_id, const struct run *run,
+                            const char *other_job_id, const struct metric *metric, int64_t before,
+                            int64_t after);
 
 /* Gives each point as a block of its own. `visit` must not use the database. */
 void points_visit(struct db *db, struct point_range range, block_visitor *visit, void *context);

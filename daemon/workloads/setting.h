@@ -24,6 +24,7 @@ enum setting_type {
     TYPE_CASES,
     TYPE_PRESET,
     TYPE_FACTOR,
+    TYPE_QUANTITY, /* a number, or text with a unit */
     TYPE_CLAIMS,
 };
 

@@ -1,14 +1,17 @@
-// Sends the requests that each release was recorded with, and expects the replies that it gave.
+// Sends the requests that each release was recorded with, and expects the replies that it gave,
+// except where a wrong one has been corrected since.
 
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { RELEASES, readRecording } from '../support/releases.js';
 import { Comparison, EXACT, ID } from './comparison.js';
+import { Corrections } from './corrections.js';
 import { splitDescription } from './description.js';
 import { exchange, startSessionHub } from './session.js';
 
 const MOST_REPLIES_SHOWN = Number(process.env.BENCHD_SHOW ?? 10);
 const MOST_LINES_OF_A_REPLY = 4;
+const NEWER_GAUGE = /^(# \w+ )?benchd_series_metric/;
 const DESCRIBES_BENCHD = /^(catalog|presets|openapi\.json)/;
 // Release b10ca47 described these, because routes shared a schema, but did not send them there.
 const NEVER_SENT = [
@@ -23,9 +26,11 @@ function parse({ headers, text }, growing) {
   // Release b10ca47 wrote some whole numbers as 3.0 and others as 3. They are the same number.
   if (/csv/.test(type)) return lines.map((line) => line.replace(/(?<=,\d+)\.0(?=,)/g, ''));
   if (/ndjson/.test(type)) return lines.map((line) => line && JSON.parse(line));
-  if (/json/.test(type)) return text && JSON.parse(text);
+  if (/json/.test(type) || text.startsWith('{\n')) return text && JSON.parse(text);
   if (/event-stream/.test(type))
     return lines.map((line) => (line.startsWith('data: ') ? JSON.parse(line.slice(6)) : line));
+  // A later release may add gauges after the released ones.
+  if (/version=0.0.4/.test(type) && !EXACT) return lines.filter((line) => !NEWER_GAUGE.test(line));
   return growing ? text : lines;
 }
 
@@ -93,6 +98,8 @@ for (const release of RELEASES) {
   );
   const exported = readRecording(release, 'export.jsonl').toString();
 
+  const corrections = new Corrections(release);
+
   for (const { title, start, exchanges } of sessions) {
     test(`${release}: ${title}`, { timeout: 300000 }, async (t) => {
       const database = start === 'database' && readRecording(release, 'benchd.db');
@@ -115,7 +122,10 @@ for (const release of RELEASES) {
         actual.text = actual.text.replaceAll(presentVersion, version);
         if (request.feedsAgent)
           for (const one of [expected, actual]) one.text = withoutAssignment(one.text);
-        const lines = differences(comparison, request.target, expected, actual);
+        const lines = corrections.without(
+          request,
+          differences(comparison, request.target, expected, actual),
+        );
         if (lines.length) reports.push(report(sent, lines));
         // Without its job, the agent's poll would wait, and so would every later one.
         if (request.feedsAgent && actual.status !== expected.status) break;

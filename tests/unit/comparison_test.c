@@ -16,7 +16,7 @@ static struct comparison compare_by(const struct metric *metric, struct runs bas
                                     struct runs other)
 {
     struct pairing pairing = pair_equals(base, other);
-    return comparison_of(&test_arena, &pairing, metric, no_history);
+    return comparison_of(&test_arena, &pairing, ONLY(metric), no_history);
 }
 
 static struct comparison_row row_of(struct run base, struct run other)
@@ -45,8 +45,8 @@ TEST(runs_pair_by_name_and_only_when_both_are_done)
     assert_string_equal(joined(comparison.only_in_base), "b; c");
     assert_string_equal(joined(comparison.only_in_other), "d; b");
     assert_contains(reply_of(&comparison_type, &comparison),
-                    "\"not_done\":[{\"side\":\"other\",\"name\":\"b\",\"state\":\"failed\","
-                    "\"error\":\"it broke\"}]}");
+                    "\"not_done\":[{\"side\":\"other\",\"name\":\"b\",\"machine\":\"m1\","
+                    "\"state\":\"failed\",\"error\":\"it broke\"}]");
 }
 
 TEST(a_machine_that_is_on_both_sides_pairs_only_with_itself)
@@ -147,27 +147,32 @@ TEST(a_verdict_needs_enough_samples_and_a_difference)
     assert_true(isnan(few.ratio_ci.low));
 }
 
-TEST(verdicts_allow_for_the_number_of_rows)
+TEST(among_many_rows_a_wide_gap_is_clear_and_a_narrow_one_needs_more_samples)
 {
     /* Four samples a side give 2/70 at best, and twice that is more than 5%. */
-    struct runs base = RUNS(made_up_run("a", 1000, 4), made_up_run("b", 1000, 4));
-    struct runs other = RUNS(made_up_run("a", 2000, 4), made_up_run("b", 8000, 4));
+    struct runs base =
+        RUNS(made_up_run("a", 1000, 4), made_up_run("b", 1000, 4), made_up_run("c", 1000, 4));
+    struct runs other =
+        RUNS(made_up_run("a", 1003.5, 4), made_up_run("b", 8000, 4), made_up_run("c", 1000, 4));
     assert_int_equal(row_of(base.items[0], other.items[0]).contrast.verdict, VERDICT_SLOWER);
-    struct comparison both = compare_by(DEFAULT_METRIC, base, other);
-    assert_near(both.rows.items[0].adjusted_p_value, 4.0 / 70, 1e-15);
-    assert_int_equal(both.rows.items[0].contrast.verdict, VERDICT_TOO_FEW_SAMPLES);
-    assert_near(both.geomean_ratio, 4, 1e-12);
+    struct comparison all = compare_by(DEFAULT_METRIC, base, other);
+    assert_near(all.rows.items[0].adjusted_p_value, 4.0 / 70, 1e-15);
+    assert_int_equal(all.rows.items[0].contrast.verdict, VERDICT_TOO_FEW_SAMPLES);
+    assert_true(all.rows.items[0].contrast.ratio_ci.low < 1);
+    assert_int_equal(all.rows.items[1].contrast.verdict, VERDICT_SLOWER);
+    assert_int_equal(all.rows.items[2].contrast.verdict, VERDICT_NO_CLEAR_DIFFERENCE);
+    assert_near(all.geomean_ratio, cbrt(8 * 1.0035), 1e-12);
 }
 
 /* Ten jobs that alternate between 1000 ns and the context's figure. */
-static struct numbers read_alternating(struct arena *arena, void *context, const struct run *run,
+static struct history read_alternating(struct arena *arena, void *context, const struct run *run,
                                        const struct run *counterpart, const struct metric *metric)
 {
     (void)run, (void)counterpart, (void)metric;
     struct numbers history = {0};
     for (int i = 0; i < 10; i++)
         LIST_ADD(arena, &history, i % 2 ? 1000 : *(double *)context);
-    return history;
+    return (struct history){.values = history, .position = 10};
 }
 
 static struct comparison_row row_with_history(double swing)
@@ -197,7 +202,8 @@ static const char *gate_failures(const struct metric *metric, struct run other, 
 {
     struct runs base = RUNS(made_up_run("a", 1000, 10));
     struct comparison comparison = compare_by(metric, base, RUNS(other));
-    struct gate *gate = comparison_gate(&test_arena, &comparison, percent);
+    comparison_gate(&test_arena, &comparison, (struct gate_rule){.percent = percent});
+    const struct gate *gate = comparison.gate;
     assert_int_equal(gate->passed, !gate->failures.count);
     return joined(gate->failures);
 }
@@ -219,7 +225,7 @@ TEST(where_more_is_better_a_fall_is_the_loss)
     assert_string_equal(gate_failures(&score_metric, made_up_run("a", 2000, 10), 5), "");
     assert_string_equal(gate_failures(&score_metric, made_up_run("a", 960, 10), 5), "");
     assert_string_equal(gate_failures(&score_metric, made_up_run("a", 940, 10), 5),
-                        "a is worse by more than 5%");
+                        "score of a is worse by more than 5%");
 }
 
 static void add_column(struct matrix_columns *columns, const char *name, struct runs runs)

@@ -11,7 +11,7 @@
 static const char *ranks_of(struct runs runs, const struct metric *metric)
 {
     struct text text = {0};
-    struct rankings rankings = rankings_of(&test_arena, runs, metric);
+    struct rankings rankings = rankings_of(&test_arena, runs, ONLY(metric));
     FOR_EACH (ranking, rankings) {
         FOR_EACH (place, ranking->rows)
             text_addf(&text, place->rank == NONE ? "%s " : "%s=%" PRId64 " ",
@@ -29,7 +29,7 @@ TEST(runs_that_cannot_be_told_apart_share_a_rank)
     assert_string_equal(ranks_of(runs, DEFAULT_METRIC), "a=1 b=1 c=3 d=3 e |");
     assert_string_equal(ranks_of(runs, &score_metric), "d=1 c=1 b=3 a=3 e |");
 
-    struct place *rows = rankings_of(&test_arena, runs, DEFAULT_METRIC).items[0].rows.items;
+    struct place *rows = rankings_of(&test_arena, runs, ONLY(DEFAULT_METRIC)).items[0].rows.items;
     assert_null(rows[0].contrast);
     assert_int_equal(rows[1].contrast->verdict, VERDICT_NO_CLEAR_DIFFERENCE);
     assert_int_equal(rows[3].contrast->verdict, VERDICT_SLOWER);
@@ -51,6 +51,7 @@ static struct claim judged(double min_ratio, double max_ratio, struct runs runs)
 {
     struct claim claim;
     record_init(&claim_type, &claim);
+    claim.base = "base";
     claim.metric = "time";
     claim.labels = value_of_list((struct values){0});
     claim.min_ratio = min_ratio;
@@ -203,7 +204,8 @@ TEST(the_first_child_that_is_done_is_the_base_of_a_parents_matrix)
     struct runs runs = RUNS(run_in("c1", "x", run_that_failed(made_up_run("a", 0, 0))),
                             run_in("c3", "z", made_up_run("a", 1000, 10)));
     struct matrix_columns columns =
-        job_view_create(&test_arena, &parent, runs, no_history)->matrix->columns;
+        job_view_create(&test_arena, &parent, runs, ONLY(DEFAULT_METRIC), no_history)
+            ->matrix->columns;
     assert_int_equal(columns.count, 2);
     assert_string_equal(columns.items[0].name, "z");
     assert_string_equal(columns.items[1].name, "x");

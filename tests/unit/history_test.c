@@ -260,7 +260,8 @@ TEST(the_history_around_a_run_has_one_value_for_each_other_job)
     test_add_run(db, &place, test_run(db->arena, "read", 5, 500));
     test_add_run(db, &place, test_run(db->arena, "read", 6, 600));
     struct numbers values =
-        history_around(db->arena, db, runs_find(db, "r2"), runs_find(db, "r3"), DEFAULT_METRIC);
+        history_around(db->arena, db, runs_find(db, "r2"), runs_find(db, "r3"), DEFAULT_METRIC)
+            .values;
     test_store_commit(db);
     assert_int_equal(values.count, 3);
     assert_memory_equal(values.items, ((double[]){100, 400, 500}), 3 * sizeof(double));
@@ -273,7 +274,7 @@ TEST(a_baseline_protects_its_job_until_it_moves)
     struct db *db = test_store_write(test);
     add_point(db, 1, 100, "6.1");
     add_point(db, 2, 100, "6.1");
-    history_pin_baseline(db, "main", "j1");
+    history_pin_baseline(db, NULL, "main", "j1");
     test_store_commit(db);
 
     history_delete_job(db = test_store_write(test), "j1");
@@ -285,10 +286,10 @@ TEST(a_baseline_protects_its_job_until_it_moves)
 
     db = test_store_write(test);
     assert_int_equal(read_history(db, "time", 100)->point_count, 2);
-    history_pin_baseline(db, "main", "j2");
-    assert_string_equal(baselines_find(db, "main")->job_id, "j2");
+    history_pin_baseline(db, NULL, "main", "j2");
+    assert_string_equal(baselines_find(db, NULL, "main")->job_id, "j2");
     history_delete_job(db, "j1");
-    baselines_delete(db, "main");
+    baselines_delete(db, NULL, "main");
     history_delete_runs(db, strings_from_words(db->arena, "r2"));
     assert_false(db_failed(db));
     assert_null(series_find(db, SERIES));
@@ -303,7 +304,7 @@ TEST(a_job_that_has_not_ended_can_be_neither_pinned_nor_deleted)
     test_job(db, "job");
     db_script(db, "UPDATE jobs SET state = 'running'");
     test_store_commit(db);
-    history_pin_baseline(db = test_store_write(test), "main", "job");
+    history_pin_baseline(db = test_store_write(test), NULL, "main", "job");
     test_store_refuse(db, ERROR_CONFLICT, "only one that is done");
     history_delete_job(db = test_store_write(test), "job");
     test_store_refuse(db, ERROR_CONFLICT, "cancel it first");

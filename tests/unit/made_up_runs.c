@@ -65,11 +65,11 @@ static struct numbers read_score(struct arena *arena, const struct metric *metri
 const struct metric score_metric = {
     .name = "score", .unit = "bytes", .higher_is_better = true, .samples = read_score};
 
-static struct numbers read_nothing(struct arena *arena, void *context, const struct run *run,
+static struct history read_nothing(struct arena *arena, void *context, const struct run *run,
                                    const struct run *counterpart, const struct metric *metric)
 {
     (void)arena, (void)context, (void)run, (void)counterpart, (void)metric;
-    return (struct numbers){0};
+    return (struct history){0};
 }
 
 const struct history_source no_history = {read_nothing, NULL};

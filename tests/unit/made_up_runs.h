@@ -1,7 +1,7 @@
 /* Runs with known samples, for the tests of the analysis. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "analysis/matrix.h"
 
 /* What these functions make lives here until the tests end. */
 extern struct arena test_arena;
@@ -21,6 +21,8 @@ struct map parsed_spec(const char *spec);
 /* The samples of time, read as if more were better. */
 extern const struct metric score_metric;
 extern const struct history_source no_history;
+
+#define ONLY(metric) metric_choice_of(&test_arena, metric)
 
 const char *joined(struct strings list);
 /* As a client would get it. */

@@ -301,12 +301,13 @@ TEST(a_machine_stands_for_the_latest_usable_run_of_each_case)
     test_add_run(db, &place, test_run(&test->arena, "read", 5, 50));
     test_add_run(db, &place, test_run(&test->arena, "read", 4, 50));
     test_add_run(db, &place, test_run(&test->arena, "gzip", 3, 50));
-    struct runs runs = selection_runs(db, SELECT_MACHINE, "bench-1");
+    struct runs runs = selection_runs(db, (struct selector){SELECT_MACHINE, .name = "bench-1"});
     assert_int_equal(runs.count, 2);
     assert_int_equal(runs.items[0].started_at, 3);
     assert_int_equal(runs.items[1].started_at, 5);
-    assert_int_equal(selection_runs(db, SELECT_JOB, "job").count, 4);
-    assert_int_equal(selection_runs(db, SELECT_PLATFORM, "none").count, 0);
+    assert_int_equal(selection_runs(db, (struct selector){SELECT_JOB, .name = "job"}).count, 4);
+    assert_int_equal(selection_runs(db, (struct selector){SELECT_PLATFORM, .name = "none"}).count,
+                     0);
     test_store_refuse(db, ERROR_NOT_FOUND, "platform \"none\"");
     test_store_destroy(test);
 }

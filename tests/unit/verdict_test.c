@@ -107,10 +107,11 @@ TEST(a_lasting_step_is_no_variation_but_one_that_is_undone_is)
         lasting[i] = (i < 30 ? 1000 : 1200) + (double)(i * 7 % 11);
         wandering[i] = (i / 15 % 2 ? 1000 : 1200) + (double)(i * 7 % 11);
     }
-    assert_near(stats_variation((struct numbers){.items = lasting, .count = 60}).deviation, 0.003,
-                0.001);
-    assert_near(stats_variation((struct numbers){.items = wandering, .count = 60}).deviation, 0.09,
-                0.02);
+    LOCAL_ARENA(arena);
+    struct history history = {{.items = lasting, .count = 60}, .own = 1000, .counterpart = 1000};
+    assert_near(stats_variation(&arena, &history).deviation, 0.003, 0.001);
+    history.values.items = wandering;
+    assert_near(stats_variation(&arena, &history).deviation, 0.09, 0.02);
 }
 
 TEST(steps_of_three_deviations_are_found_and_flat_histories_stay_quiet)

@@ -1,0 +1,47 @@
+/* Many sides at once, each judged against the first. */
+#pragma once
+
+#include "analysis/comparison.h"
+
+/* The caller sets the name and the runs, and matrix_of() the rest. */
+struct matrix_column {
+    const char *name;
+    struct run_pointers runs;
+    double geomean_ratio;
+    int64_t shared_cases;
+    struct differences conditions;
+};
+DEFINE_LIST(matrix_columns, struct matrix_column);
+
+struct matrix_cell {
+    const char *run_id; /* NULL where the case was not run */
+    const struct run *run;
+    const char *job_id;
+    enum run_state state;
+    double median;
+    struct comparison_row *against_base; /* where both this cell and the row's first are done */
+};
+DEFINE_LIST(matrix_cells, struct matrix_cell);
+
+struct matrix_row {
+    const char *name;
+    const char *label;
+    const char *work;
+    struct matrix_cells cells; /* one for each column */
+};
+DEFINE_LIST(matrix_rows, struct matrix_row);
+
+/* Cases by columns of runs, each judged against the first column. */
+struct matrix {
+    const char *metric;
+    const char *unit;
+    enum better better;
+    struct matrix_columns columns;
+    struct matrix_rows rows;
+};
+
+extern const struct record_type matrix_type;
+
+/* The verdicts allow for the number of cells. */
+struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
+                         const struct metric *metric, struct history_source history);

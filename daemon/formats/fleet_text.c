@@ -1,0 +1,56 @@
+/* A fleet as a report. */
+#include "analysis/groups.h"
+#include "formats/formats.h"
+
+#include <inttypes.h>
+
+static void add_outliers(struct report report, struct outliers outliers)
+{
+    struct table table;
+    table_init(&table, "lllrrrll",
+               "machine|case|metric|median|the others|ratio|verdict|what is different");
+    FOR_EACH (outlier, outliers) {
+        TABLE_ADD(&table, outlier->machine, outlier->name, outlier->metric,
+                  quantity_text(outlier->median, outlier->unit).text,
+                  quantity_text(outlier->fleet_median, outlier->unit).text);
+        table_add_ratio(&table, outlier->ratio, outlier->ratio_ci);
+        LOCAL_TEXT(conditions);
+        differences_add_text(&conditions, outlier->conditions);
+        TABLE_ADD(&table, verdict_words(outlier->verdict, outlier->unit, outlier->better),
+                  conditions.length ? conditions.data : "nothing that is recorded");
+    }
+    report_gap(report);
+    report_table(report, &table);
+}
+
+void fleet_report(struct report report, const struct fleet *fleet)
+{
+    LOCAL_ARENA(arena);
+    struct groups machines = {0};
+    FOR_EACH (outlier, fleet->outliers)
+        groups_add(&arena, &machines, outlier->machine, 0);
+    report_heading(report, 1,
+                   arena_printf(&arena, "Machines unlike the others: %zu of %" PRId64,
+                                machines.list.count, fleet->machine_count));
+    if (fleet->outliers.count)
+        add_outliers(report, fleet->outliers);
+
+    struct table table;
+    table_init(&table, "llrrrrr", "case|metric|machines|lowest|median|highest|usual spread");
+    FOR_EACH (one, fleet->cases) {
+        struct fleet_members members = one->machines;
+        TABLE_ADD(&table, one->name, one->metric, short_printf("%zu", members.count).text,
+                  quantity_text(members.items[0].median, one->unit).text,
+                  quantity_text(one->median, one->unit).text,
+                  quantity_text(members.items[members.count - 1].median, one->unit).text,
+                  quantity_text(one->spread_percent, "%").text);
+    }
+    report_gap(report);
+    report_table(report, &table);
+    if (fleet->not_done.count || fleet->notes.count)
+        report_gap(report);
+    FOR_EACH (run, fleet->not_done)
+        report_line(report, "On %s, %s is %s", run->machine, run->name,
+                    run_state_names[run->state]);
+    report_lines(report, "Note: ", fleet->notes);
+}
