@@ -4,9 +4,7 @@
 
 /* A team blocks merges on strong evidence only. */
 #define STRONG_ALPHA 0.01
-/* A guess at a series' noise goes no further than this, or real changes would hide each other. */
-#define LARGEST_GUESSED_DEVIATION 0.035
-#define FREEDOM_OF_A_GUESS 5
+
 /* A median absolute deviation says as much as a standard deviation of this share of the values. */
 #define FREEDOM_PER_GAP 0.37
 
@@ -121,9 +119,10 @@ static struct variation guess_variation(struct arena *arena, struct history hist
     struct variation own = stats_variation(arena, &history);
     if (!own.freedom && !drift.freedom)
         return own;
+    /* A guess goes only so far, or real changes would hide each other. */
     return (struct variation){
-        .deviation = fmin(fmax(own.deviation, drift.deviation), LARGEST_GUESSED_DEVIATION),
-        .freedom = fmax(drift.freedom, FREEDOM_OF_A_GUESS)};
+        .deviation = fmin(fmax(own.deviation, drift.deviation), STATS_GENEROUS_DEVIATION),
+        .freedom = fmax(own.freedom, drift.freedom)};
 }
 
 struct variation drift_among(struct numbers gaps)

@@ -271,7 +271,8 @@ static void finish_claim(const struct planning *planning, struct claim *claim)
     LOCAL_ARENA(scratch);
     struct index present = {0};
     FOR_EACH (position, claim->case_runs)
-        index_set(&scratch, &present, planning->cases.items[*position].label, position);
+        if (planning->cases.items[*position].label)
+            index_set(&scratch, &present, planning->cases.items[*position].label, position);
     FOR_EACH (label, planning->labels)
         if (!index_get(&present, *label))
             LIST_ADD(arena, &claim->case_runs, NONE);

@@ -131,6 +131,9 @@ struct variation {
 
 struct variation stats_variation(struct arena *arena, const struct history *history);
 
+/* Few machines vary by more than this from job to job. */
+#define STATS_GENEROUS_DEVIATION 0.035
+
 struct gap_test {
     double p_value;
     double margin; /* 95% of the gaps between equal jobs are smaller */

@@ -10,6 +10,9 @@
 #define WILD_DEVIATIONS 4.0
 /* Runs correlate at about 0.5, so a history says less about its spread than its length suggests. */
 #define FREEDOM_PER_RUN 0.6
+#define MIN_FREEDOM 3
+#define GENEROUS_FACTOR 1.6
+#define FREEDOM_OF_THE_BOUND 30
 
 enum {
     /* A regression and its fix are two steps. More may be the machine's wandering. */
@@ -166,8 +169,14 @@ static double excursion_chance(const struct variation pair[2], double size)
 struct gap_test stats_test_gap(const struct variation pair[2], double gap)
 {
     double error = hypot(pair[0].deviation, pair[1].deviation);
-    double freedom = fmin(pair[0].freedom, pair[1].freedom);
-    double scatter = stats_student_critical(STATS_ALPHA, freedom) * error;
+    double freedom = fmax(MIN_FREEDOM, fmin(pair[0].freedom, pair[1].freedom));
+    /* From a few jobs, Student's distribution allows for noise that no machine with such a history
+     * has. So a gap also counts when it stands out from a generous bound on the noise. */
+    double bound = fmax(GENEROUS_FACTOR * error, M_SQRT2 * STATS_GENEROUS_DEVIATION);
+    double scatter = fmin(stats_student_critical(STATS_ALPHA, freedom) * error,
+                          stats_student_critical(STATS_ALPHA, FREEDOM_OF_THE_BOUND) * bound);
+    double p = fmin(stats_student_p(gap / error, freedom),
+                    stats_student_p(gap / bound, FREEDOM_OF_THE_BOUND));
     double usual_excursion = 0;
     for (int side = 0; side < 2; side++)
         FOR_EACH (excursion, pair[side].excursions)
@@ -175,7 +184,6 @@ struct gap_test stats_test_gap(const struct variation pair[2], double gap)
                 excursion_chance(pair, excursion->size) >= STATS_ALPHA)
                 usual_excursion = excursion->size;
     /* Only an excursion of about the gap's size, or more, can be its cause. */
-    return (struct gap_test){
-        fmax(stats_student_p(gap / error, freedom), excursion_chance(pair, fabs(gap) - scatter)),
-        scatter + usual_excursion};
+    return (struct gap_test){fmax(p, excursion_chance(pair, fabs(gap) - scatter)),
+                             scatter + usual_excursion};
 }

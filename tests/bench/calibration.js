@@ -3,6 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { BUILD } from '../support/daemon.js';
+import * as gates from './calibration-gates.js';
 import { median } from './ratios.js';
 import { benchDaemon } from './setting.js';
 
@@ -70,6 +71,9 @@ async function autoJobs(daemon, what, cases, counts) {
 const PARTS = {
   simulated: () =>
     console.log(execFileSync(path.join(BUILD, 'simulated-histories')).toString().trim()),
+  gates: gates.runSeeded,
+  'real-gates': gates.runMeasured,
+  fleet: gates.runFleets,
   equal: equalCases,
   power: (daemon) =>
     autoJobs(
