@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/change.h"
 #include "model/job.h"
 #include "model/machine.h"
 

@@ -1,17 +1,5 @@
 #include "analysis/series.h"
 
-#include "base/numbers.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-enum {
-    /* Steps among the first points of a full window were found long ago, and are left alone. */
-    SETTLED = 100,
-    /* A step that is found again within so many points is the same one. */
-    LEEWAY = 3,
-};
-
 struct points points_one_per_job(struct arena *arena, struct points points)
 {
     struct points kept = {.items = ARENA_NEW(arena, struct point, points.count)};
@@ -30,62 +18,6 @@ struct numbers points_values(struct arena *arena, struct points points)
     FOR_EACH (point, points)
         values.items[values.count++] = point->value;
     return values;
-}
-
-static int64_t unsettled_since(struct points window)
-{
-    return window.count < STEP_WINDOW ? INT64_MIN : window.items[SETTLED].time;
-}
-
-static const struct point *point_at(struct points points, int64_t position)
-{
-    return &points.items[clamp(position, 0, (int64_t)points.count - 1)];
-}
-
-struct found_steps series_find_steps(struct arena *arena, struct points window)
-{
-    struct points points = points_one_per_job(arena, window);
-    struct change_points steps = stats_find_steps(arena, points_values(arena, points));
-    struct found_steps found = {0};
-    FOR_EACH (step, steps) {
-        int64_t at = (int64_t)step->index;
-        const struct point *first = &points.items[at];
-        if (first->time >= unsettled_since(window))
-            LIST_ADD(
-                arena, &found,
-                {.change = {.run_id = first->run_id, .time = first->time, .ratio = step->ratio},
-                 .around = {{point_at(points, at - 1)->run_id, first->run_id},
-                            {point_at(points, at - 3)->run_id, point_at(points, at + 2)->run_id}},
-                 .earliest = point_at(points, at - LEEWAY)->time,
-                 .latest = point_at(points, at + LEEWAY)->time});
-    }
-    return found;
-}
-
-struct strings series_carry_ids(struct arena *arena, struct points window, struct found_steps steps,
-                                struct changes known)
-{
-    struct index taken = {0};
-    FOR_EACH (step, steps) {
-        int64_t nearest = INT64_MAX;
-        FOR_EACH (change, known) {
-            int64_t distance = llabs(change->time - step->change.time);
-            bool may_be_same = change->time >= step->earliest && change->time <= step->latest &&
-                               isfinite(change->ratio + step->change.ratio) &&
-                               (change->ratio > 1) == (step->change.ratio > 1);
-            if (may_be_same && distance < nearest && !index_get(&taken, change->id)) {
-                nearest = distance;
-                step->change.id = change->id;
-            }
-        }
-        if (step->change.id)
-            index_set(arena, &taken, step->change.id, step);
-    }
-    struct strings gone = {0};
-    FOR_EACH (change, known)
-        if (change->time >= unsettled_since(window) && !index_get(&taken, change->id))
-            LIST_ADD(arena, &gone, change->id);
-    return gone;
 }
 
 /* Adds later points to `whole`, which starts zeroed. */

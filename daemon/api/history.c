@@ -57,6 +57,31 @@ int api_show_series(struct call *call)
     return call_show(call, history_read(call_begin_read(call), range, max));
 }
 
+int api_list_changes(struct call *call)
+{
+    const char *asked = call_parameter(call, "metric");
+    if (asked && !string_is(asked, "all")) {
+        /* The store knows each metric by one name only. */
+        struct strings names = {0};
+        for (char *rest = arena_strdup(call->arena, asked); rest;) {
+            const struct metric *metric = metric_parse(call->arena, strsep(&rest, ","), "metric",
+                                                       ERROR_MALFORMED, &call->error);
+            if (!metric)
+                return -1;
+            LIST_ADD(call->arena, &names, metric->name);
+        }
+        struct http_request *request = ARENA_NEW(call->arena, struct http_request, 1);
+        *request = *call->request;
+        request->parameters = (struct map){0};
+        FOR_EACH (given, call->request->parameters)
+            LIST_ADD(call->arena, &request->parameters, *given);
+        map_set(call->arena, &request->parameters, "metric",
+                value_of_text(strings_join(call->arena, names, ",")));
+        call->request = request;
+    }
+    return call_list(call);
+}
+
 int api_show_change(struct call *call)
 {
     return call_show(call, changes_find(call_begin_read(call), call->id));

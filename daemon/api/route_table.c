@@ -58,7 +58,7 @@ const struct endpoint routes[] = {
     {"POST", "/explain", api_explain, ROLE_WRITE, "Find out why two runs differ",
      .parameters = "wait gate", .body = "Question", .created = &job_view_type, .formats = REPORTS,
      .flags = ROUTE_REPEATABLE},
-    {"GET", "/changes", call_list, ROLE_READ, "List change points",
+    {"GET", "/changes", api_list_changes, ROLE_READ, "List change points",
      .list = &changes_source, .as_text = changes_text},
     {"GET", "/changes/ID", api_show_change, ROLE_READ, "Show a change point",
      .reply = &change_type},

@@ -18,7 +18,7 @@ call_step api_submit_job, api_list_jobs, api_show_queue, api_show_job, api_cance
 call_step api_stream_job_events, api_stream_lab_events, api_export, api_list_runs;
 call_step api_show_run, api_delete_runs, api_show_series, api_show_metrics;
 call_step api_show_change, api_acknowledge_change, api_show_baseline, api_pin_baseline;
-call_step api_delete_baseline, api_compare_fleet;
+call_step api_list_changes, api_delete_baseline, api_compare_fleet;
 call_step api_compare, api_compare_matrix, api_import, api_show_machine, api_change_machine;
 call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, api_agent_leave;
 call_step api_show_schedule, api_create_schedule, api_change_schedule;

@@ -2,7 +2,6 @@
 #include "formats/formats.h"
 
 #include <limits.h>
-#include <math.h>
 #include <string.h>
 
 #define ZERO_WIDTH_SPACE "\xE2\x80\x8B"
@@ -25,14 +24,14 @@ void alert_text(struct text *out, const struct alert *alert)
         break;
     case ALERT_CHANGE_POINTS:
         text_addf(out, "Job %s (%s) confirms a change:", about.job_id, about.title);
+        FOR_EACH (step, alert->together) {
+            text_add(out, "\n");
+            joint_step_add_text(out, step);
+        }
         count = alert->changes.count;
         for (size_t i = 0; i < count && i < MAX_LINES; i++) {
-            const struct alert_change *change = &alert->changes.items[i];
-            text_addf(out, "\n- %s on %s takes %.0f%% %s time%s", change->name, change->machine,
-                      fabs(change->ratio - 1) * 100, change->ratio > 1 ? "more" : "less",
-                      change->conditions.count ? " (" : "");
-            differences_add_text(out, change->conditions);
-            text_add(out, change->conditions.count ? ")" : "");
+            text_add(out, "\n- ");
+            change_add_text(out, &alert->changes.items[i]);
         }
         break;
     case ALERT_CASES_LAPSED:

@@ -44,6 +44,14 @@ void alerts_text(struct text *out, const void *page);
 /* Takes a `struct series_history`. */
 void series_text(struct text *out, const void *series_history);
 
+/* Two cells: the ratio, and what changed. */
+void change_add_cells(struct table *table, const struct change *change);
+/* With its project, its branch and its metric, where those tell it from another. */
+const char *change_series_name(struct arena *arena, const struct change *change);
+/* These two add one line each, without its end. */
+void change_add_text(struct text *out, const struct change *change);
+void joint_step_add_text(struct text *out, const struct joint_step *step);
+
 void alert_text(struct text *out, const struct alert *alert);
 /* For Slack and Mattermost: nothing that a user wrote can disguise a link or notify a channel.
  * `hub_url` is optional. */

@@ -82,13 +82,6 @@ void machines_text(struct text *out, const void *page)
     finish_page(&table, out, page);
 }
 
-static void add_step(struct table *table, const struct change *change)
-{
-    LOCAL_TEXT(conditions);
-    differences_add_text(&conditions, change->conditions);
-    TABLE_ADD(table, figure_text(change->ratio, units_figure).text, conditions.data);
-}
-
 void series_text(struct text *out, const void *series_history)
 {
     const struct series_history *history = series_history;
@@ -124,7 +117,7 @@ void series_text(struct text *out, const void *series_history)
     table_init(&table, "llrl", "step at|run|ratio|what changed");
     FOR_EACH (change, changes) {
         TABLE_ADD(&table, time_text(change->time).text, change->run_id);
-        add_step(&table, change);
+        change_add_cells(&table, change);
     }
     table_finish(&table, out);
 }
@@ -135,8 +128,9 @@ void changes_text(struct text *out, const void *page)
     table_init(&table, "lllllrl", "id|state|time|machine|series|ratio|what changed");
     FOR_EACH (change, ITEMS(changes, page)) {
         TABLE_ADD(&table, change->id, change_state_names[change->state],
-                  time_text(change->time).text, change->machine, change->name);
-        add_step(&table, change);
+                  time_text(change->time).text, change->machine,
+                  change_series_name(&table.arena, change));
+        change_add_cells(&table, change);
     }
     finish_page(&table, out, page);
 }

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/secret.h"
 #include "formats/formats.h"
+#include "hub/changes.h"
 #include "protocol/http_client.h"
 #include "store/tables.h"
 
@@ -11,12 +12,9 @@
 
 enum { ALERTS_KEPT = 10000 };
 
-/* Older results only fill in a history, so its change points are no news. */
-#define NEWS_FOR_MS (7 * DAY / MILLISECOND)
-
-void alerts_raise(struct db *db, struct alert alert)
+const char *alerts_raise(struct db *db, struct alert alert)
 {
-    alerts_insert(db, &alert, ALERTS_KEPT);
+    return alerts_insert(db, &alert, ALERTS_KEPT);
 }
 
 void alerts_review_job(struct db *db, const char *job_id)
@@ -26,21 +24,12 @@ void alerts_review_job(struct db *db, const char *job_id)
     if (failures.count)
         alerts_raise(
             db, (struct alert){.kind = ALERT_JOB_FAILED, .subject = job, .failures = failures});
-    alerts_review_changes(db, job_id, clock_unix_ms());
+    changes_raise_alert(db, job_id, clock_unix_ms());
     struct alert lapsed = {.kind = ALERT_CASES_LAPSED, .subject = job};
     if (job && job->schedule_id)
         lapsed.cases = alerts_find_lapsed_cases(db, job_id);
     if (lapsed.cases.count)
         alerts_raise(db, lapsed);
-}
-
-void alerts_review_changes(struct db *db, const char *job_id, int64_t time_ms)
-{
-    struct alert_changes changes = alerts_take_changes(db, job_id);
-    if (changes.count && time_ms > clock_unix_ms() - NEWS_FOR_MS)
-        alerts_raise(db, (struct alert){.kind = ALERT_CHANGE_POINTS,
-                                        .subject = alerts_find_subject(db, job_id),
-                                        .changes = changes});
 }
 
 #define FIRST_PAUSE SECOND

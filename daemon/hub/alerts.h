@@ -5,13 +5,11 @@
 #include "hub/lab.h"
 #include "model/series.h"
 
-/* Gives the alert its id and time. */
-void alerts_raise(struct db *db, struct alert alert);
+/* Gives the alert its id and time, and returns the id. */
+const char *alerts_raise(struct db *db, struct alert alert);
 /* Raises the alerts that follow from the end of a job that has no parent. Call it once the runs of
  * the job and of its children are stored, and their series are up to date. */
 void alerts_review_job(struct db *db, const char *job_id);
-/* Of those, only the alert about new change points, for a job whose runs are from `time_ms`. */
-void alerts_review_changes(struct db *db, const char *job_id, int64_t time_ms);
 
 /* Sends alerts to the webhooks, in order and at least once. Each has a thread of its own, so that
  * one which hangs delays no other. */

@@ -225,7 +225,8 @@ int export_restore(struct arena *arena, struct store *store, const char *bytes, 
         store_abandon(db, error);
     }
     history_refresh(db, archive_series_after(db, restore.before[EXPORT_RUN]));
-    /* The export's alerts are old, so the webhooks are not told of them. */
+    /* The export's steps and alerts are old, so nobody is told of them. */
+    changes_announce_after(db, restore.before[EXPORT_CHANGE]);
     alerts_skip_after(db, restore.before[EXPORT_ALERT]);
     db_announce(db, EXPORT_MARK);
     return store_end(db, error);

@@ -1,25 +1,12 @@
 #include "hub/history.h"
 
-#include "analysis/differences.h"
 #include "analysis/evidence.h"
 #include "analysis/series.h"
+#include "base/numbers.h"
+#include "hub/changes.h"
 
 /* Machines drift slowly, and a short history would not show how far. */
 enum { POINTS_BEFORE = 200, POINTS_AFTER = 100 };
-
-static struct found_steps find_steps(struct db *db, struct points window)
-{
-    struct found_steps steps = series_find_steps(store_arena(db), window);
-    FOR_EACH (step, steps) {
-        for (size_t i = 0; i < COUNT_OF(step->around) && !step->change.conditions.count; i++) {
-            const struct run *before = runs_find(db, step->around[i].before);
-            const struct run *after = runs_find(db, step->around[i].after);
-            if (before && after)
-                step->change.conditions = differences_in_conditions(store_arena(db), before, after);
-        }
-    }
-    return steps;
-}
 
 /* Each metric goes on from its own last block, so one that is new starts at the beginning. */
 static void extend_blocks(struct db *db, const char *series_id)
@@ -37,29 +24,21 @@ static void extend_blocks(struct db *db, const char *series_id)
     }
 }
 
-void history_refresh(struct db *db, struct strings series_ids)
+void history_refresh(struct db *db, struct series_spans spans)
 {
     struct arena scratch = {0};
     struct arena *callers = store_use_arena(db, &scratch);
-    FOR_EACH (id, series_ids) {
-        struct points window =
-            points_latest(db, (struct point_range){*id, .metric = DEFAULT_METRIC}, STEP_WINDOW);
-        struct found_steps steps = find_steps(db, window);
-        int64_t since = window.count < STEP_WINDOW ? INT64_MIN : window.items[0].time;
-        struct strings gone =
-            series_carry_ids(&scratch, window, steps, changes_of_series(db, *id, since));
-        FOR_EACH (step, steps)
-            changes_save(db, *id, &step->change);
-        FOR_EACH (change_id, gone)
-            changes_delete(db, *change_id);
-        extend_blocks(db, *id);
+    FOR_EACH (span, spans) {
+        changes_refresh(db, span);
+        extend_blocks(db, span->series_id);
         arena_fini(&scratch);
     }
     store_use_arena(db, callers);
 }
 
-static void describe_metrics(struct db *db, struct series_history *history,
-                             const struct metric *asked)
+/* Gives the metric as the series' tool defines it. */
+static const struct metric *describe_metrics(struct db *db, struct series_history *history,
+                                             const struct metric *asked)
 {
     struct arena *arena = store_arena(db);
     const struct run *latest = series_latest_run(db, history->series.id);
@@ -70,6 +49,7 @@ static void describe_metrics(struct db *db, struct series_history *history,
     struct metric_list present = latest ? metrics_of_run(arena, latest) : (struct metric_list){0};
     FOR_EACH (metric, present)
         LIST_ADD(arena, &history->metrics, (*metric)->name);
+    return asked;
 }
 
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points)
@@ -79,7 +59,7 @@ struct series_history *history_read(struct db *db, struct point_range range, int
         return NULL;
     struct series_history *history = record_create(store_arena(db), &series_history_type);
     history->series = *series;
-    describe_metrics(db, history, range.metric);
+    range.metric = describe_metrics(db, history, range.metric);
     history->runs_left_out = series_count_unusable_runs(db, series->id);
     history->thinned = points_exceed(db, range, max_points);
     if (history->thinned) {
@@ -101,15 +81,9 @@ struct series_history *history_read(struct db *db, struct point_range range, int
                                                 series->project, point->origin.commit);
     }
 
-    /* Only the steps in the default metric are stored. */
-    if (range.metric == DEFAULT_METRIC) {
-        history->stored_changes = changes_of_series(db, series->id, INT64_MIN);
-        return history;
-    }
-    struct found_steps steps = find_steps(db, points_latest(db, range, STEP_WINDOW));
-    history->unstored_changes.items = ARENA_NEW(store_arena(db), struct change, steps.count);
-    FOR_EACH (step, steps)
-        history->unstored_changes.items[history->unstored_changes.count++] = step->change;
+    struct changes changes = changes_of_series(db, series, range.metric);
+    *(range.metric == DEFAULT_METRIC ? &history->stored_changes : &history->unstored_changes) =
+        changes;
     return history;
 }
 
@@ -169,28 +143,36 @@ void history_delete_job(struct db *db, const char *id)
         db_refuse(db, ERROR_CONFLICT, "Job %s is part of job %s; delete that, or single runs.", id,
                   job->parent);
     protect_baselines(db, id);
-    struct strings series_ids = series_of(db, id);
+    struct series_spans spans = series_of(db, id);
     runs_delete_with_job(db, id);
-    history_refresh(db, series_ids);
+    history_refresh(db, spans);
 }
 
 void history_delete_runs(struct db *db, struct strings ids)
 {
     struct arena *arena = store_arena(db);
-    struct strings series_ids = {0};
+    struct series_spans spans = {.items = ARENA_NEW(arena, struct series_span, ids.count)};
     struct index seen = {0};
     FOR_EACH (id, ids) {
         LOCAL_ARENA(scratch);
         store_use_arena(db, &scratch);
         const struct run *run = runs_find(db, *id);
-        if (run && run_is_usable(run) && !index_get(&seen, run->series_id))
-            index_set(arena, &seen,
-                      *LIST_ADD(arena, &series_ids, arena_strdup(arena, run->series_id)), *id);
+        if (run && run_is_usable(run)) {
+            struct series_span *span = index_get(&seen, run->series_id);
+            if (!span) {
+                span = &spans.items[spans.count++];
+                *span = (struct series_span){arena_strdup(arena, run->series_id), INT64_MAX,
+                                             INT64_MIN, false};
+                index_set(arena, &seen, span->series_id, span);
+            }
+            span->from_ms = smaller(span->from_ms, run->started_at);
+            span->to_ms = larger(span->to_ms, run->started_at);
+        }
         store_use_arena(db, arena);
     }
     FOR_EACH (id, ids) {
         protect_baselines(db, *id);
         runs_delete(db, *id);
     }
-    history_refresh(db, series_ids);
+    history_refresh(db, spans);
 }

@@ -4,8 +4,8 @@
 
 #include "store/tables.h"
 
-/* Call this after storing runs, with the ids of their series. */
-void history_refresh(struct db *db, struct strings series_ids);
+/* Call this after storing runs, with where they are in their series. */
+void history_refresh(struct db *db, struct series_spans spans);
 
 /* Past `max_points`, which is at least 4, the points are thinned. */
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points);

@@ -1,6 +1,6 @@
 /* Stores the results that other tools measured. */
 #include "base/clock.h"
-#include "hub/alerts.h"
+#include "hub/changes.h"
 #include "hub/export.h"
 #include "hub/history.h"
 
@@ -102,6 +102,6 @@ struct id imports_store(struct db *db, const struct import *import,
     archive_identify_runs(db, seq, import->runs);
     history_refresh(db, series_of(db, id.text));
     db_announce(db, id.text);
-    alerts_review_changes(db, id.text, import->time_ms);
+    changes_raise_alert(db, id.text, import->time_ms);
     return id;
 }

@@ -49,7 +49,10 @@ static const struct field baseline_fields[] = {
 #define RECORD struct exported_change
 static const struct field change_fields[] = {
     FIELD(id, IS_ID), FIELD(run_id, IS_ID), FIELD(happened_at, 0), FIELD(ratio, NULLABLE),
-    FIELD(acknowledged_at, NULLABLE), FIELD(conditions, 0), {0}};
+    FIELD(acknowledged_at, NULLABLE), FIELD(conditions, 0), FIELD(series_id, NULLABLE | IS_ID),
+    FIELD(metric, NULLABLE), CHOICE(verdict, change_verdict_names, NULLABLE),
+    FIELD(last_good_run_id, NULLABLE | IS_ID), FIELD(alert_id, NULLABLE | IS_ID),
+    FIELD(earliest_at, NULLABLE), FIELD(latest_at, NULLABLE), FIELD(hidden, NULLABLE), {0}};
 #undef RECORD
 
 #define RECORD struct exported_alert

@@ -3,6 +3,7 @@
  * record are passed on as they are. Secrets and the state of work in progress are left out. */
 #pragma once
 
+#include "model/change.h"
 #include "model/job.h"
 
 #define EXPORT_MARK "benchd_export"
@@ -65,8 +66,9 @@ struct exported_baseline {
 };
 
 struct exported_change {
-    const char *id, *run_id;
-    int64_t happened_at, acknowledged_at;
+    const char *id, *run_id, *series_id, *metric, *last_good_run_id, *alert_id;
+    int64_t happened_at, acknowledged_at, earliest_at, latest_at, hidden;
+    enum change_verdict verdict;
     double ratio;
     struct map conditions;
 };

@@ -1,4 +1,4 @@
-/* What follows from comparing runs: verdicts, change points, claims and explanations. */
+/* What follows from comparing runs: verdicts, claims and explanations. */
 #pragma once
 
 #include "model/run.h"
@@ -80,24 +80,7 @@ struct comparison_row {
 };
 DEFINE_LIST(comparison_rows, struct comparison_row);
 
-enum change_state { CHANGE_OPEN, CHANGE_ACKNOWLEDGED };
-
-/* A change point is a lasting step in the history of a series. */
-struct change {
-    const char *run_id; /* the first run after the step */
-    int64_t time;
-    double ratio;
-    struct differences conditions;
-
-    /* Only a stored change point has the rest, and unstored_change_type leaves it out. */
-    const char *id;
-    enum change_state state;
-    const char *series_id;
-    const char *name;
-    const char *machine;
-    const char *platform;
-    int64_t acknowledged_at;
-};
+struct change; /* see model/change.h */
 DEFINE_LIST(changes, struct change);
 
 /* After the first, from the best to the worst. */
@@ -197,7 +180,6 @@ struct findings {
 };
 
 extern const struct record_type difference_type, causes_type, contrast_type, comparison_row_type,
-    change_type, unstored_change_type, claim_type, effect_type, findings_type;
+    claim_type, effect_type, findings_type;
 extern const char *const verdict_names[];
-extern const char *const change_state_names[];
 extern const char *const claim_verdict_names[];

@@ -45,7 +45,7 @@ RECORD_TYPE(series_history_type, "Series",
     FIELD(thinned, 0, "Only the lowest and the highest points of each span of time are given."),
     NESTED(points, FIELD_RECORDS, point_type, 0),
     NESTED_NAMED("change_points", stored_changes, FIELD_RECORDS, change_type, OPTIONAL),
-    NESTED_NAMED("change_points", unstored_changes, FIELD_RECORDS, unstored_change_type, OPTIONAL),
+    NESTED_NAMED("change_points", unstored_changes, FIELD_RECORDS, step_type, OPTIONAL),
     {0},
 };
 #undef RECORD
@@ -63,18 +63,6 @@ const char *const alert_kind_names[] = {
 #define RECORD struct alert_failure
 RECORD_TYPE(alert_failure_type, "AlertFailure", "Why a job failed on a machine.") = {
     FIELD(machine, NULLABLE), FIELD(error, NULLABLE), {0}};
-#undef RECORD
-
-#define RECORD struct alert_change
-RECORD_TYPE(alert_change_type, "AlertChange", "A change point that is new.") = {
-    FIELD(id, 0),
-    FIELD(series_id, 0),
-    FIELD(name, 0),
-    FIELD(machine, 0),
-    FIELD(ratio, NULLABLE),
-    NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME),
-    {0},
-};
 #undef RECORD
 
 #define RECORD struct lapsed_case
@@ -104,6 +92,7 @@ RECORD_TYPE(alert_type, "Alert",
     FIELD(error, OPTIONAL),
     NESTED(failures, FIELD_RECORDS, alert_failure_type, OPTIONAL),
     NESTED(changes, FIELD_RECORDS, alert_change_type, OPTIONAL),
+    NESTED(together, FIELD_RECORDS, joint_step_type, OPTIONAL),
     NESTED(cases, FIELD_RECORDS, lapsed_case_type, OPTIONAL),
     {0},
 };

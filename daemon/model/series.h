@@ -1,7 +1,7 @@
 /* Results over time: series and their points, baselines, and alerts and figures for monitoring. */
 #pragma once
 
-#include "model/findings.h"
+#include "model/change.h"
 #include "model/run.h"
 
 /* The runs of one case on one machine, under one platform tag, project and branch. */
@@ -33,6 +33,24 @@ struct point {
     const char *job; /* equal for the points of one job; clients do not see it */
 };
 DEFINE_LIST(points, struct point);
+
+struct metric;
+
+/* The points of a series in a span of time, both ends included. Lists go from old to new. */
+struct point_range {
+    const char *series_id;
+    const struct metric *metric;
+    int64_t from_ms;
+    int64_t to_ms;
+};
+
+/* The first points of the jobs around a time. Their value may be NaN. */
+struct point_window {
+    struct points points;
+    bool has_earlier; /* the series goes on past that end */
+    bool has_later;
+    struct point_range range; /* open at an end where the series does not go on */
+};
 
 /* A point as thinning sees it. */
 struct extreme {
@@ -104,16 +122,6 @@ struct alert_failure {
 };
 DEFINE_LIST(alert_failures, struct alert_failure);
 
-struct alert_change {
-    const char *id;
-    const char *series_id;
-    const char *name;
-    const char *machine;
-    double ratio;
-    struct differences conditions;
-};
-DEFINE_LIST(alert_changes, struct alert_change);
-
 /* A case that gave a usable run in a schedule's previous job, and none in its latest. */
 struct lapsed_case {
     const char *name;
@@ -141,11 +149,12 @@ struct alert {
     const char *machine;
     const char *error;
     struct alert_failures failures;
-    struct alert_changes changes;
+    struct changes changes;
+    struct joint_steps together;
     struct lapsed_cases cases;
 };
 DEFINE_LIST(alerts, struct alert);
 
 extern const struct record_type series_type, point_type, series_history_type, baseline_type,
-    alert_type, alert_subject_type, alert_failure_type, alert_change_type, lapsed_case_type;
+    alert_type, alert_subject_type, alert_failure_type, lapsed_case_type;
 extern const char *const alert_kind_names[];

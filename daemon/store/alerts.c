@@ -7,23 +7,33 @@
     " iif(facts ->> 'title' IS NULL, NULL, facts) AS subject FROM alerts"
 #define LAST_ALERT "(SELECT coalesce(max(seq), 0) FROM alerts)"
 #define FAMILY "(SELECT seq FROM families WHERE id = :job_id)"
-#define UNANNOUNCED                                                                                \
-    " WHERE NOT announced AND series_seq IN (SELECT series_seq FROM runs WHERE job_seq IN " FAMILY \
-    ")"
 
 static const struct page_filter filters[] = {{"kind", "kind = :kind", NULL}, {0}};
 
 const struct page_source alerts_source = {
     .type = &alert_type, .select = SELECT_ALERTS, .seq = "seq", .filters = filters};
 
-void alerts_insert(struct db *db, const struct alert *alert, int64_t kept)
+const char *alerts_insert(struct db *db, const struct alert *alert, int64_t kept)
 {
+    const char *id = db_new_id(db);
     db_execute(db,
                "INSERT INTO alerts (id, kind, created_at, facts) VALUES (:id, :kind, :now, :facts)",
-               PARAMS(PARAM("id", db_new_id(db)), PARAM("kind", alert_kind_names[alert->kind]),
+               PARAMS(PARAM("id", id), PARAM("kind", alert_kind_names[alert->kind]),
                       PARAM_RECORD("facts", &alert_type, alert)));
     db_execute(db, "DELETE FROM alerts WHERE seq <= " LAST_ALERT " - :kept", BIND(kept));
     db->news.alert = true;
+    return id;
+}
+
+struct alert *alerts_find(struct db *db, const char *id)
+{
+    return db_select_one(db, &alert_type, SELECT_ALERTS " WHERE id = :id", BIND(id));
+}
+
+void alerts_update(struct db *db, const struct alert *alert)
+{
+    db_execute(db, "UPDATE alerts SET facts = :facts WHERE id = :id",
+               PARAMS(PARAM("id", alert->id), PARAM_RECORD("facts", &alert_type, alert)));
 }
 
 struct alert_subject *alerts_find_subject(struct db *db, const char *job_id)
@@ -39,18 +49,6 @@ struct alert_failures alerts_find_failures(struct db *db, const char *job_id)
         "SELECT " JOB_MACHINE_NAME " AS machine, j.error" JOBS_AND_MACHINES
         " WHERE j.seq IN " FAMILY " AND j.state = 'failed' AND j.route IS NOT NULL ORDER BY j.seq";
     return LIST_AS(alert_failures, db_select(db, &alert_failure_type, sql, BIND(job_id)));
-}
-
-struct alert_changes alerts_take_changes(struct db *db, const char *job_id)
-{
-    const char *sql =
-        "SELECT c.id, s.id AS series_id, s.name, m.name AS machine, c.ratio, c.conditions"
-        " FROM changes c CROSS JOIN series s ON s.seq = c.series_seq"
-        " CROSS JOIN machines m ON m.seq = s.machine_seq" UNANNOUNCED
-        " ORDER BY max(c.ratio, 1 / c.ratio) DESC";
-    struct records changes = db_select(db, &alert_change_type, sql, BIND(job_id));
-    db_execute(db, "UPDATE changes SET announced = 1" UNANNOUNCED, BIND(job_id));
-    return LIST_AS(alert_changes, changes);
 }
 
 struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id)

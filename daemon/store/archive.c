@@ -35,8 +35,9 @@ static const char *const selects[EXPORT_END] = {
         " CROSS JOIN conditions c ON c.seq = r.conditions_seq" AFTER("r.seq"),
     [EXPORT_BASELINE] = "SELECT seq, name, pinned_at, " ID_OF("jobs", "job_seq") " AS job"
         " FROM baselines" AFTER("seq"),
-    [EXPORT_CHANGE] = "SELECT seq, id, run_id, happened_at, ratio, acknowledged_at, conditions"
-        " FROM changes" AFTER("seq"),
+    [EXPORT_CHANGE] = "SELECT seq, id, run_id, happened_at, ratio, acknowledged_at, conditions,"
+        " metric, verdict, last_good_run_id, earliest_at, latest_at, hidden, alert_id,"
+        ID_OF("series", "series_seq") " AS series_id FROM changes" AFTER("seq"),
     [EXPORT_ALERT] = "SELECT seq, id, kind, created_at, facts FROM alerts" AFTER("seq"),
 };
 
@@ -52,9 +53,18 @@ static const char *const inserts[EXPORT_END] = {
     [EXPORT_BASELINE] = "INSERT OR IGNORE INTO baselines (project, name, job_seq, pinned_at)"
         " SELECT coalesce(project, ''), :name, seq, :pinned_at FROM jobs WHERE id = :job",
     [EXPORT_CHANGE] = "INSERT OR IGNORE INTO changes (id, series_seq, run_id, happened_at, ratio,"
-        " conditions, acknowledged_at, announced) SELECT :id, series_seq, :run_id, :happened_at,"
-        " :ratio, :conditions, :acknowledged_at, 1 FROM runs"
-        " WHERE id = :run_id AND seq > :other_seq",
+        " conditions, acknowledged_at, announced, metric, verdict, last_good_run_id, earliest_at,"
+        " latest_at, hidden, alert_id) SELECT :id, series_seq, :run_id, :happened_at, :ratio,"
+        " :conditions, :acknowledged_at, 1, coalesce(:metric, 'time'),"
+        " coalesce(:verdict, iif(:ratio < 1, 'faster', 'slower')),"
+        " coalesce(:last_good_run_id, (SELECT id FROM runs p WHERE series_seq = r.series_seq"
+        "  AND usable AND job_seq <> r.job_seq AND (started_at, seq) < (r.started_at, r.seq)"
+        "  ORDER BY started_at DESC, seq DESC LIMIT 1)),"
+        " coalesce(:earliest_at, :happened_at), coalesce(:latest_at, :happened_at),"
+        " coalesce(:hidden, 0) <> 0, :alert_id FROM runs r WHERE seq > :other_seq"
+        /* The run of a hidden change may be gone. Any restored run of its series will do then. */
+        " AND seq = coalesce(" SEQ_OF("runs", ":run_id") ", (SELECT max(seq) FROM runs"
+        "  WHERE :hidden AND series_seq = " SEQ_OF("series", ":series_id") "))",
     [EXPORT_ALERT] = "INSERT OR IGNORE INTO alerts (id, kind, created_at, facts)"
         " VALUES (:id, :kind, :created_at, :facts)",
 };
@@ -101,11 +111,17 @@ const char *archive_find_pinned_job(struct db *db, const char *baseline, const c
     return db_select_text(db, sql, BIND(baseline, job_id));
 }
 
-struct strings archive_series_after(struct db *db, int64_t seq)
+struct series_spans archive_series_after(struct db *db, int64_t seq)
 {
-    const char *sql =
-        "SELECT id FROM series WHERE seq IN (SELECT series_seq FROM runs WHERE seq > :seq)";
-    return db_select_strings(db, sql, BIND(seq));
+    const char *sql = "SELECT " ID_OF(
+        "series",
+        "r.series_seq") " AS series_id, min(started_at) AS from_ms,"
+                        " max(started_at) AS to_ms, EXISTS (SELECT 1 FROM changes WHERE series_seq "
+                        "= r.series_seq)"
+                        " AND NOT EXISTS (SELECT 1 FROM runs WHERE series_seq = r.series_seq AND "
+                        "seq <= :seq)"
+                        " AS has_its_changes FROM runs r WHERE r.seq > :seq GROUP BY +r.series_seq";
+    return LIST_AS(series_spans, db_select(db, &series_span_type, sql, BIND(seq)));
 }
 
 void archive_identify_runs(struct db *db, int64_t job_seq, struct runs runs)

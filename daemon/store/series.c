@@ -1,6 +1,8 @@
-/* The queries for series, their points and blocks, and their change points. */
+/* The queries for series, and for their points and blocks. */
 #include "store/db.h"
 #include "store/tables.h"
+
+#include <math.h>
 
 static const struct page_filter filters[] = {
     {"platform", "s.platform = :platform", NULL},
@@ -47,13 +49,16 @@ struct strings series_on_main_lines(struct db *db, const char *id)
     return db_select_strings(db, sql, BIND(id));
 }
 
-struct strings series_of(struct db *db, const char *job_or_run_id)
+struct series_spans series_of(struct db *db, const char *job_or_run_id)
 {
-    const char *sql = "SELECT id FROM series WHERE seq IN ("
-                      " SELECT series_seq FROM runs WHERE usable AND id = :id UNION"
-                      " SELECT series_seq FROM runs WHERE usable"
-                      "  AND job_seq IN (SELECT seq FROM families WHERE id = :id))";
-    return db_select_strings(db, sql, PARAMS(PARAM("id", job_or_run_id)));
+    const char *sql = "SELECT (SELECT id FROM series WHERE seq = series_seq) AS series_id,"
+                      " min(started_at) AS from_ms, max(started_at) AS to_ms FROM ("
+                      " SELECT series_seq, started_at FROM runs WHERE usable AND id = :id UNION ALL"
+                      " SELECT series_seq, started_at FROM runs WHERE usable"
+                      "  AND job_seq IN (SELECT seq FROM families WHERE id = :id))"
+                      " GROUP BY series_seq";
+    return LIST_AS(series_spans,
+                   db_select(db, &series_span_type, sql, PARAMS(PARAM("id", job_or_run_id))));
 }
 
 #define OF_SERIES " WHERE series_seq = (SELECT seq FROM series WHERE id = :id)"
@@ -136,11 +141,54 @@ struct points points_read_chosen(struct db *db, struct point_range range, struct
     "SELECT seq, id AS run_id, started_at AS time, job_seq AS job, " VALUE " AS value" POINTS      \
     " AND value IS NOT NULL"
 
-struct points points_latest(struct db *db, struct point_range range, int64_t count)
+/* Reads points until it has those of so many jobs. */
+struct job_walk {
+    struct arena *arena;
+    size_t max_jobs;
+    bool backwards;
+    struct points points;
+    bool more;
+};
+
+static bool take_point(void *context, sqlite3_stmt *row)
 {
-    const char *sql = "SELECT * FROM (" MEASURED " ORDER BY started_at DESC, seq DESC LIMIT :count)"
-                      " ORDER BY time, seq";
-    return select_points(db, sql, range, BIND(count));
+    struct job_walk *walk = context;
+    const char *job = (const char *)sqlite3_column_text(row, 2);
+    struct point *last = walk->points.count ? &walk->points.items[walk->points.count - 1] : NULL;
+    bool same_job = last && string_is(last->job, job);
+    walk->more = !same_job && walk->points.count == walk->max_jobs;
+    if (walk->more || (same_job && !walk->backwards))
+        return !walk->more;
+    bool has_value = sqlite3_column_type(row, 3) != SQLITE_NULL;
+    struct point *point = same_job ? last : LIST_ADD(walk->arena, &walk->points, {0});
+    *point = (struct point){
+        .run_id = arena_strdup(walk->arena, (const char *)sqlite3_column_text(row, 0)),
+        .time = sqlite3_column_int64(row, 1),
+        .job = arena_strdup(walk->arena, job),
+        .value = has_value ? sqlite3_column_double(row, 3) : NAN};
+    return true;
+}
+
+struct point_window points_window(struct db *db, const char *series_id, const struct metric *metric,
+                                  int64_t time_ms, size_t jobs)
+{
+#define OF_JOBS "SELECT id, started_at, job_seq, " VALUE POINTS
+    struct point_range range = {series_id, metric, .to_ms = time_ms};
+    struct job_walk earlier = {db->arena, jobs, .backwards = true};
+    struct job_walk later = {db->arena, jobs, .backwards = false};
+    db_visit(db, OF_JOBS " AND started_at <= :to ORDER BY started_at DESC, seq DESC",
+             PARAMS(RANGE(range)), take_point, &earlier);
+    db_visit(db, OF_JOBS " AND started_at > :to" IN_ORDER, PARAMS(RANGE(range)), take_point,
+             &later);
+    struct points points = {
+        .items = ARENA_NEW(db->arena, struct point, earlier.points.count + later.points.count)};
+    for (size_t i = earlier.points.count; i-- > 0;)
+        points.items[points.count++] = earlier.points.items[i];
+    FOR_EACH (point, later.points)
+        points.items[points.count++] = *point;
+    range.from_ms = earlier.more ? points.items[0].time : INT64_MIN;
+    range.to_ms = later.more ? points.items[points.count - 1].time : INT64_MAX;
+    return (struct point_window){points, earlier.more, later.more, range};
 }
 
 struct points points_around(struct db *db, const char *series_id, const struct run *run,
@@ -248,76 +296,4 @@ void blocks_insert(struct db *db, struct point_range range, struct blocks blocks
                           PARAM("low", block->lowest.value), PARAM("high_at", block->highest.time),
                           PARAM("high_seq", block->highest.seq),
                           PARAM("high", block->highest.value)));
-}
-
-static const struct page_filter change_filters[] = {
-    {"state", "state = :state", NULL},
-    {"platform", "s.platform = :platform", NULL},
-    {"machine", "m.name = :machine", NULL},
-    {"series", "s.id = :series", NULL},
-    {"q", "instr(lower(s.name), lower(:q))", NULL},
-    {0},
-};
-
-const struct page_source changes_source = {
-    .type = &change_type,
-    .select = "SELECT c.seq, c.id, iif(c.acknowledged_at IS NULL, 'open', 'acknowledged') AS state,"
-              " s.id AS series_id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
-              " c.run_id, c.happened_at AS time, c.ratio, c.conditions, c.acknowledged_at"
-              " FROM changes c CROSS JOIN series s ON s.seq = c.series_seq"
-              " CROSS JOIN machines m ON m.seq = s.machine_seq",
-    .seq = "c.seq",
-    .filters = change_filters,
-    .states = change_state_names,
-};
-
-struct change *changes_find(struct db *db, const char *id)
-{
-    return page_find(db, &changes_source, "c.id = :id", "change", id);
-}
-
-#define THE_SERIES "(SELECT seq FROM series WHERE id = :series_id)"
-
-struct changes changes_of_series(struct db *db, const char *series_id, int64_t since)
-{
-    const char *condition =
-        "c.series_seq = " THE_SERIES " AND c.happened_at >= :since ORDER BY c.happened_at";
-    return LIST_AS(changes, page_select(db, &changes_source, condition, BIND(series_id, since)));
-}
-
-struct changes changes_between_runs(struct db *db, const char *run_a, const char *run_b)
-{
-    /* By the jobs' times, since each series has its own moment within a job. */
-#define BOTH "FROM runs r JOIN jobs j ON j.seq = r.job_seq WHERE r.id IN (:run_a, :run_b))"
-    const char *condition =
-        "c.happened_at > (SELECT min(j.finished_at) " BOTH
-        " AND c.happened_at <= (SELECT max(j.finished_at) " BOTH
-        " AND s.machine_seq IN (SELECT r.machine_seq " BOTH
-        " AND s.seq NOT IN (SELECT r.series_seq " BOTH " ORDER BY c.happened_at LIMIT 100";
-    return LIST_AS(changes, page_select(db, &changes_source, condition, BIND(run_a, run_b)));
-}
-
-void changes_save(struct db *db, const char *series_id, const struct change *change)
-{
-    db_execute(db,
-               change->id
-                   ? "UPDATE changes SET run_id = :run_id, happened_at = :time, ratio = :ratio,"
-                     " conditions = :conditions WHERE id = :id"
-                   : "INSERT INTO changes (id, series_seq, run_id, happened_at, ratio, conditions)"
-                     " VALUES (:new_id, " THE_SERIES ", :run_id, :time, :ratio, :conditions)",
-               PARAMS(PARAM("new_id", db_new_id(db)), PARAM("series_id", series_id),
-                      PARAM_FIELDS(&change_type, change)));
-}
-
-void changes_delete(struct db *db, const char *id)
-{
-    db_execute(db, "DELETE FROM changes WHERE id = :id", BIND(id));
-}
-
-void changes_acknowledge(struct db *db, const char *id)
-{
-    db_execute(
-        db, "UPDATE changes SET acknowledged_at = coalesce(acknowledged_at, :now) WHERE id = :id",
-        BIND(id));
-    db_announce(db, id);
 }

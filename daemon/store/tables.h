@@ -135,31 +135,24 @@ struct series *series_find(struct db *db, const char *id);
 struct run *series_latest_run(struct db *db, const char *id);
 /* The ids of the series of the same case on the main lines of the same machine and project. */
 struct strings series_on_main_lines(struct db *db, const char *id);
-/* The ids of the series in which a job's runs, or one run, are points. */
-struct strings series_of(struct db *db, const char *job_or_run_id);
+/* The series in which a job's runs, or one run, are points. */
+struct series_spans series_of(struct db *db, const char *job_or_run_id);
 int64_t series_count_unusable_runs(struct db *db, const char *id);
 /* By series key, for those cases of a plan that have run: on its platform, or else anywhere. */
 struct figures series_latest_medians(struct db *db, const struct plan *plan);
-
-/* The points of a series in a span of time, both ends included. Lists go from old to new. */
-struct point_range {
-    const char *series_id;
-    const struct metric *metric;
-    int64_t from_ms;
-    int64_t to_ms;
-};
 
 bool points_exceed(struct db *db, struct point_range range, int64_t count);
 struct points points_read(struct db *db, struct point_range range);
 struct points points_read_chosen(struct db *db, struct point_range range, struct extremes chosen);
 /* The time and the seq of the first point, or of the last. */
 struct extreme points_end(struct db *db, struct point_range range, bool last);
-/* The last `count` that have a value. The times of the range are ignored. */
-struct points points_latest(struct db *db, struct point_range range, int64_t count);
 /* Those with a value that come just before and after a run's time, except for two jobs' own. */
 struct points points_around(struct db *db, const char *series_id, const struct run *run,
                             const char *other_job_id, const struct metric *metric, int64_t before,
                             int64_t after);
+/* Of so many jobs up to a time, and of as many after it. */
+struct point_window points_window(struct db *db, const char *series_id, const struct metric *metric,
+                                  int64_t time_ms, size_t jobs);
 
 /* Gives each point as a block of its own. `visit` must not use the database. */
 void points_visit(struct db *db, struct point_range range, block_visitor *visit, void *context);
@@ -169,29 +162,48 @@ void blocks_visit(struct db *db, struct point_range range, block_visitor *visit,
 struct point_range blocks_uncovered(struct db *db, const char *id, const struct metric *metric);
 void blocks_insert(struct db *db, struct point_range range, struct blocks blocks);
 
-/* The change points in time that have been found, across all series. */
+/* Change points. The list leaves out the hidden ones, and has those in time unless asked. */
+
 extern const struct page_source changes_source;
 struct change *changes_find(struct db *db, const char *id);
-/* Those from `since` on, the oldest first. */
-struct changes changes_of_series(struct db *db, const char *series_id, int64_t since);
+/* The oldest comes first. */
+struct changes changes_in_range(struct db *db, struct point_range range, bool with_hidden);
+/* Whether a series has change points, or else at least so many points. */
+bool changes_are_possible(struct db *db, const char *series_id, int64_t min_points);
+/* The names of the metrics in which a series has change points. */
+struct strings changes_metrics(struct db *db, const char *series_id);
 /* Those of other series, on the machines of two runs (by id) and in the time between them. */
 struct changes changes_between_runs(struct db *db, const char *run_a, const char *run_b);
 /* Adds a change without an id. One with an id replaces the stored one, and keeps its state. */
-void changes_save(struct db *db, const char *series_id, const struct change *change);
-void changes_delete(struct db *db, const char *id);
+void changes_save(struct db *db, const struct change *change);
+void changes_hide(struct db *db, const char *id);
 void changes_acknowledge(struct db *db, const char *id);
+
+/* Of the series of a job and its children: those in time first, and then the largest first. */
+struct changes changes_unannounced(struct db *db, const char *job_id);
+/* `alert_id` is NULL for a change that no alert lists. */
+void changes_announce(struct db *db, const char *id, const char *alert_id);
+void changes_announce_after(struct db *db, int64_t seq);
+/* The announced ones that coincide with a change in its own series. */
+struct changes changes_in_other_metrics(struct db *db, const struct change *change);
+/* Those in alerts that coincide with a change on its machine, and have its verdict. */
+struct changes changes_alerted_alongside(struct db *db, const struct change *change);
+/* The ids of the main lines' series on a change's machine that have a point since then. */
+struct strings changes_neighbour_series(struct db *db, const struct change *change);
 
 /* Alerts, the facts that they are made from, and how far each webhook has come. */
 
 extern const struct page_source alerts_source;
-/* Gives the alert its id and time, and deletes all but the latest `kept`. */
-void alerts_insert(struct db *db, const struct alert *alert, int64_t kept);
+/* Gives the alert its id and time, and deletes all but the latest `kept`. Returns the id. */
+const char *alerts_insert(struct db *db, const struct alert *alert, int64_t kept);
+/* NULL when there is no such alert. */
+struct alert *alerts_find(struct db *db, const char *id);
+/* The webhooks that have got it do not get it again. */
+void alerts_update(struct db *db, const struct alert *alert);
 
-/* These four are about a job together with its children. The first gives NULL for no such job. */
+/* These three are about a job together with its children. The first gives NULL for no such job. */
 struct alert_subject *alerts_find_subject(struct db *db, const char *job_id);
 struct alert_failures alerts_find_failures(struct db *db, const char *job_id);
-/* The change points of its series that were not taken before, largest first. */
-struct alert_changes alerts_take_changes(struct db *db, const char *job_id);
 /* Compares the parts that are done with the schedule's previous job. */
 struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id);
 
@@ -217,8 +229,8 @@ int64_t archive_find_machine_named(struct db *db, const char *name);
 const char *archive_find_import(struct db *db, const char *digest);
 /* The id of the job that the baseline pins in the project of `job_id`, or NULL. */
 const char *archive_find_pinned_job(struct db *db, const char *baseline, const char *job_id);
-/* The ids of the series that have runs after the run `seq`. */
-struct strings archive_series_after(struct db *db, int64_t seq);
+/* The series that have runs after the run `seq`. */
+struct series_spans archive_series_after(struct db *db, int64_t seq);
 
 /* Gives the runs of a job, which the caller has just stored in this order, what the store decided:
  * their ids and the names of their machines. */

@@ -1,5 +1,7 @@
 /* Series, thinning, change points, baselines and deletion. */
 #include "analysis/series.h"
+#include "analysis/steps.h"
+#include "histories.h"
 #include "hub/history.h"
 #include "store/db.h"
 #include "store/tables.h"
@@ -22,7 +24,8 @@ static void add_point(struct db *db, int time, double median_ns, const char *ker
 
 static void refresh(struct db *db)
 {
-    history_refresh(db, strings_from_words(db->arena, SERIES));
+    history_refresh(
+        db, (struct series_spans){&(struct series_span){SERIES, 0, INT64_MAX, false}, 1, 0});
 }
 
 /* The time doubles with the kernel, from the 21st point on. */
@@ -228,26 +231,52 @@ TEST(a_change_point_names_its_cause_and_keeps_its_id_and_its_state)
 
 TEST(a_step_takes_the_id_of_the_nearest_change_in_its_direction)
 {
-    struct arena arena = {0};
-    struct point points[STEP_WINDOW];
-    for (int i = 0; i < STEP_WINDOW; i++)
-        points[i].time = i;
-    struct found_step found[] = {
-        {{.time = 500, .ratio = 2}, .earliest = 497, .latest = 503},
-        {{.time = 502, .ratio = 2}, .earliest = 499, .latest = 505},
-    };
+    LOCAL_ARENA(arena);
+    struct point_window window = {.has_earlier = true};
+    for (int i = 0; i < 300; i++)
+        LIST_ADD(&arena, &window.points,
+                 {.run_id = arena_printf(&arena, "r%d", i),
+                  .job = arena_printf(&arena, "j%d", i),
+                  .time = i,
+                  .value = (i < 200 ? 1000 : 2000) + i * 7 % 11});
     struct change known[] = {
-        {.id = "settled", .time = 50, .ratio = 2},  {.id = "further", .time = 497, .ratio = 2},
-        {.id = "down", .time = 500, .ratio = 0.5},  {.id = "nearest", .time = 501, .ratio = 3},
-        {.id = "too-far", .time = 506, .ratio = 2},
+        {.id = "settled", .time = 50, .verdict = CHANGE_SLOWER},
+        {.id = "further", .time = 197, .verdict = CHANGE_SLOWER, .hidden = true},
+        {.id = "down", .time = 200, .verdict = CHANGE_FASTER, .hidden = true},
+        {.id = "nearest", .time = 201, .verdict = CHANGE_SLOWER, .hidden = true},
+        {.id = "false", .time = 250, .verdict = CHANGE_SLOWER, .ratio = 1.01},
     };
-    struct strings gone = series_carry_ids(&arena, (struct points){points, STEP_WINDOW, 0},
-                                           (struct found_steps){found, COUNT_OF(found), 0},
-                                           (struct changes){known, COUNT_OF(known), 0});
-    assert_string_equal(found[0].change.id, "nearest");
-    assert_null(found[1].change.id);
-    assert_string_equal(strings_join(&arena, gone, " "), "further down too-far");
-    arena_fini(&arena);
+    struct step_findings findings =
+        steps_find(&arena, window, DEFAULT_METRIC, (struct changes){known, COUNT_OF(known), 0});
+    assert_int_equal(findings.found.count, 1);
+    assert_string_equal(findings.found.items->change.run_id, "r200");
+    assert_string_equal(findings.found.items->stored->id, "nearest");
+    assert_string_equal(strings_join(&arena, findings.lost, " "), "false");
+}
+
+TEST(fed_one_job_at_a_time_flat_series_stay_quiet_and_steps_are_found_once)
+{
+    struct history_shape shape = {.length = 200, .noise = 0.02, .correlation = 0.5};
+    assert_true(histories_feed(shape, 100, 1).alarmed <= 0.05);
+    shape.length = 80;
+    shape.step = 0.1;
+    struct history_outcome stepped = histories_feed(shape, 200, 2);
+    assert_true(stepped.timely >= 0.95 && stepped.ids <= 1.1);
+}
+
+TEST(drift_a_second_level_and_a_change_of_noise_make_no_train_of_steps)
+{
+    static const struct history_shape shapes[] = {
+        {150, 0.01, .drift = 0.001},
+        {150, 0.005, .second_level = 0.26, .leave_chance = 0.3, .return_chance = 0.7},
+        {150, 0.01, .later_noise = 0.1},
+        {150, 0.1, .later_noise = 0.01},
+    };
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        assert_true(histories_feed(shapes[i], 15, i).ids < 0.5);
+    struct history_shape sticky = {150, 0.01, .second_level = 0.26, .leave_chance = 0.1,
+                                   .return_chance = 0.1};
+    assert_true(histories_feed(sticky, 15, 1).ids < 3);
 }
 
 TEST(the_history_around_a_run_has_one_value_for_each_other_job)
