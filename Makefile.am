@@ -223,6 +223,7 @@ dist_manual_DATA = \
 	docs/lab.md \
 	docs/limits.md \
 	docs/measuring.md \
+	docs/moving-to-branches.md \
 	docs/performance.md \
 	docs/presets.md \
 	docs/running.md \

@@ -20,6 +20,15 @@ static const char *digest_of(struct arena *arena, const char *results,
     return arena_take_text(arena, &text);
 }
 
+/* A job that was moved is found both as it was imported and as it is now. */
+static const char *find_earlier(struct db *db, const char *results,
+                                const struct job_settings *settings)
+{
+    const char *digest = digest_of(store_arena(db), results, settings);
+    const char *id = archive_find_import(db, digest);
+    return id ? id : archive_find_import_under(db, digest, settings->platform, settings->origin);
+}
+
 static bool has_same_figures(const struct run *stored, const struct run *run)
 {
     LOCAL_ARENA(arena);
@@ -36,8 +45,7 @@ static bool has_same_figures(const struct run *stored, const struct run *run)
 static const char *find_by_former_digest(struct db *db, const struct import *import,
                                          const struct job_settings *settings)
 {
-    const char *id =
-        archive_find_import(db, digest_of(store_arena(db), import->former_digest, settings));
+    const char *id = find_earlier(db, import->former_digest, settings);
     struct runs stored = id ? runs_of_job(db, id) : (struct runs){0};
     FOR_EACH (old, stored)
         FOR_EACH (run, import->runs)
@@ -53,7 +61,7 @@ struct id imports_store(struct db *db, const struct import *import,
     struct arena *arena = store_arena(db);
     const char *platform = settings->platform;
     const char *digest = digest_of(arena, import->digest, settings);
-    const char *earlier = archive_find_import(db, digest);
+    const char *earlier = find_earlier(db, import->digest, settings);
     earlier = earlier ? earlier : find_by_former_digest(db, import, settings);
     *added = !earlier;
     if (earlier)

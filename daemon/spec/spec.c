@@ -218,9 +218,7 @@ int spec_job_settings(struct arena *arena, struct map spec, struct job_settings 
 void spec_note_meta(struct arena *arena, const struct job_settings *settings, struct strings *notes)
 {
     if (map_find(settings->meta, "branch") && !settings->origin.branch)
-        strings_add_once(arena, notes,
-                         "meta.branch is only a label, so these runs join the main line's history; "
-                         "give branch instead to keep each branch apart");
+        strings_add_once(arena, notes, META_BRANCH_NOTE);
 }
 
 int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,

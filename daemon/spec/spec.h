@@ -11,6 +11,10 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
 /* Only the job's settings, with their defaults. Other members of the spec are ignored. */
 int spec_job_settings(struct arena *arena, struct map spec, struct job_settings *settings,
                       struct error *error);
+
+#define META_BRANCH_NOTE                                                                           \
+    "meta.branch is only a label, so these runs join the main line's history; give branch "        \
+    "instead to keep each branch apart, and see POST /jobs/move for the jobs so far"
 /* Adds a note where `meta` was probably meant as one of the settings. */
 void spec_note_meta(struct arena *arena, const struct job_settings *settings,
                     struct strings *notes);

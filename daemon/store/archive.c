@@ -102,6 +102,24 @@ const char *archive_find_import(struct db *db, const char *digest)
                           PARAMS(PARAM_WITH("digest", digest, VERBATIM)));
 }
 
+const char *archive_find_import_under(struct db *db, const char *digest, const char *platform,
+                                      struct origin origin)
+{
+#define RESULTS "substr(:digest, 1, instr(:digest, ' ') - 1)"
+    const char *sql =
+        "SELECT id FROM jobs INDEXED BY jobs_by_import"
+        " WHERE import_digest >= " RESULTS " || ' ' AND import_digest < " RESULTS " || '!'"
+        " AND (platform, project, branch, commit_id)"
+        " IS (:platform, :project, :branch, :commit)";
+    return db_select_text(
+        db, sql, PARAMS(PARAMS_OF(BIND(digest, platform)), PARAM_FIELDS(&origin_type, &origin)));
+}
+
+const char *archive_import_digest(struct db *db, const char *job_id)
+{
+    return db_select_text(db, "SELECT import_digest FROM jobs WHERE id = :job_id", BIND(job_id));
+}
+
 const char *archive_find_pinned_job(struct db *db, const char *baseline, const char *job_id)
 {
     const char *sql = "SELECT " ID_OF(

@@ -66,7 +66,7 @@ void machines_take_turn(struct db *db, int64_t seq);
  * get figures of their own. */
 struct gauges gauges_read(struct db *db, int64_t max_listed);
 
-/* Runs. They are written once, with the end of their job, and never changed. */
+/* Runs. They are written once, with the end of their job, and only a move changes them. */
 
 extern const struct page_source runs_source;
 /* Where a new run belongs. The run's own ids, machine and platform are ignored. */
@@ -227,6 +227,12 @@ int64_t archive_find(struct db *db, enum export_kind kind, const char *id);
 int64_t archive_find_machine_named(struct db *db, const char *name);
 /* The id of the job that has the digest of an import, or NULL. */
 const char *archive_find_import(struct db *db, const char *digest);
+/* The same for a job that has the results of that digest, and is under that platform and origin
+ * now. A job that is moved keeps its digest, which starts with its results and a space. */
+const char *archive_find_import_under(struct db *db, const char *digest, const char *platform,
+                                      struct origin origin);
+/* NULL for a job that was not imported. */
+const char *archive_import_digest(struct db *db, const char *job_id);
 /* The id of the job that the baseline pins in the project of `job_id`, or NULL. */
 const char *archive_find_pinned_job(struct db *db, const char *baseline, const char *job_id);
 /* The series that have runs after the run `seq`. */
