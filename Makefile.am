@@ -30,8 +30,7 @@ ASSETS = \
 	schema/migrations/0003_long_histories.sql \
 	schema/migrations/0004_searches_and_imports.sql \
 	schema/migrations/0005_blocks_of_any_metric.sql \
-	schema/migrations/0006_projects_and_metrics.sql \
-	schema/migrations/0007_changes.sql \
+	schema/migrations/0006_projects_metrics_and_changes.sql \
 	schema/openapi.json \
 	schema/presets/async-patterns.json \
 	schema/presets/disk.json \

@@ -227,6 +227,7 @@ int export_restore(struct arena *arena, struct store *store, const char *bytes, 
     history_refresh(db, archive_series_after(db, restore.before[EXPORT_RUN]));
     /* The export's steps and alerts are old, so nobody is told of them. */
     changes_announce_after(db, restore.before[EXPORT_CHANGE]);
+    changes_silence_past(db, restore.before[EXPORT_RUN]);
     alerts_skip_after(db, restore.before[EXPORT_ALERT]);
     db_announce(db, EXPORT_MARK);
     return store_end(db, error);

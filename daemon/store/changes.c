@@ -127,11 +127,13 @@ void changes_acknowledge(struct db *db, const char *id)
 
 struct changes changes_unannounced(struct db *db, const char *job_id)
 {
-    const char *condition = "NOT c.announced AND NOT c.hidden AND c.series_seq IN"
-                            " (SELECT series_seq FROM runs WHERE job_seq IN"
-                            "  (SELECT seq FROM families WHERE id = :job_id))"
-                            " ORDER BY c.metric <> 'time', max(c.ratio, 1 / c.ratio) DESC"
-                            " NULLS FIRST";
+    const char *condition =
+        "NOT c.announced AND NOT c.hidden"
+        " AND (s.news_after IS NULL OR c.happened_at > s.news_after) AND c.series_seq IN"
+        " (SELECT series_seq FROM runs WHERE job_seq IN"
+        "  (SELECT seq FROM families WHERE id = :job_id))"
+        " ORDER BY c.metric <> 'time', max(c.ratio, 1 / c.ratio) DESC"
+        " NULLS FIRST";
     return select_changes(db, condition, BIND(job_id));
 }
 
@@ -144,6 +146,16 @@ void changes_announce(struct db *db, const char *id, const char *alert_id)
 void changes_announce_after(struct db *db, int64_t seq)
 {
     db_execute(db, "UPDATE changes SET announced = 1 WHERE seq > :seq", BIND(seq));
+}
+
+void changes_silence_past(struct db *db, int64_t run_seq)
+{
+    db_execute(
+        db,
+        "UPDATE series SET news_after = (SELECT started_at FROM runs"
+        "  WHERE series_seq = series.seq AND usable ORDER BY started_at DESC LIMIT 1 OFFSET 5)"
+        " WHERE NOT EXISTS (SELECT 1 FROM runs WHERE series_seq = series.seq AND seq <= :run_seq)",
+        BIND(run_seq));
 }
 
 struct changes changes_in_other_metrics(struct db *db, const struct change *change)

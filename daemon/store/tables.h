@@ -184,6 +184,9 @@ struct changes changes_unannounced(struct db *db, const char *job_id);
 /* `alert_id` is NULL for a change that no alert lists. */
 void changes_announce(struct db *db, const char *id, const char *alert_id);
 void changes_announce_after(struct db *db, int64_t seq);
+/* For the series whose runs all come after `run_seq`: a step before their last five points is no
+ * news, even if only a later job finds it. */
+void changes_silence_past(struct db *db, int64_t run_seq);
 /* The announced ones that coincide with a change in its own series. */
 struct changes changes_in_other_metrics(struct db *db, const struct change *change);
 /* Those in alerts that coincide with a change on its machine, and have its verdict. */

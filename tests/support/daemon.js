@@ -14,7 +14,8 @@ import { replyChecker } from './openapi.js';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BUILD = process.env.BENCHD_BUILD ?? path.join(ROOT, 'build');
 
-let checkReply;
+// By program, since a release has a description of its own.
+const checkers = {};
 const cleanups = new WeakMap();
 
 /** Like `t.after`, but last in, first out, and a failure does not skip the rest. */
@@ -111,7 +112,9 @@ export class Daemon {
   }
 
   async request(method, target, options) {
-    checkReply ??= replyChecker(JSON.parse(await readAll(await this.open('GET', 'openapi.json'))));
+    const checkReply = (checkers[this.command[0]] ??= replyChecker(
+      JSON.parse(await readAll(await this.open('GET', 'openapi.json'))),
+    ));
     const response = await this.open(method, target, options);
     const text = await readAll(response);
     if (!target.startsWith('/') && method !== 'HEAD') {

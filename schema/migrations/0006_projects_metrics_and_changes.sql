@@ -20,6 +20,8 @@ CREATE TABLE new_series (
     key TEXT NOT NULL,
     name TEXT NOT NULL,
     settings TEXT NOT NULL,
+    -- A step that happened up to this time alerts nobody, whenever it is found.
+    news_after INTEGER,
     UNIQUE (machine_seq, platform, key, project, branch)
 ) STRICT;
 
@@ -52,3 +54,34 @@ CREATE INDEX baselines_by_job ON baselines (job_seq);
 
 -- Older runs get the medians of the newer metrics. medians_in() is a function of benchd's own.
 UPDATE runs SET metrics = medians_in(document);
+
+-- Steps are stored for more metrics than time.
+ALTER TABLE changes ADD COLUMN metric TEXT NOT NULL DEFAULT 'time';
+-- 'faster' for better and 'slower' for worse.
+ALTER TABLE changes ADD COLUMN verdict TEXT NOT NULL DEFAULT 'slower';
+ALTER TABLE changes ADD COLUMN last_good_run_id TEXT;
+-- The change came after the one time, and no later than the other. Noise widens that span.
+ALTER TABLE changes ADD COLUMN earliest_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE changes ADD COLUMN latest_at INTEGER NOT NULL DEFAULT 0;
+-- A step that is no longer found keeps its row, in case it is found again.
+ALTER TABLE changes ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
+-- The alert that lists it. Old alerts are deleted, so there may be no such row.
+ALTER TABLE changes ADD COLUMN alert_id TEXT;
+
+UPDATE changes SET verdict = iif(ratio < 1, 'faster', 'slower'),
+    earliest_at = happened_at, latest_at = happened_at,
+    last_good_run_id = (
+        SELECT p.id FROM runs r JOIN runs p ON p.series_seq = r.series_seq
+        WHERE r.id = changes.run_id AND p.usable AND p.job_seq <> r.job_seq
+            AND (p.started_at, p.seq) < (r.started_at, r.seq)
+        ORDER BY p.started_at DESC, p.seq DESC LIMIT 1
+    );
+
+CREATE INDEX changes_in_alerts ON changes (latest_at) WHERE alert_id IS NOT NULL;
+
+-- Steps are now sought in more metrics, and those that the next job finds in the past are no news.
+-- A step in the last five points may not have been confirmed yet.
+UPDATE series SET news_after = (
+    SELECT started_at FROM runs WHERE series_seq = series.seq AND usable
+    ORDER BY started_at DESC LIMIT 1 OFFSET 5
+);
