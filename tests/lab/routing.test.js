@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { assertAllDone, readAll, scratch } from '../support/daemon.js';
 import { around } from '../support/fake.js';
-import { TINY, startAgent, startHub } from '../support/lab.js';
+import { TINY, WITH_LIMITS, startAgent, startHub } from '../support/lab.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
 
 function listeningPorts(pid) {
@@ -226,4 +226,29 @@ test('a copied state directory cannot mix two machines into one history', async 
   const twin = await new SimulatedAgent(hub, 'original').join({ id, key, instance: 'elsewhere' });
   assert.equal(twin.status, 503);
   assertAllDone(await hub.run(TINY));
+});
+
+test('a job with a project, a branch, a commit and latency limits runs on an agent', async (t) => {
+  const hub = await startHub(t);
+  await startAgent(t, hub, 'ant');
+  const job = await hub.expect(409, 'POST', 'jobs?wait=60&gate=1', { body: WITH_LIMITS });
+  assertAllDone(job);
+  const [run] = job.runs;
+  assert.deepEqual(
+    [run.machine, run.project, run.branch, run.commit],
+    ['ant', 'app', 'pr-1', '4f2a'],
+  );
+  assert.deepEqual(
+    job.claims.map(({ verdict }) => verdict),
+    ['holds', 'does_not_hold'],
+  );
+  for (const metric of ['bandwidth', 'iops', 'latency_p50', 'latency_max', 'sync_latency_p50']) {
+    const { median, ci_low: low, ci_high: high } = run.metrics[metric];
+    assert.ok(low > 0 && low <= median && median <= high, metric);
+  }
+  const series = await hub.get(`series/${run.series_id}?metric=latency_p50`);
+  assert.deepEqual(
+    [series.branch, series.points[0].commit, series.points[0].value],
+    ['pr-1', '4f2a', run.metrics.latency_p50.median],
+  );
 });

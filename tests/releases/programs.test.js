@@ -5,7 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { BUILD, assertAllDone, startDaemon, until } from '../support/daemon.js';
 import { around } from '../support/fake.js';
-import { TINY, spooled, startAgent, startHub } from '../support/lab.js';
+import { TINY, WITH_LIMITS, spooled, startAgent, startHub } from '../support/lab.js';
 import { RELEASES, releaseBuild } from '../support/releases.js';
 import { Comparison } from './comparison.js';
 
@@ -127,6 +127,24 @@ for (const release of RELEASES) {
       });
     }
   }
+
+  test(`${release}: its agent runs a job of a project, with the metrics that it records`, async (t) => {
+    const hub = await startHub(t);
+    await startAgent(t, hub, 'ant', { program: old });
+    const job = await hub.run(WITH_LIMITS);
+    assertAllDone(job);
+    const [{ project, branch, commit, metrics, latency_ns: latency }] = job.runs;
+    assert.deepEqual([project, branch, commit], ['app', 'pr-1', '4f2a']);
+    assert.ok(metrics.iops.ci_low > 0 && metrics.iops.ci_low <= metrics.iops.ci_high);
+    // It pools the latencies of all samples, and does not time syncs.
+    assert.deepEqual(
+      [metrics.latency_p50.median, metrics.latency_p50.ci_low, metrics.sync_latency_p50],
+      [latency.p50, null, undefined],
+    );
+    // Without an interval, a limit gets its value but no verdict either way.
+    for (const { value, verdict } of job.claims)
+      assert.deepEqual([value, verdict], [latency.p50, 'unclear']);
+  });
 
   for (const name of PRESENT_AGENTS) {
     test(`${release}: after an upgrade, ${name} delivers the result that its agent kept`, async (t) => {

@@ -39,3 +39,13 @@ export function startAgent(t, hub, name, { flags = [], script, ...options } = {}
 export function spooled(agent) {
   return fs.readdirSync(path.join(agent.state, 'results')).filter((name) => !/\.new$/.test(name));
 }
+
+/** A job that uses projects, metrics and limits. The first limit holds and the second cannot. */
+export const WITH_LIMITS = {
+  ...{ project: 'app', branch: 'pr-1', commit: '4f2a', samples: 6, warmup: 0 },
+  ...{ workload: 'write', file_size: '64KiB', chunk_size: '16KiB', fsync: 'chunk', latency: true },
+  expect: [
+    { metric: 'latency_p50', max: '1m' },
+    { metric: 'latency_p50', max: '1ns' },
+  ],
+};
