@@ -212,16 +212,20 @@ dist_manual_DATA = \
 	docs/agent-protocol.md \
 	docs/api.md \
 	docs/architecture.md \
+	docs/changes.md \
 	docs/dashboard.md \
 	docs/dashboard.png \
 	docs/development.md \
 	docs/experiments.md \
+	docs/fleet.md \
+	docs/gates.md \
 	docs/imports.md \
 	docs/installing.md \
 	docs/jobs.md \
 	docs/lab.md \
 	docs/limits.md \
 	docs/measuring.md \
+	docs/metrics.md \
 	docs/moving-to-branches.md \
 	docs/performance.md \
 	docs/presets.md \
