@@ -93,7 +93,8 @@ static bool judge_hardware(struct judging *judging, struct comparison_row *row)
         differences_add_text(&why, (struct differences){.items = &difference, .count = 1});
         row->causes.confounded = true;
         cannot_judge(judging, NULL, arena_take_text(judging->arena, &why),
-                     "measure both sides on one machine, or name each side by its machine");
+                     "measure both sides on one machine, or store each under its own machine name "
+                     "and compare the two jobs");
         return true;
     }
     return false;
@@ -131,6 +132,9 @@ static void doubt_width(struct judging *judging, const struct comparison_row *ro
         !(row->history_margin > room) && needed <= SPEC_MAX_SAMPLES && !isnan(row->sample_margin);
     if (samples_help)
         text_addf(&text, "; about %.0f samples a side would settle it", needed);
+    else if (row->history_margin > room && row->provisional)
+        text_add(&text, "; there are too few jobs to know how much equal ones differ. Store five "
+                        "more jobs of the base, or run both sides in one job");
     else if (row->history_margin > room)
         text_addf(&text,
                   "; equal jobs differ by up to %s%% here, so more samples will not settle it. "

@@ -45,7 +45,7 @@ const struct endpoint routes[] = {
     {"DELETE", "/runs/ID", call_delete, ROLE_WRITE, "Delete a run", .remove = api_remove_run},
     {"POST", "/runs/delete", api_delete_runs, ROLE_WRITE, "Delete several runs", .body = "Ids"},
     {"GET", "/samples", api_list_runs, ROLE_READ, "Download the samples of matching runs",
-     .list = &runs_source, .reply = &sample_row_type, .formats = ROWS},
+     .parameters = "metric", .list = &runs_source, .reply = &sample_row_type, .formats = ROWS},
     {"GET", "/series", call_list, ROLE_READ, "List series",
      .list = &series_source, .as_text = series_list_text},
     {"GET", "/series/ID", api_show_series, ROLE_READ, "Show a series with its points",

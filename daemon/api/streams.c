@@ -64,7 +64,7 @@ int api_list_runs(struct call *call)
 
     struct text *out = &call->reply.body;
     if (call->format == FORMAT_CSV && as_samples)
-        sample_rows_csv(out, runs, first);
+        sample_rows_csv(out, runs, first, metrics.list);
     else if (call->format == FORMAT_CSV)
         run_rows_csv(out, runs, first, metrics.list);
     else if (as_samples)

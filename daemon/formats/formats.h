@@ -63,7 +63,8 @@ void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct 
 /* A line of JSON has these fields, and then the figures that were taken with the sample. */
 extern const struct record_type sample_row_type;
 
-void sample_rows_csv(struct text *out, struct runs runs, bool with_heading);
+void sample_rows_csv(struct text *out, struct runs runs, bool with_heading,
+                     struct metric_list more);
 void sample_rows_json(struct text *out, struct runs runs);
 
 /* Go's benchmark format, which benchstat reads. Runs that are not done become comments. */

@@ -78,9 +78,16 @@ static void add_time_table(struct report report, struct runs runs, struct places
 }
 
 /* " (LOW to HIGH)", or nothing when the interval is not known. */
+/* Where more is better, the ratio to the best may be too small for two decimals. */
+static struct short_text ratio_text(double ratio)
+{
+    return ratio < 1 ? units_figure(ratio) : short_printf("%.2f", ratio);
+}
+
 static struct short_text interval_text(struct interval interval)
 {
-    return short_printf(isnan(interval.low) ? "" : " (%.2f to %.2f)", interval.low, interval.high);
+    return short_printf(isnan(interval.low) ? "" : " (%s to %s)", ratio_text(interval.low).text,
+                        ratio_text(interval.high).text);
 }
 
 static void add_comparison(struct report report, const char *best, const char *other,
@@ -96,8 +103,8 @@ static void add_comparison(struct report report, const char *best, const char *o
     else if (isnan(ratio))
         report_line(report, "%s and %s have no ratio in %s", best, other, metric->name);
     else if ((clear || too_few) && metric != DEFAULT_METRIC)
-        report_line(report, "%s has %.2f times the %s of %s%s%s", other, ratio, metric->name, best,
-                    interval.text, doubt);
+        report_line(report, "%s has %s times the %s of %s%s%s", other, ratio_text(ratio).text,
+                    metric->name, best, interval.text, doubt);
     else if (clear || too_few)
         report_line(report, "%s %s %.2f times faster than %s%s%s", best, clear ? "is" : "looks",
                     ratio, other, interval.text, doubt);

@@ -164,7 +164,8 @@ void fleet_csv(struct text *out, const struct fleet *fleet)
 /* Those of the metrics of I/O that have columns in every table of runs and of samples. */
 static bool has_columns(const struct metric *metric)
 {
-    return !metric_is_repeat(metric) && (metric->percentile || metric->higher_is_better);
+    return !metric->is_counter && !metric_is_repeat(metric) &&
+           (metric->percentile || metric->higher_is_better);
 }
 
 static struct metric_list metrics_in_columns(struct arena *arena, struct metric_list more)
@@ -278,14 +279,15 @@ RECORD_TYPE(sample_row_type, "Sample",
 };
 
 /* Without columns, it writes lines of JSON. */
-static void add_samples(struct text *out, const struct run *run, struct strings columns)
+static void add_samples(struct text *out, const struct run *run, struct strings columns,
+                        struct metric_list more)
 {
     LOCAL_ARENA(arena);
     struct map row =
         record_to_map(&arena, &sample_row_type, &(struct sample_row){.run = *run}, IN_REPLY);
     struct map fields = row;
     struct sample_figures figures = {0};
-    struct metric_list shown = metrics_in_columns(&arena, (struct metric_list){0});
+    struct metric_list shown = metrics_in_columns(&arena, more);
     FOR_EACH (metric, shown)
         LIST_ADD(&arena, &figures, {(*metric)->name, metric_samples(&arena, *metric, run)});
     FOR_EACH (figure, run->sample_figures)
@@ -306,21 +308,21 @@ static void add_samples(struct text *out, const struct run *run, struct strings 
     }
 }
 
-void sample_rows_csv(struct text *out, struct runs runs, bool with_heading)
+void sample_rows_csv(struct text *out, struct runs runs, bool with_heading, struct metric_list more)
 {
     LOCAL_ARENA(arena);
     struct strings columns = strings_from_words(&arena, SAMPLE_COLUMNS);
-    struct metric_list shown = metrics_in_columns(&arena, (struct metric_list){0});
+    struct metric_list shown = metrics_in_columns(&arena, more);
     FOR_EACH (metric, shown)
-        LIST_ADD(&arena, &columns, (*metric)->name);
+        strings_add_once(&arena, &columns, (*metric)->name);
     if (with_heading)
         add_heading(out, columns);
     FOR_EACH (run, runs)
-        add_samples(out, run, columns);
+        add_samples(out, run, columns, more);
 }
 
 void sample_rows_json(struct text *out, struct runs runs)
 {
     FOR_EACH (run, runs)
-        add_samples(out, run, (struct strings){0});
+        add_samples(out, run, (struct strings){0}, (struct metric_list){0});
 }

@@ -21,12 +21,23 @@ static const char *setting_of(struct map settings, const char *project)
     return own ? own : map_get_text(settings, EVERY_PROJECT);
 }
 
+/* CI systems often give a branch as git names it in full. */
+static const char *without_prefix(const char *branch)
+{
+    static const char *const prefixes[] = {"refs/heads/", "refs/remotes/origin/", "origin/"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts_with(branch, prefixes[i]))
+            return branch + strlen(prefixes[i]);
+    return branch;
+}
+
 bool projects_is_main_line(const struct projects *projects, const char *project, const char *branch)
 {
     LOCAL_ARENA(arena);
     const char *names = setting_of(projects->main_branches, project);
-    return !branch || !*branch ||
-           strings_has(strings_from_words(&arena, names ? names : "main master"), branch);
+    struct strings lines = strings_from_words(&arena, names ? names : "main master");
+    return !branch || !*branch || strings_has(lines, branch) ||
+           strings_has(lines, without_prefix(branch));
 }
 
 const char *projects_commit_url(struct arena *arena, const struct projects *projects,

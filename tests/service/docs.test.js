@@ -8,6 +8,7 @@ import { shell } from '../support/commands.js';
 import { ROOT, scratch, startDaemon } from '../support/daemon.js';
 import { around, startFake } from '../support/fake.js';
 import { FIXTURES } from '../support/fixtures.js';
+import { feed, goText } from '../support/made-up.js';
 
 const PAGES = [
   'README.md',
@@ -38,7 +39,15 @@ async function startFor(t, blocks, cwd) {
   return startFake(t, script, { flags: [...files, '--name', 'ant'] });
 }
 
+async function idOfAChange(daemon) {
+  const add = feed(daemon, { machine: 'ant' });
+  for (let job = 0; job < 12; job++) await add(goText({ Get: [(job < 8 ? 1000 : 2000) + job] }));
+  return (await daemon.get('changes')).items[0].id;
+}
+
 async function fillInIds(daemon, block) {
+  if (block.includes('/changes/ID'))
+    block = block.replaceAll('/changes/ID', `/changes/${await idOfAChange(daemon)}`);
   if (!/\b(RUN_)?ID\b/.test(block)) return block;
   const job = await daemon.run({ file_size: 1, strategy: ['sync', 'async'], samples: 6 });
   const again = await daemon.run(job.spec);
@@ -55,10 +64,10 @@ for (const page of PAGES) {
     fs.copyFileSync(`${FIXTURES}/imports/fio.json`, `${cwd}/fio.json`);
     const daemon = await startFor(t, blocks, cwd);
     const toDaemon = `--noproxy '*' --connect-to ::${new URL(daemon.url).host}`;
-    // A whole experiment takes minutes, so for those it is enough that the job is taken.
+    // A whole experiment takes minutes, and later examples would queue behind it, so it is a dry run.
     const script = (await fillInIds(daemon, examples.join('')))
       .replace(/^\.\/dev .*/gm, '')
-      .replace(/wait=\d+(?=.*gzip-site)/, 'wait=0');
+      .replace(/wait=\d+(?=.*gzip-site)/, 'dry_run=1');
     const output = await shell(
       `curl() { command curl -sS --fail-with-body ${toDaemon} "$@"; }\n${script}`,
       { cwd },

@@ -221,3 +221,14 @@ test('among many cases a wide gap is clear, and the headline, ranks and claims a
     /sync is 20.00 times faster than mmap/,
   );
 });
+
+test('a doubt that comes from a short history asks for more jobs', async (t) => {
+  const daemon = await startDaemon(t);
+  const add = feed(daemon, { machine: 'young' });
+  const jobs = [];
+  for (const level of [1000, 1040, 970, 1010])
+    jobs.push(await add(goText({ Get: seeded(level).samples(level) })));
+  const { outcome, doubts } = await gate(daemon, jobs[2], jobs[3]);
+  assert.equal(outcome, 'inconclusive');
+  assert.match(doubts[0].text, /Store five more jobs/);
+});

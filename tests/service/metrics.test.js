@@ -259,3 +259,21 @@ test('a job is ranked by any metric, and gate=1 turns its limits into a status',
     assert.match(refusal.detail, words);
   }
 });
+
+test('tables have any counter that is named, and a small ratio keeps its digits', async (t) => {
+  const daemon = await startDaemon(t);
+  const add = feed(daemon, { machine: 'rates' });
+  await add(goText({ Get: [[1000, '7 rows/s\t3 allocs/op']] }));
+  for (const list of ['runs', 'samples']) {
+    const table = await daemon.get(`${list}?format=csv&metric=rows/s,allocs/op`);
+    const [names, cells] = table.split('\r\n').map((line) => line.split(','));
+    const cell = (name) => cells[names.indexOf(name)];
+    assert.deepEqual([cell('counter:rows/s'), cell('counter:allocs/op')], ['7', '3'], list);
+  }
+  const fake = await startFake(t, { sync: around(1e6), async: around(1e9) });
+  const job = await fake.run({ file_size: 1, strategy: ['sync', 'async'], samples: 6 });
+  assert.match(
+    await fake.get(`jobs/${job.id}?metric=bandwidth&format=text`),
+    /has 0\.001 times the bandwidth of sync \(0\.00\d+ to 0\.00\d+\)/,
+  );
+});

@@ -225,3 +225,14 @@ test('one request runs a job, compares it, and stops when it has not ended', asy
   const early = await daemon.expect(409, 'POST', address, { body: { ...spec, branch: 'pr' } });
   assert.match(early.comparison.gate.failures[0], /has not ended/);
 });
+
+test("git's longer names of a main line raise alerts too", async (t) => {
+  const daemon = await startDaemon(t);
+  for (const branch of ['refs/heads/main', 'origin/master', 'refs/heads/pr', 'fix/main']) {
+    const before = (await daemon.get('alerts')).items.length;
+    const add = feed(daemon, { machine: branch.replaceAll('/', '-'), branch });
+    for (let job = 0; job < 12; job++) await add(at(job < 8 ? 1000 : 2000));
+    const raised = (await daemon.get('alerts')).items.length - before;
+    assert.equal(raised, ['refs/heads/main', 'origin/master'].includes(branch) ? 1 : 0, branch);
+  }
+});
