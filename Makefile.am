@@ -40,15 +40,20 @@ ASSETS = \
 	schema/presets/repeat-read.json \
 	schema/presets/small-files.json \
 	web/api.js \
+	web/components/baselines.js \
+	web/components/changes.js \
 	web/components/claims.js \
+	web/components/comparison.js \
 	web/components/controls.js \
 	web/components/dom.js \
 	web/components/explanation.js \
 	web/components/figures.js \
+	web/components/fleet.js \
 	web/components/history-chart.js \
 	web/components/job-charts.js \
 	web/components/lists.js \
 	web/components/matrix.js \
+	web/components/origin.js \
 	web/components/plot.js \
 	web/components/progress.js \
 	web/components/ranking.js \
@@ -62,6 +67,7 @@ ASSETS = \
 	web/index.html \
 	web/lib/address.js \
 	web/lib/format.js \
+	web/lib/metrics.js \
 	web/lib/scales.js \
 	web/lib/spec.js \
 	web/lib/sweeps.js \
@@ -74,8 +80,12 @@ ASSETS = \
 	web/vendor/uplot/LICENSE \
 	web/vendor/uplot/uPlot.esm.js \
 	web/vendor/uplot/uPlot.min.css \
+	web/views/changes.js \
 	web/views/compare.js \
+	web/views/fleet.js \
+	web/views/gate.js \
 	web/views/history.js \
+	web/views/import.js \
 	web/views/job.js \
 	web/views/jobs.js \
 	web/views/machine.js \

@@ -25,14 +25,14 @@ export function setToken(value, lasting) {
   if (value) (lasting ? localStorage : sessionStorage).setItem(TOKEN_KEY, value);
 }
 
-/** @param {string} path @param {RequestInit} options @returns {Promise<Response>} */
-async function request(path, options) {
+/** @param {string} path @param {RequestInit} options @param {boolean} [judged] a 409 is an answer too @returns {Promise<Response>} */
+async function request(path, options, judged) {
   /** @type {HeadersInit} */
   const headers = token() ? { Authorization: `Bearer ${token()}` } : {};
   const response = await fetch(`api/v1/${path}`, { ...options, headers }).catch(() => {
     throw new ApiError(0, 'benchd does not answer.');
   });
-  if (response.ok) return response;
+  if (response.ok || (judged && response.status === 409)) return response;
   const problem = await response.json().catch(() => null);
   if (!problem && response.status >= 502) throw new ApiError(0, 'benchd does not answer.');
   throw new ApiError(response.status, problem?.detail ?? `HTTP ${response.status}`, problem?.field);
@@ -41,6 +41,16 @@ async function request(path, options) {
 /** @param {string} path @param {AbortSignal} [signal] @returns {Promise<any>} */
 export async function get(path, signal) {
   return (await request(path, { signal })).json();
+}
+
+/** A gate that does not pass has the status 409. @param {string} path @param {AbortSignal} signal @returns {Promise<any>} */
+export async function getJudged(path, signal) {
+  return (await request(path, { signal }, true)).json();
+}
+
+/** @param {string} path @param {Blob} body @returns {Promise<any>} */
+export async function upload(path, body) {
+  return (await request(path, { method: 'POST', body })).json();
 }
 
 /** @param {string} path @param {AbortSignal} signal @returns {Promise<any[]>} the first page's items */
@@ -56,7 +66,7 @@ export async function send(method, path, body, signal) {
 
 /** A link could not carry the token. @param {string} path @param {string} name */
 export async function download(path, name) {
-  const href = URL.createObjectURL(await (await request(path, {})).blob());
+  const href = URL.createObjectURL(await (await request(path, {}, true)).blob());
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }

@@ -4,8 +4,12 @@ import { ApiError, access, checkAccess, setToken } from './api.js';
 import { button, div, element, fill, link, notice } from './components/dom.js';
 import { setUpTheme } from './components/theme.js';
 import { lab, startFollowing, stopFollowing } from './live.js';
+import * as changes from './views/changes.js';
 import * as compare from './views/compare.js';
+import * as fleet from './views/fleet.js';
+import * as gate from './views/gate.js';
 import * as history from './views/history.js';
+import * as importForm from './views/import.js';
 import * as job from './views/job.js';
 import * as jobs from './views/jobs.js';
 import * as machine from './views/machine.js';
@@ -24,7 +28,11 @@ const VIEWS = {
   'jobs/': job,
   'runs/': run,
   history,
+  changes,
   compare,
+  gate,
+  fleet,
+  import: importForm,
   machines,
   'machines/': machine,
   schedules,

@@ -5,6 +5,11 @@
 /** @typedef {Record<string, any>} Settings */
 /** @typedef {Record<string, {from: unknown, to: unknown}>} Differences */
 
+/** @typedef {{project?: string | null, branch?: string | null, commit?: string | null, commit_url?: string | null}} Origin */
+/** @typedef {{project: string | null, name: string | null}} Branch */
+/** @typedef {{median: Figure, ci_low: Figure, ci_high: Figure, unit: string, better: string}} Estimate */
+/** @typedef {{metric: string, ratio: Figure, verdict: string}} Move */
+
 /**
  * @typedef {object} Progress
  * @property {string} phase
@@ -16,8 +21,9 @@
  * @property {number} [to_write_bytes]
  */
 
+/** @typedef {Origin & RunFields} Run */
 /**
- * @typedef {object} Run
+ * @typedef {object} RunFields
  * @property {string} id
  * @property {string} job_id
  * @property {string} series_id
@@ -43,13 +49,14 @@
  * @property {Figure} output_bytes
  * @property {Figure} margin_of_error_percent
  * @property {Record<string, Figure>} counters
+ * @property {Record<string, Estimate>} metrics
  * @property {string[]} warnings
  * @property {Settings} conditions
  */
 
 /** @typedef {{ratio?: Figure, ratio_ci?: Interval, verdict?: string, provisional?: boolean}} Verdict */
 /** @typedef {Verdict & {position: number, rank: Figure, confounded?: boolean, note?: string}} Place */
-/** @typedef {{work: string, rows: Place[]}} Ranking */
+/** @typedef {{work: string, metric: string, rows: Place[]}} Ranking */
 
 /**
  * @typedef {object} Claim
@@ -57,7 +64,7 @@
  * @property {string} verdict
  * @property {string} [machine]
  * @property {string | string[]} case
- * @property {string} base
+ * @property {string | null} base null for a limit
  * @property {string} metric
  * @property {string} [worst_case]
  * @property {Settings} where
@@ -66,6 +73,12 @@
  * @property {Figure} min_ratio
  * @property {Figure} max_ratio
  * @property {Figure} published_ratio
+ * @property {string} [unit]
+ * @property {Figure} [min]
+ * @property {Figure} [max]
+ * @property {Figure} [value]
+ * @property {Interval} [value_ci]
+ * @property {string} [note]
  */
 
 /**
@@ -84,12 +97,65 @@
 /**
  * @typedef {object} Matrix
  * @property {string} unit
+ * @property {string} better
  * @property {{name: string, geomean_ratio: Figure, shared_cases: number, conditions: Differences}[]} columns
  * @property {{name: string, label: string | null, work: string, cells: (Cell | null)[]}[]} rows
  */
 
+/** @typedef {{run_id: string, machine: string, median: Figure}} Side */
+/** @typedef {Verdict & {name: string, metric: string, unit: string, note: string | null, base: Side, other: Side, also_changed?: Move[]}} ComparedRow */
+/** @typedef {{name: string, machine: string, state: string, error: string | null, side?: string}} Unfinished */
 /**
- * @typedef {object} Job
+ * @typedef {object} Gate
+ * @property {'pass' | 'fail' | 'inconclusive'} outcome
+ * @property {number} percent
+ * @property {boolean} passed
+ * @property {string[]} failures
+ * @property {{text: string}[]} doubts
+ * @property {string[]} skipped
+ */
+/**
+ * @typedef {object} Comparison
+ * @property {string} metric
+ * @property {string[]} metrics
+ * @property {Origin} base
+ * @property {Origin} other
+ * @property {ComparedRow[]} rows
+ * @property {Figure} geomean_ratio
+ * @property {string[]} only_in_base
+ * @property {string[]} only_in_other
+ * @property {Unfinished[]} not_done
+ * @property {string[]} notes
+ * @property {Gate} gate
+ */
+/** @typedef {{name: string, project: string | null, job_id: string, title: string, pinned_at: string}} Baseline */
+
+/** @typedef {Move & Side & {name: string, unit: string, fleet_median: Figure, ratio_ci: Interval, conditions: Differences}} Outlier */
+/**
+ * @typedef {object} FleetCase
+ * @property {string} name
+ * @property {string | null} label
+ * @property {string} metric
+ * @property {string} unit
+ * @property {string} better
+ * @property {Figure} median
+ * @property {Figure} spread_percent
+ * @property {(Side & {ratio: Figure, outlier: boolean})[]} machines from the lowest to the highest
+ */
+/**
+ * @typedef {object} Fleet
+ * @property {string} metric
+ * @property {string[]} metrics
+ * @property {number} machine_count
+ * @property {Outlier[]} outliers
+ * @property {FleetCase[]} cases
+ * @property {Unfinished[]} not_done
+ * @property {string[]} notes
+ */
+
+/** @typedef {Origin & JobFields} Job */
+/**
+ * @typedef {object} JobFields
  * @property {string} id
  * @property {string} title
  * @property {string} state
@@ -123,24 +189,44 @@
  * @property {string} name
  * @property {string} machine
  * @property {string | null} platform
+ * @property {string | null} project
+ * @property {string | null} branch
  * @property {string | null} latest_at
  * @property {Figure} latest_median_ns
  */
 
-/** @typedef {{run_id: string, time: string, value: Figure, ci_low_ns: Figure, ci_high_ns: Figure}} Point */
+/** @typedef {Origin & {run_id: string, time: string, value: Figure, ci_low: Figure, ci_high: Figure}} Point */
+/** @typedef {Origin & Move & ChangeFields} Change */
 /**
- * @typedef {object} Change
- * @property {string} [id] only of a step in time
+ * @typedef {object} ChangeFields
+ * @property {string} [id] only of a step that is stored
  * @property {string} [state]
  * @property {string} series_id
  * @property {string} name
  * @property {string} machine
  * @property {string} run_id
  * @property {string} time
- * @property {number} ratio
  * @property {Differences} conditions
+ * @property {string | null} last_good_commit
+ * @property {string | null} first_bad_commit
+ * @property {string | null} last_good_url
+ * @property {string | null} first_bad_url
+ * @property {Move[]} [also_changed] only in an alert
  */
-/** @typedef {Series & {points: Point[], change_points: Change[], thinned: boolean, point_count: number, runs_left_out: number}} History */
+/** @typedef {{machine: string, verdict: string, series_count: number, same_commit: boolean | null}} JointChange */
+/**
+ * @typedef {object} Alert
+ * @property {string} kind
+ * @property {string} time
+ * @property {string} [title]
+ * @property {string} [machine]
+ * @property {string} [error]
+ * @property {string} [job_id]
+ * @property {Change[]} [changes]
+ * @property {JointChange[]} [together]
+ * @property {unknown[]} [cases]
+ */
+/** @typedef {Series & {unit: string, better: string, metrics: string[], points: Point[], change_points: Change[], thinned: boolean, point_count: number, runs_left_out: number}} History */
 
 /**
  * @typedef {object} Machine
@@ -193,6 +279,7 @@
  * @property {{name: string, workload: string, runtime: string, summary: string, available: boolean, reason: string | null}[]} strategies
  * @property {string[]} platforms
  * @property {string[]} machines
+ * @property {Branch[]} branches
  */
 
 /**

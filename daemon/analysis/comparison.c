@@ -29,6 +29,7 @@ PRIVATE_RECORD_TYPE(side_type, "Origin", "What all runs of a side have in common
 #define RECORD struct comparison
 RECORD_TYPE(comparison_type, "Comparison", "Equal cases of two sides.") = {
     FIELD_NAMED("metric", metrics.name, 0, "One name, several with commas, or `all`."),
+    FIELD_NAMED("metrics", recorded, 0, "The metrics that the paired runs have."),
     NESTED(base, FIELD_RECORD, side_type, 0),
     NESTED(other, FIELD_RECORD, side_type, 0),
     NESTED(rows, FIELD_RECORDS, comparison_row_type, 0),
@@ -206,6 +207,8 @@ struct comparison comparison_of(struct arena *arena, const struct pairing *pairi
     bool single = metrics.list.count == 1;
     struct tests tests = {0};
     FOR_EACH (pair, pairing->pairs) {
+        metric_names_add(arena, &result.recorded, pair->base);
+        metric_names_add(arena, &result.recorded, pair->other);
         struct metric_list chosen = metrics_chosen(arena, metrics, pair->base);
         /* Of several metrics, each case has a row only for those that it recorded. */
         FOR_EACH (metric, chosen)

@@ -54,6 +54,7 @@ struct comparison {
     struct strings only_in_base;
     struct strings only_in_other;
     struct unfinished_runs not_done;
+    struct strings recorded;
     struct metric_list unrecorded; /* asked for by name, and in no pair */
     struct strings notes;
     struct gate *gate;

@@ -63,6 +63,7 @@ PRIVATE_RECORD_TYPE(outlier_type, "Outlier", "A machine that is unlike the other
 #define RECORD struct fleet
 RECORD_TYPE(fleet_type, "Fleet", "Each machine against the median of the others.") = {
     FIELD(metric, 0),
+    FIELD(metrics, 0, "The metrics that the runs have."),
     FIELD(machine_count, 0),
     NESTED(outliers, FIELD_RECORDS, outlier_type, 0),
     NESTED(cases, FIELD_RECORDS, case_type, 0),
@@ -224,6 +225,7 @@ struct fleet fleet_of(struct arena *arena, struct runs runs, struct metric_choic
     struct groups machines = {0};
     FOR_EACH (run, runs) {
         groups_add(arena, &machines, run->machine, 0);
+        metric_names_add(arena, &fleet.metrics, run);
         if (run->state != RUN_DONE)
             LIST_ADD(arena, &fleet.not_done,
                      {NULL, run->name, run->machine, run->state, run->error});

@@ -45,6 +45,7 @@ DEFINE_LIST(outliers, struct outlier);
 
 struct fleet {
     const char *metric;
+    struct strings metrics;
     int64_t machine_count;
     struct outliers outliers; /* the furthest comes first */
     struct fleet_cases cases;

@@ -53,6 +53,7 @@ RECORD_TYPE(matrix_type, "Matrix", "Cases by columns, each judged against the fi
     CHOICE(better, better_names, 0),
     NESTED(columns, FIELD_RECORDS, column_type, 0),
     NESTED(rows, FIELD_RECORDS, row_type, 0),
+    FIELD(metrics, 0, "The metrics that the runs have."),
     {0},
 };
 
@@ -103,9 +104,12 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
     if (columns.count && columns.items[0].runs.count)
         metric = metric_as_in(arena, metric, columns.items[0].runs.items[0]);
     *matrix = (struct matrix){metric->name, metric->unit, metric_better(metric), columns,
-                              lay_out(arena, columns, metric)};
-    FOR_EACH (column, columns)
+                              .rows = lay_out(arena, columns, metric)};
+    FOR_EACH (column, columns) {
         column->geomean_ratio = NAN;
+        FOR_EACH (run, column->runs)
+            metric_names_add(arena, &matrix->metrics, *run);
+    }
 
     struct run_pairs pairs = {0};
     FOR_EACH (row, matrix->rows)

@@ -38,6 +38,7 @@ struct matrix {
     enum better better;
     struct matrix_columns columns;
     struct matrix_rows rows;
+    struct strings metrics;
 };
 
 extern const struct record_type matrix_type;

@@ -33,6 +33,7 @@ int api_show_catalog(struct call *call)
     struct lab_names names;
     bool measures;
     struct runtime_statuses remote = machines_remote_runtimes(call_begin_read(call), &measures);
+    struct branches branches = series_branches(call->db);
     if (call_commit(call) || submission_names(call->arena, lab, &names, &call->error))
         return -1;
     struct runtime_statuses statuses = {0};
@@ -43,6 +44,7 @@ int api_show_catalog(struct call *call)
     struct catalog catalog = catalog_of(call->arena, &names.offers, statuses);
     catalog.platforms = names.platforms;
     catalog.machines = names.machines;
+    catalog.branches = branches;
     return call_reply(call, &catalog_type, &catalog, write_catalog);
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 300 };
+enum { LONGEST_NAME = 300, MOST_NAMES = 500 };
 
 static struct numbers samples_of(const struct run *run, const char *name)
 {
@@ -251,6 +251,15 @@ struct metric_list metrics_of_run(struct arena *arena, const struct run *run)
         LIST_ADD(arena, &list, metric_as_in(arena, counter_metric(arena, name), run));
     }
     return list;
+}
+
+void metric_names_add(struct arena *arena, struct strings *names, const struct run *run)
+{
+    LOCAL_ARENA(scratch);
+    struct metric_list present = metrics_of_run(&scratch, run);
+    FOR_EACH (metric, present)
+        if (names->count < MOST_NAMES && !strings_has(*names, (*metric)->name))
+            LIST_ADD(arena, names, arena_strdup(arena, (*metric)->name));
 }
 
 struct metric_choice metric_choice_of(struct arena *arena, const struct metric *metric)

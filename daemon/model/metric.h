@@ -44,6 +44,9 @@ const struct metric *metric_as_in(struct arena *arena, const struct metric *metr
 /* Those that have a value in the run: from the table, and then an imported run's counters. */
 struct metric_list metrics_of_run(struct arena *arena, const struct run *run);
 
+/* Adds the names of the run's metrics that the list lacks, until it has 500. */
+void metric_names_add(struct arena *arena, struct strings *names, const struct run *run);
+
 /* The metrics that a request asks for. */
 struct metric_choice {
     const char *name;        /* as a reply shows it */

@@ -96,3 +96,12 @@ RECORD_TYPE(alert_type, "Alert",
     NESTED(cases, FIELD_RECORDS, lapsed_case_type, OPTIONAL),
     {0},
 };
+#undef RECORD
+
+#define RECORD struct branch
+RECORD_TYPE(branch_type, "Branch", "A branch of a project. Either name may be missing.") = {
+    FIELD(project, NULLABLE),
+    FIELD(name, NULLABLE),
+    {0},
+};
+#undef RECORD

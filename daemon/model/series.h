@@ -158,3 +158,12 @@ DEFINE_LIST(alerts, struct alert);
 extern const struct record_type series_type, point_type, series_history_type, baseline_type,
     alert_type, alert_subject_type, alert_failure_type, lapsed_case_type;
 extern const char *const alert_kind_names[];
+
+/* Series have either name, or both. */
+struct branch {
+    const char *project;
+    const char *name;
+};
+DEFINE_LIST(branches, struct branch);
+
+extern const struct record_type branch_type;

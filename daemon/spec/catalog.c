@@ -46,6 +46,7 @@ RECORD_TYPE(catalog_type, "Catalog", "What a spec may say, and what of that runs
     FIELD(corpora, 0),
     FIELD(platforms, 0),
     FIELD(machines, 0),
+    NESTED(branches, FIELD_RECORDS, branch_type, 0, "Those that have a series."),
     {0},
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/series.h"
 #include "spec/settings.h"
 
 /* Each pair of bounds is for one kind of setting. */
@@ -37,11 +38,13 @@ struct catalog {
     struct strings corpora;
     struct strings platforms;
     struct strings machines;
+    struct branches branches;
 };
 
 extern const struct record_type catalog_type;
 
-/* `statuses` are those of all the lab's machines. The platforms and machines are left empty. */
+/* `statuses` are those of all the lab's machines. The platforms, machines and branches are left
+ * empty. */
 struct catalog catalog_of(struct arena *arena, const struct offers *names,
                           struct runtime_statuses statuses);
 /* The JSON Schema of a spec. It has the clean forms; the parser takes more, such as "4" for 4. */

@@ -68,6 +68,16 @@ int64_t series_count_unusable_runs(struct db *db, const char *id)
     return db_select_integer(db, "SELECT count(*) FROM runs" OF_SERIES " AND NOT usable", BIND(id));
 }
 
+struct branches series_branches(struct db *db)
+{
+    return LIST_AS(
+        branches,
+        db_select(db, &branch_type,
+                  "SELECT nullif(project, '') AS project, nullif(branch, '') AS name FROM series"
+                  " WHERE project != '' OR branch != '' GROUP BY series.project, series.branch",
+                  NULL));
+}
+
 struct figures series_latest_medians(struct db *db, const struct plan *plan)
 {
     struct strings keys = {0};

@@ -137,6 +137,7 @@ struct run *series_latest_run(struct db *db, const char *id);
 struct strings series_on_main_lines(struct db *db, const char *id);
 /* The series in which a job's runs, or one run, are points. */
 struct series_spans series_of(struct db *db, const char *job_or_run_id);
+struct branches series_branches(struct db *db);
 int64_t series_count_unusable_runs(struct db *db, const char *id);
 /* By series key, for those cases of a plan that have run: on its platform, or else anywhere. */
 struct figures series_latest_medians(struct db *db, const struct plan *plan);

@@ -73,6 +73,8 @@ test('the form checks a spec as it is typed, and its curl line makes the same jo
   await page.heading('Throughput by concurrency').waitFor();
   assert.equal(await page.locator('h1').textContent(), MARKUP);
   await page.inspect('sweep');
+  await page.getByLabel('Metric').selectOption('Peak memory');
+  await page.heading('Peak memory by file size').waitFor();
   const first = idIn(page);
   await page.button('Run again').click();
   await page.waitForURL((url) => !url.hash.includes(first));

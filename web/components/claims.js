@@ -1,12 +1,14 @@
 // What an experiment's authors claimed, beside what this machine did.
 
 import { duration, named, range, times, words } from '../lib/format.js';
+import { formatFor, metricWords } from '../lib/metrics.js';
 import { extent, logScale } from '../lib/scales.js';
 import { badge, div, element, panel, remarks, span } from './dom.js';
 import { ruler, strip } from './strip.js';
 import { table } from './table.js';
 
 /** @typedef {import('../types.js').Claim} Claim */
+/** @typedef {import('../types.js').Figure} Figure */
 /** @typedef {import('../types.js').Preset} Preset */
 /** @typedef {import('../types.js').Run} Run */
 
@@ -16,14 +18,14 @@ function wording({ text, where, machine, base, metric, worst_case: worst, case: 
   const subject = Array.isArray(cases)
     ? `${worst ?? 'each'} (the worst of ${cases.length})`
     : cases;
-  const ratio = `${words(metric)} of ${subject} ÷ ${base}`;
+  const ratio = `${metricWords(metric)} of ${subject} ÷ ${base}`;
   return [div('', text), div('fine', [machine, ratio, ...context].filter(Boolean).join('; '))];
 }
 
-/** @param {Claim} claim @returns {string} */
-function claimed({ min_ratio: min, max_ratio: max }) {
-  if (min != null && max != null) return range([min, max], times);
-  return min == null ? `at most ${times(max)}` : `at least ${times(min)}`;
+/** @param {Figure | undefined} min @param {Figure | undefined} max @param {(value: Figure | undefined) => string} format @returns {string} */
+function bounds(min, max, format) {
+  if (min != null && max != null) return range([min, max], format);
+  return min == null ? `at most ${format(max)}` : `at least ${format(min)}`;
 }
 
 /** @param {Claim} claim @param {import('../lib/scales.js').Scale} scale */
@@ -69,8 +71,32 @@ function publishedTimes(preset, runs) {
   );
 }
 
+/** @param {Claim[]} limits */
+function limitsPanel(limits) {
+  const subject = (/** @type {Claim} */ { text, machine, worst_case: worst, note }) => [
+    div('', text),
+    div('fine', [machine, worst && `the worst case is ${worst}`, note].filter(Boolean).join('; ')),
+  ];
+  const measured = (/** @type {Claim} */ { unit = '', value, value_ci: interval }) => [
+    div('', formatFor(unit)(value)),
+    div('fine', range(interval, formatFor(unit))),
+  ];
+  /** @type {import('./table.js').Column<Claim>[]} */
+  const columns = [
+    { heading: 'Limit', cell: subject, style: 'name' },
+    { heading: 'Verdict', cell: ({ verdict }) => badge(verdict) },
+    { heading: 'Measured', cell: measured, style: 'number' },
+    {
+      heading: 'Holds if',
+      cell: ({ unit = '', min, max }) => bounds(min, max, formatFor(unit)),
+      style: 'number',
+    },
+  ];
+  return panel('Limits', table('Limits', columns, limits));
+}
+
 /** @param {Claim[]} claims @param {Preset | undefined} preset @param {Run[]} runs */
-export function claimsPanel(claims, preset, runs) {
+function ratiosPanel(claims, preset, runs) {
   const figures = claims
     .flatMap((claim) => [claim.ratio, claim.published_ratio, claim.min_ratio, claim.max_ratio])
     .map(Number);
@@ -90,7 +116,11 @@ export function claimsPanel(claims, preset, runs) {
       cell: (claim) => times(claim.published_ratio),
       style: 'number',
     },
-    { heading: 'Holds if', cell: claimed, style: 'number' },
+    {
+      heading: 'Holds if',
+      cell: (claim) => bounds(claim.min_ratio, claim.max_ratio, times),
+      style: 'number',
+    },
     {
       heading: 'Ratio, on a log scale',
       cell: (claim) => [drawing(claim, scale), claim === last && ruler(scale, times)],
@@ -104,4 +134,14 @@ export function claimsPanel(claims, preset, runs) {
     span('allowed', 'where the claim holds'),
   );
   return panel(['Claims', key], table('Claims', columns, claims), publishedTimes(preset, runs));
+}
+
+/** A claim without a base is a limit. @param {Claim[]} claims @param {Preset | undefined} preset @param {Run[]} runs */
+export function claimsPanels(claims, preset, runs) {
+  const [limits, ratios] = [claims.filter(({ base }) => !base), claims.filter(({ base }) => base)];
+  return div(
+    'stack',
+    limits.length > 0 && limitsPanel(limits),
+    ratios.length > 0 && ratiosPanel(ratios, preset, runs),
+  );
 }

@@ -1,6 +1,7 @@
 // Inputs, and buttons that change something.
 
-import { access } from '../api.js';
+import { access, download } from '../api.js';
+import { metricLabel } from '../lib/metrics.js';
 import { curlCommand } from '../lib/spec.js';
 import { button, div, element, span } from './dom.js';
 
@@ -70,6 +71,28 @@ export function select(label, options, value, onChange) {
     pairs.map(([key, text]) => element('option', { value: key, selected: key === value }, text)),
   );
   return labelled(label, node);
+}
+
+/** @param {string[]} names @param {string | null} chosen null for time @param {(name: string) => void} onChange */
+export function metricMenu(names, chosen, onChange) {
+  const value = chosen ?? 'time';
+  const all = new Set([...names, value]);
+  return select(
+    'Metric',
+    [...all].map((name) => [name, metricLabel(name)]),
+    value,
+    onChange,
+  );
+}
+
+/** @param {string} path with a query @param {string} name of the file, without its ending */
+export function exportButtons(path, name) {
+  return Object.entries({ csv: 'CSV', md: 'Markdown' }).map(([format, label]) =>
+    action(`Export ${label}`, () => download(`${path}&format=${format}`, `${name}.${format}`), {
+      harmless: true,
+      className: 'small',
+    }),
+  );
 }
 
 /** @param {string} label @param {Partial<HTMLInputElement>} properties @param {(value: string) => void} onChange */

@@ -71,6 +71,13 @@ export function link(href, ...children) {
   return element('a', { href }, ...children);
 }
 
+/** To another site. Only an http or https address becomes a link. @param {string | null | undefined} href @param {Leaf} content */
+export function webLink(href, content) {
+  return href && /^https?:\/\//i.test(href)
+    ? element('a', { href, rel: 'noreferrer' }, content)
+    : content;
+}
+
 /** @param {string} href @param {string} label @param {string} [style] */
 export function linkButton(href, label, style = '') {
   return element('a', { href, className: `button ${style}` }, label);

@@ -1,6 +1,7 @@
 // A job's numbers in a table, and what to know before believing them.
 
 import { capitalised, count, counted, duration, named, rate, size, words } from '../lib/format.js';
+import { formatFor, metricLabel, unitOf } from '../lib/metrics.js';
 import { chip } from './controls.js';
 import { badge, div, element, fill, link, panel, remember } from './dom.js';
 import { table } from './table.js';
@@ -63,8 +64,15 @@ export function counterColumns(runs) {
   );
 }
 
-/** @param {Run[]} runs @param {URLSearchParams} query */
-export function figuresPanel(runs, query) {
+/** @param {Run[]} runs @param {string} metric @returns {Column} */
+function metricColumn(runs, metric) {
+  const order = (/** @type {Run} */ run) => run.metrics?.[metric]?.median;
+  return figure(`${metricLabel(metric)}, median`, order, formatFor(unitOf(runs, metric)));
+}
+
+/** @param {Run[]} runs @param {URLSearchParams} query @param {string} [metric] it gets the first column */
+export function figuresPanel(runs, query, metric = 'time') {
+  const figures = metric === 'time' ? FIGURES : [metricColumn(runs, metric), ...FIGURES];
   const area = div('');
   const nameOf = (/** @type {Run} */ run) => nameAmong(runs, run);
   /** @type {Column} */
@@ -78,7 +86,7 @@ export function figuresPanel(runs, query) {
     style: 'name pinned',
   };
   const show = () => {
-    const columns = query.has('counters') ? counterColumns(runs) : FIGURES;
+    const columns = query.has('counters') ? counterColumns(runs) : figures;
     const filled = columns.filter((column) => runs.some((run) => column.order?.(run) != null));
     fill(area, table('Figures', [first, ...filled], runs, query));
   };

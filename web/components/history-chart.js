@@ -1,17 +1,20 @@
 // Series over the calendar. The one place that knows uPlot.
 
-import { calendarLabels, changesText, moment, percentChange, range, round } from '../lib/format.js';
+import { calendarLabels, changesText, moment, range, round, shortCommit } from '../lib/format.js';
+import { stepSize } from '../lib/metrics.js';
 import { logScale } from '../lib/scales.js';
 import uPlot from '../vendor/uplot/uPlot.esm.js';
 import { div, fill } from './dom.js';
+import { commitLink, stepCommits } from './origin.js';
 import { SERIES_COLOURS, colour, theme } from './theme.js';
 
-/** @typedef {{at: number, value: number, low: number | null, high: number | null, run: string}} Sample `at` in milliseconds */
+/** @typedef {{at: number, value: number, low: number | null, high: number | null, run: string, commit?: string | null, url?: string | null}} Sample `at` in milliseconds */
 /** @typedef {{label: string, samples: Sample[], changes: import('../types.js').Change[]}} Line */
 /** @typedef {[number, number]} Span */
 /**
  * @typedef {object} Options
  * @property {(value: number) => string} format
+ * @property {(value: number) => string} tick the same for the axis
  * @property {boolean} log
  * @property {boolean} binary the values are bytes
  * @property {(span: Span | null) => void} onSpan the user moved; null for everything
@@ -105,7 +108,7 @@ export class HistoryChart {
 
   /** @returns {uPlot} */
   build() {
-    const { format, log, binary } = this.options;
+    const { tick: format, log, binary } = this.options;
     const rule = { stroke: () => colour('line'), width: 1 };
     const axis = { stroke: () => colour('muted'), grid: rule, ticks: rule, font: `12px ${FONT}` };
     const steps = binary ? Array.from({ length: 50 }, (_, power) => 2 ** power) : undefined;
@@ -129,13 +132,13 @@ export class HistoryChart {
           x: { range: (_, min, max) => [min, max] },
           y: log
             ? { distr: 3, range: (_, min, max) => [(min ?? 1) / 1.8, (max ?? 1) * 1.8] }
-            : { range: (_, __, max) => [0, (max || 1) * 1.12] },
+            : { range: (_, min, max) => [Math.min(0, min * 1.12), Math.max(0, (max || 1) * 1.12)] },
         },
         axes: [
           { ...axis, space: 100, values: (_, ticks, __, ___, step) => calendarLabels(ticks, step) },
           {
             ...axis,
-            size: 68,
+            size: 76,
             ...(steps && !log && { incrs: steps }),
             ...(log && {
               splits: (_, __, min, max) =>
@@ -247,8 +250,12 @@ export class HistoryChart {
       ctx.moveTo(x, bbox.top);
       ctx.lineTo(x, bbox.top + bbox.height);
       ctx.stroke();
-      const step = `${change.ratio > 1 ? '▲' : '▼'} ${percentChange(change.ratio)}`;
-      const text = `${step} ${changesText(change.conditions)}`.replace(/^(.{48}).+/, '$1…');
+      const step = `${(change.ratio ?? Infinity) > 1 ? '▲' : '▼'} ${stepSize(change.ratio)}`;
+      const commit = change.first_bad_commit ? ` at ${shortCommit(change.first_bad_commit)}` : '';
+      const text = `${step}${commit} ${changesText(change.conditions)}`.replace(
+        /^(.{48}).+/,
+        '$1…',
+      );
       const { width } = ctx.measureText(text);
       const left = Math.min(x - 5 * pixel, bbox.left + bbox.width - width);
       if (left < written) continue;
@@ -274,7 +281,7 @@ export class HistoryChart {
     }
     plot.over.classList.toggle('on-point', Boolean(this.nearest));
     if (!this.nearest) return;
-    const { at, value, low, high, run } = this.nearest;
+    const { at, value, low, high, run, commit } = this.nearest;
     const change = best.line.changes.find(({ run_id: id }) => id === run);
     const { format } = this.options;
     const card = div(
@@ -283,7 +290,11 @@ export class HistoryChart {
       div('ratio', format(value)),
       div('fine', range([low, high], format)),
       div('fine', moment(at)),
-      change && div('', `Step of ${percentChange(change.ratio)} ${changesText(change.conditions)}`),
+      commit && div('fine', 'commit ', commitLink(commit)),
+      change && [
+        div('', `Step: ${stepSize(change.ratio)} ${changesText(change.conditions)}`),
+        stepCommits({ ...change, last_good_url: null, first_bad_url: null }),
+      ],
     );
     fill(this.tip, card);
     this.tip.style.transform = `translate(${best.x}px, ${best.y}px)`;

@@ -1,7 +1,8 @@
 // A job's curves over what it swept, and its cases' time against their memory.
 
-import { capitalised, duration, named, rate, size, words } from '../lib/format.js';
+import { capitalised, duration, named, size, words } from '../lib/format.js';
 import { extent } from '../lib/scales.js';
+import { formatFor, isBinary, metricLabel, unitOf } from '../lib/metrics.js';
 import { findSweeps } from '../lib/sweeps.js';
 import { select } from './controls.js';
 import { div, fill, panel, remember } from './dom.js';
@@ -14,36 +15,42 @@ const TIME = { label: 'Median time', format: duration, log: true, binary: false 
 /** @param {number[]} values @returns {boolean} */
 function isWide(values) {
   const [least, most] = extent(values);
-  return most / least > 8;
+  return least > 0 && most / least > 8;
 }
 
-/** @param {Run} run @param {number} x @param {boolean} asRate @returns {import('./plot.js').Dot} */
-function dotOf(run, x, asRate) {
-  const [y, low, high] = ['median', 'ci_low', 'ci_high'].map((name) => {
-    const time = run.time_ns[name];
-    return time && asRate ? ((run.bytes ?? 0) * 1e9) / time : time;
-  });
-  const text = `${run.name}: ${(asRate ? rate : duration)(y)}`;
-  return { x, y: y ?? 0, low, high, text, href: `#/runs/${run.id}` };
+/** @param {Run} run @param {number} x @param {string} metric @returns {import('./plot.js').Dot[]} none if the run lacks it */
+function metricDots(run, x, metric) {
+  const { median: y, ci_low: low, ci_high: high, unit } = run.metrics[metric] ?? {};
+  if (y == null) return [];
+  return [
+    { x, y, low, high, text: `${run.name}: ${formatFor(unit)(y)}`, href: `#/runs/${run.id}` },
+  ];
 }
 
-/** @param {import('../lib/sweeps.js').Sweep} sweep @param {AbortSignal} signal */
-function sweepPanel({ setting, context, curves }, signal) {
-  const asRate = curves.every(({ points }) => points.every(({ run }) => run.bytes));
-  const lines = curves.map(({ label, points }) => ({
-    label,
-    dots: points.map(({ x, run }) => dotOf(run, x, asRate)),
-  }));
+/** @param {import('../lib/sweeps.js').Sweep} sweep @param {string | null} chosen a metric @param {AbortSignal} signal */
+function sweepPanel({ setting, context, curves }, chosen, signal) {
+  const runs = curves.flatMap(({ points }) => points.map(({ run }) => run));
+  // Across sizes a rate says more than a time, so it is the default.
+  const asRate = runs.every((run) => run.metrics.bandwidth);
+  const metric = chosen ?? (asRate ? 'bandwidth' : 'time');
+  const lines = curves
+    .map(({ label, points }) => ({
+      label,
+      dots: points.flatMap(({ x, run }) => metricDots(run, x, metric)),
+    }))
+    .filter(({ dots }) => dots.length);
+  if (!lines.length) return null;
   const subject = setting === 'file_sizes' ? 'file size' : words(setting);
   const format = (/** @type {number} */ value) => named(setting, value);
   const across = { label: capitalised(subject), format, log: setting !== 'level', binary: true };
   const log = isWide(lines.flatMap(({ dots }) => dots.map((dot) => dot.y)));
-  const perSecond = (/** @type {number} */ value) => `${size(value)}/s`;
-  const up = asRate
-    ? { label: 'Throughput', format: perSecond, log, binary: true }
-    : { ...TIME, log };
-  const title = `${asRate ? 'Throughput' : 'Time'} by ${subject}${context && `: ${context}`}`;
-  return panel(title, plot(lines, across, up, signal));
+  const label = !chosen && asRate ? 'Throughput' : metricLabel(metric);
+  const unit = unitOf(runs, metric);
+  const up = { label, format: formatFor(unit, true), log, binary: isBinary(unit) };
+  return panel(
+    `${label} by ${subject}${context && `: ${context}`}`,
+    plot(lines, across, up, signal),
+  );
 }
 
 /** @param {Run[]} runs @param {URLSearchParams} query @param {AbortSignal} signal */
@@ -54,9 +61,9 @@ function memoryPanel(runs, query, signal) {
   if (!works.length) return null;
   const area = div('');
   const show = (/** @type {string} */ work) => {
-    const dots = ofWork(work).map((run) => {
-      const dot = dotOf(run, run.peak_rss_bytes ?? 0, false);
-      return { ...dot, label: run.title, text: `${dot.text}, ${size(dot.x)}` };
+    const dots = ofWork(work).flatMap((run) => {
+      const own = metricDots(run, run.peak_rss_bytes ?? 0, 'time');
+      return own.map((dot) => ({ ...dot, label: run.title, text: `${dot.text}, ${size(dot.x)}` }));
     });
     const log = isWide(dots.map((dot) => dot.x));
     const across = { label: 'Peak memory', format: size, log, binary: true };
@@ -74,7 +81,9 @@ function memoryPanel(runs, query, signal) {
 
 /** @param {Run[]} runs @param {URLSearchParams} query @param {AbortSignal} signal */
 export function jobCharts(runs, query, signal) {
-  const sweeps = findSweeps(runs).map((sweep) => sweepPanel(sweep, signal));
+  const sweeps = findSweeps(runs).flatMap(
+    (sweep) => sweepPanel(sweep, query.get('metric'), signal) ?? [],
+  );
   const memory = memoryPanel(runs, query, signal);
   return (sweeps.length > 0 || memory) && div('chart-grid', sweeps, memory);
 }

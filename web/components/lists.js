@@ -1,15 +1,14 @@
-// Jobs, machines and changes as they appear in several views.
+// Jobs and machines as they appear in several views.
 
 import { send } from '../api.js';
-import { withQuery } from '../lib/address.js';
-import { changesText, counted, percentChange, size } from '../lib/format.js';
+import { counted, size } from '../lib/format.js';
 import { action } from './controls.js';
 import { badge, div, element, link, span, timeOf } from './dom.js';
+import { originTags } from './origin.js';
 import { table } from './table.js';
 
 /** @typedef {import('../types.js').Job} Job */
 /** @typedef {import('../types.js').Machine} Machine */
-/** @typedef {import('../types.js').Change} Change */
 
 /** @param {string} name */
 export function machineLink(name) {
@@ -43,7 +42,11 @@ export function jobTable(jobs) {
   return table(
     'Jobs',
     [
-      { heading: 'Job', cell: (job) => link(`#/jobs/${job.id}`, job.title), style: 'name' },
+      {
+        heading: 'Job',
+        cell: (job) => [link(`#/jobs/${job.id}`, job.title), div('origin fine', originTags(job))],
+        style: 'name',
+      },
       { heading: 'State', cell: jobBadge },
       { heading: 'Ran on', cell: placeOf },
       { heading: 'Platform', cell: (job) => job.platform ?? '–', style: 'minor' },
@@ -71,28 +74,6 @@ export function drainButton({ id, name, drained }) {
     name: id,
     ariaLabel: `${label} ${name}`,
   });
-}
-
-/** @param {Change} change @param {string} [metric] */
-export function changeItem(change, metric = '') {
-  const address = withQuery('#/history', { series: change.series_id, metric });
-  const acknowledge = async () => {
-    await send('POST', `changes/${change.id}/acknowledge`);
-    seen.replaceWith(span('muted', 'Seen'));
-  };
-  const seen = action('Mark as seen', acknowledge, { className: 'small', name: change.id ?? '' });
-  const cause = changesText(change.conditions) || 'no recorded condition changed';
-  return element(
-    'li',
-    {},
-    badge(change.ratio > 1 ? 'slower' : 'faster', percentChange(change.ratio)),
-    div(
-      'grow',
-      link(address, `${change.name} on ${change.machine}`),
-      div('muted', 'Since ', link(`#/runs/${change.run_id}`, timeOf(change.time)), `: ${cause}`),
-    ),
-    change.state === 'open' && seen,
-  );
 }
 
 /** @param {HTMLElement[]} items */

@@ -1,6 +1,7 @@
 // Cases by machines or jobs, coloured by their ratio to the first column.
 
-import { capitalised, counted, duration, named, range, size, times, words } from '../lib/format.js';
+import { capitalised, counted, named, range, times, words } from '../lib/format.js';
+import { formatFor } from '../lib/metrics.js';
 import { badge, div, element, empty, facts, link, muted, panel, span } from './dom.js';
 import { scroller } from './table.js';
 
@@ -18,20 +19,22 @@ function styleOf({ verdict, ratio, provisional }) {
   return `${verdict} depth-${depth}${provisional ? ' provisional' : ''}`;
 }
 
-/** @param {Cell} cell @returns {string} */
-function verdictOf({ verdict = '', provisional }) {
+/** @param {Cell} cell @param {string} better @returns {string} */
+function verdictOf({ verdict = '', provisional }, better) {
   const clear = verdict === 'faster' || verdict === 'slower';
-  const arrow = { faster: '▼ less', slower: '▲ more' }[verdict] ?? words(verdict);
+  const rose = (verdict === 'faster') === (better === 'higher');
+  const arrow = clear ? (rose ? '▲ more' : '▼ less') : words(verdict);
   return arrow + (clear && provisional ? ', provisional' : '');
 }
 
-/** @param {Cell | null} cell @param {(value: number | null) => string} format */
-function cellOf(cell, format) {
+/** @param {Cell | null} cell @param {Matrix} matrix */
+function cellOf(cell, { unit, better }) {
+  const format = formatFor(unit);
   if (!cell) return element('td', { className: 'fine' }, 'not run');
   const figures = cell.verdict
     ? [
         div('ratio', times(cell.ratio)),
-        div('fine', span('minor', `${format(cell.median)} · `), verdictOf(cell)),
+        div('fine', span('minor', `${format(cell.median)} · `), verdictOf(cell, better)),
       ]
     : div('', format(cell.median));
   const content = cell.state === 'done' ? figures : badge(cell.state);
@@ -40,8 +43,8 @@ function cellOf(cell, format) {
 }
 
 /** @param {Matrix} matrix @param {Matrix['rows']} rows */
-function grid({ columns, unit }, rows) {
-  const format = unit === 'ns' ? duration : size;
+function grid(matrix, rows) {
+  const { columns } = matrix;
   const heading = (/** @type {import('./dom.js').Child} */ content, scope = 'col') =>
     element('th', { scope }, content);
   const names = columns.map(({ name }, i) => heading([name, !i && span('tag', 'base')]));
@@ -50,7 +53,7 @@ function grid({ columns, unit }, rows) {
       'tr',
       {},
       heading([div('', name), div('fine', label)], 'row'),
-      cells.map((cell) => cellOf(cell, format)),
+      cells.map((cell) => cellOf(cell, matrix)),
     ),
   );
   const means = columns.map(({ geomean_ratio: mean, shared_cases: shared }) =>
@@ -100,11 +103,12 @@ export function matrixPanels(matrix, actions) {
     cells.filter(Boolean).length >= Math.min(2, columns.length);
   const [shared, lonely] = [rows.filter(isShared), rows.filter((row) => !isShared(row))];
   const provisional = rows.some((row) => row.cells.some((cell) => cell?.provisional));
+  const [good, bad] = matrix.better === 'higher' ? ['more', 'less'] : ['less', 'more'];
   const key = div(
     'key',
-    span('faster', 'less than the base'),
+    span('faster', `better: ${good} than the base`),
     span('unclear', 'no clear difference'),
-    span('slower', 'more than the base'),
+    span('slower', `worse: ${bad} than the base`),
     provisional &&
       span(
         'provisional',

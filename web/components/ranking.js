@@ -1,6 +1,7 @@
-// The cases that did the same work, fastest first: median, interval and every sample.
+// The cases that did the same work, best first: median, interval and every sample of time.
 
-import { count, duration, range, rate, size, times } from '../lib/format.js';
+import { count, range, rate, size, times } from '../lib/format.js';
+import { formatFor, isBinary, metricWords, unitOf } from '../lib/metrics.js';
 import { extent, linearScale, logScale } from '../lib/scales.js';
 import { badge, div, element, link, muted, span } from './dom.js';
 import { ruler, strip } from './strip.js';
@@ -11,57 +12,86 @@ import { ruler, strip } from './strip.js';
 /** Past this ratio the fastest bars would vanish. */
 const WIDEST_LINEAR = 25;
 
-/** @param {Run[]} runs @param {string | null} wanted `log`, `linear`, or null for whichever suits */
-export function scaleFor(runs, wanted) {
+/** A run has its samples at hand only for time. @param {Run} run @param {string} metric */
+function figuresOf(run, metric) {
+  const {
+    median = null,
+    ci_low: low = null,
+    ci_high: high = null,
+  } = (metric === 'time' ? run.time_ns : run.metrics?.[metric]) ?? {};
+  return { median, low, high, samples: metric === 'time' ? run.samples_ns : [] };
+}
+
+/** @param {Run[]} runs @param {string} metric @param {string | null} wanted `log`, `linear`, or null for whichever suits */
+export function scaleFor(runs, metric, wanted) {
   const [least, most] = extent(
-    runs.flatMap((run) => run.samples_ns.concat(run.time_ns.median ?? [])),
+    runs
+      .map((run) => figuresOf(run, metric))
+      .flatMap(({ samples, median, high }) => samples.concat(median ?? [], high ?? [])),
   );
   const log = least > 0 && most > 0 && (wanted ? wanted === 'log' : most / least > WIDEST_LINEAR);
-  return { log, ...(log ? logScale(least, most, 5) : linearScale(most > 0 ? most : 1, 6)) };
+  const binary = isBinary(unitOf(runs, metric));
+  return {
+    log,
+    ...(log ? logScale(least, most, 5, binary) : linearScale(most > 0 ? most : 1, 6, binary)),
+  };
 }
 
 /** A bar's length means nothing on a log scale, so there the median is a tick.
- * @param {Run} run @param {ReturnType<typeof scaleFor>} scale @param {boolean} leads */
-export function timeStrip(run, scale, leads) {
-  const { median, ci_low: low, ci_high: high } = run.time_ns;
+ * @param {Run} run @param {string} metric @param {ReturnType<typeof scaleFor>} scale @param {boolean} leads */
+export function runStrip(run, metric, scale, leads) {
+  const { median, low, high, samples } = figuresOf(run, metric);
   const pen = strip(scale);
   if (median != null && !scale.log) pen.bar(leads ? 'bar leads' : 'bar', 0, median);
-  pen.dots('samples', run.samples_ns);
+  pen.dots('samples', samples);
   pen.interval([low, high]);
   if (median != null) pen.tick('median', median);
   return pen.node;
 }
 
-/** @param {Place} place @param {number} index @param {Place[]} places */
-function standing(place, index, places) {
+/** @param {Place} place @param {number} index @param {import('../types.js').Ranking} ranking */
+function standing(place, index, { rows, metric }) {
+  const timed = metric === 'time';
   if (place.rank == null) return '';
-  if (!index) return places[1]?.verdict === 'slower' && span('muted', 'fastest');
+  if (!index) return rows[1]?.verdict === 'slower' && span('muted', timed ? 'fastest' : 'best');
   const doubt = { no_clear_difference: 'no clear difference', too_few_samples: 'too few samples' }[
     place.verdict ?? ''
   ];
   return [
-    div(doubt ? 'muted' : '', `${times(place.ratio)} as long`),
+    div(
+      doubt ? 'muted' : '',
+      place.ratio != null && `${times(place.ratio)} as ${timed ? 'long' : 'much'}`,
+    ),
     div('fine', doubt ?? range(place.ratio_ci, times)),
   ];
 }
 
-/** @param {Run[]} runs @param {Place[]} places */
-function headline(runs, places) {
+/** @param {Run[]} runs @param {import('../types.js').Ranking} ranking */
+function headline(runs, { rows: places, metric }) {
   const [first, second] = places.map((place) => element('strong', {}, runs[place.position].title));
   const runnerUp = places[1];
   if (runnerUp?.rank == null) return null;
   if (runnerUp.verdict === 'too_few_samples') return muted('Too few samples to name a winner.');
+  const lead =
+    metric === 'time'
+      ? [first, ` is fastest: ${times(runnerUp.ratio)} faster than `, second, '.']
+      : [
+          first,
+          ` is best in ${metricWords(metric)}: `,
+          second,
+          runnerUp.ratio == null ? ' is worse.' : ` has ${times(runnerUp.ratio)} as much.`,
+        ];
   const sentence =
     runnerUp.verdict === 'slower'
-      ? [first, ` is fastest: ${times(runnerUp.ratio)} faster than `, second, '.']
+      ? lead
       : ['No clear difference between ', first, ' and ', second, '.'];
   const caveat = runnerUp.verdict === 'slower' && runnerUp.confounded && ` (${runnerUp.note})`;
   return element('p', { className: 'headline' }, sentence, span('muted', caveat));
 }
 
-/** @param {Run} run */
-function extras(run) {
-  if (run.state !== 'done') return null;
+/** @param {Run} run @param {string} metric */
+function extras(run, metric) {
+  if (run.state !== 'done' || metric !== 'time') return null;
   const iops = run.io_operations_per_second ? `${count(run.io_operations_per_second)} IOPS` : '';
   return [
     div('', run.bytes_per_second ? rate(run.bytes_per_second) : iops),
@@ -73,15 +103,16 @@ function extras(run) {
  * @param {Run[]} runs all of the job's @param {import('../types.js').Ranking} ranking
  * @param {string | null} wantedScale @param {(run: Run) => HTMLElement | null} picker
  */
-export function rankingChart(runs, { rows }, wantedScale, picker) {
-  const scale = scaleFor(
-    rows.map((place) => runs[place.position]),
-    wantedScale,
-  );
+export function rankingChart(runs, ranking, wantedScale, picker) {
+  const { rows, metric } = ranking;
+  const ranked = rows.map((place) => runs[place.position]);
+  const scale = scaleFor(ranked, metric, wantedScale);
+  const unit = unitOf(ranked, metric);
+  const format = formatFor(unit);
   const contested = rows.some(({ verdict }) => verdict && verdict !== 'too_few_samples');
   const lines = rows.map((place, index) => {
     const run = runs[place.position];
-    const { median, ci_low: low, ci_high: high } = run.time_ns;
+    const { median, low, high } = figuresOf(run, metric);
     const warned = run.warnings.length > 0;
     return element(
       'li',
@@ -100,20 +131,20 @@ export function rankingChart(runs, { rows }, wantedScale, picker) {
       div(
         'plot',
         median != null
-          ? timeStrip(run, scale, contested && place.rank === 1)
-          : span('fine', run.error),
+          ? runStrip(run, metric, scale, contested && place.rank === 1)
+          : span('fine', run.error ?? (run.state === 'done' && 'not recorded')),
       ),
-      div('time number', div('', duration(median)), div('fine', range([low, high], duration))),
-      div('standing number', standing(place, index, rows)),
-      div('extras number', extras(run)),
+      div('time number', div('', format(median)), div('fine', range([low, high], format))),
+      div('standing number', standing(place, index, ranking)),
+      div('extras number', extras(run, metric)),
     );
   });
   return [
-    headline(runs, rows),
+    headline(runs, ranking),
     element('ol', { className: 'ranking' }, lines),
     div(
       'ranking-foot',
-      div('plot', ruler(scale, duration)),
+      div('plot', ruler(scale, formatFor(unit, true))),
       scale.log && span('fine', 'log scale'),
     ),
   ];

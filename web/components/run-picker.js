@@ -4,6 +4,7 @@ import { send } from '../api.js';
 import { counted } from '../lib/format.js';
 import { action, checkbox, select, toast } from './controls.js';
 import { button, div, empty, fill, link, muted, timeOf } from './dom.js';
+import { commitLink } from './origin.js';
 import { table } from './table.js';
 
 /** @typedef {import('./history-chart.js').Sample & {label: string}} Row */
@@ -69,6 +70,11 @@ export function runPicker(onDeleted) {
       { heading: 'Series', cell: (row) => row.label },
       { heading: 'Median', cell: (row) => format(row.value), style: 'number' },
     ];
+    if (rows.some(({ commit }) => commit))
+      columns.splice(2, 0, {
+        heading: 'Commit',
+        cell: ({ commit, url }) => commit && commitLink(commit, url),
+      });
     const scrolled = node.querySelector('.scroller')?.scrollTop ?? 0;
     const list = table('Runs', columns, rows);
     list.classList.add('tall');

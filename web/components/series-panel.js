@@ -3,12 +3,14 @@
 
 import { get } from '../api.js';
 import { withQuery } from '../lib/address.js';
-import { METRICS, count, counted, metricNamed } from '../lib/format.js';
+import { capitalised, count, counted, seriesLabel } from '../lib/format.js';
+import { formatFor, isBinary, metricLabel, metricWords } from '../lib/metrics.js';
 import { extent } from '../lib/scales.js';
+import { changeItem } from './changes.js';
 import { toast } from './controls.js';
 import { button, div, element, empty, fill, link, panel, remarks, remember, span } from './dom.js';
 import { HistoryChart } from './history-chart.js';
-import { changeItem, itemList } from './lists.js';
+import { itemList } from './lists.js';
 import { seriesStyle } from './plot.js';
 import { runPicker } from './run-picker.js';
 
@@ -20,17 +22,11 @@ const OUTLINE_POINTS = 1000;
 const DETAIL_POINTS = 3000;
 const SETTLE_MS = 200;
 
-/** @param {import('../types.js').Series} series @returns {string} */
-function labelOf({ name, machine, platform }) {
-  return `${name} on ${machine}${platform ? ` (${platform})` : ''}`;
-}
-
-/** @param {History} history @param {boolean} banded @returns {Sample[]} */
-function samplesOf({ points }, banded) {
-  return points.flatMap(({ time, value, ci_low_ns: low, ci_high_ns: high, run_id: run }) =>
-    value == null
-      ? []
-      : { at: Date.parse(time), value, run, low: banded ? low : null, high: banded ? high : null },
+/** @param {History} history @returns {Sample[]} */
+function samplesOf({ points }) {
+  return points.flatMap(
+    ({ time, value, ci_low: low, ci_high: high, run_id: run, commit, commit_url: url }) =>
+      value == null ? [] : { at: Date.parse(time), value, run, low, high, commit, url },
   );
 }
 
@@ -44,7 +40,7 @@ function spanOf(query, samples) {
 
 /** @param {History} history @returns {string[]} */
 function caveats(history) {
-  const label = labelOf(history);
+  const label = seriesLabel(history);
   return [
     history.thinned
       ? `${label} has ${count(history.point_count)} runs. The highest and lowest of each stretch are drawn; zoom in for all.`
@@ -73,12 +69,11 @@ function zoomButtons(chart, showAll) {
 
 /**
  * @param {HTMLElement} area in the document @param {string[]} ids @param {URLSearchParams} query
- * @param {{onPeriod: () => void, reload: () => Promise<void>}} owner @param {AbortSignal} signal
+ * @param {{onPeriod: () => void, onMetrics: (names: string[]) => void, reload: () => Promise<void>}} owner @param {AbortSignal} signal
  * @returns {Promise<void>}
  */
 export async function showSeries(area, ids, query, owner, signal) {
-  const metric = metricNamed(query.get('metric'));
-  const { label: metricLabel, format } = METRICS[metric];
+  const metric = query.get('metric') ?? 'time';
   const load = (
     /** @type {string} */ id,
     /** @type {import('../lib/address.js').Parameters} */ more,
@@ -89,17 +84,22 @@ export async function showSeries(area, ids, query, owner, signal) {
   const histories = (
     await Promise.all(ids.map((id) => load(id, { points: OUTLINE_POINTS }).catch(gone)))
   ).filter(Boolean);
-  const outlines = histories.map((history) => samplesOf(history, metric === 'time'));
+  owner.onMetrics(histories.flatMap((history) => history.metrics));
+  const outlines = histories.map(samplesOf);
   if (!outlines.flat().length) {
     const why = ids.length
-      ? `No run of these series has a figure for ${metricLabel.toLowerCase()}.`
+      ? `No run of these series has a figure for ${metricWords(metric)}.`
       : 'Tick one or more series to chart them.';
-    return fill(area, panel(metricLabel, empty(why)));
+    return fill(area, panel(metricLabel(metric), empty(why)));
   }
+  // Only a series that has a counter knows its unit.
+  const { unit, better } = histories[outlines.findIndex((samples) => samples.length)];
+  const format = formatFor(unit);
+  const log = query.has('log') && outlines.flat().every(({ value }) => value > 0);
 
   const linesOf = (/** @type {Sample[][]} */ all) =>
     histories.map((history, i) => ({
-      label: labelOf(history),
+      label: seriesLabel(history),
       samples: all[i],
       changes: history.change_points,
     }));
@@ -125,7 +125,7 @@ export async function showSeries(area, ids, query, owner, signal) {
           outlines[i].filter(({ at }) => at < start),
           outlines[i].filter(({ at }) => at > end),
         ];
-        return [...before, ...samplesOf(detail, metric === 'time'), ...after];
+        return [...before, ...samplesOf(detail), ...after];
       }),
     );
     if (own !== turn) return;
@@ -158,7 +158,7 @@ export async function showSeries(area, ids, query, owner, signal) {
       'Chart. Arrow keys pan, plus and minus zoom, 0 shows everything. Its runs are listed below.',
   });
   const legend = histories.map((history, i) =>
-    element('li', {}, span(`swatch ${seriesStyle(i)}`), labelOf(history)),
+    element('li', {}, span(`swatch ${seriesStyle(i)}`), seriesLabel(history)),
   );
   const changes = histories
     .flatMap((history) =>
@@ -172,26 +172,36 @@ export async function showSeries(area, ids, query, owner, signal) {
     .sort((a, b) => b.time.localeCompare(a.time));
   const tools = div('actions');
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const help = `${metric === 'time' ? 'Bands are 95% intervals within each job. ' : ''}Drag to zoom, shift-drag to pan, click a point to open its run. Times are in ${zone}.`;
+  const help = `${capitalised(better)} is better. Bands are 95% intervals within each job. Drag to zoom, shift-drag to pan, click a point to open its run. Times are in ${zone}.`;
   fill(
     area,
     panel(
-      [`${metricLabel}, median per run`, tools],
+      [`${metricLabel(metric)}, median per run`, tools],
       canvas,
       element('ul', { className: 'legend' }, legend),
       div('fine', help),
-      remarks(histories.flatMap(caveats)),
+      remarks([
+        ...histories.flatMap(caveats),
+        query.has('log') && !log && 'A log scale cannot show 0, so this one is linear.',
+      ]),
     ),
     panel(
       'Changes',
       changes.length
-        ? itemList(changes.map((change) => changeItem(change, query.get('metric') ?? '')))
+        ? itemList(changes.map(changeItem))
         : empty('No lasting step was found in these series.'),
     ),
     panel('Runs in view', picker.node),
   );
   const onOpen = (/** @type {Sample} */ { run }) => link(`#/runs/${run}`).click();
-  const options = { format, log: query.has('log'), binary: metric.includes('rss'), onSpan, onOpen };
+  const options = {
+    format,
+    tick: formatFor(unit, true),
+    log,
+    binary: isBinary(unit),
+    onSpan,
+    onOpen,
+  };
   const chart = new HistoryChart(canvas, options, signal);
   fill(
     tools,

@@ -58,7 +58,8 @@ export function times(ratio) {
 
 /** @param {number} ratio @returns {string} */
 export function percentChange(ratio) {
-  return `${ratio < 1 ? '−' : '+'}${Math.abs((ratio - 1) * 100).toFixed(0)}%`;
+  const percent = Math.abs((ratio - 1) * 100);
+  return `${ratio < 1 ? '−' : '+'}${percent.toFixed(percent < 2 ? 1 : 0)}%`;
 }
 
 /** @param {Figure[] | null | undefined} ends @param {(value: number) => string} format @returns {string} */
@@ -152,16 +153,13 @@ export function progressText(progress) {
   return `${capitalised(progress.phase)}: ${samples}${seconds ? `, about ${left} left` : ''}`;
 }
 
-/** The figures by which runs can be compared. Less is better for all. */
-export const METRICS = {
-  time: { label: 'Time', format: duration },
-  cpu: { label: 'CPU time', format: duration },
-  peak_rss: { label: 'Peak memory', format: size },
-  rss_growth: { label: 'Memory growth', format: size },
-  longest_stall: { label: 'Longest stall', format: duration },
-};
+/** Only a full hash is cut, since any other text may need its end. @param {string} commit @returns {string} */
+export function shortCommit(commit) {
+  return /^[\da-f]{32,}$/i.test(commit) ? commit.slice(0, 10) : commit;
+}
 
-/** @param {string | null} name @returns {keyof typeof METRICS} */
-export function metricNamed(name) {
-  return /** @type {keyof typeof METRICS} */ (name && Object.hasOwn(METRICS, name) ? name : 'time');
+/** @param {import('../types.js').Origin & {name: string, machine: string, platform?: string | null}} series @returns {string} */
+export function seriesLabel({ name, machine, platform, project, branch }) {
+  const details = [platform, project, branch].filter(Boolean).join(', ');
+  return `${name} on ${machine}${details && ` (${details})`}`;
 }

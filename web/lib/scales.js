@@ -18,6 +18,19 @@ export function linearScale(max, wanted, binary = false) {
   return { share: (value) => value / top, ticks };
 }
 
+/** Not from zero. @param {number} min @param {number} max above min @param {number} wanted ticks @returns {Scale} */
+export function spanScale(min, max, wanted) {
+  const margin = (max - min) * 0.04;
+  const [low, high] = [min - margin, max + margin];
+  const step = stepFor(high - low, wanted, false);
+  const first = Math.ceil(Math.max(low, 0) / step);
+  const ticks = Array.from(
+    { length: Math.floor(high / step) - first + 1 },
+    (_, i) => (first + i) * step,
+  );
+  return { share: (value) => (value - low) / (high - low), ticks };
+}
+
 /** @param {number} min above 0 @param {number} max @param {number} wanted ticks @param {boolean} [binary] @returns {Scale} */
 export function logScale(min, max, wanted, binary = false) {
   const margin = Math.max((max / min) ** 0.05, 1.8 / Math.sqrt(max / min));

@@ -1,24 +1,36 @@
-// Machines, platforms or jobs side by side. The first of the address's columns is the base.
+// Machines, jobs, branches or commits side by side. The first of the address's columns is the base.
 
-import { download, get, list } from '../api.js';
-import { action, chip, select, toggled } from '../components/controls.js';
+import { get, list } from '../api.js';
+import { chip, exportButtons, metricMenu, select, toggled } from '../components/controls.js';
 import { div, empty, fill, pageHead, panel, remember } from '../components/dom.js';
 import { placeOf } from '../components/lists.js';
 import { matrixPanels } from '../components/matrix.js';
+import { branchesOf, projectMenu } from '../components/origin.js';
 import { joinList, splitList, withQuery } from '../lib/address.js';
-import { METRICS, metricNamed, moment } from '../lib/format.js';
+import { moment, shortCommit } from '../lib/format.js';
 import { whenRunsChange } from '../live.js';
 
-const KINDS = { machine: 'Machines', platform: 'Platforms', job: 'Jobs' };
+const KINDS = {
+  machine: 'Machines',
+  platform: 'Platforms',
+  job: 'Jobs',
+  branch: 'Branches',
+  commit: 'Commits',
+  baseline: 'Baselines',
+};
+/** There are too many of these to offer each as a chip. */
+const FROM_A_MENU = ['job', 'branch', 'commit'];
 const CHOSEN_AT_FIRST = 6;
 
-/** @param {AbortSignal} signal @returns {Promise<Map<string, string>>} from selector to label */
-async function loadChoices(signal) {
-  /** @type {[import('../types.js').Machine[], import('../types.js').Series[], import('../types.js').Job[]]} */
-  const [machines, series, jobs] = await Promise.all([
+/** @param {import('../types.js').Branch[]} branches @param {string | null} project @param {AbortSignal} signal
+ * @returns {Promise<Map<string, string>>} from selector to label */
+async function loadChoices(branches, project, signal) {
+  /** @type {[import('../types.js').Machine[], import('../types.js').Series[], import('../types.js').Job[], import('../types.js').Baseline[]]} */
+  const [machines, series, jobs, baselines] = await Promise.all([
     list('machines?limit=1000', signal),
-    list('series?limit=1000', signal),
-    list('jobs?state=done&parent=none&limit=100', signal),
+    list(withQuery('series', { project, limit: 1000 }), signal),
+    list(withQuery('jobs', { project, state: 'done', parent: 'none', limit: 100 }), signal),
+    list(withQuery('baselines', { project, limit: 1000 }), signal),
   ]);
   const choices = new Map();
   // Those with results come first, so that the base has some.
@@ -34,13 +46,19 @@ async function loadChoices(signal) {
       `${job.title} on ${placeOf(job)}, ${moment(job.created_at)} (${job.id})`,
     );
   }
+  for (const name of branchesOf(branches, project)) choices.set(`branch:${name}`, name);
+  for (const { commit, branch } of jobs)
+    if (commit)
+      choices.set(`commit:${commit}`, shortCommit(commit) + (branch ? ` (${branch})` : ''));
+  for (const { name } of baselines) choices.set(`baseline:${name}`, name);
   return choices;
 }
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
-  const choices = await loadChoices(signal);
-  const [controls, result] = [div(''), div('')];
+  const { branches } = await get('catalog', signal);
+  const choices = await loadChoices(branches, query.get('project'), signal);
+  const [controls, metrics, result] = [div(''), div('contents'), div('')];
   const columns = () => splitList(query.get('columns'));
   const kind = () => columns()[0]?.split(':')[0] ?? query.get('kind') ?? 'machine';
   const offered = (/** @type {string} */ of) =>
@@ -56,62 +74,69 @@ export async function mount({ root, query, signal }) {
       const text = none
         ? `There is no ${kind()} with results yet.`
         : 'Choose what to compare. The first is the base.';
+      drawMetrics([]);
       return fill(result, panel('Nothing chosen', empty(text)));
     }
     const path = withQuery('compare/matrix', {
       columns: query.get('columns'),
-      metric: metricNamed(query.get('metric')),
+      project: query.get('project'),
+      metric: query.get('metric'),
     });
-    const exporter = (/** @type {string} */ label, /** @type {string} */ format) =>
-      action(label, () => download(`${path}&format=${format}`, `comparison.${format}`), {
-        harmless: true,
-        className: 'small',
-      });
-    const content = await get(path, signal).then(
-      (matrix) =>
-        matrixPanels(matrix, [exporter('Export CSV', 'csv'), exporter('Export Markdown', 'md')]),
-      (error) => panel('These could not be compared', empty(error.message)),
+    const answer = await get(path, signal).catch((error) => error);
+    if (own !== turn) return;
+    drawMetrics(answer.metrics ?? []);
+    fill(
+      result,
+      answer instanceof Error
+        ? panel('These could not be compared', empty(answer.message))
+        : matrixPanels(answer, exportButtons(path, 'comparison')),
     );
-    if (own === turn) fill(result, content);
   };
+  const drawMetrics = (/** @type {string[]} */ names) =>
+    fill(
+      metrics,
+      metricMenu(names, query.get('metric'), (metric) => {
+        remember(query, { metric });
+        drawResult();
+      }),
+    );
   const choose = (/** @type {string[]} */ chosen, of = kind()) => {
     remember(query, { columns: joinList(chosen), kind: !chosen.length && of });
     drawControls();
     return drawResult();
   };
   const chooseKind = (/** @type {string} */ of) =>
-    choose(of === 'job' ? [] : offered(of).slice(0, CHOSEN_AT_FIRST), of);
+    choose(FROM_A_MENU.includes(of) ? [] : offered(of).slice(0, CHOSEN_AT_FIRST), of);
 
   const drawControls = () => {
-    const jobs = kind() === 'job';
-    const shown = new Set([...(jobs ? [] : offered(kind())), ...columns()]);
+    const many = FROM_A_MENU.includes(kind());
+    const shown = new Set([...(many ? [] : offered(kind())), ...columns()]);
     const chips = [...shown].map((key) =>
       chip(option(key)[1], columns().includes(key), (wanted) =>
         choose(toggled(columns(), key, wanted)),
       ),
     );
-    const unchosen = offered('job').filter((key) => !shown.has(key));
-    const setMetric = (/** @type {string} */ metric) => {
-      remember(query, { metric });
-      drawResult();
+    const unchosen = offered(kind()).filter((key) => !shown.has(key));
+    // What was chosen belongs to the project before, so the view starts afresh.
+    const setProject = (/** @type {string} */ project) => {
+      const of = ['machine', 'platform'].includes(kind())
+        ? { columns: query.get('columns') }
+        : { kind: kind() };
+      location.hash = withQuery('#/compare', { project, ...of, metric: query.get('metric') });
     };
     const menus = div(
       'filters',
+      projectMenu(branches, query.get('project'), 'not given', setProject),
       select('Compare', Object.entries(KINDS), kind(), chooseKind),
-      jobs &&
-        select('Add a job', [['', 'choose…'], ...unchosen.map(option)], '', (key) =>
+      many &&
+        select(`Add a ${kind()}`, [['', 'choose…'], ...unchosen.map(option)], '', (key) =>
           choose([...columns(), key]),
         ),
       columns().length > 1 &&
         select('Base', columns().map(option), columns()[0], (key) =>
           choose([key, ...toggled(columns(), key, false)]),
         ),
-      select(
-        'Metric',
-        Object.entries(METRICS).map(([name, { label }]) => [name, label]),
-        metricNamed(query.get('metric')),
-        setMetric,
-      ),
+      metrics,
     );
     fill(controls, div('stack', menus, div('chips', chips)));
   };

@@ -1,7 +1,7 @@
 // Series over time. The address holds the filters, the ticked series and the period.
 
 import { get, list } from '../api.js';
-import { checkbox, chip, input, select, toggled } from '../components/controls.js';
+import { checkbox, chip, input, metricMenu, select, toggled } from '../components/controls.js';
 import {
   button,
   div,
@@ -15,14 +15,15 @@ import {
   panel,
   remember,
 } from '../components/dom.js';
+import { originFilters } from '../components/origin.js';
 import { showSeries } from '../components/series-panel.js';
 import { splitList, withQuery } from '../lib/address.js';
-import { METRICS, duration, metricNamed } from '../lib/format.js';
+import { duration } from '../lib/format.js';
 import { whenRunsChange } from '../live.js';
 
 /** @typedef {import('../types.js').Series} Series */
 
-const FILTERS = ['machine', 'platform', 'strategy', 'q'];
+const FILTERS = ['machine', 'platform', 'strategy', 'q', 'project', 'branch'];
 const MOST_LISTED = 500;
 const CHOSEN_AT_FIRST = 3;
 
@@ -49,11 +50,11 @@ function seriesList(all, chosen, onChoose) {
     `${chosen().includes(series.id) ? 'a' : 'b'} ${series.name} ${series.machine}`;
   const items = [...all]
     .sort((a, b) => key(a).localeCompare(key(b), undefined, { numeric: true }))
-    .map(({ id, name, machine, platform, latest_median_ns: latest }) => {
+    .map(({ id, name, machine, platform, project, branch, latest_median_ns: latest }) => {
       const box = checkbox({ name: id, checked: chosen().includes(id) }, (wanted) =>
         onChoose(toggled(chosen(), id, wanted)),
       );
-      const detail = [machine, platform, latest && `last took ${duration(latest)}`]
+      const detail = [machine, platform, project, branch, latest && `last took ${duration(latest)}`]
         .filter(Boolean)
         .join(' · ');
       return element(
@@ -74,7 +75,7 @@ export async function mount({ root, query, signal }) {
     get('catalog', signal),
     list('machines?limit=1000', signal),
     list(`series?limit=${MOST_LISTED}`, signal),
-    list('changes?state=open', signal),
+    list('changes?state=open&metric=all', signal),
   ]);
   if (!newest.length) {
     const text = muted('Each time a case runs on a machine, its series gains a point here.');
@@ -88,6 +89,9 @@ export async function mount({ root, query, signal }) {
     );
   }
   const [chartArea, listArea, period] = [div('stack'), div(''), div('filters')];
+  const metrics = div('contents');
+  const drawMetrics = (/** @type {string[]} */ names) =>
+    fill(metrics, metricMenu(['time', ...names], query.get('metric'), setting('metric')));
   const chosen = () => splitList(query.get('series')).filter((id) => id !== 'none');
 
   let drawing = new AbortController();
@@ -99,7 +103,7 @@ export async function mount({ root, query, signal }) {
       chartArea,
       chosen(),
       query,
-      { onPeriod: drawPeriod, reload: drawChart },
+      { onPeriod: drawPeriod, onMetrics: drawMetrics, reload: drawChart },
       own.signal,
     ).catch((error) => {
       if (!own.signal.aborted)
@@ -128,7 +132,9 @@ export async function mount({ root, query, signal }) {
       : choose(
           mostTelling(
             items,
-            changes.map((change) => change.series_id),
+            changes.flatMap(({ metric, series_id: id }) =>
+              metric === (query.get('metric') ?? 'time') ? id : [],
+            ),
           ),
         );
     const clear = () => {
@@ -171,14 +177,14 @@ export async function mount({ root, query, signal }) {
     );
   };
   drawPeriod();
+  drawMetrics([]);
   const filters = div(
     'filters',
-    select(
-      'Metric',
-      Object.entries(METRICS).map(([name, { label }]) => [name, label]),
-      metricNamed(query.get('metric')),
-      setting('metric'),
-    ),
+    metrics,
+    originFilters(catalog.branches, query, () => {
+      remember(query, { series: null });
+      drawList();
+    }),
     menu(
       'Machine',
       machines.map(({ name }) => name),

@@ -1,8 +1,17 @@
 // One job: its progress, and then what it found.
 
 import { download, get, list, send } from '../api.js';
-import { claimsPanel } from '../components/claims.js';
-import { action, checkbox, curlBox, select, toggled } from '../components/controls.js';
+import { pinPanel } from '../components/baselines.js';
+import { claimsPanels } from '../components/claims.js';
+import {
+  action,
+  checkbox,
+  curlBox,
+  metricMenu,
+  select,
+  toast,
+  toggled,
+} from '../components/controls.js';
 import {
   badge,
   button,
@@ -30,16 +39,19 @@ import {
   placeOf,
 } from '../components/lists.js';
 import { matrixPanels } from '../components/matrix.js';
+import { branchesOf, originTags } from '../components/origin.js';
 import { isActive, progressBar } from '../components/progress.js';
 import { rankingChart } from '../components/ranking.js';
 import { formAddress, splitList, withQuery } from '../lib/address.js';
 import { counted } from '../lib/format.js';
+import { metricLabel, metricsOf } from '../lib/metrics.js';
 import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Job} Job */
 /** @typedef {import('../types.js').Run} Run */
 
 const MOST_SERIES = 14;
+const USUAL_MAIN_LINES = ['main', 'master'];
 const DOWNLOADS = { csv: 'CSV', md: 'Markdown' };
 
 /** @param {string} path @param {unknown} body */
@@ -52,10 +64,10 @@ function specOf(job) {
   return job.parent ? { ...job.spec, machines: [job.machine] } : job.spec;
 }
 
-/** @param {Job} job */
-function actionsFor(job) {
+/** @param {Job} job @param {string | null} metric @param {string | undefined} base a selector */
+function actionsFor(job, metric, base) {
   const spec = specOf(job);
-  const { inquiry } = job;
+  const { inquiry, project } = job;
   const rerun = () =>
     inquiry
       ? start('explain', { base: inquiry.base, other: inquiry.other, name: job.title })
@@ -68,17 +80,29 @@ function actionsFor(job) {
   const series = allSeries.slice(0, MOST_SERIES).join(',');
   const question = `Delete this job and its ${counted(job.runs.length, 'run')} for good?`;
   const downloads = Object.entries(DOWNLOADS).map(([format, label]) =>
-    action(label, () => download(`jobs/${job.id}?format=${format}`, `job-${job.id}.${format}`), {
-      ariaLabel: `Download as ${label}`,
-    }),
+    action(
+      label,
+      () => download(withQuery(`jobs/${job.id}`, { format, metric }), `job-${job.id}.${format}`),
+      {
+        ariaLabel: `Download as ${label}`,
+      },
+    ),
   );
   return [
     series &&
       linkButton(
-        withQuery('#/history', { series }),
+        withQuery('#/history', { series, metric }),
         allSeries.length > MOST_SERIES ? `History of the first ${MOST_SERIES}` : 'History',
       ),
-    series && linkButton(withQuery('#/compare', { columns: `job:${job.id}` }), 'Compare'),
+    series &&
+      linkButton(withQuery('#/compare', { columns: `job:${job.id}`, project, metric }), 'Compare'),
+    series &&
+      linkButton(
+        withQuery('#/gate', { project, base, other: `job:${job.id}`, metric }),
+        'Gate this job',
+      ),
+    job.children.length > 2 &&
+      linkButton(withQuery('#/fleet', { job: job.id, metric }), 'Find outliers'),
     ...(job.runs.length ? downloads : []),
     !job.source && action('Run again', rerun),
     !job.source && job.case_count > 0 && linkButton(formAddress(spec), 'Edit a copy'),
@@ -94,6 +118,7 @@ function summaryOf(job) {
     jobBadge(job),
     job.machine ? machineLink(job.machine) : job.children.length > 0 && span('', placeOf(job)),
     job.platform && span('tag', job.platform),
+    ...originTags(job),
     job.source && span('', `imported from ${job.source}`),
     timeOf(job.source ? job.started_at : job.created_at),
     conditions && span('', hardwareOf(conditions)),
@@ -152,7 +177,7 @@ function rankings({ runs, ranking: all, source }, query) {
     const tools = [
       div(
         'key minor',
-        span('sample', 'sample'),
+        ranking[0]?.metric === 'time' && span('sample', 'sample'),
         span('median', 'median'),
         span('interval', '95% interval'),
       ),
@@ -161,7 +186,13 @@ function rankings({ runs, ranking: all, source }, query) {
     fill(
       area,
       ranking.map((group, i) =>
-        panel([group.work, !i && tools], rankingChart(runs, group, scale, picker)),
+        panel(
+          [
+            group.metric === 'time' ? group.work : `${group.work}: ${metricLabel(group.metric)}`,
+            !i && tools,
+          ],
+          rankingChart(runs, group, scale, picker),
+        ),
       ),
     );
 
@@ -201,7 +232,7 @@ function results(job, presets, query, signal) {
   const several = job.parts.length > (runs.length ? 1 : 0);
   const preset = presets.find(({ name }) => name === job.settings.preset);
   const judged =
-    claims.length > 0 && runs.length > 0 && claimsPanel(claims, preset, several ? [] : runs);
+    claims.length > 0 && runs.length > 0 && claimsPanels(claims, preset, several ? [] : runs);
   if (several) return [matrix?.columns[0] && matrixPanels(matrix), partsPanel(job), judged];
   if (!runs.length) return [explanationPanel(job)];
   const charts = jobCharts(runs, query, signal);
@@ -214,23 +245,50 @@ function results(job, presets, query, signal) {
     rankings(job, query),
     warningsPanel(runs),
     !curvesFirst && charts,
-    figuresPanel(runs, query),
+    figuresPanel(runs, query, job.ranking[0]?.metric),
   ];
 }
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, id, query, signal }) {
-  const presets = await list('presets', signal);
+  /** @type {[import('../types.js').Preset[], import('../types.js').Catalog]} */
+  const [presets, { branches }] = await Promise.all([
+    list('presets', signal),
+    get('catalog', signal),
+  ]);
+  const baseOf = (/** @type {Job} */ { project }) => {
+    const main = branchesOf(branches, project ?? null).find((name) =>
+      USUAL_MAIN_LINES.includes(name),
+    );
+    return main && `branch:${main}`;
+  };
   /** @type {Job | null} */
   let known = null;
+  /** @returns {Promise<Job>} */
   const load = async () => {
-    if (!known || isActive(known)) known = await get(`jobs/${encodeURIComponent(id)}`, signal);
-    return /** @type {Job} */ (known);
+    const metric = query.get('metric');
+    if (known && !isActive(known)) return known;
+    const job = await get(withQuery(`jobs/${encodeURIComponent(id)}`, { metric }), signal);
+    return metric === query.get('metric') ? (known = job) : load();
   };
-  await keepShowing(signal, load, (job) =>
+  const setMetric = (/** @type {string} */ metric) => {
+    remember(query, { metric });
+    known = null;
+    load().then(show, (error) => signal.aborted || toast(error.message, true));
+  };
+  const show = (/** @type {Job} */ job) =>
     fill(
       root,
-      pageHead(job.title, summaryOf(job), actionsFor(job)),
+      pageHead(job.title, summaryOf(job), actionsFor(job, query.get('metric'), baseOf(job))),
+      job.runs.length > 0 &&
+        div(
+          'filters',
+          metricMenu(
+            metricsOf(job.runs),
+            query.get('metric') ?? job.ranking[0]?.metric ?? null,
+            setMetric,
+          ),
+        ),
       isActive(job) &&
         panel(
           [job.state === 'queued' ? 'In the queue' : 'Running', cancelButton(job)],
@@ -240,10 +298,11 @@ export async function mount({ root, id, query, signal }) {
         !job.runs.length &&
         panel(`The job is ${job.state}`, element('p', { className: 'problem' }, job.error)),
       results(job, presets, query, signal),
+      job.state === 'done' && job.runs.length > 0 && pinPanel(job),
       job.source
         ? job.notes.length > 0 && panel('About the import', remarks(job.notes))
         : !job.inquiry &&
             panel('Spec', curlBox('jobs?wait=600&format=text', specOf(job)), remarks(job.notes)),
-    ),
-  );
+    );
+  await keepShowing(signal, load, show);
 }

@@ -4,15 +4,20 @@ import { get, list } from '../api.js';
 import { input, select } from '../components/controls.js';
 import { div, empty, fill, linkButton, pageHead, panel, remember } from '../components/dom.js';
 import { jobTable } from '../components/lists.js';
+import { originFilters } from '../components/origin.js';
 import { withQuery } from '../lib/address.js';
 import { keepShowing } from '../live.js';
 
-const FILTERS = ['state', 'machine', 'q', 'schedule'];
+const FILTERS = ['state', 'machine', 'q', 'schedule', 'project', 'branch', 'commit'];
 const STATES = ['queued', 'running', 'done', 'failed', 'cancelled'];
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
-  const names = (await list('machines?limit=1000', signal)).map(({ name }) => name).sort();
+  const [machines, { branches }] = await Promise.all([
+    list('machines?limit=1000', signal),
+    get('catalog', signal),
+  ]);
+  const names = machines.map(({ name }) => name).sort();
   const area = div('');
   let listing = new AbortController();
   signal.addEventListener('abort', () => listing.abort());
@@ -52,10 +57,19 @@ export async function mount({ root, query, signal }) {
     ),
     select('State', [['', 'any'], ...STATES], state, filterBy('state')),
     select('Machine', [['', 'any'], ...names], machine, filterBy('machine')),
+    originFilters(branches, query, () => {
+      remember(query, { cursor: null });
+      drawList();
+    }),
+    input(
+      'Commit',
+      { type: 'search', value: query.get('commit') ?? '', placeholder: 'Its start will do' },
+      (text) => filterBy('commit')(text.trim()),
+    ),
   );
   fill(
     root,
-    pageHead('Jobs', null),
+    pageHead('Jobs', null, linkButton('#/import', 'Import results')),
     panel(schedule ? 'Of one schedule, newest first' : 'Newest first', controls, area),
   );
 }

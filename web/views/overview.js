@@ -1,6 +1,7 @@
 // What the lab is doing now, and what has happened lately.
 
 import { get, list, send } from '../api.js';
+import { changeItem } from '../components/changes.js';
 import { action, curlBox } from '../components/controls.js';
 import {
   badge,
@@ -16,7 +17,6 @@ import {
 } from '../components/dom.js';
 import {
   cancelButton,
-  changeItem,
   hardwareOf,
   itemList,
   jobTable,
@@ -125,7 +125,7 @@ async function load(signal) {
     list('jobs?state=running&limit=250', signal),
     get('queue', signal),
     list('jobs?parent=none&limit=40', signal),
-    list(`changes?state=open&limit=${SHOWN}`, signal),
+    list(`changes?state=open&metric=all&limit=${SHOWN}`, signal),
   ]);
   return {
     /** @type {Machine[]} */
@@ -159,10 +159,8 @@ function activity({ running, queued, recent, changes }) {
           : empty('Nothing is running or waiting.'),
       ),
       panel(
-        ['Recent changes', link('#/history', 'History')],
-        changes.length
-          ? itemList(changes.map((change) => changeItem(change)))
-          : empty('No series has a new step in its times.'),
+        ['Recent changes', link('#/changes', 'All changes')],
+        changes.length ? itemList(changes.map(changeItem)) : empty('No series has a new step.'),
       ),
     ),
     panel(

@@ -1,6 +1,7 @@
 // Specs that repeat, and the alerts that the lab has raised.
 
 import { list, send } from '../api.js';
+import { alertItem } from '../components/changes.js';
 import { action } from '../components/controls.js';
 import {
   badge,
@@ -84,23 +85,6 @@ const COLUMNS = [
   },
   { heading: 'Actions', unseen: true, cell: actionsFor, style: 'number' },
 ];
-
-/** @param {any} alert */
-function alertItem({ kind, time, title, machine, error, job_id: job, changes, cases }) {
-  const text = {
-    job_failed: `${title} failed`,
-    change_points: `${title} confirmed ${counted(changes?.length, 'change')}`,
-    cases_lapsed: `${title} lost ${counted(cases?.length, 'case')} that used to work`,
-    schedule_refused: `${title} makes no jobs. ${error}`,
-    machine_lost: `${machine} stopped answering`,
-  }[/** @type {string} */ (kind)];
-  return element(
-    'li',
-    {},
-    div('grow', job ? link(`#/jobs/${job}`, text) : text),
-    div('muted', timeOf(time)),
-  );
-}
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export function mount({ root, signal }) {

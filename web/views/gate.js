@@ -1,0 +1,121 @@
+// One side against another, as a merge gate would judge them.
+
+import { get, getJudged, list } from '../api.js';
+import { baselinesPanel } from '../components/baselines.js';
+import { comparisonPanel, gatePanel } from '../components/comparison.js';
+import { chip, exportButtons, input, metricMenu } from '../components/controls.js';
+import { div, element, empty, fill, pageHead, panel, remember } from '../components/dom.js';
+import { branchesOf, projectMenu } from '../components/origin.js';
+import { withQuery } from '../lib/address.js';
+import { whenRunsChange } from '../live.js';
+
+/** @typedef {import('../types.js').Baseline} Baseline */
+
+const USUAL_PERCENT = '5';
+const SELECTORS =
+  'branch:NAME, commit:ID, baseline:NAME, job:ID, run:ID, machine:NAME or platform:TAG';
+
+/** @param {import('../types.js').Branch[]} branches @param {string | null} project @param {Baseline[]} baselines
+ * @param {import('../types.js').Job[]} jobs @returns {HTMLElement[]} */
+function suggestions(branches, project, baselines, jobs) {
+  const pairs = [
+    ...branchesOf(branches, project).map((name) => [`branch:${name}`, '']),
+    ...baselines.map(({ name, title }) => [`baseline:${name}`, title]),
+    ...jobs.flatMap(({ commit, branch }) => (commit ? [[`commit:${commit}`, branch ?? '']] : [])),
+    ...jobs.map(({ id, title }) => [`job:${id}`, title]),
+  ];
+  const labels = new Map(pairs.map(([value, label]) => [value, label]));
+  return [...labels].map(([value, label]) => element('option', { value, label }));
+}
+
+/** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
+export async function mount({ root, query, signal }) {
+  /** @type {import('../types.js').Catalog} */
+  const { branches } = await get('catalog', signal);
+  const [metrics, result, pinned] = [div('contents'), div('stack'), div('')];
+  const offered = element('datalist', { id: 'selectors' });
+
+  const drawProject = async () => {
+    const project = query.get('project');
+    const [baselines, jobs] = await Promise.all([
+      list(withQuery('baselines', { project, limit: 1000 }), signal),
+      list(withQuery('jobs', { project, state: 'done', parent: 'none', limit: 50 }), signal),
+    ]);
+    if (project !== query.get('project')) return;
+    fill(offered, suggestions(branches, project, baselines, jobs));
+    fill(pinned, baselinesPanel(baselines, drawProject));
+  };
+
+  let turn = 0;
+  const drawResult = async () => {
+    const own = ++turn;
+    const show = (
+      /** @type {string[]} */ names,
+      /** @type {import('../components/dom.js').Child} */ content,
+    ) => {
+      if (own !== turn) return;
+      fill(metrics, metricMenu([...names, 'all'], query.get('metric'), setting('metric')));
+      fill(result, content);
+    };
+    const given = Object.fromEntries(
+      ['project', 'base', 'other', 'metric', 'strict'].map((name) => [name, query.get(name)]),
+    );
+    if (!given.base || !given.other)
+      return show([], panel('Choose two sides', empty(`Each side is ${SELECTORS}.`)));
+    const path = withQuery('compare', {
+      ...given,
+      gate_percent: query.get('gate_percent') ?? USUAL_PERCENT,
+    });
+    await getJudged(path, signal).then(
+      (/** @type {import('../types.js').Comparison} */ comparison) =>
+        show(comparison.metrics, [
+          gatePanel(comparison.gate),
+          comparisonPanel(comparison, query, exportButtons(path, 'comparison')),
+        ]),
+      (error) => show([], panel('These could not be compared', empty(error.message))),
+    );
+  };
+  const setting = (/** @type {string} */ name) => (/** @type {string | false} */ value) => {
+    remember(query, { [name]: value && value.trim() });
+    drawResult();
+  };
+  const side = (/** @type {string} */ label, /** @type {string} */ placeholder) => {
+    const name = label.toLowerCase();
+    const node = input(
+      label,
+      { value: query.get(name) ?? '', placeholder, spellcheck: false },
+      setting(name),
+    );
+    node.querySelector('input')?.setAttribute('list', offered.id);
+    return node;
+  };
+
+  const controls = div(
+    'filters',
+    projectMenu(branches, query.get('project'), 'not given', (project) => {
+      setting('project')(project);
+      drawProject().catch((error) => signal.aborted || fill(pinned, empty(error.message)));
+    }),
+    side('Base', 'branch:main'),
+    side('Other', 'branch:my-change'),
+    metrics,
+    input(
+      'Allowed loss, %',
+      { value: query.get('gate_percent') ?? USUAL_PERCENT, inputMode: 'decimal', size: 6 },
+      setting('gate_percent'),
+    ),
+    chip('Stop when inconclusive', query.has('strict'), (wanted) =>
+      setting('strict')(wanted && '1'),
+    ),
+    offered,
+  );
+  await Promise.all([drawProject(), drawResult()]);
+  whenRunsChange(signal, drawResult);
+  fill(
+    root,
+    pageHead('Gate', 'Is the other side worse than the base by more than you allow?'),
+    controls,
+    result,
+    pinned,
+  );
+}

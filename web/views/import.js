@@ -1,0 +1,63 @@
+// A form that stores the results of another tool.
+
+import { upload } from '../api.js';
+import { action } from '../components/controls.js';
+import { div, element, fill, pageHead, panel, remember } from '../components/dom.js';
+import { field, showProblem } from '../components/spec-form.js';
+import { withQuery } from '../lib/address.js';
+import { capitalised } from '../lib/format.js';
+
+const PARAMETERS = {
+  project: 'Whose code was measured. Each project has its own series and baselines.',
+  branch: 'Each branch has its own series, and only main lines raise alerts.',
+  commit: 'What steps and alerts name as the last good or the first bad.',
+  machine: "Where it ran. Default: the host that the file names, or else the daemon's own.",
+  platform: 'A tag that alike machines share.',
+  name: "The job's title.",
+};
+
+/** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
+export async function mount({ root, query }) {
+  const file = element('input', { type: 'file' });
+  const fields = Object.entries(PARAMETERS).map(([name, help]) => {
+    const oninput = () => remember(query, { [name]: box.value.trim() });
+    const box = element('input', { value: query.get(name) ?? '', spellcheck: false, oninput });
+    return field(name, capitalised(name), box, help);
+  });
+  const refusal = element('p', { className: 'problem', role: 'alert' });
+  const submit = async () => {
+    const [chosen] = file.files ?? [];
+    const given = Object.fromEntries(
+      Object.keys(PARAMETERS).map((name) => [name, query.get(name)]),
+    );
+    try {
+      if (!chosen) throw new Error('Choose a file first.');
+      const { id } = await upload(withQuery('imports', given), chosen);
+      // An export holds many jobs, so its reply names none.
+      location.hash = id ? `#/jobs/${id}` : '#/jobs';
+    } catch (error) {
+      const { field: name, message } = /** @type {import('../api.js').ApiError} */ (error);
+      const placed = showProblem(root, { field: name, detail: message });
+      refusal.textContent = placed ? 'Mend the marked field.' : message;
+    }
+  };
+  fill(
+    root,
+    pageHead('Import results', null),
+    panel(
+      'From another tool',
+      div(
+        'fields',
+        field(
+          'file',
+          'File',
+          file,
+          "A tool's results, or an export of benchd. The format is told by the content.",
+        ),
+        fields,
+      ),
+      refusal,
+      div('actions', action('Import', submit, { className: 'primary' })),
+    ),
+  );
+}
