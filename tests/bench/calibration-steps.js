@@ -72,7 +72,7 @@ async function costOfAJob(daemon, normal) {
 }
 
 export async function run(daemon) {
-  const normal = seededNormal('calibration');
+  const normal = seededNormal(process.env.BENCHD_SEED ?? 20000);
   for (const correlation of [0, 0.5]) {
     await flatSeries(daemon, normal, correlation);
     await steppedSeries(daemon, normal, correlation);

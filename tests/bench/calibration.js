@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { BUILD } from '../support/daemon.js';
 import * as gates from './calibration-gates.js';
+import * as steps from './calibration-steps.js';
 import { median } from './ratios.js';
 import { benchDaemon } from './setting.js';
 
@@ -71,6 +72,7 @@ async function autoJobs(daemon, what, cases, counts) {
 const PARTS = {
   simulated: () =>
     console.log(execFileSync(path.join(BUILD, 'simulated-histories')).toString().trim()),
+  steps: steps.run,
   gates: gates.runSeeded,
   'real-gates': gates.runMeasured,
   fleet: gates.runFleets,
