@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/secret.h"
+#include "imports/log_text.h"
 #include "imports/reading.h"
 
 #include <math.h>
@@ -169,7 +170,7 @@ int import_read(struct arena *arena, const char *text, struct import_options opt
                 struct import *import, struct error *error)
 {
     struct reading reading = {.arena = arena, .error = error};
-    int failed = read_any(&reading, text);
+    int failed = read_any(&reading, log_text_clean(arena, text));
     json_decref(reading.json);
     if (failed)
         return -1;
