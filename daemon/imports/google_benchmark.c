@@ -119,4 +119,7 @@ static int read_file(struct reading *reading, const json_t *file)
 }
 
 const struct tool google_benchmark_tool = {
-    .name = "google-benchmark", .member = "benchmarks", .read_json = read_file};
+    .name = "google-benchmark",
+    .member = "context>num_cpus|benchmarks>*>real_time|benchmarks>*>cpu_time|benchmarks>*>run_type|"
+              "benchmarks>*>error_occurred|benchmarks>*>skipped",
+    .read_json = read_file};

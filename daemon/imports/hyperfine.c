@@ -122,4 +122,6 @@ static int read_file(struct reading *reading, const json_t *file)
 }
 
 const struct tool hyperfine_tool = {
-    .name = "hyperfine", .member = "results", .read_json = read_file};
+    .name = "hyperfine",
+    .member = "metadata>hyperfine_version|results>*>command|results>*>times|results>*>measurements",
+    .read_json = read_file};

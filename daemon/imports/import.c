@@ -9,16 +9,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KNOWN_FORMATS                                                                              \
-    "It takes hyperfine --export-json, fio --output-format=json, Google Benchmark's "              \
-    "--benchmark_format=json, go test -bench, vitest bench --outputJson, and benchd's own "        \
-    "/export. Send the file by curl --data-binary @FILE."
-
 enum { LONGEST_NAME = 500, LONGEST_HOST = 100 };
 
-/* The first that recognises a file reads it. */
-static const struct tool *const tools[] = {&go_test_tool, &fio_tool, &hyperfine_tool,
-                                           &google_benchmark_tool, &vitest_tool};
+static const struct tool *const tools[] = {
+#define TOOL(name, what) &name##_tool,
+#include "imports/list.def"
+#undef TOOL
+};
+
+static const char known_formats[] =
+#define TOOL(name, what) what ", "
+#include "imports/list.def"
+#undef TOOL
+    "and benchd's own /export";
+
+static int refuse_unknown(struct reading *reading, size_t line, const char *cause)
+{
+    return error_set(reading->error, ERROR_INVALID,
+                     "Line %zu: %s. It takes %s. Send the file by curl --data-binary @FILE.", line,
+                     cause, known_formats);
+}
 
 static int read_any(struct reading *reading, const char *text)
 {
@@ -33,8 +43,8 @@ static int read_any(struct reading *reading, const char *text)
                          "which has the jobs and machines too.");
     const char *start = lenient_json_find_start(text);
     if (!start)
-        return error_set(reading->error, ERROR_INVALID, "Line 1: %s. " KNOWN_FORMATS,
-                         *text ? "this is no result file that benchd knows" : "the body is empty");
+        return refuse_unknown(
+            reading, 1, *text ? "this is no result file that benchd knows" : "the body is empty");
     bool repeats_keys = false;
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         repeats_keys |= tools[i]->repeats_keys &&
@@ -45,12 +55,11 @@ static int read_any(struct reading *reading, const char *text)
         strings_add_note(reading->arena, &reading->notes, "beside the JSON: %s", *line);
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         reading->tool = tools[i];
-        if (tools[i]->member && json_object_get(reading->json, tools[i]->member))
+        if (reading_find(reading->json, tools[i]->member))
             return tools[i]->read_json(reading, reading->json);
     }
-    return error_set(reading->error, ERROR_INVALID,
-                     "Line %zu: this JSON is no result file that benchd knows. " KNOWN_FORMATS,
-                     lenient_json_line_of(reading, reading->json));
+    return refuse_unknown(reading, lenient_json_line_of(reading, reading->json),
+                          "this JSON is no result file that benchd knows");
 }
 
 /* NULL for what cannot be a machine's name, such as the path of a socket. */

@@ -11,9 +11,11 @@ enum { MAX_VALUES = 2000000, MAX_CONTAINERS = 500000, MAX_OTHER_LINES = 50 };
 
 const char *lenient_json_find_start(const char *text)
 {
-    for (; (text = strchr(text, '{')); text++)
-        if (text[1 + string_count_spaces(text + 1)] == '"')
+    for (; (text = strpbrk(text, "{[")); text++) {
+        const char *object = *text == '[' ? text + 1 + string_count_spaces(text + 1) : text;
+        if (*object == '{' && object[1 + string_count_spaces(object + 1)] == '"')
             return text;
+    }
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define LONGEST_TIME_NS 1e18
 
@@ -192,6 +193,35 @@ double reading_number(const json_t *value)
 double reading_member(const json_t *object, const char *key)
 {
     return reading_number(json_object_get(object, key));
+}
+
+static const json_t *follow_path(const json_t *value, const char *path)
+{
+    size_t length = strcspn(path, ">|");
+    if (!value || !length)
+        return value;
+    const char *rest = path + length + (path[length] == '>');
+    if (*path != '*')
+        return follow_path(json_object_getn(value, path, length), rest);
+    const json_t *found;
+    FOR_EACH_ITEM (item, i, value)
+        if ((found = follow_path(item, rest)))
+            return found;
+    FOR_EACH_MEMBER (member, key, value)
+        if ((found = follow_path(member, rest)))
+            return found;
+    return NULL;
+}
+
+const json_t *reading_find(const json_t *value, const char *paths)
+{
+    for (const char *path = paths; path; path = strchr(path, '|')) {
+        path += *path == '|';
+        const json_t *found = follow_path(value, path);
+        if (found)
+            return found;
+    }
+    return NULL;
 }
 
 double reading_nanoseconds_per(const char *unit)

@@ -9,20 +9,22 @@
 
 struct reading;
 
-/* A new tool is a file that defines one of these, and a line in the table in import.c. */
+/* A new tool is a file that defines one of these, and a line in list.def. */
 struct tool {
     const char *name;
     /* For a format of text. */
     bool (*recognise)(const char *text);
     int (*read_text)(struct reading *reading, const char *text);
-    /* For a format of JSON, which is recognised by a member of its outermost object. */
+    /* For a format of JSON, which is recognised by a path that reading_find() finds in it. */
     const char *member;
     int (*read_json)(struct reading *reading, const json_t *file);
     bool repeats_keys;      /* it may write a key twice in one object */
     bool has_no_iterations; /* its time is worked out from a rate */
 };
 
-extern const struct tool fio_tool, go_test_tool, google_benchmark_tool, hyperfine_tool, vitest_tool;
+#define TOOL(name, what) extern const struct tool name##_tool;
+#include "imports/list.def"
+#undef TOOL
 
 /* A run while it is being read. The reader gives it samples or else `time_ns`. It may also set
  * `work` (runs that share it are ranked together), `title`, `conditions` and any figure. */
@@ -76,6 +78,9 @@ int reading_check_time(struct reading *reading, const json_t *object, const char
 /* Also reads a number in quotes. NaN for anything else. */
 double reading_number(const json_t *value);
 double reading_member(const json_t *object, const char *key);
+/* The first value at a path such as "stats>mean", or NULL. The step "*" is any item or member, and
+ * "|" separates paths to try in turn. Accepts NULL for both. */
+const json_t *reading_find(const json_t *value, const char *paths);
 /* NaN for a unit that is not one of time. */
 double reading_nanoseconds_per(const char *unit);
 

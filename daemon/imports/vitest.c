@@ -45,4 +45,5 @@ static int read_file(struct reading *reading, const json_t *file)
     return 0;
 }
 
-const struct tool vitest_tool = {.name = "vitest", .member = "files", .read_json = read_file};
+const struct tool vitest_tool = {
+    .name = "vitest", .member = "files>*>groups", .read_json = read_file};
