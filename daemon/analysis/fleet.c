@@ -102,11 +102,12 @@ static struct fleet_cases cases_of(struct arena *arena, struct runs runs,
             struct group *place = groups_add(
                 arena, &places, arena_printf(arena, "%s\n%zu\n%s", name, turn, metric->name),
                 cases.count);
-            if (place->positions.count == 1)
+            size_t first = place->positions.items[0];
+            if (first >= cases.count)
                 LIST_ADD(arena, &cases,
                          {metric, run->name, run->label, metric->name, metric->unit,
                           .better = metric_better(metric)});
-            LIST_ADD(arena, &cases.items[place->positions.items[0]].machines,
+            LIST_ADD(arena, &cases.items[first].machines,
                      {run, run->machine, run->id, median, .ratio = NAN});
         }
     }

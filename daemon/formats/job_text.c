@@ -77,16 +77,18 @@ static void add_time_table(struct report report, struct runs runs, struct places
     report_table(report, &table);
 }
 
-/* " (LOW to HIGH)", or nothing when the interval is not known. */
 /* Where more is better, the ratio to the best may be too small for two decimals. */
 static struct short_text ratio_text(double ratio)
 {
     return ratio < 1 ? units_figure(ratio) : short_printf("%.2f", ratio);
 }
 
+/* " (LOW to HIGH)", or nothing when the interval is not known. */
 static struct short_text interval_text(struct interval interval)
 {
-    return short_printf(isnan(interval.low) ? "" : " (%s to %s)", ratio_text(interval.low).text,
+    if (isnan(interval.low))
+        return (struct short_text){0};
+    return short_printf(" (%s to %s)", ratio_text(interval.low).text,
                         ratio_text(interval.high).text);
 }
 
@@ -197,8 +199,9 @@ static void add_rankings(struct arena *arena, struct report report, struct runs 
         FOR_EACH (position, (*group)->positions)
             LIST_ADD(arena, &rows,
                      {.position = rankings.items[*position].rows.items[0].position, .rank = NONE});
-        add_ranking(arena, report, source, runs, rows,
-                    rankings.items[(*group)->positions.items[0]].judged);
+        if (rows.count)
+            add_ranking(arena, report, source, runs, rows,
+                        rankings.items[(*group)->positions.items[0]].judged);
     }
 }
 

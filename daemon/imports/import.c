@@ -154,13 +154,14 @@ static const char *with_other_figures(struct arena *arena, const char *digest, s
         const double figures[] = {run->peak_rss_bytes, run->bytes_per_second,
                                   run->io_operations_per_second};
         for (size_t i = 0; i < COUNT_OF(figures); i++)
-            text_addf(&text, isnan(figures[i]) ? "" : " %.15g", figures[i]);
+            if (!isnan(figures[i]))
+                text_addf(&text, " %.15g", figures[i]);
         FOR_EACH (latency, run->latency_ns)
-            text_addf(&text, isnan(latency->value) ? "" : " %s %.15g", latency->name,
-                      latency->value);
+            if (!isnan(latency->value))
+                text_addf(&text, " %s %.15g", latency->name, latency->value);
         FOR_EACH (latency, run->sync_latency_ns)
-            text_addf(&text, isnan(latency->value) ? "" : " sync %s %.15g", latency->name,
-                      latency->value);
+            if (!isnan(latency->value))
+                text_addf(&text, " sync %s %.15g", latency->name, latency->value);
     }
     if (!text.length)
         return digest;

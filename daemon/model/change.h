@@ -30,12 +30,12 @@ struct change {
 
     /* Only a stored change point has the rest. */
     const char *id;
-    enum change_state state;
     const char *series_id;
     const char *name;
     const char *machine;
     const char *platform;
     int64_t acknowledged_at;
+    enum change_state state;
     bool hidden;
     const char *alert_id;
     struct changes also_changed; /* in an alert: the series' other metrics that stepped with it */

@@ -94,27 +94,27 @@ static double stated_sync_latency(const struct metric *metric, const struct run 
 
 /* clang-format off */
 #define LATENCY(prefix, which, figure, stated, way)                                                \
-    {prefix "latency_" which, UNIT_NS, false, NULL, stated, figure "latency_" which "_ns",         \
+    {prefix "latency_" which, UNIT_NS, NULL, stated, figure "latency_" which "_ns",                \
      .percentile = (which), .direction = (way)}
 #define LATENCIES(prefix, ...)                                                                     \
     LATENCY(prefix, "mean", __VA_ARGS__), LATENCY(prefix, "p50", __VA_ARGS__),                     \
     LATENCY(prefix, "p90", __VA_ARGS__), LATENCY(prefix, "p99", __VA_ARGS__),                      \
     LATENCY(prefix, "p999", __VA_ARGS__), LATENCY(prefix, "max", __VA_ARGS__)
 #define IO_METRICS(prefix, way)                                                                    \
-    {prefix "bandwidth", UNIT_BYTES_PER_SECOND, true, bandwidth_samples, stated_bandwidth,         \
-     "bytes_per_second", .direction = (way)},                                                      \
-    {prefix "iops", UNIT_PER_SECOND, true, iops_samples, stated_iops, "io_operations",             \
-     .direction = (way)},                                                                          \
+    {prefix "bandwidth", UNIT_BYTES_PER_SECOND, bandwidth_samples, stated_bandwidth,               \
+     "bytes_per_second", .direction = (way), .higher_is_better = true},                            \
+    {prefix "iops", UNIT_PER_SECOND, iops_samples, stated_iops, "io_operations",                   \
+     .direction = (way), .higher_is_better = true},                                                \
     LATENCIES(prefix, "", stated_latency, way)
 
 const struct metric metric_table[] = {
-    {"time", UNIT_NS, false, NULL, stated_figure, .aliases = "time_ns"},
-    {"cpu", UNIT_NS, false, cpu_samples, stated_cpu, .figure = "cpu_ns"},
-    {"peak_rss", UNIT_BYTES, false, NULL, stated_peak, "peak_rss_bytes",
+    {"time", UNIT_NS, NULL, stated_figure, .aliases = "time_ns"},
+    {"cpu", UNIT_NS, cpu_samples, stated_cpu, .figure = "cpu_ns"},
+    {"peak_rss", UNIT_BYTES, NULL, stated_peak, "peak_rss_bytes",
      .aliases = "memory peak_rss_bytes"},
-    {"rss_growth", UNIT_BYTES, false, NULL, stated_figure, "rss_growth_bytes",
+    {"rss_growth", UNIT_BYTES, NULL, stated_figure, "rss_growth_bytes",
      .aliases = "rss_growth_bytes"},
-    {"longest_stall", UNIT_NS, false, NULL, stated_figure, "longest_stall_ns",
+    {"longest_stall", UNIT_NS, NULL, stated_figure, "longest_stall_ns",
      .aliases = "longest_stall_ns"},
     IO_METRICS("", IO_UNKNOWN),
     LATENCIES("sync_", "sync_", stated_sync_latency, IO_UNKNOWN),

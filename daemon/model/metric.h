@@ -11,7 +11,6 @@
 struct metric {
     const char *name;
     const char *unit;
-    bool higher_is_better;
     /* Its value in each sample, or none if the run did not record it. NULL reads `figure`. */
     struct numbers (*samples)(struct arena *arena, const struct metric *metric,
                               const struct run *run);
@@ -21,6 +20,7 @@ struct metric {
     const char *aliases;         /* optional: other names for it, separated by spaces */
     const char *percentile;      /* of a latency: its name among the run's */
     enum io_direction direction; /* optional: only runs that move data that way have it */
+    bool higher_is_better;
     bool is_counter;
 };
 DEFINE_LIST(metric_list, const struct metric *);

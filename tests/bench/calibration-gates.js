@@ -6,6 +6,7 @@ import { feed, goText, seeded } from '../support/made-up.js';
 const SEED = Number(process.env.BENCHD_SEED ?? 20000);
 const GATE = { against: 'branch:main', gate_percent: 5 };
 const JOBS_OF_A_HISTORY = 100;
+const YOUNG_HISTORY = 20;
 const PUSHES = 20;
 const FLEETS = 200;
 
@@ -38,7 +39,7 @@ function suite(random, noise, count) {
 }
 
 async function tryHistories(daemon, noise, count, histories, branches) {
-  const outcomes = { unchanged: [], first: [], last: [] };
+  const outcomes = { young: [], grown: [], first: [], last: [] };
   for (let history = 0; history < histories; history++) {
     const next = suite(seeded(SEED + 1000 * count + history), noise, count);
     const add = feed(daemon, { machine: 'seeded', project: `${noise} ${count} ${history}` });
@@ -46,7 +47,7 @@ async function tryHistories(daemon, noise, count, histories, branches) {
       (await add(text, { branch, ...GATE })).comparison.gate.outcome;
     await add(next(), { branch: 'main' });
     for (let job = 1; job < JOBS_OF_A_HISTORY; job++) {
-      outcomes.unchanged.push(await judge(next(), 'main'));
+      outcomes[job < YOUNG_HISTORY ? 'young' : 'grown'].push(await judge(next(), 'main'));
       if (job % Math.floor(JOBS_OF_A_HISTORY / (branches + 1))) continue;
       const branch = `worse-${job}`;
       outcomes.first.push(await judge(next(1.1), branch));
@@ -55,7 +56,8 @@ async function tryHistories(daemon, noise, count, histories, branches) {
     }
   }
   console.log(`${noise}, ${count} benchmarks`);
-  console.log(`  unchanged: ${shares(outcomes.unchanged)}`);
+  console.log(`  unchanged: ${shares([...outcomes.young, ...outcomes.grown])}`);
+  console.log(`  unchanged, after ${YOUNG_HISTORY} jobs: ${shares(outcomes.grown)}`);
   console.log(`  10% worse, first push: ${shares(outcomes.first)}`);
   console.log(`  10% worse, push ${PUSHES}: ${shares(outcomes.last)}`);
 }

@@ -131,7 +131,7 @@ static void search_again(struct arena *arena, struct numbers values, const bool 
     struct steps steps = stats_search_steps(&scratch, &search);
     FOR_EACH (step, steps) {
         struct known_step found = {places[step->index], step->rises, step->ratio, false, NULL};
-        if (step->known)
+        if (step->known && known->count)
             known->items[step->known - search.known.items] = found;
         else
             LIST_ADD(arena, known, found);
