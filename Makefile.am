@@ -25,12 +25,14 @@ benchd_worker_LDADD = libcore.a $(DEFLATE_LIBS) $(URING_LIBS) $(COMMON_LIBS) -lm
 
 # Compiled into the daemon.
 ASSETS = \
+	schema/dictionary.txt \
 	schema/migrations/0001_jobs_and_runs.sql \
 	schema/migrations/0002_lab.sql \
 	schema/migrations/0003_long_histories.sql \
 	schema/migrations/0004_searches_and_imports.sql \
 	schema/migrations/0005_blocks_of_any_metric.sql \
 	schema/migrations/0006_projects_metrics_and_changes.sql \
+	schema/migrations/0007_packed_documents.sql \
 	schema/openapi.json \
 	schema/presets/async-patterns.json \
 	schema/presets/disk.json \

@@ -51,6 +51,8 @@ struct alert_failures alerts_find_failures(struct db *db, const char *job_id)
     return LIST_AS(alert_failures, db_select(db, &alert_failure_type, sql, BIND(job_id)));
 }
 
+#define DOCUMENT RUN_DOCUMENT("r.seq")
+
 struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id)
 {
     const char *sql =
@@ -62,7 +64,7 @@ struct lapsed_cases alerts_find_lapsed_cases(struct db *db, const char *job_id)
         "   JOIN jobs j ON j.id = previous.id UNION ALL SELECT c.seq FROM previous"
         "   JOIN jobs j ON j.id = previous.id JOIN jobs c ON c.parent_seq = j.seq))"
         " SELECT s.name, m.name AS machine, r.state,"
-        "  coalesce(r.document ->> 'error', r.document ->> '$.warnings[0]') AS reason"
+        "  coalesce(" DOCUMENT " ->> 'error', " DOCUMENT " ->> '$.warnings[0]') AS reason"
         " FROM jobs j CROSS JOIN runs r ON r.job_seq = j.seq"
         " CROSS JOIN series s ON s.seq = r.series_seq"
         " CROSS JOIN machines m ON m.seq = r.machine_seq"

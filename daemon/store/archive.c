@@ -17,20 +17,20 @@ static const char *const tables[EXPORT_END] = {"machines",  "schedules", "jobs",
     mark "title," mark "platform," mark "priority," mark "exclusive," mark "attempt,"              \
     mark "handed_in," mark "created_at," mark "started_at," mark "finished_at," mark "case_count," \
     mark "samples_done," mark "samples_total," mark "settings," mark "notes," mark "claims,"       \
-    mark "inquiry," mark "explanation," mark "gap," mark "spec," mark "cases," mark "route,"
+    mark "inquiry," mark "explanation," mark "gap," mark "spec," mark "route,"
 
 static const char *const selects[EXPORT_END] = {
     [EXPORT_MACHINE] = "SELECT seq, id, name, version, workers, retired, drained, platforms,"
         " offers, runtimes, description FROM machines" AFTER("seq"),
     [EXPORT_SCHEDULE] = "SELECT seq, id, name, timing, spec, created_at, next_at, turns_skipped,"
         " error FROM schedules" AFTER("seq"),
-    [EXPORT_JOB] = "SELECT seq, idempotency_key," JOB_COLUMNS(" ")
+    [EXPORT_JOB] = "SELECT seq, idempotency_key, unpack(cases) AS cases," JOB_COLUMNS(" ")
         ID_OF("machines", "j.machine_seq") " AS machine,"
         ID_OF("jobs", "j.parent_seq") " AS parent,"
         ID_OF("schedules", "j.schedule_seq") " AS schedule FROM jobs j" AFTER("seq"),
     [EXPORT_RUN] = "SELECT r.seq, r.id, r.position, r.platform, r.started_at,"
         ID_OF("jobs", "r.job_seq") " AS job," ID_OF("machines", "r.machine_seq") " AS machine,"
-        " s.id AS series_id, s.key AS series_key, r.document AS run,"
+        " s.id AS series_id, s.key AS series_key, " RUN_DOCUMENT("r.seq") " AS run,"
         " c.document AS 'conditions:shared' FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
         " CROSS JOIN conditions c ON c.seq = r.conditions_seq" AFTER("r.seq"),
     [EXPORT_BASELINE] = "SELECT seq, name, pinned_at, " ID_OF("jobs", "job_seq") " AS job"
@@ -45,8 +45,8 @@ static const char *const inserts[EXPORT_END] = {
     [EXPORT_MACHINE] = "INSERT INTO machines (id, kind, name, own_name, version, workers, retired,"
         " platforms, offers, runtimes, description) VALUES (:id, 'imported', :name, :name,"
         " :version, :workers, :retired, :platforms, :offers, :runtimes, :description)",
-    [EXPORT_JOB] = "INSERT INTO jobs (" JOB_COLUMNS(" ") " machine_seq, idempotency_key,"
-        " parent_seq, schedule_seq) VALUES (" JOB_COLUMNS(" :") " :other_seq,"
+    [EXPORT_JOB] = "INSERT INTO jobs (" JOB_COLUMNS(" ") " cases, machine_seq, idempotency_key,"
+        " parent_seq, schedule_seq) VALUES (" JOB_COLUMNS(" :") " pack(:cases), :other_seq,"
         " (SELECT :idempotency_key"
         "  WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE idempotency_key = :idempotency_key)), "
         SEQ_OF("jobs", ":parent") ", " SEQ_OF("schedules", ":schedule") ")",

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUSY_TIMEOUT_MS = 5000, MAX_SHARED_MAPS = 32 };
+enum { MAX_SHARED_MAPS = 32 };
 
 bool db_failed(const struct db *db)
 {
@@ -54,7 +54,7 @@ struct db *db_open(const char *path, int flags)
     if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
         db_add_functions(db))
         note_failure(db);
-    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    sqlite3_busy_timeout(db->handle, DB_BUSY_TIMEOUT_MS);
     db_script(db, "PRAGMA temp_store = MEMORY");
     return db;
 }
@@ -134,6 +134,9 @@ static int bind_param(sqlite3_stmt *statement, int index, const struct param *pa
 {
     const struct field *field = &param->field;
     const void *at = (const char *)param->data + field->offset;
+    const struct text *blob = field->flags & AS_BLOB ? at : NULL;
+    if (blob)
+        return sqlite3_bind_blob64(statement, index, text_get(blob), blob->length, SQLITE_STATIC);
     struct text text = {0};
     /* A parameter that is left alone is NULL. */
     switch (field->type) {

@@ -24,7 +24,7 @@
 
 #include <sqlite3.h>
 
-enum { DB_KEPT_STATEMENTS = 97 };
+enum { DB_KEPT_STATEMENTS = 97, DB_BUSY_TIMEOUT_MS = 5000 };
 
 struct db {
     sqlite3 *handle;
@@ -34,6 +34,7 @@ struct db {
     struct arena own_arena; /* for the news, and for results outside a transaction */
     struct news news;
     struct index announced;
+    bool has_freed_space; /* so the file is due to be cut to its new length */
     struct store *store;
     struct db *next_idle;
 };
@@ -44,18 +45,28 @@ void db_close(struct db *db);
 /* store/functions.c lists them. */
 int db_add_functions(struct db *db);
 
-/* The column `metrics` of a run has the median of each metric but time, so that a series is read
- * from an index alone. Its `known` is the length of the table of metrics when it was written: a
- * metric at a later position may be in the run's document all the same. */
-struct map medians_of(struct arena *arena, const struct run *run);
-/* NULL for a name that a JSON path cannot spell. */
-const char *medians_path(struct arena *arena, const struct metric *metric);
+/* In SQL these are pack() and unpack(). The second gives false for damaged bytes. */
+void document_pack(struct text *out, const char *text, size_t length);
+bool document_unpack(struct text *out, const void *packed, size_t length);
+/* SQL for the document of the run with that seq, as JSON. */
+#define RUN_DOCUMENT(seq)                                                                          \
+    "unpack(coalesce((SELECT packed FROM run_documents WHERE run_seq = " seq "),"                  \
+    " (SELECT packed FROM run_summaries WHERE run_seq = " seq ")))"
+
+/* The column `medians` of a run. */
+void medians_write(struct text *out, const struct run *run);
 int64_t medians_position(const struct metric *metric);
+/* Gives NaN for a metric that the run lacks, and false when only its document can tell. */
+bool medians_read(const uint8_t *bytes, size_t length, int64_t position, const char *counter,
+                  double *median);
 
 struct param {
     struct field field;
     const void *data;
 };
+
+/* A flag beside those of fields. */
+enum { AS_BLOB = 1 << 29 };
 
 /* clang-format off */
 /* The list lasts to the end of the block. Pass NULL for a statement without parameters. */
@@ -70,6 +81,8 @@ struct param {
 #define PARAM_WITH(key, value, field_flags)                                                        \
     {{.name = (key), .type = FIELD_TYPE_OF(PARAM_WIDENED(value)), .flags = (field_flags)},         \
      (__typeof__(PARAM_WIDENED(value))[]){value}}
+/* A `struct text` as a BLOB. `text` must be an lvalue. */
+#define PARAM_BYTES(key, text) {{.name = (key), .flags = AS_BLOB}, &(text)}
 /* Every field of a record, each under its own name. */
 #define PARAM_FIELDS(of, pointer) {{.type = FIELD_EMBEDDED, .record = (of)}, (pointer)}
 /* A record as one JSON document. A NULL pointer is bound as NULL. */
@@ -150,5 +163,7 @@ struct db *migrate_open(const char *path, int flags, struct error *error);
 int64_t migrate_version(struct db *db);
 /* Brings the database up to the newest of the numbered files in schema/migrations/. */
 void migrate_apply(struct db *db);
+/* Rewrites a database from before files gave their free space back, so that this one does. */
+void migrate_compact(struct db *db);
 /* Writes the database's header again, unchanged. */
 void migrate_touch(struct db *db);

@@ -3,10 +3,7 @@
 #include "store/db.h"
 
 #include <math.h>
-#include <string.h>
-
-/* A run may have any number of counters. Those past this many are read from its document. */
-enum { MAX_MEDIANS = 100 };
+#include <stdlib.h>
 
 static const char *text_of(sqlite3_value *argument)
 {
@@ -21,43 +18,48 @@ static struct run run_in(struct arena *arena, sqlite3_value *document)
     return run;
 }
 
-static const char *key_of(struct arena *arena, const struct metric *metric)
+/* pack(text) */
+static void pack(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    return metric->is_counter ? arena_printf(arena, COUNTER_PREFIX "%s", metric->figure)
-                              : metric->name;
+    LOCAL_TEXT(packed);
+    const char *text = text_of(arguments[0]);
+    document_pack(&packed, text, (size_t)sqlite3_value_bytes(arguments[0]));
+    sqlite3_result_blob64(context, packed.data, packed.length, SQLITE_TRANSIENT);
 }
 
-const char *medians_path(struct arena *arena, const struct metric *metric)
+/* unpack(blob) */
+static void unpack(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    const char *key = key_of(arena, metric);
-    return strpbrk(key, "\"\\") ? NULL : arena_printf(arena, "$.\"%s\"", key);
-}
-
-int64_t medians_position(const struct metric *metric)
-{
-    return metric->is_counter ? INT64_MAX : metric - metric_table;
-}
-
-struct map medians_of(struct arena *arena, const struct run *run)
-{
-    struct map medians = {0};
-    LIST_ADD(arena, &medians, {"known", value_of_integer((int64_t)metric_names(arena).count)});
-    struct metric_list list = metrics_of_run(arena, run);
-    FOR_EACH (metric, list)
-        if (*metric != DEFAULT_METRIC && medians.count <= MAX_MEDIANS)
-            LIST_ADD(arena, &medians,
-                     {key_of(arena, *metric), value_of_number(metric_median(*metric, run))});
-    return medians;
+    LOCAL_TEXT(text);
+    const void *packed = sqlite3_value_blob(arguments[0]);
+    if (document_unpack(&text, packed, (size_t)sqlite3_value_bytes(arguments[0])))
+        sqlite3_result_text(context, text_release(&text), -1, free);
+    else
+        sqlite3_result_error_code(context, SQLITE_CORRUPT);
 }
 
 /* medians_in(document) */
 static void medians_in(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     LOCAL_ARENA(arena);
-    LOCAL_TEXT(json);
+    LOCAL_TEXT(medians);
     struct run run = run_in(&arena, arguments[0]);
-    text_add_value(&json, value_of_map(medians_of(&arena, &run)), false);
-    sqlite3_result_text(context, text_get(&json), -1, SQLITE_TRANSIENT);
+    medians_write(&medians, &run);
+    sqlite3_result_blob64(context, medians.data, medians.length, SQLITE_TRANSIENT);
+}
+
+/* median_among(medians, position, counter) gives 'none' for a metric that the run lacks, and NULL
+ * when only its document can tell. */
+static void median_among(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const uint8_t *medians = sqlite3_value_blob(arguments[0]);
+    double median;
+    if (medians_read(medians, (size_t)sqlite3_value_bytes(arguments[0]),
+                     sqlite3_value_int64(arguments[1]), text_of(arguments[2]), &median) &&
+        !isfinite(median))
+        sqlite3_result_text(context, "none", -1, SQLITE_STATIC);
+    else
+        sqlite3_result_double(context, median);
 }
 
 /* median_in(document, metric) */
@@ -107,7 +109,8 @@ int db_add_functions(struct db *db)
     } functions[] = {
         {"medians_in", 1, medians_in},   {"median_in", 2, median_in},
         {"interval_in", 2, interval_in}, {"is_main_line", 2, is_main_line},
-        {"commit_url", 2, commit_url},
+        {"commit_url", 2, commit_url},   {"pack", 1, pack},
+        {"unpack", 1, unpack},           {"median_among", 3, median_among},
     };
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (sqlite3_create_function(db->handle, functions[i].name, functions[i].arguments,

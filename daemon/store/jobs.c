@@ -84,8 +84,8 @@ void jobs_insert(struct db *db, const struct job *job, struct planned_cases case
         " exclusive, created_at, finished_at, case_count, samples_total, settings, notes, claims,"
         " spec, cases, inquiry, explanation, gap, route, machine_seq, parent_seq, schedule_seq)"
         " VALUES (:id, :key, :state, :name, :title, :platform, :priority, :exclusive, :created_at,"
-        " :finished_at, :case_count, :samples_total, :settings, :notes, :claims, :spec, :cases,"
-        " :inquiry, :explanation, :gap, :route,"
+        " :finished_at, :case_count, :samples_total, :settings, :notes, :claims, :spec,"
+        " pack(:cases), :inquiry, :explanation, :gap, :route,"
         " (SELECT seq FROM machines WHERE id = :route ->> 'machine'),"
         " (SELECT seq FROM jobs WHERE id = :parent),"
         " (SELECT seq FROM schedules WHERE id = :schedule_id))",
@@ -107,7 +107,8 @@ void jobs_index_meta(struct db *db, const char *id)
 struct plan jobs_read_plan(struct db *db, const char *id)
 {
     struct plan *plan = db_select_one(
-        db, &plan_type, "SELECT cases, claims, inquiry FROM jobs WHERE id = :id", BIND(id));
+        db, &plan_type, "SELECT unpack(cases) AS cases, claims, inquiry FROM jobs WHERE id = :id",
+        BIND(id));
     return plan ? *plan : (struct plan){0};
 }
 

@@ -120,12 +120,29 @@ void migrate_apply(struct db *db)
     for (const struct asset *asset = assets; asset->path; asset++) {
         if (version_of(asset) <= version)
             continue;
+        if (version && version_of(asset) == version + 1 && !db_failed(db))
+            log_line("migrating the database from schema version %" PRId64, version);
         db_script(db, "BEGIN IMMEDIATE");
         db_script(db, asset->data);
         migrate_touch(db);
         db_script(db, arena_printf(db->arena, "PRAGMA user_version = %" PRId64 "; COMMIT",
                                    version_of(asset)));
     }
+}
+
+void migrate_compact(struct db *db)
+{
+    if (db_select_integer(db, "PRAGMA auto_vacuum", NULL) || db_failed(db))
+        return;
+    /* The copy that VACUUM makes may be too large for memory. */
+    db_script(db, "PRAGMA auto_vacuum = FULL; PRAGMA temp_store = FILE; VACUUM");
+    if (db_failed(db))
+        log_warning(
+            "cannot compact the database, so it will not shrink until a later start can. %s",
+            db->error.detail);
+    db->has_freed_space = !db_failed(db);
+    db->error.kind = ERROR_NONE;
+    db_script(db, "PRAGMA temp_store = MEMORY");
 }
 
 void migrate_touch(struct db *db)

@@ -43,13 +43,15 @@ static const char *choose_index(struct map given)
 const struct page_source runs_source = {
     .type = &run_type,
     /* CROSS JOIN keeps runs as the outer loop, so that a page never sorts the whole table. */
-    .select = "SELECT r.seq, r.document AS '*', r.id, j.id AS job_id, s.id AS series_id,"
-              " m.name AS machine, r.platform, r.started_at, c.document AS "
-              "'conditions:shared', " ORIGIN_OF_JOB
-              " FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
-              " CROSS JOIN jobs j ON j.seq = r.job_seq"
-              " CROSS JOIN machines m ON m.seq = r.machine_seq"
-              " CROSS JOIN conditions c ON c.seq = r.conditions_seq",
+    .select = "SELECT r.seq, " RUN_DOCUMENT(
+        "r.seq") " AS '*',"
+                 " r.id, j.id AS job_id, s.id AS series_id,"
+                 " m.name AS machine, r.platform, r.started_at, c.document AS "
+                 "'conditions:shared', " ORIGIN_OF_JOB
+                 " FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
+                 " CROSS JOIN jobs j ON j.seq = r.job_seq"
+                 " CROSS JOIN machines m ON m.seq = r.machine_seq"
+                 " CROSS JOIN conditions c ON c.seq = r.conditions_seq",
     .seq = "r.seq",
     .job_seq = "r.job_seq",
     .filters = run_filters,
@@ -85,25 +87,27 @@ static int64_t find_or_add_series(struct db *db, const struct run_place *place,
 
 void runs_insert(struct db *db, const struct run_place *place, const struct run *run)
 {
-    LOCAL_ARENA(arena);
-    struct map medians = medians_of(&arena, run);
+    LOCAL_TEXT(medians);
+    medians_write(&medians, run);
     int64_t series_seq = find_or_add_series(db, place, run);
     int64_t conditions_seq = find_or_add_conditions(db, run->conditions);
     db_execute(
         db,
         "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq,"
-        " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, metrics, document)"
+        " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians)"
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians,"
-        " coalesce(:exported, :document))",
+        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians)",
         PARAMS(PARAM("id", place->id ? place->id : db_new_id(db)), PARAM("job_seq", place->job_seq),
-               PARAM("position", place->position),
-               PARAMS_OF(BIND(series_seq, conditions_seq, medians)),
-               PARAM("machine_seq", place->machine_seq), PARAM("platform", place->platform),
-               PARAM("usable", run_is_usable(run)), PARAM("median", run->time_ns.median),
-               PARAM("ci_low", run->time_ns.ci_low), PARAM("ci_high", run->time_ns.ci_high),
-               PARAM_WITH("exported", place->document, NULLABLE),
-               PARAM_RECORD("document", &run_type, run), PARAM_FIELDS(&run_type, run)));
+               PARAM("position", place->position), PARAMS_OF(BIND(series_seq, conditions_seq)),
+               PARAM_BYTES("medians", medians), PARAM("machine_seq", place->machine_seq),
+               PARAM("platform", place->platform), PARAM("usable", run_is_usable(run)),
+               PARAM("median", run->time_ns.median), PARAM("ci_low", run->time_ns.ci_low),
+               PARAM("ci_high", run->time_ns.ci_high), PARAM_FIELDS(&run_type, run)));
+    db_execute(db,
+               "INSERT INTO run_documents VALUES (last_insert_rowid(),"
+               " pack(coalesce(:exported, :document)))",
+               PARAMS(PARAM_WITH("exported", place->document, NULLABLE),
+                      PARAM_RECORD("document", &run_type, place->document.items ? NULL : run)));
 }
 
 struct run *runs_find(struct db *db, const char *id)
@@ -121,11 +125,13 @@ struct runs runs_of_job(struct db *db, const char *job_id)
 void runs_delete(struct db *db, const char *id)
 {
     db_execute(db, "DELETE FROM runs WHERE id = :id", BIND(id));
+    db->has_freed_space = true;
     db_announce(db, id);
 }
 
 void runs_delete_with_job(struct db *db, const char *job_id)
 {
     db_execute(db, "DELETE FROM jobs WHERE id = :job_id", BIND(job_id));
+    db->has_freed_space = true;
     db_announce(db, job_id);
 }

@@ -93,17 +93,17 @@ struct figures series_latest_medians(struct db *db, const struct plan *plan)
         PARAMS(PARAM("keys", keys), PARAM("platform", plan->settings.platform)));
 }
 
+#define DOCUMENT RUN_DOCUMENT("runs.seq")
 #define VALUE                                                                                      \
-    "iif(:is_default, median_ns, coalesce(metrics ->> :path,"                                      \
-    " iif(metrics ->> 'known' > :position, NULL, median_in(document, :metric))))"
+    "iif(:is_default, median_ns, nullif(coalesce(median_among(medians, :position, :figure),"       \
+    " median_in(" DOCUMENT ", :metric)), 'none'))"
 #define POINTS " FROM runs INDEXED BY runs_as_points" OF_SERIES " AND usable"
 #define POINTS_IN_RANGE POINTS " AND started_at BETWEEN :from AND :to"
 #define IN_ORDER " ORDER BY started_at, seq"
 #define RANGE(range)                                                                               \
     PARAM("id", (range).series_id), PARAM("metric", (range).metric->name),                         \
         PARAM("is_default", (range).metric == DEFAULT_METRIC), PARAM("from", (range).from_ms),     \
-        PARAM("to", (range).to_ms),                                                                \
-        PARAM_WITH("path", medians_path(db->arena, (range).metric), VERBATIM),                     \
+        PARAM("to", (range).to_ms), PARAM("figure", (range).metric->figure),                       \
         PARAM("position", medians_position((range).metric))
 
 bool points_exceed(struct db *db, struct point_range range, int64_t count)
@@ -117,7 +117,7 @@ enum { MAX_INTERVALS = 2000 };
 
 #define CHARTED                                                                                    \
     "SELECT iif(:is_default, json_object('ci_low', ci_low_ns, 'ci_high', ci_high_ns),"             \
-    " iif(:with_intervals, interval_in(document, :metric), '{}')) AS '*',"                         \
+    " iif(:with_intervals, interval_in(" DOCUMENT ", :metric), '{}')) AS '*',"                     \
     " id AS run_id, started_at AS time, " VALUE " AS value, median_ns, ci_low_ns, ci_high_ns,"     \
     " (SELECT commit_id FROM jobs WHERE seq = job_seq) AS 'commit'"
 

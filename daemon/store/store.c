@@ -36,6 +36,22 @@ static int note_wal_size(void *context, sqlite3 *handle, const char *name, int p
     return SQLITE_OK;
 }
 
+/* A commit moves free pages to the end of the database, but the file keeps its length until the
+ * whole log is written into it. A reader can prevent that, and a later commit then tries again. */
+static void give_space_back(struct db *db)
+{
+    if (!db->has_freed_space)
+        return;
+    sqlite3_busy_timeout(db->handle, 0);
+    db->has_freed_space =
+        sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(db->handle, DB_BUSY_TIMEOUT_MS);
+    /* The first write to an empty log syncs in any mode, so it is not left to a sample's time. */
+    if (!db->has_freed_space)
+        migrate_touch(db);
+    db->error.kind = ERROR_NONE;
+}
+
 struct store *store_open(const char *path, const char *host_lock_path, struct error *error)
 {
     struct db *db = migrate_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
@@ -46,14 +62,19 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
                             .disk_lock = -1};
     pthread_mutex_init(&store->writer_lock, NULL);
     pthread_mutex_init(&store->readers_lock, NULL);
-    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                  "PRAGMA journal_size_limit = 16777216");
-    if (!migrate_version(db) && !db_failed(db))
+    if (!migrate_version(db) && !db_failed(db)) {
         log_line("starting a new database, %s", path);
+        db_script(db, "PRAGMA auto_vacuum = FULL");
+    }
+    /* Debian's SQLite would write zeros over every free page, just before it is cut off. */
+    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                  "PRAGMA journal_size_limit = 16777216; PRAGMA secure_delete = FAST");
     /* With foreign keys on, a migration that makes a table anew would delete what refers to it. */
     db_script(db, "PRAGMA foreign_keys = OFF");
     migrate_apply(db);
     db_script(db, "PRAGMA foreign_keys = ON");
+    migrate_compact(db);
+    give_space_back(db);
     if (db_failed(db)) {
         error_set(error, db->error.kind, "cannot open %s. %s", path, db->error.detail);
         store_close(store);
@@ -157,6 +178,8 @@ static void release_writer(struct store *store)
         store->revision++;
         store->listener(store->listener_context, &db->news);
     }
+    if (store->syncing && !db_failed(db))
+        give_space_back(db);
     db->news = (struct news){0};
     db->announced = (struct index){0};
     arena_fini(&db->own_arena);

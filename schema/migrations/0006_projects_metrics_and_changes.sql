@@ -52,9 +52,6 @@ DROP TABLE baselines;
 ALTER TABLE new_baselines RENAME TO baselines;
 CREATE INDEX baselines_by_job ON baselines (job_seq);
 
--- Older runs get the medians of the newer metrics. medians_in() is a function of benchd's own.
-UPDATE runs SET metrics = medians_in(document);
-
 -- Steps are stored for more metrics than time.
 ALTER TABLE changes ADD COLUMN metric TEXT NOT NULL DEFAULT 'time';
 -- 'faster' for better and 'slower' for worse.

@@ -8,6 +8,7 @@ const BENCHMARKS = [
   'tuned',
   'service',
   'history',
+  'size',
   'scaling',
   'runner',
   'experiments',

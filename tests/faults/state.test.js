@@ -36,6 +36,7 @@ for (const version of SCHEMA_VERSIONS) {
     assert.equal(added.run, replies.runs.items.length + again.runs.length);
     await daemon.stop();
     assert.equal(sql(daemon, 'PRAGMA integrity_check; PRAGMA foreign_key_check'), 'ok\n');
+    assert.equal(sql(daemon, 'PRAGMA auto_vacuum; PRAGMA freelist_count'), '1\n0\n');
   });
 }
 

@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clockObstacle, fakeClock } from '../support/clock.js';
 import { assertAllDone, defer, isAlive, readAll, until } from '../support/daemon.js';
-import { sql } from '../support/history.js';
+import { editCases, sql } from '../support/history.js';
 import { TINY, spooled, startAgent, startHub, writeTokens } from '../support/lab.js';
 import { createNetwork, networkObstacle } from '../support/network.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
@@ -151,7 +151,7 @@ test('mismatched versions get a clear message', async (t) => {
   assert.match((await future.join()).body.detail, /protocol 1, but the agent speaks 2. Upgrade/);
 
   const job = await hub.submit({ ...TINY, strategy: ['sync', 'async'] });
-  sql(hub, `UPDATE jobs SET cases = json_set(cases, '$[1].case.from_the_future', 1)`);
+  editCases(hub, job, (cases) => (cases[1].case.from_the_future = 1));
   await startAgent(t, hub, 'a');
   const [known, unknown] = (await hub.finish(job)).runs;
   assert.deepEqual([known.state, unknown.state], ['done', 'unsupported']);

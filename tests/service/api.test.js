@@ -238,8 +238,9 @@ test('other requests are answered while a long query is', async (t) => {
   execFileSync('sqlite3', [
     path.join(daemon.state, 'benchd.db'),
     `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 99999)
-     INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq, state, started_at, usable, median_ns, document)
-     SELECT 'r' || i, 1, i, 1, 1, 1, 'done', i, 1, i, '{}' FROM n`,
+     INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq, state, started_at, usable, median_ns)
+     SELECT 'r' || i, 1, i, 1, 1, 1, 'done', i, 1, i FROM n;
+     INSERT INTO run_documents SELECT seq, packed FROM runs, run_documents WHERE run_seq = 1 AND seq > 1`,
   ]);
   await daemon.start();
   let answered = false;

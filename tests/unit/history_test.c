@@ -175,7 +175,7 @@ TEST(a_metric_that_is_newer_than_the_runs_needs_no_migration)
     struct test_store *test = test_store_create();
     struct db *db = test_store_write(test);
     add_step(db);
-    db_script(db, "UPDATE runs SET metrics = json_object('known', 2);"
+    db_script(db, "UPDATE runs SET medians = x'02';"
                   "DELETE FROM blocks WHERE metric = 'peak_rss'");
     test_store_commit(db);
 

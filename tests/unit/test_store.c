@@ -69,7 +69,8 @@ struct run_place test_job(struct db *db, const char *id)
         db,
         "INSERT INTO jobs (id, state, title, priority, exclusive, created_at, case_count,"
         " samples_total, settings, notes, claims, spec, cases)"
-        " VALUES (:id, 'done', :id, 0, 1, :now, 1, 1, '{}', '[]', '[]', '{}', '[]') RETURNING seq",
+        " VALUES (:id, 'done', :id, 0, 1, :now, 1, 1, '{}', '[]', '[]', '{}', pack('[]'))"
+        " RETURNING seq",
         PARAMS(PARAM("id", id)));
     return place;
 }
