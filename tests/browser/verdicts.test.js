@@ -131,7 +131,7 @@ test('verdicts in the dashboard', async (t) => {
   await t.test('a job is ranked by any metric, shows its limits, and is pinned', async () => {
     const job = await daemon.run({
       file_size: '1MiB',
-      samples: 4,
+      samples: 6,
       warmup: 0,
       project: 'app',
       commit: 'abc',
