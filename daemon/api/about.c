@@ -111,16 +111,26 @@ int api_show_page(struct call *call)
 struct health {
     const char *status;
     const char *version;
+    struct strings problems;
 };
 
 #define RECORD struct health
-RECORD_TYPE(health_type, "Health",
-            "The daemon answers.") = {FIELD(status, 0, "Always `ok`."), FIELD(version, 0), {0}};
+RECORD_TYPE(health_type, "Health", "The daemon answers.") = {
+    FIELD(status, 0, "`ok`, or `degraded` while there are problems."),
+    FIELD(version, 0),
+    FIELD(problems, OPTIONAL, "What does not work at present."),
+    {0},
+};
 #undef RECORD
 
+/* Anyone may ask, so it names no path. */
 int api_show_health(struct call *call)
 {
-    return call_reply(call, &health_type, &(struct health){"ok", PACKAGE_VERSION}, NULL);
+    struct strings problems = {0};
+    if (host_troubled_directories(call->arena, call->service->lab->host).count)
+        LIST_ADD(call->arena, &problems, "a target or a corpus does not answer");
+    struct health health = {problems.count ? "degraded" : "ok", PACKAGE_VERSION, problems};
+    return call_reply(call, &health_type, &health, NULL);
 }
 
 struct rights {

@@ -170,6 +170,8 @@ int api_reply_dry_run(struct call *call, const struct map *spec)
     FOR_EACH (planned, submission.plan.cases)
         LIST_ADD(call->arena, &medians, figures_get(latest, planned->series_key));
     struct plan_estimate estimate = estimate_plan(call->arena, &submission.plan, medians);
+    if (submission.unchecked)
+        LIST_ADD(call->arena, &estimate.notes, submission.unchecked);
     estimate.machine_count = larger(1, (int64_t)submission.child_routes.count);
     return call_reply(call, &plan_estimate_type, &estimate, estimate_text);
 }

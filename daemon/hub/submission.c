@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "hub/slurm.h"
+#include "runner/monitor.h"
 #include "spec/spec.h"
 #include "store/queue.h"
 #include "store/tables.h"
@@ -165,7 +166,8 @@ static int check_admission(const struct router *router)
     struct candidates best =
         route ? routing_best(router->arena, route, router->names.in_lab) : (struct candidates){0};
     if (best.count && best.items[0]->kind == MACHINE_KIND_HUB)
-        return admission_check_plan(router->lab->host, plan->cases, router->error);
+        return monitor_check_plan(router->arena, router->lab->host, plan->cases,
+                                  &router->submission->unchecked, router->error);
     FOR_EACH (planned, plan->cases)
         if (!planned->unsupported)
             return 0;

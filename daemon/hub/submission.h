@@ -21,6 +21,7 @@ struct submission {
     /* submission_route() sets the first for a job on one machine, and else the second. */
     struct route *route;
     struct routes child_routes;
+    const char *unchecked; /* why the hub could not check that the cases fit it, or NULL */
 };
 
 int submission_names(struct arena *arena, const struct lab *lab, struct lab_names *names,

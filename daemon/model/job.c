@@ -163,8 +163,10 @@ struct job_outcome job_outcome_of(struct runs runs)
 {
     struct job_outcome outcome = {.state = JOB_FAILED};
     FOR_EACH (run, runs) {
-        if (run->state == RUN_CANCELLED)
+        if (run->state == RUN_CANCELLED) {
             outcome.state = JOB_CANCELLED;
+            outcome.error = run->error; /* it names a mount that hung */
+        }
         if (run->state == RUN_DONE && outcome.state == JOB_FAILED)
             outcome.state = JOB_DONE;
         outcome.samples += (int64_t)run->samples_ns.count;

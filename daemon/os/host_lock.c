@@ -26,6 +26,16 @@ int host_lock_for_job(const char *path, bool exclusive, const struct cancel_toke
     return fd;
 }
 
+bool host_lock_between_jobs(const char *path, int *fd)
+{
+    int gate = open_lock(path, "gate");
+    *fd = open_lock(path, "job");
+    bool idle =
+        gate < 0 || *fd < 0 || (!files_try_lock(gate, false) && !files_try_lock(*fd, false));
+    files_close(&gate);
+    return idle;
+}
+
 int host_lock_for_sample(const char *path, const struct cancel_token *cancel)
 {
     return take(path, "sample", true, cancel);

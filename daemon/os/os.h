@@ -103,6 +103,9 @@ bool files_byte_is_locked(int fd, int64_t byte);
 extern const char host_lock_default_path[];
 /* For a whole job. Returns the descriptor, or -1. */
 int host_lock_for_job(const char *path, bool exclusive, const struct cancel_token *cancel);
+/* Keeps exclusive jobs from starting, without waiting. False while one runs or is about to. Close
+ * *fd afterwards. */
+bool host_lock_between_jobs(const char *path, int *fd);
 /* For one sample of an exclusive job: nobody syncs or checkpoints a database meanwhile. */
 int host_lock_for_sample(const char *path, const struct cancel_token *cancel);
 /* Asks to use the disk, without waiting. False while a sample is taken. Close *fd afterwards. */
@@ -152,6 +155,7 @@ struct process_exit {
     int signal;      /* the one that ended it, or 0 */
     bool killed;     /* by force, as when memory runs out */
     bool terminated; /* by a request to stop, as from a service manager */
+    bool stuck;      /* it has not ended even by force, as on a hung mount */
     int64_t cpu_ns;
     int64_t io_bytes; /* to and from block devices */
 };
@@ -172,8 +176,22 @@ size_t process_receive(int *stream, void *bytes, size_t size);
 bool process_has_exited(const struct process *process);
 /* Resident memory that no file backs. */
 int64_t process_private_bytes(const struct process *process);
-/* Kills whatever is left of the process and its descendants. */
+/* Kills whatever is left of the process and its descendants, and waits up to ten seconds. */
 struct process_exit process_finish(struct process *process);
+
+/* A fork server makes copies of this process as it was at start-up, each in a millisecond. They
+ * have none of its threads and descriptors. A zeroed server may be stopped. */
+struct fork_server {
+    int pid;
+    int fd;
+};
+
+/* Call it before any thread starts. */
+int fork_server_start(struct fork_server *server, void (*serve)(void *context), void *context);
+/* Starts a copy that runs `serve`, and returns a socket to its standard streams. Fails with EPIPE
+ * when the server has died. */
+int fork_server_connect(const struct fork_server *server);
+void fork_server_stop(struct fork_server *server);
 
 /* The program's path, or the empty string when it is not on PATH. */
 const char *command_locate(struct arena *arena, const char *program);
@@ -285,5 +303,7 @@ int64_t machine_count_processors(void);
 /* A text that changes with each boot, or NULL. It is not trimmed. */
 char *machine_dup_boot_id(void);
 struct disk_info disk_describe(struct arena *arena, const char *directory);
+/* The mount that holds an absolute path, from its text alone, so that a hung mount can be named. */
+const char *disk_find_mount(struct arena *arena, const char *path);
 /* Leaves out the calling thread's own CPU time. */
 struct activity activity_of_others(void);

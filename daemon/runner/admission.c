@@ -77,7 +77,7 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     prepared->disk = disk_describe(admission->arena, cache->path);
     if (bench->cache == CACHE_DIRECT)
         prepared->alignment = disk_direct_alignment(cache->lock_fd);
-    if (dataset_init(admission->arena, dataset, bench, cache, admission->host->corpora, error))
+    if (dataset_init(admission->arena, dataset, bench, cache, &admission->corpora, error))
         return -1;
     prepared->writes_output = dataset->made_by_case || prepared->workload->check_output;
     struct workload_needs needs =
@@ -94,10 +94,14 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     return 0;
 }
 
-int admission_check_plan(const struct host *host, struct planned_cases cases, struct error *error)
+int admission_check_plan(const struct host *host, struct planned_cases cases,
+                         const struct cancel_token *cancel, struct error *error)
 {
     LOCAL_ARENA(arena);
-    struct admission admission = {.arena = &arena, .host = host, .memory = memory_measure("")};
+    struct admission admission = {.arena = &arena,
+                                  .host = host,
+                                  .memory = memory_measure(""),
+                                  .corpora = {host->corpora, .cancel = cancel}};
     admission.memory.available = admission.memory.total;
     struct error first = {0};
     struct error later = {0};

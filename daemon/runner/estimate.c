@@ -73,8 +73,8 @@ static void add_case(struct totals *totals, struct case_estimate *item, double m
     struct dataset files = {0};
     struct error ignored;
     /* Only the machine that has a user's corpus knows its size. */
-    bool unknown =
-        bench->target && dataset_init(&scratch, &files, bench, NULL, (struct map){0}, &ignored);
+    bool unknown = bench->target &&
+                   dataset_init(&scratch, &files, bench, NULL, &(struct corpora){0}, &ignored);
     struct workload_needs needs =
         workload_find(bench->workload)->estimate(bench, case_traits(bench), files.totals);
     if (bench->target && !unknown) {

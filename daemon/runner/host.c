@@ -1,5 +1,8 @@
 #include "runner/host.h"
 
+#include "runner/monitor.h"
+#include "runner/probes.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -43,15 +46,22 @@ struct offers host_names(struct arena *arena, const struct host *host)
     return names;
 }
 
+struct strings host_troubled_directories(struct arena *arena, const struct host *host)
+{
+    struct probes *probes = host->probes;
+    return probes_name(arena, probes, probes_troubled(arena, probes, probes_all(probes)));
+}
+
 void host_describe(struct arena *arena, const struct host *host, struct host_report *report)
 {
-    struct map disks = {0};
-    FOR_EACH (target, host->targets) {
-        struct disk_info disk = disk_describe(arena, value_text(target->value));
-        map_set(arena, &disks, target->name, value_of_map(host_describe_disk(arena, &disk)));
-    }
+    probes_refresh(host->probes);
     report->description = host_describe_machine(arena);
-    map_set(arena, &report->description, "targets", value_of_map(disks));
+    map_set(arena, &report->description, "targets",
+            value_of_map(probes_target_disks(arena, host->probes)));
+    struct strings troubled = host_troubled_directories(arena, host);
+    if (troubled.count)
+        map_set(arena, &report->description, "not_answering",
+                value_of_text(strings_join(arena, troubled, "; ")));
     report->runtimes = runtimes_describe(arena, host->runtimes);
     report->offers = host_names(arena, host);
     FOR_EACH (runtime, report->runtimes)
@@ -87,26 +97,25 @@ int host_init(struct host *host, const struct host_options *options, struct erro
     map_update(arena, &host->targets, options->targets);
     if (!map_find(host->targets, "default")) {
         host->own_target = options->default_directory;
+        mkdir(host->own_target, 0755);
         map_set(arena, &host->targets, "default", value_of_text(host->own_target));
     }
     if (map_find(host->corpora, SITE_CORPUS))
         return error_set(error, ERROR_INVALID,
                          "corpus: " SITE_CORPUS " is the built-in one; choose another name");
-    FOR_EACH (target, host->targets) {
-        struct file_cache *cache = host_open_target(host, target->name, error);
-        if (!cache)
-            return error_set(error, error->kind, "target %s: %s", target->name, error->detail);
-        file_cache_sweep(cache);
-        file_cache_close(cache);
-        map_set(arena, &host->mounts, target->name,
-                value_of_text(disk_describe(arena, value_text(target->value)).mount));
-    }
     host->runtimes = runtimes_create(&options->runtime_paths, error);
-    return host->runtimes ? 0 : -1;
+    if (!host->runtimes)
+        return -1;
+    if (fork_server_start(&host->fork_server, task_serve, host))
+        return error_from_errno(error, "cannot start a process");
+    host->probes = probes_create(host);
+    return monitor_sweep_targets(host, error);
 }
 
 void host_fini(struct host *host)
 {
+    probes_destroy(host->probes);
+    fork_server_stop(&host->fork_server);
     runtimes_destroy(host->runtimes);
     arena_fini(&host->arena);
 }

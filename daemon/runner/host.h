@@ -18,23 +18,28 @@ struct host_options {
 struct host {
     struct arena arena;
     struct map targets;
-    struct map mounts;      /* for each target, where its file system was mounted at start-up */
+    struct map mounts; /* in a task: for each target, where its file system was first mounted */
     const char *own_target; /* the directory of a target that is ours to make, or NULL */
     struct map corpora;
     struct runtimes *runtimes;
     int64_t quota_bytes;
     const char *lock_path;
+    struct fork_server fork_server; /* starts the tasks */
+    struct probes *probes;
 };
 
 /* Checks that every target and the worker are usable, and removes what a crash left in the targets.
- * Needs fini either way. */
+ * Call it before any thread starts. Needs fini either way. */
 int host_init(struct host *host, const struct host_options *options, struct error *error);
 void host_fini(struct host *host);
+/* It may hang, so only a task calls it. The same goes for admission. */
 struct file_cache *host_open_target(const struct host *host, const char *name, struct error *error);
 
 /* The names that a spec may use. It starts no process, so the working runtimes are left empty. */
 struct offers host_names(struct arena *arena, const struct host *host);
-/* Sets the report's description, runtimes and offers. */
+/* The targets and corpora that are known not to answer, each with its mount. Never waits. */
+struct strings host_troubled_directories(struct arena *arena, const struct host *host);
+/* Sets the report's description, runtimes and offers. It waits for no target or corpus. */
 void host_describe(struct arena *arena, const struct host *host, struct host_report *report);
 
 /* In the form in which a machine's description and a run's conditions have them. */
@@ -47,12 +52,13 @@ struct open_target {
 };
 
 /* Admission comes before anything is written or started. The cases of one job are admitted one
- * after another, since their files must exist side by side. Set the first three members and zero
+ * after another, since their files must exist side by side. Set the first four members and zero
  * the rest. */
 struct admission {
     struct arena *arena;
     const struct host *host;
     struct memory memory;
+    struct corpora corpora;
     DEFINE_LIST(open_targets, struct open_target) targets;
 };
 
@@ -74,4 +80,5 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
 void admission_fini(struct admission *admission);
 
 /* Fails when none of the cases could run here, even on an idle machine. */
-int admission_check_plan(const struct host *host, struct planned_cases cases, struct error *error);
+int admission_check_plan(const struct host *host, struct planned_cases cases,
+                         const struct cancel_token *cancel, struct error *error);

@@ -61,29 +61,46 @@ bool measurement_wants_retake(struct measurement *measurement, const struct samp
 /* Works out the run's figures, warnings and conditions. `machine` describes this machine. */
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared);
 
-/* A job while it runs. */
+/* A job while it runs, in the process of its task. */
 struct runner {
     struct arena *arena;
     const struct slots_options *options;
     const struct assignment *job;
     struct cancel_token *cancel;
+    /* Called around each sample of an exclusive job. */
+    void (*sampling)(void *context, bool begins);
 
     /* The rest starts as zero. */
+    /* Of the measurements. The job's thread holds it, except while it uses a target or a corpus. */
+    pthread_mutex_t lock;
     DEFINE_LIST(measurements, struct measurement) measurements;
     int64_t memory_limit;
     int64_t samples_wanted; /* with `samples: auto`, until the next look */
     int64_t writing_reported_ns;
 };
 
-/* Returns one run for each case, in order, whatever happens. On a cancel, the unfinished ones are
- * `cancelled` and keep their samples. It blocks the calling thread, and the children that it starts
- * die with that thread. */
-struct runs runner_run(struct runner *runner);
+/* Gives the value of a call that uses a target or a corpus, and leaves the measurements alone. */
+#define RUNNER_UNLOCKED(runner, call)                                                              \
+    ({                                                                                             \
+        pthread_mutex_unlock(&(runner)->lock);                                                     \
+        __auto_type unlocked_result = (call);                                                      \
+        pthread_mutex_lock(&(runner)->lock);                                                       \
+        unlocked_result;                                                                           \
+    })
+
+/* Of a job that does not have the machine yet. */
+struct progress runner_waiting_progress(const struct assignment *job);
+void runner_init(struct runner *runner);
+/* Blocks until the job has ended or its cancel token is due, and for ever on a hung mount. */
+void runner_run(struct runner *runner);
+/* Returns one run for each case, in order. Those that have not ended are `timeout` without an
+ * error. Another thread may call it while runner_run() hangs. It keeps the lock, so the job goes no
+ * further. */
+struct runs runner_finish(struct arena *arena, struct runner *runner);
 
 /* The checked iteration, or one timed sample. It ends the run if the child fails, and leaves it as
  * it was if the cancel token comes due. */
-void sampler_run(const struct runner *runner, struct measurement *measurement,
-                 enum request_mode mode);
+void sampler_run(struct runner *runner, struct measurement *measurement, enum request_mode mode);
 /* A sample of this case repeats its iteration for at least so many nanoseconds. */
 int64_t sampler_min_duration(const struct bench_case *bench);
 /* Needs no privileges. Gives the `fraction` of pages that are resident afterwards, or NaN. */

@@ -55,8 +55,7 @@ static bool may_continue(const struct runner *runner, const struct measurement *
     return !measurement->run->state && !cancel_due(runner->cancel);
 }
 
-static void run_case(const struct runner *runner, struct measurement *measurement,
-                     enum request_mode mode)
+static void run_case(struct runner *runner, struct measurement *measurement, enum request_mode mode)
 {
     if (!may_continue(runner, measurement))
         return;
@@ -78,23 +77,31 @@ static void prepare(struct runner *runner, struct admission *admission)
     report(runner, "preparing", NULL, NONE, NONE);
     for (size_t i = 0; i < runner->job->cases.count && !cancel_due(cancel); i++) {
         struct measurement *measurement = &runner->measurements.items[i];
-        if (admission_admit(admission, &runner->job->cases.items[i], &measurement->prepared,
-                            &error))
+        struct prepared_case prepared;
+        int failed = RUNNER_UNLOCKED(
+            runner, admission_admit(admission, &runner->job->cases.items[i], &prepared, &error));
+        measurement->prepared = prepared;
+        if (failed && !cancel_due(cancel))
             end_with_error(measurement, &error);
     }
+    struct file_cache_observer observer = {report_writing, runner};
     FOR_EACH (target, admission->targets) {
         if (cancel_due(cancel) ||
-            !file_cache_provide(target->file_cache, cancel,
-                                (struct file_cache_observer){report_writing, runner}, &error))
+            !RUNNER_UNLOCKED(runner,
+                             file_cache_provide(target->file_cache, cancel, observer, &error)))
             continue;
         FOR_EACH (measurement, runner->measurements)
             if (measurement->prepared.file_cache == target->file_cache && !cancel_due(cancel))
                 end_with_error(measurement, &error);
     }
     /* A job that shares the machine keeps the pages, since another job may be using them. */
-    FOR_EACH (measurement, runner->measurements)
-        if (runner->job->settings.exclusive && may_continue(runner, measurement))
-            page_cache_drop(&measurement->prepared.dataset, cancel);
+    FOR_EACH (measurement, runner->measurements) {
+        if (!runner->job->settings.exclusive || !may_continue(runner, measurement))
+            continue;
+        pthread_mutex_unlock(&runner->lock);
+        page_cache_drop(&measurement->prepared.dataset, cancel);
+        pthread_mutex_lock(&runner->lock);
+    }
 }
 
 static bool is_precise(const struct runner *runner, const struct run *run)
@@ -152,20 +159,8 @@ static void sample_all(struct runner *runner)
     end_complete_runs(runner);
 }
 
-static void measure(struct runner *runner)
+static void warn_of_clock_jump(const struct runner *runner, int64_t jump_ms)
 {
-    struct admission admission = {
-        .arena = runner->arena, .host = runner->options->host, .memory = memory_measure("")};
-    int64_t limit = runner->job->settings.memory_limit;
-    runner->memory_limit = limit ? limit : admission.memory.available / 10 * 9;
-    int64_t offset_ms = clock_calendar_offset_ms();
-    prepare(runner, &admission);
-    FOR_EACH (measurement, runner->measurements)
-        run_case(runner, measurement, REQUEST_CHECK);
-    sample_all(runner);
-    admission_fini(&admission);
-
-    int64_t jump_ms = clock_calendar_offset_ms() - offset_ms;
     if (llabs(jump_ms) <= CLOCK_JUMP_MS)
         return;
     FOR_EACH (measurement, runner->measurements)
@@ -176,39 +171,60 @@ static void measure(struct runner *runner)
              units_duration((double)llabs(jump_ms) * MILLISECOND).text);
 }
 
-struct runs runner_run(struct runner *runner)
+void runner_run(struct runner *runner)
+{
+    const struct host *host = runner->options->host;
+    struct admission admission = {.arena = runner->arena,
+                                  .host = host,
+                                  .memory = memory_measure(""),
+                                  .corpora = {host->corpora, .cancel = runner->cancel}};
+    int64_t limit = runner->job->settings.memory_limit;
+    runner->memory_limit = limit ? limit : admission.memory.available / 10 * 9;
+    int64_t offset_ms = clock_calendar_offset_ms();
+    pthread_mutex_lock(&runner->lock);
+    prepare(runner, &admission);
+    FOR_EACH (measurement, runner->measurements)
+        run_case(runner, measurement, REQUEST_CHECK);
+    sample_all(runner);
+    warn_of_clock_jump(runner, clock_calendar_offset_ms() - offset_ms);
+    pthread_mutex_unlock(&runner->lock);
+    admission_fini(&admission);
+}
+
+static int64_t first_samples_wanted(const struct job_settings *settings)
+{
+    return settings->samples_word == SAMPLES_AUTO ? FIRST_LOOK : settings->samples;
+}
+
+struct progress runner_waiting_progress(const struct assignment *job)
+{
+    struct progress progress;
+    record_init(&progress_type, &progress);
+    progress.phase = "waiting";
+    progress.samples_total = (int64_t)job->cases.count * first_samples_wanted(&job->settings);
+    return progress;
+}
+
+void runner_init(struct runner *runner)
 {
     struct arena *arena = runner->arena;
-    const struct job_settings *settings = &runner->job->settings;
-    const char *lock_path = runner->options->host->lock_path;
-    struct planned_cases cases = runner->job->cases;
-    struct runs runs = {.items = ARENA_NEW(arena, struct run, cases.count), .count = cases.count};
-    runner->samples_wanted =
-        settings->samples_word == SAMPLES_AUTO ? FIRST_LOOK : settings->samples;
-    for (size_t i = 0; i < cases.count; i++)
-        measurement_init(arena, LIST_ADD(arena, &runner->measurements, {0}), &runs.items[i],
-                         &cases.items[i]);
+    pthread_mutex_init(&runner->lock, NULL);
+    runner->samples_wanted = first_samples_wanted(&runner->job->settings);
+    FOR_EACH (planned, runner->job->cases)
+        measurement_init(arena, LIST_ADD(arena, &runner->measurements, {0}),
+                         ARENA_NEW(arena, struct run, 1), planned);
+}
 
-    report(runner, "waiting", NULL, NONE, NONE);
-    struct error unfinished;
-    int lock = host_lock_for_job(lock_path, settings->exclusive, runner->cancel);
-    enum run_state state = lock < 0 ? RUN_FAILED : RUN_TIMEOUT;
-    if (lock < 0) {
-        error_from_errno(&unfinished, "cannot take the host lock %s", lock_path);
-    } else {
-        runner->cancel->deadline_ns = clock_steady_ns() + settings->max_duration_ns;
-        measure(runner);
-        error_set(&unfinished, ERROR_SYSTEM, "the job reached its max_duration of %s",
-                  units_duration_exact(settings->max_duration_ns).text);
-    }
-    files_close(&lock);
-
+struct runs runner_finish(struct arena *arena, struct runner *runner)
+{
+    struct runs runs = {0};
     struct map machine = host_describe_machine(arena);
+    pthread_mutex_lock(&runner->lock);
     FOR_EACH (measurement, runner->measurements) {
-        if (cancel_requested(runner->cancel))
-            measurement_end(measurement, RUN_CANCELLED, NULL);
-        measurement_end(measurement, state, unfinished.detail);
-        measurement_finish(measurement, machine, !settings->exclusive);
+        measurement->arena = arena;
+        measurement_end(measurement, RUN_TIMEOUT, NULL);
+        measurement_finish(measurement, machine, !runner->job->settings.exclusive);
+        LIST_ADD(arena, &runs, *measurement->run);
     }
     return runs;
 }

@@ -95,11 +95,18 @@ static struct child_outcome run_worker(struct sampling *sampling)
         .on_pause = request->pause ? prepare_cache : NULL,
         .context = sampling,
     };
-    int quiet = runner->job->settings.exclusive && !check
-                    ? host_lock_for_sample(runner->options->host->lock_path, runner->cancel)
-                    : -1;
+    bool quiet = runner->job->settings.exclusive && !check;
+    if (quiet)
+        runner->sampling(runner->options->context, true);
     struct child_outcome outcome = child_run(arena, &task);
-    files_close(&quiet);
+    if (quiet)
+        runner->sampling(runner->options->context, false);
+    if (outcome.stuck && outcome.state != RUN_DONE && file_cache) {
+        const char *corpus = map_get_text(runner->options->host->corpora, bench->corpus);
+        error_set(&outcome.error, ERROR_SYSTEM,
+                  "%s; it cannot be killed, and may be waiting for %s%s%s", outcome.error.detail,
+                  file_cache->path, corpus ? " or " : "", corpus ? corpus : "");
+    }
 
     /* A peak may come and go between two looks. Mapped files count in it, but are only cache. */
     double peak = fmin(outcome.sample.peak_rss_bytes, 9e18);
@@ -136,8 +143,7 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
     return outcome;
 }
 
-void sampler_run(const struct runner *runner, struct measurement *measurement,
-                 enum request_mode mode)
+void sampler_run(struct runner *runner, struct measurement *measurement, enum request_mode mode)
 {
     LOCAL_ARENA(arena);
     bool check = mode == REQUEST_CHECK;
@@ -150,7 +156,7 @@ void sampler_run(const struct runner *runner, struct measurement *measurement,
     if (check)
         run->started_at = clock_unix_ms();
     int64_t began = clock_steady_ns();
-    if (!sampling.request.pause && prepare_cache(&sampling, &error)) {
+    if (!sampling.request.pause && RUNNER_UNLOCKED(runner, prepare_cache(&sampling, &error))) {
         if (!cancel_due(cancel))
             measurement_end(measurement, RUN_FAILED, error.detail);
         return;
@@ -159,10 +165,11 @@ void sampler_run(const struct runner *runner, struct measurement *measurement,
     if (check)
         began = clock_steady_ns();
 
-    struct child_outcome outcome =
-        (prepared->writes_output ? run_worker_with_output : run_worker)(&sampling);
+    struct child_outcome outcome = RUNNER_UNLOCKED(
+        runner, (prepared->writes_output ? run_worker_with_output : run_worker)(&sampling));
     if (outcome.state && outcome.state != RUN_DONE)
         measurement_end(measurement, outcome.state, outcome.error.detail);
+    pthread_mutex_unlock(&runner->lock);
     /* A file's content can change while its size and time stay. If that is why the check failed,
      * the next job writes the file anew. */
     if (outcome.state == RUN_FAILED && check)
@@ -170,6 +177,7 @@ void sampler_run(const struct runner *runner, struct measurement *measurement,
             file_set_verify(prepared->dataset.directory_fd, **set, cancel);
     if (sampling.request.bench.cache == CACHE_COLD)
         page_cache_drop(&prepared->dataset, cancel);
+    pthread_mutex_lock(&runner->lock);
     sampling.seen.noise = outcome.noise;
     if (outcome.state == RUN_DONE && !check &&
         measurement_wants_retake(measurement, &outcome.sample, sampling.seen.resident_fraction)) {

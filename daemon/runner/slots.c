@@ -1,13 +1,13 @@
 #include "base/clock.h"
-#include "runner/measurement.h"
+#include "runner/monitor.h"
 
 #include <stdlib.h>
 
-struct task {
+struct held_job {
     struct arena arena;
     struct assignment *assignment; /* its attempt is `stopping` once that was ordered */
     struct slot *slot;             /* NULL until it starts */
-    struct task *next;
+    struct held_job *next;
 };
 
 struct slot {
@@ -20,62 +20,61 @@ struct slots {
     struct slots_options options;
     pthread_mutex_t lock;
     bool stopping;
-    int count;          /* of the slots that are set up */
-    struct task *tasks; /* oldest first */
+    int count;             /* of the slots that are set up */
+    struct held_job *jobs; /* oldest first */
     struct slot each[];
 };
 
-/* The link that points to the attempt's task, or else the one at the end of the list. */
-static struct task **link_to(struct slots *slots, const struct attempt *attempt)
+/* The link that points to the attempt's job, or else the one at the end of the list. */
+static struct held_job **link_to(struct slots *slots, const struct attempt *attempt)
 {
-    struct task **link = &slots->tasks;
+    struct held_job **link = &slots->jobs;
     while (*link && !(string_is((*link)->assignment->attempt.id, attempt->id) &&
                       (*link)->assignment->attempt.number == attempt->number))
         link = &(*link)->next;
     return link;
 }
 
-static void remove_task(struct task **link)
+static void remove_job(struct held_job **link)
 {
-    struct task *task = *link;
-    if (!task)
+    struct held_job *job = *link;
+    if (!job)
         return;
-    *link = task->next;
-    arena_fini(&task->arena);
-    free(task);
+    *link = job->next;
+    arena_fini(&job->arena);
+    free(job);
 }
 
-/* Gives the slot the oldest task that waits, or NULL. */
-static struct task *take_task(struct slot *slot)
+/* Gives the slot the oldest job that waits, or NULL. */
+static struct held_job *take_job(struct slot *slot)
 {
     struct slots *slots = slot->slots;
     pthread_mutex_lock(&slots->lock);
-    struct task *task = slots->stopping ? NULL : slots->tasks;
-    while (task && task->slot)
-        task = task->next;
-    if (task) {
-        task->slot = slot;
+    struct held_job *job = slots->stopping ? NULL : slots->jobs;
+    while (job && job->slot)
+        job = job->next;
+    if (job) {
+        job->slot = slot;
         cancel_reset(&slot->cancel);
-        if (task->assignment->attempt.stopping)
+        if (job->assignment->attempt.stopping)
             cancel_request(&slot->cancel);
     }
     pthread_mutex_unlock(&slots->lock);
-    return task;
+    return job;
 }
 
 static int64_t run_next(void *context, const struct cancel_token *stop)
 {
     struct slot *slot = context;
     struct slots *slots = slot->slots;
-    struct task *task = take_task(slot);
-    if (!task)
+    struct held_job *job = take_job(slot);
+    if (!job)
         return TICKER_WHEN_WOKEN;
-    const struct attempt *attempt = &task->assignment->attempt;
+    const struct attempt *attempt = &job->assignment->attempt;
     log_line("job %s starts", attempt->id);
     struct job_result result = {.attempt = {.id = attempt->id, .number = attempt->number},
                                 .began_ms = clock_unix_ms()};
-    result.runs = runner_run(
-        &(struct runner){&task->arena, &slots->options, task->assignment, .cancel = &slot->cancel});
+    result.runs = monitor_run_job(&job->arena, &slots->options, job->assignment, &slot->cancel);
     /* Runs that were cancelled without an order were cut short by the end of this program. */
     bool interrupted = false;
     pthread_mutex_lock(&slots->lock);
@@ -86,7 +85,7 @@ static int64_t run_next(void *context, const struct cancel_token *stop)
         slots->options.finished(slots->options.context, &result, stop);
 
     pthread_mutex_lock(&slots->lock);
-    remove_task(link_to(slots, attempt));
+    remove_job(link_to(slots, attempt));
     pthread_mutex_unlock(&slots->lock);
     return 0;
 }
@@ -121,8 +120,8 @@ void slots_destroy(struct slots *slots)
         ticker_fini(&slots->each[i].ticker);
         cancel_fini(&slots->each[i].cancel);
     }
-    while (slots->tasks)
-        remove_task(&slots->tasks);
+    while (slots->jobs)
+        remove_job(&slots->jobs);
     free(slots);
 }
 
@@ -130,8 +129,8 @@ struct attempts slots_holding(struct arena *arena, struct slots *slots)
 {
     struct attempts holding = {0};
     pthread_mutex_lock(&slots->lock);
-    for (const struct task *task = slots->tasks; task; task = task->next) {
-        struct attempt *held = LIST_ADD(arena, &holding, task->assignment->attempt);
+    for (const struct held_job *job = slots->jobs; job; job = job->next) {
+        struct attempt *held = LIST_ADD(arena, &holding, job->assignment->attempt);
         held->id = arena_strdup(arena, held->id);
     }
     pthread_mutex_unlock(&slots->lock);
@@ -142,7 +141,7 @@ void slots_obey(struct slots *slots, const struct orders *orders)
 {
     pthread_mutex_lock(&slots->lock);
     FOR_EACH (assignment, orders->start) {
-        struct task **link = link_to(slots, &assignment->attempt);
+        struct held_job **link = link_to(slots, &assignment->attempt);
         if (*link)
             continue;
         *link = xcalloc(1, sizeof **link);
@@ -151,11 +150,11 @@ void slots_obey(struct slots *slots, const struct orders *orders)
             ticker_wake(&slots->each[i].ticker);
     }
     FOR_EACH (attempt, orders->stop) {
-        struct task *task = *link_to(slots, attempt);
-        if (task)
-            task->assignment->attempt.stopping = true;
-        if (task && task->slot)
-            cancel_request(&task->slot->cancel);
+        struct held_job *job = *link_to(slots, attempt);
+        if (job)
+            job->assignment->attempt.stopping = true;
+        if (job && job->slot)
+            cancel_request(&job->slot->cancel);
     }
     pthread_mutex_unlock(&slots->lock);
 }

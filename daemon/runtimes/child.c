@@ -178,6 +178,7 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
             enforce_limits(&child);
     }
     struct process_exit exit = process_finish(&child.process);
+    child.outcome.stuck = exit.stuck;
     struct activity after = activity_of_others();
     struct activity others = {.cpu_ns = after.cpu_ns - before.cpu_ns - exit.cpu_ns,
                               .steal_ns = after.steal_ns - before.steal_ns,

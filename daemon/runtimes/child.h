@@ -32,9 +32,10 @@ struct child_outcome {
     struct sample sample; /* with RUN_DONE */
     struct error error;   /* otherwise */
     struct noise noise;
+    bool stuck; /* the process could not be killed */
 };
 
-/* Blocks. Nothing of the child is left when it returns. */
+/* Blocks. Nothing of the child is left when it returns, unless it is stuck. */
 struct child_outcome child_run(struct arena *arena, const struct child_task *task);
 /* Makes it the outcome of a process that used more memory than its limit. */
 void child_set_over_limit(struct child_outcome *outcome, int64_t used, int64_t limit);

@@ -17,6 +17,7 @@ struct installed_runtime {
     struct arena arena;
     const char *stamp; /* of its files at that time */
     struct runtime_status status;
+    const struct runtime_status *assumed; /* optional: stands in for any answer */
 };
 
 struct runtimes {
@@ -112,8 +113,8 @@ const struct runtime_status *runtimes_status(struct arena *arena, struct runtime
                                              const char *name)
 {
     struct installed_runtime *runtime = find(runtimes, name);
-    if (!runtime)
-        return NULL;
+    if (!runtime || runtime->assumed)
+        return runtime ? runtime->assumed : NULL;
     const char *program = program_of(arena, runtime);
     const char *packages = helper_path(arena, runtimes, runtime->type->packages);
     const char *stamp =
@@ -128,6 +129,13 @@ const struct runtime_status *runtimes_status(struct arena *arena, struct runtime
     struct runtime_status *status = record_copy(arena, &runtime_status_type, &runtime->status);
     pthread_mutex_unlock(&runtimes->lock);
     return status;
+}
+
+void runtimes_assume(struct runtimes *runtimes, const struct runtime_status *status)
+{
+    struct installed_runtime *runtime = find(runtimes, status->name);
+    if (runtime)
+        runtime->assumed = status;
 }
 
 struct runtime_statuses runtimes_describe(struct arena *arena, struct runtimes *runtimes)

@@ -26,4 +26,6 @@ struct strings runtimes_command(struct arena *arena, const struct runtimes *runt
 /* NULL when this machine has no runtime of that name. */
 const struct runtime_status *runtimes_status(struct arena *arena, struct runtimes *runtimes,
                                              const char *name);
+/* From now on the runtime of that name is not asked. The status is not copied. */
+void runtimes_assume(struct runtimes *runtimes, const struct runtime_status *status);
 struct runtime_statuses runtimes_describe(struct arena *arena, struct runtimes *runtimes);

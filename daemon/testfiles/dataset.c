@@ -44,6 +44,12 @@ struct walk {
     const char *path;
     struct listed_files *files;
     struct error *error;
+    const struct cancel_token *cancel;
+};
+
+struct listing {
+    struct listed_files files;
+    struct error error;
 };
 
 static int visit_entry(int directory_fd, const char *name, void *context);
@@ -60,7 +66,7 @@ static int visit_entry(int directory_fd, const char *name, void *context)
     struct walk walk = *(const struct walk *)context;
     walk.path = arena_printf(walk.arena, "%s/%s", walk.path, name);
     struct stat status;
-    if (fstatat(directory_fd, name, &status, AT_SYMLINK_NOFOLLOW))
+    if (cancel_due(walk.cancel) || fstatat(directory_fd, name, &status, AT_SYMLINK_NOFOLLOW))
         return error_from_errno(walk.error, "cannot look at %s", walk.path);
     if (!utf8_is_valid(name, strlen(name)) || strlen(walk.path) >= PATH_MAX)
         return error_at(walk.error, ERROR_INVALID, "corpus",
@@ -82,7 +88,6 @@ static int by_path(const void *a, const void *b)
 
 static int list_corpus(struct walk walk)
 {
-    walk.error->kind = ERROR_NONE;
     /* The final dot lets the administrator's own path be a link. */
     if (descend(AT_FDCWD, arena_printf(walk.arena, "%s/.", walk.path), &walk))
         return -1;
@@ -93,12 +98,27 @@ static int list_corpus(struct walk walk)
     return 0;
 }
 
+static int take_corpus(struct arena *arena, struct dataset *dataset, struct corpora *corpora,
+                       const char *directory, struct error *error)
+{
+    struct listing *listing = index_get(&corpora->listings, directory);
+    if (!listing) {
+        listing = ARENA_NEW(arena, struct listing, 1);
+        index_set(arena, &corpora->listings, directory, listing);
+        list_corpus(
+            (struct walk){arena, directory, &listing->files, &listing->error, corpora->cancel});
+    }
+    dataset->files = listing->files;
+    *error = listing->error;
+    return error->kind ? -1 : 0;
+}
+
 int dataset_init(struct arena *arena, struct dataset *dataset, const struct bench_case *bench,
-                 const struct file_cache *file_cache, struct map corpora, struct error *error)
+                 const struct file_cache *file_cache, struct corpora *corpora, struct error *error)
 {
     *dataset = (struct dataset){.directory_fd = file_cache ? file_cache->fd : -1,
                                 .made_by_case = case_traits(bench) & TRAIT_MAKES_FILES};
-    const char *directory = map_get_text(corpora, bench->corpus);
+    const char *directory = map_get_text(corpora->directories, bench->corpus);
     if (!bench->corpus)
         list_generated(arena, dataset, bench);
     else if (string_is(bench->corpus, SITE_CORPUS))
@@ -106,7 +126,7 @@ int dataset_init(struct arena *arena, struct dataset *dataset, const struct benc
     else if (!directory)
         return error_at(error, ERROR_INVALID, "corpus", "this machine has no corpus named %s",
                         bench->corpus);
-    else if (list_corpus((struct walk){arena, directory, &dataset->files, error}))
+    else if (take_corpus(arena, dataset, corpora, directory, error))
         return -1;
 
     if (dataset->made_by_case)

@@ -16,9 +16,16 @@ struct dataset {
     struct file_sets needed; /* from the file cache */
 };
 
-/* `corpora` maps names to directories. Without a file cache, the files are only listed. */
+/* The users' corpora, as one job sees them. Each is walked once, when a case first needs it. */
+struct corpora {
+    struct map directories;            /* by name */
+    const struct cancel_token *cancel; /* optional */
+    struct index listings;             /* starts empty */
+};
+
+/* Without a file cache, the files are only listed. All uses of `corpora` need the same arena. */
 int dataset_init(struct arena *arena, struct dataset *dataset, const struct bench_case *bench,
-                 const struct file_cache *file_cache, struct map corpora, struct error *error);
+                 const struct file_cache *file_cache, struct corpora *corpora, struct error *error);
 
 typedef int file_visitor(int fd, int64_t size, void *context);
 /* Opens each file in turn. Stops at a visitor that fails, which must leave errno set. */

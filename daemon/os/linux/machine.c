@@ -94,6 +94,13 @@ struct disk_info disk_describe(struct arena *arena, const char *directory)
     return disk;
 }
 
+const char *disk_find_mount(struct arena *arena, const char *path)
+{
+    struct disk_info disk = {0};
+    find_mount(arena, &disk, path);
+    return disk.mount;
+}
+
 struct activity activity_of_others(void)
 {
     enum { USER, NICE, SYSTEM, IDLE, IO_WAIT, INTERRUPT, SOFT_INTERRUPT, STEAL, COLUMNS };

@@ -14,6 +14,8 @@
 #include <unistd.h>
 #include <uv.h>
 
+#define REAP_PATIENCE (10 * SECOND)
+
 enum { USAGE_BLOCK = 512 }; /* the unit of I/O in struct rusage */
 
 static char **to_vector(struct arena *arena, struct strings strings, char **inherited)
@@ -130,13 +132,38 @@ static int64_t nanoseconds(struct timeval time)
     return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
+static void *reap_later(void *pid)
+{
+    waitpid(*(int *)pid, NULL, 0);
+    free(pid);
+    return NULL;
+}
+
+/* Returns false when the process outlasts the wait. A thread then reaps it. */
+static bool reap(int pid, int *status, struct rusage *usage)
+{
+    for (int64_t began = clock_steady_ns(), waited = 0; waited < REAP_PATIENCE;
+         waited = clock_steady_ns() - began) {
+        if (wait4(pid, status, WNOHANG, usage))
+            return true;
+        self_sleep_until(began + waited + waited / 8 + 20 * MICROSECOND);
+    }
+    int *copy = xmalloc(sizeof *copy);
+    *copy = pid;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, reap_later, copy))
+        free(copy);
+    else
+        pthread_detach(thread);
+    return false;
+}
+
 struct process_exit process_finish(struct process *process)
 {
     int status = 0;
     struct rusage usage = {0};
     kill(-process->pid, SIGKILL);
-    while (wait4(process->pid, &status, 0, &usage) < 0 && errno == EINTR)
-        continue;
+    bool stuck = !reap(process->pid, &status, &usage);
     close_pipes(process);
     int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     return (struct process_exit){
@@ -144,6 +171,7 @@ struct process_exit process_finish(struct process *process)
         .signal = number,
         .killed = number == SIGKILL,
         .terminated = number == SIGTERM,
+        .stuck = stuck,
         .cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime),
         .io_bytes = (usage.ru_inblock + usage.ru_oublock) * USAGE_BLOCK,
     };

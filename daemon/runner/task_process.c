@@ -1,0 +1,130 @@
+/* The process of a task. One thread does the work, and another follows the daemon's orders. */
+#include "runner/measurement.h"
+#include "runner/task.h"
+
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+struct task_process {
+    struct cancel_token cancel;
+    sem_t may_go_on;
+    struct runner *runner; /* NULL unless it runs a job */
+};
+
+static void send_event(struct task_event event)
+{
+    LOCAL_TEXT(line);
+    text_add_record(&line, &task_event_type, &event, IN_MESSAGE);
+    text_add(&line, "\n");
+    flockfile(stdout);
+    files_write_all(STDOUT_FILENO, line.data, line.length);
+    if (event.kind == TASK_RESULT)
+        _exit(EXIT_SUCCESS);
+    funlockfile(stdout);
+}
+
+static void send_and_wait(struct task_process *process, struct task_event event)
+{
+    send_event(event);
+    while (sem_wait(&process->may_go_on))
+        continue;
+}
+
+static void on_progress(void *context, const struct assignment *assignment,
+                        const struct progress *progress)
+{
+    struct progress copy = *progress;
+    send_and_wait(context, (struct task_event){TASK_PROGRESS, .progress = &copy});
+}
+
+static void on_sampling(void *context, bool begins)
+{
+    send_and_wait(context,
+                  (struct task_event){.kind = begins ? TASK_SAMPLE_BEGINS : TASK_SAMPLE_ENDS});
+}
+
+static void send_runs(struct runner *runner)
+{
+    LOCAL_ARENA(arena);
+    send_event((struct task_event){TASK_RESULT, .runs = runner_finish(&arena, runner)});
+}
+
+static void *follow_orders(void *context)
+{
+    struct task_process *process = context;
+    for (int order; (order = getchar()) != EOF;) {
+        if (order == TASK_GO_ON)
+            sem_post(&process->may_go_on);
+        else if (order == TASK_CANCEL)
+            cancel_request(&process->cancel);
+        else if (process->runner)
+            send_runs(process->runner);
+    }
+    _exit(EXIT_FAILURE);
+}
+
+/* Unlike stat(), this is never answered from the kernel's cache. */
+static struct map probe(struct arena *arena, const char *path)
+{
+    statvfs(path, &(struct statvfs){0});
+    struct disk_info disk = disk_describe(arena, path);
+    return host_describe_disk(arena, &disk);
+}
+
+static void sweep(const struct host *host, const char *name, struct error *error)
+{
+    struct file_cache *cache = host_open_target(host, name, error);
+    if (cache)
+        file_cache_sweep(cache);
+    file_cache_close(cache);
+}
+
+void task_serve(void *context)
+{
+    struct host *host = context;
+    LOCAL_ARENA(arena);
+    char *line = NULL;
+    ssize_t length = getline(&line, &(size_t){0}, stdin);
+    struct task_request request = {0};
+    if (length > 0)
+        record_parse(&arena, &task_request_type, &request, line, (size_t)length);
+    free(line);
+    host->mounts = request.mounts;
+    FOR_EACH (status, request.runtimes)
+        runtimes_assume(host->runtimes, status);
+
+    struct task_process process = {0};
+    struct slots_options options = {host, .progress = on_progress, .context = &process};
+    struct runner runner = {&arena, &options, request.job, &process.cancel,
+                            .sampling = on_sampling};
+    if (request.kind == TASK_RUN)
+        runner_init(process.runner = &runner);
+    if (!request.kind || cancel_init(&process.cancel) || sem_init(&process.may_go_on, 0, 0) ||
+        pthread_create(&(pthread_t){0}, NULL, follow_orders, &process))
+        return;
+    process.cancel.deadline_ns = request.deadline_ns;
+
+    struct task_event result = {.kind = TASK_RESULT};
+    struct error error = {0};
+    switch (request.kind) {
+    case TASK_PROBE:
+        result.disk = probe(&arena, request.subject);
+        break;
+    case TASK_SWEEP:
+        sweep(host, request.subject, &error);
+        break;
+    case TASK_ADMIT:
+        admission_check_plan(host, request.job->cases, &process.cancel, &error);
+        break;
+    case TASK_RUN:
+        runner_run(&runner);
+        send_runs(&runner);
+    }
+    result.failure = error.kind ? error.detail : NULL;
+    result.field = error.field;
+    result.invalid = error.kind == ERROR_INVALID;
+    send_event(result);
+}
