@@ -13,13 +13,14 @@ static const struct cron_field {
     const char *label;
     int min;
     int max;
+    int longest_step;
     const char *names; /* from `min` on */
 } fields[CRON_FIELDS] = {
-    {"minute", 0, 59, ""},
-    {"hour", 0, 23, ""},
-    {"day of month", 1, 31, ""},
-    {"month", 1, 12, "janfebmaraprmayjunjulaugsepoctnovdec"},
-    {"day of week", 0, 7, "sunmontuewedthufrisat"},
+    {"minute", 0, 59, 60, ""},
+    {"hour", 0, 23, 24, ""},
+    {"day of month", 1, 31, 31, ""},
+    {"month", 1, 12, 12, "janfebmaraprmayjunjulaugsepoctnovdec"},
+    {"day of week", 0, 7, 7, "sunmontuewedthufrisat"},
 };
 
 static const char *const shorthands[][2] = {{"@hourly", "0 * * * *"},   {"@daily", "0 0 * * *"},
@@ -27,11 +28,11 @@ static const char *const shorthands[][2] = {{"@hourly", "0 * * * *"},   {"@daily
                                             {"@monthly", "0 0 1 * *"},  {"@yearly", "0 0 1 1 *"},
                                             {"@annually", "0 0 1 1 *"}};
 
-/* -1 unless it is one or two digits. */
+/* -1 unless it is digits, and few enough for an int. */
 static int read_number(const char *text)
 {
     size_t length = strlen(text);
-    bool valid = length && length <= 2 && strspn(text, "0123456789") == length;
+    bool valid = length && length <= 9 && strspn(text, "0123456789") == length;
     return valid ? (int)strtol(text, NULL, 10) : -1;
 }
 
@@ -44,8 +45,9 @@ static int read_value(const struct cron_field *field, const char *text)
     return value >= field->min && value <= field->max ? value : -1;
 }
 
-/* The bits of a value, a range or a star, with an optional step; none when it is wrong. */
-static uint64_t read_term(const struct cron_field *field, char *term)
+/* Adds the bits of a value, a range or a star, with an optional step. Messages quote `word`. */
+static int add_term(const struct cron_field *field, const char *word, char *term, uint64_t *bits,
+                    struct error *error)
 {
     char *to = strsep(&term, "/");
     const char *from = strsep(&to, "-");
@@ -55,11 +57,20 @@ static uint64_t read_term(const struct cron_field *field, char *term)
     int last = to ? read_value(field, to) : star || term ? field->max : first;
     if (field == &fields[CRON_WEEKDAY] && to && last == 0 && first > 0)
         last = field->max; /* fri-sun */
-    uint64_t bits = 0;
-    for (int value = first; first >= 0 && step > 0 && step <= field->max && value <= last;
-         value += step)
-        bits |= UINT64_C(1) << value;
-    return bits;
+    if (first < 0 || first > last || step < 1)
+        return error_at(
+            error, ERROR_INVALID, "cron",
+            "cron: \"%.40s\" is no %s. Use %d to %d, a rising range, a list, * or */STEP.", word,
+            field->label, field->min, field->max);
+    /* cron would take a longer step, and then come more often than its author meant. */
+    if (step > field->longest_step)
+        return error_at(error, ERROR_INVALID, "cron",
+                        "cron: a step counts within its field, so in the %s \"%.40s\" it can be at "
+                        "most %d. For a longer pause give interval, such as \"90m\", and no cron.",
+                        field->label, word, field->longest_step);
+    for (int value = first; value <= last; value += step)
+        *bits |= UINT64_C(1) << value;
+    return 0;
 }
 
 static bool allows(const struct cron *cron, int field, int value)
@@ -82,17 +93,10 @@ int cron_parse(const char *text, struct cron *cron, struct error *error)
         return error_at(error, ERROR_INVALID, "cron",
                         "cron needs five fields (minute, hour, day of month, month, day of week), "
                         "such as \"30 2 * * mon-fri\", or a word such as @daily.");
-    for (int i = 0; i < CRON_FIELDS; i++) {
-        for (char *rest = arena_strdup(&arena, words.items[i]); rest;) {
-            uint64_t bits = read_term(&fields[i], strsep(&rest, ","));
-            if (!bits)
-                return error_at(
-                    error, ERROR_INVALID, "cron",
-                    "cron: \"%.40s\" is no %s. Use %d to %d, a rising range, a list, * or */STEP.",
-                    words.items[i], fields[i].label, fields[i].min, fields[i].max);
-            cron->allowed[i] |= bits;
-        }
-    }
+    for (int i = 0; i < CRON_FIELDS; i++)
+        for (char *rest = arena_strdup(&arena, words.items[i]); rest;)
+            if (add_term(&fields[i], words.items[i], strsep(&rest, ","), &cron->allowed[i], error))
+                return -1;
     cron->either_day = *words.items[CRON_DAY] != '*' && *words.items[CRON_WEEKDAY] != '*';
     cron->allowed[CRON_WEEKDAY] |= cron->allowed[CRON_WEEKDAY] >> fields[CRON_WEEKDAY].max;
     if (cron_next(cron, 0, false) == INT64_MAX)

@@ -33,6 +33,23 @@ TEST(cron_finds_the_next_time_as_crontab_defines_it)
     assert_next("@Monthly", "2027-12-31T23:59", false, "2028-01-01T00:00");
 }
 
+TEST(a_cron_step_may_be_as_long_as_its_field_and_no_longer)
+{
+    const char *const monday = "2027-03-01T10:00";
+    assert_next("*/60 * * * *", monday, false, "2027-03-01T11:00");
+    assert_next("0 */24 * * *", monday, false, "2027-03-02T00:00");
+    assert_next("0 0 */31 * *", monday, false, "2027-04-01T00:00");
+    assert_next("0 0 1 */12 *", monday, false, "2028-01-01T00:00");
+    assert_next("0 0 * * */7", monday, false, "2027-03-07T00:00");
+    static const char *const too_long[] = {"*/61 * * * *", "*/1440 * * * *", "0 */48 * * *",
+                                           "0 0 1-9/45 * *", "0 0 * * */14"};
+    for (size_t i = 0; i < COUNT_OF(too_long); i++) {
+        struct error error;
+        assert_int_equal(cron_parse(too_long[i], &(struct cron){0}, &error), -1);
+        assert_contains(error.detail, "give interval");
+    }
+}
+
 TEST(a_local_cron_time_comes_once_a_day_across_daylight_saving)
 {
     setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
