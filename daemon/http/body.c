@@ -134,9 +134,13 @@ void delivery_prepare(const struct http_request *request, struct http_reply *rep
             reply->status = 304; /* libmicrohttpd sends no body with it */
     }
     http_reply_set_header(reply, "Vary", "Accept, Accept-Encoding");
-    bool worthwhile = reply->status != 304 && reply->body.length >= WORTH_COMPRESSING;
+    /* libmicrohttpd gives a 304 the length of its body, which must be that of the 200. */
+    bool worthwhile = reply->body.length >= WORTH_COMPRESSING;
     struct compressor *compressor = worthwhile ? compressor_create(request, reply) : NULL;
     if (compressor)
         compressor_compress(compressor, &reply->body, true);
     compressor_destroy(compressor);
+    /* A cache would put this header on its copy, which may be the plain one. */
+    if (reply->status == 304)
+        map_remove(&reply->headers, "Content-Encoding");
 }

@@ -103,6 +103,16 @@ test('the page and the replies have ETags, are compressed on request, and answer
     const { status, text } = await revisit(target, tags[target]);
     assert.deepEqual([status, text], [304, '']);
   }
+  for (const coding of ['gzip', 'identity']) {
+    const headers = { 'Accept-Encoding': coding };
+    const whole = (await daemon.open('GET', 'openapi.json', { headers })).resume().headers;
+    headers['If-None-Match'] = whole.etag;
+    const known = await daemon.request('GET', 'openapi.json', { headers });
+    assert.deepEqual(
+      [known.status, known.headers['content-length'], known.headers['content-encoding']],
+      [304, whole['content-length'], undefined],
+    );
+  }
   await daemon.run(TINY);
   assert.equal((await revisit('runs', tags.runs)).status, 200);
 });
