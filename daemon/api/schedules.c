@@ -35,38 +35,42 @@ static int read_timing(struct call *call, struct map request, struct timing *tim
     return timing_parse(call->arena, wanted, timing, &call->error);
 }
 
-/* Lays the members of the request over a stored schedule, or over an empty one. */
-static int read_changes(struct call *call, struct schedule *schedule)
+/* Checks what does not depend on the stored schedule. Trying a spec can take long, so this comes
+ * before the transaction. */
+static int read_request(struct call *call, bool needs_spec, struct map *request)
 {
-    struct map request;
-    if (call_read_map(call, "name spec cron timezone interval paused", &request))
+    if (call_read_map(call, "name spec cron timezone interval paused", request))
         return -1;
-    struct value *paused = map_find(request, "paused");
-    struct value *name = map_find(request, "name");
-    struct value spec = map_get(request, "spec");
-    bool new_spec = map_find(request, "spec") || !schedule->id;
+    struct value *paused = map_find(*request, "paused");
+    struct value *name = map_find(*request, "name");
     if ((paused && setting_parse(call->arena, &paused_setting, *paused, "paused", NULL, paused,
                                  &call->error)) ||
         (name && name->kind != VALUE_NULL &&
-         setting_parse(call->arena, &name_setting, *name, "name", NULL, name, &call->error)) ||
-        (new_spec && check_spec(call, spec)))
+         setting_parse(call->arena, &name_setting, *name, "name", NULL, name, &call->error)))
         return -1;
-    if (paused)
-        schedule->state = paused->flag ? SCHEDULE_PAUSED : SCHEDULE_ACTIVE;
-    if (name)
-        schedule->name = value_text(*name);
-    if (new_spec)
-        schedule->spec = spec.map;
+    bool has_spec = needs_spec || map_find(*request, "spec");
+    return has_spec ? check_spec(call, map_get(*request, "spec")) : 0;
+}
+
+/* Lays the members of the request over a stored schedule, or over an empty one. */
+static int apply_request(struct call *call, struct map request, struct schedule *schedule)
+{
+    if (map_find(request, "paused"))
+        schedule->state = map_get(request, "paused").flag ? SCHEDULE_PAUSED : SCHEDULE_ACTIVE;
+    if (map_find(request, "name"))
+        schedule->name = map_get_text(request, "name");
+    if (map_find(request, "spec"))
+        schedule->spec = map_get(request, "spec").map;
     return read_timing(call, request, &schedule->timing);
 }
 
-static int save(struct call *call, const struct schedule *wanted)
+/* Ends the transaction. */
+static int reply_saved(struct call *call, const struct schedule *saved)
 {
-    struct schedule *saved = scheduler_save(call_begin_write(call), wanted);
     if (call_commit(call))
         return -1;
     ticker_wake(call->service->lab->scheduler);
-    if (!wanted->id)
+    if (!call->id)
         call_created(call, "schedules", saved->id);
     return call_reply(call, &schedule_type, saved, NULL);
 }
@@ -74,17 +78,26 @@ static int save(struct call *call, const struct schedule *wanted)
 int api_create_schedule(struct call *call)
 {
     bool dry;
+    struct map request;
     struct schedule *schedule = record_create(call->arena, &schedule_type);
     if (call_read_dry_run(call, &dry))
         return -1;
-    int failed = read_changes(call, schedule);
+    bool failed = read_request(call, true, &request) || apply_request(call, request, schedule);
     if (dry)
         return api_reply_dry_run(call, failed ? NULL : &schedule->spec);
-    return failed ? -1 : save(call, schedule);
+    return failed ? -1 : reply_saved(call, scheduler_save(call_begin_write(call), schedule));
 }
 
 int api_change_schedule(struct call *call)
 {
-    struct schedule *schedule = schedules_find(call_begin_read(call), call->id);
-    return call_commit(call) || read_changes(call, schedule) ? -1 : save(call, schedule);
+    struct map request;
+    /* An unknown schedule gets 404, whatever the body is. */
+    schedules_find(call_begin_read(call), call->id);
+    if (call_commit(call) || read_request(call, false, &request))
+        return -1;
+    struct db *db = call_begin_write(call);
+    struct schedule *schedule = schedules_find(db, call->id);
+    if (schedule && apply_request(call, request, schedule))
+        store_abandon(db, &call->error);
+    return reply_saved(call, schedule ? scheduler_save(db, schedule) : NULL);
 }

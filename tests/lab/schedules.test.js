@@ -73,6 +73,36 @@ test('a schedule survives a restart, and missed turns are not replayed', async (
   assert.ok(Math.abs(Date.parse(next) - Date.now() - hour / 2) < 60e3);
 });
 
+test('changes that arrive together all apply', async (t) => {
+  const hub = await startHub(t);
+  await new SimulatedAgent(hub, 'a').join();
+  const machine = `machines/${(await hub.get('machines/a')).id}`;
+  const schedule = `schedules/${(await create(hub, { interval: '1h', spec: TINY })).id}`;
+  for (let i = 1; i <= 10; i++) {
+    const [name, stopped, cron, spec] = [
+      `n${i}`,
+      i % 2 === 1,
+      `${i} 0 1 1 *`,
+      { ...TINY, seed: i },
+    ];
+    await Promise.all([
+      ...[{ spec }, { name }, { paused: stopped }, { cron }].map((one) =>
+        hub.change(schedule, one),
+      ),
+      ...[{ name }, { drained: stopped }].map((one) => hub.change(machine, one)),
+    ]);
+    const now = await hub.get(schedule);
+    assert.deepEqual(
+      [now.name, now.state, now.cron, now.spec],
+      [name, stopped ? 'paused' : 'active', cron, spec],
+    );
+    const { name: called, drained } = await hub.get(machine);
+    assert.deepEqual([called, drained], [name, stopped]);
+  }
+  await hub.expect(422, 'PATCH', schedule, { body: { name: 'lost', cron: '0 0 30 2 *' } });
+  assert.equal((await hub.get(schedule)).name, 'n10');
+});
+
 test('a wrong schedule is refused with its field, and stores nothing', async (t) => {
   const hub = await startHub(t);
   for (const [body, field, detail] of [
