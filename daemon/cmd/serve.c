@@ -13,6 +13,7 @@
 #include <gnutls/gnutls.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* So many slow requests can be in progress before a quick one has to queue. */
 #define HANDLER_THREADS "16"
@@ -78,6 +79,10 @@ static int open_lab(struct hub *hub, struct error *error)
 
 static int check_slurm(struct arena *arena, const struct options *options, struct error *error)
 {
+    /* Slurm drops a backslash from the path of a log, and then expands nothing in it. */
+    if (options->slurm.count &&
+        strchr(options->slurm_logs ? options->slurm_logs : options->state_dir, '\\'))
+        return error_set(error, ERROR_INVALID, "slurm-logs: give a directory without a backslash");
     bool found = !options->slurm.count || *command_locate(arena, "sbatch");
     return found ? 0 : error_set(error, ERROR_INVALID, "slurm: sbatch is not on PATH");
 }

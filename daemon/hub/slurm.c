@@ -6,7 +6,9 @@
 #include "hub/submission.h"
 #include "protocol/tokens.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* On top of max_duration: to start, and to deliver the result. */
@@ -27,12 +29,43 @@ static bool mentions_any(const char *text, const char *phrases)
     return false;
 }
 
-/* Slurm's words for a failure that may pass, a job that has ended, and nodes that are down. */
+/* Slurm's words for a failure that may pass, and for a job that has ended. */
 static const char passing_failures[] = "unable to contact,timed out,connect failure,temporarily,"
-                                       "SubmitJob,zero bytes,munge,authentication,standby";
+                                       "SubmitJob,zero bytes,munge,authentication,standby mode";
 static const char end_states[] =
     "COMPLETED,CANCELLED,FAILED,TIMEOUT,NODE_FAIL,PREEMPTED,OUT_OF_MEMORY,BOOT_FAIL,DEADLINE";
-static const char nodes_down[] = "ReqNodeNotAvail,NodeDown,are DOWN";
+
+/* The reasons for which a job stays pending until somebody changes it or the cluster. The first
+ * pattern that matches counts. Limits on all of a user's jobs together pass, so they are not here.
+ */
+static const struct {
+    const char *patterns;
+    const char *remedy;
+} lasting_reasons[] = {
+    {"PartitionTimeLimit *MaxWallDurationPerJobLimit *Max*MinutesPerJob*",
+     "it asks for max_duration plus 10 minutes, so give a shorter max_duration"},
+    {"MaxMemPerLimit *MaxMem*PerJob *MaxMem*PerNode",
+     "it asks for too much memory, so start the hub with a lower SBATCH_MEM_PER_NODE"},
+    {"BadConstraints", "no node meets the constraint, so check the hub's key slurm"},
+    {"InvalidAccount AccountNotAllowed", "start the hub with another SBATCH_ACCOUNT"},
+    {"InvalidQOS QOSNotAllowed", "start the hub with another SBATCH_QOS"},
+    {"PartitionConfig PartitionNodeLimit PartitionM??Nodes",
+     "the partition cannot give it one whole node, so check the hub's key slurm"},
+    {"*Max*PerJob *Max*PerJobLimit *Max*PerNode QOSMin*",
+     "one whole node is outside the limits of its account or QOS, which SBATCH_ACCOUNT and "
+     "SBATCH_QOS choose"},
+};
+
+static const char *remedy_for(struct arena *arena, const char *reason)
+{
+    for (size_t i = 0; i < COUNT_OF(lasting_reasons); i++) {
+        struct strings patterns = strings_from_words(arena, lasting_reasons[i].patterns);
+        FOR_EACH (pattern, patterns)
+            if (fnmatch(*pattern, reason, 0) == 0)
+                return lasting_reasons[i].remedy;
+    }
+    return NULL;
+}
 
 /* Slurm's commands exit with 1 for every failure, so only their words tell which ones may pass.
  * ERROR_INVALID means that Slurm refused. After any other failure it is worth trying again. */
@@ -105,6 +138,7 @@ struct step {
     const struct cancel_token *stop;
     struct machines excluded;
     const struct allocation *allocation; /* the one that is being followed */
+    const char *node_states;             /* lines of NODE|STATE, once they were needed */
 };
 
 static void commit(struct db *db)
@@ -177,6 +211,24 @@ static int add_nodes(const struct step *step, const char *place, struct strings 
     return 0;
 }
 
+/* The command line would win over Slurm's own variables. */
+static bool environment_sets_memory(void)
+{
+    return getenv("SBATCH_MEM_PER_NODE") || getenv("SBATCH_MEM_PER_CPU") ||
+           getenv("SBATCH_MEM_PER_GPU");
+}
+
+/* Slurm reads this path as a pattern, in which %j is the job's id and %% a percent sign. */
+static const char *output_argument(const struct step *step)
+{
+    struct text argument = {0};
+    text_add(&argument, "--output=");
+    for (const char *at = step->options->log_directory; *at; at++)
+        text_addf(&argument, *at == '%' ? "%%%c" : "%c", *at);
+    text_add(&argument, "/benchd-%j.log");
+    return arena_take_text(step->arena, &argument);
+}
+
 static void submit(const struct step *step, const char *name)
 {
     struct arena *arena = step->arena;
@@ -188,9 +240,11 @@ static void submit(const struct step *step, const char *name)
     int64_t limit_ns = step->allocation->settings.max_duration_ns + TIME_TO_SPARE;
     /* Each value shares an argument with its flag, so that none can pass for another flag. */
     struct strings arguments =
-        command_for(arena, "sbatch --parsable --exclusive --no-requeue --nodes=1 --mem=0", place);
+        command_for(arena, "sbatch --parsable --exclusive --no-requeue --nodes=1", place);
+    if (!environment_sets_memory())
+        LIST_ADD(arena, &arguments, "--mem=0"); /* all that the node has */
     strings_add_note(arena, &arguments, "--job-name=%s", name);
-    strings_add_note(arena, &arguments, "--output=%s/benchd-%%j.log", step->options->log_directory);
+    LIST_ADD(arena, &arguments, output_argument(step));
     strings_add_note(arena, &arguments, "--time=%" PRId64, divide_up(limit_ns, MINUTE));
     if (constraint_of(place))
         strings_add_note(arena, &arguments, "--constraint=%s", constraint_of(place));
@@ -220,7 +274,49 @@ static void follow_end(const struct step *step, const char *state)
                               step->options->log_directory, id, state));
 }
 
-static void follow_active(const struct step *step, const struct slurm_job *job)
+static bool is_out_of_service(struct step *step, const char *node, const char *reason)
+{
+    /* The other forms of ReqNodeNotAvail are about a node that is busy or reserved. */
+    if (strstr(reason, "UnavailableNodes:") || string_is(reason, "NodeDown"))
+        return true;
+    /* "... are DOWN, DRAINED or reserved for jobs in higher priority partitions" can be either. */
+    if (!strstr(reason, "are DOWN"))
+        return false;
+    struct arena *arena = step->arena;
+    if (!step->node_states) {
+        const char *command = "sinfo --noheader --all --Node --format=%N|%T";
+        const char *output =
+            run(arena, strings_from_words(arena, command), NULL, step->stop, &(struct error){0});
+        step->node_states = arena_printf(arena, "\n%s", output ? output : "");
+    }
+    const char *line = strstr(step->node_states, arena_printf(arena, "\n%s|", node));
+    const char *state = line ? strchr(line, '|') : NULL;
+    /* A star marks a node that does not respond. */
+    return state && mentions_any(arena_printf(arena, "%.*s", (int)strcspn(state, "\n"), state),
+                                 "down,drain,fail,inval,future,unknown,*");
+}
+
+/* Fails a job that has been pending for long, if waiting longer would not help. */
+static void fail_if_stuck(struct step *step, const char *reason)
+{
+    const char *node = step->allocation->route.node;
+    const char *remedy = remedy_for(step->arena, reason);
+    const char *why;
+    if (remedy)
+        why = arena_printf(step->arena, "Slurm will not start it (%s): %s", reason, remedy);
+    else if (node && is_out_of_service(step, node, reason))
+        why = arena_printf(step->arena, "Slurm's node stays out of service: %s", reason);
+    else
+        return;
+    struct db *db = store_write(step->lab->store, step->arena);
+    struct queue_entry *job = queue_find(db, step->allocation->job_id);
+    /* Its node may have joined since squeue answered. */
+    if (job && job->state == JOB_QUEUED)
+        lifecycle_end(db, job, JOB_FAILED, why);
+    commit(db);
+}
+
+static void follow_active(struct step *step, const struct slurm_job *job)
 {
     const struct allocation *allocation = step->allocation;
     const struct lab *lab = step->lab;
@@ -236,13 +332,8 @@ static void follow_active(const struct step *step, const struct slurm_job *job)
             log_warning("%s", error.detail);
     } else if (!string_is(allocation->status, status)) {
         set_status(step, job->id, status);
-    } else if (pending && allocation->route.node && mentions_any(job->reason, nodes_down) &&
-               allocation->status_ms >= lab->offline_wait_ns / MILLISECOND) {
-        struct db *db = store_write(lab->store, step->arena);
-        const char *why =
-            arena_printf(step->arena, "Slurm's node stays out of service: %s", job->reason);
-        lifecycle_end(db, queue_find(db, allocation->job_id), JOB_FAILED, why);
-        commit(db);
+    } else if (pending && allocation->status_ms >= lab->offline_wait_ns / MILLISECOND) {
+        fail_if_stuck(step, job->reason);
     }
 }
 
@@ -301,7 +392,7 @@ int64_t slurm_jobs_step(void *context, const struct cancel_token *stop)
     FOR_EACH (line, lines)
         if (line->route.slurm && !queue_has_active_child(db, line->route.turns))
             allocations_open(db, line->route_text, MAX_OPEN);
-    struct step step = {&arena, slurm_jobs, lab, stop, machines_excluded_nodes(db), NULL};
+    struct step step = {&arena, slurm_jobs, lab, stop, .excluded = machines_excluded_nodes(db)};
     struct allocations allocations = allocations_list(db);
     struct error error;
     bool failed = store_end(db, &error);

@@ -7,6 +7,8 @@
 #include "store/queue.h"
 #include "store/tables.h"
 
+#include <string.h>
+
 enum { MAX_QUEUED = 100000 };
 
 static void add_distinct(struct arena *arena, struct strings *list, struct strings more)
@@ -92,6 +94,11 @@ static int route_to_named(const struct router *router, const char *name, struct 
     *route = router->route;
     if (route->slurm) {
         route->node = machine ? machine->own_name : name;
+        /* sbatch would take it for a list of nodes, or for the path of a file that has one. */
+        if (strpbrk(route->node, "/,[ "))
+            return error_at(router->error, ERROR_INVALID, "machines",
+                            "\"%.80s\" is not the name of one Slurm node; list each by its name.",
+                            name);
         return 0;
     }
     if (!machine)

@@ -161,7 +161,7 @@ struct process_exit {
 };
 
 /* `variables` are NAME=VALUE. They are added to our own environment, from which we leave out those
- * that would change a measurement unasked. */
+ * that would change a measurement, or what Slurm's commands answer, unasked. */
 int process_start(struct process *process, struct strings command, struct strings variables,
                   const char *directory);
 /* Sleeps until the process prints something, or can take input if we are `sending`, or the optional

@@ -20,9 +20,11 @@ enum { USAGE_BLOCK = 512 }; /* the unit of I/O in struct rusage */
 
 static char **to_vector(struct arena *arena, struct strings strings, char **inherited)
 {
-    static const char *const withheld[] = {"UV_",         "NODE_",         "MALLOC_",
-                                           "GOGC=",       "GOMAXPROCS=",   "GODEBUG=",
-                                           "GOMEMLIMIT=", "NOTIFY_SOCKET="};
+    static const char *const withheld[] = {
+        "UV_", "NODE_", "MALLOC_",
+        "GOGC=", "GOMAXPROCS=", "GODEBUG=", "GOMEMLIMIT=", "NOTIFY_SOCKET=",
+        /* These would hide our jobs and nodes from Slurm's commands, or keep sbatch waiting. */
+        "SQUEUE_", "SCANCEL_", "SINFO_", "SBATCH_CLUSTERS=", "SBATCH_ARRAY_INX=", "SBATCH_WAIT="};
     struct strings vector = {.items = strings.items, .count = strings.count}; /* adding copies it */
     for (; inherited && *inherited; inherited++) {
         bool passes = true;
