@@ -98,6 +98,7 @@
  * @typedef {object} Matrix
  * @property {string} unit
  * @property {string} better
+ * @property {string[]} [notes]
  * @property {{name: string, geomean_ratio: Figure, shared_cases: number, conditions: Differences}[]} columns
  * @property {{name: string, label: string | null, work: string, cells: (Cell | null)[]}[]} rows
  */

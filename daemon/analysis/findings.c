@@ -174,7 +174,8 @@ struct job_view *job_view_create(struct arena *arena, const struct job *job, str
     struct job_view *view = ARENA_NEW(arena, struct job_view, 1);
     *view = (struct job_view){*job, runs, .ranking = rankings_of(arena, runs, metrics)};
     if (job_state_is_final(job->state) && job->children.count)
-        view->matrix = matrix_of(arena, columns_by_child(arena, job->parts, runs),
-                                 metrics.all ? DEFAULT_METRIC : metrics.list.items[0], history);
+        view->matrix =
+            matrix_of(arena, columns_by_child(arena, job->parts, runs),
+                      metrics.all ? DEFAULT_METRIC : metrics.list.items[0], history, false);
     return view;
 }

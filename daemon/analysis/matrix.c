@@ -1,6 +1,7 @@
 #include "analysis/matrix.h"
 
 #include "analysis/groups.h"
+#include "analysis/processor_names.h"
 
 #include <math.h>
 
@@ -54,34 +55,42 @@ RECORD_TYPE(matrix_type, "Matrix", "Cases by columns, each judged against the fi
     NESTED(columns, FIELD_RECORDS, column_type, 0),
     NESTED(rows, FIELD_RECORDS, row_type, 0),
     FIELD(metrics, 0, "The metrics that the runs have."),
+    FIELD(notes, OPTIONAL),
     {0},
 };
 
 /* One case may run several times in a job, so a row holds the Nth run of a name in each column. */
-static struct matrix_rows lay_out(struct arena *arena, struct matrix_columns columns,
-                                  const struct metric *metric)
+static void lay_out(struct arena *arena, struct matrix *matrix, const struct metric *metric,
+                    bool any_processors)
 {
+    struct matrix_columns columns = matrix->columns;
     struct matrix_rows rows = {.items = ARENA_NEW(arena, struct matrix_row, 0)};
     struct groups rows_by_name = {0};
     for (size_t column = 0; column < columns.count; column++) {
         struct groups seen = {0};
+        struct index base_names =
+            processor_names_match(arena, columns.items[0].runs, columns.items[column].runs);
+        if (base_names.count && !any_processors)
+            strings_add_once(arena, &matrix->notes, PROCESSOR_NAMES_NOTE);
         FOR_EACH (item, columns.items[column].runs) {
             const struct run *run = *item;
-            size_t earlier = groups_add(arena, &seen, run->name, 0)->positions.count - 1;
-            if (earlier == groups_find(&rows_by_name, run->name).count) {
+            const char *name = any_processors ? index_get(&base_names, run->name) : NULL;
+            name = name ? name : run->name;
+            size_t earlier = groups_add(arena, &seen, name, 0)->positions.count - 1;
+            if (earlier == groups_find(&rows_by_name, name).count) {
                 struct matrix_cells cells = {
                     .items = ARENA_NEW(arena, struct matrix_cell, columns.count),
                     .count = columns.count};
-                groups_add(arena, &rows_by_name, run->name, rows.count);
-                LIST_ADD(arena, &rows, {run->name, run->label, run->work, cells});
+                groups_add(arena, &rows_by_name, name, rows.count);
+                LIST_ADD(arena, &rows, {name, run->label, run->work, cells});
             }
-            int64_t row = groups_find(&rows_by_name, run->name).items[earlier];
+            int64_t row = groups_find(&rows_by_name, name).items[earlier];
             double median = run->state == RUN_DONE ? metric_median(metric, run) : NAN;
             rows.items[row].cells.items[column] =
                 (struct matrix_cell){run->id, run, run->job_id, run->state, median, NULL};
         }
     }
-    return rows;
+    matrix->rows = rows;
 }
 
 static void add_to_column(struct arena *arena, struct matrix_column *column, struct run_pair pair,
@@ -98,13 +107,15 @@ static void add_to_column(struct arena *arena, struct matrix_column *column, str
 }
 
 struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
-                         const struct metric *metric, struct history_source history)
+                         const struct metric *metric, struct history_source history,
+                         bool any_processors)
 {
     struct matrix *matrix = ARENA_NEW(arena, struct matrix, 1);
     if (columns.count && columns.items[0].runs.count)
         metric = metric_as_in(arena, metric, columns.items[0].runs.items[0]);
-    *matrix = (struct matrix){metric->name, metric->unit, metric_better(metric), columns,
-                              .rows = lay_out(arena, columns, metric)};
+    *matrix =
+        (struct matrix){metric->name, metric->unit, metric_better(metric), .columns = columns};
+    lay_out(arena, matrix, metric, any_processors);
     FOR_EACH (column, columns) {
         column->geomean_ratio = NAN;
         FOR_EACH (run, column->runs)

@@ -39,10 +39,12 @@ struct matrix {
     struct matrix_columns columns;
     struct matrix_rows rows;
     struct strings metrics;
+    struct strings notes;
 };
 
 extern const struct record_type matrix_type;
 
-/* The verdicts allow for the number of cells. */
+/* The verdicts allow for the number of cells. `any_processors` is as in a pairing_rule. */
 struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
-                         const struct metric *metric, struct history_source history);
+                         const struct metric *metric, struct history_source history,
+                         bool any_processors);

@@ -1,6 +1,7 @@
 #include "analysis/pairing.h"
 
 #include "analysis/groups.h"
+#include "analysis/processor_names.h"
 #include "spec/settings.h"
 
 struct side {
@@ -88,15 +89,33 @@ static void pair_one(struct arena *arena, struct side sides[2], size_t position,
     }
 }
 
+static struct run_pointers pointers_to(struct arena *arena, struct runs runs)
+{
+    struct run_pointers pointers = {0};
+    FOR_EACH (run, runs)
+        LIST_ADD(arena, &pointers, run);
+    return pointers;
+}
+
+struct index runs_match_processor_names(struct arena *arena, struct runs base, struct runs other)
+{
+    return processor_names_match(arena, pointers_to(arena, base), pointers_to(arena, other));
+}
+
 struct pairing pairing_match(struct arena *arena, struct runs base, struct runs other,
                              const struct pairing_rule *rule)
 {
     struct side sides[2] = {select_side(arena, base, rule->varied, rule->base_value),
                             select_side(arena, other, rule->varied, rule->other_value)};
     struct groups buckets = {0};
-    for (size_t i = 0; i < other.count; i++)
+    struct index base_names =
+        rule->any_processors ? runs_match_processor_names(arena, base, other) : (struct index){0};
+    for (size_t i = 0; i < other.count; i++) {
+        const char *bucket = bucket_of(&other.items[i], rule);
+        const char *base_name = index_get(&base_names, bucket);
         if (sides[1].alone[i])
-            groups_add(arena, &buckets, bucket_of(&other.items[i], rule), i);
+            groups_add(arena, &buckets, base_name ? base_name : bucket, i);
+    }
     struct pairing pairing = {0};
     for (size_t i = 0; i < base.count; i++) {
         struct integers candidates = groups_find(&buckets, bucket_of(&base.items[i], rule));
@@ -161,9 +180,16 @@ struct runs runs_of_newest_commit(struct arena *arena, struct runs runs)
     return sharing(arena, runs, newest_of(runs, NULL), offsetof(struct run, origin.commit));
 }
 
-struct runs runs_to_compare_with(struct arena *arena, struct runs latest, struct runs others)
+struct runs runs_to_compare_with(struct arena *arena, struct runs latest, struct runs others,
+                                 bool any_processors)
 {
     struct runs alike = sharing(arena, latest, others, offsetof(struct run, name));
+    if (any_processors && !alike.count) {
+        struct index matches = runs_match_processor_names(arena, others, latest);
+        FOR_EACH (run, latest)
+            if (index_get(&matches, run->name))
+                LIST_ADD(arena, &alike, *run);
+    }
     struct runs same_platform = sharing(arena, alike, others, offsetof(struct run, platform));
     alike = same_platform.count ? same_platform : alike;
     struct runs same_machine = sharing(arena, alike, others, offsetof(struct run, machine));

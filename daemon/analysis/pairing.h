@@ -8,6 +8,7 @@ struct pairing_rule {
     const struct setting *varied; /* or NULL, to pair equal cases */
     struct value base_value;
     struct value other_value;
+    bool any_processors; /* Go's names pair whatever number of processors they end with */
 };
 
 struct run_pair {
@@ -33,4 +34,7 @@ struct pairing pairing_match(struct arena *arena, struct runs base, struct runs 
 struct runs runs_of_newest_commit(struct arena *arena, struct runs latest);
 /* Keeps the jobs that have a case in common with `others`, on the same machines if there are such.
  * A case of those jobs that `others` lack is then missing, and one of another suite is not. */
-struct runs runs_to_compare_with(struct arena *arena, struct runs latest, struct runs others);
+struct runs runs_to_compare_with(struct arena *arena, struct runs latest, struct runs others,
+                                 bool any_processors);
+/* As processor_names_match() gives them. */
+struct index runs_match_processor_names(struct arena *arena, struct runs base, struct runs other);

@@ -85,7 +85,8 @@ int api_read_against(struct call *call, struct comparison_request *request)
 {
     const char *against = call_parameter(call, "against");
     *request = (struct comparison_request){0};
-    if (call_read_metrics(call, &request->metrics) || read_gate(call, request))
+    if (call_read_metrics(call, &request->metrics) || read_gate(call, request) ||
+        call_read_flag(call, "any_processors", &request->rule.any_processors))
         return -1;
     if (!against && request->gate)
         return error_at(
@@ -103,7 +104,8 @@ int api_compare(struct call *call)
     if (call_read_metrics(call, &request.metrics) ||
         read_selector(call, "base", base, &request.base) ||
         read_selector(call, "other", vary && !other ? base : other, &request.other) ||
-        (vary && read_vary(call, &request.rule, vary)) || read_gate(call, &request))
+        (vary && read_vary(call, &request.rule, vary)) || read_gate(call, &request) ||
+        call_read_flag(call, "any_processors", &request.rule.any_processors))
         return -1;
     const struct comparison *comparison = sides_compare(call_begin_read(call), request);
     if (call_commit(call))
@@ -141,7 +143,8 @@ static void add_columns(struct arena *arena, struct matrix_columns *columns,
 int api_compare_matrix(struct call *call)
 {
     const struct metric *metric = call_read_metric(call);
-    if (!metric)
+    bool any_processors = false;
+    if (!metric || call_read_flag(call, "any_processors", &any_processors))
         return -1;
     struct db *db = call_begin_read(call);
     struct strings items = call_read_list(call, "columns");
@@ -156,7 +159,7 @@ int api_compare_matrix(struct call *call)
     }
     struct history_source history = {history_around, db};
     const struct matrix *matrix =
-        call->error.kind ? NULL : matrix_of(call->arena, columns, metric, history);
+        call->error.kind ? NULL : matrix_of(call->arena, columns, metric, history, any_processors);
     if (call_commit(call) || !matrix)
         return -1;
     if (call->format == FORMAT_JSON)

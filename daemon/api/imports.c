@@ -35,6 +35,21 @@ RECORD_TYPE(import_reply_type, "Import",
 /* A file takes many times its size in memory, so one is read at a time. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
+static int read_accepted_exits(struct call *call, struct integers *statuses)
+{
+    if (!call_filled_parameter(call, "accept_exit"))
+        return 0;
+    struct strings given = call_read_list(call, "accept_exit");
+    FOR_EACH (text, given) {
+        int64_t status;
+        if (units_parse_integer(*text, &status))
+            return error_at(&call->error, ERROR_MALFORMED, "accept_exit",
+                            "accept_exit must be exit statuses with commas, such as 1,2.");
+        LIST_ADD(call->arena, statuses, status);
+    }
+    return 0;
+}
+
 static int read_parameters(struct call *call, struct job_settings *settings,
                            struct import_options *options)
 {
@@ -52,8 +67,8 @@ static int read_parameters(struct call *call, struct job_settings *settings,
     if (machine &&
         !(machine = joining_parse_name(call->arena, value_of_text(machine), &call->error)))
         return error_at(&call->error, ERROR_INVALID, "machine", "machine: %s", call->error.detail);
-    *options = (struct import_options){machine, time, call->service->own_name};
-    return 0;
+    *options = (struct import_options){machine, time, .own_machine = call->service->own_name};
+    return read_accepted_exits(call, &options->accepted_exits);
 }
 
 static int import_results(struct call *call, const char *text)

@@ -31,7 +31,7 @@ extern const struct record_type queue_reply_type, refusal_type, import_reply_typ
     rights_type, move_report_type;
 
 /* What a request that returns a job may ask about it. */
-#define JUDGING_PARAMETERS "metric gate against gate_percent strict"
+#define JUDGING_PARAMETERS "metric gate against gate_percent strict any_processors"
 /* Reads all of those but `gate`. Without `against`, the base has no name. */
 int api_read_against(struct call *call, struct comparison_request *request);
 /* Refuses a bad one of them before anything is stored. */

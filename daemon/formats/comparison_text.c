@@ -279,4 +279,5 @@ void matrix_report(struct report report, const struct matrix *matrix)
         LIST_ADD(&arena, &lines, arena_take_text(&arena, &line));
     }
     report_lines(report, "", lines);
+    report_lines(report, "Note: ", matrix->notes);
 }

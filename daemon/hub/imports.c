@@ -48,7 +48,7 @@ static const char *find_by_former_digest(struct db *db, const struct import *imp
     const char *id = find_earlier(db, import->former_digest, settings);
     struct runs stored = id ? runs_of_job(db, id) : (struct runs){0};
     FOR_EACH (old, stored)
-        FOR_EACH (run, import->runs)
+        FOR_EACH (run, import->uncorrected)
             if (string_is(old->name, run->name) && string_is(old->machine, run->machine) &&
                 !has_same_figures(old, run))
                 return NULL;

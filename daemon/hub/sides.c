@@ -1,5 +1,6 @@
 #include "hub/sides.h"
 
+#include "analysis/processor_names.h"
 #include "hub/history.h"
 
 static bool follows_code(struct selector selector)
@@ -56,13 +57,17 @@ static struct comparison *compare_runs(struct db *db, struct comparison_request 
                                        struct runs base, struct runs other)
 {
     struct arena *arena = store_arena(db);
-    if (follows_code(request.base) && !request.rule.varied)
-        base = runs_to_compare_with(arena, base, other);
     request.rule.any_two = request.base.kind == SELECT_RUN && request.other.kind == SELECT_RUN;
+    bool could_pair_more = !request.rule.any_two && !request.rule.any_processors &&
+                           runs_match_processor_names(arena, base, other).count;
+    if (follows_code(request.base) && !request.rule.varied)
+        base = runs_to_compare_with(arena, base, other, request.rule.any_processors);
     struct pairing pairing = pairing_match(arena, base, other, &request.rule);
     struct comparison *comparison = ARENA_NEW(arena, struct comparison, 1);
     *comparison = comparison_of(arena, &pairing, request.metrics,
                                 (struct history_source){history_around, db});
+    if (could_pair_more)
+        LIST_ADD(arena, &comparison->notes, PROCESSOR_NAMES_NOTE);
     comparison->base = side_of(db, base);
     comparison->other = side_of(db, other);
     if (request.gate) {

@@ -39,7 +39,8 @@ static json_t *parse_next(struct export_reader *reader, struct error *error)
         advance(reader, (size_t)fault.position);
         return json;
     }
-    error_set(error, ERROR_MALFORMED, "%s", json ? "it nests too deeply" : fault.text);
+    error_set(error, ERROR_MALFORMED, "%s",
+              json ? "it nests too deeply" : document_describe_fault(&fault));
     json_decref(json);
     return NULL;
 }

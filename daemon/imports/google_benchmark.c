@@ -1,5 +1,5 @@
 /* Google Benchmark's --benchmark_format=json. A repetition is a sample. */
-#include "imports/reading.h"
+#include "imports/google_benchmark.h"
 
 #include <math.h>
 #include <string.h>
@@ -98,6 +98,62 @@ static int read_entry(struct reading *reading, const json_t *entry)
     return draft ? add_entry(reading, draft, entry, aggregate) : -1;
 }
 
+static double in_real_time(double rate, double cpu_ns, double real_ns)
+{
+    double corrected = isnan(cpu_ns) ? rate : rate * cpu_ns / real_ns;
+    return isfinite(corrected) && (corrected > 0 || rate == 0) ? corrected : NAN;
+}
+
+/* Gives the run's new rate, and corrects that of each sample. */
+static double correct_rate(struct arena *arena, struct run *run, const char *name, double rate)
+{
+    const struct sample_figure *cpu = sample_figures_find(run->sample_figures, "cpu_ns");
+    struct sample_figures figures = {0};
+    rate = in_real_time(rate, figures_get(run->counters, "cpu_ns"), run->time_ns.median);
+    FOR_EACH (figure, run->sample_figures) {
+        if (!string_is(figure->name, name) || !cpu) {
+            LIST_ADD(arena, &figures, *figure);
+            continue;
+        }
+        struct numbers rates = {0};
+        for (size_t i = 0; i < figure->values.count; i++) {
+            double own = in_real_time(figure->values.items[i], cpu->values.items[i],
+                                      run->samples_ns.items[i]);
+            if (!isnan(own))
+                LIST_ADD(arena, &rates, own);
+        }
+        rate = rates.count ? stats_median(rates) : NAN;
+        if (rates.count == figure->values.count)
+            LIST_ADD(arena, &figures, {figure->name, rates});
+    }
+    run->sample_figures = figures;
+    return rate;
+}
+
+void google_benchmark_correct_rates(struct reading *reading, struct runs runs)
+{
+    struct arena *arena = reading->arena;
+    FOR_EACH (run, runs) {
+        if (strstr(run->name, "/real_time") || strstr(run->name, "/manual_time"))
+            continue;
+        run->bytes_per_second = correct_rate(arena, run, "bytes_per_second", run->bytes_per_second);
+        double share = figures_get(run->counters, "cpu_ns") / run->time_ns.median;
+        struct figures counters = {0};
+        FOR_EACH (counter, run->counters) {
+            double value = counter->value;
+            if (string_is(counter->name, "items_per_second"))
+                value = correct_rate(arena, run, counter->name, value);
+            else if (!string_is(counter->name, "cpu_ns") && (share < 0.9 || share > 1.1))
+                strings_add_once(arena, &run->warnings,
+                                 "if one of its own counters is a rate, that is per second of CPU "
+                                 "time, which is not its real time; UseRealTime() changes that");
+            if (!isnan(value))
+                LIST_ADD(arena, &counters, {counter->name, value});
+        }
+        run->counters = counters;
+    }
+}
+
 static int read_file(struct reading *reading, const json_t *file)
 {
     struct arena *arena = reading->arena;
@@ -112,6 +168,7 @@ static int read_file(struct reading *reading, const json_t *file)
     if (json_is_true(json_object_get(context, "cpu_scaling_enabled")))
         strings_add_once(arena, &reading->notes, "the processor's frequency was not fixed");
 
+    reading->correct = google_benchmark_correct_rates;
     FOR_EACH_ITEM (entry, i, json_object_get(file, "benchmarks"))
         if (read_entry(reading, entry))
             return -1;

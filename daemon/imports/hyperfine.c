@@ -30,13 +30,51 @@ static void add_name(struct text *name, const char *command, const json_t *param
 }
 
 /* A command that fails is often fast, and would chart as a gain. */
-static void check_exit(struct draft *draft, const json_t *code)
+static void check_exit(const struct reading *reading, struct draft *draft, const json_t *code)
 {
     double status = code ? reading_number(code) : 0;
+    FOR_EACH (accepted, reading->accepted_exits)
+        if (status == (double)*accepted)
+            return;
     if (isnan(status))
         draft_fail(draft, "the command was killed by a signal");
     else if (status != 0)
         draft_fail(draft, arena_printf(draft->arena, "the command exited with status %g", status));
+}
+
+/* hyperfine 1 reports the largest peak of all the processes that it has started so far. A value is
+ * a command's own only if it is above all those of the commands before. */
+static void correct_peaks(struct reading *reading, struct runs runs)
+{
+    struct arena *arena = reading->arena;
+    double largest = 0;
+    FOR_EACH (run, runs) {
+        const struct sample_figure *peaks =
+            sample_figures_find(run->sample_figures, "peak_rss_bytes");
+        struct numbers values =
+            peaks ? peaks->values : (struct numbers){&run->peak_rss_bytes, .count = 1};
+        double before = largest;
+        struct numbers own = {0};
+        FOR_EACH (value, values) {
+            if (*value > before || !before)
+                LIST_ADD(arena, &own, *value);
+            largest = fmax(largest, *value);
+        }
+        if (own.count == values.count || isnan(run->peak_rss_bytes))
+            continue;
+        run->peak_rss_bytes = own.count ? stats_median(own) : NAN;
+        struct sample_figures others = {0};
+        FOR_EACH (figure, run->sample_figures)
+            if (figure != peaks)
+                LIST_ADD(arena, &others, *figure);
+        run->sample_figures = others;
+        if (own.count)
+            continue;
+        const char *why = "a command that took no more memory than an earlier one has no peak, "
+                          "since hyperfine 1 reports the largest so far; measure it alone";
+        strings_add_once(arena, &run->warnings, why);
+        strings_add_once(arena, &reading->notes, why);
+    }
 }
 
 static int read_first_layout(struct reading *reading, const json_t *result, struct draft *draft)
@@ -49,8 +87,9 @@ static int read_first_layout(struct reading *reading, const json_t *result, stru
     }
     FOR_EACH_ITEM (bytes, i, json_object_get(result, "memory_usage_byte"))
         draft_add_figure(draft, "peak_rss_bytes", reading_number(bytes));
+    reading->correct = correct_peaks;
     FOR_EACH_ITEM (code, i, json_object_get(result, "exit_codes"))
-        check_exit(draft, code);
+        check_exit(reading, draft, code);
     draft_set_counter(draft, "user_cpu_ns", round(reading_member(result, "user") * SECOND));
     draft_set_counter(draft, "system_cpu_ns", round(reading_member(result, "system") * SECOND));
     if (json_array_size(times))
@@ -82,7 +121,7 @@ static int read_second_layout(struct reading *reading, const json_t *result, str
         if (reading_check_time(reading, wall, "time_wall_clock", value_of(wall)))
             return -1;
         draft_add_sample(draft, value_of(wall));
-        check_exit(draft, json_object_get(measurement, "exit_code"));
+        check_exit(reading, draft, json_object_get(measurement, "exit_code"));
         FOR_EACH_MEMBER (quantity, metric, measurement) {
             const char *name = string_is(metric, "time_user")              ? "user_cpu_ns"
                                : string_is(metric, "time_system")          ? "system_cpu_ns"

@@ -179,7 +179,8 @@ static void round_as_stored(double *time)
 int import_read(struct arena *arena, const char *text, struct import_options options,
                 struct import *import, struct error *error)
 {
-    struct reading reading = {.arena = arena, .error = error};
+    struct reading reading = {
+        .arena = arena, .error = error, .accepted_exits = options.accepted_exits};
     int failed = read_any(&reading, log_text_clean(arena, text));
     json_decref(reading.json);
     if (failed)
@@ -216,6 +217,14 @@ int import_read(struct arena *arena, const char *text, struct import_options opt
         round_as_stored(&run->time_ns.median);
         FOR_EACH (sample, run->samples_ns)
             round_as_stored(sample);
+    }
+    import->uncorrected = import->runs;
+    if (reading.correct) {
+        import->runs = (struct runs){0};
+        FOR_EACH (run, import->uncorrected)
+            LIST_ADD(arena, &import->runs, *run);
+        reading.correct(&reading, import->runs);
+        import->notes = reading.notes;
     }
     return 0;
 }

@@ -9,9 +9,10 @@
 #define IMPORT_LARGEST_FILE (32 * MIB)
 
 struct import_options {
-    const char *machine;          /* optional: overrides the file */
-    const struct timestamp *time; /* optional: overrides the file */
-    const char *own_machine;      /* used when neither the user nor the file names a machine */
+    const char *machine;            /* optional: overrides the file */
+    const struct timestamp *time;   /* optional: overrides the file */
+    const char *own_machine;        /* used when neither the user nor the file names a machine */
+    struct integers accepted_exits; /* statuses beside 0 with which a command has not failed */
 };
 
 struct import {
@@ -22,7 +23,8 @@ struct import {
     const char *machine;
     int64_t time_ms;
     struct strings notes;
-    struct runs runs; /* at least one; each has its own machine */
+    struct runs runs;        /* at least one; each has its own machine */
+    struct runs uncorrected; /* the same with the file's own figures, as older releases kept them */
 };
 
 /* Turns another tool's result file into runs. The content of the file tells its format. */

@@ -90,7 +90,8 @@ int lenient_json_parse(struct reading *reading, const char *text, const char *st
     json_error_t fault;
     reading->json = json_loadb(text_get(&strict), strict.length, flags, &fault);
     if (!reading->json) {
-        document_explain(text_get(&strict), strict.length, &fault, line - 1, reading->error);
+        document_explain(text_get(&strict), strict.length, &fault, document_describe_fault(&fault),
+                         line - 1, reading->error);
         return -1;
     }
     const char *second = lenient_json_find_start(end);

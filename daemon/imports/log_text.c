@@ -74,7 +74,7 @@ static const char *skip_prefix(const char *line)
     return end + (*end == ' ' || *end == '+');
 }
 
-const char *log_text_clean(struct arena *arena, const char *text)
+char *log_text_clean(struct arena *arena, const char *text)
 {
     char *clean = ARENA_NEW(arena, char, strlen(text) + 1);
     char *out = clean;

@@ -4,4 +4,4 @@
 #include "base/text.h"
 
 /* A copy without colour codes and without a time before each line. All its lines end in \n. */
-const char *log_text_clean(struct arena *arena, const char *text);
+char *log_text_clean(struct arena *arena, const char *text);

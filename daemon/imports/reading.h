@@ -40,6 +40,7 @@ struct reading {
     struct arena *arena; /* it outlives the file, so whatever is kept must be copied here */
     const struct tool *tool;
     struct error *error;
+    struct integers accepted_exits;
     json_t *json;
     struct integers object_lines; /* where each of its objects starts, in the order of the text */
     struct strings other_lines;   /* before and after the JSON */
@@ -51,6 +52,10 @@ struct reading {
     const char *host;
     struct timestamp time;
     enum { DATE_MISSING, DATE_UNREADABLE, DATE_KNOWN } date;
+    /* Optional: corrects figures that do not mean what the tool calls them. It gets the finished
+     * runs after their digest was made, so that a correction never makes a known file look new.
+     * It must replace their lists and not change the items. */
+    void (*correct)(struct reading *reading, struct runs runs);
 };
 
 /* Starts a run that is done. Fails with NULL when the file has too many. */

@@ -38,14 +38,42 @@ static const char *remedy_for(const char *bytes, size_t length, const json_error
     return "Check the quotes, commas and brackets there.";
 }
 
-int document_explain(const char *bytes, size_t length, const json_error_t *fault,
+const char *document_describe_fault(const json_error_t *fault)
+{
+    switch (json_error_code(fault)) {
+    case json_error_duplicate_key:
+        return "a duplicate key";
+    case json_error_invalid_utf8:
+        return "a byte that is not UTF-8";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "a null character";
+    case json_error_premature_end_of_input:
+        return "an unexpected end";
+    case json_error_end_of_input_expected:
+        return "more text follows its end";
+    case json_error_numeric_overflow:
+        return "a number that is too large";
+    case json_error_stack_overflow:
+        return "it nests too deeply";
+    default:
+        return "a character that JSON does not allow there";
+    }
+}
+
+int document_explain(const char *bytes, size_t length, const json_error_t *fault, const char *cause,
                      size_t lines_before, struct error *error)
 {
     return error_set(
         error, ERROR_MALFORMED, "The body is not valid JSON at line %zu, column %d: %s. %s",
-        lines_before + (size_t)fault->line, fault->column,
-        json_error_code(fault) == json_error_null_character ? "a null character" : fault->text,
-        remedy_for(bytes, length, fault));
+        lines_before + (size_t)fault->line, fault->column, cause, remedy_for(bytes, length, fault));
+}
+
+/* Someone typed the spec, and jansson's text quotes the place. */
+static const char *describe_in_spec(const json_error_t *fault)
+{
+    bool is_null = json_error_code(fault) == json_error_null_character;
+    return is_null ? document_describe_fault(fault) : fault->text;
 }
 
 json_t *document_parse_json(const char *bytes, size_t length, struct error *error)
@@ -68,7 +96,7 @@ json_t *document_parse_json(const char *bytes, size_t length, struct error *erro
     else if (document)
         error_set(error, ERROR_MALFORMED, "The body must be a JSON object, in braces.");
     else
-        document_explain(text.data, text.length, &fault, 0, error);
+        document_explain(text.data, text.length, &fault, describe_in_spec(&fault), 0, error);
     return NULL;
 }
 

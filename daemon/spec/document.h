@@ -10,6 +10,8 @@ json_t *document_parse_json(const char *bytes, size_t length, struct error *erro
 /* The same, as a map. */
 int document_parse(struct arena *arena, const char *bytes, size_t length, struct map *object,
                    struct error *error);
+/* What jansson found, in our own words. */
+const char *document_describe_fault(const json_error_t *fault);
 /* Explains jansson's `fault` in `bytes`, which end with a zero. Returns -1. */
-int document_explain(const char *bytes, size_t length, const json_error_t *fault,
+int document_explain(const char *bytes, size_t length, const json_error_t *fault, const char *cause,
                      size_t lines_before, struct error *error);

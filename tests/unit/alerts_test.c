@@ -17,7 +17,8 @@ static struct id import_go(struct db *db, const char *text, int64_t time_ms)
     struct arena *arena = store_arena(db);
     struct import import;
     struct error error;
-    struct import_options options = {"lab", &(struct timestamp){time_ms, true}, "hub"};
+    struct import_options options = {"lab", &(struct timestamp){time_ms, true},
+                                     .own_machine = "hub"};
     assert_int_equal(import_read(arena, text, options, &import, &error), 0);
     bool added;
     return imports_store(db, &import, record_create(arena, &job_settings_type), &added);

@@ -78,7 +78,7 @@ TEST(a_varied_setting_pairs_the_runs_that_agree_in_the_rest)
                             made_up_case(GZIP("\"level\": 9, \"concurrency\": 4"), 300),
                             made_up_case(GZIP("\"level\": 5, \"concurrency\": 2"), 400));
     struct pairing_rule rule = {false, setting_find("level"), value_of_integer(1),
-                                value_of_integer(9)};
+                                .other_value = value_of_integer(9)};
     struct pairing pairing = pairing_match(&test_arena, runs, runs, &rule);
     assert_string_equal(pairs_of(pairing), "200:300 ");
     assert_int_equal(pairing.only_in_base.count, 1);
@@ -246,7 +246,7 @@ TEST(a_matrix_judges_each_cell_against_the_first_column)
     add_column(&columns, "y",
                RUNS(made_up_run("c", 70, 10), made_up_run("a", 2000, 10),
                     made_up_run("a", 4000, 10), run_that_failed(made_up_run("b", 1000, 10))));
-    struct matrix *matrix = matrix_of(&test_arena, columns, DEFAULT_METRIC, no_history);
+    struct matrix *matrix = matrix_of(&test_arena, columns, DEFAULT_METRIC, no_history, false);
     struct matrix_row *rows = matrix->rows.items;
     assert_int_equal(matrix->rows.count, 4);
     assert_null(rows[0].cells.items[0].against_base);

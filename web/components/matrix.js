@@ -2,7 +2,7 @@
 
 import { capitalised, counted, named, range, times, words } from '../lib/format.js';
 import { formatFor } from '../lib/metrics.js';
-import { badge, div, element, empty, facts, link, muted, panel, span } from './dom.js';
+import { badge, div, element, empty, facts, link, muted, panel, remarks, span } from './dom.js';
 import { scroller } from './table.js';
 
 /** @typedef {import('../types.js').Matrix} Matrix */
@@ -128,6 +128,7 @@ export function matrixPanels(matrix, actions) {
     panel(
       [columns.length > 1 ? `Ratio to ${columns[0].name}` : columns[0].name, actions],
       shared.length ? [grid(matrix, shared), columns.length > 1 && key] : empty(nothing),
+      remarks(matrix.notes ?? []),
       lonely.length > 0 && element('details', {}, rest, grid(matrix, lonely)),
     ),
     columns.length > 1 && panel('What differs from the base', differences(matrix)),

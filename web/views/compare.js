@@ -81,10 +81,11 @@ export async function mount({ root, query, signal }) {
       columns: query.get('columns'),
       project: query.get('project'),
       metric: query.get('metric'),
+      any_processors: query.get('any_processors'),
     });
     const answer = await get(path, signal).catch((error) => error);
     if (own !== turn) return;
-    drawMetrics(answer.metrics ?? []);
+    drawMetrics(answer.metrics ?? [], Boolean(answer.notes?.length));
     fill(
       result,
       answer instanceof Error
@@ -92,13 +93,18 @@ export async function mount({ root, query, signal }) {
         : matrixPanels(answer, exportButtons(path, 'comparison')),
     );
   };
-  const drawMetrics = (/** @type {string[]} */ names) =>
+  const drawMetrics = (/** @type {string[]} */ names, couldPairMore = false) =>
     fill(
       metrics,
       metricMenu(names, query.get('metric'), (metric) => {
         remember(query, { metric });
         drawResult();
       }),
+      (couldPairMore || query.has('any_processors')) &&
+        chip('Pair any number of processors', query.has('any_processors'), (wanted) => {
+          remember(query, { any_processors: wanted && '1' });
+          drawResult();
+        }),
     );
   const choose = (/** @type {string[]} */ chosen, of = kind()) => {
     remember(query, { columns: joinList(chosen), kind: !chosen.length && of });

@@ -58,7 +58,10 @@ export async function mount({ root, query, signal }) {
       fill(result, content);
     };
     const given = Object.fromEntries(
-      ['project', 'base', 'other', 'metric', 'strict'].map((name) => [name, query.get(name)]),
+      ['project', 'base', 'other', 'metric', 'strict', 'any_processors'].map((name) => [
+        name,
+        query.get(name),
+      ]),
     );
     if (!given.base || !given.other)
       return show([], panel('Choose two sides', empty(`Each side is ${SELECTORS}.`)));
@@ -106,6 +109,9 @@ export async function mount({ root, query, signal }) {
     ),
     chip('Stop when inconclusive', query.has('strict'), (wanted) =>
       setting('strict')(wanted && '1'),
+    ),
+    chip('Pair any number of processors', query.has('any_processors'), (wanted) =>
+      setting('any_processors')(wanted && '1'),
     ),
     offered,
   );

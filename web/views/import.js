@@ -5,7 +5,7 @@ import { action } from '../components/controls.js';
 import { div, element, fill, pageHead, panel, remember } from '../components/dom.js';
 import { field, showProblem } from '../components/spec-form.js';
 import { withQuery } from '../lib/address.js';
-import { capitalised } from '../lib/format.js';
+import { capitalised, words } from '../lib/format.js';
 
 const PARAMETERS = {
   project: 'Whose code was measured. Each project has its own series and baselines.',
@@ -14,6 +14,7 @@ const PARAMETERS = {
   machine: "Where it ran. Default: the host that the file names, or else the daemon's own.",
   platform: 'A tag that alike machines share.',
   name: "The job's title.",
+  accept_exit: "For hyperfine: exit statuses beside 0 that are no failure, such as diff's 1.",
 };
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
@@ -22,7 +23,7 @@ export async function mount({ root, query }) {
   const fields = Object.entries(PARAMETERS).map(([name, help]) => {
     const oninput = () => remember(query, { [name]: box.value.trim() });
     const box = element('input', { value: query.get(name) ?? '', spellcheck: false, oninput });
-    return field(name, capitalised(name), box, help);
+    return field(name, capitalised(words(name)), box, help);
   });
   const refusal = element('p', { className: 'problem', role: 'alert' });
   const submit = async () => {
