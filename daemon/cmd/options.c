@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <uv.h>
 
 #define NOT_A_URL "is no address such as https://hub.example:8470"
@@ -407,8 +408,21 @@ int options_load(struct arena *arena, enum program program, int argc, char **arg
             read_flags(&flags, argc, argv, error))
             return -1;
     }
+    options->argc = argc;
+    options->argv = argv;
     const char *conflict = find_conflict(options, program);
     return conflict ? error_set(error, ERROR_INVALID, "%s", conflict) : 0;
+}
+
+int options_reload(struct arena *arena, const struct options *former, struct options *options,
+                   struct error *error)
+{
+    /* A pipe would now look like an empty file. */
+    struct stat status;
+    if (former->config && stat(former->config, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, ERROR_INVALID, "%s is not a file that can be read twice",
+                         former->config);
+    return options_load(arena, PROGRAM_BENCHD, former->argc, former->argv, options, error);
 }
 
 void options_print_help(enum program program)

@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "base/random.h"
+#include "protocol/http_client.h"
 
 #include <fcntl.h>
 #include <jansson.h>
@@ -104,6 +105,7 @@ int program_main(enum program program, int argc, char **argv, program_task *run)
     memory_limit_heaps(HEAPS);
     files_raise_descriptor_limit();
     json_set_alloc_funcs(xmalloc, free);
+    http_client_set_up();
 
     LOCAL_ARENA(arena);
     struct error error = {0};

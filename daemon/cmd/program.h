@@ -39,12 +39,17 @@ struct options {
     bool version;
 
     struct strings doubts; /* what is ambiguous in the file */
+    int argc;              /* what they were loaded from */
+    char **argv;
 };
 
 /* Flags override the file, and repeatable ones add to it. An agent accepts the hub's options and
  * ignores them, so that one file can serve both. */
 int options_load(struct arena *arena, enum program program, int argc, char **argv,
                  struct options *options, struct error *error);
+/* Loads a hub's options anew, from the same flags and from the file as it is now. */
+int options_reload(struct arena *arena, const struct options *former, struct options *options,
+                   struct error *error);
 void options_print_help(enum program program);
 
 /* One of the things that a program does, such as serving or making a backup. */

@@ -4,13 +4,12 @@
 #include "api/api.h"
 #include "base/clock.h"
 #include "cmd/program.h"
-#include "hub/alerts.h"
 #include "hub/dispatcher.h"
 #include "hub/scheduler.h"
 #include "hub/slurm.h"
+#include "hub/webhooks.h"
 #include "protocol/http_client.h"
 
-#include <gnutls/gnutls.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,11 +23,13 @@ struct hub {
     struct installation installation;
     struct listener listener;
     struct access access;
+    struct certificate *certificate;
     struct secret key;
 
     struct lab lab;
     struct service service;
-    struct ticker dispatching, scheduling, allocating;
+    struct ticker dispatching, scheduling, allocating, reloading;
+    atomic_bool reload_wanted;
     struct dispatcher dispatcher;
     struct scheduler scheduler;
     struct slurm_jobs slurm_jobs;
@@ -40,9 +41,21 @@ struct hub {
     uv_signal_t signals[3];
 };
 
+static int read_certificate(struct hub *hub, struct error *error)
+{
+    struct certificate *fresh =
+        certificate_load(hub->options->tls_cert, hub->options->tls_key, error);
+    if (!fresh)
+        return -1;
+    certificate_release(hub->certificate);
+    hub->certificate = fresh;
+    return 0;
+}
+
 static int read_access(struct hub *hub, struct error *error)
 {
-    if (access_reload(&hub->access, error))
+    if (access_reload(&hub->access, error) ||
+        (hub->options->tls_cert && read_certificate(hub, error)))
         return -1;
     return listener_resolve(&hub->listener, hub->options->listen, !hub->options->token_file, error);
 }
@@ -125,10 +138,46 @@ static void on_news(void *context, const struct news *news)
         notifier_wake(hub->notifier);
 }
 
+/* This waits for the store, so it has a thread of its own. */
+static int64_t reload_webhooks(void *context, const struct cancel_token *stop)
+{
+    struct hub *hub = context;
+    if (!atomic_exchange(&hub->reload_wanted, false))
+        return TICKER_WHEN_WOKEN;
+    LOCAL_ARENA(arena);
+    struct options fresh;
+    struct error error;
+    if (options_reload(&arena, hub->options, &fresh, &error) ||
+        notifier_set_urls(hub->notifier, fresh.webhooks, &error))
+        log_warning("the webhooks stay as they were: %s", error.detail);
+    else
+        log_line("the webhooks are reloaded (%zu); any other change to %s needs a restart",
+                 fresh.webhooks.count, fresh.config);
+    return TICKER_WHEN_WOKEN;
+}
+
+/* Each part is read by itself, so that a bad file holds back no other. */
+static void reload(struct hub *hub)
+{
+    const struct options *options = hub->options;
+    struct error error;
+    if (access_reload(&hub->access, &error))
+        log_warning("the tokens stay as they were: %s", error.detail);
+    else if (options->token_file)
+        log_line("the tokens are reloaded");
+    if (options->tls_cert && read_certificate(hub, &error))
+        log_warning("the certificate stays as it was: %s", error.detail);
+    else if (options->tls_cert)
+        log_line("the certificate is reloaded from %s", options->tls_cert);
+    atomic_store(&hub->reload_wanted, true);
+    ticker_wake(&hub->reloading);
+}
+
 static int start_threads(struct hub *hub, struct error *error)
 {
-    hub->notifier = notifier_create(&hub->lab, hub->options->webhooks, error);
-    if (!hub->notifier)
+    hub->notifier = notifier_create(&hub->lab);
+    if (notifier_set_urls(hub->notifier, hub->options->webhooks, error) ||
+        (hub->options->config && ticker_start(&hub->reloading, reload_webhooks, hub, error)))
         return -1;
     store_listen(hub->lab.store, on_news, hub);
     hub->dispatcher = (struct dispatcher){&hub->lab, .identity = &hub->installation.identity};
@@ -152,12 +201,8 @@ static void stop_serving(struct hub *hub)
 static void on_signal(uv_signal_t *handle, int number)
 {
     struct hub *hub = handle->data;
-    struct error error;
     if (number == SIGHUP) {
-        if (access_reload(&hub->access, &error))
-            log_warning("the tokens stay as they were: %s", error.detail);
-        else
-            log_line("the tokens are reloaded");
+        reload(hub);
         return;
     }
     supervisor_tell("STOPPING=1");
@@ -171,8 +216,7 @@ static int start_serving(struct hub *hub, struct error *error)
 {
     struct http_server_options options = {
         .listen_fd = hub->listener.fd,
-        .certificate_file = hub->options->tls_cert,
-        .key_file = hub->options->tls_key,
+        .certificate = hub->certificate ? &hub->certificate : NULL,
         .upload_directory = hub->options->state_dir,
         .handler = api_handle,
         .body_limit = api_body_limit,
@@ -209,33 +253,20 @@ static int serve(struct hub *hub, struct error *error)
     return result;
 }
 
-static int check_certificate(const struct options *options, struct error *error)
-{
-    gnutls_certificate_credentials_t credentials;
-    if (!options->tls_cert || gnutls_certificate_allocate_credentials(&credentials))
-        return 0;
-    int status = gnutls_certificate_set_x509_key_file(credentials, options->tls_cert,
-                                                      options->tls_key, GNUTLS_X509_FMT_PEM);
-    gnutls_certificate_free_credentials(credentials);
-    if (status >= 0)
-        return 0;
-    return error_set(error, ERROR_INVALID, "tls-cert and tls-key: %s", gnutls_strerror(status));
-}
-
 int run_hub(struct arena *arena, const struct options *options, struct error *error)
 {
     setenv("UV_THREADPOOL_SIZE", HANDLER_THREADS, 1);
     struct hub hub = {arena, options, .access = {options->token_file, .url = options->url}};
     bool failed;
     if (options->check_config)
-        failed = read_access(&hub, error) || check_certificate(options, error) ||
-                 check_slurm(arena, options, error);
+        failed = read_access(&hub, error) || check_slurm(arena, options, error);
     else
         failed = installation_init(arena, &hub.installation, options, error) ||
                  read_access(&hub, error) ||
                  listener_open(&hub.listener, options->tls_cert ? "https" : "http", error) ||
                  open_lab(&hub, error) || (options->slurm.count && prepare_slurm(&hub, error)) ||
                  serve(&hub, error);
+    ticker_fini(&hub.reloading);
     notifier_destroy(hub.notifier);
     ticker_fini(&hub.dispatching);
     ticker_fini(&hub.scheduling);
@@ -243,6 +274,7 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     store_close(hub.lab.store);
     heartbeats_destroy(hub.lab.heartbeats);
     arena_fini(&hub.access.arena);
+    certificate_release(hub.certificate);
     host_fini(&hub.installation.host);
     return failed ? -1 : 0;
 }

@@ -53,9 +53,9 @@ void change_add_text(struct text *out, const struct change *change);
 void joint_step_add_text(struct text *out, const struct joint_step *step);
 
 void alert_text(struct text *out, const struct alert *alert);
-/* For Slack and Mattermost: nothing that a user wrote can disguise a link or notify a channel.
- * `hub_url` is optional. */
-void alert_chat_text(struct text *out, const struct alert *alert, const char *hub_url);
+/* JSON for Slack and Mattermost, of a size that they take. Nothing that a user wrote can disguise a
+ * link or notify a channel in its `text`. `hub_url` is optional. */
+char *alert_webhook_body(struct arena *arena, const struct alert *alert, const char *hub_url);
 
 /* Each of `more` gets three columns after the usual ones. */
 void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct metric_list more);

@@ -26,6 +26,7 @@ struct client {
     int fd;
     bool awaited; /* it is its turn, to send or to read */
     bool shut;
+    struct certificate *certificate; /* NULL without HTTPS */
     TAILQ_ENTRY(client) link;
 };
 
@@ -268,6 +269,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     struct http_server *server = context;
     if (event != MHD_CONNECTION_NOTIFY_STARTED) {
         stop_counting(server, *entry);
+        certificate_release(((struct client *)*entry)->certificate);
         free(*entry);
         /* At the connection limit, accepting resumes only in the run after a close. */
         uv_async_send(&server->wakeup);
@@ -281,6 +283,13 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     struct client *client = *entry = xcalloc(1, sizeof *client);
     client->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     set_awaited(server, client, true);
+    if (!server->options.certificate)
+        return;
+    /* libmicrohttpd keeps the certificate that it started with, so each session is given ours. */
+    client->certificate = certificate_hold(*server->options.certificate);
+    gnutls_credentials_set(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session,
+        GNUTLS_CRD_CERTIFICATE, client->certificate->credentials);
 }
 
 size_t http_server_capacity(void)
@@ -292,17 +301,12 @@ size_t http_server_capacity(void)
 static int start_daemon(struct http_server *server, struct error *error)
 {
     const struct http_server_options *options = &server->options;
-    bool secure = options->certificate_file;
-    LOCAL_TEXT(certificate);
-    LOCAL_TEXT(key);
-    if (secure && files_read_small(options->certificate_file, &certificate))
-        return error_from_errno(error, "cannot read %s", options->certificate_file);
-    if (secure && files_read_small(options->key_file, &key))
-        return error_from_errno(error, "cannot read %s", options->key_file);
-    struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, (char *)text_get(&certificate)},
-                                   {MHD_OPTION_HTTPS_MEM_KEY, 0, (char *)text_get(&key)},
-                                   {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_VERSIONS},
-                                   {MHD_OPTION_END, 0, NULL}};
+    const struct certificate *secure = options->certificate ? *options->certificate : NULL;
+    struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, secure ? secure->chain.data : NULL},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, secure ? secure->key.data : NULL},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_VERSIONS},
+        {MHD_OPTION_END, 0, NULL}};
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL,
         on_request, server, MHD_OPTION_LISTEN_SOCKET, options->listen_fd,
@@ -311,12 +315,6 @@ static int start_daemon(struct http_server *server, struct error *error)
         on_completed, server, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_UNESCAPE_CALLBACK, http_unescape, NULL, MHD_OPTION_ARRAY,
         secure ? tls : &tls[COUNT_OF(tls) - 1], MHD_OPTION_END);
-    if (!server->daemon && secure)
-        return error_set(
-            error, ERROR_INVALID,
-            "cannot serve HTTPS: %s and %s must be a certificate and its key, in PEM and "
-            "without a passphrase",
-            options->certificate_file, options->key_file);
     return server->daemon ? 0 : error_from_errno(error, "cannot start the HTTP server");
 }
 

@@ -4,6 +4,7 @@
  * once or later. */
 #pragma once
 
+#include "http/certificate.h"
 #include "http/message.h"
 
 #include <uv.h>
@@ -32,9 +33,9 @@ typedef size_t http_body_limit(void *context, const struct http_request *head,
 typedef void http_drained(void *waiter);
 
 struct http_server_options {
-    int listen_fd;                /* which the server takes over */
-    const char *certificate_file; /* these two make it HTTPS */
-    const char *key_file;
+    int listen_fd; /* which the server takes over */
+    /* Optional: makes it HTTPS. The owner may replace it, for the connections that follow. */
+    struct certificate *const *certificate;
     const char *upload_directory; /* for large bodies */
     http_handler *handler;
     http_body_limit *body_limit;

@@ -12,6 +12,10 @@
 struct http_client {
     CURLM *driver; /* so that a transfer can wait on the cancel token too */
     CURL *transfer;
+    /* In libcurl a file of authorities replaces the system's, and not every build can be given two.
+     * So with such a file there is a handle for each, and `transfer` is the one that worked last.
+     */
+    CURL *other_trust;
 };
 
 static size_t collect(char *bytes, size_t size, size_t count, void *context)
@@ -23,19 +27,31 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-struct http_client *http_client_create(const char *ca_file, bool direct)
+static CURL *create_transfer(bool direct)
 {
-    curl_global_init(CURL_GLOBAL_DEFAULT); /* only the first call does any work */
-    struct http_client *client = xcalloc(1, sizeof *client);
-    client->driver = curl_multi_init();
-    CURL *transfer = client->transfer = curl_easy_init();
+    CURL *transfer = curl_easy_init();
     curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(transfer, CURLOPT_USERAGENT, "benchd/" PACKAGE_VERSION);
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
     if (direct)
         curl_easy_setopt(transfer, CURLOPT_PROXY, "");
-    if (ca_file)
-        curl_easy_setopt(transfer, CURLOPT_CAINFO, ca_file);
+    return transfer;
+}
+
+void http_client_set_up(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+struct http_client *http_client_create(const char *ca_file, bool direct)
+{
+    struct http_client *client = xcalloc(1, sizeof *client);
+    client->driver = curl_multi_init();
+    client->transfer = create_transfer(direct);
+    if (ca_file) {
+        curl_easy_setopt(client->transfer, CURLOPT_CAINFO, ca_file);
+        client->other_trust = create_transfer(direct);
+    }
     return client;
 }
 
@@ -44,6 +60,7 @@ void http_client_destroy(struct http_client *client)
     if (!client)
         return;
     curl_easy_cleanup(client->transfer);
+    curl_easy_cleanup(client->other_trust);
     curl_multi_cleanup(client->driver);
     free(client);
 }
@@ -92,9 +109,14 @@ static enum error_kind kind_of(long status)
     return kinds[status] ? kinds[status] : ERROR_INVALID;
 }
 
+static bool is_untrusted(CURLcode outcome)
+{
+    return outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE;
+}
+
 static int check_answer(CURLcode outcome, long status, const json_t *problem, struct error *error)
 {
-    if (outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE)
+    if (is_untrusted(outcome))
         return error_set(error, ERROR_FORBIDDEN,
                          "%s; --ca-file names the authority to trust, and the address must be one "
                          "that the certificate lists",
@@ -110,26 +132,53 @@ static int check_answer(CURLcode outcome, long status, const json_t *problem, st
     return error_at(error, kind, json_get_text_or(problem, "field", ""), "%s", detail);
 }
 
-int http_client_post(struct arena *arena, struct http_client *client, const struct http_post *post,
-                     struct http_answer *answer, struct error *error)
+static CURLcode exchange(struct http_client *client, const struct http_post *post,
+                         struct http_answer *answer, struct text *received)
 {
     CURL *transfer = client->transfer;
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
     FOR_EACH (header, post->headers)
         headers = curl_slist_append(headers, *header);
-    LOCAL_TEXT(received);
     curl_easy_setopt(transfer, CURLOPT_URL, post->url);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, post->body);
-    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &received);
+    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, received);
 
     curl_multi_add_handle(client->driver, transfer);
     CURLcode outcome = drive(client, post);
     *answer = (struct http_answer){.hung_up = outcome == CURLE_GOT_NOTHING};
-    if (outcome == CURLE_OK)
+    if (outcome == CURLE_OK) {
+        curl_off_t seconds = 0;
         curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &answer->status);
+        curl_easy_getinfo(transfer, CURLINFO_RETRY_AFTER, &seconds);
+        answer->retry_after_ns = clamp(seconds, 0, DAY / SECOND) * SECOND;
+    }
     curl_multi_remove_handle(client->driver, transfer);
     curl_slist_free_all(headers);
+    return outcome;
+}
+
+static void switch_trust(struct http_client *client)
+{
+    CURL *former = client->transfer;
+    client->transfer = client->other_trust;
+    client->other_trust = former;
+}
+
+int http_client_post(struct arena *arena, struct http_client *client, const struct http_post *post,
+                     struct http_answer *answer, struct error *error)
+{
+    LOCAL_TEXT(received);
+    CURLcode outcome = exchange(client, post, answer, &received);
+    /* Nothing was sent to a server that is not trusted, so nothing is repeated. */
+    if (is_untrusted(outcome) && client->other_trust) {
+        switch_trust(client);
+        CURLcode second = exchange(client, post, answer, &received);
+        if (is_untrusted(second))
+            switch_trust(client);
+        else
+            outcome = second;
+    }
     bool needs_body = post->answer_type || answer->status / 100 != 2;
     json_auto_t *json = needs_body ? json_loads(text_get(&received), 0, NULL) : NULL;
     if (post->answer_type && json_is_object(json)) {

@@ -16,12 +16,16 @@ struct http_post {
 };
 
 struct http_answer {
-    long status;  /* 0 when there was none */
-    void *record; /* of the answer_type; NULL unless the body is a JSON object */
-    bool hung_up; /* the server closed the connection without a word */
+    long status;            /* 0 when there was none */
+    void *record;           /* of the answer_type; NULL unless the body is a JSON object */
+    bool hung_up;           /* the server closed the connection without a word */
+    int64_t retry_after_ns; /* from that header, and at most a day; else 0 */
 };
 
-/* For the main thread. `ca_file` is optional. A `direct` client ignores the environment's proxy. */
+/* Call it once, before there are threads. */
+void http_client_set_up(void);
+/* The optional `ca_file` is trusted beside the system's authorities. A `direct` client ignores the
+ * environment's proxy. */
 struct http_client *http_client_create(const char *ca_file, bool direct);
 void http_client_destroy(struct http_client *client);
 

@@ -5,7 +5,7 @@ import { assertAllDone, readAll, startDaemon, until } from '../support/daemon.js
 import { TINY, startAgent, startHub, writeTokens } from '../support/lab.js';
 import { freePort } from '../support/network.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
-import { makeCertificates, proxyObstacle, startProxy } from '../support/tls.js';
+import { makeCertificates, proxyObstacle, startProxy, withSystemBundle } from '../support/tls.js';
 
 const as = (token) => ({ headers: { Authorization: `Bearer ${token}` } });
 
@@ -87,6 +87,31 @@ test("agents verify the hub's certificate", async (t) => {
     startDaemon(t, { flags: ['--tls-cert', ca, '--tls-key', key] }),
     /must be a certificate and its key/,
   );
+});
+
+test("SIGHUP renews the certificate, and agents trust the system's and --ca-file", async (t) => {
+  const [used, renewed] = [makeCertificates(t), makeCertificates(t)];
+  const hub = await startHub(t, { flags: ['--tls-cert', used.certificate, '--tls-key', used.key] });
+  hub.ca = fs.readFileSync(used.ca);
+  await startAgent(t, hub, 'a', {
+    flags: ['--ca-file', renewed.ca],
+    env: withSystemBundle(t, used.ca),
+  });
+  const reload = (file, message) => {
+    fs.copyFileSync(renewed[file], used[file]);
+    hub.process.kill('SIGHUP');
+    return until(`it logs ${message}`, () => message.test(hub.log));
+  };
+  await reload('certificate', /certificate stays as it was.*do not match/);
+  const stream = (await hub.open('GET', 'events')).setEncoding('utf8');
+  await reload('key', /certificate is reloaded/);
+  await assert.rejects(hub.get('jobs'), { code: 'UNABLE_TO_VERIFY_LEAF_SIGNATURE' });
+  hub.ca = fs.readFileSync(renewed.ca);
+  let events = '';
+  stream.on('data', (text) => (events += text));
+  assertAllDone(await hub.run(TINY));
+  await until('the older connection goes on', () => events.split('event: ').length > 2);
+  stream.destroy();
 });
 
 test('it all works behind nginx under a prefix', { skip: proxyObstacle() }, async (t) => {

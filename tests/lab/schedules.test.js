@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
+import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { defer, readAll, until } from '../support/daemon.js';
+import { defer, readAll, scratch, until } from '../support/daemon.js';
 import { sql } from '../support/history.js';
 import { TINY, startAgent, startHub } from '../support/lab.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
@@ -11,20 +13,22 @@ import { SimulatedAgent } from '../support/simulated-agent.js';
 const create = (hub, body) => hub.expect(201, 'POST', 'schedules', { body });
 const jobsOf = async (hub, { id }) => (await hub.get(`jobs?schedule=${id}`)).items;
 
-/** Answers with `status`, and keeps what it accepted. */
+/** Answers with `status` and `headers`, and keeps what it accepted and when it was asked. */
 async function startReceiver(t) {
-  const receiver = { status: 200, messages: [], refused: 0 };
+  const receiver = { status: 200, messages: [], refused: 0, times: [] };
   const server = http.createServer(async (request, response) => {
     const message = JSON.parse(await readAll(request));
     assert.equal(request.headers['content-type'], 'application/json');
     if (receiver.status === 200) receiver.messages.push(message);
     else receiver.refused++;
-    response.writeHead(receiver.status).end('ok');
+    receiver.times.push(Date.now());
+    response.writeHead(receiver.status, receiver.headers).end('ok');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   defer(t, () => server.close().closeAllConnections());
+  receiver.url = `http://127.0.0.1:${server.address().port}/hooks/s3cret`;
   receiver.options = (...flags) => ({
-    flags: ['--webhook', `http://127.0.0.1:${server.address().port}/hooks/s3cret`, ...flags],
+    flags: ['--webhook', receiver.url, ...flags],
     env: { no_proxy: '*' },
   });
   receiver.next = () => until('an alert comes', () => receiver.messages.shift());
@@ -147,6 +151,46 @@ test('a failed job is reported once, after retries and a restart, as plain text'
   const third = await hub.run(TINY);
   assert.equal((await receiver.next()).alert.job_id, third.id);
   assert.equal((await hub.get('alerts')).items.length, 3);
+});
+
+test('Retry-After delays the next try, and SIGHUP changes the webhooks', async (t) => {
+  const [seconds, date, added, removed] = await Promise.all(
+    Array.from({ length: 4 }, () => startReceiver(t)),
+  );
+  const config = path.join(scratch(t), 'benchd.conf');
+  const configure = (...urls) =>
+    fs.writeFileSync(config, urls.map((url) => `webhook = ${url}\n`).join(''));
+  configure(date.url, removed.url);
+  const hub = await startHub(t, {
+    ...seconds.options('--config', config),
+    script: { sync: { does: 'exit' } },
+  });
+  const reload = (message) => {
+    hub.process.kill('SIGHUP');
+    return until(`it logs ${message}`, () => message.test(hub.log));
+  };
+  configure(added.url, 'chat.example/s3cret');
+  await reload(/webhooks stay as they were.*line 2/);
+
+  const moment = new Date(Date.now() + 3500).toUTCString();
+  Object.assign(seconds, { status: 429, headers: { 'Retry-After': 2 } });
+  Object.assign(date, { status: 503, headers: { 'Retry-After': moment } });
+  const first = await hub.run(TINY);
+  assert.equal((await removed.next()).alert.job_id, first.id);
+  await until('both have refused', () => seconds.refused && date.refused);
+  seconds.status = date.status = 200;
+
+  configure(date.url, added.url);
+  await reload(/webhooks are reloaded \(3\)/);
+  const second = await hub.run(TINY);
+  assert.equal((await added.next()).alert.job_id, second.id);
+  for (const kept of [seconds, date]) {
+    for (const job of [first, second]) assert.equal((await kept.next()).alert.job_id, job.id);
+  }
+  assert.ok(seconds.times[1] - seconds.times[0] >= 2000);
+  assert.ok(date.times[1] >= Date.parse(moment));
+  assert.deepEqual([removed.times.length, added.times.length], [1, 1]);
+  assert.doesNotMatch(hub.log, /s3cret/);
 });
 
 test("a job's new change points make one message", async (t) => {

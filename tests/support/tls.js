@@ -4,7 +4,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { defer, scratch, until } from './daemon.js';
+import { ROOT, defer, scratch, until } from './daemon.js';
 import { SYSTEM_PATH, freePort, missingProgram } from './network.js';
 
 export function proxyObstacle() {
@@ -42,6 +42,14 @@ export function makeCertificates(t) {
     certificate: path.join(directory, 'server.pem'),
     key: path.join(directory, 'server.key'),
   };
+}
+
+/** The environment in which a daemon takes `bundle` for all of the system's authorities. */
+export function withSystemBundle(t, bundle) {
+  const library = path.join(scratch(t), 'curl.so');
+  const source = path.join(ROOT, 'tests/support/bundle_only_curl.c');
+  execFileSync('cc', ['-D_GNU_SOURCE', '-shared', '-fPIC', '-o', library, source, '-lcurl']);
+  return { LD_PRELOAD: library, TEST_BUNDLE: bundle, ASAN_OPTIONS: 'verify_asan_link_order=0' };
 }
 
 /**

@@ -1,6 +1,7 @@
 #include "hub/alerts.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "formats/formats.h"
 #include "hub/export.h"
 #include "store/db.h"
@@ -130,4 +131,36 @@ TEST(a_new_webhook_gets_the_alerts_from_then_on_in_order)
     assert_null(alerts_next_for(db, "hook", &seq));
     test_store_commit(db);
     test_store_destroy(test);
+}
+
+TEST(a_post_of_a_large_alert_keeps_the_first_items_and_their_count)
+{
+    LOCAL_ARENA(arena);
+    struct alert_subject subject = {.title = "many", .job_id = "j"};
+    struct alert alert = {.id = "a", .kind = ALERT_JOB_FAILED, .subject = &subject};
+    struct text error = {0};
+    for (int i = 0; i < 500; i++)
+        text_add(&error, "&\xC3\xBC");
+    const char *long_error = arena_take_text(&arena, &error);
+    for (int i = 0; i < 1000; i++)
+        LIST_ADD(&arena, &alert.failures,
+                 {.machine = arena_printf(&arena, "m%d", i), .error = long_error});
+    const char *body = alert_webhook_body(&arena, &alert, "http://hub");
+    assert_in_range(strlen(body), 50000, 100000);
+    json_auto_t *post = json_loads(body, 0, NULL);
+    const json_t *posted = json_object_get(post, "alert");
+    const json_t *failures = json_object_get(posted, "failures");
+    assert_int_equal(json_integer_value(json_object_get(posted, "failure_count")), 1000);
+    assert_string_equal(json_get_text(json_array_get(failures, 0), "machine"), "m0");
+    assert_string_equal(json_get_text(posted, "job_id"), "j");
+    assert_in_range(strlen(json_get_text(post, "text")), 12000, 12100);
+    assert_true(string_ends_with(json_get_text(post, "text"), "...\nhttp://hub/#/jobs/j"));
+
+    alert = (struct alert){.id = "b", .kind = ALERT_CHANGE_POINTS, .subject = &subject};
+    for (int i = 0; i < 2500; i++)
+        LIST_ADD(&arena, &alert.changes, {.id = "c", .name = "n", .machine = "m", .ratio = 2});
+    body = alert_webhook_body(&arena, &alert, NULL);
+    assert_in_range(strlen(body), 50000, 100000);
+    assert_contains(body, "\"change_count\":2500");
+    assert_contains(body, "- and 2490 more");
 }
