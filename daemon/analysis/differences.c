@@ -62,6 +62,9 @@ struct differences differences_in_conditions(struct arena *arena, const struct r
     struct map before = base->conditions;
     struct map after = other->conditions;
     compare_members(arena, &found, before, after, machine_conditions);
+    /* Null means no quota. A run from before quotas were recorded says nothing about them. */
+    if (map_find(before, "cpu_quota") && map_find(after, "cpu_quota"))
+        compare_members(arena, &found, before, after, (const char *const[]){"cpu_quota", NULL});
 
     struct value old_memory = map_get(before, "memory_bytes");
     struct value new_memory = map_get(after, "memory_bytes");

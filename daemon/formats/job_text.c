@@ -252,6 +252,9 @@ static void add_conditions(struct arena *arena, struct report report, struct run
             text_addf(&line, ", %s", cpu);
         if (cores > 0)
             text_addf(&line, ", %.0f cores", cores);
+        double quota = value_number(map_get(run->conditions, "cpu_quota"));
+        if (quota > 0)
+            text_addf(&line, " with a quota of %g", quota);
         if (memory > 0)
             text_addf(&line, ", %s", units_size(memory).text);
         if (kernel)

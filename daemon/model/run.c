@@ -64,6 +64,13 @@ struct file_totals case_file_totals(const struct bench_case *bench)
     return totals;
 }
 
+int64_t case_largest_buffer(const struct bench_case *bench)
+{
+    int64_t largest = case_file_totals(bench).largest;
+    return bench->chunk_size && bench->buffer == BUFFER_REUSE ? smaller(bench->chunk_size, largest)
+                                                              : largest;
+}
+
 const char *const run_state_names[] = {"",    "done",        "failed",    "timeout",
                                        "oom", "unsupported", "cancelled", NULL};
 
@@ -98,9 +105,15 @@ PRIVATE_RECORD_TYPE(cache_type, "Cache",
 
 #define RECORD struct run_noise
 PRIVATE_RECORD_TYPE(noise_type, "Noise", "What else went on while the samples were taken.") = {
-    FIELD(other_cpu_cores, NULLABLE, "Cores that other processes kept busy."),
+    FIELD(
+        other_cpu_cores, NULLABLE,
+        "Cores that other processes kept busy. For a case that uses the disk, outside the kernel."),
     FIELD(steal_cores, NULLABLE, "Cores that a hypervisor took away."),
-    FIELD(other_io_bytes_per_second, NULLABLE),
+    FIELD(other_io_bytes_per_second, NULLABLE,
+          "What other processes moved to or from disks. For a case that writes, what they read."),
+    FIELD(extra_write_bytes_per_second, OPTIONAL,
+          "For a case that writes: the file system's own writes, and those of other processes."),
+    FIELD(throttled_samples, OPTIONAL, "Samples during which a CPU quota ran out."),
     FIELD(drift_ratio, NULLABLE, "The later samples over the earlier, if they clearly differ."),
     FIELD(outliers, 0, "The positions of the samples that lie far from the rest."),
     {0},

@@ -55,6 +55,8 @@ struct file_totals {
 
 /* Of the files that `file_sizes` and `copies` describe. */
 struct file_totals case_file_totals(const struct bench_case *bench);
+/* The largest buffer that a case which reads or writes those files needs. */
+int64_t case_largest_buffer(const struct bench_case *bench);
 
 /* A case of a job, with its names. */
 struct planned_case {
@@ -90,6 +92,8 @@ struct run_noise {
     double other_cpu_cores;
     double steal_cores;
     double other_io_bytes_per_second;
+    double extra_write_bytes_per_second;
+    int64_t throttled_samples;
     double drift_ratio;
     struct integers outliers;
 };

@@ -50,6 +50,7 @@ RECORD_TYPE(sample_type, NULL, NULL) = {
     FIELD(peak_rss_bytes, OPTIONAL),
     FIELD(rss_growth_bytes, OPTIONAL),
     FIELD(concurrency_reached, OPTIONAL),
+    FIELD(written_resident_fraction, OPTIONAL),
     FIELD(latency_histogram, OPTIONAL),
     FIELD(sync_latency_histogram, OPTIONAL),
     FIELD(chosen, NULLABLE),

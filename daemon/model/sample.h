@@ -55,7 +55,8 @@ struct sample {
     double peak_rss_bytes;
     double rss_growth_bytes;
     double concurrency_reached;
-    struct value latency_histogram; /* a list of [nanoseconds, chunks] */
+    double written_resident_fraction; /* in the page cache after a checked direct write */
+    struct value latency_histogram;   /* a list of [nanoseconds, chunks] */
     struct value sync_latency_histogram;
     struct map chosen;
     struct strings warnings;

@@ -117,7 +117,8 @@ int host_lock_await_disk_work(const char *path, struct error *error);
 
 /* The flag of open() that bypasses the cache. */
 extern const int files_direct_flag;
-/* What direct I/O on this file needs of addresses, offsets and lengths. */
+/* What direct I/O on this file needs of addresses, offsets and lengths. It is 0 where the file
+ * system says that it has no direct I/O, although it may accept the flag. */
 int64_t disk_direct_alignment(int fd);
 /* How many pages of the range are cached, or -1 when the system will not say. */
 int64_t files_count_cached_pages(int fd, int64_t offset, int64_t length);
@@ -157,7 +158,9 @@ struct process_exit {
     bool terminated; /* by a request to stop, as from a service manager */
     bool stuck;      /* it has not ended even by force, as on a hung mount */
     int64_t cpu_ns;
-    int64_t io_bytes; /* to and from block devices */
+    int64_t user_cpu_ns;
+    int64_t read_bytes; /* from block devices */
+    int64_t write_bytes;
 };
 
 /* `variables` are NAME=VALUE. They are added to our own environment, from which we leave out those
@@ -260,6 +263,10 @@ void memory_limit_heaps(int count);
 /* Fixes the sizes from which malloc maps a block and shrinks the heap. Left alone, it moves both
  * with the history of the process. */
 void memory_fix_thresholds(int map_from, int trim_from);
+/* That of x86-64, and of arm64 with pages of 4 KiB. */
+#define USUAL_HUGE_PAGE (INT64_C(2) << 20)
+/* The size of a transparent huge page on this machine. */
+int64_t memory_huge_page_size(void);
 /* Why huge pages are not given on request, or NULL. */
 const char *memory_huge_pages_obstacle(void);
 /* Asks for huge pages in a mapping, or for none. */
@@ -273,11 +280,20 @@ struct machine_info {
     const char *cpu;
     const char *architecture;
     int64_t cores;
+    double cpu_quota; /* in processors; NaN without one */
     int64_t memory_bytes;
     const char *kernel;
     const char *governor;
     const char *transparent_huge_pages;
 };
+
+/* A block device with no other beneath it. */
+struct drive {
+    const char *name;
+    const char *model;
+    bool uses_memory; /* a RAM disk, or a loop device that goes through the page cache */
+};
+DEFINE_LIST(drives, struct drive);
 
 /* What lies under a directory. */
 struct disk_info {
@@ -285,20 +301,36 @@ struct disk_info {
     const char *file_system;
     const char *device;
     const char *mount_options;
-    const char *model;
+    struct drives drives; /* through partitions, volumes, RAID and btrfs; empty if unknown */
+    const char *model;    /* the distinct models of those */
     bool remote; /* the data is served from elsewhere, where it may be cached out of our sight */
     bool in_memory;
+    const char *own_cache; /* names what it uses in place of the page cache, or NULL */
+    bool hides_cache_hits; /* the count of bytes read from storage cannot tell hits from misses */
 };
 
 /* What the whole machine has done since boot. */
 struct activity {
-    int64_t cpu_ns;   /* in programs and the kernel's threads; counted in ticks of 10 ms */
-    int64_t steal_ns; /* that a hypervisor gave to others */
-    int64_t io_bytes; /* to and from block devices */
+    int64_t cpu_ns;      /* in programs and the kernel's threads; counted in ticks of 10 ms */
+    int64_t user_cpu_ns; /* the part of that outside the kernel */
+    int64_t steal_ns;    /* that a hypervisor gave to others */
+    int64_t read_bytes;  /* from block devices */
+    int64_t write_bytes;
+};
+
+/* What this process's cgroups allow it of the processors' time. */
+struct cpu_quota {
+    double processors;         /* NaN without a quota */
+    int64_t throttled_periods; /* in which a quota ran out, so far */
 };
 
 struct machine_info machine_describe(struct arena *arena);
-/* The processors that this process may run on. */
+/* These three take a `root` as memory_measure() does. */
+const char *machine_name_processor(struct arena *arena, const char *root);
+struct cpu_quota cpu_quota_measure(const char *root);
+struct disk_info disk_describe_with_root(struct arena *arena, const char *root,
+                                         const char *directory);
+/* How many threads of this process can be busy at once, by its affinity and its CPU quota. */
 int64_t machine_count_processors(void);
 /* A text that changes with each boot, or NULL. It is not trimmed. */
 char *machine_dup_boot_id(void);

@@ -32,6 +32,17 @@ static int check_alignment(const char *setting, int64_t value, int64_t alignment
                     alignment, setting, value);
 }
 
+static int check_huge_pages(const struct bench_case *bench, struct error *error)
+{
+    int64_t page = memory_huge_page_size();
+    if (!bench->huge_pages || page <= USUAL_HUGE_PAGE || case_largest_buffer(bench) >= page)
+        return 0;
+    return error_at(error, ERROR_INVALID, "huge_pages",
+                    "a huge page has %s on this machine, so huge_pages needs a buffer of that "
+                    "size or more",
+                    units_size((double)page).text);
+}
+
 static int check_memory(const struct admission *admission, const struct bench_case *bench,
                         const struct prepared_case *prepared, int64_t buffers, struct error *error)
 {
@@ -77,6 +88,10 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     prepared->disk = disk_describe(admission->arena, cache->path);
     if (bench->cache == CACHE_DIRECT)
         prepared->alignment = disk_direct_alignment(cache->lock_fd);
+    if (!prepared->alignment)
+        return error_at(error, ERROR_INVALID, "cache",
+                        "the target's file system has no direct I/O, as with ext4's data=journal, "
+                        "and would use the page cache; choose another cache or target");
     if (dataset_init(admission->arena, dataset, bench, cache, &admission->corpora, error))
         return -1;
     prepared->writes_output = dataset->made_by_case || prepared->workload->check_output;
@@ -86,7 +101,7 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     /* Reserving comes last, so that no files are written for a case that cannot run. */
     if (check_alignment("chunk_size", bench->chunk_size, prepared->alignment, error) ||
         check_alignment("buffer_offset", bench->buffer_offset, prepared->alignment, error) ||
-        file_cache_check_room(cache, &dataset->needed, error) ||
+        check_huge_pages(bench, error) || file_cache_check_room(cache, &dataset->needed, error) ||
         file_cache_check_output_room(cache, needs.output_bytes, error) ||
         check_memory(admission, bench, prepared, needs.memory_bytes, error))
         return -1;

@@ -11,6 +11,7 @@ PRIVATE_RECORD_TYPE(machine_info_type, NULL, NULL) = {
     FIELD(cpu, NULLABLE),
     FIELD(architecture, NULLABLE),
     FIELD(cores, 0),
+    FIELD(cpu_quota, NULLABLE),
     FIELD(memory_bytes, 0),
     FIELD(kernel, NULLABLE),
     FIELD(governor, NULLABLE),

@@ -7,13 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* A warning of other activity needs a rate and an amount, since a few ticks prove nothing. */
-#define BUSY_CORES 0.3
-#define STOLEN_CORES 0.05
-#define MIN_OTHER_CPU (100 * MILLISECOND)
-#define BUSY_IO_PER_SECOND (10 * MIB)
-#define MIN_OTHER_IO (8 * MIB)
-
 enum { MAX_RETAKES = 3 };
 
 /* The sample figures that are neither counters nor latencies. The run has its own fields for their
@@ -72,11 +65,6 @@ void measurement_add_check(struct measurement *measurement, const struct sample 
         WARN(measurement, "%s", *warning);
 }
 
-static double to_thousandths(double value)
-{
-    return round(value * 1000) / 1000;
-}
-
 static void add_figure(struct measurement *measurement, const char *name, double value)
 {
     sample_figures_add(measurement->arena, &measurement->run->sample_figures, name, value);
@@ -125,6 +113,41 @@ static bool is_counter(const char *figure)
     return choice_find(other_figures, figure) < 0;
 }
 
+static bool is_meaningful(const struct measurement *measurement, const char *counter)
+{
+    return !measurement->prepared.disk.hides_cache_hits ||
+           !string_is(counter, "storage_read_bytes");
+}
+
+/* A local file system makes each direct write that extends a file wait for the one before. Random
+ * writes mostly fill holes, but ext4 holds the file's lock until a blocking one has ended. */
+static bool may_be_serialised(const struct measurement *measurement)
+{
+    const struct bench_case *bench = &measurement->run->bench;
+    const struct prepared_case *prepared = &measurement->prepared;
+    unsigned traits = case_traits(bench);
+    bool shares_files = traits & TRAIT_SPLITS_FILES && bench->concurrency != 1 &&
+                        bench->chunk_size && bench->chunk_size < prepared->dataset.totals.largest;
+    return shares_files && prepared->dataset.made_by_case && bench->cache == CACHE_DIRECT &&
+           !prepared->disk.remote && !(traits & TRAIT_QUEUES && bench->access == ACCESS_RANDOM);
+}
+
+static const char *why_missed(const struct measurement *measurement)
+{
+    const struct disk_info *disk = &measurement->prepared.disk;
+    if (disk->in_memory)
+        return "The target is held in memory; choose one on a disk";
+    if (measurement->run->bench.cache == CACHE_WARM)
+        return "Something evicted them; use less data or an idle machine";
+    if (disk->own_cache)
+        return arena_printf(measurement->arena, "The rest came from %s, or was compressed",
+                            disk->own_cache);
+    if (measurement->run->bench.cache == CACHE_DIRECT)
+        return "The file system ignores direct I/O, compresses the files or has a cache of its own";
+    return "The file system compresses them or has a cache of its own, or another process uses "
+           "them";
+}
+
 static enum cache_verdict judge_reading(struct measurement *measurement,
                                         struct cache_evidence evidence)
 {
@@ -135,11 +158,7 @@ static enum cache_verdict judge_reading(struct measurement *measurement,
              "cache \"%s\" was not achieved, so the run stays out of history: a sample read %s "
              "from storage for %s of files. %s",
              cache_mode_names[mode], units_size(evidence.storage_bytes).text,
-             units_size(evidence.file_bytes).text,
-             evidence.in_memory   ? "The target is held in memory; choose one on a disk"
-             : mode == CACHE_WARM ? "Something evicted them; use less data or an idle machine"
-                                  : "The file system compresses them or has a cache of its own, or "
-                                    "another process uses them");
+             units_size(evidence.file_bytes).text, why_missed(measurement));
     return verdict;
 }
 
@@ -150,8 +169,10 @@ static enum cache_verdict judge_writing(struct measurement *measurement,
     bool direct = bench->cache == CACHE_DIRECT;
     enum cache_verdict verdict = direct ? page_cache_judge(CACHE_DIRECT, evidence) : CACHE_UNKNOWN;
     if (verdict == CACHE_MISSED)
-        WARN(measurement, "cache \"direct\" was not achieved, so the run stays out of history: the "
-                          "data did not all go to a disk");
+        WARN(measurement, "cache \"direct\" was not achieved, so the run stays out of history: %s",
+             evidence.resident_fraction > 0 && !evidence.in_memory
+                 ? "the file system wrote through the page cache"
+                 : "the data did not all go to a disk");
     else if (evidence.in_memory && bench->fsync != FSYNC_NONE)
         WARN(measurement, "the target is held in memory, so fsync does nothing");
     else if (!direct && !evidence.in_memory && bench->fsync == FSYNC_NONE)
@@ -167,12 +188,20 @@ static struct cache_evidence evidence_of(const struct measurement *measurement,
     const char *counter = writes ? "storage_write_bytes" : "storage_read_bytes";
     /* Only the first pass over a file reads it from storage, but every pass writes. */
     int64_t passes = writes ? measurement->run->bench.passes : 1;
+    if (writes)
+        resident_fraction =
+            measurement->check ? measurement->check->written_resident_fraction : NAN;
+    /* A cache of the file system's own is not the page cache, and writes into it count as stored.
+     */
+    bool uncounted = writes ? prepared->disk.own_cache != NULL : prepared->disk.hides_cache_hits;
+    double stored = uncounted ? NAN : figures_get(sample->counters, counter);
     return (struct cache_evidence){
-        .resident_fraction = resident_fraction,
-        .storage_bytes = figures_get(sample->counters, counter) / (double)sample->iterations,
+        .resident_fraction = prepared->disk.own_cache ? NAN : resident_fraction,
+        .storage_bytes = stored / (double)sample->iterations,
         .file_bytes = (double)(prepared->dataset.totals.bytes * passes),
         .remote = prepared->disk.remote,
         .in_memory = prepared->disk.in_memory,
+        .writes = writes,
     };
 }
 
@@ -196,25 +225,22 @@ void measurement_add_sample(struct measurement *measurement, const struct sample
 {
     if (!accounts_for_work(measurement, sample, larger(1, sample->iterations)))
         return;
+    const struct disk_info *disk = &measurement->prepared.disk;
     double iterations = (double)sample->iterations;
     LIST_ADD(measurement->arena, &measurement->run->samples_ns,
              to_thousandths(sample->elapsed_ns / iterations));
     add_figure(measurement, "iterations", iterations);
     FOR_EACH (counter, sample->counters)
-        add_figure(measurement, counter->name, to_thousandths(counter->value / iterations));
+        if (is_meaningful(measurement, counter->name))
+            add_figure(measurement, counter->name, to_thousandths(counter->value / iterations));
     add_figure(measurement, "peak_rss_bytes", sample->peak_rss_bytes);
     add_figure(measurement, "rss_growth_bytes", sample->rss_growth_bytes);
-    add_figure(measurement, "concurrency_reached", sample->concurrency_reached);
+    add_figure(measurement, "concurrency_reached",
+               may_be_serialised(measurement) ? NAN : sample->concurrency_reached);
     add_figure(measurement, "output_bytes", seen.output_bytes);
-    add_figure(measurement, "other_cpu_ns", (double)larger(0, seen.noise.others.cpu_ns));
-    add_figure(measurement, "steal_ns", (double)larger(0, seen.noise.others.steal_ns));
-    add_figure(measurement, "other_io_bytes", (double)larger(0, seen.noise.others.io_bytes));
-    add_figure(measurement, "resident_fraction", seen.resident_fraction);
+    noise_add_sample(measurement, seen.noise);
+    add_figure(measurement, "resident_fraction", disk->own_cache ? NAN : seen.resident_fraction);
 
-    measurement->noise.others.cpu_ns += seen.noise.others.cpu_ns;
-    measurement->noise.others.steal_ns += seen.noise.others.steal_ns;
-    measurement->noise.others.io_bytes += seen.noise.others.io_bytes;
-    measurement->noise.elapsed_ns += seen.noise.elapsed_ns;
     add_latencies(measurement, "latency", sample->latency_histogram, &measurement->latencies);
     add_latencies(measurement, "sync_latency", sample->sync_latency_histogram,
                   &measurement->sync_latencies);
@@ -261,7 +287,8 @@ static void summarise(const struct measurement *measurement, const struct sample
                         median_of(run, figure->name));
     /* A runtime may count in the check what would slow a sample to count. */
     FOR_EACH (counter, check->counters)
-        if (isnan(figures_get(run->counters, counter->name)))
+        if (isnan(figures_get(run->counters, counter->name)) &&
+            is_meaningful(measurement, counter->name))
             figures_set(measurement->arena, &run->counters, counter->name, counter->value);
     if (run->bench.cache && measurement->cache_verdict != CACHE_UNKNOWN)
         run->cache.achieved = measurement->cache_verdict == CACHE_ACHIEVED ? ANSWER_YES : ANSWER_NO;
@@ -277,35 +304,36 @@ static void warn_of_settings(const struct measurement *measurement)
                           "stays out of history");
     if (bench->cache == CACHE_COLD && bench->passes > 1)
         WARN(measurement, "only the first pass is cold; use copies instead of passes");
-    if (bench->cache != CACHE_WARM && measurement->prepared.disk.remote)
-        WARN(measurement, "the file server may have answered from its own cache");
+    if (may_be_serialised(measurement))
+        WARN(
+            measurement,
+            "these direct writes extend their file, and file systems such as ext4 and XFS take "
+            "them one at a time. The disk may have seen a queue depth of 1, so concurrency_reached "
+            "is null; strategy \"tuned\" reserves the space first");
 }
 
-static void report_noise(const struct measurement *measurement)
+/* Of the caches that lie beyond the page cache. */
+static void warn_of_caches(const struct measurement *measurement)
 {
-    struct activity others = measurement->noise.others;
-    double elapsed = (double)measurement->noise.elapsed_ns;
-    double cores = (double)larger(0, others.cpu_ns) / elapsed;
-    double stolen = (double)larger(0, others.steal_ns) / elapsed;
-    double io_rate = (double)larger(0, others.io_bytes) / elapsed * SECOND;
-    if (cores > BUSY_CORES && others.cpu_ns > MIN_OTHER_CPU)
+    const struct bench_case *bench = &measurement->run->bench;
+    const struct disk_info *disk = &measurement->prepared.disk;
+    bool writes = measurement->prepared.dataset.made_by_case;
+    bool judged = bench->cache == CACHE_DIRECT || (bench->cache && !writes);
+    if (judged && disk->own_cache && (writes || disk->hides_cache_hits))
         WARN(measurement,
-             "other processes kept %.1f cores busy; stop them, or measure when the machine is idle",
-             cores);
-    if (stolen > STOLEN_CORES && others.steal_ns > MIN_OTHER_CPU)
-        WARN(measurement,
-             "the hypervisor took %.0f%% of a core away; use dedicated cores, or more samples",
-             stolen * 100);
-    if (io_rate > BUSY_IO_PER_SECOND && others.io_bytes > MIN_OTHER_IO)
-        WARN(measurement,
-             "other processes moved %s to or from disks; stop them, or measure when the machine is "
-             "idle",
-             units_rate(io_rate).text);
-    struct run *run = measurement->run;
-    run_report_disturbance(measurement->arena, run);
-    run->noise->other_cpu_cores = to_thousandths(cores);
-    run->noise->steal_cores = to_thousandths(stolen);
-    run->noise->other_io_bytes_per_second = round(io_rate);
+             "whether cache \"%s\" was achieved is unknown: the system does not tell what %s, "
+             "took or served",
+             cache_mode_names[bench->cache], disk->own_cache);
+    if (bench->cache == CACHE_WARM)
+        return;
+    if (disk->remote)
+        WARN(measurement, "the file server may have answered from its own cache");
+    FOR_EACH (drive, disk->drives)
+        if (bench->cache && drive->uses_memory)
+            WARN(measurement,
+                 "the device %s may have answered from memory: it is a RAM disk, or a loop device "
+                 "without --direct-io",
+                 drive->name);
 }
 
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared)
@@ -318,9 +346,11 @@ void measurement_finish(struct measurement *measurement, struct map machine, boo
     run->shared = shared;
     if (check)
         summarise(measurement, check);
-    if (run->samples_ns.count)
+    if (run->samples_ns.count) {
         warn_of_settings(measurement);
-    report_noise(measurement);
+        warn_of_caches(measurement);
+    }
+    noise_report(measurement);
 
     struct value disk = {0};
     if (measurement->prepared.file_cache) {

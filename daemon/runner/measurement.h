@@ -1,20 +1,23 @@
 /* The inside of a running job. runner.c orders the samples, sampler.c takes each one in a child
- * process, and measurement.c makes a case's samples into a run. */
+ * process, and measurement.c makes a case's samples into a run, with page_cache.c and noise.c. */
 #pragma once
 
 #include "runner/runner.h"
 #include "runtimes/child.h"
+
+#include <math.h>
 
 /* With `samples: auto`, whatever the budget. Fewer could give no verdict among many cases. */
 #define RUNNER_MIN_ROUNDS 10
 
 /* Of one sample. NaN where unknown. */
 struct cache_evidence {
-    double resident_fraction;
-    double storage_bytes; /* read or written, per iteration */
+    double resident_fraction; /* before a read, or after a write */
+    double storage_bytes;     /* read or written, per iteration */
     double file_bytes;
     bool remote;
     bool in_memory;
+    bool writes;
 };
 
 /* Ordered so that the verdict on a run is the least of those on its samples. */
@@ -22,6 +25,16 @@ enum cache_verdict { CACHE_MISSED, CACHE_UNKNOWN, CACHE_ACHIEVED };
 
 /* Whether the page cache was as the case asked. */
 enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence evidence);
+
+/* Over the samples of one case. */
+struct noise_totals {
+    int64_t elapsed_ns;
+    int64_t other_cpu_ns;
+    int64_t steal_ns;
+    int64_t other_io_bytes;
+    int64_t extra_write_bytes;
+    int64_t throttled_samples;
+};
 
 /* One case while its job runs. */
 struct measurement {
@@ -32,13 +45,18 @@ struct measurement {
 
     const struct sample *check; /* the checked iteration, once it has passed */
     enum cache_verdict cache_verdict;
-    struct noise noise;
+    struct noise_totals noise;
     struct histogram *latencies; /* both are NULL until a sample has some */
     struct histogram *sync_latencies;
 };
 
 #define WARN(measurement, ...)                                                                     \
     strings_add_note((measurement)->arena, &(measurement)->run->warnings, __VA_ARGS__)
+
+static inline double to_thousandths(double value)
+{
+    return round(value * 1000) / 1000;
+}
 
 /* What the daemon itself saw of a sample. NaN where it does not apply. */
 struct observations {
@@ -60,6 +78,11 @@ bool measurement_wants_retake(struct measurement *measurement, const struct samp
                               double resident_fraction);
 /* Works out the run's figures, warnings and conditions. `machine` describes this machine. */
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared);
+
+/* Adds to the sample's figures what the rest of the machine did meanwhile. */
+void noise_add_sample(struct measurement *measurement, struct noise noise);
+/* Sets the run's `noise`, and warns of it. */
+void noise_report(const struct measurement *measurement);
 
 /* A job while it runs, in the process of its task. */
 struct runner {

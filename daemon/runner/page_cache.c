@@ -93,7 +93,9 @@ enum cache_verdict page_cache_judge(enum cache_mode mode, struct cache_evidence 
         bool blind = isnan(evidence.resident_fraction) && (isnan(from_storage) || evidence.remote);
         return blind ? CACHE_UNKNOWN : CACHE_ACHIEVED;
     }
-    if (evidence.in_memory || (mode == CACHE_COLD && evidence.resident_fraction > TOLERANCE))
+    /* A direct read may leave cached pages where they are. */
+    bool wants_no_pages = mode == CACHE_COLD || evidence.writes;
+    if (evidence.in_memory || (wants_no_pages && evidence.resident_fraction > TOLERANCE))
         return CACHE_MISSED;
     if (evidence.remote || isnan(from_storage))
         return CACHE_UNKNOWN;

@@ -159,6 +159,7 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
 {
     struct child child = {.arena = arena, .task = task};
     int64_t kills_before = memory_count_kills();
+    int64_t throttled_before = cpu_quota_measure("").throttled_periods;
     struct activity before = activity_of_others();
     int64_t began_ns = clock_steady_ns();
     child.deadline_ns = began_ns + task->timeout_ns + task->grace_ns;
@@ -180,10 +181,15 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
     struct process_exit exit = process_finish(&child.process);
     child.outcome.stuck = exit.stuck;
     struct activity after = activity_of_others();
-    struct activity others = {.cpu_ns = after.cpu_ns - before.cpu_ns - exit.cpu_ns,
-                              .steal_ns = after.steal_ns - before.steal_ns,
-                              .io_bytes = after.io_bytes - before.io_bytes - exit.io_bytes};
-    child.outcome.noise = (struct noise){others, clock_steady_ns() - began_ns};
+    struct activity others = {
+        .cpu_ns = after.cpu_ns - before.cpu_ns - exit.cpu_ns,
+        .user_cpu_ns = after.user_cpu_ns - before.user_cpu_ns - exit.user_cpu_ns,
+        .steal_ns = after.steal_ns - before.steal_ns,
+        .read_bytes = after.read_bytes - before.read_bytes - exit.read_bytes,
+        .write_bytes = after.write_bytes - before.write_bytes - exit.write_bytes};
+    child.outcome.noise =
+        (struct noise){others, clock_steady_ns() - began_ns,
+                       .throttled = cpu_quota_measure("").throttled_periods > throttled_before};
     /* systemd and Slurm signal all of a service's processes, and the daemon may be the last. */
     if (!child.decided && exit.terminated && task->cancel &&
         cancel_sleep(task->cancel, SHARED_SIGNAL_MS))

@@ -25,6 +25,7 @@ struct child_task {
 struct noise {
     struct activity others;
     int64_t elapsed_ns;
+    bool throttled; /* a CPU quota stopped the process at some time */
 };
 
 struct child_outcome {

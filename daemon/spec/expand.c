@@ -88,10 +88,7 @@ static const char *find_conflict(struct arena *arena, const struct bench_case *b
     const char *conflict = workload->find_conflict ? workload->find_conflict(bench, traits) : NULL;
     if (conflict)
         return conflict;
-    int64_t largest_buffer = case_file_totals(bench).largest;
-    if (bench->chunk_size && bench->buffer == BUFFER_REUSE)
-        largest_buffer = smaller(bench->chunk_size, largest_buffer);
-    if (bench->huge_pages && largest_buffer < 128 * KIB)
+    if (bench->huge_pages && case_largest_buffer(bench) < 128 * KIB)
         return "huge_pages needs a buffer of 128 KiB or more";
     if (bench->chunk_word == CHUNK_AUTO && bench->buffer == BUFFER_REUSE)
         return "the whole-file call brings its own buffer, so it cannot reuse one; set chunk_size "

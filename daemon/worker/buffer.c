@@ -14,7 +14,7 @@ void buffer_set_up(const struct buffer_style *style)
 {
     if (!style->huge_from && !style->beside_mapped_files)
         memory_forbid_huge_pages();
-    memory_fix_thresholds(2 * BUFFER_MAPPED_FROM, BUFFER_HUGE_PAGE);
+    memory_fix_thresholds(2 * BUFFER_MAPPED_FROM, 2 * MIB);
 }
 
 static char *align_up(char *address, int64_t boundary)
@@ -25,16 +25,17 @@ static char *align_up(char *address, int64_t boundary)
 static struct buffer map_fresh(const struct buffer_style *style, int64_t size)
 {
     bool huge = style->huge_from && size >= style->huge_from;
+    int64_t page = huge ? memory_huge_page_size() : USUAL_HUGE_PAGE;
     int64_t used = size + style->offset;
     /* A last huge page that is mostly empty costs more to clear than the small pages it saves. */
-    int64_t huge_pages = larger(1, (used + BUFFER_HUGE_PAGE - style->huge_from) / BUFFER_HUGE_PAGE);
-    int64_t huge_span = huge_pages * BUFFER_HUGE_PAGE;
-    struct buffer buffer = {.mapped = huge ? larger(used, huge_span) + BUFFER_HUGE_PAGE : used};
+    int64_t huge_pages = larger(1, (used + page - style->huge_from) / page);
+    int64_t huge_span = huge_pages * page;
+    struct buffer buffer = {.mapped = huge ? larger(used, huge_span) + page : used};
     buffer.base = mmap(NULL, (size_t)buffer.mapped, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer.base == MAP_FAILED)
         protocol_fail_call("map a buffer of", units_size((double)size).text, errno);
-    buffer.data = huge ? align_up(buffer.base, BUFFER_HUGE_PAGE) : buffer.base;
+    buffer.data = huge ? align_up(buffer.base, page) : buffer.base;
     if (huge && memory_advise_huge_pages(buffer.data, huge_span, true))
         protocol_fail_call("ask for huge pages for", "a buffer", errno);
     if (!style->huge_from && style->beside_mapped_files)

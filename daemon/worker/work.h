@@ -154,7 +154,14 @@ static inline int64_t protocol_check(int64_t result, const char *call, const cha
 /* Memory for data. From 128 KiB up it is a fresh mapping: recycled malloc memory is up to five
  * times faster at some sizes, and a sweep over sizes would measure the allocator. */
 #define BUFFER_MAPPED_FROM (128 * KIB)
-#define BUFFER_HUGE_PAGE (2 * MIB)
+
+/* The smallest buffer that gets huge pages, given that size for the usual ones. A smaller buffer is
+ * not rounded up to a larger page, since clearing 32 or 512 MiB would outweigh the work. */
+static inline int64_t buffer_huge_from(int64_t with_usual_pages)
+{
+    int64_t page = memory_huge_page_size();
+    return page > USUAL_HUGE_PAGE ? page : with_usual_pages;
+}
 
 struct buffer_style {
     int64_t offset;           /* from a page boundary */

@@ -20,6 +20,7 @@ enum trait {
     TRAIT_OWN_CODEC = 1 << 8,     /* compresses with its language's library, as a stream */
     TRAIT_READS_FILES = 1 << 9,   /* its files must exist beforehand, with their content */
     TRAIT_MAKES_FILES = 1 << 10,  /* it makes its files itself */
+    TRAIT_QUEUES = 1 << 11,       /* hands its chunks to the kernel without waiting for each */
 };
 
 #define TRAITS_OF_EVENT_LOOP (TRAIT_CONCURRENT | TRAIT_POOLED)

@@ -44,3 +44,12 @@ export async function smallDisk(t, size) {
   defer(t, () => shell(`umount --lazy '${directory}'`));
   return directory;
 }
+
+/** A file system on a loop device, made by `mkfs` and mounted with those options. */
+export async function loopDisk(t, mkfs, options = 'defaults') {
+  const [image, directory] = [path.join(scratch(t), 'image'), scratch(t)];
+  await shell(`truncate -s 32M '${image}'; ${mkfs} '${image}'
+    mount -o loop,${options} '${image}' '${directory}'`);
+  defer(t, () => shell(`umount --lazy '${directory}'`));
+  return directory;
+}

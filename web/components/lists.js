@@ -58,8 +58,15 @@ export function jobTable(jobs) {
 }
 
 /** @param {import('../types.js').Settings} description of a machine, or a run's conditions @returns {string} */
-export function hardwareOf({ cpu, cores, memory_bytes: memory }) {
-  return [cpu, cores && counted(cores, 'core'), memory && size(memory)].filter(Boolean).join(' · ');
+export function hardwareOf({ cpu, cores, cpu_quota: quota, memory_bytes: memory }) {
+  return [
+    cpu,
+    cores && counted(cores, 'core'),
+    quota && `CPU quota ${quota}`,
+    memory && size(memory),
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** @param {Machine} machine */

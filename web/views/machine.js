@@ -43,6 +43,7 @@ function details({ description, runtimes, corpora, kind, version }) {
       facts([
         ['Processor', cpu],
         ['Cores', cores && counted(cores, `${architecture} core`)],
+        ['CPU quota', description.cpu_quota && `${description.cpu_quota} of the cores`],
         ['Memory', memory && size(memory)],
         ['Kernel', kernel],
         ['Governor', governor],

@@ -57,10 +57,10 @@ int64_t disk_direct_alignment(int fd)
 #ifdef STATX_DIOALIGN
     struct statx status;
     if (statx(fd, "", AT_EMPTY_PATH, STATX_DIOALIGN, &status) == 0 &&
-        status.stx_mask & STATX_DIOALIGN && status.stx_dio_offset_align)
+        status.stx_mask & STATX_DIOALIGN)
         return larger(status.stx_dio_offset_align, status.stx_dio_mem_align);
 #endif
-    return 4096; /* enough for any common device */
+    return 4096; /* no answer, as from btrfs; this is enough for any common device */
 }
 
 int64_t files_count_cached_pages(int fd, int64_t offset, int64_t length)

@@ -1,13 +1,11 @@
-/* What Linux reports about the machine and its disks. */
+/* What Linux reports about the machine. */
 
 #include "base/clock.h"
 #include "os/linux/proc.h"
 
-#include <limits.h>
-#include <mntent.h>
+#include <math.h>
 #include <sched.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -23,10 +21,27 @@ static const char *excerpt(struct arena *arena, const char *path, const char *op
     return arena_printable(arena, string_trim(strsep(&start, closers)));
 }
 
+/* The processors that the affinity and the cpuset leave to this process. */
+struct allowed {
+    int64_t count;
+    size_t first;
+};
+
+static struct allowed allowed_processors(void)
+{
+    cpu_set_t sets[8]; /* one holds 1,024 processors, and a kernel may have 8,192 */
+    if (sched_getaffinity(0, sizeof sets, sets))
+        return (struct allowed){.count = 1};
+    struct allowed allowed = {.count = CPU_COUNT_S(sizeof sets, sets)};
+    while (!CPU_ISSET_S(allowed.first, sizeof sets, sets))
+        allowed.first++;
+    return allowed;
+}
+
 int64_t machine_count_processors(void)
 {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    return (int64_t)fmin((double)allowed_processors().count,
+                         ceil(cpu_quota_measure("").processors));
 }
 
 char *machine_dup_boot_id(void)
@@ -38,67 +53,19 @@ struct machine_info machine_describe(struct arena *arena)
 {
     struct utsname system = {0};
     uname(&system);
+    struct allowed allowed = allowed_processors();
+    const char *governor_file = arena_printf(
+        arena, "/sys/devices/system/cpu/cpu%zu/cpufreq/scaling_governor", allowed.first);
     return (struct machine_info){
-        .cpu = excerpt(arena, "/proc/cpuinfo", "model name\t:", "\n"),
+        .cpu = machine_name_processor(arena, ""),
         .architecture = arena_printable(arena, system.machine),
-        .cores = machine_count_processors(),
+        .cores = allowed.count,
+        .cpu_quota = cpu_quota_measure("").processors,
         .memory_bytes = memory_measure("").total,
         .kernel = arena_printable(arena, system.release),
-        .governor =
-            excerpt(arena, "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "", "\n"),
+        .governor = excerpt(arena, governor_file, "", "\n"),
         .transparent_huge_pages = excerpt(arena, HUGE_PAGES_MODE_FILE, "[", "]"),
     };
-}
-
-static void find_mount(struct arena *arena, struct disk_info *disk, const char *path)
-{
-    FILE *table = setmntent("/proc/self/mounts", "re");
-    if (!table)
-        return;
-    struct mntent entry;
-    char line[8192];
-    /* Mounts are listed in order, and a later one hides what was there. */
-    for (size_t longest = 0; getmntent_r(table, &entry, line, sizeof line);) {
-        size_t length = strlen(entry.mnt_dir);
-        bool holds_path = string_starts_with(path, entry.mnt_dir) &&
-                          (length == 1 || !path[length] || path[length] == '/');
-        if (!holds_path || length < longest)
-            continue;
-        longest = length;
-        disk->mount = arena_printable(arena, entry.mnt_dir);
-        disk->file_system = arena_printable(arena, entry.mnt_type);
-        disk->device = arena_printable(arena, entry.mnt_fsname);
-        disk->mount_options = arena_printable(arena, entry.mnt_opts);
-    }
-    endmntent(table);
-}
-
-struct disk_info disk_describe(struct arena *arena, const char *directory)
-{
-    static const char *const remote[] = {"nfs",  "cifs",   "smb", "9p",    "ceph",    "lustre",
-                                         "gpfs", "beegfs", "afs", "fuse.", "virtiofs"};
-    struct disk_info disk = {0};
-    char path[PATH_MAX];
-    struct stat status;
-    if (!realpath(directory, path) || stat(path, &status))
-        return disk;
-    find_mount(arena, &disk, path);
-    const char *folder =
-        arena_printf(arena, "/sys/dev/block/%u:%u", major(status.st_dev), minor(status.st_dev));
-    disk.model = excerpt(arena, arena_printf(arena, "%s/device/model", folder), "", "");
-    if (!disk.model) /* a partition's model is that of its disk */
-        disk.model = excerpt(arena, arena_printf(arena, "%s/../device/model", folder), "", "");
-    for (size_t i = 0; disk.file_system && i < COUNT_OF(remote); i++)
-        disk.remote |= string_starts_with(disk.file_system, remote[i]);
-    disk.in_memory = string_is(disk.file_system, "tmpfs") || string_is(disk.file_system, "ramfs");
-    return disk;
-}
-
-const char *disk_find_mount(struct arena *arena, const char *path)
-{
-    struct disk_info disk = {0};
-    find_mount(arena, &disk, path);
-    return disk.mount;
 }
 
 struct activity activity_of_others(void)
@@ -113,13 +80,18 @@ struct activity activity_of_others(void)
         ticks[column] = strtoll(at, &at, 10);
     struct timespec own;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &own);
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
 
     /* Interrupts are left out, because the sample itself causes those of the disk. */
     int64_t tick_ns = SECOND / sysconf(_SC_CLK_TCK);
     return (struct activity){
         .cpu_ns = (ticks[USER] + ticks[NICE] + ticks[SYSTEM]) * tick_ns - own.tv_sec * SECOND -
                   own.tv_nsec,
+        .user_cpu_ns = (ticks[USER] + ticks[NICE]) * tick_ns - usage.ru_utime.tv_sec * SECOND -
+                       usage.ru_utime.tv_usec * MICROSECOND,
         .steal_ns = ticks[STEAL] * tick_ns,
-        .io_bytes = (proc_field(paging, "pgpgin") + proc_field(paging, "pgpgout")) * KIB,
+        .read_bytes = proc_field(paging, "pgpgin") * KIB,
+        .write_bytes = proc_field(paging, "pgpgout") * KIB,
     };
 }

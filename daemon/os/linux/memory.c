@@ -1,21 +1,21 @@
 #include "os/linux/proc.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
 static const struct cgroup_files {
-    const char *line_marker; /* in /proc/self/cgroup, before the group's path */
-    const char *mount;
     const char *limit;
     const char *usage;
     const char *active_cache;
     const char *inactive_cache;
-} cgroup_versions[] = {
-    {"0::", "/sys/fs/cgroup", "memory.max", "memory.current", "active_file", "inactive_file"},
-    {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
-     "total_active_file", "total_inactive_file"},
+} cgroup_limits[] = {
+    {"memory.max", "memory.current", "active_file", "inactive_file"},
+    /* Past this one a group is not killed, but it is throttled and loses its page cache. */
+    {"memory.high", "memory.current", "active_file", "inactive_file"},
+    {"memory.limit_in_bytes", "memory.usage_in_bytes", "total_active_file", "total_inactive_file"},
 };
 
 static void apply_group(struct memory *memory, const struct cgroup_files *files, const char *group)
@@ -29,6 +29,10 @@ static void apply_group(struct memory *memory, const struct cgroup_files *files,
     const char *statistics = proc_read(&arena, group, "memory.stat");
     used -= larger(0, proc_field(statistics, files->active_cache));
     used -= larger(0, proc_field(statistics, files->inactive_cache));
+    /* Version 1 also tells the limit of the ancestors that a container cannot see. */
+    int64_t inherited = proc_field(statistics, "hierarchical_memory_limit");
+    if (inherited >= 0)
+        limit = smaller(limit, inherited);
 
     int64_t left = larger(0, limit - larger(0, used));
     memory->limited_by_cgroup |= left < memory->available;
@@ -40,22 +44,12 @@ struct memory memory_measure(const char *root)
 {
     LOCAL_ARENA(arena);
     const char *summary = proc_read(&arena, root, "proc/meminfo");
-    const char *membership = proc_read(&arena, root, "proc/self/cgroup");
     struct memory memory = {.total = larger(0, proc_field(summary, "MemTotal")) * KIB,
                             .available = larger(0, proc_field(summary, "MemAvailable")) * KIB};
-    for (size_t i = 0; i < COUNT_OF(cgroup_versions); i++) {
-        const struct cgroup_files *files = &cgroup_versions[i];
-        const char *line = strstr(membership, files->line_marker);
-        if (!line)
-            continue;
-        /* Any ancestor may hold the tightest limit. A container may have only the mount's root. */
-        const char *path = line + strlen(files->line_marker);
-        const char *mount = arena_printf(&arena, "%s%s", root, files->mount);
-        for (const char *end = path + strcspn(path, "\n"); end;
-             end = memrchr(path, '/', (size_t)(end - path)))
-            apply_group(&memory, files,
-                        arena_printf(&arena, "%s%.*s", mount, (int)(end - path), path));
-    }
+    struct strings groups = cgroup_directories(&arena, root, "memory");
+    FOR_EACH (group, groups)
+        for (size_t i = 0; i < COUNT_OF(cgroup_limits); i++)
+            apply_group(&memory, &cgroup_limits[i], *group);
     return memory;
 }
 
@@ -86,11 +80,28 @@ void memory_fix_thresholds(int map_from, int trim_from)
     mallopt(M_TRIM_THRESHOLD, trim_from);
 }
 
+int64_t memory_huge_page_size(void)
+{
+    static _Atomic int64_t size;
+    if (!size) {
+        LOCAL_ARENA(arena);
+        int64_t stated =
+            strtoll(proc_read(&arena, HUGE_PAGES_DIRECTORY, "hpage_pmd_size"), NULL, 10);
+        size = stated > 0 ? stated : USUAL_HUGE_PAGE;
+    }
+    return size;
+}
+
 const char *memory_huge_pages_obstacle(void)
 {
-    LOCAL_TEXT(mode);
-    if (files_read_small(HUGE_PAGES_MODE_FILE, &mode) || strstr(text_get(&mode), "[never]") ||
-        prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1)
+    LOCAL_ARENA(arena);
+    /* From Linux 6.8, each size may have a mode of its own. */
+    const char *mode = proc_read(
+        &arena, HUGE_PAGES_DIRECTORY,
+        arena_printf(&arena, "hugepages-%" PRId64 "kB/enabled", memory_huge_page_size() / KIB));
+    if (!*mode || strstr(mode, "[inherit]"))
+        mode = proc_read(&arena, HUGE_PAGES_DIRECTORY, "enabled");
+    if (!*mode || strstr(mode, "[never]") || prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1)
         return "transparent huge pages are switched off on this machine; see " HUGE_PAGES_MODE_FILE;
     return NULL;
 }

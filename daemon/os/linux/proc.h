@@ -7,7 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HUGE_PAGES_MODE_FILE "/sys/kernel/mm/transparent_hugepage/enabled"
+#define HUGE_PAGES_DIRECTORY "/sys/kernel/mm/transparent_hugepage"
+#define HUGE_PAGES_MODE_FILE HUGE_PAGES_DIRECTORY "/enabled"
+
+/* This process's cgroups for a controller, with all their ancestors, since any of them may hold the
+ * tightest limit. Some of the directories may not exist. */
+struct strings cgroup_directories(struct arena *arena, const char *root, const char *controller);
 
 /* Empty when the file is missing. */
 static inline char *proc_read(struct arena *arena, const char *directory, const char *name)

@@ -175,7 +175,9 @@ struct process_exit process_finish(struct process *process)
         .terminated = number == SIGTERM,
         .stuck = stuck,
         .cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime),
-        .io_bytes = (usage.ru_inblock + usage.ru_oublock) * USAGE_BLOCK,
+        .user_cpu_ns = nanoseconds(usage.ru_utime),
+        .read_bytes = usage.ru_inblock * USAGE_BLOCK,
+        .write_bytes = usage.ru_oublock * USAGE_BLOCK,
     };
 }
 

@@ -334,13 +334,13 @@ static void choose_memory(struct work *work)
     struct io_options *io = io_options_of(work);
     bool fixed_chunks = work->bench->chunk_size || work->bench->chunk_word;
     /* A huge page pays from a quarter full, but kept buffers would pile the empty parts up. */
-    int64_t huge_from = BUFFER_HUGE_PAGE / 4 * (io->keep ? 3 : 1);
+    int64_t huge_from = buffer_huge_from(USUAL_HUGE_PAGE / 4 * (io->keep ? 3 : 1));
     int64_t largest = io->reuse && fixed_chunks ? work->chunk_size : work->largest_file;
     bool huge =
         largest >= huge_from && !(io->reuse && is_cached(work)) && !memory_huge_pages_obstacle();
     io->style.huge_from = huge ? huge_from : 0;
     /* Whole huge pages, so that two threads never race to clear the same one. */
-    int64_t chunk = huge ? BUFFER_HUGE_PAGE : CACHE_SIZED_CHUNK;
+    int64_t chunk = huge ? memory_huge_page_size() : CACHE_SIZED_CHUNK;
     if (io->reuse)
         chunk = is_cached(work) && !io->writes ? CACHE_SIZED_CHUNK : STORAGE_CHUNK;
     if (!fixed_chunks)

@@ -1,6 +1,6 @@
 #include "workloads/disk/estimate.h"
 
-#include "base/numbers.h"
+#include "worker/work.h"
 
 #include <math.h>
 
@@ -17,7 +17,8 @@ enum {
 
 static int64_t with_huge_pages(const struct bench_case *bench, int64_t size)
 {
-    return bench->huge_pages && size >= 128 * KIB ? round_up(size, 2 * MIB) : size;
+    bool huge = bench->huge_pages && size >= buffer_huge_from(BUFFER_MAPPED_FROM);
+    return huge ? round_up(size, memory_huge_page_size()) : size;
 }
 
 static int64_t buffer_memory(const struct bench_case *bench, unsigned traits,

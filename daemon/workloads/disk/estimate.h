@@ -17,7 +17,7 @@
         {"threads", TRAIT_CONCURRENT | TRAIT_SPLITS_FILES,                                         \
          "Blocking calls on `concurrency` threads; large files are split between them."},          \
         {"mmap", TRAIT_CONCURRENT | TRAIT_MAPS_FILES, mmap_summary},                               \
-        {"io_uring", TRAIT_CONCURRENT | TRAIT_SPLITS_FILES, io_uring_summary},                     \
+        {"io_uring", TRAIT_CONCURRENT | TRAIT_SPLITS_FILES | TRAIT_QUEUES, io_uring_summary},      \
         {"tuned", TRAIT_CHOOSES, tuned_summary},                                                   \
         {0},                                                                                       \
     }

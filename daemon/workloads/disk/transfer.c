@@ -80,11 +80,25 @@ static void proof_stamp(int64_t operation, int64_t offset, char *data, int64_t l
     }
 }
 
+/* Some file systems accept the flag for direct I/O and still write through the page cache. The last
+ * part of a page is left out, since cutting the file to its size brings that into the cache. */
+static void count_resident(struct io_options *io, int fd, int64_t size)
+{
+    int64_t pages = size / getpagesize();
+    int64_t resident = pages ? files_count_cached_pages(fd, 0, pages * getpagesize()) : -1;
+    if (resident < 0)
+        return;
+    io->written_pages += pages;
+    io->resident_pages += resident;
+}
+
 static void read_back(const struct work *work, int64_t operation)
 {
     static char found[READ_BACK_BLOCK], expected[READ_BACK_BLOCK];
     const struct file *file = work_file(work, operation);
     int fd = (int)protocol_check(or_errno(open(file->path, O_RDONLY)), "read back", file->path);
+    if (work->bench->cache == CACHE_DIRECT)
+        count_resident(io_options_of(work), fd, file->size);
     for (int64_t offset = 0, length; offset < file->size; offset += length) {
         int64_t within = offset % work->chunk_size;
         length = clamp(smaller(work->chunk_size - within, file->size - offset), 1, READ_BACK_BLOCK);
@@ -280,7 +294,7 @@ void disk_set_up(struct work *work)
         .syncs_files = bench->fsync == FSYNC_FILE,
         .style = {.offset = bench->buffer_offset,
                   .alignment = work->alignment,
-                  .huge_from = bench->huge_pages ? BUFFER_MAPPED_FROM : 0},
+                  .huge_from = bench->huge_pages ? buffer_huge_from(BUFFER_MAPPED_FROM) : 0},
     };
 }
 

@@ -34,6 +34,10 @@ struct io_options {
     struct buffer_style style;
     char *pattern;       /* of a chunk, to copy into the new buffers of a write */
     struct buffer *held; /* one per operation; NULL when buffers are not kept */
+
+    /* Of the whole pages that a checked iteration wrote directly. */
+    int64_t written_pages;
+    int64_t resident_pages;
 };
 
 static inline struct io_options *io_options_of(const struct work *work)

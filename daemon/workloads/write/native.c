@@ -18,6 +18,13 @@ static void set_up(struct work *work)
     work->file_count = work->operations;
 }
 
+static void report(const struct work *work, struct sample *sample)
+{
+    const struct io_options *io = io_options_of(work);
+    if (io->written_pages)
+        sample->written_resident_fraction = (double)io->resident_pages / (double)io->written_pages;
+}
+
 const struct native_workload write_native = {
     .name = "write",
     .strategies = disk_strategies,
@@ -26,4 +33,5 @@ const struct native_workload write_native = {
     .prepare = disk_prepare,
     .perform = blocking_whole_file,
     .settle = disk_settle,
+    .report = report,
 };
