@@ -39,6 +39,7 @@
  * @property {string} state
  * @property {string | null} error
  * @property {number[]} samples_ns
+ * @property {Record<string, {unit?: string}>} [counter_units]
  * @property {Record<string, Figure>} time_ns
  * @property {Figure} bytes_per_second
  * @property {Figure} bytes
@@ -194,6 +195,7 @@
  * @property {string | null} branch
  * @property {string | null} latest_at
  * @property {Figure} latest_median_ns
+ * @property {Estimate} [latest] where the latest point has no time
  */
 
 /** @typedef {Origin & {run_id: string, time: string, value: Figure, ci_low: Figure, ci_high: Figure}} Point */

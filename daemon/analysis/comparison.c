@@ -194,6 +194,9 @@ static double geometric_mean(struct comparison_rows rows)
     double sum = 0;
     double count = 0;
     FOR_EACH (row, rows) {
+        /* Two benchmarks may give one counter opposite directions. */
+        if (row->better != rows.items[0].better)
+            return NAN;
         sum += row->contrast.ratio > 0 ? log(row->contrast.ratio) : 0;
         count += row->contrast.ratio > 0;
     }
@@ -203,6 +206,10 @@ static double geometric_mean(struct comparison_rows rows)
 struct comparison comparison_of(struct arena *arena, const struct pairing *pairing,
                                 struct metric_choice metrics, struct history_source history)
 {
+    struct run_pointers bases = {0};
+    FOR_EACH (pair, pairing->pairs)
+        LIST_ADD(arena, &bases, pair->base);
+    metrics = metric_choice_among(arena, metrics, bases.items, bases.count);
     struct comparison result = {.pairing = *pairing, .metrics = metrics};
     bool single = metrics.list.count == 1;
     struct tests tests = {0};

@@ -222,6 +222,10 @@ static int furthest_first(const void *left, const void *right)
 
 struct fleet fleet_of(struct arena *arena, struct runs runs, struct metric_choice metrics)
 {
+    struct run_pointers all = {0};
+    FOR_EACH (run, runs)
+        LIST_ADD(arena, &all, run);
+    metrics = metric_choice_among(arena, metrics, all.items, all.count);
     struct fleet fleet = {.metric = metrics.name, .cases = cases_of(arena, runs, metrics)};
     struct groups machines = {0};
     FOR_EACH (run, runs) {

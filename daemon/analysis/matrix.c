@@ -106,13 +106,27 @@ static void add_to_column(struct arena *arena, struct matrix_column *column, str
     }
 }
 
+/* The metric as the first run that has it defines it. */
+static const struct metric *metric_for(struct arena *arena, struct matrix_columns columns,
+                                       const struct metric *asked)
+{
+    const struct metric *metric = asked ? asked : DEFAULT_METRIC;
+    const struct run *first = NULL;
+    FOR_EACH (column, columns)
+        FOR_EACH (run, column->runs) {
+            if (!isnan(metric_median(metric, *run)))
+                return metric_as_in(arena, metric, *run);
+            first = first || (*run)->state != RUN_DONE ? first : *run;
+        }
+    return asked || !first ? metric : metric_main(arena, first);
+}
+
 struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
                          const struct metric *metric, struct history_source history,
                          bool any_processors)
 {
     struct matrix *matrix = ARENA_NEW(arena, struct matrix, 1);
-    if (columns.count && columns.items[0].runs.count)
-        metric = metric_as_in(arena, metric, columns.items[0].runs.items[0]);
+    metric = metric_for(arena, columns, metric);
     *matrix =
         (struct matrix){metric->name, metric->unit, metric_better(metric), .columns = columns};
     lay_out(arena, matrix, metric, any_processors);

@@ -44,7 +44,8 @@ struct matrix {
 
 extern const struct record_type matrix_type;
 
-/* The verdicts allow for the number of cells. `any_processors` is as in a pairing_rule. */
+/* The verdicts allow for the number of cells. Without a metric it goes by time, or if no run
+ * has one, by the main metric of the first. `any_processors` is as in a pairing_rule. */
 struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
                          const struct metric *metric, struct history_source history,
                          bool any_processors);

@@ -148,7 +148,7 @@ int call_read_metrics(struct call *call, struct metric_choice *choice)
 {
     const char *text = call_parameter(call, "metric");
     *choice = text ? (struct metric_choice){"all", .all = string_is(text, "all")}
-                   : metric_choice_of(call->arena, DEFAULT_METRIC);
+                   : metric_choice_main(call->arena);
     if (!text || choice->all)
         return 0;
     struct strings given = call_read_list(call, "metric");

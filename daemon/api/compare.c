@@ -159,7 +159,10 @@ int api_compare_matrix(struct call *call)
     }
     struct history_source history = {history_around, db};
     const struct matrix *matrix =
-        call->error.kind ? NULL : matrix_of(call->arena, columns, metric, history, any_processors);
+        call->error.kind
+            ? NULL
+            : matrix_of(call->arena, columns, call_parameter(call, "metric") ? metric : NULL,
+                        history, any_processors);
     if (call_commit(call) || !matrix)
         return -1;
     if (call->format == FORMAT_JSON)

@@ -53,7 +53,8 @@ int api_show_series(struct call *call)
                         "points must be a whole number from %d to %d.", MIN_POINTS, MAX_POINTS);
     if (!metric || call_read_time(call, "from", &from) || call_read_time(call, "to", &to))
         return -1;
-    struct point_range range = {call->id, metric, from.unix_ms, to.unix_ms};
+    struct point_range range = {call->id, call_parameter(call, "metric") ? metric : NULL,
+                                from.unix_ms, to.unix_ms};
     return call_show(call, history_read(call_begin_read(call), range, max));
 }
 

@@ -19,6 +19,17 @@ static size_t space_length(const char *text)
     return *text == ' ';
 }
 
+static void add_without_spaces(struct text *out, const char *text)
+{
+    LOCAL_TEXT(printable);
+    text_add_printable(&printable, text);
+    for (const char *at = text_get(&printable); *at;) {
+        size_t space = space_length(at);
+        text_append(out, space ? "_" : at, 1);
+        at += space ? space : 1;
+    }
+}
+
 /* Settings become /KEY=VALUE, by which benchstat can make rows and columns. */
 static void add_name(struct text *out, const struct run *run)
 {
@@ -40,13 +51,7 @@ static void add_name(struct text *out, const struct run *run)
     }
     if (run->label)
         text_addf(&name, "/label=%s", run->label);
-    LOCAL_TEXT(printable);
-    text_add_printable(&printable, text_get(&name));
-    for (const char *at = text_get(&printable); *at;) {
-        size_t space = space_length(at);
-        text_append(out, space ? "_" : at, 1);
-        at += space ? space : 1;
-    }
+    add_without_spaces(out, text_get(&name));
 }
 
 static void add_header_line(struct text *out, const char *name, const char *value)
@@ -60,6 +65,19 @@ static double figure_of(const struct run *run, const char *name, size_t sample)
 {
     const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
     return figure && sample < figure->values.count ? figure->values.items[sample] : NAN;
+}
+
+/* For a run without a time. Go's units have no blanks, and must not be empty. */
+static void add_main_metric(struct text *out, const char *name, const struct run *run)
+{
+    LOCAL_ARENA(arena);
+    const struct metric *metric = metric_main(&arena, run);
+    struct numbers samples = metric_samples(&arena, metric, run);
+    LOCAL_TEXT(unit);
+    add_without_spaces(&unit, *metric->unit ? metric->unit : metric->figure);
+    for (size_t i = 0; i == 0 || i < samples.count; i++)
+        text_addf(out, "%s\t1\t%.15g %s\n", name,
+                  samples.count ? samples.items[i] : metric_stated(metric, run), text_get(&unit));
 }
 
 void go_format_write(struct text *out, struct runs runs)
@@ -77,6 +95,10 @@ void go_format_write(struct text *out, struct runs runs)
         if (run->interrupted || run->state != RUN_DONE) {
             text_addf(out, "# %s: %s\n",
                       run->interrupted ? "interrupted" : run_state_names[run->state], name.data);
+            continue;
+        }
+        if (isnan(run->time_ns.median)) {
+            add_main_metric(out, name.data, run);
             continue;
         }
         /* A run without samples gets one line, with its median. */

@@ -379,10 +379,17 @@ static void add_counters(struct report report, struct run run)
     if (!run.counters.count)
         return;
     struct table table;
-    table_init(&table, "lr", "counter|per iteration");
-    FOR_EACH (counter, run.counters)
-        TABLE_ADD(&table, counter->name,
-                  isnan(counter->value) ? NULL : units_counter(counter->name, counter->value).text);
+    table_init(&table, "lr",
+               run.counter_units.count && run.counter_units.items[0].unit
+                   ? "counter|value"
+                   : "counter|per iteration");
+    FOR_EACH (counter, run.counters) {
+        struct short_text value = units_counter(counter->name, counter->value);
+        FOR_EACH (given, run.counter_units)
+            if (given->unit && string_is(given->name, counter->name))
+                value = quantity_text(counter->value, given->unit);
+        TABLE_ADD(&table, counter->name, isnan(counter->value) ? NULL : value.text);
+    }
     report_gap(report);
     report_table(report, &table);
 }
@@ -416,8 +423,7 @@ void run_text(struct text *out, const void *record)
     report_line(report, "Run %s of job %s, %s: %s", run.id, run.job_id, run.name,
                 run_state_names[run.state]);
     add_conditions(&arena, report, runs);
-    add_rankings(&arena, report, runs,
-                 rankings_of(&arena, runs, metric_choice_of(&arena, DEFAULT_METRIC)));
+    add_rankings(&arena, report, runs, rankings_of(&arena, runs, metric_choice_main(&arena)));
     add_counters(report, run);
     add_metrics(&arena, report, run);
 }

@@ -42,13 +42,25 @@ void jobs_text(struct text *out, const void *page)
     finish_page(&table, out, page);
 }
 
+static struct short_text main_figure(struct arena *arena, const struct run *run)
+{
+    const struct metric *metric = metric_main(arena, run);
+    return quantity_text(metric_estimate(metric, run).median, metric->unit);
+}
+
+static struct short_text latest_figure(const struct series *series)
+{
+    return series->latest ? quantity_text(series->latest->median, series->latest->unit)
+                          : quantity_text(series->latest_median_ns, UNIT_NS);
+}
+
 void runs_text(struct text *out, const void *page)
 {
     struct table table;
     table_init(&table, "lllllrl", "id|state|started|machine|platform|median|name");
     FOR_EACH (run, ITEMS(runs, page))
         TABLE_ADD(&table, run->id, run_state_names[run->state], time_text(run->started_at).text,
-                  run->machine, run->platform, quantity_text(run->time_ns.median, "ns").text,
+                  run->machine, run->platform, main_figure(&table.arena, run).text,
                   with_origin(&table.arena, run->name, run->origin));
     finish_page(&table, out, page);
 }
@@ -58,8 +70,7 @@ void series_list_text(struct text *out, const void *page)
     struct table table;
     table_init(&table, "lllrl", "id|machine|platform|latest|name");
     FOR_EACH (series, ITEMS(series_list, page))
-        TABLE_ADD(&table, series->id, series->machine, series->platform,
-                  quantity_text(series->latest_median_ns, "ns").text,
+        TABLE_ADD(&table, series->id, series->machine, series->platform, latest_figure(series).text,
                   with_origin(&table.arena, series->name,
                               (struct origin){series->project, series->branch, NULL}));
     finish_page(&table, out, page);

@@ -234,7 +234,7 @@ void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct 
         add_heading(out, columns);
     FOR_EACH (run, runs) {
         LOCAL_ARENA(scratch);
-        struct run_row brief = {*run, (int64_t)run->samples_ns.count,
+        struct run_row brief = {*run, (int64_t)run_sample_count(run),
                                 strings_join(&scratch, run->warnings, ". ")};
         /* No column needs these, and they can be large. */
         brief.run.samples_ns.count = brief.run.sample_figures.count = brief.run.conditions.count =
@@ -274,7 +274,7 @@ RECORD_TYPE(sample_row_type, "Sample",
     FIELD_NAMED("started_at", run.started_at, AS_TIME),
     CHOICE_NAMED("state", run.state, run_state_names, 0),
     FIELD(sample, 0, "Counting from 1."),
-    FIELD(time_ns, 0),
+    FIELD(time_ns, NULLABLE),
     {0},
 };
 
@@ -292,12 +292,13 @@ static void add_samples(struct text *out, const struct run *run, struct strings 
         LIST_ADD(&arena, &figures, {(*metric)->name, metric_samples(&arena, *metric, run)});
     FOR_EACH (figure, run->sample_figures)
         LIST_ADD(&arena, &figures, *figure);
-    for (size_t i = 0; i < run->samples_ns.count; i++) {
+    for (size_t i = 0; i < run_sample_count(run); i++) {
         row.count = fields.count;
         *map_find(row, "sample") = value_of_integer((int64_t)i + 1);
-        *map_find(row, "time_ns") = value_of_number(run->samples_ns.items[i]);
+        *map_find(row, "time_ns") =
+            value_of_number(run->samples_ns.count ? run->samples_ns.items[i] : NAN);
         FOR_EACH (figure, figures)
-            if (figure->values.count == run->samples_ns.count && !map_find(fields, figure->name))
+            if (figure->values.count == run_sample_count(run) && !map_find(fields, figure->name))
                 LIST_ADD(&arena, &row, {figure->name, value_of_number(figure->values.items[i])});
         if (columns.count) {
             add_row(out, columns, row);

@@ -71,6 +71,8 @@ static struct strings watched_metrics(struct db *db, const char *series_id,
     struct arena *arena = store_arena(db);
     struct strings names = changes_metrics(db, series_id);
     strings_add_once(arena, &names, DEFAULT_METRIC->name);
+    if (latest)
+        strings_add_once(arena, &names, metric_main(arena, latest)->name);
     struct metric_list present = latest ? metrics_of_run(arena, latest) : (struct metric_list){0};
     size_t counters = 0;
     FOR_EACH (metric, present) {

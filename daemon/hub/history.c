@@ -42,6 +42,8 @@ static const struct metric *describe_metrics(struct db *db, struct series_histor
 {
     struct arena *arena = store_arena(db);
     const struct run *latest = series_latest_run(db, history->series.id);
+    if (!asked)
+        asked = latest ? metric_main(arena, latest) : DEFAULT_METRIC;
     asked = latest ? metric_as_in(arena, asked, latest) : asked;
     history->metric = asked->name;
     history->unit = asked->unit;

@@ -7,7 +7,8 @@
 /* Call this after storing runs, with where they are in their series. */
 void history_refresh(struct db *db, struct series_spans spans);
 
-/* Past `max_points`, which is at least 4, the points are thinned. */
+/* Past `max_points`, which is at least 4, the points are thinned. A range without a metric
+ * stands for the main metric of the latest run. */
 struct series_history *history_read(struct db *db, struct point_range range, int64_t max_points);
 /* The reader of a history_source, with the transaction as its context. A branch is judged by the
  * noise of its main line, since its own jobs are few, and differ on purpose. */

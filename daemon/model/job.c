@@ -169,7 +169,7 @@ struct job_outcome job_outcome_of(struct runs runs)
         }
         if (run->state == RUN_DONE && outcome.state == JOB_FAILED)
             outcome.state = JOB_DONE;
-        outcome.samples += (int64_t)run->samples_ns.count;
+        outcome.samples += (int64_t)run_sample_count(run);
     }
     if (outcome.state == JOB_FAILED && runs.count)
         outcome.error = runs.items[0].error;

@@ -269,9 +269,48 @@ struct metric_choice metric_choice_of(struct arena *arena, const struct metric *
     return choice;
 }
 
+const struct metric *metric_main(struct arena *arena, const struct run *run)
+{
+    if (!run->source || !isnan(run->time_ns.median))
+        return DEFAULT_METRIC;
+    struct metric_list list = metrics_of_run(arena, run);
+    return list.count ? list.items[0] : DEFAULT_METRIC;
+}
+
+bool run_has_result(const struct run *run)
+{
+    LOCAL_ARENA(scratch);
+    return run->time_ns.median >= 0 || metric_main(&scratch, run) != DEFAULT_METRIC;
+}
+
+struct metric_choice metric_choice_main(struct arena *arena)
+{
+    struct metric_choice choice = metric_choice_of(arena, DEFAULT_METRIC);
+    choice.main = true;
+    return choice;
+}
+
+struct metric_choice metric_choice_among(struct arena *arena, struct metric_choice choice,
+                                         const struct run *const *runs, size_t count)
+{
+    struct metric_list list = {0};
+    struct strings names = {0};
+    for (size_t i = 0; i < count && choice.main && names.count < MOST_NAMES; i++) {
+        const struct metric *metric = metric_main(arena, runs[i]);
+        if (runs[i]->state != RUN_DONE || strings_has(names, metric->name))
+            continue;
+        LIST_ADD(arena, &list, metric);
+        LIST_ADD(arena, &names, metric->name);
+    }
+    return list.count ? (struct metric_choice){strings_join(arena, names, ","), list, .main = true}
+                      : choice;
+}
+
 struct metric_list metrics_chosen(struct arena *arena, struct metric_choice choice,
                                   const struct run *run)
 {
+    if (choice.main)
+        return metric_choice_of(arena, metric_main(arena, run)).list;
     if (!choice.all)
         return choice.list;
     struct metric_list all = metrics_of_run(arena, run);

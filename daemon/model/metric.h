@@ -27,7 +27,7 @@ DEFINE_LIST(metric_list, const struct metric *);
 
 /* Ends with an empty entry. */
 extern const struct metric metric_table[];
-/* The metric of a comparison or a claim that names none. */
+/* Time. It is the metric of a claim that names none, and the main metric of most runs. */
 #define DEFAULT_METRIC (&metric_table[0])
 
 /* By its name or an alias, or NULL. Any counter's name is known, and makes a metric in `arena`. */
@@ -44,6 +44,12 @@ const struct metric *metric_as_in(struct arena *arena, const struct metric *metr
 /* Those that have a value in the run: from the table, and then an imported run's counters. */
 struct metric_list metrics_of_run(struct arena *arena, const struct run *run);
 
+/* What a run is judged by unless a request names a metric. That is time, but an imported result
+ * that has none, such as a size, goes by the first metric that it has. */
+const struct metric *metric_main(struct arena *arena, const struct run *run);
+/* Whether it has a value in its main metric. */
+bool run_has_result(const struct run *run);
+
 /* Adds the names of the run's metrics that the list lacks, until it has 500. */
 void metric_names_add(struct arena *arena, struct strings *names, const struct run *run);
 
@@ -52,9 +58,15 @@ struct metric_choice {
     const char *name;        /* as a reply shows it */
     struct metric_list list; /* empty for all */
     bool all;
+    bool main; /* none was named, so each run goes by its main metric */
 };
 
 struct metric_choice metric_choice_of(struct arena *arena, const struct metric *metric);
+/* The choice of a request that names no metric. */
+struct metric_choice metric_choice_main(struct arena *arena);
+/* For that choice, lists and names the main metrics of the runs. Any other stays as it is. */
+struct metric_choice metric_choice_among(struct arena *arena, struct metric_choice choice,
+                                         const struct run *const *runs, size_t count);
 /* The choice's list, or all that the run has. The latter leaves out those that only repeat another,
  * as read_iops repeats iops. */
 struct metric_list metrics_chosen(struct arena *arena, struct metric_choice choice,

@@ -213,18 +213,30 @@ void run_summarise_time(struct run *run)
     }
 }
 
+size_t run_sample_count(const struct run *run)
+{
+    bool counts_figures = isnan(run->time_ns.median) && run->source && run->sample_figures.count;
+    return counts_figures ? run->sample_figures.items[0].values.count : run->samples_ns.count;
+}
+
 void run_report_disturbance(struct arena *arena, struct run *run)
 {
-    if (!run->noise)
-        run->noise = record_create(arena, &noise_type);
-    double drift = run->noise->drift_ratio = stats_drift(run->samples_ns);
-    run->noise->outliers = stats_outliers(arena, run->samples_ns);
+    double drift = stats_drift(run->samples_ns);
     if (!isnan(drift))
         strings_add_note(
             arena, &run->warnings,
             "the later samples took %.0f%% %s than the earlier; look for heat or another "
             "load, warm up for longer, and compare only within this job",
             fabs(drift - 1) * 100, drift > 1 ? "longer" : "less");
+    run_report_outliers(arena, run);
+    run->noise->drift_ratio = drift;
+}
+
+void run_report_outliers(struct arena *arena, struct run *run)
+{
+    if (!run->noise)
+        run->noise = record_create(arena, &noise_type);
+    run->noise->outliers = stats_outliers(arena, run->samples_ns);
     if (run->noise->outliers.count)
         strings_add_note(
             arena, &run->warnings,
@@ -266,5 +278,5 @@ const char *run_find_flaw(const struct run *run)
         return "conditions";
     if (run->state == RUN_DONE && !run->samples_ns.count && !run->source)
         return "samples_ns";
-    return run->state == RUN_DONE && !(run->time_ns.median >= 0) ? "time_ns" : NULL;
+    return run->state == RUN_DONE && !run_has_result(run) ? "time_ns" : NULL;
 }

@@ -181,6 +181,10 @@ void run_summarise_time(struct run *run);
 /* Looks for drift and outliers among the samples. Sets them in `noise`, which is made if need be,
  * and warns of each. */
 void run_report_disturbance(struct arena *arena, struct run *run);
+/* The same without the drift, for samples that are not in the order of time. */
+void run_report_outliers(struct arena *arena, struct run *run);
+/* An imported run may have samples of other figures and none of time. */
+size_t run_sample_count(const struct run *run);
 /* Which way it moves data, if it moves it one way only. */
 enum io_direction run_direction(const struct run *run);
 /* Whether it is a point of its series: done, undisturbed, and in the cache state it asked for. */

@@ -11,6 +11,8 @@ RECORD_TYPE(series_type, "SeriesSummary", "A series without its points.") = {
     NESTED_NAMED("case", bench, FIELD_RECORD, bench_case_type, NULLABLE),
     FIELD(latest_at, AS_TIME | NULLABLE, "The time of its latest point."),
     FIELD(latest_median_ns, NULLABLE),
+    NESTED(latest, FIELD_POINTER, estimate_type, OPTIONAL,
+           "Where that point has no time: its main metric."),
     {0},
 };
 #undef RECORD

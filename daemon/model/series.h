@@ -15,6 +15,7 @@ struct series {
     struct bench_case bench;
     int64_t latest_at;
     double latest_median_ns;
+    struct estimate *latest; /* only where that point has no time */
 };
 DEFINE_LIST(series_list, struct series);
 

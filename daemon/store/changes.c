@@ -37,8 +37,8 @@ static const struct page_filter filters[] = {
 
 const struct page_source changes_source = {
     .type = &change_type,
-    .select =
-        SELECT_CHANGES " AND NOT c.hidden AND (:metric IS NOT NULL OR c.metric = 'time')" WITH_JOBS,
+    .select = SELECT_CHANGES " AND NOT c.hidden AND (:metric IS NOT NULL OR " IS_MAIN_CHANGE
+                             ")" WITH_JOBS,
     .seq = "c.seq",
     .filters = filters,
     .states = change_state_names,

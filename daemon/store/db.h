@@ -138,6 +138,10 @@ void db_visit(struct db *db, const char *sql, const struct param *params, row_vi
 #define LATEST_POINT                                                                               \
     "(SELECT seq FROM runs WHERE series_seq = s.seq AND usable"                                    \
     " ORDER BY started_at DESC, seq DESC LIMIT 1)"
+/* SQL for whether the change `c` counts when no metric is named: it is one of time, or its series
+ * has no time. */
+#define IS_MAIN_CHANGE                                                                             \
+    "(c.metric = 'time' OR (SELECT median_ns IS NULL FROM runs WHERE id = c.run_id))"
 /* SQL for the origin of the job `j`, and for whether its commit is :commit. When no job has
  * that very commit, it is taken as a prefix. */
 #define ORIGIN_OF_JOB "j.project, j.branch, j.commit_id AS 'commit'"

@@ -71,14 +71,14 @@ static void median_in(sqlite3_context *context, int count, sqlite3_value **argum
     sqlite3_result_double(context, metric ? metric_median(metric, &run) : NAN);
 }
 
-/* interval_in(document, metric) gives an object with ci_low and ci_high. */
+/* interval_in(document, metric) gives an estimate. A metric of NULL is the main one. */
 static void interval_in(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     LOCAL_ARENA(arena);
     LOCAL_TEXT(json);
     struct run run = run_in(&arena, arguments[0]);
     const struct metric *metric = metric_find(&arena, text_of(arguments[1]));
-    struct estimate estimate = metric_estimate(metric ? metric : DEFAULT_METRIC, &run);
+    struct estimate estimate = metric_estimate(metric ? metric : metric_main(&arena, &run), &run);
     text_add_record(&json, &estimate_type, &estimate, IN_DOCUMENT);
     sqlite3_result_text(context, text_get(&json), -1, SQLITE_TRANSIENT);
 }

@@ -19,8 +19,8 @@ struct gauges gauges_read(struct db *db, int64_t max_listed)
     const char *up =
         "SELECT name, offline_since IS NULL AS value FROM machines"
         " WHERE NOT retired AND kind IN ('hub', 'agent') ORDER BY seq LIMIT :max_listed";
-    const char *changes = "SELECT count(*) FROM changes"
-                          " WHERE acknowledged_at IS NULL AND NOT hidden AND metric = 'time'";
+    const char *changes = "SELECT count(*) FROM changes c"
+                          " WHERE acknowledged_at IS NULL AND NOT hidden AND " IS_MAIN_CHANGE;
     const char *latest =
         "r.seq IN (SELECT l.seq FROM series s CROSS JOIN runs l ON l.seq = " LATEST_POINT
         " ORDER BY l.started_at DESC, l.seq LIMIT :max_listed) ORDER BY r.started_at DESC, r.seq";

@@ -55,13 +55,16 @@ export const FIGURES = [
 /** @param {Run[]} runs @returns {Column[]} */
 export function counterColumns(runs) {
   const names = [...new Set(runs.flatMap((run) => Object.keys(run.counters ?? {})))];
-  return names.map((name) =>
-    figure(
+  return names.map((name) => {
+    const unit = runs.map((run) => run.counter_units?.[name]?.unit).find((one) => one != null);
+    return figure(
       capitalised(words(name)),
       (run) => run.counters?.[name],
-      (value) => (/_(ns|bytes)$/.test(name) ? named(name, value) : count(value)),
-    ),
-  );
+      unit != null
+        ? formatFor(unit)
+        : (value) => (/_(ns|bytes)$/.test(name) ? named(name, value) : count(value)),
+    );
+  });
 }
 
 /** @param {Run[]} runs @param {string} metric @returns {Column} */

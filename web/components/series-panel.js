@@ -69,11 +69,11 @@ function zoomButtons(chart, showAll) {
 
 /**
  * @param {HTMLElement} area in the document @param {string[]} ids @param {URLSearchParams} query
- * @param {{onPeriod: () => void, onMetrics: (names: string[]) => void, reload: () => Promise<void>}} owner @param {AbortSignal} signal
+ * @param {{onPeriod: () => void, onMetrics: (names: string[], shown: string) => void, reload: () => Promise<void>}} owner @param {AbortSignal} signal
  * @returns {Promise<void>}
  */
 export async function showSeries(area, ids, query, owner, signal) {
-  const metric = query.get('metric') ?? 'time';
+  let metric = query.get('metric');
   const load = (
     /** @type {string} */ id,
     /** @type {import('../lib/address.js').Parameters} */ more,
@@ -84,7 +84,16 @@ export async function showSeries(area, ids, query, owner, signal) {
   const histories = (
     await Promise.all(ids.map((id) => load(id, { points: OUTLINE_POINTS }).catch(gone)))
   ).filter(Boolean);
-  owner.onMetrics(histories.flatMap((history) => history.metrics));
+  // Each series came in its own main metric, and one chart can show only one.
+  const mains = histories.map((history) => history.metric);
+  metric ??= mains.includes('time') ? 'time' : (mains[0] ?? 'time');
+  for (const [i, { id, metric: own }] of histories.entries())
+    if (own !== metric && !query.has('metric'))
+      histories[i] = await load(id, { points: OUTLINE_POINTS });
+  owner.onMetrics(
+    histories.flatMap((history) => history.metrics),
+    metric,
+  );
   const outlines = histories.map(samplesOf);
   if (!outlines.flat().length) {
     const why = ids.length

@@ -14,6 +14,7 @@ const LABELS = new Map([
 
 /** A counter keeps the name that its tool gave it. @param {string} name @returns {string} */
 export function metricLabel(name) {
+  if (name.includes(',')) return name.split(',').map(metricLabel).join(', ');
   if (name.startsWith(COUNTER)) return name.slice(COUNTER.length);
   return (
     LABELS.get(name) ?? capitalised(words(name).replace('iops', 'IOPS').replace('p999', 'p99.9'))

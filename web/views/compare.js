@@ -85,7 +85,7 @@ export async function mount({ root, query, signal }) {
     });
     const answer = await get(path, signal).catch((error) => error);
     if (own !== turn) return;
-    drawMetrics(answer.metrics ?? [], Boolean(answer.notes?.length));
+    drawMetrics(answer.metrics ?? [], Boolean(answer.notes?.length), answer.metric);
     fill(
       result,
       answer instanceof Error
@@ -93,10 +93,14 @@ export async function mount({ root, query, signal }) {
         : matrixPanels(answer, exportButtons(path, 'comparison')),
     );
   };
-  const drawMetrics = (/** @type {string[]} */ names, couldPairMore = false) =>
+  const drawMetrics = (
+    /** @type {string[]} */ names,
+    couldPairMore = false,
+    shown = query.get('metric'),
+  ) =>
     fill(
       metrics,
-      metricMenu(names, query.get('metric'), (metric) => {
+      metricMenu(names, shown, (metric) => {
         remember(query, { metric });
         drawResult();
       }),

@@ -64,9 +64,10 @@ export async function mount({ root, query, signal }) {
     const show = (
       /** @type {string[]} */ names,
       /** @type {import('../components/dom.js').Child} */ content,
+      shown = query.get('metric'),
     ) => {
       if (own !== turn) return;
-      fill(metrics, metricMenu([...names, 'all'], query.get('metric'), setting('metric')));
+      fill(metrics, metricMenu([...names, 'all'], shown, setting('metric')));
       fill(result, content);
     };
     const path = withQuery(
@@ -86,6 +87,7 @@ export async function mount({ root, query, signal }) {
                 membersPanel(fleet, query),
               ]
             : panel('There is nothing to judge', caveats(fleet)),
+          fleet.metric,
         ),
       (error) => show([], panel('This fleet could not be judged', empty(error.message))),
     );

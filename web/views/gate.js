@@ -52,9 +52,10 @@ export async function mount({ root, query, signal }) {
     const show = (
       /** @type {string[]} */ names,
       /** @type {import('../components/dom.js').Child} */ content,
+      shown = query.get('metric'),
     ) => {
       if (own !== turn) return;
-      fill(metrics, metricMenu([...names, 'all'], query.get('metric'), setting('metric')));
+      fill(metrics, metricMenu([...names, 'all'], shown, setting('metric')));
       fill(result, content);
     };
     const given = Object.fromEntries(
@@ -71,10 +72,14 @@ export async function mount({ root, query, signal }) {
     });
     await getJudged(path, signal).then(
       (/** @type {import('../types.js').Comparison} */ comparison) =>
-        show(comparison.metrics, [
-          gatePanel(comparison.gate),
-          comparisonPanel(comparison, query, exportButtons(path, 'comparison')),
-        ]),
+        show(
+          comparison.metrics,
+          [
+            gatePanel(comparison.gate),
+            comparisonPanel(comparison, query, exportButtons(path, 'comparison')),
+          ],
+          comparison.metric,
+        ),
       (error) => show([], panel('These could not be compared', empty(error.message))),
     );
   };

@@ -19,6 +19,7 @@ import { originFilters } from '../components/origin.js';
 import { showSeries } from '../components/series-panel.js';
 import { splitList, withQuery } from '../lib/address.js';
 import { duration } from '../lib/format.js';
+import { formatFor } from '../lib/metrics.js';
 import { whenRunsChange } from '../live.js';
 
 /** @typedef {import('../types.js').Series} Series */
@@ -50,13 +51,14 @@ function seriesList(all, chosen, onChoose) {
     `${chosen().includes(series.id) ? 'a' : 'b'} ${series.name} ${series.machine}`;
   const items = [...all]
     .sort((a, b) => key(a).localeCompare(key(b), undefined, { numeric: true }))
-    .map(({ id, name, machine, platform, project, branch, latest_median_ns: latest }) => {
+    .map(({ id, name, machine, platform, project, branch, latest_median_ns: took, latest }) => {
       const box = checkbox({ name: id, checked: chosen().includes(id) }, (wanted) =>
         onChoose(toggled(chosen(), id, wanted)),
       );
-      const detail = [machine, platform, project, branch, latest && `last took ${duration(latest)}`]
-        .filter(Boolean)
-        .join(' · ');
+      const last = latest
+        ? `last ${formatFor(latest.unit)(latest.median)}`
+        : took && `last took ${duration(took)}`;
+      const detail = [machine, platform, project, branch, last].filter(Boolean).join(' · ');
       return element(
         'li',
         {},
@@ -90,8 +92,8 @@ export async function mount({ root, query, signal }) {
   }
   const [chartArea, listArea, period] = [div('stack'), div(''), div('filters')];
   const metrics = div('contents');
-  const drawMetrics = (/** @type {string[]} */ names) =>
-    fill(metrics, metricMenu(['time', ...names], query.get('metric'), setting('metric')));
+  const drawMetrics = (/** @type {string[]} */ names, shown = query.get('metric')) =>
+    fill(metrics, metricMenu(['time', ...names], shown, setting('metric')));
   const chosen = () => splitList(query.get('series')).filter((id) => id !== 'none');
 
   let drawing = new AbortController();

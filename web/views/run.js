@@ -110,7 +110,10 @@ export async function mount({ root, id, query, signal }) {
     div(
       'columns',
       panel('Figures', figureFacts(run, FIGURES)),
-      panel('Counters per iteration', figureFacts(run, counterColumns([run]))),
+      panel(
+        run.time_ns.median == null ? 'Counters' : 'Counters per iteration',
+        figureFacts(run, counterColumns([run])),
+      ),
       run.case && panel('Settings', namedFacts(run.case)),
       run.chosen && panel('What tuned chose', namedFacts(run.chosen)),
       panel('The machine then', namedFacts(machine)),
