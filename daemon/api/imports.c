@@ -71,6 +71,23 @@ static int read_parameters(struct call *call, struct job_settings *settings,
     return read_accepted_exits(call, &options->accepted_exits);
 }
 
+/* What some files leave open. */
+static int read_conventions(struct call *call, struct import_options *options)
+{
+    const char *better = call_filled_parameter(call, "better");
+    const char *decimal = call_filled_parameter(call, "decimal");
+    if ((better && call_check_word(call, "better", better, "a direction",
+                                   strings_from_words(call->arena, "lower higher"))) ||
+        (decimal && call_check_word(call, "decimal", decimal, "a decimal mark",
+                                    strings_from_words(call->arena, "point comma"))))
+        return -1;
+    if (better)
+        options->better = choice_find(better_names, better);
+    if (decimal)
+        options->decimal_mark = string_is(decimal, "comma") ? ',' : '.';
+    return 0;
+}
+
 static int import_results(struct call *call, const char *text)
 {
     static const char repeat[] = "these results were imported before; this is that job, unchanged";
@@ -78,8 +95,9 @@ static int import_results(struct call *call, const char *text)
     struct import_options options = {0};
     struct import import;
     struct metric_choice metrics;
-    if (read_parameters(call, &settings, &options) || call_read_metrics(call, &metrics) ||
-        api_check_judging(call) || import_read(call->arena, text, options, &import, &call->error))
+    if (read_parameters(call, &settings, &options) || read_conventions(call, &options) ||
+        call_read_metrics(call, &metrics) || api_check_judging(call) ||
+        import_read(call->arena, text, options, &import, &call->error))
         return -1;
     spec_note_meta(call->arena, &settings, &import.notes);
     bool added = false;

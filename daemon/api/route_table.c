@@ -98,7 +98,8 @@ const struct endpoint routes[] = {
      .list = &alerts_source, .as_text = alerts_text},
 
     {"POST", "/imports", api_import, ROLE_WRITE, "Import another tool's results, or an export",
-     .parameters = "machine time accept_exit wait " IMPORT_SETTINGS " " JUDGING_PARAMETERS,
+     .parameters = "machine time accept_exit better decimal wait "
+                   IMPORT_SETTINGS " " JUDGING_PARAMETERS,
      .body = "ResultFile", .created = &import_reply_type, .reply = &import_reply_type, .formats = REPORTS,
      .flags = ROUTE_META, .largest_body = 64 * GIB},
     {"GET", "/export", api_export, ROLE_READ, "Download everything, for an import",

@@ -33,7 +33,7 @@ static void add_name(struct text *name, const char *command, const json_t *param
 static void check_exit(const struct reading *reading, struct draft *draft, const json_t *code)
 {
     double status = code ? reading_number(code) : 0;
-    FOR_EACH (accepted, reading->accepted_exits)
+    FOR_EACH (accepted, reading->options.accepted_exits)
         if (status == (double)*accepted)
             return;
     if (isnan(status))

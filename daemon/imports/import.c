@@ -162,6 +162,12 @@ static const char *with_other_figures(struct arena *arena, const char *digest, s
         FOR_EACH (latency, run->sync_latency_ns)
             if (!isnan(latency->value))
                 text_addf(&text, " sync %s %.15g", latency->name, latency->value);
+        FOR_EACH (counter, run->counter_units)
+            if (counter->unit)
+                text_addf(&text, " %s %s %d", counter->name, counter->unit, counter->better);
+        FOR_EACH (figure, run->sample_figures)
+            for (size_t i = 0; i < figure->values.count && !run->samples_ns.count; i++)
+                text_addf(&text, " %.15g", figure->values.items[i]);
     }
     if (!text.length)
         return digest;
@@ -179,8 +185,7 @@ static void round_as_stored(double *time)
 int import_read(struct arena *arena, const char *text, struct import_options options,
                 struct import *import, struct error *error)
 {
-    struct reading reading = {
-        .arena = arena, .error = error, .accepted_exits = options.accepted_exits};
+    struct reading reading = {.arena = arena, .error = error, .options = options};
     int failed = read_any(&reading, log_text_clean(arena, text));
     json_decref(reading.json);
     if (failed)
@@ -189,6 +194,10 @@ int import_read(struct arena *arena, const char *text, struct import_options opt
         return error_set(error, ERROR_INVALID,
                          "Line %zu: the file ends, and as %s's output it has no result.",
                          string_line_at(text, strlen(text)), reading.tool->name);
+    if (options.better && !reading.tool->takes_better)
+        strings_add_note(arena, &reading.notes,
+                         "better= was not used, since %s's figures have their own direction",
+                         reading.tool->name);
     const char *machine = assign_machines(&reading, options);
 
     const struct timestamp *time = options.time;

@@ -13,6 +13,8 @@ struct import_options {
     const struct timestamp *time;   /* optional: overrides the file */
     const char *own_machine;        /* used when neither the user nor the file names a machine */
     struct integers accepted_exits; /* statuses beside 0 with which a command has not failed */
+    enum better better;             /* optional: for figures of which the file does not say it */
+    char decimal_mark;              /* optional: of a CSV file */
 };
 
 struct import {

@@ -91,7 +91,11 @@ char *log_text_clean(struct arena *arena, const char *text)
     }
     out = clean;
     for (const char *line = clean; *line;) {
-        line = skip_prefix(line);
+        const char *after = skip_prefix(line);
+        /* Google Benchmark writes its date on a line of its own, and no time before the next. */
+        bool is_date = *after == '\n' && after > line && after[-1] != ' ' && after[1] &&
+                       skip_prefix(after + 1) == after + 1;
+        line = is_date ? line : after;
         size_t length = strcspn(line, "\n");
         length += line[length] == '\n';
         memmove(out, line, length);

@@ -1,6 +1,7 @@
 #include "imports/reading.h"
 
 #include "base/clock.h"
+#include "model/metric.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,6 +48,15 @@ void draft_fail(struct draft *draft, const char *reason)
     draft->run.state = RUN_FAILED;
     if (!string_is(draft->run.error, reason))
         draft->run.error = arena_printable(draft->arena, reason);
+}
+
+void draft_extend_name(struct draft *draft, const char *ending)
+{
+    struct arena *arena = draft->arena;
+    const char **names[] = {&draft->run.name, &draft->run.title};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (*names[i] && *ending)
+            *names[i] = arena_printable(arena, arena_printf(arena, "%s%s", *names[i], ending));
 }
 
 void draft_warn(struct draft *draft, const char *warning)
@@ -106,8 +116,9 @@ void reading_set_time(struct reading *reading, const char *text)
 static void check_stated_time(struct draft *draft)
 {
     struct summary *time = &draft->run.time_ns;
-    double *figures[] = {&time->median, &time->mean, &time->stddev, &time->min, &time->max,
-                         &time->p75,    &time->p99,  &time->p995,   &time->p999};
+    double *figures[] = {&time->median, &time->mean,   &time->stddev, &time->min,
+                         &time->max,    &time->p75,    &time->p99,    &time->p995,
+                         &time->p999,   &time->ci_low, &time->ci_high};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         double rounded = round_time(*figures[i]);
         *figures[i] = *figures[i] >= 0 && isfinite(rounded) ? rounded : NAN;
@@ -116,20 +127,24 @@ static void check_stated_time(struct draft *draft)
         time->median = time->mean;
         draft_warn(draft, "the file has no median, so its mean stands in");
     }
-    if (isnan(time->median) && draft->run.state == RUN_DONE)
-        draft_fail(draft, "the file has no time for it");
+    if (!isnan(time->ci_low + time->ci_high))
+        draft->run.margin_of_error_percent = round(stats_margin_percent(*time) * 1000) / 1000;
 }
 
 static void finish_counters(struct draft *draft)
 {
     struct run *run = &draft->run;
+    /* Without a time, the first figure says how many samples there are. */
+    size_t samples = isnan(run->time_ns.median) && draft->may_lack_time && draft->counters.count
+                         ? draft->counters.items[0]->values.count
+                         : run->samples_ns.count;
     for (size_t i = 0; i < draft->counters.count; i++) {
         const struct draft_counter *counter = draft->counters.items[i];
         struct numbers values = counter->values;
         double value = values.count ? stats_median(values) : counter->stated;
         value = isfinite(value) ? value : NAN;
         /* When some samples lack a value, nothing says which sample each value belongs to. */
-        if (values.count && values.count == run->samples_ns.count && i < MAX_FIGURES_KEPT)
+        if (values.count && values.count == samples && i < MAX_FIGURES_KEPT)
             LIST_ADD(draft->arena, &run->sample_figures, {counter->name, values});
         if (string_is(counter->name, "iterations"))
             run->iterations = value;
@@ -159,14 +174,18 @@ void reading_finish_run(struct reading *reading, struct draft *draft)
     if (!reading->tool->has_no_iterations && run->time_ns.median > 0)
         run->iterations_per_second = SECOND / run->time_ns.median;
     finish_counters(draft);
-    if (run->samples_ns.count > MAX_SAMPLES_KEPT) {
+    if (run->state == RUN_DONE && isnan(run->time_ns.median) && !draft->may_lack_time)
+        draft_fail(draft, "the file has no time for it");
+    else if (run->state == RUN_DONE && !run_has_result(run))
+        draft_fail(draft, "the file has no figure for it");
+    if (run_sample_count(run) > MAX_SAMPLES_KEPT) {
         strings_add_note(arena, &run->warnings,
                          "the figures are of all %zu samples, but past %d the samples are not kept",
-                         run->samples_ns.count, MAX_SAMPLES_KEPT);
+                         run_sample_count(run), MAX_SAMPLES_KEPT);
         run->samples_ns.count = run->sample_figures.count = 0;
     }
     if (run->samples_ns.count)
-        run_report_disturbance(arena, run);
+        (reading->tool->sorts_samples ? run_report_outliers : run_report_disturbance)(arena, run);
 
     struct map conditions = {0};
     map_update(arena, &conditions, reading->conditions);
@@ -175,10 +194,37 @@ void reading_finish_run(struct reading *reading, struct draft *draft)
     run->conditions = conditions;
 }
 
+int reading_refuse_line(const struct reading *reading, size_t line, const char *cause)
+{
+    return error_set(reading->error, ERROR_INVALID, "Line %zu, read as %s's output: %s.", line,
+                     reading->tool->name, cause);
+}
+
 int reading_refuse(const struct reading *reading, const json_t *object, const char *cause)
 {
-    return error_set(reading->error, ERROR_INVALID, "Line %zu, read as %s's output: %s.",
-                     lenient_json_line_of(reading, object), reading->tool->name, cause);
+    return reading_refuse_line(reading, lenient_json_line_of(reading, object), cause);
+}
+
+bool reading_has_line(const char *text, const char *start, const char *part)
+{
+    for (const char *found; (found = strstr(text, part)); text = found + strcspn(found, "\n")) {
+        const char *line = found;
+        while (line > text && line[-1] != '\n')
+            line--;
+        line += string_count_spaces(line);
+        if (!strchr("\"{[", *line) && string_starts_with(line, start))
+            return true;
+    }
+    return false;
+}
+
+void reading_add_parameter(struct text *name, const char *key, const json_t *value)
+{
+    text_addf(name, " %s=%s", key, json_is_string(value) ? json_string_value(value) : "");
+    if (json_is_number(value))
+        text_addf(name, "%.15g", json_number_value(value));
+    else if (!json_is_string(value))
+        text_add_json(name, value, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
 double reading_number(const json_t *value)
@@ -201,13 +247,13 @@ static const json_t *follow_path(const json_t *value, const char *path)
     if (!value || !length)
         return value;
     const char *rest = path + length + (path[length] == '>');
-    if (*path != '*')
+    if (*path != '*' && *path != '%')
         return follow_path(json_object_getn(value, path, length), rest);
     const json_t *found;
-    FOR_EACH_ITEM (item, i, value)
+    FOR_EACH_ITEM (item, i, *path == '*' ? value : NULL)
         if ((found = follow_path(item, rest)))
             return found;
-    FOR_EACH_MEMBER (member, key, value)
+    FOR_EACH_MEMBER (member, key, *path == '%' ? value : NULL)
         if ((found = follow_path(member, rest)))
             return found;
     return NULL;
@@ -233,12 +279,24 @@ double reading_nanoseconds_per(const char *unit)
     return known ? (double)nanoseconds : NAN;
 }
 
-int reading_check_time(struct reading *reading, const json_t *object, const char *what, double ns)
+const char *reading_time_flaw(struct arena *arena, const char *what, double ns)
 {
     if (ns >= 0 && ns <= LONGEST_TIME_NS)
-        return 0;
+        return NULL;
     const char *flaw = isnan(ns) ? "missing, or no number such as 1.5"
                        : ns < 0  ? "negative"
                                  : "too long to be a time";
-    return reading_refuse(reading, object, arena_printf(reading->arena, "%s is %s", what, flaw));
+    return arena_printf(arena, "%s is %s", what, flaw);
+}
+
+int reading_check_time(struct reading *reading, const json_t *object, const char *what, double ns)
+{
+    const char *flaw = reading_time_flaw(reading->arena, what, ns);
+    return flaw ? reading_refuse(reading, object, flaw) : 0;
+}
+
+int reading_check_time_at(struct reading *reading, size_t line, const char *what, double ns)
+{
+    const char *flaw = reading_time_flaw(reading->arena, what, ns);
+    return flaw ? reading_refuse_line(reading, line, flaw) : 0;
 }

@@ -5,9 +5,10 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/units.h"
-#include "model/run.h"
+#include "imports/import.h"
 
 struct reading;
+struct shape;
 
 /* A new tool is a file that defines one of these, and a line in list.def. */
 struct tool {
@@ -18,8 +19,11 @@ struct tool {
     /* For a format of JSON, which is recognised by a path that reading_find() finds in it. */
     const char *member;
     int (*read_json)(struct reading *reading, const json_t *file);
-    bool repeats_keys;      /* it may write a key twice in one object */
-    bool has_no_iterations; /* its time is worked out from a rate */
+    bool repeats_keys;         /* it may write a key twice in one object */
+    bool has_no_iterations;    /* its time is worked out from a rate */
+    bool sorts_samples;        /* so their order shows no drift */
+    bool takes_better;         /* its files need not say which way is better, so the user may */
+    const struct shape *shape; /* for the reader in summaries.c */
 };
 
 #define TOOL(name, what) extern const struct tool name##_tool;
@@ -32,6 +36,7 @@ struct draft {
     struct arena *arena; /* that of the reading */
     struct run run;
     const char *host;
+    bool may_lack_time; /* any other figure is then enough for a result */
     DEFINE_LIST(draft_counters, struct draft_counter *) counters;
     struct index counters_by_name;
 };
@@ -40,13 +45,13 @@ struct reading {
     struct arena *arena; /* it outlives the file, so whatever is kept must be copied here */
     const struct tool *tool;
     struct error *error;
-    struct integers accepted_exits;
     json_t *json;
     struct integers object_lines; /* where each of its objects starts, in the order of the text */
     struct strings other_lines;   /* before and after the JSON */
 
     DEFINE_LIST(drafts, struct draft *) drafts;
     struct index drafts_by_key;
+    struct import_options options;
     struct strings notes;
     struct map conditions; /* of all runs */
     const char *host;
@@ -63,6 +68,8 @@ struct draft *reading_add_run(struct reading *reading, const char *name);
 /* The same, except that it gives the earlier run if there is one with that key. */
 struct draft *reading_find_run(struct reading *reading, const char *key, const char *name);
 void draft_fail(struct draft *draft, const char *reason);
+/* Adds to its name, and to its title if it has one. */
+void draft_extend_name(struct draft *draft, const char *ending);
 /* The warning is not copied. */
 void draft_warn(struct draft *draft, const char *warning);
 void draft_add_sample(struct draft *draft, double nanoseconds);
@@ -80,11 +87,22 @@ void reading_finish_run(struct reading *reading, struct draft *draft);
 int reading_refuse(const struct reading *reading, const json_t *object, const char *cause);
 /* Fails, naming `what` and the line of `object`, unless the number can be a time. */
 int reading_check_time(struct reading *reading, const json_t *object, const char *what, double ns);
+/* The same two for a line of text. */
+int reading_refuse_line(const struct reading *reading, size_t line, const char *cause);
+int reading_check_time_at(struct reading *reading, size_t line, const char *what, double ns);
+/* NULL, or a sentence on why the number cannot be a time. */
+const char *reading_time_flaw(struct arena *arena, const char *what, double ns);
+/* Whether a line has `start` after its indentation, and `part` after that. Lines of JSON do not
+ * count. */
+bool reading_has_line(const char *text, const char *start, const char *part);
+/* Adds " KEY=VALUE" to a name. */
+void reading_add_parameter(struct text *name, const char *key, const json_t *value);
 /* Also reads a number in quotes. NaN for anything else. */
 double reading_number(const json_t *value);
 double reading_member(const json_t *object, const char *key);
-/* The first value at a path such as "stats>mean", or NULL. The step "*" is any item or member, and
- * "|" separates paths to try in turn. Accepts NULL for both. */
+/* The first value at a path such as "stats>mean", or NULL. The step "*" is any item of a list,
+ * "%" any member of an object, and the empty path the value itself. "|" separates paths to try in
+ * turn. Accepts NULL for both. */
 const json_t *reading_find(const json_t *value, const char *paths);
 /* NaN for a unit that is not one of time. */
 double reading_nanoseconds_per(const char *unit);

@@ -161,6 +161,24 @@ test('the overview follows the queue without polling, and cancels', async (t) =>
   await page.inspect('jobs');
 });
 
+test('a result without a time is shown and charted in its own unit', async (t) => {
+  const daemon = await startDaemon(t);
+  const page = await openPage(t, daemon.url);
+  const table = (frames) => `name,value,unit\ngame,${frames},fps\nbundle,812,KiB`;
+  const base = await importFile(daemon, table(58), 'time=2025-01-01');
+  const { id, runs } = await importFile(daemon, table(61), 'time=2025-01-02');
+  await page.goto(`${daemon.url}/#/jobs/${id}`);
+  await page.getByText('812 KiB').first().waitFor();
+  await page.inspect('import-without-time');
+  await page.goto(`${daemon.url}/#/history?series=${runs[0].series_id}`);
+  await page.getByText('fps, median per run').waitFor();
+  await page.getByText('last 61 fps').waitFor();
+  await page.inspect('history-without-time');
+  await page.goto(`${daemon.url}/#/gate?base=job:${base.id}&other=job:${id}`);
+  await page.getByText('58 fps').first().waitFor();
+  await page.inspect('gate-without-time');
+});
+
 test('imported jobs, their runs, machines and history are shown, and a job downloads', async (t) => {
   const daemon = await startDaemon(t);
   const page = await openPage(t, daemon.url);

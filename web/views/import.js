@@ -16,6 +16,12 @@ const PARAMETERS = {
   name: "The job's title.",
   accept_exit: "For hyperfine: exit statuses beside 0 that are no failure, such as diff's 1.",
 };
+const CHOICES = {
+  better: ["For a CSV or a script's own JSON. Default: the unit decides.", 'lower', 'higher'],
+  decimal: ['For a CSV whose numbers do not show it, as 1,234 does not.', 'point', 'comma'],
+};
+const FORMATS =
+  'The output of a benchmark tool such as fio, hyperfine, go test, cargo bench, JMH, pytest-benchmark or vitest, a CSV with the columns name, value and unit, or an export of benchd. The format is told by the content.';
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query }) {
@@ -25,11 +31,19 @@ export async function mount({ root, query }) {
     const box = element('input', { value: query.get(name) ?? '', spellcheck: false, oninput });
     return field(name, capitalised(words(name)), box, help);
   });
+  const menus = Object.entries(CHOICES).map(([name, [help, ...words]]) => {
+    const onchange = () => remember(query, { [name]: menu.value });
+    const options = ['', ...words].map((value) =>
+      element('option', { value, selected: value === query.get(name) }, value || 'automatic'),
+    );
+    const menu = element('select', { onchange }, options);
+    return field(name, capitalised(name), menu, help);
+  });
   const refusal = element('p', { className: 'problem', role: 'alert' });
   const submit = async () => {
     const [chosen] = file.files ?? [];
     const given = Object.fromEntries(
-      Object.keys(PARAMETERS).map((name) => [name, query.get(name)]),
+      Object.keys({ ...PARAMETERS, ...CHOICES }).map((name) => [name, query.get(name)]),
     );
     try {
       if (!chosen) throw new Error('Choose a file first.');
@@ -47,16 +61,7 @@ export async function mount({ root, query }) {
     pageHead('Import results', null),
     panel(
       'From another tool',
-      div(
-        'fields',
-        field(
-          'file',
-          'File',
-          file,
-          "A tool's results, or an export of benchd. The format is told by the content.",
-        ),
-        fields,
-      ),
+      div('fields', field('file', 'File', file, FORMATS), fields, menus),
       refusal,
       div('actions', action('Import', submit, { className: 'primary' })),
     ),
