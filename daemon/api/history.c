@@ -102,8 +102,11 @@ int api_show_baseline(struct call *call)
 
 int api_pin_baseline(struct call *call)
 {
-    if (strlen(call->id) > MAX_BASELINE_NAME)
-        return error_set(&call->error, ERROR_INVALID, "A baseline's name has at most %d bytes.",
+    if (utf8_count_characters(call->id) > MAX_BASELINE_NAME || string_has_control(call->id) ||
+        !call->id[string_count_spaces(call->id)])
+        return error_set(&call->error, ERROR_INVALID,
+                         "A baseline's name has 1 to %d characters, not all of them spaces, and no "
+                         "control character such as a line break.",
                          MAX_BASELINE_NAME);
     struct map body;
     if (call_read_map(call, NULL, &body))

@@ -61,6 +61,21 @@ char *strings_join(struct arena *arena, struct strings list, const char *separat
     return arena_take_text(arena, &text);
 }
 
+char *strings_join_some(struct arena *arena, struct strings list, const char *separator,
+                        size_t max_bytes)
+{
+    struct strings shown = {.items = list.items};
+    for (size_t length = 0; shown.count < list.count; shown.count++) {
+        length += strlen(list.items[shown.count]) + strlen(separator);
+        /* Counting a last one takes about as much room as naming it. */
+        if (length > max_bytes && shown.count && shown.count + 1 < list.count)
+            return arena_printf(arena, "%s%sand %zu more (%zu in all)",
+                                strings_join(arena, shown, separator), separator,
+                                list.count - shown.count, list.count);
+    }
+    return strings_join(arena, list, separator);
+}
+
 static int by_bytes(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

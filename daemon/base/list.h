@@ -47,6 +47,11 @@ void strings_add_note(struct arena *arena, struct strings *list, const char *for
 /* The words of a string that separates them by spaces. Accepts NULL. */
 struct strings strings_from_words(struct arena *arena, const char *words);
 char *strings_join(struct arena *arena, struct strings list, const char *separator);
+/* For a message: joins those that fit `max_bytes`, and at least one, and counts the rest. */
+char *strings_join_some(struct arena *arena, struct strings list, const char *separator,
+                        size_t max_bytes);
+/* A usual limit for that. */
+enum { A_FEW_NAMES = 200 };
 void strings_sort(struct strings *list);
 
 /* A hash table from names to pointers, for lists that are too long to search. */

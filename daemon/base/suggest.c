@@ -4,6 +4,8 @@
 #include <string.h>
 
 enum { LONGEST_WORD = 48, LONGEST_LIST = 24 };
+/* Enough for all settings, and little enough for the count of the rest to fit an error. */
+enum { MAX_LIST_BYTES = 700 };
 
 /* Insertions, deletions, substitutions and swaps of neighbours. */
 static int64_t edit_distance(const char *a, int64_t a_length, const char *b, int64_t b_length)
@@ -52,6 +54,7 @@ int suggest_error(struct error *error, enum error_kind kind, const char *field, 
     const char *nearest = suggest_nearest(word, known);
     const char *hint = nearest ? arena_printf(&arena, "; did you mean \"%s\"?", nearest) : ".";
     if (known.count && (!nearest || known.count <= LONGEST_LIST))
-        hint = arena_printf(&arena, "%s Known: %s.", hint, strings_join(&arena, known, ", "));
+        hint = arena_printf(&arena, "%s Known: %s.", hint,
+                            strings_join_some(&arena, known, ", ", MAX_LIST_BYTES));
     return error_at(error, kind, field, "\"%.80s\" is not %s%s", word, what, hint);
 }

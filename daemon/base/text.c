@@ -41,10 +41,17 @@ bool utf8_is_valid(const char *bytes, size_t length)
     return !length;
 }
 
-bool utf8_is_control(const char *bytes)
+static bool utf8_is_control(const char *bytes)
 {
     const unsigned char *at = (const unsigned char *)bytes;
     return at[0] < 0x20 || at[0] == 0x7F || (at[0] == 0xC2 && at[1] < 0xA0);
+}
+
+bool string_has_control(const char *string)
+{
+    while (*string && !utf8_is_control(string))
+        string++;
+    return *string;
 }
 
 size_t utf8_count_characters(const char *string)

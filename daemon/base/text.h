@@ -61,6 +61,6 @@ size_t string_line_at(const char *string, size_t position);
 
 /* As RFC 3629 defines it: no overlong forms, no surrogates, nothing past U+10FFFF. */
 bool utf8_is_valid(const char *bytes, size_t length);
-/* Whether the valid character at `bytes` is a C0 or C1 control. */
-bool utf8_is_control(const char *bytes);
+/* Whether valid UTF-8 has a C0 or C1 control character. */
+bool string_has_control(const char *string);
 size_t utf8_count_characters(const char *string);

@@ -166,7 +166,7 @@ static const char *add_named(const struct reader *reader, enum kind kind, struct
     const char *value = text ? string_trim(text) : "";
     if (!*name || !*value)
         return kind == PATHS ? "is not NAME=PATH" : "is not TAG=PARTITION[:CONSTRAINT]";
-    map_set(reader->arena, map, name,
+    map_set(reader->arena, map, arena_printable(reader->arena, name),
             value_of_text(kind == PATHS ? full_path(reader, value) : value));
     return NULL;
 }

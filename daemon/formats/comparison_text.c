@@ -111,15 +111,16 @@ static void add_other_changes(const struct writing *writing)
 {
     struct strings lines = {0};
     FOR_EACH (row, writing->comparison->rows) {
-        LOCAL_TEXT(changes);
+        struct strings changes = {0};
         FOR_EACH (change, row->also_changed)
-            text_addf(&changes, "%s%s%s%s%s (%s)", changes.length ? "; " : "", change->metric,
-                      isnan(change->ratio) ? "" : " ",
-                      isnan(change->ratio) ? "" : units_figure(change->ratio).text,
-                      isnan(change->ratio) ? "" : " times",
-                      verdict_words(change->verdict, change->unit, change->better));
-        if (changes.length)
-            STRINGS_ADDF(writing->arena, &lines, "%s: %s", name_of(writing, row), changes.data);
+            STRINGS_ADDF(writing->arena, &changes, "%s%s%s%s (%s)", change->metric,
+                         isnan(change->ratio) ? "" : " ",
+                         isnan(change->ratio) ? "" : units_figure(change->ratio).text,
+                         isnan(change->ratio) ? "" : " times",
+                         verdict_words(change->verdict, change->unit, change->better));
+        if (changes.count)
+            STRINGS_ADDF(writing->arena, &lines, "%s: %s", name_of(writing, row),
+                         strings_join_some(writing->arena, changes, "; ", A_FEW_NAMES));
     }
     add_lines(writing, "Also changed in ", lines);
 }

@@ -164,7 +164,8 @@ static void add_ranking(struct arena *arena, struct report report, const char *h
         struct strings titles = {0};
         FOR_EACH (position, (*group)->positions)
             LIST_ADD(arena, &titles, title_of(&runs.items[*position]));
-        const char *whose = strings_join(arena, strings_without_repeats(arena, titles), "; ");
+        const char *whose =
+            strings_join_some(arena, strings_without_repeats(arena, titles), "; ", A_FEW_NAMES);
         STRINGS_ADDF(arena, &remarks, "Warning for %s: %s", whose, (*group)->name);
     }
 
@@ -276,7 +277,7 @@ static void add_conditions(struct arena *arena, struct report report, struct run
     }
     report_lines(report, "", lines);
     if (runtimes.count)
-        report_line(report, "Runtime: %s", strings_join(arena, runtimes, ", "));
+        report_line(report, "Runtime: %s", strings_join_some(arena, runtimes, ", ", A_FEW_NAMES));
 }
 
 static void add_explanation(struct report report, struct gap gap, struct effects effects)

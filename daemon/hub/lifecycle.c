@@ -22,12 +22,13 @@ static struct queue_entry *follow_children(struct db *db, const char *parent_id)
     if (running || strings_has(children->states, "queued"))
         parent->state = running || children->sum.attempt ? JOB_RUNNING : JOB_QUEUED;
     else if ((parent->cancel_requested && strings_has(children->states, "cancelled")) ||
-             (!done && !children->failed_on))
+             (!done && !children->failed_on.count))
         parent->state = JOB_CANCELLED;
     else
         parent->state = done ? JOB_DONE : JOB_FAILED;
-    const char *failed_on = children->failed_on;
-    parent->error = failed_on ? arena_printf(store_arena(db), "failed on %s", failed_on) : NULL;
+    struct arena *arena = store_arena(db);
+    const char *failed_on = strings_join_some(arena, children->failed_on, ", ", A_FEW_NAMES);
+    parent->error = *failed_on ? arena_printf(arena, "failed on %s", failed_on) : NULL;
     parent->started_at = children->sum.started_at;
     parent->finished_at = children->sum.finished_at;
     parent->samples_done = children->sum.samples_done;

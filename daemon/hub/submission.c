@@ -140,14 +140,16 @@ static int list_all(const struct router *router, struct strings *names)
     FOR_EACH (machine, router->names.in_lab)
         if (routing_matches(&router->route, machine))
             LIST_ADD(router->arena, &matching, machine->name);
+    struct strings drained = {0};
     FOR_EACH (name, matching) {
         const struct machine *machine = machine_named(router->names.in_lab, *name);
-        if (machine && machine->drained)
-            strings_add_note(router->arena, &router->submission->plan.notes,
-                             "%s is drained, and left out", *name);
-        else
-            LIST_ADD(router->arena, names, *name);
+        LIST_ADD(router->arena, machine && machine->drained ? &drained : names, *name);
     }
+    if (drained.count)
+        strings_add_note(router->arena, &router->submission->plan.notes,
+                         "%s %s drained, and left out",
+                         strings_join_some(router->arena, drained, ", ", A_FEW_NAMES),
+                         drained.count > 1 ? "are" : "is");
     return names->count ? 0 : refuse_demands(router, "machines", "No machine in service has");
 }
 
@@ -158,9 +160,10 @@ static int route_to_any(const struct router *router, struct route *route)
     FOR_EACH (machine, router->names.in_lab)
         can_go |= routing_matches(route, machine);
     if (!can_go && !route->platform && router->lab->partitions.count)
-        return error_at(router->error, ERROR_INVALID, "platform",
-                        "Only Slurm could run this, so it needs a platform: %s.",
-                        strings_join(router->arena, router->names.platforms, ", "));
+        return error_at(
+            router->error, ERROR_INVALID, "platform",
+            "Only Slurm could run this, so it needs a platform: %s.",
+            strings_join_some(router->arena, router->names.platforms, ", ", A_FEW_NAMES));
     /* In a lab without machines, the job waits for the first to join. */
     return can_go || !router->names.in_lab.count ? 0 : refuse_demands(router, "", "No machine has");
 }

@@ -269,7 +269,7 @@ void expansion_finish(struct expansion *expansion)
     FOR_EACH (name, expansion->left_out) {
         const struct strings *places = index_get(&expansion->places, *name);
         strings_add_note(arena, &expansion->notes, "%s is left out where it is irrelevant: %s",
-                         *name, strings_join(arena, *places, ", "));
+                         *name, strings_join_some(arena, *places, ", ", A_FEW_NAMES));
     }
     struct planned_cases cases = expansion->cases;
     struct text *titles = ARENA_NEW(arena, struct text, cases.count);

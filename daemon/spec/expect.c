@@ -278,15 +278,18 @@ static void finish_claim(const struct planning *planning, struct claim *claim)
             LIST_ADD(arena, &claim->case_runs, NONE);
 
     if (!claim->text && !claim->base)
-        claim->text = arena_printf(
-            arena, "%s of %s", claim->metric,
-            planning->labels.count ? strings_join(&scratch, planning->labels, ", ") : "every case");
+        claim->text =
+            arena_printf(arena, "%s of %s", claim->metric,
+                         planning->labels.count
+                             ? strings_join_some(&scratch, planning->labels, ", ", A_FEW_NAMES)
+                             : "every case");
     if (!claim->text)
         claim->text = arena_printf(arena, "%s against %s",
-                                   strings_join(&scratch, planning->labels, ", "), claim->base);
+                                   strings_join_some(&scratch, planning->labels, ", ", A_FEW_NAMES),
+                                   claim->base);
     if (claim->altered.count)
         claim->text = arena_printf(arena, "%s (cases altered: %s)", claim->text,
-                                   strings_join(&scratch, claim->altered, ", "));
+                                   strings_join_some(&scratch, claim->altered, ", ", A_FEW_NAMES));
 }
 
 static int plan_entry(struct planning *planning, struct value input)

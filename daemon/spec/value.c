@@ -15,6 +15,7 @@
 #include <strings.h>
 
 #define MAX_WARMUP HOUR
+#define HOLDS_CONTROL "holds a control character, such as a line break; remove it"
 enum { MAX_SIZES_SHOWN = 6, MAX_META_KEY = 100 };
 
 struct parse {
@@ -134,10 +135,8 @@ static struct value parse_text(const struct parse *parse)
     if (length > setting->max)
         return refuse(parse, arena_printf(parse->arena, "is longer than %" PRId64 " characters",
                                           setting->max));
-    for (const char *at = parse->text; *at; at++)
-        if (utf8_is_control(at))
-            return refuse(parse, "holds a control character, such as a line break; remove it");
-    return value_of_text(parse->text);
+    return string_has_control(parse->text) ? refuse(parse, HOLDS_CONTROL)
+                                           : value_of_text(parse->text);
 }
 
 /* Numbers go through text too, so that 4, 4.0 and "4" meet the same rules. */
@@ -222,14 +221,21 @@ static struct value parse_text_map(const struct parse *parse)
             parse->field, SPEC_MAX_META_KEYS);
     struct map map = {0};
     FOR_EACH (entry, parse->input.map) {
-        if (!*entry->name || strlen(entry->name) > MAX_META_KEY)
-            return FAIL(parse, "A key of %s must be 1 to %d bytes long.", parse->field,
+        const char *key = string_trim(arena_strdup(parse->arena, entry->name));
+        if (!*key || utf8_count_characters(key) > MAX_META_KEY)
+            return FAIL(parse, "A key of %s must be 1 to %d characters long.", parse->field,
                         MAX_META_KEY);
-        struct value value = parse_scalar(
-            *parse, entry->value, arena_printf(parse->arena, "%s.%s", parse->field, entry->name));
+        const char *problem = string_has_control(key) ? HOLDS_CONTROL
+                              : map_find(map, key)    ? "is there twice, but for spaces; remove one"
+                                                      : NULL;
+        if (problem)
+            return FAIL(parse, "%s: the key \"%s\" %s.", parse->field,
+                        arena_printable(parse->arena, key), problem);
+        struct value value = parse_scalar(*parse, entry->value,
+                                          arena_printf(parse->arena, "%s.%s", parse->field, key));
         if (!value.kind)
             return value;
-        map_set(parse->arena, &map, entry->name, value);
+        map_set(parse->arena, &map, key, value);
     }
     return value_of_map(map);
 }

@@ -1,4 +1,5 @@
 /* benchd's own SQL functions. */
+#include "base/search.h"
 #include "model/metric.h"
 #include "store/db.h"
 
@@ -100,6 +101,14 @@ static void commit_url(sqlite3_context *context, int count, sqlite3_value **argu
     sqlite3_result_text(context, url, -1, SQLITE_TRANSIENT);
 }
 
+/* contains(text, part) ignores case, which SQLite's own functions do only for ASCII. */
+static void contains(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const char *text = text_of(arguments[0]);
+    const char *part = text_of(arguments[1]);
+    sqlite3_result_int(context, text && part && search_finds(text, part));
+}
+
 int db_add_functions(struct db *db)
 {
     static const struct {
@@ -111,6 +120,7 @@ int db_add_functions(struct db *db)
         {"interval_in", 2, interval_in}, {"is_main_line", 2, is_main_line},
         {"commit_url", 2, commit_url},   {"pack", 1, pack},
         {"unpack", 1, unpack},           {"median_among", 3, median_among},
+        {"contains", 2, contains},
     };
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (sqlite3_create_function(db->handle, functions[i].name, functions[i].arguments,

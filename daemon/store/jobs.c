@@ -22,7 +22,7 @@ static const struct page_filter filters[] = {
      "SELECT seq FROM families WHERE id = :parent"
      " UNION ALL SELECT seq FROM jobs WHERE :parent = 'none'"},
     {"schedule", "j.schedule_seq = (SELECT seq FROM schedules WHERE id = :schedule)", NULL},
-    {"q", "instr(lower(j.title), lower(:q))",
+    {"q", "contains(j.title, :q)",
      BY_TITLE " UNION ALL " BY_LETTERS " UNION ALL SELECT seq FROM jobs WHERE :q = ''"},
     {0},
 };

@@ -6,7 +6,7 @@ static const struct page_filter filters[] = {
     {"state", "state = :state", NULL},
     {"platform", "EXISTS (SELECT 1 FROM json_each(m.platforms) WHERE value = :platform)", NULL},
     {"machine", "m.name = :machine", NULL},
-    {"q", "instr(lower(m.name), lower(:q))", NULL},
+    {"q", "contains(m.name, :q)", NULL},
     {0},
 };
 

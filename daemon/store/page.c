@@ -71,6 +71,8 @@ struct page page_read(struct db *db, const struct page_source *source,
     bool joint = false;
     for (const struct page_filter *filter = source->filters; filter->name; filter++) {
         const char *text = map_get_text(request->filters, filter->name);
+        if (text && string_is(filter->name, "q"))
+            text = string_trim(arena_strdup(arena, text));
         map_set(arena, &texts, filter->name, (struct value){VALUE_TEXT, .text = text});
         if (text && filter->condition)
             text_addf(&where, " AND (%s)", filter->condition);

@@ -105,14 +105,15 @@ bool queue_has_at_least(struct db *db, int64_t count)
 
 #define RECORD struct child_totals
 PRIVATE_RECORD_TYPE(totals_type, NULL, NULL) = {
-    FIELD(states, 0), FIELD(failed_on, NULLABLE), NESTED(sum, FIELD_EMBEDDED, entry_type, 0), {0}};
+    FIELD(states, 0), FIELD(failed_on, 0), NESTED(sum, FIELD_EMBEDDED, entry_type, 0), {0}};
 #undef RECORD
 
 struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq)
 {
     const char *sql =
         "SELECT json_group_array(DISTINCT state) AS states, max(attempt) AS attempt,"
-        " group_concat(" JOB_MACHINE_NAME ", ', ') FILTER (WHERE state = 'failed') AS failed_on,"
+        " json_group_array(" JOB_MACHINE_NAME ")"
+        "  FILTER (WHERE state = 'failed' AND " JOB_MACHINE_NAME " IS NOT NULL) AS failed_on,"
         " min(started_at) AS started_at,"
         " iif(max(finished_at IS NULL), NULL, max(finished_at)) AS finished_at,"
         " sum(samples_done) AS samples_done, sum(samples_total) AS samples_total" JOBS_AND_MACHINES

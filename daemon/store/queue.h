@@ -49,8 +49,8 @@ bool queue_has_at_least(struct db *db, int64_t count);
 
 /* A parent's children, summed up. */
 struct child_totals {
-    struct strings states; /* the names of those that any child is in */
-    const char *failed_on; /* the names of the machines, or NULL */
+    struct strings states;    /* the names of those that any child is in */
+    struct strings failed_on; /* the names of the machines */
     /* Only the highest attempt, the samples and the times. It finishes with the last child. */
     struct queue_entry sum;
 };

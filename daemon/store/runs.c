@@ -10,7 +10,7 @@
     " AND (:platform IS NULL OR platform = :platform)"                                             \
     " AND (:project IS NULL OR project = :project) AND (:branch IS NULL OR branch = :branch)"      \
     " AND (:machine IS NULL OR machine_seq = (SELECT seq FROM machines WHERE name = :machine))"    \
-    " AND (:q IS NULL OR instr(lower(name), lower(:q)))" AS_ASKED("workload") AS_ASKED("runtime")  \
+    " AND (:q IS NULL OR contains(name, :q))" AS_ASKED("workload") AS_ASKED("runtime")             \
         AS_ASKED("strategy") ")"
 
 static const struct page_filter run_filters[] = {

@@ -6,7 +6,7 @@
 
 static const struct page_filter filters[] = {
     {"state", STATE " = :state", NULL},
-    {"q", "instr(lower(s.name), lower(:q))", NULL},
+    {"q", "contains(s.name, :q)", NULL},
     {0},
 };
 

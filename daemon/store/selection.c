@@ -13,7 +13,7 @@ static const char *in_project(struct db *db, const char *project)
 }
 
 static const struct page_filter baseline_filters[] = {
-    {"q", "instr(lower(b.name), lower(:q))", NULL}, {"project", "b.project = :project", NULL}, {0}};
+    {"q", "contains(b.name, :q)", NULL}, {"project", "b.project = :project", NULL}, {0}};
 
 const struct page_source baselines_source = {
     .type = &baseline_type,

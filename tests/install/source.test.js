@@ -39,7 +39,7 @@ test('a clone and its release tarball each install into a prefix', async (t) => 
   });
 
   await t.test(
-    'the tarball builds with clang, the newest libuv and libmicrohttpd, and no liburing',
+    'the tarball builds with clang, the newest libuv and libmicrohttpd, and no liburing or Go',
     async (t) => {
       const newest = fs.existsSync(NEWEST_LIBRARIES);
       if (!newest) t.diagnostic("without micromamba, the system's libraries stand in");
@@ -48,10 +48,17 @@ test('a clone and its release tarball each install into a prefix', async (t) => 
       await run(`tar xf *.tar.gz && cd benchd-*/ && mkdir newest
       ${newest ? `cp '${NEWEST_LIBRARIES}'/lib/pkgconfig/lib{uv,microhttpd}.pc newest` : ''}
       PKG_CONFIG_PATH=$PWD/newest ./configure CC=clang --enable-werror --without-liburing \\
+        ac_cv_path_GO= \\
         --prefix='${cwd}/from-tarball' LDFLAGS='${linking}'
       make install && cd .. && rm -rf benchd-*`);
       const daemon = await startDaemon(t, { program: `${cwd}/from-tarball/bin/benchd` });
-      await assertWorks(daemon);
+      await assertWorks(daemon, ['native', 'node']);
+      const mixed = await daemon.run({ file_size: 1, runtime: ['native', 'go'], samples: 1 });
+      assert.deepEqual(
+        mixed.runs.map(({ state }) => state),
+        ['done', 'unsupported'],
+      );
+      assert.match(mixed.runs[1].error, /Go runner was not built/);
       assert.match(
         (await daemon.refuse({ file_size: 1, strategy: 'io_uring' })).detail,
         /liburing/,

@@ -29,8 +29,8 @@ export async function assertAgentWorks(t, program) {
   assertAllDone(await hub.run(EVERY_RUNTIME));
 }
 
-export async function assertWorks(daemon) {
-  const job = await daemon.run(EVERY_RUNTIME);
+export async function assertWorks(daemon, runtime = EVERY_RUNTIME.runtime) {
+  const job = await daemon.run({ ...EVERY_RUNTIME, runtime });
   assertAllDone(job);
   assert.match((await daemon.request('GET', '/')).text, /<title>benchd/);
   await daemon.expect(200, 'GET', '/vendor/uplot/uPlot.esm.js');
