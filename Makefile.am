@@ -246,6 +246,7 @@ dist_manual_DATA = \
 	docs/schedules.md \
 	docs/settings.md \
 	docs/slurm.md \
+	docs/storage.md \
 	docs/verdicts.md \
 	docs/worker-protocol.md
 

@@ -40,6 +40,7 @@
  * @property {string | null} error
  * @property {number[]} samples_ns
  * @property {Record<string, {unit?: string}>} [counter_units]
+ * @property {{count: number}} [samples_dropped]
  * @property {Record<string, Figure>} time_ns
  * @property {Figure} bytes_per_second
  * @property {Figure} bytes
@@ -102,6 +103,7 @@
  * @property {string[]} [notes]
  * @property {{name: string, geomean_ratio: Figure, shared_cases: number, conditions: Differences}[]} columns
  * @property {{name: string, label: string | null, work: string, cells: (Cell | null)[]}[]} rows
+ * @property {string[]} [notes]
  */
 
 /** @typedef {{run_id: string, machine: string, median: Figure}} Side */

@@ -203,6 +203,19 @@ static double geometric_mean(struct comparison_rows rows)
     return exp(sum / count);
 }
 
+void comparison_note_dropped(struct arena *arena, struct strings *notes, struct run_pairs pairs)
+{
+    size_t count = 0;
+    FOR_EACH (pair, pairs)
+        count += pair->base->dropped || pair->other->dropped;
+    if (count)
+        STRINGS_ADDF(arena, notes,
+                     "In %zu of %zu pairs, a run's samples were dropped for their age "
+                     "(--keep-samples). The medians are as measured, but only the history of the "
+                     "series can give an interval or a verdict",
+                     count, pairs.count);
+}
+
 struct comparison comparison_of(struct arena *arena, const struct pairing *pairing,
                                 struct metric_choice metrics, struct history_source history)
 {
@@ -239,5 +252,6 @@ struct comparison comparison_of(struct arena *arena, const struct pairing *pairi
             LIST_ADD(arena, &result.unrecorded, *metric);
     FOR_EACH (metric, result.unrecorded)
         LIST_ADD(arena, &result.notes, metric_absence(arena, *metric, "No run"));
+    comparison_note_dropped(arena, &result.notes, pairing->pairs);
     return result;
 }

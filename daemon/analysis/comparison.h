@@ -74,3 +74,5 @@ struct gate_rule {
 
 /* Sets the comparison's gate, and marks the rows that other hardware keeps it from judging. */
 void comparison_gate(struct arena *arena, struct comparison *comparison, struct gate_rule rule);
+/* Adds a note if any of the runs has lost its samples. */
+void comparison_note_dropped(struct arena *arena, struct strings *notes, struct run_pairs pairs);

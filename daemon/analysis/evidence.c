@@ -54,14 +54,16 @@ struct evidence evidence_gather(const struct run *base, const struct run *other,
     struct numbers second = metric_samples(&scratch, metric, other);
     /* The percentile of all samples together is not the median of theirs, so where one run has only
      * the former, that is compared on both sides. */
-    if (metric->percentile && (!first.count || !second.count))
+    bool as_stated = metric->percentile &&
+                     !(metric_is_sampled(metric, base) && metric_is_sampled(metric, other));
+    if (as_stated)
         first.count = second.count = 0;
+    double (*median_of)(const struct metric *, const struct run *) =
+        as_stated ? metric_stated : metric_median;
     struct evidence evidence = {
         .metric = metric,
-        .base =
-            side_of(base, first, first.count ? stats_median(first) : metric_stated(metric, base)),
-        .other = side_of(other, second,
-                         second.count ? stats_median(second) : metric_stated(metric, other)),
+        .base = side_of(base, first, median_of(metric, base)),
+        .other = side_of(other, second, median_of(metric, other)),
         .ratio = stats_ratio(first, second),
         .p_value = stats_rank_test(first, second),
         .smallest_p = stats_smallest_p(first.count, second.count),
@@ -174,9 +176,10 @@ void evidence_add_history(struct evidence *evidence, struct run_pair pair,
         ratio->low = fmin(ratio->low, ratio->value / exp(test.margin));
         ratio->high = fmax(ratio->high, ratio->value * exp(test.margin));
     }
-    /* Many tools give one figure per run, and so did older releases for latency. The histories are
-     * then all the evidence. */
-    bool cannot_have_samples = (pair.base->source && pair.other->source) || !evidence->base.samples;
+    /* Many tools give one figure per run, and so did older releases for latency. Old runs may
+     * have lost their samples. The histories are then all the evidence. */
+    bool cannot_have_samples =
+        (pair.base->source && pair.other->source) || !evidence->base.samples || pair.other->dropped;
     if (cannot_have_samples && !evidence->provisional && evidence->smallest_p >= STATS_ALPHA) {
         evidence->p_value = test.p_value;
         evidence->smallest_p = 0;

@@ -90,6 +90,12 @@ static struct ranking rank_group(struct arena *arena, struct runs runs, struct i
     list_sort(rows, positions.count, sizeof *rows, by_cost);
     if (ranked)
         set_ranks(arena, runs, (struct places){.items = rows, .count = ranked}, metric);
+    /* Without samples nothing tells the runs apart, and a shared rank would call them equal. */
+    bool dropped = false;
+    for (size_t i = 0; i < ranked; i++)
+        dropped |= runs.items[rows[i].position].dropped != NULL;
+    for (size_t i = 0; i < ranked && ranked > 1 && dropped; i++)
+        rows[i].rank = NONE;
     const struct run *best = &runs.items[rows[0].position];
     return (struct ranking){best->work ? best->work : "",
                             best->machine,

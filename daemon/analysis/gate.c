@@ -151,7 +151,15 @@ static void doubt_width(struct judging *judging, const struct comparison_row *ro
 static void doubt_samples(struct judging *judging, const struct comparison_row *row)
 {
     struct arena *arena = judging->arena;
-
+    if (row->base_run->dropped || row->other_run->dropped) {
+        const char *loss = arena_printf(arena, "%s has a run whose samples were dropped",
+                                        subject_of(judging, row));
+        const char *text = arena_printf(
+            arena, "%s; measure it again, and pin a baseline to keep its samples", loss);
+        doubt(judging, row->contrast.ranks_suffice ? NULL : loss,
+              (struct doubt){row->name, text, NONE});
+        return;
+    }
     bool history_helps = (row->base_run->source && row->other_run->source) || !row->base.samples;
     const char *text = arena_printf(arena, "%s has too few samples; take at least %d a side%s",
                                     subject_of(judging, row), SAMPLES_FOR_A_VERDICT,

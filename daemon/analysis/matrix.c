@@ -141,6 +141,7 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
         for (size_t i = 1; i < columns.count; i++)
             if (row->cells.items[0].state == RUN_DONE && row->cells.items[i].state == RUN_DONE)
                 LIST_ADD(arena, &pairs, {row->cells.items[0].run, row->cells.items[i].run});
+    comparison_note_dropped(arena, &matrix->notes, pairs);
     struct comparison_row *judged = comparison_judge(arena, pairs, metric, history).items;
     FOR_EACH (row, matrix->rows)
         for (size_t i = 1; i < columns.count; i++)

@@ -18,7 +18,7 @@ call_step api_submit_job, api_list_jobs, api_show_queue, api_show_job, api_cance
 call_step api_stream_job_events, api_stream_lab_events, api_export, api_list_runs;
 call_step api_show_run, api_delete_runs, api_show_series, api_show_metrics;
 call_step api_show_change, api_acknowledge_change, api_show_baseline, api_pin_baseline;
-call_step api_move_jobs, api_list_changes, api_delete_baseline, api_compare_fleet;
+call_step api_move_jobs, api_delete_jobs, api_list_changes, api_delete_baseline, api_compare_fleet;
 call_step api_compare, api_compare_matrix, api_import, api_show_machine, api_change_machine;
 call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, api_agent_leave;
 call_step api_show_schedule, api_create_schedule, api_change_schedule;
@@ -26,9 +26,9 @@ call_step api_show_catalog, api_show_schema, api_list_presets, api_show_preset, 
 call_step api_show_page, api_show_health, api_show_access;
 
 void api_remove_run(struct db *db, const char *id);
-text_form api_queue_text, api_move_text;
+text_form api_queue_text, api_move_text, api_deletion_text;
 extern const struct record_type queue_reply_type, refusal_type, import_reply_type, health_type,
-    rights_type, move_report_type;
+    rights_type, move_report_type, deletion_report_type;
 
 /* What a request that returns a job may ask about it. */
 #define JUDGING_PARAMETERS "metric gate against gate_percent strict any_processors"

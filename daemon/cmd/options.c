@@ -24,6 +24,7 @@ enum kind {
     COUNT,
     SIZE,
     DURATION,
+    AGE,
     URL,
     TAGS,
     URLS,
@@ -79,6 +80,8 @@ static const struct option table[] = {
     {"offline-wait", AT(offline_wait_ns), DURATION, "TIME",
      "a job for one machine fails when that is offline longer", .fallback = "10m",
      .hub_only = true},
+    {"keep-samples", AT(keep_samples_ns), AGE, "TIME",
+     "older runs keep only their summaries; such as 90d", .hub_only = true},
     {"webhook", AT(webhooks), URLS, "URL", "gets the alerts; repeatable", .hub_only = true},
     {"main-branch", AT(projects.main_branches), BRANCHES, "[PROJECT=]BRANCH",
      "a main line, in place of main and master; repeatable", .hub_only = true},
@@ -159,6 +162,16 @@ static const char *parse_number(enum kind kind, const char *text, int64_t *numbe
     return problem;
 }
 
+/* What is dropped cannot be brought back, so 90 is not taken for seconds. */
+static const char *parse_age(char *text, int64_t *age_ns)
+{
+    const char *problem = units_parse_duration(text, age_ns);
+    if (!problem && !strpbrk(string_lower(text), "smhd"))
+        return "has no unit; write 90d for 90 days";
+    return problem || *age_ns >= SECOND ? problem
+                                        : "is less than 1s; leave it out to keep all samples";
+}
+
 static const char *add_named(const struct reader *reader, enum kind kind, struct map *map,
                              char *text)
 {
@@ -231,6 +244,8 @@ static const char *store_value(const struct reader *reader, const struct option 
     case BRANCHES:
     case PATTERNS:
         return add_for_project(reader->arena, option->kind, at, text);
+    case AGE:
+        return parse_age(text, at);
     case PERCENT:
         return parse_percent(text, at);
     case URL:

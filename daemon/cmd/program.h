@@ -26,6 +26,7 @@ struct options {
     const char *url;
     int64_t lease_ns;
     int64_t offline_wait_ns;
+    int64_t keep_samples_ns; /* 0 for ever */
     struct strings webhooks;
     struct projects projects;
     struct map slurm;

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "cmd/program.h"
 #include "hub/dispatcher.h"
+#include "hub/pruning.h"
 #include "hub/scheduler.h"
 #include "hub/slurm.h"
 #include "hub/webhooks.h"
@@ -30,6 +31,8 @@ struct hub {
     struct service service;
     struct ticker dispatching, scheduling, allocating, reloading;
     atomic_bool reload_wanted;
+    struct ticker expiring;
+    struct sample_expiry expiry;
     struct dispatcher dispatcher;
     struct scheduler scheduler;
     struct slurm_jobs slurm_jobs;
@@ -185,6 +188,10 @@ static int start_threads(struct hub *hub, struct error *error)
     if (dispatcher_start(&hub->dispatcher, error) ||
         ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
         return -1;
+    hub->expiry = (struct sample_expiry){hub->lab.store, hub->options->keep_samples_ns};
+    if (hub->expiry.keep_ns &&
+        ticker_start(&hub->expiring, sample_expiry_step, &hub->expiry, error))
+        return -1;
     if (!hub->options->slurm.count)
         return 0;
     return ticker_start(&hub->allocating, slurm_jobs_step, &hub->slurm_jobs, error);
@@ -194,6 +201,7 @@ static void stop_serving(struct hub *hub)
 {
     ticker_stop(&hub->scheduling);
     ticker_stop(&hub->allocating);
+    ticker_stop(&hub->expiring);
     dispatcher_stop(&hub->dispatcher);
     api_stop(hub->api, hub->server);
 }
@@ -271,6 +279,7 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     ticker_fini(&hub.dispatching);
     ticker_fini(&hub.scheduling);
     ticker_fini(&hub.allocating);
+    ticker_fini(&hub.expiring);
     store_close(hub.lab.store);
     heartbeats_destroy(hub.lab.heartbeats);
     arena_fini(&hub.access.arena);

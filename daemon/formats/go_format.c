@@ -97,6 +97,8 @@ void go_format_write(struct text *out, struct runs runs)
                       run->interrupted ? "interrupted" : run_state_names[run->state], name.data);
             continue;
         }
+        if (run->dropped)
+            text_addf(out, "# the median of samples that were dropped: %s\n", name.data);
         if (isnan(run->time_ns.median)) {
             add_main_metric(out, name.data, run);
             continue;

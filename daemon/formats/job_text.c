@@ -69,7 +69,7 @@ static void add_time_table(struct report report, struct runs runs, struct places
         if (output)
             table_add_size(&table, run->output_bytes);
         table_add_size(&table, run->peak_rss_bytes);
-        table_addf(&table, "%zu", run->samples_ns.count);
+        table_addf(&table, "%zu", run_sample_count(run));
         double operations = run->io_operations_per_second;
         if (iops)
             table_addf(&table, isnan(operations) ? "-" : "%.0f", operations);
@@ -100,6 +100,8 @@ static void add_comparison(struct report report, const char *best, const char *o
     bool clear = row->contrast->verdict == VERDICT_SLOWER;
     bool too_few = row->contrast->verdict == VERDICT_TOO_FEW_SAMPLES;
     const char *doubt = too_few ? ", but there are too few samples to be sure" : "";
+    if (too_few && row->rank == NONE)
+        doubt = ", but the samples that could confirm it were dropped";
     if (isnan(ratio) && metric == DEFAULT_METRIC)
         report_line(report, "%s took no measurable time, so it has no ratio to %s", best, other);
     else if (isnan(ratio))
@@ -401,7 +403,7 @@ static void add_metrics(struct arena *arena, struct report report, struct run ru
     /* The first table has the rest, so this one is for the intervals of latencies. */
     bool has_latencies = false;
     FOR_EACH (metric, list)
-        has_latencies |= (*metric)->percentile && metric_samples(arena, *metric, &run).count;
+        has_latencies |= (*metric)->percentile && metric_is_sampled(*metric, &run);
     if (!has_latencies)
         return;
     struct table table;

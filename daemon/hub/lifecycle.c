@@ -186,6 +186,7 @@ static int adopt_runs(struct arena *arena, struct job_result *result, struct pla
     for (size_t i = 0; i < cases.count; i++) {
         struct run *run = LIST_ADD(arena, &result->runs, measured.items[i]);
         run->source = NULL;
+        run->dropped = NULL;
         const char *flaw = run_find_flaw(run);
         if (flaw)
             return error_at(error, ERROR_INVALID, "runs", "runs[%zu] has no valid %s.", i, flaw);

@@ -222,9 +222,29 @@ static bool applies_to(const struct metric *metric, const struct run *run)
     return !metric->direction || metric->direction == run_direction(run);
 }
 
+/* NULL unless the run's samples of the metric were dropped. */
+static const struct estimate *kept_estimate(const struct metric *metric, const struct run *run)
+{
+    if (!run->dropped)
+        return NULL;
+    FOR_EACH (kept, run->dropped->metrics)
+        if (metric->is_counter ? string_starts_with(kept->name, COUNTER_PREFIX) &&
+                                     string_is(kept->name + strlen(COUNTER_PREFIX), metric->figure)
+                               : string_is(kept->name, metric->name))
+            return kept;
+    return NULL;
+}
+
+bool metric_is_sampled(const struct metric *metric, const struct run *run)
+{
+    LOCAL_ARENA(arena);
+    return kept_estimate(metric, run) || metric_samples(&arena, metric, run).count;
+}
+
 static bool has_value(struct arena *arena, const struct metric *metric, const struct run *run)
 {
-    return !isnan(metric_stated(metric, run)) || metric_samples(arena, metric, run).count;
+    return !isnan(metric_stated(metric, run)) || metric_samples(arena, metric, run).count ||
+           kept_estimate(metric, run);
 }
 
 static bool is_in_table(const char *counter)
@@ -358,6 +378,9 @@ double metric_stated(const struct metric *metric, const struct run *run)
 double metric_median(const struct metric *metric, const struct run *run)
 {
     LOCAL_ARENA(arena);
+    const struct estimate *kept = kept_estimate(metric, run);
+    if (kept)
+        return kept->median;
     struct numbers samples = metric_samples(&arena, metric, run);
     return samples.count ? stats_median(samples) : metric_stated(metric, run);
 }
@@ -368,6 +391,10 @@ struct estimate metric_estimate(const struct metric *metric, const struct run *r
     struct summary summary = metric == DEFAULT_METRIC
                                  ? run->time_ns
                                  : stats_summarise(metric_samples(&arena, metric, run));
+    const struct estimate *kept = metric == DEFAULT_METRIC ? NULL : kept_estimate(metric, run);
+    if (kept)
+        summary = (struct summary){
+            .median = kept->median, .ci_low = kept->ci_low, .ci_high = kept->ci_high};
     return (struct estimate){.name = metric->name,
                              .median = isnan(summary.median) ? metric_stated(metric, run)
                                                              : summary.median,
@@ -384,4 +411,23 @@ void run_add_metrics(struct arena *arena, void *record)
     run->metrics = (struct estimates){0};
     FOR_EACH (metric, list)
         LIST_ADD(arena, &run->metrics, metric_estimate(*metric, run));
+}
+
+static void keep_estimate(struct arena *arena, struct estimates *kept, const struct metric *metric,
+                          const struct run *run)
+{
+    struct estimate estimate = metric_estimate(metric, run);
+    estimate.median = metric_median(metric, run);
+    if (metric_is_sampled(metric, run))
+        LIST_ADD(arena, kept, estimate);
+}
+
+struct estimates metrics_from_samples(struct arena *arena, const struct run *run)
+{
+    struct estimates kept = {0};
+    for (const struct metric *metric = metric_table; metric->name; metric++)
+        keep_estimate(arena, &kept, metric, run);
+    FOR_EACH (counter, run->counters)
+        keep_estimate(arena, &kept, counter_metric(arena, counter->name), run);
+    return kept;
 }

@@ -82,6 +82,8 @@ const char *metric_absence(struct arena *arena, const struct metric *metric, con
 /* The list may be the run's own, so it must not be changed. */
 struct numbers metric_samples(struct arena *arena, const struct metric *metric,
                               const struct run *run);
+/* Whether the run has samples of it, or had until they were dropped. */
+bool metric_is_sampled(const struct metric *metric, const struct run *run);
 /* What the run states for all its samples together, or NaN. */
 double metric_stated(const struct metric *metric, const struct run *run);
 /* The median of the samples, or else what the run states. */
@@ -89,3 +91,5 @@ double metric_median(const struct metric *metric, const struct run *run);
 struct estimate metric_estimate(const struct metric *metric, const struct run *run);
 /* Sets the run's `metrics`. */
 void run_add_metrics(struct arena *arena, void *run);
+/* Of each metric and each counter that has samples. */
+struct estimates metrics_from_samples(struct arena *arena, const struct run *run);

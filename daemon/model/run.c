@@ -139,6 +139,17 @@ RECORD_TYPE(estimate_type, "Estimate", "One metric of a run.") = {
     CHOICE(better, better_names, 0),
     {0},
 };
+
+PRIVATE_RECORD_TYPE(kept_type, NULL, NULL) = {
+    FIELD(median, NULLABLE), FIELD(ci_low, NULLABLE), FIELD(ci_high, NULLABLE), {0}};
+#undef RECORD
+
+#define RECORD struct dropped_samples
+RECORD_TYPE(dropped_samples_type, "DroppedSamples", "Of a run whose samples were dropped.") = {
+    FIELD(count, REQUIRED, "How many there were."),
+    NESTED(metrics, FIELD_RECORDS, kept_type, IN_DOCUMENT | BY_NAME | REQUIRED),
+    {0},
+};
 #undef RECORD
 
 /* The store keeps those up to the time, and the conditions, outside the run's document. */
@@ -161,6 +172,8 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = ru
     CHOICE(state, run_state_names, REQUIRED),
     FIELD(error, NULLABLE),
     FIELD(samples_ns, REQUIRED, "The time per iteration in each sample."),
+    NESTED_NAMED("samples_dropped", dropped, FIELD_POINTER, dropped_samples_type, OPTIONAL,
+                 "With it, `samples_ns` and `sample_figures` are empty."),
     FIELD(source_sample_count, OPTIONAL, "The samples of a tool that gives only their summary."),
     FIELD(iterations, NULLABLE, "In one sample."),
     NESTED(time_ns, FIELD_RECORD, summary_type, REQUIRED),
@@ -215,6 +228,8 @@ void run_summarise_time(struct run *run)
 
 size_t run_sample_count(const struct run *run)
 {
+    if (run->dropped)
+        return (size_t)larger(0, run->dropped->count);
     bool counts_figures = isnan(run->time_ns.median) && run->source && run->sample_figures.count;
     return counts_figures ? run->sample_figures.items[0].values.count : run->samples_ns.count;
 }
@@ -243,6 +258,19 @@ void run_report_outliers(struct arena *arena, struct run *run)
             "%zu of %zu samples lay far from the rest. None was dropped; trust the median "
             "over the mean, or measure when the machine is idle",
             run->noise->outliers.count, run->samples_ns.count);
+}
+
+void run_drop_samples(struct arena *arena, struct run *run)
+{
+    if (!run_sample_count(run))
+        return;
+    struct dropped_samples *dropped = ARENA_NEW(arena, struct dropped_samples, 1);
+    *dropped = (struct dropped_samples){(int64_t)run_sample_count(run), metrics_from_samples(arena, run)};
+    run->dropped = dropped;
+    run->samples_ns.count = run->sample_figures.count = 0;
+    LIST_ADD(arena, &run->warnings,
+             "the samples were dropped for their age (--keep-samples); the medians and intervals "
+             "are those that they gave");
 }
 
 static bool name_has(const struct run *run, const char *part)
@@ -276,7 +304,7 @@ const char *run_find_flaw(const struct run *run)
 {
     if (!run->conditions.items)
         return "conditions";
-    if (run->state == RUN_DONE && !run->samples_ns.count && !run->source)
+    if (run->state == RUN_DONE && !run_sample_count(run) && !run->source)
         return "samples_ns";
     return run->state == RUN_DONE && !run_has_result(run) ? "time_ns" : NULL;
 }

@@ -120,6 +120,12 @@ struct estimate {
 };
 DEFINE_LIST(estimates, struct estimate);
 
+/* What is left of a run's samples once they are dropped. */
+struct dropped_samples {
+    int64_t count;
+    struct estimates metrics; /* those that came from the samples */
+};
+
 /* All the samples of one case in one job. run.c says what each field means. A figure that is not
  * known is NaN. */
 struct run {
@@ -143,6 +149,7 @@ struct run {
 
     struct numbers samples_ns;
     struct sample_figures sample_figures;
+    struct dropped_samples *dropped; /* NULL while it has them */
     double source_sample_count;
     double iterations;
     struct summary time_ns;
@@ -183,8 +190,10 @@ void run_summarise_time(struct run *run);
 void run_report_disturbance(struct arena *arena, struct run *run);
 /* The same without the drift, for samples that are not in the order of time. */
 void run_report_outliers(struct arena *arena, struct run *run);
-/* An imported run may have samples of other figures and none of time. */
+/* Dropped ones count too. An imported run may have samples of other figures and none of time. */
 size_t run_sample_count(const struct run *run);
+/* Puts what the samples say of each metric in their place. Does nothing to a run without any. */
+void run_drop_samples(struct arena *arena, struct run *run);
 /* Which way it moves data, if it moves it one way only. */
 enum io_direction run_direction(const struct run *run);
 /* Whether it is a point of its series: done, undisturbed, and in the cache state it asked for. */
@@ -192,7 +201,8 @@ bool run_is_usable(const struct run *run);
 /* For a run from outside that run_type has read: NULL, or the member that makes it useless. */
 const char *run_find_flaw(const struct run *run);
 
-extern const struct record_type bench_case_type, planned_case_type, estimate_type, run_type;
+extern const struct record_type bench_case_type, planned_case_type, estimate_type,
+    dropped_samples_type, run_type;
 extern const char *const better_names[];
 extern const char *const cache_mode_names[];
 extern const char *const run_state_names[];

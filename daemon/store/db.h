@@ -35,6 +35,7 @@ struct db {
     struct news news;
     struct index announced;
     bool has_freed_space; /* so the file is due to be cut to its new length */
+    bool is_sparse;       /* so many pages are half empty that it is due to be rewritten */
     struct store *store;
     struct db *next_idle;
 };
@@ -167,7 +168,8 @@ struct db *migrate_open(const char *path, int flags, struct error *error);
 int64_t migrate_version(struct db *db);
 /* Brings the database up to the newest of the numbered files in schema/migrations/. */
 void migrate_apply(struct db *db);
-/* Rewrites a database from before files gave their free space back, so that this one does. */
+/* Rewrites the database without gaps, and so that it gives free pages back from then on. A failure
+ * leaves it as it was, and is only logged. */
 void migrate_compact(struct db *db);
 /* Writes the database's header again, unchanged. */
 void migrate_touch(struct db *db);

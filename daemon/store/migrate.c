@@ -132,15 +132,12 @@ void migrate_apply(struct db *db)
 
 void migrate_compact(struct db *db)
 {
-    if (db_select_integer(db, "PRAGMA auto_vacuum", NULL) || db_failed(db))
-        return;
     /* The copy that VACUUM makes may be too large for memory. */
     db_script(db, "PRAGMA auto_vacuum = FULL; PRAGMA temp_store = FILE; VACUUM");
     if (db_failed(db))
-        log_warning(
-            "cannot compact the database, so it will not shrink until a later start can. %s",
-            db->error.detail);
-    db->has_freed_space = !db_failed(db);
+        log_warning("cannot make the database's file smaller. %s", db->error.detail);
+    db->is_sparse = false;
+    db->has_freed_space = true;
     db->error.kind = ERROR_NONE;
     db_script(db, "PRAGMA temp_store = MEMORY");
 }

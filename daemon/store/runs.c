@@ -94,18 +94,21 @@ void runs_insert(struct db *db, const struct run_place *place, const struct run 
     db_execute(
         db,
         "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq,"
-        " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians)"
+        " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians,"
+        " summarised)"
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians)",
+        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians, :summarised)",
         PARAMS(PARAM("id", place->id ? place->id : db_new_id(db)), PARAM("job_seq", place->job_seq),
                PARAM("position", place->position), PARAMS_OF(BIND(series_seq, conditions_seq)),
                PARAM_BYTES("medians", medians), PARAM("machine_seq", place->machine_seq),
-               PARAM("platform", place->platform), PARAM("usable", run_is_usable(run)),
-               PARAM("median", run->time_ns.median), PARAM("ci_low", run->time_ns.ci_low),
-               PARAM("ci_high", run->time_ns.ci_high), PARAM_FIELDS(&run_type, run)));
+               PARAM("platform", place->platform), PARAM("summarised", (bool)run->dropped),
+               PARAM("usable", run_is_usable(run)), PARAM("median", run->time_ns.median),
+               PARAM("ci_low", run->time_ns.ci_low), PARAM("ci_high", run->time_ns.ci_high),
+               PARAM_FIELDS(&run_type, run)));
+#define DOCUMENT " VALUES (last_insert_rowid(), pack(coalesce(:exported, :document)))"
     db_execute(db,
-               "INSERT INTO run_documents VALUES (last_insert_rowid(),"
-               " pack(coalesce(:exported, :document)))",
+               run->dropped ? "INSERT INTO run_summaries" DOCUMENT
+                            : "INSERT INTO run_documents" DOCUMENT,
                PARAMS(PARAM_WITH("exported", place->document, NULLABLE),
                       PARAM_RECORD("document", &run_type, place->document.items ? NULL : run)));
 }

@@ -40,6 +40,10 @@ static int note_wal_size(void *context, sqlite3 *handle, const char *name, int p
  * whole log is written into it. A reader can prevent that, and a later commit then tries again. */
 static void give_space_back(struct db *db)
 {
+    if (db_failed(db))
+        return;
+    if (db->is_sparse)
+        migrate_compact(db);
     if (!db->has_freed_space)
         return;
     sqlite3_busy_timeout(db->handle, 0);
@@ -73,7 +77,7 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
     db_script(db, "PRAGMA foreign_keys = OFF");
     migrate_apply(db);
     db_script(db, "PRAGMA foreign_keys = ON");
-    migrate_compact(db);
+    db->is_sparse = !db_select_integer(db, "PRAGMA auto_vacuum", NULL);
     give_space_back(db);
     if (db_failed(db)) {
         error_set(error, db->error.kind, "cannot open %s. %s", path, db->error.detail);
@@ -178,7 +182,7 @@ static void release_writer(struct store *store)
         store->revision++;
         store->listener(store->listener_context, &db->news);
     }
-    if (store->syncing && !db_failed(db))
+    if (store->syncing)
         give_space_back(db);
     db->news = (struct news){0};
     db->announced = (struct index){0};
@@ -200,6 +204,11 @@ static void release_reader(struct store *store, struct db *db)
     db->next_idle = store->idle_readers;
     store->idle_readers = db;
     pthread_mutex_unlock(&store->readers_lock);
+}
+
+bool store_is_beside_a_sample(const struct db *db)
+{
+    return !db->store->syncing;
 }
 
 struct arena *store_arena(const struct db *db)

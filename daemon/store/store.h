@@ -39,6 +39,8 @@ int64_t store_revision(struct store *store);
  * calls on `db` do nothing, and is reported by store_end(). */
 struct db *store_read(struct store *store, struct arena *arena);
 struct db *store_write(struct store *store, struct arena *arena);
+/* For a write: whether this host is taking a sample. If not, none begins until the write ends. */
+bool store_is_beside_a_sample(const struct db *db);
 struct arena *store_arena(const struct db *db);
 /* A new id, in that arena. */
 const char *db_new_id(struct db *db);

@@ -32,13 +32,15 @@ CREATE TABLE new_runs (
     ci_high_ns REAL,
     -- Of the metrics other than time; see daemon/store/medians.c.
     medians BLOB NOT NULL DEFAULT x'',
+    -- Its document is in run_summaries.
+    summarised INTEGER NOT NULL DEFAULT 0,
     UNIQUE (job_seq, position)
 ) STRICT;
 
 INSERT INTO sqlite_sequence SELECT 'new_runs', seq FROM sqlite_sequence WHERE name = 'runs';
 INSERT INTO new_runs
 SELECT seq, id, job_seq, position, series_seq, machine_seq, conditions_seq, platform, state,
-    started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians_in(document)
+    started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians_in(document), 0
 FROM runs ORDER BY seq;
 DROP TABLE runs;
 ALTER TABLE new_runs RENAME TO runs;
@@ -46,6 +48,7 @@ ALTER TABLE new_runs RENAME TO runs;
 CREATE INDEX runs_by_series ON runs (series_seq, seq);
 CREATE INDEX runs_by_state ON runs (state, seq);
 CREATE INDEX runs_left_out ON runs (series_seq) WHERE NOT usable;
+CREATE INDEX runs_with_samples ON runs (started_at) WHERE NOT summarised;
 CREATE INDEX runs_as_points
 ON runs (series_seq, started_at, seq, median_ns, ci_low_ns, ci_high_ns, job_seq, id, medians, usable)
 WHERE usable;

@@ -1,7 +1,9 @@
-// What a really measured run of ten samples adds to the database file, with its share of its job.
+// What a really measured run of ten samples adds to the database file, with its share of its job;
+// and how long deleting takes.
 
 import { assertAllDone } from '../support/daemon.js';
 import { databaseSize, multiplyHistory } from '../support/history.js';
+import { timed } from './ratios.js';
 import { benchDaemon } from './setting.js';
 
 const MEASURED_RUNS = 20;
@@ -36,7 +38,34 @@ async function bytesPerRun(spec) {
   return (databaseSize(daemon) - empty) / runs;
 }
 
-export async function run() {
+async function deleting() {
+  const daemon = await benchDaemon();
+  const spec = { ...SPECS['read, five cases a job'], samples: 10 };
+  const measure = (side) => daemon.run({ ...spec, meta: { side } });
+  for (const side of ['a', 'b']) await measure(side);
+  await multiplyHistory(daemon, 4999);
+  await measure('a');
+  await daemon.stop();
+  await daemon.start();
+  const megabytes = () => (databaseSize(daemon) / 1e6).toFixed(1);
+  const report = async (what, status, method, target) => {
+    const before = megabytes();
+    const ms = await timed(() => daemon.expect(status, method, target));
+    console.log(`deleting ${what}: ${ms.toFixed(0)} ms, from ${before} to ${megabytes()} MB`);
+  };
+  const [oldest] = (await daemon.get('jobs?cursor=4&limit=1')).items;
+  await report('the oldest of 10,000 jobs of five runs', 204, 'DELETE', `jobs/${oldest.id}`);
+  await report('every second job', 200, 'POST', 'jobs/delete?meta.side=b');
+  await report('the other 5,000', 200, 'POST', 'jobs/delete?meta.side=a');
+}
+
+async function sizes() {
   for (const [name, spec] of Object.entries(SPECS))
     console.log(`${(await bytesPerRun(spec)).toFixed(0).padStart(5)} bytes a run: ${name}`);
+}
+
+const PARTS = { sizes, deleting };
+
+export async function run(part) {
+  for (const name of part ? [part] : Object.keys(PARTS)) await PARTS[name]();
 }

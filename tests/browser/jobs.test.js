@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { duration } from '../../web/lib/format.js';
 import { openPage } from '../support/browser.js';
 import { startDaemon } from '../support/daemon.js';
-import { importFile, recorded } from '../support/fixtures.js';
+import { importFile, recorded, timings } from '../support/fixtures.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const idIn = (page) => /jobs\/(\w+)/.exec(page.url())[1];
@@ -203,4 +203,24 @@ test('imported jobs, their runs, machines and history are shown, and a job downl
   await page.heading('Known from imports').waitFor();
   await page.link('desk').click();
   await page.heading('Recent jobs').waitFor();
+});
+
+test('the jobs that match are deleted, after a question with their count', async (t) => {
+  const daemon = await startDaemon(t);
+  for (const [i, name] of ['old', 'old', 'kept'].entries())
+    await importFile(daemon, timings('a', [i + 1]), `name=${name}`);
+  const page = await openPage(t, `${daemon.url}/#/jobs`);
+  await page.button('Delete matching jobs').click();
+  await page.getByText('Choose a filter or a date first.').waitFor();
+  await page.getByLabel('Search').fill('old');
+  await page.keyboard.press('Enter');
+  await page.button('Delete matching jobs').click();
+  await page.getByText('Delete 2 jobs with 2 runs for good?').waitFor();
+  await page.locator('dialog .danger').click();
+  await page.getByText('No job matches.').waitFor();
+  const { items } = await daemon.get('jobs');
+  assert.deepEqual(
+    items.map(({ name }) => name),
+    ['kept'],
+  );
 });

@@ -46,6 +46,7 @@ export async function multiplyHistory(daemon, copies, factor = '1 + (n * 7919 % 
   const jobs = copyOf(daemon, 'jobs', {
     seq: seqOf('jobs', 'seq'),
     id: "printf('j%07x%04x', n, seq)",
+    import_digest: 'NULL',
     created_at: earlier('created_at'),
     finished_at: earlier('finished_at'),
   });

@@ -16,7 +16,7 @@ export function toast(message, bad) {
 }
 
 /** @param {string} question @param {string} yes @returns {Promise<boolean>} */
-function confirmed(question, yes) {
+export function confirmed(question, yes) {
   const dialog = element('dialog', { ariaLabel: question }, element('p', {}, question));
   dialog.append(
     div(

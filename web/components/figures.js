@@ -49,7 +49,7 @@ export const FIGURES = [
   figure('Output', (run) => run.output_bytes, size),
   figure('Peak memory', (run) => run.peak_rss_bytes, size),
   figure('Memory growth', (run) => run.rss_growth_bytes, size),
-  figure('Taken', (run) => run.samples_ns.length || null, samples),
+  figure('Taken', (run) => run.samples_dropped?.count ?? (run.samples_ns.length || null), samples),
 ];
 
 /** @param {Run[]} runs @returns {Column[]} */

@@ -1,15 +1,46 @@
 // All jobs, a page at a time.
 
-import { get, list } from '../api.js';
-import { input, select } from '../components/controls.js';
+import { get, list, send } from '../api.js';
+import { action, confirmed, input, select, toast } from '../components/controls.js';
 import { div, empty, fill, linkButton, pageHead, panel, remember } from '../components/dom.js';
 import { jobTable } from '../components/lists.js';
 import { originFilters } from '../components/origin.js';
 import { withQuery } from '../lib/address.js';
+import { capitalised, counted } from '../lib/format.js';
 import { keepShowing } from '../live.js';
 
 const FILTERS = ['state', 'machine', 'q', 'schedule', 'project', 'branch', 'commit'];
 const STATES = ['queued', 'running', 'done', 'failed', 'cancelled'];
+
+/** @param {URLSearchParams} query */
+const filtersIn = (query) => Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
+
+/** A dry run comes first, so that the question has the counts. @param {URLSearchParams} query */
+function deletionPanel(query) {
+  let before = '';
+  const remove = async () => {
+    const filters = { ...filtersIn(query), before };
+    if (!Object.values(filters).some(Boolean))
+      return toast('Choose a filter or a date first.', true);
+    const trial = await send('POST', withQuery('jobs/delete', { ...filters, dry_run: '1' }));
+    const amount = (/** @type {{jobs: number, runs: number}} */ { jobs, runs }) =>
+      `${counted(jobs, 'job')} with ${counted(runs, 'run')}`;
+    const notes = trial.notes
+      .map((/** @type {string} */ note) => ` ${capitalised(note)}.`)
+      .join('');
+    if (!trial.jobs) return toast(`There is no job to delete.${notes}`);
+    if (await confirmed(`Delete ${amount(trial)} for good?${notes}`, 'Delete'))
+      toast(`Deleted ${amount(await send('POST', withQuery('jobs/delete', filters)))}.`);
+  };
+  return panel(
+    'Delete the jobs that match the filters above',
+    div(
+      'filters',
+      input('Ended before (UTC)', { type: 'date' }, (date) => (before = date)),
+      action('Delete matching jobs', remove, { className: 'danger' }),
+    ),
+  );
+}
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
@@ -24,7 +55,7 @@ export async function mount({ root, query, signal }) {
   const drawList = () => {
     listing.abort();
     const { signal: own } = (listing = new AbortController());
-    const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
+    const filters = filtersIn(query);
     const cursor = query.get('cursor');
     const path = withQuery('jobs', { ...filters, cursor, parent: !filters.machine && 'none' });
     return keepShowing(
@@ -71,5 +102,6 @@ export async function mount({ root, query, signal }) {
     root,
     pageHead('Jobs', null, linkButton('#/import', 'Import results')),
     panel(schedule ? 'Of one schedule, newest first' : 'Newest first', controls, area),
+    deletionPanel(query),
   );
 }
