@@ -1,6 +1,7 @@
 // The only caller of fetch. Addresses are relative, so the page works under any prefix.
 
 const TOKEN_KEY = 'benchd-token';
+const MAX_TRIES = 8;
 
 export class ApiError extends Error {
   /** @param {number} status 0 when the daemon did not answer @param {string} detail @param {string} [field] */
@@ -13,6 +14,9 @@ export class ApiError extends Error {
 
 /** What the present token may do; `checkAccess` keeps it up to date. */
 export const access = { tokens: false, read: false, write: false };
+
+/** Gets the event `retry` when a change was refused for now, and will be sent again. */
+export const busy = new EventTarget();
 
 /** @returns {string | null} */
 export function token() {
@@ -29,9 +33,18 @@ export function setToken(value, lasting) {
 async function request(path, options, judged) {
   /** @type {HeadersInit} */
   const headers = token() ? { Authorization: `Bearer ${token()}` } : {};
-  const response = await fetch(`api/v1/${path}`, { ...options, headers }).catch(() => {
-    throw new ApiError(0, 'benchd does not answer.');
-  });
+  const ask = () =>
+    fetch(`api/v1/${path}`, { ...options, headers }).catch(() => {
+      throw new ApiError(0, 'benchd does not answer.');
+    });
+  let response = await ask();
+  for (let tries = 1; options.method && response.status === 503 && tries < MAX_TRIES; tries++) {
+    const seconds = Number(response.headers.get('Retry-After') ?? NaN);
+    if (Number.isNaN(seconds)) break;
+    busy.dispatchEvent(new Event('retry'));
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    response = await ask();
+  }
   if (response.ok || (judged && response.status === 409)) return response;
   const problem = await response.json().catch(() => null);
   if (!problem && response.status >= 502) throw new ApiError(0, 'benchd does not answer.');

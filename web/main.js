@@ -1,6 +1,7 @@
 // Hash routing: one view at a time, and what to show when there can be none.
 
-import { ApiError, access, checkAccess, setToken } from './api.js';
+import { ApiError, access, busy, checkAccess, setToken } from './api.js';
+import { toast } from './components/controls.js';
 import { button, div, element, fill, link, notice } from './components/dom.js';
 import { setUpTheme } from './components/theme.js';
 import { lab, startFollowing, stopFollowing } from './live.js';
@@ -96,6 +97,7 @@ async function route() {
   if (!signal.aborted) document.title = `${root.querySelector('h1')?.textContent} · benchd`;
 }
 
+busy.addEventListener('retry', () => toast('benchd is busy. Trying again…'));
 lab.addEventListener('refused', route);
 lab.addEventListener('connection', () => {
   document.body.classList.toggle('disconnected', !lab.connected);

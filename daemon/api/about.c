@@ -129,6 +129,11 @@ int api_show_health(struct call *call)
     struct strings problems = {0};
     if (host_troubled_directories(call->arena, call->service->lab->host).count)
         LIST_ADD(call->arena, &problems, "a target or a corpus does not answer");
+    const char *trouble = store_write_trouble(call->service->store);
+    if (trouble)
+        LIST_ADD(call->arena, &problems, trouble);
+    if (call->longest_delay_ns > STORE_PATIENCE)
+        LIST_ADD(call->arena, &problems, "requests wait for seconds until they are handled");
     struct health health = {problems.count ? "degraded" : "ok", PACKAGE_VERSION, problems};
     return call_reply(call, &health_type, &health, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "api/routes.h"
 #include "base/clock.h"
+#include "hub/deadlines.h"
 #include "hub/lifecycle.h"
 #include "spec/document.h"
 
@@ -152,6 +153,8 @@ int api_agent_poll(struct call *call)
     poll->number = heartbeats_check_in(lab->heartbeats, machine->id, &returned);
     call->subject = id_from(machine->id);
     call->deadline_ns = clock_steady_ns() + smaller(lab->lease_ns / 3, MAX_POLL);
+    if (deadlines_note_holding(lab->deadlines, machine->id, request.holding))
+        ticker_wake(lab->dispatcher);
     if (returned) {
         ticker_wake(lab->dispatcher);
         call->deadline_ns = 0; /* it learns the lease at once, which a restart may have changed */

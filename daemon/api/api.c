@@ -1,5 +1,6 @@
 #include "api/api.h"
 
+#include "api/lanes.h"
 #include "api/routes.h"
 #include "base/clock.h"
 
@@ -18,6 +19,8 @@
 /* This long after a request, unused memory is given back to the system. */
 #define TIDY_DELAY_MS 5000
 #define LARGEST_BODY MIB
+/* A queued write is refused when its lane has not moved for so long. */
+#define STALLED_LANE (10 * SECOND)
 
 enum { MAX_DOWNLOADS = 32 };
 
@@ -29,7 +32,7 @@ struct pending {
     struct http_exchange *exchange;
     call_step *step; /* NULL when the call is refused */
     int result;
-    uv_work_t work;
+    struct lane_work work;
     uv_timer_t timer;
     struct compressor *compressor; /* of a download */
     bool working;
@@ -54,6 +57,7 @@ struct api {
     const struct service *service;
     const struct access *access;
     LIST_HEAD(, pending) pending;
+    struct lane lanes[LANE_COUNT];
     atomic_int event_streams;
     atomic_int downloads;
     int waiting_users;
@@ -133,7 +137,34 @@ static void run_step(uv_work_t *work)
         delivery_prepare(call->request, &call->reply);
 }
 
-static void after_step(uv_work_t *work, int status);
+/* Only a call's first step changes much. The later ones look whether its wait is over. */
+static enum lane_kind lane_of(const struct pending *pending)
+{
+    const struct call *call = &pending->call;
+    if (call->route && call->route->flags & ROUTE_HEARTBEAT)
+        return LANE_HEARTBEATS;
+    if (!call->route || pending->following || string_is(call->route->method, "GET"))
+        return LANE_READS;
+    if (call->route->flags & ROUTE_IMPORT)
+        return LANE_IMPORTS;
+    return call_parameter(call, "dry_run") ? LANE_DRY_RUNS : LANE_WRITES;
+}
+
+/* A queue that moves may be long, so a write is refused only when it is blocked. */
+static void refuse_if_blocked(uv_timer_t *timer)
+{
+    struct pending *pending = timer->data;
+    struct api *api = pending->api;
+    if (!pending->work.queued || (!store_is_in_long_write(api->service->store) &&
+                                  clock_steady_ns() - pending->work.lane->moved_ns < STALLED_LANE))
+        return;
+    lane_withdraw(&pending->work);
+    pending->result = error_set(&pending->call.error, ERROR_BUSY,
+                                "benchd is busy with other long requests, such as a restore. "
+                                "Nothing was changed; try again later.");
+    finish(pending);
+    stop_if_drained(api);
+}
 
 static void start_step(uv_timer_t *timer)
 {
@@ -150,7 +181,13 @@ static void start_step(uv_timer_t *timer)
     call->abandoned = pending->following && http_exchange_is_abandoned(pending->exchange);
     call->last_chance =
         call->abandoned || pending->api->draining || pending->stepped_ns >= call->deadline_ns;
-    uv_queue_work(pending->api->loop, &pending->work, run_step, after_step);
+    enum lane_kind lane = lane_of(pending);
+    bool may_wait = lane != LANE_READS && lane != LANE_HEARTBEATS;
+    call->write_patience_ns = may_wait ? STORE_PATIENCE : 0;
+    lane_submit(&pending->api->lanes[lane], &pending->work);
+    if (may_wait && pending->work.queued)
+        uv_timer_start(timer, refuse_if_blocked, STORE_PATIENCE / MILLISECOND,
+                       SECOND / MILLISECOND);
 }
 
 static void wake_by(struct pending *pending, int64_t time_ns)
@@ -187,6 +224,7 @@ static void after_step(uv_work_t *work, int status)
     struct call *call = &pending->call;
     struct api *api = pending->api;
     pending->working = false;
+    uv_timer_stop(&pending->timer);
     if (!pending->result && call->streams && !pending->counted_in)
         pending->result = open_stream(pending);
     if (!pending->result && call->streams)
@@ -292,8 +330,12 @@ static int answer_on_loop(const struct api *api, struct call *call, call_step **
         call->path = API_PREFIX "/metrics";
     if (string_starts_with(call->path, API_PREFIX) && routes_resolve(call, api->access))
         return -1;
-    if (call->route && call->route->flags & ROUTE_INSTANT)
+    if (call->route && call->route->flags & ROUTE_INSTANT) {
+        for (enum lane_kind kind = 0; kind < LANE_COUNT; kind++)
+            call->longest_delay_ns =
+                larger(call->longest_delay_ns, lane_delay_ns(&api->lanes[kind]));
         return call->route->handler(call);
+    }
     *step = call->route ? call->route->handler : api_show_page;
     return 0;
 }
@@ -302,12 +344,13 @@ void api_handle(void *context, struct http_exchange *exchange, const struct http
 {
     struct api *api = context;
     struct pending *pending = xmalloc(sizeof *pending);
-    *pending = (struct pending){.api = api, .exchange = exchange};
+    *pending = (struct pending){
+        .api = api, .exchange = exchange, .work = {.run = run_step, .done = after_step}};
     pending->call =
         (struct call){api->service, request, .arena = &pending->step_arena,
                       .lasting_arena = &pending->lasting_arena, .deadline_ns = INT64_MAX};
     uv_timer_init(api->loop, &pending->timer);
-    pending->work.data = pending->timer.data = pending;
+    pending->work.request.data = pending->timer.data = pending;
     LIST_INSERT_HEAD(&api->pending, pending, link);
 
     pending->result = answer_on_loop(api, &pending->call, &pending->step);
@@ -322,6 +365,8 @@ struct api *api_create(struct arena *arena, uv_loop_t *loop, const struct servic
 {
     struct api *api = ARENA_NEW(arena, struct api, 1);
     *api = (struct api){loop, service, access, .max_waiting = (int)http_server_capacity() / 4};
+    for (enum lane_kind kind = 0; kind < LANE_COUNT; kind++)
+        lane_init(&api->lanes[kind], loop, kind);
     pthread_mutex_init(&api->news_lock, NULL);
     uv_async_init(loop, &api->news_arrived, on_news);
     uv_timer_init(loop, &api->tidying);

@@ -47,7 +47,7 @@ struct db *call_begin_read(struct call *call)
 
 struct db *call_begin_write(struct call *call)
 {
-    return call->db = store_write(call->service->store, call->arena);
+    return call->db = store_write_soon(call->service->store, call->arena, call->write_patience_ns);
 }
 
 int call_commit(struct call *call)

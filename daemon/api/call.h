@@ -40,6 +40,8 @@ enum route_flag {
     ROUTE_EVENTS = 1 << 1,     /* sends server-sent events in place of JSON */
     ROUTE_META = 1 << 2,       /* takes meta.KEY */
     ROUTE_REPEATABLE = 1 << 3, /* honours Idempotency-Key */
+    ROUTE_HEARTBEAT = 1 << 4,  /* these two have lanes of their own */
+    ROUTE_IMPORT = 1 << 5,
 };
 
 struct endpoint {
@@ -87,7 +89,9 @@ struct call {
     struct text sent;    /* for a stream to remember what it said last */
     void *memory;        /* a struct of the handler's own in `lasting_arena`, for its next steps */
     bool abandoned;      /* the client has gone */
-    bool last_chance;    /* that, or the deadline has passed, or the daemon is stopping */
+    int64_t write_patience_ns; /* for store_write_soon() */
+    int64_t longest_delay_ns;  /* of other calls that wait for a thread; only for ROUTE_INSTANT */
+    bool last_chance;          /* that, or the deadline has passed, or the daemon is stopping */
 };
 
 /* Frees all that the call holds, and empties its arenas. */

@@ -6,8 +6,6 @@
 #include "hub/lifecycle.h"
 #include "spec/spec.h"
 
-#include <pthread.h>
-
 struct imported {
     struct figures added;
     struct strings notes;
@@ -31,9 +29,6 @@ RECORD_TYPE(import_reply_type, "Import",
     NESTED(imported, FIELD_RECORD, imported_type, 0),
     {0},
 };
-
-/* A file takes many times its size in memory, so one is read at a time. */
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static int read_accepted_exits(struct call *call, struct integers *statuses)
 {
@@ -165,7 +160,7 @@ static int import_export(struct call *call, const char *bytes, size_t length)
     return call_reply(call, &import_reply_type, &reply, restored_text);
 }
 
-static int import_any(struct call *call)
+int api_import(struct call *call)
 {
     const struct http_request *request = call->request;
     if (export_recognise(request->body))
@@ -180,12 +175,4 @@ static int import_any(struct call *call)
         return -1;
     return export_recognise(text_get(&text)) ? import_export(call, text_get(&text), text.length)
                                              : import_results(call, text_get(&text));
-}
-
-int api_import(struct call *call)
-{
-    pthread_mutex_lock(&turn);
-    int result = import_any(call);
-    pthread_mutex_unlock(&turn);
-    return result;
 }

@@ -2,8 +2,10 @@
  * reverse. */
 
 #include "api/api.h"
+#include "api/lanes.h"
 #include "base/clock.h"
 #include "cmd/program.h"
+#include "hub/deadlines.h"
 #include "hub/dispatcher.h"
 #include "hub/pruning.h"
 #include "hub/scheduler.h"
@@ -14,9 +16,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* So many slow requests can be in progress before a quick one has to queue. */
-#define HANDLER_THREADS "16"
 
 struct hub {
     struct arena *arena; /* only for starting up */
@@ -29,7 +28,7 @@ struct hub {
 
     struct lab lab;
     struct service service;
-    struct ticker dispatching, scheduling, allocating, reloading;
+    struct ticker dispatching, enforcing, scheduling, allocating, reloading;
     atomic_bool reload_wanted;
     struct ticker expiring;
     struct sample_expiry expiry;
@@ -68,6 +67,7 @@ static int open_lab(struct hub *hub, struct error *error)
     const struct options *options = hub->options;
     hub->lab = (struct lab){
         .heartbeats = heartbeats_create(),
+        .deadlines = deadlines_create(&hub->lab),
         .host = &hub->installation.host,
         .machine_id = id_from(hub->installation.identity.id),
         .platforms = options->platforms,
@@ -136,6 +136,7 @@ static void on_news(void *context, const struct news *news)
         api_state_changed(hub->api, *id);
     }
     ticker_wake(&hub->dispatching);
+    ticker_wake(&hub->enforcing);
     ticker_wake(&hub->allocating);
     if (news->alert)
         notifier_wake(hub->notifier);
@@ -186,6 +187,7 @@ static int start_threads(struct hub *hub, struct error *error)
     hub->dispatcher = (struct dispatcher){&hub->lab, .identity = &hub->installation.identity};
     hub->scheduler.lab = &hub->lab;
     if (dispatcher_start(&hub->dispatcher, error) ||
+        ticker_start(&hub->enforcing, deadlines_step, hub->lab.deadlines, error) ||
         ticker_start(&hub->scheduling, scheduler_step, &hub->scheduler, error))
         return -1;
     hub->expiry = (struct sample_expiry){hub->lab.store, hub->options->keep_samples_ns};
@@ -199,6 +201,8 @@ static int start_threads(struct hub *hub, struct error *error)
 
 static void stop_serving(struct hub *hub)
 {
+    store_begin_stopping(hub->lab.store);
+    ticker_stop(&hub->enforcing);
     ticker_stop(&hub->scheduling);
     ticker_stop(&hub->allocating);
     ticker_stop(&hub->expiring);
@@ -263,7 +267,7 @@ static int serve(struct hub *hub, struct error *error)
 
 int run_hub(struct arena *arena, const struct options *options, struct error *error)
 {
-    setenv("UV_THREADPOOL_SIZE", HANDLER_THREADS, 1);
+    setenv("UV_THREADPOOL_SIZE", short_printf("%d", lanes_count_threads()).text, 1);
     struct hub hub = {arena, options, .access = {options->token_file, .url = options->url}};
     bool failed;
     if (options->check_config)
@@ -277,10 +281,12 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     ticker_fini(&hub.reloading);
     notifier_destroy(hub.notifier);
     ticker_fini(&hub.dispatching);
+    ticker_fini(&hub.enforcing);
     ticker_fini(&hub.scheduling);
     ticker_fini(&hub.allocating);
     ticker_fini(&hub.expiring);
     store_close(hub.lab.store);
+    deadlines_destroy(hub.lab.deadlines);
     heartbeats_destroy(hub.lab.heartbeats);
     arena_fini(&hub.access.arena);
     certificate_release(hub.certificate);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "hub/deadlines.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
 #include "runner/runner.h"
@@ -147,7 +148,10 @@ void assign_jobs(const struct lab *lab, struct db *db)
     FOR_EACH (machine, round.machines) {
         bool listening = machine->kind == MACHINE_KIND_HUB ||
                          heartbeats_is_listening(lab->heartbeats, machine->id);
-        machine->workers = listening && !machine->exclusive ? machine->workers : 0;
+        machine->workers =
+            listening && !machine->exclusive && !deadlines_is_stuck(lab->deadlines, machine->id)
+                ? machine->workers
+                : 0;
         any_room |= has_room(machine);
     }
     if (any_room && round.lines.count)

@@ -199,7 +199,9 @@ static bool add_entry(struct restore *restore, const struct export_entry *entry)
 int export_restore(struct arena *arena, struct store *store, const char *bytes, size_t length,
                    struct restored *restored, struct error *error)
 {
-    struct db *db = store_write(store, arena);
+    struct db *db = store_write_soon(store, arena, STORE_PATIENCE);
+    if (db_failed(db))
+        return store_end(db, error);
     struct restore restore = {arena, db, .restored = restored};
     for (enum export_kind kind = 0; kind < EXPORT_END; kind++)
         restore.before[kind] = archive_last_seq(db, kind);
@@ -213,6 +215,7 @@ int export_restore(struct arena *arena, struct store *store, const char *bytes, 
         failed = export_read_next(&scratch, &reader, &entry, error);
         if (!failed && entry.kind != EXPORT_END)
             restored->added[entry.kind] += add_entry(&restore, &entry);
+        db_check_stopping(db);
         failed = failed || store_check(db, error);
         store_use_arena(db, arena);
     }

@@ -9,6 +9,7 @@
 struct lab {
     struct store *store;
     struct heartbeats *heartbeats;
+    struct deadlines *deadlines;
     const struct host *host;
     struct id machine_id;
     struct strings platforms; /* the hub's own tags */

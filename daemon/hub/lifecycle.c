@@ -246,7 +246,8 @@ int lifecycle_hand_in(struct arena *arena, struct store *store, const char *mach
                       struct job_result result, struct error *error)
 {
     /* Judging the findings can take a while, so runs begin with a read, and are written later. */
-    struct db *db = result.failure ? store_write(store, arena) : store_read(store, arena);
+    struct db *db =
+        result.failure ? store_write_soon(store, arena, STORE_PATIENCE) : store_read(store, arena);
     struct queue_entry *job = queue_find_attempt(db, machine_id, result.attempt);
     if (!job)
         db_refuse(db, ERROR_CONFLICT, "This machine does not hold job %.80s.",
@@ -260,7 +261,7 @@ int lifecycle_hand_in(struct arena *arena, struct store *store, const char *mach
         adopt_runs(arena, &result, plan.cases, job->assigned_at, error))
         return -1;
     findings_judge(arena, &plan.findings, result.runs);
-    db = store_write(store, arena);
+    db = store_write_soon(store, arena, STORE_PATIENCE);
     store_result(db, machine_id, &result, &plan);
     return store_end(db, error);
 }

@@ -15,6 +15,7 @@
 #define TASK_QUIET (500 * MILLISECOND)
 #define TASK_LIMIT (10 * SECOND)
 #define START_PATIENCE (3 * SECOND)
+#define WAITING_REPORT_INTERVAL (5 * SECOND)
 
 struct monitor {
     const struct host *host;
@@ -166,15 +167,27 @@ static void name_hung_mounts(struct arena *arena, const struct monitor *monitor,
             run->error = run->error ? arena_printf(arena, "%s; %s", run->error, finding) : finding;
 }
 
+/* It reports again and again, or a hub that has restarted would count the wait as running time. */
+static int await_machine(const struct slots_options *options, const struct assignment *job,
+                         struct cancel_token *cancel)
+{
+    struct progress waiting = runner_waiting_progress(job);
+    for (;;) {
+        options->progress(options->context, job, &waiting);
+        cancel->deadline_ns = clock_steady_ns() + WAITING_REPORT_INTERVAL;
+        int lock = host_lock_for_job(options->host->lock_path, job->settings.exclusive, cancel);
+        if (lock >= 0 || errno != ECANCELED || cancel_requested(cancel))
+            return lock;
+    }
+}
+
 struct runs monitor_run_job(struct arena *arena, const struct slots_options *options,
                             const struct assignment *job, struct cancel_token *cancel)
 {
     const struct host *host = options->host;
     const struct job_settings *settings = &job->settings;
-    struct progress waiting = runner_waiting_progress(job);
-    options->progress(options->context, job, &waiting);
     struct error error;
-    int lock = host_lock_for_job(host->lock_path, settings->exclusive, cancel);
+    int lock = await_machine(options, job, cancel);
     if (lock < 0)
         error_from_errno(&error, "cannot take the host lock %s", host->lock_path);
     cancel->deadline_ns = clock_steady_ns() + settings->max_duration_ns;

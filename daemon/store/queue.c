@@ -69,6 +69,13 @@ struct queue_entries queue_running_on(struct db *db, const char *machine_id)
     return select_entries(db, sql, machine_id);
 }
 
+struct queue_entries queue_running_elsewhere(struct db *db, const char *machine_id)
+{
+    const char *sql = "INDEXED BY jobs_running WHERE state = 'running' AND route IS NOT NULL AND"
+                      " holder != :key ORDER BY seq";
+    return select_entries(db, sql, machine_id);
+}
+
 struct queue_entries queue_in_line(struct db *db, const char *route_text)
 {
     return select_entries(db, "WHERE state = 'queued' AND route = :key ORDER BY seq", route_text);

@@ -39,6 +39,7 @@ struct queue_entry *queue_find_attempt(struct db *db, const char *holder, struct
 /* These lists are oldest first. A family is a job and its children. */
 struct queue_entries queue_family(struct db *db, const char *id);
 struct queue_entries queue_running_on(struct db *db, const char *machine_id);
+struct queue_entries queue_running_elsewhere(struct db *db, const char *machine_id);
 struct queue_entries queue_in_line(struct db *db, const char *route_text);
 struct queue_entries queue_unfinished_for_slurm(struct db *db);
 /* Announces the job and its holder. */

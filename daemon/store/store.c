@@ -7,6 +7,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#define LONG_WRITE SECOND
+#define BUSY_LOOK_INTERVAL (100 * MILLISECOND)
+
 enum { CHECKPOINT_AT_PAGES = 1000 };
 
 struct store {
@@ -21,6 +24,9 @@ struct store {
     int64_t changes_before;
     int wal_pages;
     atomic_bool unsynced;
+    _Atomic int64_t writing_since_ns; /* 0 between writes */
+    atomic_bool write_failed;         /* and none has changed anything since */
+    atomic_bool stopping;
     _Atomic int64_t revision;
     store_listener *listener;
     void *listener_context;
@@ -153,9 +159,10 @@ struct db *store_read(struct store *store, struct arena *arena)
     return db;
 }
 
-struct db *store_write(struct store *store, struct arena *arena)
+/* Call it with the writer's lock. */
+static struct db *begin_write(struct store *store, struct arena *arena)
 {
-    pthread_mutex_lock(&store->writer_lock);
+    store->writing_since_ns = clock_steady_ns();
     struct db *db = store->writer;
     db->error.kind = ERROR_NONE;
     db->arena = arena;
@@ -175,9 +182,58 @@ struct db *store_write(struct store *store, struct arena *arena)
     return db;
 }
 
+struct db *store_write(struct store *store, struct arena *arena)
+{
+    pthread_mutex_lock(&store->writer_lock);
+    return begin_write(store, arena);
+}
+
+bool store_is_in_long_write(struct store *store)
+{
+    int64_t since_ns = store->writing_since_ns;
+    return since_ns && clock_steady_ns() - since_ns > LONG_WRITE;
+}
+
+struct db *store_write_soon(struct store *store, struct arena *arena, int64_t patience_ns)
+{
+    int64_t until_ns = clock_steady_ns() + patience_ns;
+    while (clock_steady_ns() < until_ns || !store_is_in_long_write(store)) {
+        int64_t look_ns = clock_steady_ns() + BUSY_LOOK_INTERVAL;
+        if (!pthread_mutex_clocklock(&store->writer_lock, CLOCK_MONOTONIC,
+                                     &(struct timespec){look_ns / SECOND, look_ns % SECOND}))
+            return begin_write(store, arena);
+    }
+    struct db *db = store_read(store, arena);
+    db_refuse(db, ERROR_BUSY,
+              "The database is busy with a long write, such as a restore; try again later.");
+    return db;
+}
+
+const char *store_write_trouble(struct store *store)
+{
+    if (store_is_in_long_write(store))
+        return "a long write, such as a restore, keeps other writes waiting";
+    return store->write_failed ? "the latest write to the database failed" : NULL;
+}
+
+void store_begin_stopping(struct store *store)
+{
+    store->stopping = true;
+}
+
+void db_check_stopping(struct db *db)
+{
+    if (db->store->stopping)
+        db_refuse(db, ERROR_BUSY, "benchd is stopping.");
+}
+
 static void release_writer(struct store *store)
 {
     struct db *db = store->writer;
+    if (db->error.kind == ERROR_NO_SPACE || db->error.kind == ERROR_SYSTEM)
+        store->write_failed = true;
+    else if (!db_failed(db) && sqlite3_total_changes64(db->handle) != store->changes_before)
+        store->write_failed = false;
     if (store->listener && (db->news.ids.count || db->news.alert) && !db_failed(db)) {
         store->revision++;
         store->listener(store->listener_context, &db->news);
@@ -190,6 +246,7 @@ static void release_writer(struct store *store)
     if (!store->syncing && sqlite3_total_changes64(store->writer->handle) != store->changes_before)
         atomic_store(&store->unsynced, true);
     files_close(&store->disk_lock);
+    store->writing_since_ns = 0;
     pthread_mutex_unlock(&store->writer_lock);
 }
 
@@ -254,8 +311,8 @@ void store_settle(struct store *store)
         return;
     /* A synced commit takes all earlier ones with it. This one rewrites a single page. */
     LOCAL_ARENA(arena);
-    struct db *db = store_write(store, &arena);
-    bool synced = store->syncing;
+    struct db *db = store_write_soon(store, &arena, 0);
+    bool synced = !db_failed(db) && store->syncing;
     if (synced)
         migrate_touch(db);
     if (store_end(db, &(struct error){0}) || !synced)

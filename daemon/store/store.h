@@ -6,6 +6,7 @@
  * next store_settle() or the kernel's own write-back. */
 #pragma once
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "model/project.h"
 
@@ -41,6 +42,17 @@ struct db *store_read(struct store *store, struct arena *arena);
 struct db *store_write(struct store *store, struct arena *arena);
 /* For a write: whether this host is taking a sample. If not, none begins until the write ends. */
 bool store_is_beside_a_sample(const struct db *db);
+/* For those whom a client waits for. Once `patience_ns` have passed, it waits for no long write,
+ * and gives a transaction that has failed with ERROR_BUSY. */
+struct db *store_write_soon(struct store *store, struct arena *arena, int64_t patience_ns);
+#define STORE_PATIENCE (3 * SECOND)
+/* Whether the present write has taken more than a second. These two never wait. */
+bool store_is_in_long_write(struct store *store);
+/* Why writes cannot be expected to succeed now, or NULL. */
+const char *store_write_trouble(struct store *store);
+/* Makes db_check_stopping() fail from now on. A long write calls that between its steps. */
+void store_begin_stopping(struct store *store);
+void db_check_stopping(struct db *db);
 struct arena *store_arena(const struct db *db);
 /* A new id, in that arena. */
 const char *db_new_id(struct db *db);

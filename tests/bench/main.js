@@ -7,6 +7,7 @@ const BENCHMARKS = [
   'fio',
   'tuned',
   'service',
+  'busy',
   'history',
   'size',
   'scaling',

@@ -1,6 +1,7 @@
 /* The queue and the machines, in a temporary store. */
 
 #include "base/clock.h"
+#include "hub/deadlines.h"
 #include "hub/dispatcher.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
@@ -23,6 +24,10 @@ static const struct attempts nothing;
     })
 #define MUST_WRITE(...) assert_int_equal(WRITE(__VA_ARGS__), ERROR_NONE)
 
+static void ignore_progress(void *context, const char *job_id)
+{
+}
+
 #define LAB_TEST(name)                                                                             \
     static void run_##name(void);                                                                  \
     TEST(name)                                                                                     \
@@ -30,7 +35,10 @@ static const struct attempts nothing;
         test = test_store_create();                                                                \
         lab = (struct lab){                                                                        \
             .store = test->store, .heartbeats = heartbeats_create(), .offline_wait_ns = DAY};      \
+        lab.deadlines = deadlines_create(&lab);                                                    \
+        lab.progressed = ignore_progress;                                                          \
         run_##name();                                                                              \
+        deadlines_destroy(lab.deadlines);                                                          \
         heartbeats_destroy(lab.heartbeats);                                                        \
         test_store_destroy(test);                                                                  \
     }                                                                                              \
@@ -84,6 +92,7 @@ static const char *submit(struct wishes wishes)
     job_settings_set(arena, settings, "priority", value_of_integer(wishes.priority));
     job_settings_set(arena, settings, "exclusive", value_of_flag(wishes.exclusive));
     job_settings_set(arena, settings, "one_at_a_time", value_of_flag(wishes.one_at_a_time));
+    job_settings_set(arena, settings, "max_duration", value_of_text("1m"));
     submission.spec = settings->settings;
     LIST_ADD(arena, &submission.plan.cases, {.name = "case", .work = "work", .series_key = "key"});
     struct strings machines = strings_from_words(arena, wishes.machines);
@@ -365,4 +374,58 @@ LAB_TEST(a_machine_that_is_known_from_imports_is_the_one_that_joins_with_its_nam
     assert_int_equal(machine("a")->seq, seq);
     assert_string_equal(machine("a")->id, "a");
     assert_int_equal(machine("a")->state, MACHINE_IDLE);
+}
+
+static enum job_state state_at(const char *id, int64_t seconds)
+{
+    deadlines_enforce(lab.deadlines, seconds * SECOND);
+    return job(id)->state;
+}
+
+LAB_TEST(the_hub_ends_a_job_that_its_agent_does_not_and_gives_that_no_other)
+{
+    join("a", 1);
+    const char *id = SUBMIT(.exclusive = true);
+    const char *next = SUBMIT(.exclusive = true);
+    dispatch();
+    job_status_report(&lab, id, NULL, (struct progress){.phase = "waiting"});
+    assert_int_equal(state_at(id, 0), JOB_RUNNING);
+    assert_int_equal(state_at(id, 1000), JOB_RUNNING);
+    job_status_report(&lab, id, NULL, (struct progress){.phase = "preparing"});
+    assert_int_equal(state_at(id, 1069), JOB_RUNNING);
+    assert_int_equal(state_at(id, 1070), JOB_FAILED);
+    assert_string_equal(job(id)->error, "the job reached its max_duration of 1m, but a did not "
+                                        "stop it, and gets no jobs until it has");
+
+    assert_false(deadlines_note_holding(lab.deadlines, "a", holding(id, 1)));
+    dispatch();
+    assert_int_equal(job(next)->state, JOB_QUEUED);
+    assert_true(deadlines_note_holding(lab.deadlines, "a", nothing));
+    dispatch();
+    assert_int_equal(job(next)->state, JOB_RUNNING);
+}
+
+LAB_TEST(the_hub_ends_a_cancelled_job_that_its_agent_does_not)
+{
+    join("a", 1);
+    const char *id = SUBMIT(.exclusive = true);
+    dispatch();
+    MUST_WRITE(lifecycle_cancel(db, id));
+    assert_int_equal(state_at(id, 0), JOB_RUNNING);
+    assert_int_equal(state_at(id, 9), JOB_RUNNING);
+    assert_int_equal(state_at(id, 10), JOB_CANCELLED);
+}
+
+LAB_TEST(a_result_that_is_on_its_way_has_no_deadline)
+{
+    join("a", 1);
+    const char *id = SUBMIT(.exclusive = true);
+    dispatch();
+    assert_int_equal(state_at(id, 0), JOB_RUNNING);
+    struct attempts finished = holding(id, 1);
+    finished.items[0].stopping = true;
+    deadlines_note_holding(lab.deadlines, "a", finished);
+    assert_int_equal(state_at(id, 1000), JOB_RUNNING);
+    finish(id, RUN_DONE);
+    assert_int_equal(job(id)->state, JOB_DONE);
 }

@@ -58,10 +58,13 @@ function details({ description, runtimes, corpora, kind, version }) {
           ([name, disk]) =>
             /** @type {[string, string]} */ ([
               name,
-              `${disk?.file_system} on ${disk?.model ?? disk?.device}, mounted at ${disk?.mount}`,
+              disk?.mount
+                ? `${disk.file_system} on ${disk.model ?? disk.device}, mounted at ${disk.mount}`
+                : 'unknown',
             ]),
         ),
         ['Corpora', corpora?.join(', ')],
+        ['Not answering', description.not_answering],
       ]),
     ),
     panel(
