@@ -231,6 +231,7 @@ dist_manual_DATA = \
 	docs/experiments.md \
 	docs/fleet.md \
 	docs/gates.md \
+	docs/hangs.md \
 	docs/imports.md \
 	docs/installing.md \
 	docs/jobs.md \

@@ -133,3 +133,14 @@ test('a page served from another port cannot submit or read', async (t) => {
   assert.equal(outcome, 'blocked');
   assert.deepEqual((await daemon.get('jobs')).items, []);
 });
+
+test('a change that a busy hub refuses is sent again', async (t) => {
+  const hub = await startHub(t);
+  const job = await hub.submit({ file_size: 1 });
+  const page = await openPage(t, `${hub.url}/#/jobs/${job.id}`, /status of 503/);
+  const refusal = { status: 503, headers: { 'Retry-After': '0' }, json: { detail: 'Busy.' } };
+  await page.route('**/cancel*', (route) => route.fulfill(refusal), { times: 2 });
+  await page.getByRole('button', { name: /^Cancel/ }).click();
+  await page.getByText('benchd is busy').waitFor();
+  assert.equal((await hub.finish(job)).state, 'cancelled');
+});
