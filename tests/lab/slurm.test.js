@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { assertAllDone, until } from '../support/daemon.js';
+import { assertAllDone, scratch, until } from '../support/daemon.js';
 import { TINY, startHub, writeTokens } from '../support/lab.js';
 import { freePort } from '../support/network.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
@@ -9,6 +9,8 @@ import { slurmObstacle, startCluster } from '../support/slurm.js';
 
 const skip = slurmObstacle();
 const SLOW = { workload: 'flow', executions: 1, steps: 1, io_delay: '200ms', warmup: 0 };
+// What a login shell may have set. It must not hide the hub's jobs and nodes.
+const FILTERS = { SQUEUE_PARTITION: 'gpu', SCANCEL_PARTITION: 'gpu', SINFO_PARTITION: 'gpu' };
 
 async function startBoth(t, ...more) {
   const cluster = await startCluster(t);
@@ -19,7 +21,7 @@ async function startBoth(t, ...more) {
     ...['--url', `http://127.0.0.1:${port}`, '--lease', '3s', '--token-file', writeTokens(t)],
     ...more,
   ];
-  const hub = await startHub(t, { port, flags, env: cluster.env });
+  const hub = await startHub(t, { port, flags, env: { ...cluster.env, ...FILTERS } });
   const queue = async (format, ...filters) =>
     (await cluster.run('squeue', '-h', '-o', format, ...filters)).split('\n').filter(Boolean);
   const emptied = () => until('Slurm has nothing left', async () => !(await queue('%i')).length);
@@ -39,10 +41,12 @@ function commandLines() {
 const underWay = ({ samples_done: done }) => done > 0;
 
 test('a Slurm platform runs jobs on nodes, which become machines', { skip }, async (t) => {
-  const { hub, queue, emptied } = await startBoth(t);
+  const logs = `${scratch(t)}/100%j 'a'`;
+  const { hub, queue, emptied } = await startBoth(t, '--slurm-logs', logs);
   const first = await hub.run({ ...TINY, platform: 'slow' }, 60);
   assertAllDone(first);
   assert.equal(first.machine, 'node2');
+  assert.deepEqual(fs.readdirSync(logs), ['benchd-1.log']);
   const both = await hub.run({ ...TINY, platform: 'any', machines: 'all' }, 60);
   assertAllDone(both);
   assert.deepEqual(
@@ -134,5 +138,10 @@ test('a job outlasts a failed node and a restart of the hub', { skip }, async (t
 
   const parent = await hub.run({ ...TINY, platform: 'any', machines: 'all' }, 60);
   assert.deepEqual([parent.state, parent.error], ['done', `failed on ${failing}`]);
+  await emptied();
+
+  await cluster.run('scontrol', 'update', 'PartitionName=bench', 'MaxTime=60');
+  const tooLong = await hub.run({ ...TINY, platform: 'any' }, 60);
+  assert.match(tooLong.error, /PartitionTimeLimit.*shorter max_duration/);
   await emptied();
 });
