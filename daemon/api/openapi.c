@@ -170,7 +170,8 @@ static json_t *parameters_of(struct arena *arena, const struct endpoint *route)
     add_shared(arena, parameters, route->parameters);
     for (size_t i = 0; list && list->filters[i].name; i++) {
         const char *name = list->filters[i].name;
-        const char *help = string_is(name, "q") ? "Part of the name." : "Only those that have it.";
+        const char *help = string_is(name, "q") ? "Part of the name, or of the label of a run."
+                                                : "Only those that have it.";
         json_t *choices =
             string_is(name, "state") ? strings_to_json(choice_names(arena, list->states)) : NULL;
         add_query(parameters, name, help, choices);

@@ -27,7 +27,7 @@ static const struct page_filter filters[] = {
     {"platform", "s.platform = :platform", NULL},
     {"machine", "m.name = :machine", NULL},
     {"series", "s.id = :series", NULL},
-    {"q", "contains(s.name, :q)", NULL},
+    {"q", SERIES_IS_FOUND, NULL},
     {"project", "s.project = :project", NULL},
     {"branch", "s.branch = :branch", NULL},
     {"commit", "bad.seq IN (" JOBS_OF_COMMIT ")", NULL},

@@ -135,6 +135,12 @@ typedef bool row_visitor(void *context, sqlite3_stmt *row);
 void db_visit(struct db *db, const char *sql, const struct param *params, row_visitor *visit,
               void *context);
 
+/* SQL for the labels that :q finds, and for whether it finds the series `s`, by its name or by the
+ * label of one of its runs. */
+#define FOUND_LABELS "(SELECT name FROM labels WHERE contains(name, :q))"
+#define SERIES_IS_FOUND                                                                            \
+    "(contains(s.name, :q) OR s.seq IN (SELECT series_seq FROM runs WHERE label IN " FOUND_LABELS  \
+    "))"
 /* SQL for the seq of the run that is the latest point of the series `s`. */
 #define LATEST_POINT                                                                               \
     "(SELECT seq FROM runs WHERE series_seq = s.seq AND usable"                                    \

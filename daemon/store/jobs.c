@@ -8,6 +8,14 @@
     "iif(length(:q) = 1, '|' || :q || '|', substr(:q, 1, 1) || '|' || substr(:q, 2, 1))"
 #define BY_TITLE "SELECT rowid FROM job_titles(" PHRASE(":q") ")"
 #define BY_LETTERS "SELECT rowid FROM job_letters(" PHRASE(SPACED_Q) ") WHERE length(:q) < 3"
+#define BY_LABEL                                                                                   \
+    "SELECT job_seq FROM runs WHERE label IN " FOUND_LABELS " UNION ALL SELECT c.parent_seq"       \
+    " FROM runs r CROSS JOIN jobs c ON c.seq = r.job_seq WHERE r.label IN " FOUND_LABELS           \
+    " AND c.parent_seq IS NOT NULL"
+/* The first test spares a search that finds no label from looking at any run. */
+#define HAS_FOUND_LABEL                                                                            \
+    "EXISTS " FOUND_LABELS " AND EXISTS (SELECT 1 FROM runs WHERE +label IN " FOUND_LABELS         \
+    " AND job_seq IN (SELECT j.seq UNION ALL SELECT seq FROM jobs WHERE parent_seq = j.seq))"
 
 static const struct page_filter filters[] = {
     {"state", "j.state = :state", NULL},
@@ -22,8 +30,9 @@ static const struct page_filter filters[] = {
      "SELECT seq FROM families WHERE id = :parent"
      " UNION ALL SELECT seq FROM jobs WHERE :parent = 'none'"},
     {"schedule", "j.schedule_seq = (SELECT seq FROM schedules WHERE id = :schedule)", NULL},
-    {"q", "contains(j.title, :q)",
-     BY_TITLE " UNION ALL " BY_LETTERS " UNION ALL SELECT seq FROM jobs WHERE :q = ''"},
+    {"q", "contains(j.title, :q) OR " HAS_FOUND_LABEL,
+     BY_TITLE " UNION ALL " BY_LETTERS " UNION ALL " BY_LABEL
+              " UNION ALL SELECT seq FROM jobs WHERE :q = ''"},
     {0},
 };
 

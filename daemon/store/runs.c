@@ -6,12 +6,16 @@
  * index by series meets them all. */
 #define AS_ASKED(name) " AND (:" name " IS NULL OR settings ->> '" name "' = :" name ")"
 #define OF_MATCHING_SERIES                                                                         \
-    "r.series_seq IN (SELECT seq FROM series WHERE (:series IS NULL OR id = :series)"              \
+    "r.series_seq IN (SELECT seq FROM series s WHERE (:series IS NULL OR id = :series)"            \
     " AND (:platform IS NULL OR platform = :platform)"                                             \
     " AND (:project IS NULL OR project = :project) AND (:branch IS NULL OR branch = :branch)"      \
     " AND (:machine IS NULL OR machine_seq = (SELECT seq FROM machines WHERE name = :machine))"    \
-    " AND (:q IS NULL OR contains(name, :q))" AS_ASKED("workload") AS_ASKED("runtime")             \
+    " AND (:q IS NULL OR " SERIES_IS_FOUND ")" AS_ASKED("workload") AS_ASKED("runtime")            \
         AS_ASKED("strategy") ")"
+/* The runs of one series can have different labels. */
+#define RUN_IS_FOUND                                                                               \
+    "(:q IS NULL OR contains((SELECT name FROM series WHERE seq = r.series_seq), :q)"              \
+    " OR contains(r.label, :q))"
 
 static const struct page_filter run_filters[] = {
     {"state", "r.state = :state", "SELECT seq FROM runs WHERE state = :state"},
@@ -56,7 +60,7 @@ const struct page_source runs_source = {
     .job_seq = "r.job_seq",
     .filters = run_filters,
     .states = run_state_names,
-    .joint_condition = OF_MATCHING_SERIES,
+    .joint_condition = OF_MATCHING_SERIES " AND " RUN_IS_FOUND,
     .joint_index = choose_index,
 };
 
@@ -95,9 +99,9 @@ void runs_insert(struct db *db, const struct run_place *place, const struct run 
         db,
         "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq,"
         " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians,"
-        " summarised)"
+        " summarised, label)"
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians, :summarised)",
+        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians, :summarised, :label)",
         PARAMS(PARAM("id", place->id ? place->id : db_new_id(db)), PARAM("job_seq", place->job_seq),
                PARAM("position", place->position), PARAMS_OF(BIND(series_seq, conditions_seq)),
                PARAM_BYTES("medians", medians), PARAM("machine_seq", place->machine_seq),

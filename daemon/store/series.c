@@ -14,7 +14,7 @@ static const struct page_filter filters[] = {
     {"workload", "s.settings ->> 'workload' = :workload", NULL},
     {"runtime", "s.settings ->> 'runtime' = :runtime", NULL},
     {"strategy", "s.settings ->> 'strategy' = :strategy", NULL},
-    {"q", "contains(s.name, :q)", NULL},
+    {"q", SERIES_IS_FOUND, NULL},
     {0},
 };
 

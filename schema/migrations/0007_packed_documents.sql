@@ -34,13 +34,16 @@ CREATE TABLE new_runs (
     medians BLOB NOT NULL DEFAULT x'',
     -- Its document is in run_summaries.
     summarised INTEGER NOT NULL DEFAULT 0,
+    -- Of its case, for searches.
+    label TEXT,
     UNIQUE (job_seq, position)
 ) STRICT;
 
 INSERT INTO sqlite_sequence SELECT 'new_runs', seq FROM sqlite_sequence WHERE name = 'runs';
 INSERT INTO new_runs
 SELECT seq, id, job_seq, position, series_seq, machine_seq, conditions_seq, platform, state,
-    started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians_in(document), 0
+    started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians_in(document), 0,
+    document ->> 'label'
 FROM runs ORDER BY seq;
 DROP TABLE runs;
 ALTER TABLE new_runs RENAME TO runs;
@@ -49,9 +52,19 @@ CREATE INDEX runs_by_series ON runs (series_seq, seq);
 CREATE INDEX runs_by_state ON runs (state, seq);
 CREATE INDEX runs_left_out ON runs (series_seq) WHERE NOT usable;
 CREATE INDEX runs_with_samples ON runs (started_at) WHERE NOT summarised;
+CREATE INDEX runs_by_label ON runs (label, series_seq, job_seq) WHERE label IS NOT NULL;
 CREATE INDEX runs_as_points
 ON runs (series_seq, started_at, seq, median_ns, ci_low_ns, ci_high_ns, job_seq, id, medians, usable)
 WHERE usable;
+
+-- Each label once, and a NULL. It steps from one to the next, where DISTINCT would read every run.
+CREATE VIEW labels (name) AS
+WITH RECURSIVE walk (name) AS (
+    SELECT min(label) FROM runs WHERE label IS NOT NULL
+    UNION ALL
+    SELECT (SELECT min(label) FROM runs WHERE label > name) FROM walk WHERE name IS NOT NULL
+)
+SELECT name FROM walk;
 
 CREATE TRIGGER series_ends_with_its_last_run AFTER DELETE ON runs
 WHEN NOT EXISTS (SELECT 1 FROM runs WHERE series_seq = old.series_seq)

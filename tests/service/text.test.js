@@ -68,6 +68,20 @@ test('text', async (t) => {
     }
   });
 
+  await t.test('of a label finds its runs, their jobs and their series', async () => {
+    const first = await run({
+      cases: [{ label: 'Änderung' }, { label: 'old', strategy: 'async' }],
+    });
+    await run({ cases: [{ label: 'other' }] });
+    const parent = await run({ cases: [{ label: 'ändern' }], machines: 'all' });
+    const found = async (target, key) =>
+      (await hub.get(encodeURI(target))).items.map((item) => item[key]);
+    assert.deepEqual(await found('runs?q=ÄNDER ', 'label'), ['ändern', 'Änderung']);
+    assert.deepEqual(await found('runs?q=änder&strategy=async', 'label'), []);
+    assert.deepEqual(await found('jobs?q=änder', 'id'), [...parent.children, parent.id, first.id]);
+    assert.deepEqual(await found('series?q=änder', 'id'), [first.runs[0].series_id]);
+  });
+
   await t.test('about many cases or machines names a few and counts them', async () => {
     const cases = Array.from({ length: 100 }, (_, i) => ({ label: `case number ${i}` }));
     const job = await run({ cases }, { warnings: ['it was noisy'] });
