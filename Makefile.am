@@ -232,6 +232,7 @@ dist_manual_DATA = \
 	docs/fleet.md \
 	docs/gates.md \
 	docs/hangs.md \
+	docs/importing-storage-tools.md \
 	docs/imports.md \
 	docs/installing.md \
 	docs/jobs.md \

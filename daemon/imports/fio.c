@@ -1,25 +1,43 @@
-/* fio --output-format=json, of 2.x and 3.x, alone or as a client. Each direction of each job is a
- * run. A job often lasts a set time, so what is charted is the time that 1 MiB took. */
+/* From fio's jobs to runs. Each direction of each job is a run. A job often lasts a set time, so
+ * what is charted is the time that 1 MiB took. */
+#include "imports/fio.h"
+
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "imports/reading.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Two jobs of one name are different benchmarks if these options differ. Some have an alias. */
-static const char *const naming_options[][2] = {
-    {"rw", "readwrite"}, {"bs", "blocksize"}, {"bsrange", ""},   {"bssplit", ""},
-    {"size", ""},        {"iodepth", ""},     {"numjobs", ""},   {"ioengine", ""},
-    {"direct", ""},      {"buffered", ""},    {"rwmixread", ""}, {"rwmixwrite", ""},
-    {"sync", ""},        {"fsync", ""},       {"fdatasync", ""}, {"end_fsync", ""}};
+enum { MAX_JOBS = 100000 };
 
-static const char *const directions[] = {"read", "write", "trim", "mixed"};
+/* Two jobs of one name are different benchmarks if the options before "filename" differ. */
+const char *const fio_option_names[FIO_OPTION_COUNT][2] = {{"rw", "readwrite"},
+                                                           {"bs", "blocksize"},
+                                                           {"bsrange", ""},
+                                                           {"bssplit", ""},
+                                                           {"size", ""},
+                                                           {"iodepth", ""},
+                                                           {"numjobs", ""},
+                                                           {"ioengine", ""},
+                                                           {"direct", ""},
+                                                           {"buffered", ""},
+                                                           {"rwmixread", ""},
+                                                           {"rwmixwrite", ""},
+                                                           {"sync", ""},
+                                                           {"fsync", ""},
+                                                           {"fdatasync", ""},
+                                                           {"end_fsync", ""},
+                                                           {"filename", "directory"},
+                                                           {"blocksize_range", ""}};
+
+const char *const fio_direction_names[] = {"read", "write", "trim", "mixed", NULL};
+const double fio_percentiles[] = {50, 90, 99, 99.9, 99.99};
+static const char *const percentile_names[] = {"p50", "p90", "p99", "p999", "p9999"};
 
 struct report {
     struct reading *reading;
-    const json_t *job; /* the one that is being read */
+    struct strings messages;
     struct index clones;
 };
 
@@ -30,86 +48,130 @@ struct clones {
     double longest_ms; /* 0 until one has moved data */
 };
 
-static const char *option_of(const struct report *report, const char *name, const char *alias)
+struct fio_latency fio_no_latency(void)
 {
-    const json_t *own = json_object_get(report->job, "job options");
-    const json_t *global = json_object_get(report->reading->json, "global options");
-    const char *inherited = json_get_text_or(global, name, json_get_text(global, alias));
-    return json_get_text_or(own, name, json_get_text_or(own, alias, inherited));
+    return (struct fio_latency){NAN, NAN, NAN, {NAN, NAN, NAN, NAN, NAN}};
 }
 
-/* Until 2.99 `io_bytes` was in KiB. */
-static double bytes_of(const struct report *report, const json_t *figures)
+struct fio_job *fio_add_job(struct reading *reading, struct arena *arena, struct fio_jobs *jobs,
+                            const char *name)
 {
-    const char *version = json_get_text_or(report->reading->json, "fio version", "");
-    bool old = !json_object_get(figures, "io_kbytes") && !json_object_get(figures, "clat_ns") &&
-               (string_starts_with(version, "fio-2.") || string_starts_with(version, "2."));
-    return reading_member(figures, "io_bytes") * (old ? (double)KIB : 1);
+    if (jobs->count == MAX_JOBS) {
+        error_set(reading->error, ERROR_TOO_LARGE,
+                  "The file has more than the limit of %d reports of jobs; split it.", MAX_JOBS);
+        return NULL;
+    }
+    struct fio_job *job =
+        LIST_ADD(arena, jobs, {.name = arena_strdup(arena, name), .sync = fio_no_latency()});
+    for (size_t i = 0; i < FIO_DIRECTION_COUNT; i++)
+        job->io[i] = (struct fio_io){false, NAN, NAN, NAN, NAN, NAN, fio_no_latency()};
+    return job;
 }
 
-static bool was_used(const json_t *figures)
+void fio_set_percentile(struct fio_latency *latency, double percent, double nanoseconds)
 {
-    return reading_member(figures, "io_bytes") > 0 || reading_member(figures, "bw") > 0 ||
-           reading_member(figures, "bw_bytes") > 0;
+    for (size_t i = 0; i < FIO_PERCENTILE_COUNT; i++)
+        if (fabs(percent - fio_percentiles[i]) < 1e-5)
+            latency->percentiles[i] = nanoseconds;
+}
+
+double fio_refine(double printed, double step, double worked_out)
+{
+    return fabs(worked_out - printed) <= step && worked_out > 0 ? worked_out : printed;
+}
+
+const char *fio_find_flaw(const struct fio_io *io)
+{
+    if (!(io->bytes_per_second > 0 && isfinite(io->bytes_per_second)))
+        return "bw is missing, or no number above 0";
+    return MIB / io->bytes_per_second > 1e9 ? "the time for 1 MiB is too long to be a time" : NULL;
+}
+
+bool fio_job_continues(const struct fio_job *earlier, const struct fio_job *later)
+{
+    for (size_t i = 0; i < FIO_DIRECTION_COUNT; i++) {
+        const struct fio_io *a = &earlier->io[i], *b = &later->io[i];
+        if (a->is_used && (!b->is_used || b->bytes < a->bytes || b->runtime_ms < a->runtime_ms))
+            return false;
+    }
+    return string_is(earlier->name, later->name) && earlier->group == later->group;
+}
+
+bool fio_job_is_total(const struct fio_job *job)
+{
+    return string_is(job->name, "All clients");
+}
+
+static size_t count_directions(const struct fio_job *job)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < FIO_DIRECTION_COUNT; i++)
+        used += job->io[i].is_used;
+    return used;
+}
+
+bool fio_job_moved_data(const struct fio_job *job)
+{
+    return count_directions(job) > 0;
+}
+
+bool fio_is_complaint(const char *line)
+{
+    return string_starts_with(line, "fio: ") || string_starts_with(line, "note: ") ||
+           strcasestr(line, "warn") || strcasestr(line, "error");
 }
 
 /* fio reports all [global] sections as one, and a group's last job's options for the whole group.
  * So the options may not be this job's, which shows when they contradict what it did. */
-static bool options_fit(const struct report *report)
+static bool options_fit(const struct fio_job *job)
 {
-    const char *pattern = option_of(report, "rw", "readwrite");
+    const char *const *options = job->options;
+    const char *pattern = options[FIO_RW];
     pattern = pattern ? pattern + (string_starts_with(pattern, "rand") ? strlen("rand") : 0) : "";
-    const char *size = option_of(report, "bs", "blocksize");
-    bool mix = option_of(report, "bsrange", "blocksize_range") || option_of(report, "bssplit", "");
+    bool mix = options[FIO_BSRANGE] || options[FIO_BLOCKSIZE_RANGE] || options[FIO_BSSPLIT];
     int64_t bytes;
-    double block = !size || mix || units_parse_size(size, &bytes) ? NAN : (double)bytes;
-    bool any_used = false, named_unused = false;
-    for (size_t i = 0; i < COUNT_OF(directions); i++) {
-        const json_t *figures = json_object_get(report->job, directions[i]);
-        any_used |= was_used(figures);
-        named_unused |= figures && string_is(pattern, directions[i]) && !was_used(figures);
-        double mean = bytes_of(report, figures) / reading_member(figures, "total_ios");
+    bool is_fixed = options[FIO_BS] && !mix && !units_parse_size(options[FIO_BS], &bytes);
+    double block = is_fixed ? (double)bytes : NAN;
+    for (size_t i = 0; i < FIO_DIRECTION_COUNT; i++) {
+        double mean = job->io[i].bytes / job->io[i].operations;
         if (isfinite(block + mean) && mean > 0 && (mean > block * 1.5 || mean < block / 1.5))
             return false;
     }
-    return !(any_used && named_unused);
+    int named = choice_find(fio_direction_names, pattern);
+    return named < 0 || job->io[named].is_used || job->io[FIO_MIXED].is_used ||
+           !fio_job_moved_data(job);
 }
 
-static void add_options(struct text *name, const struct report *report)
+static void add_options(struct text *name, const struct fio_job *job)
 {
-    for (size_t i = 0; i < COUNT_OF(naming_options); i++) {
-        const char *value = option_of(report, naming_options[i][0], naming_options[i][1]);
+    for (size_t i = 0; i < FIO_PLACE; i++) {
+        const char *value = job->options[i];
         if (!value)
             continue;
         /* Leading zeros and capitals change nothing. */
         while (value[0] == '0' && value[1] >= '0' && value[1] <= '9')
             value++;
-        text_addf(name, " %s=%s", naming_options[i][0], value);
-        string_lower(name->data + name->length - strlen(value));
+        size_t start = name->length;
+        text_addf(name, " %s=%.500s", fio_option_names[i][0], value);
+        string_lower(name->data + start);
     }
 }
 
-static bool is_total(const json_t *job)
-{
-    return json_text_is(job, "jobname", "All clients");
-}
-
-static struct clones *clones_of(struct report *report, const char *direction)
+static struct clones *clones_of(struct report *report, const struct fio_job *job,
+                                const char *direction)
 {
     struct arena *arena = report->reading->arena;
-    const char *host = is_total(report->job) ? NULL : json_get_text(report->job, "hostname");
-    const char *place = option_of(report, "filename", "directory");
-    const char *expected = option_of(report, "numjobs", "");
+    const char *host = fio_job_is_total(job) ? NULL : job->host;
+    const char *place = job->options[FIO_PLACE];
+    const char *expected = job->options[FIO_NUMJOBS];
     LOCAL_TEXT(name);
     LOCAL_TEXT(key);
-    text_addf(&name, direction ? "%s (%s)" : "%s", json_get_text(report->job, "jobname"),
-              direction);
-    bool fit = options_fit(report);
+    text_addf(&name, direction ? "%s (%s)" : "%s", job->name, direction);
+    bool fit = options_fit(job);
     if (fit)
-        add_options(&name, report);
-    text_addf(&key, "%g %g %s %s %s", reading_member(report->job, "groupid"),
-              reading_member(report->job, "port"), host ? host : "", place ? place : "",
-              text_get(&name));
+        add_options(&name, job);
+    text_addf(&key, "%g %g %s %.500s %s", job->group, job->port, host ? host : "",
+              place ? place : "", text_get(&name));
     struct clones *earlier = index_get(&report->clones, key.data);
     if (earlier && expected && (double)earlier->count < strtod(expected, NULL)) {
         earlier->count++;
@@ -119,7 +181,9 @@ static struct clones *clones_of(struct report *report, const char *direction)
     if (!draft)
         return NULL;
     draft->host = arena_strdup(arena, host);
-    map_set(arena, &draft->run.conditions, "path", value_of_text(arena_printable(arena, place)));
+    if (place)
+        place = arena_printable(arena, arena_printf(arena, "%.500s", place));
+    map_set(arena, &draft->run.conditions, "path", value_of_text(place));
     if (!fit)
         draft_warn(
             draft,
@@ -137,31 +201,22 @@ static struct clones *clones_of(struct report *report, const char *direction)
     return clones;
 }
 
-static struct figures percentiles_of(struct arena *arena, const json_t *given, double unit)
+static void set_latency(struct arena *arena, struct figures *figures, const char *name, double ns)
 {
-    static const char *const names[] = {"p50", "p90", "p99", "p999", "p9999"};
-    static const char *const keys[] = {"50.000000", "90.000000", "99.000000", "99.900000",
-                                       "99.990000"};
-    struct figures latency = {0};
-    if (!(reading_member(given, "max") > 0))
-        return latency;
-    figures_set(arena, &latency, "min", reading_member(given, "min") * unit);
-    const json_t *percentiles = json_object_get(given, "percentile");
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        figures_set(arena, &latency, names[i], reading_member(percentiles, keys[i]) * unit);
-    figures_set(arena, &latency, "max", reading_member(given, "max") * unit);
-    figures_set(arena, &latency, "mean", reading_member(given, "mean") * unit);
-    return latency;
+    figures_set(arena, figures, name, isfinite(ns) ? ns : NAN);
 }
 
-/* Of completion, as fio prints them; or of the whole operation under lat_percentiles. */
-static struct figures latencies_of(struct arena *arena, const json_t *figures)
+static struct figures figures_of(struct arena *arena, const struct fio_latency *latency)
 {
-    const json_t *whole = json_object_get(figures, "lat_ns");
-    const json_t *given =
-        json_object_get(whole, "percentile") ? whole : json_object_get(figures, "clat_ns");
-    return given ? percentiles_of(arena, given, 1)
-                 : percentiles_of(arena, json_object_get(figures, "clat"), MICROSECOND);
+    struct figures figures = {0};
+    if (!(latency->max > 0))
+        return figures;
+    set_latency(arena, &figures, "min", latency->min);
+    for (size_t i = 0; i < FIO_PERCENTILE_COUNT; i++)
+        set_latency(arena, &figures, percentile_names[i], latency->percentiles[i]);
+    set_latency(arena, &figures, "max", latency->max);
+    set_latency(arena, &figures, "mean", latency->mean);
+    return figures;
 }
 
 static void add_to(double *total, double weight_so_far, double value)
@@ -170,62 +225,49 @@ static void add_to(double *total, double weight_so_far, double value)
     *total = isfinite(sum) ? sum : NAN;
 }
 
-static int add_direction(const struct report *report, const json_t *figures, struct clones *clones)
+static void add_direction(struct clones *clones, const struct fio_job *job,
+                          enum fio_direction direction)
 {
+    const struct fio_io *io = &job->io[direction];
     struct draft *draft = clones->draft;
     struct run *run = &draft->run;
-    double rate = json_object_get(figures, "bw_bytes") ? reading_member(figures, "bw_bytes")
-                                                       : reading_member(figures, "bw") * KIB;
-    if (rate == 0)
-        rate = bytes_of(report, figures) / reading_member(figures, "runtime") * 1000;
-    if (!(rate > 0))
-        return reading_refuse(report->reading, figures, "bw is missing, or no number above 0");
-    if (reading_check_time(report->reading, figures, "the time for 1 MiB", MIB / rate * SECOND))
-        return -1;
     double before = clones->longest_ms;
-    run->latency_ns = before > 0 ? (struct figures){0} : latencies_of(draft->arena, figures);
+    run->latency_ns = before > 0 ? (struct figures){0} : figures_of(draft->arena, &io->latency);
     if (before > 0)
         draft_warn(draft,
                    "the clones of this job are added up; group_reporting would keep latencies");
-    add_to(&run->bytes, 1, bytes_of(report, figures));
+    add_to(&run->bytes, 1, io->bytes);
 
     /* Clones end at different times. Like fio, this spreads all their work over the longest. */
-    double runtime = fmax(reading_member(figures, "runtime"), 1);
+    double runtime = fmax(io->runtime_ms, 1);
     double longest = clones->longest_ms = fmax(before, runtime);
-    add_to(&run->bytes_per_second, before / longest, rate * (runtime / longest));
-    add_to(&run->io_operations_per_second, before / longest,
-           reading_member(figures, "iops") * (runtime / longest));
+    add_to(&run->bytes_per_second, before / longest, io->bytes_per_second * (runtime / longest));
+    add_to(&run->io_operations_per_second, before / longest, io->iops * (runtime / longest));
     run->time_ns.median = MIB / run->bytes_per_second * SECOND;
-    return 0;
+
+    run->direction = direction == FIO_READ    ? IO_READ
+                     : direction == FIO_WRITE ? IO_WRITE
+                                              : IO_UNKNOWN;
+    /* fio times the syncs of a whole job, and they belong with its writes. */
+    bool has_syncs = direction != FIO_READ && clones->count == 1;
+    run->sync_latency_ns = has_syncs ? figures_of(draft->arena, &job->sync) : (struct figures){0};
 }
 
-/* fio times the syncs of a whole job, and they belong with its writes. */
-static void set_direction(const struct report *report, const struct clones *clones,
-                          const char *direction)
+static void check_outcome(const struct report *report, const struct fio_job *job,
+                          const struct clones *clones)
 {
-    struct run *run = &clones->draft->run;
-    run->direction = string_is(direction, "read")    ? IO_READ
-                     : string_is(direction, "write") ? IO_WRITE
-                                                     : IO_UNKNOWN;
-    bool has_syncs = run->direction != IO_READ && clones->count == 1;
-    const json_t *syncs = json_object_get(json_object_get(report->job, "sync"), "lat_ns");
-    run->sync_latency_ns = percentiles_of(clones->draft->arena, has_syncs ? syncs : NULL, 1);
-}
-
-static void check_outcome(const struct report *report, struct draft *draft, bool moved_data)
-{
-    double code = reading_member(report->job, "error");
+    struct draft *draft = clones->draft;
+    double code = job->error;
     if (fabs(code) >= 1)
         draft_fail(draft, arena_printf(draft->arena, "fio reports error %g (%s)", code,
                                        fabs(code) < 1000 ? strerror((int)fabs(code)) : "unknown"));
-    else if (!moved_data)
+    else if (!(clones->longest_ms > 0))
         draft_fail(draft, "the job moved no data");
+    if (job->warning)
+        draft_warn(draft, job->warning);
     /* The rest of the text may be fio's ordinary report, which the job's notes keep. */
-    FOR_EACH (line, report->reading->other_lines) {
-        bool is_complaint = string_starts_with(*line, "fio: ") ||
-                            string_starts_with(*line, "note: ") || strcasestr(*line, "warn") ||
-                            strcasestr(*line, "error");
-        if (draft->run.state == RUN_FAILED || is_complaint)
+    FOR_EACH (line, report->messages) {
+        if (draft->run.state == RUN_FAILED || fio_is_complaint(*line))
             draft_warn(draft, *line);
         draft->run.interrupted |= !!strstr(*line, "terminating on signal");
     }
@@ -233,62 +275,55 @@ static void check_outcome(const struct report *report, struct draft *draft, bool
         draft_warn(draft, "fio was interrupted, so the run stays out of history");
 }
 
-static int read_job(struct report *report, const json_t *job)
+static int add_job(struct report *report, const struct fio_job *job)
 {
-    report->job = job;
-    if (!json_get_text(job, "jobname"))
-        return reading_refuse(report->reading, job, "a job has no jobname");
-    size_t used = 0;
-    for (size_t i = 0; i < COUNT_OF(directions); i++)
-        used += was_used(json_object_get(job, directions[i]));
-    for (size_t i = 0; i < (used ? COUNT_OF(directions) : 1); i++) {
-        const json_t *figures = json_object_get(job, directions[i]);
-        if (used && !was_used(figures))
+    size_t used = count_directions(job);
+    for (enum fio_direction i = 0; i < (used ? FIO_DIRECTION_COUNT : 1); i++) {
+        if (used && !job->io[i].is_used)
             continue;
-        struct clones *clones = clones_of(report, used > 1 || is_total(job) ? directions[i] : NULL);
-        if (!clones || (used && add_direction(report, figures, clones)))
+        bool names_direction = used > 1 || fio_job_is_total(job);
+        struct clones *clones =
+            clones_of(report, job, names_direction ? fio_direction_names[i] : NULL);
+        if (!clones)
             return -1;
         if (used)
-            set_direction(report, clones, directions[i]);
-        check_outcome(report, clones->draft, clones->longest_ms > 0);
+            add_direction(clones, job, i);
+        check_outcome(report, job, clones);
     }
     return 0;
 }
 
-static int read_file(struct reading *reading, const json_t *file)
+/* The sum of all clients has the options on which their jobs agree. */
+static void find_common_options(struct fio_jobs jobs, const char **common)
 {
-    const json_t *jobs = json_object_get(file, "client_stats");
-    jobs = jobs ? jobs : json_object_get(file, "jobs");
-    struct report report = {.reading = reading};
-
-    double milliseconds = reading_member(file, "timestamp_ms");
-    milliseconds = isnan(milliseconds) ? reading_member(file, "timestamp") * 1000 : milliseconds;
-    if (milliseconds > 0 && milliseconds < 1e14) {
-        reading->time = (struct timestamp){(int64_t)milliseconds, true};
-        reading->date = DATE_KNOWN;
+    bool is_first = true;
+    FOR_EACH (job, jobs) {
+        for (size_t i = 0; i < FIO_OPTION_COUNT && !fio_job_is_total(job); i++)
+            common[i] = is_first || string_is(common[i], job->options[i]) ? job->options[i] : NULL;
+        is_first &= fio_job_is_total(job);
     }
-    reading_set_version(reading, json_get_text(file, "fio version"));
+}
+
+int fio_add_runs(struct reading *reading, struct fio_jobs jobs, struct strings messages)
+{
+    struct report report = {.reading = reading, .messages = messages};
     strings_add_once(reading->arena, &reading->notes,
                      "times are for 1 MiB at fio's bandwidth, and bytes are the whole job's");
+    const char *common[FIO_OPTION_COUNT] = {0};
+    find_common_options(jobs, common);
 
     /* fio adds up even groups that ran one after another, which describes nothing that happened. */
     bool took_turns = false;
-    double first_group = reading_member(json_array_get(jobs, 0), "groupid");
-    FOR_EACH_ITEM (job, i, jobs)
-        took_turns |= !is_total(job) && reading_member(job, "groupid") != first_group;
-    FOR_EACH_ITEM (job, i, jobs) {
-        if (is_total(job) && took_turns)
+    FOR_EACH (job, jobs)
+        took_turns |= !fio_job_is_total(job) && job->group != jobs.items[0].group;
+    FOR_EACH (job, jobs) {
+        if (fio_job_is_total(job))
+            memcpy((void *)job->options, (const void *)common, sizeof common);
+        if (fio_job_is_total(job) && took_turns)
             strings_add_once(reading->arena, &reading->notes,
                              "\"All clients\" is left out: it adds up groups that took turns");
-        else if (read_job(&report, job))
+        else if (add_job(&report, job))
             return -1;
     }
     return 0;
 }
-
-/* fio pads its percentiles with one key, and lists an option as often as it was given. */
-const struct tool fio_tool = {.name = "fio",
-                              .member = "fio version",
-                              .read_json = read_file,
-                              .repeats_keys = true,
-                              .has_no_iterations = true};

@@ -47,16 +47,16 @@ static int read_any(struct reading *reading, const char *text)
             reading, 1, *text ? "this is no result file that benchd knows" : "the body is empty");
     bool repeats_keys = false;
     for (size_t i = 0; i < COUNT_OF(tools); i++)
-        repeats_keys |= tools[i]->repeats_keys &&
-                        strstr(start, arena_printf(reading->arena, "\"%s\"", tools[i]->member));
+        repeats_keys |= tools[i]->repeats_keys && strstr(start, tools[i]->repeats_keys);
     if (lenient_json_parse(reading, text, start, repeats_keys))
         return -1;
-    FOR_EACH (line, reading->other_lines)
-        strings_add_note(reading->arena, &reading->notes, "beside the JSON: %s", *line);
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         reading->tool = tools[i];
-        if (reading_find(reading->json, tools[i]->member))
-            return tools[i]->read_json(reading, reading->json);
+        if (!reading_find(reading->json, tools[i]->member))
+            continue;
+        if (reading->next_document && !tools[i]->has_several_documents)
+            return lenient_json_refuse_second(reading, reading->next_document_line);
+        return tools[i]->read_json(reading, reading->json);
     }
     return refuse_unknown(reading, lenient_json_line_of(reading, reading->json),
                           "this JSON is no result file that benchd knows");

@@ -70,38 +70,58 @@ static const char *copy_strictly(struct reading *reading, struct text *strict, c
 static void keep_lines(struct reading *reading, const char *from, const char *to)
 {
     struct strings *lines = &reading->other_lines;
-    char *rest = arena_printf(reading->arena, "%.*s", (int)(to - from), from);
+    LOCAL_ARENA(scratch);
+    char *rest = ARENA_NEW(&scratch, char, (size_t)(to - from) + 1);
+    memcpy(rest, from, (size_t)(to - from));
     while (rest && lines->count <= MAX_OTHER_LINES) {
         const char *line = string_trim(strsep(&rest, "\n"));
-        if (*line)
-            strings_add_note(reading->arena, lines, "%.500s",
-                             lines->count < MAX_OTHER_LINES ? line : "(and more)");
+        if (!*line)
+            continue;
+        line = lines->count < MAX_OTHER_LINES ? line : "(and more)";
+        strings_add_note(reading->arena, lines, "%.500s", line);
+        strings_add_note(reading->arena, &reading->notes, "beside the JSON: %.500s", line);
     }
 }
 
-int lenient_json_parse(struct reading *reading, const char *text, const char *start, bool repeats)
+int lenient_json_parse_next(struct reading *reading)
 {
-    size_t line = string_line_at(text, (size_t)(start - text));
-    size_t flags = JSON_DECODE_INT_AS_REAL | (repeats ? 0 : JSON_REJECT_DUPLICATES);
+    const char *start = reading->next_document;
+    size_t line = reading->next_document_line;
+    size_t flags = JSON_DECODE_INT_AS_REAL | (reading->repeats_keys ? 0 : JSON_REJECT_DUPLICATES);
     LOCAL_TEXT(strict);
+    reading->object_lines.count = 0;
     const char *end = copy_strictly(reading, &strict, start, line);
     if (!end)
         return -1;
     json_error_t fault;
+    json_decref(reading->json);
     reading->json = json_loadb(text_get(&strict), strict.length, flags, &fault);
     if (!reading->json) {
         document_explain(text_get(&strict), strict.length, &fault, document_describe_fault(&fault),
                          line - 1, reading->error);
         return -1;
     }
-    const char *second = lenient_json_find_start(end);
-    if (second)
-        return error_set(reading->error, ERROR_MALFORMED,
-                         "Line %zu: a second JSON document starts. Import one at a time.",
-                         string_line_at(text, (size_t)(second - text)));
-    keep_lines(reading, text, start);
-    keep_lines(reading, end, end + strlen(end));
+    const char *next = reading->next_document = lenient_json_find_start(end);
+    if (next)
+        reading->next_document_line += string_line_at(start, (size_t)(next - start)) - 1;
+    keep_lines(reading, end, next ? next : end + strlen(end));
     return 0;
+}
+
+int lenient_json_parse(struct reading *reading, const char *text, const char *start, bool repeats)
+{
+    reading->text = text;
+    reading->repeats_keys = repeats;
+    reading->next_document = start;
+    reading->next_document_line = string_line_at(text, (size_t)(start - text));
+    keep_lines(reading, text, start);
+    return lenient_json_parse_next(reading);
+}
+
+int lenient_json_refuse_second(const struct reading *reading, size_t line)
+{
+    return error_set(reading->error, ERROR_MALFORMED,
+                     "Line %zu: a second JSON document starts. Import one at a time.", line);
 }
 
 static bool count_objects_before(json_t *value, const json_t *wanted, size_t *count)

@@ -131,6 +131,16 @@ static void check_stated_time(struct draft *draft)
         draft->run.margin_of_error_percent = round(stats_margin_percent(*time) * 1000) / 1000;
 }
 
+/* "p99" for "latency_p99_ns", or NULL. */
+static const char *percentile_named(const char *counter)
+{
+    static const char *const names[] = {"min", "p50", "p90", "p99", "p999", "p9999", "max", "mean"};
+    for (size_t i = 0; i < COUNT_OF(names) && string_starts_with(counter, "latency_"); i++)
+        if (string_is(counter, short_printf("latency_%s_ns", names[i]).text))
+            return names[i];
+    return NULL;
+}
+
 static void finish_counters(struct draft *draft)
 {
     struct run *run = &draft->run;
@@ -152,6 +162,10 @@ static void finish_counters(struct draft *draft)
             run->peak_rss_bytes = value;
         else if (string_is(counter->name, "bytes_per_second"))
             run->bytes_per_second = value;
+        else if (string_is(counter->name, "io_operations_per_second"))
+            run->io_operations_per_second = value;
+        else if (percentile_named(counter->name))
+            figures_set(draft->arena, &run->latency_ns, percentile_named(counter->name), value);
         else if (!isnan(value))
             LIST_ADD(draft->arena, &run->counters, {counter->name, value});
     }

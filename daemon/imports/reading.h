@@ -19,11 +19,13 @@ struct tool {
     /* For a format of JSON, which is recognised by a path that reading_find() finds in it. */
     const char *member;
     int (*read_json)(struct reading *reading, const json_t *file);
-    bool repeats_keys;         /* it may write a key twice in one object */
-    bool has_no_iterations;    /* its time is worked out from a rate */
-    bool sorts_samples;        /* so their order shows no drift */
-    bool takes_better;         /* its files need not say which way is better, so the user may */
-    const struct shape *shape; /* for the reader in summaries.c */
+    const char
+        *repeats_keys; /* optional: in a file with this text, an object may have a key twice */
+    bool has_several_documents; /* read_json asks for those after the first */
+    bool has_no_iterations;     /* its time is worked out from a rate */
+    bool sorts_samples;         /* so their order shows no drift */
+    bool takes_better;          /* its files need not say which way is better, so the user may */
+    const struct shape *shape;  /* for the reader in summaries.c */
 };
 
 #define TOOL(name, what) extern const struct tool name##_tool;
@@ -48,6 +50,10 @@ struct reading {
     json_t *json;
     struct integers object_lines; /* where each of its objects starts, in the order of the text */
     struct strings other_lines;   /* before and after the JSON */
+    const char *text;             /* that has the JSON */
+    const char *next_document;    /* NULL after the last */
+    size_t next_document_line;
+    bool repeats_keys;
 
     DEFINE_LIST(drafts, struct draft *) drafts;
     struct index drafts_by_key;
@@ -112,4 +118,7 @@ const char *lenient_json_find_start(const char *text);
 /* NaN and Infinity become null, and every number a real. `repeats` allows a key twice in one
  * object. The caller releases `reading->json` even after a failure. */
 int lenient_json_parse(struct reading *reading, const char *text, const char *start, bool repeats);
+/* Replaces `reading->json` by the next document. */
+int lenient_json_parse_next(struct reading *reading);
+int lenient_json_refuse_second(const struct reading *reading, size_t line);
 size_t lenient_json_line_of(const struct reading *reading, const json_t *object);

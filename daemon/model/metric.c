@@ -69,6 +69,9 @@ static double stated_bandwidth(const struct metric *metric, const struct run *ru
 static struct numbers iops_samples(struct arena *arena, const struct metric *metric,
                                    const struct run *run)
 {
+    struct numbers stated = samples_of(run, "io_operations_per_second");
+    if (stated.count)
+        return stated;
     struct numbers counts = samples_of(run, metric->figure);
     struct numbers rates = {0};
     for (size_t i = 0; i < counts.count && counts.count == run->samples_ns.count; i++)

@@ -165,11 +165,14 @@ test('the hosts of a fio client are machines, unless one is named', async (t) =>
   assert.deepEqual(await places(''), [
     'ant: seq rw=read bs=64k',
     'bee: seq rw=read bs=64k',
-    'testbed: All clients (read)',
+    'testbed: All clients (read) rw=read bs=64k',
   ]);
   assert.equal((await places('machine=rack'))[1], 'rack: seq rw=read bs=64k on bee');
   stats.splice(1, 1);
-  assert.deepEqual(await places(''), ['ant: seq rw=read bs=64k', 'ant: All clients (read)']);
+  assert.deepEqual(await places(''), [
+    'ant: seq rw=read bs=64k',
+    'ant: All clients (read) rw=read bs=64k',
+  ]);
 });
 
 test('repetitions of Google Benchmark are samples, and its aggregates never are', async (t) => {
