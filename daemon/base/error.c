@@ -19,6 +19,12 @@ int error_at(struct error *error, enum error_kind kind, const char *field, const
     return -1;
 }
 
+int error_name_field(struct error *error, const char *field)
+{
+    snprintf(error->field, sizeof error->field, "%s", field);
+    return -1;
+}
+
 int error_from_errno(struct error *error, const char *format, ...)
 {
     int cause = errno;

@@ -31,6 +31,8 @@ struct error {
 int error_at(struct error *error, enum error_kind kind, const char *field, const char *format, ...)
     PRINTF_LIKE(4, 5);
 #define error_set(error, kind, ...) error_at(error, kind, "", __VA_ARGS__)
+/* Changes the field of an error that is set already. Returns -1. */
+int error_name_field(struct error *error, const char *field);
 /* Appends the text of errno. */
 int error_from_errno(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -64,8 +64,9 @@ static const struct option table[] = {
     {"target", AT(targets), PATHS, "NAME=DIR", "a directory for test files; repeatable"},
     {"corpus", AT(corpora), PATHS, "NAME=DIR", "a tree for gzip jobs, only ever read; repeatable"},
     {"runtime", AT(runtimes), PATHS, "NAME=PATH", "another Node.js; repeatable"},
-    {"quota", AT(quota_bytes), SIZE, "SIZE", "most space for test files, in each target",
-     .fallback = "32GiB"},
+    {"quota", AT(quota_bytes), SIZE, "SIZE",
+     "most space in each target (default: 32GiB, for test files alone)"},
+    {"write-limit", AT(write_limit_bytes), SIZE, "SIZE", "most that one job may write in all"},
     {"token-file", AT(token_file), PATH, "FILE", "lines of ROLE TOKEN; needed beyond loopback",
      .agent_help = "has the line: agent TOKEN"},
     {"join", AT(join), URL, "URL", "be an agent of the hub there, and listen on no port"},
@@ -374,6 +375,7 @@ static void set_defaults(const struct reader *reader)
     char name[UV_MAXHOSTNAMESIZE] = "localhost";
     uv_os_gethostname(name, &(size_t){sizeof name});
     options->name = arena_printable(reader->arena, name);
+    options->quota_bytes = options->write_limit_bytes = NONE;
 
     const char *state_home = getenv("XDG_STATE_HOME");
     if (state_home && *state_home == '/')

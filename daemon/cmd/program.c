@@ -196,6 +196,7 @@ int installation_init(struct arena *arena, struct installation *installation,
         .corpora = options->corpora,
         .default_directory = arena_printf(arena, "%s/default", options->state_dir),
         .quota_bytes = options->quota_bytes,
+        .write_limit_bytes = options->write_limit_bytes,
         .lock_path = options->host_lock,
         .runtime_paths = {helper_directory(arena), options->worker, options->runtimes},
     };

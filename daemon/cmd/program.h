@@ -17,7 +17,8 @@ struct options {
     struct map targets;
     struct map corpora;
     struct map runtimes;
-    int64_t quota_bytes;
+    int64_t quota_bytes; /* these two are NONE unless given */
+    int64_t write_limit_bytes;
     const char *token_file;
     const char *join;
     const char *ca_file;

@@ -175,14 +175,21 @@ static int check_admission(const struct router *router)
     const struct route *route = router->submission->route;
     struct candidates best =
         route ? routing_best(router->arena, route, router->names.in_lab) : (struct candidates){0};
-    if (best.count && best.items[0]->kind == MACHINE_KIND_HUB)
-        return monitor_check_plan(router->arena, router->lab->host, plan->cases,
-                                  &router->submission->unchecked, router->error);
+    bool hopeless = true;
     FOR_EACH (planned, plan->cases)
-        if (!planned->unsupported)
-            return 0;
-    return error_at(router->error, ERROR_INVALID, "strategy", "No case can run. For %s, %s.",
-                    plan->cases.items[0].name, plan->cases.items[0].unsupported);
+        hopeless &= planned->unsupported != NULL;
+    const struct planned_case *first = plan->cases.items;
+    if (hopeless)
+        error_set(router->error, ERROR_INVALID, "No case can run. For %s, %s.", first->name,
+                  first->unsupported);
+    else if (!best.count || best.items[0]->kind != MACHINE_KIND_HUB ||
+             !monitor_check_plan(router->arena, router->lab->host, plan,
+                                 &router->submission->unchecked, router->error))
+        return 0;
+    /* A refusal gives the reason of the first case. */
+    if (router->error->kind == ERROR_INVALID && first->unsupported_field)
+        error_name_field(router->error, first->unsupported_field);
+    return spec_locate_field(router->submission->spec, 0, router->error);
 }
 
 int submission_route(struct arena *arena, const struct lab *lab, struct submission *submission,

@@ -62,7 +62,8 @@ int64_t case_largest_buffer(const struct bench_case *bench);
 struct planned_case {
     struct bench_case bench;
     const char *label;
-    const char *unsupported; /* why no machine could run it, or NULL */
+    const char *unsupported;       /* why no machine could run it, or NULL */
+    const char *unsupported_field; /* the setting at fault; it is not stored or sent */
     const char *series_key;
     const char *name;
     const char *work;

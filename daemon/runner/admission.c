@@ -1,5 +1,7 @@
 /* Whether a case can run on this machine. */
-#include "runner/host.h"
+#include "runner/measurement.h"
+
+#include "base/numbers.h"
 
 #include <inttypes.h>
 
@@ -51,13 +53,75 @@ static int check_memory(const struct admission *admission, const struct bench_ca
     int64_t cache = cached ? prepared->dataset.totals.bytes : 0;
     if (buffers + cache <= admission->memory.available)
         return 0;
-    return error_at(error, ERROR_INVALID, "file_sizes",
-                    "the case needs %s of memory (%s of buffers, %s of cached files), but %s is "
-                    "available%s; use less data, buffer \"reuse\" or cache \"cold\"",
-                    units_size((double)(buffers + cache)).text, units_size((double)buffers).text,
-                    units_size((double)cache).text,
-                    units_size((double)admission->memory.available).text,
-                    admission->memory.limited_by_cgroup ? " under the cgroup's limit" : "");
+    return error_set(error, ERROR_INVALID,
+                     "the case needs %s of memory (%s of buffers, %s of cached files), but %s is "
+                     "available%s; use less data, buffer \"reuse\" or cache \"cold\"",
+                     units_size((double)(buffers + cache)).text, units_size((double)buffers).text,
+                     units_size((double)cache).text,
+                     units_size((double)admission->memory.available).text,
+                     admission->memory.limited_by_cgroup ? " under the cgroup's limit" : "");
+}
+
+/* The checked iteration, and each sample with its warm-up. A short one may repeat beyond that. */
+static int64_t least_output(const struct job_settings *settings, const struct bench_case *bench,
+                            int64_t per_iteration)
+{
+    int64_t samples =
+        settings->samples_word == SAMPLES_AUTO ? RUNNER_MIN_ROUNDS : settings->samples;
+    return saturating_product(per_iteration, 1 + samples * (bench->warmup_iterations + 1));
+}
+
+/* Test files count even when they exist, so that a job gets the same answer each time. */
+static int check_write_limit(const struct admission *admission, const struct bench_case *bench,
+                             int64_t test_files, int64_t output, struct error *error)
+{
+    int64_t limit = admission->host->write_limit_bytes;
+    if (limit == NONE)
+        return 0;
+    if (output && bench->warmup_ns)
+        return error_at(error, ERROR_INVALID, "warmup",
+                        "this machine has a --write-limit, and nobody can tell what a warm-up of "
+                        "some duration writes; give warmup as a number of iterations");
+    int64_t earlier = admission->test_file_bytes + admission->output_bytes;
+    int64_t all = saturating_sum(earlier, saturating_sum(test_files, output));
+    if (all <= limit)
+        return 0;
+    return error_set(error, ERROR_INVALID,
+                     "the job would write %s%s, but the limit is %s; use less data or fewer "
+                     "samples, or raise --write-limit",
+                     units_size((double)all).text, earlier ? " with the earlier cases" : "",
+                     units_size((double)limit).text);
+}
+
+/* The setting that says how much data a case has. */
+static const char *size_setting(const struct bench_case *bench)
+{
+    if (!bench->corpus)
+        return "file_sizes";
+    if (bench->passes > 1)
+        return "passes";
+    return string_is(bench->corpus, SITE_CORPUS) ? "workload" : "corpus";
+}
+
+/* Reserving comes last, so that no files are written for a case that cannot run. */
+static int reserve(struct admission *admission, const struct bench_case *bench,
+                   struct prepared_case *prepared, struct error *error)
+{
+    struct file_cache *cache = prepared->file_cache;
+    const struct file_sets *sets = &prepared->dataset.needed;
+    struct workload_needs needs =
+        prepared->workload->estimate(bench, case_traits(bench), prepared->dataset.totals);
+    int64_t test_files = file_cache_bytes_with(cache, sets) - cache->needed_bytes;
+    int64_t output = least_output(admission->settings, bench, needs.output_bytes);
+    if (file_cache_check_room(cache, sets, needs.output_space, error) ||
+        check_memory(admission, bench, prepared, needs.memory_bytes, error) ||
+        check_write_limit(admission, bench, test_files, output, error))
+        return *error->field ? -1 : error_name_field(error, size_setting(bench));
+    file_cache_reserve(cache, sets, needs.output_space);
+    prepared->output_bytes = needs.output_bytes;
+    admission->test_file_bytes += test_files;
+    admission->output_bytes = saturating_sum(admission->output_bytes, output);
+    return 0;
 }
 
 int admission_admit(struct admission *admission, const struct planned_case *planned,
@@ -95,28 +159,23 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     if (dataset_init(admission->arena, dataset, bench, cache, &admission->corpora, error))
         return -1;
     prepared->writes_output = dataset->made_by_case || prepared->workload->check_output;
-    struct workload_needs needs =
-        prepared->workload->estimate(bench, case_traits(bench), dataset->totals);
-
-    /* Reserving comes last, so that no files are written for a case that cannot run. */
     if (check_alignment("chunk_size", bench->chunk_size, prepared->alignment, error) ||
         check_alignment("buffer_offset", bench->buffer_offset, prepared->alignment, error) ||
-        check_huge_pages(bench, error) || file_cache_check_room(cache, &dataset->needed, error) ||
-        file_cache_check_output_room(cache, needs.output_bytes, error) ||
-        check_memory(admission, bench, prepared, needs.memory_bytes, error))
+        check_huge_pages(bench, error))
         return -1;
-    file_cache_reserve(cache, &dataset->needed);
-    return 0;
+    return reserve(admission, bench, prepared, error);
 }
 
-int admission_check_plan(const struct host *host, struct planned_cases cases,
+int admission_check_plan(const struct host *host, const struct assignment *job,
                          const struct cancel_token *cancel, struct error *error)
 {
     LOCAL_ARENA(arena);
+    struct planned_cases cases = job->cases;
     struct admission admission = {.arena = &arena,
                                   .host = host,
                                   .memory = memory_measure(""),
-                                  .corpora = {host->corpora, .cancel = cancel}};
+                                  .corpora = {host->corpora, .cancel = cancel},
+                                  .settings = &job->settings};
     admission.memory.available = admission.memory.total;
     struct error first = {0};
     struct error later = {0};

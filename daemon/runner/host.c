@@ -93,6 +93,7 @@ int host_init(struct host *host, const struct host_options *options, struct erro
 {
     *host = (struct host){.corpora = options->corpora,
                           .quota_bytes = options->quota_bytes,
+                          .write_limit_bytes = options->write_limit_bytes,
                           .lock_path = options->lock_path};
     struct arena *arena = &host->arena;
     map_update(arena, &host->targets, options->targets);

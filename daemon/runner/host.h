@@ -2,6 +2,7 @@
  * start-up, so any thread may read it. */
 #pragma once
 
+#include "model/job.h"
 #include "runtimes/installed.h"
 #include "testfiles/dataset.h"
 
@@ -10,7 +11,8 @@ struct host_options {
     struct map targets;
     struct map corpora;
     const char *default_directory; /* made and used when no target is named `default` */
-    int64_t quota_bytes;           /* for test files, in each target */
+    int64_t quota_bytes;           /* as file_cache_open() takes it */
+    int64_t write_limit_bytes;     /* for one job, or NONE */
     const char *lock_path;
     struct runtime_paths runtime_paths;
 };
@@ -23,6 +25,7 @@ struct host {
     struct map corpora;
     struct runtimes *runtimes;
     int64_t quota_bytes;
+    int64_t write_limit_bytes;
     const char *lock_path;
     struct fork_server fork_server; /* starts the tasks */
     struct probes *probes;
@@ -52,14 +55,17 @@ struct open_target {
 };
 
 /* Admission comes before anything is written or started. The cases of one job are admitted one
- * after another, since their files must exist side by side. Set the first four members and zero
+ * after another, since their files must exist side by side. Set the first five members and zero
  * the rest. */
 struct admission {
     struct arena *arena;
     const struct host *host;
     struct memory memory;
     struct corpora corpora;
+    const struct job_settings *settings;
     DEFINE_LIST(open_targets, struct open_target) targets;
+    int64_t test_file_bytes; /* on all targets */
+    int64_t output_bytes;    /* the least that all checks and samples will write */
 };
 
 /* What an admitted case runs on. */
@@ -70,6 +76,7 @@ struct prepared_case {
     struct dataset dataset;
     int64_t alignment; /* 1 unless the cache is bypassed */
     bool writes_output;
+    int64_t output_bytes; /* of one iteration */
 };
 
 /* A failure of the kind ERROR_INVALID means that the case cannot be honoured here. Any other kind
@@ -80,5 +87,5 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
 void admission_fini(struct admission *admission);
 
 /* Fails when none of the cases could run here, even on an idle machine. */
-int admission_check_plan(const struct host *host, struct planned_cases cases,
+int admission_check_plan(const struct host *host, const struct assignment *job,
                          const struct cancel_token *cancel, struct error *error);

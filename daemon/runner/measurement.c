@@ -143,7 +143,8 @@ static const char *why_missed(const struct measurement *measurement)
         return arena_printf(measurement->arena, "The rest came from %s, or was compressed",
                             disk->own_cache);
     if (measurement->run->bench.cache == CACHE_DIRECT)
-        return "The file system ignores direct I/O, compresses the files or has a cache of its own";
+        return "The file system compresses them, has a cache of its own or ignores direct I/O, as "
+               "btrfs does unless buffer is \"reuse\"";
     return "The file system compresses them or has a cache of its own, or another process uses "
            "them";
 }

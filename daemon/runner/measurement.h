@@ -41,7 +41,8 @@ struct measurement {
     struct arena *arena;
     struct run *run; /* has the case, the state, the warnings and the samples so far */
     struct prepared_case prepared;
-    int64_t cost_ns; /* what its next sample is expected to take in all */
+    int64_t cost_ns;         /* what its next sample is expected to take in all */
+    int64_t last_iterations; /* the timed ones of its latest sample */
 
     const struct sample *check; /* the checked iteration, once it has passed */
     enum cache_verdict cache_verdict;
@@ -98,6 +99,7 @@ struct runner {
     pthread_mutex_t lock;
     DEFINE_LIST(measurements, struct measurement) measurements;
     int64_t memory_limit;
+    int64_t written_bytes;  /* test files and output, so far */
     int64_t samples_wanted; /* with `samples: auto`, until the next look */
     int64_t writing_reported_ns;
 };

@@ -254,15 +254,17 @@ static int run_short_task(struct arena *arena, const struct host *host,
     return 0;
 }
 
-int monitor_check_plan(struct arena *arena, const struct host *host, struct planned_cases cases,
+int monitor_check_plan(struct arena *arena, const struct host *host, const struct plan *plan,
                        const char **unchecked, struct error *error)
 {
+    struct planned_cases cases = plan->cases;
     bool walks = false;
     FOR_EACH (planned, cases)
         walks |= !planned->unsupported && planned->bench.corpus &&
                  map_find(host->corpora, planned->bench.corpus);
     struct probe_list directories = probes_of(arena, host->probes, cases);
-    struct task_request request = {TASK_ADMIT, .job = &(struct assignment){.cases = cases}};
+    struct task_request request = {
+        TASK_ADMIT, .job = &(struct assignment){.cases = cases, .settings = plan->settings}};
     int lock = -1;
     int result = 0;
     bool ended = false;

@@ -11,7 +11,7 @@ struct runs monitor_run_job(struct arena *arena, const struct slots_options *opt
 
 /* Fails when none of the cases could run here, even on an idle machine. It leaves that to the job
  * when a mount hangs, or when walking a corpus could disturb a sample, and `unchecked` says so. */
-int monitor_check_plan(struct arena *arena, const struct host *host, struct planned_cases cases,
+int monitor_check_plan(struct arena *arena, const struct host *host, const struct plan *plan,
                        const char **unchecked, struct error *error);
 
 /* Checks that every target is usable, and removes what a crash left there. One that hangs only gets

@@ -55,9 +55,32 @@ static bool may_continue(const struct runner *runner, const struct measurement *
     return !measurement->run->state && !cancel_due(runner->cancel);
 }
 
+/* Admission counts the least that a job writes, but short samples repeat and `auto` takes more. */
+static bool end_at_write_limit(const struct runner *runner, struct measurement *measurement,
+                               int64_t iterations)
+{
+    int64_t limit = runner->options->host->write_limit_bytes;
+    if (limit == NONE || !measurement->prepared.output_bytes ||
+        saturating_product(measurement->prepared.output_bytes, iterations) <=
+            limit - runner->written_bytes)
+        return false;
+    size_t taken = measurement->run->samples_ns.count;
+    const char *reason = arena_printf(
+        runner->arena, "sampling ended after %zu samples, at this machine's --write-limit of %s",
+        taken, units_size((double)limit).text);
+    bool enough = runner->job->settings.samples_word == SAMPLES_AUTO && taken >= RUNNER_MIN_ROUNDS;
+    if (enough)
+        WARN(measurement, "%s", reason);
+    measurement_end(measurement, enough ? RUN_DONE : RUN_FAILED, enough ? NULL : reason);
+    return true;
+}
+
 static void run_case(struct runner *runner, struct measurement *measurement, enum request_mode mode)
 {
-    if (!may_continue(runner, measurement))
+    int64_t iterations = mode == REQUEST_CHECK ? 1
+                                               : measurement->run->bench.warmup_iterations +
+                                                     larger(1, measurement->last_iterations);
+    if (!may_continue(runner, measurement) || end_at_write_limit(runner, measurement, iterations))
         return;
     report(runner, mode == REQUEST_CHECK ? "checking" : "sampling", measurement->run->name, NONE,
            NONE);
@@ -177,12 +200,14 @@ void runner_run(struct runner *runner)
     struct admission admission = {.arena = runner->arena,
                                   .host = host,
                                   .memory = memory_measure(""),
-                                  .corpora = {host->corpora, .cancel = runner->cancel}};
+                                  .corpora = {host->corpora, .cancel = runner->cancel},
+                                  .settings = &runner->job->settings};
     int64_t limit = runner->job->settings.memory_limit;
     runner->memory_limit = limit ? limit : admission.memory.available / 10 * 9;
     int64_t offset_ms = clock_calendar_offset_ms();
     pthread_mutex_lock(&runner->lock);
     prepare(runner, &admission);
+    runner->written_bytes = admission.test_file_bytes;
     FOR_EACH (measurement, runner->measurements)
         run_case(runner, measurement, REQUEST_CHECK);
     sample_all(runner);

@@ -179,7 +179,15 @@ void sampler_run(struct runner *runner, struct measurement *measurement, enum re
         page_cache_drop(&prepared->dataset, cancel);
     pthread_mutex_lock(&runner->lock);
     sampling.seen.noise = outcome.noise;
-    if (outcome.state == RUN_DONE && !check &&
+    measurement->last_iterations = larger(1, outcome.sample.iterations);
+    int64_t iterations =
+        saturating_sum(sampling.request.warmup_iterations, measurement->last_iterations);
+    runner->written_bytes = saturating_sum(runner->written_bytes,
+                                           saturating_product(prepared->output_bytes, iterations));
+    /* A retake that writes would go past the check of the write limit. */
+    bool may_retake =
+        !check && (!prepared->output_bytes || runner->options->host->write_limit_bytes == NONE);
+    if (outcome.state == RUN_DONE && may_retake &&
         measurement_wants_retake(measurement, &outcome.sample, sampling.seen.resident_fraction)) {
         sampler_run(runner, measurement, mode);
         return;

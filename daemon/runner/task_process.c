@@ -117,7 +117,7 @@ void task_serve(void *context)
         sweep(host, request.subject, &error);
         break;
     case TASK_ADMIT:
-        admission_check_plan(host, request.job->cases, &process.cancel, &error);
+        admission_check_plan(host, request.job, &process.cancel, &error);
         break;
     case TASK_RUN:
         runner_run(&runner);

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/units.h"
 #include "runtimes/runtime.h"
+#include "spec/spec.h"
 
 #include <inttypes.h>
 
@@ -69,44 +70,59 @@ static int complete_case(struct expansion *expansion, const struct bench_case *c
     return check_files(bench, total_size, expansion->error);
 }
 
-/* Why no machine can honour the case, or NULL. */
-static const char *find_conflict(struct arena *arena, const struct bench_case *bench)
+static struct conflict find_conflict(struct arena *arena, const struct bench_case *bench)
 {
     const struct workload_type *workload = workload_find(bench->workload);
     if (!case_strategy(bench)) {
         struct strings offered = strategy_names(arena, runtime_type_of(bench->runtime), workload);
         if (!offered.count)
-            return arena_printf(arena, "the %s runtime has no workload %s", bench->runtime,
-                                bench->workload);
-        return arena_printf(arena, "the %s runtime has no strategy %s for %s; it has %s",
-                            bench->runtime, bench->strategy, bench->workload,
-                            strings_join(arena, offered, ", "));
+            return (struct conflict){"runtime",
+                                     arena_printf(arena, "the %s runtime has no workload %s",
+                                                  bench->runtime, bench->workload)};
+        return (struct conflict){
+            "strategy", arena_printf(arena, "the %s runtime has no strategy %s for %s; it has %s",
+                                     bench->runtime, bench->strategy, bench->workload,
+                                     strings_join(arena, offered, ", "))};
     }
     unsigned traits = case_traits(bench);
     if (bench->access == ACCESS_RANDOM && !(traits & TRAIT_NATIVE))
-        return "random access is native only";
-    const char *conflict = workload->find_conflict ? workload->find_conflict(bench, traits) : NULL;
-    if (conflict)
+        return (struct conflict){"access", "random access is native only"};
+    struct conflict conflict =
+        workload->find_conflict ? workload->find_conflict(bench, traits) : (struct conflict){0};
+    if (conflict.reason)
         return conflict;
     if (bench->huge_pages && case_largest_buffer(bench) < 128 * KIB)
-        return "huge_pages needs a buffer of 128 KiB or more";
+        return (struct conflict){"huge_pages", "huge_pages needs a buffer of 128 KiB or more"};
     if (bench->chunk_word == CHUNK_AUTO && bench->buffer == BUFFER_REUSE)
-        return "the whole-file call brings its own buffer, so it cannot reuse one; set chunk_size "
-               "to \"whole\" or a size";
+        return (struct conflict){
+            "chunk_size",
+            "the whole-file call brings its own buffer, so it cannot reuse one; set chunk_size "
+            "to \"whole\" or a size"};
     if (bench->cache == CACHE_DIRECT && traits & TRAIT_MAPS_FILES)
-        return "a mapping always goes through the page cache, so mmap cannot honour cache "
-               "\"direct\"; use \"cold\", or another strategy";
+        return (struct conflict){
+            "cache", "a mapping always goes through the page cache, so mmap cannot honour cache "
+                     "\"direct\"; use \"cold\", or another strategy"};
     if (bench->cache == CACHE_DIRECT && (!(traits & TRAIT_NATIVE) || !bench->buffer))
-        return "only native reads and writes align their buffers for cache \"direct\"; use "
-               "\"cold\"";
-    return NULL;
+        return (struct conflict){
+            "cache", "only native reads and writes align their buffers for cache \"direct\"; use "
+                     "\"cold\""};
+    return (struct conflict){0};
+}
+
+static const char *longest_list(const struct expansion *expansion)
+{
+    const struct map_entry *longest = NULL;
+    FOR_EACH (axis, expansion->axes)
+        if (!longest || axis->value.list.count > longest->value.list.count)
+            longest = axis;
+    return longest && !map_get(expansion->spec, "cases").kind ? longest->name : "cases";
 }
 
 static int add_case(struct expansion *expansion, const struct bench_case *combination)
 {
     struct arena *arena = expansion->arena;
     if (++expansion->combinations > SPEC_MAX_CASES)
-        return error_at(expansion->error, ERROR_INVALID, "cases",
+        return error_at(expansion->error, ERROR_INVALID, longest_list(expansion),
                         "The lists multiply to more than %d cases; shorten them, or split the job.",
                         SPEC_MAX_CASES);
     expansion->sizes += combination->file_sizes.count;
@@ -124,7 +140,9 @@ static int add_case(struct expansion *expansion, const struct bench_case *combin
     if (index_get(&expansion->seen, key))
         return 0;
     index_set(arena, &expansion->seen, key, key);
-    planned.unsupported = find_conflict(arena, &planned.bench);
+    struct conflict conflict = find_conflict(arena, &planned.bench);
+    planned.unsupported = conflict.reason;
+    planned.unsupported_field = conflict.setting;
     LIST_ADD(arena, &expansion->cases, planned);
     return 0;
 }
@@ -185,7 +203,10 @@ int expansion_add(struct expansion *expansion, struct map axes, const char *labe
     expansion->axes = axes;
     expansion->label = label;
     expansion->seen = (struct index){0};
-    return combine(expansion, case_settings(), &(struct bench_case){0});
+    if (combine(expansion, case_settings(), &(struct bench_case){0}))
+        return spec_locate_field(expansion->spec, expansion->entries, expansion->error);
+    expansion->entries++;
+    return 0;
 }
 
 static void add_setting(struct text *out, const struct setting *setting,

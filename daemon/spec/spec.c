@@ -225,7 +225,7 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
               struct error *error)
 {
     const struct level top = {arena, spec, "", names, error};
-    struct expansion expansion = {.arena = arena, .error = error};
+    struct expansion expansion = {.arena = arena, .error = error, .spec = spec};
     record_init(&plan_type, plan);
     if (check_keys(&top) || spec_job_settings(arena, spec, &plan->settings, error))
         return -1;
@@ -248,11 +248,40 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
     spec_note_meta(arena, &plan->settings, &plan->notes);
 
     struct value expect = map_get(spec, "expect");
-    struct expansion unaltered = {.arena = arena, .error = error};
+    struct expansion unaltered = {.arena = arena, .error = error, .spec = spec};
     if (!expect.kind && preset.input.count) {
         expect = map_get(preset.input, "expect");
         if (expand_level(&unaltered, &preset, &(struct adjustment){.scale = 1}))
             return -1;
     }
-    return expect_plan(&expansion, expect, unaltered.cases, &plan->findings.claims);
+    if (!expect_plan(&expansion, expect, unaltered.cases, &plan->findings.claims))
+        return 0;
+    return map_get(spec, "expect").kind ? -1 : error_name_field(error, "preset");
+}
+
+/* The name under which an object of a spec gives the setting, or NULL. */
+static const char *given_name(struct map object, const struct setting *wanted)
+{
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        if ((setting == wanted || string_is(setting->replaces, wanted->name)) &&
+            map_get(object, setting->name).kind)
+            return setting->name;
+    return NULL;
+}
+
+int spec_locate_field(struct map spec, size_t entry, struct error *error)
+{
+    const struct setting *setting = setting_find(error->field);
+    if (!setting || setting->of_job)
+        return -1;
+    LOCAL_ARENA(arena);
+    struct values entries = value_list(map_get(spec, "cases"));
+    const char *name =
+        entry < entries.count ? given_name(value_map(entries.items[entry]), setting) : NULL;
+    if (name)
+        return error_name_field(error, arena_printf(&arena, "cases[%zu].%s", entry, name));
+    name = given_name(spec, setting);
+    if (!name && map_get(spec, "preset").kind)
+        name = setting->scales_down_to && map_get(spec, "scale").kind ? "scale" : "preset";
+    return name ? error_name_field(error, name) : -1;
 }

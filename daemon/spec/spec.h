@@ -18,3 +18,6 @@ int spec_job_settings(struct arena *arena, struct map spec, struct job_settings 
 /* Adds a note where `meta` was probably meant as one of the settings. */
 void spec_note_meta(struct arena *arena, const struct job_settings *settings,
                     struct strings *notes);
+/* For an error about a setting of a case from this entry of `cases`: changes its field to the one
+ * that the spec has for it, such as `cases[2].file_size` for `file_sizes`. Returns -1. */
+int spec_locate_field(struct map spec, size_t entry, struct error *error);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/random.h"
+#include "model/record.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 #define SCRATCH_PREFIX "scratch-"
+#define DEFAULT_QUOTA (32 * GIB)
 /* Left free, because the database often shares the disk. */
 #define MAX_SPARE_SPACE (256 * MIB)
 
@@ -46,7 +48,10 @@ struct file_cache *file_cache_open(const char *target_directory, int64_t quota_b
                                    struct error *error)
 {
     struct file_cache *cache = xmalloc(sizeof *cache);
-    *cache = (struct file_cache){.fd = -1, .lock_fd = -1, .quota = quota_bytes};
+    *cache = (struct file_cache){.fd = -1,
+                                 .lock_fd = -1,
+                                 .quota = quota_bytes == NONE ? DEFAULT_QUOTA : quota_bytes,
+                                 .total_quota = quota_bytes == NONE ? INT64_MAX : quota_bytes};
     cache->path = arena_printf(&cache->arena, "%s/" FILE_CACHE_FOLDER, target_directory);
     if (mkdir(cache->path, 0755) == 0 || errno == EEXIST)
         cache->fd = open(cache->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -158,15 +163,28 @@ static int64_t free_space(const struct file_cache *cache)
     return larger(0, (int64_t)(disk.f_bavail * disk.f_frsize) - spare);
 }
 
-static int refuse_space(struct error *error, int64_t needed, const char *others, int64_t room)
+/* Such as "the test files need 1 GiB". */
+static const char *describe_need(struct arena *arena, int64_t files, int64_t output)
 {
-    return error_at(error, ERROR_INVALID, "file_sizes",
-                    "the test files need %s%s, but the target has room for %s; use less data, free "
-                    "some space or choose another target",
-                    units_size((double)needed).text, others, units_size((double)room).text);
+    struct short_text of_files = units_size((double)files);
+    struct short_text of_output = units_size((double)output);
+    if (!output)
+        return arena_printf(arena, "the test files need %s", of_files.text);
+    if (!files)
+        return arena_printf(arena, "the output may need %s", of_output.text);
+    return arena_printf(arena, "the output may need %s and the test files need %s", of_output.text,
+                        of_files.text);
 }
 
-static int64_t bytes_needed_with(const struct file_cache *cache, const struct file_sets *sets)
+static int refuse_space(struct error *error, const char *need, const char *others, int64_t room)
+{
+    return error_set(error, ERROR_INVALID,
+                     "%s%s, but the target has room for %s; use less data, free some space or "
+                     "choose another target",
+                     need, others, units_size((double)room).text);
+}
+
+int64_t file_cache_bytes_with(const struct file_cache *cache, const struct file_sets *sets)
 {
     int64_t needed = cache->needed_bytes;
     FOR_EACH (set, sets->list)
@@ -176,41 +194,34 @@ static int64_t bytes_needed_with(const struct file_cache *cache, const struct fi
 }
 
 int file_cache_check_room(const struct file_cache *cache, const struct file_sets *sets,
-                          struct error *error)
+                          int64_t output_bytes, struct error *error)
 {
-    int64_t needed = bytes_needed_with(cache, sets);
-    const char *others = cache->needed_bytes ? " with those of the earlier cases" : "";
-    int64_t room = free_space(cache);
     LOCAL_ARENA(arena);
-    if (needed > room)
+    int64_t files = file_cache_bytes_with(cache, sets);
+    int64_t output = larger(cache->output_bytes, output_bytes);
+    int64_t both = saturating_sum(files, output);
+    const char *others =
+        cache->needed_bytes || output > output_bytes ? " with those of the earlier cases" : "";
+    int64_t room = free_space(cache);
+    if (both > room)
         room = saturating_sum(room, take_inventory(&arena, cache).bytes);
-    if (needed > room)
-        return refuse_space(error, needed, others, room);
-    if (needed > cache->quota)
-        return error_at(error, ERROR_INVALID, "file_sizes",
-                        "the test files need %s%s, but the quota is %s; use less data, or raise "
-                        "--quota",
-                        units_size((double)needed).text, others,
-                        units_size((double)cache->quota).text);
+    if (both > room)
+        return refuse_space(error, describe_need(&arena, files, output), others, room);
+    if (files > cache->quota || both > cache->total_quota)
+        return error_set(error, ERROR_INVALID,
+                         "%s%s, but the quota is %s; use less data, or raise --quota",
+                         describe_need(&arena, files, files > cache->quota ? 0 : output), others,
+                         units_size((double)cache->quota).text);
     return 0;
 }
 
-void file_cache_reserve(struct file_cache *cache, const struct file_sets *sets)
+void file_cache_reserve(struct file_cache *cache, const struct file_sets *sets,
+                        int64_t output_bytes)
 {
-    cache->needed_bytes = bytes_needed_with(cache, sets);
+    cache->needed_bytes = file_cache_bytes_with(cache, sets);
+    cache->output_bytes = larger(cache->output_bytes, output_bytes);
     FOR_EACH (set, sets->list)
         file_sets_include(&cache->arena, &cache->needed, **set);
-}
-
-int file_cache_check_output_room(const struct file_cache *cache, int64_t bytes, struct error *error)
-{
-    int64_t room = free_space(cache);
-    if (bytes <= room)
-        return 0;
-    return error_at(error, ERROR_INVALID, "corpus",
-                    "the output may need %s, but the target has room for %s; free some space or "
-                    "choose another target",
-                    units_size((double)bytes).text, units_size((double)room).text);
 }
 
 /* A needed file set with more files than this job wants goes last, and is then written anew. */
@@ -227,11 +238,13 @@ static int make_room(struct file_cache *cache, bool *blocked, struct error *erro
 {
     LOCAL_ARENA(arena);
     struct inventory inventory = take_inventory(&arena, cache);
-    int64_t room = smaller(cache->quota, saturating_sum(free_space(cache), inventory.bytes));
+    int64_t space = smaller(cache->total_quota, saturating_sum(free_space(cache), inventory.bytes));
+    int64_t room = smaller(cache->quota, space - cache->output_bytes);
     /* What the cache will take up once the needed file sets are complete. */
     int64_t projected = cache->needed_bytes;
     FOR_EACH (stored, inventory.sets)
         projected = saturating_sum(projected, footprint_beyond(stored->set, stored->needed));
+    bool evicts = projected > room;
     LIST_SORT(&inventory.sets, by_eviction_order);
     FOR_EACH (stored, inventory.sets) {
         if (projected <= room || stored->set.count <= stored->needed)
@@ -241,7 +254,13 @@ static int make_room(struct file_cache *cache, bool *blocked, struct error *erro
         else if (file_set_remove(&cache->writer, stored->set) == 0)
             projected -= footprint_beyond(stored->set, stored->needed);
     }
-    return projected <= room ? 0 : refuse_space(error, projected, "", room);
+    /* Some file systems give the space back only once the deletion is committed. */
+    if (evicts)
+        files_sync_directory(cache->fd, ".");
+    if (projected <= room)
+        return 0;
+    return refuse_space(error, describe_need(&arena, projected, cache->output_bytes), "",
+                        room + cache->output_bytes);
 }
 
 static int64_t all_missing_bytes(const struct file_cache *cache)
@@ -252,7 +271,7 @@ static int64_t all_missing_bytes(const struct file_cache *cache)
     return bytes;
 }
 
-/* Returns holding the lock for changes, with room for all that is missing. */
+/* Returns holding the lock for changes, with room for all that is missing and for the output. */
 static int await_room(struct file_cache *cache, struct error *error)
 {
     do {
@@ -262,7 +281,7 @@ static int await_room(struct file_cache *cache, struct error *error)
             continue;
         }
         file_cache_sweep(cache);
-        if (!all_missing_bytes(cache))
+        if (!cache->output_bytes && !all_missing_bytes(cache))
             return 0;
         bool blocked = false;
         if (make_room(cache, &blocked, error) == 0) {

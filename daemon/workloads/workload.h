@@ -31,11 +31,21 @@ struct strategy_info {
     const char *summary;
 };
 
+/* The unit in which file systems commonly give out space. */
+enum { OUTPUT_BLOCK = 4096 };
+
 /* What one iteration of a case takes, at least. */
 struct workload_needs {
     int64_t memory_bytes;
     int64_t output_bytes; /* what it writes to the target */
+    int64_t output_space; /* what that takes up, in whole blocks */
     double guessed_ns;    /* on a modest machine with an SSD; it may be ten times off */
+};
+
+/* Why no machine could honour a case. It is zeroed when one could. */
+struct conflict {
+    const char *setting; /* the one to change */
+    const char *reason;
 };
 
 /* A worker's output, for its workload to check. */
@@ -59,8 +69,8 @@ struct workload_type {
     /* Optional: refuses a spec with a case that is past the workload's own limits. */
     int (*check_limits)(const struct bench_case *bench, struct file_totals files,
                         struct error *error);
-    /* Optional: why no machine could honour the case, or NULL. */
-    const char *(*find_conflict)(const struct bench_case *bench, unsigned traits);
+    /* Optional. */
+    struct conflict (*find_conflict)(const struct bench_case *bench, unsigned traits);
     struct workload_needs (*estimate)(const struct bench_case *bench, unsigned traits,
                                       struct file_totals files);
     /* Optional: adds what the runners need beside the case. */

@@ -92,7 +92,7 @@ test('a case past the limits is refused, and other runtimes say that they lack i
     [{ directories: 0 }, 'directories', /use 1 to 100000/],
     [{ passes: 25001 }, 'passes', /files of its own/],
     [{ operation: 'renmae' }, 'operation', /did you mean "rename"/],
-    [{ runtime: 'go' }, 'strategy', /the go runtime has no workload metadata/],
+    [{ runtime: 'go' }, 'runtime', /the go runtime has no workload metadata/],
   ];
   for (const [settings, field, detail] of refusals) {
     const reply = await daemon.request('POST', 'jobs', { body: { ...FILES, ...settings } });

@@ -211,7 +211,7 @@ TEST(lists_that_multiply_to_billions_are_refused_without_expanding_them)
         text_addf(&list, "%s%d", i > 1 ? "," : "", i);
     char *spec = xasprintf("{'file_size': [%s], 'passes': [%s], 'copies': [%s], 'warmup': [%s]}",
                            list.data, list.data, list.data, list.data);
-    assert_refused(spec, "cases", "more than 1000 cases");
+    assert_refused(spec, "file_size", "more than 1000 cases");
     free(spec);
     text_fini(&list);
 }

@@ -64,9 +64,13 @@ static double guess_time(const struct bench_case *bench, struct file_totals file
 struct workload_needs disk_estimate(const struct bench_case *bench, unsigned traits,
                                     struct file_totals files)
 {
+    int64_t space = 0;
+    FOR_EACH (size, bench->file_sizes)
+        space += round_up(*size, OUTPUT_BLOCK) * bench->copies * bench->passes;
     return (struct workload_needs){
         .memory_bytes = buffer_memory(bench, traits, files),
         .output_bytes = traits & TRAIT_MAKES_FILES ? files.bytes * bench->passes : 0,
+        .output_space = traits & TRAIT_MAKES_FILES ? space : 0,
         .guessed_ns = guess_time(bench, files),
     };
 }

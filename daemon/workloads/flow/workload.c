@@ -52,11 +52,12 @@ struct flow_settings flow_settings_of(const struct bench_case *bench)
     return own;
 }
 
-static const char *find_conflict(const struct bench_case *bench, unsigned traits)
+static struct conflict find_conflict(const struct bench_case *bench, unsigned traits)
 {
     return traits & TRAIT_COARSE_TIMERS && flow_settings_of(bench).io_delay_ns % MILLISECOND
-               ? "these timers count whole milliseconds; round io_delay, or use \"tuned\" or Go"
-               : NULL;
+               ? (struct conflict){"io_delay", "these timers count whole milliseconds; round "
+                                               "io_delay, or use \"tuned\" or Go"}
+               : (struct conflict){0};
 }
 
 static struct workload_needs estimate(const struct bench_case *bench, unsigned traits,

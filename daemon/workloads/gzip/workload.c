@@ -56,12 +56,13 @@ struct gzip_settings gzip_settings_of(const struct bench_case *bench)
     return own;
 }
 
-static const char *find_conflict(const struct bench_case *bench, unsigned traits)
+static struct conflict find_conflict(const struct bench_case *bench, unsigned traits)
 {
     bool has_libdeflate = traits & TRAIT_NATIVE && !(traits & TRAIT_STREAMS);
     return gzip_settings_of(bench).codec == CODEC_LIBDEFLATE && !has_libdeflate
-               ? "libdeflate is native only, and cannot stream; use codec \"zlib\""
-               : NULL;
+               ? (struct conflict){"codec", "libdeflate is native only, and cannot stream; use "
+                                            "codec \"zlib\""}
+               : (struct conflict){0};
 }
 
 static struct workload_needs estimate(const struct bench_case *bench, unsigned traits,
@@ -72,7 +73,9 @@ static struct workload_needs estimate(const struct bench_case *bench, unsigned t
     bool in_pieces = traits & (TRAIT_STREAMS | TRAIT_CHOOSES | TRAIT_OWN_CODEC);
     int64_t memory = in_pieces ? 0 : all_at_once ? bytes : files.largest;
     /* The output is counted at the size of its input, which it hardly ever passes. */
-    return (struct workload_needs){memory, bytes, .guessed_ns = (double)bytes * NS_PER_BYTE};
+    return (struct workload_needs){
+        memory, bytes, saturating_sum(bytes, files.count * bench->passes * OUTPUT_BLOCK),
+        .guessed_ns = (double)bytes * NS_PER_BYTE};
 }
 
 struct check {

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 
 /* The worker keeps a few paths for each file. */
-enum { MEMORY_PER_FILE = 256, BLOCK = 4096, NS_PER_LOOK = 2000, NS_PER_CHANGE = 20000 };
+enum { MEMORY_PER_FILE = 256, NS_PER_LOOK = 2000, NS_PER_CHANGE = 20000 };
 
 static const struct setting settings[] = {
     {
@@ -82,9 +82,9 @@ static struct workload_needs estimate(const struct bench_case *bench, unsigned t
     (void)traits;
     struct metadata_settings own = metadata_settings_of(bench);
     int64_t sets = only_looks(bench) ? 1 : bench->passes;
-    int64_t space = own.directories * BLOCK;
+    int64_t space = own.directories * OUTPUT_BLOCK;
     FOR_EACH (size, bench->file_sizes)
-        space += round_up(*size, BLOCK) * bench->copies * sets;
+        space += round_up(*size, OUTPUT_BLOCK) * bench->copies * sets;
     double calls_ns =
         (double)(files.count * bench->passes) * (only_looks(bench) ? NS_PER_LOOK : NS_PER_CHANGE);
     return (struct workload_needs){
@@ -92,6 +92,7 @@ static struct workload_needs estimate(const struct bench_case *bench, unsigned t
             files.count * sets * MEMORY_PER_FILE +
             smaller(METADATA_WRITE_SIZE, files.largest) * clamp(bench->concurrency, 1, files.count),
         .output_bytes = space,
+        .output_space = space,
         .guessed_ns = calls_ns + (own.operation == METADATA_CREATE ? (double)space : 0),
     };
 }

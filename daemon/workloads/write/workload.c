@@ -17,14 +17,16 @@ static int check_limits(const struct bench_case *bench, struct file_totals files
                     SPEC_MAX_FILES);
 }
 
-static const char *find_conflict(const struct bench_case *bench, unsigned traits)
+static struct conflict find_conflict(const struct bench_case *bench, unsigned traits)
 {
     if (bench->cache == CACHE_COLD)
-        return "a write makes new files, so there is nothing to evict; use cache \"warm\" or "
-               "\"direct\"";
+        return (struct conflict){
+            "cache", "a write makes new files, so there is nothing to evict; use cache \"warm\" or "
+                     "\"direct\""};
     if (bench->buffer == BUFFER_CONCAT || bench->buffer == BUFFER_CONCAT_FREE)
-        return "a write has no chunks to join; use buffer \"reuse\", \"keep\" or \"free\"";
-    return NULL;
+        return (struct conflict){
+            "buffer", "a write has no chunks to join; use buffer \"reuse\", \"keep\" or \"free\""};
+    return (struct conflict){0};
 }
 
 /* The worker has read the files back and deleted them, so only their size is left to give. */
