@@ -54,6 +54,7 @@ bool csv_read_row(struct arena *arena, struct csv *csv, struct strings *cells)
             csv->flaw = "the row has too many cells";
         text_fini(&cell);
     } while (*csv->at && *csv->at++ != '\n');
+    csv->width = cells->count;
     while (cells->count && !*cells->items[cells->count - 1])
         cells->count--;
     return true;

@@ -8,6 +8,7 @@ struct csv {
     char separator;
     size_t line; /* on which the last row started */
     size_t next_line;
+    size_t width;     /* of the last row, with its empty cells */
     const char *flaw; /* of the last row, or NULL */
 };
 

@@ -25,7 +25,7 @@ static int read_list(struct reading *reading, const json_t *file)
 }
 
 const struct tool action_tool = {.name = "github-action-benchmark",
-                                 .member = "*>value",
+                                 .member = "*>name+value|*>name+unit",
                                  .read_json = read_list,
                                  .takes_better = true};
 

@@ -30,6 +30,7 @@ struct table {
     char decimal_mark;
     struct integers unknown_columns;
     struct index first_rows; /* by name */
+    struct index lower_names;
 };
 
 static bool is_one_of(const char *words, const char *cell, size_t length)
@@ -172,6 +173,12 @@ static int check_samples_agree(struct table *table, struct strings cells, const 
             if ((size_t)*column < cells.count)
                 LIST_ADD(arena, first, arena_strdup(arena, cells.items[*column]));
         index_set(arena, &table->first_rows, arena_strdup(arena, name), first);
+        const char *lower = string_lower(arena_strdup(arena, name));
+        if (index_get(&table->lower_names, lower))
+            strings_add_once(
+                arena, &table->reading->notes,
+                "names that differ only in their case are taken as different benchmarks");
+        index_set(arena, &table->lower_names, lower, first);
     }
     if (!*unit != !*first->items[0])
         return refuse(table, "\"%.80s\" has a unit in some rows and none in others", name);
@@ -205,9 +212,13 @@ static int read_row(struct table *table, struct strings cells)
     const char *unit = csv_cell(cells, table->columns[UNIT]);
     if (table->csv.flaw)
         return refuse(table, "%s", table->csv.flaw);
-    if (!cells.count || (cells.count == 1 && *cells.items[0] == '#') ||
-        (role_of(value) == VALUE && is_heading(cells)))
+    if (!cells.count || (role_of(value) == VALUE && is_heading(cells)))
         return 0;
+    /* A footnote or a comment. */
+    if (table->csv.width == 1) {
+        reading_note_other_line(table->reading, "beside the table", cells.items[0]);
+        return 0;
+    }
     if (cells.count > (table->heading.count ? table->heading.count : 3) ||
         (*unit && !unit[strspn(unit, "0123456789.")]))
         return refuse(table,

@@ -9,7 +9,7 @@
 
 #define LONGEST_TIME_NS 1e18
 
-enum { MAX_RUNS = 10000 };
+enum { MAX_RUNS = 10000, MAX_NOTES = 50 };
 /* More would slow down every list that has the run. */
 enum { MAX_SAMPLES_KEPT = 100000, MAX_FIGURES_KEPT = 64 };
 
@@ -95,6 +95,14 @@ void draft_add_figure(struct draft *draft, const char *name, double value)
 void draft_set_counter(struct draft *draft, const char *name, double value)
 {
     find_counter(draft, name)->stated = value;
+}
+
+void reading_note_other_line(struct reading *reading, const char *what, const char *line)
+{
+    size_t count = reading->notes.count;
+    if (count <= MAX_NOTES)
+        strings_add_note(reading->arena, &reading->notes, "%s: %.500s", what,
+                         count < MAX_NOTES ? line : "(and more)");
 }
 
 void reading_set_version(struct reading *reading, const char *version)
@@ -261,6 +269,9 @@ static const json_t *follow_path(const json_t *value, const char *path)
     if (!value || !length)
         return value;
     const char *rest = path + length + (path[length] == '>');
+    size_t first = strcspn(path, "+>|");
+    if (first < length)
+        return json_object_getn(value, path, first) ? follow_path(value, path + first + 1) : NULL;
     if (*path != '*' && *path != '%')
         return follow_path(json_object_getn(value, path, length), rest);
     const json_t *found;

@@ -83,6 +83,8 @@ void draft_add_sample(struct draft *draft, double nanoseconds);
 void draft_add_figure(struct draft *draft, const char *name, double value);
 /* A counter's value for the whole run. The median of its figures replaces it, if it has any. */
 void draft_set_counter(struct draft *draft, const char *name, double value);
+/* Keeps a line that is no result as a note, unless there are many notes already. */
+void reading_note_other_line(struct reading *reading, const char *what, const char *line);
 /* These two take the text as the file has it, and ignore NULL. */
 void reading_set_version(struct reading *reading, const char *version);
 void reading_set_time(struct reading *reading, const char *text);
@@ -106,9 +108,9 @@ void reading_add_parameter(struct text *name, const char *key, const json_t *val
 /* Also reads a number in quotes. NaN for anything else. */
 double reading_number(const json_t *value);
 double reading_member(const json_t *object, const char *key);
-/* The first value at a path such as "stats>mean", or NULL. The step "*" is any item of a list,
- * "%" any member of an object, and the empty path the value itself. "|" separates paths to try in
- * turn. Accepts NULL for both. */
+/* The first value at a path such as "stats>mean", or NULL. The step "*" is any item of a list, "%"
+ * any member of an object, and "a+b" the member b of an object that has a too. "|" separates paths
+ * to try in turn, and an empty last one is the value itself. Accepts NULL for both. */
 const json_t *reading_find(const json_t *value, const char *paths);
 /* NaN for a unit that is not one of time. */
 double reading_nanoseconds_per(const char *unit);

@@ -8,16 +8,16 @@
 
 #define WARMING_UP ": Warming up for "
 
-enum { MAX_NOTES = 50 };
-
 struct scan {
     struct reading *reading;
     size_t line;
-    const char *previous;   /* the last line that was not blank */
+    const char *previous;   /* the last line that may be a name */
     struct draft *open;     /* it has started and has no result yet */
     struct draft *last;     /* the last with a result */
     struct draft *panicked; /* whose message the next line is */
     size_t ignored;
+    /* Progress goes to standard error, which a log may have after the result. */
+    struct index unannounced;
 };
 
 /* It counts as failed until its result comes. */
@@ -69,7 +69,11 @@ static int read_criterion_time(struct scan *scan, char *line, char *label)
                                    "the time is not three numbers such as 1.5, each with a unit");
     *label = '\0';
     /* A long name has a line of its own. */
-    if (!start_run(scan, *string_trim(line) ? string_trim(line) : scan->previous))
+    const char *name = *string_trim(line) ? string_trim(line) : scan->previous;
+    struct arena *arena = scan->reading->arena;
+    if (!index_get(&scan->reading->drafts_by_key, name))
+        index_set(arena, &scan->unannounced, arena_strdup(arena, name), scan);
+    if (!start_run(scan, name))
         return -1;
     struct draft *draft = end_run(scan);
     if (draft_add_given_at(scan->reading, draft, figures[1], scan->line))
@@ -142,8 +146,8 @@ static void read_remark(struct scan *scan, char *line)
     } else if (count && scan->last) {
         double samples = strtod(count + strlen(" outliers among "), NULL);
         scan->last->run.source_sample_count = isfinite(samples) ? samples : NAN;
-    } else if ((panic || string_starts_with(line, "error: ")) && reading->notes.count < MAX_NOTES) {
-        strings_add_note(reading->arena, &reading->notes, "cargo bench printed: %.500s", line);
+    } else if (panic || string_starts_with(line, "error: ")) {
+        reading_note_other_line(reading, "cargo bench printed", line);
     }
 }
 
@@ -165,9 +169,9 @@ static int read_line(struct scan *scan, char *line)
     struct given_figure rates[3];
     if (warming && warming >= line + strlen("Benchmarking ")) {
         *warming = '\0';
-        if (!start_run(scan, line + strlen("Benchmarking ")))
+        const char *name = line + strlen("Benchmarking ");
+        if (!index_get(&scan->unannounced, name) && !start_run(scan, name))
             return -1;
-        *warming = ':';
     } else if (time) {
         return read_criterion_time(scan, line, time);
     } else if (find_label(line, "thrpt:") == line && scan->last) {
@@ -196,7 +200,7 @@ static int read_text(struct reading *reading, const char *text)
         scan.line++;
         if (read_line(&scan, line))
             return -1;
-        scan.previous = *line ? line : scan.previous;
+        scan.previous = *line && !string_starts_with(line, "Benchmarking ") ? line : scan.previous;
     }
     if (scan.ignored)
         strings_add_note(reading->arena, &reading->notes,

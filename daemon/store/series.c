@@ -25,10 +25,9 @@ const struct page_source series_source = {
     .select = "SELECT s.seq, s.id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"
               " nullif(s.project, '') AS project, nullif(s.branch, '') AS branch,"
               " s.settings AS 'case', r.started_at AS latest_at, r.median_ns AS latest_median_ns,"
-              " iif(r.seq AND r.median_ns IS NULL, interval_in(" RUN_DOCUMENT(
-                  "r.seq") ", NULL), NULL) AS latest"
-                           " FROM series s CROSS JOIN machines m ON m.seq = s.machine_seq"
-                           " LEFT JOIN runs r ON r.seq = " LATEST_POINT,
+              " iif(r.seq AND r.median_ns IS NULL, " MAIN_ESTIMATE ", NULL) AS latest"
+              " FROM series s CROSS JOIN machines m ON m.seq = s.machine_seq"
+              " LEFT JOIN runs r ON r.seq = " LATEST_POINT,
     .seq = "s.seq",
     .filters = filters,
 };

@@ -33,7 +33,7 @@ test('imports of frameworks', async (t) => {
     for (const body of [
       '{"benchmarks": [{"name": "a", "value": 1}]}',
       '{"results": [{"id": 1}], "files": []}',
-      '[{"a": 1}, {"a": 2}]',
+      '[{"id": 1, "value": 2}, {"name": "b"}]',
       'a,b,c\n1,2,3\n',
     ])
       assert.match(await refusal(body), /no result file that benchd knows.*JMH.*CSV.*\/export/);
@@ -156,6 +156,11 @@ test('imports of frameworks', async (t) => {
     assert.equal(Math.round((items.counters.throughput * items.time_ns.median) / 1e10), 100);
     assert.equal(panics.error, 'it panicked: out of rows');
 
+    const lines = log.split('\n');
+    const isProgress = (line) => line.startsWith('Benchmarking');
+    const apart = [...lines.filter((line) => !isProgress(line)), ...lines.filter(isProgress)];
+    assert.deepEqual(states(await read(apart.join('\n'))), states(job));
+
     const harness = await read(file('cargo-bench.txt'));
     const [, time, rate] = /([\d,.]+) ns\/iter.* = (\d+) MB/.exec(file('cargo-bench.txt'));
     assert.deepEqual(states(harness), ['copy: done', 'panics: failed', 'sum: done']);
@@ -200,6 +205,13 @@ test('imports of frameworks', async (t) => {
     const [job, same] = [await read(file('gbench.csv')), await read({ benchmarks })];
     assert.deepEqual(states(job), ['copy/4096: done', 'copy/65536: done', 'broken: failed']);
     assert.deepEqual(job.runs[0].samples_ns, same.runs[0].samples_ns);
+    for (const rows of [
+      'name,real_time,cpu_time,lines\na,1.5,1,"1,024"',
+      'name;real_time;cpu_time;lines\na;1,5;1;1.024',
+    ]) {
+      const [{ samples_ns: samples, counters }] = (await read(rows)).runs;
+      assert.deepEqual([samples, counters.lines], [[1.5], 1024]);
+    }
     assert.equal(job.runs[0].bytes_per_second, same.runs[0].bytes_per_second);
     assert.deepEqual(
       [job.runs[0].counters.lines, Date.parse(job.runs[0].started_at)],
@@ -256,6 +268,7 @@ test('imports of frameworks', async (t) => {
       'Monday\n\nUnit\tRun\t Value \tName\nms\t1\t1\u202f234,5\ta, "b"\ns\t2\t2\ta, "b"\nMiB\t1\t1\tc',
       'name,value (ms),unit,,\n"a, ""b""","1,234.5",,,\n"a, ""b""","2,000"\nc,1.048576E+06,B\n',
       plain.replace(/.*\n/, ''),
+      `${plain}Measured on Monday`,
     ]) {
       const [a, c] = (await read(body)).runs;
       assert.deepEqual(
