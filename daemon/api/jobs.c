@@ -65,6 +65,21 @@ int api_judge_job(struct call *call, struct job_view *view)
     return 0;
 }
 
+/* A result without a time would have no column otherwise. */
+static struct metric_list main_counters(struct arena *arena, struct runs runs)
+{
+    struct run_pointers all = {0};
+    FOR_EACH (run, runs)
+        LIST_ADD(arena, &all, run);
+    struct metric_choice mains =
+        metric_choice_among(arena, metric_choice_main(arena), all.items, all.count);
+    struct metric_list counters = {0};
+    FOR_EACH (metric, mains.list)
+        if ((*metric)->is_counter)
+            LIST_ADD(arena, &counters, *metric);
+    return counters;
+}
+
 int api_reply_job(struct call *call, const struct job_view *view)
 {
     struct metric_choice metrics;
@@ -73,7 +88,7 @@ int api_reply_job(struct call *call, const struct job_view *view)
     struct text *out = call_begin_reply(call);
     if (call->format == FORMAT_CSV) {
         run_rows_csv(out, view->runs, true,
-                     call_parameter(call, "metric") ? metrics.list : (struct metric_list){0});
+                     metrics.main ? main_counters(call->arena, view->runs) : metrics.list);
     } else if (call->format == FORMAT_GO) {
         text_addf(out, "# job %s: %s\n", view->job.id, job_state_names[view->job.state]);
         go_format_write(out, view->runs);

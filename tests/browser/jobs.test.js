@@ -174,9 +174,9 @@ test('a result without a time is shown and charted in its own unit', async (t) =
   await page.getByText('fps, median per run').waitFor();
   await page.getByText('last 61 fps').waitFor();
   await page.inspect('history-without-time');
-  await page.goto(`${daemon.url}/#/gate?base=job:${base.id}&other=job:${id}`);
+  await page.goto(`${daemon.url}/#/compare?columns=job:${base.id},job:${id}`);
   await page.getByText('58 fps').first().waitFor();
-  await page.inspect('gate-without-time');
+  await page.inspect('compare-without-time');
 });
 
 test('imported jobs, their runs, machines and history are shown, and a job downloads', async (t) => {

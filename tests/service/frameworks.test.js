@@ -336,6 +336,7 @@ test('imports of frameworks', async (t) => {
       ])
         assert.match(await text(`${path}format=text`), /60[23](\.5)? fps/, path);
       assert.match(await text(`jobs/${jobs[15].id}?format=go`), /^Benchmark_game\t1\t600 fps$/m);
+      assert.match(await text(`jobs/${jobs[15].id}?format=csv`), /,counter:fps,.*,602\.5,/s);
       const samples = await text(`samples?job=${jobs[15].id}&q=game&format=jsonl`);
       assert.deepEqual(
         samples

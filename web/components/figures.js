@@ -73,9 +73,22 @@ function metricColumn(runs, metric) {
   return figure(`${metricLabel(metric)}, median`, order, formatFor(unitOf(runs, metric)));
 }
 
+/** The main metric of a run that has no time. @param {Run} run */
+function resultOf(run) {
+  return run.time_ns.median == null ? Object.values(run.metrics ?? {})[0] : undefined;
+}
+
+/** Each run has its own unit here. @type {Column} */
+const RESULT = {
+  heading: 'Result',
+  order: (run) => resultOf(run)?.median,
+  cell: (run) => formatFor(resultOf(run)?.unit ?? '')(resultOf(run)?.median),
+  style: 'number',
+};
+
 /** @param {Run[]} runs @param {URLSearchParams} query @param {string} [metric] it gets the first column */
 export function figuresPanel(runs, query, metric = 'time') {
-  const figures = metric === 'time' ? FIGURES : [metricColumn(runs, metric), ...FIGURES];
+  const figures = [metric === 'time' ? RESULT : metricColumn(runs, metric), ...FIGURES];
   const area = div('');
   const nameOf = (/** @type {Run} */ run) => nameAmong(runs, run);
   /** @type {Column} */

@@ -245,7 +245,7 @@ function results(job, presets, query, signal) {
     rankings(job, query),
     warningsPanel(runs),
     !curvesFirst && charts,
-    figuresPanel(runs, query, job.ranking[0]?.metric),
+    figuresPanel(runs, query, query.has('metric') ? job.ranking[0]?.metric : 'time'),
   ];
 }
 
