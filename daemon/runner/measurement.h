@@ -102,6 +102,7 @@ struct runner {
     int64_t written_bytes;  /* test files and output, so far */
     int64_t samples_wanted; /* with `samples: auto`, until the next look */
     int64_t writing_reported_ns;
+    bool stuck; /* a worker could not be killed, so the job ends and leaves its files */
 };
 
 /* Gives the value of a call that uses a target or a corpus, and leaves the measurements alone. */

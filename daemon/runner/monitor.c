@@ -225,7 +225,8 @@ struct runs monitor_run_job(struct arena *arena, const struct slots_options *opt
     }
     struct runs runs = end_runs(arena, job, result, state, reason);
     if (started)
-        name_hung_mounts(arena, &monitor, job->attempt.id, runs, left_behind);
+        name_hung_mounts(arena, &monitor, job->attempt.id, runs,
+                         left_behind || (result && result->stuck));
     files_close(&lock);
     return runs;
 }

@@ -213,7 +213,8 @@ void runner_run(struct runner *runner)
     sample_all(runner);
     warn_of_clock_jump(runner, clock_calendar_offset_ms() - offset_ms);
     pthread_mutex_unlock(&runner->lock);
-    admission_fini(&admission);
+    if (!runner->stuck)
+        admission_fini(&admission);
 }
 
 static int64_t first_samples_wanted(const struct job_settings *settings)

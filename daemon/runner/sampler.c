@@ -101,12 +101,6 @@ static struct child_outcome run_worker(struct sampling *sampling)
     struct child_outcome outcome = child_run(arena, &task);
     if (quiet)
         runner->sampling(runner->options->context, false);
-    if (outcome.stuck && outcome.state != RUN_DONE && file_cache) {
-        const char *corpus = map_get_text(runner->options->host->corpora, bench->corpus);
-        error_set(&outcome.error, ERROR_SYSTEM,
-                  "%s; it cannot be killed, and may be waiting for %s%s%s", outcome.error.detail,
-                  file_cache->path, corpus ? " or " : "", corpus ? corpus : "");
-    }
 
     /* A peak may come and go between two looks. Mapped files count in it, but are only cache. */
     double peak = fmin(outcome.sample.peak_rss_bytes, 9e18);
@@ -115,6 +109,12 @@ static struct child_outcome run_worker(struct sampling *sampling)
     if (outcome.sample.peak_rss_bytes > (double)runner->memory_limit && !maps_files)
         child_set_over_limit(&outcome, (int64_t)peak, runner->memory_limit);
     return outcome;
+}
+
+/* Such a worker holds locks in its file system, and would disturb any later sample. */
+static bool is_stuck(const struct child_outcome *outcome)
+{
+    return outcome->stuck && outcome->state != RUN_DONE;
 }
 
 static struct child_outcome run_worker_with_output(struct sampling *sampling)
@@ -126,6 +126,8 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
         return outcome;
     sampling->request.output_directory = directory;
     outcome = run_worker(sampling);
+    if (is_stuck(&outcome))
+        return outcome;
 
     struct output output = {.request = &sampling->request,
                             .files_fd = prepared->file_cache->fd,
@@ -169,6 +171,11 @@ void sampler_run(struct runner *runner, struct measurement *measurement, enum re
         runner, (prepared->writes_output ? run_worker_with_output : run_worker)(&sampling));
     if (outcome.state && outcome.state != RUN_DONE)
         measurement_end(measurement, outcome.state, outcome.error.detail);
+    if (is_stuck(&outcome)) {
+        runner->stuck = true;
+        cancel_request(runner->cancel);
+        return;
+    }
     pthread_mutex_unlock(&runner->lock);
     /* A file's content can change while its size and time stay. If that is why the check failed,
      * the next job writes the file anew. */

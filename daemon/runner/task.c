@@ -26,6 +26,7 @@ RECORD_TYPE(task_event_type, NULL, NULL) = {
     CHOICE(kind, NAMES("progress", "sample_begins", "sample_ends", "result"), 0),
     NESTED(progress, FIELD_POINTER, progress_type, OPTIONAL),
     NESTED(runs, FIELD_RECORDS, run_type, OPTIONAL),
+    FIELD(stuck, OPTIONAL),
     FIELD(disk, OPTIONAL),
     FIELD(failure, OPTIONAL),
     FIELD(field, OPTIONAL),

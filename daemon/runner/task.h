@@ -33,6 +33,7 @@ struct task_event {
     enum task_event_kind kind;
     struct progress *progress;
     struct runs runs; /* those that had not ended are `timeout` without an error */
+    bool stuck;       /* a worker could not be killed */
     struct map disk;
     const char *failure;
     const char *field;

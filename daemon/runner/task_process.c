@@ -49,7 +49,8 @@ static void on_sampling(void *context, bool begins)
 static void send_runs(struct runner *runner)
 {
     LOCAL_ARENA(arena);
-    send_event((struct task_event){TASK_RESULT, .runs = runner_finish(&arena, runner)});
+    struct runs runs = runner_finish(&arena, runner);
+    send_event((struct task_event){TASK_RESULT, .runs = runs, .stuck = runner->stuck});
 }
 
 static void *follow_orders(void *context)

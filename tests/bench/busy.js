@@ -18,6 +18,7 @@ const SPEC = { file_size: [1, 2, 3, 4, 5], samples: 10 };
 const RUNS = 100000;
 const WRITERS = 32;
 const PAUSE_MS = 100;
+const BEFORE_ROUNDS = 30;
 const HUNG_ROUNDS = 100;
 
 /** The daemon, with the reads that are timed on it. */
@@ -36,7 +37,7 @@ async function read(daemon, target) {
 }
 
 /** Times each read on the troubled daemon and on an idle twin, until `goesOn` says no. */
-async function compareReads(troubled, idle, goesOn) {
+async function timeReads(troubled, idle, goesOn) {
   const times = troubled.reads.map(() => [[], []]);
   for (let round = 0; goesOn(round); round++) {
     for (const [i, lists] of times.entries()) {
@@ -47,11 +48,21 @@ async function compareReads(troubled, idle, goesOn) {
     }
     await sleep(PAUSE_MS);
   }
+  return times;
+}
+
+const timeBefore = (daemon, idle) => timeReads(daemon, idle, (round) => round < BEFORE_ROUNDS);
+
+/** The twin shares the machine's load, so the same daemon's time before the trouble is shown too. */
+function printReads(daemon, times, before) {
   for (const [i, [busy, quiet]] of times.entries()) {
-    const figures = [median(busy), median(quiet), Math.max(...busy)].map((ms) => ms.toFixed(2));
+    const figures = [median(busy), median(quiet), median(before[i][0]), Math.max(...busy)].map(
+      (ms) => ms.toFixed(2),
+    );
     console.log(
-      `${describeRatio(busy, quiet)}  ${troubled.reads[i].replace(/\w{12}$/, 'ID').padEnd(12)}` +
-        `${figures[0]} ms against ${figures[1]} ms; the slowest of ${busy.length} took ${figures[2]} ms`,
+      `${describeRatio(busy, quiet)}  ${daemon.reads[i].replace(/\w{12}$/, 'ID').padEnd(12)}` +
+        `${figures[0]} ms against ${figures[1]} ms, and ${figures[2]} ms before; ` +
+        `the slowest of ${busy.length} took ${figures[3]} ms`,
     );
   }
 }
@@ -88,12 +99,16 @@ async function makeExport() {
 async function besideRestore(idle) {
   const file = await makeExport();
   const daemon = await startReadable();
+  const before = await timeBefore(daemon, idle);
   const upload = ['-sSf', '--noproxy', '*', '-o', '/dev/null', '-X', 'POST', '-T', file];
   const curl = spawn('curl', [...upload, `${daemon.url}/api/v1/imports`], { stdio: 'inherit' });
   const closed = once(curl, 'close');
   const stop = keepSending(daemon, 'jobs/absent/cancel');
   console.log(`Time during a restore of ${RUNS.toLocaleString('en')} runs over time when idle:`);
-  const took = await timed(() => compareReads(daemon, idle, () => curl.exitCode === null));
+  const goesOn = () => curl.exitCode === null;
+  const took = await timed(async () =>
+    printReads(daemon, await timeReads(daemon, idle, goesOn), before),
+  );
   assert.deepEqual(await closed, [0, null]);
   console.log(`The restore took ${(took / 1000).toFixed(0)} s. Writes got ${await stop()}.`);
   assert.ok(Number(sql(daemon, 'SELECT count(*) FROM runs')) >= RUNS);
@@ -104,11 +119,12 @@ async function besideHungMount(idle) {
   const mount = await startMount(benchContext());
   const daemon = await startReadable(['--target', `nfs=${mount.point}`]);
   const spec = { file_size: 1, target: 'nfs' };
+  const before = await timeBefore(daemon, idle);
   await mount.hang();
   const stop = keepSending(daemon, 'jobs?dry_run=1', spec);
   const job = await daemon.submit(spec);
   console.log('Time beside a job and dry runs on a hung mount over time when idle:');
-  await compareReads(daemon, idle, (round) => round < HUNG_ROUNDS);
+  printReads(daemon, await timeReads(daemon, idle, (round) => round < HUNG_ROUNDS), before);
   console.log(`Dry runs got ${await stop()}.`);
   await daemon.cancel(job);
   assert.match((await daemon.finish(job)).error, /no answer from target nfs/);

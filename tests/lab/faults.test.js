@@ -9,6 +9,7 @@ import { clockObstacle, fakeClock } from '../support/clock.js';
 import { assertAllDone, defer, isAlive, readAll, until } from '../support/daemon.js';
 import { editCases, sql } from '../support/history.js';
 import { TINY, spooled, startAgent, startHub, writeTokens } from '../support/lab.js';
+import { NO_MOUNTS, startMount } from '../support/mounts.js';
 import { createNetwork, networkObstacle } from '../support/network.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
 
@@ -289,3 +290,20 @@ test('a job left with a stopped agent ends across a restart, and gets its runs l
   assert.deepEqual([state, finished, runs.length], ['failed', failed.finished_at, 1]);
   assert.match(parts[0].error, /offline since .*; its runs came later/);
 });
+
+test(
+  'a worker that cannot be killed ends its job, though the mount answers',
+  { skip: NO_MOUNTS },
+  async (t) => {
+    // The server has taken the write and sleeps on it, so not even SIGKILL ends the wait.
+    const mount = await startMount(t, ['--multithreaded', '--write-rate=1']);
+    const hub = await startHub(t, { flags: ['--workers', '1', '--target', `nfs=${mount.point}`] });
+    const job = await hub.run(
+      { workload: 'write', file_size: '4KiB', target: 'nfs', timeout: '1s' },
+      60,
+    );
+    assert.equal(job.runs[0].state, 'timeout');
+    assert.ok(job.error.includes(`may be waiting for target nfs (${mount.point},`), job.error);
+    assert.equal((await hub.run(TINY)).state, 'done');
+  },
+);

@@ -14,14 +14,18 @@ const canMount =
 /** For a test's `skip`. */
 export const NO_MOUNTS = !canMount && !process.env.CI && 'a FUSE mount needs root and bindfs';
 
-/** `source` is the directory that it shows, which never hangs. */
-export async function startMount(t) {
+/** `source` is the directory that it shows, which never hangs. `flags` are those of bindfs. */
+export async function startMount(t, flags = []) {
   const [source, point] = ['source', 'mount'].map((name) => path.join(scratch(t), name));
   for (const directory of [source, point]) fs.mkdirSync(directory);
   // Whatever ends the test also ends the server, and with it every call that waits.
-  const server = spawn('setpriv', ['--pdeathsig', 'KILL', 'bindfs', '-f', source, point], {
-    stdio: 'inherit',
-  });
+  const server = spawn(
+    'setpriv',
+    ['--pdeathsig', 'KILL', 'bindfs', '-f', ...flags, source, point],
+    {
+      stdio: 'inherit',
+    },
+  );
   const closed = once(server, 'close');
   defer(t, async () => {
     server.kill('SIGKILL');
