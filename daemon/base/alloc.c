@@ -55,8 +55,23 @@ struct arena_block {
     int64_t bytes[];
 };
 
+struct arena_release {
+    struct arena_release *next;
+    void (*call)(void *);
+    void *shared;
+};
+
+void arena_on_fini(struct arena *arena, void (*release)(void *), void *shared)
+{
+    struct arena_release *added = ARENA_NEW(arena, struct arena_release, 1);
+    *added = (struct arena_release){arena->releases, release, shared};
+    arena->releases = added;
+}
+
 void arena_fini(struct arena *arena)
 {
+    for (const struct arena_release *release = arena->releases; release; release = release->next)
+        release->call(release->shared);
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         free(block);

@@ -26,10 +26,13 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left; /* bytes from `next` on */
+    struct arena_release *releases;
 };
 
 /* Frees everything, and leaves the arena ready for use. */
 void arena_fini(struct arena *arena);
+/* Has arena_fini() call `release`, for shared memory that the arena's data points into. */
+void arena_on_fini(struct arena *arena, void (*release)(void *), void *shared);
 /* Declares an empty arena that is freed at the end of its block. */
 #define LOCAL_ARENA(name) __attribute__((cleanup(arena_fini))) struct arena name = {0}
 /* The memory is zeroed. */

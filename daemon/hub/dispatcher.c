@@ -154,8 +154,10 @@ void assign_jobs(const struct lab *lab, struct db *db)
                 : 0;
         any_room |= has_room(machine);
     }
-    if (any_room && round.lines.count)
-        start_heads(&round);
+    if (!any_room || !round.lines.count)
+        return;
+    machines_read_turns(db, round.machines);
+    start_heads(&round);
 }
 
 static void on_progress(void *context, const struct assignment *assignment,

@@ -24,7 +24,7 @@ int submission_names(struct arena *arena, const struct lab *lab, struct lab_name
                                 .platforms = map_names(arena, lab->partitions)};
     add_distinct(arena, &names->platforms, lab->platforms);
     struct db *db = store_read(lab->store, arena);
-    names->in_lab = machines_of_lab(db);
+    names->in_lab = machines_roster(db);
     FOR_EACH (machine, names->in_lab) {
         add_distinct(arena, &names->offers.targets, machine->offers.targets);
         add_distinct(arena, &names->offers.runtimes, machine->offers.runtimes);

@@ -22,6 +22,7 @@
 #include "model/metric.h"
 #include "store/store.h"
 
+#include <pthread.h>
 #include <sqlite3.h>
 
 enum { DB_KEPT_STATEMENTS = 97, DB_BUSY_TIMEOUT_MS = 5000 };
@@ -162,10 +163,24 @@ void db_visit(struct db *db, const char *sql, const struct param *params, row_vi
 /* SQL for the running jobs of the machine `m`, as the end of a subquery, and for its state. */
 #define MACHINE_JOBS                                                                               \
     " FROM jobs j INDEXED BY jobs_running WHERE j.state = 'running' AND j.machine_seq = m.seq)"
-#define MACHINE_STATE                                                                              \
+#define MACHINE_STATE_IF_BUSY(busy)                                                                \
     "CASE WHEN m.retired THEN 'retired' WHEN m.kind = 'imported' THEN 'imported'"                  \
     " WHEN m.offline_since IS NOT NULL THEN 'offline' WHEN m.drained THEN 'drained'"               \
-    " WHEN EXISTS (SELECT 1" MACHINE_JOBS " THEN 'busy' ELSE 'idle' END AS state"
+    " WHEN " busy " THEN 'busy' ELSE 'idle' END AS state"
+#define MACHINE_STATE MACHINE_STATE_IF_BUSY("EXISTS (SELECT 1" MACHINE_JOBS)
+/* All that is stored of the machine `m`, but for its turn and the two long documents. */
+#define MACHINE_COLUMNS                                                                            \
+    "m.seq, m.id, m.name, m.kind, m.version, m.workers, m.drained, m.offline_since, m.platforms,"  \
+    " m.offers, m.retired, m.own_name, m.key_digest, m.session_digest, m.instance"
+
+/* A store has one, for store/roster.c. */
+struct roster_cache {
+    pthread_mutex_t lock;
+    struct roster *roster;
+};
+struct roster_cache *store_roster_cache(const struct db *db);
+/* Accepts NULL. */
+void roster_release(void *released);
 
 /* Opens a database, and refuses one that is damaged, not ours, or from a newer release. It writes
  * nothing. NULL means that the files were not fit to open; any other failure is in the result. */

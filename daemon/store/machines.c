@@ -12,9 +12,8 @@ static const struct page_filter filters[] = {
 
 /* All but the two long documents. */
 #define SELECT_BRIEF                                                                               \
-    "SELECT m.seq, m.id, m.name, " MACHINE_STATE ", m.kind, m.version, m.workers, m.drained,"      \
-    " m.offline_since, m.platforms, m.offers, m.retired, m.turn, m.own_name, m.key_digest,"        \
-    " m.session_digest, m.instance, (SELECT json_group_array(j.id)" MACHINE_JOBS " AS jobs,"       \
+    "SELECT " MACHINE_COLUMNS ", m.turn, " MACHINE_STATE ","                                       \
+    " (SELECT json_group_array(j.id)" MACHINE_JOBS " AS jobs,"                                     \
     " (SELECT max(j.exclusive)" MACHINE_JOBS " AS exclusive"
 
 const struct page_source machines_source = {
@@ -43,11 +42,6 @@ static struct machines select_brief(struct db *db, const char *where, const stru
     const char *sql =
         arena_printf(db->arena, SELECT_BRIEF " FROM machines m WHERE %s ORDER BY m.seq", where);
     return LIST_AS(machines, db_select(db, &machine_type, sql, params));
-}
-
-struct machines machines_of_lab(struct db *db)
-{
-    return select_brief(db, "NOT retired AND kind <> 'imported'", NULL);
 }
 
 struct machines machines_excluded_nodes(struct db *db)

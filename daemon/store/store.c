@@ -33,6 +33,8 @@ struct store {
 
     pthread_mutex_t readers_lock;
     struct db *idle_readers;
+
+    struct roster_cache roster_cache;
 };
 
 /* Having a hook also turns SQLite's own checkpoints off. */
@@ -72,6 +74,7 @@ struct store *store_open(const char *path, const char *host_lock_path, struct er
                             .disk_lock = -1};
     pthread_mutex_init(&store->writer_lock, NULL);
     pthread_mutex_init(&store->readers_lock, NULL);
+    pthread_mutex_init(&store->roster_cache.lock, NULL);
     if (!migrate_version(db) && !db_failed(db)) {
         log_line("starting a new database, %s", path);
         db_script(db, "PRAGMA auto_vacuum = FULL");
@@ -105,6 +108,11 @@ const struct projects *store_projects(const struct db *db)
     return db->store->projects;
 }
 
+struct roster_cache *store_roster_cache(const struct db *db)
+{
+    return &db->store->roster_cache;
+}
+
 void store_shed_readers(struct store *store)
 {
     pthread_mutex_lock(&store->readers_lock);
@@ -126,6 +134,7 @@ void store_close(struct store *store)
         sqlite3_db_config(store->writer->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     db_close(store->writer);
     files_close(&store->disk_lock);
+    roster_release(store->roster_cache.roster);
     free(store->host_lock_path);
     free(store->path);
     free(store);

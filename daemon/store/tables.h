@@ -48,6 +48,10 @@ struct machine *machines_find_by_session(struct db *db, const char *session_dige
  * but the retired and the imported, and the second the Slurm nodes that are drained or retired. */
 struct machines machines_of_lab(struct db *db);
 struct machines machines_excluded_nodes(struct db *db);
+/* The first of them as if no job were running. It is shared, and must not be changed. */
+struct machines machines_roster(struct db *db);
+/* Sets the `turn` of the machines that machines_of_lab() gave. */
+void machines_read_turns(struct db *db, struct machines machines);
 /* Those with that id, or with that as their name or their own name. */
 struct machines machines_called(struct db *db, const char *id, const char *name);
 /* The distinct runtimes of the other machines, and whether the hub has workers. */

@@ -87,3 +87,21 @@ ALTER TABLE jobs ADD COLUMN packed_cases BLOB NOT NULL DEFAULT x'';
 UPDATE jobs SET packed_cases = pack(cases), cases = '';
 ALTER TABLE jobs DROP COLUMN cases;
 ALTER TABLE jobs RENAME COLUMN packed_cases TO cases;
+
+-- It changes with the machines, so that benchd need not read them while it stays the same. It is
+-- random, because a counter would repeat after a rollback.
+CREATE TABLE machines_version (version INTEGER NOT NULL) STRICT;
+INSERT INTO machines_version VALUES (0);
+
+CREATE TRIGGER new_version_after_new_machine AFTER INSERT ON machines
+BEGIN
+    UPDATE machines_version SET version = random();
+END;
+
+-- Taking a turn changes nothing else, and happens for every job.
+CREATE TRIGGER new_version_after_changed_machine AFTER UPDATE ON machines WHEN new.turn = old.turn
+BEGIN
+    UPDATE machines_version SET version = random();
+END;
+
+CREATE INDEX machines_by_turn ON machines (turn);

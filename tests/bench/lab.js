@@ -2,14 +2,17 @@
 
 import assert from 'node:assert/strict';
 import http from 'node:http';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TINY } from '../support/lab.js';
+import { releaseBuild } from '../support/releases.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
 import { describeRatio, interleave, median } from './ratios.js';
 import { benchDaemon, residentMiB } from './setting.js';
 
 const JOBS = 2000;
 const ROUNDS = 5;
+const RELEASE = 'b10ca47';
 
 export async function startLab(size, program) {
   const hub = await benchDaemon(['--workers', '0'], [], program);
@@ -54,7 +57,8 @@ export function timeQueue(lab, jobs = JOBS) {
 }
 
 export async function run() {
-  const labs = [await startLab(200), await startLab(10)];
+  const released = path.join(releaseBuild(RELEASE), 'benchd');
+  const labs = [await startLab(200), await startLab(10), await startLab(200, released)];
   const times = await interleave(
     labs.map((lab) => () => timeQueue(lab)),
     ROUNDS,
@@ -62,7 +66,7 @@ export async function run() {
   for (const [i, { hub, agents }] of labs.entries()) {
     const counts = agents.map(({ jobs }) => jobs);
     console.log(
-      `${agents.length} agents: ${Math.round((JOBS / median(times[i])) * 1000)} jobs/s;`,
+      `${agents.length} agents${i === 2 ? ` at ${RELEASE}` : ''}: ${Math.round((JOBS / median(times[i])) * 1000)} jobs/s;`,
       `jobs per agent ${Math.min(...counts)} to ${Math.max(...counts)}`,
       `(even share ${(JOBS * ROUNDS) / agents.length});`,
       `lost machines ${(await hub.get('alerts')).items.length};`,
@@ -70,7 +74,8 @@ export async function run() {
     );
     assert.ok(Math.min(...counts) > 0, 'an agent was starved');
   }
-  console.log(`time with 200 agents over time with 10: ${describeRatio(...times)}`);
+  console.log(`time with 200 agents over time with 10: ${describeRatio(times[0], times[1])}`);
+  console.log(`200 agents, time at ${RELEASE} over now: ${describeRatio(times[2], times[0])}`);
   const everywhere = () => labs[0].hub.submit({ ...TINY, machines: 'all' });
   console.log(`one job on all 200: ${Math.round(await timeUntil(labs[0], 200, everywhere))} ms`);
 }
