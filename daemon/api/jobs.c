@@ -121,7 +121,8 @@ static int accept_job(struct call *call, struct submission *submission)
     submission->idempotency_key = key;
     if (submission_route(call->arena, call->service->lab, submission, &call->error))
         return -1;
-    call->subject = submission_queue(call_begin_write(call), submission);
+    call->db = store_write_briefly(call->service->store, call->arena, call->write_patience_ns);
+    call->subject = submission_queue(call->db, submission);
     if (call_commit(call))
         return -1;
     call_created(call, "jobs", call->subject.text);

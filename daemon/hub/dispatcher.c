@@ -218,7 +218,7 @@ static int64_t dispatch(void *context, const struct cancel_token *stop)
 
     int64_t delay = heartbeats_take_silent(&dispatcher->arena, lab->heartbeats, lab->lease_ns,
                                            &dispatcher->silent);
-    struct db *db = store_write(lab->store, &arena);
+    struct db *db = store_write_briefly(lab->store, &arena, INT64_MAX);
     FOR_EACH (id, dispatcher->silent)
         if (!heartbeats_is_listening(lab->heartbeats, *id))
             joining_lose(db, *id);

@@ -261,7 +261,7 @@ int lifecycle_hand_in(struct arena *arena, struct store *store, const char *mach
         adopt_runs(arena, &result, plan.cases, job->assigned_at, error))
         return -1;
     findings_judge(arena, &plan.findings, result.runs);
-    db = store_write_soon(store, arena, STORE_PATIENCE);
+    db = store_write_briefly(store, arena, STORE_PATIENCE);
     store_result(db, machine_id, &result, &plan);
     return store_end(db, error);
 }

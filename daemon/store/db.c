@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SHARED_MAPS = 32 };
+enum { PLACES_PER_STATEMENT = 4, MAX_SHARED_MAPS = 32 };
 
 bool db_failed(const struct db *db)
 {
@@ -178,7 +178,13 @@ static sqlite3_stmt *prepare(struct db *db, const char *sql)
     size_t hash = 0;
     for (const char *at = sql; *at; at++)
         hash = hash * 31 + (unsigned char)*at;
-    sqlite3_stmt **kept = &db->statements[hash % COUNT_OF(db->statements)];
+    /* Each has a few places, or two that every job needs might keep replacing each other. */
+    sqlite3_stmt **kept = NULL;
+    for (size_t i = 0; i < PLACES_PER_STATEMENT; i++) {
+        kept = &db->statements[(hash + i) % COUNT_OF(db->statements)];
+        if (!*kept || string_is(sqlite3_sql(*kept), sql))
+            break;
+    }
     if (!*kept || !string_is(sqlite3_sql(*kept), sql)) {
         sqlite3_finalize(*kept);
         if (sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, kept, NULL))

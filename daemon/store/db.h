@@ -25,7 +25,7 @@
 #include <pthread.h>
 #include <sqlite3.h>
 
-enum { DB_KEPT_STATEMENTS = 97, DB_BUSY_TIMEOUT_MS = 5000 };
+enum { DB_KEPT_STATEMENTS = 193, DB_BUSY_TIMEOUT_MS = 5000 };
 
 struct db {
     sqlite3 *handle;

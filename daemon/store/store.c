@@ -4,13 +4,21 @@
 #include "store/db.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #define LONG_WRITE SECOND
 #define BUSY_LOOK_INTERVAL (100 * MILLISECOND)
+#define COMMIT_LOOK_INTERVAL (10 * MILLISECOND)
 
-enum { CHECKPOINT_AT_PAGES = 1000 };
+enum { CHECKPOINT_AT_PAGES = 1000, MAX_SHARING_A_COMMIT = 16 };
+
+/* A brief write that has ended, and waits for a later one to commit both. */
+struct ended_write {
+    sem_t committed;
+    struct error error; /* of the commit */
+};
 
 struct store {
     char *path;
@@ -22,6 +30,11 @@ struct store {
     int disk_lock; /* held during a write that may sync */
     bool syncing;
     int64_t changes_before;
+    bool brief; /* the present write may share its commit */
+    struct news news_before;
+    atomic_int brief_waiting; /* for the lock */
+    struct ended_write *ended[MAX_SHARING_A_COMMIT];
+    size_t ended_count; /* while there are any, the transaction stays open between writes */
     int wal_pages;
     atomic_bool unsynced;
     _Atomic int64_t writing_since_ns; /* 0 between writes */
@@ -168,19 +181,45 @@ struct db *store_read(struct store *store, struct arena *arena)
     return db;
 }
 
-/* Call it with the writer's lock. */
-static struct db *begin_write(struct store *store, struct arena *arena)
+static bool has_changed(const struct store *store)
 {
-    store->writing_since_ns = clock_steady_ns();
+    return sqlite3_total_changes64(store->writer->handle) != store->changes_before;
+}
+
+/* Commits unless the writer has failed, and tells the writes that waited for that. */
+static void end_transaction(struct store *store)
+{
     struct db *db = store->writer;
-    db->error.kind = ERROR_NONE;
-    db->arena = arena;
-    /* Writes to a file that has lost its name would succeed, and be gone at the next start. */
-    int moved = 0;
-    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    if (moved)
-        db_refuse(db, ERROR_SYSTEM, "%s was moved or deleted. Put it back, or restart benchd.",
-                  store->path);
+    db->arena = &db->own_arena; /* the last write's may be another thread's */
+    db_script(db, "COMMIT");
+    if (db_failed(db))
+        sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    if (db->error.kind == ERROR_NO_SPACE || db->error.kind == ERROR_SYSTEM)
+        store->write_failed = true;
+    else if (!db_failed(db) && has_changed(store))
+        store->write_failed = false;
+    if (store->listener && (db->news.ids.count || db->news.alert) && !db_failed(db)) {
+        store->revision++;
+        store->listener(store->listener_context, &db->news);
+    }
+    if (!store->syncing && has_changed(store))
+        atomic_store(&store->unsynced, true);
+    for (size_t i = 0; i < store->ended_count; i++) {
+        store->ended[i]->error = db->error;
+        sem_post(&store->ended[i]->committed);
+    }
+    store->ended_count = 0;
+    if (store->syncing)
+        give_space_back(db);
+    db->news = (struct news){0};
+    db->announced = (struct index){0};
+    arena_fini(&db->own_arena);
+    files_close(&store->disk_lock);
+}
+
+static void begin_transaction(struct store *store)
+{
+    struct db *db = store->writer;
     store->syncing = host_lock_for_disk_work(store->host_lock_path, &store->disk_lock);
     db_script(db, store->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
     /* Before the write, because the first write after a checkpoint syncs in any mode. */
@@ -188,13 +227,36 @@ static struct db *begin_write(struct store *store, struct arena *arena)
         sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
     store->changes_before = sqlite3_total_changes64(db->handle);
     db_script(db, "BEGIN IMMEDIATE");
+}
+
+/* Call it with the writer's lock. */
+static struct db *begin_write(struct store *store, struct arena *arena, bool brief)
+{
+    store->writing_since_ns = clock_steady_ns();
+    struct db *db = store->writer;
+    /* Writes to a file that has lost its name would succeed, and be gone at the next start. */
+    int moved = 0;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (store->ended_count && (!brief || moved))
+        end_transaction(store);
+    db->error.kind = ERROR_NONE;
+    if (moved)
+        db_refuse(db, ERROR_SYSTEM, "%s was moved or deleted. Put it back, or restart benchd.",
+                  store->path);
+    db->arena = arena;
+    store->brief = brief;
+    store->news_before = db->news;
+    if (store->ended_count)
+        db_script(db, "SAVEPOINT brief");
+    else
+        begin_transaction(store);
     return db;
 }
 
 struct db *store_write(struct store *store, struct arena *arena)
 {
     pthread_mutex_lock(&store->writer_lock);
-    return begin_write(store, arena);
+    return begin_write(store, arena, false);
 }
 
 bool store_is_in_long_write(struct store *store)
@@ -203,19 +265,40 @@ bool store_is_in_long_write(struct store *store)
     return since_ns && clock_steady_ns() - since_ns > LONG_WRITE;
 }
 
-struct db *store_write_soon(struct store *store, struct arena *arena, int64_t patience_ns)
+static struct timespec steady_time_in(int64_t delay_ns)
 {
-    int64_t until_ns = clock_steady_ns() + patience_ns;
-    while (clock_steady_ns() < until_ns || !store_is_in_long_write(store)) {
-        int64_t look_ns = clock_steady_ns() + BUSY_LOOK_INTERVAL;
-        if (!pthread_mutex_clocklock(&store->writer_lock, CLOCK_MONOTONIC,
-                                     &(struct timespec){look_ns / SECOND, look_ns % SECOND}))
-            return begin_write(store, arena);
+    int64_t time_ns = clock_steady_ns() + delay_ns;
+    return (struct timespec){time_ns / SECOND, time_ns % SECOND};
+}
+
+static struct db *write_soon(struct store *store, struct arena *arena, int64_t patience_ns,
+                             bool brief)
+{
+    int64_t since_ns = clock_steady_ns();
+    bool locked = false;
+    store->brief_waiting += brief;
+    while (!locked &&
+           (clock_steady_ns() - since_ns < patience_ns || !store_is_in_long_write(store))) {
+        struct timespec look = steady_time_in(BUSY_LOOK_INTERVAL);
+        locked = !pthread_mutex_clocklock(&store->writer_lock, CLOCK_MONOTONIC, &look);
     }
+    store->brief_waiting -= brief;
+    if (locked)
+        return begin_write(store, arena, brief);
     struct db *db = store_read(store, arena);
     db_refuse(db, ERROR_BUSY,
               "The database is busy with a long write, such as a restore; try again later.");
     return db;
+}
+
+struct db *store_write_soon(struct store *store, struct arena *arena, int64_t patience_ns)
+{
+    return write_soon(store, arena, patience_ns, false);
+}
+
+struct db *store_write_briefly(struct store *store, struct arena *arena, int64_t patience_ns)
+{
+    return write_soon(store, arena, patience_ns, true);
 }
 
 const char *store_write_trouble(struct store *store)
@@ -236,27 +319,63 @@ void db_check_stopping(struct db *db)
         db_refuse(db, ERROR_BUSY, "benchd is stopping.");
 }
 
-static void release_writer(struct store *store)
+static void unlock_writer(struct store *store)
 {
-    struct db *db = store->writer;
-    if (db->error.kind == ERROR_NO_SPACE || db->error.kind == ERROR_SYSTEM)
-        store->write_failed = true;
-    else if (!db_failed(db) && sqlite3_total_changes64(db->handle) != store->changes_before)
-        store->write_failed = false;
-    if (store->listener && (db->news.ids.count || db->news.alert) && !db_failed(db)) {
-        store->revision++;
-        store->listener(store->listener_context, &db->news);
-    }
-    if (store->syncing)
-        give_space_back(db);
-    db->news = (struct news){0};
-    db->announced = (struct index){0};
-    arena_fini(&db->own_arena);
-    if (!store->syncing && sqlite3_total_changes64(store->writer->handle) != store->changes_before)
-        atomic_store(&store->unsynced, true);
-    files_close(&store->disk_lock);
     store->writing_since_ns = 0;
     pthread_mutex_unlock(&store->writer_lock);
+}
+
+/* Ends a write that joined others. Its failure is its own, unless SQLite has dropped them all. */
+static void end_savepoint(struct store *store)
+{
+    struct db *db = store->writer;
+    if (db_failed(db) &&
+        sqlite3_exec(db->handle, "ROLLBACK TO brief", NULL, NULL, NULL) == SQLITE_OK) {
+        db->error.kind = ERROR_NONE;
+        db->news = store->news_before;
+        db->announced = (struct index){0};
+    }
+    db_script(db, "RELEASE brief");
+}
+
+/* Leaves the commit to the next writer. That one may give up, so this keeps looking. */
+static struct error await_commit(struct store *store)
+{
+    struct ended_write write = {0};
+    sem_init(&write.committed, 0, 0);
+    store->ended[store->ended_count++] = &write;
+    unlock_writer(store);
+    for (;;) {
+        struct timespec look = steady_time_in(COMMIT_LOOK_INTERVAL);
+        if (!sem_clockwait(&write.committed, CLOCK_MONOTONIC, &look))
+            break;
+        if (pthread_mutex_trylock(&store->writer_lock))
+            continue;
+        if (store->ended_count)
+            end_transaction(store);
+        unlock_writer(store);
+    }
+    sem_destroy(&write.committed);
+    return write.error;
+}
+
+/* A write that changed nothing waits too, since what it saw may not be committed yet. */
+static struct error end_write(struct store *store)
+{
+    struct db *db = store->writer;
+    struct error own = db->error;
+    if (store->ended_count)
+        end_savepoint(store);
+    struct error commit;
+    if (store->brief && store->brief_waiting && !db_failed(db) && has_changed(store) &&
+        store->ended_count < MAX_SHARING_A_COMMIT) {
+        commit = await_commit(store);
+    } else {
+        end_transaction(store);
+        commit = db->error;
+        unlock_writer(store);
+    }
+    return commit.kind ? commit : own;
 }
 
 static void release_reader(struct store *store, struct db *db)
@@ -303,14 +422,17 @@ void store_abandon(struct db *db, const struct error *reason)
 
 int store_end(struct db *db, struct error *error)
 {
+    if (db == db->store->writer) {
+        struct error outcome = end_write(db->store);
+        if (outcome.kind)
+            *error = outcome;
+        return outcome.kind ? -1 : 0;
+    }
     db_script(db, "COMMIT");
     int result = store_check(db, error);
     if (result)
         sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
-    if (db == db->store->writer)
-        release_writer(db->store);
-    else
-        release_reader(db->store, db);
+    release_reader(db->store, db);
     return result;
 }
 

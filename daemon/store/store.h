@@ -45,6 +45,9 @@ bool store_is_beside_a_sample(const struct db *db);
 /* For those whom a client waits for. Once `patience_ns` have passed, it waits for no long write,
  * and gives a transaction that has failed with ERROR_BUSY. */
 struct db *store_write_soon(struct store *store, struct arena *arena, int64_t patience_ns);
+/* The same for the short writes that every job makes. Those that wait for each other share one
+ * commit, and so one sync. Each still fails alone, and ends only once the commit is made. */
+struct db *store_write_briefly(struct store *store, struct arena *arena, int64_t patience_ns);
 #define STORE_PATIENCE (3 * SECOND)
 /* Whether the present write has taken more than a second. These two never wait. */
 bool store_is_in_long_write(struct store *store);
