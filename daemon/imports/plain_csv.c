@@ -16,8 +16,8 @@ static const char *const headings[] = {
     [UNIT] = "unit units",
     [BETTER] = "better direction",
     /* These may differ between the samples of one benchmark. */
-    [REMARK] = "# no id index row run sample iteration repetition trial round note notes comment "
-               "comments remark remarks extra range",
+    [REMARK] = ("# no id index row run sample iteration repetition trial round note notes comment "
+                "comments remark remarks extra range"),
 };
 static const char no_values[] = "- na n/a #n/a nan null none";
 

@@ -265,7 +265,8 @@ void run_drop_samples(struct arena *arena, struct run *run)
     if (!run_sample_count(run))
         return;
     struct dropped_samples *dropped = ARENA_NEW(arena, struct dropped_samples, 1);
-    *dropped = (struct dropped_samples){(int64_t)run_sample_count(run), metrics_from_samples(arena, run)};
+    *dropped =
+        (struct dropped_samples){(int64_t)run_sample_count(run), metrics_from_samples(arena, run)};
     run->dropped = dropped;
     run->samples_ns.count = run->sample_figures.count = 0;
     LIST_ADD(arena, &run->warnings,
