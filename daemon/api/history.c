@@ -71,13 +71,13 @@ int api_list_changes(struct call *call)
                 return -1;
             LIST_ADD(call->arena, &names, metric->name);
         }
-        struct http_request *request = ARENA_NEW(call->arena, struct http_request, 1);
+        struct http_request *request = ARENA_NEW(call->lasting_arena, struct http_request, 1);
         *request = *call->request;
         request->parameters = (struct map){0};
         FOR_EACH (given, call->request->parameters)
-            LIST_ADD(call->arena, &request->parameters, *given);
-        map_set(call->arena, &request->parameters, "metric",
-                value_of_text(strings_join(call->arena, names, ",")));
+            LIST_ADD(call->lasting_arena, &request->parameters, *given);
+        map_set(call->lasting_arena, &request->parameters, "metric",
+                value_of_text(strings_join(call->lasting_arena, names, ",")));
         call->request = request;
     }
     return call_list(call);

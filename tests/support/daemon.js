@@ -92,7 +92,10 @@ export class Daemon {
     const overdue = setTimeout(() => child.kill('SIGKILL'), 20000);
     const [status] = await this.closed;
     clearTimeout(overdue);
-    if (signal !== 'SIGKILL') assert.equal(status, 0, this.log);
+    if (signal === 'SIGKILL') return;
+    // The test runner shows only a test's first failure, which a crash has usually caused.
+    if (status !== 0) console.error(this.log);
+    assert.equal(status, 0, this.log);
   }
 
   /** Resolves with the response as soon as its head is there. Targets start at the API's root. */
