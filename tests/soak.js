@@ -42,7 +42,7 @@ const READS = [
 const deadline = Date.now() + Number(process.argv[2] ?? 20) * 60000;
 // AddressSanitizer holds freed memory back, and would take long to reach its usual share.
 const daemon = await startDaemon(benchContext(), {
-  env: { ASAN_OPTIONS: 'quarantine_size_mb=16' },
+  env: { ASAN_OPTIONS: `quarantine_size_mb=16:${process.env.ASAN_OPTIONS ?? ''}` },
 });
 const jobs = [];
 const statuses = {};

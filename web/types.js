@@ -231,7 +231,7 @@
  * @property {JointChange[]} [together]
  * @property {unknown[]} [cases]
  */
-/** @typedef {Series & {unit: string, better: string, metrics: string[], points: Point[], change_points: Change[], thinned: boolean, point_count: number, runs_left_out: number}} History */
+/** @typedef {Series & {metric: string, unit: string, better: string, metrics: string[], points: Point[], change_points: Change[], thinned: boolean, point_count: number, runs_left_out: number}} History */
 
 /**
  * @typedef {object} Machine

@@ -7,20 +7,9 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
-#define NO_BREAK_SPACE "\xC2\xA0"
 #define MINUS_SIGN "\xE2\x88\x92"
 
 enum { MAX_CELLS = 20000, LONGEST_HEADING = 100000, LONGEST_NUMBER = 100 };
-
-static const char *trimmed(char *cell)
-{
-    cell = string_trim(cell);
-    while (string_starts_with(cell, NO_BREAK_SPACE))
-        cell += strlen(NO_BREAK_SPACE);
-    for (size_t end = strlen(cell); end >= 2 && !strcmp(cell + end - 2, NO_BREAK_SPACE); end -= 2)
-        cell[end - 2] = '\0';
-    return string_trim(cell);
-}
 
 static void read_quoted(struct csv *csv, struct text *cell)
 {
@@ -49,7 +38,7 @@ bool csv_read_row(struct arena *arena, struct csv *csv, struct strings *cells)
         text_append(&cell, csv->at, length);
         csv->at += length;
         if (cells->count < MAX_CELLS)
-            LIST_ADD(arena, cells, trimmed(arena_take_text(arena, &cell)));
+            LIST_ADD(arena, cells, string_trim(arena_take_text(arena, &cell)));
         else
             csv->flaw = "the row has too many cells";
         text_fini(&cell);
@@ -115,13 +104,8 @@ char csv_decimal_mark(const char *text)
 /* The length of a mark between thousands. India groups all but the last three digits by two. */
 static size_t length_of_group_mark(const char *at, char decimal_mark)
 {
-    const char *const marks[] = {decimal_mark == ',' ? "." : ",",
-                                 " ",
-                                 "'",
-                                 NO_BREAK_SPACE,
-                                 "\xE2\x80\xAF",
-                                 "\xE2\x80\x89",
-                                 "\xE2\x80\x99"};
+    const char *const marks[] = {
+        decimal_mark == ',' ? "." : ",", " ", "'", "\xE2\x80\xAF", "\xE2\x80\x89", "\xE2\x80\x99"};
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         size_t length = strlen(marks[i]);
         size_t digits = string_starts_with(at, marks[i]) ? strspn(at + length, DIGITS) : 0;

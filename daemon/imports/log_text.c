@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define ESCAPE '\x1b'
+#define NO_BREAK_SPACE "\xC2\xA0"
 #define DIGITS "0123456789"
 
 /* The length of the control sequence at `at`, as ECMA-48 defines them. */
@@ -78,6 +79,9 @@ char *log_text_clean(struct arena *arena, const char *text)
 {
     char *clean = ARENA_NEW(arena, char, strlen(text) + 1);
     char *out = clean;
+    /* Text that is copied from a web page has no-break spaces. In JSON they can only be in names.
+     */
+    bool is_json = strchr("{[", text[string_count_spaces(text)]);
     while (*text) {
         if (*text == ESCAPE) {
             text += length_of_sequence(text);
@@ -85,6 +89,9 @@ char *log_text_clean(struct arena *arena, const char *text)
             text += strspn(text, "\r");
             text += *text == '\n';
             *out++ = '\n';
+        } else if (!is_json && string_starts_with(text, NO_BREAK_SPACE)) {
+            text += strlen(NO_BREAK_SPACE);
+            *out++ = ' ';
         } else {
             *out++ = *text++;
         }

@@ -238,7 +238,7 @@ static int read_row(struct table *table, struct strings cells)
         return draft_add_given_at(table->reading, draft, figure, table->csv.line);
     const char *rest = "";
     figure.value = csv_number(value, table->decimal_mark, &rest);
-    rest += string_starts_with(rest, "\xC2\xA0") ? 2 : strspn(rest, " ");
+    rest += strspn(rest, " ");
     unit = *unit ? unit : table->unit;
     bool is_unit =
         *unit ? string_is(rest, unit) : string_is(rest, "%") || !isnan(unit_in_nanoseconds(rest));

@@ -286,7 +286,8 @@ SYNC      Elapsed ms       :         20         30
       const query = 'machine=saved&time=2026-01-01';
       const { id } = await send(file(name), query);
       const logged = (text) => text.replace(/^/gm, '2026-03-02T10:15:01.1234567Z \x1b[0m');
-      for (const save of [SAVED_FORMS['UTF-16'], logged])
+      const fromWebPage = (text) => (/^[{[]/.test(text) ? text : text.replaceAll('  ', '\u00a0 '));
+      for (const save of [SAVED_FORMS['UTF-16'], logged, fromWebPage])
         assert.equal((await send(save(file(name)), query)).id, id, name);
     }
   });

@@ -73,7 +73,7 @@ function zoomButtons(chart, showAll) {
  * @returns {Promise<void>}
  */
 export async function showSeries(area, ids, query, owner, signal) {
-  let metric = query.get('metric');
+  let metric = query.get('metric') ?? '';
   const load = (
     /** @type {string} */ id,
     /** @type {import('../lib/address.js').Parameters} */ more,
@@ -86,7 +86,7 @@ export async function showSeries(area, ids, query, owner, signal) {
   ).filter(Boolean);
   // Each series came in its own main metric, and one chart can show only one.
   const mains = histories.map((history) => history.metric);
-  metric ??= mains.includes('time') ? 'time' : (mains[0] ?? 'time');
+  metric ||= mains.includes('time') ? 'time' : (mains[0] ?? 'time');
   for (const [i, { id, metric: own }] of histories.entries())
     if (own !== metric && !query.has('metric'))
       histories[i] = await load(id, { points: OUTLINE_POINTS });
