@@ -89,7 +89,8 @@ char *log_text_clean(struct arena *arena, const char *text)
             text += strspn(text, "\r");
             text += *text == '\n';
             *out++ = '\n';
-        } else if (!is_json && string_starts_with(text, NO_BREAK_SPACE)) {
+        } else if (!is_json && *text == NO_BREAK_SPACE[0] &&
+                   string_starts_with(text, NO_BREAK_SPACE)) {
             text += strlen(NO_BREAK_SPACE);
             *out++ = ' ';
         } else {

@@ -343,6 +343,28 @@ json_t *record_to_json(const struct record_type *type, const void *record, enum 
     return object;
 }
 
+/* Many figures are the same in every sample, so their number is formatted only once. */
+static void add_sample_figures(struct text *text, struct sample_figures figures)
+{
+    FOR_EACH (figure, figures) {
+        text_add(text, figure == figures.items ? "{" : ",");
+        text_add_value(text, value_of_text(figure->name), false);
+        text_add(text, ":[");
+        LOCAL_TEXT(number);
+        FOR_EACH (value, figure->values) {
+            bool first = value == figure->values.items;
+            if (first || *value != value[-1]) {
+                number.length = 0;
+                text_add_value(&number, value_of_number(*value), false);
+            }
+            text_append(text, ",", !first);
+            text_append(text, number.data, number.length);
+        }
+        text_add(text, "]");
+    }
+    text_add(text, "}");
+}
+
 static void add_members(struct text *text, const struct record_type *type, const void *record,
                         enum view view)
 {
@@ -359,7 +381,8 @@ static void add_members(struct text *text, const struct record_type *type, const
             add_members(text, field->record, *(const void *const *)at, view);
         if (field->type == FIELD_EMBEDDED || field->flags & INLINE)
             continue;
-        if (field->type == FIELD_RECORDS && !(field->flags & (BY_NAME | SPARSE)))
+        if (field->type == FIELD_SAMPLE_FIGURES ||
+            (field->type == FIELD_RECORDS && !(field->flags & (BY_NAME | SPARSE))))
             memcpy(&list, at, sizeof list);
         json_auto_t *member = list.count ? NULL : field_to_json(field, record, view);
         if (!member && !list.count)
@@ -367,6 +390,10 @@ static void add_members(struct text *text, const struct record_type *type, const
         text_add(text, text->data[text->length - 1] == '{' ? "\"" : ",\"");
         text_add(text, field->name);
         text_add(text, "\":");
+        if (list.count && field->type == FIELD_SAMPLE_FIGURES) {
+            add_sample_figures(text, *(const struct sample_figures *)at);
+            continue;
+        }
         for (size_t i = 0; i < list.count; i++) {
             text_add(text, i ? "," : "[");
             text_add_record(text, field->record, list.items + i * field->record->size, view);

@@ -154,13 +154,24 @@ double stats_drift(struct numbers samples)
 
 double stats_normal_critical(double p)
 {
+    /* A large comparison asks for the same few, several times in each row. */
+    static _Thread_local struct {
+        double p;
+        double critical;
+    } known[4];
+    static _Thread_local size_t found;
+    for (size_t i = 0; i < COUNT_OF(known) && i < found; i++)
+        if (known[i].p == p)
+            return known[i].critical;
     double low = -40;
     double high = 40;
     for (int step = 0; step < 64; step++) {
         double middle = (low + high) / 2;
         *(erfc(middle * M_SQRT1_2) > p ? &low : &high) = middle;
     }
-    return low;
+    size_t place = found++ % COUNT_OF(known);
+    known[place].p = p;
+    return known[place].critical = low;
 }
 
 static double log_median_variance(struct numbers samples)

@@ -47,8 +47,16 @@ static void note_failure(struct db *db)
                                        : "");
 }
 
+/* Nobody reads that count, and keeping it takes a lock for each allocation. */
+static void stop_counting_memory(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 struct db *db_open(const char *path, int flags)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, stop_counting_memory);
     struct db *db = xcalloc(1, sizeof *db);
     db->arena = &db->own_arena;
     if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
@@ -162,6 +170,11 @@ static int bind_param(sqlite3_stmt *statement, int index, const struct param *pa
         if (!*(const char *const *)at || field->flags & VERBATIM)
             return sqlite3_bind_text(statement, index, *(const char *const *)at, -1, SQLITE_STATIC);
         text_add_printable(&text, *(const char *const *)at);
+        return sqlite3_bind_text(statement, index, text_release(&text), -1, free);
+    case FIELD_POINTER:
+        if (!*(const void *const *)at)
+            return SQLITE_OK;
+        text_add_record(&text, field->record, *(const void *const *)at, IN_DOCUMENT);
         return sqlite3_bind_text(statement, index, text_release(&text), -1, free);
     default: {
         json_t *json = field_to_json(field, param->data, IN_DOCUMENT);

@@ -9,7 +9,7 @@
 
 #define DICTIONARY "schema/dictionary.txt"
 
-enum { MEMORY_LEVEL = 8, PIECE = 8192 };
+enum { MEMORY_LEVEL = 6, PIECE = 8192 };
 
 static void *allocate(void *context, uInt count, uInt size)
 {
