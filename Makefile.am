@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/daemon -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	$(COMMON_CFLAGS) $(HUB_CFLAGS) $(CLIENT_CFLAGS) $(DEFLATE_CFLAGS) \
-	$(URING_CFLAGS) $(CMOCKA_CFLAGS)
+	$(URING_CFLAGS) $(BLKID_CFLAGS) $(CMOCKA_CFLAGS) $(FUSE_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-unknown-warning-option -Wno-format-truncation -Wno-unused-parameter \
 	-ffunction-sections -fdata-sections $(WERROR)
@@ -15,9 +15,9 @@ include daemon/sources.am
 nodist_libcore_a_SOURCES = assets.c
 
 benchd_SOURCES = daemon/cmd/benchd.c
-benchd_LDADD = libcmd.a libhub.a libcore.a $(HUB_LIBS) $(CLIENT_LIBS) $(COMMON_LIBS) -lm
+benchd_LDADD = libcmd.a libhub.a libcore.a $(HUB_LIBS) $(CLIENT_LIBS) $(BLKID_LIBS) $(COMMON_LIBS) -lm
 benchd_agent_SOURCES = daemon/cmd/agent.c
-benchd_agent_LDADD = libcmd.a libcore.a $(CLIENT_LIBS) $(COMMON_LIBS) -lm
+benchd_agent_LDADD = libcmd.a libcore.a $(CLIENT_LIBS) $(BLKID_LIBS) $(COMMON_LIBS) -lm
 benchd_worker_SOURCES = daemon/cmd/worker.c daemon/cmd/registry.c
 # A worker's memory is a measured figure, so it leaves out the code that only the daemon uses.
 benchd_worker_LDFLAGS = -Wl,--gc-sections
@@ -35,12 +35,16 @@ ASSETS = \
 	schema/migrations/0007_packed_documents.sql \
 	schema/openapi.json \
 	schema/presets/async-patterns.json \
+	schema/presets/database.json \
 	schema/presets/disk.json \
+	schema/presets/etcd.json \
 	schema/presets/gzip-site.json \
 	schema/presets/large-files.json \
+	schema/presets/nas.json \
 	schema/presets/quick.json \
 	schema/presets/repeat-read.json \
 	schema/presets/small-files.json \
+	schema/presets/ssd.json \
 	web/api.js \
 	web/components/baselines.js \
 	web/components/changes.js \
@@ -50,10 +54,12 @@ ASSETS = \
 	web/components/dom.js \
 	web/components/explanation.js \
 	web/components/figures.js \
+	web/components/fio-paste.js \
 	web/components/fleet.js \
 	web/components/history-chart.js \
 	web/components/job-charts.js \
 	web/components/lists.js \
+	web/components/load-charts.js \
 	web/components/matrix.js \
 	web/components/origin.js \
 	web/components/plot.js \
@@ -229,6 +235,7 @@ dist_manual_DATA = \
 	docs/dashboard.png \
 	docs/development.md \
 	docs/experiments.md \
+	docs/fio-jobs.md \
 	docs/fleet.md \
 	docs/gates.md \
 	docs/hangs.md \
@@ -249,6 +256,8 @@ dist_manual_DATA = \
 	docs/settings.md \
 	docs/slurm.md \
 	docs/storage.md \
+	docs/testing-storage.md \
+	docs/together.md \
 	docs/verdicts.md \
 	docs/worker-protocol.md
 
@@ -262,6 +271,12 @@ simulated_histories_LDADD = $(benchd_LDADD)
 faulty_worker_SOURCES = daemon/cmd/worker.c tests/service/faulty_strategies.c
 faulty_worker_LDADD = $(benchd_worker_LDADD)
 
+if HAVE_FUSE
+check_PROGRAMS += known-disk
+known_disk_SOURCES = tests/support/known_disk.c
+known_disk_LDADD = $(FUSE_LIBS)
+endif
+
 if HAVE_CMOCKA
 check_PROGRAMS += unit-tests
 TESTS = unit-tests
@@ -273,7 +288,8 @@ if FUZZERS
 noinst_LIBRARIES += libfuzz.a
 libfuzz_a_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
 fuzz_targets = \
-	fuzz-spec fuzz-sizes fuzz-query fuzz-import fuzz-export fuzz-worker fuzz-cron fuzz-config
+	fuzz-spec fuzz-sizes fuzz-query fuzz-import fuzz-export fuzz-worker fuzz-cron fuzz-config \
+	fuzz-fio
 noinst_PROGRAMS = $(fuzz_targets)
 fuzz_spec_SOURCES = tests/fuzz/spec.c tests/fuzz/mutator.c
 fuzz_sizes_SOURCES = tests/fuzz/sizes.c
@@ -283,6 +299,7 @@ fuzz_export_SOURCES = tests/fuzz/export.c tests/fuzz/mutator.c
 fuzz_worker_SOURCES = tests/fuzz/worker.c tests/fuzz/mutator.c
 fuzz_cron_SOURCES = tests/fuzz/cron.c
 fuzz_config_SOURCES = tests/fuzz/config.c
+fuzz_fio_SOURCES = tests/fuzz/fio.c
 # Such a build makes only these, with `make fuzzers`.
 LDADD = libfuzz.a $(benchd_LDADD)
 AM_LDFLAGS = -fsanitize=fuzzer

@@ -28,12 +28,19 @@ AS_IF([test "$with_liburing" != no],
        [The liburing that the worker was built with.])],
     [AS_IF([test "$with_liburing" = yes], [AC_MSG_ERROR([liburing 2.3 or later was not found])])])])
 
+dnl Without it, no block device is ever written to.
+PKG_CHECK_MODULES([BLKID], [blkid],
+  [AC_DEFINE([HAVE_LIBBLKID], [1], [Whether block devices can be searched for signatures.])], [:])
+
 AC_PROG_LN_S
 AC_PATH_PROG([GO], [go])
 AM_CONDITIONAL([HAVE_GO], [test -n "$GO"])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+PKG_CHECK_MODULES([FUSE], [fuse3], [have_fuse=yes], [have_fuse=no])
+AM_CONDITIONAL([HAVE_FUSE], [test "$have_fuse" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])

@@ -21,6 +21,9 @@
  * @property {number} [to_write_bytes]
  */
 
+/** @typedef {{from_ns: number, to_ns: number, count: number}} LatencyBin */
+/** @typedef {{bandwidth: number, iops: number, latency_p99: Figure, latency_max: Figure}} TimelinePoint */
+
 /** @typedef {Origin & RunFields} Run */
 /**
  * @typedef {object} RunFields
@@ -46,6 +49,13 @@
  * @property {Figure} bytes
  * @property {Figure} [io_operations_per_second]
  * @property {Record<string, Figure> | null} [latency_ns]
+ * @property {Record<string, Figure> | null} [sync_latency_ns]
+ * @property {LatencyBin[]} [latency_distribution]
+ * @property {LatencyBin[]} [sync_latency_distribution]
+ * @property {{interval_ns: number, points: TimelinePoint[]}} [timeline]
+ * @property {{after_bytes: number, after_ns: number, ratio: number}} [cliff]
+ * @property {{reached: boolean, rounds: number}} [steady_state]
+ * @property {number} [device_queue_depth]
  * @property {Figure} peak_rss_bytes
  * @property {Figure} rss_growth_bytes
  * @property {Figure} output_bytes
@@ -157,6 +167,20 @@
  * @property {string[]} notes
  */
 
+/** @typedef {{run_id: string, rate: number | string, iops: number, latency_p50: Figure, latency_p99: Figure, kept_up: boolean}} RatePoint */
+/** @typedef {{name: string, machine: string, points: RatePoint[], sustainable_rate: number | string | null}} RateCurve */
+/**
+ * @typedef {object} Total
+ * @property {string} name
+ * @property {string | null} label
+ * @property {string} title
+ * @property {Record<string, Estimate | undefined>} metrics
+ * @property {Record<string, Figure>} [latency_ns]
+ * @property {number} start_spread_ns
+ * @property {{machine: string, run_id: string, share: Figure, bandwidth: Figure, latency_p99: Figure}[]} clients
+ * @property {string[]} warnings
+ */
+
 /** @typedef {Origin & JobFields} Job */
 /**
  * @typedef {object} JobFields
@@ -182,6 +206,8 @@
  * @property {Claim[]} claims
  * @property {Job[]} parts
  * @property {Matrix | null} matrix
+ * @property {Total[]} [totals]
+ * @property {RateCurve[]} [rate_curves]
  * @property {{base: string, other: string} | null} inquiry
  * @property {(Verdict & {reproduced?: boolean, original_ratio?: Figure}) | null} gap
  * @property {Effect[] | null} explanation

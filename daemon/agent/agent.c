@@ -44,6 +44,12 @@ static void on_finished(void *context, const struct job_result *result,
     ticker_wake(&agent->hub.sender);
 }
 
+static struct group_start on_meeting(void *context, struct arena *arena, struct arrival arrival,
+                                     const struct cancel_token *cancel)
+{
+    return hub_client_meet(arena, &((struct agent *)context)->hub, arrival, cancel);
+}
+
 /* The slots come first: a job enters the spool before it leaves its slot, so none is missed. */
 static struct attempts holding_of(struct arena *arena, struct agent *agent)
 {
@@ -92,15 +98,10 @@ static bool is_refusal(const struct error *error)
 static void localise_case(struct arena *arena, struct planned_case *planned)
 {
     struct error error;
-    struct plan own;
-    if (spec_plan(arena, planned->bench.settings, NULL, &own, &error)) {
+    if (spec_plan_case(arena, planned->bench.settings, planned, &error))
         planned->unsupported =
             arena_printf(arena, "this machine's benchd %s is too old for the case; upgrade it. %s",
                          PACKAGE_VERSION, error.detail);
-        return;
-    }
-    planned->bench = own.cases.items[0].bench;
-    planned->unsupported = own.cases.items[0].unsupported;
 }
 
 void orders_localise(struct arena *arena, struct orders *orders)
@@ -177,8 +178,8 @@ static int start(struct agent *agent, struct error *error)
                     error) ||
         hub_client_init(&agent->hub, options->hub, options->state_dir, error))
         return -1;
-    struct slots_options slots = {options->host, (int)options->identity.workers, on_progress,
-                                  on_finished, agent};
+    struct slots_options slots = {
+        options->host, (int)options->identity.workers, on_progress, on_finished, on_meeting, agent};
     agent->slots = slots_create(&slots, error);
     return agent->slots ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
 }

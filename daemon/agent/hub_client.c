@@ -13,6 +13,8 @@
 /* Not more often, because sending runs beside the next sample. */
 #define PROGRESS_INTERVAL SECOND
 
+enum { CLOCK_READINGS = 3 };
+
 static const struct {
     const char *name;
     const struct record_type *request; /* NULL when it is text already */
@@ -23,6 +25,7 @@ static const struct {
     [HUB_PROGRESS] = {"progress", NULL, &hub_answer_type},
     [HUB_RESULT] = {"result", NULL, &hub_answer_type},
     [HUB_LEAVE] = {"leave", &holding_request_type, &hub_answer_type},
+    [HUB_MEET] = {"meet", &arrival_type, &meet_answer_type},
 };
 
 const char *agent_token_load(struct arena *arena, const char *path, struct error *error)
@@ -51,8 +54,9 @@ int hub_client_reload(struct hub_client *hub, struct error *error)
     return 0;
 }
 
-void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_route route,
-                      const void *request, const struct cancel_token *cancel, struct error *error)
+static void *post_on(struct arena *arena, struct hub_client *hub, struct http_client *connection,
+                     enum hub_route route, const void *request, const struct cancel_token *cancel,
+                     struct error *error)
 {
     struct http_post post = {
         .url = arena_printf(arena, "%s/api/v1/agent/%s", hub->address.url, routes[route].name),
@@ -72,8 +76,6 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_rout
         LIST_ADD(arena, &post.headers, arena_printf(arena, "authorization: Bearer %s", hub->token));
     pthread_mutex_unlock(&hub->lock);
 
-    struct http_client *connection =
-        route == HUB_PROGRESS || route == HUB_RESULT ? hub->sender_connection : hub->connection;
     struct http_answer reply;
     error->kind = ERROR_NONE;
     int failed = http_client_post(arena, connection, &post, &reply, error);
@@ -87,6 +89,64 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_rout
     if (!failed && answer && answer->lease_ms > 0)
         hub->lease_ns = smaller(answer->lease_ms, DAY / MILLISECOND) * MILLISECOND;
     return failed ? NULL : answer;
+}
+
+void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_route route,
+                      const void *request, const struct cancel_token *cancel, struct error *error)
+{
+    bool by_sender = route == HUB_PROGRESS || route == HUB_RESULT;
+    return post_on(arena, hub, by_sender ? hub->sender_connection : hub->connection, route, request,
+                   cancel, error);
+}
+
+/* The hub's steady clock as this machine sees it. The hub read its clock at some moment between a
+ * request and its answer, so the quickest exchange says the most. No calendar is involved. */
+struct hub_clock {
+    int64_t ahead_ns;
+    int64_t round_trip_ns;
+};
+
+/* Its round trip is INT64_MAX when the hub does not answer. */
+static struct hub_clock read_hub_clock(struct hub_client *hub, struct http_client *connection,
+                                       struct arrival arrival, const struct cancel_token *cancel)
+{
+    struct hub_clock best = {0, INT64_MAX};
+    arrival.step = 0;
+    for (int i = 0; i < CLOCK_READINGS; i++) {
+        LOCAL_ARENA(arena);
+        int64_t sent_ns = clock_steady_ns();
+        const struct meet_answer *answer =
+            post_on(&arena, hub, connection, HUB_MEET, &arrival, cancel, &(struct error){0});
+        int64_t took_ns = clock_steady_ns() - sent_ns;
+        if (answer && took_ns < best.round_trip_ns)
+            best = (struct hub_clock){answer->now_ns - sent_ns - took_ns / 2, took_ns};
+    }
+    return best;
+}
+
+struct group_start hub_client_meet(struct arena *arena, struct hub_client *hub,
+                                   struct arrival arrival, const struct cancel_token *cancel)
+{
+    struct http_client *connection = http_client_create(hub->address.ca_file, true);
+    struct group_start start = {0};
+    /* Each wait gets a new reading, since clocks drift apart and the hub may have been rebooted. */
+    for (int64_t pause_ns = 0;
+         !start.time_ns && !cancel_sleep(cancel, (int)(pause_ns / MILLISECOND));) {
+        LOCAL_ARENA(scratch);
+        struct hub_clock clock = read_hub_clock(hub, connection, arrival, cancel);
+        arrival.round_trip_ns = clock.round_trip_ns;
+        const struct meet_answer *answer = clock.round_trip_ns == INT64_MAX
+                                               ? NULL
+                                               : post_on(&scratch, hub, connection, HUB_MEET,
+                                                         &arrival, cancel, &(struct error){0});
+        pause_ns = answer ? 0 : hub_client_longer_pause(hub, pause_ns);
+        if (answer && answer->start.time_ns)
+            start = (struct group_start){
+                answer->start.time_ns - clock.ahead_ns, clock.round_trip_ns / 2,
+                arena_printable(arena, answer->start.absent), answer->start.ended};
+    }
+    http_client_destroy(connection);
+    return start;
 }
 
 int64_t hub_client_longer_pause(const struct hub_client *hub, int64_t pause_ns)

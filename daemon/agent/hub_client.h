@@ -32,7 +32,7 @@ struct hub_client {
     struct progress_request *unsent; /* NULL when there is none */
 };
 
-enum hub_route { HUB_JOIN, HUB_POLL, HUB_PROGRESS, HUB_RESULT, HUB_LEAVE };
+enum hub_route { HUB_JOIN, HUB_POLL, HUB_PROGRESS, HUB_RESULT, HUB_LEAVE, HUB_MEET };
 
 /* The first agent's token of a file, or NULL. */
 const char *agent_token_load(struct arena *arena, const char *path, struct error *error);
@@ -48,6 +48,9 @@ int hub_client_reload(struct hub_client *hub, struct error *error);
  * NULL. Apart from the sender, one thread at a time may call it. */
 void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_route route,
                       const void *request, const struct cancel_token *cancel, struct error *error);
+/* The `meet` of struct slots_options, for any thread. */
+struct group_start hub_client_meet(struct arena *arena, struct hub_client *hub,
+                                   struct arrival arrival, const struct cancel_token *cancel);
 /* How long to wait before trying again, after `pause_ns` the time before. */
 int64_t hub_client_longer_pause(const struct hub_client *hub, int64_t pause_ns);
 /* Only a job's latest progress is sent, at most once a second. */

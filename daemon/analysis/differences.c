@@ -1,5 +1,6 @@
 #include "analysis/differences.h"
 
+#include "runtimes/runtime.h"
 #include "spec/settings.h"
 
 #include <math.h>
@@ -12,6 +13,8 @@ static const char *const machine_conditions[] = {"cpu",    "architecture", "core
                                                  "source", "path",         NULL};
 static const char *const disk_conditions[] = {"file_system", "device", "model", "mount_options",
                                               NULL};
+/* Runs of the first release do not have these. */
+static const char *const drive_conditions[] = {"firmware", "scheduler", "write_cache", NULL};
 
 void differences_add_once(struct arena *arena, struct differences *list, struct difference item)
 {
@@ -73,9 +76,13 @@ struct differences differences_in_conditions(struct arena *arena, const struct r
 
     /* Another target is expected to have another disk, and another runtime other versions. */
     bool imported = base->source && other->source;
-    if (base->bench.target ? string_is(base->bench.target, other->bench.target) : imported)
-        compare_members(arena, &found, value_map(map_get(before, "disk")),
-                        value_map(map_get(after, "disk")), disk_conditions);
+    struct map old_disk = value_map(map_get(before, "disk"));
+    struct map new_disk = value_map(map_get(after, "disk"));
+    if (base->bench.target ? string_is(base->bench.target, other->bench.target) : imported) {
+        compare_members(arena, &found, old_disk, new_disk, disk_conditions);
+        if (map_find(old_disk, drive_conditions[0]) && map_find(new_disk, drive_conditions[0]))
+            compare_members(arena, &found, old_disk, new_disk, drive_conditions);
+    }
     bool same_runtime =
         base->bench.runtime ? string_is(base->bench.runtime, other->bench.runtime) : imported;
     struct map old_versions = value_map(map_get(before, "versions"));
@@ -89,8 +96,9 @@ struct differences differences_in_conditions(struct arena *arena, const struct r
             value_of_flag(other->cache.achieved == ANSWER_NO));
     /* With the same name, other bytes mean that a corpus changed. */
     if (string_is(base->name, other->name) && !base->source) {
-        compare(arena, &found, "bytes", value_of_number(base->bytes),
-                value_of_number(other->bytes));
+        if (!(case_traits(&base->bench) & TRAIT_LOAD))
+            compare(arena, &found, "bytes", value_of_number(base->bytes),
+                    value_of_number(other->bytes));
         compare(arena, &found, "chosen", base->chosen.items ? value_of_map(base->chosen) : unset,
                 other->chosen.items ? value_of_map(other->chosen) : unset);
     }

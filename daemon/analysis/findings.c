@@ -135,6 +135,9 @@ RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
     NESTED(runs, FIELD_RECORDS, run_type, 0),
     NESTED(ranking, FIELD_RECORDS, ranking_type, 0),
     NESTED(matrix, FIELD_POINTER, matrix_type, NULLABLE),
+    NESTED(totals, FIELD_RECORDS, total_type, OPTIONAL,
+           "With `together`: one for each case that all the machines ran."),
+    NESTED(rates, FIELD_POINTER, rate_findings_type, INLINE),
     NESTED(comparison, FIELD_POINTER, comparison_type, OPTIONAL, "With `against`."),
     {0},
 };
@@ -174,14 +177,39 @@ static struct matrix_columns columns_by_child(struct arena *arena, struct job_pa
     return columns;
 }
 
+/* Left to themselves, the machines overlap in some samples and not in others. */
+static bool used_servers_unplanned(const struct job *job, struct matrix_columns machines)
+{
+    size_t clients = 0;
+    FOR_EACH (machine, machines) {
+        bool remote = false;
+        FOR_EACH (run, machine->runs)
+            remote |= value_equal(map_get(value_map(map_get((*run)->conditions, "disk")), "remote"),
+                                  value_of_flag(true));
+        clients += remote;
+    }
+    return clients > 1 && !job->settings.together && !job->settings.one_at_a_time;
+}
+
 struct job_view *job_view_create(struct arena *arena, const struct job *job, struct runs runs,
                                  struct metric_choice metrics, struct history_source history)
 {
     struct job_view *view = ARENA_NEW(arena, struct job_view, 1);
-    *view = (struct job_view){*job, runs, .ranking = rankings_of(arena, runs, metrics)};
-    if (job_state_is_final(job->state) && job->children.count)
-        view->matrix =
-            matrix_of(arena, columns_by_child(arena, job->parts, runs),
-                      metrics.all ? DEFAULT_METRIC : metrics.list.items[0], history, false);
+    *view = (struct job_view){*job, runs, .ranking = rankings_of(arena, runs, metrics),
+                              .rates = rates_judge(arena, runs, job->findings.claims)};
+    if (!job_state_is_final(job->state) || !job->children.count)
+        return view;
+    struct matrix_columns machines = columns_by_child(arena, job->parts, runs);
+    const struct metric *metric = metrics.all || metrics.main ? NULL : metrics.list.items[0];
+    view->matrix = matrix_of(arena, machines, metric, history, false);
+    /* A sum without one of the machines would pass for the whole. */
+    bool complete = machines.count == job->children.count;
+    if (job->settings.together)
+        view->totals = totals_of(arena, complete ? machines : (struct matrix_columns){0});
+    if (used_servers_unplanned(job, machines))
+        strings_add_note(
+            arena, &view->job.notes,
+            "these machines used a file server, each at its own times, so their results do not add "
+            "up to what it gives; set together for that, or one_at_a_time for each machine alone");
     return view;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "analysis/matrix.h"
+#include "analysis/rates.h"
+#include "analysis/totals.h"
 #include "model/job.h"
 
 struct place {
@@ -35,12 +37,14 @@ void claim_judge(struct arena *arena, struct claim *claim, struct runs runs);
  * explanation and the gap. The runs are in the order of the job's cases. */
 void findings_judge(struct arena *arena, struct findings *findings, struct runs runs);
 
-/* A job as clients see it. The rankings and the matrix are not stored. */
+/* A job as clients see it. Only the job and its runs are stored. */
 struct job_view {
     struct job job;
     struct runs runs; /* none until the job has ended */
     struct rankings ranking;
-    struct matrix *matrix;         /* for a parent that has ended */
+    struct matrix *matrix; /* for a parent that has ended */
+    struct totals totals;  /* for one with `together` */
+    struct rate_findings *rates;
     struct comparison *comparison; /* on request */
 };
 

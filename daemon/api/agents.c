@@ -2,6 +2,7 @@
 
 #include "api/routes.h"
 #include "base/clock.h"
+#include "hub/barriers.h"
 #include "hub/deadlines.h"
 #include "hub/lifecycle.h"
 #include "spec/document.h"
@@ -161,6 +162,44 @@ int api_agent_poll(struct call *call)
     }
     call->next = await_orders;
     return 0;
+}
+
+struct meeting {
+    struct id machine;
+    struct arrival *arrival;
+};
+
+static int await_group(struct call *call)
+{
+    const struct meeting *meeting = call->memory;
+    struct meet_answer answer = {0};
+    if (meeting->arrival->step > 0 &&
+        barriers_arrive(call->arena, call->service->lab, meeting->machine.text, *meeting->arrival,
+                        &answer.start, &call->subject, &call->error))
+        return -1;
+    answer.now_ns = clock_steady_ns();
+    if (meeting->arrival->step <= 0 || answer.start.time_ns || call->last_chance)
+        return reply(call, &meet_answer_type, &answer.common);
+    call->next = await_group;
+    return 0;
+}
+
+int api_agent_meet(struct call *call)
+{
+    struct arrival arrival = {0};
+    const char *flaw = NULL;
+    if (read_message(call, &arrival_type, &arrival, &flaw))
+        return -1;
+    if (flaw)
+        return error_at(&call->error, ERROR_INVALID, flaw, "The agent sent no valid %s.", flaw);
+    const struct machine *machine = find_sender(call, call_begin_read(call)).machine;
+    if (call_commit(call))
+        return -1;
+    struct meeting *meeting = call->memory = ARENA_NEW(call->lasting_arena, struct meeting, 1);
+    *meeting = (struct meeting){id_from(machine->id),
+                                record_copy(call->lasting_arena, &arrival_type, &arrival)};
+    call->deadline_ns = clock_steady_ns() + smaller(call->service->lab->lease_ns / 3, MAX_POLL);
+    return await_group(call);
 }
 
 /* Only what an agent may say of a job, within bounds. */

@@ -280,8 +280,9 @@ static void post_news(struct api *api, struct index *ids, const char *id)
     uv_async_send(&api->news_arrived);
 }
 
-void api_state_changed(struct api *api, const char *id)
+void api_state_changed(void *context, const char *id)
 {
+    struct api *api = context;
     post_news(api, &api->news.changed, id);
 }
 

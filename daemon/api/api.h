@@ -11,7 +11,7 @@ http_handler api_handle;
 http_body_limit api_body_limit;
 http_drained api_drained;
 /* These two wake the requests that follow a job or a machine, and may be called from any thread. */
-void api_state_changed(struct api *api, const char *id);
+void api_state_changed(void *api, const char *id);
 void api_job_progressed(void *api, const char *job_id);
 /* Refuses new requests and answers the waiting ones. It then stops the store's news, and the server
  * unless that is NULL. */

@@ -150,6 +150,11 @@ static void estimate_text(struct text *out, const void *record)
                   estimate->time_basis == BASIS_GUESS ? "at a guess" : "by earlier runs");
     FOR_EACH (note, estimate->notes)
         text_addf(out, "Note: %s\n", *note);
+    if (!estimate->spec.count)
+        return;
+    text_add(out, "Spec: ");
+    text_add_value(out, value_of_map(estimate->spec), false);
+    text_add(out, "\n");
 }
 
 struct refusal {
@@ -168,17 +173,24 @@ int api_try_spec(struct call *call, struct map spec, struct submission *submissi
     return submission_route(call->arena, call->service->lab, submission, &call->error);
 }
 
-int api_reply_dry_run(struct call *call, const struct map *spec)
+static void add_notes(struct call *call, struct plan *plan, const struct submitted_spec *submitted)
+{
+    FOR_EACH (note, submitted->notes)
+        LIST_ADD(call->arena, &plan->notes, *note);
+}
+
+int api_reply_dry_run(struct call *call, const struct submitted_spec *submitted)
 {
     struct submission submission;
     call->format = call->format == FORMAT_JSON ? FORMAT_JSON : FORMAT_TEXT;
-    if (!spec || api_try_spec(call, *spec, &submission)) {
+    if (!submitted || api_try_spec(call, submitted->spec, &submission)) {
         /* With "report" a refusal is a result too, which suits a form that checks as one types. */
         if (!string_is(call_parameter(call, "dry_run"), "report") ||
             call->error.kind > ERROR_INVALID)
             return -1;
         return call_reply(call, &refusal_type, &(struct refusal){problem_of(&call->error)}, NULL);
     }
+    add_notes(call, &submission.plan, submitted);
     struct figures latest = series_latest_medians(call_begin_read(call), &submission.plan);
     if (call_commit(call))
         return -1;
@@ -188,6 +200,7 @@ int api_reply_dry_run(struct call *call, const struct map *spec)
     struct plan_estimate estimate = estimate_plan(call->arena, &submission.plan, medians);
     if (submission.unchecked)
         LIST_ADD(call->arena, &estimate.notes, submission.unchecked);
+    estimate.spec = submitted->from ? submitted->spec : (struct map){0};
     estimate.machine_count = larger(1, (int64_t)submission.child_routes.count);
     return call_reply(call, &plan_estimate_type, &estimate, estimate_text);
 }
@@ -197,13 +210,15 @@ int api_submit_job(struct call *call)
     bool dry;
     if (call_read_wait(call, 0) || call_read_dry_run(call, &dry) || api_check_judging(call))
         return -1;
-    struct map spec;
+    struct submitted_spec submitted;
     struct submission submission;
-    int failed = call_read_map(call, NULL, &spec);
+    int failed = api_read_spec(call, &submitted);
     if (dry)
-        return api_reply_dry_run(call, failed ? NULL : &spec);
-    if (failed || submission_plan(call->arena, call->service->lab, spec, &submission, &call->error))
+        return api_reply_dry_run(call, failed ? NULL : &submitted);
+    if (failed ||
+        submission_plan(call->arena, call->service->lab, submitted.spec, &submission, &call->error))
         return -1;
+    add_notes(call, &submission.plan, &submitted);
     return accept_job(call, &submission);
 }
 

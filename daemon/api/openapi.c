@@ -143,6 +143,7 @@ static void add_other_schemas(struct arena *arena, json_t *schemas)
     add_members(arena, schemas, answer, &hub_answer_type, true);
     add_members(arena, schemas, answer, &join_answer_type, false);
     add_members(arena, schemas, answer, &poll_answer_type, false);
+    add_members(arena, schemas, answer, &meet_answer_type, false);
     json_object_set_new(json_object_get(schemas, sample_row_type.name), "additionalProperties",
                         of_type("number"));
 }
@@ -259,6 +260,9 @@ static json_t *operation_of(struct arena *arena, json_t *schemas, const struct e
     if (route->body)
         body = json_pack("{s:b, s:{s:{s:o}}}", "required", true, "content", type, "schema",
                          reference("schemas", route->body));
+    if (route->handler == api_submit_job) /* with from=fio */
+        json_object_set_new(json_object_get(body, "content"), "text/plain",
+                            json_pack("{s:o}", "schema", reference("schemas", "Text")));
     return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o*}", "operationId", operation_id(arena, route),
                      "summary", route->summary, "parameters", parameters_of(arena, route),
                      "responses", responses_of(arena, schemas, route), "security", security,

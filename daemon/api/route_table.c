@@ -20,8 +20,9 @@
 /* clang-format off */
 const struct endpoint routes[] = {
     {"POST", "/jobs", api_submit_job, ROLE_WRITE, "Submit a job",
-     .parameters = "wait dry_run " JUDGING_PARAMETERS, .body = "Spec", .created = &job_view_type,
-     .reply = SCHEMA("DryRun"), .formats = REPORTS, .flags = ROUTE_REPEATABLE},
+     .parameters = "wait dry_run from " FIO_PARAMETERS " " JUDGING_PARAMETERS,
+     .body = "Spec", .created = &job_view_type,
+     .reply = SCHEMA("DryRun"), .formats = REPORTS, .flags = ROUTE_REPEATABLE | ROUTE_META},
     {"GET", "/jobs", api_list_jobs, ROLE_READ, "List jobs", .list = &jobs_source},
     {"POST", "/jobs/move", api_move_jobs, ROLE_WRITE, "Give jobs another project, branch or commit",
      .parameters = "project machine platform dry_run", .body = "Move", .reply = &move_report_type,
@@ -115,6 +116,8 @@ const struct endpoint routes[] = {
      .flags = ROUTE_HEARTBEAT},
     {"POST", "/agent/progress", api_agent_progress, ROLE_AGENT, "Report progress", AGENT_SCHEMAS,
      .flags = ROUTE_HEARTBEAT},
+    {"POST", "/agent/meet", api_agent_meet, ROLE_AGENT, "Wait for the other machines of a group",
+     AGENT_SCHEMAS, .flags = ROUTE_HEARTBEAT},
     {"POST", "/agent/result", api_agent_result, ROLE_AGENT, "Hand in a job's runs", AGENT_SCHEMAS,
      .largest_body = 256 * MIB},
     {"POST", "/agent/leave", api_agent_leave, ROLE_AGENT, "Leave the lab", AGENT_SCHEMAS},

@@ -21,6 +21,7 @@ call_step api_show_change, api_acknowledge_change, api_show_baseline, api_pin_ba
 call_step api_move_jobs, api_delete_jobs, api_list_changes, api_delete_baseline, api_compare_fleet;
 call_step api_compare, api_compare_matrix, api_import, api_show_machine, api_change_machine;
 call_step api_agent_join, api_agent_poll, api_agent_progress, api_agent_result, api_agent_leave;
+call_step api_agent_meet;
 call_step api_show_schedule, api_create_schedule, api_change_schedule;
 call_step api_show_catalog, api_show_schema, api_list_presets, api_show_preset, api_show_openapi;
 call_step api_show_page, api_show_health, api_show_access;
@@ -43,7 +44,19 @@ int api_judge_job(struct call *call, struct job_view *view);
 struct job_view *api_read_job(struct call *call, const char *id);
 /* Answers with the job in the call's format. */
 int api_reply_job(struct call *call, const struct job_view *view);
+/* The settings that a fio job takes as parameters. */
+#define FIO_PARAMETERS                                                                             \
+    "target samples machines together one_at_a_time timeout max_duration name platform project "   \
+    "branch commit"
+
+struct submitted_spec {
+    struct map spec;
+    const char *from;     /* the tool that it was translated from, or NULL */
+    struct strings notes; /* of that translation */
+};
+
+int api_read_spec(struct call *call, struct submitted_spec *submitted);
 /* Plans and routes a job, without storing it. */
 int api_try_spec(struct call *call, struct map spec, struct submission *submission);
 /* Answers with what the job needs. For NULL it answers with the call's error. */
-int api_reply_dry_run(struct call *call, const struct map *spec);
+int api_reply_dry_run(struct call *call, const struct submitted_spec *submitted);

@@ -84,7 +84,8 @@ int api_create_schedule(struct call *call)
         return -1;
     bool failed = read_request(call, true, &request) || apply_request(call, request, schedule);
     if (dry)
-        return api_reply_dry_run(call, failed ? NULL : &schedule->spec);
+        return api_reply_dry_run(call,
+                                 failed ? NULL : &(struct submitted_spec){.spec = schedule->spec});
     return failed ? -1 : reply_saved(call, scheduler_save(call_begin_write(call), schedule));
 }
 

@@ -18,6 +18,29 @@ static inline uint64_t random_next(uint64_t *state)
     return random_mix(*state += UINT64_C(0x9E3779B97F4A7C15));
 }
 
+/* From 0 to `count` - 1. */
+static inline int64_t random_below(uint64_t *state, int64_t count)
+{
+    return (int64_t)((__uint128_t)random_next(state) * (uint64_t)count >> 64);
+}
+
+/* Which of `count` things comes at `turn` in a shuffled order, without a table. Each step is a
+ * bijection on the numbers of so many bits, and repeating them until the result is in range keeps
+ * it one. */
+static inline int64_t random_place(int64_t turn, int64_t count, uint64_t key)
+{
+    int bits = 64 - __builtin_clzll((uint64_t)(count - 1) | 1);
+    uint64_t mask = (UINT64_C(1) << bits) - 1;
+    uint64_t x = (uint64_t)turn;
+    do {
+        x = (x + key) * UINT64_C(0x9E3779B97F4A7C15) & mask;
+        x ^= x >> (bits + 1) / 2;
+        x = (x + (key >> 32)) * UINT64_C(0xBF58476D1CE4E5B9) & mask;
+        x ^= x >> (bits + 1) / 2;
+    } while (x >= (uint64_t)count);
+    return (int64_t)x;
+}
+
 void random_shuffle(size_t *items, size_t count, uint64_t *state);
 uint64_t random_from_system(void);
 

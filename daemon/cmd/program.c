@@ -53,6 +53,33 @@ static int check_named_paths(struct arena *arena, const char *option, struct map
     return 0;
 }
 
+static int check_erasable(struct arena *arena, const struct options *options, struct error *error)
+{
+    FOR_EACH (name, options->erasable) {
+        const char *path = map_get_text(options->targets, *name);
+        if (!path)
+            return suggest_error(error, ERROR_INVALID, "", *name,
+                                 "a target, so it cannot be erasable",
+                                 map_names(arena, options->targets));
+        if (!device_is_block(path))
+            return error_set(error, ERROR_INVALID, "erasable %s: %s is no block device", *name,
+                             path);
+    }
+    return 0;
+}
+
+static int check_targets(struct arena *arena, const struct options *options, struct error *error)
+{
+    FOR_EACH (target, options->targets) {
+        bool device = device_is_block(target->value.text);
+        int mode = device && !strings_has(options->erasable, target->name) ? R_OK : W_OK;
+        if (check_path(arena_printf(arena, "target %s", target->name), target->value.text,
+                       device ? S_IFBLK : S_IFDIR, mode, error))
+            return -1;
+    }
+    return 0;
+}
+
 /* --check-config writes nothing and opens no port, so it can run beside the daemon. */
 static int check_paths(struct arena *arena, const struct options *options, struct error *error)
 {
@@ -64,8 +91,7 @@ static int check_paths(struct arena *arena, const struct options *options, struc
     if (check_own_directory("state-dir", options->state_dir, error) ||
         check_path("host-lock", lock_directory, S_IFDIR, X_OK, error) ||
         check_own_directory("slurm-logs", options->slurm_logs, error) ||
-        check_named_paths(arena, "target", options->targets, S_IFDIR, W_OK, (struct strings){0},
-                          error) ||
+        check_targets(arena, options, error) ||
         check_named_paths(arena, "corpus", options->corpora, S_IFDIR, R_OK,
                           strings_from_words(arena, SITE_CORPUS), error) ||
         check_named_paths(arena, "runtime", options->runtimes, S_IFREG, X_OK, fixed_runtimes,
@@ -91,6 +117,8 @@ static int start(struct arena *arena, enum program program, const struct options
         return error_set(error, ERROR_INVALID, "the configuration is ambiguous");
     if (!options->state_dir)
         return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
+    if (check_erasable(arena, options, error))
+        return -1;
     if (!options->check_config)
         return run(arena, options, error);
     if (check_paths(arena, options, error) || run(arena, options, error))
@@ -193,6 +221,7 @@ int installation_init(struct arena *arena, struct installation *installation,
         return -1;
     struct host_options host = {
         .targets = options->targets,
+        .erasable = options->erasable,
         .corpora = options->corpora,
         .default_directory = arena_printf(arena, "%s/default", options->state_dir),
         .quota_bytes = options->quota_bytes,

@@ -15,6 +15,7 @@ struct options {
     const char *name;
     struct strings platforms;
     struct map targets;
+    struct strings erasable;
     struct map corpora;
     struct map runtimes;
     int64_t quota_bytes; /* these two are NONE unless given */

@@ -5,6 +5,7 @@
 #include "api/lanes.h"
 #include "base/clock.h"
 #include "cmd/program.h"
+#include "hub/barriers.h"
 #include "hub/deadlines.h"
 #include "hub/dispatcher.h"
 #include "hub/pruning.h"
@@ -68,6 +69,7 @@ static int open_lab(struct hub *hub, struct error *error)
     hub->lab = (struct lab){
         .heartbeats = heartbeats_create(),
         .deadlines = deadlines_create(&hub->lab),
+        .barriers = barriers_create(),
         .host = &hub->installation.host,
         .machine_id = id_from(hub->installation.identity.id),
         .platforms = options->platforms,
@@ -80,6 +82,7 @@ static int open_lab(struct hub *hub, struct error *error)
         .scheduler = &hub->scheduling,
         .slurm_jobs = &hub->allocating,
         .progressed = api_job_progressed,
+        .changed = api_state_changed,
     };
     int quiet = host_lock_await_disk_work(options->host_lock, error);
     const char *path = arena_printf(hub->arena, "%s/benchd.db", options->state_dir);
@@ -286,6 +289,7 @@ int run_hub(struct arena *arena, const struct options *options, struct error *er
     ticker_fini(&hub.allocating);
     ticker_fini(&hub.expiring);
     store_close(hub.lab.store);
+    barriers_destroy(hub.lab.barriers);
     deadlines_destroy(hub.lab.deadlines);
     heartbeats_destroy(hub.lab.heartbeats);
     arena_fini(&hub.access.arena);

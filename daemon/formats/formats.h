@@ -3,6 +3,8 @@
 
 #include "analysis/fleet.h"
 #include "analysis/matrix.h"
+#include "analysis/rates.h"
+#include "analysis/totals.h"
 #include "formats/table.h"
 #include "model/job.h"
 #include "model/series.h"
@@ -14,6 +16,14 @@ void run_text(struct text *out, const void *record);
 void claims_report(struct report report, struct claims claims);
 /* For one line of a terminal. */
 void progress_text(struct text *out, const struct progress *progress);
+
+#define TIMED_RUN_HEADINGS "bandwidth|95% interval|IOPS|p50|p99|depth at drive|samples"
+void timed_run_add_cells(struct table *table, const struct run *run);
+/* A line for each of what a run may have: directions, a timeline, a cliff and so on. */
+void load_add_remarks(struct arena *arena, struct strings *remarks, const struct run *run,
+                      const char *title);
+void rate_curves_report(struct report report, struct rate_curves curves, bool of_several_machines);
+void totals_report(struct report report, struct totals totals);
 
 void comparison_report(struct report report, const struct comparison *comparison);
 /* With a headline, and no longer than a comment on a pull request may be. */

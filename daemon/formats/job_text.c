@@ -38,6 +38,17 @@ static void add_metric_table(struct report report, struct runs runs, struct plac
     report_table(report, &table);
 }
 
+static void add_timed_table(struct report report, struct runs runs, struct places rows)
+{
+    struct table table;
+    table_init(&table, "rlrrrrrrr", "#|case|" TIMED_RUN_HEADINGS);
+    FOR_EACH (row, rows) {
+        add_rank(&table, row, &runs.items[row->position]);
+        timed_run_add_cells(&table, &runs.items[row->position]);
+    }
+    report_table(report, &table);
+}
+
 static void add_time_table(struct report report, struct runs runs, struct places rows)
 {
     const struct run *best = &runs.items[rows.items[0].position];
@@ -148,6 +159,7 @@ static void add_remarks(struct arena *arena, struct strings *remarks, const stru
         STRINGS_ADDF(arena, remarks, "%s chose%s", title, chosen.data);
     add_latencies(arena, remarks, "Latency", run, run->latency_ns);
     add_latencies(arena, remarks, "Sync latency", run, run->sync_latency_ns);
+    load_add_remarks(arena, remarks, run, title);
     if (run->error)
         STRINGS_ADDF(arena, remarks, "%s (%s): %s", title, run_state_names[run->state], run->error);
 }
@@ -172,7 +184,10 @@ static void add_ranking(struct arena *arena, struct report report, const char *h
     }
 
     report_heading(report, 2, heading);
-    if (metric == DEFAULT_METRIC)
+    const struct run *best = &runs.items[rows.items[0].position];
+    if (best->bench.duration_ns && (metric == DEFAULT_METRIC || metric == metric_main(arena, best)))
+        add_timed_table(report, runs, rows);
+    else if (metric == DEFAULT_METRIC)
         add_time_table(report, runs, rows);
     else
         add_metric_table(report, runs, rows, metric);
@@ -238,6 +253,30 @@ static const char *known_text(struct map map, const char *name)
     return map_get_text(map, name) ? map_get_text(map, name) : "?";
 }
 
+static void add_disk(struct arena *arena, struct strings *lines, struct map disk)
+{
+    const char *model = map_get_text(disk, "model");
+    const char *device = arena_printf(arena, "%s%s%s", known_text(disk, "device"),
+                                      model ? ", " : "", model ? model : "");
+    double size = value_number(map_get(disk, "device_bytes"));
+    if (isnan(size))
+        STRINGS_ADDF(arena, lines, "Disk:    %s on %s, mounted at %s (target %s)",
+                     known_text(disk, "file_system"), device, known_text(disk, "mount"),
+                     known_text(disk, "target"));
+    else
+        STRINGS_ADDF(arena, lines, "Disk:    the block device %s, of %s (target %s)", device,
+                     units_size(size).text, known_text(disk, "target"));
+    static const char *const parts[][2] = {
+        {"firmware", "firmware"}, {"scheduler", "scheduler"}, {"write_cache", "cache"}};
+    LOCAL_TEXT(drive);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (map_get_text(disk, parts[i][0]))
+            text_addf(&drive, "%s%s %s", drive.length ? ", " : "", parts[i][1],
+                      map_get_text(disk, parts[i][0]));
+    if (drive.length)
+        STRINGS_ADDF(arena, lines, "Drive:   %s", drive.data);
+}
+
 static void add_conditions(struct arena *arena, struct report report, struct runs runs)
 {
     struct strings lines = {0};
@@ -265,12 +304,8 @@ static void add_conditions(struct arena *arena, struct report report, struct run
         LIST_ADD(arena, &lines, arena_take_text(arena, &line));
 
         struct value disk = map_get(run->conditions, "disk");
-        const char *model = map_get_text(value_map(disk), "model");
         if (disk.kind == VALUE_MAP)
-            STRINGS_ADDF(arena, &lines, "Disk:    %s on %s%s%s, mounted at %s (target %s)",
-                         known_text(disk.map, "file_system"), known_text(disk.map, "device"),
-                         model ? ", " : "", model ? model : "", known_text(disk.map, "mount"),
-                         known_text(disk.map, "target"));
+            add_disk(arena, &lines, disk.map);
         /* The native worker's version is that of benchd itself. */
         const char *runtime = run->bench.runtime;
         const char *version = map_get_text(run->conditions, "runtime_version");
@@ -353,6 +388,9 @@ static void write_job(struct report report, const struct job_view *view)
         if (!for_review)
             add_rankings(&arena, report, view->runs, view->ranking);
     }
+    totals_report(report, view->totals);
+    if (view->rates)
+        rate_curves_report(report, view->rates->curves, job->parts.count);
     if (view->matrix && !for_review)
         matrix_report(report, view->matrix);
     const struct gap *gap = job->findings.gap;

@@ -17,7 +17,7 @@ static void add_text(struct text *out, const char *text)
     text_add(out, quoted ? "\"" : "");
 }
 
-/* Null gives an empty cell, and a list its items with spaces between them. */
+/* Null gives an empty cell, a list its items with spaces between them, and a map its JSON. */
 static void add_cell(struct text *out, struct value value)
 {
     if (value.kind == VALUE_TEXT) {
@@ -30,7 +30,11 @@ static void add_cell(struct text *out, struct value value)
                 text_add_value(&joined, *item, false);
         }
         add_text(out, text_get(&joined));
-    } else if (value.kind != VALUE_NULL && value.kind != VALUE_MAP) {
+    } else if (value.kind == VALUE_MAP) {
+        LOCAL_TEXT(json);
+        text_add_value(&json, value, false);
+        add_text(out, text_get(&json));
+    } else if (value.kind != VALUE_NULL) {
         text_add_value(out, value, false);
     }
 }
@@ -156,7 +160,10 @@ void fleet_csv(struct text *out, const struct fleet *fleet)
     "system_cpu_ns cache_achieved verified shared warnings workload runtime strategy file_sizes "  \
     "copies corpus level codec executions steps io_delay passes concurrency pool_size access "     \
     "fsync buffer chunk_size buffer_offset huge_pages encoding cache latency target warmup "       \
-    "operation directories project branch commit"
+    "operation directories project branch commit sync_call sync_every overwrite read_percent "     \
+    "duration submitters rate chunk_mix distribution preallocate max_passes steady_state "         \
+    "alongside steady_state_reached steady_state_rounds cliff_after_bytes cliff_ratio "            \
+    "device_queue_depth"
 #define SAMPLE_COLUMNS                                                                             \
     "run_id " WHOSE " sample time_ns iterations user_cpu_ns system_cpu_ns peak_rss_bytes "         \
     "rss_growth_bytes longest_stall_ns cpu_ns project branch commit"
@@ -196,6 +203,15 @@ static void add_estimate(struct arena *arena, struct map *row, struct estimate e
              {arena_printf(arena, "%s_ci_low", estimate.name), value_of_number(estimate.ci_low)});
     LIST_ADD(arena, row,
              {arena_printf(arena, "%s_ci_high", estimate.name), value_of_number(estimate.ci_high)});
+}
+
+/* Puts the members of an object in its place, as NAME_MEMBER. */
+static void add_members(struct arena *arena, struct map *row, const char *name)
+{
+    struct map members = value_map(map_get(*row, name));
+    map_remove(row, name);
+    FOR_EACH (member, members)
+        LIST_ADD(arena, row, {arena_printf(arena, "%s_%s", name, member->name), member->value});
 }
 
 /* A run, and the columns that its own fields do not give as they are. */
@@ -239,9 +255,12 @@ void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct 
         /* No column needs these, and they can be large. */
         brief.run.samples_ns.count = brief.run.sample_figures.count = brief.run.conditions.count =
             0;
+        brief.run.timeline = NULL;
         struct map row = record_to_map(&scratch, &run_row_type, &brief, IN_REPLY);
         FOR_EACH (metric, shown)
             add_estimate(&scratch, &row, metric_estimate(*metric, run));
+        add_members(&scratch, &row, "cliff");
+        add_members(&scratch, &row, "steady_state");
         struct map times = value_map(map_get(row, "time_ns"));
         FOR_EACH (time, times)
             LIST_ADD(&scratch, &row, {arena_printf(&scratch, "%s_ns", time->name), time->value});

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "hub/barriers.h"
 #include "hub/deadlines.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
@@ -13,11 +14,14 @@
 
 /* A job that was overtaken this often is overdue, and goes next whatever its priority. */
 enum { MAX_OVERTAKEN = 16 };
+/* This is well within the time by which a group's start is set ahead. */
+enum { MEETING_PAUSE_MS = 15 };
 
 struct round {
     struct db *db;
     struct lines lines;       /* as they were when the round began */
     struct machines machines; /* one that takes no more jobs in this round has no `workers` */
+    struct strings groups;    /* those that have had their turn */
 };
 
 static bool is_overdue(const struct line *line)
@@ -62,16 +66,9 @@ static struct machine *choose_machine(const struct round *round, const struct ro
     return chosen;
 }
 
-static bool start_head(const struct round *round, const struct line *line)
+static void start_on(const struct round *round, const struct queued_job *job,
+                     struct machine *machine)
 {
-    const struct queued_job *job = head_of(line);
-    struct machine *machine = choose_machine(round, &line->route);
-    if (!machine || queue_has_active_child(round->db, line->route.turns))
-        return false;
-    /* This holds even while the job only waits, so that shared jobs cannot starve it. */
-    machine->workers = job->exclusive ? 0 : machine->workers;
-    if (job->exclusive && machine->jobs.count)
-        return false;
     LIST_ADD(store_arena(round->db), &machine->jobs, job->id);
     /* The start counts against the oldest job that could have had the machine instead. */
     int64_t oldest = job->seq;
@@ -81,11 +78,58 @@ static bool start_head(const struct round *round, const struct line *line)
     if (oldest != job->seq)
         queue_note_overtaken(round->db, oldest);
     lifecycle_start(round->db, job->id, machine);
+}
+
+/* A group starts on all its machines at once, so it never holds some and waits for others. Until
+ * then it keeps less urgent jobs away from them, unless one of them is out of service. */
+static void start_group(struct round *round, const char *group)
+{
+    struct arena *arena = store_arena(round->db);
+    if (strings_has(round->groups, group))
+        return;
+    LIST_ADD(arena, &round->groups, group);
+    struct candidates machines = {0};
+    DEFINE_LIST(members, const struct queued_job *) members = {0};
+    bool ready = true;
+    FOR_EACH (line, round->lines) {
+        if (!string_is(line->route.group, group))
+            continue;
+        struct candidates own = routing_best(arena, &line->route, round->machines);
+        if (!own.count)
+            return;
+        ready &= has_room(own.items[0]) && !(line->first.exclusive && own.items[0]->jobs.count);
+        LIST_ADD(arena, &machines, own.items[0]);
+        LIST_ADD(arena, &members, &line->first);
+    }
+    for (size_t i = 0; i < members.count; i++) {
+        if (ready)
+            start_on(round, members.items[i], machines.items[i]);
+        if (!ready || members.items[i]->exclusive)
+            machines.items[i]->workers = 0;
+    }
+}
+
+/* Returns whether its line may have another job to start. */
+static bool start_head(struct round *round, const struct line *line)
+{
+    if (line->route.group) {
+        start_group(round, line->route.group);
+        return false;
+    }
+    const struct queued_job *job = head_of(line);
+    struct machine *machine = choose_machine(round, &line->route);
+    if (!machine || queue_has_active_child(round->db, line->route.turns))
+        return false;
+    /* This holds even while the job only waits, so that shared jobs cannot starve it. */
+    machine->workers = job->exclusive ? 0 : machine->workers;
+    if (job->exclusive && machine->jobs.count)
+        return false;
+    start_on(round, job, machine);
     return true;
 }
 
 /* Takes the lines in order of urgency. A line whose head has started takes its place again. */
-static void start_heads(const struct round *round)
+static void start_heads(struct round *round)
 {
     size_t count = round->lines.count;
     struct line *pending = ARENA_NEW(store_arena(round->db), struct line, count);
@@ -166,6 +210,20 @@ static void on_progress(void *context, const struct assignment *assignment,
     const struct lab *lab = ((struct dispatcher *)context)->lab;
     store_settle(lab->store);
     job_status_report(lab, assignment->attempt.id, assignment->parent, *progress);
+}
+
+static struct group_start on_meeting(void *context, struct arena *arena, struct arrival arrival,
+                                     const struct cancel_token *cancel)
+{
+    const struct lab *lab = ((struct dispatcher *)context)->lab;
+    struct group_start start;
+    do {
+        LOCAL_ARENA(scratch);
+        barriers_arrive(&scratch, lab, lab->machine_id.text, arrival, &start, &(struct id){0},
+                        &(struct error){0});
+        start.absent = arena_strdup(arena, start.absent);
+    } while (!start.time_ns && !cancel_sleep(cancel, MEETING_PAUSE_MS));
+    return start;
 }
 
 /* Keeps trying, so that a full disk delays the results but does not lose them. */
@@ -260,8 +318,8 @@ int dispatcher_start(struct dispatcher *dispatcher, struct error *error)
         if (machine->kind == MACHINE_KIND_AGENT &&
             (machine->offline_since == NONE || machine->jobs.count))
             heartbeats_expect(lab->heartbeats, machine->id);
-    struct slots_options options = {lab->host, (int)report.workers, on_progress, on_finished,
-                                    dispatcher};
+    struct slots_options options = {lab->host,   (int)report.workers, on_progress,
+                                    on_finished, on_meeting,          dispatcher};
     dispatcher->slots = store_end(db, error) ? NULL : slots_create(&options, error);
     return dispatcher->slots ? ticker_start(lab->dispatcher, dispatch, dispatcher, error) : -1;
 }

@@ -194,6 +194,9 @@ static const char *awaited_by(struct lookup *lookup, const char *job_id)
         return "Slurm";
     if (!lookup->machines.items)
         lookup->machines = machines_of_lab(lookup->db);
+    bool in_service = routing_best(lookup->arena, job->route, lookup->machines).count;
+    if (job->route->group && in_service)
+        return "all machines of its group to be free";
     return routing_awaited(lookup->arena, job->route, lookup->machines);
 }
 

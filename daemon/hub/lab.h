@@ -10,6 +10,7 @@ struct lab {
     struct store *store;
     struct heartbeats *heartbeats;
     struct deadlines *deadlines;
+    struct barriers *barriers;
     const struct host *host;
     struct id machine_id;
     struct strings platforms; /* the hub's own tags */
@@ -25,6 +26,8 @@ struct lab {
     struct ticker *scheduler;
     /* Tells the followers of a job that it has new progress. */
     void (*progressed)(void *context, const char *job_id);
+    /* Wakes the requests that wait for something about a job. */
+    void (*changed)(void *context, const char *job_id);
     void *context;
 };
 

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "hub/alerts.h"
 #include "hub/history.h"
+#include "spec/settings.h"
 
 #include <math.h>
 
@@ -37,10 +38,31 @@ static struct queue_entry *follow_children(struct db *db, const char *parent_id)
     return parent;
 }
 
+/* The others of a group could only wait for a machine that is gone. Those that run are stopped, and
+ * hand in the samples that they have. */
+static void stop_group(struct db *db, const char *parent_id)
+{
+    struct queue_entries family = queue_family(db, parent_id);
+    FOR_EACH (job, family) {
+        if (!job->route || job_state_is_final(job->state) || job->cancel_requested)
+            continue;
+        job->cancel_requested = true;
+        if (job->state == JOB_QUEUED) {
+            job->state = JOB_CANCELLED;
+            job->error = "another machine of its group could not go on";
+            job->finished_at = clock_unix_ms();
+        }
+        queue_save(db, job);
+    }
+}
+
 /* Stores a job's new state, and all that follows from it. */
 static void save(struct db *db, const struct queue_entry *job)
 {
     queue_save(db, job);
+    if (job->route->group && job_state_is_final(job->state) &&
+        (!job->handed_in || job->state == JOB_CANCELLED))
+        stop_group(db, job->parent);
     const struct queue_entry *whole = job->parent ? follow_children(db, job->parent) : job;
     if (whole && job_state_is_final(whole->state))
         alerts_review_job(db, whole->id);
@@ -90,6 +112,11 @@ void lifecycle_retry(struct db *db, struct queue_entry *job, const char *mishap)
     job->crashes += mishap != NULL;
     if (job->cancel_requested) {
         lifecycle_end(db, job, JOB_CANCELLED, NULL);
+    } else if (job->route->group && job->state == JOB_RUNNING) {
+        lifecycle_end(db, job, JOB_FAILED,
+                      arena_printf(store_arena(db),
+                                   "%s, and the other machines of a group cannot go on without it",
+                                   mishap ? mishap : "its machine stopped"));
     } else if (mishap && job->crashes >= MAX_TRIES) {
         lifecycle_end(db, job, JOB_FAILED,
                       arena_printf(store_arena(db),
@@ -155,14 +182,38 @@ void lifecycle_cancel(struct db *db, const char *job_id)
     }
 }
 
+/* An older agent would pass over a setting that it does not know, and measure other work. */
+static void refuse_unknown_settings(struct db *db, const char *machine_id, struct assignment *job)
+{
+    const struct machine *machine = NULL;
+    FOR_EACH (planned, job->cases) {
+        struct strings needed =
+            strings_from_words(store_arena(db), job->settings.together ? "together" : NULL);
+        FOR_EACH (entry, planned->bench.settings) {
+            const struct setting *setting = setting_find(entry->name);
+            if (setting && setting->optional && !setting_is_default(setting, &planned->bench))
+                LIST_ADD(store_arena(db), &needed, entry->name);
+        }
+        FOR_EACH (name, needed) {
+            machine = machine ? machine : machines_find(db, machine_id);
+            if (machine && !strings_has(machine->offers.settings, *name))
+                planned->unsupported = arena_printf(
+                    store_arena(db), "the agent on %s does not know the setting %s; upgrade it",
+                    machine->name, *name);
+        }
+    }
+}
+
 struct orders lifecycle_orders(struct db *db, const char *machine_id, struct attempts holding)
 {
     struct orders orders = {0};
     struct queue_entries running = queue_running_on(db, machine_id);
     FOR_EACH (job, running) {
         struct assignment *new = is_held(holding, job) ? NULL : queue_read_assignment(db, job->id);
-        if (new)
-            LIST_ADD(store_arena(db), &orders.start, *new);
+        if (!new)
+            continue;
+        refuse_unknown_settings(db, machine_id, new);
+        LIST_ADD(store_arena(db), &orders.start, *new);
     }
     FOR_EACH (held, holding) {
         bool wanted = false;

@@ -382,16 +382,31 @@ static void follow_all(struct step *step, struct allocations allocations)
     }
 }
 
+/* A group asks for all its nodes or for none, and only one group asks at a time. Two could each get
+ * some of the nodes, and wait for the rest for ever. */
+static void open_allocations(struct db *db)
+{
+    struct lines lines = queue_lines(db);
+    const struct line *oldest = NULL;
+    FOR_EACH (line, lines)
+        if (line->route.slurm && line->route.group &&
+            (!oldest || line->oldest.seq < oldest->oldest.seq))
+            oldest = line;
+    const char *group = oldest ? allocations_find_group(db) : NULL;
+    group = group || !oldest ? group : oldest->route.group;
+    FOR_EACH (line, lines)
+        if (line->route.slurm && !queue_has_active_child(db, line->route.turns) &&
+            (!line->route.group || string_is(line->route.group, group)))
+            allocations_open(db, line->route_text, line->route.group ? INT32_MAX : MAX_OPEN);
+}
+
 int64_t slurm_jobs_step(void *context, const struct cancel_token *stop)
 {
     struct slurm_jobs *slurm_jobs = context;
     const struct lab *lab = slurm_jobs->lab;
     LOCAL_ARENA(arena);
     struct db *db = store_write(lab->store, &arena);
-    struct lines lines = queue_lines(db);
-    FOR_EACH (line, lines)
-        if (line->route.slurm && !queue_has_active_child(db, line->route.turns))
-            allocations_open(db, line->route_text, MAX_OPEN);
+    open_allocations(db);
     struct step step = {&arena, slurm_jobs, lab, stop, .excluded = machines_excluded_nodes(db)};
     struct allocations allocations = allocations_list(db);
     struct error error;

@@ -274,6 +274,7 @@ struct id submission_queue(struct db *db, const struct submission *submission)
     FOR_EACH (child_route, submission->child_routes) {
         struct route route = *child_route;
         route.turns = plan->settings.one_at_a_time ? id.text : NULL;
+        route.group = plan->settings.together ? id.text : NULL;
         job.id = db_new_id(db);
         jobs_insert(db, &job, plan->cases, &route, NULL);
     }

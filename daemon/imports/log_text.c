@@ -81,7 +81,9 @@ char *log_text_clean(struct arena *arena, const char *text)
     char *out = clean;
     /* Text that is copied from a web page has no-break spaces. In JSON they can only be in names.
      */
-    bool is_json = strchr("{[", text[string_count_spaces(text)]);
+    const char *start = text + string_count_spaces(text);
+    bool is_json =
+        *start == '{' || (*start == '[' && start[1 + string_count_spaces(start + 1)] == '{');
     while (*text) {
         if (*text == ESCAPE) {
             text += length_of_sequence(text);

@@ -12,6 +12,7 @@ RECORD_TYPE(job_settings_type, "JobSettings", "The settings of the whole job, wi
     FIELD(machines, 0),
     CHOICE_NAMED("machines", machines_word, NAMES("all"), 0),
     FIELD(one_at_a_time, 0),
+    FIELD(together, 0),
     FIELD(samples, 0),
     CHOICE_NAMED("samples", samples_word, NAMES("auto"), 0),
     FIELD(precision_percent, 0),
@@ -82,6 +83,26 @@ RECORD_TYPE(assignment_type, NULL, NULL) = {
     FIELD(parent, NULLABLE),
     NESTED(settings, FIELD_RECORD, job_settings_type, 0),
     NESTED(cases, FIELD_RECORDS, planned_case_type, 0),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct arrival
+RECORD_TYPE(arrival_type, NULL, NULL) = {
+    NESTED_NAMED("which", attempt, FIELD_EMBEDDED, attempt_type, 0),
+    FIELD(step, REQUIRED),
+    FIELD(absent, OPTIONAL),
+    FIELD(round_trip_ns, 0),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct group_start
+RECORD_TYPE(group_start_type, NULL, NULL) = {
+    FIELD(time_ns, 0),
+    FIELD(uncertainty_ns, 0),
+    FIELD(absent, OPTIONAL),
+    FIELD(ended, OPTIONAL),
     {0},
 };
 #undef RECORD

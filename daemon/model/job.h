@@ -4,6 +4,9 @@
 #include "model/findings.h"
 #include "model/run.h"
 
+/* With `samples: auto`, whatever the budget. Fewer could give no verdict among many cases. */
+enum { MIN_AUTO_SAMPLES = 10 };
+
 enum samples_word { SAMPLES_AUTO = 1 };
 enum machines_word { MACHINES_ALL = 1 };
 
@@ -19,6 +22,7 @@ struct job_settings {
     struct strings machines;
     enum machines_word machines_word;
     bool one_at_a_time;
+    bool together;
     int64_t samples; /* 0 with SAMPLES_AUTO */
     enum samples_word samples_word;
     double precision_percent;
@@ -76,6 +80,22 @@ struct assignment {
     struct planned_cases cases;
 };
 DEFINE_LIST(assignments, struct assignment);
+
+/* The machines of a job with `together` wait for each other at numbered steps. */
+struct arrival {
+    struct attempt attempt;
+    int64_t step; /* from 1 on; 0 only times the way to the hub */
+    bool absent;  /* it cannot go on with the present case */
+    int64_t round_trip_ns;
+};
+
+/* When a machine goes on from a step. */
+struct group_start {
+    int64_t time_ns; /* on its own steady clock */
+    int64_t uncertainty_ns;
+    const char *absent; /* a machine that cannot go on, or NULL */
+    bool ended;         /* that holds for the whole job, and not only for the case */
+};
 
 /* The difference between the queue and the attempts that a machine holds. */
 struct orders {
@@ -179,7 +199,7 @@ struct schedule {
 DEFINE_LIST(schedules, struct schedule);
 
 extern const struct record_type job_settings_type, plan_type, progress_type, attempt_type,
-    assignment_type, orders_type, job_result_type, job_part_type, job_type, timing_type,
-    schedule_type;
+    arrival_type, group_start_type, assignment_type, orders_type, job_result_type, job_part_type,
+    job_type, timing_type, schedule_type;
 extern const char *const job_state_names[];
 extern const char *const schedule_state_names[];

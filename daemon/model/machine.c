@@ -6,6 +6,7 @@ PRIVATE_RECORD_TYPE(offers_type, NULL, NULL) = {
     FIELD_NAMED("runtime", runtimes, REQUIRED),
     FIELD_NAMED("corpus", corpora, REQUIRED),
     FIELD_NAMED("working_runtime", working_runtimes, REQUIRED),
+    FIELD_NAMED("setting", settings, OPTIONAL),
     {0},
 };
 #undef RECORD
@@ -101,5 +102,6 @@ RECORD_TYPE(route_type, NULL, NULL) = {
     FIELD(machine, OPTIONAL),
     FIELD(node, OPTIONAL),
     FIELD(turns, OPTIONAL),
+    FIELD(group, OPTIONAL),
     {0},
 };

@@ -9,6 +9,7 @@ struct offers {
     struct strings runtimes;
     struct strings corpora;
     struct strings working_runtimes;
+    struct strings settings; /* the optional ones that it knows */
 };
 
 struct unavailable_strategy {
@@ -98,6 +99,7 @@ struct route {
     const char *machine; /* the id of the only machine */
     const char *node;    /* the only Slurm node */
     const char *turns;   /* the id of the parent whose children run one at a time */
+    const char *group;   /* the id of the parent whose children run together */
 };
 DEFINE_LIST(routes, struct route);
 

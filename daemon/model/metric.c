@@ -9,10 +9,35 @@ enum { LONGEST_NAME = 300, MOST_NAMES = 500 };
 
 static struct numbers samples_of(const struct run *run, const char *name)
 {
+    /* How long a timed sample lasted was asked for, and is no result. */
     if (!name)
-        return run->samples_ns;
+        return run->bench.duration_ns ? (struct numbers){0} : run->samples_ns;
     const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
     return figure ? figure->values : (struct numbers){0};
+}
+
+/* Mixed work has figures of its own for each direction. */
+static bool has_own_figure(const struct metric *metric, const struct run *run)
+{
+    return metric->direction && run_direction(run) == IO_BOTH;
+}
+
+static struct numbers directed_samples(const struct metric *metric, const struct run *run,
+                                       const char *name)
+{
+    if (!has_own_figure(metric, run))
+        return samples_of(run, name);
+    return samples_of(
+        run, short_printf("%s_%s", metric->direction == IO_READ ? "read" : "write", name).text);
+}
+
+static struct numbers per_second(struct arena *arena, struct numbers counts, const struct run *run)
+{
+    struct numbers rates = {0};
+    for (size_t i = 0; i < counts.count && counts.count == run->samples_ns.count; i++)
+        if (run->samples_ns.items[i] > 0)
+            LIST_ADD(arena, &rates, counts.items[i] / run->samples_ns.items[i] * SECOND);
+    return rates;
 }
 
 /* Only an imported run can have these figures without their samples. */
@@ -54,6 +79,8 @@ static struct numbers bandwidth_samples(struct arena *arena, const struct metric
 {
     if (run->source)
         return samples_of(run, metric->figure);
+    if (samples_of(run, "io_bytes").count)
+        return per_second(arena, directed_samples(metric, run, "io_bytes"), run);
     struct numbers rates = {0};
     FOR_EACH (time, run->samples_ns)
         if (run->bytes > 0 && *time > 0)
@@ -70,24 +97,20 @@ static struct numbers iops_samples(struct arena *arena, const struct metric *met
                                    const struct run *run)
 {
     struct numbers stated = samples_of(run, "io_operations_per_second");
-    if (stated.count)
-        return stated;
-    struct numbers counts = samples_of(run, metric->figure);
-    struct numbers rates = {0};
-    for (size_t i = 0; i < counts.count && counts.count == run->samples_ns.count; i++)
-        if (run->samples_ns.items[i] > 0)
-            LIST_ADD(arena, &rates, counts.items[i] / run->samples_ns.items[i] * SECOND);
-    return rates;
+    return stated.count ? stated
+                        : per_second(arena, directed_samples(metric, run, metric->figure), run);
 }
 
 static double stated_iops(const struct metric *metric, const struct run *run)
 {
-    return run->io_operations_per_second;
+    return has_own_figure(metric, run) ? NAN : run->io_operations_per_second;
 }
 
 static double stated_latency(const struct metric *metric, const struct run *run)
 {
-    return figures_get(run->latency_ns, metric->percentile);
+    struct figures own =
+        metric->direction == IO_READ ? run->read_latency_ns : run->write_latency_ns;
+    return figures_get(has_own_figure(metric, run) ? own : run->latency_ns, metric->percentile);
 }
 
 static double stated_sync_latency(const struct metric *metric, const struct run *run)
@@ -222,7 +245,8 @@ const struct metric *metric_as_in(struct arena *arena, const struct metric *metr
 
 static bool applies_to(const struct metric *metric, const struct run *run)
 {
-    return !metric->direction || metric->direction == run_direction(run);
+    return !metric->direction || metric->direction == run_direction(run) ||
+           has_own_figure(metric, run);
 }
 
 /* NULL unless the run's samples of the metric were dropped. */
@@ -294,6 +318,8 @@ struct metric_choice metric_choice_of(struct arena *arena, const struct metric *
 
 const struct metric *metric_main(struct arena *arena, const struct run *run)
 {
+    if (run->bench.duration_ns)
+        return metric_find(arena, "bandwidth");
     if (!run->source || !isnan(run->time_ns.median))
         return DEFAULT_METRIC;
     struct metric_list list = metrics_of_run(arena, run);
@@ -339,7 +365,7 @@ struct metric_list metrics_chosen(struct arena *arena, struct metric_choice choi
     struct metric_list all = metrics_of_run(arena, run);
     struct metric_list chosen = {0};
     FOR_EACH (metric, all)
-        if (!metric_is_repeat(*metric))
+        if (!metric_is_repeat(*metric) || has_own_figure(*metric, run))
             LIST_ADD(arena, &chosen, *metric);
     return chosen;
 }
@@ -370,7 +396,8 @@ struct numbers metric_samples(struct arena *arena, const struct metric *metric,
 {
     if (!applies_to(metric, run))
         return (struct numbers){0};
-    return metric->samples ? metric->samples(arena, metric, run) : samples_of(run, metric->figure);
+    return metric->samples ? metric->samples(arena, metric, run)
+                           : directed_samples(metric, run, metric->figure);
 }
 
 double metric_stated(const struct metric *metric, const struct run *run)

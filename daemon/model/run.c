@@ -1,6 +1,8 @@
 #include "model/run.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
+#include "base/units.h"
 #include "model/metric.h"
 
 #include <math.h>
@@ -34,6 +36,20 @@ RECORD_TYPE(bench_case_type, "Case", "Every setting that applies to a case, with
     CHOICE(buffer, NAMES("keep", "free", "concat", "concat_free", "reuse"), 0),
     CHOICE(encoding, NAMES("none", "utf8"), 0),
     CHOICE(cache, cache_mode_names, 0),
+    FIELD_NAMED("duration", duration_ns, AS_DURATION),
+    FIELD(max_passes, 0),
+    FIELD(steady_state, 0),
+    FIELD(alongside, 0),
+    FIELD(overwrite, 0),
+    FIELD(preallocate, 0),
+    FIELD(read_percent, 0),
+    FIELD(submitters, 0),
+    CHOICE(sync_call, NAMES("fsync", "fdatasync", "o_dsync", "o_sync"), 0),
+    FIELD(sync_every, 0),
+    FIELD(rate, 0),
+    FIELD_NAMED("rate", byte_rate, 0),
+    FIELD(chunk_mix, 0),
+    FIELD(distribution, 0),
     FIELD(huge_pages, 0),
     FIELD(latency, 0),
     {0},
@@ -69,6 +85,54 @@ int64_t case_largest_buffer(const struct bench_case *bench)
     int64_t largest = case_file_totals(bench).largest;
     return bench->chunk_size && bench->buffer == BUFFER_REUSE ? smaller(bench->chunk_size, largest)
                                                               : largest;
+}
+
+int64_t case_planned_duration(const struct bench_case *bench)
+{
+    int64_t all = saturating_product(bench->duration_ns, 1 + bench->warmup_iterations);
+    return all ? smaller(all, 30 * DAY) + bench->warmup_ns : 0;
+}
+
+bool case_has_rate(const struct bench_case *bench)
+{
+    return bench->rate || bench->byte_rate;
+}
+
+double case_bytes_per_second(const struct bench_case *bench)
+{
+    const char *rate = bench->byte_rate ? bench->byte_rate : "";
+    int64_t bytes = 0;
+    units_parse_size(short_printf("%.*s", (int)strcspn(rate, "/"), rate).text, &bytes);
+    return (double)bytes;
+}
+
+bool case_takes_each_once(const struct bench_case *bench)
+{
+    return !bench->distribution || string_is(bench->distribution, "each_once");
+}
+
+bool case_syncs_chunks(const struct bench_case *bench)
+{
+    return bench->fsync == FSYNC_CHUNK || bench->sync_call >= SYNC_O_DSYNC;
+}
+
+struct integers cases_alongside(struct arena *arena, struct planned_cases cases, size_t position)
+{
+    struct integers chain = {0};
+    struct strings seen = {0};
+    LIST_ADD(arena, &seen, cases.items[position].label);
+    const char *label = cases.items[position].bench.alongside;
+    while (label && !strings_has(seen, label) && chain.count < MAX_CASES_AT_ONCE) {
+        LIST_ADD(arena, &seen, label);
+        size_t next = 0;
+        while (next < cases.count && !string_is(cases.items[next].label, label))
+            next++;
+        if (next == cases.count)
+            break;
+        LIST_ADD(arena, &chain, (int64_t)next);
+        label = cases.items[next].bench.alongside;
+    }
+    return chain;
 }
 
 const char *const run_state_names[] = {"",    "done",        "failed",    "timeout",
@@ -152,6 +216,25 @@ RECORD_TYPE(dropped_samples_type, "DroppedSamples", "Of a run whose samples were
 };
 #undef RECORD
 
+#define RECORD struct steady_state
+PRIVATE_RECORD_TYPE(steady_state_type, "SteadyState", "The last five rounds are the samples.") = {
+    FIELD(reached, 0, "They met SNIA's rule."),
+    FIELD(rounds, 0, "In all. The timeline has them all."),
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct group_sample
+PRIVATE_RECORD_TYPE(group_sample_type, NULL, NULL) = {
+    FIELD(late_ns, 0),
+    FIELD(uncertainty_ns, 0),
+    FIELD(elapsed_ns, 0),
+    FIELD(counts, 0),
+    NESTED(latencies, FIELD_EMBEDDED, histograms_type, 0),
+    {0},
+};
+#undef RECORD
+
 /* The store keeps those up to the time, and the conditions, outside the run's document. */
 #define RECORD struct run
 RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = run_add_metrics) = {
@@ -171,7 +254,8 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = ru
     FIELD(chosen, NULLABLE, "What a strategy such as `tuned` decided by itself."),
     CHOICE(state, run_state_names, REQUIRED),
     FIELD(error, NULLABLE),
-    FIELD(samples_ns, REQUIRED, "The time per iteration in each sample."),
+    FIELD(samples_ns, REQUIRED,
+          "The time per iteration in each sample. With a `duration`, how long each lasted."),
     NESTED_NAMED("samples_dropped", dropped, FIELD_POINTER, dropped_samples_type, OPTIONAL,
                  "With it, `samples_ns` and `sample_figures` are empty."),
     FIELD(source_sample_count, OPTIONAL, "The samples of a tool that gives only their summary."),
@@ -186,6 +270,17 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = ru
     FIELD(io_operations_per_second, NULLABLE, "Chunks a second."),
     FIELD(latency_ns, NULLABLE, "Percentiles of the time that one chunk took."),
     FIELD(sync_latency_ns, OPTIONAL, "Percentiles of the time that one sync took."),
+    FIELD(read_latency_ns, OPTIONAL, "Of mixed work: the percentiles of its reads alone."),
+    FIELD(write_latency_ns, OPTIONAL),
+    NESTED(latency_distribution, FIELD_RECORDS, latency_bin_type, OPTIONAL,
+           "Of the chunks of all samples."),
+    NESTED(sync_latency_distribution, FIELD_RECORDS, latency_bin_type, OPTIONAL),
+    NESTED(timeline, FIELD_POINTER, timeline_type, OPTIONAL, "Of a case with a `duration`."),
+    NESTED(cliff, FIELD_POINTER, cliff_type, OPTIONAL),
+    NESTED(steady_state, FIELD_POINTER, steady_state_type, OPTIONAL),
+    NESTED(group_samples, FIELD_RECORDS, group_sample_type, OPTIONAL | IN_DOCUMENT | IN_MESSAGE),
+    FIELD(device_queue_depth, OPTIONAL,
+          "The requests that the drives had in progress on average, by the kernel's count."),
     CHOICE(direction, NAMES("read", "write"), OPTIONAL, "Of an imported run's I/O."),
     FIELD(peak_rss_bytes, NULLABLE),
     FIELD(rss_growth_bytes, NULLABLE),
@@ -216,10 +311,29 @@ void run_set_case(struct run *run, const struct planned_case *planned)
     run->work = planned->work;
 }
 
+double run_share_of_rate(const struct run *run)
+{
+    if (run->bench.byte_rate)
+        return run->bytes_per_second / case_bytes_per_second(&run->bench);
+    return run->bench.rate ? run->io_operations_per_second / (double)run->bench.rate : NAN;
+}
+
+struct numbers run_costs(struct arena *arena, const struct run *run)
+{
+    if (!run->bench.duration_ns)
+        return run->samples_ns;
+    struct numbers costs = metric_samples(arena, metric_find(arena, "bandwidth"), run);
+    FOR_EACH (cost, costs)
+        *cost = 1e9 / *cost;
+    return costs;
+}
+
 void run_summarise_time(struct run *run)
 {
-    run->time_ns = stats_summarise(run->samples_ns);
-    run->margin_of_error_percent = round(stats_margin_percent(run->time_ns) * 1000) / 1000;
+    LOCAL_ARENA(arena);
+    struct summary costs = stats_summarise(run_costs(&arena, run));
+    run->time_ns = run->bench.duration_ns ? stats_summarise((struct numbers){0}) : costs;
+    run->margin_of_error_percent = round(stats_margin_percent(costs) * 1000) / 1000;
     for (const struct field *field = summary_type.fields; field->name; field++) {
         double *figure = (double *)((char *)&run->time_ns + field->offset);
         *figure = round(*figure * 1e6) / 1e6;
@@ -236,13 +350,14 @@ size_t run_sample_count(const struct run *run)
 
 void run_report_disturbance(struct arena *arena, struct run *run)
 {
-    double drift = stats_drift(run->samples_ns);
+    double drift = stats_drift(run_costs(arena, run));
     if (!isnan(drift))
         strings_add_note(
             arena, &run->warnings,
-            "the later samples took %.0f%% %s than the earlier; look for heat or another "
+            "the later samples took %.0f%% %s%s than the earlier; look for heat or another "
             "load, warm up for longer, and compare only within this job",
-            fabs(drift - 1) * 100, drift > 1 ? "longer" : "less");
+            fabs(drift - 1) * 100, drift > 1 ? "longer" : "less",
+            run->bench.duration_ns ? " for each byte" : "");
     run_report_outliers(arena, run);
     run->noise->drift_ratio = drift;
 }
@@ -251,7 +366,7 @@ void run_report_outliers(struct arena *arena, struct run *run)
 {
     if (!run->noise)
         run->noise = record_create(arena, &noise_type);
-    run->noise->outliers = stats_outliers(arena, run->samples_ns);
+    run->noise->outliers = stats_outliers(arena, run_costs(arena, run));
     if (run->noise->outliers.count)
         strings_add_note(
             arena, &run->warnings,
@@ -282,6 +397,8 @@ static bool name_has(const struct run *run, const char *part)
 
 enum io_direction run_direction(const struct run *run)
 {
+    if (run->bench.read_percent)
+        return run->bench.read_percent < 100 ? IO_BOTH : IO_READ;
     /* Only a case that writes has `fsync`, and only one that reads or writes has `buffer`. */
     if (!run->source)
         return run->bench.fsync ? IO_WRITE : run->bench.buffer ? IO_READ : IO_UNKNOWN;

@@ -1,13 +1,16 @@
 /* Cases, which say what to measure, and runs, which hold the results. */
 #pragma once
 
+#include "model/latency.h"
 #include "model/project.h"
+#include "model/timeline.h"
 #include "stats/stats.h"
 
 /* In each of these enums, 0 means that the setting does not apply to the case. */
 enum cache_mode { CACHE_WARM = 1, CACHE_COLD, CACHE_DIRECT };
 enum access_order { ACCESS_SEQUENTIAL = 1, ACCESS_RANDOM };
 enum fsync_mode { FSYNC_NONE = 1, FSYNC_FILE, FSYNC_CHUNK };
+enum sync_call { SYNC_FSYNC = 1, SYNC_FDATASYNC, SYNC_O_DSYNC, SYNC_O_SYNC };
 enum buffer_mode { BUFFER_KEEP = 1, BUFFER_FREE, BUFFER_CONCAT, BUFFER_CONCAT_FREE, BUFFER_REUSE };
 enum encoding { ENCODING_NONE = 1, ENCODING_UTF8 };
 /* The words that some settings take in place of a number. The number is then 0. */
@@ -34,6 +37,17 @@ struct bench_case {
     int64_t buffer_offset;
     int64_t warmup_iterations;
     int64_t warmup_ns;
+    int64_t duration_ns;
+    int64_t max_passes;
+    int64_t read_percent;
+    int64_t submitters;
+    int64_t sync_every;
+    int64_t rate;          /* in chunks a second */
+    const char *byte_rate; /* or else as text, such as "100MiB/s" */
+    struct map chunk_mix;
+    const char *distribution;
+    const char *alongside;
+    enum sync_call sync_call;
     enum concurrency_word concurrency_word;
     enum pool_word pool_word;
     enum chunk_word chunk_word;
@@ -42,6 +56,9 @@ struct bench_case {
     enum buffer_mode buffer;
     enum encoding encoding;
     enum cache_mode cache;
+    bool overwrite;
+    bool preallocate;
+    bool steady_state;
     bool huge_pages;
     bool latency;
 };
@@ -58,6 +75,16 @@ struct file_totals case_file_totals(const struct bench_case *bench);
 /* The largest buffer that a case which reads or writes those files needs. */
 int64_t case_largest_buffer(const struct bench_case *bench);
 
+/* The time that a timed sample and its ramp must take. 0 for fixed work. */
+int64_t case_planned_duration(const struct bench_case *bench);
+bool case_has_rate(const struct bench_case *bench);
+/* Of a `rate` that is given in bytes; otherwise 0. */
+double case_bytes_per_second(const struct bench_case *bench);
+/* Whether a round of its files moves every chunk exactly once. */
+bool case_takes_each_once(const struct bench_case *bench);
+/* Whether writes wait for the disk before a file's end. */
+bool case_syncs_chunks(const struct bench_case *bench);
+
 /* A case of a job, with its names. */
 struct planned_case {
     struct bench_case bench;
@@ -70,6 +97,12 @@ struct planned_case {
     const char *title;
 };
 DEFINE_LIST(planned_cases, struct planned_case);
+
+/* The most cases that run at once through `alongside`. */
+#define MAX_CASES_AT_ONCE 16
+/* The positions of the cases that run throughout this one's samples: the one that it names, the one
+ * that this names in turn, and so on until a case comes again. */
+struct integers cases_alongside(struct arena *arena, struct planned_cases cases, size_t position);
 
 enum run_state {
     RUN_UNFINISHED, /* only while the runner has it */
@@ -99,7 +132,7 @@ struct run_noise {
     struct integers outliers;
 };
 
-enum io_direction { IO_UNKNOWN, IO_READ, IO_WRITE };
+enum io_direction { IO_UNKNOWN, IO_READ, IO_WRITE, IO_BOTH };
 enum better { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER };
 
 /* What a tool says about one of its counters. */
@@ -126,6 +159,24 @@ struct dropped_samples {
     int64_t count;
     struct estimates metrics; /* those that came from the samples */
 };
+
+/* SNIA's rule looks at so many rounds, and gives up after so many. */
+enum { STEADY_ROUNDS = 5, MAX_STEADY_ROUNDS = 25 };
+
+struct steady_state {
+    bool reached;
+    int64_t rounds;
+};
+
+/* One machine's part in a sample that a group took together. */
+struct group_sample {
+    double late_ns;        /* after the moment that the hub set */
+    double uncertainty_ns; /* of that moment on this machine's clock */
+    double elapsed_ns;
+    struct figures counts; /* io_bytes, io_operations and the same by direction, in all */
+    struct histograms latencies;
+};
+DEFINE_LIST(group_samples, struct group_sample);
 
 /* All the samples of one case in one job. run.c says what each field means. A figure that is not
  * known is NaN. */
@@ -163,6 +214,15 @@ struct run {
     double io_operations_per_second;
     struct figures latency_ns;
     struct figures sync_latency_ns;
+    struct figures read_latency_ns;
+    struct figures write_latency_ns;
+    struct latency_bins latency_distribution;
+    struct latency_bins sync_latency_distribution;
+    struct timeline *timeline;
+    struct cliff *cliff;
+    struct steady_state *steady_state;
+    struct group_samples group_samples;
+    double device_queue_depth;
     enum io_direction direction;
     double peak_rss_bytes;
     double rss_growth_bytes;
@@ -195,7 +255,12 @@ void run_report_outliers(struct arena *arena, struct run *run);
 size_t run_sample_count(const struct run *run);
 /* Puts what the samples say of each metric in their place. Does nothing to a run without any. */
 void run_drop_samples(struct arena *arena, struct run *run);
-/* Which way it moves data, if it moves it one way only. */
+/* What it reached of the `rate` of its case, or NaN. From RATE_KEPT_UP on, it kept up. */
+double run_share_of_rate(const struct run *run);
+#define RATE_KEPT_UP 0.99
+/* What each sample cost: its time, or for timed work the time that a byte took. */
+struct numbers run_costs(struct arena *arena, const struct run *run);
+/* Which way it moves data. */
 enum io_direction run_direction(const struct run *run);
 /* Whether it is a point of its series: done, undisturbed, and in the cache state it asked for. */
 bool run_is_usable(const struct run *run);

@@ -39,6 +39,13 @@ struct sample_request {
     int64_t iterations;
     int64_t min_duration_ns;
     bool pause;
+    bool load;
+    bool writes;      /* of a load */
+    bool in_place;    /* it writes into files that exist */
+    bool any_content; /* the files are not ours, so reads are checked against plain ones */
+    int64_t timeline_points;
+    bool in_background;    /* it says when it begins, and goes on until it gets a line */
+    struct strings drives; /* whose queues it watches */
 };
 
 /* The counts are totals over the timed iterations. What a worker cannot tell is NONE or NaN. */
@@ -56,8 +63,10 @@ struct sample {
     double rss_growth_bytes;
     double concurrency_reached;
     double written_resident_fraction; /* in the page cache after a checked direct write */
-    struct value latency_histogram;   /* a list of [nanoseconds, chunks] */
-    struct value sync_latency_histogram;
+    double warmup_bytes;
+    double device_queue_ns; /* as drive_queued_ns() counts */
+    struct histograms latencies;
+    struct timeline *timeline;
     struct map chosen;
     struct strings warnings;
 };

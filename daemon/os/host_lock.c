@@ -1,4 +1,7 @@
+#include "base/units.h"
 #include "os/os.h"
+
+#include <stdlib.h>
 
 /* Opened anew for each use, because a clean-up of the directory may remove the files. */
 static int open_lock(const char *path, const char *suffix)
@@ -24,6 +27,28 @@ int host_lock_for_job(const char *path, bool exclusive, const struct cancel_toke
     int fd = gate < 0 ? -1 : take(path, "job", exclusive, cancel);
     files_close(&gate);
     return fd;
+}
+
+/* Ids have 60 random bits, in digits and small letters. Nine of those tell groups apart. */
+static int64_t byte_of_group(const char *group_id)
+{
+    return strtoll(short_printf("%.9s", group_id).text, NULL, 36);
+}
+
+int host_lock_share_with_group(const char *path, const char *group_id)
+{
+    int fd = open_lock(path, "group");
+    if (fd >= 0 && files_try_lock_byte(fd, byte_of_group(group_id), false))
+        files_close(&fd);
+    return fd;
+}
+
+bool host_lock_is_held_by_group(const char *path, const char *group_id)
+{
+    int fd = open_lock(path, "group");
+    bool held = fd >= 0 && files_byte_is_locked(fd, byte_of_group(group_id));
+    files_close(&fd);
+    return held;
 }
 
 bool host_lock_between_jobs(const char *path, int *fd)

@@ -103,6 +103,10 @@ bool files_byte_is_locked(int fd, int64_t byte);
 extern const char host_lock_default_path[];
 /* For a whole job. Returns the descriptor, or -1. */
 int host_lock_for_job(const char *path, bool exclusive, const struct cancel_token *cancel);
+/* The machines of a group may share a host. The first to get its lock says so for the others, until
+ * it closes the descriptor that it gets here. */
+int host_lock_share_with_group(const char *path, const char *group_id);
+bool host_lock_is_held_by_group(const char *path, const char *group_id);
 /* Keeps exclusive jobs from starting, without waiting. False while one runs or is about to. Close
  * *fd afterwards. */
 bool host_lock_between_jobs(const char *path, int *fd);
@@ -132,6 +136,53 @@ void files_reserve_space(int fd, int64_t size);
 void files_start_writeback(int fd, int64_t offset, int64_t length);
 /* Fails only on a write error, which a later fsync would not report again. */
 int files_await_writeback(int fd, int64_t offset, int64_t length);
+
+/* Asynchronous I/O, on a queue that belongs to one thread and lasts as long as the process. */
+
+enum call_kind { CALL_READ, CALL_WRITE, CALL_FSYNC, CALL_FDATASYNC };
+
+struct aio_call {
+    enum call_kind kind;
+    int fd;
+    char *data; /* these three are zero for a sync */
+    int64_t length;
+    int64_t offset;
+    int64_t tag;
+};
+
+struct aio_end {
+    int64_t tag;
+    int64_t result; /* a count, or a negative errno */
+};
+
+/* Fails where the system has none. */
+int aio_check(void);
+/* For so many calls in progress. NULL with errno set on failure. */
+struct aio_queue *aio_queue_create(int64_t depth);
+void aio_queue_add(struct aio_queue *queue, struct aio_call call);
+/* Sends what was added, and waits up to `wait_ns` for a call to end; INT64_MAX is for ever. Returns
+ * how many have ended, or a negative errno. */
+int64_t aio_queue_finish(struct aio_queue *queue, int64_t wait_ns, struct aio_end *ends);
+
+/* Block devices. */
+
+struct block_device {
+    int fd;
+    const char *path; /* without symbolic links */
+    int64_t size;
+    int64_t block_size;
+};
+
+bool device_is_block(const char *path);
+/* Opens it for reading. A `claim` fails with EBUSY when the device is mounted, is part of a volume
+ * or is claimed already, and prevents all that until it is closed. */
+int device_open(struct arena *arena, const char *path, bool claim, struct block_device *device);
+/* These two give words that follow the device's name, or NULL when they find nothing. The first
+ * looks for signatures and partition tables, and the second for users that make no claim. */
+const char *device_find_content(struct arena *arena, const struct block_device *device);
+const char *device_find_user(struct arena *arena, const struct block_device *device);
+/* The time that requests have spent at this drive since boot, all added up, or -1. */
+int64_t drive_queued_ns(const char *name);
 
 /* Sockets. */
 
@@ -291,18 +342,25 @@ struct machine_info {
 struct drive {
     const char *name;
     const char *model;
+    const char *firmware;
+    const char *scheduler;
+    const char *write_cache;
     bool uses_memory; /* a RAM disk, or a loop device that goes through the page cache */
 };
 DEFINE_LIST(drives, struct drive);
 
-/* What lies under a directory. */
+/* What lies under a directory, or under a block device. */
 struct disk_info {
     const char *mount;
     const char *file_system;
     const char *device;
     const char *mount_options;
     struct drives drives; /* through partitions, volumes, RAID and btrfs; empty if unknown */
-    const char *model;    /* the distinct models of those */
+    const char *model;    /* these four join the distinct values of those */
+    const char *firmware;
+    const char *scheduler;
+    const char *write_cache;
+    double device_bytes; /* of a block device; otherwise NaN */
     bool remote; /* the data is served from elsewhere, where it may be cached out of our sight */
     bool in_memory;
     const char *own_cache; /* names what it uses in place of the page cache, or NULL */

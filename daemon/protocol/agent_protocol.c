@@ -61,6 +61,15 @@ RECORD_TYPE(poll_answer_type, NULL, NULL) = {
     NESTED(common, FIELD_EMBEDDED, hub_answer_type, 0),
     {0},
 };
+#undef RECORD
+
+#define RECORD struct meet_answer
+RECORD_TYPE(meet_answer_type, NULL, NULL) = {
+    FIELD(now_ns, 0),
+    NESTED(start, FIELD_RECORD, group_start_type, 0),
+    NESTED(common, FIELD_EMBEDDED, hub_answer_type, 0),
+    {0},
+};
 
 char *message_format(struct arena *arena, const struct record_type *type, const void *record)
 {

@@ -51,8 +51,15 @@ struct poll_answer {
     struct orders orders;
 };
 
+/* The answer to a `struct arrival`. */
+struct meet_answer {
+    struct hub_answer common;
+    int64_t now_ns;           /* by the hub's steady clock, as the start is */
+    struct group_start start; /* its time is 0 when the agent is to ask again */
+};
+
 extern const struct record_type join_request_type, holding_request_type, progress_request_type,
-    hub_answer_type, join_answer_type, poll_answer_type;
+    hub_answer_type, join_answer_type, poll_answer_type, meet_answer_type;
 
 char *message_format(struct arena *arena, const struct record_type *type, const void *record);
 /* Reads a message from a file of any size. Gives its text too, or NULL when it is not JSON. */

@@ -7,20 +7,23 @@
 
 void admission_fini(struct admission *admission)
 {
-    FOR_EACH (target, admission->targets)
+    FOR_EACH (target, admission->targets) {
         file_cache_close(target->file_cache);
+        files_close(&target->device.fd);
+    }
 }
 
-static struct file_cache *open_target(struct admission *admission, const char *name,
-                                      struct error *error)
+static struct open_target *open_target(struct admission *admission, const char *name,
+                                       struct error *error)
 {
     FOR_EACH (target, admission->targets)
         if (string_is(target->name, name))
-            return target->file_cache;
-    struct file_cache *file_cache = host_open_target(admission->host, name, error);
-    if (file_cache)
-        LIST_ADD(admission->arena, &admission->targets, {name, file_cache});
-    return file_cache;
+            return target;
+    struct open_target target = {name, .device.fd = -1};
+    if (!device_is_block(map_get_text(admission->host->targets, name)) &&
+        !(target.file_cache = host_open_target(admission->host, name, error)))
+        return NULL;
+    return LIST_ADD(admission->arena, &admission->targets, target);
 }
 
 static int check_alignment(const char *setting, int64_t value, int64_t alignment,
@@ -66,8 +69,7 @@ static int check_memory(const struct admission *admission, const struct bench_ca
 static int64_t least_output(const struct job_settings *settings, const struct bench_case *bench,
                             int64_t per_iteration)
 {
-    int64_t samples =
-        settings->samples_word == SAMPLES_AUTO ? RUNNER_MIN_ROUNDS : settings->samples;
+    int64_t samples = settings->samples_word == SAMPLES_AUTO ? MIN_AUTO_SAMPLES : settings->samples;
     return saturating_product(per_iteration, 1 + samples * (bench->warmup_iterations + 1));
 }
 
@@ -78,6 +80,14 @@ static int check_write_limit(const struct admission *admission, const struct ben
     int64_t limit = admission->host->write_limit_bytes;
     if (limit == NONE)
         return 0;
+    if (output && bench->duration_ns && !case_has_rate(bench))
+        return error_at(error, ERROR_INVALID, "duration",
+                        "this machine has a --write-limit, and nobody can tell what a sample of "
+                        "some duration writes; add a rate, or leave duration out");
+    if (bench->alongside)
+        return error_at(error, ERROR_INVALID, "alongside",
+                        "this machine has a --write-limit, and does not count what a case in the "
+                        "background writes; leave alongside out");
     if (output && bench->warmup_ns)
         return error_at(error, ERROR_INVALID, "warmup",
                         "this machine has a --write-limit, and nobody can tell what a warm-up of "
@@ -109,18 +119,40 @@ static int reserve(struct admission *admission, const struct bench_case *bench,
 {
     struct file_cache *cache = prepared->file_cache;
     const struct file_sets *sets = &prepared->dataset.needed;
-    struct workload_needs needs =
-        prepared->workload->estimate(bench, case_traits(bench), prepared->dataset.totals);
-    int64_t test_files = file_cache_bytes_with(cache, sets) - cache->needed_bytes;
+    struct workload_needs needs = prepared->workload->estimate(
+        bench, case_traits(bench) | (prepared->is_load ? TRAIT_LOAD : 0), prepared->dataset.totals);
+    int64_t test_files = cache ? file_cache_bytes_with(cache, sets) - cache->needed_bytes : 0;
     int64_t output = least_output(admission->settings, bench, needs.output_bytes);
-    if (file_cache_check_room(cache, sets, needs.output_space, error) ||
+    if ((cache && file_cache_check_room(cache, sets, needs.output_space, error)) ||
         check_memory(admission, bench, prepared, needs.memory_bytes, error) ||
         check_write_limit(admission, bench, test_files, output, error))
         return *error->field ? -1 : error_name_field(error, size_setting(bench));
-    file_cache_reserve(cache, sets, needs.output_space);
+    if (cache)
+        file_cache_reserve(cache, sets, needs.output_space);
     prepared->output_bytes = needs.output_bytes;
     admission->test_file_bytes += test_files;
     admission->output_bytes = saturating_sum(admission->output_bytes, output);
+    return 0;
+}
+
+static int open_files(struct admission *admission, struct open_target *target,
+                      const struct bench_case *bench, struct prepared_case *prepared,
+                      struct error *error)
+{
+    struct file_cache *cache = prepared->file_cache = target->file_cache;
+    struct dataset *dataset = &prepared->dataset;
+    prepared->disk = disk_describe(admission->arena, cache->path);
+    if (bench->cache == CACHE_DIRECT)
+        prepared->alignment = disk_direct_alignment(cache->lock_fd);
+    if (!prepared->alignment)
+        return error_at(error, ERROR_INVALID, "cache",
+                        "the target's file system has no direct I/O, as with ext4's data=journal, "
+                        "and would use the page cache; choose another cache or target");
+    if (dataset_init(admission->arena, dataset, bench, cache, &admission->corpora, error))
+        return -1;
+    prepared->is_load = case_traits(bench) & TRAIT_LOAD;
+    prepared->writes_output =
+        dataset->made_by_case || dataset->changed_by_case || prepared->workload->check_output;
     return 0;
 }
 
@@ -145,20 +177,10 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
         return error_at(error, ERROR_INVALID, "target", "this machine has no target named %s",
                         bench->target);
 
-    struct file_cache *cache = prepared->file_cache = open_target(admission, bench->target, error);
-    if (!cache)
+    struct open_target *target = open_target(admission, bench->target, error);
+    if (!target || (target->file_cache ? open_files : admission_open_device)(
+                       admission, target, bench, prepared, error))
         return -1;
-    struct dataset *dataset = &prepared->dataset;
-    prepared->disk = disk_describe(admission->arena, cache->path);
-    if (bench->cache == CACHE_DIRECT)
-        prepared->alignment = disk_direct_alignment(cache->lock_fd);
-    if (!prepared->alignment)
-        return error_at(error, ERROR_INVALID, "cache",
-                        "the target's file system has no direct I/O, as with ext4's data=journal, "
-                        "and would use the page cache; choose another cache or target");
-    if (dataset_init(admission->arena, dataset, bench, cache, &admission->corpora, error))
-        return -1;
-    prepared->writes_output = dataset->made_by_case || prepared->workload->check_output;
     if (check_alignment("chunk_size", bench->chunk_size, prepared->alignment, error) ||
         check_alignment("buffer_offset", bench->buffer_offset, prepared->alignment, error) ||
         check_huge_pages(bench, error))

@@ -2,6 +2,7 @@
 
 #include "runner/monitor.h"
 #include "runner/probes.h"
+#include "spec/settings.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -22,8 +23,17 @@ PRIVATE_RECORD_TYPE(machine_info_type, NULL, NULL) = {
 
 #define RECORD struct disk_info
 PRIVATE_RECORD_TYPE(disk_info_type, NULL, NULL) = {
-    FIELD(mount, NULLABLE),         FIELD(file_system, NULLABLE), FIELD(device, NULLABLE),
-    FIELD(mount_options, NULLABLE), FIELD(model, NULLABLE),       {0},
+    FIELD(mount, NULLABLE),
+    FIELD(file_system, NULLABLE),
+    FIELD(device, NULLABLE),
+    FIELD(mount_options, NULLABLE),
+    FIELD(model, NULLABLE),
+    FIELD(firmware, NULLABLE),
+    FIELD(scheduler, NULLABLE),
+    FIELD(write_cache, NULLABLE),
+    FIELD(device_bytes, OPTIONAL),
+    FIELD(remote, OPTIONAL),
+    {0},
 };
 
 struct map host_describe_machine(struct arena *arena)
@@ -44,6 +54,10 @@ struct offers host_names(struct arena *arena, const struct host *host)
                            .corpora = strings_from_words(arena, SITE_CORPUS)};
     FOR_EACH (corpus, host->corpora)
         LIST_ADD(arena, &names.corpora, corpus->name);
+    for (const struct setting *setting = case_settings(); setting->name; setting++)
+        if (setting->optional)
+            LIST_ADD(arena, &names.settings, setting->name);
+    LIST_ADD(arena, &names.settings, "together");
     return names;
 }
 
@@ -91,7 +105,8 @@ struct file_cache *host_open_target(const struct host *host, const char *name, s
 
 int host_init(struct host *host, const struct host_options *options, struct error *error)
 {
-    *host = (struct host){.corpora = options->corpora,
+    *host = (struct host){.erasable = options->erasable,
+                          .corpora = options->corpora,
                           .quota_bytes = options->quota_bytes,
                           .write_limit_bytes = options->write_limit_bytes,
                           .lock_path = options->lock_path};

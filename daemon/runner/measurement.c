@@ -7,7 +7,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MAX_RETAKES = 3 };
+/* The kernel counts the time at a drive in whole milliseconds. */
+#define SHORTEST_FOR_QUEUE_DEPTH (50 * MILLISECOND)
 
 /* The sample figures that are neither counters nor latencies. The run has its own fields for their
  * medians. */
@@ -70,45 +71,10 @@ static void add_figure(struct measurement *measurement, const char *name, double
     sample_figures_add(measurement->arena, &measurement->run->sample_figures, name, value);
 }
 
-/* Empty for NULL. */
-static struct figures percentiles_of(struct arena *arena, const struct histogram *histogram)
-{
-    static const struct figure shares[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
-                                           {"p99", 0.99}, {"p999", 0.999}, {"p9999", 0.9999},
-                                           {"max", 1}};
-    struct figures figures = {0};
-    if (!histogram)
-        return figures;
-    for (size_t i = 0; i < COUNT_OF(shares); i++)
-        LIST_ADD(arena, &figures, {shares[i].name, histogram_quantile(histogram, shares[i].value)});
-    LIST_ADD(arena, &figures, {"mean", round(histogram_mean(histogram))});
-    return figures;
-}
-
-/* Each sample keeps its own percentiles, which is what gives them an interval. */
-static void add_latencies(struct measurement *measurement, const char *kind, struct value pairs,
-                          struct histogram **pooled)
-{
-    if (!pairs.kind)
-        return;
-    LOCAL_ARENA(scratch);
-    struct histogram *own = ARENA_NEW(&scratch, struct histogram, 1);
-    histogram_add_pairs(own, pairs);
-    struct figures percentiles = percentiles_of(&scratch, own);
-    FOR_EACH (percentile, percentiles) {
-        const struct metric *metric =
-            metric_find(&scratch, arena_printf(&scratch, "%s_%s", kind, percentile->name));
-        if (metric)
-            add_figure(measurement, metric->figure, percentile->value);
-    }
-    *pooled = *pooled ? *pooled : ARENA_NEW(measurement->arena, struct histogram, 1);
-    histogram_merge(*pooled, own);
-}
-
 static bool is_counter(const char *figure)
 {
     for (const struct metric *metric = metric_table; metric->name; metric++)
-        if (metric->percentile && string_is(metric->figure, figure))
+        if (metric->percentile && string_is(short_printf("%s_ns", metric->name).text, figure))
             return false;
     return choice_find(other_figures, figure) < 0;
 }
@@ -119,113 +85,25 @@ static bool is_meaningful(const struct measurement *measurement, const char *cou
            !string_is(counter, "storage_read_bytes");
 }
 
-/* A local file system makes each direct write that extends a file wait for the one before. Random
- * writes mostly fill holes, but ext4 holds the file's lock until a blocking one has ended. */
-static bool may_be_serialised(const struct measurement *measurement)
+/* A group's totals are worked out from these. */
+static void add_group_sample(struct measurement *measurement, const struct sample *sample,
+                             struct observations seen)
 {
-    const struct bench_case *bench = &measurement->run->bench;
-    const struct prepared_case *prepared = &measurement->prepared;
-    unsigned traits = case_traits(bench);
-    bool shares_files = traits & TRAIT_SPLITS_FILES && bench->concurrency != 1 &&
-                        bench->chunk_size && bench->chunk_size < prepared->dataset.totals.largest;
-    return shares_files && prepared->dataset.made_by_case && bench->cache == CACHE_DIRECT &&
-           !prepared->disk.remote && !(traits & TRAIT_QUEUES && bench->access == ACCESS_RANDOM);
+    struct arena *arena = measurement->arena;
+    struct group_sample part = {seen.late_ns, seen.uncertainty_ns, sample->elapsed_ns,
+                                .latencies = *(struct histograms *)record_copy(
+                                    arena, &histograms_type, &sample->latencies)};
+    figures_set(arena, &part.counts, "io_bytes", (double)sample->bytes);
+    FOR_EACH (counter, sample->counters)
+        if (string_ends_with(counter->name, "io_bytes") ||
+            string_ends_with(counter->name, "io_operations"))
+            figures_set(arena, &part.counts, arena_strdup(arena, counter->name), counter->value);
+    LIST_ADD(arena, &measurement->run->group_samples, part);
 }
 
-static const char *why_missed(const struct measurement *measurement)
+static void record_sample(struct measurement *measurement, const struct sample *sample,
+                          struct observations seen)
 {
-    const struct disk_info *disk = &measurement->prepared.disk;
-    if (disk->in_memory)
-        return "The target is held in memory; choose one on a disk";
-    if (measurement->run->bench.cache == CACHE_WARM)
-        return "Something evicted them; use less data or an idle machine";
-    if (disk->own_cache)
-        return arena_printf(measurement->arena, "The rest came from %s, or was compressed",
-                            disk->own_cache);
-    if (measurement->run->bench.cache == CACHE_DIRECT)
-        return "The file system compresses them, has a cache of its own or ignores direct I/O, as "
-               "btrfs does unless buffer is \"reuse\"";
-    return "The file system compresses them or has a cache of its own, or another process uses "
-           "them";
-}
-
-static enum cache_verdict judge_reading(struct measurement *measurement,
-                                        struct cache_evidence evidence)
-{
-    enum cache_mode mode = measurement->run->bench.cache;
-    enum cache_verdict verdict = page_cache_judge(mode, evidence);
-    if (verdict == CACHE_MISSED && measurement->cache_verdict != CACHE_MISSED)
-        WARN(measurement,
-             "cache \"%s\" was not achieved, so the run stays out of history: a sample read %s "
-             "from storage for %s of files. %s",
-             cache_mode_names[mode], units_size(evidence.storage_bytes).text,
-             units_size(evidence.file_bytes).text, why_missed(measurement));
-    return verdict;
-}
-
-static enum cache_verdict judge_writing(struct measurement *measurement,
-                                        struct cache_evidence evidence)
-{
-    const struct bench_case *bench = &measurement->run->bench;
-    bool direct = bench->cache == CACHE_DIRECT;
-    enum cache_verdict verdict = direct ? page_cache_judge(CACHE_DIRECT, evidence) : CACHE_UNKNOWN;
-    if (verdict == CACHE_MISSED)
-        WARN(measurement, "cache \"direct\" was not achieved, so the run stays out of history: %s",
-             evidence.resident_fraction > 0 && !evidence.in_memory
-                 ? "the file system wrote through the page cache"
-                 : "the data did not all go to a disk");
-    else if (evidence.in_memory && bench->fsync != FSYNC_NONE)
-        WARN(measurement, "the target is held in memory, so fsync does nothing");
-    else if (!direct && !evidence.in_memory && bench->fsync == FSYNC_NONE)
-        WARN(measurement, "without fsync this times the page cache, and not the disk");
-    return verdict;
-}
-
-static struct cache_evidence evidence_of(const struct measurement *measurement,
-                                         const struct sample *sample, double resident_fraction)
-{
-    const struct prepared_case *prepared = &measurement->prepared;
-    bool writes = prepared->dataset.made_by_case;
-    const char *counter = writes ? "storage_write_bytes" : "storage_read_bytes";
-    /* Only the first pass over a file reads it from storage, but every pass writes. */
-    int64_t passes = writes ? measurement->run->bench.passes : 1;
-    if (writes)
-        resident_fraction =
-            measurement->check ? measurement->check->written_resident_fraction : NAN;
-    /* A cache of the file system's own is not the page cache, and writes into it count as stored.
-     */
-    bool uncounted = writes ? prepared->disk.own_cache != NULL : prepared->disk.hides_cache_hits;
-    double stored = uncounted ? NAN : figures_get(sample->counters, counter);
-    return (struct cache_evidence){
-        .resident_fraction = prepared->disk.own_cache ? NAN : resident_fraction,
-        .storage_bytes = stored / (double)sample->iterations,
-        .file_bytes = (double)(prepared->dataset.totals.bytes * passes),
-        .remote = prepared->disk.remote,
-        .in_memory = prepared->disk.in_memory,
-        .writes = writes,
-    };
-}
-
-/* A kernel may reclaim idle pages at any moment, of the files or of the worker's own program. One
- * such accident should not cost the whole run its place in history. */
-bool measurement_wants_retake(struct measurement *measurement, const struct sample *sample,
-                              double resident_fraction)
-{
-    struct run_cache *cache = &measurement->run->cache;
-    if (measurement->run->bench.cache != CACHE_WARM || measurement->prepared.dataset.made_by_case ||
-        cache->retaken_samples == MAX_RETAKES ||
-        page_cache_judge(CACHE_WARM, evidence_of(measurement, sample, resident_fraction)) !=
-            CACHE_MISSED)
-        return false;
-    cache->retaken_samples = larger(0, cache->retaken_samples) + 1;
-    return true;
-}
-
-void measurement_add_sample(struct measurement *measurement, const struct sample *sample,
-                            struct observations seen)
-{
-    if (!accounts_for_work(measurement, sample, larger(1, sample->iterations)))
-        return;
     const struct disk_info *disk = &measurement->prepared.disk;
     double iterations = (double)sample->iterations;
     LIST_ADD(measurement->arena, &measurement->run->samples_ns,
@@ -237,27 +115,76 @@ void measurement_add_sample(struct measurement *measurement, const struct sample
     add_figure(measurement, "peak_rss_bytes", sample->peak_rss_bytes);
     add_figure(measurement, "rss_growth_bytes", sample->rss_growth_bytes);
     add_figure(measurement, "concurrency_reached",
-               may_be_serialised(measurement) ? NAN : sample->concurrency_reached);
+               measurement_may_be_serialised(measurement) ? NAN : sample->concurrency_reached);
     add_figure(measurement, "output_bytes", seen.output_bytes);
     noise_add_sample(measurement, seen.noise);
     add_figure(measurement, "resident_fraction", disk->own_cache ? NAN : seen.resident_fraction);
+    add_figure(measurement, "alongside_bytes_per_second", round(seen.alongside_bytes_per_second));
+    latency_pool_add(measurement->arena, &measurement->latencies, measurement->run,
+                     &sample->latencies, 1);
+    measurement->device_queue_ns += sample->device_queue_ns;
+    measurement->elapsed_ns += sample->elapsed_ns;
+    if (!isnan(seen.late_ns))
+        add_group_sample(measurement, sample, seen);
+    cache_check_add_sample(measurement, sample, seen.resident_fraction);
+}
 
-    add_latencies(measurement, "latency", sample->latency_histogram, &measurement->latencies);
-    add_latencies(measurement, "sync_latency", sample->sync_latency_histogram,
-                  &measurement->sync_latencies);
-    if (!measurement->run->bench.cache)
+static struct rounds last_rounds(const struct measurement *measurement)
+{
+    struct rounds all = measurement->rounds;
+    size_t earlier = all.count > STEADY_ROUNDS ? all.count - STEADY_ROUNDS : 0;
+    return earlier ? (struct rounds){.items = all.items + earlier, .count = STEADY_ROUNDS} : all;
+}
+
+/* Which rounds are the samples is known only at the end. */
+static void add_round(struct measurement *measurement, const struct sample *sample,
+                      struct observations seen)
+{
+    struct arena *arena = measurement->arena;
+    LIST_ADD(arena, &measurement->rounds, {record_copy(arena, &sample_type, sample), seen});
+    struct rounds last = last_rounds(measurement);
+    struct numbers rates = {0};
+    FOR_EACH (each, last)
+        LIST_ADD(arena, &rates, (double)each->sample->bytes / each->sample->elapsed_ns);
+    struct steady_state *state = measurement->run->steady_state =
+        ARENA_NEW(arena, struct steady_state, 1);
+    state->reached = last.count == STEADY_ROUNDS && stats_is_steady(rates);
+    state->rounds = (int64_t)measurement->rounds.count;
+    if (state->reached || state->rounds == MAX_STEADY_ROUNDS)
+        measurement_end(measurement, RUN_DONE, NULL);
+}
+
+void measurement_add_sample(struct measurement *measurement, const struct sample *sample,
+                            struct observations seen)
+{
+    if (!accounts_for_work(measurement, sample, larger(1, sample->iterations)))
         return;
-    enum cache_verdict verdict =
-        (measurement->prepared.dataset.made_by_case ? judge_writing : judge_reading)(
-            measurement, evidence_of(measurement, sample, seen.resident_fraction));
-    if (verdict < measurement->cache_verdict)
-        measurement->cache_verdict = verdict;
+    timeline_append(measurement->arena, &measurement->run->timeline, sample->timeline);
+    LIST_ADD(measurement->arena, &measurement->ramp_bytes, fmax(0, sample->warmup_bytes));
+    (measurement->run->bench.steady_state ? add_round : record_sample)(measurement, sample, seen);
+}
+
+int64_t measurement_count_samples(const struct measurement *measurement)
+{
+    return (int64_t)(measurement->rounds.count + measurement->run->samples_ns.count);
 }
 
 static double median_of(const struct run *run, const char *name)
 {
     const struct sample_figure *figure = sample_figures_find(run->sample_figures, name);
     return figure ? stats_median(figure->values) : NAN;
+}
+
+/* A load's samples each move their own amount, so its rates are those of the samples. */
+static void summarise_load(struct run *run)
+{
+    LOCAL_ARENA(arena);
+    run->bytes = round(median_of(run, "io_bytes"));
+    run->bytes_per_second = round(metric_median(metric_find(&arena, "bandwidth"), run));
+    run->io_operations_per_second = metric_median(metric_find(&arena, "iops"), run);
+    if (run->bench.duration_ns)
+        run->operations = run->operations_per_second = run->iterations_per_second =
+            run->output_bytes = NAN;
 }
 
 static void summarise(const struct measurement *measurement, const struct sample *check)
@@ -277,8 +204,15 @@ static void summarise(const struct measurement *measurement, const struct sample
     run->concurrency_reached = median_of(run, "concurrency_reached");
     run->output_bytes = median_of(run, "output_bytes");
     run_summarise_time(run);
-    run->latency_ns = percentiles_of(measurement->arena, measurement->latencies);
-    run->sync_latency_ns = percentiles_of(measurement->arena, measurement->sync_latencies);
+    latency_pool_report(measurement->arena, &measurement->latencies, run);
+    if (case_traits(&run->bench) & TRAIT_LOAD)
+        summarise_load(run);
+    if (run->timeline)
+        run->cliff = timeline_find_cliff(measurement->arena, run->timeline,
+                                         stats_median(measurement->ramp_bytes));
+    if (measurement->elapsed_ns >= SHORTEST_FOR_QUEUE_DEPTH)
+        run->device_queue_depth =
+            to_thousandths(measurement->device_queue_ns / measurement->elapsed_ns);
     if (!run->samples_ns.count)
         return;
 
@@ -297,46 +231,6 @@ static void summarise(const struct measurement *measurement, const struct sample
     run->cache.storage_read_bytes = figures_get(run->counters, "storage_read_bytes");
 }
 
-static void warn_of_settings(const struct measurement *measurement)
-{
-    const struct bench_case *bench = &measurement->run->bench;
-    if (measurement->run->shared)
-        WARN(measurement, "the job was not exclusive, so other jobs may have slowed it; the run "
-                          "stays out of history");
-    if (bench->cache == CACHE_COLD && bench->passes > 1)
-        WARN(measurement, "only the first pass is cold; use copies instead of passes");
-    if (may_be_serialised(measurement))
-        WARN(
-            measurement,
-            "these direct writes extend their file, and file systems such as ext4 and XFS take "
-            "them one at a time. The disk may have seen a queue depth of 1, so concurrency_reached "
-            "is null; strategy \"tuned\" reserves the space first");
-}
-
-/* Of the caches that lie beyond the page cache. */
-static void warn_of_caches(const struct measurement *measurement)
-{
-    const struct bench_case *bench = &measurement->run->bench;
-    const struct disk_info *disk = &measurement->prepared.disk;
-    bool writes = measurement->prepared.dataset.made_by_case;
-    bool judged = bench->cache == CACHE_DIRECT || (bench->cache && !writes);
-    if (judged && disk->own_cache && (writes || disk->hides_cache_hits))
-        WARN(measurement,
-             "whether cache \"%s\" was achieved is unknown: the system does not tell what %s, "
-             "took or served",
-             cache_mode_names[bench->cache], disk->own_cache);
-    if (bench->cache == CACHE_WARM)
-        return;
-    if (disk->remote)
-        WARN(measurement, "the file server may have answered from its own cache");
-    FOR_EACH (drive, disk->drives)
-        if (bench->cache && drive->uses_memory)
-            WARN(measurement,
-                 "the device %s may have answered from memory: it is a RAM disk, or a loop device "
-                 "without --direct-io",
-                 drive->name);
-}
-
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared)
 {
     struct arena *arena = measurement->arena;
@@ -345,16 +239,19 @@ void measurement_finish(struct measurement *measurement, struct map machine, boo
     run->cache.requested = run->bench.cache;
     run->verified = check && run->state != RUN_FAILED;
     run->shared = shared;
+    struct rounds rounds = last_rounds(measurement);
+    FOR_EACH (each, rounds)
+        record_sample(measurement, each->sample, each->seen);
     if (check)
         summarise(measurement, check);
     if (run->samples_ns.count) {
-        warn_of_settings(measurement);
-        warn_of_caches(measurement);
+        warnings_report(measurement);
+        cache_check_report(measurement);
     }
     noise_report(measurement);
 
     struct value disk = {0};
-    if (measurement->prepared.file_cache) {
+    if (measurement->prepared.file_cache || measurement->prepared.on_device) {
         disk = value_of_map(host_describe_disk(arena, &measurement->prepared.disk));
         map_set(arena, &disk.map, "target", value_of_text(run->bench.target));
     }

@@ -1,14 +1,12 @@
 /* The inside of a running job. runner.c orders the samples, sampler.c takes each one in a child
- * process, and measurement.c makes a case's samples into a run, with page_cache.c and noise.c. */
+ * process, and measurement.c makes a case's samples into a run, with cache_check.c, noise.c
+ * and warnings.c. */
 #pragma once
 
 #include "runner/runner.h"
 #include "runtimes/child.h"
 
 #include <math.h>
-
-/* With `samples: auto`, whatever the budget. Fewer could give no verdict among many cases. */
-#define RUNNER_MIN_ROUNDS 10
 
 /* Of one sample. NaN where unknown. */
 struct cache_evidence {
@@ -36,6 +34,23 @@ struct noise_totals {
     int64_t throttled_samples;
 };
 
+/* What the daemon itself saw of a sample. NaN where it does not apply. */
+struct observations {
+    double resident_fraction;
+    double output_bytes;
+    double alongside_bytes_per_second;
+    double late_ns; /* these two are as in a `struct group_sample` */
+    double uncertainty_ns;
+    struct noise noise;
+};
+
+/* One round towards a steady state. */
+struct round {
+    const struct sample *sample;
+    struct observations seen;
+};
+DEFINE_LIST(rounds, struct round);
+
 /* One case while its job runs. */
 struct measurement {
     struct arena *arena;
@@ -47,8 +62,12 @@ struct measurement {
     const struct sample *check; /* the checked iteration, once it has passed */
     enum cache_verdict cache_verdict;
     struct noise_totals noise;
-    struct histogram *latencies; /* both are NULL until a sample has some */
-    struct histogram *sync_latencies;
+    struct latency_pool latencies;
+    double elapsed_ns; /* these two are sums over the samples */
+    double device_queue_ns;
+    struct numbers ramp_bytes;
+    struct rounds rounds;
+    bool left_group; /* all machines know that this case is over */
 };
 
 #define WARN(measurement, ...)                                                                     \
@@ -59,13 +78,6 @@ static inline double to_thousandths(double value)
     return round(value * 1000) / 1000;
 }
 
-/* What the daemon itself saw of a sample. NaN where it does not apply. */
-struct observations {
-    double resident_fraction;
-    double output_bytes;
-    struct noise noise;
-};
-
 void measurement_init(struct arena *arena, struct measurement *measurement, struct run *run,
                       const struct planned_case *planned);
 /* Only the first end counts. `message` may be NULL. */
@@ -74,11 +86,23 @@ void measurement_end(struct measurement *measurement, enum run_state state, cons
 void measurement_add_check(struct measurement *measurement, const struct sample *sample);
 void measurement_add_sample(struct measurement *measurement, const struct sample *sample,
                             struct observations seen);
-/* Whether to put the sample aside and take another. It counts each yes in the run. */
-bool measurement_wants_retake(struct measurement *measurement, const struct sample *sample,
-                              double resident_fraction);
+/* Rounds towards a steady state count too. */
+int64_t measurement_count_samples(const struct measurement *measurement);
 /* Works out the run's figures, warnings and conditions. `machine` describes this machine. */
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared);
+
+/* Whether to put the sample aside and take another. It counts each yes in the run. */
+bool cache_check_wants_retake(struct measurement *measurement, const struct sample *sample,
+                              double resident_fraction);
+void cache_check_add_sample(struct measurement *measurement, const struct sample *sample,
+                            double resident_fraction);
+/* Warns of the caches that lie beyond the page cache. */
+void cache_check_report(const struct measurement *measurement);
+
+/* Whether the file system may have taken the case's writes one at a time. */
+bool measurement_may_be_serialised(const struct measurement *measurement);
+/* For a run that has its figures. */
+void warnings_report(const struct measurement *measurement);
 
 /* Adds to the sample's figures what the rest of the machine did meanwhile. */
 void noise_add_sample(struct measurement *measurement, struct noise noise);
@@ -102,6 +126,7 @@ struct runner {
     int64_t written_bytes;  /* test files and output, so far */
     int64_t samples_wanted; /* with `samples: auto`, until the next look */
     int64_t writing_reported_ns;
+    int64_t group_steps;
     bool stuck; /* a worker could not be killed, so the job ends and leaves its files */
 };
 
@@ -127,8 +152,16 @@ struct runs runner_finish(struct arena *arena, struct runner *runner);
 /* The checked iteration, or one timed sample. It ends the run if the child fails, and leaves it as
  * it was if the cancel token comes due. */
 void sampler_run(struct runner *runner, struct measurement *measurement, enum request_mode mode);
+/* With `together`: waits for the other machines, and then for the moment to go on. `seen` gets how
+ * well that was met. It fails, with the run ended, when one of them cannot go on, as this one says
+ * by giving NULL. The runner must not be locked. */
+int group_meet(struct runner *runner, struct measurement *measurement, struct observations *seen);
+/* The request for one worker. */
+struct sample_request request_for_case(struct arena *arena, const struct runner *runner,
+                                       const struct measurement *measurement,
+                                       enum request_mode mode);
 /* A sample of this case repeats its iteration for at least so many nanoseconds. */
-int64_t sampler_min_duration(const struct bench_case *bench);
+int64_t request_min_duration(const struct bench_case *bench);
 /* Needs no privileges. Gives the `fraction` of pages that are resident afterwards, or NaN. */
 int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
                        const struct cancel_token *cancel, double *fraction, struct error *error);

@@ -16,6 +16,7 @@
 #define TASK_LIMIT (10 * SECOND)
 #define START_PATIENCE (3 * SECOND)
 #define WAITING_REPORT_INTERVAL (5 * SECOND)
+#define GROUP_LOOK_INTERVAL (250 * MILLISECOND)
 
 struct monitor {
     const struct host *host;
@@ -25,6 +26,7 @@ struct monitor {
     int64_t limit_ns;                  /* on the steady clock */
     const struct cancel_token *cancel; /* of a job, until it has come due */
     struct task task;
+    bool shares_lock; /* another machine of its group has taken this host's lock */
 };
 
 static int start(struct arena *arena, struct monitor *monitor, struct task_request request,
@@ -89,6 +91,7 @@ static struct task_event *follow_job(struct arena *arena, struct monitor *monito
                                      const struct cancel_token *cancel)
 {
     int quiet = -1;
+    bool sampling = false;
     for (;;) {
         LOCAL_ARENA(scratch);
         struct task_event *event = await_event(&scratch, monitor);
@@ -97,7 +100,15 @@ static struct task_event *follow_job(struct arena *arena, struct monitor *monito
             return event ? record_copy(arena, &task_event_type, event) : NULL;
         if (event->kind == TASK_PROGRESS)
             options->progress(options->context, job, event->progress);
-        if (event->kind == TASK_SAMPLE_BEGINS)
+        if (event->kind == TASK_MEET) {
+            struct arrival arrival = *event->arrival;
+            arrival.attempt =
+                (struct attempt){.id = job->attempt.id, .number = job->attempt.number};
+            struct group_start start = options->meet(options->context, &scratch, arrival, cancel);
+            task_order_start(&monitor->task, &start);
+        }
+        sampling = event->kind == TASK_SAMPLE_BEGINS || (sampling && event->kind == TASK_MEET);
+        if (sampling && !monitor->shares_lock)
             quiet = host_lock_for_sample(options->host->lock_path, cancel);
         /* The order to stop goes first, so that no sample begins without the lock. */
         if (cancel_due(monitor->cancel))
@@ -167,17 +178,28 @@ static void name_hung_mounts(struct arena *arena, const struct monitor *monitor,
             run->error = run->error ? arena_printf(arena, "%s; %s", run->error, finding) : finding;
 }
 
-/* It reports again and again, or a hub that has restarted would count the wait as running time. */
+static bool is_in_group(const struct assignment *job)
+{
+    return job->settings.together && job->parent;
+}
+
+/* It reports again and again, or a hub that has restarted would count the wait as running time. It
+ * gives up when the job's own group has the host, which would otherwise wait for itself. */
 static int await_machine(const struct slots_options *options, const struct assignment *job,
                          struct cancel_token *cancel)
 {
     struct progress waiting = runner_waiting_progress(job);
     for (;;) {
         options->progress(options->context, job, &waiting);
-        cancel->deadline_ns = clock_steady_ns() + WAITING_REPORT_INTERVAL;
+        cancel->deadline_ns =
+            clock_steady_ns() + (is_in_group(job) ? GROUP_LOOK_INTERVAL : WAITING_REPORT_INTERVAL);
         int lock = host_lock_for_job(options->host->lock_path, job->settings.exclusive, cancel);
         if (lock >= 0 || errno != ECANCELED || cancel_requested(cancel))
             return lock;
+        if (is_in_group(job) && host_lock_is_held_by_group(options->host->lock_path, job->parent)) {
+            errno = ECANCELED;
+            return -1;
+        }
     }
 }
 
@@ -188,6 +210,10 @@ struct runs monitor_run_job(struct arena *arena, const struct slots_options *opt
     const struct job_settings *settings = &job->settings;
     struct error error;
     int lock = await_machine(options, job, cancel);
+    bool shares_lock = lock < 0 && errno == ECANCELED && !cancel_requested(cancel);
+    int group_lock = lock >= 0 && is_in_group(job)
+                         ? host_lock_share_with_group(host->lock_path, job->parent)
+                         : -1;
     if (lock < 0)
         error_from_errno(&error, "cannot take the host lock %s", host->lock_path);
     cancel->deadline_ns = clock_steady_ns() + settings->max_duration_ns;
@@ -198,11 +224,12 @@ struct runs monitor_run_job(struct arena *arena, const struct slots_options *opt
         .patience_ns = clamp(settings->timeout_ns, PROBE_PATIENCE, MAX_JOB_PATIENCE),
         .limit_ns = INT64_MAX,
         .cancel = cancel,
+        .shares_lock = shares_lock,
     };
     /* Another thread may be setting the attempt's `stopping`, so that is not read. */
     struct assignment copy = {.settings = job->settings, .cases = job->cases};
     struct task_request request = {TASK_RUN, .job = &copy, .deadline_ns = cancel->deadline_ns};
-    bool started = lock >= 0 && start(arena, &monitor, request, &error) == 0;
+    bool started = (lock >= 0 || shares_lock) && start(arena, &monitor, request, &error) == 0;
     struct task_event *result = started ? follow_job(arena, &monitor, options, job, cancel) : NULL;
     bool left_behind = !result && monitor.task.open;
     if (left_behind)
@@ -227,6 +254,7 @@ struct runs monitor_run_job(struct arena *arena, const struct slots_options *opt
     if (started)
         name_hung_mounts(arena, &monitor, job->attempt.id, runs,
                          left_behind || (result && result->stuck));
+    files_close(&group_lock);
     files_close(&lock);
     return runs;
 }

@@ -30,9 +30,10 @@ void noise_add_sample(struct measurement *measurement, struct noise noise)
     struct noise_totals *totals = &measurement->noise;
     struct activity others = noise.others;
     enum cache_mode cache = measurement->run->bench.cache;
-    bool uses_disk =
-        measurement->prepared.dataset.made_by_case || cache == CACHE_COLD || cache == CACHE_DIRECT;
-    bool writes = measurement->prepared.writes_output;
+    bool uses_disk = measurement->prepared.dataset.made_by_case ||
+                     measurement->prepared.dataset.changed_by_case || cache == CACHE_COLD ||
+                     cache == CACHE_DIRECT || measurement->run->bench.alongside;
+    bool writes = measurement->prepared.writes_output || measurement->run->bench.alongside;
     add_figure(measurement, "other_cpu_ns", &totals->other_cpu_ns,
                uses_disk ? others.user_cpu_ns : others.cpu_ns);
     add_figure(measurement, "steal_ns", &totals->steal_ns, others.steal_ns);

@@ -27,8 +27,10 @@ static void report(const struct runner *runner, const char *phase, const char *c
     progress.to_write_bytes = to_write;
     double remaining_ns = 0;
     FOR_EACH (measurement, runner->measurements) {
-        int64_t taken = (int64_t)measurement->run->samples_ns.count;
-        int64_t left = measurement->run->state ? 0 : runner->samples_wanted - taken;
+        int64_t taken = measurement_count_samples(measurement);
+        int64_t wanted = measurement->run->bench.steady_state ? larger(STEADY_ROUNDS, taken + 1)
+                                                              : runner->samples_wanted;
+        int64_t left = measurement->run->state ? 0 : wanted - taken;
         progress.samples_done += taken;
         progress.samples_total += taken + left;
         if (left)
@@ -68,7 +70,7 @@ static bool end_at_write_limit(const struct runner *runner, struct measurement *
     const char *reason = arena_printf(
         runner->arena, "sampling ended after %zu samples, at this machine's --write-limit of %s",
         taken, units_size((double)limit).text);
-    bool enough = runner->job->settings.samples_word == SAMPLES_AUTO && taken >= RUNNER_MIN_ROUNDS;
+    bool enough = runner->job->settings.samples_word == SAMPLES_AUTO && taken >= MIN_AUTO_SAMPLES;
     if (enough)
         WARN(measurement, "%s", reason);
     measurement_end(measurement, enough ? RUN_DONE : RUN_FAILED, enough ? NULL : reason);
@@ -109,7 +111,7 @@ static void prepare(struct runner *runner, struct admission *admission)
     }
     struct file_cache_observer observer = {report_writing, runner};
     FOR_EACH (target, admission->targets) {
-        if (cancel_due(cancel) ||
+        if (cancel_due(cancel) || !target->file_cache ||
             !RUNNER_UNLOCKED(runner,
                              file_cache_provide(target->file_cache, cancel, observer, &error)))
             continue;
@@ -129,8 +131,10 @@ static void prepare(struct runner *runner, struct admission *admission)
 
 static bool is_precise(const struct runner *runner, const struct run *run)
 {
-    struct summary summary = stats_summarise(run->samples_ns);
-    return run->state || stats_margin_percent(summary) <= runner->job->settings.precision_percent;
+    LOCAL_ARENA(arena);
+    struct summary summary = stats_summarise(run_costs(&arena, run));
+    return run->state || run->bench.steady_state ||
+           stats_margin_percent(summary) <= runner->job->settings.precision_percent;
 }
 
 /* The rule sees only the widths of intervals, never a difference between cases, and all cases stop
@@ -140,7 +144,7 @@ static void decide_on_more_rounds(struct runner *runner, int64_t rounds, int64_t
     FOR_EACH (measurement, runner->measurements)
         if (rounds == runner->samples_wanted && !is_precise(runner, measurement->run))
             runner->samples_wanted = smaller(rounds + rounds / 2, SPEC_MAX_SAMPLES);
-    if (rounds >= RUNNER_MIN_ROUNDS && clock_steady_ns() >= budget_ends_ns)
+    if (rounds >= MIN_AUTO_SAMPLES && clock_steady_ns() >= budget_ends_ns)
         runner->samples_wanted = rounds;
 }
 
@@ -159,6 +163,26 @@ static void end_complete_runs(const struct runner *runner)
     }
 }
 
+/* Between the rounds nothing else may run, or a drive would use the pause to recover. */
+static void sample_until_steady(struct runner *runner)
+{
+    FOR_EACH (measurement, runner->measurements)
+        while (measurement->run->bench.steady_state && may_continue(runner, measurement))
+            run_case(runner, measurement, REQUEST_SAMPLE);
+}
+
+static void sample_case(struct runner *runner, struct measurement *measurement)
+{
+    bool together = runner->job->settings.together;
+    const struct bench_case *bench = &measurement->run->bench;
+    int64_t steps = runner->group_steps + 1 + (bench->warmup_ns || bench->warmup_iterations);
+    if (!bench->steady_state)
+        run_case(runner, measurement, REQUEST_SAMPLE);
+    if (together && runner->group_steps < steps && !measurement->left_group &&
+        !cancel_due(runner->cancel))
+        RUNNER_UNLOCKED(runner, group_meet(runner, measurement, NULL));
+}
+
 /* Each round samples every case once, so that drift hits all cases alike. Every other round mirrors
  * the one before, which also evens out whatever depends on the place in a round. */
 static void sample_all(struct runner *runner)
@@ -171,11 +195,11 @@ static void sample_all(struct runner *runner)
         order[i] = i;
     for (int round = 1; round <= runner->samples_wanted && !cancel_due(runner->cancel); round++) {
         bool mirrored = round % 2 == 0;
-        if (!mirrored)
+        /* A single round has no drift to even out, and fio's jobs count on their order. */
+        if (!mirrored && runner->samples_wanted > 1)
             random_shuffle(order, count, &random);
         for (size_t i = 0; i < count; i++)
-            run_case(runner, &runner->measurements.items[order[mirrored ? count - 1 - i : i]],
-                     REQUEST_SAMPLE);
+            sample_case(runner, &runner->measurements.items[order[mirrored ? count - 1 - i : i]]);
         if (runner->job->settings.samples_word == SAMPLES_AUTO)
             decide_on_more_rounds(runner, round, budget_ends_ns);
     }
@@ -201,7 +225,8 @@ void runner_run(struct runner *runner)
                                   .host = host,
                                   .memory = memory_measure(""),
                                   .corpora = {host->corpora, .cancel = runner->cancel},
-                                  .settings = &runner->job->settings};
+                                  .settings = &runner->job->settings,
+                                  .runs_now = true};
     int64_t limit = runner->job->settings.memory_limit;
     runner->memory_limit = limit ? limit : admission.memory.available / 10 * 9;
     int64_t offset_ms = clock_calendar_offset_ms();
@@ -211,6 +236,7 @@ void runner_run(struct runner *runner)
     FOR_EACH (measurement, runner->measurements)
         run_case(runner, measurement, REQUEST_CHECK);
     sample_all(runner);
+    sample_until_steady(runner);
     warn_of_clock_jump(runner, clock_calendar_offset_ms() - offset_ms);
     pthread_mutex_unlock(&runner->lock);
     if (!runner->stuck)

@@ -19,6 +19,9 @@ struct slots_options {
      * cut short. */
     void (*finished)(void *context, const struct job_result *result,
                      const struct cancel_token *stopping);
+    /* Blocks until all machines of the job's group have arrived, or until `cancel` is due. */
+    struct group_start (*meet)(void *context, struct arena *arena, struct arrival arrival,
+                               const struct cancel_token *cancel);
     void *context;
 };
 
@@ -50,6 +53,7 @@ struct plan_estimate {
     double memory_bytes;
     double disk_bytes;
     double disk_write_bytes;
+    struct map spec; /* only when it was translated from another tool's job */
 };
 
 extern const struct record_type plan_estimate_type;

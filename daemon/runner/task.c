@@ -23,8 +23,9 @@ RECORD_TYPE(task_request_type, NULL, NULL) = {
 
 #define RECORD struct task_event
 RECORD_TYPE(task_event_type, NULL, NULL) = {
-    CHOICE(kind, NAMES("progress", "sample_begins", "sample_ends", "result"), 0),
+    CHOICE(kind, NAMES("progress", "sample_begins", "sample_ends", "meet", "result"), 0),
     NESTED(progress, FIELD_POINTER, progress_type, OPTIONAL),
+    NESTED(arrival, FIELD_POINTER, arrival_type, OPTIONAL),
     NESTED(runs, FIELD_RECORDS, run_type, OPTIONAL),
     FIELD(stuck, OPTIONAL),
     FIELD(disk, OPTIONAL),
@@ -33,6 +34,16 @@ RECORD_TYPE(task_event_type, NULL, NULL) = {
     FIELD(invalid, OPTIONAL),
     {0},
 };
+
+/* task_receive() notices a failure. */
+static void send_record(const struct task *task, const struct record_type *type, const void *record)
+{
+    LOCAL_TEXT(line);
+    text_add_record(&line, type, record, IN_MESSAGE);
+    text_add(&line, "\n");
+    if (task->open)
+        files_write_all(task->fd, line.data, line.length);
+}
 
 int task_start(struct task *task, const struct host *host, const struct task_request *request,
                struct error *error)
@@ -46,10 +57,7 @@ int task_start(struct task *task, const struct host *host, const struct task_req
     *task = (struct task){.open = fd >= 0, .fd = fd};
     if (fd < 0)
         return error_from_errno(error, "cannot start a process");
-    LOCAL_TEXT(line);
-    text_add_record(&line, &task_request_type, request, IN_MESSAGE);
-    text_add(&line, "\n");
-    files_write_all(fd, line.data, line.length); /* task_receive() notices a failure */
+    send_record(task, &task_request_type, request);
     return 0;
 }
 
@@ -57,6 +65,12 @@ void task_order(struct task *task, enum task_order order)
 {
     if (task->open)
         files_write_all(task->fd, &(char){(char)order}, 1);
+}
+
+void task_order_start(struct task *task, const struct group_start *start)
+{
+    task_order(task, TASK_START_AT);
+    send_record(task, &group_start_type, start);
 }
 
 /* A line that is no event is from the process's standard error. */

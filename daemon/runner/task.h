@@ -27,11 +27,18 @@ struct task_request {
 };
 
 /* After each event but the result, the process waits for TASK_GO_ON. */
-enum task_event_kind { TASK_PROGRESS = 1, TASK_SAMPLE_BEGINS, TASK_SAMPLE_ENDS, TASK_RESULT };
+enum task_event_kind {
+    TASK_PROGRESS = 1,
+    TASK_SAMPLE_BEGINS,
+    TASK_SAMPLE_ENDS,
+    TASK_MEET,
+    TASK_RESULT
+};
 
 struct task_event {
     enum task_event_kind kind;
     struct progress *progress;
+    struct arrival *arrival;
     struct runs runs; /* those that had not ended are `timeout` without an error */
     bool stuck;       /* a worker could not be killed */
     struct map disk;
@@ -42,6 +49,7 @@ struct task_event {
 
 enum task_order {
     TASK_GO_ON = 'g',
+    TASK_START_AT = 's', /* a line with a `struct group_start` follows */
     TASK_CANCEL = 'c',
     TASK_GIVE_UP = 'u', /* send the runs as they are, whatever the job's thread waits for */
 };
@@ -61,6 +69,7 @@ struct task {
 int task_start(struct task *task, const struct host *host, const struct task_request *request,
                struct error *error);
 void task_order(struct task *task, enum task_order order);
+void task_order_start(struct task *task, const struct group_start *start);
 /* Waits until a time on the steady clock, or until the optional `cancel` is requested. NULL without
  * an event. The task is closed when its process has ended. */
 struct task_event *task_receive(struct arena *arena, struct task *task, int64_t until_ns,

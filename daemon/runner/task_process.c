@@ -11,7 +11,9 @@
 struct task_process {
     struct cancel_token cancel;
     sem_t may_go_on;
-    struct runner *runner; /* NULL unless it runs a job */
+    struct group_start start; /* the latest that the daemon gave */
+    struct arena arena;       /* of the thread that follows the orders */
+    struct runner *runner;    /* NULL unless it runs a job */
 };
 
 static void send_event(struct task_event event)
@@ -46,6 +48,23 @@ static void on_sampling(void *context, bool begins)
                   (struct task_event){.kind = begins ? TASK_SAMPLE_BEGINS : TASK_SAMPLE_ENDS});
 }
 
+static struct group_start on_meeting(void *context, struct arena *arena, struct arrival arrival,
+                                     const struct cancel_token *cancel)
+{
+    struct task_process *process = context;
+    send_and_wait(process, (struct task_event){TASK_MEET, .arrival = &arrival});
+    return process->start;
+}
+
+static void read_record(struct arena *arena, const struct record_type *type, void *record)
+{
+    char *line = NULL;
+    ssize_t length = getline(&line, &(size_t){0}, stdin);
+    if (length > 0)
+        record_parse(arena, type, record, line, (size_t)length);
+    free(line);
+}
+
 static void send_runs(struct runner *runner)
 {
     LOCAL_ARENA(arena);
@@ -59,6 +78,8 @@ static void *follow_orders(void *context)
     for (int order; (order = getchar()) != EOF;) {
         if (order == TASK_GO_ON)
             sem_post(&process->may_go_on);
+        else if (order == TASK_START_AT)
+            read_record(&process->arena, &group_start_type, &process->start);
         else if (order == TASK_CANCEL)
             cancel_request(&process->cancel);
         else if (process->runner)
@@ -77,6 +98,10 @@ static struct map probe(struct arena *arena, const char *path)
 
 static void sweep(const struct host *host, const char *name, struct error *error)
 {
+    if (device_is_block(map_get_text(host->targets, name))) {
+        host_warn_of_device(host, name);
+        return;
+    }
     struct file_cache *cache = host_open_target(host, name, error);
     if (cache)
         file_cache_sweep(cache);
@@ -87,18 +112,15 @@ void task_serve(void *context)
 {
     struct host *host = context;
     LOCAL_ARENA(arena);
-    char *line = NULL;
-    ssize_t length = getline(&line, &(size_t){0}, stdin);
     struct task_request request = {0};
-    if (length > 0)
-        record_parse(&arena, &task_request_type, &request, line, (size_t)length);
-    free(line);
+    read_record(&arena, &task_request_type, &request);
     host->mounts = request.mounts;
     FOR_EACH (status, request.runtimes)
         runtimes_assume(host->runtimes, status);
 
     struct task_process process = {0};
-    struct slots_options options = {host, .progress = on_progress, .context = &process};
+    struct slots_options options = {host, .progress = on_progress, .meet = on_meeting,
+                                    .context = &process};
     struct runner runner = {&arena, &options, request.job, &process.cancel,
                             .sampling = on_sampling};
     if (request.kind == TASK_RUN)

@@ -155,6 +155,13 @@ static void explain_exit(struct child *child, struct process_exit exit, bool ker
                colon, ERRORS_SHOWN, errors);
 }
 
+struct activity activity_without(struct activity all, struct activity part)
+{
+    return (struct activity){all.cpu_ns - part.cpu_ns, all.user_cpu_ns - part.user_cpu_ns,
+                             all.steal_ns - part.steal_ns, all.read_bytes - part.read_bytes,
+                             all.write_bytes - part.write_bytes};
+}
+
 struct child_outcome child_run(struct arena *arena, const struct child_task *task)
 {
     struct child child = {.arena = arena, .task = task};
@@ -180,13 +187,10 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
     }
     struct process_exit exit = process_finish(&child.process);
     child.outcome.stuck = exit.stuck;
-    struct activity after = activity_of_others();
-    struct activity others = {
-        .cpu_ns = after.cpu_ns - before.cpu_ns - exit.cpu_ns,
-        .user_cpu_ns = after.user_cpu_ns - before.user_cpu_ns - exit.user_cpu_ns,
-        .steal_ns = after.steal_ns - before.steal_ns,
-        .read_bytes = after.read_bytes - before.read_bytes - exit.read_bytes,
-        .write_bytes = after.write_bytes - before.write_bytes - exit.write_bytes};
+    child.outcome.own =
+        (struct activity){exit.cpu_ns, exit.user_cpu_ns, 0, exit.read_bytes, exit.write_bytes};
+    struct activity others =
+        activity_without(activity_without(activity_of_others(), before), child.outcome.own);
     child.outcome.noise =
         (struct noise){others, clock_steady_ns() - began_ns,
                        .throttled = cpu_quota_measure("").throttled_periods > throttled_before};

@@ -33,9 +33,11 @@ struct child_outcome {
     struct sample sample; /* with RUN_DONE */
     struct error error;   /* otherwise */
     struct noise noise;
+    struct activity own;
     bool stuck; /* the process could not be killed */
 };
 
+struct activity activity_without(struct activity all, struct activity part);
 /* Blocks. Nothing of the child is left when it returns, unless it is stuck. */
 struct child_outcome child_run(struct arena *arena, const struct child_task *task);
 /* Makes it the outcome of a process that used more memory than its limit. */

@@ -65,6 +65,7 @@ unsigned case_traits(const struct bench_case *bench)
 {
     const struct workload_type *workload = workload_find(bench->workload);
     const struct strategy_info *strategy = case_strategy(bench);
-    return runtime_type_of(bench->runtime)->traits | (workload ? workload->traits : 0) |
-           (strategy ? strategy->traits : 0);
+    unsigned traits = runtime_type_of(bench->runtime)->traits | (workload ? workload->traits : 0) |
+                      (strategy ? strategy->traits : 0);
+    return workload && workload->adjust_traits ? workload->adjust_traits(bench, traits) : traits;
 }

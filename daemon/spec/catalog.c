@@ -72,6 +72,9 @@ static const struct {
     [TYPE_FACTOR] = {"factor", UNBOUNDED},
     [TYPE_CLAIMS] = {"claims", UNBOUNDED},
     [TYPE_CASES] = {"cases", UNBOUNDED},
+    [TYPE_RATE] = {"rate", IN_NUMBERS},
+    [TYPE_WEIGHTS] = {"weights", UNBOUNDED},
+    [TYPE_DISTRIBUTION] = {"distribution", UNBOUNDED},
 };
 
 static void add_settings(struct arena *arena, struct catalog *catalog, const struct setting *table,

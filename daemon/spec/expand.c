@@ -6,6 +6,7 @@
 #include "spec/spec.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static int check_files(const struct bench_case *bench, bool by_total_size, struct error *error)
 {
@@ -183,8 +184,8 @@ static int combine(struct expansion *expansion, const struct setting *setting,
         if (axis.count)
             remember_left_out(expansion, setting, so_far);
         axis.count = 0;
-    } else if (!axis.count) {
-        fallback = setting_default(setting, so_far);
+    } else if (!axis.count && !setting->optional) {
+        fallback = setting_default(setting, so_far, case_traits(so_far) | expansion->shared_traits);
         axis = (struct values){.items = &fallback, .count = fallback.kind != VALUE_NULL};
     }
     if (!axis.count)
@@ -198,12 +199,31 @@ static int combine(struct expansion *expansion, const struct setting *setting,
     return 0;
 }
 
+/* A load has other defaults. Where only some cases of an entry are loads, the others get those too,
+ * so that a list of values changes nothing but its own setting. */
+static int combine_entry(struct expansion *expansion)
+{
+    expansion->seen = (struct index){0};
+    expansion->shared_traits = 0;
+    struct expansion before = *expansion;
+    if (combine(expansion, case_settings(), &(struct bench_case){0}))
+        return -1;
+    for (size_t i = before.cases.count; i < expansion->cases.count; i++)
+        expansion->shared_traits |= case_traits(&expansion->cases.items[i].bench) & TRAIT_LOAD;
+    if (!expansion->shared_traits)
+        return 0;
+    expansion->cases.count = before.cases.count;
+    expansion->combinations = before.combinations;
+    expansion->sizes = before.sizes;
+    expansion->seen = before.seen;
+    return combine(expansion, case_settings(), &(struct bench_case){0});
+}
+
 int expansion_add(struct expansion *expansion, struct map axes, const char *label)
 {
     expansion->axes = axes;
     expansion->label = label;
-    expansion->seen = (struct index){0};
-    if (combine(expansion, case_settings(), &(struct bench_case){0}))
+    if (combine_entry(expansion))
         return spec_locate_field(expansion->spec, expansion->entries, expansion->error);
     expansion->entries++;
     return 0;
@@ -242,6 +262,26 @@ static void add_own_names(struct arena *arena, struct planned_case *planned)
     planned->work = arena_take_text(arena, &work);
 }
 
+/* A label may stand for other work in the next job, which must then start another series. */
+static void add_companions_to_keys(struct arena *arena, struct planned_cases cases)
+{
+    struct strings own_keys = {0};
+    FOR_EACH (planned, cases)
+        LIST_ADD(arena, &own_keys, planned->series_key);
+    FOR_EACH (planned, cases) {
+        if (!planned->bench.alongside)
+            continue;
+        const char *own = planned->series_key;
+        struct text key = {0};
+        text_append(&key, own, strlen(own) - 1);
+        struct integers companions = cases_alongside(arena, cases, (size_t)(planned - cases.items));
+        for (size_t i = 0; i < companions.count; i++)
+            text_addf(&key, ",\"alongside_%zu\":%s", i, own_keys.items[companions.items[i]]);
+        text_add(&key, "}");
+        planned->series_key = arena_take_text(arena, &key);
+    }
+}
+
 /* The values of one setting among the cases with one label. Two are enough to show that they
  * differ. */
 struct seen_values {
@@ -265,8 +305,8 @@ static void add_to_titles(struct arena *arena, const struct setting *setting,
         const char *label = planned->label ? planned->label : "";
         const struct value *value = map_find(planned->bench.settings, setting->name);
         struct seen_values *seen = entry_of(arena, &by_label, label, sizeof *seen);
-        if (value)
-            count_in(arena, &seen->all, *value);
+        if (value || setting->optional)
+            count_in(arena, &seen->all, value ? *value : setting->fallback);
         if (value && !setting_is_default(setting, &planned->bench))
             count_in(arena, &seen->asked, *value);
     }
@@ -298,6 +338,7 @@ void expansion_finish(struct expansion *expansion)
         add_own_names(arena, planned);
         text_add(&titles[planned - cases.items], planned->label);
     }
+    add_companions_to_keys(arena, cases);
     add_to_titles(arena, setting_find("strategy"), cases, titles);
     for (const struct setting *setting = case_settings(); setting->name; setting++)
         if (!setting->leads_name && !setting->defines_work)

@@ -61,6 +61,15 @@ static json_t *schema_of_type(const struct setting *setting)
     case TYPE_FACTOR:
         return json_pack("{s:s, s:i, s:I}", "type", "number", "exclusiveMinimum", 0, "maximum",
                          (json_int_t)setting->max);
+    case TYPE_RATE:
+        return either(bounded_integer(setting),
+                      json_pack("{s:s, s:s}", "type", "string", "pattern", "/s$"));
+    case TYPE_WEIGHTS:
+        return json_pack("{s:s, s:o, s:{s:s, s:i}}", "type", "object", "propertyNames",
+                         reference_to("size_text"), "additionalProperties", "type", "integer",
+                         "minimum", 1);
+    case TYPE_DISTRIBUTION:
+        return json_pack("{s:s, s:s}", "type", "string", "pattern", "^zipf:[0-9.]+$");
     case TYPE_QUANTITY:
         return either(json_pack("{s:s}", "type", "number"), json_pack("{s:s}", "type", "string"));
     case TYPE_CLAIMS:
@@ -104,7 +113,7 @@ static json_t *schema_of_claim(void)
 static void add_property(json_t *properties, const struct setting *setting, json_t *property)
 {
     json_set_text(property, "description", setting->help);
-    if (setting->fallback.kind && !setting->fallback_for)
+    if (setting->fallback.kind && !(setting->fallback_for && setting->fallback_help))
         json_object_set_new(property, "default", value_to_json(setting->fallback));
     json_object_set_new(properties, setting->name, property);
 }

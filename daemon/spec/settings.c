@@ -25,7 +25,7 @@ static bool is_native(const struct bench_case *bench, unsigned traits)
 
 static bool reads_in_order(const struct bench_case *bench, unsigned traits)
 {
-    return traits & TRAIT_READS_FILES && bench->access != ACCESS_RANDOM;
+    return traits & TRAIT_READS_FILES && !(traits & TRAIT_LOAD) && bench->access != ACCESS_RANDOM;
 }
 
 /* `tuned` chooses its own buffers, and a mapping that is kept or freed needs none. */
@@ -47,8 +47,9 @@ static bool takes_chunks(const struct bench_case *bench, unsigned traits)
 {
     if (!bench->buffer)
         return traits & TRAIT_STREAMS;
-    return has_plain_buffers(bench, traits) || bench->access == ACCESS_RANDOM ||
-           bench->fsync == FSYNC_CHUNK;
+    return !bench->chunk_mix.count &&
+           (has_plain_buffers(bench, traits) || bench->access == ACCESS_RANDOM ||
+            case_syncs_chunks(bench) || traits & TRAIT_LOAD);
 }
 
 static struct value default_strategy(const struct bench_case *bench, unsigned traits)
@@ -70,10 +71,30 @@ static struct value default_chunk_size(const struct bench_case *bench, unsigned 
         return value_of_integer(4 * KIB);
     if (traits & TRAIT_STREAMS)
         return value_of_integer(64 * KIB);
-    if (traits & TRAIT_SPLITS_FILES)
+    if (traits & (TRAIT_SPLITS_FILES | TRAIT_LOAD))
         return value_of_integer(256 * KIB);
     /* A runtime's whole-file call brings its own buffer, so it cannot reuse one. */
     return value_of_text(traits & TRAIT_NATIVE || bench->buffer == BUFFER_REUSE ? NULL : "auto");
+}
+
+static bool may_sync(const struct bench_case *bench, unsigned traits)
+{
+    return !(traits & TRAIT_NEVER_SYNCS);
+}
+
+static struct value default_fsync(const struct bench_case *bench, unsigned traits)
+{
+    return value_of_text(traits & TRAIT_SYNCS_IF_ASKED ? "none" : NULL);
+}
+
+static struct value default_latency(const struct bench_case *bench, unsigned traits)
+{
+    return value_of_flag(bench->duration_ns || case_has_rate(bench));
+}
+
+static struct value default_warmup(const struct bench_case *bench, unsigned traits)
+{
+    return value_of_integer(!bench->duration_ns);
 }
 
 static struct strings all_strategy_names(struct arena *arena)
@@ -156,7 +177,7 @@ static const struct setting later_settings[] = {
      .fallback = DEFAULT_INTEGER(1),
      .scales_down_to = 1},
     {.name = "concurrency",
-     .help = "Most operations in progress at once; for `threads` and `io_uring`, chunks.",
+     .help = "Most operations in progress at once; for `threads`, `io_uring` and `aio`, chunks.",
      .type = TYPE_INTEGER,
      .min = 1,
      .max = 1000000,
@@ -174,16 +195,24 @@ static const struct setting later_settings[] = {
      .applies = is_pooled,
      .applies_help = "on an event loop"},
     {.name = "access",
-     .help = "The order of a file's chunks. `random` takes each once, and is native only.",
+     .help = "The order of a file's chunks. `random` follows `distribution`, and is native only.",
      .type = TYPE_CHOICE,
      .words = "sequential random",
      .fallback = DEFAULT_TEXT("sequential")},
     {.name = "fsync",
      .help = "When data is synced to the disk, on the clock: never, before each file is closed, "
-             "or after each chunk.",
+             "or after each chunk. `metadata` has `none` by default.",
      .type = TYPE_CHOICE,
      .words = "none file chunk",
-     .fallback = DEFAULT_TEXT("file")},
+     .fallback = DEFAULT_TEXT("file"),
+     .fallback_for = default_fsync,
+     .applies = may_sync,
+     .applies_help = "where files are written"},
+    {0},
+};
+
+/* These come after those of a load, on which their defaults depend. */
+static const struct setting last_settings[] = {
     {.name = "buffer",
      .help = "`keep`: a new buffer per file, all held to the end. `free`: released after each "
              "file. `concat`, `concat_free`: a buffer per chunk, joined at the file's end, then "
@@ -193,7 +222,7 @@ static const struct setting later_settings[] = {
      .fallback = DEFAULT_TEXT("keep"),
      .fallback_for = default_buffer,
      .fallback_help =
-         "`reuse` for `write` and random access; else `concat` for `stream`, and `keep`"},
+         "`reuse` for `write`, random access and a load; else `concat` for `stream`, and `keep`"},
     {.name = "chunk_size",
      .help = "Bytes per call. `auto` is the runtime's own whole-file call, natively `whole`.",
      .type = TYPE_SIZE,
@@ -202,9 +231,9 @@ static const struct setting later_settings[] = {
      .words = "whole auto",
      .fallback = DEFAULT_TEXT("whole"),
      .fallback_for = default_chunk_size,
-     .fallback_help =
-         "4KiB for random access; 64KiB for `stream`; 256KiB for `threads` and "
-         "`io_uring`; else `whole` natively and with `reuse`, and `auto` in Node.js and Go",
+     .fallback_help = "4KiB for random access; 64KiB for `stream`; 256KiB for `threads`, "
+                      "`io_uring` and a load; else `whole` natively and with `reuse`, and `auto` "
+                      "in Node.js and Go",
      .applies = takes_chunks,
      .applies_help = PLAIN_BUFFERS
      ", unless access is random or each chunk is synced; in `gzip`, only to `stream`"},
@@ -228,29 +257,34 @@ static const struct setting later_settings[] = {
      .fallback = DEFAULT_TEXT("none")},
     {.name = "cache",
      .help = "`warm` preloads the files, `cold` evicts them before each timed iteration, "
-             "`direct` bypasses the page cache. A `write` is `warm` or `direct`.",
+             "`direct` bypasses the page cache. A `write` of new files is `warm` or `direct`.",
      .type = TYPE_CHOICE,
      .words = "warm cold direct",
      .fallback = DEFAULT_TEXT("warm")},
     {.name = "latency",
      .help = "Times each chunk and each sync too, for percentiles. That adds two readings of the "
-             "clock to each.",
+             "clock to each. It is always on with a `duration` or a `rate`.",
      .type = TYPE_BOOLEAN,
      .fallback = DEFAULT_FLAG(false),
+     .fallback_for = default_latency,
      .applies = is_native,
      .applies_help = "natively"},
     {.name = "target",
-     .help = "The directory for test files, by the name that `--target` gave it.",
+     .help =
+         "The directory for test files, or the block device, by the name that `--target` gave it.",
      .type = TYPE_NAME,
      .offset = offsetof(struct offers, targets),
      .fallback = DEFAULT_TEXT("default")},
     {.name = "warmup",
      .help = "Untimed iterations before each sample, or a duration with its unit. 0 times the "
-             "very first call. A `flow` warms up with at most 350 executions.",
+             "very first call. With a `duration`, a time is the ramp, and 0 the default. A `flow` "
+             "warms up with at "
+             "most 350 executions.",
      .type = TYPE_COUNT_OR_DURATION,
      .of_all = true,
      .max = 1000000,
-     .fallback = DEFAULT_INTEGER(1)},
+     .fallback = DEFAULT_INTEGER(1),
+     .fallback_for = default_warmup},
     {0},
 };
 
@@ -264,7 +298,7 @@ static const struct setting job_settings[] = {
      .type = TYPE_PRESET,
      .list_words = presets_names},
     {.name = "scale",
-     .help = "A factor on the preset's sizes and counts.",
+     .help = "A factor on the preset's sizes, counts and durations.",
      .type = TYPE_FACTOR,
      .max = 1000,
      .fallback = DEFAULT_INTEGER(1)},
@@ -308,6 +342,12 @@ static const struct setting job_settings[] = {
      .help = "With `machines`: each waits for the one before, as a shared file server needs.",
      .type = TYPE_BOOLEAN,
      .fallback = DEFAULT_FLAG(false)},
+    {.name = "together",
+     .help = "With `machines`: each sample starts on all of them at once, and the job gives their "
+             "totals.",
+     .type = TYPE_BOOLEAN,
+     .optional = true,
+     .fallback = DEFAULT_FLAG(false)},
     {.name = "samples",
      .help = "Samples per case; an interval needs 6. `auto` goes on until `precision_percent` "
              "or `time_budget` is reached.",
@@ -328,7 +368,8 @@ static const struct setting job_settings[] = {
      .max = 30 * DAY,
      .fallback = DEFAULT_TEXT("1m")},
     {.name = "timeout",
-     .help = "The limit for one sample's process, warm-up included.",
+     .help = "The limit for one sample's process, warm-up included. Work with a `duration` gets "
+             "that on top.",
      .type = TYPE_DURATION,
      .min = MILLISECOND,
      .max = 30 * DAY,
@@ -399,6 +440,8 @@ static void gather_settings(void)
     for (const struct workload_type *const *workload = workloads; *workload; workload++)
         add_settings((*workload)->own_settings, false);
     add_settings(later_settings, false);
+    add_settings(load_settings, false);
+    add_settings(last_settings, false);
     first_job_setting = ++setting_count;
     add_settings(job_settings, true);
 }
@@ -434,16 +477,17 @@ struct strings setting_words(struct arena *arena, const struct setting *setting,
                                : strings_from_words(arena, setting->words);
 }
 
-struct value setting_default(const struct setting *setting, const struct bench_case *bench)
+struct value setting_default(const struct setting *setting, const struct bench_case *bench,
+                             unsigned traits)
 {
     struct value special = {0};
     if (setting->fallback_for)
-        special = setting->fallback_for(bench, case_traits(bench));
+        special = setting->fallback_for(bench, traits);
     return special.kind ? special : setting->fallback;
 }
 
 bool setting_is_default(const struct setting *setting, const struct bench_case *bench)
 {
     const struct value *value = map_find(bench->settings, setting->name);
-    return !value || value_equal(*value, setting_default(setting, bench));
+    return !value || value_equal(*value, setting_default(setting, bench, case_traits(bench)));
 }

@@ -8,6 +8,7 @@
 
 #define SPEC_MAX_CASES 1000
 #define SPEC_MAX_SAMPLES 10000
+#define SPEC_MAX_GROUP_SAMPLES 100
 #define SPEC_MAX_SIZES 10000
 #define SPEC_MAX_SIZES_IN_ALL 1000000
 #define SPEC_MAX_META_KEYS 64
@@ -17,14 +18,16 @@
  * tables end with an empty entry. */
 const struct setting *case_settings(void);
 const struct setting *job_setting_table(void);
+extern const struct setting load_settings[];  /* part of case_settings() */
 extern const struct setting expect_members[]; /* of an entry of `expect` */
 
 const struct setting *setting_find(const char *name);
 /* The words that it accepts. `names` has the configured ones, and may be NULL. */
 struct strings setting_words(struct arena *arena, const struct setting *setting,
                              const struct offers *names);
-/* Its default within a case, or null. */
-struct value setting_default(const struct setting *setting, const struct bench_case *bench);
+/* Its default within a case that has these traits, or null. */
+struct value setting_default(const struct setting *setting, const struct bench_case *bench,
+                             unsigned traits);
 /* Also true when the case does not have the setting. */
 bool setting_is_default(const struct setting *setting, const struct bench_case *bench);
 
@@ -36,6 +39,9 @@ int setting_parse(struct arena *arena, const struct setting *setting, struct val
                   struct error *error);
 /* A stored value in short form: "256KiB", "64MiB+128MiB", "unbounded". `setting` may be NULL. */
 void setting_format(struct text *out, const struct setting *setting, struct value value);
+
+/* For a word of fio's that is no setting: what benchd has in its place, or NULL. */
+const char *setting_for_fio_word(const char *word);
 
 /* A named spec of schema/presets/. Its job settings are written in stored form. */
 struct preset {

@@ -1,7 +1,9 @@
 #include "spec/spec.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
 #include "base/random.h"
+#include "base/units.h"
 #include "runtimes/runtime.h"
 #include "spec/expand.h"
 
@@ -44,6 +46,11 @@ static int check_keys(const struct level *level)
             return error_at(
                 level->error, ERROR_INVALID, field,
                 "label belongs in an entry of \"cases\"; the job's own title is \"name\".");
+        if (setting_for_fio_word(given->name))
+            return error_at(level->error, ERROR_INVALID, field,
+                            "\"%s\" is not a setting, but fio's word. Did you mean %s? POST "
+                            "/jobs?from=fio takes a fio job as it is.",
+                            given->name, setting_for_fio_word(given->name));
         return suggest_error(level->error, ERROR_INVALID, field, given->name, "a setting", known);
     }
     return 0;
@@ -107,6 +114,11 @@ static struct value scaled(struct arena *arena, struct value value, const struct
         return value_of_integer(clamp(llround((double)value.integer * factor),
                                       smaller(value.integer, setting->scales_down_to),
                                       setting->max));
+    int64_t ns;
+    if (value.kind == VALUE_TEXT && !units_parse_duration(value.text, &ns)) {
+        ns = round_up(scaled(arena, value_of_integer(ns), setting, factor).integer, MILLISECOND);
+        return value_of_text(arena_strdup(arena, units_duration_exact(ns).text));
+    }
     struct values list = {0};
     FOR_EACH (item, value_list(value))
         LIST_ADD(arena, &list, scaled(arena, *item, setting, factor));
@@ -169,6 +181,8 @@ static int expand_level(struct expansion *expansion, const struct level *top,
         adjustment = NULL;
     }
     struct value entries = map_get(top->input, "cases");
+    if (!entries.kind && adjustment && adjust(arena, &top_axes, adjustment))
+        return -1;
     if (!entries.kind)
         return expansion_add(expansion, top_axes, NULL);
     if (!value_list(entries).count)
@@ -207,7 +221,8 @@ int spec_job_settings(struct arena *arena, struct map spec, struct job_settings 
         if (setting->type == TYPE_PRESET)
             preset = presets_find(arena, value_text(value)).spec;
         value = value.kind ? value : map_get(preset, setting->name);
-        map_set(arena, &parsed, setting->name, value.kind ? value : setting->fallback);
+        if (value.kind || !setting->optional)
+            map_set(arena, &parsed, setting->name, value.kind ? value : setting->fallback);
     }
     if (!map_get(parsed, "seed").kind)
         map_set(arena, &parsed, "seed", value_of_integer((uint32_t)random_from_system()));
@@ -219,6 +234,33 @@ void spec_note_meta(struct arena *arena, const struct job_settings *settings, st
 {
     if (map_find(settings->meta, "branch") && !settings->origin.branch)
         strings_add_once(arena, notes, META_BRANCH_NOTE);
+}
+
+/* Nobody wants the default limit to cut off the samples that they asked for. */
+static void make_time_for_samples(struct arena *arena, struct map spec, struct plan *plan)
+{
+    struct job_settings *settings = &plan->settings;
+    double timed_ns = 0;
+    FOR_EACH (planned, plan->cases) {
+        const struct bench_case *bench = &planned->bench;
+        int64_t samples = bench->steady_state      ? MAX_STEADY_ROUNDS
+                          : settings->samples_word ? MIN_AUTO_SAMPLES
+                                                   : settings->samples;
+        timed_ns += (double)samples * (double)case_planned_duration(bench);
+    }
+    const struct setting *limit = setting_find("max_duration");
+    bool given = map_get(spec, limit->name).kind;
+    if (given && timed_ns > (double)settings->max_duration_ns)
+        strings_add_note(arena, &plan->notes,
+                         "the samples may take %s, so max_duration may end the job before they do",
+                         units_duration(timed_ns).text);
+    if (given || 2 * timed_ns <= (double)settings->max_duration_ns)
+        return;
+    int64_t needed_ns =
+        (int64_t)fmin((double)settings->max_duration_ns + timed_ns, (double)limit->max);
+    job_settings_set(
+        arena, settings, limit->name,
+        value_of_text(arena_strdup(arena, units_duration_exact(round_up(needed_ns, MINUTE)).text)));
 }
 
 int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,
@@ -239,6 +281,9 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
     if (preset.input.count ? expand_level(&expansion, &preset, &adjustment)
                            : expand_level(&expansion, &top, NULL))
         return -1;
+    if (check_alongside(expansion.cases, error) ||
+        check_together(&plan->settings, expansion.cases, error))
+        return -1;
     expansion_finish(&expansion);
     FOR_EACH (planned, expansion.cases)
         if (plan->settings.scale != 1 && planned->bench.corpus)
@@ -246,6 +291,7 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
     plan->cases = expansion.cases;
     plan->notes = expansion.notes;
     spec_note_meta(arena, &plan->settings, &plan->notes);
+    make_time_for_samples(arena, spec, plan);
 
     struct value expect = map_get(spec, "expect");
     struct expansion unaltered = {.arena = arena, .error = error, .spec = spec};
@@ -257,6 +303,17 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
     if (!expect_plan(&expansion, expect, unaltered.cases, &plan->findings.claims))
         return 0;
     return map_get(spec, "expect").kind ? -1 : error_name_field(error, "preset");
+}
+
+int spec_plan_case(struct arena *arena, struct map settings, struct planned_case *planned,
+                   struct error *error)
+{
+    struct expansion expansion = {.arena = arena, .error = error, .spec = settings};
+    if (expand_level(&expansion, &(struct level){arena, settings, "", NULL, error}, NULL))
+        return -1;
+    planned->bench = expansion.cases.items[0].bench;
+    planned->unsupported = expansion.cases.items[0].unsupported;
+    return 0;
 }
 
 /* The name under which an object of a spec gives the setting, or NULL. */

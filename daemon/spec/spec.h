@@ -8,6 +8,10 @@
 /* `names` are the targets, corpora and runtimes that the spec may use. NULL allows any. */
 int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,
               struct error *error);
+/* Sets `bench` and `unsupported` from the settings of one case, as this release understands them.
+ */
+int spec_plan_case(struct arena *arena, struct map settings, struct planned_case *planned,
+                   struct error *error);
 /* Only the job's settings, with their defaults. Other members of the spec are ignored. */
 int spec_job_settings(struct arena *arena, struct map spec, struct job_settings *settings,
                       struct error *error);

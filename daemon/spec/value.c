@@ -16,7 +16,7 @@
 
 #define MAX_WARMUP HOUR
 #define HOLDS_CONTROL "holds a control character, such as a line break; remove it"
-enum { MAX_SIZES_SHOWN = 6, MAX_META_KEY = 100 };
+enum { MAX_SIZES_SHOWN = 6, MAX_WEIGHTED_SIZES = 64, MAX_META_KEY = 100 };
 
 struct parse {
     struct arena *arena;
@@ -110,6 +110,42 @@ static struct value parse_factor(const struct parse *parse)
                                parse->setting->max));
 }
 
+/* A number of chunks, or a size, for each second. "100MiB" needs no "/s", since it is no count. */
+static struct value parse_rate(struct parse parse)
+{
+    if (!parse.text)
+        return refuse_kind(&parse, "chunks a second, or text such as \"100MiB/s\"");
+    char *amount = arena_strdup(parse.arena, parse.text);
+    char *slash = strrchr(amount, '/');
+    if (slash && (strcasecmp(slash, "/s") == 0 || strcasecmp(slash, "/sec") == 0))
+        *slash = '\0';
+    parse.text = string_trim(amount);
+    int last = *parse.text ? toupper((unsigned char)parse.text[strlen(parse.text) - 1]) : 0;
+    if (!isalpha(last))
+        return parse_number(&parse, &integers, parse.setting->max);
+    if (last != 'B')
+        return refuse(&parse, "could be chunks or bytes; write a plain number such as 10000, or a "
+                              "size such as \"10MiB/s\"");
+    struct value bytes = parse_number(&parse, &sizes, TIB);
+    return bytes.kind ? value_of_text(
+                            arena_printf(parse.arena, "%s/s", units_size_exact(bytes.integer).text))
+                      : bytes;
+}
+
+static struct value parse_distribution(const struct parse *parse)
+{
+    static const char prefix[] = "zipf:";
+    if (!parse->text)
+        return refuse_kind(parse, "text");
+    char *end = NULL;
+    double theta = strncasecmp(parse->text, prefix, strlen(prefix))
+                       ? 0
+                       : strtod(parse->text + strlen(prefix), &end);
+    if (end && !*end && theta >= 0.01 && theta <= 10)
+        return value_of_text(arena_printf(parse->arena, "%s%g", prefix, theta));
+    return refuse(parse, "is not \"zipf:\" and a number from 0.01 to 10, such as \"zipf:1.2\"");
+}
+
 static struct value parse_boolean(const struct parse *parse)
 {
     if (parse->input.kind == VALUE_FLAG)
@@ -180,6 +216,10 @@ static struct value parse_scalar(struct parse parse, struct value input, const c
     case TYPE_QUANTITY:
         return parse.text ? value_of_text(parse.text)
                           : refuse_kind(&parse, "a number, or text such as \"10ms\"");
+    case TYPE_RATE:
+        return parse_rate(parse);
+    case TYPE_DISTRIBUTION:
+        return parse_distribution(&parse);
     case TYPE_BOOLEAN:
         return parse_boolean(&parse);
     case TYPE_TEXT:
@@ -240,6 +280,52 @@ static struct value parse_text_map(const struct parse *parse)
     return value_of_map(map);
 }
 
+static int by_size(const void *a, const void *b)
+{
+    int64_t left = ((const struct weighted_size *)a)->size;
+    int64_t right = ((const struct weighted_size *)b)->size;
+    return (left > right) - (left < right);
+}
+
+/* It is stored in the order of its sizes, so that equal mixes share a series. */
+static struct value parse_weights(const struct parse *parse)
+{
+    static const struct setting size_setting = {.type = TYPE_SIZE, .min = 1, .max = GIB};
+    static const struct setting weight_setting = {
+        .type = TYPE_INTEGER, .min = 1, .max = SPEC_MAX_WEIGHTS};
+    if (parse->input.kind != VALUE_MAP || !parse->input.map.count ||
+        parse->input.map.count > MAX_WEIGHTED_SIZES)
+        return FAIL(parse,
+                    "%s must be an object of 1 to %d sizes with their weights, such as {\"4KiB\": "
+                    "80, \"64KiB\": 20}.",
+                    parse->field, MAX_WEIGHTED_SIZES);
+    struct weighted_sizes mix = {0};
+    int64_t total = 0;
+    FOR_EACH (entry, parse->input.map) {
+        struct parse part = *parse;
+        part.setting = &size_setting;
+        struct value size = parse_scalar(part, value_of_text(entry->name), parse->field);
+        part.setting = &weight_setting;
+        struct value weight = size.kind ? parse_scalar(part, entry->value, parse->field) : size;
+        if (!weight.kind)
+            return weight;
+        LIST_ADD(parse->arena, &mix, {size.integer, weight.integer});
+        total += weight.integer;
+    }
+    if (total > SPEC_MAX_WEIGHTS)
+        return FAIL(parse, "The weights of %s add up to more than %d; use smaller ones.",
+                    parse->field, SPEC_MAX_WEIGHTS);
+    LIST_SORT(&mix, by_size);
+    struct map map = {0};
+    FOR_EACH (part, mix) {
+        const char *name = arena_strdup(parse->arena, units_size_exact(part->size).text);
+        if (map_find(map, name))
+            return FAIL(parse, "%s has the size %s twice; give it one weight.", parse->field, name);
+        map_set(parse->arena, &map, name, value_of_integer(part->weight));
+    }
+    return value_of_map(map);
+}
+
 /* The setting's one word, or a list of names without repeats. */
 static struct value parse_text_list(const struct parse *parse, struct values inputs)
 {
@@ -272,6 +358,7 @@ int setting_parse(struct arena *arena, const struct setting *setting, struct val
         input.kind == VALUE_LIST ? input.list : (struct values){.items = &input, .count = 1};
     *value = setting->type == TYPE_SIZE_SET    ? parse_size_set(&parse, list)
              : setting->type == TYPE_TEXT_LIST ? parse_text_list(&parse, list)
+             : setting->type == TYPE_WEIGHTS   ? parse_weights(&parse)
              : setting->type == TYPE_TEXT_MAP  ? parse_text_map(&parse)
                                                : parse_scalar(parse, input, field);
     return value->kind ? 0 : -1;
@@ -302,6 +389,10 @@ void setting_format(struct text *out, const struct setting *setting, struct valu
         text_add(out, units_size_exact(value.integer).text);
     else if (setting && setting->type == TYPE_SIZE_SET)
         format_size_set(out, value_list(value));
+    else if (setting && setting->type == TYPE_WEIGHTS && value.kind == VALUE_MAP)
+        FOR_EACH (entry, value.map)
+            text_addf(out, "%s%s:%" PRId64, entry == value.map.items ? "" : "+", entry->name,
+                      entry->value.integer);
     else
         text_add_value(out, value, false);
 }

@@ -71,7 +71,7 @@ void histogram_add_pairs(struct histogram *histogram, struct value pairs)
     struct values list = value_list(pairs);
     FOR_EACH (pair, list)
         histogram_add(histogram, integer_at(value_list(*pair), 0),
-                      clamp(integer_at(value_list(*pair), 1), 0, INT32_MAX));
+                      clamp(integer_at(value_list(*pair), 1), 0, LARGEST));
 }
 
 double histogram_mean(const struct histogram *histogram)

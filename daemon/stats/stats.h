@@ -106,6 +106,12 @@ DEFINE_LIST(change_points, struct change_point);
 /* The steps in a history of positive values. The earliest comes first. */
 struct change_points stats_find_steps(struct arena *arena, struct numbers history);
 
+/* Where a speed fell by 30% or more and stayed down. The ratio is of means, and NaN without a fall.
+ */
+struct change_point stats_find_fall(struct numbers rates);
+/* SNIA's rule: they span at most 20% of their mean, and their fitted line at most 10%. */
+bool stats_is_steady(struct numbers rates);
+
 /* A series around one of two runs that are being compared. All its values are positive. */
 struct history {
     struct numbers values; /* of the other jobs, the oldest first */

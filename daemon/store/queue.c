@@ -136,6 +136,23 @@ bool queue_has_active_child(struct db *db, const char *parent_id)
     return parent_id && db_select_integer(db, sql, BIND(parent_id));
 }
 
+#define RECORD struct group_state
+PRIVATE_RECORD_TYPE(group_state_type, NULL, NULL) = {
+    FIELD(size, 0), FIELD(own_machine, NULLABLE), FIELD(ended_on, NULLABLE), {0}};
+#undef RECORD
+
+struct group_state *queue_read_group(struct db *db, const char *parent_id, int64_t own_seq)
+{
+    /* Of those that have ended, the ones that were only stopped are named last. */
+    const char *sql =
+        "SELECT count(*) AS size, max(" JOB_MACHINE_NAME
+        ") FILTER (WHERE j.seq = :own_seq) AS own_machine,"
+        " substr(min(cancel_requested || " JOB_MACHINE_NAME
+        ") FILTER (WHERE state NOT IN ('queued', 'running')), 2) AS ended_on" JOBS_AND_MACHINES
+        " WHERE parent_seq = (SELECT seq FROM jobs WHERE id = :parent_id)";
+    return db_select_one(db, &group_state_type, sql, BIND(parent_id, own_seq));
+}
+
 #define RECORD struct queued_job
 PRIVATE_RECORD_TYPE(queued_job_type, NULL, NULL) = {
     FIELD(seq, 0), FIELD(id, 0), FIELD(priority, 0), FIELD(exclusive, 0), FIELD(overtaken, 0), {0},
@@ -215,6 +232,14 @@ void allocations_open(struct db *db, const char *route_text, int64_t max_open)
     const char *add = "INSERT INTO allocations (id, job_id, status_since) VALUES (:id, :job, :now)";
     FOR_EACH (job, jobs)
         db_execute(db, add, PARAMS(PARAM("id", db_new_id(db)), PARAM("job", *job)));
+}
+
+const char *allocations_find_group(struct db *db)
+{
+    const char *sql = "SELECT route ->> 'group' AS found FROM allocations"
+                      " CROSS JOIN jobs ON jobs.id = job_id WHERE found IS NOT NULL LIMIT 1";
+    struct strings found = db_select_strings(db, sql, NULL);
+    return found.count ? found.items[0] : NULL;
 }
 
 struct allocations allocations_list(struct db *db)

@@ -61,6 +61,16 @@ struct child_totals *queue_sum_children(struct db *db, int64_t parent_seq);
 /* Whether a child of the job is running, or has asked Slurm for a node. False for NULL. */
 bool queue_has_active_child(struct db *db, const char *parent_id);
 
+/* The children of a job with `together`, as one of them sees them. */
+struct group_state {
+    int64_t size;
+    const char *own_machine;
+    const char *ended_on; /* a machine whose child has ended, or NULL */
+};
+
+/* NULL on failure. */
+struct group_state *queue_read_group(struct db *db, const char *parent_id, int64_t own_seq);
+
 struct queued_job {
     int64_t seq;
     const char *id;
@@ -102,6 +112,8 @@ DEFINE_LIST(allocations, struct allocation);
 
 /* Opens requests for the jobs of a line that have none, until `max_open` are open in all. */
 void allocations_open(struct db *db, const char *route_text, int64_t max_open);
+/* The id of a job with `together` whose children have requests open, or NULL. */
+const char *allocations_find_group(struct db *db);
 /* This writes too: it notes the time for those that have become unwanted. */
 struct allocations allocations_list(struct db *db);
 /* By its own id or by its job's, with the other NULL. It gives NULL when there is none. */

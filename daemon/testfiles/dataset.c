@@ -1,6 +1,7 @@
 #include "testfiles/dataset.h"
 
 #include "base/numbers.h"
+#include "base/random.h"
 #include "runtimes/runtime.h"
 
 #include <fcntl.h>
@@ -13,12 +14,15 @@
 enum { MAX_CORPUS_FILES = 100000 };
 
 static void list_generated(struct arena *arena, struct dataset *dataset,
-                           const struct bench_case *bench)
+                           const struct bench_case *bench, uint32_t owner)
 {
     dataset->totals = case_file_totals(bench);
+    /* Cases that run at once would otherwise share cached pages and the locks of files. */
+    for (const char *letter = bench->alongside; letter && *letter; letter++)
+        owner = (uint32_t)random_mix((uint64_t)owner << 8 | (unsigned char)*letter) | 1;
     FOR_EACH (size, bench->file_sizes) {
         struct file_set set = {bench->encoding == ENCODING_UTF8 ? FILE_SET_TEXT : FILE_SET_DATA,
-                               *size, 0};
+                               *size, 0, dataset->changed_by_case || bench->alongside ? owner : 0};
         /* A size that is listed twice means two different files. */
         int64_t first = file_sets_count(&dataset->needed, set);
         set.count = first + bench->copies;
@@ -117,10 +121,11 @@ int dataset_init(struct arena *arena, struct dataset *dataset, const struct benc
                  const struct file_cache *file_cache, struct corpora *corpora, struct error *error)
 {
     *dataset = (struct dataset){.directory_fd = file_cache ? file_cache->fd : -1,
-                                .made_by_case = case_traits(bench) & TRAIT_MAKES_FILES};
+                                .made_by_case = case_traits(bench) & TRAIT_MAKES_FILES,
+                                .changed_by_case = case_traits(bench) & TRAIT_CHANGES_FILES};
     const char *directory = map_get_text(corpora->directories, bench->corpus);
     if (!bench->corpus)
-        list_generated(arena, dataset, bench);
+        list_generated(arena, dataset, bench, file_cache ? file_cache->owner : 1);
     else if (string_is(bench->corpus, SITE_CORPUS))
         list_site(arena, dataset);
     else if (!directory)

@@ -13,6 +13,7 @@ struct dataset {
     struct listed_files files; /* or else, those of a corpus */
     struct file_totals totals;
     bool made_by_case;       /* so none exists beforehand */
+    bool changed_by_case;    /* so they are its job's own */
     struct file_sets needed; /* from the file cache */
 };
 

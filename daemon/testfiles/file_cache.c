@@ -14,7 +14,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define SCRATCH_PREFIX "scratch-"
 #define DEFAULT_QUOTA (32 * GIB)
 /* Left free, because the database often shares the disk. */
 #define MAX_SPARE_SPACE (256 * MIB)
@@ -41,6 +40,8 @@ struct inventory {
 
 static int64_t byte_for(struct file_set set)
 {
+    if (set.owner)
+        return FIRST_SCRATCH_BYTE + set.owner;
     return 1 + smaller(set.size, 1024 * TIB) * 16 + set.kind;
 }
 
@@ -52,6 +53,7 @@ struct file_cache *file_cache_open(const char *target_directory, int64_t quota_b
                                  .lock_fd = -1,
                                  .quota = quota_bytes == NONE ? DEFAULT_QUOTA : quota_bytes,
                                  .total_quota = quota_bytes == NONE ? INT64_MAX : quota_bytes};
+    cache->owner = (uint32_t)random_from_system() | 1;
     cache->path = arena_printf(&cache->arena, "%s/" FILE_CACHE_FOLDER, target_directory);
     if (mkdir(cache->path, 0755) == 0 || errno == EEXIST)
         cache->fd = open(cache->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -79,6 +81,10 @@ void file_cache_close(struct file_cache *cache)
     if (!cache)
         return;
     remove_scratch(cache);
+    FOR_EACH (set, cache->needed.list)
+        if ((*set)->owner && cache->provided &&
+            !files_remove_tree(cache->fd, file_set_name(**set).text))
+            files_sync_directory(cache->fd, ".");
     files_close(&cache->lock_fd);
     files_close(&cache->fd);
     arena_fini(&cache->arena);
@@ -328,6 +334,7 @@ int file_cache_provide(struct file_cache *cache, const struct cancel_token *canc
     cache->writer.observer = observer;
     if (await_room(cache, error))
         return -1;
+    cache->provided = true;
     int result = take_file_sets(cache, error);
     remove_scratch(cache);
     files_unlock_byte(cache->lock_fd, BYTE_FOR_CHANGES);

@@ -18,6 +18,8 @@ struct file_cache {
     struct file_sets needed;
     int64_t needed_bytes;
     int64_t output_bytes; /* of the largest sample, since each is deleted before the next */
+    uint32_t owner;       /* of the file sets that only this job uses */
+    bool provided;
     struct short_text scratch;
     struct file_set_writer writer;
 };

@@ -27,6 +27,8 @@ static const char *const kind_names[FILE_SET_KINDS] = {"data", "text", "site"};
 
 struct short_text file_set_name(struct file_set set)
 {
+    if (set.owner)
+        return short_printf(SCRATCH_PREFIX "%" PRIu32 "-%" PRId64, set.owner, set.size);
     return short_printf("%s-%" PRId64, kind_names[set.kind], set.size);
 }
 

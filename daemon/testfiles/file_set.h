@@ -5,12 +5,18 @@
 #include "base/units.h"
 #include "os/os.h"
 
+/* The start of the name of whatever belongs to one job. Its number follows. */
+#define SCRATCH_PREFIX "scratch-"
+
 enum file_set_kind { FILE_SET_DATA, FILE_SET_TEXT, FILE_SET_SITE, FILE_SET_KINDS };
 
 struct file_set {
     enum file_set_kind kind;
     int64_t size; /* 0 for the site, whose files each have their own */
     int64_t count;
+    /* 0 when jobs share it. A job that writes into its files has a set of its own, with a number.
+     */
+    uint32_t owner;
 };
 
 /* Each kind and size at most once. A zeroed one is empty. */

@@ -6,6 +6,7 @@
 #include "worker/work.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ struct tally {
     int64_t bytes;
     int64_t operations;
     int64_t chunks;
+    int64_t device_queue_ns;
     int64_t longest_stalls_ns; /* one of each iteration */
     struct cpu_usage cpu;
     struct io_usage io; /* counted between iterations too, since releasing memory causes none */
@@ -105,6 +107,22 @@ static void count_cpu(struct tally *tally, bool counting)
     tally->counting_cpu = counting;
 }
 
+/* NONE unless every drive counts. Reading that is no I/O of the case's. */
+static int64_t read_drives(const struct work *work, struct tally *tally)
+{
+    if (!work->request->drives.count || work->warming)
+        return NONE;
+    count_cpu(tally, false);
+    self_add_io_usage(&tally->io, USAGE_STOP);
+    int64_t sum = 0;
+    FOR_EACH (drive, work->request->drives) {
+        int64_t queued_ns = drive_queued_ns(*drive);
+        sum = queued_ns < 0 || sum < 0 ? NONE : sum + queued_ns;
+    }
+    self_add_io_usage(&tally->io, USAGE_START);
+    return sum;
+}
+
 static void iterate(struct work *work, struct tally *tally)
 {
     const struct native_workload *workload = work->workload;
@@ -117,12 +135,17 @@ static void iterate(struct work *work, struct tally *tally)
         self_add_io_usage(&tally->io, USAGE_START);
     }
 
+    int64_t queued_before = read_drives(work, tally);
     count_cpu(tally, true);
     int64_t began = clock_steady_ns();
     work->strategy->iterate(work);
     int64_t elapsed = clock_steady_ns() - began;
     if (elapsed > WORTH_STOPPING_COUNTERS)
         count_cpu(tally, false);
+    int64_t queued = read_drives(work, tally) - queued_before;
+    /* The kernel's count of milliseconds wraps around. */
+    bool counted = queued_before != NONE && queued >= 0 && tally->device_queue_ns != NONE;
+    tally->device_queue_ns = counted ? tally->device_queue_ns + queued : NONE;
 
     work->started = true;
     tally->iterations++;
@@ -139,7 +162,7 @@ static void iterate(struct work *work, struct tally *tally)
     }
 }
 
-static void warm_up(struct work *work)
+static void warm_up(struct work *work, struct sample *sample)
 {
     struct tally ignored = {0};
     int64_t until = clock_steady_ns() + work->request->warmup_ns;
@@ -147,6 +170,25 @@ static void warm_up(struct work *work)
     while (ignored.iterations < work->request->warmup_iterations || clock_steady_ns() < until)
         iterate(work, &ignored);
     work->warming = false;
+    if (work->bench->duration_ns)
+        sample->warmup_bytes = (double)ignored.bytes;
+}
+
+/* The daemon answers with a line. */
+static void wait_for_daemon(void)
+{
+    send_event((struct worker_event){.kind = EVENT_READY, .state = RUN_UNFINISHED});
+    for (int letter; (letter = getchar()) != '\n';)
+        if (letter == EOF)
+            _exit(EXIT_FAILURE);
+}
+
+static void *stop_when_told(void *context)
+{
+    struct work *work = context;
+    wait_for_daemon();
+    work->stopping = true;
+    return NULL;
 }
 
 static void add_counter(const struct work *work, struct sample *sample, const char *name, int64_t n)
@@ -169,7 +211,8 @@ static void report_counters(const struct work *work, struct tally tally, struct 
         add_counter(work, sample, "storage_write_bytes", tally.io.storage_write_bytes);
     }
     add_counter(work, sample, "pool_round_trips", work->pool_round_trips);
-    add_counter(work, sample, "longest_stall_ns", tally.longest_stalls_ns);
+    if (!work->bench->duration_ns)
+        add_counter(work, sample, "longest_stall_ns", tally.longest_stalls_ns);
     if (tally.chunks)
         add_counter(work, sample, "io_operations", tally.chunks);
 }
@@ -184,7 +227,8 @@ static void measure(struct work *work, struct sample *sample)
             recorder->histogram = (struct histogram){0};
     self_add_io_usage(&tally.io, USAGE_START);
     while (tally.iterations < larger(1, work->request->iterations) ||
-           tally.elapsed_ns < work->request->min_duration_ns)
+           tally.elapsed_ns < work->request->min_duration_ns ||
+           (work->request->in_background && !work->stopping))
         iterate(work, &tally);
     count_cpu(&tally, false);
     self_add_io_usage(&tally.io, USAGE_STOP);
@@ -196,8 +240,9 @@ static void measure(struct work *work, struct sample *sample)
     sample->bytes = tally.bytes;
     sample->operations = tally.operations;
     sample->concurrency_reached = (double)work->concurrency_reached;
-    sample->latency_histogram = latencies_of(work->arena, LATENCY_OF_OPERATION);
-    sample->sync_latency_histogram = latencies_of(work->arena, LATENCY_OF_SYNC);
+    sample->device_queue_ns = tally.device_queue_ns == NONE ? NAN : (double)tally.device_queue_ns;
+    sample->latencies.chunks = latencies_of(work->arena, LATENCY_OF_OPERATION);
+    sample->latencies.syncs = latencies_of(work->arena, LATENCY_OF_SYNC);
     sample->chosen = work->chosen;
     sample->warnings = work->warnings;
     report_counters(work, tally, sample);
@@ -256,14 +301,12 @@ static void take_sample(struct work *work, struct sample *sample)
     memset(work->lanes, 0, lanes_size);
     if (work->workload->prepare)
         work->workload->prepare(work);
-    warm_up(work);
-    if (work->request->pause) {
-        /* The daemon prepares the cache, and then answers with a line. */
-        send_event((struct worker_event){.kind = EVENT_READY, .state = RUN_UNFINISHED});
-        for (int letter; (letter = getchar()) != '\n';)
-            if (letter == EOF)
-                _exit(EXIT_FAILURE);
-    }
+    warm_up(work, sample);
+    if (work->request->pause)
+        wait_for_daemon();
+    if (work->request->in_background)
+        protocol_check(-pthread_create(&(pthread_t){0}, NULL, stop_when_told, work), "start",
+                       "a thread");
     measure(work, sample);
     sample->rss_growth_bytes = (double)larger(0, (int64_t)sample->peak_rss_bytes - resident_before);
 }
@@ -286,7 +329,7 @@ static void find_strategy(struct work *work)
 {
     for (const struct native_workload *const *each = native_workloads; *each; each++)
         if (string_is((*each)->name, work->bench->workload))
-            work->workload = *each;
+            work->workload = work->request->load && (*each)->as_load ? (*each)->as_load : *each;
     for (size_t i = 0; work->workload && work->workload->strategies[i]; i++)
         if (string_is(work->workload->strategies[i]->name, work->bench->strategy))
             work->strategy = work->workload->strategies[i];

@@ -31,7 +31,8 @@ struct work {
     const struct strategy *strategy; /* its plan may hand the work to another */
     bool started;                    /* an iteration has run */
     bool warming;
-    bool checking; /* the untimed iteration that checks everything */
+    bool checking;        /* the untimed iteration that checks everything */
+    atomic_bool stopping; /* work in the background is no longer needed */
 
     /* From the request, which may have no files. A workload's set-up may change them. */
     struct file *files;
@@ -78,6 +79,8 @@ struct strategy {
 struct native_workload {
     const char *name;
     const struct strategy *const *strategies; /* ends with NULL */
+    const struct native_workload
+        *as_load;     /* optional: does the work when the request says `load` */
     bool names_files; /* the request gives only their sizes, and set_up their paths */
     /* Before the strategy's plan: reads the settings. */
     void (*set_up)(struct work *work);

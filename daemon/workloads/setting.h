@@ -8,6 +8,15 @@
 #define SPEC_MAX_FILES 1000000
 #define SPEC_MAX_OPERATIONS 100000000
 
+/* The most that the weights of a TYPE_WEIGHTS add up to. */
+#define SPEC_MAX_WEIGHTS 10000
+
+struct weighted_size {
+    int64_t size;
+    int64_t weight;
+};
+DEFINE_LIST(weighted_sizes, struct weighted_size);
+
 enum setting_type {
     TYPE_CHOICE,
     TYPE_STRATEGY,
@@ -26,6 +35,9 @@ enum setting_type {
     TYPE_FACTOR,
     TYPE_QUANTITY, /* a number, or text with a unit */
     TYPE_CLAIMS,
+    TYPE_RATE,    /* a count or a size, for each second */
+    TYPE_WEIGHTS, /* by size */
+    TYPE_DISTRIBUTION,
 };
 
 struct setting {
@@ -36,6 +48,8 @@ struct setting {
     bool of_all;       /* every workload takes it, without listing it */
     bool leads_name;   /* its bare value is written at the start of a case's name */
     bool defines_work; /* cases that differ in it do different work, and are not ranked together */
+    /* A case has it only when a spec gives it. Agents of the first release do not know it. */
+    bool optional;
     int64_t scales_down_to; /* the least that `scale` leaves of it; 0 when it is not scaled */
     int64_t min;            /* in bytes or nanoseconds; for text, in characters */
     int64_t max;
@@ -51,7 +65,7 @@ struct setting {
      * gives null where `fallback` holds. */
     struct value (*fallback_for)(const struct bench_case *bench, unsigned traits);
     bool (*applies)(const struct bench_case *bench, unsigned traits);
-    const char *fallback_help;
+    const char *fallback_help; /* without it, `fallback` is shown as the default */
     const char *applies_help;
 };
 

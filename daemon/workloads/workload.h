@@ -21,8 +21,14 @@ enum trait {
     TRAIT_READS_FILES = 1 << 9,   /* its files must exist beforehand, with their content */
     TRAIT_MAKES_FILES = 1 << 10,  /* it makes its files itself */
     TRAIT_QUEUES = 1 << 11,       /* hands its chunks to the kernel without waiting for each */
+    TRAIT_CHANGES_FILES =
+        1 << 12,          /* it writes into files of its job's own, which exist beforehand */
+    TRAIT_LOAD = 1 << 13, /* workloads/load/ does the work */
+    TRAIT_SYNCS_IF_ASKED = 1 << 14, /* `fsync` is `none` by default */
+    TRAIT_NEVER_SYNCS = 1 << 15,
 };
 
+#define TRAITS_OF_QUEUE (TRAIT_CONCURRENT | TRAIT_SPLITS_FILES | TRAIT_QUEUES)
 #define TRAITS_OF_EVENT_LOOP (TRAIT_CONCURRENT | TRAIT_POOLED)
 
 struct strategy_info {
@@ -65,7 +71,10 @@ struct workload_type {
     const struct strategy_info *native_strategies;
     bool shows_memory_growth; /* reports show that in place of its throughput */
     bool shows_output_size;
+    bool runs_on_devices;
 
+    /* Optional: for a workload whose traits depend on a case's settings. */
+    unsigned (*adjust_traits)(const struct bench_case *bench, unsigned traits);
     /* Optional: refuses a spec with a case that is past the workload's own limits. */
     int (*check_limits)(const struct bench_case *bench, struct file_totals files,
                         struct error *error);

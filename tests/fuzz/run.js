@@ -9,7 +9,17 @@ import { ROOT } from '../support/daemon.js';
 const BUILD = path.join(ROOT, 'build/fuzz');
 const RECORDED = { import: ['tests/fixtures/imports'] };
 
-export const TARGETS = ['spec', 'sizes', 'query', 'import', 'export', 'worker', 'cron', 'config'];
+export const TARGETS = [
+  'spec',
+  'sizes',
+  'query',
+  'import',
+  'export',
+  'worker',
+  'cron',
+  'config',
+  'fio',
+];
 
 /** Rejects with the fuzzer's report if it finds anything. Gives the number of inputs tried. */
 export async function fuzz(target, corpus, flags) {

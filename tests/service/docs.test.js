@@ -22,8 +22,8 @@ function blocksOf(page) {
 
 /** A page that makes tokens and a certificate gets a daemon with them. */
 async function startFor(t, blocks, cwd) {
-  // The daemon checks the files that a metadata case leaves, and the scripted worker makes none.
-  if (blocks.some((block) => block.includes('"workload": "metadata"'))) return startDaemon(t);
+  // The scripted worker makes no files for a metadata case, and no timeline for a timed one.
+  if (blocks.some((block) => /"metadata"|"duration"|time_based/.test(block))) return startDaemon(t);
   const script = { sync: around(1e6), async: around(2e6) };
   const setUp = blocks.find((block) => block.includes('openssl req'));
   if (!setUp) return startFake(t, script);

@@ -102,3 +102,17 @@ test('a case past the limits is refused, and other runtimes say that they lack i
   const looks = { ...FILES, operation: 'stat', passes: 25001 };
   assert.equal((await daemon.request('POST', 'jobs?dry_run=1', { body: looks })).status, 200);
 });
+
+test('create syncs each file only when it is asked to', async (t) => {
+  const daemon = await startDaemon(t);
+  const { runs } = await daemon.run({
+    ...{ workload: 'metadata', file_size: 4096, copies: 50, samples: 1, warmup: 0 },
+    cases: [{}, { fsync: 'file' }, { operation: 'stat' }],
+  });
+  assert.deepEqual(
+    runs.map((run) => run.case.fsync),
+    ['none', 'file', undefined],
+  );
+  const waits = runs.map((run) => run.counters.voluntary_context_switches);
+  assert.ok(waits[0] < 50 && waits[1] >= 50, `${waits}`);
+});

@@ -8,14 +8,16 @@ import { around, startFake } from '../support/fake.js';
 
 test('every preset is a valid spec whose cases all run, with a case for each published figure', async (t) => {
   const daemon = await startDaemon(t);
-  const { items } = await daemon.get('presets');
+  // load.test.js runs those for storage.
+  const all = (await daemon.get('presets')).items;
+  const items = all.filter(({ name }) => !['database', 'etcd', 'nas', 'ssd'].includes(name));
   const valid = new Ajv().compile(await daemon.get('catalog/schema'));
   assert.deepEqual(
     items.map(({ name }) => name),
     ['async-patterns', 'disk', 'gzip-site', 'large-files', 'quick', 'repeat-read', 'small-files'],
   );
+  for (const { name, spec } of all) assert.ok(valid(spec), name);
   for (const { name, spec, published = [] } of items) {
-    assert.ok(valid(spec), name);
     const job = await daemon.run({ preset: name, scale: 0.002, samples: 1, warmup: 0 });
     assertAllDone(job);
     assert.equal(job.name, name);

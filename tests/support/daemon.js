@@ -117,6 +117,7 @@ export class Daemon {
   async request(method, target, options) {
     const checkReply = (checkers[this.command[0]] ??= replyChecker(
       JSON.parse(await readAll(await this.open('GET', 'openapi.json'))),
+      this.command[0].includes('/build/releases/'),
     ));
     const response = await this.open(method, target, options);
     const text = await readAll(response);

@@ -15,8 +15,9 @@ function close(schema) {
 const pointer = (...parts) =>
   parts.map((part) => `/${encodeURIComponent(part.replaceAll('/', '~1'))}`).join('');
 
-export function replyChecker(description) {
-  close(description);
+/** A released hub passes on what a later agent adds to a run, so its objects stay open. */
+export function replyChecker(description, released) {
+  if (!released) close(description);
   const ajv = new Ajv({ strict: false, inlineRefs: false, formats: { 'date-time': TIME } });
   ajv.addSchema(description, 'api');
   const patterns = Object.keys(description.paths).map((path) => [

@@ -78,8 +78,9 @@ static struct run run_of(struct trial trial)
                 trial.stored_share * 1e6);
     trial.noise.elapsed_ns = SECOND;
     measurement_add_check(&measurement, &sample);
-    measurement_add_sample(&measurement, &sample,
-                           (struct observations){trial.resident_fraction, NAN, trial.noise});
+    measurement_add_sample(
+        &measurement, &sample,
+        (struct observations){trial.resident_fraction, NAN, NAN, NAN, NAN, trial.noise});
     measurement_finish(&measurement, (struct map){0}, false);
     assert_int_equal(run.samples_ns.count, 1);
     return run;
@@ -145,7 +146,7 @@ TEST(direct_writes_that_extend_a_file_claim_no_queue_depth)
     for (size_t i = 0; i < COUNT_OF(parallel); i++) {
         struct run run = run_of((struct trial){parallel[i], .stored_share = 1});
         assert_near(run.concurrency_reached, 8, 0);
-        assert_string_equal(warnings_of(run), "");
+        assert_null(strstr(warnings_of(run), "one at a time"));
     }
 }
 

@@ -1,6 +1,6 @@
+#include "base/random.h"
 #include "stats/stats.h"
 #include "unit.h"
-#include "workloads/disk/transfer.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -35,7 +35,7 @@ TEST(a_shuffled_order_has_each_chunk_once)
     for (int64_t count = 1; count <= MAX; count++) {
         bool seen[MAX] = {0};
         for (int64_t turn = 0; turn < count; turn++) {
-            int64_t chunk = order_shuffled(turn, count, (uint64_t)count * 0x123456789ABCDEF);
+            int64_t chunk = random_place(turn, count, (uint64_t)count * 0x123456789ABCDEF);
             assert_true(chunk < count && !seen[chunk]);
             seen[chunk] = true;
         }

@@ -46,6 +46,8 @@ export const FIGURES = [
   ...['p50', 'p99', 'p999', 'max'].map((name) =>
     figure(`Latency ${name}`, (run) => run.latency_ns?.[name], duration),
   ),
+  figure('Sync latency p99', (run) => run.sync_latency_ns?.p99, duration),
+  figure('Depth at the drive', (run) => run.device_queue_depth, count),
   figure('Output', (run) => run.output_bytes, size),
   figure('Peak memory', (run) => run.peak_rss_bytes, size),
   figure('Memory growth', (run) => run.rss_growth_bytes, size),
@@ -62,7 +64,8 @@ export function counterColumns(runs) {
       (run) => run.counters?.[name],
       unit != null
         ? formatFor(unit)
-        : (value) => (/_(ns|bytes)$/.test(name) ? named(name, value) : count(value)),
+        : (value) =>
+            /_(ns|bytes|bytes_per_second)$/.test(name) ? named(name, value) : count(value),
     );
   });
 }
@@ -75,7 +78,7 @@ function metricColumn(runs, metric) {
 
 /** The main metric of a run that has no time. @param {Run} run */
 function resultOf(run) {
-  return run.time_ns.median == null ? Object.values(run.metrics ?? {})[0] : undefined;
+  return run.source && run.time_ns.median == null ? Object.values(run.metrics ?? {})[0] : undefined;
 }
 
 /** Each run has its own unit here. @type {Column} */

@@ -55,7 +55,9 @@ function sweepPanel({ setting, context, curves }, chosen, signal) {
 
 /** @param {Run[]} runs @param {URLSearchParams} query @param {AbortSignal} signal */
 function memoryPanel(runs, query, signal) {
-  const measured = runs.filter((run) => run.state === 'done' && run.peak_rss_bytes);
+  const measured = runs.filter(
+    (run) => run.state === 'done' && run.peak_rss_bytes && run.metrics.time,
+  );
   const ofWork = (/** @type {string} */ work) => measured.filter((run) => run.work === work);
   const works = [...new Set(measured.map((run) => run.work))].filter((work) => ofWork(work)[1]);
   if (!works.length) return null;

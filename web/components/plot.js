@@ -6,7 +6,8 @@ import { div, element, fill, shape } from './dom.js';
 import { SERIES_COLOURS } from './theme.js';
 
 /** @typedef {{x: number, y: number, low?: number | null, high?: number | null, href: string, text: string, label?: string}} Dot */
-/** @typedef {{label: string, dots: Dot[]}} Line */
+/** A `plain` line has no markers. `stems` stand on the axis in place of a curve. `markAt` is a place on the axis.
+ * @typedef {{label: string, dots: Dot[], plain?: boolean, stems?: boolean, markAt?: number}} Line */
 /** @typedef {{label: string, format: (value: number) => string, log: boolean, binary: boolean}} Axis */
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
@@ -82,24 +83,25 @@ function draw(lines, across, up, width) {
     ...xScale.ticks.map((tick) => `M${x(tick)} ${MARGIN.top}V${bottom}`),
     ...yScale.ticks.map((tick) => `M${MARGIN.left} ${y(tick)}H${right}`),
   ];
-  const marks = lines.map(({ dots: own }, index) => {
+  const marks = lines.map(({ dots: own, plain, stems, markAt }, index) => {
     const points = own.map((dot) => `${x(dot.x)},${y(dot.y)}`).join(' ');
     const whiskers = own.map(
-      (dot) => `M${x(dot.x)} ${y(dot.low ?? dot.y)}V${y(dot.high ?? dot.y)}`,
+      (dot) => `M${x(dot.x)} ${stems ? bottom : y(dot.low ?? dot.y)}V${y(dot.high ?? dot.y)}`,
     );
-    const markers = own.map((dot) => {
+    const markers = (plain ? [] : own).map((dot) => {
       const d = `M${x(dot.x)} ${y(dot.y)}${MARKERS[index % MARKERS.length]}`;
       const tip = shape('title', {}, dot.text);
-      return shape(
-        'a',
-        { href: dot.href, tabindex: -1 },
-        tip,
-        shape('path', { class: 'marker', d }),
-      );
+      const marker = shape('path', { class: 'marker', d });
+      return dot.href
+        ? shape('a', { href: dot.href, tabindex: -1 }, tip, marker)
+        : shape('g', {}, tip, marker);
     });
-    const curve = !own[0].label && shape('polyline', { class: 'curve', points });
+    const curve = !own[0]?.label && !stems && shape('polyline', { class: 'curve', points });
     const spread = shape('path', { class: 'whisker', d: whiskers.join('') });
-    return shape('g', { class: seriesStyle(index) }, curve, spread, markers);
+    const mark =
+      markAt != null &&
+      shape('path', { class: 'curve mark', d: `M${x(markAt)} ${MARGIN.top}V${bottom}` });
+    return shape('g', { class: seriesStyle(index) }, curve, spread, mark, markers);
   });
   const taken = dots.map((dot) => {
     return { left: x(dot.x) - 5, right: x(dot.x) + 5, top: y(dot.y) - 5, bottom: y(dot.y) + 5 };

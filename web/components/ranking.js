@@ -1,6 +1,6 @@
 // The cases that did the same work, best first: median, interval and every sample of time.
 
-import { count, range, rate, size, times } from '../lib/format.js';
+import { count, duration, range, rate, size, times } from '../lib/format.js';
 import { formatFor, isBinary, metricWords, unitOf } from '../lib/metrics.js';
 import { extent, linearScale, logScale } from '../lib/scales.js';
 import { badge, div, element, link, muted, span } from './dom.js';
@@ -91,8 +91,10 @@ function headline(runs, { rows: places, metric }) {
 
 /** @param {Run} run @param {string} metric */
 function extras(run, metric) {
-  if (run.state !== 'done' || metric !== 'time') return null;
+  if (run.state !== 'done') return null;
   const iops = run.io_operations_per_second ? `${count(run.io_operations_per_second)} IOPS` : '';
+  if (run.timeline) return [div('', iops), div('fine', `p99 ${duration(run.latency_ns?.p99)}`)];
+  if (metric !== 'time') return null;
   return [
     div('', run.bytes_per_second ? rate(run.bytes_per_second) : iops),
     run.peak_rss_bytes != null && div('fine', `${size(run.peak_rss_bytes)} peak`),

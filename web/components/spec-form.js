@@ -10,7 +10,7 @@ import { div, element, fill, span } from './dom.js';
 
 /** Others wait under "More settings", so one that the daemon gains shows up by itself. */
 const PROMINENT = {
-  case: 'workload runtime strategy file_sizes concurrency cache access corpus level executions',
+  case: 'workload runtime strategy file_sizes concurrency cache access duration read_percent corpus level executions',
   job: 'name platform machines samples project branch commit',
 };
 /** They decide which other fields there are. */

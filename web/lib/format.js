@@ -128,6 +128,7 @@ export function named(name, value) {
   }
   if (typeof value !== 'number') return String(value);
   if (/_ns$/.test(name)) return duration(value);
+  if (/bytes_per_second$/.test(name)) return rate(value);
   return /(^|_)(bytes|sizes?|offset)$/.test(name) && name !== 'pool_size'
     ? round(size(value))
     : count(value);

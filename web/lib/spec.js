@@ -2,7 +2,7 @@
 
 /** @typedef {import('../types.js').Setting} Setting */
 
-export const JSON_TYPES = ['cases', 'claims', 'map'];
+export const JSON_TYPES = ['cases', 'claims', 'map', 'weights'];
 
 /** @param {string} text @returns {string | number} */
 function scalar(text) {

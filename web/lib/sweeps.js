@@ -6,9 +6,10 @@ import { named, words } from './format.js';
 /** @typedef {{label: string, points: {x: number, run: Run}[]}} Curve */
 /** @typedef {{setting: string, context: string, curves: Curve[]}} Sweep */
 
-const SWEPT = 'file_sizes concurrency chunk_size pool_size copies passes executions level'.split(
-  ' ',
-);
+const SWEPT =
+  'file_sizes concurrency chunk_size pool_size copies passes submitters executions level'.split(
+    ' ',
+  );
 /** When a sweep has too many curves for one chart, these settings split it, in this order. */
 const SPLITTERS = ['workload', 'cache', 'file_sizes', 'runtime', 'strategy'];
 const MOST_CURVES = 7;

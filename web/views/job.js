@@ -38,6 +38,7 @@ import {
   machineLink,
   placeOf,
 } from '../components/lists.js';
+import { rateCurvePanel, timelinePanel, totalPanel } from '../components/load-charts.js';
 import { matrixPanels } from '../components/matrix.js';
 import { branchesOf, originTags } from '../components/origin.js';
 import { isActive, progressBar } from '../components/progress.js';
@@ -122,7 +123,7 @@ function summaryOf(job) {
     job.source && span('', `imported from ${job.source}`),
     timeOf(job.source ? job.started_at : job.created_at),
     conditions && span('', hardwareOf(conditions)),
-    disk && span('', `${disk.file_system} on ${disk.model ?? disk.device}`),
+    disk && span('', `${disk.file_system ?? 'no file system'} on ${disk.model ?? disk.device}`),
     ...Object.entries(job.meta ?? {}).map(([key, value]) => span('tag', `${key}: ${value}`)),
     job.parent && link(`#/jobs/${job.parent}`, 'Part of a job on several machines'),
   ];
@@ -233,7 +234,16 @@ function results(job, presets, query, signal) {
   const preset = presets.find(({ name }) => name === job.settings.preset);
   const judged =
     claims.length > 0 && runs.length > 0 && claimsPanels(claims, preset, several ? [] : runs);
-  if (several) return [matrix?.columns[0] && matrixPanels(matrix), partsPanel(job), judged];
+  const curves = job.rate_curves?.map((curve) => rateCurvePanel(curve, several, signal));
+  const totals = job.totals?.map(totalPanel);
+  if (several)
+    return [
+      ...(totals ?? []),
+      ...(curves ?? []),
+      matrix?.columns[0] && matrixPanels(matrix),
+      partsPanel(job),
+      judged,
+    ];
   if (!runs.length) return [explanationPanel(job)];
   const charts = jobCharts(runs, query, signal);
   // With many kinds of work, the curves say more than the rankings.
@@ -241,9 +251,11 @@ function results(job, presets, query, signal) {
   return [
     explanationPanel(job),
     judged,
+    ...(curves ?? []),
     curvesFirst && charts,
     rankings(job, query),
     warningsPanel(runs),
+    timelinePanel(runs, signal),
     !curvesFirst && charts,
     figuresPanel(runs, query, query.has('metric') ? job.ranking[0]?.metric : 'time'),
   ];

@@ -14,6 +14,7 @@ import {
   remarks,
   remember,
 } from '../components/dom.js';
+import { fioPaste } from '../components/fio-paste.js';
 import { SpecForm, field, showProblem } from '../components/spec-form.js';
 import { counted, duration, size } from '../lib/format.js';
 
@@ -244,15 +245,23 @@ export async function mount({ root, query, signal }) {
     form.inherited = presets.find(({ name }) => name === spec.preset)?.spec ?? {};
     form.draw();
   };
-  const choosePreset = (/** @type {Preset | undefined} */ preset) => {
+  const startFrom = (/** @type {Spec} */ work) => {
     for (const { name, scope } of catalog.settings) {
       if (scope === 'case' || ['preset', 'scale', 'cases', 'expect'].includes(name))
         delete spec[name];
     }
-    Object.assign(spec, preset ? { preset: preset.name } : structuredClone(FIRST_SPEC));
+    Object.assign(spec, work);
     drawForm();
     onChange();
   };
+  const choosePreset = (/** @type {Preset | undefined} */ preset) =>
+    startFrom(preset ? { preset: preset.name } : structuredClone(FIRST_SPEC));
+  const picker = div('stack', presetPicker(presets, spec, choosePreset));
+  const targets = catalog.settings.find(({ name }) => name === 'target')?.choices ?? [];
+  const paste = fioPaste(targets.map(String), (translated) => {
+    startFrom(translated);
+    fill(picker, presetPicker(presets, spec, choosePreset));
+  });
   drawForm();
   fill(
     root,
@@ -261,7 +270,7 @@ export async function mount({ root, query, signal }) {
       'with-aside form',
       div(
         'stack',
-        panel('Start from', presetPicker(presets, spec, choosePreset)),
+        panel('Start from', picker, paste),
         panel('What to measure', form.areas.case),
         panel('Where, and how many samples', form.areas.job),
         panel('When', repeatFields(query, onChange)),

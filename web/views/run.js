@@ -16,6 +16,7 @@ import {
 } from '../components/dom.js';
 import { FIGURES, counterColumns, warningsPanel } from '../components/figures.js';
 import { machineLink } from '../components/lists.js';
+import { distributionPanel, rateCurvePanel, timelinePanel } from '../components/load-charts.js';
 import { originTags } from '../components/origin.js';
 import { runStrip, scaleFor } from '../components/ranking.js';
 import { ruler } from '../components/strip.js';
@@ -43,7 +44,8 @@ function medianPanel(run, query) {
   const area = div('');
   const names = metricsOf([run]);
   const draw = () => {
-    const metric = names.find((name) => name === query.get('metric')) ?? names[0];
+    const main = run.timeline ? 'bandwidth' : names[0];
+    const metric = names.find((name) => name === query.get('metric')) ?? main;
     const { median, ci_low: low, ci_high: high, unit } = run.metrics[metric];
     const format = formatFor(unit);
     const scale = scaleFor([run], metric, 'linear');
@@ -92,6 +94,10 @@ export async function mount({ root, id, query, signal }) {
     await send('DELETE', `runs/${run.id}`);
     location.hash = `#/jobs/${run.job_id}`;
   };
+  /** @type {import('../types.js').Job | undefined} */
+  const job = run.case?.rate && (await get(`jobs/${run.job_id}`, signal));
+  const curve = job?.rate_curves?.find(({ points }) => points.some((one) => one.run_id === run.id));
+  const charts = [distributionPanel(run, signal), curve && rateCurvePanel(curve, false, signal)];
   const measured = metricsOf([run]).length > 0;
   const { disk, versions, ...machine } = run.conditions;
   fill(
@@ -106,12 +112,18 @@ export async function mount({ root, id, query, signal }) {
     ),
     measured && medianPanel(run, query),
     warningsPanel([run]),
+    timelinePanel([run], signal),
+    charts.some(Boolean) && div('chart-grid', charts),
     measured && metricsPanel(run),
     div(
       'columns',
       panel('Figures', figureFacts(run, FIGURES)),
       panel(
-        run.time_ns.median == null ? 'Counters' : 'Counters per iteration',
+        run.timeline
+          ? 'Counters per sample'
+          : run.time_ns.median == null
+            ? 'Counters'
+            : 'Counters per iteration',
         figureFacts(run, counterColumns([run])),
       ),
       run.case && panel('Settings', namedFacts(run.case)),

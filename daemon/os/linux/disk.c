@@ -1,15 +1,17 @@
 /* What lies under a directory: its mount, the kind of file system, and the drives beneath. */
 
+#include "base/clock.h"
 #include "os/linux/proc.h"
 
 #include <glob.h>
 #include <limits.h>
+#include <math.h>
 #include <mntent.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum { MAX_LAYERS = 16 };
+enum { MAX_LAYERS = 16, SECTOR = 512, FIELD_OF_TIME_IN_QUEUE = 11 };
 
 /* A walk down from a file system. It names each block device by its directory in sysfs. */
 struct walk {
@@ -43,12 +45,26 @@ static const char *attribute(struct arena *arena, const char *device, const char
     return *value ? arena_printable(arena, value) : NULL;
 }
 
+/* The file lists them all, with the one in use in brackets. */
+static const char *scheduler_of(struct arena *arena, const char *device)
+{
+    const char *all = attribute(arena, device, "queue/scheduler");
+    const char *chosen = all ? strchr(all, '[') : NULL;
+    return chosen ? arena_printf(arena, "%.*s", (int)strcspn(chosen + 1, "]"), chosen + 1) : all;
+}
+
 static struct drive describe_drive(struct arena *arena, const char *device)
 {
     struct drive drive = {.name = arena_printable(arena, last_name(device)),
                           .model = attribute(arena, device, "device/model")};
     if (!drive.model) /* a memory card */
         drive.model = attribute(arena, device, "device/name");
+    /* NVMe, SCSI and SATA, and memory cards each have a name of their own for it. */
+    static const char *const firmware[] = {"device/firmware_rev", "device/rev", "device/fwrev"};
+    for (size_t i = 0; i < COUNT_OF(firmware) && !drive.firmware; i++)
+        drive.firmware = attribute(arena, device, firmware[i]);
+    drive.scheduler = scheduler_of(arena, device);
+    drive.write_cache = attribute(arena, device, "queue/write_cache");
     drive.uses_memory = string_starts_with(drive.name, "zram") ||
                         string_starts_with(drive.name, "ram") ||
                         string_is(attribute(arena, device, "loop/dio"), "0");
@@ -106,13 +122,16 @@ static void add_source(struct walk *walk, const char *source)
     }
 }
 
+static const char *sysfs_directory(struct arena *arena, const char *root, dev_t number)
+{
+    return arena_printf(arena, "%s/sys/dev/block/%u:%u", root, major(number), minor(number));
+}
+
 static struct drives find_drives(struct arena *arena, const char *root, dev_t number,
                                  const char *mount_source)
 {
     struct walk walk = {.arena = arena, .root = root};
-    add_drives(&walk,
-               arena_printf(arena, "%s/sys/dev/block/%u:%u", root, major(number), minor(number)),
-               0);
+    add_drives(&walk, sysfs_directory(arena, root, number), 0);
     /* btrfs makes up its device numbers. bcachefs puts colons between its devices. */
     char *sources = arena_strdup(arena, mount_source);
     for (const char *source; (source = strsep(&sources, ":"));)
@@ -121,15 +140,18 @@ static struct drives find_drives(struct arena *arena, const char *root, dev_t nu
     return walk.drives;
 }
 
-static const char *models_of(struct arena *arena, struct drives drives)
+/* Of the member of struct drive at that offset. */
+static const char *join_distinct(struct arena *arena, struct drives drives, size_t offset)
 {
-    struct strings models = {0};
-    FOR_EACH (drive, drives)
-        if (drive->model)
-            strings_add_once(arena, &models, drive->model);
+    struct strings values = {0};
+    FOR_EACH (drive, drives) {
+        const char *value = *(const char **)((char *)drive + offset);
+        if (value)
+            strings_add_once(arena, &values, value);
+    }
     /* The drives' names, and so their order, may change with each boot. */
-    strings_sort(&models);
-    return models.count ? strings_join(arena, models, " + ") : NULL;
+    strings_sort(&values);
+    return values.count ? strings_join(arena, values, " + ") : NULL;
 }
 
 static void find_mount(struct arena *arena, const char *root, struct disk_info *disk,
@@ -195,15 +217,25 @@ static const char *upper_directory(struct arena *arena, const struct disk_info *
 
 static struct disk_info describe_mount(struct arena *arena, const char *root, const char *directory)
 {
-    struct disk_info disk = {0};
+    struct disk_info disk = {.device_bytes = NAN};
     char path[PATH_MAX];
     struct stat status;
     if (!realpath(directory, path) || stat(path, &status))
         return disk;
-    find_mount(arena, root, &disk, path);
-    describe_caching(arena, root, &disk);
-    disk.drives = find_drives(arena, root, status.st_dev, disk.device);
-    disk.model = models_of(arena, disk.drives);
+    bool is_device = S_ISBLK(status.st_mode);
+    if (is_device) {
+        const char *directory_in_sysfs = sysfs_directory(arena, root, status.st_rdev);
+        disk.device = arena_printable(arena, path);
+        disk.device_bytes = SECTOR * strtod(proc_read(arena, directory_in_sysfs, "size"), NULL);
+    } else {
+        find_mount(arena, root, &disk, path);
+        describe_caching(arena, root, &disk);
+    }
+    disk.drives = find_drives(arena, root, is_device ? status.st_rdev : status.st_dev, disk.device);
+    disk.model = join_distinct(arena, disk.drives, offsetof(struct drive, model));
+    disk.firmware = join_distinct(arena, disk.drives, offsetof(struct drive, firmware));
+    disk.scheduler = join_distinct(arena, disk.drives, offsetof(struct drive, scheduler));
+    disk.write_cache = join_distinct(arena, disk.drives, offsetof(struct drive, write_cache));
     return disk;
 }
 
@@ -234,4 +266,17 @@ const char *disk_find_mount(struct arena *arena, const char *path)
     struct disk_info disk = {0};
     find_mount(arena, "", &disk, path);
     return disk.mount;
+}
+
+int64_t drive_queued_ns(const char *name)
+{
+    LOCAL_ARENA(arena);
+    const char *device = arena_printf(&arena, "/sys/class/block/%s", name);
+    if (!string_is(attribute(&arena, device, "queue/iostats"), "1"))
+        return -1;
+    char *at = proc_read(&arena, device, "stat");
+    int64_t milliseconds = 0;
+    for (int field = 0; field < FIELD_OF_TIME_IN_QUEUE; field++)
+        milliseconds = strtoll(at, &at, 10);
+    return milliseconds * MILLISECOND;
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "workloads/disk/transfer.h"
+#include "workloads/load/load.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -44,7 +45,8 @@ void blocking_open(struct transfer *transfer)
 static void blocking_sync(const struct transfer *transfer)
 {
     int64_t began_ns = transfer_sync_begins(transfer);
-    transfer_synced(transfer, began_ns, or_errno(fsync(transfer->fd)));
+    transfer_synced(transfer, began_ns,
+                    or_errno((transfer->io->syncs_data_only ? fdatasync : fsync)(transfer->fd)));
 }
 
 void blocking_move(struct transfer *transfer, struct chunk *chunk)
@@ -64,7 +66,7 @@ void blocking_move(struct transfer *transfer, struct chunk *chunk)
                          or_errno(writes ? pwrite(transfer->fd, data, size, offset)
                                          : pread(transfer->fd, data, size, offset)));
     }
-    if (transfer->io->syncs_chunks)
+    if (transfer_syncs_after(transfer, chunk))
         blocking_sync(transfer);
     int64_t end = chunk->offset + chunk->length;
     if (transfer->io->writes_behind && end % WRITE_BEHIND == 0 && end < transfer->file->size)
@@ -310,7 +312,7 @@ enum {
 /* Whether no call waits for the disk, except a file's fsync. */
 static bool is_cached(const struct work *work)
 {
-    return work->bench->cache == CACHE_WARM && work->bench->fsync != FSYNC_CHUNK;
+    return work->bench->cache == CACHE_WARM && !case_syncs_chunks(work->bench);
 }
 
 static int64_t choose_threads(const struct work *work, bool batched)
@@ -399,4 +401,4 @@ static const struct strategy disk_tuned = {
 
 const struct strategy *const disk_strategies[] = {&sync_strategy, &disk_async, &disk_stream,
                                                   &disk_threads,  &disk_mmap,  &disk_io_uring,
-                                                  &disk_tuned,    NULL};
+                                                  &load_aio,      &disk_tuned, NULL};

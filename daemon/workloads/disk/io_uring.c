@@ -1,16 +1,14 @@
 /* The `io_uring` strategy, in which one thread keeps `concurrency` chunks in flight, and the
- * batches of small files that `tuned` reads. liburing is optional, and the kernel may refuse it. */
+ * batches of small files that `tuned` reads. */
 
+#include "workloads/disk/ring.h"
 #include "workloads/disk/transfer.h"
 
 #ifdef HAVE_LIBURING
 
-#include <liburing.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { DEEPEST_QUEUE = 32768 }; /* the kernel's limit */
 
 struct slot {
     enum stage { FREE, MOVING, SYNCING_CHUNK, SYNCING_FILE } stage;
@@ -27,39 +25,6 @@ struct queue {
     struct slot slots[];
 };
 
-static const char *ring_obstacle(void)
-{
-    struct io_uring ring;
-    int failure = io_uring_queue_init(1, &ring, 0);
-    if (failure)
-        return xasprintf(
-            "the kernel refuses io_uring (%s); check the sysctl kernel.io_uring_disabled, "
-            "and a container's seccomp profile",
-            strerror(-failure));
-    io_uring_queue_exit(&ring);
-    return NULL;
-}
-
-/* The ring belongs to the calling thread. */
-static void ring_init(struct io_uring *ring, unsigned entries)
-{
-    /* Promising a single thread spares the kernel its locks and interrupts, from Linux 6.1. */
-    int failure =
-        io_uring_queue_init(entries, ring, IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN);
-    if (failure == -EINVAL)
-        failure = io_uring_queue_init(entries, ring, 0);
-    if (failure)
-        protocol_fail(RUN_UNSUPPORTED, "cannot set up an io_uring of %u entries: %s", entries,
-                      strerror(-failure));
-}
-
-static void ring_submit_and_wait(struct io_uring *ring, unsigned completions)
-{
-    int result = io_uring_submit_and_wait(ring, completions);
-    if (result < 0 && result != -EINTR && result != -EAGAIN && result != -EBUSY)
-        protocol_fail_call("submit to", "io_uring", -result);
-}
-
 static void submit(struct queue *queue, struct slot *slot, enum stage stage)
 {
     const struct transfer *transfer = slot->transfer;
@@ -71,7 +36,8 @@ static void submit(struct queue *queue, struct slot *slot, enum stage stage)
                          transfer_request_size(transfer, chunk),
                          (uint64_t)(chunk->offset + chunk->filled));
     else
-        io_uring_prep_fsync(entry, transfer->fd, 0);
+        io_uring_prep_fsync(entry, transfer->fd,
+                            transfer->io->syncs_data_only ? IORING_FSYNC_DATASYNC : 0);
     if (stage != MOVING)
         slot->sync_began_ns = transfer_sync_begins(transfer);
     io_uring_sqe_set_data(entry, slot);
@@ -127,7 +93,7 @@ static void take_completion(struct queue *queue, struct slot *slot, int result)
         finish_file(queue, slot, true);
     } else if (done == MOVING && !transfer_advance(transfer, &slot->chunk, result)) {
         submit(queue, slot, MOVING);
-    } else if (done == MOVING && transfer->io->syncs_chunks) {
+    } else if (done == MOVING && transfer_syncs_after(transfer, &slot->chunk)) {
         submit(queue, slot, SYNCING_CHUNK);
     } else {
         transfer_arrived(transfer, slot->lane, &slot->chunk);
@@ -152,7 +118,7 @@ static void iterate(struct work *work)
     work->concurrency_reached = larger(work->concurrency_reached, queue->in_flight);
 
     while (queue->in_flight) {
-        ring_submit_and_wait(&queue->ring, 1);
+        ring_check(io_uring_submit_and_wait(&queue->ring, 1));
         for (struct io_uring_cqe *done; io_uring_peek_cqe(&queue->ring, &done) == 0;) {
             struct slot *slot = io_uring_cqe_get_data(done);
             take_completion(queue, slot, done->res);
@@ -248,7 +214,7 @@ void batch_read(struct work *work, struct lane *lanes, int64_t first, int64_t co
         queue_chain(batch, slot);
     }
     for (unsigned expected = (unsigned)count * STEPS; expected;) {
-        ring_submit_and_wait(&batch->ring, expected);
+        ring_check(io_uring_submit_and_wait(&batch->ring, expected));
         for (struct io_uring_cqe *done; io_uring_peek_cqe(&batch->ring, &done) == 0; expected--) {
             batch->results[io_uring_cqe_get_data64(done)] = done->res;
             io_uring_cqe_seen(&batch->ring, done);
@@ -259,11 +225,6 @@ void batch_read(struct work *work, struct lane *lanes, int64_t first, int64_t co
 }
 
 #else
-
-static const char *ring_obstacle(void)
-{
-    return "benchd was built without liburing; install liburing-dev and build again";
-}
 
 const struct strategy disk_io_uring = {.name = "io_uring", .obstacle = ring_obstacle};
 

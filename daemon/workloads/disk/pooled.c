@@ -45,10 +45,13 @@ static void move_rest_of_chunk(struct pooled_file *file)
 
 static void sync_or_close(struct pooled_file *file, bool syncs)
 {
+    bool data_only = file->transfer.io->syncs_data_only;
     if (syncs)
         file->sync_began_ns = transfer_sync_begins(&file->transfer);
-    submitted(file, (syncs ? uv_fs_fsync : uv_fs_close)(&event_loop, &file->request,
-                                                        file->transfer.fd, after_call));
+    submitted(file, (!syncs      ? uv_fs_close
+                     : data_only ? uv_fs_fdatasync
+                                 : uv_fs_fsync)(&event_loop, &file->request, file->transfer.fd,
+                                                after_call));
 }
 
 /* Starts on the chunk at `position`, or on what follows the last one. */
@@ -90,7 +93,7 @@ static void after_call(uv_fs_t *request)
 {
     struct pooled_file *file = request->data;
     struct transfer *transfer = &file->transfer;
-    uv_fs_type call = request->fs_type;
+    uv_fs_type call = request->fs_type == UV_FS_FDATASYNC ? UV_FS_FSYNC : request->fs_type;
     int64_t result = request->result;
     uv_fs_req_cleanup(request);
     if (call == UV_FS_FSYNC)
@@ -111,7 +114,7 @@ static void after_call(uv_fs_t *request)
         sync_or_close(file, call != UV_FS_FSYNC && transfer_needs_last_sync(transfer));
     } else if (call != UV_FS_FSYNC && !transfer_advance(transfer, &file->chunk, result)) {
         move_rest_of_chunk(file);
-    } else if (call != UV_FS_FSYNC && transfer->io->syncs_chunks) {
+    } else if (call != UV_FS_FSYNC && transfer_syncs_after(transfer, &file->chunk)) {
         sync_or_close(file, true);
     } else {
         consume_chunk(file);

@@ -1,132 +1,17 @@
-/* Keeps track of transfers, and proves that they were done. A failed proof ends the process. */
+/* Keeps track of transfers. */
 
 #include "workloads/disk/transfer.h"
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "workloads/disk/pattern.h"
+#include "workloads/disk/proof.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-/* The most that one call moves: 2 GiB less a page. */
-#define LARGEST_CALL INT64_C(2147479552)
-#define STAMPED_EVERY (4 * KIB)
-#define READ_BACK_BLOCK MIB
-
-static uint64_t mark(int64_t operation, int64_t offset)
-{
-    return random_mix(random_mix((uint64_t)operation + 1) + (uint64_t)offset);
-}
-
-/* Summed over all chunks, these leave a known total only if every byte of every operation moved
- * exactly once. */
-static uint64_t proof_of_chunk(int64_t operation, int64_t offset, int64_t length)
-{
-    return mark(operation, offset + length) - mark(operation, offset);
-}
-
-static void proof_check_coverage(const struct work *work)
-{
-    uint64_t balance = 0;
-    for (int64_t i = 0; i < work->lane_count; i++)
-        balance += work->lanes[i].coverage;
-    for (int64_t operation = 0; operation < work->operations; operation++)
-        balance -= proof_of_chunk(operation, 0, work_file(work, operation)->size);
-    if (balance)
-        protocol_fail(RUN_FAILED, "verification failed: a chunk was skipped or moved twice");
-}
-
-/* Before a read. It leaves no byte right, so that stale memory cannot pass for a read. */
-static void proof_spoil(const struct file *file, int64_t offset, char *data, int64_t length)
-{
-    content_fill(file->content, offset, data, (size_t)length);
-    for (const char *end = data + length; data < end; data++)
-        *data ^= 1;
-}
-
-static _Noreturn void fail_at(const struct file *file, int64_t offset)
-{
-    protocol_fail(RUN_FAILED, "verification failed: byte %" PRId64 " of %s is not what was written",
-                  offset, file->path);
-}
-
-static void proof_check_content(const struct file *file, int64_t offset, const char *data,
-                                int64_t length)
-{
-    int64_t wrong = content_find_mismatch(file->content, offset, data, (size_t)length);
-    if (wrong >= 0)
-        fail_at(file, wrong);
-}
-
-/* Every written chunk holds the same incompressible pattern, with a stamp in each page that says
- * where it belongs. So no two pages are alike, and a chunk in the wrong place shows. */
-static void fill_pattern(int64_t start, char *data, int64_t length)
-{
-    content_fill(content_of_file(0, 0, false), start, data, (size_t)length);
-}
-
-static void proof_stamp(int64_t operation, int64_t offset, char *data, int64_t length)
-{
-    for (int64_t at = 0; at < length; at += STAMPED_EVERY) {
-        uint64_t stamp = mark(operation, offset + at);
-        if (length - at >= (int64_t)sizeof stamp)
-            memcpy(data + at, &stamp, sizeof stamp);
-        else
-            memcpy(data + at, &stamp, (size_t)(length - at));
-    }
-}
-
-/* Some file systems accept the flag for direct I/O and still write through the page cache. The last
- * part of a page is left out, since cutting the file to its size brings that into the cache. */
-static void count_resident(struct io_options *io, int fd, int64_t size)
-{
-    int64_t pages = size / getpagesize();
-    int64_t resident = pages ? files_count_cached_pages(fd, 0, pages * getpagesize()) : -1;
-    if (resident < 0)
-        return;
-    io->written_pages += pages;
-    io->resident_pages += resident;
-}
-
-static void read_back(const struct work *work, int64_t operation)
-{
-    static char found[READ_BACK_BLOCK], expected[READ_BACK_BLOCK];
-    const struct file *file = work_file(work, operation);
-    int fd = (int)protocol_check(or_errno(open(file->path, O_RDONLY)), "read back", file->path);
-    if (work->bench->cache == CACHE_DIRECT)
-        count_resident(io_options_of(work), fd, file->size);
-    for (int64_t offset = 0, length; offset < file->size; offset += length) {
-        int64_t within = offset % work->chunk_size;
-        length = clamp(smaller(work->chunk_size - within, file->size - offset), 1, READ_BACK_BLOCK);
-        fill_pattern(within, expected, length);
-        proof_stamp(operation, offset, expected, length);
-        if (pread(fd, found, (size_t)length, offset) != length)
-            fail_at(file, offset);
-        bool differs = memcmp(found, expected, (size_t)length) != 0;
-        for (int64_t i = 0; differs && i < length; i++)
-            if (found[i] != expected[i])
-                fail_at(file, offset + i);
-    }
-    close(fd);
-}
-
-/* The files' sizes, and in the checked iteration every byte, read back. */
-static void proof_check_written(const struct work *work)
-{
-    for (int64_t operation = 0; operation < work->operations; operation++) {
-        const struct file *file = work_file(work, operation);
-        struct stat status;
-        if (stat(file->path, &status) || status.st_size != file->size)
-            protocol_fail(RUN_FAILED, "verification failed: %s is not %" PRId64 " bytes long",
-                          file->path, file->size);
-        if (work->checking)
-            read_back(work, operation);
-    }
-}
 
 void transfer_begin(struct transfer *transfer, struct work *work, int64_t operation)
 {
@@ -150,8 +35,8 @@ struct chunk transfer_place(struct transfer *transfer, struct lane *lane, int64_
     struct chunk chunk = {position, position,
                           .length = smaller(size, transfer->file->size - position)};
     if (position < transfer->shuffled_chunks * size)
-        chunk.offset = size * order_shuffled(position / size, transfer->shuffled_chunks,
-                                             random_mix((uint64_t)transfer->operation + 1));
+        chunk.offset = size * random_place(position / size, transfer->shuffled_chunks,
+                                           random_mix((uint64_t)transfer->operation + 1));
     if (transfer->io->concat) {
         struct buffer *piece = &transfer->pieces[chunk.offset / size];
         *piece = buffer_allocate(&transfer->io->style, chunk.length);
@@ -159,10 +44,9 @@ struct chunk transfer_place(struct transfer *transfer, struct lane *lane, int64_
     } else {
         chunk.data = transfer->io->reuse ? lane->buffer : transfer->whole.data + chunk.offset;
     }
-    if (transfer->io->pattern)
-        memcpy(chunk.data, transfer->io->pattern, (size_t)chunk.length);
     if (transfer->io->writes)
-        proof_stamp(transfer->operation, chunk.offset, chunk.data, chunk.length);
+        proof_make_chunk(work, transfer->operation, chunk.offset, chunk.data, transfer->io->pattern,
+                         chunk.length);
     else if (work->checking)
         proof_spoil(transfer->file, chunk.offset, chunk.data, chunk.length);
     if (transfer->io->timed)
@@ -197,8 +81,11 @@ static void decode(const struct file *file, const char *data, int64_t length)
 
 void transfer_arrived(struct transfer *transfer, struct lane *lane, const struct chunk *chunk)
 {
+    int64_t latency = chunk->began_ns ? clock_steady_ns() - chunk->began_ns : 0;
     if (chunk->began_ns)
-        latency_record(LATENCY_OF_OPERATION, clock_steady_ns() - chunk->began_ns);
+        latency_record(LATENCY_OF_OPERATION, latency);
+    if (chunk->began_ns && transfer->io->writes_are_syncs)
+        latency_record(LATENCY_OF_SYNC, latency);
     lane->bytes += chunk->filled;
     lane->chunks += chunk->filled > 0;
     if (transfer->work->checking) {
@@ -242,12 +129,23 @@ void transfer_end(struct transfer *transfer, struct lane *lane)
     lane->operations++;
 }
 
+int disk_open_flags(const struct bench_case *bench)
+{
+    return (bench->cache == CACHE_DIRECT ? files_direct_flag : 0) |
+           (bench->sync_call == SYNC_O_DSYNC ? O_DSYNC : 0) |
+           (bench->sync_call == SYNC_O_SYNC ? O_SYNC : 0);
+}
+
+int disk_check_open(const struct work *work, const struct file *file, int result)
+{
+    if (result == -EINVAL && work->bench->cache == CACHE_DIRECT)
+        protocol_fail(RUN_UNSUPPORTED, "the target's file system does not offer direct I/O");
+    return (int)protocol_check(result, "open", file->path);
+}
+
 void transfer_opened(struct transfer *transfer, int result)
 {
-    if (result == -EINVAL && transfer->work->bench->cache == CACHE_DIRECT)
-        protocol_fail(RUN_UNSUPPORTED, "the target's file system does not offer direct I/O");
-    transfer_check(transfer, "open", result);
-    transfer->fd = result;
+    transfer->fd = disk_check_open(transfer->work, transfer->file, result);
     /* Or the kernel would read ahead what a later chunk is meant to wait for. */
     if (transfer->shuffled_chunks > 1 && !transfer->io->writes)
         files_expect_reads(result, READS_RANDOM);
@@ -270,18 +168,56 @@ void transfer_synced(const struct transfer *transfer, int64_t began_ns, int64_t 
     transfer_check(transfer, "sync", result);
 }
 
-bool transfer_needs_last_sync(const struct transfer *transfer)
+bool transfer_syncs_after(const struct transfer *transfer, const struct chunk *chunk)
 {
-    return transfer->io->syncs_files ||
-           (transfer->io->syncs_chunks && (!transfer->file->size || transfer_overshoots(transfer)));
+    int64_t every = transfer->io->sync_every;
+    return every && (chunk->position / transfer->work->chunk_size + 1) % every == 0;
 }
 
-void disk_set_up(struct work *work)
+bool transfer_needs_last_sync(const struct transfer *transfer)
+{
+    int64_t every = transfer->io->sync_every;
+    int64_t chunks = divide_up(transfer->file->size, transfer->work->chunk_size);
+    return transfer->io->syncs_files ||
+           (every && (!chunks || chunks % every || transfer_overshoots(transfer)));
+}
+
+struct buffer_style disk_buffer_style(const struct work *work)
 {
     const struct bench_case *bench = work->bench;
     const char *obstacle = bench->huge_pages ? memory_huge_pages_obstacle() : NULL;
     if (obstacle)
         protocol_fail(RUN_UNSUPPORTED, "%s", obstacle);
+    return (struct buffer_style){.offset = bench->buffer_offset,
+                                 .alignment = work->alignment,
+                                 .huge_from =
+                                     bench->huge_pages ? buffer_huge_from(BUFFER_MAPPED_FROM) : 0};
+}
+
+void disk_name_new_files(struct work *work)
+{
+    const char *directory = work->request->output_directory;
+    struct file *outputs = xcalloc((size_t)work->operations, sizeof *outputs);
+    for (int64_t i = 0; i < work->operations; i++)
+        outputs[i] = (struct file){.path = arena_printf(work->arena, "%s/%" PRId64, directory, i),
+                                   .size = work_file(work, i)->size};
+    free(work->files);
+    work->files = outputs;
+    work->file_count = work->operations;
+}
+
+/* The deletion is synced, or the first fsync on the clock would pay for it. */
+void disk_remove_new_files(const struct work *work)
+{
+    const char *output = work->request->output_directory;
+    if (files_empty_directory(AT_FDCWD, output) || files_sync_directory(AT_FDCWD, output))
+        protocol_fail_call("empty", output, errno);
+}
+
+void disk_set_up(struct work *work)
+{
+    const struct bench_case *bench = work->bench;
+    bool writes_are_syncs = bench->sync_call >= SYNC_O_DSYNC;
     work->workload_state = ARENA_NEW(work->arena, struct io_options, 1);
     *io_options_of(work) = (struct io_options){
         .random = bench->access == ACCESS_RANDOM,
@@ -290,11 +226,12 @@ void disk_set_up(struct work *work)
         .keep = !bench->buffer || bench->buffer == BUFFER_KEEP || bench->buffer == BUFFER_CONCAT,
         .decode = bench->encoding == ENCODING_UTF8,
         .timed = bench->latency,
-        .syncs_chunks = bench->fsync == FSYNC_CHUNK,
-        .syncs_files = bench->fsync == FSYNC_FILE,
-        .style = {.offset = bench->buffer_offset,
-                  .alignment = work->alignment,
-                  .huge_from = bench->huge_pages ? buffer_huge_from(BUFFER_MAPPED_FROM) : 0},
+        .sync_every =
+            bench->fsync == FSYNC_CHUNK && !writes_are_syncs ? larger(1, bench->sync_every) : 0,
+        .syncs_files = bench->fsync == FSYNC_FILE && !writes_are_syncs,
+        .syncs_data_only = bench->sync_call == SYNC_FDATASYNC,
+        .writes_are_syncs = writes_are_syncs,
+        .style = disk_buffer_style(work),
     };
 }
 
@@ -302,7 +239,7 @@ static char *make_chunk_buffer(const struct work *work, const struct io_options 
 {
     char *data = buffer_allocate(&io->style, work->chunk_size).data;
     if (io->writes)
-        fill_pattern(0, data, work->chunk_size);
+        pattern_fill(0, data, work->chunk_size);
     else
         memset(data, 1, (size_t)work->chunk_size);
     return data;
@@ -311,7 +248,7 @@ static char *make_chunk_buffer(const struct work *work, const struct io_options 
 void disk_prepare(struct work *work)
 {
     struct io_options *io = io_options_of(work);
-    io->open_flags = work->bench->cache == CACHE_DIRECT ? files_direct_flag : 0;
+    io->open_flags = disk_open_flags(work->bench);
     int create_flags = (io->maps_files ? O_RDWR : O_WRONLY) | O_CREAT | O_EXCL;
     io->open_flags |= io->writes ? create_flags : O_RDONLY;
     io->style.beside_mapped_files = io->maps_files;
@@ -321,7 +258,7 @@ void disk_prepare(struct work *work)
         io->held = xcalloc((size_t)work->operations, sizeof *io->held);
     for (int64_t i = 0; io->reuse && i < work->lane_count; i++)
         work->lanes[i].buffer = make_chunk_buffer(work, io);
-    if (io->writes && !io->reuse)
+    if (io->writes && (!io->reuse || work->chunk_size <= LARGEST_SCRAMBLED_CHUNK))
         io->pattern = make_chunk_buffer(work, io);
 }
 
@@ -329,13 +266,10 @@ void disk_settle(struct work *work)
 {
     const struct io_options *io = io_options_of(work);
     if (work->checking)
-        proof_check_coverage(work);
+        proof_check_coverage(work, work->operations, 1);
     if (io->writes) {
         proof_check_written(work);
-        /* The deletion is synced, or the first fsync on the clock would pay for it. */
-        const char *output = work->request->output_directory;
-        if (files_empty_directory(AT_FDCWD, output) || files_sync_directory(AT_FDCWD, output))
-            protocol_fail_call("empty", output, errno);
+        disk_remove_new_files(work);
     }
     for (int64_t operation = 0; io->held && operation < work->operations; operation++)
         buffer_release(&io->held[operation]);

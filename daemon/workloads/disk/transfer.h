@@ -10,6 +10,8 @@
 #include "worker/work.h"
 
 #define TRANSFER_FILE_MODE 0644
+/* The most that one call moves: 2 GiB less a page. */
+#define LARGEST_CALL INT64_C(2147479552)
 
 /* What holds for every transfer of a case. */
 struct io_options {
@@ -20,9 +22,11 @@ struct io_options {
     bool concat;
     bool keep;
     bool decode;
-    bool timed; /* each chunk's latency is recorded */
-    bool syncs_chunks;
+    bool timed;         /* each chunk's latency is recorded */
+    int64_t sync_every; /* so many chunks of a file; 0 for never */
     bool syncs_files;
+    bool syncs_data_only;
+    bool writes_are_syncs;
 
     /* A strategy's plan may set these, and change style.huge_from. */
     bool maps_files;
@@ -32,7 +36,7 @@ struct io_options {
 
     int open_flags;
     struct buffer_style style;
-    char *pattern;       /* of a chunk, to copy into the new buffers of a write */
+    char *pattern;       /* of a chunk, from which each that is written is made */
     struct buffer *held; /* one per operation; NULL when buffers are not kept */
 
     /* Of the whole pages that a checked iteration wrote directly. */
@@ -69,23 +73,6 @@ struct chunk {
     char *data;
 };
 
-/* For `access: random`: which of `count` chunks comes at `turn`, without a table. Each step is a
- * bijection on the numbers of so many bits, and repeating them until the result is in range keeps
- * it one. */
-static inline int64_t order_shuffled(int64_t turn, int64_t count, uint64_t key)
-{
-    int bits = 64 - __builtin_clzll((uint64_t)(count - 1) | 1);
-    uint64_t mask = (UINT64_C(1) << bits) - 1;
-    uint64_t x = (uint64_t)turn;
-    do {
-        x = (x + key) * UINT64_C(0x9E3779B97F4A7C15) & mask;
-        x ^= x >> (bits + 1) / 2;
-        x = (x + (key >> 32)) * UINT64_C(0xBF58476D1CE4E5B9) & mask;
-        x ^= x >> (bits + 1) / 2;
-    } while (x >= (uint64_t)count);
-    return (int64_t)x;
-}
-
 void transfer_begin(struct transfer *transfer, struct work *work, int64_t operation);
 struct chunk transfer_place(struct transfer *transfer, struct lane *lane, int64_t position);
 /* How much to ask of the kernel, for the rest of the chunk. */
@@ -100,7 +87,8 @@ void transfer_end(struct transfer *transfer, struct lane *lane);
 void transfer_opened(struct transfer *transfer, int result);
 /* Direct I/O writes whole blocks, so a file may need cutting to its size before the last fsync. */
 bool transfer_overshoots(const struct transfer *transfer);
-/* Whether an fsync comes before the close. */
+/* Whether a sync follows this chunk, and whether one comes before the close. */
+bool transfer_syncs_after(const struct transfer *transfer, const struct chunk *chunk);
 bool transfer_needs_last_sync(const struct transfer *transfer);
 /* Every sync goes between these two. The first gives `began_ns` for the second. */
 int64_t transfer_sync_begins(const struct transfer *transfer);
@@ -126,6 +114,16 @@ void blocking_whole_file(struct work *work, struct lane *lane, int64_t operation
 /* Ends with NULL. */
 extern const struct strategy *const disk_strategies[];
 extern const struct strategy disk_async, disk_stream, disk_io_uring;
+
+/* Loads use these too. */
+struct buffer_style disk_buffer_style(const struct work *work);
+/* The flags for direct and for synchronous I/O. */
+int disk_open_flags(const struct bench_case *bench);
+/* Passes on an open's result, but fails on a negative errno. */
+int disk_check_open(const struct work *work, const struct file *file, int result);
+/* Makes the work's files the new ones of a write: one for each operation. */
+void disk_name_new_files(struct work *work);
+void disk_remove_new_files(const struct work *work);
 
 void disk_set_up(struct work *work);
 void disk_prepare(struct work *work);

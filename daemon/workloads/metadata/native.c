@@ -83,6 +83,8 @@ static void create_file(const struct work *work, struct lane *lane, int at, cons
                        file->path);
         lane->bytes += length;
     }
+    if (work->bench->fsync == FSYNC_FILE)
+        protocol_check(or_errno(fsync(fd)), "sync", file->path);
     protocol_check(or_errno(close(fd)), "close", file->path);
 }
 

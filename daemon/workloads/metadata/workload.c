@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 
 /* The worker keeps a few paths for each file. */
-enum { MEMORY_PER_FILE = 256, NS_PER_LOOK = 2000, NS_PER_CHANGE = 20000 };
+enum { MEMORY_PER_FILE = 256, NS_PER_LOOK = 2000, NS_PER_CHANGE = 20000, NS_PER_SYNC = 1000000 };
 
 static const struct setting settings[] = {
     {
@@ -64,6 +64,19 @@ int64_t metadata_files_in(int64_t directory, int64_t directories, int64_t file_c
     return file_count / directories + (directory < file_count % directories);
 }
 
+static unsigned adjust_traits(const struct bench_case *bench, unsigned traits)
+{
+    bool creates = metadata_settings_of(bench).operation == METADATA_CREATE;
+    return traits | (creates ? TRAIT_SYNCS_IF_ASKED : TRAIT_NEVER_SYNCS);
+}
+
+static struct conflict find_conflict(const struct bench_case *bench, unsigned traits)
+{
+    if (bench->fsync == FSYNC_CHUNK)
+        return (struct conflict){"fsync", "metadata has no chunks; use fsync \"file\""};
+    return (struct conflict){0};
+}
+
 static int check_limits(const struct bench_case *bench, struct file_totals files,
                         struct error *error)
 {
@@ -86,7 +99,9 @@ static struct workload_needs estimate(const struct bench_case *bench, unsigned t
     FOR_EACH (size, bench->file_sizes)
         space += round_up(*size, OUTPUT_BLOCK) * bench->copies * sets;
     double calls_ns =
-        (double)(files.count * bench->passes) * (only_looks(bench) ? NS_PER_LOOK : NS_PER_CHANGE);
+        (double)(files.count * bench->passes) * (only_looks(bench)            ? NS_PER_LOOK
+                                                 : bench->fsync == FSYNC_FILE ? NS_PER_SYNC
+                                                                              : NS_PER_CHANGE);
     return (struct workload_needs){
         .memory_bytes =
             files.count * sets * MEMORY_PER_FILE +
@@ -108,10 +123,13 @@ static int check_sample(const struct bench_case *bench, struct file_totals files
 const struct workload_type metadata_workload_type = {
     .name = "metadata",
     .traits = TRAIT_MAKES_FILES,
-    .shared_settings = "file_sizes file_size copies total_size passes concurrency latency target",
+    .shared_settings =
+        "file_sizes file_size copies total_size passes concurrency fsync latency target",
     .own_settings = settings,
     .native_strategies = strategies,
+    .adjust_traits = adjust_traits,
     .check_limits = check_limits,
+    .find_conflict = find_conflict,
     .estimate = estimate,
     .check_sample = check_sample,
     .check_output = metadata_check_output,

@@ -1,6 +1,6 @@
 /* `read`: every byte of a set of files. The worker checks the bytes that arrive. */
 
-#include "workloads/disk/estimate.h"
+#include "workloads/disk/workload.h"
 
 DEFINE_DISK_STRATEGIES(
     strategies, "Maps each file and consumes every byte.",
@@ -12,6 +12,9 @@ const struct workload_type read_workload_type = {
     .traits = TRAIT_READS_FILES,
     .shared_settings = DISK_SETTINGS " encoding",
     .native_strategies = strategies,
+    .runs_on_devices = true,
+    .adjust_traits = load_adjust_traits,
+    .find_conflict = disk_find_conflict,
     .estimate = disk_estimate,
-    .check_sample = workload_check_passes,
+    .check_sample = disk_check_sample,
 };

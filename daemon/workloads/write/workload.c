@@ -1,6 +1,6 @@
-/* `write`: a new file for each operation. */
+/* `write`: a new file for each operation, or with `overwrite` files that hold data already. */
 
-#include "workloads/disk/estimate.h"
+#include "workloads/disk/workload.h"
 
 DEFINE_DISK_STRATEGIES(
     strategies, "Sizes and maps each file, and copies chunks into it.",
@@ -10,7 +10,7 @@ DEFINE_DISK_STRATEGIES(
 static int check_limits(const struct bench_case *bench, struct file_totals files,
                         struct error *error)
 {
-    if (files.count * bench->passes <= SPEC_MAX_FILES)
+    if (bench->overwrite || files.count * bench->passes <= SPEC_MAX_FILES)
         return 0;
     return error_at(error, ERROR_INVALID, "passes",
                     "Each pass of a write makes its files anew, and a case has at most %d.",
@@ -19,14 +19,14 @@ static int check_limits(const struct bench_case *bench, struct file_totals files
 
 static struct conflict find_conflict(const struct bench_case *bench, unsigned traits)
 {
-    if (bench->cache == CACHE_COLD)
+    if (bench->cache == CACHE_COLD && !bench->overwrite)
         return (struct conflict){
             "cache", "a write makes new files, so there is nothing to evict; use cache \"warm\" or "
                      "\"direct\""};
     if (bench->buffer == BUFFER_CONCAT || bench->buffer == BUFFER_CONCAT_FREE)
         return (struct conflict){
             "buffer", "a write has no chunks to join; use buffer \"reuse\", \"keep\" or \"free\""};
-    return (struct conflict){0};
+    return disk_find_conflict(bench, traits);
 }
 
 /* The worker has read the files back and deleted them, so only their size is left to give. */
@@ -38,11 +38,13 @@ static int64_t size_of_output(const struct output *output, struct error *error)
 const struct workload_type write_workload_type = {
     .name = "write",
     .traits = TRAIT_MAKES_FILES,
-    .shared_settings = DISK_SETTINGS " fsync",
+    .shared_settings = DISK_SETTINGS SYNC_SETTINGS " overwrite preallocate",
     .native_strategies = strategies,
+    .runs_on_devices = true,
+    .adjust_traits = load_adjust_traits,
     .check_limits = check_limits,
     .find_conflict = find_conflict,
     .estimate = disk_estimate,
-    .check_sample = workload_check_passes,
+    .check_sample = disk_check_sample,
     .check_output = size_of_output,
 };

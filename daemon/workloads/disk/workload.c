@@ -1,4 +1,4 @@
-#include "workloads/disk/estimate.h"
+#include "workloads/disk/workload.h"
 
 #include "worker/work.h"
 
@@ -54,7 +54,8 @@ static double guess_time(const struct bench_case *bench, struct file_totals file
     double operations = (double)files.count * (double)bench->passes;
     double chunks = fmax(operations, bench->chunk_size ? bytes / (double)bench->chunk_size : 0);
     double file_syncs = bench->fsync == FSYNC_FILE ? operations : 0;
-    double syncs = bench->fsync == FSYNC_CHUNK ? chunks : file_syncs;
+    double syncs =
+        case_syncs_chunks(bench) ? chunks / (double)larger(1, bench->sync_every) : file_syncs;
     bool cached = bench->cache == CACHE_WARM;
     double seeks = cached ? 0 : bench->access == ACCESS_RANDOM ? chunks : operations;
     return bytes * (cached && !syncs ? NS_PER_CACHED_BYTE : NS_PER_STORED_BYTE) +
@@ -67,10 +68,26 @@ struct workload_needs disk_estimate(const struct bench_case *bench, unsigned tra
     int64_t space = 0;
     FOR_EACH (size, bench->file_sizes)
         space += round_up(*size, OUTPUT_BLOCK) * bench->copies * bench->passes;
-    return (struct workload_needs){
+    struct workload_needs needs = {
         .memory_bytes = buffer_memory(bench, traits, files),
         .output_bytes = traits & TRAIT_MAKES_FILES ? files.bytes * bench->passes : 0,
         .output_space = traits & TRAIT_MAKES_FILES ? space : 0,
         .guessed_ns = guess_time(bench, files),
     };
+    return traits & TRAIT_LOAD ? load_estimate(bench, traits, files, needs) : needs;
+}
+
+struct conflict disk_find_conflict(const struct bench_case *bench, unsigned traits)
+{
+    if (traits & TRAIT_MAPS_FILES && bench->sync_call >= SYNC_O_DSYNC)
+        return (struct conflict){"sync_call", "o_dsync and o_sync do nothing for a mapping; use "
+                                              "fsync or fdatasync, or another strategy"};
+    return traits & TRAIT_LOAD ? load_find_conflict(bench, traits) : (struct conflict){0};
+}
+
+int disk_check_sample(const struct bench_case *bench, struct file_totals files,
+                      const struct sample *sample, struct error *error)
+{
+    bool is_load = load_adjust_traits(bench, 0) & TRAIT_LOAD;
+    return (is_load ? load_check_sample : workload_check_passes)(bench, files, sample, error);
 }

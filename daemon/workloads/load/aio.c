@@ -1,0 +1,61 @@
+/* A load's queue on Linux's asynchronous I/O. */
+
+#include "workloads/load/load.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct context {
+    struct aio_queue *queue;
+    struct slot **slots; /* by their numbers, which are the tags */
+    struct aio_end *ends;
+};
+
+const char *aio_obstacle(void)
+{
+    if (aio_check() == 0)
+        return NULL;
+    return xasprintf("the kernel refuses Linux AIO (%s); check a container's seccomp profile",
+                     strerror(errno));
+}
+
+static void *open_context(int64_t depth)
+{
+    struct context *context = xcalloc(1, sizeof *context);
+    context->slots = xcalloc((size_t)depth, sizeof(struct slot *));
+    context->ends = xcalloc((size_t)depth, sizeof *context->ends);
+    context->queue = aio_queue_create(depth);
+    if (!context->queue)
+        protocol_fail(RUN_UNSUPPORTED,
+                      "cannot set up Linux AIO for %" PRId64 " calls: %s; lower concurrency, or "
+                      "raise the sysctl fs.aio-max-nr",
+                      depth, strerror(errno));
+    return context;
+}
+
+static void start(void *queue, struct slot *slot)
+{
+    struct context *context = queue;
+    struct aio_call call = {slot->call, slot->file->fd, .tag = slot->number};
+    if (slot->call < CALL_FSYNC) {
+        call.data = slot->buffer + slot->moved;
+        call.length = slot->asked;
+        call.offset = slot->place.offset + slot->moved;
+    }
+    context->slots[slot->number] = slot;
+    aio_queue_add(context->queue, call);
+}
+
+static int64_t finish(void *queue, int64_t wait_ns, struct slot **ended)
+{
+    struct context *context = queue;
+    int64_t count = protocol_check(aio_queue_finish(context->queue, wait_ns, context->ends),
+                                   "submit to", "Linux AIO");
+    for (int64_t i = 0; i < count; i++) {
+        ended[i] = context->slots[context->ends[i].tag];
+        ended[i]->result = context->ends[i].result;
+    }
+    return count;
+}
+
+const struct queue_type aio_load_queue = {.open = open_context, .start = start, .finish = finish};

@@ -1,0 +1,54 @@
+/* A load's queue on an io_uring. */
+
+#include "base/clock.h"
+#include "workloads/disk/ring.h"
+#include "workloads/load/load.h"
+
+#ifdef HAVE_LIBURING
+
+static void *open_ring(int64_t depth)
+{
+    struct io_uring *ring = xcalloc(1, sizeof *ring);
+    ring_init(ring, (unsigned)depth);
+    return ring;
+}
+
+static void start(void *ring, struct slot *slot)
+{
+    struct io_uring_sqe *entry = io_uring_get_sqe(ring);
+    if (slot->call >= CALL_FSYNC)
+        io_uring_prep_fsync(entry, slot->file->fd,
+                            slot->call == CALL_FDATASYNC ? IORING_FSYNC_DATASYNC : 0);
+    else
+        io_uring_prep_rw(slot->writes ? IORING_OP_WRITE : IORING_OP_READ, entry, slot->file->fd,
+                         slot->buffer + slot->moved, (unsigned)slot->asked,
+                         (uint64_t)(slot->place.offset + slot->moved));
+    io_uring_sqe_set_data(entry, slot);
+}
+
+static int64_t finish(void *ring, int64_t wait_ns, struct slot **ended)
+{
+    struct io_uring_cqe *done;
+    struct __kernel_timespec wait = {wait_ns / SECOND, wait_ns % SECOND};
+    if (wait_ns == QUEUE_WAIT_FOR_EVER)
+        ring_check(io_uring_submit_and_wait(ring, 1));
+    else if (wait_ns == QUEUE_NO_WAIT)
+        ring_check(io_uring_submit_and_get_events(ring));
+    else
+        ring_check(io_uring_submit_and_wait_timeout(ring, &done, 1, &wait, NULL));
+    int64_t count = 0;
+    while (io_uring_cq_ready(ring) && io_uring_peek_cqe(ring, &done) == 0) {
+        ended[count] = io_uring_cqe_get_data(done);
+        ended[count++]->result = done->res;
+        io_uring_cqe_seen(ring, done);
+    }
+    return count;
+}
+
+const struct queue_type io_uring_queue = {.open = open_ring, .start = start, .finish = finish};
+
+#else
+
+const struct queue_type io_uring_queue = {0};
+
+#endif
