@@ -40,6 +40,18 @@ function commandLines() {
 
 const underWay = ({ samples_done: done }) => done > 0;
 
+test('two groups that want the same nodes both get their totals', { skip }, async (t) => {
+  const { hub } = await startBoth(t);
+  const spec = { ...TINY, platform: 'any', together: true, duration: '100ms', rate: 100 };
+  const jobs = await Promise.all(
+    [
+      ['node1', 'node2'],
+      ['node2', 'node1'],
+    ].map((machines) => hub.submit({ ...spec, machines })),
+  );
+  for (const job of jobs) assert.equal((await hub.finish(job, 90)).totals[0].clients.length, 2);
+});
+
 test('a Slurm platform runs jobs on nodes, which become machines', { skip }, async (t) => {
   const logs = `${scratch(t)}/100%j 'a'`;
   const { hub, queue, emptied } = await startBoth(t, '--slurm-logs', logs);
