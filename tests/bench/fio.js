@@ -8,7 +8,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { BUILD, assertAllDone, scratch } from '../support/daemon.js';
 import { describeRatio, interleave, median, ratioOf, showRatio } from './ratios.js';
-import { benchContext, benchDaemon } from './setting.js';
+import { FIO, benchContext, benchDaemon } from './setting.js';
 
 const MiB = 2 ** 20;
 const DEPTH = 16;
@@ -61,7 +61,7 @@ function timeFio(work, files, { flags, threads = 1, wrapper = [], cwd }) {
     'env',
     [
       ...wrapper,
-      'fio',
+      FIO,
       ...Object.entries(options).map(([name, value]) => `--${name}=${value}`),
       ...shares.flatMap((filename, i) => [`--name=job${i}`, `--filename=${filename}`]),
     ],
@@ -207,7 +207,7 @@ async function onDisk() {
 }
 
 export async function run(part) {
-  console.log(String(execFileSync('fio', ['--version'])).trim());
+  console.log(String(execFileSync(FIO, ['--version'])).trim());
   // A part may also name one engine, for the cached reads.
   if (part !== 'disk') await cached(await benchDaemon(), part === 'cached' ? '' : (part ?? ''));
   if (!part || part === 'disk') await onDisk();

@@ -5,6 +5,7 @@ import { cleanUp } from './setting.js';
 const BENCHMARKS = [
   'peers',
   'fio',
+  'load',
   'tuned',
   'service',
   'busy',

@@ -2,8 +2,13 @@
 // deleted after each benchmark.
 
 import fs from 'node:fs';
-import { startDaemon } from '../support/daemon.js';
+import path from 'node:path';
+import { ROOT, startDaemon } from '../support/daemon.js';
 import { showRatio } from './ratios.js';
+
+const NEWEST_FIO = path.join(ROOT, 'build/conda/fio/bin/fio');
+/** conda-forge's is newer than Debian's. */
+export const FIO = fs.existsSync(NEWEST_FIO) ? NEWEST_FIO : 'fio';
 
 let endings = [];
 let context = newContext();
