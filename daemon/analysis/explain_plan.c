@@ -1,5 +1,7 @@
 #include "analysis/comparison.h"
 #include "analysis/explanation.h"
+
+#include "base/numbers.h"
 #include "spec/spec.h"
 
 #include <stdlib.h>
@@ -78,6 +80,27 @@ static int add_mix(struct arena *arena, struct design *design, uint32_t mask, st
     return 0;
 }
 
+const struct run *run_as_fixed_work(struct arena *arena, const struct run *run)
+{
+    const struct sample_figure *moved = sample_figures_find(run->sample_figures, "io_bytes");
+    if (!run->bench.duration_ns || !moved)
+        return run;
+    struct run *fixed = ARENA_NEW(arena, struct run, 1);
+    *fixed = *run;
+    fixed->bench.duration_ns = 0;
+    fixed->samples_ns = (struct numbers){0};
+    fixed->sample_figures = (struct sample_figures){0};
+    fixed->counters = (struct figures){0};
+    for (size_t i = 0; i < run->samples_ns.count && i < moved->values.count; i++)
+        LIST_ADD(arena, &fixed->samples_ns,
+                 run->samples_ns.items[i] / moved->values.items[i] * GIB);
+    run_summarise_time(fixed);
+    FOR_EACH (counter, run->counters)
+        if (!string_ends_with(counter->name, "_per_second"))
+            figures_set(arena, &fixed->counters, counter->name, counter->value / run->bytes * GIB);
+    return fixed;
+}
+
 static int check_ends(const struct run *base, const struct run *other, struct error *error)
 {
     const struct run *ends[] = {base, other};
@@ -97,6 +120,10 @@ static int check_ends(const struct run *base, const struct run *other, struct er
         return error_at(
             error, ERROR_INVALID, "other",
             "The runs are of different workloads, and no steps lead from one to the other.");
+    if (!base->bench.duration_ns != !other->bench.duration_ns)
+        return error_at(
+            error, ERROR_INVALID, "other",
+            "Only one of the runs has a duration, so they have no time in common to explain.");
     return 0;
 }
 
@@ -110,7 +137,9 @@ struct inquiry *inquiry_design(struct arena *arena, const struct run *base, cons
     *inquiry = (struct inquiry){
         .base = base->id,
         .other = other->id,
-        .ratio = finite_or_nan(evidence_gather(base, other, DEFAULT_METRIC).ratio.value),
+        .ratio = finite_or_nan(evidence_gather(run_as_fixed_work(arena, base),
+                                               run_as_fixed_work(arena, other), DEFAULT_METRIC)
+                                   .ratio.value),
         .settings = differences_in_settings(arena, &base->bench, &other->bench),
         .conditions = differences_in_conditions(arena, base, other),
     };

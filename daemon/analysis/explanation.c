@@ -322,7 +322,7 @@ void explanation_from_runs(struct arena *arena, struct findings *findings, struc
 {
     struct study study = {findings->inquiry, .all = inquiry_full_mask(findings->inquiry)};
     FOR_EACH (run, runs)
-        LIST_ADD(arena, &study.runs, *run);
+        LIST_ADD(arena, &study.runs, *run_as_fixed_work(arena, run));
     record_init(&run_type, LIST_ADD(arena, &study.runs, {0}));
     study.medians = ARENA_NEW(arena, struct bootstrap, study.runs.count);
     for (size_t i = 0; i < study.runs.count; i++)

@@ -29,3 +29,6 @@ void explanation_from_runs(struct arena *arena, struct findings *findings, struc
 void explanation_untested(struct arena *arena, struct findings *findings, const struct run *base,
                           const struct run *other, struct comparison_row *row,
                           struct changes stepped);
+/* An explanation is about time, so timed work is first turned into the time that a GiB of it took,
+ * with its counters for a GiB too. Any other run is given back as it is. */
+const struct run *run_as_fixed_work(struct arena *arena, const struct run *run);

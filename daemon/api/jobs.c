@@ -300,6 +300,12 @@ static int plan_inquiry(struct call *call, struct map body, struct run_pair ends
             : spec_job_settings(arena, submission->spec, &plan->settings, &call->error))
         return -1;
     plan->findings.inquiry = inquiry;
+    if (ends.base->bench.duration_ns)
+        LIST_ADD(arena, &plan->notes,
+                 "these runs have a duration, so times and counters are those for each GiB that "
+                 "they moved");
+    ends = (struct run_pair){run_as_fixed_work(arena, ends.base),
+                             run_as_fixed_work(arena, ends.other)};
     if (inquiry->settings.count)
         return 0;
     /* With nothing to vary, the answer comes from what is stored, and the job is done at once. */

@@ -314,8 +314,8 @@ static void add_samples(struct text *out, const struct run *run, struct strings 
     for (size_t i = 0; i < run_sample_count(run); i++) {
         row.count = fields.count;
         *map_find(row, "sample") = value_of_integer((int64_t)i + 1);
-        *map_find(row, "time_ns") =
-            value_of_number(run->samples_ns.count ? run->samples_ns.items[i] : NAN);
+        *map_find(row, "time_ns") = value_of_number(
+            run->samples_ns.count && !run->bench.duration_ns ? run->samples_ns.items[i] : NAN);
         FOR_EACH (figure, figures)
             if (figure->values.count == run_sample_count(run) && !map_find(fields, figure->name))
                 LIST_ADD(&arena, &row, {figure->name, value_of_number(figure->values.items[i])});

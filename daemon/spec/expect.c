@@ -75,6 +75,13 @@ static int parse_entry(struct planning *planning, struct map input)
                       : DEFAULT_METRIC;
     if (!metric)
         return -1;
+    bool has_times = false;
+    FOR_EACH (planned, planning->cases)
+        has_times |= !planned->bench.duration_ns;
+    if (metric == DEFAULT_METRIC && !has_times)
+        return error_at(planning->error, ERROR_INVALID, place_of(planning, "metric"),
+                        "A case with a duration has no time; give the claim a metric, such as "
+                        "bandwidth or latency_p99.");
     entry->metric = metric->name;
     bool is_limit = map_get(members, "min").kind || map_get(members, "max").kind;
     entry->unit = is_limit ? metric->unit : NULL;

@@ -106,6 +106,21 @@ test('the highest rate that is kept up, and within a limit', options, async (t) 
   assert.equal((await daemon.run(limited)).sustainable_rate, null);
 });
 
+test('an explanation of timed work goes by the time for the same bytes', options, async (t) => {
+  const daemon = await startOn(t, { latency_us: 10000 });
+  const spec = { ...DIRECT, duration: '200ms', strategy: 'aio', concurrency: [1, 4] };
+  const [base, other] = (await daemon.run(spec)).runs.map(({ id }) => id);
+  const job = await daemon.expect(201, 'POST', 'explain?wait=120', {
+    body: { base, other, samples: 6 },
+  });
+  assertWithin(job.gap.ratio, 0.15, 0.4);
+  assert.deepEqual(job.explanation[0].settings, ['concurrency']);
+  assert.equal(
+    (await daemon.refuse({ ...spec, expect: [{ max: '1s' }] })).field,
+    'expect[0].metric',
+  );
+});
+
 test('etcd is told that a disk with slow syncs will not do', options, async (t) => {
   const daemon = await startOn(t, { sync_us: 15000 });
   const job = await daemon.run({ preset: 'etcd', target: 'known', file_size: 120 * 2300 });
