@@ -160,7 +160,9 @@ int aio_check(void);
 /* For so many calls in progress. NULL with errno set on failure. */
 struct aio_queue *aio_queue_create(int64_t depth);
 void aio_queue_add(struct aio_queue *queue, struct aio_call call);
-/* Sends what was added, and waits up to `wait_ns` for a call to end; INT64_MAX is for ever. Returns
+/* Sends what was added. Returns 0, or a negative errno. */
+int64_t aio_queue_send(struct aio_queue *queue);
+/* The same, and then it waits up to `wait_ns` for a call to end; INT64_MAX is for ever. Returns
  * how many have ended, or a negative errno. */
 int64_t aio_queue_finish(struct aio_queue *queue, int64_t wait_ns, struct aio_end *ends);
 

@@ -18,6 +18,7 @@ struct survey {
     const struct cancel_token *cancel;
     bool evict;
     char *preload_block; /* NULL unless preloading */
+    bool in_small_pages;
     int64_t pages;
     double resident; /* NaN if unknown */
 };
@@ -25,6 +26,8 @@ struct survey {
 static int survey_file(int fd, int64_t size, void *context)
 {
     struct survey *survey = context;
+    if (survey->in_small_pages) /* only read-ahead makes large ones */
+        files_expect_reads(fd, READS_RANDOM);
     for (int64_t offset = 0; offset < size; offset += WINDOW) {
         if (cancel_due(survey->cancel))
             return -1;
@@ -60,7 +63,9 @@ int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
         return 0;
     struct survey survey = {.cancel = cancel, .evict = mode == CACHE_COLD};
     if (mode == CACHE_WARM) {
-        struct survey load = {.cancel = cancel, .preload_block = xmalloc(PRELOAD_BLOCK)};
+        struct survey load = {.cancel = cancel,
+                              .preload_block = xmalloc(PRELOAD_BLOCK),
+                              .in_small_pages = dataset->in_small_pages};
         int result = take_survey(dataset, load, fraction, error);
         free(load.preload_block);
         /* Loading the last file may have pushed out the first. */

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define SMALL_CHUNK (64 * KIB)
+
 enum { MAX_CORPUS_FILES = 100000 };
 
 static void list_generated(struct arena *arena, struct dataset *dataset,
@@ -123,6 +125,10 @@ int dataset_init(struct arena *arena, struct dataset *dataset, const struct benc
     *dataset = (struct dataset){.directory_fd = file_cache ? file_cache->fd : -1,
                                 .made_by_case = case_traits(bench) & TRAIT_MAKES_FILES,
                                 .changed_by_case = case_traits(bench) & TRAIT_CHANGES_FILES};
+    /* ext4 walks all the blocks of a large page for each write into it, which makes small writes
+     * three times slower. A file that small writes have brought into the cache has small pages. */
+    dataset->in_small_pages =
+        dataset->changed_by_case && bench->chunk_size < SMALL_CHUNK && !bench->chunk_word;
     const char *directory = map_get_text(corpora->directories, bench->corpus);
     if (!bench->corpus)
         list_generated(arena, dataset, bench, file_cache ? file_cache->owner : 1);

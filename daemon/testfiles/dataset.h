@@ -14,6 +14,7 @@ struct dataset {
     struct file_totals totals;
     bool made_by_case;       /* so none exists beforehand */
     bool changed_by_case;    /* so they are its job's own */
+    bool in_small_pages;     /* the page cache is to hold them so */
     struct file_sets needed; /* from the file cache */
 };
 

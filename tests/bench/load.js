@@ -51,11 +51,15 @@ async function runBenchd(daemon, options) {
 const pick = (results, name) => results.map((result) => result[name]);
 
 // How a file's pages came into the cache decides their size, and with it the speed of all later
-// calls. So fio's file gets there as benchd's does: written out, dropped, and read in order.
-function cacheFile(file) {
+// calls. Reads are fastest from large pages, which reading in order makes, and small writes into small
+// pages, which small writes make. fio gets whichever suits it, as benchd does.
+function cacheFile(file, forWrites) {
+  const fill = forWrites
+    ? 'if=/dev/urandom of="$0" bs=4k count=32768 conv=notrunc,fsync'
+    : 'if="$0" of=/dev/null bs=1M';
   execFileSync('sh', [
     '-c',
-    'sync "$0" && dd status=none if="$0" iflag=nocache count=0 && dd status=none if="$0" of=/dev/null bs=1M',
+    `sync "$0" && dd status=none if="$0" iflag=nocache count=0 && dd status=none ${fill}`,
     file,
   ]);
 }
@@ -73,7 +77,7 @@ async function cached(only = '') {
       if (!`${pattern},${engine}`.includes(only)) continue;
       const options = `${common} ${work} ${flags}`;
       const theirs = () => {
-        cacheFile(path.join(directory, 'data'));
+        cacheFile(path.join(directory, 'data'), pattern !== 'reads');
         const result = runFio(options, directory);
         execFileSync('sync', ['data'], { cwd: directory });
         return result;
@@ -104,7 +108,8 @@ async function disk() {
   console.log("On the disk: benchd's IOPS and median latency over fio's.");
   for (const [engine, flags] of Object.entries(ENGINES)) {
     for (const [pattern, work] of Object.entries(PATTERNS)) {
-      const options = `${common} --bs=4k ${work} ${flags}`;
+      // With fio's defaults, as a job file has them.
+      const options = `${common} --bs=4k ${work} ${flags.replace(/ --iodepth_batch\S+/g, '')}`;
       const both = await interleave(
         [() => runBenchd(daemon, options), () => runFio(options, directory, wrapper)],
         9,

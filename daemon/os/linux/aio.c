@@ -91,7 +91,7 @@ static int64_t take_from_ring(struct event_ring *ring, struct aio_end *ends)
     return count;
 }
 
-int64_t aio_queue_finish(struct aio_queue *queue, int64_t wait_ns, struct aio_end *ends)
+int64_t aio_queue_send(struct aio_queue *queue)
 {
     for (int64_t sent = 0; sent < queue->unsent;) {
         long taken =
@@ -101,6 +101,14 @@ int64_t aio_queue_finish(struct aio_queue *queue, int64_t wait_ns, struct aio_en
         sent += taken;
     }
     queue->unsent = 0;
+    return 0;
+}
+
+int64_t aio_queue_finish(struct aio_queue *queue, int64_t wait_ns, struct aio_end *ends)
+{
+    int64_t failure = aio_queue_send(queue);
+    if (failure)
+        return failure;
     int64_t count = take_from_ring(queue->ring, ends);
     if (count > 0 || (count == 0 && !wait_ns))
         return count;

@@ -46,6 +46,11 @@ static void start(void *queue, struct slot *slot)
     aio_queue_add(context->queue, call);
 }
 
+static void send_calls(void *queue)
+{
+    protocol_check(aio_queue_send(((struct context *)queue)->queue), "submit to", "Linux AIO");
+}
+
 static int64_t finish(void *queue, int64_t wait_ns, struct slot **ended)
 {
     struct context *context = queue;
@@ -58,4 +63,5 @@ static int64_t finish(void *queue, int64_t wait_ns, struct slot **ended)
     return count;
 }
 
-const struct queue_type aio_load_queue = {.open = open_context, .start = start, .finish = finish};
+const struct queue_type aio_load_queue = {
+    .open = open_context, .start = start, .send = send_calls, .finish = finish};

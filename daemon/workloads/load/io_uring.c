@@ -26,6 +26,11 @@ static void start(void *ring, struct slot *slot)
     io_uring_sqe_set_data(entry, slot);
 }
 
+static void send_calls(void *ring)
+{
+    ring_check(io_uring_submit(ring));
+}
+
 static int64_t finish(void *ring, int64_t wait_ns, struct slot **ended)
 {
     struct io_uring_cqe *done;
@@ -45,7 +50,8 @@ static int64_t finish(void *ring, int64_t wait_ns, struct slot **ended)
     return count;
 }
 
-const struct queue_type io_uring_queue = {.open = open_ring, .start = start, .finish = finish};
+const struct queue_type io_uring_queue = {
+    .open = open_ring, .start = start, .send = send_calls, .finish = finish};
 
 #else
 

@@ -37,7 +37,9 @@ struct queue_type {
     void *(*open)(int64_t depth);
     /* Without `finish`, this makes the call and sets its result. */
     void (*start)(void *queue, struct slot *slot);
-    /* Sends what was started, and waits up to `wait_ns` for a call to end. Lists those that have
+    /* Sends what was started. */
+    void (*send)(void *queue);
+    /* The same, and then it waits up to `wait_ns` for a call to end. Lists those that have
      * ended, and returns their count. */
     int64_t (*finish)(void *queue, int64_t wait_ns, struct slot **ended);
     bool maps_files;

@@ -209,15 +209,32 @@ static void run_blocking(struct submitter *submitter)
     }
 }
 
+/* A disk would sit idle while a whole batch is made ready. So it gets the first chunk at once, and
+ * the rest in batches that double, which keeps the system calls few. A read's latency includes its
+ * wait for those calls, so that IOPS times latency gives the depth, as with fio. Returns the time.
+ */
+static int64_t fill_queue(struct submitter *submitter, int64_t now)
+{
+    int64_t started = 0;
+    int64_t send_at = submitter->work->bench->cache == CACHE_DIRECT ? 1 : INT64_MAX;
+    while (submitter->idle_count && has_more(submitter, now) && submitter->due_ns <= now &&
+           start_chunk(submitter, now)) {
+        now = evict_between_rounds(submitter, now);
+        if (++started < send_at || !submitter->idle_count)
+            continue;
+        submitter->load->queue_type->send(submitter->queue);
+        send_at *= 2;
+    }
+    return now;
+}
+
 static void run_queued(struct submitter *submitter)
 {
     const struct load *load = submitter->load;
     static _Thread_local void *queue;
     submitter->queue = queue = queue ? queue : load->queue_type->open(load->depth);
     for (int64_t now = read_clock(submitter);;) {
-        while (submitter->idle_count && has_more(submitter, now) && submitter->due_ns <= now &&
-               start_chunk(submitter, now))
-            now = evict_between_rounds(submitter, now);
+        now = fill_queue(submitter, now);
         int64_t in_flight = load->depth - submitter->idle_count;
         submitter->deepest = larger(submitter->deepest, in_flight);
         if (!in_flight && !has_more(submitter, now))
