@@ -192,6 +192,17 @@ static int check_admission(const struct router *router)
     return spec_locate_field(router->submission->spec, 0, router->error);
 }
 
+/* What a machine gets as one of five is not what it gets alone, or as one of twenty. */
+static void give_group_its_own_series(struct arena *arena, struct planned_cases cases, size_t size)
+{
+    FOR_EACH (planned, cases) {
+        int length = (int)strlen(planned->series_key) - 1;
+        planned->series_key =
+            arena_printf(arena, "%.*s,\"together\":%zu}", length, planned->series_key, size);
+        planned->name = arena_printf(arena, "%s together=%zu", planned->name, size);
+    }
+}
+
 int submission_route(struct arena *arena, const struct lab *lab, struct submission *submission,
                      struct error *error)
 {
@@ -219,6 +230,8 @@ int submission_route(struct arena *arena, const struct lab *lab, struct submissi
         return -1;
     if (!several && !submission->machine && route_to_any(&router, submission->route))
         return -1;
+    if (several && plan->settings.together)
+        give_group_its_own_series(arena, plan->cases, names.count);
     return check_admission(&router);
 }
 

@@ -384,6 +384,7 @@ void run_drop_samples(struct arena *arena, struct run *run)
         (struct dropped_samples){(int64_t)run_sample_count(run), metrics_from_samples(arena, run)};
     run->dropped = dropped;
     run->samples_ns.count = run->sample_figures.count = 0;
+    run->timeline = NULL;
     LIST_ADD(arena, &run->warnings,
              "the samples were dropped for their age (--keep-samples); the medians and intervals "
              "are those that they gave");

@@ -22,7 +22,8 @@ void pruning_save_summary(struct db *db, const struct run *run)
     int64_t seq = db_select_integer(db, mark, PARAMS(PARAM("id", run->id)));
     db_execute(db,
                "INSERT INTO run_summaries SELECT run_seq, iif(:dropped IS NULL, packed,"
-               " pack(json_set(unpack(packed), '$.samples_ns', json('[]'), '$.sample_figures',"
+               " pack(json_set(json_remove(unpack(packed), '$.timeline'),"
+               "  '$.samples_ns', json('[]'), '$.sample_figures',"
                "  json('{}'), '$.warnings', json(:warnings), '$.samples_dropped', json(:dropped))))"
                " FROM run_documents WHERE run_seq = :seq",
                PARAMS(PARAM("seq", seq), PARAM("warnings", run->warnings),

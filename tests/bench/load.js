@@ -97,6 +97,26 @@ async function cached(only = '') {
   );
 }
 
+// Unlike fixed work, timed work maps a file only once, as fio does.
+async function large() {
+  const daemon = await benchDaemon();
+  const directory = scratch(benchContext());
+  const common =
+    '--name=job --filename=data --size=128m --bs=256k --invalidate=0 --time_based --runtime=1';
+  runFio(`${common} --rw=read`, directory);
+  console.log("Cached 256 KiB reads: benchd's IOPS over fio's.");
+  for (const work of ['read', 'randread'].flatMap((rw) =>
+    ['psync', 'mmap'].map((engine) => `--rw=${rw} --ioengine=${engine}`),
+  )) {
+    const theirs = () => {
+      cacheFile(path.join(directory, 'data'), false);
+      return runFio(`${common} ${work}`, directory);
+    };
+    const both = await interleave([() => runBenchd(daemon, `${common} ${work}`), theirs], 9);
+    console.log(`${work}: ${describeRatio(...both.map((results) => pick(results, 'iops')))}`);
+  }
+}
+
 // Both are held to one processor, since waiting takes longer on one that gets no interrupts.
 async function disk() {
   const wrapper = ['taskset', '-c', String(os.availableParallelism() - 1)];
@@ -110,10 +130,12 @@ async function disk() {
     for (const [pattern, work] of Object.entries(PATTERNS)) {
       // With fio's defaults, as a job file has them.
       const options = `${common} --bs=4k ${work} ${flags.replace(/ --iodepth_batch\S+/g, '')}`;
-      const both = await interleave(
-        [() => runBenchd(daemon, options), () => runFio(options, directory, wrapper)],
-        9,
-      );
+      // benchd writes into a new file in each job, and where a file lies matters to a virtual disk.
+      const theirs = () => {
+        if (pattern !== 'reads') fs.rmSync(path.join(directory, 'data'));
+        return runFio(options, directory, wrapper);
+      };
+      const both = await interleave([() => runBenchd(daemon, options), theirs], 9);
       const [iops, latency] = ['iops', 'latency'].map((name) =>
         describeRatio(...both.map((results) => pick(results, name))),
       );
@@ -237,7 +259,7 @@ async function hour() {
 /** The part `hour` runs only when it is named. Any other word picks cells of `cached`. */
 export async function run(part) {
   console.log(String(execFileSync(FIO, ['--version'])).trim());
-  const parts = { cached, disk, rate, create };
+  const parts = { cached, large, disk, rate, create };
   if (part) await ({ ...parts, hour }[part] ?? (() => cached(part)))();
   else for (const each of Object.values(parts)) await each();
 }

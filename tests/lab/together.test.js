@@ -65,8 +65,10 @@ test(
     await copy.request('POST', 'imports', { body: await hub.get('export') });
     assert.deepEqual((await copy.get(`jobs/${job.id}`)).totals, job.totals);
 
-    const apart = await hub.run({ ...spec, duration: '50ms', samples: 1 });
+    const apart = await hub.run({ ...spec, samples: 1 });
     assert.equal(apart.totals, undefined);
+    assert.equal(`${apart.runs[0].name} together=3`, job.runs[0].name);
+    assert.ok(!job.runs.some((run) => run.series_id === apart.runs[0].series_id));
     assert.match(apart.notes.join(), /do not add up/);
   },
 );

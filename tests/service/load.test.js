@@ -6,7 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
 import { execFileSync } from 'node:child_process';
-import { BUILD, assertAllDone, scratch, startDaemon } from '../support/daemon.js';
+import { BUILD, assertAllDone, scratch, startDaemon, until } from '../support/daemon.js';
 
 const MiB = 2 ** 20;
 const SMALL = { file_size: '1MiB', chunk_size: '4KiB', samples: 1 };
@@ -74,6 +74,12 @@ test('every strategy runs timed reads, overwrites and mixes, with their proof', 
   const copy = await startDaemon(t);
   await copy.request('POST', 'imports', { body: await daemon.get('export') });
   assert.deepEqual((await copy.get(`jobs/${job.id}`)).runs, job.runs);
+  await copy.stop();
+  copy.command.push('--keep-samples', '1s');
+  await copy.start();
+  const last = () => copy.get(`runs/${job.runs.at(-1).id}`);
+  await until('the timeline is dropped', async () => !(await last()).timeline);
+  assert.deepEqual((await last()).metrics, job.runs.at(-1).metrics);
 });
 
 test('the calls are those that the settings ask for', async (t) => {

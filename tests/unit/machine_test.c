@@ -201,7 +201,14 @@ TEST(drives_are_found_beneath_a_volume_and_raid)
     add_file(
         arena_printf(&arena, "/sys/dev/block/%u:%u", major(status.st_dev), minor(status.st_dev)),
         "->/sys/devices/dm-3");
+    add_file("/sys/devices/sda/device/rev", "B1  \n");
+    add_file("/sys/devices/sdb/device/rev", "A7\n");
+    add_file("/sys/devices/sda/queue/scheduler", "none [mq-deadline] bfq\n");
+    add_file("/sys/devices/sdb/queue/write_cache", "write through\n");
     struct disk_info disk = describe("/dev/root / ext4 rw 0 0\n");
+    assert_string_equal(disk.firmware, "A7 + B1");
+    assert_string_equal(disk.scheduler, "mq-deadline");
+    assert_string_equal(disk.write_cache, "write through");
     assert_string_equal(drive_names(disk), "sda sdb");
     assert_string_equal(disk.model, "Slow Disk");
 }

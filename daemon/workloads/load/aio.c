@@ -19,8 +19,9 @@ const char *aio_obstacle(void)
                      strerror(errno));
 }
 
-static void *open_context(int64_t depth)
+static void *open_context(const struct work *work)
 {
+    int64_t depth = load_of(work)->depth;
     struct context *context = xcalloc(1, sizeof *context);
     context->slots = xcalloc((size_t)depth, sizeof(struct slot *));
     context->ends = xcalloc((size_t)depth, sizeof *context->ends);

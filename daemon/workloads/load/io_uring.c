@@ -4,25 +4,42 @@
 #include "workloads/disk/ring.h"
 #include "workloads/load/load.h"
 
+#include <stdlib.h>
+
 #ifdef HAVE_LIBURING
 
-static void *open_ring(int64_t depth)
+struct ring {
+    struct io_uring ring; /* first, so that a pointer to either is one to both */
+    bool knows_files;
+};
+
+/* Timed work keeps its files open, and telling the ring of them saves a look-up in each call. */
+static void *open_ring(const struct work *work)
 {
-    struct io_uring *ring = xcalloc(1, sizeof *ring);
-    ring_init(ring, (unsigned)depth);
-    return ring;
+    struct ring *own = xcalloc(1, sizeof *own);
+    ring_init(&own->ring, (unsigned)load_of(work)->depth);
+    if (!work->bench->duration_ns)
+        return own;
+    int *fds = xcalloc((size_t)work->file_count, sizeof *fds);
+    for (int64_t i = 0; i < work->file_count; i++)
+        fds[i] = load_of(work)->files[i].fd;
+    own->knows_files = io_uring_register_files(&own->ring, fds, (unsigned)work->file_count) == 0;
+    free(fds);
+    return own;
 }
 
-static void start(void *ring, struct slot *slot)
+static void start(void *queue, struct slot *slot)
 {
-    struct io_uring_sqe *entry = io_uring_get_sqe(ring);
+    struct ring *own = queue;
+    struct io_uring_sqe *entry = io_uring_get_sqe(&own->ring);
+    int fd = own->knows_files ? (int)slot->place.file : slot->file->fd;
     if (slot->call >= CALL_FSYNC)
-        io_uring_prep_fsync(entry, slot->file->fd,
-                            slot->call == CALL_FDATASYNC ? IORING_FSYNC_DATASYNC : 0);
+        io_uring_prep_fsync(entry, fd, slot->call == CALL_FDATASYNC ? IORING_FSYNC_DATASYNC : 0);
     else
-        io_uring_prep_rw(slot->writes ? IORING_OP_WRITE : IORING_OP_READ, entry, slot->file->fd,
+        io_uring_prep_rw(slot->writes ? IORING_OP_WRITE : IORING_OP_READ, entry, fd,
                          slot->buffer + slot->moved, (unsigned)slot->asked,
                          (uint64_t)(slot->place.offset + slot->moved));
+    io_uring_sqe_set_flags(entry, own->knows_files ? IOSQE_FIXED_FILE : 0);
     io_uring_sqe_set_data(entry, slot);
 }
 

@@ -34,7 +34,7 @@ struct slot {
 /* A queue belongs to the thread that opened it. */
 struct queue_type {
     /* Optional, for a queue that has more than one call in progress. */
-    void *(*open)(int64_t depth);
+    void *(*open)(const struct work *work);
     /* Without `finish`, this makes the call and sets its result. */
     void (*start)(void *queue, struct slot *slot);
     /* Sends what was started. */

@@ -232,7 +232,7 @@ static void run_queued(struct submitter *submitter)
 {
     const struct load *load = submitter->load;
     static _Thread_local void *queue;
-    submitter->queue = queue = queue ? queue : load->queue_type->open(load->depth);
+    submitter->queue = queue = queue ? queue : load->queue_type->open(submitter->work);
     for (int64_t now = read_clock(submitter);;) {
         now = fill_queue(submitter, now);
         int64_t in_flight = load->depth - submitter->idle_count;
