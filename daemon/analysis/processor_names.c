@@ -48,7 +48,7 @@ struct index processor_names_match(struct arena *arena, struct run_pointers base
         struct integers found = groups_find(&spellings, name);
         if (!found.count)
             found = groups_find(&spellings, without_processors(arena, name));
-        if (found.count == 1 && !groups_find(&base_names, name).count)
+        if (found.count == 1 && base_names.list.count && !groups_find(&base_names, name).count)
             groups_add(arena, &claims, base_names.list.items[found.items[0]]->name, i);
     }
     struct index matches = {0};

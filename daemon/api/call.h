@@ -88,9 +88,9 @@ struct call {
     struct db *db;       /* the open transaction, which ends with the call at the latest */
     struct text sent;    /* for a stream to remember what it said last */
     void *memory;        /* a struct of the handler's own in `lasting_arena`, for its next steps */
-    bool abandoned;      /* the client has gone */
     int64_t write_patience_ns; /* for store_write_soon() */
     int64_t longest_delay_ns;  /* of other calls that wait for a thread; only for ROUTE_INSTANT */
+    bool abandoned;            /* the client has gone */
     bool last_chance;          /* that, or the deadline has passed, or the daemon is stopping */
 };
 

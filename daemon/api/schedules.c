@@ -67,7 +67,7 @@ static int apply_request(struct call *call, struct map request, struct schedule 
 /* Ends the transaction. */
 static int reply_saved(struct call *call, const struct schedule *saved)
 {
-    if (call_commit(call))
+    if (call_commit(call) || !saved)
         return -1;
     ticker_wake(call->service->lab->scheduler);
     if (!call->id)

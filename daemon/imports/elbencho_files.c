@@ -84,7 +84,7 @@ static void read_csv_work(struct arena *arena, struct row *row, const char *pref
     for (size_t i = 0; i < ELBENCHO_FIGURE_COUNT; i++)
         for (size_t j = 0; j < ELBENCHO_COLUMN_COUNT; j++)
             work->figures[i][j] = number_named(row, prefix, csv_figures[i], csv_columns[j]) *
-                                  (string_starts_with(csv_figures[i], "MiB") ? MIB : 1);
+                                  (string_starts_with(csv_figures[i], "MiB") ? (double)MIB : 1);
     static const char *const keys[] = {"min", "avg", "max"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         struct short_text ending = short_printf("[%s]", keys[i]);

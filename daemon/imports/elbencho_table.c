@@ -32,10 +32,10 @@ static double read_duration(const char *text, double unit)
         return report_number(text) * unit;
     double total = *text ? 0 : NAN;
     while (*text && !isnan(total)) {
-        char *end;
-        double value = isdigit((unsigned char)*text) ? strtod(text, &end) : NAN;
-        if (isnan(value))
+        if (!isdigit((unsigned char)*text))
             return NAN;
+        char *end;
+        double value = strtod(text, &end);
         size_t length = strcspn(end, "0123456789");
         total += value * reading_nanoseconds_per(short_printf("%.*s", (int)length, end).text);
         text = end + length;

@@ -289,8 +289,9 @@ static int read_text(struct reading *reading, const char *text)
         bool is_title = string_starts_with(line, "IOR-") && strstr(line, ": MPI");
         bool is_table = string_starts_with(line, "access ") && strstr(line, "bw(MiB/s)");
         bool has_results = test.first_draft < reading->drafts.count;
-        bool is_next = (starts_test(line) && (test.has_begun || has_results)) ||
-                       (is_table && has_results && string_is(heading.items[0], "Operation"));
+        bool is_next =
+            (starts_test(line) && (test.has_begun || has_results)) ||
+            (is_table && has_results && heading.count && string_is(heading.items[0], "Operation"));
         if ((is_title || is_next) && end_test(&test))
             return -1;
         const char *flaw = NULL;

@@ -69,7 +69,7 @@ static struct cliff cliff_among(struct timeline_points points, int64_t interval_
         LIST_ADD(&arena, &rates, point->bandwidth);
     struct change_point fall = stats_find_fall(rates);
     struct cliff cliff = {0, (double)fall.index * (double)interval_ns, fall.ratio};
-    for (size_t i = 0; i < fall.index; i++)
+    for (size_t i = 0; i < fall.index && i < rates.count; i++)
         cliff.after_bytes += rates.items[i] * (double)interval_ns / SECOND;
     return cliff;
 }

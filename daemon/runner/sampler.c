@@ -153,7 +153,7 @@ static struct sampling *sampling_create(struct arena *arena, struct runner *runn
     struct sampling *sampling = ARENA_NEW(arena, struct sampling, 1);
     *sampling = (struct sampling){arena, runner, measurement,
                                   request_for_case(arena, runner, measurement, mode),
-                                  .seen = {NAN, NAN, NAN, NAN, NAN}};
+                                  .seen = {NAN, NAN, NAN, .late_ns = NAN, .uncertainty_ns = NAN}};
     return sampling;
 }
 

@@ -265,9 +265,9 @@ static void add_own_names(struct arena *arena, struct planned_case *planned)
 /* A label may stand for other work in the next job, which must then start another series. */
 static void add_companions_to_keys(struct arena *arena, struct planned_cases cases)
 {
-    struct strings own_keys = {0};
+    const char **own_keys = ARENA_NEW(arena, const char *, cases.count);
     FOR_EACH (planned, cases)
-        LIST_ADD(arena, &own_keys, planned->series_key);
+        own_keys[planned - cases.items] = planned->series_key;
     FOR_EACH (planned, cases) {
         if (!planned->bench.alongside)
             continue;
@@ -276,7 +276,7 @@ static void add_companions_to_keys(struct arena *arena, struct planned_cases cas
         text_append(&key, own, strlen(own) - 1);
         struct integers companions = cases_alongside(arena, cases, (size_t)(planned - cases.items));
         for (size_t i = 0; i < companions.count; i++)
-            text_addf(&key, ",\"alongside_%zu\":%s", i, own_keys.items[companions.items[i]]);
+            text_addf(&key, ",\"alongside_%zu\":%s", i, own_keys[companions.items[i]]);
         text_add(&key, "}");
         planned->series_key = arena_take_text(arena, &key);
     }

@@ -311,8 +311,10 @@ int spec_plan_case(struct arena *arena, struct map settings, struct planned_case
     struct expansion expansion = {.arena = arena, .error = error, .spec = settings};
     if (expand_level(&expansion, &(struct level){arena, settings, "", NULL, error}, NULL))
         return -1;
-    planned->bench = expansion.cases.items[0].bench;
-    planned->unsupported = expansion.cases.items[0].unsupported;
+    FOR_EACH (only, expansion.cases) {
+        planned->bench = only->bench;
+        planned->unsupported = only->unsupported;
+    }
     return 0;
 }
 

@@ -45,7 +45,7 @@ static const char *read_word(struct arena *arena, const char **at)
         if (!quote && (strchr(" \t;|&<>", letter) || (letter == '\\' && skip_gap(*at) != *at)))
             break;
         if (quote ? letter == quote : letter == '"' || letter == '\'')
-            quote = quote ? '\0' : letter;
+            quote = (char)(quote ? 0 : letter);
         else
             text_append(&word, *at, 1);
     }

@@ -209,8 +209,9 @@ static void describe_caching(struct arena *arena, const char *root, struct disk_
 static const char *upper_directory(struct arena *arena, const struct disk_info *disk)
 {
     static const char option[] = ",upperdir=";
-    const char *found =
-        string_is(disk->file_system, "overlay") ? strstr(disk->mount_options, option) : NULL;
+    const char *found = string_is(disk->file_system, "overlay") && disk->mount_options
+                            ? strstr(disk->mount_options, option)
+                            : NULL;
     char *rest = found ? arena_strdup(arena, found + strlen(option)) : NULL;
     return rest && *rest == '/' ? strsep(&rest, ",") : NULL;
 }
