@@ -83,6 +83,10 @@ int admission_open_device(struct admission *admission, struct open_target *targe
     LIST_ADD(arena, &prepared->dataset.files, {device->path, bytes});
     prepared->disk = disk_describe(arena, device->path);
     prepared->alignment = bench->cache == CACHE_DIRECT ? device->block_size : 1;
+    if (bytes % prepared->alignment)
+        return error_at(error, ERROR_INVALID, "file_sizes",
+                        "direct I/O on %s needs a size that is a multiple of %s", path,
+                        units_size_exact(prepared->alignment).text);
     prepared->on_device = prepared->is_load = true;
     prepared->writes_output = writes;
     return 0;

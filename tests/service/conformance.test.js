@@ -100,6 +100,30 @@ const WORKLOADS = {
       assert.equal(cache.achieved, settings.cache === 'direct' || null, name);
     },
   },
+  mixed: {
+    cases: ({ name }) => [
+      { file_sizes: SIZES, passes: 2, concurrency: 3, chunk_size: 5000, submitters: 2, warmup: 1 },
+      {
+        file_sizes: SIZES,
+        access: 'random',
+        chunk_mix: { 1000: 1, '64KiB': 2 },
+        fsync: 'chunk',
+        cache: 'cold',
+      },
+      {
+        file_sizes: [4096, 131072],
+        copies: 3,
+        chunk_size: 4096,
+        concurrency: 8,
+        cache: name === 'mmap' ? 'warm' : 'direct',
+      },
+    ],
+    check({ case: settings, bytes, counters }) {
+      const total = settings.file_sizes.reduce((sum, size) => sum + size);
+      assert.equal(bytes, total * settings.copies * settings.passes);
+      assert.equal(counters.read_io_bytes + counters.write_io_bytes, bytes);
+    },
+  },
   gzip: {
     essential: 1,
     cases: ({ runtime, name }) => [

@@ -40,6 +40,7 @@ test('a device is read, and never written unless it is erasable', options, async
 
   for (const workload of ['write', 'mixed'])
     assert.match((await daemon.refuse({ ...READ, workload })).detail, /--erasable raw/);
+  assert.match((await daemon.refuse({ ...READ, file_size: 1000 })).detail, /a multiple of/);
   assert.match((await daemon.refuse({ ...READ, file_size: '9MiB' })).detail, /has 8MiB/);
   assert.match(
     (await daemon.refuse({ target: 'raw', file_size: 1, workload: 'metadata' })).detail,

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "workloads/disk/transfer.h"
-#include "workloads/load/load.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -401,4 +400,4 @@ static const struct strategy disk_tuned = {
 
 const struct strategy *const disk_strategies[] = {&sync_strategy, &disk_async, &disk_stream,
                                                   &disk_threads,  &disk_mmap,  &disk_io_uring,
-                                                  &load_aio,      &disk_tuned, NULL};
+                                                  &disk_aio,      &disk_tuned, NULL};

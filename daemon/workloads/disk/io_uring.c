@@ -1,143 +1,48 @@
-/* The `io_uring` strategy, in which one thread keeps `concurrency` chunks in flight, and the
- * batches of small files that `tuned` reads. */
+/* The `io_uring` strategy, and the batches of small files that `tuned` reads. */
 
+#include "workloads/disk/queue.h"
 #include "workloads/disk/ring.h"
 #include "workloads/disk/transfer.h"
 
 #ifdef HAVE_LIBURING
 
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-struct slot {
-    enum stage { FREE, MOVING, SYNCING_CHUNK, SYNCING_FILE } stage;
-    struct transfer *transfer;
-    struct chunk chunk;
-    struct lane *lane;
-    int64_t sync_began_ns;
-};
-
-struct queue {
-    struct io_uring ring;
-    struct transfer *current; /* has chunks left to ask for */
-    int64_t in_flight;
-    struct slot slots[];
-};
-
-static void submit(struct queue *queue, struct slot *slot, enum stage stage)
+static void *open_ring(int64_t depth)
 {
-    const struct transfer *transfer = slot->transfer;
-    const struct chunk *chunk = &slot->chunk;
-    struct io_uring_sqe *entry = io_uring_get_sqe(&queue->ring);
-    if (stage == MOVING)
-        io_uring_prep_rw(transfer->io->writes ? IORING_OP_WRITE : IORING_OP_READ, entry,
-                         transfer->fd, chunk->data + chunk->filled,
-                         transfer_request_size(transfer, chunk),
-                         (uint64_t)(chunk->offset + chunk->filled));
+    struct io_uring *ring = xcalloc(1, sizeof *ring);
+    ring_init(ring, (unsigned)depth);
+    return ring;
+}
+
+static void add(void *ring, struct aio_call call)
+{
+    struct io_uring_sqe *entry = io_uring_get_sqe(ring);
+    if (call.kind >= CALL_FSYNC)
+        io_uring_prep_fsync(entry, call.fd,
+                            call.kind == CALL_FDATASYNC ? IORING_FSYNC_DATASYNC : 0);
     else
-        io_uring_prep_fsync(entry, transfer->fd,
-                            transfer->io->syncs_data_only ? IORING_FSYNC_DATASYNC : 0);
-    if (stage != MOVING)
-        slot->sync_began_ns = transfer_sync_begins(transfer);
-    io_uring_sqe_set_data(entry, slot);
-    slot->stage = stage;
-    queue->in_flight++;
+        io_uring_prep_rw(call.kind == CALL_WRITE ? IORING_OP_WRITE : IORING_OP_READ, entry, call.fd,
+                         call.data, (unsigned)call.length, (uint64_t)call.offset);
+    io_uring_sqe_set_data64(entry, (uint64_t)call.tag);
 }
 
-static void finish_file(struct queue *queue, struct slot *slot, bool synced)
+static int64_t finish(void *ring, struct aio_end *ends)
 {
-    if (!synced)
-        blocking_trim(slot->transfer);
-    if (!synced && transfer_needs_last_sync(slot->transfer)) {
-        submit(queue, slot, SYNCING_FILE);
-        return;
+    ring_check(io_uring_submit_and_wait(ring, 1));
+    int64_t count = 0;
+    for (struct io_uring_cqe *done; io_uring_peek_cqe(ring, &done) == 0;) {
+        ends[count++] = (struct aio_end){(int64_t)io_uring_cqe_get_data64(done), done->res};
+        io_uring_cqe_seen(ring, done);
     }
-    transfer_check(slot->transfer, "close", or_errno(close(slot->transfer->fd)));
-    transfer_end(slot->transfer, slot->lane);
-    free(slot->transfer);
-}
-
-/* Gives a free slot the next chunk, if there is one. */
-static void fill_slot(struct work *work, struct queue *queue, struct slot *slot)
-{
-    while (slot->stage == FREE && !queue->current && work->next_operation < work->operations) {
-        slot->transfer = xmalloc(sizeof *slot->transfer);
-        transfer_begin(slot->transfer, work, work->next_operation++);
-        blocking_open(slot->transfer);
-        if (slot->transfer->bytes_left)
-            queue->current = slot->transfer;
-        else
-            finish_file(queue, slot, false);
-    }
-    if (slot->stage != FREE || !queue->current)
-        return;
-    struct transfer *transfer = slot->transfer = queue->current;
-    slot->chunk = transfer_place(transfer, slot->lane, transfer->next_position);
-    transfer->next_position += slot->chunk.length;
-    if (transfer->next_position == transfer->file->size)
-        queue->current = NULL;
-    submit(queue, slot, MOVING);
-}
-
-static void take_completion(struct queue *queue, struct slot *slot, int result)
-{
-    struct transfer *transfer = slot->transfer;
-    enum stage done = slot->stage;
-    slot->stage = FREE;
-    queue->in_flight--;
-    if (done != MOVING)
-        transfer_synced(transfer, slot->sync_began_ns, result);
-
-    if (done == SYNCING_FILE) {
-        finish_file(queue, slot, true);
-    } else if (done == MOVING && !transfer_advance(transfer, &slot->chunk, result)) {
-        submit(queue, slot, MOVING);
-    } else if (done == MOVING && transfer_syncs_after(transfer, &slot->chunk)) {
-        submit(queue, slot, SYNCING_CHUNK);
-    } else {
-        transfer_arrived(transfer, slot->lane, &slot->chunk);
-        transfer->bytes_left -= slot->chunk.length;
-        if (!transfer->bytes_left)
-            finish_file(queue, slot, false);
-    }
+    return count;
 }
 
 static void iterate(struct work *work)
 {
-    struct queue *queue = work->strategy_state;
-    if (!queue) {
-        queue = work->strategy_state =
-            xcalloc(1, sizeof *queue + (size_t)work->lane_count * sizeof *queue->slots);
-        ring_init(&queue->ring, (unsigned)work->lane_count);
-    }
-    for (int64_t i = 0; i < work->lane_count; i++) {
-        queue->slots[i].lane = &work->lanes[i];
-        fill_slot(work, queue, &queue->slots[i]);
-    }
-    work->concurrency_reached = larger(work->concurrency_reached, queue->in_flight);
-
-    while (queue->in_flight) {
-        ring_check(io_uring_submit_and_wait(&queue->ring, 1));
-        for (struct io_uring_cqe *done; io_uring_peek_cqe(&queue->ring, &done) == 0;) {
-            struct slot *slot = io_uring_cqe_get_data(done);
-            take_completion(queue, slot, done->res);
-            fill_slot(work, queue, slot);
-            io_uring_cqe_seen(&queue->ring, done);
-        }
-    }
+    int64_t deepest = queue_iterate(work, &(struct call_queue_type){open_ring, add, finish});
+    work->concurrency_reached = larger(work->concurrency_reached, deepest);
 }
 
-static void plan(struct work *work)
-{
-    disk_plan_lane_per_chunk(work);
-    if (work->lane_count > DEEPEST_QUEUE)
-        strings_add_note(work->arena, &work->warnings,
-                         "concurrency is capped at a ring's %d entries", DEEPEST_QUEUE);
-    work->lane_count = smaller(work->lane_count, DEEPEST_QUEUE);
-}
-
-const struct strategy disk_io_uring = {"io_uring", .obstacle = ring_obstacle, .plan = plan,
+const struct strategy disk_io_uring = {"io_uring", .obstacle = ring_obstacle, .plan = queue_plan,
                                        .iterate = iterate};
 
 enum step { STEP_OPEN, STEP_READ, STEP_CLOSE, STEPS };

@@ -113,7 +113,7 @@ void blocking_whole_file(struct work *work, struct lane *lane, int64_t operation
 
 /* Ends with NULL. */
 extern const struct strategy *const disk_strategies[];
-extern const struct strategy disk_async, disk_stream, disk_io_uring;
+extern const struct strategy disk_async, disk_stream, disk_io_uring, disk_aio;
 
 /* Loads use these too. */
 struct buffer_style disk_buffer_style(const struct work *work);

@@ -10,7 +10,7 @@
 
 #define AIO_STRATEGY                                                                               \
     {                                                                                              \
-        "aio", TRAITS_OF_QUEUE | TRAIT_LOAD,                                                       \
+        "aio", TRAITS_OF_QUEUE,                                                                    \
             "Keeps `concurrency` chunks in flight with Linux AIO, which overlaps only direct I/O." \
     }
 

@@ -1,9 +1,7 @@
 /* A load's queue on Linux's asynchronous I/O. */
 
+#include "workloads/disk/queue.h"
 #include "workloads/load/load.h"
-
-#include <inttypes.h>
-#include <string.h>
 
 struct context {
     struct aio_queue *queue;
@@ -11,26 +9,13 @@ struct context {
     struct aio_end *ends;
 };
 
-const char *aio_obstacle(void)
-{
-    if (aio_check() == 0)
-        return NULL;
-    return xasprintf("the kernel refuses Linux AIO (%s); check a container's seccomp profile",
-                     strerror(errno));
-}
-
 static void *open_context(const struct work *work)
 {
     int64_t depth = load_of(work)->depth;
     struct context *context = xcalloc(1, sizeof *context);
     context->slots = xcalloc((size_t)depth, sizeof(struct slot *));
     context->ends = xcalloc((size_t)depth, sizeof *context->ends);
-    context->queue = aio_queue_create(depth);
-    if (!context->queue)
-        protocol_fail(RUN_UNSUPPORTED,
-                      "cannot set up Linux AIO for %" PRId64 " calls: %s; lower concurrency, or "
-                      "raise the sysctl fs.aio-max-nr",
-                      depth, strerror(errno));
+    context->queue = aio_open(depth);
     return context;
 }
 

@@ -46,7 +46,6 @@ struct queue_type {
 };
 
 extern const struct queue_type blocking_queue, mapping_queue, io_uring_queue, aio_load_queue;
-const char *aio_obstacle(void);
 
 struct load {
     const struct queue_type *queue_type;
@@ -127,7 +126,6 @@ void proof_report(struct work *work);
 /* The variant of `read` and `write` that runs a load, and all of `mixed`. */
 extern const struct native_workload load_native;
 extern const struct strategy *const load_strategies[];
-extern const struct strategy load_aio;
 void load_set_up(struct work *work);
 void load_prepare(struct work *work);
 void load_reset(struct work *work);

@@ -1,5 +1,6 @@
 /* How each strategy runs a load: its kind of queue, its threads and its depth. */
 
+#include "workloads/disk/queue.h"
 #include "workloads/disk/ring.h"
 #include "workloads/load/load.h"
 
@@ -59,10 +60,7 @@ static void plan_ring(struct work *work)
 static void plan_aio(struct work *work)
 {
     plan(work, &aio_load_queue, submitters_of(work), concurrency_of(work));
-    if (work->bench->cache != CACHE_DIRECT && load_of(work)->depth > 1)
-        strings_add_note(work->arena, &work->warnings,
-                         "Linux AIO overlaps only direct I/O, so each submitter's chunks went one "
-                         "at a time; use cache \"direct\", or io_uring");
+    aio_check_overlap(work, load_of(work)->depth);
 }
 
 static void plan_tuned(struct work *work)
@@ -95,14 +93,12 @@ static void plan_tuned(struct work *work)
         name, obstacle, plan, .iterate = load_iterate                                              \
     }
 
-const struct strategy load_aio = {"aio", aio_obstacle, plan_aio, .iterate = load_iterate};
-
 const struct strategy *const load_strategies[] = {
     STRATEGY("sync", NULL, plan_blocking),
     STRATEGY("threads", NULL, plan_blocking),
     STRATEGY("mmap", NULL, plan_mapping),
     STRATEGY("io_uring", ring_obstacle, plan_ring),
-    &load_aio,
+    STRATEGY("aio", aio_obstacle, plan_aio),
     STRATEGY("tuned", NULL, plan_tuned),
     NULL,
 };
