@@ -221,6 +221,6 @@ test('the presets for storage say what they take, and run', async (t) => {
   const { duration_ms: ms } = await dry('ssd');
   assert.ok(ms >= 6 * 6 * 5000 && ms < 1.1 * 6 * 6 * 5000, `${ms}`);
   for (const preset of ['ssd', 'database', 'nas'])
-    assertAllDone(await daemon.run({ preset, scale: 1 / 256, samples: 1 }));
+    assertAllDone(await daemon.run({ preset, scale: 0.003, samples: 1 }));
   assert.match((await daemon.get('presets/disk')).summary, /Half .* page cache/);
 });

@@ -38,6 +38,12 @@ void load_set_up(struct work *work)
     load->passes = load->makes_files ? 1 : larger(1, bench->passes);
     if (load->makes_files)
         disk_name_new_files(work);
+    /* Work that goes on for a time need not cover every byte, so it leaves out a part of a block.
+     */
+    bool is_endless = bench->duration_ns && !bench->max_passes;
+    for (int64_t i = 0; is_endless && work->request->writes && i < work->file_count; i++)
+        if (work->files[i].size > work->alignment)
+            work->files[i].size -= work->files[i].size % work->alignment;
     check_alignment(work);
     load->read_percent = work->request->writes ? bench->read_percent : 100;
     load->timed = bench->latency || bench->duration_ns || case_has_rate(bench);
