@@ -6,7 +6,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { assertAllDone, scratch } from '../support/daemon.js';
+import { BUILD, assertAllDone, scratch } from '../support/daemon.js';
 import { describeRatio, interleave, median, ratioOf, showRatio } from './ratios.js';
 import { FIO, benchContext, benchDaemon, residentMiB } from './setting.js';
 
@@ -117,6 +117,30 @@ async function large() {
   }
 }
 
+// A virtual disk takes writes to one file much faster than to the next, and a job makes its own. So
+// the worker gets the job's case directly, with the file that fio uses.
+async function onFileOfFio(daemon, options, cwd, wrapper) {
+  const dry = await daemon.expect(200, 'POST', 'jobs?from=fio&dry_run=1', {
+    body: `fio ${options}`,
+  });
+  const settings = dry.cases[0].case;
+  const writes = settings.workload !== 'read';
+  const request = {
+    ...{ protocol: 1, mode: 'sample', load: true, writes, in_place: writes, alignment: 4096 },
+    ...{ case: settings, files: [{ path: 'data', size: settings.file_sizes[0] }], warmup_ns: 3e8 },
+  };
+  return () => {
+    const input = `${JSON.stringify(request)}\n`;
+    const result = JSON.parse(
+      execFileSync('env', [...wrapper, `${BUILD}/benchd-worker`], { cwd, input }),
+    );
+    const bins = result.read_latency_histogram ?? result.latency_histogram;
+    let left = bins.reduce((sum, [, count]) => sum + count, 0) / 2;
+    const [latency] = bins.find(([, count]) => (left -= count) <= 0);
+    return { iops: (result.counters.io_operations / result.elapsed_ns) * 1e9, latency };
+  };
+}
+
 // Both are held to one processor, since waiting takes longer on one that gets no interrupts.
 async function disk() {
   const wrapper = ['taskset', '-c', String(os.availableParallelism() - 1)];
@@ -130,12 +154,8 @@ async function disk() {
     for (const [pattern, work] of Object.entries(PATTERNS)) {
       // With fio's defaults, as a job file has them.
       const options = `${common} --bs=4k ${work} ${flags.replace(/ --iodepth_batch\S+/g, '')}`;
-      // benchd writes into a new file in each job, and where a file lies matters to a virtual disk.
-      const theirs = () => {
-        if (pattern !== 'reads') fs.rmSync(path.join(directory, 'data'));
-        return runFio(options, directory, wrapper);
-      };
-      const both = await interleave([() => runBenchd(daemon, options), theirs], 9);
+      const ours = await onFileOfFio(daemon, options, directory, wrapper);
+      const both = await interleave([ours, () => runFio(options, directory, wrapper)], 9);
       const [iops, latency] = ['iops', 'latency'].map((name) =>
         describeRatio(...both.map((results) => pick(results, name))),
       );
@@ -241,10 +261,11 @@ async function hour() {
       duration,
       samples: 1,
     });
-    const [run] = (await daemon.finish({ id }, 3700)).runs;
+    await daemon.get(`jobs/${id}?wait=1800`); // one wait lasts at most an hour
+    const [run] = (await daemon.finish({ id }, 3600)).runs;
     const peak = residentMiB(daemon, 'VmHWM');
     await daemon.stop();
-    const sql = "SELECT sum(payload) FROM dbstat WHERE name = 'runs'";
+    const sql = "SELECT sum(payload) FROM dbstat WHERE name IN ('runs', 'run_documents')";
     const stored = execFileSync('sqlite3', [path.join(daemon.state, 'benchd.db'), sql], {
       encoding: 'utf8',
     });
