@@ -1,9 +1,12 @@
 /* Whether a case's samples found the caches as it asked, and what to say when they did not. */
 #include "runner/measurement.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
 
 enum { MAX_RETAKES = 3 };
+/* Nobody expects a longer sample to be taken twice. */
+#define LONGEST_RETAKE (10 * SECOND)
 
 static const char *why_missed(const struct measurement *measurement)
 {
@@ -70,6 +73,10 @@ static double expected_bytes(const struct measurement *measurement, const struct
     double read = figures_get(sample->counters, "read_io_bytes");
     double moved = (isnan(read) ? figures_get(sample->counters, "io_bytes") : read) /
                    (double)sample->iterations;
+    /* In a long sample the kernel reclaims a few idle pages, which matter little beside the rest.
+     */
+    if (bench->cache == CACHE_WARM && bench->duration_ns)
+        return fmax(files, moved);
     /* Only the first pass over a file reads it from storage, but every pass writes. */
     if (isnan(moved) || bench->cache == CACHE_WARM)
         return only_writes(measurement) ? files * (double)bench->passes : files;
@@ -110,6 +117,7 @@ bool cache_check_wants_retake(struct measurement *measurement, const struct samp
 {
     struct run_cache *cache = &measurement->run->cache;
     if (measurement->run->bench.cache != CACHE_WARM || only_writes(measurement) ||
+        measurement->run->bench.duration_ns > LONGEST_RETAKE ||
         cache->retaken_samples == MAX_RETAKES ||
         page_cache_judge(CACHE_WARM, evidence_of(measurement, sample, resident_fraction)) !=
             CACHE_MISSED)

@@ -126,3 +126,16 @@ TEST(a_total_leaves_out_the_time_when_a_client_had_the_server_alone)
     assert_near(total.clients.items[0].share, 0.6, 1e-6);
     assert_contains(joined(total.warnings), "the starts were up to 1.00 s apart");
 }
+
+TEST(a_long_sample_is_not_taken_again_for_its_cache)
+{
+    const char *durations[] = {"1s", "1h"};
+    for (size_t i = 0; i < COUNT_OF(durations); i++) {
+        struct run run = made_up_case(
+            arena_printf(&test_arena, "{\"file_size\": 4096, \"duration\": \"%s\"}", durations[i]),
+            1);
+        struct measurement measurement = {.arena = &test_arena, .run = &run};
+        struct sample sample = timed_sample(1e6, 0);
+        assert_int_equal(cache_check_wants_retake(&measurement, &sample, 0.5), i == 0);
+    }
+}
