@@ -15,14 +15,7 @@ static void *open_ring(int64_t depth)
 
 static void add(void *ring, struct aio_call call)
 {
-    struct io_uring_sqe *entry = io_uring_get_sqe(ring);
-    if (call.kind >= CALL_FSYNC)
-        io_uring_prep_fsync(entry, call.fd,
-                            call.kind == CALL_FDATASYNC ? IORING_FSYNC_DATASYNC : 0);
-    else
-        io_uring_prep_rw(call.kind == CALL_WRITE ? IORING_OP_WRITE : IORING_OP_READ, entry, call.fd,
-                         call.data, (unsigned)call.length, (uint64_t)call.offset);
-    io_uring_sqe_set_data64(entry, (uint64_t)call.tag);
+    ring_add(ring, call);
 }
 
 static int64_t finish(void *ring, struct aio_end *ends)

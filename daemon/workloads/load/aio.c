@@ -22,14 +22,8 @@ static void *open_context(const struct work *work)
 static void start(void *queue, struct slot *slot)
 {
     struct context *context = queue;
-    struct aio_call call = {slot->call, slot->file->fd, .tag = slot->number};
-    if (slot->call < CALL_FSYNC) {
-        call.data = slot->buffer + slot->moved;
-        call.length = slot->asked;
-        call.offset = slot->place.offset + slot->moved;
-    }
     context->slots[slot->number] = slot;
-    aio_queue_add(context->queue, call);
+    aio_queue_add(context->queue, slot_call(slot));
 }
 
 static void send_calls(void *queue)

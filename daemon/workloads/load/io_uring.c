@@ -31,14 +31,10 @@ static void *open_ring(const struct work *work)
 static void start(void *queue, struct slot *slot)
 {
     struct ring *own = queue;
-    struct io_uring_sqe *entry = io_uring_get_sqe(&own->ring);
-    int fd = own->knows_files ? (int)slot->place.file : slot->file->fd;
-    if (slot->call >= CALL_FSYNC)
-        io_uring_prep_fsync(entry, fd, slot->call == CALL_FDATASYNC ? IORING_FSYNC_DATASYNC : 0);
-    else
-        io_uring_prep_rw(slot->writes ? IORING_OP_WRITE : IORING_OP_READ, entry, fd,
-                         slot->buffer + slot->moved, (unsigned)slot->asked,
-                         (uint64_t)(slot->place.offset + slot->moved));
+    struct aio_call call = slot_call(slot);
+    if (own->knows_files)
+        call.fd = (int)slot->place.file;
+    struct io_uring_sqe *entry = ring_add(&own->ring, call);
     io_uring_sqe_set_flags(entry, own->knows_files ? IOSQE_FIXED_FILE : 0);
     io_uring_sqe_set_data(entry, slot);
 }

@@ -28,6 +28,18 @@ struct slot {
     int64_t sync_began_ns;
 };
 
+/* The slot's present call, for a queue of the kernel's. Its tag is the slot's number. */
+static inline struct aio_call slot_call(const struct slot *slot)
+{
+    struct aio_call call = {slot->call, slot->file->fd, .tag = slot->number};
+    if (slot->call < CALL_FSYNC) {
+        call.data = slot->buffer + slot->moved;
+        call.length = slot->asked;
+        call.offset = slot->place.offset + slot->moved;
+    }
+    return call;
+}
+
 #define QUEUE_NO_WAIT 0
 #define QUEUE_WAIT_FOR_EVER INT64_MAX
 
