@@ -1,4 +1,5 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/daemon -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+	-DEXEEXT='"$(EXEEXT)"' $(OS_CPPFLAGS) \
 	$(COMMON_CFLAGS) $(HUB_CFLAGS) $(CLIENT_CFLAGS) $(DEFLATE_CFLAGS) \
 	$(URING_CFLAGS) $(BLKID_CFLAGS) $(CMOCKA_CFLAGS) $(FUSE_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
@@ -6,25 +7,47 @@ AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmis
 	-ffunction-sections -fdata-sections $(WERROR)
 ARFLAGS = cr
 
-bin_PROGRAMS = benchd benchd-agent
+bin_PROGRAMS = benchd-agent
 pkglibexec_PROGRAMS = benchd-worker
-noinst_LIBRARIES = libcore.a libhub.a libcmd.a
+noinst_LIBRARIES = libcore.a libcmd.a
+if HUB
+bin_PROGRAMS += benchd
+noinst_LIBRARIES += libhub.a
+endif
 
 # libcore.a has what an agent and a worker need, and libhub.a the rest.
 include daemon/sources.am
 nodist_libcore_a_SOURCES = assets.c
+if OS_LINUX
+libcore_a_SOURCES += $(LINUX_LAYER)
+else
+if OS_MACOS
+libcore_a_SOURCES += $(MACOS_LAYER)
+else
+if OS_WINDOWS
+libcore_a_SOURCES += $(WINDOWS_LAYER)
+OS_CPPFLAGS = -I$(srcdir)/daemon/os/windows/include -include posix.h
+else
+libcore_a_SOURCES += $(POSIX_LAYER)
+endif
+endif
+endif
+if HUB
+libcmd_a_SOURCES += $(HUB_COMMANDS)
+endif
 
 benchd_SOURCES = daemon/cmd/benchd.c
 benchd_LDADD = libcmd.a libhub.a libcore.a $(HUB_LIBS) $(CLIENT_LIBS) $(BLKID_LIBS) $(COMMON_LIBS) -lm
 benchd_agent_SOURCES = daemon/cmd/agent.c
+benchd_agent_LDFLAGS = $(DROP_UNUSED)
 benchd_agent_LDADD = libcmd.a libcore.a $(CLIENT_LIBS) $(BLKID_LIBS) $(COMMON_LIBS) -lm
 benchd_worker_SOURCES = daemon/cmd/worker.c daemon/cmd/registry.c
 # A worker's memory is a measured figure, so it leaves out the code that only the daemon uses.
-benchd_worker_LDFLAGS = -Wl,--gc-sections
+benchd_worker_LDFLAGS = $(DROP_UNUSED)
 benchd_worker_LDADD = libcore.a $(DEFLATE_LIBS) $(URING_LIBS) $(COMMON_LIBS) -lm
 
 # Compiled into the daemon.
-ASSETS = \
+ASSETS = $(TIMED_CODE) \
 	schema/dictionary.txt \
 	schema/migrations/0001_jobs_and_runs.sql \
 	schema/migrations/0002_lab.sql \
@@ -33,6 +56,7 @@ ASSETS = \
 	schema/migrations/0005_blocks_of_any_metric.sql \
 	schema/migrations/0006_projects_metrics_and_changes.sql \
 	schema/migrations/0007_packed_documents.sql \
+	schema/migrations/0008_own_code.sql \
 	schema/openapi.json \
 	schema/presets/async-patterns.json \
 	schema/presets/database.json \
@@ -43,30 +67,46 @@ ASSETS = \
 	schema/presets/nas.json \
 	schema/presets/quick.json \
 	schema/presets/repeat-read.json \
+	schema/presets/runtimes.json \
 	schema/presets/small-files.json \
 	schema/presets/ssd.json \
+	schema/self-test.json \
 	web/api.js \
+	web/components/area.js \
 	web/components/baselines.js \
+	web/components/bisection.js \
 	web/components/changes.js \
 	web/components/claims.js \
+	web/components/code.js \
 	web/components/comparison.js \
 	web/components/controls.js \
 	web/components/dom.js \
 	web/components/explanation.js \
+	web/components/field.js \
 	web/components/figures.js \
 	web/components/fio-paste.js \
+	web/components/flame-graph.js \
 	web/components/fleet.js \
 	web/components/history-chart.js \
+	web/components/image.js \
 	web/components/job-charts.js \
 	web/components/lists.js \
 	web/components/load-charts.js \
 	web/components/matrix.js \
 	web/components/origin.js \
+	web/components/pages.js \
+	web/components/period.js \
 	web/components/plot.js \
+	web/components/profile.js \
 	web/components/progress.js \
+	web/components/project-fields.js \
+	web/components/questions.js \
 	web/components/ranking.js \
+	web/components/rankings.js \
+	web/components/repeat-fields.js \
 	web/components/run-picker.js \
 	web/components/series-panel.js \
+	web/components/source.js \
 	web/components/spec-form.js \
 	web/components/strip.js \
 	web/components/table.js \
@@ -74,6 +114,7 @@ ASSETS = \
 	web/icon.svg \
 	web/index.html \
 	web/lib/address.js \
+	web/lib/flames.js \
 	web/lib/format.js \
 	web/lib/metrics.js \
 	web/lib/scales.js \
@@ -81,10 +122,12 @@ ASSETS = \
 	web/lib/sweeps.js \
 	web/live.js \
 	web/main.js \
+	web/pointer.js \
 	web/styles/base.css \
 	web/styles/charts.css \
 	web/styles/controls.css \
 	web/styles/data.css \
+	web/styles/report.css \
 	web/vendor/uplot/LICENSE \
 	web/vendor/uplot/uPlot.esm.js \
 	web/vendor/uplot/uPlot.min.css \
@@ -107,83 +150,20 @@ ASSETS = \
 assets.c: $(ASSETS) daemon/embed.sh Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/daemon/embed.sh $(srcdir) $(ASSETS) >$@.new && mv $@.new $@
 
-NODE_RUNNER = \
-	daemon/runtimes/node/.npmrc \
-	daemon/runtimes/node/package-lock.json \
-	daemon/runtimes/node/package.json \
-	daemon/runtimes/node/availability.js \
-	daemon/runtimes/node/flow/index.js \
-	daemon/runtimes/node/flow/patterns/async.js \
-	daemon/runtimes/node/flow/patterns/callback.js \
-	daemon/runtimes/node/flow/patterns/lib-async.js \
-	daemon/runtimes/node/flow/patterns/lib-baconjs.js \
-	daemon/runtimes/node/flow/patterns/lib-bluebird-generators.js \
-	daemon/runtimes/node/flow/patterns/lib-bluebird.js \
-	daemon/runtimes/node/flow/patterns/lib-co.js \
-	daemon/runtimes/node/flow/patterns/lib-davy.js \
-	daemon/runtimes/node/flow/patterns/lib-deferred.js \
-	daemon/runtimes/node/flow/patterns/lib-highland.js \
-	daemon/runtimes/node/flow/patterns/lib-kefir.js \
-	daemon/runtimes/node/flow/patterns/lib-kew.js \
-	daemon/runtimes/node/flow/patterns/lib-lie.js \
-	daemon/runtimes/node/flow/patterns/lib-neo-async.js \
-	daemon/runtimes/node/flow/patterns/lib-promise.js \
-	daemon/runtimes/node/flow/patterns/lib-q.js \
-	daemon/runtimes/node/flow/patterns/lib-rsvp.js \
-	daemon/runtimes/node/flow/patterns/lib-rx.js \
-	daemon/runtimes/node/flow/patterns/lib-streamline-callbacks.js \
-	daemon/runtimes/node/flow/patterns/lib-streamline-generators.js \
-	daemon/runtimes/node/flow/patterns/lib-vow.js \
-	daemon/runtimes/node/flow/patterns/lib-when.js \
-	daemon/runtimes/node/flow/patterns/promise.js \
-	daemon/runtimes/node/flow/patterns/shared/chain.js \
-	daemon/runtimes/node/flow/patterns/shared/flat-map.js \
-	daemon/runtimes/node/flow/patterns/shared/promisify.js \
-	daemon/runtimes/node/flow/patterns/shared/streamline.js \
-	daemon/runtimes/node/flow/patterns/shared/waterfall.js \
-	daemon/runtimes/node/flow/service.js \
-	daemon/runtimes/node/gzip/index.js \
-	daemon/runtimes/node/gzip/strategies/async.js \
-	daemon/runtimes/node/gzip/strategies/stream.js \
-	daemon/runtimes/node/gzip/strategies/sync.js \
-	daemon/runtimes/node/harness.js \
-	daemon/runtimes/node/lanes.js \
-	daemon/runtimes/node/main.js \
-	daemon/runtimes/node/protocol.js \
-	daemon/runtimes/node/read/content.js \
-	daemon/runtimes/node/read/index.js \
-	daemon/runtimes/node/read/strategies/async.js \
-	daemon/runtimes/node/read/strategies/callback.js \
-	daemon/runtimes/node/read/strategies/promise.js \
-	daemon/runtimes/node/read/strategies/stream.js \
-	daemon/runtimes/node/read/strategies/sync.js \
-	daemon/runtimes/node/read/transfer.js \
-	daemon/runtimes/node/round-trips.js \
-	daemon/runtimes/node/stalls.js \
-	daemon/runtimes/node/usage.js
-
-GO_RUNNER = \
-	daemon/runtimes/go/content.go \
-	daemon/runtimes/go/flow.go \
-	daemon/runtimes/go/go.mod \
-	daemon/runtimes/go/gzip.go \
-	daemon/runtimes/go/harness.go \
-	daemon/runtimes/go/lanes.go \
-	daemon/runtimes/go/main.go \
-	daemon/runtimes/go/protocol.go \
-	daemon/runtimes/go/read.go \
-	daemon/runtimes/go/usage.go
+SCRIPT_FOLDERS = bun deno node python
 
 # The daemon looks for its runners beside benchd-worker.
 all-local:
-	test -e node || $(LN_S) $(abs_srcdir)/daemon/runtimes/node node
+	for name in $(SCRIPT_FOLDERS); do \
+		test -e $$name || $(LN_S) $(abs_srcdir)/daemon/runtimes/$$name $$name || exit; \
+	done
 
 # One that was edited is neither replaced nor removed.
 CONFIGURATION = $(DESTDIR)$(sysconfdir)/benchd/benchd.conf
 SYSTEM_USER = $(DESTDIR)$(prefix)/lib/sysusers.d/benchd.conf
 
 install-data-local:
-	for file in $(NODE_RUNNER); do \
+	for file in $(SCRIPT_RUNNERS); do \
 		copy="$(DESTDIR)$(pkglibexecdir)/$${file#daemon/runtimes/}"; \
 		$(MKDIR_P) "$${copy%/*}" && $(INSTALL_DATA) "$(srcdir)/$$file" "$$copy" || exit; \
 	done
@@ -196,12 +176,13 @@ if SYSTEMD
 endif
 
 uninstall-local:
-	rm -rf "$(DESTDIR)$(pkglibexecdir)/node" "$(DESTDIR)$(docdir)/LICENSE.uplot" "$(SYSTEM_USER)"
+	for name in $(SCRIPT_FOLDERS); do rm -rf "$(DESTDIR)$(pkglibexecdir)/$$name"; done
+	rm -f "$(DESTDIR)$(docdir)/LICENSE.uplot" "$(SYSTEM_USER)"
 	! cmp -s $(srcdir)/packaging/benchd.conf "$(CONFIGURATION)" || rm "$(CONFIGURATION)"
 
 if HAVE_GO
-pkglibexec_SCRIPTS = benchd-go
-benchd-go: $(GO_RUNNER)
+pkglibexec_SCRIPTS = benchd-go$(EXEEXT)
+benchd-go$(EXEEXT): $(GO_RUNNER)
 	$(AM_V_GEN)cd $(srcdir)/daemon/runtimes/go && CGO_ENABLED=0 \
 		GOCACHE="$${GOCACHE:-$(abs_builddir)/go-cache}" \
 		$(GO) build -trimpath -buildvcs=false -o $(abs_builddir)/$@ . && touch $(abs_builddir)/$@
@@ -227,10 +208,15 @@ benchd.service: packaging/benchd.service.in Makefile
 dist_doc_DATA = README.md LICENSE
 manualdir = $(docdir)/docs
 dist_manual_DATA = \
+	docs/README.md \
 	docs/agent-protocol.md \
 	docs/api.md \
 	docs/architecture.md \
+	docs/back-up-and-upgrade.md \
+	docs/bisecting.md \
 	docs/changes.md \
+	docs/coming-from-fio.md \
+	docs/compare-machines.md \
 	docs/dashboard.md \
 	docs/dashboard.png \
 	docs/development.md \
@@ -248,21 +234,30 @@ dist_manual_DATA = \
 	docs/measuring.md \
 	docs/metrics.md \
 	docs/moving-to-branches.md \
+	docs/own-code.md \
 	docs/performance.md \
 	docs/presets.md \
+	docs/profiles.md \
+	docs/pull-requests.md \
+	docs/qualify-a-disk.md \
 	docs/running.md \
 	docs/runtimes.md \
+	docs/sandbox.md \
 	docs/schedules.md \
 	docs/settings.md \
 	docs/slurm.md \
 	docs/storage.md \
+	docs/systems.md \
 	docs/testing-storage.md \
 	docs/together.md \
+	docs/tutorial.md \
 	docs/verdicts.md \
+	docs/warnings.md \
+	docs/windows.md \
 	docs/worker-protocol.md
 
-CLEANFILES = assets.c benchd-go node benchd.8 benchd.service
-EXTRA_DIST = $(ASSETS) $(NODE_RUNNER) $(GO_RUNNER) daemon/embed.sh daemon/list-sources.sh \
+CLEANFILES = assets.c benchd-go$(EXEEXT) $(SCRIPT_FOLDERS) benchd.8 benchd.service
+EXTRA_DIST = $(ASSETS) $(SCRIPT_RUNNERS) $(GO_RUNNER) daemon/embed.sh daemon/list-sources.sh \
 	daemon/check-includes.sh packaging schema/job.schema.json
 
 check_PROGRAMS = faulty-worker simulated-histories

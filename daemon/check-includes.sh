@@ -1,11 +1,12 @@
 #!/bin/sh
 # Holds the layers of docs/architecture.md: which folder may include which, and which may use a
 # library or the operating system directly. Prints each line that breaks a rule, and then fails.
+# os/windows/include stands in for the system's own headers, so it is outside the layers.
 set -eu
 cd "${1:-$(dirname "$0")}"
 
 # shellcheck disable=SC2016 # the dollar signs are awk's
-find . -name node_modules -prune -o -name '*.[ch]' -print | LC_ALL=C sort | xargs awk '
+find . \( -name node_modules -o -path ./os/windows/include \) -prune -o -name '*.[ch]' -print | LC_ALL=C sort | xargs awk '
 function allow(table, name, folders,    list, count, i) {
     count = split(folders, list, " ")
     for (i = 1; i <= count; i++) table[name, list[i]] = 1
@@ -25,14 +26,15 @@ BEGIN {
     allow(may, "runtimes", data " workloads")
     allow(may, "spec", specs)
     allow(may, "testfiles", data " workloads runtimes")
-    allow(may, "runner", specs " testfiles")
+    allow(may, "imports", specs)
+    allow(may, "projects", specs)
+    allow(may, "runner", specs " testfiles imports projects")
     allow(may, "protocol", data)
     allow(may, "agent", specs " runner protocol")
     allow(may, "analysis", specs)
-    allow(may, "imports", specs)
     allow(may, "formats", specs " analysis")
     allow(may, "store", data)
-    hub = specs " runner protocol analysis imports formats store"
+    hub = specs " projects runner protocol analysis imports formats store"
     allow(may, "hub", hub)
     allow(may, "http", data " protocol")
     allow(may, "api", hub " hub http")

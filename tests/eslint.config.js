@@ -14,7 +14,13 @@ export default [
     rules: { 'no-unused-vars': ['error', { caughtErrorsIgnorePattern: '^ignored$' }] },
   },
   {
-    files: ['daemon/runtimes/node/{read/**,gzip/**,lanes.js,flow/patterns/async.js}'],
+    files: [
+      'daemon/runtimes/node/{{read,write,copy,gzip,metadata}/**,content.js,lanes.js,output.js,flow/patterns/async.js}',
+    ],
     languageOptions: { ecmaVersion: 2017 },
+  },
+  {
+    files: ['daemon/runtimes/{bun,deno}/**'],
+    languageOptions: { ecmaVersion: 2022, globals: { Bun: 'readonly', Deno: 'readonly' } },
   },
 ];

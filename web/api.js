@@ -1,6 +1,8 @@
 // The only caller of fetch. Addresses are relative, so the page works under any prefix.
 
-const TOKEN_KEY = 'benchd-token';
+import { clickEnded } from './pointer.js';
+
+export const TOKEN_KEY = 'benchd-token';
 const MAX_TRIES = 8;
 
 export class ApiError extends Error {
@@ -13,7 +15,7 @@ export class ApiError extends Error {
 }
 
 /** What the present token may do; `checkAccess` keeps it up to date. */
-export const access = { tokens: false, read: false, write: false };
+export const access = { tokens: false, read: false, write: false, run: false };
 
 /** Gets the event `retry` when a change was refused for now, and will be sent again. */
 export const busy = new EventTarget();
@@ -51,19 +53,34 @@ async function request(path, options, judged) {
   throw new ApiError(response.status, problem?.detail ?? `HTTP ${response.status}`, problem?.field);
 }
 
+/** Nothing reaches a view that has been left or redrawn meanwhile.
+ * @param {string} path @param {RequestInit} options @param {boolean} [judged] @returns {Promise<any>} */
+async function requestJson(path, options, judged) {
+  const response = await request(path, options, judged);
+  const data = response.status === 204 ? null : await response.json();
+  await clickEnded();
+  options.signal?.throwIfAborted();
+  return data;
+}
+
 /** @param {string} path @param {AbortSignal} [signal] @returns {Promise<any>} */
-export async function get(path, signal) {
-  return (await request(path, { signal })).json();
+export function get(path, signal) {
+  return requestJson(path, { signal });
+}
+
+/** @param {string} path @param {AbortSignal} signal @returns {Promise<string>} */
+export async function getText(path, signal) {
+  return (await request(path, { signal })).text();
 }
 
 /** A gate that does not pass has the status 409. @param {string} path @param {AbortSignal} signal @returns {Promise<any>} */
-export async function getJudged(path, signal) {
-  return (await request(path, { signal }, true)).json();
+export function getJudged(path, signal) {
+  return requestJson(path, { signal }, true);
 }
 
 /** @param {string} path @param {Blob} body @returns {Promise<any>} */
-export async function upload(path, body) {
-  return (await request(path, { method: 'POST', body })).json();
+export function upload(path, body) {
+  return requestJson(path, { method: 'POST', body });
 }
 
 /** @param {string} path @param {AbortSignal} signal @returns {Promise<any[]>} the first page's items */
@@ -72,14 +89,18 @@ export async function list(path, signal) {
 }
 
 /** @param {string} method @param {string} path @param {unknown} [body] @param {AbortSignal} [signal] @returns {Promise<any>} */
-export async function send(method, path, body, signal) {
-  const response = await request(path, { method, signal, body: JSON.stringify(body) });
-  return response.status === 204 ? null : response.json();
+export function send(method, path, body, signal) {
+  return requestJson(path, { method, signal, body: JSON.stringify(body) });
 }
 
 /** A link could not carry the token. @param {string} path @param {string} name */
 export async function download(path, name) {
-  const href = URL.createObjectURL(await (await request(path, {}, true)).blob());
+  saveFile(await (await request(path, {}, true)).blob(), name);
+}
+
+/** @param {Blob} content @param {string} name */
+export function saveFile(content, name) {
+  const href = URL.createObjectURL(content);
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
@@ -87,7 +108,8 @@ export async function download(path, name) {
 /** @param {AbortSignal} signal */
 export async function checkAccess(signal) {
   const { tokens, roles } = await get('access', signal);
-  Object.assign(access, { tokens, read: roles.includes('read'), write: roles.includes('write') });
+  const [read, write, run] = ['read', 'write', 'run'].map((role) => roles.includes(role));
+  Object.assign(access, { tokens, read, write, run });
 }
 
 /**

@@ -6,7 +6,12 @@ import { ApiError, events } from './api.js';
 /** The daemon says something every 10 seconds. */
 const SILENCE_MS = 25000;
 const COSTLY_PAUSE_MS = 60000;
+const RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 10000;
+/** A view that is costly to load rests this many times as long before it loads again. */
+const REST_FACTOR = 3;
+
+const sleep = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Fires `change`, `progress`, `connection` and `refused`. */
 export const lab = Object.assign(new EventTarget(), {
@@ -62,7 +67,7 @@ async function keepListening(signal) {
     }
     pause = lab.connected ? 500 : Math.min(2 * pause + 500, LONGEST_RETRY_MS);
     setConnected(false);
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    await sleep(pause);
   }
 }
 
@@ -79,27 +84,42 @@ export function stopFollowing() {
 
 /**
  * Loads now and after each change in the lab, and shows what is new. A later failure leaves what is
- * shown, unless the thing is gone.
+ * shown and is tried again, unless the thing is gone or the token is refused.
  * @template Data
  * @param {AbortSignal} signal @param {() => Promise<Data>} load @param {(data: Data) => void} show
+ * @param {object} [options]
+ * @param {(shown: Data) => boolean} [options.followsProgress] whether a job's progress is a reason to load too
+ * @param {(shown: Data) => Promise<boolean>} [options.seemsCurrent] a cheap check that puts a costly
+ * load off. It may miss a change, so the load still follows within a minute.
  * @returns {Promise<void>}
  */
-export async function keepShowing(signal, load, show) {
-  let shown = '';
+export async function keepShowing(signal, load, show, { followsProgress, seemsCurrent } = {}) {
+  /** @type {{data: Data, text: string, trustedUntil: number} | undefined} */
+  let shown;
+  let putOff = 0;
   let loading = true;
   let stale = false;
   const refresh = async () => {
+    clearTimeout(putOff);
+    if (shown && performance.now() < shown.trustedUntil && (await seemsCurrent?.(shown.data))) {
+      putOff = setTimeout(onChange, shown.trustedUntil - performance.now());
+      return;
+    }
     const data = await load();
     const text = JSON.stringify(data);
-    if (text !== shown && !signal.aborted) show(data);
-    shown = text;
+    if (text !== shown?.text && !signal.aborted) show(data);
+    shown = { data, text, trustedUntil: performance.now() + COSTLY_PAUSE_MS };
   };
   const catchUp = async () => {
     for (loading = true; stale && !signal.aborted;) {
       stale = false;
-      await refresh().catch((error) => {
-        if (error.status === 404 && !signal.aborted) lab.dispatchEvent(new Event('refused'));
-      });
+      const began = performance.now();
+      const error = await refresh().catch((failure) => failure);
+      if (signal.aborted) return;
+      if ([401, 403, 404].includes(error?.status)) lab.dispatchEvent(new Event('refused'));
+      stale ||= error?.status >= 500;
+      const rest = Math.min(REST_FACTOR * (performance.now() - began), LONGEST_RETRY_MS);
+      await sleep(error?.status ? RETRY_MS : rest);
     }
     loading = false;
   };
@@ -108,6 +128,9 @@ export async function keepShowing(signal, load, show) {
     if (!loading) catchUp();
   };
   lab.addEventListener('change', onChange, { signal });
+  lab.addEventListener('progress', () => shown && followsProgress?.(shown.data) && onChange(), {
+    signal,
+  });
   await refresh();
   catchUp();
 }

@@ -1,8 +1,9 @@
 // Hash routing: one view at a time, and what to show when there can be none.
 
-import { ApiError, access, busy, checkAccess, setToken } from './api.js';
+import { ApiError, TOKEN_KEY, access, busy, checkAccess, setToken } from './api.js';
 import { toast } from './components/controls.js';
 import { button, div, element, fill, link, notice } from './components/dom.js';
+import { forgetPages } from './components/pages.js';
 import { setUpTheme } from './components/theme.js';
 import { lab, startFollowing, stopFollowing } from './live.js';
 import * as changes from './views/changes.js';
@@ -81,6 +82,9 @@ async function mountView(root, signal) {
 async function route() {
   current.abort();
   const { signal } = (current = new AbortController());
+  // A question belongs to the view that asked it.
+  for (const dialog of document.querySelectorAll('dialog')) dialog.close();
+  forgetPages();
   const loading = element('p', { className: 'unseen', role: 'status' }, 'Loading');
   const root = div('view', div('loading', loading, div(''), div(''), div('')));
   fill(main, root);
@@ -114,6 +118,8 @@ addEventListener('hashchange', () => {
   main.focus({ preventScroll: true });
   route();
 });
+// Another tab signed in or out.
+addEventListener('storage', ({ key }) => key === TOKEN_KEY && route());
 part('#skip').onclick = () => main.focus();
 part('#sign-out').onclick = () => {
   setToken(null);

@@ -24,6 +24,14 @@
 /** @typedef {{from_ns: number, to_ns: number, count: number}} LatencyBin */
 /** @typedef {{bandwidth: number, iops: number, latency_p99: Figure, latency_max: Figure}} TimelinePoint */
 
+/**
+ * @typedef {object} Code
+ * @property {string} project
+ * @property {{id: string, subject: string | null}} commit
+ * @property {string} [build]
+ * @property {{run: string, prepare?: string, check?: string}} benchmark
+ */
+
 /** @typedef {Origin & RunFields} Run */
 /**
  * @typedef {object} RunFields
@@ -38,6 +46,10 @@
  * @property {string} work
  * @property {string | null} source the tool, if it was imported; its `case` is then null
  * @property {Settings} case
+ * @property {Code} [code]
+ * @property {string} [result] its name among those that its command printed
+ * @property {string[]} [output]
+ * @property {{samples: number, has_kernel: boolean, note: string | null}} [profile]
  * @property {Settings | null} chosen
  * @property {string} state
  * @property {string | null} error
@@ -50,6 +62,7 @@
  * @property {Figure} [io_operations_per_second]
  * @property {Record<string, Figure> | null} [latency_ns]
  * @property {Record<string, Figure> | null} [sync_latency_ns]
+ * @property {Record<string, Figure>} [loop_delay_ns]
  * @property {LatencyBin[]} [latency_distribution]
  * @property {LatencyBin[]} [sync_latency_distribution]
  * @property {{interval_ns: number, points: TimelinePoint[]}} [timeline]
@@ -63,12 +76,13 @@
  * @property {Record<string, Figure>} counters
  * @property {Record<string, Estimate>} metrics
  * @property {string[]} warnings
+ * @property {string[]} [unmeasured]
  * @property {Settings} conditions
  */
 
 /** @typedef {{ratio?: Figure, ratio_ci?: Interval, verdict?: string, provisional?: boolean}} Verdict */
 /** @typedef {Verdict & {position: number, rank: Figure, confounded?: boolean, note?: string}} Place */
-/** @typedef {{work: string, metric: string, rows: Place[]}} Ranking */
+/** @typedef {{answer: string, work: string, metric: string, rows: Place[], tradeoffs?: string[]}} Ranking */
 
 /**
  * @typedef {object} Claim
@@ -102,16 +116,51 @@
  * @property {Figure} share
  * @property {Interval} share_ci
  * @property {Figure} [effect_ns]
+ * @property {GrownFunction[]} [functions]
  * @property {string} text
+ */
+/** @typedef {{name: string, from_ns: Figure, to_ns: Figure, share: number}} GrownFunction */
+
+/**
+ * @typedef {object} BisectionStep
+ * @property {'ends' | 'probe' | 'confirm'} kind
+ * @property {string} commit
+ * @property {string | null} subject
+ * @property {number} position
+ * @property {string} verdict
+ * @property {number} rounds
+ * @property {Figure} ratio
+ * @property {string | null} error
+ */
+/**
+ * @typedef {object} Bisection
+ * @property {'running' | 'found' | 'no_gap' | 'spread' | 'untestable' | 'unsure'} outcome
+ * @property {string | null} text
+ * @property {string | null} commit
+ * @property {string | null} subject
+ * @property {string | null} commit_url
+ * @property {Figure} ratio
+ * @property {Interval} ratio_ci
+ * @property {string[]} candidates
+ * @property {string} good
+ * @property {string} bad
+ * @property {string | null} metric
+ * @property {string | null} result
+ * @property {boolean} [seeks_improvement]
+ * @property {number} commit_count
+ * @property {number} commits_tried
+ * @property {BisectionStep[]} steps
  */
 
 /** @typedef {Verdict & {run_id: string, state: string, median: Figure}} Cell */
 /**
  * @typedef {object} Matrix
+ * @property {string} answer
+ * @property {string} metric
+ * @property {string[]} metrics
  * @property {string} unit
  * @property {string} better
- * @property {string[]} [notes]
- * @property {{name: string, geomean_ratio: Figure, shared_cases: number, conditions: Differences}[]} columns
+ * @property {{name: string, base?: string, geomean_ratio: Figure, shared_cases: number, conditions: Differences}[]} columns
  * @property {{name: string, label: string | null, work: string, cells: (Cell | null)[]}[]} rows
  * @property {string[]} [notes]
  */
@@ -130,6 +179,7 @@
  */
 /**
  * @typedef {object} Comparison
+ * @property {string} answer
  * @property {string} metric
  * @property {string[]} metrics
  * @property {Origin} base
@@ -158,6 +208,7 @@
  */
 /**
  * @typedef {object} Fleet
+ * @property {string} answer
  * @property {string} metric
  * @property {string[]} metrics
  * @property {number} machine_count
@@ -192,6 +243,9 @@
  * @property {string | null} platform
  * @property {string | null} parent
  * @property {string[]} children
+ * @property {string[]} [machines] of a parent
+ * @property {boolean} [partly_done]
+ * @property {string} answer
  * @property {string | null} source
  * @property {string} created_at
  * @property {string} started_at
@@ -208,7 +262,9 @@
  * @property {Matrix | null} matrix
  * @property {Total[]} [totals]
  * @property {RateCurve[]} [rate_curves]
- * @property {{base: string, other: string} | null} inquiry
+ * @property {{base: string, other: string, result?: string} | null} inquiry
+ * @property {Comparison} [comparison] of its revisions
+ * @property {Bisection} [bisection]
  * @property {(Verdict & {reproduced?: boolean, original_ratio?: Figure}) | null} gap
  * @property {Effect[] | null} explanation
  */
@@ -271,6 +327,7 @@
  * @property {string[]} jobs
  * @property {string[]} platforms
  * @property {string[] | null} corpora
+ * @property {string[]} [projects]
  * @property {{name: string, available: boolean, version: string | null, reason: string | null}[]} runtimes
  * @property {Settings} description
  */
@@ -287,6 +344,7 @@
  * @property {string | null} next_at
  * @property {string | null} last_job_id
  * @property {string} last_job_state
+ * @property {boolean} [last_job_partly_done]
  * @property {number} turns_skipped
  * @property {string | null} error
  */
@@ -310,6 +368,7 @@
  * @property {{name: string, workload: string, runtime: string, summary: string, available: boolean, reason: string | null}[]} strategies
  * @property {string[]} platforms
  * @property {string[]} machines
+ * @property {string[]} [projects]
  * @property {Branch[]} branches
  */
 
@@ -317,6 +376,7 @@
  * @typedef {object} Preset
  * @property {string} name
  * @property {string} summary
+ * @property {boolean} [tests_storage]
  * @property {string[]} [notes]
  * @property {{setting: string, time_ms?: Record<string, number | number[]>}[]} [published]
  * @property {Settings} spec

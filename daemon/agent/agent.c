@@ -4,10 +4,8 @@
 #include "runner/runner.h"
 #include "spec/spec.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define LEAVE_PATIENCE (2 * SECOND)
 
@@ -48,6 +46,14 @@ static struct group_start on_meeting(void *context, struct arena *arena, struct 
                                      const struct cancel_token *cancel)
 {
     return hub_client_meet(arena, &((struct agent *)context)->hub, arrival, cancel);
+}
+
+static int on_fetch(void *context, const struct assignment *job, const char *commit,
+                    const char *path, const struct cancel_token *cancel, struct error *error)
+{
+    struct source_request request = {{.id = job->attempt.id, .number = job->attempt.number},
+                                     commit};
+    return hub_client_fetch(&((struct agent *)context)->hub, request, path, cancel, error);
 }
 
 /* The slots come first: a job enters the spool before it leaves its slot, so none is missed. */
@@ -139,10 +145,10 @@ static int ask_for_orders(struct arena *arena, struct agent *agent, const struct
     return 0;
 }
 
-/* The main thread only waits for signals. */
+/* The main thread only waits for that request. */
 static int64_t quit(void)
 {
-    kill(getpid(), SIGTERM);
+    self_request_stop();
     return TICKER_WHEN_WOKEN;
 }
 
@@ -178,8 +184,10 @@ static int start(struct agent *agent, struct error *error)
                     error) ||
         hub_client_init(&agent->hub, options->hub, options->state_dir, error))
         return -1;
-    struct slots_options slots = {
-        options->host, (int)options->identity.workers, on_progress, on_finished, on_meeting, agent};
+    struct slots_options slots = {options->host, (int)options->identity.workers,
+                                  on_progress,   on_finished,
+                                  on_meeting,    on_fetch,
+                                  agent};
     agent->slots = slots_create(&slots, error);
     return agent->slots ? ticker_start(&agent->poller, poll_hub, agent, error) : -1;
 }
@@ -201,19 +209,11 @@ static void leave(struct agent *agent)
 
 int agent_run(const struct agent_options *options, struct error *error)
 {
-    /* They are blocked before any thread starts, so that only sigwait() takes them. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-
+    self_hold_requests();
     struct agent agent = {.options = options};
     if (!start(&agent, &agent.failure)) {
         supervisor_tell("READY=1"); /* whether or not the hub is up yet */
-        int number;
-        while (sigwait(&signals, &number) == 0 && number == SIGHUP)
+        while (self_await_request() == SELF_RELOAD)
             if (hub_client_reload(&agent.hub, error))
                 log_warning("the token stays as it was: %s", error->detail);
             else

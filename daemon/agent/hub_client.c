@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 #define ASSUMED_LEASE (30 * SECOND)
@@ -10,6 +11,8 @@
 #define LONGEST_PAUSE (5 * SECOND)
 /* For the hub to store a large result. */
 #define RESULT_PATIENCE (2 * MINUTE)
+/* For the hub to pack a large commit, or to come back. */
+#define SOURCE_PATIENCE (10 * MINUTE)
 /* Not more often, because sending runs beside the next sample. */
 #define PROGRESS_INTERVAL SECOND
 
@@ -26,6 +29,7 @@ static const struct {
     [HUB_RESULT] = {"result", NULL, &hub_answer_type},
     [HUB_LEAVE] = {"leave", &holding_request_type, &hub_answer_type},
     [HUB_MEET] = {"meet", &arrival_type, &meet_answer_type},
+    [HUB_SOURCE] = {"source", &source_request_type, NULL},
 };
 
 const char *agent_token_load(struct arena *arena, const char *path, struct error *error)
@@ -54,9 +58,8 @@ int hub_client_reload(struct hub_client *hub, struct error *error)
     return 0;
 }
 
-static void *post_on(struct arena *arena, struct hub_client *hub, struct http_client *connection,
-                     enum hub_route route, const void *request, const struct cancel_token *cancel,
-                     struct error *error)
+static struct http_post post_for(struct arena *arena, struct hub_client *hub, enum hub_route route,
+                                 const void *request, const struct cancel_token *cancel)
 {
     struct http_post post = {
         .url = arena_printf(arena, "%s/api/v1/agent/%s", hub->address.url, routes[route].name),
@@ -75,7 +78,14 @@ static void *post_on(struct arena *arena, struct hub_client *hub, struct http_cl
     if (*hub->token)
         LIST_ADD(arena, &post.headers, arena_printf(arena, "authorization: Bearer %s", hub->token));
     pthread_mutex_unlock(&hub->lock);
+    return post;
+}
 
+static void *post_on(struct arena *arena, struct hub_client *hub, struct http_client *connection,
+                     enum hub_route route, const void *request, const struct cancel_token *cancel,
+                     struct error *error)
+{
+    struct http_post post = post_for(arena, hub, route, request, cancel);
     struct http_answer reply;
     error->kind = ERROR_NONE;
     int failed = http_client_post(arena, connection, &post, &reply, error);
@@ -147,6 +157,30 @@ struct group_start hub_client_meet(struct arena *arena, struct hub_client *hub,
     }
     http_client_destroy(connection);
     return start;
+}
+
+int hub_client_fetch(struct hub_client *hub, struct source_request request, const char *path,
+                     const struct cancel_token *cancel, struct error *error)
+{
+    struct http_client *connection = http_client_create(hub->address.ca_file, true);
+    int64_t until_ns = clock_steady_ns() + SOURCE_PATIENCE;
+    int64_t pause_ns = 0;
+    int failed;
+    do {
+        LOCAL_ARENA(arena);
+        int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+        struct http_post post = post_for(&arena, hub, HUB_SOURCE, &request, cancel);
+        post.patience_ns = SOURCE_PATIENCE;
+        post.download_fd = &fd;
+        failed = fd < 0
+                     ? error_from_errno(error, "cannot write %s", path)
+                     : http_client_post(&arena, connection, &post, &(struct http_answer){0}, error);
+        files_close(&fd);
+        pause_ns = hub_client_longer_pause(hub, pause_ns);
+    } while (failed && error->kind == ERROR_BUSY && clock_steady_ns() < until_ns &&
+             !cancel_sleep(cancel, (int)(pause_ns / MILLISECOND)));
+    http_client_destroy(connection);
+    return failed;
 }
 
 int64_t hub_client_longer_pause(const struct hub_client *hub, int64_t pause_ns)

@@ -32,7 +32,7 @@ struct hub_client {
     struct progress_request *unsent; /* NULL when there is none */
 };
 
-enum hub_route { HUB_JOIN, HUB_POLL, HUB_PROGRESS, HUB_RESULT, HUB_LEAVE, HUB_MEET };
+enum hub_route { HUB_JOIN, HUB_POLL, HUB_PROGRESS, HUB_RESULT, HUB_LEAVE, HUB_MEET, HUB_SOURCE };
 
 /* The first agent's token of a file, or NULL. */
 const char *agent_token_load(struct arena *arena, const char *path, struct error *error);
@@ -51,6 +51,9 @@ void *hub_client_post(struct arena *arena, struct hub_client *hub, enum hub_rout
 /* The `meet` of struct slots_options, for any thread. */
 struct group_start hub_client_meet(struct arena *arena, struct hub_client *hub,
                                    struct arrival arrival, const struct cancel_token *cancel);
+/* Writes a commit's archive to `path`, and tries again while the hub is away. For any thread. */
+int hub_client_fetch(struct hub_client *hub, struct source_request request, const char *path,
+                     const struct cancel_token *cancel, struct error *error);
 /* How long to wait before trying again, after `pause_ns` the time before. */
 int64_t hub_client_longer_pause(const struct hub_client *hub, int64_t pause_ns);
 /* Only a job's latest progress is sent, at most once a second. */

@@ -92,3 +92,23 @@ void claim_judge(struct arena *arena, struct claim *claim, struct runs runs)
     if (incomplete && worst == CLAIM_HOLDS)
         claim->verdict = CLAIM_UNCLEAR;
 }
+
+static bool is_deleted(struct runs runs, int64_t position)
+{
+    return position >= 0 && ((size_t)position >= runs.count || !runs.items[position].id);
+}
+
+void claim_follow_deletion(struct arena *arena, struct claim *claim, struct runs runs)
+{
+    bool affected = claim->base && is_deleted(runs, claim->base_run);
+    FOR_EACH (position, claim->case_runs)
+        affected |= is_deleted(runs, *position);
+    if (!affected)
+        return;
+    claim->verdict = CLAIM_NOT_RUN;
+    claim->ratio = claim->value = NAN;
+    claim->ratio_ci = claim->value_ci = (struct interval){NAN, NAN};
+    claim->worst_case = NULL;
+    claim_judge(arena, claim, runs);
+    claim->note = "one of its runs was deleted";
+}

@@ -1,5 +1,6 @@
 #include "analysis/comparison.h"
 
+#include "analysis/answer.h"
 #include "analysis/groups.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ PRIVATE_RECORD_TYPE(side_type, "Origin", "What all runs of a side have in common
 
 #define RECORD struct comparison
 RECORD_TYPE(comparison_type, "Comparison", "Equal cases of two sides.") = {
+    FIELD(answer, 0, "What it comes to, in a sentence for a person."),
     FIELD_NAMED("metric", metrics.name, 0, "One name, several with commas, or `all`."),
     FIELD_NAMED("metrics", recorded, 0, "The metrics that the paired runs have."),
     NESTED(base, FIELD_RECORD, side_type, 0),
@@ -216,6 +218,21 @@ void comparison_note_dropped(struct arena *arena, struct strings *notes, struct 
                      count, pairs.count);
 }
 
+/* For a metric that no pair has on both sides. */
+static const char *who_lacks(struct comparison_rows rows, const char *metric)
+{
+    bool in_base = false;
+    bool in_other = false;
+    FOR_EACH (row, rows) {
+        in_base |= string_is(row->metric, metric) && !isnan(row->base.median);
+        in_other |= string_is(row->metric, metric) && !isnan(row->other.median);
+    }
+    return in_base && in_other ? "No pair of runs"
+           : in_base           ? "No run of the other side"
+           : in_other          ? "No run of the base"
+                               : "No run";
+}
+
 struct comparison comparison_of(struct arena *arena, const struct pairing *pairing,
                                 struct metric_choice metrics, struct history_source history)
 {
@@ -245,13 +262,15 @@ struct comparison comparison_of(struct arena *arena, const struct pairing *pairi
 
     struct index recorded = {0};
     FOR_EACH (row, result.rows)
-        if (!isnan(row->base.median) || !isnan(row->other.median))
+        if (!isnan(row->base.median) && !isnan(row->other.median))
             index_set(arena, &recorded, row->metric, row);
     FOR_EACH (metric, metrics.list)
         if (pairing->pairs.count && !index_get(&recorded, (*metric)->name))
             LIST_ADD(arena, &result.unrecorded, *metric);
     FOR_EACH (metric, result.unrecorded)
-        LIST_ADD(arena, &result.notes, metric_absence(arena, *metric, "No run"));
+        LIST_ADD(arena, &result.notes,
+                 metric_absence(arena, *metric, who_lacks(result.rows, (*metric)->name)));
     comparison_note_dropped(arena, &result.notes, pairing->pairs);
+    result.answer = answer_of_comparison(arena, &result);
     return result;
 }

@@ -34,6 +34,8 @@ struct gate {
     bool passed;
     struct strings failures; /* all that makes it not pass */
     struct strings losses;   /* those of them that are no doubts; clients do not see it */
+    /* The first loss that is a missing result. Clients see it only in the answer. */
+    const char *first_absence;
     struct doubts doubts;
     struct strings skipped;
 };
@@ -58,6 +60,7 @@ struct comparison {
     struct metric_list unrecorded; /* asked for by name, and in no pair */
     struct strings notes;
     struct gate *gate;
+    const char *answer;
 };
 
 extern const struct record_type comparison_type, unfinished_run_type, gate_type;

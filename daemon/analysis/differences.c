@@ -8,9 +8,9 @@
 /* The memory that the kernel reports moves a little from boot to boot. */
 #define SAME_MEMORY 0.02
 
-static const char *const machine_conditions[] = {"cpu",    "architecture", "cores",
-                                                 "kernel", "governor",     "transparent_huge_pages",
-                                                 "source", "path",         NULL};
+static const char *const machine_conditions[] = {
+    "cpu",    "architecture", "cores",   "kernel", "governor", "transparent_huge_pages",
+    "source", "path",         "sandbox", NULL};
 static const char *const disk_conditions[] = {"file_system", "device", "model", "mount_options",
                                               NULL};
 /* Runs of the first release do not have these. */
@@ -31,14 +31,18 @@ static void compare(struct arena *arena, struct differences *found, const char *
         differences_add_once(arena, found, (struct difference){name, from, to});
 }
 
-struct differences differences_in_settings(struct arena *arena, const struct bench_case *base,
-                                           const struct bench_case *other)
+struct differences differences_in_settings(struct arena *arena, const struct run *base_run,
+                                           const struct run *other_run)
 {
+    struct bench_case cases[] = {run_pinned_case(arena, base_run),
+                                 run_pinned_case(arena, other_run)};
+    const struct bench_case *base = &cases[0];
+    const struct bench_case *other = &cases[1];
     struct differences found = {0};
     for (const struct setting *setting = case_settings(); setting->name; setting++) {
         struct value from = map_get(base->settings, setting->name);
         struct value to = map_get(other->settings, setting->name);
-        if (!value_equal(from, to) &&
+        if (!value_equal(from, to) && !setting->follows_runtime &&
             ((from.kind && to.kind) || !setting_is_default(setting, from.kind ? base : other)))
             LIST_ADD(arena, &found, {setting->name, from, to});
     }
@@ -62,12 +66,21 @@ struct differences differences_in_conditions(struct arena *arena, const struct r
     struct value yes = value_of_flag(true), unset = {0};
     compare(arena, &found, "interrupted", base->interrupted ? yes : unset,
             other->interrupted ? yes : unset);
+    compare(arena, &found, "shared_reference", base->shared_reference ? yes : unset,
+            other->shared_reference ? yes : unset);
     struct map before = base->conditions;
     struct map after = other->conditions;
+    /* Runs of the first release do not say, and nor do most imported ones. */
+    if (map_get_text(before, "os") && map_get_text(after, "os"))
+        compare_members(arena, &found, before, after, (const char *const[]){"os", NULL});
     compare_members(arena, &found, before, after, machine_conditions);
     /* Null means no quota. A run from before quotas were recorded says nothing about them. */
     if (map_find(before, "cpu_quota") && map_find(after, "cpu_quota"))
         compare_members(arena, &found, before, after, (const char *const[]){"cpu_quota", NULL});
+
+    if (string_is(map_get_text(before, "os"), map_get_text(after, "os")))
+        compare_members(arena, &found, before, after,
+                        (const char *const[]){"antivirus", "emulator", NULL});
 
     struct value old_memory = map_get(before, "memory_bytes");
     struct value new_memory = map_get(after, "memory_bytes");
@@ -113,10 +126,25 @@ struct strings differences_names(struct arena *arena, struct differences list)
     return names;
 }
 
+/* Where one setting asks two systems for different work. */
+static const char *unlike_work(struct arena *arena, const struct run *base, const struct run *other)
+{
+    const char *from = map_get_text(base->conditions, "sync_method");
+    const char *to = map_get_text(other->conditions, "sync_method");
+    if (from && to && !string_is(from, to) &&
+        (base->bench.fsync > FSYNC_NONE || case_syncs_chunks(&base->bench)))
+        return arena_printf(arena, "; a sync is %s on the one system and %s on the other", from,
+                            to);
+    return base->bench.cache > CACHE_WARM
+               ? arena_printf(arena, "; each system has its own means for cache \"%s\"",
+                              cache_mode_names[base->bench.cache])
+               : "";
+}
+
 struct causes differences_as_causes(struct arena *arena, const struct run *base,
                                     const struct run *other)
 {
-    struct differences settings = differences_in_settings(arena, &base->bench, &other->bench);
+    struct differences settings = differences_in_settings(arena, base, other);
     struct differences conditions = differences_in_conditions(arena, base, other);
     struct causes causes = {.settings = differences_names(arena, settings),
                             .conditions = differences_names(arena, conditions)};
@@ -128,8 +156,9 @@ struct causes differences_as_causes(struct arena *arena, const struct run *base,
         text_add_item(&note, ", ", *name);
     const char *several = "differ, so the gap cannot be put down to any one of them";
     if (note.length)
-        causes.note =
-            arena_printf(arena, "%s %s", note.data, causes.confounded ? several : "differs");
+        causes.note = arena_printf(
+            arena, "%s %s%s", note.data, causes.confounded ? several : "differs",
+            strings_has(causes.conditions, "os") ? unlike_work(arena, base, other) : "");
     return causes;
 }
 

@@ -5,8 +5,8 @@
 #include "model/run.h"
 
 /* A setting that only one case has counts when it is not at its default. */
-struct differences differences_in_settings(struct arena *arena, const struct bench_case *base,
-                                           const struct bench_case *other);
+struct differences differences_in_settings(struct arena *arena, const struct run *base_run,
+                                           const struct run *other_run);
 /* Leaves out those that follow from a differing setting. The result points into the runs. */
 struct differences differences_in_conditions(struct arena *arena, const struct run *base,
                                              const struct run *other);

@@ -103,7 +103,8 @@ static struct history history_of(struct arena *arena, const struct evidence *evi
     history.own = made_positive(evidence, (of_base ? evidence->base : evidence->other).median);
     history.counterpart =
         made_positive(evidence, (of_base ? evidence->other : evidence->base).median);
-    history.counterpart_is_later = of_base == (pair.other->started_at >= pair.base->started_at);
+    history.counterpart_is_later =
+        of_base == (run_point_time(pair.other) >= run_point_time(pair.base));
     return history;
 }
 

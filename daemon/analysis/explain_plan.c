@@ -57,11 +57,15 @@ static int add_mix(struct arena *arena, struct design *design, uint32_t mask, st
 {
     /* A setting that only one end has goes along at that end's value, wherever it applies. */
     struct map mix = {0};
-    map_update(arena, &mix, design->other->bench.settings);
-    map_update(arena, &mix, design->base->bench.settings);
+    map_update(arena, &mix, run_pinned_case(arena, design->other).settings);
+    map_update(arena, &mix, run_pinned_case(arena, design->base).settings);
     const struct difference *all = design->inquiry->settings.items;
     for (size_t i = 0; i < design->inquiry->settings.count; i++)
         map_set(arena, &mix, all[i].name, mask >> i & 1 ? all[i].to : all[i].from);
+    const struct run *ends[] = {design->base, design->other};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (string_is(map_get_text(mix, "runtime"), ends[i]->bench.runtime))
+            map_set(arena, &mix, "runtime_kind", value_of_text(ends[i]->bench.runtime_kind));
     struct plan plan;
     if (spec_plan(arena, mix, design->names, &plan, error))
         return -1;
@@ -120,6 +124,11 @@ static int check_ends(const struct run *base, const struct run *other, struct er
         return error_at(
             error, ERROR_INVALID, "other",
             "The runs are of different workloads, and no steps lead from one to the other.");
+    if (!string_is(base->result, other->result) ||
+        (base->code && !string_is(base->origin.project, other->origin.project)))
+        return error_at(
+            error, ERROR_INVALID, "other",
+            "The runs are of different projects or printed results; choose two of one.");
     if (!base->bench.duration_ns != !other->bench.duration_ns)
         return error_at(
             error, ERROR_INVALID, "other",
@@ -140,7 +149,8 @@ struct inquiry *inquiry_design(struct arena *arena, const struct run *base, cons
         .ratio = finite_or_nan(evidence_gather(run_as_fixed_work(arena, base),
                                                run_as_fixed_work(arena, other), DEFAULT_METRIC)
                                    .ratio.value),
-        .settings = differences_in_settings(arena, &base->bench, &other->bench),
+        .settings = differences_in_settings(arena, base, other),
+        .result = base->result,
         .conditions = differences_in_conditions(arena, base, other),
     };
     struct design design = {.base = base, .other = other, .names = names, .inquiry = inquiry};
@@ -166,6 +176,10 @@ struct inquiry *inquiry_design(struct arena *arena, const struct run *base, cons
         map_set(arena, spec, "cases", value_of_list(design.entries));
         if (string_is(base->platform, other->platform))
             map_set(arena, spec, "platform", value_of_text(base->platform));
+    }
+    if (base->code && design.entries.count) {
+        map_set(arena, spec, "project", value_of_text(base->code->project));
+        map_set(arena, spec, "profile", value_of_flag(true));
     }
     map_update(arena, spec, options);
     /* A job without cases has nothing else to be called by. */

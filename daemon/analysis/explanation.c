@@ -1,6 +1,7 @@
 #include "analysis/explanation.h"
 
 #include "analysis/comparison.h"
+#include "analysis/growth.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -184,6 +185,18 @@ static void add_if_untested(struct text *text, const struct run *run, const char
                   run->error ? run->error : run_state_names[run->state]);
 }
 
+/* By the test that ranks the same two runs, so that the ranking cannot say otherwise. */
+static bool acts_between(const struct study *study, uint32_t from, uint32_t to)
+{
+    if (result_of(study, from)->state != RUN_DONE || result_of(study, to)->state != RUN_DONE)
+        return false;
+    struct evidence evidence =
+        evidence_gather(result_of(study, from), result_of(study, to), DEFAULT_METRIC);
+    size_t ranked = study->runs.count - 1;
+    enum verdict verdict = evidence_judge_among(&evidence, ranked * (ranked - 1) / 2).verdict;
+    return verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER;
+}
+
 static const char *describe(struct arena *arena, const struct study *study, uint32_t mask,
                             const struct effect *effect, bool clear)
 {
@@ -193,6 +206,11 @@ static const char *describe(struct arena *arena, const struct study *study, uint
     text_add(&text, effect->interaction ? " together" : "");
     if (!effect->tested)
         text_add(&text, " was not tested.");
+    else if (!clear &&
+             (acts_between(study, 0, mask) || acts_between(study, study->all ^ mask, study->all)))
+        text_addf(&text,
+                  " has a clear effect with the other settings as in the %s, but none overall.",
+                  acts_between(study, 0, mask) ? "base" : "other");
     else if (!clear)
         text_add(&text, " has no clear effect.");
     else if (!isnan(effect->share_ci.low))
@@ -276,7 +294,13 @@ static void add_effect(struct arena *arena, struct effects *effects, const struc
     }
     uint32_t from = isnan(change.at_base.measured) ? study->all ^ mask : 0;
     effect->counters = moved_counters(arena, result_of(study, from), result_of(study, from | mask));
-    effect->text = describe(arena, study, mask, effect, clear);
+    const struct run *ends[] = {result_of(study, from), result_of(study, from | mask)};
+    effect->functions = growth_of(arena, ends[0], ends[1]);
+    struct text text = {0};
+    text_add(&text, describe(arena, study, mask, effect, clear));
+    if (clear)
+        growth_add_sentence(&text, ends[0], ends[1], effect->functions);
+    effect->text = arena_take_text(arena, &text);
 }
 
 /* Effects of unknown size come last. */

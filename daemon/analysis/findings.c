@@ -1,7 +1,9 @@
 #include "analysis/findings.h"
 
+#include "analysis/answer.h"
 #include "analysis/explanation.h"
 #include "analysis/groups.h"
+#include "analysis/tradeoffs.h"
 
 #include <math.h>
 
@@ -23,7 +25,10 @@ PRIVATE_RECORD_TYPE(ranking_type, "Ranking",
     FIELD(work, 0),
     FIELD(machine, NULLABLE),
     FIELD(metric, 0),
+    FIELD(answer, 0, "What it comes to, in a sentence."),
     NESTED(rows, FIELD_RECORDS, place_type, 0),
+    FIELD(tradeoffs, OPTIONAL,
+          "With `loop_delay`: what the fastest way of each runtime costs others."),
     {0},
 };
 #undef RECORD
@@ -101,7 +106,11 @@ static struct ranking rank_group(struct arena *arena, struct runs runs, struct i
                             best->machine,
                             metric,
                             metric->name,
-                            {rows, positions.count, 0}};
+                            {rows, positions.count, 0},
+                            metric == DEFAULT_METRIC
+                                ? tradeoffs_of(arena, runs, (struct places){rows, ranked, 0})
+                                : (struct strings){0},
+                            NULL};
 }
 
 struct rankings rankings_of(struct arena *arena, struct runs runs, struct metric_choice metrics)
@@ -126,28 +135,77 @@ struct rankings rankings_of(struct arena *arena, struct runs runs, struct metric
                      rank_group(arena, runs, (*group)->positions,
                                 metric_as_in(arena, *metric, example)));
     }
+    FOR_EACH (ranking, rankings)
+        ranking->answer = answer_of_ranking(arena, runs, ranking);
     return rankings;
 }
 
 #define RECORD struct job_view
 RECORD_TYPE(job_view_type, "Job", "A submitted spec, or an import.") = {
     NESTED(job, FIELD_EMBEDDED, job_type, 0),
+    FIELD(answer, 0, "What the job found, in a sentence for a person."),
     NESTED(runs, FIELD_RECORDS, run_type, 0),
     NESTED(ranking, FIELD_RECORDS, ranking_type, 0),
     NESTED(matrix, FIELD_POINTER, matrix_type, NULLABLE),
     NESTED(totals, FIELD_RECORDS, total_type, OPTIONAL,
            "With `together`: one for each case that all the machines ran."),
     NESTED(rates, FIELD_POINTER, rate_findings_type, INLINE),
-    NESTED(comparison, FIELD_POINTER, comparison_type, OPTIONAL, "With `against`."),
+    NESTED(comparison, FIELD_POINTER, comparison_type, OPTIONAL,
+           "With `against`, or of each further revision against the first."),
+    NESTED(functions, FIELD_RECORDS, grown_function_type, OPTIONAL,
+           "Of an explanation with profiles: those that grew, the largest first."),
     {0},
 };
 
+/* A case that prints results has several runs. This gives the position of each case's first. */
+static struct integers first_runs(struct arena *arena, struct runs runs)
+{
+    struct integers positions = {0};
+    for (size_t i = 0; i < runs.count; i++)
+        if (!i || !runs.items[i].result ||
+            runs.items[i].case_position != runs.items[i - 1].case_position)
+            LIST_ADD(arena, &positions, (int64_t)i);
+    return positions;
+}
+
+static void move_to_run(int64_t *position, struct integers firsts)
+{
+    if (*position >= 0 && *position < (int64_t)firsts.count)
+        *position = firsts.items[*position];
+}
+
+static struct runs one_for_each_case(struct arena *arena, struct runs runs, struct integers firsts,
+                                     const char *result)
+{
+    struct runs chosen = {0};
+    FOR_EACH (position, firsts) {
+        const struct run *first = &runs.items[*position];
+        struct run *own = LIST_ADD(arena, &chosen, *first);
+        if (!first->result)
+            continue;
+        record_init(&run_type, own);
+        own->state = RUN_FAILED;
+        own->error = "it did not print that result";
+        FOR_EACH (run, runs)
+            if (run->case_position == first->case_position && string_is(run->result, result))
+                *own = *run;
+        own->profile = first->profile;
+    }
+    return chosen;
+}
+
 void findings_judge(struct arena *arena, struct findings *findings, struct runs runs)
 {
-    FOR_EACH (claim, findings->claims)
+    struct integers firsts = first_runs(arena, runs);
+    FOR_EACH (claim, findings->claims) {
+        move_to_run(&claim->base_run, firsts);
+        FOR_EACH (position, claim->case_runs)
+            move_to_run(position, firsts);
         claim_judge(arena, claim, runs);
+    }
     if (findings->inquiry)
-        explanation_from_runs(arena, findings, runs);
+        explanation_from_runs(arena, findings,
+                              one_for_each_case(arena, runs, firsts, findings->inquiry->result));
 }
 
 /* A column for each child that has runs. The first child that is done is the base. */
@@ -191,25 +249,35 @@ static bool used_servers_unplanned(const struct job *job, struct matrix_columns 
     return clients > 1 && !job->settings.together && !job->settings.one_at_a_time;
 }
 
-struct job_view *job_view_create(struct arena *arena, const struct job *job, struct runs runs,
-                                 struct metric_choice metrics, struct history_source history)
+void job_view_add_matrix(struct arena *arena, struct job_view *view, struct runs runs,
+                         struct metric_choice metrics, struct history_source history)
 {
-    struct job_view *view = ARENA_NEW(arena, struct job_view, 1);
-    *view = (struct job_view){*job, runs, .ranking = rankings_of(arena, runs, metrics),
-                              .rates = rates_judge(arena, runs, job->findings.claims)};
-    if (!job_state_is_final(job->state) || !job->children.count)
-        return view;
+    const struct job *job = &view->job;
     struct matrix_columns machines = columns_by_child(arena, job->parts, runs);
     const struct metric *metric = metrics.all || metrics.main ? NULL : metrics.list.items[0];
     view->matrix = matrix_of(arena, machines, metric, history, false);
     /* A sum without one of the machines would pass for the whole. */
     bool complete = machines.count == job->children.count;
-    if (job->settings.together)
+    if (job->settings.together && job_state_is_final(job->state))
         view->totals = totals_of(arena, complete ? machines : (struct matrix_columns){0});
     if (used_servers_unplanned(job, machines))
         strings_add_note(
             arena, &view->job.notes,
             "these machines used a file server, each at its own times, so their results do not add "
             "up to what it gives; set together for that, or one_at_a_time for each machine alone");
+}
+
+struct job_view *job_view_create(struct arena *arena, const struct job *job, struct runs runs,
+                                 struct metric_choice metrics, struct history_source history)
+{
+    struct job_view *view = ARENA_NEW(arena, struct job_view, 1);
+    *view = (struct job_view){*job, .runs = runs, .ranking = rankings_of(arena, runs, metrics),
+                              .rates = rates_judge(arena, runs, job->findings.claims)};
+    FOR_EACH (effect, job->findings.explanation)
+        if (!view->functions.items)
+            view->functions = effect->functions;
+    if (job_state_is_final(job->state) && job->children.count)
+        job_view_add_matrix(arena, view, runs, metrics, history);
+    view->answer = answer_of_job(arena, view);
     return view;
 }

@@ -1,5 +1,6 @@
 #include "analysis/fleet.h"
 
+#include "analysis/answer.h"
 #include "analysis/groups.h"
 
 #include <math.h>
@@ -17,7 +18,7 @@
 #define MIN_SHARE_THAT_DIFFERS 0.9
 #define MIN_SHARE_OF_USUAL 0.2
 
-enum { MIN_MACHINES = 3, MAX_ASKED_FOR_CONDITIONS = 50 };
+enum { MAX_ASKED_FOR_CONDITIONS = 50 };
 
 #define RECORD struct fleet_member
 PRIVATE_RECORD_TYPE(member_type, "FleetMember", "One machine's result in one case.") = {
@@ -62,6 +63,7 @@ PRIVATE_RECORD_TYPE(outlier_type, "Outlier", "A machine that is unlike the other
 
 #define RECORD struct fleet
 RECORD_TYPE(fleet_type, "Fleet", "Each machine against the median of the others.") = {
+    FIELD(answer, 0, "What it comes to, in a sentence for a person."),
     FIELD(metric, 0),
     FIELD(metrics, 0, "The metrics that the runs have."),
     FIELD(machine_count, 0),
@@ -184,8 +186,8 @@ static void judge_case(struct arena *arena, struct fleet_case *one, size_t tests
     struct fleet_members members = one->machines;
     LIST_SORT(&members, by_median);
     double spread = spread_of(one);
-    one->spread_percent = members.count < MIN_MACHINES ? NAN : finite_or_nan(100 * spread);
-    if (members.count < MIN_MACHINES)
+    one->spread_percent = members.count < FLEET_MIN_MACHINES ? NAN : finite_or_nan(100 * spread);
+    if (members.count < FLEET_MIN_MACHINES)
         return;
     double freedom = fmax(MIN_FREEDOM, FREEDOM_PER_MACHINE * (double)members.count);
     double critical = stats_student_critical(FLEET_ALPHA / (double)tests, freedom);
@@ -239,8 +241,8 @@ struct fleet fleet_of(struct arena *arena, struct runs runs, struct metric_choic
     size_t tests = 0;
     size_t unjudged = 0;
     FOR_EACH (one, fleet.cases) {
-        tests += one->machines.count < MIN_MACHINES ? 0 : one->machines.count;
-        unjudged += one->machines.count < MIN_MACHINES;
+        tests += one->machines.count < FLEET_MIN_MACHINES ? 0 : one->machines.count;
+        unjudged += one->machines.count < FLEET_MIN_MACHINES;
     }
     FOR_EACH (one, fleet.cases)
         judge_case(arena, one, tests, &fleet.outliers);
@@ -248,9 +250,10 @@ struct fleet fleet_of(struct arena *arena, struct runs runs, struct metric_choic
     if (unjudged)
         STRINGS_ADDF(arena, &fleet.notes,
                      "%zu of the cases ran on fewer than %d machines, which is too few to judge",
-                     unjudged, MIN_MACHINES);
+                     unjudged, FLEET_MIN_MACHINES);
     if (!fleet.cases.count)
         STRINGS_ADDF(arena, &fleet.notes, "no machine has a usable run with %s",
                      metrics.all ? "any metric" : metrics.name);
+    fleet.answer = answer_of_fleet(arena, &fleet);
     return fleet;
 }

@@ -3,6 +3,8 @@
 
 #include "analysis/comparison.h"
 
+enum { FLEET_MIN_MACHINES = 3 };
+
 struct fleet_member {
     const struct run *run;
     const char *machine;
@@ -44,6 +46,7 @@ struct outlier {
 DEFINE_LIST(outliers, struct outlier);
 
 struct fleet {
+    const char *answer;
     const char *metric;
     struct strings metrics;
     int64_t machine_count;

@@ -1,5 +1,5 @@
 /* Whether a comparison shows a loss beyond a limit, rules one out, or cannot tell. */
-#include "analysis/comparison.h"
+#include "analysis/answer.h"
 #include "analysis/groups.h"
 #include "base/units.h"
 #include "spec/settings.h"
@@ -12,7 +12,7 @@
 
 enum { SAMPLES_FOR_A_VERDICT = 6 };
 
-static const char *const hardware_conditions[] = {"cpu", "architecture", "cores", NULL};
+static const char *const hardware_conditions[] = {"os", "cpu", "architecture", "cores", NULL};
 
 #define RECORD struct doubt
 PRIVATE_RECORD_TYPE(doubt_type, "Doubt", "Something that the data cannot tell.") = {
@@ -62,6 +62,13 @@ static void fail(struct judging *judging, const char *text)
 {
     LIST_ADD(judging->arena, &judging->gate->losses, text);
     LIST_ADD(judging->arena, &judging->gate->failures, text);
+}
+
+static void fail_for_absence(struct judging *judging, const char *text)
+{
+    fail(judging, text);
+    if (!judging->gate->first_absence)
+        judging->gate->first_absence = text;
 }
 
 /* What the gate could not judge at all has a `failure`, and stops it even when it is not strict. */
@@ -136,10 +143,11 @@ static void doubt_width(struct judging *judging, const struct comparison_row *ro
         text_add(&text, "; there are too few jobs to know how much equal ones differ. Store five "
                         "more jobs of the base, or run both sides in one job");
     else if (row->history_margin > room)
-        text_addf(&text,
-                  "; equal jobs differ by up to %s%% here, so more samples will not settle it. "
-                  "Run both sides in one job, use a steadier machine, or raise gate_percent",
-                  units_figure(100 * expm1(row->history_margin)).text);
+        text_addf(
+            &text,
+            "; equal jobs differ by up to %s%% here, so more samples alone will not settle it. "
+            "Run both sides in one job, use a steadier machine, or raise gate_percent",
+            units_figure(100 * expm1(row->history_margin)).text);
     else
         text_add(&text,
                  "; it is too near the limit for more samples to settle, so change gate_percent");
@@ -209,8 +217,8 @@ static void judge_row(struct judging *judging, struct comparison_row *row)
         STRINGS_ADDF(arena, &judging->gate->skipped, "%s has no %s in the base",
                      case_of(judging, row->base_run), row->metric);
     else if (isnan(row->other.median))
-        fail(judging, arena_printf(arena, "%s no longer has %s", case_of(judging, row->other_run),
-                                   row->metric));
+        fail_for_absence(judging, arena_printf(arena, "%s no longer has %s",
+                                               case_of(judging, row->other_run), row->metric));
     else if (!judge_hardware(judging, row))
         judge_loss(judging, row);
 }
@@ -225,7 +233,8 @@ static void judge_unpaired(struct judging *judging, const struct pairing *pairin
     FOR_EACH (run, pairing->only_in_base) {
         const char *name = case_of(judging, *run);
         if ((*run)->state == RUN_DONE)
-            fail(judging, arena_printf(arena, "%s is missing, failed or unfinished", name));
+            fail_for_absence(judging,
+                             arena_printf(arena, "%s is missing, failed or unfinished", name));
         else
             STRINGS_ADDF(arena, &judging->gate->skipped, "%s was %s %s", name,
                          (*run)->state == RUN_UNSUPPORTED ? "skipped" : "without a result",
@@ -285,4 +294,5 @@ void comparison_gate(struct arena *arena, struct comparison *comparison, struct 
                     : gate->doubts.count ? GATE_INCONCLUSIVE
                                          : GATE_PASS;
     gate->passed = !gate->failures.count;
+    comparison->answer = answer_of_comparison(arena, comparison);
 }

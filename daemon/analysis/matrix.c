@@ -1,5 +1,6 @@
 #include "analysis/matrix.h"
 
+#include "analysis/answer.h"
 #include "analysis/groups.h"
 #include "analysis/processor_names.h"
 
@@ -8,10 +9,11 @@
 #define RECORD struct matrix_column
 PRIVATE_RECORD_TYPE(column_type, "Column", "One side of a matrix.") = {
     FIELD(name, NULLABLE),
+    FIELD(base, OPTIONAL, "The column that it is judged against, where that is not the first."),
     FIELD(geomean_ratio, NULLABLE),
     FIELD(shared_cases, 0),
     NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME,
-           "How they differ from the first column's."),
+           "How they differ from those of its base."),
     {0},
 };
 #undef RECORD
@@ -49,6 +51,7 @@ PRIVATE_RECORD_TYPE(row_type, "MatrixRow", "One case; a cell is null where it wa
 
 #define RECORD struct matrix
 RECORD_TYPE(matrix_type, "Matrix", "Cases by columns, each judged against the first.") = {
+    FIELD(answer, 0, "What it comes to, in a sentence for a person."),
     FIELD(metric, 0),
     FIELD(unit, 0),
     CHOICE(better, better_names, 0),
@@ -68,8 +71,8 @@ static void lay_out(struct arena *arena, struct matrix *matrix, const struct met
     struct groups rows_by_name = {0};
     for (size_t column = 0; column < columns.count; column++) {
         struct groups seen = {0};
-        struct index base_names =
-            processor_names_match(arena, columns.items[0].runs, columns.items[column].runs);
+        struct index base_names = processor_names_match(
+            arena, columns.items[columns.items[column].against].runs, columns.items[column].runs);
         if (base_names.count && !any_processors)
             strings_add_once(arena, &matrix->notes, PROCESSOR_NAMES_NOTE);
         FOR_EACH (item, columns.items[column].runs) {
@@ -121,6 +124,16 @@ static const struct metric *metric_for(struct arena *arena, struct matrix_column
     return asked || !first ? metric : metric_main(arena, first);
 }
 
+/* Its base is NULL unless the cell is judged. */
+static struct run_pair pair_at(struct matrix_columns columns, const struct matrix_row *row,
+                               size_t i)
+{
+    const struct matrix_cell *base = &row->cells.items[columns.items[i].against];
+    const struct matrix_cell *own = &row->cells.items[i];
+    bool judged = base != own && base->state == RUN_DONE && own->state == RUN_DONE;
+    return (struct run_pair){judged ? base->run : NULL, own->run};
+}
+
 struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
                          const struct metric *metric, struct history_source history,
                          bool any_processors)
@@ -132,6 +145,7 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
     lay_out(arena, matrix, metric, any_processors);
     FOR_EACH (column, columns) {
         column->geomean_ratio = NAN;
+        column->base = column->against ? columns.items[column->against].name : NULL;
         FOR_EACH (run, column->runs)
             metric_names_add(arena, &matrix->metrics, *run);
     }
@@ -139,16 +153,17 @@ struct matrix *matrix_of(struct arena *arena, struct matrix_columns columns,
     struct run_pairs pairs = {0};
     FOR_EACH (row, matrix->rows)
         for (size_t i = 1; i < columns.count; i++)
-            if (row->cells.items[0].state == RUN_DONE && row->cells.items[i].state == RUN_DONE)
-                LIST_ADD(arena, &pairs, {row->cells.items[0].run, row->cells.items[i].run});
+            if (pair_at(columns, row, i).base)
+                LIST_ADD(arena, &pairs, pair_at(columns, row, i));
     comparison_note_dropped(arena, &matrix->notes, pairs);
     struct comparison_row *judged = comparison_judge(arena, pairs, metric, history).items;
     FOR_EACH (row, matrix->rows)
         for (size_t i = 1; i < columns.count; i++)
-            if (row->cells.items[0].state == RUN_DONE && row->cells.items[i].state == RUN_DONE) {
-                struct run_pair pair = {row->cells.items[0].run, row->cells.items[i].run};
-                add_to_column(arena, &columns.items[i], pair, judged->contrast.ratio);
+            if (pair_at(columns, row, i).base) {
+                add_to_column(arena, &columns.items[i], pair_at(columns, row, i),
+                              judged->contrast.ratio);
                 row->cells.items[i].against_base = judged++;
             }
+    matrix->answer = answer_of_matrix(arena, matrix);
     return matrix;
 }

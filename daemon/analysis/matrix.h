@@ -3,10 +3,12 @@
 
 #include "analysis/comparison.h"
 
-/* The caller sets the name and the runs, and matrix_of() the rest. */
+/* The caller sets the first three, and matrix_of() the rest. */
 struct matrix_column {
     const char *name;
     struct run_pointers runs;
+    size_t against;   /* the column that is its base; its own position for a base */
+    const char *base; /* the name of that, unless it is the first */
     double geomean_ratio;
     int64_t shared_cases;
     struct differences conditions;
@@ -19,7 +21,7 @@ struct matrix_cell {
     const char *job_id;
     enum run_state state;
     double median;
-    struct comparison_row *against_base; /* where both this cell and the row's first are done */
+    struct comparison_row *against_base; /* where both this cell and that of its base are done */
 };
 DEFINE_LIST(matrix_cells, struct matrix_cell);
 
@@ -31,7 +33,7 @@ struct matrix_row {
 };
 DEFINE_LIST(matrix_rows, struct matrix_row);
 
-/* Cases by columns of runs, each judged against the first column. */
+/* Cases by columns of runs, each judged against its base, which is usually the first. */
 struct matrix {
     const char *metric;
     const char *unit;
@@ -40,6 +42,7 @@ struct matrix {
     struct matrix_rows rows;
     struct strings metrics;
     struct strings notes;
+    const char *answer;
 };
 
 extern const struct record_type matrix_type;

@@ -130,6 +130,39 @@ struct pairing pairing_match(struct arena *arena, struct runs base, struct runs 
     return pairing;
 }
 
+/* With several further revisions, the names say which one a pair is about. */
+static struct runs runs_at(struct arena *arena, struct runs runs, const char *revision,
+                           const char *named)
+{
+    struct runs chosen = {.items = ARENA_NEW(arena, struct run, 0)};
+    FOR_EACH (run, runs) {
+        if (!string_is(run->bench.revision, revision))
+            continue;
+        struct run *copy = LIST_ADD(arena, &chosen, *run);
+        if (named)
+            copy->name = arena_printf(arena, "%s at %s", run->name, commit_shortened(arena, named));
+    }
+    return chosen;
+}
+
+struct pairing pairing_of_revisions(struct arena *arena, struct runs runs, struct strings revisions)
+{
+    struct pairing all = {0};
+    for (size_t i = 1; i < revisions.count; i++) {
+        const char *named = revisions.count > 2 ? revisions.items[i] : NULL;
+        struct pairing one = pairing_match(arena, runs_at(arena, runs, revisions.items[0], named),
+                                           runs_at(arena, runs, revisions.items[i], named),
+                                           &(struct pairing_rule){0});
+        FOR_EACH (pair, one.pairs)
+            LIST_ADD(arena, &all.pairs, *pair);
+        FOR_EACH (run, one.only_in_base)
+            LIST_ADD(arena, &all.only_in_base, *run);
+        FOR_EACH (run, one.only_in_other)
+            LIST_ADD(arena, &all.only_in_other, *run);
+    }
+    return all;
+}
+
 static const char *cpu_of(const struct run *run)
 {
     return map_get_text(run->conditions, "cpu");
@@ -169,7 +202,7 @@ static struct runs newest_of(struct runs runs, const struct run *like)
     FOR_EACH (run, runs) {
         int fit =
             like ? string_is(cpu_of(run), cpu_of(like)) - string_is(cpu_of(best), cpu_of(like)) : 0;
-        if (fit > 0 || (!fit && run->started_at >= best->started_at))
+        if (fit > 0 || (!fit && run_point_time(run) >= run_point_time(best)))
             best = run;
     }
     return (struct runs){.items = best, .count = runs.count ? 1 : 0};

@@ -29,6 +29,10 @@ struct pairing {
 struct pairing pairing_match(struct arena *arena, struct runs base, struct runs other,
                              const struct pairing_rule *rule);
 
+/* Pairs the runs of each further revision with those of the first. */
+struct pairing pairing_of_revisions(struct arena *arena, struct runs runs,
+                                    struct strings revisions);
+
 /* These two take the latest run of each of a branch's series. The first leaves out those that an
  * older commit left behind. */
 struct runs runs_of_newest_commit(struct arena *arena, struct runs latest);

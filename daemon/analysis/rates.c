@@ -37,6 +37,12 @@ RECORD_TYPE(rate_findings_type, NULL, NULL) = {
     {0},
 };
 
+struct short_text rate_text(struct value rate)
+{
+    return rate.kind == VALUE_TEXT ? short_printf("%s", rate.text)
+                                   : short_printf("%.0f a second", value_number(rate));
+}
+
 static double median_named(const struct run *run, const char *name)
 {
     LOCAL_ARENA(arena);

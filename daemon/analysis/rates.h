@@ -31,5 +31,6 @@ struct rate_findings {
 
 extern const struct record_type rate_findings_type;
 
+struct short_text rate_text(struct value rate);
 /* NULL unless the job sweeps `rate`. The limits on latency are those among its claims. */
 struct rate_findings *rates_judge(struct arena *arena, struct runs runs, struct claims claims);

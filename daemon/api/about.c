@@ -146,15 +146,16 @@ struct rights {
 #define RECORD struct rights
 RECORD_TYPE(rights_type, "Access", "Whether there are tokens, and what the caller may do.") = {
     FIELD(tokens, 0),
-    FIELD(roles, 0, "Any of `read`, `write` and `agent`."),
+    FIELD(roles, 0, "Any of `read`, `write` and `agent`, and `run` where there are projects."),
     {0},
 };
 
 int api_show_access(struct call *call)
 {
     struct rights rights = {.tokens = !(call->roles & 1U << ROLE_ANYONE)};
-    for (enum role role = ROLE_READ; role <= ROLE_AGENT; role++)
-        if (call->roles & 1U << role)
+    enum role last = call->service->lab->projects->repositories.count ? ROLE_RUN : ROLE_AGENT;
+    for (enum role role = ROLE_READ; role <= last; role++)
+        if (call_has_role(call, role))
             LIST_ADD(call->arena, &rights.roles, role_name(role));
     return call_reply(call, &rights_type, &rights, NULL);
 }

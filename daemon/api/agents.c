@@ -3,9 +3,13 @@
 #include "api/routes.h"
 #include "base/clock.h"
 #include "hub/barriers.h"
+#include "hub/code_jobs.h"
 #include "hub/deadlines.h"
 #include "hub/lifecycle.h"
 #include "spec/document.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 /* Proxies close a request that stays quiet for a minute. */
 #define MAX_POLL (20 * SECOND)
@@ -64,7 +68,8 @@ static const struct machine *read_holding(struct call *call, struct holding_requ
 static int reply(struct call *call, const struct record_type *type, struct hub_answer *answer)
 {
     answer->lease_ms = call->service->lab->lease_ns / MILLISECOND;
-    return call_reply(call, type, answer, NULL);
+    text_add_record(call_begin_reply(call), type, answer, IN_MESSAGE);
+    return 0;
 }
 
 static int acknowledge(struct call *call)
@@ -200,6 +205,60 @@ int api_agent_meet(struct call *call)
                                 record_copy(call->lasting_arena, &arrival_type, &arrival)};
     call->deadline_ns = clock_steady_ns() + smaller(call->service->lab->lease_ns / 3, MAX_POLL);
     return await_group(call);
+}
+
+static void close_archive(void *fd)
+{
+    files_close(fd);
+}
+
+static int send_archive(struct call *call)
+{
+    char *piece = arena_alloc(call->arena, 1, MIB);
+    ssize_t got = call->last_chance ? 0 : read(*(int *)call->memory, piece, MIB);
+    if (call->last_chance)
+        return error_set(&call->error, ERROR_BUSY, "benchd is stopping.");
+    if (got < 0)
+        return error_from_errno(&call->error, "cannot read the archive");
+    text_append(&call->reply.body, piece, (size_t)got);
+    call->next = got ? send_archive : NULL;
+    return 0;
+}
+
+int api_agent_source(struct call *call)
+{
+    const struct lab *lab = call->service->lab;
+    struct source_request request = {0};
+    const char *flaw = NULL;
+    if (read_message(call, &source_request_type, &request, &flaw))
+        return -1;
+    struct db *db = call_begin_read(call);
+    struct sender sender = find_sender(call, db);
+    const struct queue_entry *job =
+        sender.machine && !flaw ? queue_find_attempt(db, sender.machine->id, request.attempt)
+                                : NULL;
+    bool holds = job && !job_state_is_final(job->state) &&
+                 (!sender.job_id || string_is(sender.job_id, job->id));
+    const struct assignment *assignment = holds ? queue_read_assignment(db, job->id) : NULL;
+    if (call_commit(call))
+        return -1;
+    const char *folder = arena_printf(call->arena, "%s/" OUTGOING_FOLDER, lab->repositories);
+    const char *path = arena_printf(call->arena, "%s/%s.tar", folder, id_generate().text);
+    int *fd = call->memory = ARENA_NEW(call->lasting_arena, int, 1);
+    *fd = -1;
+    arena_on_fini(call->lasting_arena, close_archive, fd);
+    if (assignment)
+        files_make_directories(folder);
+    if (!code_write_source(lab, assignment, request.commit, path, NULL, &call->error) &&
+        (*fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        error_from_errno(&call->error, "cannot read the archive");
+    unlink(path);
+    if (*fd < 0)
+        return -1;
+    call_begin_reply(call);
+    call->reply.content_type = "application/x-tar";
+    call->streams = call->downloads = true;
+    return send_archive(call);
 }
 
 /* Only what an agent may say of a job, within bounds. */

@@ -17,6 +17,8 @@ const struct format_type formats[FORMAT_COUNT] = {
     [FORMAT_JSON_LINES] = {"jsonl", "application/x-ndjson", "application/x-ndjson"},
     [FORMAT_CSV] = {"csv", "text/csv", "text/csv; charset=utf-8"},
     [FORMAT_GO] = {"go", "text/plain", HTTP_TEXT},
+    [FORMAT_FOLDED] = {"folded", "text/plain", HTTP_TEXT},
+    [FORMAT_HTML] = {"html", "text/html", "text/html; charset=utf-8"},
 };
 
 void call_fini(struct call *call)
@@ -27,6 +29,11 @@ void call_fini(struct call *call)
     text_fini(&call->sent);
     arena_fini(call->arena);
     arena_fini(call->lasting_arena);
+}
+
+bool call_has_role(const struct call *call, enum role role)
+{
+    return call->roles & 1U << role;
 }
 
 const char *call_parameter(const struct call *call, const char *name)
@@ -107,7 +114,8 @@ int call_read_format(struct call *call)
             http_preference(call->request, "accept", formats[format].media_type);
         bool better =
             one.quality > best.quality || (one.quality == best.quality && one.place < best.place);
-        if (offered & 1U << format && better) {
+        /* Some HTTP libraries ask for HTML by default, and their programs expect JSON. */
+        if (offered & 1U << format && better && format != FORMAT_HTML) {
             call->format = format;
             best = one;
         }
@@ -238,9 +246,22 @@ struct text *call_begin_reply(struct call *call)
     return &call->reply.body;
 }
 
+struct report call_begin_report(struct call *call)
+{
+    if (call->format != FORMAT_HTML)
+        return (struct report){call_begin_reply(call),
+                               call->format == FORMAT_MARKDOWN ? REPORT_MARKDOWN : REPORT_PLAIN};
+    http_reply_set_header(&call->reply, "Content-Security-Policy",
+                          REPORT_POLICY "; frame-ancestors 'none'");
+    return (struct report){call_begin_reply(call), REPORT_HTML};
+}
+
 int call_reply(struct call *call, const struct record_type *type, const void *record,
                text_form *as_text)
 {
+    /* Only a report escapes users' text, so nothing else may be served as HTML. */
+    if (call->format == FORMAT_HTML)
+        call->format = FORMAT_TEXT;
     struct text *body = call_begin_reply(call);
     if (call->format == FORMAT_JSON) {
         text_add_record(body, type, record, IN_REPLY);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/numbers.h"
+#include "formats/report.h"
 #include "http/access.h"
 #include "hub/lab.h"
 #include "model/metric.h"
@@ -11,8 +12,17 @@
 #define WHOLE_LAB "*"
 
 /* The forms that a reply can take. A set of them has a bit for each. */
-enum format { FORMAT_JSON, FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_JSON_LINES, FORMAT_CSV, FORMAT_GO };
-#define FORMAT_COUNT (FORMAT_GO + 1)
+enum format {
+    FORMAT_JSON,
+    FORMAT_TEXT,
+    FORMAT_MARKDOWN,
+    FORMAT_JSON_LINES,
+    FORMAT_CSV,
+    FORMAT_GO,
+    FORMAT_FOLDED,
+    FORMAT_HTML
+};
+#define FORMAT_COUNT (FORMAT_HTML + 1)
 #define FORMATS_USUAL (1U << FORMAT_JSON | 1U << FORMAT_TEXT)
 
 extern const struct format_type {
@@ -102,6 +112,7 @@ struct db *call_begin_read(struct call *call);
 struct db *call_begin_write(struct call *call);
 int call_commit(struct call *call);
 
+bool call_has_role(const struct call *call, enum role role);
 /* NULL when it is absent. */
 const char *call_parameter(const struct call *call, const char *name);
 /* The same, but an empty one, as a template leaves it, counts as absent. */
@@ -138,6 +149,8 @@ void call_created(struct call *call, const char *collection, const char *id);
 
 /* Sets the status and the content type, and gives the body, for a handler that writes its own. */
 struct text *call_begin_reply(struct call *call);
+/* The same for text, Markdown or HTML. */
+struct report call_begin_report(struct call *call);
 /* Answers with the record in the call's format. Without a text form, text is indented JSON. */
 int call_reply(struct call *call, const struct record_type *type, const void *record,
                text_form *as_text);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COLUMNS = 256 };
+enum { MAX_COLUMNS = 512 };
 
 /* KIND:NAME */
 static int read_selector(struct call *call, const char *parameter, const char *text,
@@ -88,11 +88,15 @@ int api_read_against(struct call *call, struct comparison_request *request)
     if (call_read_metrics(call, &request->metrics) || read_gate(call, request) ||
         call_read_flag(call, "any_processors", &request->rule.any_processors))
         return -1;
-    if (!against && request->gate)
-        return error_at(
-            &call->error, ERROR_MALFORMED, "against",
-            "gate_percent needs something to compare with, such as against=branch:main.");
     return against ? read_selector(call, "against", against, &request->base) : 0;
+}
+
+int api_check_gate(struct call *call, bool has_revisions)
+{
+    if (has_revisions || call_parameter(call, "against") || !call_parameter(call, "gate_percent"))
+        return 0;
+    return error_at(&call->error, ERROR_MALFORMED, "against",
+                    "gate_percent needs something to compare with, such as against=branch:main.");
 }
 
 int api_compare(struct call *call)
@@ -118,7 +122,7 @@ int api_compare(struct call *call)
     if (call->format == FORMAT_CSV)
         comparison_csv(out, comparison);
     else
-        comparison_report((struct report){out, call->format == FORMAT_MARKDOWN}, comparison);
+        comparison_report(call_begin_report(call), comparison);
     return 0;
 }
 
@@ -140,6 +144,25 @@ static void add_columns(struct arena *arena, struct matrix_columns *columns,
     }
 }
 
+/* Where two jobs ran on the same machines, the question is what changed on each. The first side has
+ * the first `base_count` columns. */
+static void pair_machines(struct matrix_columns columns, size_t base_count)
+{
+    bool paired = false;
+    for (size_t i = base_count; base_count > 1 && i < columns.count; i++) {
+        struct matrix_column *column = &columns.items[i];
+        for (size_t base = 0; column->runs.count && base < base_count; base++) {
+            if (!string_is(column->runs.items[0]->machine,
+                           columns.items[base].runs.items[0]->machine))
+                continue;
+            column->against = base;
+            paired = true;
+        }
+    }
+    for (size_t base = 0; paired && base < base_count; base++)
+        columns.items[base].against = base;
+}
+
 int api_compare_matrix(struct call *call)
 {
     const struct metric *metric = call_read_metric(call);
@@ -149,14 +172,17 @@ int api_compare_matrix(struct call *call)
     struct db *db = call_begin_read(call);
     struct strings items = call_read_list(call, "columns");
     struct matrix_columns columns = {0};
+    size_t base_count = 0;
     for (size_t i = 0; i < items.count && !call->error.kind; i++) {
         struct selector side = {0};
         if (read_selector(call, "columns", items.items[i], &side) == 0)
             add_columns(call->arena, &columns, side, sides_read(db, side));
+        base_count = i ? base_count : columns.count;
         if (columns.count > MAX_COLUMNS)
             error_at(&call->error, ERROR_INVALID, "columns", "A matrix has at most %d columns.",
                      MAX_COLUMNS);
     }
+    pair_machines(columns, base_count);
     struct history_source history = {history_around, db};
     const struct matrix *matrix =
         call->error.kind
@@ -171,7 +197,7 @@ int api_compare_matrix(struct call *call)
     if (call->format == FORMAT_CSV)
         matrix_csv(out, matrix);
     else
-        matrix_report((struct report){out, call->format == FORMAT_MARKDOWN}, matrix);
+        matrix_report(call_begin_report(call), matrix);
     return 0;
 }
 
@@ -197,6 +223,6 @@ int api_compare_fleet(struct call *call)
     if (call->format == FORMAT_CSV)
         fleet_csv(out, &fleet);
     else
-        fleet_report((struct report){out, call->format == FORMAT_MARKDOWN}, &fleet);
+        fleet_report(call_begin_report(call), &fleet);
     return 0;
 }

@@ -94,6 +94,12 @@ int api_acknowledge_change(struct call *call)
     return call_show(call, changes_find(call->db, call->id));
 }
 
+int api_reopen_change(struct call *call)
+{
+    changes_reopen(call_begin_write(call), call->id);
+    return call_show(call, changes_find(call->db, call->id));
+}
+
 int api_show_baseline(struct call *call)
 {
     return call_show(call, baselines_find(call_begin_read(call),

@@ -92,6 +92,7 @@ static int import_results(struct call *call, const char *text)
     struct metric_choice metrics;
     if (read_parameters(call, &settings, &options) || read_conventions(call, &options) ||
         call_read_metrics(call, &metrics) || api_check_judging(call) ||
+        api_check_gate(call, false) ||
         import_read(call->arena, text, options, &import, &call->error))
         return -1;
     spec_note_meta(call->arena, &settings, &import.notes);
@@ -146,7 +147,8 @@ static int import_export(struct call *call, const char *bytes, size_t length)
                             "An export has its own machines, times and names; leave %s out.", name);
     }
     struct restored restored;
-    if (export_restore(call->arena, call->service->store, bytes, length, &restored, &call->error))
+    if (export_restore(call->arena, call->service->store, bytes, length,
+                       call_has_role(call, ROLE_RUN), &restored, &call->error))
         return -1;
     ticker_wake(call->service->lab->scheduler);
     struct import_reply reply = {.imported.notes = restored.notes};

@@ -1,5 +1,6 @@
 /* /jobs and /queue, and /explain, which makes a job from two runs. */
 
+#include "analysis/answer.h"
 #include "analysis/explanation.h"
 #include "api/routes.h"
 #include "base/clock.h"
@@ -53,14 +54,14 @@ int api_judge_job(struct call *call, struct job_view *view)
     bool gate;
     if (api_read_against(call, &request) || call_read_flag(call, "gate", &gate))
         return -1;
-    if (request.base.name) {
-        view->comparison =
-            sides_compare_job(call_begin_read(call), request, &view->job, view->runs);
-        if (call_commit(call))
-            return -1;
-    }
+    view->comparison = (request.base.name ? sides_compare_job : sides_compare_revisions)(
+        call_begin_read(call), request, &view->job, view->runs);
+    if (call_commit(call) || api_check_gate(call, view->comparison))
+        return -1;
+    if (view->comparison)
+        view->answer = answer_of_job(call->arena, view);
     if ((gate && !job_meets_its_claims(&view->job)) ||
-        (request.gate && !view->comparison->gate->passed))
+        (request.gate && view->comparison && !view->comparison->gate->passed))
         call->reply.status = 409;
     return 0;
 }
@@ -87,16 +88,32 @@ int api_reply_job(struct call *call, const struct job_view *view)
         return -1;
     struct text *out = call_begin_reply(call);
     if (call->format == FORMAT_CSV) {
-        run_rows_csv(out, view->runs, true,
-                     metrics.main ? main_counters(call->arena, view->runs) : metrics.list);
+        job_csv(out, view, metrics.main ? main_counters(call->arena, view->runs) : metrics.list);
     } else if (call->format == FORMAT_GO) {
         text_addf(out, "# job %s: %s\n", view->job.id, job_state_names[view->job.state]);
         go_format_write(out, view->runs);
+    } else if (call->format == FORMAT_JSON) {
+        call_reply(call, &job_view_type, view, NULL);
     } else {
-        call_reply(call, &job_view_type, view,
-                   call->format == FORMAT_TEXT ? job_text : job_markdown);
+        job_report(call_begin_report(call), view);
     }
     return 0;
+}
+
+/* Not at each step of a wait, since a parent may have hundreds of parts. */
+static int add_results_so_far(struct call *call, struct job_view *view)
+{
+    struct metric_choice metrics;
+    if (job_state_is_final(view->job.state) || !view->job.children.count)
+        return 0;
+    if (call_read_metrics(call, &metrics))
+        return -1;
+    struct db *db = call_begin_read(call);
+    struct runs runs = runs_of_job(db, view->job.id);
+    if (runs.count)
+        job_view_add_matrix(call->arena, view, runs, metrics,
+                            (struct history_source){history_around, db});
+    return call_commit(call);
 }
 
 static int reply_with_job(struct call *call)
@@ -106,13 +123,14 @@ static int reply_with_job(struct call *call)
         return -1;
     if (job_state_is_final(view->job.state) || call->last_chance ||
         clock_steady_ns() >= call->deadline_ns)
-        return api_judge_job(call, view) ? -1 : api_reply_job(call, view);
+        return add_results_so_far(call, view) || api_judge_job(call, view)
+                   ? -1
+                   : api_reply_job(call, view);
     call->next = reply_with_job;
     return 0;
 }
 
-/* Routes and stores a planned job, and answers with it. */
-static int accept_job(struct call *call, struct submission *submission)
+int api_accept_job(struct call *call, struct submission *submission)
 {
     const char *key = http_header(call->request, "idempotency-key", NULL);
     if (key && (!*key || strlen(key) > MAX_IDEMPOTENCY_KEY))
@@ -166,9 +184,17 @@ RECORD_TYPE(refusal_type, NULL, "A refusal.") = {NESTED(problem, FIELD_RECORD, p
                                                  {0}};
 #undef RECORD
 
+int api_plan_spec(struct call *call, struct map spec, struct submission *submission)
+{
+    if (submission_plan(call->arena, call->service->lab, spec, call_has_role(call, ROLE_RUN),
+                        submission, &call->error))
+        return -1;
+    return api_check_gate(call, sides_revisions(call->arena, &submission->plan).count > 1);
+}
+
 int api_try_spec(struct call *call, struct map spec, struct submission *submission)
 {
-    if (submission_plan(call->arena, call->service->lab, spec, submission, &call->error))
+    if (api_plan_spec(call, spec, submission))
         return -1;
     return submission_route(call->arena, call->service->lab, submission, &call->error);
 }
@@ -177,6 +203,21 @@ static void add_notes(struct call *call, struct plan *plan, const struct submitt
 {
     FOR_EACH (note, submitted->notes)
         LIST_ADD(call->arena, &plan->notes, *note);
+}
+
+/* The form shows this before the run. Afterwards each verdict says it. */
+static void warn_of_too_few_samples(struct arena *arena, const struct plan *plan,
+                                    struct strings *notes)
+{
+    size_t least = 1;
+    while (stats_smallest_p(least, least) >= STATS_ALPHA)
+        least++;
+    if (plan->cases.count > 1 && !plan->settings.samples_word &&
+        (size_t)plan->settings.samples < least)
+        strings_add_note(arena, notes,
+                         "no case can be told from another with fewer than %zu samples; take %d or "
+                         "more to rank them",
+                         least, MIN_AUTO_SAMPLES);
 }
 
 int api_reply_dry_run(struct call *call, const struct submitted_spec *submitted)
@@ -200,6 +241,7 @@ int api_reply_dry_run(struct call *call, const struct submitted_spec *submitted)
     struct plan_estimate estimate = estimate_plan(call->arena, &submission.plan, medians);
     if (submission.unchecked)
         LIST_ADD(call->arena, &estimate.notes, submission.unchecked);
+    warn_of_too_few_samples(call->arena, &submission.plan, &estimate.notes);
     estimate.spec = submitted->from ? submitted->spec : (struct map){0};
     estimate.machine_count = larger(1, (int64_t)submission.child_routes.count);
     return call_reply(call, &plan_estimate_type, &estimate, estimate_text);
@@ -215,11 +257,10 @@ int api_submit_job(struct call *call)
     int failed = api_read_spec(call, &submitted);
     if (dry)
         return api_reply_dry_run(call, failed ? NULL : &submitted);
-    if (failed ||
-        submission_plan(call->arena, call->service->lab, submitted.spec, &submission, &call->error))
+    if (failed || api_plan_spec(call, submitted.spec, &submission))
         return -1;
     add_notes(call, &submission.plan, &submitted);
-    return accept_job(call, &submission);
+    return api_accept_job(call, &submission);
 }
 
 int api_list_jobs(struct call *call)
@@ -271,7 +312,7 @@ int api_cancel_job(struct call *call)
 
 #define QUESTION_MEMBERS                                                                           \
     "base other name meta platform samples precision_percent time_budget timeout max_duration "    \
-    "memory_limit priority seed"
+    "memory_limit priority seed profile"
 
 static const char *run_id_in(struct map body, const char *member)
 {
@@ -296,7 +337,7 @@ static int plan_inquiry(struct call *call, struct map body, struct run_pair ends
     if (!inquiry)
         return -1;
     if (inquiry->settings.count
-            ? spec_plan(arena, submission->spec, &names.offers, plan, &call->error)
+            ? api_plan_spec(call, submission->spec, submission)
             : spec_job_settings(arena, submission->spec, &plan->settings, &call->error))
         return -1;
     plan->findings.inquiry = inquiry;
@@ -339,5 +380,5 @@ int api_explain(struct call *call)
     /* The gap may be that machine's alone. */
     if (!map_get_text(body, "platform"))
         submission.machine = ends.base->machine;
-    return accept_job(call, &submission);
+    return api_accept_job(call, &submission);
 }

@@ -11,7 +11,7 @@
 
 #define ONLY(format) (1U << FORMAT_##format)
 #define TABLES (FORMATS_USUAL | ONLY(MARKDOWN) | ONLY(CSV))
-#define REPORTS (TABLES | ONLY(GO))
+#define REPORTS (TABLES | ONLY(GO) | ONLY(HTML))
 #define ROWS (ONLY(JSON_LINES) | ONLY(CSV))
 #define AGENT_SCHEMAS .body = "AgentMessage", .reply = SCHEMA("AgentReply")
 /* Names the schema of a reply that is not one record; see openapi.c. */
@@ -46,6 +46,8 @@ const struct endpoint routes[] = {
      .formats = FORMATS_USUAL | ROWS},
     {"GET", "/runs/ID", api_show_run, ROLE_READ, "Show a run", .reply = &run_type,
      .as_text = run_text},
+    {"GET", "/runs/ID/profile", api_show_profile, ROLE_READ, "Show the functions that took a run's time",
+     .reply = &profile_reply_type, .formats = FORMATS_USUAL | ONLY(FOLDED)},
     {"DELETE", "/runs/ID", call_delete, ROLE_WRITE, "Delete a run", .remove = api_remove_run},
     {"POST", "/runs/delete", api_delete_runs, ROLE_WRITE, "Delete several runs", .body = "Ids"},
     {"GET", "/samples", api_list_runs, ROLE_READ, "Download the samples of matching runs",
@@ -57,21 +59,28 @@ const struct endpoint routes[] = {
 
     {"GET", "/compare", api_compare, ROLE_READ, "Compare two sides",
      .parameters = "base other project vary metric gate_percent strict any_processors",
-     .reply = &comparison_type, .formats = TABLES},
+     .reply = &comparison_type, .formats = TABLES | ONLY(HTML)},
     {"GET", "/compare/matrix", api_compare_matrix, ROLE_READ, "Compare many sides",
      .parameters = "columns project metric any_processors", .reply = &matrix_type,
-     .formats = TABLES},
+     .formats = TABLES | ONLY(HTML)},
     {"GET", "/compare/fleet", api_compare_fleet, ROLE_READ, "Find the machines unlike the others",
-     .parameters = "platform job project metric", .reply = &fleet_type, .formats = TABLES},
+     .parameters = "platform job project metric", .reply = &fleet_type, .formats = TABLES | ONLY(HTML)},
     {"POST", "/explain", api_explain, ROLE_WRITE, "Find out why two runs differ",
      .parameters = "wait gate", .body = "Question", .created = &job_view_type, .formats = REPORTS,
      .flags = ROUTE_REPEATABLE},
+    {"POST", "/bisect", api_bisect, ROLE_RUN, "Find the commit that made a benchmark worse",
+     .parameters = "wait", .body = "Bisect", .created = &job_view_type, .formats = REPORTS,
+     .flags = ROUTE_REPEATABLE},
+    {"GET", "/projects/ID", api_show_project, ROLE_READ, "Show a project's revisions and benchmarks",
+     .parameters = "revision", .reply = &project_type},
     {"GET", "/changes", api_list_changes, ROLE_READ, "List change points",
      .list = &changes_source, .as_text = changes_text},
     {"GET", "/changes/ID", api_show_change, ROLE_READ, "Show a change point",
      .reply = &change_type},
     {"POST", "/changes/ID/acknowledge", api_acknowledge_change, ROLE_WRITE,
      "Acknowledge a change point", .reply = &change_type},
+    {"DELETE", "/changes/ID/acknowledge", api_reopen_change, ROLE_WRITE,
+     "Take an acknowledgement back", .reply = &change_type},
     {"GET", "/baselines", call_list, ROLE_READ, "List baselines",
      .list = &baselines_source, .as_text = baselines_text},
     {"GET", "/baselines/ID", api_show_baseline, ROLE_READ, "Show a baseline",
@@ -118,6 +127,8 @@ const struct endpoint routes[] = {
      .flags = ROUTE_HEARTBEAT},
     {"POST", "/agent/meet", api_agent_meet, ROLE_AGENT, "Wait for the other machines of a group",
      AGENT_SCHEMAS, .flags = ROUTE_HEARTBEAT},
+    {"POST", "/agent/source", api_agent_source, ROLE_AGENT, "Download a commit of a job, as tar",
+     .body = "AgentMessage", .reply = SCHEMA("Text"), .formats = ONLY(TEXT)},
     {"POST", "/agent/result", api_agent_result, ROLE_AGENT, "Hand in a job's runs", AGENT_SCHEMAS,
      .largest_body = 256 * MIB},
     {"POST", "/agent/leave", api_agent_leave, ROLE_AGENT, "Leave the lab", AGENT_SCHEMAS},
@@ -126,6 +137,8 @@ const struct endpoint routes[] = {
      .reply = &catalog_type},
     {"GET", "/catalog/schema", api_show_schema, ROLE_READ, "Show the JSON Schema of a spec",
      .reply = SCHEMA("Document")},
+    {"GET", "/catalog/source", api_show_source, ROLE_READ, "Show the code that a case runs",
+     .parameters = "runtime workload strategy run", .reply = &timed_source_type},
     {"GET", "/presets", api_list_presets, ROLE_READ, "List presets", .reply = &preset_page_type},
     {"GET", "/presets/ID", api_show_preset, ROLE_READ, "Show a preset", .reply = &preset_type},
     {"GET", "/events", api_stream_lab_events, ROLE_READ, "Follow the whole lab",

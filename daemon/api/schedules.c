@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "hub/scheduler.h"
 #include "spec/settings.h"
+#include "spec/spec.h"
 #include "store/tables.h"
 
 static const struct setting name_setting = {.type = TYPE_TEXT, .min = 1, .max = 200};
@@ -64,6 +65,16 @@ static int apply_request(struct call *call, struct map request, struct schedule 
     return read_timing(call, request, &schedule->timing);
 }
 
+/* Whoever may write can still stop a schedule that runs code. */
+static int check_right(struct call *call, struct map request, const struct schedule *schedule)
+{
+    bool only_pauses =
+        request.count == 1 && value_equal(map_get(request, "paused"), value_of_flag(true));
+    if (only_pauses || call_has_role(call, ROLE_RUN) || !spec_runs_code(schedule->spec))
+        return 0;
+    return submission_forbid_code(&call->error);
+}
+
 /* Ends the transaction. */
 static int reply_saved(struct call *call, const struct schedule *saved)
 {
@@ -98,7 +109,8 @@ int api_change_schedule(struct call *call)
         return -1;
     struct db *db = call_begin_write(call);
     struct schedule *schedule = schedules_find(db, call->id);
-    if (schedule && apply_request(call, request, schedule))
+    if (schedule &&
+        (check_right(call, request, schedule) || apply_request(call, request, schedule)))
         store_abandon(db, &call->error);
     return reply_saved(call, schedule ? scheduler_save(db, schedule) : NULL);
 }

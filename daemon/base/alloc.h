@@ -8,7 +8,10 @@
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+#ifndef PRINTF_FORMAT
+#define PRINTF_FORMAT printf
+#endif
+#define PRINTF_LIKE(format_index, first) __attribute__((format(PRINTF_FORMAT, format_index, first)))
 
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -4,6 +4,10 @@
 #include <stdint.h>
 #include <time.h>
 
+#ifndef STEADY_CLOCK
+#define STEADY_CLOCK CLOCK_MONOTONIC
+#endif
+
 #define MICROSECOND INT64_C(1000)
 #define MILLISECOND (1000 * MICROSECOND)
 #define SECOND (1000 * MILLISECOND)
@@ -14,7 +18,7 @@
 static inline int64_t clock_steady_ns(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(STEADY_CLOCK, &now);
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 

@@ -20,6 +20,12 @@ void list_sort(void *items, size_t count, size_t size, int (*order)(const void *
         qsort(items, count, size, order);
 }
 
+void strings_append(struct arena *arena, struct strings *list, struct strings more)
+{
+    FOR_EACH (string, more)
+        LIST_ADD(arena, list, *string);
+}
+
 bool strings_has(struct strings list, const char *string)
 {
     FOR_EACH (item, list)

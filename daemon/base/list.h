@@ -38,6 +38,12 @@ DEFINE_LIST(strings, const char *);
 DEFINE_LIST(integers, int64_t);
 DEFINE_LIST(numbers, double);
 
+/* A list of the arguments, which lasts to the end of the block. */
+#define STRINGS(...)                                                                               \
+    ((struct strings){.items = (const char *[]){__VA_ARGS__},                                      \
+                      .count = COUNT_OF(((const char *[]){__VA_ARGS__}))})
+/* The strings are not copied. */
+void strings_append(struct arena *arena, struct strings *list, struct strings more);
 bool strings_has(struct strings list, const char *string);
 /* Does nothing when the list has the string already. The string is not copied. */
 void strings_add_once(struct arena *arena, struct strings *list, const char *string);

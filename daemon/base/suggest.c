@@ -30,7 +30,7 @@ const char *suggest_nearest(const char *word, struct strings known)
     word = string_lower(arena_strdup(&arena, word));
     int64_t length = (int64_t)strlen(word);
     const char *best = NULL;
-    int64_t best_distance = INT64_MAX;
+    int64_t best_cost = INT64_MAX;
     FOR_EACH (candidate, known) {
         int64_t candidate_length = (int64_t)strlen(*candidate);
         if (length > LONGEST_WORD || candidate_length > LONGEST_WORD)
@@ -39,9 +39,13 @@ const char *suggest_nearest(const char *word, struct strings known)
         int64_t distance = edit_distance(word, length, lowered, candidate_length);
         bool overlaps = smaller(length, candidate_length) >= 4 &&
                         (strstr(lowered, word) || strstr(word, lowered));
-        if ((overlaps || distance <= larger(1, length / 3)) && distance < best_distance) {
+        /* Other tools put a prefix before our words, as in libaio. Such a match ranks above
+         * any candidate that is two or more edits away. */
+        bool has_prefix = candidate_length >= 3 && string_ends_with(word, lowered);
+        int64_t cost = has_prefix || distance <= 1 ? distance : LONGEST_WORD + distance;
+        if ((has_prefix || overlaps || distance <= larger(1, length / 3)) && cost < best_cost) {
             best = *candidate;
-            best_distance = distance;
+            best_cost = cost;
         }
     }
     return best;

@@ -22,7 +22,7 @@ enum kind {
     COMMAND,
     PATH,
     COUNT,
-    SIZE,
+    BYTES,
     DURATION,
     AGE,
     URL,
@@ -32,7 +32,9 @@ enum kind {
     SLURM,
     BRANCHES,
     PATTERNS,
-    PERCENT
+    PERCENT,
+    REPOSITORIES,
+    FOLDERS
 };
 
 struct option {
@@ -51,60 +53,94 @@ struct option {
 
 /* clang-format off */
 static const struct option table[] = {
-    {"config", AT(config), PATH, "FILE", "read lines of KEY = VALUE; every flag is a key",
+    {"config", AT(config), PATH, "FILE",
+     "read flags from this file, as lines of KEY = VALUE",
      .not_in_file = "one configuration file cannot name another"},
     {"listen", AT(listen), TEXT, "HOST:PORT", "where to listen; port 0 picks a free one",
      .fallback = "127.0.0.1:8470", .hub_only = true},
-    {"state-dir", AT(state_dir), PATH, "DIR", "holds benchd.db (default ~/.local/state/benchd)",
-     .agent_help = "holds the machine's id and key (default ~/.local/state/benchd)"},
-    {"workers", AT(workers), COUNT, "N", "jobs at once, where they are not exclusive",
+    {"state-dir", AT(state_dir), PATH, "DIR",
+     "where to keep benchd.db (default ~/.local/state/benchd)",
+     .agent_help = "where to keep the machine's id and key (default ~/.local/state/benchd)"},
+    {"workers", AT(workers), COUNT, "N",
+     "how many non-exclusive jobs may run at once",
      .fallback = "2"},
     {"name", AT(name), TEXT, "MACHINE", "this machine's name (default: the host name)"},
-    {"platform", AT(platforms), TAGS, "TAG", "a tag of this machine; repeatable"},
+    {"platform", AT(platforms), TAGS, "TAG",
+     "a tag by which jobs can choose this machine; repeatable"},
     {"target", AT(targets), PATHS, "NAME=PATH",
      "a directory for test files, or a block device to read; repeatable"},
-    {"erasable", AT(erasable), TAGS, "NAME", "a target's device may be overwritten; repeatable"},
-    {"corpus", AT(corpora), PATHS, "NAME=DIR", "a tree for gzip jobs, only ever read; repeatable"},
-    {"runtime", AT(runtimes), PATHS, "NAME=PATH", "another Node.js; repeatable"},
-    {"quota", AT(quota_bytes), SIZE, "SIZE",
-     "most space in each target (default: 32GiB, for test files alone)"},
-    {"write-limit", AT(write_limit_bytes), SIZE, "SIZE", "most that one job may write in all"},
-    {"token-file", AT(token_file), PATH, "FILE", "lines of ROLE TOKEN; needed beyond loopback",
-     .agent_help = "has the line: agent TOKEN"},
-    {"join", AT(join), URL, "URL", "be an agent of the hub there, and listen on no port"},
-    {"ca-file", AT(ca_file), PATH, "FILE", "the authority that signed the hub's certificate"},
+    {"erasable", AT(erasable), TAGS, "NAME",
+     "let jobs overwrite this target's block device; repeatable"},
+    {"corpus", AT(corpora), PATHS, "NAME=DIR",
+     "a directory of files for gzip jobs; it is only read; repeatable"},
+    {"runtime", AT(runtimes), PATHS, "NAME=PATH",
+     "add a Node.js, Bun, Deno or Python program; repeatable"},
+    {"quota", AT(quota_bytes), BYTES, "SIZE",
+     "the space limit in each target (default: 32GiB, counting only test files)"},
+    {"write-limit", AT(write_limit_bytes), BYTES, "SIZE",
+     "the limit on the total that one job may write"},
+    {"project", AT(projects.repositories), REPOSITORIES, "NAME=REPOSITORY",
+     "a git folder or URL whose benchmarks may be run; repeatable", .hub_only = true},
+    {"allow-project", AT(project_rules.allowed), TAGS, "NAME",
+     "let an agent run this project's code; * allows all projects; repeatable"},
+    {"build-network", AT(project_rules.with_network), TAGS, "NAME",
+     "this project's build may use the network; repeatable"},
+    {"no-sandbox", AT(project_rules.without_sandbox), TAGS, "NAME",
+     "run this project's code without a sandbox, with all of benchd's rights; repeatable"},
+    {"sandbox-path", AT(project_rules.visible_paths), FOLDERS, "DIR",
+     "let projects read this directory, such as a compiler outside /usr; repeatable"},
+    {"build-quota", AT(project_rules.quota_bytes), BYTES, "SIZE",
+     "the space limit for all cached builds, and for one checkout", .fallback = "8GiB"},
+    {"token-file", AT(token_file), PATH, "FILE",
+     "access tokens, as lines of ROLE TOKEN; required to listen on a non-loopback address",
+     .agent_help = "a file with the line: agent TOKEN"},
+    {"join", AT(join), URL, "URL",
+     "run as an agent of the hub at this URL, without listening on a port"},
+    {"ca-file", AT(ca_file), PATH, "FILE",
+     "the certificate of the CA that signed the hub's certificate"},
     {"tls-cert", AT(tls_cert), PATH, "FILE", "serve HTTPS with this certificate chain, in PEM",
      .hub_only = true},
-    {"tls-key", AT(tls_key), PATH, "FILE", "its private key", .hub_only = true},
-    {"url", AT(url), URL, "URL", "the hub as others reach it, with a proxy's path if any",
+    {"tls-key", AT(tls_key), PATH, "FILE",
+     "the private key for --tls-cert", .hub_only = true},
+    {"url", AT(url), URL, "URL",
+     "the URL at which others reach the hub, including any proxy path",
      .hub_only = true},
-    {"lease", AT(lease_ns), DURATION, "TIME", "an agent that is silent for this long is offline",
+    {"lease", AT(lease_ns), DURATION, "TIME",
+     "treat an agent as offline after it is silent for this long",
      .fallback = "30s", .hub_only = true},
     {"offline-wait", AT(offline_wait_ns), DURATION, "TIME",
-     "a job for one machine fails when that is offline longer", .fallback = "10m",
+     "fail a job for a specific machine after that machine is offline for this long",
+     .fallback = "10m",
      .hub_only = true},
     {"keep-samples", AT(keep_samples_ns), AGE, "TIME",
-     "older runs keep only their summaries; such as 90d", .hub_only = true},
-    {"webhook", AT(webhooks), URLS, "URL", "gets the alerts; repeatable", .hub_only = true},
+     "keep only the summaries of runs older than this, such as 90d", .hub_only = true},
+    {"webhook", AT(webhooks), URLS, "URL",
+     "send alerts to this URL; repeatable", .hub_only = true},
     {"main-branch", AT(projects.main_branches), BRANCHES, "[PROJECT=]BRANCH",
-     "a main line, in place of main and master; repeatable", .hub_only = true},
+     "use this as a main branch, instead of main and master; repeatable", .hub_only = true},
     {"commit-url", AT(projects.commit_urls), PATTERNS, "[PROJECT=]URL",
-     "links commits, with " COMMIT_PLACEHOLDER " for the id; repeatable", .hub_only = true},
+     "link commits to this URL, where " COMMIT_PLACEHOLDER " stands for the id; repeatable",
+     .hub_only = true},
     {"min-change", AT(projects.min_change_percent), PERCENT, "PERCENT",
-     "a smaller step alerts nobody", .fallback = "1", .hub_only = true},
+     "send no alert for a change smaller than this", .fallback = "1", .hub_only = true},
     {"slurm", AT(slurm), SLURM, "TAG=PARTITION",
-     "a platform on Slurm, with :CONSTRAINT if any; repeatable", .hub_only = true},
+     "run jobs for this platform on a Slurm partition; you may add :CONSTRAINT; repeatable",
+     .hub_only = true},
     {"slurm-command", AT(slurm_command), COMMAND, "COMMAND",
-     "starts benchd on a node (default: this program)", .hub_only = true},
+     "the command that starts benchd on a Slurm node (default: this program)", .hub_only = true},
     {"slurm-logs", AT(slurm_logs), PATH, "DIR",
      "where nodes write their logs (default: in the state directory)", .hub_only = true},
-    {"host-lock", AT(host_lock), PATH, "PATH", "daemons that share it take turns",
+    {"host-lock", AT(host_lock), PATH, "PATH",
+     "daemons that share this lock take turns on the host",
      .fallback = host_lock_default_path},
-    {"worker", AT(worker), PATH, "PROGRAM", "benchd-worker, when it is not in its usual place"},
+    {"worker", AT(worker), PATH, "PROGRAM",
+     "the path of benchd-worker, if it is not in its usual place"},
     {"check-config", AT(check_config), SWITCH, "",
      "check the flags and the files that they name, and exit"},
+    {"self-test", AT(self_test), SWITCH, "",
+     "run each strategy once on this machine, say what works, and exit"},
     {"backup", AT(backup), PATH, "DIR",
-     "copy the state to a new directory, even while it runs, and exit", .hub_only = true,
+     "copy the state to a new directory and exit; works while the daemon runs", .hub_only = true,
      .not_in_file = "backup is done once, so give it as a flag"},
     {"help", AT(help), SWITCH, "", "print this and exit"},
     {"version", AT(version), SWITCH, "", "print the version and exit"},
@@ -142,20 +178,18 @@ static const struct option *find_option(struct arena *arena, char *name, struct 
 /* An address may hold a secret, so no message quotes one. */
 static bool is_address(const struct option *option)
 {
-    return option->kind == URL || option->kind == URLS;
+    return option->kind == URL || option->kind == URLS || option->kind == REPOSITORIES;
 }
 
 /* Absolute, because children run in other directories. */
 static const char *full_path(const struct reader *reader, const char *path)
 {
-    if (string_starts_with(path, "~/") && getenv("HOME"))
-        return arena_printf(reader->arena, "%s%s", getenv("HOME"), path + 1);
-    return *path == '/' ? path : arena_printf(reader->arena, "%s/%s", reader->directory, path);
+    return path_resolve(reader->arena, reader->directory, path);
 }
 
 static const char *parse_number(enum kind kind, const char *text, int64_t *number)
 {
-    const char *problem = kind == SIZE       ? units_parse_size(text, number)
+    const char *problem = kind == BYTES      ? units_parse_size(text, number)
                           : kind == DURATION ? units_parse_duration(text, number)
                                              : units_parse_integer(text, number);
     if (!problem && kind == COUNT && (*number < 0 || *number > MAX_WORKERS))
@@ -184,6 +218,19 @@ static const char *add_named(const struct reader *reader, enum kind kind, struct
         return kind == PATHS ? "is not NAME=PATH" : "is not TAG=PARTITION[:CONSTRAINT]";
     map_set(reader->arena, map, arena_printable(reader->arena, name),
             value_of_text(kind == PATHS ? full_path(reader, value) : value));
+    return NULL;
+}
+
+/* As git has it, a colon before the first slash makes an address. */
+static const char *add_repository(const struct reader *reader, struct map *map, char *text)
+{
+    const char *name = string_trim(strsep(&text, "="));
+    const char *place = text ? string_trim(text) : "";
+    if (!*name || !*place || strpbrk(name, "/:*") || *place == '-')
+        return "is not NAME=REPOSITORY, such as app=/srv/git/app";
+    bool is_remote = place[strcspn(place, ":/")] == ':';
+    map_set(reader->arena, map, arena_printable(reader->arena, name),
+            value_of_text(is_remote ? place : full_path(reader, place)));
     return NULL;
 }
 
@@ -244,6 +291,11 @@ static const char *store_value(const struct reader *reader, const struct option 
     case PATHS:
     case SLURM:
         return add_named(reader, option->kind, at, text);
+    case REPOSITORIES:
+        return add_repository(reader, at, text);
+    case FOLDERS:
+        strings_add_once(reader->arena, at, full_path(reader, text));
+        return NULL;
     case BRANCHES:
     case PATTERNS:
         return add_for_project(reader->arena, option->kind, at, text);
@@ -277,7 +329,7 @@ static int set_option(const struct reader *reader, const struct option *option, 
 /* Finds what other formats, or a shell, would have read differently. */
 static const char *doubt_about(const struct option *option, const char *value, bool quoted)
 {
-    bool path = option->kind == PATH || option->kind == PATHS;
+    bool path = option->kind == PATH || option->kind == PATHS || option->kind == FOLDERS;
     if (path && (strchr(value, '$') || string_is(value, "~")))
         return "is taken as it stands; only ~/ is expanded";
     if (option->kind == TAGS && (strchr(value, ',') || (!quoted && *value == '[')))
@@ -300,10 +352,12 @@ static void note_doubts(struct reader *reader, const struct option *option, cons
     const char *doubt = doubt_about(option, value, quoted);
     if (doubt)
         strings_add_note(arena, doubts, "line %d: \"%s\" %s", number, value, doubt);
-    if (option->kind == TAGS || option->kind == URLS || option->kind == BRANCHES)
+    if (option->kind == TAGS || option->kind == URLS || option->kind == BRANCHES ||
+        option->kind == FOLDERS)
         return;
     const char *key = option->name;
-    if (option->kind == PATHS || option->kind == SLURM || option->kind == PATTERNS)
+    if (option->kind == PATHS || option->kind == SLURM || option->kind == PATTERNS ||
+        option->kind == REPOSITORIES)
         key = arena_printf(arena, "%s %.*s", key, (int)strcspn(value, "= "), value);
     const struct line *before = index_get(&reader->lines, key);
     if (before && !string_is(before->value, value))
@@ -379,11 +433,8 @@ static void set_defaults(const struct reader *reader)
     options->name = arena_printable(reader->arena, name);
     options->quota_bytes = options->write_limit_bytes = NONE;
 
-    const char *state_home = getenv("XDG_STATE_HOME");
-    if (state_home && *state_home == '/')
-        options->state_dir = arena_printf(reader->arena, "%s/benchd", state_home);
-    else if (getenv("HOME"))
-        options->state_dir = full_path(reader, "~/.local/state/benchd");
+    const char *state = path_of_user_state(reader->arena);
+    options->state_dir = state ? arena_printf(reader->arena, "%s/benchd", state) : NULL;
 }
 
 /* NULL when the options go together. */
@@ -391,7 +442,7 @@ static const char *find_conflict(const struct options *options, enum program pro
 {
     if (program == PROGRAM_AGENT && options->backup)
         return "an agent stores no runs, so it needs no backup; run benchd --backup on the hub";
-    if (program == PROGRAM_AGENT && !options->join)
+    if (program == PROGRAM_AGENT && !options->join && !options->self_test)
         return "give the hub's address: --join URL, or the key join in the --config file";
     if (!options->tls_cert != !options->tls_key)
         return "tls-cert and tls-key go together";
@@ -451,7 +502,7 @@ void options_print_help(enum program program)
     puts(agent ? "Usage: benchd-agent --join URL [FLAG]...\n"
                  "Runs the jobs of a benchd hub on this machine.\n"
                : "Usage: benchd [FLAG]...\n"
-                 "Runs I/O benchmark jobs that it takes over HTTP.\n");
+                 "Runs I/O benchmark jobs that it receives over HTTP.\n");
     for (const struct option *option = table; option->name; option++) {
         if (agent && option->hub_only)
             continue;
@@ -463,5 +514,5 @@ void options_print_help(enum program program)
         putchar('\n');
     }
     printf("\n%sSee also benchd(8).\n",
-           agent ? "" : "The dashboard is at the address that it prints. ");
+           agent ? "" : "The dashboard is at the address that benchd prints when it starts. ");
 }

@@ -3,6 +3,7 @@
 #include "agent/agent.h"
 #include "base/random.h"
 #include "protocol/http_client.h"
+#include "runner/task.h"
 
 #include <fcntl.h>
 #include <jansson.h>
@@ -80,12 +81,37 @@ static int check_targets(struct arena *arena, const struct options *options, str
     return 0;
 }
 
+/* A misspelt name must not leave a project without what was meant for it. */
+static int check_projects(struct arena *arena, const struct options *options, struct error *error)
+{
+    const struct project_rules *rules = &options->project_rules;
+    struct map repositories = options->join ? (struct map){0} : options->projects.repositories;
+    struct strings known = map_names(arena, repositories);
+    strings_append(arena, &known, rules->allowed);
+    struct strings named = {0};
+    strings_append(arena, &named, rules->without_sandbox);
+    strings_append(arena, &named, rules->with_network);
+    FOR_EACH (name, named)
+        if (!projects_include(known, *name) || string_is(*name, EVERY_PROJECT))
+            return suggest_error(error, ERROR_INVALID, "", *name,
+                                 "the name of a project that this machine runs", known);
+    FOR_EACH (path, rules->visible_paths)
+        if (check_path("sandbox-path", *path, S_IFDIR, R_OK, error))
+            return -1;
+    FOR_EACH (entry, repositories)
+        if (options->check_config && *entry->value.text == '/' &&
+            check_path(arena_printf(arena, "project %s", entry->name), entry->value.text, S_IFDIR,
+                       R_OK, error))
+            return -1;
+    return 0;
+}
+
 /* --check-config writes nothing and opens no port, so it can run beside the daemon. */
 static int check_paths(struct arena *arena, const struct options *options, struct error *error)
 {
     struct strings fixed_runtimes = {0};
     for (const struct runtime_type *const *type = runtime_types; *type; type++)
-        if (!(*type)->configurable)
+        if (!(*type)->version_starts)
             LIST_ADD(arena, &fixed_runtimes, (*type)->name);
     const char *lock_directory = dirname(arena_strdup(arena, options->host_lock));
     if (check_own_directory("state-dir", options->state_dir, error) ||
@@ -117,8 +143,10 @@ static int start(struct arena *arena, enum program program, const struct options
         return error_set(error, ERROR_INVALID, "the configuration is ambiguous");
     if (!options->state_dir)
         return error_set(error, ERROR_INVALID, "HOME is not set; give --state-dir");
-    if (check_erasable(arena, options, error))
+    if (check_erasable(arena, options, error) || check_projects(arena, options, error))
         return -1;
+    if (options->self_test)
+        return run_self_test(arena, options, error);
     if (!options->check_config)
         return run(arena, options, error);
     if (check_paths(arena, options, error) || run(arena, options, error))
@@ -133,9 +161,14 @@ int program_main(enum program program, int argc, char **argv, program_task *run)
     memory_limit_heaps(HEAPS);
     files_raise_descriptor_limit();
     json_set_alloc_funcs(xmalloc, free);
-    http_client_set_up();
 
     LOCAL_ARENA(arena);
+    const char *state = fork_server_inherited_state(&arena);
+    if (state) {
+        task_serve_anew(state);
+        return EXIT_FAILURE;
+    }
+    http_client_set_up();
     struct error error = {0};
     struct options options;
     int status = EXIT_USAGE;
@@ -194,17 +227,38 @@ static int load_machine_id(struct arena *arena, const char *state_dir, const cha
 
 char *own_program_path(struct arena *arena)
 {
-    char *path = ARENA_NEW(arena, char, PATH_MAX);
-    uv_exepath(path, &(size_t){PATH_MAX});
-    return path;
+    char path[PATH_MAX] = "";
+    uv_exepath(path, &(size_t){sizeof path});
+    return arena_strdup(arena, *path ? path_resolve(arena, "", path) : "");
 }
 
 /* Beside the daemon in a build tree, else where it is installed. */
 static const char *helper_directory(struct arena *arena)
 {
     const char *beside = dirname(own_program_path(arena));
-    const char *worker = arena_printf(arena, "%s/benchd-worker", beside);
+    const char *worker = arena_printf(arena, "%s/benchd-worker" EXEEXT, beside);
     return *beside != '.' && access(worker, X_OK) == 0 ? beside : PKGLIBEXECDIR;
+}
+
+static struct project_rules project_rules_of(struct arena *arena, const struct options *options)
+{
+    struct project_rules rules = options->project_rules;
+    rules.builds_directory = arena_printf(arena, "%s/builds", options->state_dir);
+    struct strings hidden = STRINGS(options->state_dir, options->config, options->token_file,
+                                    options->tls_key, options->slurm_logs);
+    FOR_EACH (path, hidden)
+        if (*path)
+            LIST_ADD(arena, &rules.hidden_paths, *path);
+    FOR_EACH (target, options->targets)
+        LIST_ADD(arena, &rules.hidden_paths,
+                 arena_printf(arena, "%s/" FILE_CACHE_FOLDER, target->value.text));
+    FOR_EACH (repository, options->projects.repositories) {
+        LIST_ADD(arena, &rules.hidden_paths, repository->value.text);
+        /* An agent may share its hub's file, and must not take that for permission. */
+        if (!options->join)
+            strings_add_once(arena, &rules.allowed, repository->name);
+    }
+    return rules;
 }
 
 int installation_init(struct arena *arena, struct installation *installation,
@@ -214,6 +268,11 @@ int installation_init(struct arena *arena, struct installation *installation,
                                                        .version = PACKAGE_VERSION,
                                                        .platforms = options->platforms,
                                                        .workers = options->workers}};
+    const char *os = machine_system();
+    FOR_EACH (tag, options->platforms)
+        if (system_named_by(*tag) && !string_is(system_named_by(*tag), os))
+            log_warning("the platform \"%s\" suggests %s, but this machine runs %s", *tag,
+                        system_named_by(*tag), os);
     if (lock_state_dir(arena, options->state_dir, error))
         return -1;
     int quiet = host_lock_await_disk_work(options->host_lock, error);
@@ -228,6 +287,7 @@ int installation_init(struct arena *arena, struct installation *installation,
         .write_limit_bytes = options->write_limit_bytes,
         .lock_path = options->host_lock,
         .runtime_paths = {helper_directory(arena), options->worker, options->runtimes},
+        .project_rules = project_rules_of(arena, options),
     };
     bool failed = load_machine_id(arena, options->state_dir, &installation->identity.id, error) ||
                   host_init(&installation->host, &host, error);

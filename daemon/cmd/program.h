@@ -31,12 +31,14 @@ struct options {
     int64_t keep_samples_ns; /* 0 for ever */
     struct strings webhooks;
     struct projects projects;
+    struct project_rules project_rules; /* those that flags give */
     struct map slurm;
     const char *slurm_command;
     const char *slurm_logs;
     const char *host_lock;
     const char *worker;
     bool check_config;
+    bool self_test;
     const char *backup;
     bool help;
     bool version;
@@ -76,3 +78,5 @@ int installation_init(struct arena *arena, struct installation *installation,
 
 /* The running program's path; empty when that cannot be told. */
 char *own_program_path(struct arena *arena);
+/* --self-test. */
+int run_self_test(struct arena *arena, const struct options *options, struct error *error);

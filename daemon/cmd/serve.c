@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "cmd/program.h"
 #include "hub/barriers.h"
+#include "hub/code_jobs.h"
 #include "hub/deadlines.h"
 #include "hub/dispatcher.h"
 #include "hub/pruning.h"
@@ -14,6 +15,7 @@
 #include "hub/webhooks.h"
 #include "protocol/http_client.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +73,8 @@ static int open_lab(struct hub *hub, struct error *error)
         .deadlines = deadlines_create(&hub->lab),
         .barriers = barriers_create(),
         .host = &hub->installation.host,
+        .projects = &options->projects,
+        .repositories = arena_printf(hub->arena, "%s/repositories", options->state_dir),
         .machine_id = id_from(hub->installation.identity.id),
         .platforms = options->platforms,
         .partitions = options->slurm,
@@ -84,6 +88,8 @@ static int open_lab(struct hub *hub, struct error *error)
         .progressed = api_job_progressed,
         .changed = api_state_changed,
     };
+    files_remove_tree(AT_FDCWD,
+                      arena_printf(hub->arena, "%s/" OUTGOING_FOLDER, hub->lab.repositories));
     int quiet = host_lock_await_disk_work(options->host_lock, error);
     const char *path = arena_printf(hub->arena, "%s/benchd.db", options->state_dir);
     hub->lab.store = quiet < 0 ? NULL : store_open(path, options->host_lock, error);
@@ -106,6 +112,27 @@ static int check_slurm(struct arena *arena, const struct options *options, struc
     return found ? 0 : error_set(error, ERROR_INVALID, "slurm: sbatch is not on PATH");
 }
 
+static void add_flags(struct text *command, const char *flag, struct strings values)
+{
+    FOR_EACH (value, values) {
+        text_addf(command, " --%s ", flag);
+        text_add_shell_word(command, *value);
+    }
+}
+
+/* Nobody else sets up the nodes' agents, so the hub's rules for projects are theirs too. */
+static void add_own_command(const struct hub *hub, struct text *command)
+{
+    const struct project_rules *rules = &hub->installation.host.project_rules;
+    text_add_shell_word(command, own_program_path(hub->arena));
+    add_flags(command, "allow-project", rules->allowed);
+    add_flags(command, "build-network", rules->with_network);
+    add_flags(command, "no-sandbox", rules->without_sandbox);
+    add_flags(command, "sandbox-path", rules->visible_paths);
+    if (rules->allowed.count)
+        text_addf(command, " --build-quota %s", units_size_exact(rules->quota_bytes).text);
+}
+
 static int prepare_slurm(struct hub *hub, struct error *error)
 {
     const struct options *options = hub->options;
@@ -117,7 +144,7 @@ static int prepare_slurm(struct hub *hub, struct error *error)
     if (options->slurm_command)
         text_add(&command, options->slurm_command);
     else
-        text_add_shell_word(&command, own_program_path(hub->arena));
+        add_own_command(hub, &command);
     if (options->ca_file) {
         text_add(&command, " --ca-file ");
         text_add_shell_word(&command, options->ca_file);

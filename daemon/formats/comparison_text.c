@@ -1,5 +1,6 @@
 /* Comparisons and matrices as reports. */
 #include "analysis/groups.h"
+#include "formats/charts.h"
 #include "formats/formats.h"
 
 #include <inttypes.h>
@@ -55,8 +56,11 @@ static void add_row(const struct writing *writing, struct table *table,
     table_add_ratio(table, row->contrast.ratio, row->contrast.ratio_ci);
     table_addf(table, isnan(row->contrast.p_value) ? "-" : "%.2g", row->contrast.p_value);
     table_addf(table, "%" PRId64 ", %" PRId64, row->base.samples, row->other.samples);
-    table_addf(table, "%s%s", verdict_words(row->contrast.verdict, row->unit, row->better),
-               row->provisional ? " (provisional)" : "");
+    if (isnan(row->base.median) || isnan(row->other.median))
+        table_add(table, "not recorded");
+    else
+        table_addf(table, "%s%s", verdict_words(row->contrast.verdict, row->unit, row->better),
+                   row->provisional ? " (provisional)" : "");
     table_add(table, row->causes.note);
 }
 
@@ -100,11 +104,11 @@ static void add_side(const struct writing *writing, const char *which, struct co
     struct report report = writing->report;
     if (!side.origin.branch && !side.origin.commit)
         return;
-    text_addf(report.out, "%s%s: ", report.markdown ? "- " : "", which);
-    report_add_link(report, side.origin.branch, NULL);
-    text_add(report.out, side.origin.branch && side.origin.commit ? " at " : "");
-    report_add_link(report, commit_shortened(writing->arena, side.origin.commit), side.commit_url);
-    text_add(report.out, "\n");
+    const char *start = arena_printf(writing->arena, "%s: %s%s", which,
+                                     side.origin.branch ? side.origin.branch : "",
+                                     side.origin.branch && side.origin.commit ? " at " : "");
+    report_line_with_link(report, start, commit_shortened(writing->arena, side.origin.commit),
+                          side.commit_url);
 }
 
 static void add_other_changes(const struct writing *writing)
@@ -138,6 +142,29 @@ static void add_gate(const struct writing *writing, const struct gate *gate)
     add_lines(writing, gate->outcome == GATE_FAIL ? "Unsettled: " : "Gate inconclusive: ", doubts);
 }
 
+#define RATIO_CAPTION                                                                              \
+    "The ratio to the base, with its 95% interval. Blue is better, orange is worse, and grey is "  \
+    "no clear difference."
+
+static struct bar bar_of(const char *label, const struct comparison_row *row)
+{
+    enum verdict verdict = row->contrast.verdict;
+    return (struct bar){label, row->contrast.ratio, row->contrast.ratio_ci,
+                        .style = verdict == VERDICT_FASTER   ? BAR_BETTER
+                                 : verdict == VERDICT_SLOWER ? BAR_WORSE
+                                                             : BAR_PLAIN};
+}
+
+static void add_chart(const struct writing *writing)
+{
+    struct bars bars = {0};
+    FOR_EACH (row, writing->comparison->rows)
+        LIST_ADD(writing->arena, &bars,
+                 bar_of(arena_printf(writing->arena, "%s, %s", name_of(writing, row), row->metric),
+                        row));
+    chart_bars(writing->report, RATIO_CAPTION, NULL, bars);
+}
+
 static void write_comparison(struct report report, const struct comparison *comparison,
                              size_t limit)
 {
@@ -149,6 +176,8 @@ static void write_comparison(struct report report, const struct comparison *comp
         writing.names_machines |=
             !string_is(row->base.machine, comparison->rows.items[0].base.machine);
     }
+    if (report.style == REPORT_HTML)
+        add_chart(&writing);
     add_rows(&writing);
     add_side(&writing, "Base", comparison->base);
     add_side(&writing, "Other", comparison->other);
@@ -184,9 +213,38 @@ static void write_comparison(struct report report, const struct comparison *comp
         add_gate(&writing, comparison->gate);
 }
 
+void comparison_begin(struct report report, const char *answer)
+{
+    report_begin(report, "Comparison");
+    if (report.style == REPORT_HTML)
+        report_heading(report, 1, "Comparison");
+    report_answer(report, answer);
+    report_gap(report);
+}
+
+void comparison_end(struct report report, struct run_pointers runs)
+{
+    appendix_report(report, runs);
+    if (report.style == REPORT_HTML)
+        cases_report(report, runs);
+    report_end(report);
+}
+
 void comparison_report(struct report report, const struct comparison *comparison)
 {
+    comparison_begin(report, comparison->answer);
     write_comparison(report, comparison, SIZE_MAX);
+    LOCAL_ARENA(arena);
+    struct run_pointers runs = {0};
+    FOR_EACH (pair, comparison->pairing.pairs) {
+        LIST_ADD(&arena, &runs, pair->base);
+        LIST_ADD(&arena, &runs, pair->other);
+    }
+    FOR_EACH (run, comparison->pairing.only_in_base)
+        LIST_ADD(&arena, &runs, *run);
+    FOR_EACH (run, comparison->pairing.only_in_other)
+        LIST_ADD(&arena, &runs, *run);
+    comparison_end(report, runs);
 }
 
 void comparison_summary(struct report report, const struct comparison *comparison)
@@ -205,7 +263,7 @@ void comparison_summary(struct report report, const struct comparison *compariso
     if (gate && gate->outcome == GATE_FAIL && !comparison->only_in_base.count &&
         counts[VERDICT_SLOWER])
         outcome = "Gate failed: something is";
-    report_heading(report, 1,
+    report_heading(report, report.style == REPORT_HTML ? 2 : 1,
                    gate ? arena_printf(&arena, "%s worse by more than %g%%", outcome, gate->percent)
                         : arena_printf(&arena, "%zu of %zu results are worse, and %zu better",
                                        counts[VERDICT_SLOWER], comparison->rows.count,
@@ -238,18 +296,25 @@ static void add_table(struct arena *arena, struct report report, const struct ma
     table_init(&table, alignments, "case");
     FOR_EACH (column, matrix->columns)
         table_add_column(&table, column->name);
+    struct bars bars = {0};
     FOR_EACH (position, work->positions) {
         const struct matrix_row *row = &matrix->rows.items[*position];
-        table_add(&table, labelled(arena, row->name, row->label));
-        FOR_EACH (cell, row->cells)
+        const char *name = labelled(arena, row->name, row->label);
+        table_add(&table, name);
+        FOR_EACH (cell, row->cells) {
             add_cell(&table, cell, matrix->unit);
+            const char *column = matrix->columns.items[cell - row->cells.items].name;
+            if (cell->against_base)
+                LIST_ADD(arena, &bars,
+                         bar_of(arena_printf(arena, "%s, %s", column, name), cell->against_base));
+        }
     }
-    text_add(report.out, "\n");
     report_heading(report, 2, work->name);
+    chart_bars(report, RATIO_CAPTION, NULL, bars);
     report_table(report, &table);
 }
 
-void matrix_report(struct report report, const struct matrix *matrix)
+void matrix_summary(struct report report, const struct matrix *matrix)
 {
     LOCAL_ARENA(arena);
     struct groups works = {0};
@@ -257,13 +322,14 @@ void matrix_report(struct report report, const struct matrix *matrix)
         groups_add(&arena, &works, matrix->rows.items[i].work, i);
     FOR_EACH (work, works.list)
         add_table(&arena, report, matrix, *work);
+    report_gap(report);
+    report_line(report, "Metric: %s, of which %s is better.", matrix->metric,
+                matrix->better == BETTER_HIGHER ? "more" : "less");
     if (matrix->columns.count < 2)
         return;
     const char *base = matrix->columns.items[0].name;
-    text_add(report.out, "\n");
-    if (!string_is(matrix->metric, DEFAULT_METRIC->name))
-        report_line(report, "Metric: %s, of which %s is better.", matrix->metric,
-                    matrix->better == BETTER_HIGHER ? "more" : "less");
+    FOR_EACH (column, matrix->columns)
+        base = column->against ? "the same machine in the first side" : base;
     report_line(report,
                 "Medians, and their ratio to %s. ~ no clear difference; ? too few samples or "
                 "earlier jobs to be sure.",
@@ -273,12 +339,25 @@ void matrix_report(struct report report, const struct matrix *matrix)
         if (!column->shared_cases)
             continue;
         struct text line = {0};
-        text_addf(&line, "%s: %.2f times %s, by geometric mean of %" PRId64 " cases%s",
-                  column->name, column->geomean_ratio, base, column->shared_cases,
+        text_addf(&line, "%s: %.2f times %s, by geometric mean of %" PRId64 " case%s%s",
+                  column->name, column->geomean_ratio, matrix->columns.items[column->against].name,
+                  column->shared_cases, column->shared_cases == 1 ? "" : "s",
                   column->conditions.count ? "; differs in " : "");
         differences_add_text(&line, column->conditions);
         LIST_ADD(&arena, &lines, arena_take_text(&arena, &line));
     }
     report_lines(report, "", lines);
     report_lines(report, "Note: ", matrix->notes);
+}
+
+void matrix_report(struct report report, const struct matrix *matrix)
+{
+    comparison_begin(report, matrix->answer);
+    matrix_summary(report, matrix);
+    LOCAL_ARENA(arena);
+    struct run_pointers runs = {0};
+    FOR_EACH (column, matrix->columns)
+        FOR_EACH (run, column->runs)
+            LIST_ADD(&arena, &runs, *run);
+    comparison_end(report, runs);
 }

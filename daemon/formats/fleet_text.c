@@ -1,8 +1,10 @@
 /* A fleet as a report. */
 #include "analysis/groups.h"
+#include "formats/charts.h"
 #include "formats/formats.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void add_outliers(struct report report, struct outliers outliers)
 {
@@ -23,13 +25,52 @@ static void add_outliers(struct report report, struct outliers outliers)
     report_table(report, &table);
 }
 
+static void add_chart(struct arena *arena, struct report report, const struct fleet *fleet)
+{
+    struct bars bars = {0};
+    FOR_EACH (outlier, fleet->outliers)
+        LIST_ADD(
+            arena, &bars,
+            {arena_printf(arena, "%s, %s, %s", outlier->machine, outlier->name, outlier->metric),
+             outlier->ratio, outlier->ratio_ci,
+             .style = outlier->verdict == VERDICT_FASTER ? BAR_BETTER : BAR_WORSE});
+    FOR_EACH (one, fleet->cases) {
+        struct fleet_members members = one->machines;
+        FOR_EACH (member, members)
+            if (!member->outlier &&
+                (member == members.items || member == &members.items[members.count - 1]))
+                LIST_ADD(
+                    arena, &bars,
+                    {arena_printf(arena, "%s, %s, %s", member->machine, one->name, one->metric),
+                     member->ratio, .interval = {NAN, NAN}});
+    }
+    chart_bars(report,
+               "The ratio to the median of the other machines, for the outliers and for the lowest "
+               "and the highest machine of each case.",
+               NULL, bars);
+}
+
+/* The outliers come first, since a report describes only a few machines. */
+static struct run_pointers runs_of(struct arena *arena, const struct fleet *fleet)
+{
+    struct run_pointers runs = {0};
+    for (int outliers = 1; outliers >= 0; outliers--)
+        FOR_EACH (one, fleet->cases)
+            FOR_EACH (member, one->machines)
+                if (member->outlier == outliers)
+                    LIST_ADD(arena, &runs, member->run);
+    return runs;
+}
+
 void fleet_report(struct report report, const struct fleet *fleet)
 {
     LOCAL_ARENA(arena);
     struct groups machines = {0};
     FOR_EACH (outlier, fleet->outliers)
         groups_add(&arena, &machines, outlier->machine, 0);
-    report_heading(report, 1,
+    comparison_begin(report, fleet->answer);
+    add_chart(&arena, report, fleet);
+    report_heading(report, report.style == REPORT_HTML ? 2 : 1,
                    arena_printf(&arena, "Machines unlike the others: %zu of %" PRId64,
                                 machines.list.count, fleet->machine_count));
     if (fleet->outliers.count)
@@ -53,4 +94,5 @@ void fleet_report(struct report report, const struct fleet *fleet)
         report_line(report, "On %s, %s is %s", run->machine, run->name,
                     run_state_names[run->state]);
     report_lines(report, "Note: ", fleet->notes);
+    comparison_end(report, runs_of(&arena, fleet));
 }

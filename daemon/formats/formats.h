@@ -1,27 +1,50 @@
 /* Replies that are not JSON: reports, tables for a terminal, CSV and other tools' formats. */
 #pragma once
 
+#include "analysis/findings.h"
 #include "analysis/fleet.h"
 #include "analysis/matrix.h"
 #include "analysis/rates.h"
 #include "analysis/totals.h"
-#include "formats/table.h"
+#include "formats/report.h"
 #include "model/job.h"
 #include "model/series.h"
 
+void job_report(struct report report, const struct job_view *view);
 /* These take a struct job_view and a struct run. They have the form that replies need. */
 void job_text(struct text *out, const void *job_view);
-void job_markdown(struct text *out, const void *job_view);
 void run_text(struct text *out, const void *record);
+void rankings_report(struct arena *arena, struct report report, struct runs runs,
+                     struct rankings rankings);
+/* " (LOW to HIGH)", or nothing when the interval is not known. */
+struct short_text ratio_interval_text(struct interval interval);
 void claims_report(struct report report, struct claims claims);
 /* For one line of a terminal. */
 void progress_text(struct text *out, const struct progress *progress);
+
+/* Only HTML has these three. The last makes a spec from the runs' cases. */
+void appendix_report(struct report report, struct run_pointers runs);
+void spec_report(struct report report, struct map spec);
+void cases_report(struct report report, struct run_pointers runs);
+/* The start and the end that the reports of comparisons, matrices and fleets share. */
+void comparison_begin(struct report report, const char *answer);
+void comparison_end(struct report report, struct run_pointers runs);
+
+/* These two say which commits ran, and what those that failed printed last. */
+void commits_report(struct report report, struct runs runs);
+void outputs_report(struct report report, struct runs runs);
+void bisection_report(struct report report, const struct bisection *bisection);
+void profile_report(struct report report, const struct profile *profile,
+                    struct function_shares functions);
+/* A line for each stack, as tools for flame graphs read it. */
+void profile_folded(struct text *out, const struct profile *profile);
 
 #define TIMED_RUN_HEADINGS "bandwidth|95% interval|IOPS|p50|p99|depth at drive|samples"
 void timed_run_add_cells(struct table *table, const struct run *run);
 /* A line for each of what a run may have: directions, a timeline, a cliff and so on. */
 void load_add_remarks(struct arena *arena, struct strings *remarks, const struct run *run,
                       const char *title);
+void timeline_report(struct report report, const struct run *run, const char *title);
 void rate_curves_report(struct report report, struct rate_curves curves, bool of_several_machines);
 void totals_report(struct report report, struct totals totals);
 
@@ -32,6 +55,8 @@ void comparison_summary(struct report report, const struct comparison *compariso
 const char *verdict_words(enum verdict verdict, const char *unit, enum better better);
 void comparison_csv(struct text *out, const struct comparison *comparison);
 void matrix_report(struct report report, const struct matrix *matrix);
+/* The same as a part of another report. */
+void matrix_summary(struct report report, const struct matrix *matrix);
 /* A line for each cell. */
 void matrix_csv(struct text *out, const struct matrix *matrix);
 
@@ -69,6 +94,8 @@ char *alert_webhook_body(struct arena *arena, const struct alert *alert, const c
 
 /* Each of `more` gets three columns after the usual ones. */
 void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct metric_list more);
+/* The same, and a last column with each run's rank. */
+void job_csv(struct text *out, const struct job_view *view, struct metric_list more);
 
 /* A line of JSON has these fields, and then the figures that were taken with the sample. */
 extern const struct record_type sample_row_type;

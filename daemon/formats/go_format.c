@@ -44,11 +44,14 @@ static void add_name(struct text *out, const struct run *run)
         /* The workload is in the name already, and the strategy is shown even at its default. */
         bool shown = setting->leads_name ? setting->type == TYPE_STRATEGY
                                          : !setting_is_default(setting, &run->bench);
-        if (!shown || !run->bench.settings.items)
+        /* benchstat pairs two revisions by their names. */
+        if (!shown || setting->type == TYPE_REVISION || !run->bench.settings.items)
             continue;
         text_addf(&name, "/%s=", setting->name);
         setting_format(&name, setting, map_get(run->bench.settings, setting->name));
     }
+    if (run->result)
+        text_addf(&name, "/result=%s", run->result);
     if (run->label)
         text_addf(&name, "/label=%s", run->label);
     add_without_spaces(out, text_get(&name));

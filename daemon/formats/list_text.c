@@ -37,7 +37,9 @@ void jobs_text(struct text *out, const void *page)
         TABLE_ADD(&table, job->id, job_state_names[job->state], time_text(job->created_at).text,
                   job->machine, job->platform);
         table_addf(&table, "%" PRId64, job->case_count);
-        table_add(&table, with_origin(&table.arena, job->title, job->settings.origin));
+        /* Scripts split these lines at spaces, so the state has to stay one word. */
+        table_addf(&table, "%s%s", with_origin(&table.arena, job->title, job->settings.origin),
+                   job->partly_done ? " (partly done)" : "");
     }
     finish_page(&table, out, page);
 }

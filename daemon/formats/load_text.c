@@ -1,5 +1,6 @@
 /* The parts of a report that only timed, paced and grouped work has. */
 #include "analysis/groups.h"
+#include "formats/charts.h"
 #include "formats/formats.h"
 
 #include <inttypes.h>
@@ -93,10 +94,21 @@ void load_add_remarks(struct arena *arena, struct strings *remarks, const struct
                      units_figure(run->device_queue_depth).text);
 }
 
-static struct short_text rate_text(struct value rate)
+void timeline_report(struct report report, const struct run *run, const char *title)
 {
-    return rate.kind == VALUE_TEXT ? short_printf("%s", rate.text)
-                                   : short_printf("%.0f a second", value_number(rate));
+    LOCAL_ARENA(arena);
+    if (!run->timeline || run->timeline->points.count < 2)
+        return;
+    struct axis time = {.unit = UNIT_NS}, bandwidth = {.unit = UNIT_BYTES_PER_SECOND};
+    FOR_EACH (point, run->timeline->points) {
+        double middle = ((double)time.values.count + 0.5) * (double)run->timeline->interval_ns;
+        LIST_ADD(&arena, &time.values, middle);
+        LIST_ADD(&arena, &bandwidth.values, point->bandwidth);
+    }
+    chart_line(
+        report,
+        arena_printf(&arena, "The bandwidth of %s over time, one sample after another.", title),
+        time, bandwidth);
 }
 
 void rate_curves_report(struct report report, struct rate_curves curves, bool of_several_machines)
@@ -108,7 +120,10 @@ void rate_curves_report(struct report report, struct rate_curves curves, bool of
                        arena_printf(&table.arena, "Latency against load: %s%s%s", curve->name,
                                     of_several_machines ? " on " : "",
                                     of_several_machines ? curve->machine : ""));
+        struct axis iops = {.unit = UNIT_PER_SECOND}, latency = {.unit = UNIT_NS};
         FOR_EACH (point, curve->points) {
+            LIST_ADD(&table.arena, &iops.values, point->iops);
+            LIST_ADD(&table.arena, &latency.values, point->latency_p99);
             TABLE_ADD(&table, rate_text(point->rate).text, count_text(point->iops).text,
                       figure_text(point->bandwidth, units_rate).text);
             add_duration(&table, point->latency_p50);
@@ -117,6 +132,7 @@ void rate_curves_report(struct report report, struct rate_curves curves, bool of
                               : point->within_limits ? "sustained"
                                                      : "past a limit");
         }
+        chart_line(report, "The p99 latency against the IOPS that were reached.", iops, latency);
         report_table(report, &table);
         report_gap(report);
         report_line(report, "Highest sustainable rate: %s",

@@ -233,7 +233,8 @@ PRIVATE_RECORD_TYPE(run_row_type, NULL, NULL) = {
 #undef RECORD
 
 /* A column is looked for among the run's fields, its times, its settings and its counters. */
-void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct metric_list more)
+static void add_run_rows(struct text *out, struct runs runs, bool with_heading,
+                         struct metric_list more, const struct value *ranks)
 {
     LOCAL_ARENA(arena);
     struct strings columns = strings_from_words(&arena, RUN_COLUMNS);
@@ -246,6 +247,8 @@ void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct 
     for (const struct setting *setting = case_settings(); setting->name; setting++)
         if (!setting->replaces)
             strings_add_once(&arena, &columns, setting->name);
+    if (ranks)
+        LIST_ADD(&arena, &columns, "rank");
     if (with_heading)
         add_heading(out, columns);
     FOR_EACH (run, runs) {
@@ -266,10 +269,29 @@ void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct 
             LIST_ADD(&scratch, &row, {arena_printf(&scratch, "%s_ns", time->name), time->value});
         FOR_EACH (setting, run->bench.settings)
             LIST_ADD(&scratch, &row, *setting);
+        if (ranks)
+            LIST_ADD(&scratch, &row, {"rank", ranks[run - runs.items]});
         FOR_EACH (counter, run->counters)
             LIST_ADD(&scratch, &row, {counter->name, value_of_number(counter->value)});
         add_row(out, columns, row);
     }
+}
+
+void run_rows_csv(struct text *out, struct runs runs, bool with_heading, struct metric_list more)
+{
+    add_run_rows(out, runs, with_heading, more, NULL);
+}
+
+/* With several metrics, the first one ranks. */
+void job_csv(struct text *out, const struct job_view *view, struct metric_list more)
+{
+    LOCAL_ARENA(arena);
+    struct value *ranks = ARENA_NEW(&arena, struct value, view->runs.count + 1);
+    FOR_EACH (ranking, view->ranking)
+        FOR_EACH (row, ranking->rows)
+            if (row->rank != NONE && !ranks[row->position].kind)
+                ranks[row->position] = value_of_integer(row->rank);
+    add_run_rows(out, view->runs, true, more, ranks);
 }
 
 struct sample_row {

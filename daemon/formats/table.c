@@ -1,11 +1,7 @@
 #include "formats/table.h"
 
-#include "analysis/groups.h"
-
 #include <math.h>
 #include <string.h>
-
-#define MARKUP "\\`*_[]<>|&~"
 
 void table_init(struct table *table, const char *alignments, const char *headings)
 {
@@ -99,68 +95,4 @@ void text_add_escaped(struct text *out, const char *string, const char *special)
         text_append(out, at, length);
         at += length;
     }
-}
-
-static void add_line(struct report report, const char *markup, const char *text)
-{
-    text_add(report.out, report.markdown ? markup : "");
-    text_add_escaped(report.out, text, report.markdown ? MARKUP : "");
-    text_add(report.out, "\n");
-}
-
-void report_gap(struct report report)
-{
-    size_t length = report.out->length;
-    if (length > 1 && !string_is(report.out->data + length - 2, "\n\n"))
-        text_add(report.out, "\n");
-}
-
-void report_heading(struct report report, int level, const char *text)
-{
-    report_gap(report);
-    add_line(report, level == 1 ? "## " : "### ", text);
-    if (report.markdown)
-        report_gap(report);
-}
-
-void report_line(struct report report, const char *format, ...)
-{
-    LOCAL_TEXT(line);
-    TEXT_ADD_FORMATTED(&line, format);
-    add_line(report, "- ", text_get(&line));
-}
-
-void report_add_link(struct report report, const char *text, const char *url)
-{
-    text_add(report.out, report.markdown && url ? "[" : "");
-    text_add_escaped(report.out, text, report.markdown ? MARKUP : "");
-    if (url)
-        text_addf(report.out, report.markdown ? "](<%s>)" : " (%s)", url);
-}
-
-void report_lines(struct report report, const char *prefix, struct strings lines)
-{
-    LOCAL_ARENA(scratch);
-    lines = strings_without_repeats(&scratch, lines);
-    FOR_EACH (line, lines)
-        report_line(report, "%s%s", prefix, *line);
-}
-
-void report_table(struct report report, struct table *table)
-{
-    if (!report.markdown) {
-        table_finish(table, report.out);
-        return;
-    }
-    for (size_t i = 0; i < table->cells.count; i++) {
-        text_add(report.out, "| ");
-        text_add_escaped(report.out, table->cells.items[i], MARKUP);
-        text_add(report.out, (i + 1) % table->columns ? " " : " |\n");
-        if (i + 1 != table->columns)
-            continue;
-        for (size_t column = 0; column < table->columns; column++)
-            text_add(report.out, table->alignments[column] == 'r' ? "|---:" : "|---");
-        text_add(report.out, "|\n");
-    }
-    arena_fini(&table->arena);
 }

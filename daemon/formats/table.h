@@ -1,4 +1,4 @@
-/* Columns lined up for a terminal, and reports that have such tables. */
+/* Columns lined up for a terminal. */
 #pragma once
 
 #include "model/quantity.h"
@@ -36,22 +36,3 @@ void table_finish(struct table *table, struct text *out);
 
 /* Adds the string as printable text, with a backslash before each of `special`. Accepts NULL. */
 void text_add_escaped(struct text *out, const char *string, const char *special);
-
-/* A page of headings, lines and tables, written either for a terminal or as Markdown with GitHub's
- * tables. Whatever goes in is text, and cannot become markup or steer the terminal. */
-struct report {
-    struct text *out;
-    bool markdown;
-};
-
-/* Level 1 is the report's own. */
-void report_heading(struct report report, int level, const char *text);
-/* Adds a blank line, unless the report is empty or ends with one. */
-void report_gap(struct report report);
-void report_line(struct report report, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Adds to the present line. Without a `url` it is only the text. */
-void report_add_link(struct report report, const char *text, const char *url);
-/* A line that is in the list several times is written once. */
-void report_lines(struct report report, const char *prefix, struct strings lines);
-/* Writes the table and releases it. */
-void report_table(struct report report, struct table *table);

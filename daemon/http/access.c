@@ -1,4 +1,5 @@
 #include "http/access.h"
+#include "protocol/credential.h"
 
 #include <arpa/inet.h>
 #include <string.h>
@@ -81,10 +82,12 @@ struct id access_allocation_of(const struct access *access, const struct http_re
 unsigned access_roles_of(const struct access *access, const struct http_request *request)
 {
     if (!access->tokens.count)
-        return 1U << ROLE_ANYONE | 1U << ROLE_READ | 1U << ROLE_WRITE | 1U << ROLE_AGENT;
+        return 1U << ROLE_ANYONE | 1U << ROLE_READ | 1U << ROLE_WRITE | 1U << ROLE_AGENT |
+               1U << ROLE_RUN;
     if (*access_allocation_of(access, request).text)
         return 1U << ROLE_AGENT;
     unsigned roles = token_of(request) ? tokens_roles_of(access->tokens, token_of(request)) : 0;
+    roles |= roles & 1U << ROLE_RUN ? 1U << ROLE_WRITE : 0;
     return roles & 1U << ROLE_WRITE ? roles | 1U << ROLE_READ : roles;
 }
 

@@ -1,9 +1,9 @@
 /* Keeps the body of a request, and tags and compresses that of a reply. */
 
 #include "base/numbers.h"
-#include "base/secret.h"
 #include "http/message.h"
 #include "os/os.h"
+#include "os/secret.h"
 
 #include <stdlib.h>
 #include <string.h>

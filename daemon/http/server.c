@@ -174,9 +174,11 @@ static enum MHD_Result queue_reply(struct http_exchange *exchange)
     MHD_add_response_header(response, "Cache-Control", "no-cache");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
-    MHD_add_response_header(response, "Content-Security-Policy",
-                            "default-src 'self'; base-uri 'none'; form-action 'self'; "
-                            "frame-ancestors 'none'");
+    /* The dashboard saves a chart by way of an image in a data: address. */
+    if (!map_find(reply->headers, "Content-Security-Policy"))
+        MHD_add_response_header(response, "Content-Security-Policy",
+                                "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+                                "form-action 'self'; frame-ancestors 'none'");
     FOR_EACH (header, reply->headers)
         MHD_add_response_header(response, header->name, header->value.text);
     if (exchange->streaming) /* or nginx holds the events back */

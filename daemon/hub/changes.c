@@ -9,6 +9,23 @@ enum {
     JOBS_ON_REQUEST = 1000 /* in which the steps of other metrics are sought */
 };
 
+/* People put the commit, the build or the firmware there. */
+static void add_meta(struct db *db, struct change *change, const struct run *before,
+                     const struct run *after)
+{
+    struct arena *arena = store_arena(db);
+    struct map from = jobs_meta(db, before->job_id);
+    struct map to = jobs_meta(db, after->job_id);
+    struct map both = {0};
+    map_update(arena, &both, from);
+    map_update(arena, &both, to);
+    FOR_EACH (entry, both)
+        if (!value_equal(map_get(from, entry->name), map_get(to, entry->name)))
+            LIST_ADD(arena, &change->conditions,
+                     {arena_printf(arena, "meta.%s", entry->name), map_get(from, entry->name),
+                      map_get(to, entry->name)});
+}
+
 /* Fills in what differs between the runs on the two sides. */
 static void add_causes(struct db *db, struct found_step *step)
 {
@@ -21,12 +38,12 @@ static void add_causes(struct db *db, struct found_step *step)
     change->last_good_commit = before->origin.commit;
     change->first_bad_commit = after->origin.commit;
     change->conditions = differences_in_conditions(arena, before, after);
-    if (change->conditions.count)
-        return;
-    before = runs_find(db, step->earlier_run_id);
-    after = runs_find(db, step->later_run_id);
-    if (before && after)
-        change->conditions = differences_in_conditions(arena, before, after);
+    const struct run *earlier =
+        change->conditions.count ? NULL : runs_find(db, step->earlier_run_id);
+    const struct run *later = earlier ? runs_find(db, step->later_run_id) : NULL;
+    if (later)
+        change->conditions = differences_in_conditions(arena, earlier, later);
+    add_meta(db, change, before, after);
 }
 
 static void save(struct db *db, const char *series_id, struct found_step *step)

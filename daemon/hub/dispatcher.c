@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "hub/barriers.h"
+#include "hub/code_jobs.h"
 #include "hub/deadlines.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
@@ -159,8 +160,8 @@ static const char *why_hopeless(const struct lab *lab, const struct round *round
         if (!string_is(machine->id, route->machine))
             continue;
         if (!routing_matches(route, machine))
-            return arena_printf(arena, "%s no longer has the platform, targets or corpus for it",
-                                machine->name);
+            return arena_printf(arena, "%s no longer has the platform, targets%s or corpus for it",
+                                machine->name, route->project ? ", project" : "");
         /* No machine could come back while the hub was down, so that time does not count. */
         if (machine->offline_since <= 0 ||
             clock_steady_ns() - lab->started_ns < lab->offline_wait_ns ||
@@ -224,6 +225,12 @@ static struct group_start on_meeting(void *context, struct arena *arena, struct 
         start.absent = arena_strdup(arena, start.absent);
     } while (!start.time_ns && !cancel_sleep(cancel, MEETING_PAUSE_MS));
     return start;
+}
+
+static int on_fetch(void *context, const struct assignment *job, const char *commit,
+                    const char *path, const struct cancel_token *cancel, struct error *error)
+{
+    return code_write_source(((struct dispatcher *)context)->lab, job, commit, path, cancel, error);
 }
 
 /* Keeps trying, so that a full disk delays the results but does not lose them. */
@@ -318,8 +325,8 @@ int dispatcher_start(struct dispatcher *dispatcher, struct error *error)
         if (machine->kind == MACHINE_KIND_AGENT &&
             (machine->offline_since == NONE || machine->jobs.count))
             heartbeats_expect(lab->heartbeats, machine->id);
-    struct slots_options options = {lab->host,   (int)report.workers, on_progress,
-                                    on_finished, on_meeting,          dispatcher};
+    struct slots_options options = {
+        lab->host, (int)report.workers, on_progress, on_finished, on_meeting, on_fetch, dispatcher};
     dispatcher->slots = store_end(db, error) ? NULL : slots_create(&options, error);
     return dispatcher->slots ? ticker_start(lab->dispatcher, dispatch, dispatcher, error) : -1;
 }

@@ -2,8 +2,8 @@
  * own slots as an agent drives its own. */
 #pragma once
 
-#include "base/secret.h"
 #include "hub/lab.h"
+#include "os/secret.h"
 
 /* Set `lab` and `identity`, and zero the rest. */
 struct dispatcher {

@@ -1,4 +1,5 @@
 #include "hub/export.h"
+#include "spec/spec.h"
 
 #include "base/clock.h"
 #include "hub/history.h"
@@ -40,6 +41,7 @@ struct restore {
     struct arena *arena; /* for what outlives one record */
     struct db *db;
     int64_t before[EXPORT_END]; /* the last seq of each kind when the restore began */
+    bool may_run_code;
     bool was_empty;
     struct index machines; /* from the export's ids to our seqs */
     struct index twins;    /* from the export's ids of imports that were made here too, to ours */
@@ -87,15 +89,20 @@ static bool add_schedule(struct restore *restore, const struct exported_schedule
         return false;
     if (!restore->was_empty && record->next_at != NONE)
         note(restore, "schedules are paused, since this daemon has work of its own");
-    scheduler_add(restore->db,
-                  &(struct schedule){.id = record->id,
-                                     .name = record->name,
-                                     .timing = timing,
-                                     .spec = record->spec,
-                                     .created_at = record->created_at,
-                                     .next_at = restore->was_empty ? record->next_at : NONE,
-                                     .turns_skipped = record->turns_skipped,
-                                     .error = record->error});
+    bool forbidden = !restore->may_run_code && spec_runs_code(record->spec);
+    if (forbidden && record->next_at != NONE)
+        note(restore, "schedules that run a project's code are paused, until a token with the role "
+                      "run resumes them");
+    scheduler_add(
+        restore->db,
+        &(struct schedule){.id = record->id,
+                           .name = record->name,
+                           .timing = timing,
+                           .spec = record->spec,
+                           .created_at = record->created_at,
+                           .next_at = restore->was_empty && !forbidden ? record->next_at : NONE,
+                           .turns_skipped = record->turns_skipped,
+                           .error = record->error});
     return true;
 }
 
@@ -197,12 +204,12 @@ static bool add_entry(struct restore *restore, const struct export_entry *entry)
 }
 
 int export_restore(struct arena *arena, struct store *store, const char *bytes, size_t length,
-                   struct restored *restored, struct error *error)
+                   bool may_run_code, struct restored *restored, struct error *error)
 {
     struct db *db = store_write_soon(store, arena, STORE_PATIENCE);
     if (db_failed(db))
         return store_end(db, error);
-    struct restore restore = {arena, db, .restored = restored};
+    struct restore restore = {arena, db, .restored = restored, .may_run_code = may_run_code};
     for (enum export_kind kind = 0; kind < EXPORT_END; kind++)
         restore.before[kind] = archive_last_seq(db, kind);
     restore.was_empty = !restore.before[EXPORT_JOB] && !restore.before[EXPORT_SCHEDULE];

@@ -27,7 +27,7 @@ struct restored {
 /* Adds all of an export or nothing, and changes nothing that the store has already. The bytes end
  * with a zero. */
 int export_restore(struct arena *arena, struct store *store, const char *bytes, size_t length,
-                   struct restored *restored, struct error *error);
+                   bool may_run_code, struct restored *restored, struct error *error);
 
 /* The settings of a job that an import takes, beside `meta`. */
 #define IMPORT_SETTINGS "name platform project branch commit"

@@ -1,6 +1,8 @@
 #include "hub/history.h"
 
 #include "analysis/evidence.h"
+#include "analysis/findings.h"
+#include "analysis/groups.h"
 #include "analysis/series.h"
 #include "base/numbers.h"
 #include "hub/changes.h"
@@ -106,7 +108,7 @@ struct history history_around(struct arena *arena, void *db, const struct run *r
     }
     struct history history = {.values = points_values(arena, longest)};
     FOR_EACH (point, longest)
-        history.position += point->time <= run->started_at;
+        history.position += point->time <= run_point_time(run);
     store_use_arena(db, callers);
     return history;
 }
@@ -150,15 +152,40 @@ void history_delete_job(struct db *db, const char *id)
     history_refresh(db, spans);
 }
 
+/* A claim must not rest on a run that is gone. */
+static void judge_claims_anew(struct db *db, const char *job_id)
+{
+    LOCAL_ARENA(scratch);
+    struct arena *callers = store_use_arena(db, &scratch);
+    struct job *job = jobs_find(db, job_id);
+    if (job && job->findings.claims.count) {
+        struct runs left = runs_of_job(db, job_id);
+        struct figures positions = runs_positions(db, job_id);
+        struct runs placed = {0};
+        for (size_t i = 0; i < left.count && i < positions.count; i++) {
+            while ((double)placed.count < positions.items[i].value)
+                record_init(&run_type, LIST_ADD(&scratch, &placed, {0}));
+            LIST_ADD(&scratch, &placed, left.items[i]);
+        }
+        FOR_EACH (claim, job->findings.claims)
+            claim_follow_deletion(&scratch, claim, placed);
+        jobs_save_findings(db, job_id, &job->findings);
+    }
+    store_use_arena(db, callers);
+}
+
 void history_delete_runs(struct db *db, struct strings ids)
 {
     struct arena *arena = store_arena(db);
     struct series_spans spans = {.items = ARENA_NEW(arena, struct series_span, ids.count)};
     struct index seen = {0};
+    struct groups jobs = {0};
     FOR_EACH (id, ids) {
         LOCAL_ARENA(scratch);
         store_use_arena(db, &scratch);
         const struct run *run = runs_find(db, *id);
+        if (run)
+            groups_add(arena, &jobs, arena_strdup(arena, run->job_id), 0);
         if (run && run_is_usable(run)) {
             struct series_span *span = index_get(&seen, run->series_id);
             if (!span) {
@@ -167,8 +194,8 @@ void history_delete_runs(struct db *db, struct strings ids)
                                              INT64_MIN, false};
                 index_set(arena, &seen, span->series_id, span);
             }
-            span->from_ms = smaller(span->from_ms, run->started_at);
-            span->to_ms = larger(span->to_ms, run->started_at);
+            span->from_ms = smaller(span->from_ms, run_point_time(run));
+            span->to_ms = larger(span->to_ms, run_point_time(run));
         }
         store_use_arena(db, arena);
     }
@@ -176,5 +203,7 @@ void history_delete_runs(struct db *db, struct strings ids)
         protect_baselines(db, *id);
         runs_delete(db, *id);
     }
+    FOR_EACH (job, jobs.list)
+        judge_claims_anew(db, (*job)->name);
     history_refresh(db, spans);
 }

@@ -1,8 +1,9 @@
 /* Who may join the lab, and what becomes of a machine's jobs when it goes. */
 #include "base/clock.h"
-#include "base/secret.h"
 #include "hub/alerts.h"
 #include "hub/lifecycle.h"
+#include "hub/scheduler.h"
+#include "os/secret.h"
 #include "spec/settings.h"
 
 #include <string.h>
@@ -21,10 +22,19 @@ static const char *parse_text(struct arena *arena, struct value input, struct er
 const char *joining_parse_name(struct arena *arena, struct value input, struct error *error)
 {
     const char *name = parse_text(arena, input, error);
-    if (!name || !strchr(name, '/'))
+    if (!name)
+        return NULL;
+    if (strchr(name, '/'))
+        error_at(error, ERROR_INVALID, "name",
+                 "A machine's name is part of addresses, so it has no /.");
+    else if (string_is(name, ".") || string_is(name, ".."))
+        error_at(error, ERROR_INVALID, "name",
+                 "A machine's name is part of addresses, so it cannot be one dot or two.");
+    else if (string_is(name, "all"))
+        error_at(error, ERROR_INVALID, "name",
+                 "A job uses the word \"all\" for every machine, so choose another name.");
+    else
         return name;
-    error_at(error, ERROR_INVALID, "name",
-             "A machine's name is part of addresses, so it has no /.");
     return NULL;
 }
 
@@ -145,6 +155,7 @@ static void admit(struct db *db, struct machine *newcomer, bool rejoins)
         newcomer->id = known->id;
         if (string_is(known->own_name, newcomer->own_name))
             newcomer->name = known->name;
+        scheduler_follow_rename(db, known->name, newcomer->name);
     }
     free_name(db, newcomer);
     machines_save_report(db, newcomer);
@@ -292,6 +303,7 @@ void joining_change(struct db *db, const char *id_or_name, struct machine_change
         db_refuse(db, ERROR_CONFLICT,
                   "This is the hub's own machine. Drain it, or start the hub with --workers 0.");
     if (change.name) {
+        scheduler_follow_rename(db, machine->name, change.name);
         machine->name = change.name;
         free_name(db, machine);
     }

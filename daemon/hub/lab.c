@@ -215,10 +215,24 @@ static void update_progress(struct lookup *lookup, const char *id, enum job_stat
         progress->phase = "waiting";
 }
 
+static void update_bisection(const struct lookup *lookup, struct job *job)
+{
+    struct bisection *bisection = job->findings.bisection =
+        job->progress.bisection ? job->progress.bisection : job->findings.bisection;
+    bisection->commit_url = projects_commit_url(lookup->arena, store_projects(lookup->db),
+                                                job->settings.origin.project, bisection->commit);
+    if (job_state_is_final(job->state) && !bisection->outcome) {
+        bisection->outcome = BISECTION_UNSURE;
+        bisection->text = "The job ended before the search did.";
+    }
+}
+
 static void fill(struct lookup *lookup, struct job *job)
 {
     if (!job->children.count) {
         update_progress(lookup, job->id, job->state, &job->progress);
+        if (job->findings.bisection)
+            update_bisection(lookup, job);
         return;
     }
     job->parts = jobs_parts(lookup->db, job->id);
@@ -259,6 +273,6 @@ void job_status_fill_list(const struct lab *lab, struct db *db, struct jobs jobs
 {
     struct lookup lookup = {.lab = lab, .db = db, .arena = store_arena(db)};
     FOR_EACH (job, jobs)
-        if (!job_state_is_final(job->state))
+        if (!job_state_is_final(job->state) || job->findings.bisection)
             fill(&lookup, job);
 }

@@ -12,6 +12,8 @@ struct lab {
     struct deadlines *deadlines;
     struct barriers *barriers;
     const struct host *host;
+    const struct projects *projects;
+    const char *repositories; /* the folder with its copies of theirs */
     struct id machine_id;
     struct strings platforms; /* the hub's own tags */
     struct map partitions;    /* from a tag to Slurm's PARTITION[:CONSTRAINT] */

@@ -3,11 +3,10 @@
 #include "analysis/findings.h"
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "hub/adoption.h"
 #include "hub/alerts.h"
 #include "hub/history.h"
 #include "spec/settings.h"
-
-#include <math.h>
 
 enum { MAX_TRIES = 3 };
 
@@ -189,6 +188,8 @@ static void refuse_unknown_settings(struct db *db, const char *machine_id, struc
     FOR_EACH (planned, job->cases) {
         struct strings needed =
             strings_from_words(store_arena(db), job->settings.together ? "together" : NULL);
+        if (job->settings.profile)
+            LIST_ADD(store_arena(db), &needed, "profile");
         FOR_EACH (entry, planned->bench.settings) {
             const struct setting *setting = setting_find(entry->name);
             if (setting && setting->optional && !setting_is_default(setting, &planned->bench))
@@ -225,32 +226,8 @@ struct orders lifecycle_orders(struct db *db, const char *machine_id, struct att
     return orders;
 }
 
-/* The hub says what each run is and when it began. The machine only says what it measured. */
-static int adopt_runs(struct arena *arena, struct job_result *result, struct planned_cases cases,
-                      int64_t assigned_at, struct error *error)
-{
-    struct runs measured = result->runs;
-    result->runs = (struct runs){0};
-    if (measured.count != cases.count)
-        return error_at(error, ERROR_INVALID, "runs", "The job has %zu cases, but %zu runs came.",
-                        cases.count, measured.count);
-    for (size_t i = 0; i < cases.count; i++) {
-        struct run *run = LIST_ADD(arena, &result->runs, measured.items[i]);
-        run->source = NULL;
-        run->dropped = NULL;
-        const char *flaw = run_find_flaw(run);
-        if (flaw)
-            return error_at(error, ERROR_INVALID, "runs", "runs[%zu] has no valid %s.", i, flaw);
-        run_set_case(run, &cases.items[i]);
-        double offset = fmin((double)run->started_at - (double)result->began_ms,
-                             (double)(clock_unix_ms() - assigned_at));
-        run->started_at = assigned_at + (int64_t)fmax(0, offset);
-    }
-    return 0;
-}
-
 static void store_result(struct db *db, const char *machine_id, const struct job_result *result,
-                         const struct plan *plan)
+                         const struct plan *plan, struct strings series_keys)
 {
     struct job_outcome outcome = job_outcome_of(result->runs);
     struct queue_entry *job = queue_find_attempt(db, machine_id, result->attempt);
@@ -268,7 +245,7 @@ static void store_result(struct db *db, const char *machine_id, const struct job
     struct run_place place = {job->seq, job->holder_seq, .platform = job->platform};
     FOR_EACH (run, result->runs) {
         place.position = run - result->runs.items;
-        place.series_key = plan->cases.items[place.position].series_key;
+        place.series_key = series_keys.items[place.position];
         runs_insert(db, &place, run);
     }
     history_refresh(db, series_of(db, job->id));
@@ -276,7 +253,9 @@ static void store_result(struct db *db, const char *machine_id, const struct job
     job->machine_seq = job->holder_seq;
     if (job->state == JOB_FAILED) {
         /* A job ends only once, but what was measured need not be lost. */
-        jobs_save_findings(db, job->id, &(struct findings){.claims = plan->findings.claims});
+        jobs_save_findings(db, job->id,
+                           &(struct findings){.claims = plan->findings.claims,
+                                              .bisection = plan->findings.bisection});
         if (job->error)
             job->error = arena_printf(store_arena(db), "%s; its runs came later", job->error);
         queue_save(db, job);
@@ -307,12 +286,13 @@ int lifecycle_hand_in(struct arena *arena, struct store *store, const char *mach
         lifecycle_end(db, job, JOB_FAILED, result.failure);
         return store_end(db, error);
     }
+    struct strings series_keys;
     struct plan plan = jobs_read_plan(db, result.attempt.id);
     if (store_end(db, error) || !job ||
-        adopt_runs(arena, &result, plan.cases, job->assigned_at, error))
+        adoption_adopt(arena, &result, &plan, job->platform, job->assigned_at, &series_keys, error))
         return -1;
     findings_judge(arena, &plan.findings, result.runs);
     db = store_write_briefly(store, arena, STORE_PATIENCE);
-    store_result(db, machine_id, &result, &plan);
+    store_result(db, machine_id, &result, &plan, series_keys);
     return store_end(db, error);
 }

@@ -17,6 +17,7 @@ struct moving {
     struct index seen;
     struct strings moved; /* ids of jobs without a parent */
     int64_t not_ended;
+    int64_t ran_code;
     int64_t without_branch;
     int64_t without_commit;
     int64_t repeats;
@@ -69,6 +70,10 @@ static void move_job(struct moving *moving, const struct job *job)
         return;
     if (!moves_job_has_ended(db, job->id)) {
         moving->not_ended++;
+        return;
+    }
+    if (moves_job_ran_code(db, job->id)) {
+        moving->ran_code++;
         return;
     }
     /* Its results would count twice in their new series. */
@@ -169,6 +174,10 @@ static void add_notes(struct moving *moving)
 {
     struct arena *arena = moving->arena;
     struct strings *notes = &moving->report.notes;
+    if (moving->ran_code)
+        strings_add_note(arena, notes,
+                         "jobs that ran a project's code stay with their commits (%" PRId64 ")",
+                         moving->ran_code);
     if (moving->not_ended)
         strings_add_note(arena, notes,
                          "jobs that have not ended stay as they are (%" PRId64

@@ -18,7 +18,11 @@ static struct strings names_used(struct arena *arena, struct planned_cases cases
 
 struct route routing_for_cases(struct arena *arena, struct planned_cases cases)
 {
+    const char *project = NULL;
+    FOR_EACH (planned, cases)
+        project = planned->code && !planned->unsupported ? planned->code->project : project;
     return (struct route){
+        .project = project,
         .targets = names_used(arena, cases, offsetof(struct bench_case, target)),
         .corpora = names_used(arena, cases, offsetof(struct bench_case, corpus)),
         .runtimes = names_used(arena, cases, offsetof(struct bench_case, runtime)),
@@ -38,9 +42,11 @@ bool routing_matches(const struct route *route, const struct machine *machine)
     if (route->slurm || machine->kind == MACHINE_KIND_SLURM ||
         (route->machine && !string_is(route->machine, machine->id)) ||
         count_missing(route->targets, machine->offers.targets) ||
-        count_missing(route->corpora, machine->offers.corpora))
+        count_missing(route->corpora, machine->offers.corpora) ||
+        (route->project && !projects_include(machine->offers.projects, route->project)))
         return false;
     return !route->platform || strings_has(machine->platforms, route->platform) ||
+           (route->by_system && string_is(offers_system(&machine->offers), route->platform)) ||
            (route->or_hub && machine->kind == MACHINE_KIND_HUB);
 }
 
@@ -93,6 +99,8 @@ const char *routing_demands(struct arena *arena, const struct route *route)
     FOR_EACH (corpus, route->corpora)
         if (!string_is(*corpus, "site"))
             strings_add_note(arena, &demands, "corpus %s", *corpus);
+    if (route->project)
+        strings_add_note(arena, &demands, "--allow-project %s", route->project);
     return strings_join(arena, demands, " and ");
 }
 

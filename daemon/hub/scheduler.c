@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "hub/alerts.h"
-#include "hub/submission.h"
+#include "hub/code_jobs.h"
 #include "spec/settings.h"
 #include "store/tables.h"
 
@@ -89,6 +89,29 @@ struct schedule *scheduler_save(struct db *db, const struct schedule *wanted)
     return schedules_find(db, schedule->id);
 }
 
+static bool rename_in(struct arena *arena, struct value *machine, const char *from, const char *to)
+{
+    bool named = machine->kind == VALUE_TEXT &&
+                 string_is(string_trim(arena_strdup(arena, machine->text)), from);
+    *machine = named ? value_of_text(to) : *machine;
+    return named;
+}
+
+void scheduler_follow_rename(struct db *db, const char *from, const char *to)
+{
+    struct schedules all = string_is(from, to) ? (struct schedules){0} : schedules_all(db);
+    FOR_EACH (schedule, all) {
+        struct value *machines = map_find(schedule->spec, "machines");
+        if (!machines)
+            continue;
+        bool named = !string_is(from, "all") && rename_in(store_arena(db), machines, from, to);
+        FOR_EACH (machine, value_list(*machines))
+            named |= rename_in(store_arena(db), machine, from, to);
+        if (named)
+            schedules_save(db, schedule);
+    }
+}
+
 /* `refusal` says why the turn made no job, or is NULL. Only the first in a row raises an alert. */
 static void end_turn(struct db *db, struct schedule *schedule, int64_t now, bool skipped,
                      const char *refusal)
@@ -105,6 +128,28 @@ static void end_turn(struct db *db, struct schedule *schedule, int64_t now, bool
     schedules_save(db, schedule);
 }
 
+/* Returns whether there is a job to queue. Without a refusal, no commit has come since the last.
+ * The role `run` was checked when the schedule was saved. */
+static bool plan_turn(struct arena *arena, const struct lab *lab, const struct schedule *schedule,
+                      struct submission *submission, struct error *refusal)
+{
+    if (submission_plan(arena, lab, schedule->spec, true, submission, refusal))
+        return false;
+    if (submission->repository) {
+        struct db *db = store_read(lab->store, arena);
+        struct plan before = jobs_read_plan(db, schedules_last_measured(db, schedule->id));
+        struct map spec;
+        if (store_end(db, refusal))
+            return false;
+        code_follow(submission, before.cases, &spec);
+        *refusal = (struct error){0};
+        if (!spec.count || (!value_equal(value_of_map(spec), value_of_map(schedule->spec)) &&
+                            submission_plan(arena, lab, spec, true, submission, refusal)))
+            return false;
+    }
+    return submission_route(arena, lab, submission, refusal) == 0;
+}
+
 /* The job and the next time are stored together, so a turn is taken once whenever the hub dies. */
 static int take_turn(struct arena *arena, const struct lab *lab, const struct schedule *schedule,
                      struct error *error)
@@ -118,9 +163,7 @@ static int take_turn(struct arena *arena, const struct lab *lab, const struct sc
         error_set(&refusal, ERROR_BUSY,
                   "Its last job has not started; that job says what it waits for.");
     struct submission submission;
-    bool planned = !skipped &&
-                   !submission_plan(arena, lab, schedule->spec, &submission, &refusal) &&
-                   !submission_route(arena, lab, &submission, &refusal);
+    bool planned = !skipped && plan_turn(arena, lab, schedule, &submission, &refusal);
     submission.schedule_id = schedule->id;
     if (planned && !submission.plan.settings.name)
         job_settings_set(arena, &submission.plan.settings, "name", value_of_text(schedule->name));

@@ -34,3 +34,6 @@ int cron_parse(const char *text, struct cron *cron, struct error *error);
 /* The first time after `unix_ms`, in UTC or in the machine's zone. A time that daylight saving
  * skips comes an hour late, and one that it repeats comes once. */
 int64_t cron_next(const struct cron *cron, int64_t unix_ms, bool local);
+
+/* Schedules that name a machine go on to name it. */
+void scheduler_follow_rename(struct db *db, const char *from, const char *to);

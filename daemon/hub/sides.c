@@ -3,6 +3,8 @@
 #include "analysis/processor_names.h"
 #include "hub/history.h"
 
+#define NOT_ENDED "The job has not ended; ask for it again with wait=."
+
 static bool follows_code(struct selector selector)
 {
     return selector.kind == SELECT_BRANCH || selector.kind == SELECT_COMMIT;
@@ -91,6 +93,13 @@ struct comparison *sides_compare(struct db *db, struct comparison_request reques
     return compare_runs(db, request, base, other);
 }
 
+static void say_why_empty(struct db *db, struct comparison *comparison, const char *why)
+{
+    LIST_ADD(store_arena(db), &comparison->notes, why);
+    if (comparison->gate)
+        comparison->gate->doubts.items[0].text = comparison->gate->failures.items[0] = why;
+}
+
 struct comparison *sides_compare_job(struct db *db, struct comparison_request request,
                                      const struct job *job, struct runs runs)
 {
@@ -100,12 +109,54 @@ struct comparison *sides_compare_job(struct db *db, struct comparison_request re
     request.base.without_job = job->id;
     bool ended = job_state_is_final(job->state);
     struct runs base = ended ? selection_runs(db, request.base) : (struct runs){0};
-    const char *missing =
-        ended ? db_forgive(db) : "The job has not ended; ask for it again with wait=.";
+    const char *missing = ended ? db_forgive(db) : NOT_ENDED;
     struct comparison *comparison = compare_runs(db, request, base, runs);
     if (missing)
-        LIST_ADD(store_arena(db), &comparison->notes, missing);
-    if (missing && comparison->gate)
-        comparison->gate->doubts.items[0].text = comparison->gate->failures.items[0] = missing;
+        say_why_empty(db, comparison, missing);
+    return comparison;
+}
+
+struct strings sides_revisions(struct arena *arena, const struct plan *plan)
+{
+    struct strings revisions = {0};
+    FOR_EACH (planned, plan->cases)
+        if (planned->code && !plan->findings.bisection)
+            strings_add_once(arena, &revisions, planned->bench.revision);
+    return revisions;
+}
+
+static struct compared_side side_at(struct db *db, struct runs runs, const char *first,
+                                    bool is_first)
+{
+    struct runs chosen = {0};
+    FOR_EACH (run, runs)
+        if (run->code && string_is(run->bench.revision, first) == is_first)
+            LIST_ADD(store_arena(db), &chosen, *run);
+    return side_of(db, chosen);
+}
+
+struct comparison *sides_compare_revisions(struct db *db, struct comparison_request request,
+                                           const struct job *job, struct runs runs)
+{
+    struct arena *arena = store_arena(db);
+    bool ended = job_state_is_final(job->state);
+    /* Most jobs show at once that they ran no code, and their plans are not read. */
+    if (!job->settings.origin.commit || job->source || job->findings.inquiry ||
+        (!ended && !request.gate))
+        return NULL;
+    struct plan plan = jobs_read_plan(db, job->id);
+    struct strings revisions = sides_revisions(arena, &plan);
+    if (revisions.count < 2)
+        return NULL;
+    struct pairing pairing = pairing_of_revisions(arena, runs, revisions);
+    struct comparison *comparison = ARENA_NEW(arena, struct comparison, 1);
+    *comparison = comparison_of(arena, &pairing, request.metrics,
+                                (struct history_source){history_around, db});
+    comparison->base = side_at(db, runs, revisions.items[0], true);
+    comparison->other = side_at(db, runs, revisions.items[0], false);
+    if (request.gate)
+        comparison_gate(arena, comparison, *request.gate);
+    if (!ended)
+        say_why_empty(db, comparison, NOT_ENDED);
     return comparison;
 }

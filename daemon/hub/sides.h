@@ -18,7 +18,13 @@ struct comparison_request {
 struct runs sides_read(struct db *db, struct selector selector);
 /* A side without a project takes that of the other, where that is a run or a job. */
 struct comparison *sides_compare(struct db *db, struct comparison_request request);
-/* The same with a job and its runs as the other side. A base that does not exist is a note and no
- * failure, since the job is stored by then, and may be the first of its project. */
+/* Those of a job's cases, in order. A bisection has none to compare. */
+struct strings sides_revisions(struct arena *arena, const struct plan *plan);
+/* Each further revision of a job against the first. NULL unless it has several, and also for a job
+ * that has not ended, unless there is a gate. */
+struct comparison *sides_compare_revisions(struct db *db, struct comparison_request request,
+                                           const struct job *job, struct runs runs);
+/* As sides_compare(), with a job and its runs as the other side. A base that does not exist is a
+ * note and no failure, since the job is stored by then, and may be the first of its project. */
 struct comparison *sides_compare_job(struct db *db, struct comparison_request request,
                                      const struct job *job, struct runs runs);

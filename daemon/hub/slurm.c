@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "hub/lifecycle.h"
 #include "hub/submission.h"
+#include "protocol/credential.h"
 #include "protocol/tokens.h"
 
 #include <fnmatch.h>

@@ -2,8 +2,8 @@
  * For such a job Slurm says when its machine is lost, and no lease does. */
 #pragma once
 
-#include "base/secret.h"
 #include "hub/lab.h"
+#include "os/secret.h"
 
 struct slurm_jobs {
     const struct lab *lab;

@@ -1,6 +1,7 @@
 #include "hub/submission.h"
 
 #include "base/clock.h"
+#include "hub/code_jobs.h"
 #include "hub/slurm.h"
 #include "runner/monitor.h"
 #include "spec/spec.h"
@@ -23,11 +24,17 @@ int submission_names(struct arena *arena, const struct lab *lab, struct lab_name
     *names = (struct lab_names){host_names(arena, lab->host),
                                 .platforms = map_names(arena, lab->partitions)};
     add_distinct(arena, &names->platforms, lab->platforms);
+    names->offers.projects =
+        map_names(arena, lab->projects ? lab->projects->repositories : (struct map){0});
     struct db *db = store_read(lab->store, arena);
     names->in_lab = machines_roster(db);
     FOR_EACH (machine, names->in_lab) {
         add_distinct(arena, &names->offers.targets, machine->offers.targets);
         add_distinct(arena, &names->offers.runtimes, machine->offers.runtimes);
+        add_distinct(arena, &names->offers.working_runtimes, machine->offers.working_runtimes);
+        FOR_EACH (kind, machine->offers.runtime_kinds)
+            if (!map_find(names->offers.runtime_kinds, kind->name))
+                map_set(arena, &names->offers.runtime_kinds, kind->name, kind->value);
         add_distinct(arena, &names->offers.corpora, machine->offers.corpora);
         LIST_ADD(arena, &names->machines, machine->name);
         if (machine->kind != MACHINE_KIND_SLURM)
@@ -36,7 +43,13 @@ int submission_names(struct arena *arena, const struct lab *lab, struct lab_name
     return store_end(db, error);
 }
 
-int submission_plan(struct arena *arena, const struct lab *lab, struct map spec,
+int submission_forbid_code(struct error *error)
+{
+    return error_set(error, ERROR_FORBIDDEN,
+                     "Running a project's code needs a token with the role run.");
+}
+
+int submission_plan(struct arena *arena, const struct lab *lab, struct map spec, bool may_run_code,
                     struct submission *submission, struct error *error)
 {
     struct lab_names names;
@@ -46,7 +59,18 @@ int submission_plan(struct arena *arena, const struct lab *lab, struct map spec,
     /* What a Slurm node offers is not known before it runs. */
     const char *tag = map_get_text(spec, "platform");
     bool for_slurm = tag && map_find(lab->partitions, tag);
-    return spec_plan(arena, spec, for_slurm ? NULL : &names.offers, &submission->plan, error);
+    const struct offers *offers = for_slurm ? NULL : &names.offers;
+    if (spec_plan(arena, spec, offers, &submission->plan, error))
+        return -1;
+    if (!plan_runs_code(&submission->plan))
+        return 0;
+    if (!may_run_code)
+        return submission_forbid_code(error);
+    submission->repository = ARENA_NEW(arena, struct repository, 1);
+    if (code_open(arena, lab, submission->plan.settings.origin.project, submission->repository,
+                  error))
+        return -1;
+    return code_complete_plan(submission->repository, offers, submission);
 }
 
 struct router {
@@ -74,7 +98,12 @@ static int set_platform(struct router *router, const char *tag)
     router->route.platform = tag;
     router->route.slurm = map_find(router->lab->partitions, tag);
     router->route.or_hub = !router->names.platforms.count && !has_agents;
-    if (router->route.or_hub || strings_has(router->names.platforms, tag))
+    if (strings_has(router->names.platforms, tag))
+        return 0;
+    FOR_EACH (machine, router->names.in_lab)
+        router->route.by_system |= machine->kind != MACHINE_KIND_SLURM && !router->route.or_hub &&
+                                   string_is(offers_system(&machine->offers), tag);
+    if (router->route.or_hub || router->route.by_system)
         return 0;
     return suggest_error(router->error, ERROR_INVALID, "platform", tag, "a platform of this lab",
                          router->names.platforms);
@@ -192,13 +221,27 @@ static int check_admission(const struct router *router)
     return spec_locate_field(router->submission->spec, 0, router->error);
 }
 
+static void note_offline(const struct router *router, struct strings names)
+{
+    struct strings offline = {0};
+    FOR_EACH (name, names) {
+        const struct machine *machine = machine_named(router->names.in_lab, *name);
+        if (machine && machine->state == MACHINE_OFFLINE && !router->route.slurm)
+            LIST_ADD(router->arena, &offline, *name);
+    }
+    if (offline.count)
+        strings_add_note(router->arena, &router->submission->plan.notes,
+                         "%s %s offline as the job is submitted, so it waits up to %s for that",
+                         strings_join_some(router->arena, offline, ", ", A_FEW_NAMES),
+                         offline.count > 1 ? "are" : "is",
+                         units_duration_exact(router->lab->offline_wait_ns).text);
+}
+
 /* What a machine gets as one of five is not what it gets alone, or as one of twenty. */
 static void give_group_its_own_series(struct arena *arena, struct planned_cases cases, size_t size)
 {
     FOR_EACH (planned, cases) {
-        int length = (int)strlen(planned->series_key) - 1;
-        planned->series_key =
-            arena_printf(arena, "%.*s,\"together\":%zu}", length, planned->series_key, size);
+        case_extend_series_key(arena, planned, "together", arena_printf(arena, "%zu", size));
         planned->name = arena_printf(arena, "%s together=%zu", planned->name, size);
     }
 }
@@ -230,6 +273,8 @@ int submission_route(struct arena *arena, const struct lab *lab, struct submissi
         return -1;
     if (!several && !submission->machine && route_to_any(&router, submission->route))
         return -1;
+    if (several)
+        note_offline(&router, names);
     if (several && plan->settings.together)
         give_group_its_own_series(arena, plan->cases, names.count);
     return check_admission(&router);

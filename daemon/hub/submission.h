@@ -14,6 +14,7 @@ struct lab_names {
 struct submission {
     struct map spec;
     struct plan plan;
+    struct repository *repository; /* for a job that runs a project's code */
     /* These three are optional. */
     const char *machine; /* the name of the machine that it must run on */
     const char *schedule_id;
@@ -27,8 +28,10 @@ struct submission {
 int submission_names(struct arena *arena, const struct lab *lab, struct lab_names *names,
                      struct error *error);
 /* Starts a submission from a spec, which is checked against those names. */
-int submission_plan(struct arena *arena, const struct lab *lab, struct map spec,
+int submission_plan(struct arena *arena, const struct lab *lab, struct map spec, bool may_run_code,
                     struct submission *submission, struct error *error);
+/* Fills the error for a caller without the role `run`. Returns -1. */
+int submission_forbid_code(struct error *error);
 /* Decides where the job may go, and refuses one that no machine could take. */
 int submission_route(struct arena *arena, const struct lab *lab, struct submission *submission,
                      struct error *error);

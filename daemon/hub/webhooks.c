@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "base/secret.h"
 #include "formats/formats.h"
+#include "os/secret.h"
 #include "protocol/http_client.h"
 #include "store/tables.h"
 

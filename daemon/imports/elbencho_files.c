@@ -2,9 +2,9 @@
  */
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "base/secret.h"
 #include "imports/csv.h"
 #include "imports/elbencho.h"
+#include "os/secret.h"
 
 #include <math.h>
 #include <string.h>

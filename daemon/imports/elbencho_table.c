@@ -1,8 +1,8 @@
 /* elbencho's table of results, from the terminal or --resfile, in versions 1 to 3. */
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "base/secret.h"
 #include "imports/elbencho.h"
+#include "os/secret.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The results of one name, package and machine. Keys that vary among them split them into runs. */
-struct benchmark {
+struct go_benchmark {
     const char *key; /* the machine, a line end, and the name */
     const struct go_configuration *first;
     bool varies[GO_MAX_KEYS];
@@ -39,26 +39,26 @@ static bool is_like(const struct go_result *a, const struct go_result *b)
            a->configuration == b->configuration;
 }
 
-static struct benchmark *benchmark_of(struct arena *arena, struct index *benchmarks,
-                                      const struct go_result *result)
+static struct go_benchmark *benchmark_of(struct arena *arena, struct index *benchmarks,
+                                         const struct go_result *result)
 {
     const char *machine = result->configuration->values[GO_MACHINE];
     LOCAL_TEXT(key);
     text_addf(&key, "%.200s\n", machine ? machine : "");
     text_addf(&key, result->package ? "%.1000s (%.1000s)" : "%.1000s", result->name,
               result->package);
-    struct benchmark *benchmark = index_get(benchmarks, key.data);
+    struct go_benchmark *benchmark = index_get(benchmarks, key.data);
     if (!benchmark) {
-        benchmark = ARENA_NEW(arena, struct benchmark, 1);
+        benchmark = ARENA_NEW(arena, struct go_benchmark, 1);
         *benchmark =
-            (struct benchmark){arena_take_text(arena, &key), .first = result->configuration};
+            (struct go_benchmark){arena_take_text(arena, &key), .first = result->configuration};
         index_set(arena, benchmarks, benchmark->key, benchmark);
     }
     return benchmark;
 }
 
 static struct draft *draft_of(struct reading *reading, const struct go_output *output,
-                              const struct benchmark *benchmark, const char *const *values)
+                              const struct go_benchmark *benchmark, const char *const *values)
 {
     struct arena *arena = reading->arena;
     LOCAL_TEXT(key);
@@ -85,7 +85,7 @@ static int add_results(struct reading *reading, struct arena *arena, const struc
     FOR_EACH (result, output->results) {
         if (result > output->results.items && is_like(result, result - 1))
             continue;
-        struct benchmark *benchmark = benchmark_of(arena, &benchmarks, result);
+        struct go_benchmark *benchmark = benchmark_of(arena, &benchmarks, result);
         for (size_t i = GO_SYSTEM; i < GO_MAX_KEYS; i++) {
             const char *first = benchmark->first->values[i];
             const char *own = result->configuration->values[i];

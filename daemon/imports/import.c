@@ -1,9 +1,9 @@
 #include "imports/import.h"
 
 #include "base/clock.h"
-#include "base/secret.h"
 #include "imports/log_text.h"
 #include "imports/reading.h"
+#include "os/secret.h"
 
 #include <math.h>
 #include <stdlib.h>

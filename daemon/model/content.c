@@ -2,13 +2,17 @@
 
 #include "base/numbers.h"
 
-#include <endian.h>
 #include <string.h>
 
 /* A fixed count lets the compiler vectorise the generator. */
 enum { BLOCK_WORDS = 256, BLOCK_BYTES = BLOCK_WORDS * 4 };
 
 /* 32-bit arithmetic only, which JavaScript does at full speed too. */
+static inline uint32_t little_endian(uint32_t word)
+{
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap32(word) : word;
+}
+
 static inline uint32_t scramble(uint32_t x, uint32_t key)
 {
     x = (x ^ x >> 16) * 0x7FEB352DU + key;
@@ -30,7 +34,7 @@ static void generate_block(struct content content, int64_t block, uint32_t *word
     uint32_t mask = content.text ? 0x3F3F3F3FU : 0xFFFFFFFFU;
     uint32_t base = content.text ? 0x30303030U : 0;
     for (uint32_t i = 0; i < BLOCK_WORDS; i++)
-        words[i] = htole32((scramble(start + i, key) & mask) + base);
+        words[i] = little_endian((scramble(start + i, key) & mask) + base);
 }
 
 void content_fill(struct content content, int64_t offset, char *out, size_t length)

@@ -31,6 +31,7 @@ static const struct field job_fields[] = {
     FIELD(machine, NULLABLE), FIELD(parent, NULLABLE | IS_ID), FIELD(schedule, NULLABLE | IS_ID),
     FIELD(settings, 0), FIELD(notes, 0), DOCUMENTS(claims, 0),
     FIELD(inquiry, NULLABLE), DOCUMENTS(explanation, NULLABLE), FIELD(gap, NULLABLE),
+    FIELD(bisection, NULLABLE | OPTIONAL),
     FIELD(spec, 0), DOCUMENTS(cases, 0), FIELD(route, NULLABLE), {0}};
 #undef RECORD
 

@@ -50,7 +50,7 @@ struct exported_job {
     int64_t exclusive, attempt, handed_in, created_at, started_at, finished_at;
     int64_t case_count, samples_done, samples_total;
     struct strings notes;
-    struct map settings, inquiry, gap, spec, route;
+    struct map settings, inquiry, gap, bisection, spec, route;
     struct documents claims, explanation, cases;
 };
 

@@ -110,6 +110,7 @@ PRIVATE_RECORD_TYPE(inquiry_type, "Inquiry", "Two runs whose gap a job explains.
     FIELD(base, 0, "The id of a run."),
     FIELD(other, 0, "The id of a run."),
     FIELD(ratio, NULLABLE, "The other's time over the base's."),
+    FIELD(result, OPTIONAL, "Of a benchmark that prints results: the one in question."),
     NESTED(settings, FIELD_RECORDS, difference_type, BY_NAME),
     NESTED(conditions, FIELD_RECORDS, difference_type, BY_NAME),
     FIELD(mixes, IN_DOCUMENT),
@@ -148,6 +149,8 @@ RECORD_TYPE(effect_type, "Effect", "One cause of a gap.") = {
     FIELD(interaction, 0, "The settings act together."),
     NESTED(size, FIELD_POINTER, size_type, INLINE),
     NESTED(counters, FIELD_RECORDS, counter_type, 0),
+    NESTED(functions, FIELD_RECORDS, grown_function_type, OPTIONAL,
+           "Where the job has profiles: those that grew, the largest first."),
     NESTED(stepped_with, FIELD_RECORDS, change_type, OPTIONAL,
            "Steps of other series between the two runs."),
     FIELD(text, 0),
@@ -178,5 +181,6 @@ RECORD_TYPE(findings_type, NULL, NULL) = {
     NESTED(inquiry, FIELD_POINTER, inquiry_type, NULLABLE),
     NESTED(explanation, FIELD_RECORDS, effect_type, NULLABLE),
     NESTED(gap, FIELD_POINTER, gap_type, NULLABLE),
+    NESTED(bisection, FIELD_POINTER, bisection_type, OPTIONAL),
     {0},
 };

@@ -1,6 +1,7 @@
 /* What follows from comparing runs: verdicts, claims and explanations. */
 #pragma once
 
+#include "model/bisection.h"
 #include "model/run.h"
 
 /* A setting or a condition that differs. It is null on a side that does not have it. A table has
@@ -122,6 +123,7 @@ struct inquiry {
     const char *base;
     const char *other;
     double ratio;
+    const char *result; /* of a benchmark that prints several */
     struct differences settings;
     struct differences conditions;
     struct figures mixes; /* each mask in decimal, with its position among the job's cases */
@@ -153,6 +155,7 @@ struct effect {
     bool interaction;
     struct effect_size *size; /* NULL for the conditions */
     struct moved_counters counters;
+    struct grown_functions functions;
     struct changes stepped_with;
     const char *text;
 };
@@ -171,12 +174,14 @@ struct gap {
     struct comparison_row *original;
 };
 
-/* What a job is to find out beyond its runs: whether its claims hold, and what explains a gap. */
+/* What a job is to find out beyond its runs: whether its claims hold, what explains a gap, and
+ * which commit made one. */
 struct findings {
     struct claims claims;
     struct inquiry *inquiry;
     struct effects explanation; /* the largest effect comes first */
     struct gap *gap;
+    struct bisection *bisection;
 };
 
 extern const struct record_type difference_type, causes_type, contrast_type, comparison_row_type,

@@ -13,6 +13,7 @@ RECORD_TYPE(job_settings_type, "JobSettings", "The settings of the whole job, wi
     CHOICE_NAMED("machines", machines_word, NAMES("all"), 0),
     FIELD(one_at_a_time, 0),
     FIELD(together, 0),
+    FIELD(profile, 0),
     FIELD(samples, 0),
     CHOICE_NAMED("samples", samples_word, NAMES("auto"), 0),
     FIELD(precision_percent, 0),
@@ -53,10 +54,12 @@ PRIVATE_RECORD_TYPE(live_type, NULL, NULL) = {
 
 #define RECORD struct progress
 RECORD_TYPE(progress_type, "Progress", "How far a job has come.") = {
-    FIELD(phase, 0, "queued, waiting, preparing, checking, sampling or finished."),
+    FIELD(phase, 0,
+          "queued, waiting, preparing, building, checking, sampling, profiling or finished."),
     FIELD(samples_done, 0),
     FIELD(samples_total, 0),
     FIELD_NAMED("case", case_name, OPTIONAL | IN_MESSAGE),
+    NESTED(bisection, FIELD_POINTER, bisection_type, OPTIONAL | IN_MESSAGE),
     NESTED(live, FIELD_POINTER, live_type, INLINE | IN_REPLY),
     FIELD(remaining_ms, OPTIONAL),
     FIELD(written_bytes, OPTIONAL, "Of the test files."),
@@ -83,6 +86,7 @@ RECORD_TYPE(assignment_type, NULL, NULL) = {
     FIELD(parent, NULLABLE),
     NESTED(settings, FIELD_RECORD, job_settings_type, 0),
     NESTED(cases, FIELD_RECORDS, planned_case_type, 0),
+    NESTED(bisection, FIELD_POINTER, bisection_type, OPTIONAL),
     {0},
 };
 #undef RECORD
@@ -121,6 +125,7 @@ RECORD_TYPE(job_result_type, NULL, NULL) = {
     FIELD(began_ms, 0),
     NESTED(runs, FIELD_RECORDS, run_type, OPTIONAL),
     FIELD(failure, OPTIONAL),
+    NESTED(bisection, FIELD_POINTER, bisection_type, OPTIONAL),
     {0},
 };
 #undef RECORD
@@ -132,6 +137,7 @@ RECORD_TYPE(job_part_type, "Part", "A job's child on one machine.") = {
     FIELD(id, 0),
     FIELD(machine, NULLABLE),
     CHOICE(state, job_state_names, 0),
+    FIELD(partly_done, OPTIONAL),
     FIELD(error, NULLABLE),
     NESTED(progress, FIELD_RECORD, progress_type, 0),
     NESTED(claims, FIELD_RECORDS, claim_type, IN_DOCUMENT),
@@ -143,6 +149,7 @@ RECORD_TYPE(job_part_type, "Part", "A job's child on one machine.") = {
 RECORD_TYPE(job_type, "JobSummary", "A submitted spec or an import, without its runs.") = {
     FIELD(id, 0),
     CHOICE(state, job_state_names, 0),
+    FIELD(partly_done, OPTIONAL, "It is `done`, but some case or machine has no result."),
     FIELD(name, NULLABLE),
     FIELD(title, 0, "The name, or else what the job does."),
     FIELD(platform, NULLABLE),
@@ -153,6 +160,7 @@ RECORD_TYPE(job_type, "JobSummary", "A submitted spec or an import, without its 
     FIELD(error, NULLABLE),
     FIELD(parent, NULLABLE, "The job on several machines that this is a part of."),
     FIELD(children, 0),
+    FIELD(machines, OPTIONAL, "Of a parent: those of its children, by their present names."),
     FIELD(schedule_id, NULLABLE),
     FIELD(created_at, AS_TIME),
     FIELD(started_at, AS_TIME | NULLABLE),
@@ -178,6 +186,15 @@ bool job_meets_its_claims(const struct job *job)
     FOR_EACH (claim, job->findings.claims)
         meets &= claim->verdict == CLAIM_HOLDS;
     return meets;
+}
+
+const struct code *assignment_find_code(const struct assignment *job, const char *commit)
+{
+    bool searched = job->bisection && commits_find(job->bisection->commits, commit);
+    FOR_EACH (planned, job->cases)
+        if (planned->code && (searched || string_is(planned->code->commit.id, commit)))
+            return planned->code;
+    return NULL;
 }
 
 struct job_outcome job_outcome_of(struct runs runs)
@@ -228,6 +245,7 @@ RECORD_TYPE(schedule_type, "Schedule", "A spec that is submitted again and again
     FIELD(error, NULLABLE, "Why its latest turn made no job."),
     FIELD(last_job_id, NULLABLE),
     CHOICE(last_job_state, last_job_state_names, NULLABLE),
+    FIELD(last_job_partly_done, OPTIONAL | IN_REPLY),
     FIELD(last_at, NULLABLE | AS_TIME),
     {0},
 };

@@ -23,6 +23,7 @@ struct job_settings {
     enum machines_word machines_word;
     bool one_at_a_time;
     bool together;
+    bool profile;
     int64_t samples; /* 0 with SAMPLES_AUTO */
     enum samples_word samples_word;
     double precision_percent;
@@ -61,7 +62,8 @@ struct progress {
     int64_t to_write_bytes;
     int64_t estimated_end_at;
     const char *waits_for;
-    struct live_progress *live; /* the hub sets this */
+    struct bisection *bisection; /* so far, and without its list of commits */
+    struct live_progress *live;  /* the hub sets this */
 };
 
 /* One try at a job. */
@@ -78,6 +80,7 @@ struct assignment {
     const char *parent;
     struct job_settings settings;
     struct planned_cases cases;
+    struct bisection *bisection; /* with it, the cases are the good commit and the bad one */
 };
 DEFINE_LIST(assignments, struct assignment);
 
@@ -107,8 +110,9 @@ struct orders {
 struct job_result {
     struct attempt attempt;
     int64_t began_ms;    /* by the same clock as the runs' starts */
-    struct runs runs;    /* one for each case */
+    struct runs runs;    /* one for each case, or for each result that a case printed */
     const char *failure; /* in place of the runs: ends the job with this text */
+    struct bisection *bisection;
 };
 
 enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_DONE, JOB_FAILED, JOB_CANCELLED };
@@ -118,6 +122,7 @@ struct job_part {
     const char *id;
     const char *machine;
     enum job_state state;
+    bool partly_done;
     const char *error;
     struct progress progress;
     struct claims claims; /* none before its runs have come; clients see them in the parent */
@@ -128,6 +133,7 @@ DEFINE_LIST(job_parts, struct job_part);
 struct job {
     const char *id;
     enum job_state state;
+    bool partly_done;
     const char *name;
     const char *title;
     const char *platform;
@@ -137,6 +143,7 @@ struct job {
     const char *error;
     const char *parent;
     struct strings children;
+    struct strings machines;
     const char *schedule_id;
     int64_t created_at;
     int64_t started_at;
@@ -159,6 +166,9 @@ static inline bool job_state_is_final(enum job_state state)
 
 /* Whether it is done on every machine, and all its claims hold. */
 bool job_meets_its_claims(const struct job *job);
+
+/* What its cases run of the commit, which is one of theirs or of its bisection. Otherwise NULL. */
+const struct code *assignment_find_code(const struct assignment *job, const char *commit);
 
 /* How a job ends, given its runs. */
 struct job_outcome {
@@ -194,6 +204,7 @@ struct schedule {
     enum schedule_state state;
     const char *last_job_id;
     enum job_state last_job_state; /* meaningless without a last job */
+    bool last_job_partly_done;
     int64_t last_at;
 };
 DEFINE_LIST(schedules, struct schedule);

@@ -12,6 +12,7 @@ RECORD_TYPE(histograms_type, NULL, NULL) = {
     FIELD_NAMED("sync_latency_histogram", syncs, OPTIONAL),
     FIELD_NAMED("read_latency_histogram", reads, OPTIONAL),
     FIELD_NAMED("write_latency_histogram", writes, OPTIONAL),
+    FIELD_NAMED("loop_delay_histogram", loop_delays, OPTIONAL),
     {0},
 };
 #undef RECORD
@@ -42,19 +43,19 @@ static struct figures percentiles_of(struct arena *arena, const struct histogram
 void latency_pool_add(struct arena *arena, struct latency_pool *pool, struct run *run,
                       const struct histograms *machines, size_t count)
 {
-    static const char *const prefixes[LATENCY_PARTS] = {"", "sync_", "read_", "write_"};
+    static const char *const prefixes[LATENCY_PARTS] = {"latency", "sync_latency", "read_latency",
+                                                        "write_latency", "loop_delay"};
     for (size_t part = 0; part < LATENCY_PARTS; part++) {
         LOCAL_ARENA(scratch);
         struct histogram *own = ARENA_NEW(&scratch, struct histogram, 1);
         for (const struct histograms *each = machines; each < machines + count; each++)
-            histogram_add_pairs(
-                own, (struct value[]){each->chunks, each->syncs, each->reads, each->writes}[part]);
+            histogram_add_pairs(own, (struct value[]){each->chunks, each->syncs, each->reads,
+                                                      each->writes, each->loop_delays}[part]);
         if (!own->total)
             continue;
         struct figures percentiles = percentiles_of(&scratch, own);
         FOR_EACH (percentile, percentiles) {
-            const char *name =
-                arena_printf(&scratch, "%slatency_%s", prefixes[part], percentile->name);
+            const char *name = arena_printf(&scratch, "%s_%s", prefixes[part], percentile->name);
             if (metric_find(&scratch, name))
                 sample_figures_add(arena, &run->sample_figures,
                                    arena_printf(&scratch, "%s_ns", name), percentile->value);
@@ -92,6 +93,7 @@ void latency_pool_report(struct arena *arena, const struct latency_pool *pool, s
     run->sync_latency_ns = percentiles_of(arena, pool->parts[LATENCY_OF_SYNCS]);
     run->read_latency_ns = percentiles_of(arena, pool->parts[LATENCY_OF_READS]);
     run->write_latency_ns = percentiles_of(arena, pool->parts[LATENCY_OF_WRITES]);
+    run->loop_delay_ns = percentiles_of(arena, pool->parts[LATENCY_OF_LOOP]);
     run->latency_distribution = bins_of(arena, pool->parts[LATENCY_OF_CHUNKS]);
     run->sync_latency_distribution = bins_of(arena, pool->parts[LATENCY_OF_SYNCS]);
 }

@@ -3,12 +3,13 @@
 
 #include "model/record.h"
 
-/* Each is a list of [nanoseconds, count], or null. The last two are only of mixed work. */
+/* Each is a list of [nanoseconds, count], or null. Only mixed work has reads and writes. */
 struct histograms {
     struct value chunks;
     struct value syncs;
     struct value reads;
     struct value writes;
+    struct value loop_delays;
 };
 
 struct latency_bin {
@@ -18,7 +19,14 @@ struct latency_bin {
 };
 DEFINE_LIST(latency_bins, struct latency_bin);
 
-enum { LATENCY_OF_CHUNKS, LATENCY_OF_SYNCS, LATENCY_OF_READS, LATENCY_OF_WRITES, LATENCY_PARTS };
+enum {
+    LATENCY_OF_CHUNKS,
+    LATENCY_OF_SYNCS,
+    LATENCY_OF_READS,
+    LATENCY_OF_WRITES,
+    LATENCY_OF_LOOP,
+    LATENCY_PARTS
+};
 
 /* The histograms of several samples together. It starts zeroed. */
 struct latency_pool {

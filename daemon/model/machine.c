@@ -1,12 +1,18 @@
 #include "model/machine.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #define RECORD struct offers
 PRIVATE_RECORD_TYPE(offers_type, NULL, NULL) = {
     FIELD_NAMED("target", targets, REQUIRED),
     FIELD_NAMED("runtime", runtimes, REQUIRED),
     FIELD_NAMED("corpus", corpora, REQUIRED),
     FIELD_NAMED("working_runtime", working_runtimes, REQUIRED),
+    FIELD_NAMED("runtime_kind", runtime_kinds, OPTIONAL),
+    FIELD(os, OPTIONAL),
     FIELD_NAMED("setting", settings, OPTIONAL),
+    FIELD_NAMED("project", projects, OPTIONAL),
     {0},
 };
 #undef RECORD
@@ -23,6 +29,7 @@ RECORD_TYPE(unavailable_strategy_type, NULL, NULL) = {
 #define RECORD struct runtime_status
 RECORD_TYPE(runtime_status_type, "Runtime", "A program that executes cases.") = {
     FIELD(name, REQUIRED),
+    FIELD(kind, OPTIONAL, "What its program is: native, node, bun, deno, python or go."),
     FIELD(available, 0),
     FIELD(reason, NULLABLE, "Why it is not available."),
     FIELD(version, NULLABLE),
@@ -58,6 +65,28 @@ const char *runtime_status_obstacle(const struct runtime_status *status, const c
     return NULL;
 }
 
+const char *system_named_by(const char *tag)
+{
+    static const char *const systems[][2] = {{"linux", "linux ubuntu debian fedora rhel"},
+                                             {"windows", "windows win"},
+                                             {"macos", "macos mac osx darwin"}};
+    LOCAL_ARENA(arena);
+    char *letters = arena_strdup(&arena, tag ? tag : "");
+    for (char *letter = letters; *letter; letter++)
+        *letter = (char)(isalpha((unsigned char)*letter) ? tolower((unsigned char)*letter) : ' ');
+    struct strings named = {0};
+    for (const char *word; (word = strsep(&letters, " "));)
+        for (size_t i = 0; i < COUNT_OF(systems); i++)
+            if (strings_has(strings_from_words(&arena, systems[i][1]), word))
+                strings_add_once(&arena, &named, systems[i][0]);
+    return named.count == 1 ? named.items[0] : NULL;
+}
+
+const char *offers_system(const struct offers *offers)
+{
+    return offers->os ? offers->os : "linux";
+}
+
 static const char *const machine_kind_names[] = {"hub", "agent", "slurm", "imported", NULL};
 const char *const machine_state_names[] = {"idle",    "busy",     "drained", "offline",
                                            "retired", "imported", NULL};
@@ -75,6 +104,7 @@ RECORD_TYPE(machine_type, "Machine", "A machine that has run jobs, or may.") = {
     FIELD(jobs, 0, "Those that it is running."),
     FIELD(platforms, 0),
     FIELD_NAMED("corpora", offers.corpora, IN_REPLY | NULLABLE),
+    FIELD_NAMED("projects", offers.projects, IN_REPLY | OPTIONAL, "Those whose code it may run."),
     NESTED(runtimes, FIELD_RECORDS, runtime_status_type, 0),
     FIELD(description, 0),
     NESTED(offers, FIELD_RECORD, offers_type, IN_DOCUMENT),
@@ -103,5 +133,7 @@ RECORD_TYPE(route_type, NULL, NULL) = {
     FIELD(node, OPTIONAL),
     FIELD(turns, OPTIONAL),
     FIELD(group, OPTIONAL),
+    FIELD(project, OPTIONAL),
+    FIELD(by_system, OPTIONAL),
     {0},
 };

@@ -5,11 +5,14 @@
 
 /* The names that a spec may use on a machine. */
 struct offers {
+    const char *os; /* NULL from an agent of the first release */
     struct strings targets;
     struct strings runtimes;
     struct strings corpora;
     struct strings working_runtimes;
-    struct strings settings; /* the optional ones that it knows */
+    struct map runtime_kinds; /* of those whose names do not say it */
+    struct strings projects;  /* those whose code it may run; "*" stands for all */
+    struct strings settings;  /* the optional ones that it knows */
 };
 
 struct unavailable_strategy {
@@ -21,6 +24,7 @@ DEFINE_LIST(unavailable_strategies, struct unavailable_strategy);
 
 struct runtime_status {
     const char *name;
+    const char *kind;
     bool available;
     const char *reason;
     const char *version;
@@ -32,6 +36,11 @@ DEFINE_LIST(runtime_statuses, struct runtime_status);
 /* Why the runtime cannot run a workload's strategy, or NULL. Accepts a NULL status. */
 const char *runtime_status_obstacle(const struct runtime_status *status, const char *workload,
                                     const char *strategy);
+
+/* "linux", "windows" or "macos" for a tag such as "win11-ssd", and NULL when it names none or two.
+ */
+const char *system_named_by(const char *tag);
+const char *offers_system(const struct offers *offers);
 
 /* A machine as it presents itself to its hub. */
 struct host_report {
@@ -93,8 +102,10 @@ struct route {
     struct strings targets; /* these three are the names that its cases use, in sorted order */
     struct strings corpora;
     struct strings runtimes;
+    const char *project; /* whose code it runs */
     const char *platform;
     bool slurm;          /* Slurm chooses the machine */
+    bool by_system;      /* no machine has the platform as a tag, so it names their system */
     bool or_hub;         /* the lab has no tags, so the platform is only a label */
     const char *machine; /* the id of the only machine */
     const char *node;    /* the only Slurm node */

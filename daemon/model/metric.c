@@ -118,20 +118,25 @@ static double stated_sync_latency(const struct metric *metric, const struct run 
     return figures_get(run->sync_latency_ns, metric->percentile);
 }
 
+static double stated_loop_delay(const struct metric *metric, const struct run *run)
+{
+    return figures_get(run->loop_delay_ns, metric->percentile);
+}
+
 /* clang-format off */
-#define LATENCY(prefix, which, figure, stated, way)                                                \
-    {prefix "latency_" which, UNIT_NS, NULL, stated, figure "latency_" which "_ns",                \
+#define PERCENTILE(name, which, figure, stated, way)                                               \
+    {name "_" which, UNIT_NS, NULL, stated, figure "_" which "_ns",                                \
      .percentile = (which), .direction = (way)}
-#define LATENCIES(prefix, ...)                                                                     \
-    LATENCY(prefix, "mean", __VA_ARGS__), LATENCY(prefix, "p50", __VA_ARGS__),                     \
-    LATENCY(prefix, "p90", __VA_ARGS__), LATENCY(prefix, "p99", __VA_ARGS__),                      \
-    LATENCY(prefix, "p999", __VA_ARGS__), LATENCY(prefix, "max", __VA_ARGS__)
+#define PERCENTILES(name, ...)                                                                     \
+    PERCENTILE(name, "mean", __VA_ARGS__), PERCENTILE(name, "p50", __VA_ARGS__),                   \
+    PERCENTILE(name, "p90", __VA_ARGS__), PERCENTILE(name, "p99", __VA_ARGS__),                    \
+    PERCENTILE(name, "p999", __VA_ARGS__), PERCENTILE(name, "max", __VA_ARGS__)
 #define IO_METRICS(prefix, way)                                                                    \
     {prefix "bandwidth", UNIT_BYTES_PER_SECOND, bandwidth_samples, stated_bandwidth,               \
      "bytes_per_second", .direction = (way), .higher_is_better = true},                            \
     {prefix "iops", UNIT_PER_SECOND, iops_samples, stated_iops, "io_operations",                   \
      .direction = (way), .higher_is_better = true},                                                \
-    LATENCIES(prefix, "", stated_latency, way)
+    PERCENTILES(prefix "latency", "latency", stated_latency, way)
 
 const struct metric metric_table[] = {
     {"time", UNIT_NS, NULL, stated_figure, .aliases = "time_ns"},
@@ -143,9 +148,10 @@ const struct metric metric_table[] = {
     {"longest_stall", UNIT_NS, NULL, stated_figure, "longest_stall_ns",
      .aliases = "longest_stall_ns"},
     IO_METRICS("", IO_UNKNOWN),
-    LATENCIES("sync_", "sync_", stated_sync_latency, IO_UNKNOWN),
+    PERCENTILES("sync_latency", "sync_latency", stated_sync_latency, IO_UNKNOWN),
     IO_METRICS("read_", IO_READ),
     IO_METRICS("write_", IO_WRITE),
+    PERCENTILES("loop_delay", "loop_delay", stated_loop_delay, IO_UNKNOWN),
     {0},
 };
 /* clang-format on */
@@ -382,7 +388,10 @@ enum better metric_better(const struct metric *metric)
 
 const char *metric_absence(struct arena *arena, const struct metric *metric, const char *who)
 {
-    const char *hint = " (a job records it with \"latency\": true, given enough operations)";
+    const char *hint =
+        metric->stated == stated_loop_delay
+            ? " (a job records it with \"loop_delay\": true, given enough milliseconds)"
+            : " (a job records it with \"latency\": true, given enough operations)";
     return arena_printf(arena, "%s has %s%s", who, metric->name, metric->percentile ? hint : "");
 }
 

@@ -31,11 +31,22 @@ static const char *without_prefix(const char *branch)
     return branch;
 }
 
+bool projects_include(struct strings list, const char *project)
+{
+    return strings_has(list, project) || strings_has(list, EVERY_PROJECT);
+}
+
+struct strings projects_main_lines(struct arena *arena, const struct projects *projects,
+                                   const char *project)
+{
+    const char *names = setting_of(projects->main_branches, project);
+    return strings_from_words(arena, names ? names : "main master");
+}
+
 bool projects_is_main_line(const struct projects *projects, const char *project, const char *branch)
 {
     LOCAL_ARENA(arena);
-    const char *names = setting_of(projects->main_branches, project);
-    struct strings lines = strings_from_words(&arena, names ? names : "main master");
+    struct strings lines = projects_main_lines(&arena, projects, project);
     return !branch || !*branch || strings_has(lines, branch) ||
            strings_has(lines, without_prefix(branch));
 }

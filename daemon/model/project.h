@@ -12,11 +12,13 @@ struct origin {
 
 extern const struct record_type origin_type;
 
-/* In the two maps, this name stands for every project that has no entry of its own. */
+/* In the last two maps and in lists, this name stands for every project that has no entry of its
+ * own. */
 #define EVERY_PROJECT "*"
 #define COMMIT_PLACEHOLDER "{commit}"
 
 struct projects {
+    struct map repositories;   /* by project: a folder or a URL */
     struct map main_branches;  /* by project: their names, separated by spaces */
     struct map commit_urls;    /* by project: an address with COMMIT_PLACEHOLDER */
     double min_change_percent; /* a smaller step alerts nobody */
@@ -24,6 +26,10 @@ struct projects {
 
 extern const struct projects default_projects;
 
+/* Whether a list of projects has this one, or EVERY_PROJECT. */
+bool projects_include(struct strings list, const char *project);
+struct strings projects_main_lines(struct arena *arena, const struct projects *projects,
+                                   const char *project);
 /* A job without a branch is always on a main line. */
 bool projects_is_main_line(const struct projects *projects, const char *project,
                            const char *branch);

@@ -40,6 +40,11 @@ RECORD_TYPE(bench_case_type, "Case", "Every setting that applies to a case, with
     FIELD(max_passes, 0),
     FIELD(steady_state, 0),
     FIELD(alongside, 0),
+    FIELD(runtime_kind, 0),
+    FIELD(loop_delay, 0),
+    FIELD(benchmark, 0),
+    FIELD(revision, 0),
+    FIELD(parameters, 0),
     FIELD(overwrite, 0),
     FIELD(preallocate, 0),
     FIELD(read_percent, 0),
@@ -65,6 +70,7 @@ RECORD_TYPE(planned_case_type, NULL, "A case of a job, with its names.") = {
     FIELD(name, 0, "The same for people. It has a meaning without the job."),
     FIELD(work, 0, "What is done. Cases with the same work are ranked together."),
     FIELD(title, 0, "How it is done, by the settings that set it apart within the job."),
+    NESTED(code, FIELD_POINTER, code_type, OPTIONAL),
     {0},
 };
 #undef RECORD
@@ -114,6 +120,14 @@ bool case_takes_each_once(const struct bench_case *bench)
 bool case_syncs_chunks(const struct bench_case *bench)
 {
     return bench->fsync == FSYNC_CHUNK || bench->sync_call >= SYNC_O_DSYNC;
+}
+
+void case_extend_series_key(struct arena *arena, struct planned_case *planned, const char *name,
+                            const char *value)
+{
+    int length = (int)strlen(planned->series_key) - 1;
+    planned->series_key =
+        arena_printf(arena, "%.*s,\"%s\":%s}", length, planned->series_key, name, value);
 }
 
 struct integers cases_alongside(struct arena *arena, struct planned_cases cases, size_t position)
@@ -180,6 +194,7 @@ PRIVATE_RECORD_TYPE(noise_type, "Noise", "What else went on while the samples we
     FIELD(throttled_samples, OPTIONAL, "Samples during which a CPU quota ran out."),
     FIELD(drift_ratio, NULLABLE, "The later samples over the earlier, if they clearly differ."),
     FIELD(outliers, 0, "The positions of the samples that lie far from the rest."),
+    FIELD(note, OPTIONAL, "Why what other processes did is null."),
     {0},
 };
 #undef RECORD
@@ -251,9 +266,13 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = ru
     FIELD(title, NULLABLE, "What sets it apart within its job."),
     FIELD(work, NULLABLE, "What was done. Runs with the same work are ranked together."),
     NESTED_NAMED("case", bench, FIELD_RECORD, bench_case_type, NULLABLE),
+    NESTED(code, FIELD_POINTER, code_type, OPTIONAL),
+    FIELD(result, OPTIONAL, "Of a benchmark that prints results: the name that it printed."),
+    FIELD(case_position, OPTIONAL | IN_MESSAGE),
     FIELD(chosen, NULLABLE, "What a strategy such as `tuned` decided by itself."),
     CHOICE(state, run_state_names, REQUIRED),
     FIELD(error, NULLABLE),
+    FIELD(output, OPTIONAL, "The last lines of a build or a command that failed."),
     FIELD(samples_ns, REQUIRED,
           "The time per iteration in each sample. With a `duration`, how long each lasted."),
     NESTED_NAMED("samples_dropped", dropped, FIELD_POINTER, dropped_samples_type, OPTIONAL,
@@ -270,6 +289,7 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = ru
     FIELD(io_operations_per_second, NULLABLE, "Chunks a second."),
     FIELD(latency_ns, NULLABLE, "Percentiles of the time that one chunk took."),
     FIELD(sync_latency_ns, OPTIONAL, "Percentiles of the time that one sync took."),
+    FIELD(loop_delay_ns, OPTIONAL, "Percentiles of how late the probe of `loop_delay` was served."),
     FIELD(read_latency_ns, OPTIONAL, "Of mixed work: the percentiles of its reads alone."),
     FIELD(write_latency_ns, OPTIONAL),
     NESTED(latency_distribution, FIELD_RECORDS, latency_bin_type, OPTIONAL,
@@ -294,10 +314,14 @@ RECORD_TYPE(run_type, "Run", "All samples of one case in one job.", .derive = ru
     FIELD(sample_figures, 0, "Each figure's value in each sample."),
     FIELD(verified, 0, "An untimed iteration showed that the work was done correctly."),
     FIELD(shared, 0, "Other jobs were allowed to run at the same time."),
+    FIELD(shared_reference, OPTIONAL,
+          "The file system shared the blocks of these copies, and moved no data."),
     FIELD(interrupted, OPTIONAL, "The tool was stopped before its end."),
     NESTED(noise, FIELD_POINTER, noise_type, NULLABLE),
+    NESTED(profile, FIELD_POINTER, profile_type, OPTIONAL),
     FIELD(warnings, REQUIRED),
-    FIELD(source, NULLABLE, "The tool that it was imported from."),
+    FIELD(unmeasured, OPTIONAL, "Why figures that a run on Linux has are null or missing here."),
+    FIELD(source, NULLABLE, "The tool that it was imported from, or that printed it."),
     FIELD(conditions, IN_REPLY | IN_MESSAGE, "The machine and its software at the time."),
     {0},
 };
@@ -309,6 +333,24 @@ void run_set_case(struct run *run, const struct planned_case *planned)
     run->label = planned->label;
     run->title = planned->title;
     run->work = planned->work;
+    run->code = planned->code;
+}
+
+int64_t run_point_time(const struct run *run)
+{
+    return run->code ? run->code->commit.time : run->started_at;
+}
+
+struct bench_case run_pinned_case(struct arena *arena, const struct run *run)
+{
+    struct bench_case bench = run->bench;
+    if (!run->code)
+        return bench;
+    bench.settings = (struct map){0};
+    bench.revision = run->code->commit.id;
+    map_update(arena, &bench.settings, run->bench.settings);
+    map_set(arena, &bench.settings, "revision", value_of_text(bench.revision));
+    return bench;
 }
 
 double run_share_of_rate(const struct run *run)
@@ -411,6 +453,16 @@ enum io_direction run_direction(const struct run *run)
     if (name_has(run, " (write)") || name_has(run, " rw=write") || name_has(run, " rw=randwrite"))
         return IO_WRITE;
     return IO_UNKNOWN;
+}
+
+const char *run_title(const struct run *run)
+{
+    return run->title && *run->title ? run->title : run->name;
+}
+
+bool run_is_timed_per_mib(const struct run *run)
+{
+    return string_is(run->source, "fio");
 }
 
 bool run_is_usable(const struct run *run)

@@ -1,7 +1,9 @@
 /* Cases, which say what to measure, and runs, which hold the results. */
 #pragma once
 
+#include "model/code.h"
 #include "model/latency.h"
+#include "model/profile.h"
 #include "model/project.h"
 #include "model/timeline.h"
 #include "stats/stats.h"
@@ -25,6 +27,7 @@ struct bench_case {
     struct map settings; /* all of them, in stored form; empty for an imported run */
     const char *workload;
     const char *runtime;
+    const char *runtime_kind; /* NULL when the runtime's name says it */
     const char *strategy;
     const char *target;
     const char *corpus;
@@ -47,6 +50,9 @@ struct bench_case {
     struct map chunk_mix;
     const char *distribution;
     const char *alongside;
+    const char *benchmark;
+    const char *revision;
+    struct map parameters;
     enum sync_call sync_call;
     enum concurrency_word concurrency_word;
     enum pool_word pool_word;
@@ -61,6 +67,7 @@ struct bench_case {
     bool steady_state;
     bool huge_pages;
     bool latency;
+    bool loop_delay;
 };
 
 /* Of one pass over a case's files. Sums stop at INT64_MAX. */
@@ -95,8 +102,13 @@ struct planned_case {
     const char *name;
     const char *work;
     const char *title;
+    struct code *code; /* of a case that runs a project's code; the hub sets it */
 };
 DEFINE_LIST(planned_cases, struct planned_case);
+
+/* Sets a case apart from those with the same settings. `value` is JSON. */
+void case_extend_series_key(struct arena *arena, struct planned_case *planned, const char *name,
+                            const char *value);
 
 /* The most cases that run at once through `alongside`. */
 #define MAX_CASES_AT_ONCE 16
@@ -130,6 +142,7 @@ struct run_noise {
     int64_t throttled_samples;
     double drift_ratio;
     struct integers outliers;
+    const char *note;
 };
 
 enum io_direction { IO_UNKNOWN, IO_READ, IO_WRITE, IO_BOTH };
@@ -194,10 +207,14 @@ struct run {
     const char *title;
     const char *work;
     struct bench_case bench;
+    struct code *code;
+    const char *result;
+    int64_t case_position; /* NONE when it is the run's own position */
     struct map chosen;
     const char *source;
     enum run_state state;
     const char *error;
+    struct strings output;
 
     struct numbers samples_ns;
     struct sample_figures sample_figures;
@@ -214,6 +231,7 @@ struct run {
     double io_operations_per_second;
     struct figures latency_ns;
     struct figures sync_latency_ns;
+    struct figures loop_delay_ns;
     struct figures read_latency_ns;
     struct figures write_latency_ns;
     struct latency_bins latency_distribution;
@@ -236,14 +254,21 @@ struct run {
     bool verified;
     bool shared;
     bool interrupted;
+    bool shared_reference;
     struct run_noise *noise;
+    struct profile *profile;
     struct strings warnings;
+    struct strings unmeasured;
     struct map conditions;
 };
 DEFINE_LIST(runs, struct run);
 
 /* Gives the run the case and the names that its job planned for it. */
 void run_set_case(struct run *run, const struct planned_case *planned);
+/* Its place in the history of its series: when it began, or else the time of its commit. */
+int64_t run_point_time(const struct run *run);
+/* Its case, with the commit in place of the revision as it was typed. */
+struct bench_case run_pinned_case(struct arena *arena, const struct run *run);
 /* Sets `time_ns` and the margin of error from the samples. */
 void run_summarise_time(struct run *run);
 /* Looks for drift and outliers among the samples. Sets them in `noise`, which is made if need be,
@@ -262,6 +287,10 @@ double run_share_of_rate(const struct run *run);
 struct numbers run_costs(struct arena *arena, const struct run *run);
 /* Which way it moves data. */
 enum io_direction run_direction(const struct run *run);
+/* Its title, or its name if it has none. */
+const char *run_title(const struct run *run);
+/* Its times are not those of its whole work, but those that one MiB took. */
+bool run_is_timed_per_mib(const struct run *run);
 /* Whether it is a point of its series: done, undisturbed, and in the cache state it asked for. */
 bool run_is_usable(const struct run *run);
 /* For a run from outside that run_type has read: NULL, or the member that makes it useless. */

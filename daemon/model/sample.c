@@ -1,5 +1,7 @@
 #include "model/sample.h"
 
+#include <string.h>
+
 static const char *const mode_names[] = {"sample", "check", "describe", NULL};
 
 #define RECORD struct file_group
@@ -15,6 +17,34 @@ PRIVATE_RECORD_TYPE(listed_file_type, NULL, NULL) = {
     {0},
 };
 #undef RECORD
+
+#define RECORD struct command_request
+PRIVATE_RECORD_TYPE(command_request_type, NULL, NULL) = {
+    NESTED(benchmark, FIELD_RECORD, benchmark_type, 0),
+    FIELD(directory, VERBATIM),
+    FIELD(variables, VERBATIM),
+    FIELD(folders, VERBATIM),
+    FIELD(printed, OPTIONAL | VERBATIM),
+    FIELD(in_sandbox, 0),
+    FIELD(is_build, 0),
+    FIELD(timeout_ns, 0),
+    FIELD(memory_limit, 0),
+    FIELD(disk_limit, 0),
+    FIELD(disk_used, 0),
+    {0},
+};
+#undef RECORD
+
+void command_request_set(struct arena *arena, struct command_request *request, const char *variable)
+{
+    FOR_EACH (earlier, request->variables) {
+        if (strncmp(*earlier, variable, strcspn(variable, "=") + 1) == 0) {
+            *earlier = variable;
+            return;
+        }
+    }
+    LIST_ADD(arena, &request->variables, variable);
+}
 
 #define RECORD struct sample_request
 RECORD_TYPE(sample_request_type, NULL, NULL) = {
@@ -39,12 +69,14 @@ RECORD_TYPE(sample_request_type, NULL, NULL) = {
     FIELD(timeline_points, OPTIONAL),
     FIELD(in_background, OPTIONAL),
     FIELD(drives, OPTIONAL),
+    NESTED(command, FIELD_POINTER, command_request_type, OPTIONAL),
     {0},
 };
 #undef RECORD
 
 #define RECORD struct sample
 RECORD_TYPE(sample_type, NULL, NULL) = {
+    FIELD(kind, OPTIONAL),
     FIELD(version, NULLABLE),
     FIELD(versions, NULLABLE),
     NESTED(unavailable, FIELD_RECORDS, unavailable_strategy_type, OPTIONAL),
@@ -53,6 +85,7 @@ RECORD_TYPE(sample_type, NULL, NULL) = {
     FIELD(elapsed_ns, OPTIONAL),
     FIELD(bytes, OPTIONAL),
     FIELD(operations, OPTIONAL),
+    FIELD(checksum, OPTIONAL),
     FIELD(counters, OPTIONAL),
     FIELD(peak_rss_bytes, OPTIONAL),
     FIELD(rss_growth_bytes, OPTIONAL),
@@ -73,6 +106,7 @@ RECORD_TYPE(worker_event_type, NULL, NULL) = {
     CHOICE_NAMED("event", kind, NAMES("ready", "result", "error"), 0),
     CHOICE(state, run_state_names, OPTIONAL),
     FIELD(message, OPTIONAL),
+    FIELD(output, OPTIONAL),
     NESTED(sample, FIELD_EMBEDDED, sample_type, 0),
     {0},
 };

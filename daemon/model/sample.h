@@ -24,6 +24,25 @@ struct listed_file {
 };
 DEFINE_LIST(listed_files, struct listed_file);
 
+/* What the worker needs to run a project's commands. The paths are as the worker sees them. */
+struct command_request {
+    struct benchmark benchmark;
+    const char *directory;
+    struct strings variables;
+    struct strings folders; /* all that the commands may write to */
+    const char *printed;    /* optional: a file for the standard output of `run` */
+    bool in_sandbox;
+    bool is_build;
+    int64_t timeout_ns; /* these three are for each command */
+    int64_t memory_limit;
+    int64_t disk_limit;
+    int64_t disk_used;
+};
+
+/* Takes NAME=VALUE, which replaces any earlier value. */
+void command_request_set(struct arena *arena, struct command_request *request,
+                         const char *variable);
+
 struct sample_request {
     int64_t protocol;
     enum request_mode mode;
@@ -46,10 +65,12 @@ struct sample_request {
     int64_t timeline_points;
     bool in_background;    /* it says when it begins, and goes on until it gets a line */
     struct strings drives; /* whose queues it watches */
+    struct command_request *command;
 };
 
 /* The counts are totals over the timed iterations. What a worker cannot tell is NONE or NaN. */
 struct sample {
+    const char *kind; /* of runtime, as it says itself */
     const char *version;
     struct map versions;
     struct unavailable_strategies unavailable;
@@ -58,6 +79,7 @@ struct sample {
     double elapsed_ns;
     int64_t bytes;
     int64_t operations;
+    int64_t checksum; /* optional: see workload_check_checksum() */
     struct figures counters;
     double peak_rss_bytes;
     double rss_growth_bytes;
@@ -76,9 +98,10 @@ enum worker_event_kind { EVENT_READY = 1, EVENT_RESULT, EVENT_ERROR };
 /* One line of a worker's output. */
 struct worker_event {
     enum worker_event_kind kind;
-    enum run_state state; /* of an error */
-    const char *message;  /* of an error */
-    struct sample sample; /* of a result */
+    enum run_state state;  /* of an error */
+    const char *message;   /* of an error */
+    struct strings output; /* of an error: the last lines of a command */
+    struct sample sample;  /* of a result */
 };
 
 extern const struct record_type sample_request_type, sample_type, worker_event_type;

@@ -1,6 +1,8 @@
-/* All that benchd needs of the operating system. posix/ implements what POSIX can do and linux/ the
- * rest; the files beside this one are portable. Unless a comment says otherwise, a function that
- * returns int gives 0, or -1 with errno set. */
+/* All that benchd needs of the operating system. posix/ implements what POSIX can do. The rest
+ * comes from linux/, or from posix/basic/ with either macos/ or posix/generic/. windows/ stands
+ * in for all of those, and supplies the POSIX calls on files that the other folders make. absent/
+ * refuses what only Linux has. The files beside this one are portable. Unless a comment says
+ * otherwise, a function that returns int gives 0, or -1 with errno set. */
 #pragma once
 
 #include "base/error.h"
@@ -12,8 +14,9 @@
 
 struct cancel_token {
     atomic_bool requested;
-    int fd; /* readable once requested */
+    int fd; /* readable once requested; -1 on Windows, which has the event instead */
     int write_fd;
+    void *event;
     int64_t deadline_ns; /* on the steady clock; belongs to the working thread */
 };
 
@@ -24,6 +27,9 @@ void cancel_request(struct cancel_token *cancel);
 bool cancel_requested(const struct cancel_token *cancel);
 /* Requested, or past the deadline; errno is then ECANCELED. NULL is never due. */
 bool cancel_due(const struct cancel_token *cancel);
+/* Sleeps until either is requested, or the time is up. `other` is optional. */
+void cancel_await(const struct cancel_token *one, const struct cancel_token *other,
+                  int milliseconds);
 /* Sleeps unless cancelled meanwhile; returns cancel_due(). */
 bool cancel_sleep(const struct cancel_token *cancel, int milliseconds);
 
@@ -53,11 +59,29 @@ void ticker_wake(struct ticker *ticker);
 void ticker_stop(struct ticker *ticker);
 void ticker_fini(struct ticker *ticker);
 
+/* Paths. Their parts are separated by slashes on every system. */
+
+/* That of "/", "C:/" or "//server/share/" at its start; 0 for a relative path. */
+size_t path_root_length(const char *path);
+/* Makes a path as a user typed it absolute, from `directory`. It expands ~/ and, on Windows, a
+ * variable such as %ProgramData%. */
+const char *path_resolve(struct arena *arena, const char *directory, const char *path);
+/* Where this user's programs keep their state, or NULL. */
+const char *path_of_user_state(struct arena *arena);
+
 /* Files and directories. */
+
+/* The most that one call moves: 2 GiB less a page. Linux stops there, and macOS refuses more. */
+#define LARGEST_CALL INT64_C(2147479552)
+
+/* The flag of open() for a descriptor that has several calls in progress at once. Windows would
+ * otherwise take them in turn. */
+extern const int files_shared_flag;
 
 /* The whole of a small file (1 MiB at most), or NULL. Takes the path as a format. */
 char *files_dup_content(const char *path_format, ...) PRINTF_LIKE(1, 2);
-/* The same for a file that may contain zero bytes. */
+/* The same for a file that may contain zero bytes, and for one of up to `max_bytes`. */
+int files_read(const char *path, int64_t max_bytes, struct text *content);
 int files_read_small(const char *path, struct text *content);
 int files_write_all(int fd, const void *bytes, size_t length);
 /* Readers see the old content or the new, even after a power cut. */
@@ -77,6 +101,30 @@ int files_remove_tree(int parent_fd, const char *name);
 int files_each_entry(int parent_fd, const char *name,
                      int (*visit)(int directory_fd, const char *entry, void *context),
                      void *context);
+
+struct tree_entry {
+    int directory_fd;
+    const char *name;
+    bool is_file;
+    int64_t size;
+    int64_t space; /* on the disk; the links of one file share it */
+};
+typedef int tree_visitor(const struct tree_entry *entry, void *context);
+/* Visits all in and below `path` without following links, until a visit fails. It fails with ELOOP
+ * for folders that are nested more than 200 deep. */
+int files_walk_tree(const char *path, tree_visitor *visit, void *context);
+/* The space that a tree takes, or INT64_MAX when it cannot all be seen. */
+int64_t files_tree_bytes(const char *path);
+/* Writes all that waits to be written to the file system of that path. */
+void files_sync_file_system(const char *path);
+
+/* A connected pair of local sockets that no other program inherits. */
+int socket_pair(int ends[2]);
+/* macOS may discard a socket that is closed while it travels to another process. */
+extern const bool sockets_need_receipt;
+/* Closes every descriptor from this one on. */
+void files_close_from(int fd);
+
 /* Closes *fd unless it is negative, and sets it to -1. Keeps errno. */
 void files_close(int *fd);
 /* Lifts the soft limit on descriptors to the hard one, and returns it. */
@@ -88,6 +136,7 @@ int64_t files_raise_descriptor_limit(void);
 /* Opens or creates a file that every user may lock. Returns its descriptor, or -1. */
 int files_open_public_lock(const char *path);
 int files_try_lock(int fd, bool exclusive);
+int files_await_lock(int fd, bool exclusive);
 /* Waits for the lock, but gives up with ECANCELED when the optional `cancel` is due. */
 int files_lock(int fd, bool exclusive, const struct cancel_token *cancel);
 /* Each byte of a file is a lock too, also beyond its end. */
@@ -117,15 +166,35 @@ bool host_lock_for_disk_work(const char *path, int *fd);
 /* The same for start-up, waiting for the sample to end. Returns the descriptor, or -1. */
 int host_lock_await_disk_work(const char *path, struct error *error);
 
+/* Waits until the file's data is on the drive itself, past the drive's own cache. */
+int files_sync(int fd, bool data_only);
+
+/* Comes before that, for what was written through a mapping. */
+int files_flush_mapping(void *start, int64_t length);
+
+struct disk_space {
+    int64_t total; /* 0 when the file system does not say */
+    int64_t available;
+};
+
+int disk_measure_space(int fd, struct disk_space *space);
+/* Makes a call that, unlike stat(), is never answered from the kernel's cache. */
+void disk_ask_for_sign_of_life(const char *path);
+
 /* The page cache. A length of 0 reaches to the end of the file, except when counting. */
 
 /* The flag of open() that bypasses the cache. */
 extern const int files_direct_flag;
+/* Must follow such an open(), since some systems have no flag for it. */
+int files_bypass_cache(int fd);
 /* What direct I/O on this file needs of addresses, offsets and lengths. It is 0 where the file
  * system says that it has no direct I/O, although it may accept the flag. */
 int64_t disk_direct_alignment(int fd);
 /* How many pages of the range are cached, or -1 when the system will not say. */
 int64_t files_count_cached_pages(int fd, int64_t offset, int64_t length);
+/* Where this flag of open() is not 0, opening with it is the only way to drop a file's pages. That
+ * drops them all, and works only while the file is not open otherwise. */
+extern const int files_evicting_flag;
 /* Pages that are dirty or mapped stay. */
 void files_drop_cached_pages(int fd, int64_t offset, int64_t length);
 /* Sequential access gets more read-ahead than usual, and random access none. */
@@ -137,7 +206,20 @@ void files_start_writeback(int fd, int64_t offset, int64_t length);
 /* Fails only on a write error, which a later fsync would not report again. */
 int files_await_writeback(int fd, int64_t offset, int64_t length);
 
-/* Asynchronous I/O, on a queue that belongs to one thread and lasts as long as the process. */
+/* Copies that the kernel makes by itself. */
+
+enum kernel_copy { KERNEL_COPY_DATA, KERNEL_COPY_OR_SHARE };
+
+/* Why the system has none, or NULL. */
+const char *files_copy_obstacle(void);
+/* From and to the files' positions. Returns how much it copied, which may be less, or -1. */
+int64_t files_copy_part(enum kernel_copy call, int from, int to, int64_t length);
+/* 1 when the file starts with blocks that another file has too, 0 when not, and -1 when the file
+ * system does not say. */
+int files_shares_blocks(int fd);
+
+/* Asynchronous I/O, on a queue that belongs to one thread and lasts as long as the process. It is
+ * Linux AIO, or a completion port of Windows. Its files are opened with files_shared_flag. */
 
 enum call_kind { CALL_READ, CALL_WRITE, CALL_FSYNC, CALL_FDATASYNC };
 
@@ -155,7 +237,7 @@ struct aio_end {
     int64_t result; /* a count, or a negative errno */
 };
 
-/* Fails where the system has none. */
+/* Fails where the system has none, with ENOSYS. */
 int aio_check(void);
 /* For so many calls in progress. NULL with errno set on failure. */
 struct aio_queue *aio_queue_create(int64_t depth);
@@ -186,6 +268,12 @@ const char *device_find_user(struct arena *arena, const struct block_device *dev
 /* The time that requests have spent at this drive since boot, all added up, or -1. */
 int64_t drive_queued_ns(const char *name);
 
+/* A file of authorities for libcurl, where the system's own check cannot be relied on; else NULL.
+ */
+const char *tls_substitute_authorities(void);
+/* Writes 32 bytes. */
+void digest_sha256(const void *bytes, size_t length, unsigned char *digest);
+
 /* Sockets. */
 
 /* A non-blocking TCP socket, or -1. Its connections end when data goes unanswered for so long. */
@@ -202,6 +290,8 @@ struct process {
     int input; /* all three are non-blocking, and -1 once closed */
     int output;
     int errors;
+    void *handle; /* these two are for Windows */
+    void *job;
 };
 
 struct process_exit {
@@ -216,8 +306,11 @@ struct process_exit {
     int64_t write_bytes;
 };
 
-/* `variables` are NAME=VALUE. They are added to our own environment, from which we leave out those
- * that would change a measurement, or what Slurm's commands answer, unasked. */
+/* Whether a child dies with this process only if it calls self_become_expendable(). */
+extern const bool process_needs_launcher;
+/* False for a NAME=VALUE that would change a measurement, or what Slurm's commands answer. */
+bool process_inherits(const char *variable);
+/* `variables` are NAME=VALUE, and are added to those that it inherits. */
 int process_start(struct process *process, struct strings command, struct strings variables,
                   const char *directory);
 /* Sleeps until the process prints something, or can take input if we are `sending`, or the optional
@@ -240,19 +333,37 @@ struct process_exit process_finish(struct process *process);
 struct fork_server {
     int pid;
     int fd;
+    const char *state;
 };
 
-/* Call it before any thread starts. */
-int fork_server_start(struct fork_server *server, void (*serve)(void *context), void *context);
-/* Starts a copy that runs `serve`, and returns a socket to its standard streams. Fails with EPIPE
- * when the server has died. */
-int fork_server_connect(const struct fork_server *server);
-void fork_server_stop(struct fork_server *server);
+/* To a copy's standard streams. Writing to its input blocks. */
+struct channel {
+    int input;
+    int output;
+};
 
-/* The program's path, or the empty string when it is not on PATH. */
+/* Call it before any thread starts. Windows cannot fork, so there each copy is a new start of this
+ * program, which rebuilds `context` from `state`. That is one line, and outlives the server. */
+int fork_server_start(struct fork_server *server, void (*serve)(void *context), void *context,
+                      const char *state);
+/* In such a new start it gives that line, and otherwise NULL. */
+const char *fork_server_inherited_state(struct arena *arena);
+/* Starts a copy that runs `serve`. Its output may begin with an empty line. Fails with EPIPE when
+ * the server has died. */
+int fork_server_connect(const struct fork_server *server, struct channel *channel);
+void fork_server_stop(struct fork_server *server);
+/* Waits as process_await() does. Returns how many bytes it read, or -1 at their end. */
+int64_t channel_receive(const struct channel *channel, void *bytes, size_t size,
+                        const struct cancel_token *cancel, int milliseconds);
+void channel_close(struct channel *channel);
+
+/* The program's path, or the empty string when it is not on PATH. A full path stays. */
 const char *command_locate(struct arena *arena, const char *program);
-/* Runs a short command, found on PATH, to its end. `input` and `cancel` are optional. Returns what
- * it printed, or NULL with its complaint in `error`. */
+/* Runs a short command, found on PATH, to its end, and adds what it printed to `output`. `input`
+ * and `cancel` are optional. A failure has the command's complaint. */
+int command_capture(struct text *output, struct strings arguments, const char *input,
+                    int64_t timeout_ns, const struct cancel_token *cancel, struct error *error);
+/* The same, but it returns the text, or NULL. */
 char *command_output(struct arena *arena, struct strings arguments, const char *input,
                      int64_t timeout_ns, const struct cancel_token *cancel, struct error *error);
 
@@ -265,6 +376,7 @@ struct cpu_usage {
     int64_t major_faults;
     int64_t voluntary_switches;
     int64_t involuntary_switches;
+    bool only_times; /* the system does not count the other four */
 };
 
 struct io_usage {
@@ -272,14 +384,31 @@ struct io_usage {
     int64_t write_calls;
     int64_t storage_read_bytes;
     int64_t storage_write_bytes;
-    bool unknown; /* the system would not say */
+    bool storage_unknown; /* the system would not say */
+    bool calls_unknown;
 };
 
 /* Starting subtracts the kernel's counters from a sum, and stopping adds them. */
 enum usage_sign { USAGE_START = -1, USAGE_STOP = 1 };
 
+/* Which of these the system does not count, as a sentence, or NULL. */
+const char *usage_obstacle(void);
+/* CPU time grows by whole steps of this length. It is 0 where that time is exact. */
+extern const int64_t cpu_time_step_ns;
+
+/* What a terminal or a service manager asks of a daemon. */
+enum self_request { SELF_STOP, SELF_RELOAD };
+
+/* Keeps those for self_await_request(). Call it before any thread starts. */
+void self_hold_requests(void);
+enum self_request self_await_request(void);
+/* From any thread. */
+void self_request_stop(void);
+
 /* Makes sure of the standard streams, and turns the signals for failed writes into errors. */
 void self_set_up_daemon(void);
+struct rusage;
+void cpu_usage_add(struct cpu_usage *sum, const struct rusage *usage, enum usage_sign sign);
 void self_add_cpu_usage(struct cpu_usage *sum, enum usage_sign sign);
 /* Calls of this function are not counted. */
 void self_add_io_usage(struct io_usage *sum, enum usage_sign sign);
@@ -330,6 +459,8 @@ void memory_forbid_huge_pages(void);
 /* The machine. A text is printable, and NULL when unknown. */
 
 struct machine_info {
+    const char *os;          /* linux, windows or macos, or else what the system calls itself */
+    const char *sync_method; /* the call behind files_sync() */
     const char *cpu;
     const char *architecture;
     int64_t cores;
@@ -338,6 +469,8 @@ struct machine_info {
     const char *kernel;
     const char *governor;
     const char *transparent_huge_pages;
+    const char *antivirus; /* on Windows: the drivers of that kind that are running, or "none" */
+    const char *emulator;  /* what stands in for the system, such as Wine */
 };
 
 /* A block device with no other beneath it. */
@@ -384,6 +517,10 @@ struct cpu_quota {
     int64_t throttled_periods; /* in which a quota ran out, so far */
 };
 
+/* Where programs read how many processors there are, and the like. Separated by spaces. */
+extern const char machine_processor_paths[];
+/* As in a struct machine_info. */
+const char *machine_system(void);
 struct machine_info machine_describe(struct arena *arena);
 /* These three take a `root` as memory_measure() does. */
 const char *machine_name_processor(struct arena *arena, const char *root);
@@ -399,3 +536,7 @@ struct disk_info disk_describe(struct arena *arena, const char *directory);
 const char *disk_find_mount(struct arena *arena, const char *path);
 /* Leaves out the calling thread's own CPU time. */
 struct activity activity_of_others(void);
+/* Why that has zeros for some figures here, or NULL. */
+const char *activity_obstacle(void);
+/* Whether its first two are real all the same. */
+extern const bool activity_has_cpu;

@@ -37,6 +37,14 @@ RECORD_TYPE(progress_request_type, NULL, NULL) = {
 };
 #undef RECORD
 
+#define RECORD struct source_request
+RECORD_TYPE(source_request_type, NULL, NULL) = {
+    NESTED_NAMED("which", attempt, FIELD_EMBEDDED, attempt_type, 0),
+    FIELD(commit, REQUIRED),
+    {0},
+};
+#undef RECORD
+
 #define RECORD struct hub_answer
 RECORD_TYPE(hub_answer_type, NULL, NULL) = {
     FIELD(lease_ms, 0, "How long the hub waits for the next poll."),

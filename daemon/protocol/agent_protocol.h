@@ -33,6 +33,12 @@ struct progress_request {
     struct progress_reports jobs;
 };
 
+/* Its answer is a tar archive. */
+struct source_request {
+    struct attempt attempt;
+    const char *commit;
+};
+
 /* Every answer starts with this, and most are nothing more. */
 struct hub_answer {
     int64_t lease_ms;
@@ -59,7 +65,7 @@ struct meet_answer {
 };
 
 extern const struct record_type join_request_type, holding_request_type, progress_request_type,
-    hub_answer_type, join_answer_type, poll_answer_type, meet_answer_type;
+    source_request_type, hub_answer_type, join_answer_type, poll_answer_type, meet_answer_type;
 
 char *message_format(struct arena *arena, const struct record_type *type, const void *record);
 /* Reads a message from a file of any size. Gives its text too, or NULL when it is not JSON. */

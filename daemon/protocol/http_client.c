@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 #define LARGEST_ANSWER (256 * MIB)
+/* Where libcurl cannot wait on a cancel token. */
+#define CANCEL_LOOK_INTERVAL (200 * MILLISECOND)
 
 struct http_client {
     CURLM *driver; /* so that a transfer can wait on the cancel token too */
@@ -18,9 +20,20 @@ struct http_client {
     CURL *other_trust;
 };
 
+struct reception {
+    CURL *transfer;
+    const int *download_fd;
+    struct text *received;
+};
+
 static size_t collect(char *bytes, size_t size, size_t count, void *context)
 {
-    struct text *received = context;
+    const struct reception *reception = context;
+    struct text *received = reception->received;
+    long status = 0;
+    curl_easy_getinfo(reception->transfer, CURLINFO_RESPONSE_CODE, &status);
+    if (reception->download_fd && status / 100 == 2)
+        return files_write_all(*reception->download_fd, bytes, size * count) ? 0 : size * count;
     if (received->length > LARGEST_ANSWER)
         return 0;
     text_append(received, bytes, size * count);
@@ -33,6 +46,13 @@ static CURL *create_transfer(bool direct)
     curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(transfer, CURLOPT_USERAGENT, "benchd/" PACKAGE_VERSION);
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
+    /* Windows would refuse a lab's own authority for having no list of revoked certificates. */
+    long checks = CURLSSLOPT_REVOKE_BEST_EFFORT;
+    if (tls_substitute_authorities()) {
+        curl_easy_setopt(transfer, CURLOPT_CAINFO, tls_substitute_authorities());
+        checks |= CURLSSLOPT_NO_PARTIALCHAIN; /* Wine has no such chains */
+    }
+    curl_easy_setopt(transfer, CURLOPT_SSL_OPTIONS, checks);
     if (direct)
         curl_easy_setopt(transfer, CURLOPT_PROXY, "");
     return transfer;
@@ -76,7 +96,9 @@ static curl_off_t bytes_moved(CURL *transfer)
 
 static CURLcode drive(struct http_client *client, const struct http_post *post)
 {
-    struct curl_waitfd cancel = {post->cancel->fd, CURL_WAIT_POLLIN, 0};
+    struct curl_waitfd cancel = {(curl_socket_t)post->cancel->fd, CURL_WAIT_POLLIN, 0};
+    bool wakes = post->cancel->fd >= 0;
+    int64_t longest_wait = wakes ? HOUR : CANCEL_LOOK_INTERVAL;
     int64_t moved_ns = clock_steady_ns();
     curl_off_t moved = 0;
     int running = 1;
@@ -88,8 +110,8 @@ static CURLcode drive(struct http_client *client, const struct http_post *post)
         int64_t left = smaller(moved_ns + post->patience_ns, post->cancel->deadline_ns) - now;
         if (left <= 0 || cancel_due(post->cancel))
             return CURLE_OPERATION_TIMEDOUT;
-        curl_multi_poll(client->driver, &cancel, 1,
-                        (int)divide_up(smaller(left, HOUR), MILLISECOND), NULL);
+        curl_multi_poll(client->driver, &cancel, wakes,
+                        (int)divide_up(smaller(left, longest_wait), MILLISECOND), NULL);
     }
     const CURLMsg *message = curl_multi_info_read(client->driver, &running);
     return message ? message->data.result : CURLE_FAILED_INIT;
@@ -142,7 +164,8 @@ static CURLcode exchange(struct http_client *client, const struct http_post *pos
     curl_easy_setopt(transfer, CURLOPT_URL, post->url);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, post->body);
-    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, received);
+    struct reception reception = {transfer, post->download_fd, received};
+    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &reception);
 
     curl_multi_add_handle(client->driver, transfer);
     CURLcode outcome = drive(client, post);

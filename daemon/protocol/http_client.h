@@ -13,6 +13,7 @@ struct http_post {
     int64_t patience_ns;    /* for which nothing may move, in either direction */
     const struct cancel_token *cancel;
     const struct record_type *answer_type; /* optional */
+    const int *download_fd;                /* optional: gets the body of a success */
 };
 
 struct http_answer {

@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CREDENTIAL_PREFIX "job."
-
-static const char *const role_names[] = {"", "read", "write", "agent", NULL};
+static const char *const role_names[] = {"", "read", "write", "agent", "run", NULL};
 
 const char *role_name(enum role role)
 {
@@ -34,7 +32,7 @@ static int read_token(void *context, char *line, int number, struct error *error
         return error_set(error, ERROR_INVALID, "the token is longer than 255 bytes");
     int role = choice_find(role_names, string_lower(word));
     if (role < ROLE_READ)
-        return error_set(error, ERROR_INVALID, "the role must be read, write or agent");
+        return error_set(error, ERROR_INVALID, "the role must be read, write, run or agent");
     LIST_ADD(reader->arena, reader->tokens,
              {role, arena_strdup(reader->arena, text), secret_digest(text)});
     return 0;
@@ -78,22 +76,4 @@ int secret_load(const char *path, struct secret *secret, struct error *error)
     snprintf(secret->text, sizeof secret->text, "%s", text);
     free(content);
     return whole ? 0 : error_set(error, ERROR_INVALID, "%s is damaged; restore it", path);
-}
-
-void text_add_credential(struct text *out, const struct secret *key, const char *allocation)
-{
-    text_addf(out, CREDENTIAL_PREFIX "%s.%s", allocation, secret_sign(key, allocation).text);
-}
-
-struct id credential_allocation(const struct secret *key, const char *token)
-{
-    struct id id = {0};
-    if (!string_starts_with(token, CREDENTIAL_PREFIX))
-        return id;
-    token += strlen(CREDENTIAL_PREFIX);
-    if (strcspn(token, ".") != ID_LENGTH || !token[ID_LENGTH])
-        return id;
-    memcpy(id.text, token, ID_LENGTH);
-    struct secret signature = secret_sign(key, id.text);
-    return secret_is(&signature, token + ID_LENGTH + 1) ? id : (struct id){0};
 }

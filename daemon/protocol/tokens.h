@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "base/secret.h"
+#include "os/secret.h"
 
 enum { LONGEST_TOKEN = 255 };
-enum role { ROLE_ANYONE, ROLE_READ, ROLE_WRITE, ROLE_AGENT };
+enum role { ROLE_ANYONE, ROLE_READ, ROLE_WRITE, ROLE_AGENT, ROLE_RUN };
 
 const char *role_name(enum role role);
 
@@ -25,8 +25,3 @@ unsigned tokens_roles_of(struct tokens tokens, const char *text);
 
 /* The secret in a file that only its owner can read, which is made when it is missing. */
 int secret_load(const char *path, struct secret *secret, struct error *error);
-
-/* A credential is an agent's token for one Slurm allocation. It is signed, so none is stored. */
-void text_add_credential(struct text *out, const struct secret *key, const char *allocation);
-/* The empty id unless the token is a credential that this key signed. */
-struct id credential_allocation(const struct secret *key, const char *token);

@@ -56,13 +56,13 @@ static int check_memory(const struct admission *admission, const struct bench_ca
     int64_t cache = cached ? prepared->dataset.totals.bytes : 0;
     if (buffers + cache <= admission->memory.available)
         return 0;
-    return error_set(error, ERROR_INVALID,
-                     "the case needs %s of memory (%s of buffers, %s of cached files), but %s is "
-                     "available%s; use less data, buffer \"reuse\" or cache \"cold\"",
-                     units_size((double)(buffers + cache)).text, units_size((double)buffers).text,
-                     units_size((double)cache).text,
-                     units_size((double)admission->memory.available).text,
-                     admission->memory.limited_by_cgroup ? " under the cgroup's limit" : "");
+    return error_set(
+        error, ERROR_INVALID,
+        "the case needs %s of memory (%s of buffers, %s of cached files), but %s is "
+        "available%s; use less data, buffer \"reuse\" with a small chunk_size, or cache \"cold\"",
+        units_size((double)(buffers + cache)).text, units_size((double)buffers).text,
+        units_size((double)cache).text, units_size((double)admission->memory.available).text,
+        admission->memory.limited_by_cgroup ? " under the cgroup's limit" : "");
 }
 
 /* The checked iteration, and each sample with its warm-up. A short one may repeat beyond that. */
@@ -156,6 +156,26 @@ static int open_files(struct admission *admission, struct open_target *target,
     return 0;
 }
 
+/* Its files are those of a checkout, which is made later. */
+static int admit_code(struct admission *admission, const struct planned_case *planned,
+                      const struct open_target *target, struct prepared_case *prepared,
+                      struct error *error)
+{
+    const struct code *code = planned->code;
+    if (!code || !commit_id_is_valid(code->commit.id))
+        return error_at(error, ERROR_INVALID, "revision", "the hub did not say what to run");
+    const char *obstacle =
+        sandbox_obstacle(admission->arena, &admission->host->project_rules, code->project);
+    if (obstacle)
+        return error_at(error, ERROR_INVALID, "project", "%s", obstacle);
+    if (!target->file_cache)
+        return error_at(error, ERROR_INVALID, "target",
+                        "a checkout needs a folder, and this target is a block device");
+    prepared->file_cache = target->file_cache;
+    prepared->disk = disk_describe(admission->arena, target->file_cache->path);
+    return 0;
+}
+
 int admission_admit(struct admission *admission, const struct planned_case *planned,
                     struct prepared_case *prepared, struct error *error)
 {
@@ -171,6 +191,12 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
     if (obstacle)
         return error_at(error, ERROR_INVALID, status && status->available ? "strategy" : "runtime",
                         "%s", obstacle);
+    if (runtime_type_of(status->kind) != case_runtime(bench))
+        return error_at(error, ERROR_INVALID, "runtime",
+                        "on this machine the runtime %s is %s, and not %s; give each kind of "
+                        "program a name of its own, or set runtime_kind",
+                        bench->runtime, runtime_type_of(status->kind)->title,
+                        case_runtime(bench)->title);
     if (!bench->target)
         return 0;
     if (!map_find(admission->host->targets, bench->target))
@@ -178,6 +204,8 @@ int admission_admit(struct admission *admission, const struct planned_case *plan
                         bench->target);
 
     struct open_target *target = open_target(admission, bench->target, error);
+    if (target && case_traits(bench) & TRAIT_RUNS_CODE)
+        return admit_code(admission, planned, target, prepared, error);
     if (!target || (target->file_cache ? open_files : admission_open_device)(
                        admission, target, bench, prepared, error))
         return -1;

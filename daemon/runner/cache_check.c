@@ -58,6 +58,27 @@ static enum cache_verdict judge_writing(struct measurement *measurement,
     return verdict;
 }
 
+/* A command may read any part of its checkout, and other files too. So what it read from storage
+ * cannot be held against a size, and can only confirm that the disk was used. */
+static enum cache_verdict judge_checkout(struct measurement *measurement,
+                                         struct cache_evidence evidence)
+{
+    enum cache_mode mode = measurement->run->bench.cache;
+    bool reached_disk = evidence.storage_bytes > 0;
+    evidence.file_bytes = 1;
+    evidence.storage_bytes = mode == CACHE_COLD && reached_disk ? 1 : NAN;
+    enum cache_verdict verdict = page_cache_judge(mode, evidence);
+    if (verdict == CACHE_MISSED && measurement->cache_verdict != CACHE_MISSED)
+        WARN(measurement,
+             "cache \"%s\" was not achieved, so the run stays out of history: %.0f%% of the "
+             "checkout was in the page cache. %s",
+             cache_mode_names[mode], evidence.resident_fraction * 100, why_missed(measurement));
+    if (verdict == CACHE_UNKNOWN && mode == CACHE_COLD && !evidence.remote)
+        WARN(measurement, "the command was not seen to read from the disk, so cache \"cold\" may "
+                          "have made no difference to it");
+    return verdict;
+}
+
 static bool only_writes(const struct measurement *measurement)
 {
     return measurement->prepared.dataset.made_by_case ||
@@ -117,7 +138,7 @@ bool cache_check_wants_retake(struct measurement *measurement, const struct samp
 {
     struct run_cache *cache = &measurement->run->cache;
     if (measurement->run->bench.cache != CACHE_WARM || only_writes(measurement) ||
-        measurement->run->bench.duration_ns > LONGEST_RETAKE ||
+        measurement->checkout || measurement->run->bench.duration_ns > LONGEST_RETAKE ||
         cache->retaken_samples == MAX_RETAKES ||
         page_cache_judge(CACHE_WARM, evidence_of(measurement, sample, resident_fraction)) !=
             CACHE_MISSED)
@@ -131,10 +152,23 @@ void cache_check_add_sample(struct measurement *measurement, const struct sample
 {
     if (!measurement->run->bench.cache)
         return;
-    enum cache_verdict verdict = (only_writes(measurement) ? judge_writing : judge_reading)(
+    enum cache_verdict verdict = (measurement->checkout      ? judge_checkout
+                                  : only_writes(measurement) ? judge_writing
+                                                             : judge_reading)(
         measurement, evidence_of(measurement, sample, resident_fraction));
     if (verdict < measurement->cache_verdict)
         measurement->cache_verdict = verdict;
+}
+
+static bool is_judged(const struct measurement *measurement)
+{
+    enum cache_mode mode = measurement->run->bench.cache;
+    return mode == CACHE_DIRECT || (mode && !only_writes(measurement));
+}
+
+bool cache_check_is_blind(const struct measurement *measurement)
+{
+    return is_judged(measurement) && measurement->cache_verdict == CACHE_UNKNOWN;
 }
 
 void cache_check_report(const struct measurement *measurement)
@@ -142,8 +176,7 @@ void cache_check_report(const struct measurement *measurement)
     const struct bench_case *bench = &measurement->run->bench;
     const struct disk_info *disk = &measurement->prepared.disk;
     bool writes = only_writes(measurement);
-    bool judged = bench->cache == CACHE_DIRECT || (bench->cache && !writes);
-    if (judged && disk->own_cache && (writes || disk->hides_cache_hits))
+    if (is_judged(measurement) && disk->own_cache && (writes || disk->hides_cache_hits))
         WARN(measurement,
              "whether cache \"%s\" was achieved is unknown: the system does not tell what %s, "
              "took or served",

@@ -78,9 +78,10 @@ static struct sample_cost add_case(struct sums *sums, struct case_estimate *item
     LOCAL_ARENA(scratch);
     struct dataset files = {0};
     struct error ignored;
-    /* Only the machine that has a user's corpus knows its size. */
-    bool unknown = bench->target &&
-                   dataset_init(&scratch, &files, bench, NULL, &(struct corpora){0}, &ignored);
+    /* Only the machine that has a user's corpus or a build knows its size. */
+    bool unknown = item->planned.code ||
+                   (bench->target &&
+                    dataset_init(&scratch, &files, bench, NULL, &(struct corpora){0}, &ignored));
     struct workload_needs needs =
         workload_find(bench->workload)->estimate(bench, case_traits(bench), files.totals);
     if (bench->target && !unknown) {
@@ -98,7 +99,7 @@ static struct sample_cost add_case(struct sums *sums, struct case_estimate *item
     double iterations = (double)bench->warmup_iterations +
                         (bench->duration_ns ? ramp : ceil(ramp)) +
                         fmax(1, ceil((double)request_min_duration(bench) / iteration));
-    double start = (double)runtime_type_of(bench->runtime)->start_ns;
+    double start = (double)case_runtime(bench)->start_ns;
     double bytes = (double)files.totals.bytes * (double)bench->passes;
     double written = (double)needs.output_bytes;
     item->time_basis = isnan(median_ns) ? BASIS_GUESS : BASIS_HISTORY;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/job.h"
+#include "projects/sandbox.h"
 #include "runtimes/installed.h"
 #include "testfiles/dataset.h"
 
@@ -16,6 +17,7 @@ struct host_options {
     int64_t write_limit_bytes;     /* for one job, or NONE */
     const char *lock_path;
     struct runtime_paths runtime_paths;
+    struct project_rules project_rules;
 };
 
 struct host {
@@ -29,6 +31,7 @@ struct host {
     int64_t quota_bytes;
     int64_t write_limit_bytes;
     const char *lock_path;
+    struct project_rules project_rules;
     struct fork_server fork_server; /* starts the tasks */
     struct probes *probes;
 };
@@ -36,6 +39,8 @@ struct host {
 /* Checks that every target and the worker are usable, and removes what a crash left in the targets.
  * Call it before any thread starts. Needs fini either way. */
 int host_init(struct host *host, const struct host_options *options, struct error *error);
+/* For a task that is not forked: the same host, from the state that its fork server was given. */
+int host_init_copy(struct host *host, const char *state, struct error *error);
 void host_fini(struct host *host);
 /* It may hang, so only a task calls it. The same goes for admission. */
 struct file_cache *host_open_target(const struct host *host, const char *name, struct error *error);

@@ -3,12 +3,17 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "model/metric.h"
+#include "os/secret.h"
+#include "runner/checkouts.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 /* The kernel counts the time at a drive in whole milliseconds. */
 #define SHORTEST_FOR_QUEUE_DEPTH (50 * MILLISECOND)
+
+/* Where CPU time grows in steps, a sample needs so many for the figure to mean something. */
+enum { LEAST_CPU_STEPS = 10 };
 
 /* The sample figures that are neither counters nor latencies. The run has its own fields for their
  * medians. */
@@ -31,6 +36,16 @@ void measurement_end(struct measurement *measurement, enum run_state state, cons
         return;
     measurement->run->state = state;
     measurement->run->error = arena_printable(measurement->arena, message);
+}
+
+void measurement_fail(struct measurement *measurement, const struct child_outcome *outcome)
+{
+    if (measurement->run->state)
+        return;
+    measurement_end(measurement, outcome->state, outcome->error.detail);
+    FOR_EACH (line, outcome->output)
+        LIST_ADD(measurement->arena, &measurement->run->output,
+                 arena_strdup(measurement->arena, *line));
 }
 
 static bool accounts_for_work(struct measurement *measurement, const struct sample *sample,
@@ -81,6 +96,8 @@ static bool is_counter(const char *figure)
 
 static bool is_meaningful(const struct measurement *measurement, const char *counter)
 {
+    if (measurement->lacks_cpu_time && string_ends_with(counter, "_cpu_ns"))
+        return false;
     return !measurement->prepared.disk.hides_cache_hits ||
            !string_is(counter, "storage_read_bytes");
 }
@@ -109,6 +126,10 @@ static void record_sample(struct measurement *measurement, const struct sample *
     LIST_ADD(measurement->arena, &measurement->run->samples_ns,
              to_thousandths(sample->elapsed_ns / iterations));
     add_figure(measurement, "iterations", iterations);
+    /* The first sample decides, so that either all have it or none. */
+    if (measurement->run->samples_ns.count == 1)
+        measurement->lacks_cpu_time =
+            sample->elapsed_ns < (double)(LEAST_CPU_STEPS * cpu_time_step_ns);
     FOR_EACH (counter, sample->counters)
         if (is_meaningful(measurement, counter->name))
             add_figure(measurement, counter->name, to_thousandths(counter->value / iterations));
@@ -159,6 +180,7 @@ void measurement_add_sample(struct measurement *measurement, const struct sample
 {
     if (!accounts_for_work(measurement, sample, larger(1, sample->iterations)))
         return;
+    warn_of_shared_blocks(measurement, seen.sharing);
     timeline_append(measurement->arena, &measurement->run->timeline, sample->timeline);
     LIST_ADD(measurement->arena, &measurement->ramp_bytes, fmax(0, sample->warmup_bytes));
     (measurement->run->bench.steady_state ? add_round : record_sample)(measurement, sample, seen);
@@ -192,7 +214,7 @@ static void summarise(const struct measurement *measurement, const struct sample
     struct run *run = measurement->run;
     double seconds = stats_median(run->samples_ns) / SECOND;
     run->chosen = check->chosen;
-    run->bytes = (double)check->bytes;
+    run->bytes = run->code ? NAN : (double)check->bytes;
     run->operations = (double)check->operations;
     run->iterations = round(median_of(run, "iterations"));
     run->iterations_per_second = 1 / seconds;
@@ -231,6 +253,40 @@ static void summarise(const struct measurement *measurement, const struct sample
     run->cache.storage_read_bytes = figures_get(run->counters, "storage_read_bytes");
 }
 
+/* A step in the history may come from other commands, and not from other code. */
+static void add_recipe(struct arena *arena, struct map *conditions, const struct code *code)
+{
+    LOCAL_TEXT(recipe);
+    text_add_record(&recipe, &benchmark_type, &code->benchmark, IN_DOCUMENT);
+    text_add(&recipe, code->build);
+    struct map versions = {0};
+    map_update(arena, &versions, value_map(map_get(*conditions, "versions")));
+    map_set(arena, &versions, "benchd.json",
+            value_of_text(arena_printf(arena, "%.8s", secret_digest(text_get(&recipe)).text)));
+    map_set(arena, conditions, "versions", value_of_map(versions));
+}
+
+static void list_unmeasured(const struct measurement *measurement)
+{
+    struct arena *arena = measurement->arena;
+    struct strings *list = &measurement->run->unmeasured;
+    if (!usage_obstacle())
+        return;
+    if (cache_check_is_blind(measurement))
+        strings_add_note(arena, list,
+                         "whether the cache was as asked is not shown: this system "
+                         "does not tell where the data came from or went");
+    strings_add_note(arena, list, "%s", usage_obstacle());
+    if (measurement->lacks_cpu_time)
+        strings_add_note(arena, list,
+                         "this system counts CPU time in steps of %s, so only samples of %s or "
+                         "more have it",
+                         units_duration((double)cpu_time_step_ns).text,
+                         units_duration((double)(LEAST_CPU_STEPS * cpu_time_step_ns)).text);
+    if (activity_obstacle())
+        strings_add_note(arena, list, "%s", activity_obstacle());
+}
+
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared)
 {
     struct arena *arena = measurement->arena;
@@ -247,8 +303,12 @@ void measurement_finish(struct measurement *measurement, struct map machine, boo
     if (run->samples_ns.count) {
         warnings_report(measurement);
         cache_check_report(measurement);
+        list_unmeasured(measurement);
     }
     noise_report(measurement);
+    if (map_get_text(machine, "emulator"))
+        WARN(measurement, "this ran under %s, so its figures say nothing about the real system",
+             map_get_text(machine, "emulator"));
 
     struct value disk = {0};
     if (measurement->prepared.file_cache || measurement->prepared.on_device) {
@@ -257,8 +317,16 @@ void measurement_finish(struct measurement *measurement, struct map machine, boo
     }
     map_update(arena, &run->conditions, machine);
     map_set(arena, &run->conditions, "disk", disk);
+    if (check)
+        map_set(arena, &run->conditions, "runtime_name",
+                value_of_text(case_runtime(&run->bench)->title));
     map_set(arena, &run->conditions, "runtime_version",
             value_of_text(check ? check->version : NULL));
     map_set(arena, &run->conditions, "versions",
             check && check->versions.items ? value_of_map(check->versions) : (struct value){0});
+    if (!run->code || !measurement->checkout)
+        return;
+    add_recipe(arena, &run->conditions, run->code);
+    map_set(arena, &run->conditions, "sandbox",
+            value_of_flag(sandbox_is_on(&measurement->checkout->sandbox)));
 }

@@ -42,6 +42,7 @@ struct observations {
     double late_ns; /* these two are as in a `struct group_sample` */
     double uncertainty_ns;
     struct noise noise;
+    enum block_sharing sharing;
 };
 
 /* One round towards a steady state. */
@@ -61,6 +62,7 @@ struct measurement {
 
     const struct sample *check; /* the checked iteration, once it has passed */
     enum cache_verdict cache_verdict;
+    bool lacks_cpu_time;
     struct noise_totals noise;
     struct latency_pool latencies;
     double elapsed_ns; /* these two are sums over the samples */
@@ -68,6 +70,11 @@ struct measurement {
     struct numbers ramp_bytes;
     struct rounds rounds;
     bool left_group; /* all machines know that this case is over */
+
+    /* Of a case that runs a project's code. */
+    struct checkout *checkout;
+    DEFINE_LIST(printed_runs, struct run *) printed;
+    struct index printed_by_name;
 };
 
 #define WARN(measurement, ...)                                                                     \
@@ -91,18 +98,30 @@ int64_t measurement_count_samples(const struct measurement *measurement);
 /* Works out the run's figures, warnings and conditions. `machine` describes this machine. */
 void measurement_finish(struct measurement *measurement, struct map machine, bool shared);
 
+/* Reads the results in a sample's output. Those of the checked iteration are only named. */
+int printed_add(struct measurement *measurement, const char *output, bool counts,
+                struct error *error);
+/* Adds a run for each result, in place of the measurement's own, which must be finished. */
+void printed_finish(struct measurement *measurement, struct runs *runs);
+/* Ends the run as a child that failed says. */
+void measurement_fail(struct measurement *measurement, const struct child_outcome *outcome);
+
 /* Whether to put the sample aside and take another. It counts each yes in the run. */
 bool cache_check_wants_retake(struct measurement *measurement, const struct sample *sample,
                               double resident_fraction);
 void cache_check_add_sample(struct measurement *measurement, const struct sample *sample,
                             double resident_fraction);
 /* Warns of the caches that lie beyond the page cache. */
+/* Whether the case asks for a state of the cache that the evidence neither shows nor denies. */
+bool cache_check_is_blind(const struct measurement *measurement);
 void cache_check_report(const struct measurement *measurement);
 
 /* Whether the file system may have taken the case's writes one at a time. */
 bool measurement_may_be_serialised(const struct measurement *measurement);
 /* For a run that has its figures. */
 void warnings_report(const struct measurement *measurement);
+/* Also marks the run. */
+void warn_of_shared_blocks(const struct measurement *measurement, enum block_sharing sharing);
 
 /* Adds to the sample's figures what the rest of the machine did meanwhile. */
 void noise_add_sample(struct measurement *measurement, struct noise noise);
@@ -127,6 +146,9 @@ struct runner {
     int64_t samples_wanted; /* with `samples: auto`, until the next look */
     int64_t writing_reported_ns;
     int64_t group_steps;
+    DEFINE_LIST(checkouts, struct checkout *) checkouts;
+    struct bisection *bisection;
+    int64_t bisection_samples;
     bool stuck; /* a worker could not be killed, so the job ends and leaves its files */
 };
 
@@ -144,11 +166,30 @@ struct progress runner_waiting_progress(const struct assignment *job);
 void runner_init(struct runner *runner);
 /* Blocks until the job has ended or its cancel token is due, and for ever on a hung mount. */
 void runner_run(struct runner *runner);
-/* Returns one run for each case, in order. Those that have not ended are `timeout` without an
+/* Returns the runs of each case, in order. Those that have not ended are `timeout` without an
  * error. Another thread may call it while runner_run() hangs. It keeps the lock, so the job goes no
  * further. */
 struct runs runner_finish(struct arena *arena, struct runner *runner);
 
+/* A copy without the list of commits, or NULL. */
+struct bisection *runner_bisection(struct arena *arena, const struct runner *runner);
+/* Gives a case that runs code its checkout, or ends its run. */
+void runner_provide_code(struct runner *runner, struct measurement *measurement);
+/* Reports the progress and calls sampler_run(), unless the run or the job has ended. */
+void runner_take(struct runner *runner, struct measurement *measurement, enum request_mode mode);
+/* Takes the samples of a job with a bisection. */
+void bisector_run(struct runner *runner);
+/* Never NULL. The runner must not be locked. */
+struct profile *profiler_run(struct runner *runner, struct measurement *measurement);
+
+struct watcher {
+    int64_t duration_ns; /* for which an iteration is repeated, if it may be */
+    int (*begin)(void *context, int pid, struct error *error);
+    void *context;
+};
+/* A sample that counts for nothing, but is watched. The runner must not be locked. */
+struct child_outcome sampler_watch(struct arena *arena, struct runner *runner,
+                                   struct measurement *measurement, struct watcher watcher);
 /* The checked iteration, or one timed sample. It ends the run if the child fails, and leaves it as
  * it was if the cancel token comes due. */
 void sampler_run(struct runner *runner, struct measurement *measurement, enum request_mode mode);

@@ -107,6 +107,10 @@ static struct task_event *follow_job(struct arena *arena, struct monitor *monito
             struct group_start start = options->meet(options->context, &scratch, arrival, cancel);
             task_order_start(&monitor->task, &start);
         }
+        struct error error;
+        if (event->kind == TASK_FETCH &&
+            options->fetch(options->context, job, event->commit, event->path, cancel, &error))
+            task_order_failure(&monitor->task, error.detail);
         sampling = event->kind == TASK_SAMPLE_BEGINS || (sampling && event->kind == TASK_MEET);
         if (sampling && !monitor->shares_lock)
             quiet = host_lock_for_sample(options->host->lock_path, cancel);
@@ -203,8 +207,9 @@ static int await_machine(const struct slots_options *options, const struct assig
     }
 }
 
-struct runs monitor_run_job(struct arena *arena, const struct slots_options *options,
-                            const struct assignment *job, struct cancel_token *cancel)
+void monitor_run_job(struct arena *arena, const struct slots_options *options,
+                     const struct assignment *job, struct cancel_token *cancel,
+                     struct job_result *outcome)
 {
     const struct host *host = options->host;
     const struct job_settings *settings = &job->settings;
@@ -227,7 +232,8 @@ struct runs monitor_run_job(struct arena *arena, const struct slots_options *opt
         .shares_lock = shares_lock,
     };
     /* Another thread may be setting the attempt's `stopping`, so that is not read. */
-    struct assignment copy = {.settings = job->settings, .cases = job->cases};
+    struct assignment copy = {
+        .settings = job->settings, .cases = job->cases, .bisection = job->bisection};
     struct task_request request = {TASK_RUN, .job = &copy, .deadline_ns = cancel->deadline_ns};
     bool started = (lock >= 0 || shares_lock) && start(arena, &monitor, request, &error) == 0;
     struct task_event *result = started ? follow_job(arena, &monitor, options, job, cancel) : NULL;
@@ -256,7 +262,8 @@ struct runs monitor_run_job(struct arena *arena, const struct slots_options *opt
                          left_behind || (result && result->stuck));
     files_close(&group_lock);
     files_close(&lock);
-    return runs;
+    outcome->runs = runs;
+    outcome->bisection = result ? result->bisection : NULL;
 }
 
 /* Gives the task's failure. One that does not end in time has not failed, and clears `ended`. */

@@ -3,11 +3,12 @@
 
 #include "runner/runner.h"
 
-/* Returns one run for each case, in order, whatever happens. On a cancel, the unfinished ones are
- * `cancelled` and keep their samples. It returns within seconds of a cancel or of the job's
- * deadline, and the runs then name a mount that hangs. */
-struct runs monitor_run_job(struct arena *arena, const struct slots_options *options,
-                            const struct assignment *job, struct cancel_token *cancel);
+/* Sets the result's bisection, and its runs for each case, in order, whatever happens. On a cancel,
+ * the unfinished ones are `cancelled` and keep their samples. It returns within seconds of a cancel
+ * or of the job's deadline, and the runs then name a mount that hangs. */
+void monitor_run_job(struct arena *arena, const struct slots_options *options,
+                     const struct assignment *job, struct cancel_token *cancel,
+                     struct job_result *outcome);
 
 /* Fails when none of the cases could run here, even on an idle machine. It leaves that to the job
  * when a mount hangs, or when walking a corpus could disturb a sample, and `unchecked` says so. */

@@ -27,20 +27,26 @@ static void add_figure(struct measurement *measurement, const char *name, int64_
  */
 void noise_add_sample(struct measurement *measurement, struct noise noise)
 {
+    if (!activity_has_cpu)
+        return;
     struct noise_totals *totals = &measurement->noise;
     struct activity others = noise.others;
     enum cache_mode cache = measurement->run->bench.cache;
     bool uses_disk = measurement->prepared.dataset.made_by_case ||
                      measurement->prepared.dataset.changed_by_case || cache == CACHE_COLD ||
-                     cache == CACHE_DIRECT || measurement->run->bench.alongside;
-    bool writes = measurement->prepared.writes_output || measurement->run->bench.alongside;
+                     cache == CACHE_DIRECT || measurement->run->bench.alongside ||
+                     measurement->checkout;
+    bool writes = measurement->prepared.writes_output || measurement->run->bench.alongside ||
+                  measurement->checkout;
     add_figure(measurement, "other_cpu_ns", &totals->other_cpu_ns,
                uses_disk ? others.user_cpu_ns : others.cpu_ns);
+    totals->elapsed_ns += noise.elapsed_ns;
+    if (activity_obstacle())
+        return;
     add_figure(measurement, "steal_ns", &totals->steal_ns, others.steal_ns);
     add_figure(measurement, "other_io_bytes", &totals->other_io_bytes,
                others.read_bytes + (writes ? 0 : others.write_bytes));
     totals->extra_write_bytes += others.write_bytes;
-    totals->elapsed_ns += noise.elapsed_ns;
     totals->throttled_samples += noise.throttled;
 }
 
@@ -71,7 +77,10 @@ void noise_report(const struct measurement *measurement)
              "waiting for it; raise the quota or remove it",
              totals.throttled_samples, run->samples_ns.count);
     run_report_disturbance(measurement->arena, run);
+    run->noise->note = activity_obstacle();
     run->noise->other_cpu_cores = to_thousandths(cores);
+    if (activity_obstacle())
+        return;
     run->noise->steal_cores = to_thousandths(stolen);
     run->noise->other_io_bytes_per_second = round(io_rate);
     if (measurement->prepared.writes_output)

@@ -32,7 +32,7 @@ static int survey_file(int fd, int64_t size, void *context)
         if (cancel_due(survey->cancel))
             return -1;
         int64_t length = smaller(WINDOW, size - offset);
-        int64_t pages = divide_up(length, sysconf(_SC_PAGESIZE));
+        int64_t pages = divide_up(length, getpagesize());
         if (survey->evict)
             files_drop_cached_pages(fd, offset, WINDOW);
         int64_t resident = files_count_cached_pages(fd, offset, length);
@@ -51,7 +51,8 @@ static int survey_file(int fd, int64_t size, void *context)
 static int take_survey(const struct dataset *dataset, struct survey survey, double *fraction,
                        struct error *error)
 {
-    int result = dataset_each_file(dataset, survey_file, &survey, error);
+    int result = dataset_each_file(dataset, survey.evict ? files_evicting_flag : 0, survey_file,
+                                   &survey, error);
     *fraction = survey.pages ? survey.resident / (double)survey.pages : NAN;
     return result;
 }
@@ -71,6 +72,9 @@ int page_cache_prepare(const struct dataset *dataset, enum cache_mode mode,
         /* Loading the last file may have pushed out the first. */
         return !result && *fraction < 1 ? take_survey(dataset, survey, fraction, error) : result;
     }
+    /* Pages that a command has written stay until they are on the disk. */
+    if (dataset->tree)
+        files_sync_file_system(dataset->tree);
     /* Pages that read-ahead still has in flight survive an eviction. */
     for (int tries = 1;; tries++) {
         if (take_survey(dataset, survey, fraction, error))

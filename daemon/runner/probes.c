@@ -1,6 +1,5 @@
 #include "runner/probes.h"
 
-#include <poll.h>
 #include <stdlib.h>
 
 #define REFRESH_INTERVAL (5 * SECOND)
@@ -176,7 +175,7 @@ struct probe_list probes_await(struct arena *arena, struct probes *probes, struc
         struct probe_list silent = probes_silent(arena, probes, list, patience_ns);
         if (silent.count == list.count)
             return silent;
-        poll(NULL, 0, pause_ms);
+        self_sleep_until(clock_steady_ns() + pause_ms * MILLISECOND);
     }
 }
 

@@ -7,6 +7,8 @@
 /* This is long compared with reading the clock, a timer tick and a wake-up. */
 #define MIN_SAMPLE_DURATION (10 * MILLISECOND)
 
+#define SHORT_COMMAND (50 * MILLISECOND)
+
 enum { MAX_POOL_SIZE = 1024 };
 
 /* A run's timeline has so many points when its samples are long enough, so that a longer run takes
@@ -28,6 +30,15 @@ static int64_t timeline_points(const struct job_settings *settings, const struct
                       : settings->samples_word == SAMPLES_AUTO ? AUTO_SAMPLES
                                                                : settings->samples;
     return larger(1, smaller(bench->duration_ns / SHORTEST_INTERVAL, TIMELINE_POINTS / samples));
+}
+
+static bool is_short_command(const struct measurement *measurement)
+{
+    const struct run *run = measurement->run;
+    return measurement->checkout && run->bench.cache == CACHE_WARM &&
+           !run->code->benchmark.prints_results && !run->code->benchmark.prepare &&
+           !run->code->benchmark.check && measurement->check &&
+           measurement->check->elapsed_ns < SHORT_COMMAND;
 }
 
 struct sample_request request_for_case(struct arena *arena, const struct runner *runner,
@@ -59,6 +70,13 @@ struct sample_request request_for_case(struct arena *arena, const struct runner 
     request.warmup_iterations = bench->warmup_iterations;
     request.warmup_ns = bench->warmup_ns;
     request.min_duration_ns = request_min_duration(bench);
+    /* The first process in a new sandbox is slower by some tenths of a millisecond. */
+    if (is_short_command(measurement)) {
+        request.warmup_iterations = larger(1, bench->warmup_iterations);
+        request.min_duration_ns = MIN_SAMPLE_DURATION;
+    } else if (measurement->checkout) {
+        request.min_duration_ns = 0;
+    }
     /* The warm-up would undo an eviction, so the worker pauses for that afterwards. */
     request.pause = bench->cache == CACHE_COLD || runner->job->settings.together;
     bool waits_for_disk =

@@ -1,4 +1,4 @@
-#include "runner/measurement.h"
+#include "runner/checkouts.h"
 
 #include "base/clock.h"
 #include "base/numbers.h"
@@ -14,6 +14,24 @@
 
 /* With `samples: auto`, the precision is first looked at after so many rounds. */
 enum { FIRST_LOOK = 15 };
+
+struct bisection *runner_bisection(struct arena *arena, const struct runner *runner)
+{
+    if (!runner->bisection)
+        return NULL;
+    struct bisection *brief = ARENA_NEW(arena, struct bisection, 1);
+    *brief = *runner->bisection;
+    brief->commits = (struct commits){0};
+    return brief;
+}
+
+/* As many for each step of a bisection as for each so far. */
+static int64_t expected_samples(const struct runner *runner)
+{
+    double steps = 2 + ceil(log2((double)runner->bisection->commits.count));
+    return (int64_t)((double)runner->bisection_samples * steps /
+                     fmax(1, (double)runner->bisection->steps.count - 0.5));
+}
 
 /* The two counts of bytes are NONE unless test files are being written. */
 static void report(const struct runner *runner, const char *phase, const char *case_name,
@@ -35,6 +53,13 @@ static void report(const struct runner *runner, const char *phase, const char *c
         progress.samples_total += taken + left;
         if (left)
             remaining_ns += measurement->check ? (double)left * (double)measurement->cost_ns : NAN;
+    }
+    LOCAL_ARENA(arena);
+    progress.bisection = runner_bisection(&arena, runner);
+    if (progress.bisection) {
+        progress.samples_done = runner->bisection_samples;
+        progress.samples_total = larger(progress.samples_done + 1, expected_samples(runner));
+        remaining_ns = NAN;
     }
     double until_deadline = (double)(runner->cancel->deadline_ns - clock_steady_ns());
     if (!isnan(remaining_ns))
@@ -77,7 +102,7 @@ static bool end_at_write_limit(const struct runner *runner, struct measurement *
     return true;
 }
 
-static void run_case(struct runner *runner, struct measurement *measurement, enum request_mode mode)
+void runner_take(struct runner *runner, struct measurement *measurement, enum request_mode mode)
 {
     int64_t iterations = mode == REQUEST_CHECK ? 1
                                                : measurement->run->bench.warmup_iterations +
@@ -93,6 +118,23 @@ static void end_with_error(struct measurement *measurement, const struct error *
 {
     measurement_end(measurement, error->kind == ERROR_INVALID ? RUN_UNSUPPORTED : RUN_FAILED,
                     error->detail);
+}
+
+void runner_provide_code(struct runner *runner, struct measurement *measurement)
+{
+    const struct run *run = measurement->run;
+    if (!run->code || !may_continue(runner, measurement))
+        return;
+    report(runner, "building", commit_shortened(runner->arena, run->code->commit.id), NONE, NONE);
+    struct checkout *checkout =
+        RUNNER_UNLOCKED(runner, checkouts_get(runner, run->code, run->bench.target));
+    if (checkout->failure.state)
+        measurement_fail(measurement, &checkout->failure);
+    if (!checkout->place)
+        return;
+    measurement->checkout = checkout;
+    measurement->prepared.dataset.tree =
+        sandbox_path(runner->arena, &checkout->sandbox, SANDBOX_CHECKOUT);
 }
 
 static void prepare(struct runner *runner, struct admission *admission)
@@ -119,6 +161,9 @@ static void prepare(struct runner *runner, struct admission *admission)
             if (measurement->prepared.file_cache == target->file_cache && !cancel_due(cancel))
                 end_with_error(measurement, &error);
     }
+    FOR_EACH (measurement, runner->measurements)
+        if (!runner->bisection)
+            runner_provide_code(runner, measurement);
     /* A job that shares the machine keeps the pages, since another job may be using them. */
     FOR_EACH (measurement, runner->measurements) {
         if (!runner->job->settings.exclusive || !may_continue(runner, measurement))
@@ -129,12 +174,16 @@ static void prepare(struct runner *runner, struct admission *admission)
     }
 }
 
-static bool is_precise(const struct runner *runner, const struct run *run)
+static bool is_precise(const struct runner *runner, const struct measurement *measurement)
 {
     LOCAL_ARENA(arena);
-    struct summary summary = stats_summarise(run_costs(&arena, run));
-    return run->state || run->bench.steady_state ||
-           stats_margin_percent(summary) <= runner->job->settings.precision_percent;
+    const struct run *run = measurement->run;
+    double limit = runner->job->settings.precision_percent;
+    bool precise = measurement->printed.count ||
+                   stats_margin_percent(stats_summarise(run_costs(&arena, run))) <= limit;
+    FOR_EACH (result, measurement->printed)
+        precise &= !((*result)->margin_of_error_percent > limit);
+    return run->state || run->bench.steady_state || precise;
 }
 
 /* The rule sees only the widths of intervals, never a difference between cases, and all cases stop
@@ -142,7 +191,7 @@ static bool is_precise(const struct runner *runner, const struct run *run)
 static void decide_on_more_rounds(struct runner *runner, int64_t rounds, int64_t budget_ends_ns)
 {
     FOR_EACH (measurement, runner->measurements)
-        if (rounds == runner->samples_wanted && !is_precise(runner, measurement->run))
+        if (rounds == runner->samples_wanted && !is_precise(runner, measurement))
             runner->samples_wanted = smaller(rounds + rounds / 2, SPEC_MAX_SAMPLES);
     if (rounds >= MIN_AUTO_SAMPLES && clock_steady_ns() >= budget_ends_ns)
         runner->samples_wanted = rounds;
@@ -154,7 +203,7 @@ static void end_complete_runs(const struct runner *runner)
         struct run *run = measurement->run;
         if ((int64_t)run->samples_ns.count < runner->samples_wanted)
             continue;
-        if (runner->job->settings.samples_word == SAMPLES_AUTO && !is_precise(runner, run))
+        if (runner->job->settings.samples_word == SAMPLES_AUTO && !is_precise(runner, measurement))
             WARN(measurement,
                  "sampling ended before the interval was within precision_percent %g; raise "
                  "time_budget, or measure when the machine is idle",
@@ -168,7 +217,7 @@ static void sample_until_steady(struct runner *runner)
 {
     FOR_EACH (measurement, runner->measurements)
         while (measurement->run->bench.steady_state && may_continue(runner, measurement))
-            run_case(runner, measurement, REQUEST_SAMPLE);
+            runner_take(runner, measurement, REQUEST_SAMPLE);
 }
 
 static void sample_case(struct runner *runner, struct measurement *measurement)
@@ -177,7 +226,7 @@ static void sample_case(struct runner *runner, struct measurement *measurement)
     const struct bench_case *bench = &measurement->run->bench;
     int64_t steps = runner->group_steps + 1 + (bench->warmup_ns || bench->warmup_iterations);
     if (!bench->steady_state)
-        run_case(runner, measurement, REQUEST_SAMPLE);
+        runner_take(runner, measurement, REQUEST_SAMPLE);
     if (together && runner->group_steps < steps && !measurement->left_group &&
         !cancel_due(runner->cancel))
         RUNNER_UNLOCKED(runner, group_meet(runner, measurement, NULL));
@@ -204,6 +253,28 @@ static void sample_all(struct runner *runner)
             decide_on_more_rounds(runner, round, budget_ends_ns);
     }
     end_complete_runs(runner);
+}
+
+/* They come last, so that they cannot disturb a timed sample. */
+static void profile_all(struct runner *runner)
+{
+    FOR_EACH (measurement, runner->measurements) {
+        struct run *run = measurement->run;
+        if (run->state != RUN_DONE || cancel_due(runner->cancel))
+            continue;
+        report(runner, "profiling", run->name, NONE, NONE);
+        run->profile = RUNNER_UNLOCKED(runner, profiler_run(runner, measurement));
+        if (!run->profile->samples)
+            WARN(measurement, "there is no profile: %s", run->profile->note);
+    }
+}
+
+static void measure_all(struct runner *runner)
+{
+    FOR_EACH (measurement, runner->measurements)
+        runner_take(runner, measurement, REQUEST_CHECK);
+    sample_all(runner);
+    sample_until_steady(runner);
 }
 
 static void warn_of_clock_jump(const struct runner *runner, int64_t jump_ms)
@@ -233,14 +304,16 @@ void runner_run(struct runner *runner)
     pthread_mutex_lock(&runner->lock);
     prepare(runner, &admission);
     runner->written_bytes = admission.test_file_bytes;
-    FOR_EACH (measurement, runner->measurements)
-        run_case(runner, measurement, REQUEST_CHECK);
-    sample_all(runner);
-    sample_until_steady(runner);
+    (runner->bisection ? bisector_run : measure_all)(runner);
+    if (runner->job->settings.profile)
+        profile_all(runner);
     warn_of_clock_jump(runner, clock_calendar_offset_ms() - offset_ms);
     pthread_mutex_unlock(&runner->lock);
-    if (!runner->stuck)
-        admission_fini(&admission);
+    if (runner->stuck)
+        return;
+    FOR_EACH (checkout, runner->checkouts)
+        checkout_release(*checkout);
+    admission_fini(&admission);
 }
 
 static int64_t first_samples_wanted(const struct job_settings *settings)
@@ -262,6 +335,7 @@ void runner_init(struct runner *runner)
     struct arena *arena = runner->arena;
     pthread_mutex_init(&runner->lock, NULL);
     runner->samples_wanted = first_samples_wanted(&runner->job->settings);
+    runner->bisection = runner->job->bisection;
     FOR_EACH (planned, runner->job->cases)
         measurement_init(arena, LIST_ADD(arena, &runner->measurements, {0}),
                          ARENA_NEW(arena, struct run, 1), planned);
@@ -276,7 +350,14 @@ struct runs runner_finish(struct arena *arena, struct runner *runner)
         measurement->arena = arena;
         measurement_end(measurement, RUN_TIMEOUT, NULL);
         measurement_finish(measurement, machine, !runner->job->settings.exclusive);
-        LIST_ADD(arena, &runs, *measurement->run);
+        size_t first = runs.count;
+        if (measurement->printed.count && measurement->run->state == RUN_DONE)
+            printed_finish(measurement, &runs);
+        else
+            LIST_ADD(arena, &runs, *measurement->run);
+        int64_t position = measurement - runner->measurements.items;
+        for (size_t i = first; i < runs.count; i++)
+            runs.items[i].case_position = (int64_t)i == position ? NONE : position;
     }
     return runs;
 }

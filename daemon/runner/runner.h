@@ -22,6 +22,9 @@ struct slots_options {
     /* Blocks until all machines of the job's group have arrived, or until `cancel` is due. */
     struct group_start (*meet)(void *context, struct arena *arena, struct arrival arrival,
                                const struct cancel_token *cancel);
+    /* Writes the files of a commit of the job as a tar archive. */
+    int (*fetch)(void *context, const struct assignment *job, const char *commit, const char *path,
+                 const struct cancel_token *cancel, struct error *error);
     void *context;
 };
 

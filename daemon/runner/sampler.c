@@ -1,4 +1,4 @@
-#include "runner/measurement.h"
+#include "runner/checkouts.h"
 
 #include "base/clock.h"
 #include "base/numbers.h"
@@ -24,6 +24,8 @@ struct sampling {
     const char *folder; /* for its output, within the job's own */
     struct observations seen;
     bool cache_prepared;
+    struct watcher watcher; /* optional */
+    const char *printed;    /* by a command that prints results */
     struct child_outcome outcome;
 };
 
@@ -40,7 +42,7 @@ static int prepare_cache(struct sampling *sampling, struct error *error)
                               &sampling->seen.resident_fraction, error);
 }
 
-static int on_pause(void *context, struct error *error)
+static int on_pause(void *context, int pid, struct error *error)
 {
     struct sampling *sampling = context;
     if (sampling->next) {
@@ -49,10 +51,26 @@ static int on_pause(void *context, struct error *error)
     }
     if (!sampling->cache_prepared && prepare_cache(sampling, error))
         return -1;
+    if (sampling->watcher.begin)
+        return sampling->watcher.begin(sampling->watcher.context, pid, error);
     if (sampling->runner->job->settings.together &&
         group_meet(sampling->runner, sampling->measurement, &sampling->seen))
         return error_set(error, ERROR_SYSTEM, "the group did not go on");
     return 0;
+}
+
+static struct child_outcome run_commands(struct sampling *sampling, struct child_task task)
+{
+    const struct measurement *measurement = sampling->measurement;
+    bool prints = measurement->run->code->benchmark.prints_results;
+    struct child_outcome outcome =
+        checkouts_run(sampling->arena, &measurement->checkout->sandbox, task,
+                      checkouts_request(sampling->arena, measurement, prints));
+    if (outcome.state == RUN_DONE && prints &&
+        !(sampling->printed =
+              checkout_read_output(sampling->arena, measurement->checkout, &outcome.error)))
+        outcome.state = RUN_FAILED;
+    return outcome;
 }
 
 static struct child_outcome run_worker(struct sampling *sampling)
@@ -68,15 +86,16 @@ static struct child_outcome run_worker(struct sampling *sampling)
         MAX_CHECK_GRACE * runner->job->settings.timeout_ns);
     /* Without the second, libuv 1.45 to 1.48 would bypass the pool that is being measured. */
     const char *variables[] = {
-        arena_printf(arena, "UV_THREADPOOL_SIZE=%" PRId64, request->pool_size),
-        "UV_USE_IO_URING=0"};
+        arena_printf(arena, "UV_THREADPOOL_SIZE=%" PRId64, request->pool_size), "UV_USE_IO_URING=0",
+        "NO_COLOR=1", "DENO_NO_UPDATE_CHECK=1"};
     struct child_task task = {
-        .command = runtimes_command(arena, runner->options->host->runtimes, bench->runtime),
+        .command = (sampling->watcher.begin ? runtimes_profiled_command : runtimes_command)(
+            arena, runner->options->host->runtimes, bench->runtime),
         .variables = {.items = variables, .count = COUNT_OF(variables)},
         .directory = prepared->file_cache ? prepared->file_cache->path : "/",
         .request = request,
         .purpose = check ? "the checked iteration" : "a sample",
-        .out_of_memory = runtime_type_of(bench->runtime)->out_of_memory,
+        .out_of_memory = case_runtime(bench)->out_of_memory,
         .timeout_ns = runner->job->settings.timeout_ns + (check ? 0 : case_planned_duration(bench)),
         .grace_ns = check ? grace : 0,
         .memory_limit = runner->memory_limit,
@@ -87,9 +106,14 @@ static struct child_outcome run_worker(struct sampling *sampling)
     bool quiet = runner->job->settings.exclusive && !check && !sampling->next;
     if (quiet)
         runner->sampling(runner->options->context, true);
-    struct child_outcome outcome = child_run(arena, &task);
+    struct child_outcome outcome =
+        sampling->measurement->checkout ? run_commands(sampling, task) : child_run(arena, &task);
     if (quiet)
         runner->sampling(runner->options->context, false);
+
+    if (outcome.state == RUN_DONE && outcome.sample.checksum != NONE &&
+        workload_check_checksum(request, outcome.sample.checksum, runner->cancel, &outcome.error))
+        outcome.state = cancel_due(runner->cancel) ? RUN_UNFINISHED : RUN_FAILED;
 
     /* A peak may come and go between two looks. Mapped files count in it, but are only cache. */
     double peak = fmin(outcome.sample.peak_rss_bytes, 9e18);
@@ -124,7 +148,8 @@ static struct child_outcome run_worker_with_output(struct sampling *sampling)
 
     struct output output = {.request = &sampling->request,
                             .files_fd = prepared->file_cache->fd,
-                            .cancel = sampling->runner->cancel};
+                            .cancel = sampling->runner->cancel,
+                            .sharing = &sampling->seen.sharing};
     output.output_fd = openat(output.files_fd, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (outcome.state == RUN_DONE && prepared->workload->check_output && !sampling->next)
         sampling->seen.output_bytes =
@@ -224,6 +249,25 @@ static struct child_outcome run_chain(struct sampling *first, struct sampling *s
     return outcome;
 }
 
+struct child_outcome sampler_watch(struct arena *arena, struct runner *runner,
+                                   struct measurement *measurement, struct watcher watcher)
+{
+    struct sampling *sampling = sampling_create(arena, runner, measurement, REQUEST_SAMPLE);
+    const struct bench_case *bench = &sampling->request.bench;
+    /* Only the first iteration is cold, and a write limit has not counted on more. */
+    bool repeats =
+        bench->cache != CACHE_COLD && !bench->duration_ns &&
+        (!measurement->prepared.output_bytes ||
+         (sampling->request.min_duration_ns && runner->options->host->write_limit_bytes == NONE));
+    sampling->watcher = watcher;
+    sampling->request.pause = true;
+    sampling->request.min_duration_ns = repeats ? watcher.duration_ns : 0;
+    sampling->outcome.state = RUN_FAILED;
+    if (!prepare_caches(sampling, &sampling->outcome.error))
+        run_process(sampling);
+    return sampling->outcome;
+}
+
 void sampler_run(struct runner *runner, struct measurement *measurement, enum request_mode mode)
 {
     LOCAL_ARENA(arena);
@@ -231,7 +275,8 @@ void sampler_run(struct runner *runner, struct measurement *measurement, enum re
     const struct prepared_case *prepared = &measurement->prepared;
     const struct cancel_token *cancel = runner->cancel;
     struct sampling *sampling = sampling_create(&arena, runner, measurement, mode);
-    struct sampling *first = check ? sampling : add_companions(sampling);
+    struct sampling *first =
+        check || !measurement->run->bench.alongside ? sampling : add_companions(sampling);
     if (!first)
         return;
     struct run *run = measurement->run;
@@ -250,7 +295,13 @@ void sampler_run(struct runner *runner, struct measurement *measurement, enum re
 
     struct child_outcome outcome = RUNNER_UNLOCKED(runner, run_chain(first, sampling));
     if (outcome.state && outcome.state != RUN_DONE)
-        measurement_end(measurement, outcome.state, outcome.error.detail);
+        measurement_fail(measurement, &outcome);
+    if (sampling->printed && printed_add(measurement, sampling->printed, !check, &error))
+        measurement_end(measurement, RUN_FAILED, error.detail);
+    /* Only now is it known what a command writes. */
+    if (measurement->checkout)
+        measurement->prepared.output_bytes =
+            outcome.own.write_bytes / larger(1, outcome.sample.iterations);
     if (is_stuck(&outcome)) {
         runner->stuck = true;
         cancel_request(runner->cancel);

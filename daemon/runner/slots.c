@@ -74,7 +74,7 @@ static int64_t run_next(void *context, const struct cancel_token *stop)
     log_line("job %s starts", attempt->id);
     struct job_result result = {.attempt = {.id = attempt->id, .number = attempt->number},
                                 .began_ms = clock_unix_ms()};
-    result.runs = monitor_run_job(&job->arena, &slots->options, job->assignment, &slot->cancel);
+    monitor_run_job(&job->arena, &slots->options, job->assignment, &slot->cancel, &result);
     /* Runs that were cancelled without an order were cut short by the end of this program. */
     bool interrupted = false;
     pthread_mutex_lock(&slots->lock);

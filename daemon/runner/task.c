@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,9 +22,12 @@ RECORD_TYPE(task_request_type, NULL, NULL) = {
 
 #define RECORD struct task_event
 RECORD_TYPE(task_event_type, NULL, NULL) = {
-    CHOICE(kind, NAMES("progress", "sample_begins", "sample_ends", "meet", "result"), 0),
+    CHOICE(kind, NAMES("progress", "sample_begins", "sample_ends", "meet", "fetch", "result"), 0),
     NESTED(progress, FIELD_POINTER, progress_type, OPTIONAL),
     NESTED(arrival, FIELD_POINTER, arrival_type, OPTIONAL),
+    FIELD(commit, OPTIONAL),
+    FIELD(path, OPTIONAL | VERBATIM),
+    NESTED(bisection, FIELD_POINTER, bisection_type, OPTIONAL),
     NESTED(runs, FIELD_RECORDS, run_type, OPTIONAL),
     FIELD(stuck, OPTIONAL),
     FIELD(disk, OPTIONAL),
@@ -42,20 +44,20 @@ static void send_record(const struct task *task, const struct record_type *type,
     text_add_record(&line, type, record, IN_MESSAGE);
     text_add(&line, "\n");
     if (task->open)
-        files_write_all(task->fd, line.data, line.length);
+        files_write_all(task->channel.input, line.data, line.length);
 }
 
 int task_start(struct task *task, const struct host *host, const struct task_request *request,
                struct error *error)
 {
-    int fd = fork_server_connect(&host->fork_server);
+    *task = (struct task){0};
+    task->open = fork_server_connect(&host->fork_server, &task->channel) == 0;
     /* Only a new start can make another, and all that was acknowledged is on the disk. */
-    if (fd < 0 && errno == EPIPE) {
+    if (!task->open && errno == EPIPE) {
         log_error("the process that starts jobs was killed, so benchd must be started again");
         _exit(EXIT_FAILURE);
     }
-    *task = (struct task){.open = fd >= 0, .fd = fd};
-    if (fd < 0)
+    if (!task->open)
         return error_from_errno(error, "cannot start a process");
     send_record(task, &task_request_type, request);
     return 0;
@@ -64,7 +66,13 @@ int task_start(struct task *task, const struct host *host, const struct task_req
 void task_order(struct task *task, enum task_order order)
 {
     if (task->open)
-        files_write_all(task->fd, &(char){(char)order}, 1);
+        files_write_all(task->channel.input, &(char){(char)order}, 1);
+}
+
+void task_order_failure(struct task *task, const char *failure)
+{
+    task_order(task, TASK_FAILED);
+    send_record(task, &task_event_type, &(struct task_event){TASK_RESULT, .failure = failure});
 }
 
 void task_order_start(struct task *task, const struct group_start *start)
@@ -80,7 +88,7 @@ static struct task_event *take_event(struct arena *arena, struct text *received)
         size_t length = (size_t)(end - received->data);
         struct task_event *event = ARENA_NEW(arena, struct task_event, 1);
         record_parse(arena, &task_event_type, event, received->data, length);
-        if (!event->kind)
+        if (!event->kind && length)
             log_warning("%.*s", (int)length, received->data);
         received->length -= length + 1;
         memmove(received->data, end + 1, received->length + 1);
@@ -95,19 +103,14 @@ struct task_event *task_receive(struct arena *arena, struct task *task, int64_t 
 {
     struct task_event *event = take_event(arena, &task->received);
     while (!event && task->open) {
-        struct pollfd watched[] = {{task->fd, POLLIN, 0}, {cancel ? cancel->fd : -1, POLLIN, 0}};
-        int64_t left_ns = clamp(until_ns - clock_steady_ns(), 0, DAY);
-        poll(watched, COUNT_OF(watched), (int)divide_up(left_ns, MILLISECOND));
-        if (!watched[0].revents && (!left_ns || watched[1].revents))
-            break;
-        if (!watched[0].revents)
-            continue;
         char block[16 * 1024];
-        ssize_t got = read(task->fd, block, sizeof block);
-        if (got <= 0) {
+        int64_t left_ns = clamp(until_ns - clock_steady_ns(), 0, DAY);
+        int64_t got = channel_receive(&task->channel, block, sizeof block, cancel,
+                                      (int)divide_up(left_ns, MILLISECOND));
+        if (got < 0)
             task_close(task);
+        if (got < 0 || (!got && (!left_ns || (cancel && cancel_requested(cancel)))))
             break;
-        }
         text_append(&task->received, block, (size_t)got);
         if (memchr(block, '\n', (size_t)got))
             event = take_event(arena, &task->received);
@@ -118,7 +121,7 @@ struct task_event *task_receive(struct arena *arena, struct task *task, int64_t 
 void task_close(struct task *task)
 {
     if (task->open)
-        files_close(&task->fd);
+        channel_close(&task->channel);
     task->open = false;
     text_fini(&task->received);
 }

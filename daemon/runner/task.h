@@ -32,6 +32,7 @@ enum task_event_kind {
     TASK_SAMPLE_BEGINS,
     TASK_SAMPLE_ENDS,
     TASK_MEET,
+    TASK_FETCH,
     TASK_RESULT
 };
 
@@ -39,6 +40,9 @@ struct task_event {
     enum task_event_kind kind;
     struct progress *progress;
     struct arrival *arrival;
+    const char *commit; /* these two are what to fetch, and where to */
+    const char *path;
+    struct bisection *bisection;
     struct runs runs; /* those that had not ended are `timeout` without an error */
     bool stuck;       /* a worker could not be killed */
     struct map disk;
@@ -50,6 +54,7 @@ struct task_event {
 enum task_order {
     TASK_GO_ON = 'g',
     TASK_START_AT = 's', /* a line with a `struct group_start` follows */
+    TASK_FAILED = 'f',   /* a line with the `failure` of an event follows */
     TASK_CANCEL = 'c',
     TASK_GIVE_UP = 'u', /* send the runs as they are, whatever the job's thread waits for */
 };
@@ -58,17 +63,20 @@ extern const struct record_type task_request_type, task_event_type;
 
 /* The process's side, for fork_server_start(). */
 void task_serve(void *host);
+/* The same, for what fork_server_inherited_state() gave. */
+void task_serve_anew(const char *state);
 
 /* The daemon's side. A zeroed task is closed. */
 struct task {
     bool open;
-    int fd;
+    struct channel channel;
     struct text received;
 };
 
 int task_start(struct task *task, const struct host *host, const struct task_request *request,
                struct error *error);
 void task_order(struct task *task, enum task_order order);
+void task_order_failure(struct task *task, const char *failure);
 void task_order_start(struct task *task, const struct group_start *start);
 /* Waits until a time on the steady clock, or until the optional `cancel` is requested. NULL without
  * an event. The task is closed when its process has ended. */

@@ -2,16 +2,16 @@
 #include "runner/measurement.h"
 #include "runner/task.h"
 
-#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
+#include <uv.h>
 
 struct task_process {
     struct cancel_token cancel;
-    sem_t may_go_on;
+    uv_sem_t may_go_on;
     struct group_start start; /* the latest that the daemon gave */
+    struct task_event answer; /* to the latest fetch */
     struct arena arena;       /* of the thread that follows the orders */
     struct runner *runner;    /* NULL unless it runs a job */
 };
@@ -21,18 +21,18 @@ static void send_event(struct task_event event)
     LOCAL_TEXT(line);
     text_add_record(&line, &task_event_type, &event, IN_MESSAGE);
     text_add(&line, "\n");
-    flockfile(stdout);
+    static pthread_mutex_t sending = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&sending);
     files_write_all(STDOUT_FILENO, line.data, line.length);
     if (event.kind == TASK_RESULT)
         _exit(EXIT_SUCCESS);
-    funlockfile(stdout);
+    pthread_mutex_unlock(&sending);
 }
 
 static void send_and_wait(struct task_process *process, struct task_event event)
 {
     send_event(event);
-    while (sem_wait(&process->may_go_on))
-        continue;
+    uv_sem_wait(&process->may_go_on);
 }
 
 static void on_progress(void *context, const struct assignment *assignment,
@@ -56,6 +56,16 @@ static struct group_start on_meeting(void *context, struct arena *arena, struct 
     return process->start;
 }
 
+static int on_fetch(void *context, const struct assignment *job, const char *commit,
+                    const char *path, const struct cancel_token *cancel, struct error *error)
+{
+    struct task_process *process = context;
+    process->answer.failure = NULL;
+    send_and_wait(process, (struct task_event){TASK_FETCH, .commit = commit, .path = path});
+    const char *failure = process->answer.failure;
+    return failure ? error_set(error, ERROR_SYSTEM, "%s", failure) : 0;
+}
+
 static void read_record(struct arena *arena, const struct record_type *type, void *record)
 {
     char *line = NULL;
@@ -69,7 +79,9 @@ static void send_runs(struct runner *runner)
 {
     LOCAL_ARENA(arena);
     struct runs runs = runner_finish(&arena, runner);
-    send_event((struct task_event){TASK_RESULT, .runs = runs, .stuck = runner->stuck});
+    send_event((struct task_event){TASK_RESULT, .runs = runs,
+                                   .bisection = runner_bisection(&arena, runner),
+                                   .stuck = runner->stuck});
 }
 
 static void *follow_orders(void *context)
@@ -77,9 +89,11 @@ static void *follow_orders(void *context)
     struct task_process *process = context;
     for (int order; (order = getchar()) != EOF;) {
         if (order == TASK_GO_ON)
-            sem_post(&process->may_go_on);
+            uv_sem_post(&process->may_go_on);
         else if (order == TASK_START_AT)
             read_record(&process->arena, &group_start_type, &process->start);
+        else if (order == TASK_FAILED)
+            read_record(&process->arena, &task_event_type, &process->answer);
         else if (order == TASK_CANCEL)
             cancel_request(&process->cancel);
         else if (process->runner)
@@ -88,10 +102,9 @@ static void *follow_orders(void *context)
     _exit(EXIT_FAILURE);
 }
 
-/* Unlike stat(), this is never answered from the kernel's cache. */
 static struct map probe(struct arena *arena, const char *path)
 {
-    statvfs(path, &(struct statvfs){0});
+    disk_ask_for_sign_of_life(path);
     struct disk_info disk = disk_describe(arena, path);
     return host_describe_disk(arena, &disk);
 }
@@ -120,12 +133,12 @@ void task_serve(void *context)
 
     struct task_process process = {0};
     struct slots_options options = {host, .progress = on_progress, .meet = on_meeting,
-                                    .context = &process};
+                                    .fetch = on_fetch, .context = &process};
     struct runner runner = {&arena, &options, request.job, &process.cancel,
                             .sampling = on_sampling};
     if (request.kind == TASK_RUN)
         runner_init(process.runner = &runner);
-    if (!request.kind || cancel_init(&process.cancel) || sem_init(&process.may_go_on, 0, 0) ||
+    if (!request.kind || cancel_init(&process.cancel) || uv_sem_init(&process.may_go_on, 0) ||
         pthread_create(&(pthread_t){0}, NULL, follow_orders, &process))
         return;
     process.cancel.deadline_ns = request.deadline_ns;
@@ -150,4 +163,14 @@ void task_serve(void *context)
     result.field = error.field;
     result.invalid = error.kind == ERROR_INVALID;
     send_event(result);
+}
+
+void task_serve_anew(const char *state)
+{
+    struct host host;
+    struct error error;
+    if (host_init_copy(&host, state, &error))
+        log_error(error.detail);
+    else
+        task_serve(&host);
 }

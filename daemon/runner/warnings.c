@@ -115,6 +115,18 @@ static void warn_of_changing_speed(const struct measurement *measurement)
              run->cliff->ratio * 100, units_size(run->cliff->after_bytes).text);
 }
 
+void warn_of_shared_blocks(const struct measurement *measurement, enum block_sharing sharing)
+{
+    measurement->run->shared_reference |= sharing == BLOCKS_SHARED;
+    if (sharing == BLOCKS_SHARED)
+        WARN(measurement, "the file system made these copies share their source's blocks, so no "
+                          "data was moved, and they are not ranked against real copies");
+    if (sharing == BLOCKS_UNKNOWN && !measurement->prepared.disk.in_memory &&
+        case_traits(&measurement->run->bench) & TRAIT_MAY_CLONE)
+        WARN(measurement, "this strategy lets the file system share blocks, or a server make the "
+                          "copy, and this file system does not say whether it did");
+}
+
 void warnings_report(const struct measurement *measurement)
 {
     warn_of_settings(measurement);

@@ -63,13 +63,15 @@ static void handle_line(struct child *child, const char *line, size_t length)
         child->outcome.state = RUN_DONE;
         child->decided = true;
     } else if (event.kind == EVENT_ERROR) {
-        decide(child,
-               event.state == RUN_UNSUPPORTED || event.state == RUN_OOM ? event.state : RUN_FAILED,
-               "%s", event.message ? event.message : "the worker gives no reason");
+        bool is_failure = event.state == RUN_UNSUPPORTED || event.state == RUN_OOM ||
+                          (event.state == RUN_TIMEOUT && child->task->request->command);
+        decide(child, is_failure ? event.state : RUN_FAILED, "%s",
+               event.message ? event.message : "the worker gives no reason");
+        child->outcome.output = event.output;
     } else if (event.kind == EVENT_READY && child->task->on_pause) {
         struct error error = {0};
         int64_t began = clock_steady_ns();
-        if (child->task->on_pause(child->task->context, &error))
+        if (child->task->on_pause(child->task->context, child->process.pid, &error))
             decide(child, cancel_due(child->task->cancel) ? RUN_UNFINISHED : RUN_FAILED, "%s",
                    error.detail);
         child->deadline_ns += clock_steady_ns() - began;
@@ -138,6 +140,14 @@ static void await_output(const struct child *child)
                   (int)clamp(divide_up(deadline - clock_steady_ns(), MILLISECOND), 0, wait_ms));
 }
 
+/* What a sandbox used is counted as ours only if each process in it is waited for by its parent. */
+static void await_exit(const struct child *child)
+{
+    for (int64_t until_ns = clock_steady_ns() + SECOND;
+         !process_has_exited(&child->process) && clock_steady_ns() < until_ns;)
+        self_sleep_until(clock_steady_ns() + 200 * MICROSECOND);
+}
+
 static void explain_exit(struct child *child, struct process_exit exit, bool kernel_killed)
 {
     const char *errors = child->errors.length ? string_trim(child->errors.data) : "";
@@ -185,6 +195,8 @@ struct child_outcome child_run(struct arena *arena, const struct child_task *tas
         if (!exited)
             enforce_limits(&child);
     }
+    if (task->request->command && child.outcome.state == RUN_DONE)
+        await_exit(&child);
     struct process_exit exit = process_finish(&child.process);
     child.outcome.stuck = exit.stuck;
     child.outcome.own =

@@ -16,7 +16,7 @@ struct child_task {
     int64_t memory_limit;
     const struct cancel_token *cancel; /* optional */
     /* Runs while the child waits between its warm-up and the timed part. */
-    int (*on_pause)(void *context, struct error *error);
+    int (*on_pause)(void *context, int pid, struct error *error);
     void *context;
 };
 
@@ -29,9 +29,10 @@ struct noise {
 };
 
 struct child_outcome {
-    enum run_state state; /* RUN_UNFINISHED when the cancel token came due */
-    struct sample sample; /* with RUN_DONE */
-    struct error error;   /* otherwise */
+    enum run_state state;  /* RUN_UNFINISHED when the cancel token came due */
+    struct sample sample;  /* with RUN_DONE */
+    struct error error;    /* otherwise */
+    struct strings output; /* with that, the last lines of a project's command */
     struct noise noise;
     struct activity own;
     bool stuck; /* the process could not be killed */

@@ -15,14 +15,20 @@ struct runtime_paths {
     struct map configured;        /* from --runtime: a name to its program */
 };
 
-/* Fails when the native worker does not answer. */
 struct runtimes *runtimes_create(const struct runtime_paths *paths, struct error *error);
+/* Asks each what it can do. Fails when the native worker does not answer. */
+int runtimes_check(struct runtimes *runtimes, struct error *error);
 void runtimes_destroy(struct runtimes *runtimes);
 
 struct strings runtimes_names(struct arena *arena, const struct runtimes *runtimes);
+/* As in struct offers. */
+struct map runtimes_kinds(struct arena *arena, const struct runtimes *runtimes);
 /* The arguments that start a runtime's worker. */
 struct strings runtimes_command(struct arena *arena, const struct runtimes *runtimes,
                                 const char *name);
+/* The same for a sample that perf watches. */
+struct strings runtimes_profiled_command(struct arena *arena, const struct runtimes *runtimes,
+                                         const char *name);
 /* NULL when this machine has no runtime of that name. */
 const struct runtime_status *runtimes_status(struct arena *arena, struct runtimes *runtimes,
                                              const char *name);

@@ -16,10 +16,21 @@ const struct runtime_type *runtime_type_of(const char *name)
     for (const struct runtime_type *const *type = runtime_types; *type; type++) {
         if (string_is((*type)->name, name))
             return *type;
-        if ((*type)->configurable && !configurable->configurable)
+        if ((*type)->version_starts && !configurable->version_starts)
             configurable = *type;
     }
     return configurable;
+}
+
+const struct runtime_type *runtime_type_among(struct map kinds, const char *name)
+{
+    const char *kind = map_get_text(kinds, name);
+    return runtime_type_of(kind ? kind : name);
+}
+
+const struct runtime_type *case_runtime(const struct bench_case *bench)
+{
+    return runtime_type_of(bench->runtime_kind ? bench->runtime_kind : bench->runtime);
 }
 
 const struct strategy_info *runtime_strategies(const struct runtime_type *runtime,
@@ -54,8 +65,7 @@ const struct strategy_info *case_strategy(const struct bench_case *bench)
     const struct workload_type *workload = workload_find(bench->workload);
     if (!workload)
         return NULL;
-    const struct strategy_info *info =
-        runtime_strategies(runtime_type_of(bench->runtime), workload);
+    const struct strategy_info *info = runtime_strategies(case_runtime(bench), workload);
     while (info->name && !string_is(info->name, bench->strategy))
         info++;
     return info->name ? info : NULL;
@@ -65,7 +75,7 @@ unsigned case_traits(const struct bench_case *bench)
 {
     const struct workload_type *workload = workload_find(bench->workload);
     const struct strategy_info *strategy = case_strategy(bench);
-    unsigned traits = runtime_type_of(bench->runtime)->traits | (workload ? workload->traits : 0) |
+    unsigned traits = case_runtime(bench)->traits | (workload ? workload->traits : 0) |
                       (strategy ? strategy->traits : 0);
     return workload && workload->adjust_traits ? workload->adjust_traits(bench, traits) : traits;
 }

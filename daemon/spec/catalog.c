@@ -44,6 +44,7 @@ RECORD_TYPE(catalog_type, "Catalog", "What a spec may say, and what of that runs
     NESTED(runtimes, FIELD_RECORDS, runtime_status_type, 0),
     FIELD(targets, 0),
     FIELD(corpora, 0),
+    FIELD(projects, 0, "Those whose code can be run."),
     FIELD(platforms, 0),
     FIELD(machines, 0),
     NESTED(branches, FIELD_RECORDS, branch_type, 0, "Those that have a series."),
@@ -74,6 +75,8 @@ static const struct {
     [TYPE_CASES] = {"cases", UNBOUNDED},
     [TYPE_RATE] = {"rate", IN_NUMBERS},
     [TYPE_WEIGHTS] = {"weights", UNBOUNDED},
+    [TYPE_REVISION] = {"text", UNBOUNDED},
+    [TYPE_VARIABLES] = {"variables", UNBOUNDED},
     [TYPE_DISTRIBUTION] = {"distribution", UNBOUNDED},
 };
 
@@ -106,7 +109,8 @@ static void add_settings(struct arena *arena, struct catalog *catalog, const str
 static void add_strategies(struct arena *arena, struct catalog *catalog,
                            const struct runtime_status *runtime, struct runtime_statuses statuses)
 {
-    const struct runtime_type *type = runtime_type_of(runtime->name);
+    const struct runtime_type *type =
+        runtime_type_of(runtime->kind ? runtime->kind : runtime->name);
     for (const struct workload_type *const *workload = workloads; *workload; workload++) {
         const char *work = (*workload)->name;
         const struct strategy_info *info = runtime_strategies(type, *workload);
@@ -117,6 +121,8 @@ static void add_strategies(struct arena *arena, struct catalog *catalog,
                 if (string_is(other->name, runtime->name) &&
                     !runtime_status_obstacle(other, work, info->name))
                     obstacle = NULL;
+            if ((*workload)->traits & TRAIT_RUNS_CODE && !catalog->projects.count)
+                obstacle = "no project is configured; start benchd with --project NAME=REPOSITORY";
             LIST_ADD(arena, &catalog->strategies,
                      {info->name, work, runtime->name, info->summary, !obstacle, obstacle});
         }
@@ -126,7 +132,8 @@ static void add_strategies(struct arena *arena, struct catalog *catalog,
 struct catalog catalog_of(struct arena *arena, const struct offers *names,
                           struct runtime_statuses statuses)
 {
-    struct catalog catalog = {.targets = names->targets, .corpora = names->corpora};
+    struct catalog catalog = {
+        .targets = names->targets, .corpora = names->corpora, .projects = names->projects};
     add_settings(arena, &catalog, case_settings(), names);
     add_settings(arena, &catalog, job_setting_table(), names);
     /* Each name is listed once, from a machine where it works if there is one. */

@@ -36,6 +36,7 @@ struct catalog {
     struct runtime_statuses runtimes;
     struct strings targets;
     struct strings corpora;
+    struct strings projects;
     struct strings platforms;
     struct strings machines;
     struct branches branches;

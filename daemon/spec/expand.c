@@ -75,7 +75,7 @@ static struct conflict find_conflict(struct arena *arena, const struct bench_cas
 {
     const struct workload_type *workload = workload_find(bench->workload);
     if (!case_strategy(bench)) {
-        struct strings offered = strategy_names(arena, runtime_type_of(bench->runtime), workload);
+        struct strings offered = strategy_names(arena, case_runtime(bench), workload);
         if (!offered.count)
             return (struct conflict){"runtime",
                                      arena_printf(arena, "the %s runtime has no workload %s",
@@ -99,10 +99,16 @@ static struct conflict find_conflict(struct arena *arena, const struct bench_cas
             "chunk_size",
             "the whole-file call brings its own buffer, so it cannot reuse one; set chunk_size "
             "to \"whole\" or a size"};
+    if (traits & TRAIT_OWN_CHUNKS && bench->buffer == BUFFER_REUSE)
+        return (struct conflict){"buffer", "this strategy's calls bring their own buffers, so they "
+                                           "cannot reuse one; use buffer \"free\""};
     if (bench->cache == CACHE_DIRECT && traits & TRAIT_MAPS_FILES)
         return (struct conflict){
             "cache", "a mapping always goes through the page cache, so mmap cannot honour cache "
                      "\"direct\"; use \"cold\", or another strategy"};
+    if (bench->cache == CACHE_DIRECT && traits & TRAIT_RUNS_CODE)
+        return (struct conflict){"cache",
+                                 "only the command itself can bypass the page cache; use \"cold\""};
     if (bench->cache == CACHE_DIRECT && (!(traits & TRAIT_NATIVE) || !bench->buffer))
         return (struct conflict){
             "cache", "only native reads and writes align their buffers for cache \"direct\"; use "
@@ -184,6 +190,9 @@ static int combine(struct expansion *expansion, const struct setting *setting,
         if (axis.count)
             remember_left_out(expansion, setting, so_far);
         axis.count = 0;
+    } else if (!axis.count && setting->follows_runtime) {
+        fallback = map_get(expansion->runtime_kinds, so_far->runtime);
+        axis = (struct values){.items = &fallback, .count = fallback.kind != VALUE_NULL};
     } else if (!axis.count && !setting->optional) {
         fallback = setting_default(setting, so_far, case_traits(so_far) | expansion->shared_traits);
         axis = (struct values){.items = &fallback, .count = fallback.kind != VALUE_NULL};
@@ -233,7 +242,8 @@ static void add_setting(struct text *out, const struct setting *setting,
                         const struct bench_case *bench)
 {
     text_add_item(out, " ", "");
-    if (setting->type != TYPE_SIZE_SET)
+    if (setting->type != TYPE_SIZE_SET && setting->type != TYPE_REVISION &&
+        setting->type != TYPE_VARIABLES)
         text_addf(out, "%s=", setting->name);
     setting_format(out, setting, map_get(bench->settings, setting->name));
 }
@@ -246,12 +256,14 @@ static void add_own_names(struct arena *arena, struct planned_case *planned)
     struct text name = {0};
     struct text work = {0};
     text_add(&work, bench->workload);
-    text_addf(&name, "%s %s", bench->workload, bench->strategy);
+    text_add(&name, bench->workload);
+    if (!(case_traits(bench) & TRAIT_RUNS_CODE))
+        text_addf(&name, " %s", bench->strategy);
     for (const struct setting *setting = case_settings(); setting->name; setting++) {
-        if (setting_is_default(setting, bench))
+        if (setting_is_default(setting, bench) || setting->type == TYPE_REVISION)
             continue;
         map_set(arena, &special, setting->name, map_get(bench->settings, setting->name));
-        if (!setting->leads_name)
+        if (!setting->leads_name && !setting->follows_runtime)
             add_setting(&name, setting, bench);
         if (!setting->leads_name && setting->defines_work)
             add_setting(&work, setting, bench);
@@ -271,14 +283,10 @@ static void add_companions_to_keys(struct arena *arena, struct planned_cases cas
     FOR_EACH (planned, cases) {
         if (!planned->bench.alongside)
             continue;
-        const char *own = planned->series_key;
-        struct text key = {0};
-        text_append(&key, own, strlen(own) - 1);
         struct integers companions = cases_alongside(arena, cases, (size_t)(planned - cases.items));
         for (size_t i = 0; i < companions.count; i++)
-            text_addf(&key, ",\"alongside_%zu\":%s", i, own_keys[companions.items[i]]);
-        text_add(&key, "}");
-        planned->series_key = arena_take_text(arena, &key);
+            case_extend_series_key(arena, planned, short_printf("alongside_%zu", i).text,
+                                   own_keys[companions.items[i]]);
     }
 }
 
@@ -317,9 +325,12 @@ static void add_to_titles(struct arena *arena, const struct setting *setting,
         bool asked = setting->leads_name || !setting_is_default(setting, &planned->bench);
         struct values rivals = asked ? seen->all : seen->asked;
         bool apart = value && rivals.count > values_has(rivals, *value);
-        if (setting->leads_name && value && (apart || !planned->label))
-            text_add_item(title, ": ", value_text(*value));
-        else if (apart)
+        /* A revision says what a strategy says of other cases. */
+        bool leads = planned->bench.revision ? setting->type == TYPE_REVISION : setting->leads_name;
+        if (leads && value && (apart || !planned->label)) {
+            text_add_item(title, ": ", "");
+            setting_format(title, setting, *value);
+        } else if (apart && !setting->leads_name)
             add_setting(title, setting, &planned->bench);
     }
 }
@@ -341,7 +352,7 @@ void expansion_finish(struct expansion *expansion)
     add_companions_to_keys(arena, cases);
     add_to_titles(arena, setting_find("strategy"), cases, titles);
     for (const struct setting *setting = case_settings(); setting->name; setting++)
-        if (!setting->leads_name && !setting->defines_work)
+        if (!setting->leads_name && !setting->defines_work && !setting->follows_runtime)
             add_to_titles(arena, setting, cases, titles);
     FOR_EACH (planned, cases)
         planned->title = arena_take_text(arena, &titles[planned - cases.items]);

@@ -6,11 +6,12 @@
 
 /* Turns lists of values into every combination. A list is only walked where its setting applies,
  * and the walk stops at the limit on cases, so no spec costs more than that many to refuse. Set
- * the first three members, and zero the rest. */
+ * the first four members, and zero the rest. */
 struct expansion {
     struct arena *arena;
     struct error *error;
-    struct map spec; /* as the user gave it, for the fields of errors */
+    struct map spec;          /* as the user gave it, for the fields of errors */
+    struct map runtime_kinds; /* optional; as in struct offers */
     struct planned_cases cases;
     struct strings notes;
     struct strings left_out; /* the settings that were given but do not apply somewhere */

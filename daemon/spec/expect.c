@@ -181,7 +181,9 @@ static bool agree_on(struct strings names, const struct bench_case *a, const str
 static bool is_altered(const char *name, const struct bench_case *a, const struct bench_case *b)
 {
     if (string_is(name, "runtime"))
-        return runtime_type_of(a->runtime) != runtime_type_of(b->runtime);
+        return case_runtime(a) != case_runtime(b);
+    if (setting_find(name) && setting_find(name)->follows_runtime)
+        return false;
     return !value_equal(map_get(a->settings, name), map_get(b->settings, name));
 }
 
@@ -201,7 +203,9 @@ static void note_case(const struct planning *planning, struct claim *claim,
             continue;
         struct strings names = {0};
         for (const struct setting *setting = case_settings(); setting->name; setting++)
-            if (is_altered(setting->name, &planned->bench, &original->bench))
+            /* A limit is meant for whichever disk the user chooses. */
+            if ((claim->base || !string_is(setting->name, "target")) &&
+                is_altered(setting->name, &planned->bench, &original->bench))
                 LIST_ADD(&scratch, &names, setting->name);
         if (names.count < fewest.count)
             fewest = names;

@@ -13,7 +13,9 @@ RECORD_TYPE(preset_type, "Preset", "A named spec.") = {
     FIELD(name, 0),
     FIELD(summary, 0),
     FIELD(notes, OPTIONAL),
+    FIELD(tests_storage, OPTIONAL, "It judges a disk or a file server, and not a way to use one."),
     FIELD(published, OPTIONAL, "The figures of the experiment that it repeats."),
+    FIELD(for_runtimes_present, OPTIONAL, "Each case runs on every working runtime of its kind."),
     FIELD(spec, 0),
     {0},
 };

@@ -28,6 +28,13 @@ static json_t *bounded_text(const struct setting *setting)
                      "maxLength", (json_int_t)setting->max);
 }
 
+static json_t *any_scalar(void)
+{
+    return either(
+        json_pack("{s:s}", "type", "string"),
+        either(json_pack("{s:s}", "type", "number"), json_pack("{s:s}", "type", "boolean")));
+}
+
 /* NULL for a type that takes only words. */
 static json_t *schema_of_type(const struct setting *setting)
 {
@@ -52,12 +59,17 @@ static json_t *schema_of_type(const struct setting *setting)
     case TYPE_BOOLEAN:
         return json_pack("{s:s}", "type", "boolean");
     case TYPE_TEXT:
+    case TYPE_REVISION:
         return bounded_text(setting);
     case TYPE_TEXT_LIST:
         return list_of(bounded_text(setting));
     case TYPE_TEXT_MAP:
         return json_pack("{s:s, s:o}", "type", "object", "additionalProperties",
                          bounded_text(setting));
+    case TYPE_VARIABLES:
+        return json_pack("{s:s, s:{s:s}, s:o}", "type", "object", "propertyNames", "pattern",
+                         "^[A-Za-z_][A-Za-z0-9_]*$", "additionalProperties",
+                         either(any_scalar(), list_of(any_scalar())));
     case TYPE_FACTOR:
         return json_pack("{s:s, s:i, s:I}", "type", "number", "exclusiveMinimum", 0, "maximum",
                          (json_int_t)setting->max);

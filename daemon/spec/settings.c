@@ -41,15 +41,46 @@ static bool places_its_buffers(const struct bench_case *bench, unsigned traits)
     return traits & TRAIT_NATIVE && has_plain_buffers(bench, traits);
 }
 
-/* With random access, or a sync after each chunk, the chunks are part of the work. A workload
- * without the setting `buffer` has chunks only when it streams. */
+/* With random access, or a sync after each chunk, the chunks are part of the work. */
 static bool takes_chunks(const struct bench_case *bench, unsigned traits)
 {
+    if (traits & TRAIT_OWN_CHUNKS)
+        return false;
     if (!bench->buffer)
-        return traits & TRAIT_STREAMS;
+        return traits & (TRAIT_STREAMS | TRAIT_CHUNKED);
     return !bench->chunk_mix.count &&
            (has_plain_buffers(bench, traits) || bench->access == ACCESS_RANDOM ||
             case_syncs_chunks(bench) || traits & TRAIT_LOAD);
+}
+
+/* The other runtimes write from one buffer. */
+static bool takes_buffer(const struct bench_case *bench, unsigned traits)
+{
+    return traits & (TRAIT_NATIVE | TRAIT_READS_FILES);
+}
+
+static bool takes_probe(const struct bench_case *bench, unsigned traits)
+{
+    return !(traits & (TRAIT_LOAD | TRAIT_RUNS_CODE));
+}
+
+static bool may_be_named(const struct bench_case *bench, unsigned traits)
+{
+    return runtime_type_of(bench->runtime)->version_starts;
+}
+
+static struct value default_runtime_kind(const struct bench_case *bench, unsigned traits)
+{
+    return value_of_text(runtime_type_of(bench->runtime)->name);
+}
+
+static struct strings runtime_kinds(struct arena *arena)
+{
+    struct strings kinds = {0};
+    for (const struct runtime_type *const *type = runtime_types; *type; type++)
+        if ((*type)->version_starts)
+            LIST_ADD(arena, &kinds, (*type)->name);
+    return kinds;
 }
 
 static struct value default_strategy(const struct bench_case *bench, unsigned traits)
@@ -73,6 +104,9 @@ static struct value default_chunk_size(const struct bench_case *bench, unsigned 
         return value_of_integer(64 * KIB);
     if (traits & (TRAIT_SPLITS_FILES | TRAIT_LOAD))
         return value_of_integer(256 * KIB);
+    /* As cp does. */
+    if (traits & TRAIT_NATIVE && !bench->buffer)
+        return value_of_integer(128 * KIB);
     /* A runtime's whole-file call brings its own buffer, so it cannot reuse one. */
     return value_of_text(traits & TRAIT_NATIVE || bench->buffer == BUFFER_REUSE ? NULL : "auto");
 }
@@ -94,7 +128,7 @@ static struct value default_latency(const struct bench_case *bench, unsigned tra
 
 static struct value default_warmup(const struct bench_case *bench, unsigned traits)
 {
-    return value_of_integer(!bench->duration_ns);
+    return value_of_integer(!bench->duration_ns && !(traits & TRAIT_RUNS_CODE));
 }
 
 static struct strings all_strategy_names(struct arena *arena)
@@ -102,11 +136,11 @@ static struct strings all_strategy_names(struct arena *arena)
     return strategy_names(arena, NULL, NULL);
 }
 
-#define PLAIN_BUFFERS "but for `tuned`, and for `mmap` reading with `keep` or `free`"
+#define PLAIN_BUFFERS "with `tuned`, or when `mmap` reads with `keep` or `free`"
 
 static const struct setting first_settings[] = {
     {.name = "workload",
-     .help = "What is done.",
+     .help = "The kind of work to measure.",
      .type = TYPE_CHOICE,
      .of_all = true,
      .leads_name = true,
@@ -114,35 +148,49 @@ static const struct setting first_settings[] = {
      .list_words = workload_names,
      .fallback = DEFAULT_TEXT("read")},
     {.name = "runtime",
-     .help = "What executes the case: `native`, `node`, `go`, or a Node.js that `--runtime` named.",
+     .help = "The runtime that runs the case: `native`, `node`, `bun`, `deno`, `python`, `go`, or "
+             "a name given with `--runtime`.",
      .type = TYPE_NAME,
      .of_all = true,
      .offset = offsetof(struct offers, runtimes),
      .fallback = DEFAULT_TEXT("native")},
+    {.name = "runtime_kind",
+     .help = "The kind of program behind a name given with `--runtime`. Only a job that runs on "
+             "Slurm needs this.",
+     .type = TYPE_CHOICE,
+     .of_all = true,
+     .optional = true,
+     .follows_runtime = true,
+     .list_words = runtime_kinds,
+     .fallback_for = default_runtime_kind,
+     .fallback_help = "detected from the program",
+     .applies = may_be_named,
+     .applies_help = "Not used with `native` or `go`."},
     {.name = "strategy",
-     .help = "How it is done.",
+     .help = "The way the work is done, such as with blocking calls or with threads.",
      .type = TYPE_STRATEGY,
      .of_all = true,
      .leads_name = true,
      .list_words = all_strategy_names,
      .fallback = DEFAULT_TEXT("sync"),
      .fallback_for = default_strategy,
-     .fallback_help = "`sync`; `callback` for `flow`"},
+     .fallback_help = "`callback` for `flow`, `process` for `command`, otherwise `sync`"},
     {.name = "file_sizes",
-     .help = "One set of files, by size. A list of lists sweeps sets.",
+     .help = "The sizes of the files in one set. A list of lists makes one case for each set.",
      .type = TYPE_SIZE_SET,
      .defines_work = true,
      .max = 1024 * TIB,
-     .fallback_help = "this or `file_size` is required",
+     .fallback_help = "none; give this or `file_size`",
      .scales_down_to = 4 * KIB},
     {.name = "file_size",
-     .help = "Short for a set of one size, so a list sweeps the size.",
+     .help =
+         "A short form of `file_sizes` for files of one size. A list makes one case for each size.",
      .type = TYPE_SIZE,
      .max = 1024 * TIB,
      .replaces = "file_sizes",
      .scales_down_to = 4 * KIB},
     {.name = "copies",
-     .help = "Distinct files of each size.",
+     .help = "The number of separate files of each size.",
      .type = TYPE_INTEGER,
      .defines_work = true,
      .min = 1,
@@ -150,14 +198,16 @@ static const struct setting first_settings[] = {
      .fallback = DEFAULT_INTEGER(1),
      .scales_down_to = 1},
     {.name = "total_size",
-     .help = "As many copies as make up this total, rounded up.",
+     .help =
+         "Sets `copies` so that the files add up to this size. The number of copies is rounded up.",
      .type = TYPE_SIZE,
      .min = 1,
      .max = 1024 * TIB,
      .replaces = "copies",
      .scales_down_to = 4 * KIB},
     {.name = "corpus",
-     .help = "The files to compress: the generated `site`, or a tree that `--corpus` named.",
+     .help = "The files to compress: `site`, which benchd generates, or a directory named with "
+             "`--corpus`.",
      .type = TYPE_NAME,
      .offset = offsetof(struct offers, corpora),
      .defines_work = true,
@@ -168,8 +218,8 @@ static const struct setting first_settings[] = {
 /* These come after the workloads' own settings. */
 static const struct setting later_settings[] = {
     {.name = "passes",
-     .help = "Times each file is opened, processed and closed in one iteration. An operation is "
-             "one file in one pass; passes may overlap.",
+     .help = "How many times each file is opened, processed and closed in one iteration. One pass "
+             "over one file counts as one operation. Passes may overlap in time.",
      .type = TYPE_INTEGER,
      .defines_work = true,
      .min = 1,
@@ -177,109 +227,130 @@ static const struct setting later_settings[] = {
      .fallback = DEFAULT_INTEGER(1),
      .scales_down_to = 1},
     {.name = "concurrency",
-     .help = "Most operations in progress at once; for `threads`, `io_uring` and `aio`, chunks.",
+     .help = "The maximum number of operations in progress at once. With `threads`, `io_uring`, "
+             "`aio` and `iocp`, it counts chunks instead.",
      .type = TYPE_INTEGER,
      .min = 1,
      .max = 1000000,
      .words = "unbounded",
      .fallback = DEFAULT_INTEGER(1),
      .applies = is_concurrent,
-     .applies_help = "but for `sync` and `tuned`"},
+     .applies_help = "Not used with `sync` or `tuned`."},
     {.name = "pool_size",
-     .help = "Threads in libuv's pool; `match` gives as many as `concurrency`.",
+     .help = "The number of threads in libuv's pool. `match` makes it equal to `concurrency`.",
      .type = TYPE_INTEGER,
      .min = 1,
      .max = 1024,
      .words = "match",
      .fallback = DEFAULT_INTEGER(4),
      .applies = is_pooled,
-     .applies_help = "on an event loop"},
+     .applies_help = "Used only by strategies with an event loop, in `native` and Node.js."},
     {.name = "access",
-     .help = "The order of a file's chunks. `random` follows `distribution`, and is native only.",
+     .help = "The order in which a file's chunks are read or written. `random` follows "
+             "`distribution`, and works only in the `native` runtime.",
      .type = TYPE_CHOICE,
      .words = "sequential random",
      .fallback = DEFAULT_TEXT("sequential")},
     {.name = "fsync",
-     .help = "When data is synced to the disk, on the clock: never, before each file is closed, "
-             "or after each chunk. `metadata` has `none` by default.",
+     .help = "When data is synced to the disk: never (`none`), before each file is closed "
+             "(`file`), or after each chunk (`chunk`). Syncing is part of the measured time. For "
+             "`metadata` and `copy`, the default is `none`.",
      .type = TYPE_CHOICE,
      .words = "none file chunk",
      .fallback = DEFAULT_TEXT("file"),
      .fallback_for = default_fsync,
      .applies = may_sync,
-     .applies_help = "where files are written"},
+     .applies_help = "Used only when files are written."},
     {0},
 };
 
 /* These come after those of a load, on which their defaults depend. */
 static const struct setting last_settings[] = {
     {.name = "buffer",
-     .help = "`keep`: a new buffer per file, all held to the end. `free`: released after each "
-             "file. `concat`, `concat_free`: a buffer per chunk, joined at the file's end, then "
-             "held or released. `reuse`: one chunk-sized buffer per lane, made off the clock.",
+     .help = "How buffers are allocated. `keep` makes a new buffer for each file and holds them "
+             "all until the end. `free` frees the buffer after each file. `concat` makes a buffer "
+             "for each chunk, joins them at the end of the file and holds the result; "
+             "`concat_free` frees it. `reuse` gives each concurrent operation one buffer of the "
+             "chunk size, made before timing starts.",
      .type = TYPE_CHOICE,
      .words = "keep free concat concat_free reuse",
      .fallback = DEFAULT_TEXT("keep"),
      .fallback_for = default_buffer,
-     .fallback_help =
-         "`reuse` for `write`, random access and a load; else `concat` for `stream`, and `keep`"},
+     .applies = takes_buffer,
+     .applies_help = "For `write`, it is used only in the `native` runtime.",
+     .fallback_help = "`reuse` for `write`, random access and a load (such as a case with a "
+                      "`duration`); otherwise `concat` for `stream` and `keep` for the rest"},
     {.name = "chunk_size",
-     .help = "Bytes per call. `auto` is the runtime's own whole-file call, natively `whole`.",
+     .help = "The number of bytes in each I/O call. `auto` uses the runtime's own call for a whole "
+             "file; in the `native` runtime it is the same as `whole`.",
      .type = TYPE_SIZE,
      .min = 1,
      .max = TIB,
      .words = "whole auto",
      .fallback = DEFAULT_TEXT("whole"),
      .fallback_for = default_chunk_size,
-     .fallback_help = "4KiB for random access; 64KiB for `stream`; 256KiB for `threads`, "
-                      "`io_uring` and a load; else `whole` natively and with `reuse`, and `auto` "
-                      "in Node.js and Go",
+     .fallback_help =
+         "4KiB for random access; 64KiB for `stream`; 256KiB for `threads`, `io_uring` and a load "
+         "(such as a case with a `duration`); 128KiB for a native `copy`; otherwise `whole` in "
+         "`native` or with `reuse`, and `auto` in the other runtimes",
      .applies = takes_chunks,
-     .applies_help = PLAIN_BUFFERS
-     ", unless access is random or each chunk is synced; in `gzip`, only to `stream`"},
+     .applies_help = "Not used " PLAIN_BUFFERS
+                     ", unless access is random or each chunk is synced. For `gzip`, only `stream` "
+                     "uses it. Calls that choose their own chunk size do not use it."},
     {.name = "buffer_offset",
-     .help = "Bytes between a page boundary and the buffer.",
+     .help = "The buffer starts this many bytes after a page boundary.",
      .type = TYPE_SIZE,
      .max = 4095,
      .fallback = DEFAULT_INTEGER(0),
      .applies = places_its_buffers,
-     .applies_help = "natively, " PLAIN_BUFFERS},
+     .applies_help = "Used only in the `native` runtime, and not " PLAIN_BUFFERS "."},
     {.name = "huge_pages",
-     .help = "Transparent huge pages for buffers of 128 KiB and more; false rules them out.",
+     .help = "Uses transparent huge pages for buffers of 128 KiB or more. `false` turns them off.",
      .type = TYPE_BOOLEAN,
      .fallback = DEFAULT_FLAG(false),
      .applies = places_its_buffers,
-     .applies_help = "natively, " PLAIN_BUFFERS},
+     .applies_help = "Used only in the `native` runtime, and not " PLAIN_BUFFERS "."},
     {.name = "encoding",
-     .help = "`utf8` decodes what was read, and the files then hold text.",
+     .help = "With `utf8`, the test files contain text, and it is decoded after it is read.",
      .type = TYPE_CHOICE,
      .words = "none utf8",
      .fallback = DEFAULT_TEXT("none")},
     {.name = "cache",
-     .help = "`warm` preloads the files, `cold` evicts them before each timed iteration, "
-             "`direct` bypasses the page cache. A `write` of new files is `warm` or `direct`.",
+     .help = "`warm` loads the files into the page cache first. `cold` removes them from it before "
+             "each timed iteration. `direct` bypasses it. A `write` of new files can only be "
+             "`warm` or `direct`.",
      .type = TYPE_CHOICE,
      .words = "warm cold direct",
      .fallback = DEFAULT_TEXT("warm")},
     {.name = "latency",
-     .help = "Times each chunk and each sync too, for percentiles. That adds two readings of the "
-             "clock to each. It is always on with a `duration` or a `rate`.",
+     .help = "Also times each chunk and each sync, to give latency percentiles. This costs two "
+             "clock readings for each. It is always on with a `duration` or a `rate`.",
      .type = TYPE_BOOLEAN,
      .fallback = DEFAULT_FLAG(false),
      .fallback_for = default_latency,
      .applies = is_native,
-     .applies_help = "natively"},
+     .applies_help = "Used only in the `native` runtime."},
+    {.name = "loop_delay",
+     .help =
+         "Adds a timer to the work's event loop that should fire every millisecond, and records "
+         "how late it fires. This shows how long the work would delay a server's other requests.",
+     .type = TYPE_BOOLEAN,
+     .of_all = true,
+     .optional = true,
+     .fallback = DEFAULT_FLAG(false),
+     .applies = takes_probe,
+     .applies_help = "Not used with a load or a `command`."},
     {.name = "target",
      .help =
-         "The directory for test files, or the block device, by the name that `--target` gave it.",
+         "The directory for the test files, or the block device. Use a name given with `--target`.",
      .type = TYPE_NAME,
      .offset = offsetof(struct offers, targets),
      .fallback = DEFAULT_TEXT("default")},
     {.name = "warmup",
-     .help = "Untimed iterations before each sample, or a duration with its unit. 0 times the "
-             "very first call. With a `duration`, a time is the ramp, and 0 the default. A `flow` "
-             "warms up with at "
-             "most 350 executions.",
+     .help = "Untimed work before each sample: a number of iterations, or a time with its unit. "
+             "With 0, the very first call is timed. In a case with a `duration`, a time is the "
+             "ramp-up time. The default is 0 with a `duration` and for a `command`. A `flow` warms "
+             "up with at most 350 executions.",
      .type = TYPE_COUNT_OR_DURATION,
      .of_all = true,
      .max = 1000000,
@@ -290,115 +361,133 @@ static const struct setting last_settings[] = {
 
 static const struct setting job_settings[] = {
     {.name = "cases",
-     .help = "Overrides of the top-level case settings, lists allowed, each with an optional "
-             "`label`. Entries are never merged.",
+     .help = "A list of cases. Each entry overrides the top-level case settings, and may contain "
+             "lists and a `label`. Entries are never merged, even if they are equal.",
      .type = TYPE_CASES},
     {.name = "preset",
-     .help = "A named spec, which the other settings override.",
+     .help = "The name of a built-in job spec. Your other settings override it.",
      .type = TYPE_PRESET,
      .list_words = presets_names},
     {.name = "scale",
-     .help = "A factor on the preset's sizes, counts and durations.",
+     .help = "Multiplies the preset's sizes, counts and durations by this number.",
      .type = TYPE_FACTOR,
      .max = 1000,
      .fallback = DEFAULT_INTEGER(1)},
     {.name = "expect",
-     .help = "Claims about the ratio between labelled cases, and limits on a metric.",
+     .help = "What you expect of the results: claims about the ratio between labelled cases, and "
+             "limits on a metric.",
      .type = TYPE_CLAIMS},
     {.name = "name", .help = "A title for the job.", .type = TYPE_TEXT, .min = 1, .max = 200},
     {.name = "meta",
-     .help = "Your own keys and text values, such as who wrote a commit. Lists can filter on them.",
+     .help =
+         "Your own keys and text values, such as who wrote a commit. You can filter lists by them.",
      .type = TYPE_TEXT_MAP,
      .max = 1000},
     {.name = "platform",
-     .help = "Labels the runs, and sends the job to a machine with that tag. A daemon that is "
-             "alone and has no tag takes any.",
+     .help = "Sends the job to a machine with this tag, and labels the runs with it. A daemon that "
+             "works alone and has no tag accepts any platform.",
      .type = TYPE_TEXT,
      .min = 1,
      .max = 100},
     {.name = "project",
-     .help = "Whose code is measured. Each project has its own series and baselines.",
+     .help = "The project whose code is measured. Each project has its own series and baselines. "
+             "For a `command`, use a name given with `--project`.",
      .type = TYPE_TEXT,
      .min = 1,
      .max = 100},
     {.name = "branch",
-     .help = "Each branch has its own series, and only main lines raise alerts.",
+     .help = "The branch that is measured. Each branch has its own series, and only main branches "
+             "raise alerts.",
      .type = TYPE_TEXT,
      .min = 1,
      .max = 250},
     {.name = "commit",
-     .help = "What steps and alerts name as the last good or the first bad.",
+     .help = "The commit that is measured. When results change, steps and alerts use it to name "
+             "the last good and the first bad commit.",
      .type = TYPE_TEXT,
      .min = 1,
      .max = 100},
     {.name = "machines",
-     .help = "Runs the job once on each of these machines, or on all that match.",
+     .help = "Runs the job once on each of these machines. `all` means every machine that matches "
+             "the job.",
      .words = "all",
      .type = TYPE_TEXT_LIST,
      .min = 1,
      .max = 100,
-     .fallback_help = "any one"},
+     .fallback_help = "any one machine"},
     {.name = "one_at_a_time",
-     .help = "With `machines`: each waits for the one before, as a shared file server needs.",
+     .help = "With `machines`, each machine waits until the one before it has finished. Use this "
+             "when they share a file server.",
      .type = TYPE_BOOLEAN,
      .fallback = DEFAULT_FLAG(false)},
     {.name = "together",
-     .help = "With `machines`: each sample starts on all of them at once, and the job gives their "
-             "totals.",
+     .help = "With `machines`, each sample starts on all machines at the same time, and the job "
+             "reports their totals.",
+     .type = TYPE_BOOLEAN,
+     .optional = true,
+     .fallback = DEFAULT_FLAG(false)},
+    {.name = "profile",
+     .help = "Adds an untimed sample of each case under `perf`, to show which functions take the "
+             "time.",
      .type = TYPE_BOOLEAN,
      .optional = true,
      .fallback = DEFAULT_FLAG(false)},
     {.name = "samples",
-     .help = "Samples per case; an interval needs 6. `auto` goes on until `precision_percent` "
-             "or `time_budget` is reached.",
+     .help = "The number of samples for each case. A confidence interval needs at least 6. `auto` "
+             "takes samples until `precision_percent` or `time_budget` is reached.",
      .words = "auto",
      .type = TYPE_INTEGER,
      .min = 1,
      .max = SPEC_MAX_SAMPLES,
      .fallback = DEFAULT_INTEGER(10)},
     {.name = "precision_percent",
-     .help = "For `auto`: how far the interval of each median may reach to either side.",
+     .help = "With `samples: auto`, sampling stops when the confidence interval of each median is "
+             "within this percentage on both sides.",
      .type = TYPE_FACTOR,
      .max = 100,
      .fallback = DEFAULT_INTEGER(3)},
     {.name = "time_budget",
-     .help = "For `auto`: no new round of samples starts after this long, once there are 10.",
+     .help = "With `samples: auto`, no new round of samples starts after this time, but at least "
+             "10 rounds are run.",
      .type = TYPE_DURATION,
      .min = MILLISECOND,
      .max = 30 * DAY,
      .fallback = DEFAULT_TEXT("1m")},
     {.name = "timeout",
-     .help = "The limit for one sample's process, warm-up included. Work with a `duration` gets "
-             "that on top.",
+     .help = "The time limit for the process of one sample, including warm-up. If the case has a "
+             "`duration`, that is added to the limit.",
      .type = TYPE_DURATION,
      .min = MILLISECOND,
      .max = 30 * DAY,
      .fallback = DEFAULT_TEXT("5m")},
     {.name = "max_duration",
-     .help = "The limit for the job, from when it has the machine.",
+     .help = "The time limit for the whole job, counted from when it gets the machine.",
      .type = TYPE_DURATION,
      .min = MILLISECOND,
      .max = 30 * DAY,
      .fallback = DEFAULT_TEXT("2h")},
     {.name = "memory_limit",
-     .help = "The limit for one sample's process; past it the run is `oom`.",
+     .help =
+         "The memory limit for the process of one sample. If it uses more, the run ends as `oom`.",
      .type = TYPE_SIZE,
      .min = MIB,
      .max = 1024 * TIB,
-     .fallback_help = "90% of what is available"},
+     .fallback_help = "90% of the available memory"},
     {.name = "exclusive",
-     .help = "The job has the host to itself, preparation included. Otherwise it shares the "
-             "`--workers` slots, and its runs are marked and stay out of history.",
+     .help = "No other job runs on the host during this job, including its preparation. With "
+             "`false`, the job shares the `--workers` slots with others, and its runs are marked "
+             "and left out of the history.",
      .type = TYPE_BOOLEAN,
      .fallback = DEFAULT_FLAG(true)},
     {.name = "priority",
-     .help = "Higher goes first.",
+     .help = "Jobs with a higher priority run first.",
      .type = TYPE_INTEGER,
      .min = INT32_MIN,
      .max = INT32_MAX,
      .fallback = DEFAULT_INTEGER(0)},
     {.name = "seed",
-     .help = "Orders the samples. File content does not depend on it.",
+     .help = "The random seed for the order of the samples. It does not change the content of the "
+             "files.",
      .type = TYPE_INTEGER,
      .max = (INT64_C(1) << 53) - 1, /* exact in every JSON parser */
      .fallback_help = "random"},

@@ -40,6 +40,14 @@ int setting_parse(struct arena *arena, const struct setting *setting, struct val
 /* A stored value in short form: "256KiB", "64MiB+128MiB", "unbounded". `setting` may be NULL. */
 void setting_format(struct text *out, const struct setting *setting, struct value value);
 
+/* A number as it would be typed, or a copy of a text. NULL for any other value. */
+char *scalar_text(struct arena *arena, struct value input);
+/* For TYPE_VARIABLES. The first gives null when it refuses the input. The second gives one object
+ * for each combination of the lists within the objects, and stops past SPEC_MAX_CASES. */
+struct value variables_parse(struct arena *arena, const struct setting *setting, struct value input,
+                             const char *field, struct error *error);
+struct values variables_expand(struct arena *arena, struct values inputs);
+
 /* For a word of fio's that is no setting: what benchd has in its place, or NULL. */
 const char *setting_for_fio_word(const char *word);
 
@@ -49,6 +57,8 @@ struct preset {
     const char *summary;
     struct strings notes;
     struct value published;
+    bool tests_storage;
+    bool for_runtimes_present;
     struct map spec;
 };
 DEFINE_LIST(presets, struct preset);

@@ -68,6 +68,8 @@ static int parse_axis(const struct level *level, const struct setting *setting, 
                       : input.kind == VALUE_LIST;
     if (!sweeps)
         inputs = (struct values){.items = &input, .count = 1};
+    if (setting->type == TYPE_VARIABLES)
+        inputs = variables_expand(level->arena, inputs);
     if (!inputs.count || inputs.count > SPEC_MAX_CASES)
         return error_at(level->error, ERROR_INVALID, field, "%s lists %zu values; give 1 to %d.",
                         field, inputs.count, SPEC_MAX_CASES);
@@ -78,6 +80,9 @@ static int parse_axis(const struct level *level, const struct setting *setting, 
         if (setting_parse(level->arena, setting, inputs.items[i], place, level->names, &value,
                           level->error))
             return -1;
+        /* A revision against itself shows the noise, so the repeat gets another name for it. */
+        if (setting->type == TYPE_REVISION && values_has(axis, value))
+            value = value_of_text(arena_printf(level->arena, "%s~0", value.text));
         if (!values_has(axis, value))
             LIST_ADD(level->arena, &axis, value);
     }
@@ -127,7 +132,7 @@ static struct value scaled(struct arena *arena, struct value value, const struct
 
 static bool is_configurable(struct value runtime)
 {
-    return value_text(runtime) && runtime_type_of(runtime.text)->configurable;
+    return value_text(runtime) && runtime_type_of(runtime.text)->version_starts;
 }
 
 static bool has_configurable_runtime(struct map preset)
@@ -144,6 +149,7 @@ struct adjustment {
     const struct level *overrides; /* the user's top level, or NULL */
     /* The user's `runtime` replaces only one such as `node`, and the preset's others stay. */
     bool keeps_fixed_runtimes;
+    bool for_runtimes_present;
 };
 
 static int adjust(struct arena *arena, struct map *axes, const struct adjustment *adjustment)
@@ -164,6 +170,31 @@ static int adjust(struct arena *arena, struct map *axes, const struct adjustment
     return 0;
 }
 
+/* An entry's runtime becomes all the working programs of its kind, or those of them that the user
+ * chose. Returns whether there is any. */
+static bool choose_runtimes(struct expansion *expansion, const struct level *user, const char *kind,
+                            struct map *axes)
+{
+    struct map asked = {0};
+    struct strings candidates = user->names ? user->names->working_runtimes : (struct strings){0};
+    if (!parse_axes(user, &asked) && map_find(asked, "runtime")) {
+        candidates = (struct strings){0};
+        FOR_EACH (name, value_list(map_get(asked, "runtime")))
+            LIST_ADD(user->arena, &candidates, name->text);
+    } else if (!candidates.count) {
+        candidates = strings_from_words(user->arena, kind);
+    }
+    const struct runtime_type *type = runtime_type_of(kind);
+    struct values chosen = {0};
+    FOR_EACH (name, candidates)
+        if (runtime_type_among(expansion->runtime_kinds, *name) == type)
+            LIST_ADD(user->arena, &chosen, value_of_text(*name));
+    map_set(user->arena, axes, "runtime", value_of_list(chosen));
+    if (!chosen.count && type->missing_help && !map_find(asked, "runtime"))
+        strings_add_once(user->arena, &expansion->notes, type->missing_help);
+    return chosen.count;
+}
+
 /* Only a preset has an adjustment. The user's own `cases` replace the preset's, and the top level
  * does not override them. */
 static int expand_level(struct expansion *expansion, const struct level *top,
@@ -176,7 +207,7 @@ static int expand_level(struct expansion *expansion, const struct level *top,
     if (adjustment && adjustment->overrides &&
         map_get(adjustment->overrides->input, "cases").kind) {
         top = adjustment->overrides;
-        if (adjust(arena, &top_axes, &(struct adjustment){adjustment->scale, top, false}))
+        if (adjust(arena, &top_axes, &(struct adjustment){adjustment->scale, .overrides = top}))
             return -1;
         adjustment = NULL;
     }
@@ -200,8 +231,13 @@ static int expand_level(struct expansion *expansion, const struct level *top,
         map_update(arena, &axes, top_axes);
         if ((label.kind && setting_parse(arena, &label_setting, label, field_of(&entry, "label"),
                                          NULL, &label, top->error)) ||
-            parse_axes(&entry, &axes) || (adjustment && adjust(arena, &axes, adjustment)) ||
-            expansion_add(expansion, axes, value_text(label)))
+            parse_axes(&entry, &axes) || (adjustment && adjust(arena, &axes, adjustment)))
+            return -1;
+        if (adjustment && adjustment->for_runtimes_present &&
+            !choose_runtimes(expansion, adjustment->overrides, map_get_text(entry.input, "runtime"),
+                             &axes))
+            continue;
+        if (expansion_add(expansion, axes, value_text(label)))
             return -1;
     }
     return 0;
@@ -263,18 +299,56 @@ static void make_time_for_samples(struct arena *arena, struct map spec, struct p
         value_of_text(arena_strdup(arena, units_duration_exact(round_up(needed_ns, MINUTE)).text)));
 }
 
+static bool any_runs_code(struct planned_cases cases)
+{
+    FOR_EACH (planned, cases)
+        if (case_traits(&planned->bench) & TRAIT_RUNS_CODE)
+            return true;
+    return false;
+}
+
+static int check_code(const struct job_settings *settings, struct planned_cases cases,
+                      struct error *error)
+{
+    if (!any_runs_code(cases))
+        return 0;
+    if (!settings->exclusive || settings->together)
+        return error_at(error, ERROR_INVALID, settings->together ? "together" : "exclusive",
+                        "A job that runs a project's code has its machine to itself, so that no "
+                        "build disturbs a sample; leave %s out.",
+                        settings->together ? "together" : "exclusive");
+    if (settings->origin.commit)
+        return error_at(error, ERROR_INVALID, "commit",
+                        "commit only labels results. To say which code runs, give revision.");
+    return 0;
+}
+
+bool plan_runs_code(const struct plan *plan)
+{
+    return any_runs_code(plan->cases);
+}
+
+bool spec_runs_code(struct map spec)
+{
+    LOCAL_ARENA(arena);
+    struct plan plan;
+    return !spec_plan(&arena, spec, NULL, &plan, &(struct error){0}) && plan_runs_code(&plan);
+}
+
 int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,
               struct error *error)
 {
     const struct level top = {arena, spec, "", names, error};
-    struct expansion expansion = {.arena = arena, .error = error, .spec = spec};
+    struct expansion expansion = {arena, error, spec,
+                                  .runtime_kinds = names ? names->runtime_kinds : (struct map){0}};
     record_init(&plan_type, plan);
     if (check_keys(&top) || spec_job_settings(arena, spec, &plan->settings, error))
         return -1;
-    const struct level preset = {arena, presets_find(arena, plan->settings.preset).spec, "", names,
-                                 error};
+    struct preset found = presets_find(arena, plan->settings.preset);
+    const struct level preset = {arena, found.spec, "", names, error};
     struct adjustment adjustment = {plan->settings.scale, &top,
-                                    has_configurable_runtime(preset.input)};
+                                    has_configurable_runtime(preset.input),
+                                    found.for_runtimes_present};
     if (!preset.input.count && plan->settings.scale != 1)
         return error_at(error, ERROR_INVALID, "scale",
                         "scale applies to a preset; name one, or write the sizes that you want.");
@@ -282,7 +356,8 @@ int spec_plan(struct arena *arena, struct map spec, const struct offers *names, 
                            : expand_level(&expansion, &top, NULL))
         return -1;
     if (check_alongside(expansion.cases, error) ||
-        check_together(&plan->settings, expansion.cases, error))
+        check_together(&plan->settings, expansion.cases, error) ||
+        check_code(&plan->settings, expansion.cases, error))
         return -1;
     expansion_finish(&expansion);
     FOR_EACH (planned, expansion.cases)

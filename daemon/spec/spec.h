@@ -8,6 +8,8 @@
 /* `names` are the targets, corpora and runtimes that the spec may use. NULL allows any. */
 int spec_plan(struct arena *arena, struct map spec, const struct offers *names, struct plan *plan,
               struct error *error);
+bool plan_runs_code(const struct plan *plan);
+bool spec_runs_code(struct map spec);
 /* Sets `bench` and `unsupported` from the settings of one case, as this release understands them.
  */
 int spec_plan_case(struct arena *arena, struct map settings, struct planned_case *planned,

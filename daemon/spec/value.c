@@ -54,6 +54,18 @@ static struct value refuse(const struct parse *parse, const char *problem)
     return FAIL(parse, "%s: \"%.80s\" %s.%s", parse->field, parse->text, problem, hint);
 }
 
+static struct value refuse_word(const struct parse *parse)
+{
+    const char *name = parse->setting->name;
+    const char *what = arena_printf(parse->arena, "a known %s", name);
+    /* Each setting of this type has a flag of the same name. */
+    if (parse->setting->type == TYPE_NAME && strpbrk(parse->text, "/\\"))
+        what = arena_printf(
+            parse->arena, "%s. Give the path a name with --%s NAME=PATH, and use that", what, name);
+    suggest_error(parse->error, ERROR_INVALID, parse->field, parse->text, what, parse->words);
+    return (struct value){0};
+}
+
 static struct short_text show_integer(int64_t value)
 {
     return short_printf("%" PRId64, value);
@@ -175,8 +187,18 @@ static struct value parse_text(const struct parse *parse)
                                            : value_of_text(parse->text);
 }
 
+/* Ranges and searches stand for no single commit, and a dash would start an option. */
+static struct value parse_revision(const struct parse *parse)
+{
+    struct value value = parse_text(parse);
+    if (value.kind &&
+        (strchr("-^", *value.text) || strpbrk(value.text, " :{\\") || strstr(value.text, "..")))
+        return refuse(parse, "is not the name of a branch, a tag or one commit");
+    return value;
+}
+
 /* Numbers go through text too, so that 4, 4.0 and "4" meet the same rules. */
-static char *scalar_text(struct arena *arena, struct value input)
+char *scalar_text(struct arena *arena, struct value input)
 {
     if (input.kind == VALUE_INTEGER)
         return arena_printf(arena, "%" PRId64, input.integer);
@@ -222,6 +244,8 @@ static struct value parse_scalar(struct parse parse, struct value input, const c
         return parse_distribution(&parse);
     case TYPE_BOOLEAN:
         return parse_boolean(&parse);
+    case TYPE_REVISION:
+        return parse_revision(&parse);
     case TYPE_TEXT:
     case TYPE_TEXT_MAP:
     case TYPE_TEXT_LIST:
@@ -229,9 +253,7 @@ static struct value parse_scalar(struct parse parse, struct value input, const c
     default:
         if (!parse.text)
             return refuse_kind(&parse, "text");
-        suggest_error(parse.error, ERROR_INVALID, field, parse.text,
-                      arena_printf(parse.arena, "a known %s", parse.setting->name), parse.words);
-        return (struct value){0};
+        return refuse_word(&parse);
     }
 }
 
@@ -359,8 +381,10 @@ int setting_parse(struct arena *arena, const struct setting *setting, struct val
     *value = setting->type == TYPE_SIZE_SET    ? parse_size_set(&parse, list)
              : setting->type == TYPE_TEXT_LIST ? parse_text_list(&parse, list)
              : setting->type == TYPE_WEIGHTS   ? parse_weights(&parse)
-             : setting->type == TYPE_TEXT_MAP  ? parse_text_map(&parse)
-                                               : parse_scalar(parse, input, field);
+             : setting->type == TYPE_VARIABLES
+                 ? variables_parse(arena, setting, input, field, error)
+             : setting->type == TYPE_TEXT_MAP ? parse_text_map(&parse)
+                                              : parse_scalar(parse, input, field);
     return value->kind ? 0 : -1;
 }
 
@@ -383,7 +407,14 @@ static void format_size_set(struct text *out, struct values set)
 
 void setting_format(struct text *out, const struct setting *setting, struct value value)
 {
-    if (value.kind == VALUE_TEXT)
+    LOCAL_ARENA(arena);
+    if (setting && setting->type == TYPE_REVISION)
+        text_add(out, commit_shortened(&arena, value_text(value)));
+    else if (setting && setting->type == TYPE_VARIABLES && value.kind == VALUE_MAP)
+        FOR_EACH (entry, value.map)
+            text_addf(out, "%s%s=%s", entry == value.map.items ? "" : ",", entry->name,
+                      value_text(entry->value) ? entry->value.text : "");
+    else if (value.kind == VALUE_TEXT)
         text_add(out, value.text);
     else if (setting && setting->type == TYPE_SIZE && value.kind == VALUE_INTEGER)
         text_add(out, units_size_exact(value.integer).text);

@@ -112,6 +112,35 @@ double stats_rank_test(struct numbers a, struct numbers b)
     return fmin(1, p);
 }
 
+static int by_size(const void *left, const void *right)
+{
+    double a = fabs(*(const double *)left);
+    double b = fabs(*(const double *)right);
+    return (a > b) - (a < b);
+}
+
+double stats_signed_rank_score(struct numbers differences)
+{
+    LOCAL_ARENA(arena);
+    struct numbers sorted = {0};
+    FOR_EACH (difference, differences)
+        if (fabs(*difference) > 1e-12)
+            LIST_ADD(&arena, &sorted, *difference);
+    LIST_SORT(&sorted, by_size);
+    double sum = 0;
+    double squares = 0;
+    for (size_t first = 0, end = 0; first < sorted.count; first = end) {
+        while (end < sorted.count && !by_size(&sorted.items[first], &sorted.items[end]))
+            end++;
+        double rank = (double)(first + 1 + end) / 2;
+        for (size_t i = first; i < end; i++) {
+            sum += copysign(rank, sorted.items[i]);
+            squares += rank * rank;
+        }
+    }
+    return squares > 0 ? sum / sqrt(squares) : 0;
+}
+
 double stats_smallest_p(size_t a_count, size_t b_count)
 {
     if (a_count < 3 || b_count < 3)

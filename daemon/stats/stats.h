@@ -48,6 +48,9 @@ double stats_coin_tail(size_t tosses, size_t heads);
  * side it is exact, ties included. Beyond that it is the normal approximation, with corrections for
  * ties and continuity. */
 double stats_rank_test(struct numbers a, struct numbers b);
+/* Wilcoxon's signed-rank statistic in standard deviations: how clearly the differences of pairs lie
+ * above 0. Those that are 0 do not count. */
+double stats_signed_rank_score(struct numbers differences);
 /* The smallest p-value that so many samples can give. */
 double stats_smallest_p(size_t a_count, size_t b_count);
 /* Holm's adjustment for many tests, in place. A NaN does not count as a test, and stays. */

@@ -17,7 +17,7 @@ static const char *const tables[EXPORT_END] = {"machines",  "schedules", "jobs",
     mark "title," mark "platform," mark "priority," mark "exclusive," mark "attempt,"              \
     mark "handed_in," mark "created_at," mark "started_at," mark "finished_at," mark "case_count," \
     mark "samples_done," mark "samples_total," mark "settings," mark "notes," mark "claims,"       \
-    mark "inquiry," mark "explanation," mark "gap," mark "spec," mark "route,"
+    mark "inquiry," mark "explanation," mark "gap," mark "bisection," mark "spec," mark "route,"
 
 static const char *const selects[EXPORT_END] = {
     [EXPORT_MACHINE] = "SELECT seq, id, name, version, workers, retired, drained, platforms,"
@@ -28,7 +28,7 @@ static const char *const selects[EXPORT_END] = {
         ID_OF("machines", "j.machine_seq") " AS machine,"
         ID_OF("jobs", "j.parent_seq") " AS parent,"
         ID_OF("schedules", "j.schedule_seq") " AS schedule FROM jobs j" AFTER("seq"),
-    [EXPORT_RUN] = "SELECT r.seq, r.id, r.position, r.platform, r.started_at,"
+    [EXPORT_RUN] = "SELECT r.seq, r.id, r.position, r.platform, " RUN_BEGAN " AS started_at,"
         ID_OF("jobs", "r.job_seq") " AS job," ID_OF("machines", "r.machine_seq") " AS machine,"
         " s.id AS series_id, s.key AS series_key, " RUN_DOCUMENT("r.seq") " AS run,"
         " c.document AS 'conditions:shared' FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"

@@ -2,19 +2,23 @@
 #include "store/db.h"
 #include "store/tables.h"
 
+#define GOOD "coalesce(good_run.commit_id, good.commit_id)"
+#define BAD "coalesce(bad_run.commit_id, bad.commit_id)"
 #define SELECT_CHANGES                                                                             \
     "SELECT c.seq, c.id, iif(c.acknowledged_at IS NULL, 'open', 'acknowledged') AS state,"         \
     " s.id AS series_id, s.name, m.name AS machine, nullif(s.platform, '') AS platform,"           \
     " c.run_id, c.happened_at AS time, c.ratio, c.conditions, c.acknowledged_at, c.metric,"        \
     " c.verdict, c.last_good_run_id, c.earliest_at, c.latest_at, c.hidden, c.alert_id,"            \
     " nullif(s.project, '') AS project, nullif(s.branch, '') AS branch,"                           \
-    " good.commit_id AS last_good_commit, bad.commit_id AS first_bad_commit,"                      \
-    " commit_url(good.project, good.commit_id) AS last_good_url,"                                  \
-    " commit_url(bad.project, bad.commit_id) AS first_bad_url FROM changes c"                      \
+    " " GOOD " AS last_good_commit, " BAD " AS first_bad_commit,"                                  \
+    " commit_url(good.project, " GOOD ") AS last_good_url,"                                        \
+    " commit_url(bad.project, " BAD ") AS first_bad_url FROM changes c"                            \
     " CROSS JOIN series s ON s.seq = c.series_seq CROSS JOIN machines m ON m.seq = s.machine_seq"
 #define WITH_JOBS                                                                                  \
-    " LEFT JOIN jobs good ON good.seq = (SELECT job_seq FROM runs WHERE id = c.last_good_run_id)"  \
-    " LEFT JOIN jobs bad ON bad.seq = (SELECT job_seq FROM runs WHERE id = c.run_id)"
+    " LEFT JOIN runs good_run ON good_run.id = c.last_good_run_id"                                 \
+    " LEFT JOIN runs bad_run ON bad_run.id = c.run_id"                                             \
+    " LEFT JOIN jobs good ON good.seq = good_run.job_seq"                                          \
+    " LEFT JOIN jobs bad ON bad.seq = bad_run.job_seq"
 #define THE_SERIES "(SELECT seq FROM series WHERE id = :series_id)"
 #define THE_MACHINE "(SELECT machine_seq FROM series WHERE id = :series_id)"
 /* As changes_coincide(), with the change that gives the parameters. */
@@ -30,7 +34,7 @@ static const struct page_filter filters[] = {
     {"q", SERIES_IS_FOUND, NULL},
     {"project", "s.project = :project", NULL},
     {"branch", "s.branch = :branch", NULL},
-    {"commit", "bad.seq IN (" JOBS_OF_COMMIT ")", NULL},
+    {"commit", "bad_run.seq IN (" RUNS_OF_COMMIT ")", NULL},
     {"metric", ":metric = 'all' OR instr(',' || :metric || ',', ',' || c.metric || ',')", NULL},
     {0},
 };
@@ -122,6 +126,12 @@ void changes_acknowledge(struct db *db, const char *id)
     db_execute(
         db, "UPDATE changes SET acknowledged_at = coalesce(acknowledged_at, :now) WHERE id = :id",
         BIND(id));
+    db_announce(db, id);
+}
+
+void changes_reopen(struct db *db, const char *id)
+{
+    db_execute(db, "UPDATE changes SET acknowledged_at = NULL WHERE id = :id", BIND(id));
     db_announce(db, id);
 }
 

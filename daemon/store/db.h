@@ -150,15 +150,28 @@ void db_visit(struct db *db, const char *sql, const struct param *params, row_vi
  * has no time. */
 #define IS_MAIN_CHANGE                                                                             \
     "(c.metric = 'time' OR (SELECT median_ns IS NULL FROM runs WHERE id = c.run_id))"
-/* SQL for the origin of the job `j`, and for whether its commit is :commit. When no job has
- * that very commit, it is taken as a prefix. */
-#define ORIGIN_OF_JOB "j.project, j.branch, j.commit_id AS 'commit'"
+/* SQL for when the run `r` began. Its column `started_at` is its place in its series. */
+#define RUN_BEGAN "coalesce(r.measured_at, r.started_at)"
+/* SQL for whether the commit of the job `j` is :commit. When no job has that very commit, it is
+ * taken as a prefix. A run of a project's code has a commit of its own. */
 #define COMMIT_MATCHES                                                                             \
     "j.commit_id BETWEEN :commit AND iif(EXISTS (SELECT 1 FROM jobs WHERE commit_id = :commit),"   \
     " :commit, :commit || char(1114111))"
-#define JOBS_OF_COMMIT "SELECT j.seq FROM jobs j WHERE " COMMIT_MATCHES
+#define OWN_COMMIT_MATCHES "commit_id BETWEEN :commit AND :commit || char(1114111)"
+#define LABELLED_JOBS "SELECT j.seq FROM jobs j WHERE " COMMIT_MATCHES
+#define JOBS_OF_COMMIT LABELLED_JOBS " UNION ALL SELECT job_seq FROM runs WHERE " OWN_COMMIT_MATCHES
+#define RUNS_OF_COMMIT                                                                             \
+    "SELECT seq FROM runs WHERE +commit_id IS NULL AND job_seq IN (" LABELLED_JOBS ")"             \
+    " UNION ALL SELECT seq FROM runs WHERE " OWN_COMMIT_MATCHES
 /* SQL for the name of the machine `m`, or else of the Slurm node that the job `j` is meant for. */
 #define JOB_MACHINE_NAME "coalesce(m.name, j.route ->> 'node')"
+/* Whether the job `j` is done only in part. An explanation needs only its two ends. */
+#define JOB_PARTLY_DONE                                                                            \
+    "(j.state = 'done' AND (j.error IS NOT NULL"                                                   \
+    " OR EXISTS (SELECT 1 FROM jobs c WHERE c.parent_seq = j.seq AND +c.state <> 'done')"          \
+    " OR EXISTS (SELECT 1 FROM runs WHERE +state <> 'done' AND job_seq IN"                         \
+    "  (SELECT j.seq UNION ALL SELECT seq FROM jobs WHERE parent_seq = j.seq)"                     \
+    "  AND (coalesce(j.inquiry, 'null') = 'null' OR label IN ('base', 'other')))))"
 #define JOBS_AND_MACHINES " FROM jobs j LEFT JOIN machines m ON m.seq = j.machine_seq"
 /* SQL for the running jobs of the machine `m`, as the end of a subquery, and for its state. */
 #define MACHINE_JOBS                                                                               \

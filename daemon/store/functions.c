@@ -1,7 +1,7 @@
 /* benchd's own SQL functions. */
-#include "base/search.h"
 #include "model/metric.h"
 #include "store/db.h"
+#include "store/search.h"
 
 #include <math.h>
 #include <stdlib.h>

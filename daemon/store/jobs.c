@@ -22,7 +22,9 @@ static const struct page_filter filters[] = {
     {"platform", "j.platform = :platform", NULL},
     {"project", "j.project = :project", NULL},
     {"branch", "j.branch = :branch", NULL},
-    {"commit", COMMIT_MATCHES, JOBS_OF_COMMIT},
+    {"commit",
+     COMMIT_MATCHES " OR j.seq IN (SELECT job_seq FROM runs WHERE " OWN_COMMIT_MATCHES ")",
+     JOBS_OF_COMMIT},
     {"machine", "j.machine_seq = (SELECT seq FROM machines WHERE name = :machine)", NULL},
     {"parent",
      "j.parent_seq IS iif(:parent = 'none', NULL,"
@@ -38,6 +40,7 @@ static const struct page_filter filters[] = {
 
 #define SHARED_WITH_PARTS                                                                          \
     "j.id, j.state, j.error, " JOB_MACHINE_NAME " AS machine,"                                     \
+    " " JOB_PARTLY_DONE " AS partly_done,"                                                         \
     " iif(j.state IN ('queued', 'running'), 'queued', 'finished') AS 'progress.phase',"            \
     " j.samples_done AS 'progress.samples_done', j.samples_total AS 'progress.samples_total'"
 
@@ -47,9 +50,14 @@ const struct page_source jobs_source = {
               " commit_url(j.project, j.commit_id) AS commit_url,"
               " (SELECT id FROM jobs WHERE seq = j.parent_seq) AS parent,"
               " (SELECT json_group_array(id) FROM jobs WHERE parent_seq = j.seq) AS children,"
+              " (SELECT nullif(json_group_array(coalesce((SELECT name FROM machines"
+              "  WHERE seq = c.machine_seq), c.route ->> 'node', '')), '[]')"
+              "  FROM jobs c WHERE c.parent_seq = j.seq)"
+              " AS machines,"
               " (SELECT id FROM schedules WHERE seq = j.schedule_seq) AS schedule_id,"
               " j.created_at, j.started_at, j.finished_at, j.attempt, j.case_count, j.spec,"
-              " j.settings, j.notes, j.claims, j.inquiry, j.explanation, j.gap" JOBS_AND_MACHINES,
+              " j.settings, j.notes, j.claims, j.inquiry, j.explanation, j.gap, "
+              "j.bisection" JOBS_AND_MACHINES,
     .seq = "j.seq",
     .job_seq = "j.seq",
     .filters = filters,
@@ -65,6 +73,13 @@ struct job *jobs_find_by_key(struct db *db, const char *key)
 {
     return db_select_one(db, &job_type, "SELECT id, spec FROM jobs WHERE idempotency_key = :key",
                          BIND(key));
+}
+
+struct map jobs_meta(struct db *db, const char *id)
+{
+    const struct job *job =
+        db_select_one(db, &job_type, "SELECT settings FROM jobs WHERE id = :id", BIND(id));
+    return job ? job->settings.meta : (struct map){0};
 }
 
 struct job_parts jobs_parts(struct db *db, const char *parent_id)
@@ -91,10 +106,11 @@ void jobs_insert(struct db *db, const struct job *job, struct planned_cases case
         db,
         "INSERT INTO jobs (id, idempotency_key, state, name, title, platform, priority,"
         " exclusive, created_at, finished_at, case_count, samples_total, settings, notes, claims,"
-        " spec, cases, inquiry, explanation, gap, route, machine_seq, parent_seq, schedule_seq)"
+        " spec, cases, inquiry, explanation, gap, bisection, route, machine_seq, parent_seq, "
+        "schedule_seq)"
         " VALUES (:id, :key, :state, :name, :title, :platform, :priority, :exclusive, :created_at,"
         " :finished_at, :case_count, :samples_total, :settings, :notes, :claims, :spec,"
-        " pack(:cases), :inquiry, :explanation, :gap, :route,"
+        " pack(:cases), :inquiry, :explanation, :gap, :bisection, :route,"
         " (SELECT seq FROM machines WHERE id = :route ->> 'machine'),"
         " (SELECT seq FROM jobs WHERE id = :parent),"
         " (SELECT seq FROM schedules WHERE id = :schedule_id))",
@@ -116,14 +132,15 @@ void jobs_index_meta(struct db *db, const char *id)
 struct plan jobs_read_plan(struct db *db, const char *id)
 {
     struct plan *plan = db_select_one(
-        db, &plan_type, "SELECT unpack(cases) AS cases, claims, inquiry FROM jobs WHERE id = :id",
+        db, &plan_type,
+        "SELECT unpack(cases) AS cases, claims, inquiry, bisection FROM jobs WHERE id = :id",
         BIND(id));
     return plan ? *plan : (struct plan){0};
 }
 
 void jobs_save_findings(struct db *db, const char *id, const struct findings *findings)
 {
-    const char *sql =
-        "UPDATE jobs SET claims = :claims, explanation = :explanation, gap = :gap WHERE id = :id";
+    const char *sql = "UPDATE jobs SET claims = :claims, explanation = :explanation, gap = :gap,"
+                      " bisection = :bisection WHERE id = :id";
     db_execute(db, sql, PARAMS(PARAM("id", id), PARAM_FIELDS(&findings_type, findings)));
 }

@@ -14,6 +14,12 @@ bool moves_job_has_ended(struct db *db, const char *job_id)
     return !db_select_integer(db, sql, BIND(job_id));
 }
 
+bool moves_job_ran_code(struct db *db, const char *job_id)
+{
+    const char *sql = "SELECT 1 FROM runs WHERE job_seq IN " FAMILY " AND +commit_id IS NOT NULL";
+    return db_select_integer(db, sql, BIND(job_id));
+}
+
 const char *moves_find_baseline_clash(struct db *db, const char *job_id, const char *project)
 {
     const char *sql =

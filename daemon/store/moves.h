@@ -5,6 +5,7 @@
 
 /* These three are about a job together with its children. */
 bool moves_job_has_ended(struct db *db, const char *job_id);
+bool moves_job_ran_code(struct db *db, const char *job_id);
 /* The name of one of its baselines that another job has in `project`, or NULL. */
 const char *moves_find_baseline_clash(struct db *db, const char *job_id, const char *project);
 /* Its baselines follow it, but its runs stay in their series. A NULL member is left as it is, and

@@ -10,7 +10,8 @@ struct strings pruning_find_old_runs(struct db *db, int64_t before_ms, int64_t l
 {
     const char *sql =
         "SELECT id FROM runs INDEXED BY runs_with_samples WHERE NOT summarised"
-        " AND started_at < :before_ms AND job_seq NOT IN (SELECT job_seq FROM baselines UNION ALL"
+        " AND started_at < :before_ms AND coalesce(measured_at, started_at) < :before_ms"
+        " AND job_seq NOT IN (SELECT job_seq FROM baselines UNION ALL"
         "  SELECT j.seq FROM baselines b CROSS JOIN jobs j ON j.parent_seq = b.job_seq)"
         " ORDER BY started_at LIMIT :limit";
     return db_select_strings(db, sql, BIND(before_ms, limit));

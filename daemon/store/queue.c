@@ -96,7 +96,7 @@ void queue_save(struct db *db, const struct queue_entry *job)
 
 struct assignment *queue_read_assignment(struct db *db, const char *id)
 {
-    const char *sql = "SELECT id, attempt, " PARENT ", settings,"
+    const char *sql = "SELECT id, attempt, " PARENT ", settings, bisection,"
                       " unpack(cases) AS cases FROM jobs WHERE id = :id";
     return db_select_one(db, &assignment_type, sql, BIND(id));
 }

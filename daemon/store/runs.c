@@ -22,8 +22,7 @@ static const struct page_filter run_filters[] = {
     {.name = "platform"},
     {.name = "project"},
     {.name = "branch"},
-    {"commit", "r.job_seq IN (" JOBS_OF_COMMIT ")",
-     "SELECT seq FROM runs WHERE job_seq IN (" JOBS_OF_COMMIT ")"},
+    {"commit", "r.seq IN (" RUNS_OF_COMMIT ")", RUNS_OF_COMMIT},
     {.name = "machine"},
     {"job", "r.job_seq IN (SELECT seq FROM families WHERE id = :job)",
      "SELECT seq FROM runs WHERE job_seq IN (SELECT seq FROM families WHERE id = :job)"},
@@ -50,8 +49,10 @@ const struct page_source runs_source = {
     .select = "SELECT r.seq, " RUN_DOCUMENT(
         "r.seq") " AS '*',"
                  " r.id, j.id AS job_id, s.id AS series_id,"
-                 " m.name AS machine, r.platform, r.started_at, c.document AS "
-                 "'conditions:shared', " ORIGIN_OF_JOB
+                 " m.name AS machine, r.platform, " RUN_BEGAN " AS started_at,"
+                 " c.document AS 'conditions:shared', j.project,"
+                 " iif(r.commit_id IS NULL, j.branch, nullif(s.branch, '')) AS branch,"
+                 " coalesce(r.commit_id, j.commit_id) AS 'commit'"
                  " FROM runs r CROSS JOIN series s ON s.seq = r.series_seq"
                  " CROSS JOIN jobs j ON j.seq = r.job_seq"
                  " CROSS JOIN machines m ON m.seq = r.machine_seq"
@@ -79,11 +80,13 @@ static int64_t find_or_add_series(struct db *db, const struct run_place *place,
         db,
         "INSERT INTO series (id, machine_seq, platform, project, branch, key, name, settings)"
         " SELECT iif(:wanted IS NULL OR :wanted IN (SELECT id FROM series), :new, :wanted),"
-        " :machine_seq, coalesce(:platform, ''),  coalesce(project, ''), coalesce(branch, ''),"
+        " :machine_seq, coalesce(:platform, ''),  coalesce(project, ''),"
+        " coalesce(:own_branch, branch, ''),"
         " :key, :name, coalesce(:case, 'null') FROM jobs WHERE seq = :job_seq"
         " ON CONFLICT (machine_seq, platform, key, project, branch) DO UPDATE"
         " SET name = excluded.name, settings = excluded.settings RETURNING seq",
         PARAMS(PARAM("wanted", place->series_id), PARAM("new", db_new_id(db)),
+               PARAM("own_branch", run->code ? run->code->commit.branch : NULL),
                PARAM("job_seq", place->job_seq), PARAM("machine_seq", place->machine_seq),
                PARAM("platform", place->platform), PARAM_WITH("key", place->series_key, VERBATIM),
                PARAM_FIELDS(&run_type, run)));
@@ -99,15 +102,18 @@ void runs_insert(struct db *db, const struct run_place *place, const struct run 
         db,
         "INSERT INTO runs (id, job_seq, position, series_seq, machine_seq, conditions_seq,"
         " platform, state, started_at, usable, median_ns, ci_low_ns, ci_high_ns, medians,"
-        " summarised, label)"
+        " summarised, label, commit_id, measured_at)"
         " VALUES (:id, :job_seq, :position, :series_seq, :machine_seq, :conditions_seq, :platform,"
-        " :state, :started_at, :usable, :median, :ci_low, :ci_high, :medians, :summarised, :label)",
+        " :state, :point_time, :usable, :median, :ci_low, :ci_high, :medians, :summarised, :label,"
+        " :commit_id, iif(:commit_id IS NULL, NULL, :started_at))",
         PARAMS(PARAM("id", place->id ? place->id : db_new_id(db)), PARAM("job_seq", place->job_seq),
                PARAM("position", place->position), PARAMS_OF(BIND(series_seq, conditions_seq)),
                PARAM_BYTES("medians", medians), PARAM("machine_seq", place->machine_seq),
                PARAM("platform", place->platform), PARAM("summarised", (bool)run->dropped),
                PARAM("usable", run_is_usable(run)), PARAM("median", run->time_ns.median),
                PARAM("ci_low", run->time_ns.ci_low), PARAM("ci_high", run->time_ns.ci_high),
+               PARAM("point_time", run_point_time(run)),
+               PARAM("commit_id", run->code ? run->code->commit.id : NULL),
                PARAM_FIELDS(&run_type, run)));
 #define DOCUMENT " VALUES (last_insert_rowid(), pack(coalesce(:exported, :document)))"
     db_execute(db,
@@ -127,6 +133,14 @@ struct runs runs_of_job(struct db *db, const char *job_id)
     const char *condition = "r.job_seq IN (SELECT seq FROM families WHERE id = :job_id)"
                             " ORDER BY r.job_seq, r.position";
     return LIST_AS(runs, page_select(db, &runs_source, condition, BIND(job_id)));
+}
+
+struct figures runs_positions(struct db *db, const char *job_id)
+{
+    const char *sql =
+        "SELECT id AS name, position AS value FROM runs"
+        " WHERE job_seq = (SELECT seq FROM jobs WHERE id = :job_id) ORDER BY position";
+    return db_select_figures(db, sql, BIND(job_id));
 }
 
 void runs_delete(struct db *db, const char *id)

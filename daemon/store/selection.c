@@ -108,20 +108,25 @@ static struct runs latest_runs(struct db *db, const char *of_series, struct sele
     "   AND NOT usable AND state NOT IN ('done', 'cancelled')" OF_OTHER_JOBS ")" NEWEST            \
     ") AS job_seq FROM series s WHERE s.branch = :name AND s.project" OF_PROJECT
 /* Among a job's rows, the search by its own index is the quick one. */
-#define IN_LATEST(latest)                                                                          \
+#define IN_LATEST(latest, own_commit)                                                              \
     "r.seq IN (WITH latest AS MATERIALIZED (" latest ") SELECT seq FROM runs"                      \
     " WHERE job_seq IN (SELECT job_seq FROM latest)"                                               \
     " AND (+series_seq, +job_seq) IN (SELECT series_seq, job_seq FROM latest))"                    \
+    " AND (r.commit_id IS NULL OR " own_commit ")"                                                 \
     " ORDER BY r.job_seq, r.position"
+
+#define NEWEST_ON_BRANCH                                                                           \
+    IN_LATEST(LATEST_ON_BRANCH, "r.started_at = (SELECT max(started_at) FROM runs"                 \
+                                " WHERE job_seq = r.job_seq AND +series_seq = r.series_seq)")
 
 static struct runs runs_of_branch(struct db *db, struct selector selector)
 {
-    struct runs runs = select_runs(db, IN_LATEST(LATEST_ON_BRANCH), selector);
+    struct runs runs = select_runs(db, NEWEST_ON_BRANCH, selector);
     /* Jobs that name no branch are a main line too. */
     struct selector unnamed = selector;
     unnamed.name = "";
     if (!runs.count && projects_is_main_line(store_projects(db), selector.project, selector.name))
-        runs = select_runs(db, IN_LATEST(LATEST_ON_BRANCH), unnamed);
+        runs = select_runs(db, NEWEST_ON_BRANCH, unnamed);
     if (!runs.count)
         db_refuse(db, ERROR_NOT_FOUND, "The branch \"%.80s\" has no %sresults%s.", selector.name,
                   selector.without_job ? "other " : "",
@@ -131,16 +136,23 @@ static struct runs runs_of_branch(struct db *db, struct selector selector)
 }
 
 #define JOBS_OF_PROJECT " FROM jobs WHERE coalesce(project, '')" OF_PROJECT
+#define RUNS_OF_PROJECT                                                                            \
+    " FROM runs WHERE (SELECT project FROM series WHERE seq = series_seq)" OF_PROJECT
+#define STARTS_WITH_NAME " AND commit_id BETWEEN :name AND :name || char(1114111)"
 #define LATEST_OF_COMMIT                                                                           \
-    "SELECT series_seq, job_seq, max(started_at) FROM runs JOIN series s ON s.seq = series_seq"    \
-    " WHERE job_seq IN (SELECT seq" JOBS_OF_PROJECT " AND commit_id = :name)"                      \
+    "SELECT series_seq, job_seq, max(" RUN_BEGAN                                                   \
+    ") FROM runs r JOIN series s ON s.seq = series_seq"                                            \
+    " WHERE r.seq IN (SELECT seq FROM runs WHERE +commit_id IS NULL"                               \
+    "  AND job_seq IN (SELECT seq" JOBS_OF_PROJECT " AND commit_id = :name)"                       \
+    "  UNION ALL SELECT seq" RUNS_OF_PROJECT " AND commit_id = :name)"                             \
     " AND (usable OR state NOT IN ('done', 'cancelled'))" OF_OTHER_JOBS                            \
     " GROUP BY s.machine_seq, s.platform, s.key"
 
 static struct runs runs_of_commit(struct db *db, struct selector selector)
 {
-    const char *sql = "SELECT DISTINCT commit_id" JOBS_OF_PROJECT
-                      " AND commit_id BETWEEN :name AND :name || char(1114111) ORDER BY 1 LIMIT 2";
+    const char *sql =
+        "SELECT commit_id" JOBS_OF_PROJECT STARTS_WITH_NAME
+        " UNION SELECT commit_id" RUNS_OF_PROJECT STARTS_WITH_NAME " ORDER BY 1 LIMIT 2";
     struct strings commits = db_select_strings(db, sql, PARAMS(SELECTOR(selector)));
     if (!commits.count) {
         db_refuse(db, ERROR_NOT_FOUND, "No job has the commit \"%.80s\"%s.", selector.name,
@@ -153,7 +165,7 @@ static struct runs runs_of_commit(struct db *db, struct selector selector)
                   "Both %.100s and %.100s start with \"%.80s\"; give more of the commit.",
                   commits.items[0], commits.items[1], selector.name);
     selector.name = commits.items[0];
-    return select_runs(db, IN_LATEST(LATEST_OF_COMMIT), selector);
+    return select_runs(db, IN_LATEST(LATEST_OF_COMMIT, "r.commit_id = :name"), selector);
 }
 
 static struct runs runs_of_baseline(struct db *db, struct selector selector)
@@ -164,6 +176,20 @@ static struct runs runs_of_baseline(struct db *db, struct selector selector)
         selector.project = NULL;
     const struct baseline *baseline = baselines_find(db, selector.project, selector.name);
     return runs_of_job(db, baseline ? baseline->job_id : NULL);
+}
+
+#define TAGGED_MACHINES "SELECT m.seq FROM machines m, json_each(m.platforms) WHERE value = :name"
+
+/* Until a job names the tag, it stands for the runs without one on the machines that have it. */
+static struct runs runs_of_platform(struct db *db, struct selector selector)
+{
+    const char *name = selector.name;
+    if (db_select_integer(db, "SELECT 1 FROM jobs WHERE platform = :name", BIND(name)))
+        return latest_runs(db, "s.platform = :name", selector);
+    if (!db_select_integer(db, TAGGED_MACHINES, BIND(name)))
+        db_refuse(db, ERROR_NOT_FOUND, "No job or machine has the platform \"%.80s\".", name);
+    return latest_runs(
+        db, "coalesce(s.platform, '') = '' AND s.machine_seq IN (" TAGGED_MACHINES ")", selector);
 }
 
 struct runs selection_runs(struct db *db, struct selector selector)
@@ -181,9 +207,7 @@ struct runs selection_runs(struct db *db, struct selector selector)
                            selector);
     }
     case SELECT_PLATFORM:
-        if (!db_select_integer(db, "SELECT 1 FROM jobs WHERE platform = :name", BIND(name)))
-            db_refuse(db, ERROR_NOT_FOUND, "No job has the platform \"%.80s\".", name);
-        return latest_runs(db, "s.platform = :name", selector);
+        return runs_of_platform(db, selector);
     case SELECT_BASELINE:
         return runs_of_baseline(db, selector);
     case SELECT_BRANCH:

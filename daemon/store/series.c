@@ -8,8 +8,7 @@ static const struct page_filter filters[] = {
     {"platform", "s.platform = :platform", NULL},
     {"project", "s.project = :project", NULL},
     {"branch", "s.branch = :branch", NULL},
-    {"commit", "s.seq IN (SELECT series_seq FROM runs WHERE job_seq IN (" JOBS_OF_COMMIT "))",
-     NULL},
+    {"commit", "s.seq IN (SELECT series_seq FROM runs WHERE seq IN (" RUNS_OF_COMMIT "))", NULL},
     {"machine", "m.name = :machine", NULL},
     {"workload", "s.settings ->> 'workload' = :workload", NULL},
     {"runtime", "s.settings ->> 'runtime' = :runtime", NULL},
@@ -101,6 +100,8 @@ struct figures series_latest_medians(struct db *db, const struct plan *plan)
     "iif(:is_default, median_ns, nullif(coalesce(median_among(medians, :position, :figure),"       \
     " median_in(" DOCUMENT ", :metric)), 'none'))"
 #define POINTS " FROM runs INDEXED BY runs_as_points" OF_SERIES " AND usable"
+/* The points of such a series are commits, of which one job may have measured several. */
+#define OF_COMMITS "(SELECT settings ->> 'revision' IS NOT NULL FROM series WHERE id = :id)"
 #define POINTS_IN_RANGE POINTS " AND started_at BETWEEN :from AND :to"
 #define IN_ORDER " ORDER BY started_at, seq"
 #define RANGE(range)                                                                               \
@@ -119,10 +120,12 @@ bool points_exceed(struct db *db, struct point_range range, int64_t count)
 enum { MAX_INTERVALS = 2000 };
 
 #define CHARTED                                                                                    \
-    "SELECT iif(:is_default, json_object('ci_low', ci_low_ns, 'ci_high', ci_high_ns),"             \
-    " iif(:with_intervals, interval_in(" DOCUMENT ", :metric), '{}')) AS '*',"                     \
+    "SELECT iif(:with_intervals AND NOT :is_default, interval_in(" DOCUMENT                        \
+    ", :metric), NULL) AS '*',"                                                                    \
+    " iif(:is_default, ci_low_ns, NULL) AS ci_low, iif(:is_default, ci_high_ns, NULL) AS ci_high," \
     " id AS run_id, started_at AS time, " VALUE " AS value, median_ns, ci_low_ns, ci_high_ns,"     \
-    " (SELECT commit_id FROM jobs WHERE seq = job_seq) AS 'commit'"
+    " iif(" OF_COMMITS ", (SELECT commit_id FROM runs own WHERE own.seq = runs.seq),"              \
+    " (SELECT commit_id FROM jobs WHERE seq = job_seq)) AS 'commit'"
 
 static struct points select_points(struct db *db, const char *sql, struct point_range range,
                                    const struct param *more)
@@ -185,7 +188,9 @@ static bool take_point(void *context, sqlite3_stmt *row)
 struct point_window points_window(struct db *db, const char *series_id, const struct metric *metric,
                                   int64_t time_ms, size_t jobs)
 {
-#define OF_JOBS "SELECT id, started_at, job_seq, " VALUE POINTS
+#define OF_JOBS                                                                                    \
+    "SELECT id, started_at, iif(" OF_COMMITS                                                       \
+    ", job_seq || ' ' || started_at, job_seq), " VALUE POINTS
     struct point_range range = {series_id, metric, .to_ms = time_ms};
     struct job_walk earlier = {db->arena, jobs, .backwards = true};
     struct job_walk later = {db->arena, jobs, .backwards = false};
@@ -215,7 +220,7 @@ struct points points_around(struct db *db, const char *series_id, const struct r
         OF_OTHER_JOBS " AND started_at <= :to ORDER BY started_at DESC LIMIT :before)"
                       " UNION ALL " OF_OTHER_JOBS
                       " AND started_at > :to ORDER BY started_at LIMIT :after) ORDER BY time, seq";
-    struct point_range range = {series_id, metric, .to_ms = run->started_at};
+    struct point_range range = {series_id, metric, .to_ms = run_point_time(run)};
     return select_points(db, sql, range,
                          PARAMS(PARAM("own_job", run->job_id), PARAM("other_job", other_job_id),
                                 PARAMS_OF(BIND(before, after))));

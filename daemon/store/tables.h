@@ -15,6 +15,7 @@ struct job *jobs_find(struct db *db, const char *id);
 /* By its idempotency key: only the id and the spec, or NULL. */
 struct job *jobs_find_by_key(struct db *db, const char *key);
 struct job_parts jobs_parts(struct db *db, const char *parent_id);
+struct map jobs_meta(struct db *db, const char *id);
 /* The first queued jobs by priority and age, and how many there are. Children are left out. */
 struct jobs jobs_next_in_queue(struct db *db, int64_t limit, int64_t *count);
 
@@ -31,6 +32,9 @@ extern const struct page_source schedules_source;
 struct schedule *schedules_find(struct db *db, const char *id);
 /* Those that are not paused, in the order in which they are due. */
 struct schedules schedules_first_due(struct db *db, int64_t limit);
+/* The id of its latest job that ran to its end, even if that failed; or NULL. */
+const char *schedules_last_measured(struct db *db, const char *id);
+struct schedules schedules_all(struct db *db);
 int64_t schedules_count(struct db *db);
 /* Adds the schedule, or replaces the one with its id. */
 void schedules_save(struct db *db, const struct schedule *schedule);
@@ -90,6 +94,8 @@ void runs_insert(struct db *db, const struct run_place *place, const struct run 
 struct run *runs_find(struct db *db, const char *id);
 /* In case order; for a parent, child by child. Runs with equal conditions share one map. */
 struct runs runs_of_job(struct db *db, const char *job_id);
+/* Where each of those stood among its job's runs before any was deleted, by its id and in order. */
+struct figures runs_positions(struct db *db, const char *job_id);
 /* A series goes with its last run. */
 void runs_delete(struct db *db, const char *id);
 /* Deletes the job, its children and all their runs. */
@@ -183,6 +189,7 @@ struct changes changes_between_runs(struct db *db, const char *run_a, const char
 void changes_save(struct db *db, const struct change *change);
 void changes_hide(struct db *db, const char *id);
 void changes_acknowledge(struct db *db, const char *id);
+void changes_reopen(struct db *db, const char *id);
 
 /* Of the series of a job and its children: those in time first, and then the largest first. */
 struct changes changes_unannounced(struct db *db, const char *job_id);

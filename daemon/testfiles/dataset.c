@@ -150,28 +150,51 @@ int dataset_init(struct arena *arena, struct dataset *dataset, const struct benc
     return 0;
 }
 
-static int visit_file(const struct dataset *dataset, const char *path, int64_t size,
+static int visit_file(const struct dataset *dataset, const char *path, int flags, int64_t size,
                       file_visitor *visit, void *context, struct error *error)
 {
-    int fd = openat(dataset->directory_fd, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    int fd =
+        openat(dataset->directory_fd, path, flags | O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     bool failed = fd < 0 || visit(fd, size, context);
     files_close(&fd);
     return failed ? error_from_errno(error, "cannot use the file %s", path) : 0;
 }
 
-int dataset_each_file(const struct dataset *dataset, file_visitor *visit, void *context,
+struct tree_visit {
+    file_visitor *visit;
+    void *context;
+};
+
+/* A file that cannot be opened is of no use to the case either. */
+static int visit_in_tree(const struct tree_entry *entry, void *context)
+{
+    const struct tree_visit *tree = context;
+    int fd = entry->is_file ? openat(entry->directory_fd, entry->name,
+                                     O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+                            : -1;
+    int result = fd < 0 ? 0 : tree->visit(fd, entry->size, tree->context);
+    files_close(&fd);
+    return result;
+}
+
+int dataset_each_file(const struct dataset *dataset, int flags, file_visitor *visit, void *context,
                       struct error *error)
 {
     if (dataset->made_by_case)
         return 0;
+    if (dataset->tree &&
+        files_walk_tree(dataset->tree, visit_in_tree, &(struct tree_visit){visit, context}))
+        return errno == ELOOP
+                   ? error_set(error, ERROR_INVALID, "the checkout's folders are nested too deeply")
+                   : error_from_errno(error, "cannot use the files of the checkout");
     FOR_EACH (file, dataset->files)
-        if (visit_file(dataset, file->path, file->size, visit, context, error))
+        if (visit_file(dataset, file->path, flags, file->size, visit, context, error))
             return -1;
     FOR_EACH (group, dataset->groups) {
         for (int64_t index = group->first; index < group->first + group->count; index++) {
             char path[96];
             snprintf(path, sizeof path, "%s/%" PRId64, group->directory, index);
-            if (visit_file(dataset, path, group->size, visit, context, error))
+            if (visit_file(dataset, path, flags, group->size, visit, context, error))
                 return -1;
         }
     }

@@ -11,6 +11,7 @@ struct dataset {
     int directory_fd;          /* borrowed; the paths are relative to it */
     struct file_groups groups; /* of generated files */
     struct listed_files files; /* or else, those of a corpus */
+    const char *tree;          /* or else, whatever this folder holds at the time */
     struct file_totals totals;
     bool made_by_case;       /* so none exists beforehand */
     bool changed_by_case;    /* so they are its job's own */
@@ -30,6 +31,7 @@ int dataset_init(struct arena *arena, struct dataset *dataset, const struct benc
                  const struct file_cache *file_cache, struct corpora *corpora, struct error *error);
 
 typedef int file_visitor(int fd, int64_t size, void *context);
-/* Opens each file in turn. Stops at a visitor that fails, which must leave errno set. */
-int dataset_each_file(const struct dataset *dataset, file_visitor *visit, void *context,
+/* Opens each file in turn, with these flags too. Stops at a visitor that fails, which must leave
+ * errno set. */
+int dataset_each_file(const struct dataset *dataset, int flags, file_visitor *visit, void *context,
                       struct error *error);

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define DEFAULT_QUOTA (32 * GIB)
@@ -162,11 +161,10 @@ static int64_t footprint_beyond(struct file_set set, int64_t skipped)
 
 static int64_t free_space(const struct file_cache *cache)
 {
-    struct statvfs disk;
-    if (fstatvfs(cache->fd, &disk) || !disk.f_blocks)
+    struct disk_space space;
+    if (disk_measure_space(cache->fd, &space) || !space.total)
         return INT64_MAX; /* it does not say; a write will */
-    int64_t spare = smaller(MAX_SPARE_SPACE, (int64_t)(disk.f_blocks * disk.f_frsize) / 20);
-    return larger(0, (int64_t)(disk.f_bavail * disk.f_frsize) - spare);
+    return larger(0, space.available - smaller(MAX_SPARE_SPACE, space.total / 20));
 }
 
 /* Such as "the test files need 1 GiB". */

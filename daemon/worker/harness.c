@@ -47,6 +47,12 @@ void protocol_send_result(const struct sample *sample)
     send_event((struct worker_event){.kind = EVENT_RESULT, .sample = *sample});
 }
 
+void protocol_fail_with_output(enum run_state state, const char *message, struct strings output)
+{
+    send_event((struct worker_event){EVENT_ERROR, state, message, .output = output});
+    _exit(EXIT_FAILURE);
+}
+
 void protocol_fail(enum run_state state, const char *format, ...)
 {
     /* Never unlocked: only the first thread to fail reports. */
@@ -58,8 +64,7 @@ void protocol_fail(enum run_state state, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    send_event((struct worker_event){.kind = EVENT_ERROR, .state = state, .message = message});
-    _exit(EXIT_FAILURE);
+    protocol_fail_with_output(state, message, (struct strings){0});
 }
 
 void protocol_fail_call(const char *call, const char *path, int error_number)
@@ -89,6 +94,13 @@ void latency_record(enum latency_kind kind, int64_t nanoseconds)
         own[kind]->next = atomic_exchange(&recorders[kind], own[kind]);
     }
     histogram_add(&own[kind]->histogram, nanoseconds, 1);
+}
+
+void probe_serve(struct work *work, int64_t now_ns)
+{
+    for (; work->bench->loop_delay && work->probe_due_ns <= now_ns;
+         work->probe_due_ns += MILLISECOND)
+        latency_record(LATENCY_OF_PROBE, now_ns - work->probe_due_ns);
 }
 
 /* Null when nothing was recorded. */
@@ -138,6 +150,7 @@ static void iterate(struct work *work, struct tally *tally)
     int64_t queued_before = read_drives(work, tally);
     count_cpu(tally, true);
     int64_t began = clock_steady_ns();
+    work->probe_due_ns += began;
     work->strategy->iterate(work);
     int64_t elapsed = clock_steady_ns() - began;
     if (elapsed > WORTH_STOPPING_COUNTERS)
@@ -146,6 +159,11 @@ static void iterate(struct work *work, struct tally *tally)
     /* The kernel's count of milliseconds wraps around. */
     bool counted = queued_before != NONE && queued >= 0 && tally->device_queue_ns != NONE;
     tally->device_queue_ns = counted ? tally->device_queue_ns + queued : NONE;
+
+    /* Blocking code serves none until it ends. The probe's clock stands still between iterations.
+     */
+    probe_serve(work, began + elapsed);
+    work->probe_due_ns = work->bench->loop_delay ? work->probe_due_ns - (began + elapsed) : 0;
 
     work->started = true;
     tally->iterations++;
@@ -174,8 +192,7 @@ static void warm_up(struct work *work, struct sample *sample)
         sample->warmup_bytes = (double)ignored.bytes;
 }
 
-/* The daemon answers with a line. */
-static void wait_for_daemon(void)
+void protocol_pause(void)
 {
     send_event((struct worker_event){.kind = EVENT_READY, .state = RUN_UNFINISHED});
     for (int letter; (letter = getchar()) != '\n';)
@@ -186,7 +203,7 @@ static void wait_for_daemon(void)
 static void *stop_when_told(void *context)
 {
     struct work *work = context;
-    wait_for_daemon();
+    protocol_pause();
     work->stopping = true;
     return NULL;
 }
@@ -196,17 +213,28 @@ static void add_counter(const struct work *work, struct sample *sample, const ch
     figures_set(work->arena, &sample->counters, name, (double)n);
 }
 
+void sample_add_cpu_usage(struct arena *arena, struct sample *sample, struct cpu_usage usage)
+{
+    const struct figure counters[] = {
+        {"user_cpu_ns", (double)usage.user_ns},
+        {"system_cpu_ns", (double)usage.system_ns},
+        {"minor_page_faults", (double)usage.minor_faults},
+        {"major_page_faults", (double)usage.major_faults},
+        {"voluntary_context_switches", (double)usage.voluntary_switches},
+        {"involuntary_context_switches", (double)usage.involuntary_switches},
+    };
+    for (size_t i = 0; i < (usage.only_times ? 2 : COUNT_OF(counters)); i++)
+        LIST_ADD(arena, &sample->counters, counters[i]);
+}
+
 static void report_counters(const struct work *work, struct tally tally, struct sample *sample)
 {
-    add_counter(work, sample, "user_cpu_ns", tally.cpu.user_ns);
-    add_counter(work, sample, "system_cpu_ns", tally.cpu.system_ns);
-    add_counter(work, sample, "minor_page_faults", tally.cpu.minor_faults);
-    add_counter(work, sample, "major_page_faults", tally.cpu.major_faults);
-    add_counter(work, sample, "voluntary_context_switches", tally.cpu.voluntary_switches);
-    add_counter(work, sample, "involuntary_context_switches", tally.cpu.involuntary_switches);
-    if (!tally.io.unknown) {
+    sample_add_cpu_usage(work->arena, sample, tally.cpu);
+    if (!tally.io.calls_unknown) {
         add_counter(work, sample, "read_calls", tally.io.read_calls);
         add_counter(work, sample, "write_calls", tally.io.write_calls);
+    }
+    if (!tally.io.storage_unknown) {
         add_counter(work, sample, "storage_read_bytes", tally.io.storage_read_bytes);
         add_counter(work, sample, "storage_write_bytes", tally.io.storage_write_bytes);
     }
@@ -221,6 +249,7 @@ static void measure(struct work *work, struct sample *sample)
 {
     struct tally tally = {0};
     work->pool_round_trips = 0;
+    work->probe_due_ns = MILLISECOND;
     work->concurrency_reached = 1;
     for (enum latency_kind kind = 0; kind < LATENCY_KINDS; kind++)
         for (struct recorder *recorder = recorders[kind]; recorder; recorder = recorder->next)
@@ -243,6 +272,7 @@ static void measure(struct work *work, struct sample *sample)
     sample->device_queue_ns = tally.device_queue_ns == NONE ? NAN : (double)tally.device_queue_ns;
     sample->latencies.chunks = latencies_of(work->arena, LATENCY_OF_OPERATION);
     sample->latencies.syncs = latencies_of(work->arena, LATENCY_OF_SYNC);
+    sample->latencies.loop_delays = latencies_of(work->arena, LATENCY_OF_PROBE);
     sample->chosen = work->chosen;
     sample->warnings = work->warnings;
     report_counters(work, tally, sample);
@@ -295,15 +325,14 @@ static void take_sample(struct work *work, struct sample *sample)
     if (work->strategy->plan)
         work->strategy->plan(work);
     size_t lanes_size = (size_t)work->lane_count * sizeof *work->lanes;
-    work->lanes = aligned_alloc(_Alignof(struct lane), lanes_size);
-    if (!work->lanes)
-        protocol_fail_call("allocate", "lanes", ENOMEM);
+    struct buffer_style on_cache_lines = {.alignment = _Alignof(struct lane)};
+    work->lanes = (struct lane *)buffer_allocate(&on_cache_lines, (int64_t)lanes_size).data;
     memset(work->lanes, 0, lanes_size);
     if (work->workload->prepare)
         work->workload->prepare(work);
     warm_up(work, sample);
     if (work->request->pause)
-        wait_for_daemon();
+        protocol_pause();
     if (work->request->in_background)
         protocol_check(-pthread_create(&(pthread_t){0}, NULL, stop_when_told, work), "start",
                        "a thread");
@@ -364,5 +393,5 @@ void harness_run(struct arena *arena, struct sample *sample)
     static struct work work;
     work = (struct work){.arena = arena, .request = request, .bench = &request->bench};
     find_strategy(&work);
-    take_sample(&work, sample);
+    (work.workload->take_sample ? work.workload->take_sample : take_sample)(&work, sample);
 }

@@ -6,10 +6,22 @@
 
 uv_loop_t event_loop;
 
+static void on_probe(uv_timer_t *timer)
+{
+    probe_serve(timer->data, clock_steady_ns());
+}
+
 void loop_init(struct work *work)
 {
+    static uv_timer_t probe;
     protocol_check(uv_loop_init(&event_loop), "start", "the event loop");
     uv_loop_configure(&event_loop, UV_METRICS_IDLE_TIME);
+    if (!work->bench->loop_delay)
+        return;
+    uv_timer_init(&event_loop, &probe);
+    probe.data = work;
+    uv_timer_start(&probe, on_probe, 1, 1);
+    uv_unref((uv_handle_t *)&probe);
 }
 
 void loop_plan(struct work *work)

@@ -57,6 +57,8 @@ struct work {
     int64_t concurrency_reached;
     int64_t pool_round_trips;
     int64_t longest_stall_ns; /* stays 0 without an event loop */
+
+    int64_t probe_due_ns; /* with `loop_delay`: on the steady clock during an iteration */
 };
 
 /* Does the task or operation with this number, and counts it in the lane. */
@@ -82,6 +84,8 @@ struct native_workload {
     const struct native_workload
         *as_load;     /* optional: does the work when the request says `load` */
     bool names_files; /* the request gives only their sizes, and set_up their paths */
+    /* Takes the whole sample, for work that other processes do. The rest is then not used. */
+    void (*take_sample)(struct work *work, struct sample *sample);
     /* Before the strategy's plan: reads the settings. */
     void (*set_up)(struct work *work);
     /* After the plan, when the lanes exist. */
@@ -106,6 +110,10 @@ extern const struct native_workload *const native_workloads[];
 /* Reads a request from standard input, and answers it on standard output. */
 void harness_run(struct arena *arena, struct sample *sample);
 void protocol_send_result(const struct sample *sample);
+/* Says that the timed part is next, and waits for the daemon's answer. */
+void protocol_pause(void);
+/* The counters that every sample has. */
+void sample_add_cpu_usage(struct arena *arena, struct sample *sample, struct cpu_usage usage);
 
 /* Sets the lanes to the concurrency asked for, or to `available` with a warning when that is less.
  * `what` names the available things, in the plural. */
@@ -114,10 +122,12 @@ void work_limit_lanes(struct work *work, int64_t available, const char *what);
 void work_plan_lane_per_operation(struct work *work);
 /* Records something that a strategy decided for itself. */
 void work_choose(struct work *work, const char *name, struct value value);
-enum latency_kind { LATENCY_OF_OPERATION, LATENCY_OF_SYNC, LATENCY_KINDS };
+enum latency_kind { LATENCY_OF_OPERATION, LATENCY_OF_SYNC, LATENCY_OF_PROBE, LATENCY_KINDS };
 
 /* Counts how long a chunk or an operation took. Each thread has a histogram of its own. */
 void latency_record(enum latency_kind kind, int64_t nanoseconds);
+/* Records how late each probe that has come due is at this time. */
+void probe_serve(struct work *work, int64_t now_ns);
 
 /* A team of threads is kept from one iteration to the next. The caller's thread is number 0. */
 
@@ -142,6 +152,8 @@ static inline const struct file *work_file(const struct work *work, int64_t oper
 /* A worker measures one case and exits, so a failure is reported and ends the process. Any thread
  * may call these. `state` is the state that the run ends in. */
 _Noreturn void protocol_fail(enum run_state state, const char *format, ...) PRINTF_LIKE(2, 3);
+_Noreturn void protocol_fail_with_output(enum run_state state, const char *message,
+                                         struct strings output);
 _Noreturn void protocol_fail_call(const char *call, const char *path, int error_number);
 /* For a file that is shorter or longer than the request says. */
 _Noreturn void work_fail_resized(const struct file *file);

@@ -38,6 +38,8 @@ enum setting_type {
     TYPE_RATE,    /* a count or a size, for each second */
     TYPE_WEIGHTS, /* by size */
     TYPE_DISTRIBUTION,
+    TYPE_REVISION, /* it is no part of a series, whose points are the commits */
+    TYPE_VARIABLES,
 };
 
 struct setting {
@@ -50,6 +52,7 @@ struct setting {
     bool defines_work; /* cases that differ in it do different work, and are not ranked together */
     /* A case has it only when a spec gives it. Agents of the first release do not know it. */
     bool optional;
+    bool follows_runtime;   /* it says what the runtime is, and sets no case apart by itself */
     int64_t scales_down_to; /* the least that `scale` leaves of it; 0 when it is not scaled */
     int64_t min;            /* in bytes or nanoseconds; for text, in characters */
     int64_t max;

@@ -24,6 +24,14 @@ const struct workload_type *workload_find(const char *name)
     return *workload;
 }
 
+const struct workload_type *workload_with(enum trait trait)
+{
+    const struct workload_type *const *workload = workloads;
+    while (*workload && !((*workload)->traits & trait))
+        workload++;
+    return *workload;
+}
+
 struct strings workload_names(struct arena *arena)
 {
     struct strings names = {0};

@@ -26,6 +26,10 @@ enum trait {
     TRAIT_LOAD = 1 << 13, /* workloads/load/ does the work */
     TRAIT_SYNCS_IF_ASKED = 1 << 14, /* `fsync` is `none` by default */
     TRAIT_NEVER_SYNCS = 1 << 15,
+    TRAIT_RUNS_CODE = 1 << 16,  /* a project's commands do the work */
+    TRAIT_CHUNKED = 1 << 17,    /* takes `chunk_size` even without `buffer` */
+    TRAIT_OWN_CHUNKS = 1 << 18, /* its calls choose their own chunks, and bring their own buffers */
+    TRAIT_MAY_CLONE = 1 << 19,  /* it lets the file system share blocks in place of copying them */
 };
 
 #define TRAITS_OF_QUEUE (TRAIT_CONCURRENT | TRAIT_SPLITS_FILES | TRAIT_QUEUES)
@@ -35,6 +39,8 @@ struct strategy_info {
     const char *name;
     unsigned traits;
     const char *summary;
+    /* The code that is timed, as words: a file under daemon/, or FILE:FUNCTION,FUNCTION. */
+    const char *source;
 };
 
 /* The unit in which file systems commonly give out space. */
@@ -54,12 +60,15 @@ struct conflict {
     const char *reason;
 };
 
+enum block_sharing { BLOCKS_OWN, BLOCKS_UNKNOWN, BLOCKS_SHARED };
+
 /* A worker's output, for its workload to check. */
 struct output {
     const struct sample_request *request;
     int files_fd;  /* the request's paths are relative to this directory */
     int output_fd; /* its output directory */
     const struct cancel_token *cancel;
+    enum block_sharing *sharing; /* a check of copies raises this */
 };
 
 struct workload_type {
@@ -89,6 +98,7 @@ struct workload_type {
                         const struct sample *sample, struct error *error);
     /* Optional: checks what the last iteration left. Returns the bytes that it wrote, or -1. */
     int64_t (*check_output)(const struct output *output, struct error *error);
+    const char *load_source; /* optional: in place of a strategy's, for a case that is a load */
 };
 
 /* In the order of list.def. Ends with NULL. */
@@ -96,6 +106,8 @@ extern const struct workload_type *const workloads[];
 
 /* NULL for an unknown name. */
 const struct workload_type *workload_find(const char *name);
+/* The first that has the trait. */
+const struct workload_type *workload_with(enum trait trait);
 struct strings workload_names(struct arena *arena);
 bool workload_takes(const struct workload_type *workload, const struct setting *setting);
 
@@ -108,6 +120,14 @@ void workload_read_settings(const struct setting *own_settings, const struct ben
 /* Fails unless the sample reports `expected` of something for each of its iterations. */
 int workload_check_count(const struct sample *sample, const char *name, int64_t reported,
                          int64_t expected, struct error *error);
+/* Whether a file that a worker made is regular and has that size. After the checked iteration it
+ * must also hold what the test file of that size and index does. Returns what is wrong, or NULL. */
+const char *workload_check_file(const struct output *output, int directory_fd, const char *name,
+                                int64_t size, int64_t index);
+/* For a runner that is too slow to work out what test files hold. Fails unless `checksum` is the
+ * sum of the CRC-32 of each file in each pass, modulo 2^32. */
+int workload_check_checksum(const struct sample_request *request, int64_t checksum,
+                            const struct cancel_token *cancel, struct error *error);
 /* A check_sample for work in which each pass moves every byte of every file once. */
 int workload_check_passes(const struct bench_case *bench, struct file_totals files,
                           const struct sample *sample, struct error *error);

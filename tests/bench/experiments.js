@@ -1,6 +1,6 @@
 // The five experiments at full size. `experiments:NAME` runs one.
 
-import { NODES, NODE_FLAGS } from '../support/nodes.js';
+import { NODES, NODE_FLAGS } from '../support/runtimes.js';
 import { benchDaemon, printJob } from './setting.js';
 
 const withOldNode = { runtime: ['node', ...NODES.filter((name) => name === 'node13')] };

@@ -15,6 +15,7 @@ const BENCHMARKS = [
   'runner',
   'experiments',
   'explain',
+  'code',
   'calibration',
   'lab',
   'panning',

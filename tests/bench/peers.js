@@ -1,4 +1,4 @@
-// `tuned` against Node.js, Go and pigz, on the published experiments' work.
+// `tuned` against the other runtimes and pigz on the published experiments' work, and against cp.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -23,6 +23,8 @@ async function race(daemon, name, spec) {
     console.log(
       `  ${best[label].title}: ${await ratioBetween(daemon, tuned, best[label])} times as long`,
     );
+    for (const { title, time_ns: time } of others.filter((one) => one.label === label))
+      console.log(`      ${title}: ${Number((time.median / 1e6).toPrecision(3))} ms`);
   }
   return best;
 }
@@ -148,11 +150,107 @@ async function gzip(daemon) {
   }
 }
 
+/** Each runtime's strategies for that work, with the runtime as their label. */
+const everyRuntime = (strategies, more) =>
+  Object.entries(strategies).map(([runtime, strategy]) => ({
+    label: runtime,
+    runtime,
+    strategy,
+    ...more,
+  }));
+
+const READERS = {
+  node: ['sync', 'callback', 'async'],
+  bun: ['sync', 'callback', 'async', 'bun-file'],
+  deno: ['sync', 'callback', 'async', 'deno-file'],
+  python: ['sync', 'threads', 'async', 'mmap'],
+  go: ['sync', 'threads'],
+};
+const inScripts = (strategy) => ({ node: strategy, bun: strategy, deno: strategy });
+
+const EXPERIMENTS = {
+  'large-files': {
+    ...{ file_sizes: ['512MiB', '1GiB', '256MiB', '512MiB'], samples: 6 },
+    cases: everyRuntime(
+      {
+        node: ['sync', 'async'],
+        bun: ['sync', 'async', 'bun-file'],
+        deno: ['sync', 'async', 'deno-file'],
+        python: ['sync', 'threads'],
+        go: 'threads',
+      },
+      { concurrency: 4 },
+    ),
+  },
+  'small-files': {
+    ...{ file_size: 2732, copies: 100, warmup: 0, samples: 20 },
+    cases: everyRuntime(READERS, { concurrency: 'unbounded' }),
+  },
+  'gzip-site': {
+    ...{ workload: 'gzip', samples: 6, warmup: 0 },
+    cases: everyRuntime(
+      { ...inScripts(['sync', 'async', 'stream']), python: ['sync', 'threads'], go: 'threads' },
+      { concurrency: 4 },
+    ),
+  },
+  'repeat-read': {
+    ...{ file_size: 12, passes: 10000, encoding: 'utf8', buffer: 'free', samples: 6 },
+    cases: everyRuntime(READERS, { concurrency: 16 }),
+  },
+  'async-patterns': {
+    ...{ workload: 'flow', samples: 8 },
+    cases: everyRuntime({
+      ...inScripts(['callback', 'async']),
+      python: ['callback', 'async'],
+      go: 'threads',
+    }),
+  },
+};
+
+/** Both make their files in a folder that was emptied and synced off the clock. */
+async function copy(daemon) {
+  const output = path.join(scratch(benchContext()), 'copies');
+  for (const [size, copies] of [
+    [2 ** 29, 1],
+    [4096, 10000],
+  ]) {
+    const spec = {
+      workload: 'copy',
+      strategy: 'tuned',
+      file_size: size,
+      copies,
+      samples: 1,
+      warmup: 0,
+    };
+    const tuned = async () => (await daemon.run(spec)).runs[0].time_ns.median / 1e6;
+    const once = async () => {
+      const source = path.join(daemon.files, `data-${size}`);
+      const time = await timed(() => execFileSync('cp', ['--reflink=never', '-r', source, output]));
+      execFileSync('sh', ['-c', 'rm -r "$0" && sync -f "${0%/*}"', output]);
+      return time;
+    };
+    // benchd's sample comes after a checked iteration, which leaves the memory that it used at hand.
+    const cp = async () => (await once(), once());
+    await tuned(); // writes the files
+    const [ours, theirs] = await interleave([tuned, cp], 11);
+    console.log(
+      `copy of ${copies} times ${size} bytes: tuned takes ${median(ours).toFixed(0)} ms, and cp ${describeRatio(theirs, ours)} times as long`,
+    );
+  }
+}
+
 const PARTS = {
   'large-files': largeFiles,
   'repeat-read': repeatRead,
   gzip,
   'async-patterns': asyncPatterns,
+  ...Object.fromEntries(
+    Object.entries(EXPERIMENTS).map(([name, spec]) => [
+      `all-${name}`,
+      (daemon) => race(daemon, name, spec),
+    ]),
+  ),
+  copy,
 };
 
 export async function run(part) {

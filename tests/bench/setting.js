@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ROOT, startDaemon } from '../support/daemon.js';
+import { WITH_BUN_AND_DENO } from '../support/runtimes.js';
 import { showRatio } from './ratios.js';
 
 const NEWEST_FIO = path.join(ROOT, 'build/conda/fio/bin/fio');
@@ -25,6 +26,7 @@ export function benchContext() {
 export function benchDaemon(flags = [], wrapper = [], program = undefined) {
   return startDaemon(context, {
     flags: ['--host-lock', '/dev/shm/benchd-host', ...flags],
+    env: WITH_BUN_AND_DENO,
     wrapper,
     program,
   });

@@ -86,6 +86,7 @@ test('the form checks a spec as it is typed, and its curl line makes the same jo
 
   await page.link('Edit a copy').click();
   assert.equal(await page.getByLabel('File sizes').inputValue(), '1MiB; 4MiB');
+  await page.getByLabel('Does a published result hold here?').check();
   await page.getByLabel('small-files').check();
   await page.getByText('19 cases').waitFor();
   assert.equal(await page.getByLabel('Samples').getAttribute('placeholder'), 'as in the preset');
@@ -93,7 +94,7 @@ test('the form checks a spec as it is typed, and its curl line makes the same jo
   const copied = { level: 9, cases: [{ workload: 'gzip' }] };
   await page.goto(`${daemon.url}/#/new?spec=${encodeURIComponent(JSON.stringify(copied))}`);
   await page.getByText('"level":9').waitFor();
-  await page.getByLabel('node', { exact: true }).check();
+  await page.locator('#choice-runtime-node').check();
   await page.getByText(/"level":9.*"node"/).waitFor();
 });
 

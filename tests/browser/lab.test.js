@@ -34,8 +34,8 @@ test('machines, platforms and jobs are compared, and the matrix is exported', as
   );
   await page.inspect('compare');
   for (const [label, content] of [
-    ['Export CSV', /^name,column,.*"<b>a, b"/s],
-    ['Export Markdown', /\| case \| disk \|/],
+    ['Download as CSV', /^name,column,.*"<b>a, b"/s],
+    ['Download as Markdown', /\| case \| disk \|/],
   ]) {
     const [file] = await Promise.all([page.waitForEvent('download'), page.button(label).click()]);
     assert.match(fs.readFileSync(await file.path(), 'utf8'), content);
@@ -113,6 +113,16 @@ test('signed out, read-only, lost and disconnected each have their screen', asyn
   await page.heading('Add a machine').waitFor();
   await page.button('Sign out').click();
   await page.heading('Sign in').waitFor();
+
+  await page.getByLabel('Token').fill('changer');
+  await page.getByLabel('Stay signed in').check();
+  await page.button('Sign in').click();
+  await page.heading('Add a machine').waitFor();
+  const second = await page.context().newPage();
+  await second.goto(`${hub.url}/#/history`);
+  await second.getByRole('heading', { name: 'No history yet' }).waitFor();
+  await page.button('Sign out').click();
+  await second.getByRole('heading', { name: 'Sign in' }).waitFor();
 });
 
 test('a page served from another port cannot submit or read', async (t) => {

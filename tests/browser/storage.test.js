@@ -7,6 +7,7 @@ import { startDaemon } from '../support/daemon.js';
 test('a pasted fio job runs, and its run shows a timeline and its latencies', async (t) => {
   const daemon = await startDaemon(t);
   const page = await openPage(t, `${daemon.url}/#/new`);
+  await page.getByLabel('What does a disk give under my load?').check();
   await page.getByText('Or paste a fio job').click();
   const box = page.getByLabel('A job file or a command line');
   await box.fill('fio --name=a --size=1m --verify=md5');

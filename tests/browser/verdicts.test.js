@@ -92,7 +92,7 @@ test('verdicts in the dashboard', async (t) => {
     await page.inspect('gate');
     const [file] = await Promise.all([
       page.waitForEvent('download'),
-      page.button('Export Markdown').click(),
+      page.button('Download as Markdown').click(),
     ]);
     assert.match(fs.readFileSync(await file.path(), 'utf8'), /Gate failed: BenchmarkGet/);
     await type('Allowed loss, %', '50');
@@ -148,10 +148,10 @@ test('verdicts in the dashboard', async (t) => {
       })
       .waitFor();
     await choose('Metric', 'Peak memory');
-    await shows('b is best in peak memory: a has 2.00× as much.');
+    await shows('b is best: the next, a, has 2.00 times the peak_rss of b.');
     await choose('Metric', 'Bandwidth');
     await page.reload();
-    await shows('a is best in bandwidth: b has 0.50× as much.');
+    await shows('a is best: the next, b, has 0.50 times the bandwidth of a.');
     assert.deepEqual(await texts('.ranking .time > :first-child'), ['10.0 MiB/s', '5.00 MiB/s']);
     await page.inspect('job-bandwidth');
     await page.getByLabel('Baseline name').fill('v1/final');
@@ -181,6 +181,7 @@ test('verdicts in the dashboard', async (t) => {
           await page.getByLabel(label, { exact: true }).fill(text);
       };
       await open('new');
+      await page.getByText('More settings').last().click();
       await fillIn();
       await shows(`"project":"app","branch":"${MARKUP}","commit":"0123"`);
       await open('import');
@@ -218,11 +219,13 @@ test('verdicts in the dashboard', async (t) => {
     assert.match(slow, /^rack17.*worse.*CPU<img src=x>the others: Model A$/);
     const dots = await page.locator('.spreads .samples').first().getAttribute('d');
     assert.equal(dots.match(/M/g).length, 198);
-    assert.match((await texts('.tall tbody tr'))[0], /^rack17outlier/);
+    assert.match((await texts('tbody tr'))[0], /^rack17outlier/);
     await page.inspect('fleet');
-    await type('Search', 'rack19');
-    await page.reload();
-    await counts('.tall tbody tr', 11);
+    await counts('tbody tr', 25);
+    await page.button('Next page of machines').click();
+    await shows('26 to 50 of 200');
+    await page.getByLabel('Find among machines').fill('rack19');
+    await counts('tbody tr', 11);
   });
 
   await t.test('only an http or https address becomes a link', async () => {

@@ -15,9 +15,10 @@ static void show(struct arena *arena, const struct import *import)
     job->state = JOB_DONE;
     job->notes = import->notes;
     struct text out = {0};
-    job_markdown(&out,
-                 job_view_create(arena, job, import->runs, (struct metric_choice){.all = true},
-                                 (struct history_source){0}));
+    const struct job_view *view = job_view_create(
+        arena, job, import->runs, (struct metric_choice){.all = true}, (struct history_source){0});
+    job_report((struct report){&out, REPORT_MARKDOWN}, view);
+    job_report((struct report){&out, REPORT_HTML}, view);
     go_format_write(&out, import->runs);
     run_rows_csv(&out, import->runs, true, (struct metric_list){0});
     text_fini(&out);

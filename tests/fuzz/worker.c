@@ -11,7 +11,7 @@
 /* A process is slow to start, so most inputs go straight to what follows the pipe. */
 enum { ONE_IN = 16 };
 
-static int do_not_pause(void *context, struct error *error)
+static int do_not_pause(void *context, int pid, struct error *error)
 {
     (void)context, (void)error;
     return 0;

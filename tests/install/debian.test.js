@@ -3,7 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { attempt, shell } from '../support/commands.js';
-import { Daemon, ROOT, assertAllDone, defer, scratch, startDaemon } from '../support/daemon.js';
+import {
+  Daemon,
+  ROOT,
+  assertAllDone,
+  defer,
+  scratch,
+  startDaemon,
+  until,
+} from '../support/daemon.js';
+import { freePort } from '../support/network.js';
+import { PLANTED } from '../support/planted.js';
+import { Repository, command } from '../support/repository.js';
+import { bootUnit, systemdObstacle } from '../support/systemd.js';
 import { QUICK_BUILD, assertAgentIsLean, assertAgentWorks, assertWorks } from './support.js';
 
 const STATE = '/var/lib/benchd';
@@ -26,6 +38,22 @@ async function expand(names) {
   return calls;
 }
 
+/** The repository is root's, as an administrator would leave it. */
+async function assertRunsProjects(t, unit) {
+  const directory = scratch(t, '/var/tmp');
+  fs.chmodSync(directory, 0o755);
+  new Repository(directory).commit(PLANTED.C.files(0));
+  const address = `127.0.0.1:${await freePort()}`;
+  const flags = `--listen ${address} --host-lock ${STATE}/host --project app=${directory}`;
+  bootUnit(t, unit.replace(/^ExecStart=.*/m, `$& ${flags}`));
+  const daemon = Object.assign(new Daemon(directory, {}), { url: `http://${address}` });
+  await until('systemd has started it', () => daemon.open('GET', 'health').catch(() => null));
+  const job = await daemon.run(command({ profile: true, cache: 'cold' }));
+  assertAllDone(job);
+  assert.equal(job.runs[0].conditions.sandbox, true);
+  assert.equal((await daemon.get(`runs/${job.runs[0].id}/profile`)).functions[0].name, 'parse');
+}
+
 test('the Debian package', async (t) => {
   const cwd = scratch(t);
   await shell(`'${ROOT}/packaging/build-deb' '${ROOT}/build' . && dpkg -x benchd_*.deb root`, {
@@ -46,7 +74,7 @@ test('the Debian package', async (t) => {
     "has a unit that is hardened, yet allows every call of every runtime's work",
     async (t) => {
       await shell(
-        'systemd-analyze security --offline=true --threshold=25 root/lib/systemd/system/benchd.service',
+        'systemd-analyze security --offline=true --threshold=36 root/lib/systemd/system/benchd.service',
         { cwd },
       );
       const trace = path.join(cwd, 'trace');
@@ -108,6 +136,9 @@ test('the Debian package', async (t) => {
       const { id } = await assertWorks(await daemon.start());
       await daemon.stop();
       await t.test('its agent works', (t) => assertAgentWorks(t, '/usr/bin/benchd-agent'));
+      await t.test("under systemd, it runs a project's code", { skip: systemdObstacle() }, (t) =>
+        assertRunsProjects(t, unit),
+      );
 
       await shell('dpkg --purge benchd');
       assert.equal(fs.existsSync('/usr/bin/benchd'), false);

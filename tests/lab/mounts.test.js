@@ -138,7 +138,7 @@ test('a request walks a corpus once, and never during a sample', async (t) => {
   );
   defer(t, () => daemon.release());
   const looks = () => fs.readFileSync(trace, 'utf8').split('"only-file"').length - 1;
-  const body = { ...GZIP, level: [1, 2, 3] };
+  const body = { ...GZIP, level: [1, 2, 3], samples: 6 };
   assert.deepEqual((await dryRun(daemon, body)).notes, []);
   assert.equal(looks(), 1);
   // Every case is tried before this is refused.

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { assertAllDone, scratch, until } from '../support/daemon.js';
 import { TINY, startHub, writeTokens } from '../support/lab.js';
 import { freePort } from '../support/network.js';
+import { command, costHistory } from '../support/repository.js';
 import { SimulatedAgent } from '../support/simulated-agent.js';
 import { slurmObstacle, startCluster } from '../support/slurm.js';
 
@@ -156,4 +157,14 @@ test('a job outlasts a failed node and a restart of the hub', { skip }, async (t
   const tooLong = await hub.run({ ...TINY, platform: 'any' }, 60);
   assert.match(tooLong.error, /PartitionTimeLimit.*shorter max_duration/);
   await emptied();
+});
+
+test("a node builds and measures a project's revisions", { skip }, async (t) => {
+  const repository = costHistory(t, [100000, 120000]);
+  const tokens = ['--token-file', writeTokens(t, 'run changer\n')];
+  const { hub } = await startBoth(t, '--project', `app=${repository.directory}`, ...tokens);
+  const job = await hub.run(command({ platform: 'any', revision: repository.ids, samples: 6 }));
+  assertAllDone(job);
+  assert.match(job.machine, /^node/);
+  assert.equal(job.comparison.rows[0].verdict, 'slower');
 });

@@ -84,7 +84,8 @@ async function runRealJob(t, hubProgram, agentProgram) {
   assertAllDone({ runs: runs.slice(0, -1) });
   assert.equal(runs.at(-1).state, 'unsupported');
   const machine = await hub.get('machines/ant');
-  const runtimes = machine.runtimes.map((one) => pick(one, ['name', 'available']));
+  // Runtimes that came after the first release follow its three.
+  const runtimes = machine.runtimes.slice(0, 3).map((one) => pick(one, ['name', 'available']));
   const description = shapeOf(machine.description);
   return { runs: runs.map(lastingPart), runtimes, description };
 }

@@ -48,11 +48,12 @@ test('the description is valid OpenAPI 3.1, and has every route of the daemon', 
 test('every route gives each role what it may have and no more, and names its methods', async (t) => {
   const daemon = await startDaemon(t, { flags: ['--token-file', writeTokens(t)] });
   const operations = operationsOf(await daemon.get('openapi.json'));
-  const holders = { read: ['looker', 'changer'], write: ['changer'], agent: ['joiner'] };
+  const holders = { read: ['looker', 'changer'], write: ['changer'], agent: ['joiner'], run: [] };
   const open = ['/health', '/access', '/openapi.json'];
   for (const { method, route, security } of operations) {
     // Said anew here, so that a slip in the table of routes cannot vouch for itself.
-    const role = route.startsWith('/agent/') ? 'agent' : method === 'GET' ? 'read' : 'write';
+    const changing = route === '/bisect' ? 'run' : 'write';
+    const role = route.startsWith('/agent/') ? 'agent' : method === 'GET' ? 'read' : changing;
     assert.deepEqual(security, open.includes(route) ? [] : [{ token: [role] }], route);
     const target = route.slice(1).replace('{id}', 'x');
     for (const token of [null, 'wrong', 'looker', 'changer', 'joiner']) {
@@ -178,7 +179,7 @@ test('help, the manual page, the sample configuration and the docs know the same
   for (const flag of flags) {
     assert.ok(read('packaging/benchd.8.in').includes(`--${flag}`), flag);
     assert.ok(read('docs/running.md').includes(`--${flag}`), flag);
-    if (/^(config|check-config|backup|help|version)$/.test(flag)) continue;
+    if (/^(config|check-config|backup|self-test|help|version)$/.test(flag)) continue;
     assert.match(read('packaging/benchd.conf'), new RegExp(`^#?${flag} = `, 'm'));
   }
 });

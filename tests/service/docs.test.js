@@ -9,6 +9,7 @@ import { ROOT, scratch, startDaemon } from '../support/daemon.js';
 import { around, startFake } from '../support/fake.js';
 import { FIXTURES } from '../support/fixtures.js';
 import { feed, goText } from '../support/made-up.js';
+import { PRINTS_COST, manifest, newRepository, startWithProject } from '../support/repository.js';
 
 const PAGES = [
   'README.md',
@@ -22,6 +23,13 @@ function blocksOf(page) {
 
 /** A page that makes tokens and a certificate gets a daemon with them. */
 async function startFor(t, blocks, cwd) {
+  if (blocks.some((block) => /"command"|\/bisect/.test(block))) {
+    const repository = newRepository(t, { ...manifest({ parse: PRINTS_COST }), cost: '100000' });
+    repository.branch('my-change', { cost: '103000' });
+    fs.cpSync(repository.directory, cwd, { recursive: true });
+    await shell('git update-ref refs/remotes/origin/main main; git checkout -q my-change', { cwd });
+    return startWithProject(t, repository);
+  }
   // The scripted worker makes no files for a metadata case, and no timeline for a timed one.
   if (blocks.some((block) => /"metadata"|"duration"|time_based/.test(block))) return startDaemon(t);
   const script = { sync: around(1e6), async: around(2e6) };
@@ -48,11 +56,13 @@ async function idOfAChange(daemon) {
 async function fillInIds(daemon, block) {
   if (block.includes('/changes/ID'))
     block = block.replaceAll('/changes/ID', `/changes/${await idOfAChange(daemon)}`);
-  if (!/\b(RUN_)?ID\b/.test(block)) return block;
+  if (!/\b(RUN_|SERIES_)?ID\b/.test(block)) return block;
   const job = await daemon.run({ file_size: 1, strategy: ['sync', 'async'], samples: 6 });
   const again = await daemon.run(job.spec);
   const ids = { ID: [job.id, again.id], RUN_ID: job.runs.map((run) => run.id) };
-  return block.replace(/\b(RUN_)?ID\b/g, (mark) => ids[mark].reverse()[1]);
+  return block
+    .replaceAll('SERIES_ID', job.runs[0].series_id)
+    .replace(/\b(RUN_)?ID\b/g, (mark) => ids[mark].reverse()[1]);
 }
 
 for (const page of PAGES) {
@@ -65,9 +75,11 @@ for (const page of PAGES) {
     const daemon = await startFor(t, blocks, cwd);
     const toDaemon = `--noproxy '*' --connect-to ::${new URL(daemon.url).host}`;
     // A whole experiment takes minutes, and later examples would queue behind it, so it is a dry run.
+    // So is a test of the reader's own drive, which is scaled down to fit the default target.
     const script = (await fillInIds(daemon, examples.join('')))
       .replace(/^\.\/dev .*/gm, '')
-      .replace(/wait=\d+(?=.*gzip-site)/, 'dry_run=1');
+      .replace(/wait=\d+(?=.*(gzip-site|runtimes|nvme))/g, 'dry_run=1')
+      .replaceAll('"target": "nvme"', '"scale": 0.01');
     const output = await shell(
       `curl() { command curl -sS --fail-with-body ${toDaemon} "$@"; }\n${script}`,
       { cwd },

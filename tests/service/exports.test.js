@@ -87,7 +87,7 @@ test("a job comes as Markdown and in Go's benchmark format", async (t) => {
   const daemon = await startFake(t, SCRIPT);
   const job = await daemon.run({ ...SPEC, strategy: ['sync', 'async', 'mmap'] });
   const markdown = await textOf(daemon, `jobs/${job.id}?format=md`);
-  assert.match(markdown, /^## Job \w+: done\n\n- Machine: testbed/);
+  assert.match(markdown, /^## Job \w+: done\n\n- sync is fastest.*\n- Machine: testbed/);
   assert.match(markdown, /\n\n\| # \| case \| median .*\n\|---:.*\n\| 1 \| sync \| 1\.00 ms /);
   assert.match(markdown, /\n\n- sync is 2\.00 times faster than async/);
 

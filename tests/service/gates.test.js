@@ -76,7 +76,7 @@ test('a gate tells a loss, no loss, and too little data apart', async (t) => {
       [high.outcome, high.status, high.rows[0].verdict],
       ['inconclusive', 200, 'no_clear_difference'],
     );
-    assert.match(high.doubts[0].text, /more samples will not settle it/);
+    assert.match(high.doubts[0].text, /more samples alone will not settle it/);
     assert.equal((await gate(daemon, base, await job(2000))).outcome, 'fail');
   });
 

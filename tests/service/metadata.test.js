@@ -86,13 +86,13 @@ test('a sample that leaves the wrong files fails', async (t) => {
   }
 });
 
-test('a case past the limits is refused, and other runtimes say that they lack it', async (t) => {
+test('a case past the limits is refused', async (t) => {
   const daemon = await startDaemon(t);
   const refusals = [
     [{ directories: 0 }, 'directories', /use 1 to 100000/],
     [{ passes: 25001 }, 'passes', /files of its own/],
     [{ operation: 'renmae' }, 'operation', /did you mean "rename"/],
-    [{ runtime: 'go' }, 'runtime', /the go runtime has no workload metadata/],
+    [{ runtime: 'go', strategy: 'tuned' }, 'strategy', /it has sync, threads/],
   ];
   for (const [settings, field, detail] of refusals) {
     const reply = await daemon.request('POST', 'jobs', { body: { ...FILES, ...settings } });

@@ -14,14 +14,24 @@ test('every preset is a valid spec whose cases all run, with a case for each pub
   const valid = new Ajv().compile(await daemon.get('catalog/schema'));
   assert.deepEqual(
     items.map(({ name }) => name),
-    ['async-patterns', 'disk', 'gzip-site', 'large-files', 'quick', 'repeat-read', 'small-files'],
+    [
+      'async-patterns',
+      'disk',
+      'gzip-site',
+      'large-files',
+      'quick',
+      'repeat-read',
+      'runtimes',
+      'small-files',
+    ],
   );
   for (const { name, spec } of all) assert.ok(valid(spec), name);
   for (const { name, spec, published = [] } of items) {
     const job = await daemon.run({ preset: name, scale: 0.002, samples: 1, warmup: 0 });
     assertAllDone(job);
     assert.equal(job.name, name);
-    assert.doesNotMatch(job.notes.join(), /irrelevant/);
+    // That one gives the same settings to every workload and strategy.
+    if (name !== 'runtimes') assert.doesNotMatch(job.notes.join(), /irrelevant/);
     assert.ok(job.runs.some((run) => run.case.strategy === 'tuned'));
     assert.deepEqual(
       job.claims.map(({ verdict }) => verdict),

@@ -19,7 +19,7 @@ const FIELDS = [
   [{ file_size: 1, copies: range(40), passes: range(50) }, 'passes'],
   [{ file_size: 1, cache: 'direct', runtime: 'node' }, 'cache'],
   [{ file_size: 1, cases: [{ huge_pages: true }, { file_size: HUGE }] }, 'cases[0].huge_pages'],
-  [{ workload: 'write', file_size: 1, runtime: 'node' }, 'runtime'],
+  [{ workload: 'mixed', file_size: 1, runtime: 'node' }, 'runtime'],
   [{ workload: 'write', file_size: 1, buffer: 'concat' }, 'buffer'],
   [{ workload: 'flow', io_delay: '1500us' }, 'io_delay'],
   [{ workload: 'gzip' }, 'workload'],

@@ -70,7 +70,7 @@ test('jobs are matched case by case, in every format', async (t) => {
   );
   assert.match(
     await compare(daemon, base, other, '&format=md'),
-    /^\| case .*\n\|---\|---:.*\n\| read sync 1B \| 100 ms/,
+    /^- Of 2 results.*\n\n\| case .*\n\|---\|---:.*\n\| read sync 1B \| 100 ms/,
   );
   const lines = (await compare(daemon, base, other, '&format=csv')).split('\r\n');
   assert.match(lines[2], /^read async 1B,,testbed,testbed,time,ns,100000000,400000000,6,6,4,/);

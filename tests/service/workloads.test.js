@@ -7,7 +7,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { BUILD, ROOT, assertAllDone, scratch, startDaemon } from '../support/daemon.js';
 import { startFake } from '../support/fake.js';
-import { NODES, NODE_FLAGS } from '../support/nodes.js';
+import { NODES, NODE_FLAGS } from '../support/runtimes.js';
 
 const ONCE = { samples: 1, warmup: 0 };
 

@@ -96,7 +96,8 @@ test('what a write cannot honour is refused, and memory is no disk', async (t) =
   const spec = { ...ONCE, workload: 'write', file_size: 8192 };
   for (const [changes, detail] of [
     [{ cache: 'cold' }, /nothing to evict/],
-    [{ runtime: 'node' }, /has no workload write/],
+    [{ runtime: 'node', sync_call: 'o_dsync' }, /need the native runtime/],
+    [{ runtime: 'node', strategy: 'stream', fsync: 'chunk' }, /cannot sync between its chunks/],
     [{ file_size: '900TiB' }, /free/],
     [{ cache: 'direct', chunk_size: 1000 }, /alignment/],
     [{ workload: 'read', runtime: 'node', access: 'random' }, /native only/],

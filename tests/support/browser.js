@@ -36,7 +36,12 @@ export async function openPage(t, url, expected = /$^/) {
     args: ['--disable-quic'],
   });
   defer(t, () => browser.close());
-  const page = await browser.newPage({ viewport: DESK, locale: 'en-US', timezoneId: 'Asia/Tokyo' });
+  const context = await browser.newContext({
+    viewport: DESK,
+    locale: 'en-US',
+    timezoneId: 'Asia/Tokyo',
+  });
+  const page = await context.newPage();
   const problems = [];
   page.on('pageerror', (error) => problems.push(error.stack));
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));

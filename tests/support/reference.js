@@ -51,12 +51,11 @@ function settingRow(setting) {
   const { name, type, help, workloads, default: given } = setting;
   const fallback = type === 'size' && typeof given === 'number' ? exact(given, SIZES) : given;
   const takers = workloads && new Intl.ListFormat('en-GB').format(workloads.map(code));
-  const where = [takers, setting.applies_to].filter(Boolean).join(', ');
   return row(
     code(name),
     valuesOf(setting),
     setting.default_help ?? (fallback === null ? '' : code(fallback)),
-    where ? `${help} Applies to ${where}.` : help,
+    [help, takers && `Applies to ${takers}.`, setting.applies_to].filter(Boolean).join(' '),
   );
 }
 
@@ -70,6 +69,9 @@ function referencePage({ settings, strategies }) {
   return [
     '# Settings\n\n<!-- Generated from the tables of settings by ./dev generate. -->\n\n',
     '[Jobs](jobs.md) explains how sizes and durations are written and how lists expand into cases.\n',
+    '\nSome rows mention a *load*: a `mixed` case, or a `read` or `write` case that uses\n',
+    '`duration`, `max_passes`, `steady_state`, `rate`, `chunk_mix`, `overwrite`, `preallocate`,\n',
+    'more than one submitter, or a `distribution` other than `each_once`.\n',
     settingsOf('Case settings', 'case'),
     settingsOf('Job settings', 'job'),
     table(

@@ -80,7 +80,7 @@ static struct run run_of(struct trial trial)
     measurement_add_check(&measurement, &sample);
     measurement_add_sample(
         &measurement, &sample,
-        (struct observations){trial.resident_fraction, NAN, NAN, NAN, NAN, trial.noise});
+        (struct observations){trial.resident_fraction, NAN, NAN, NAN, NAN, .noise = trial.noise});
     measurement_finish(&measurement, (struct map){0}, false);
     assert_int_equal(run.samples_ns.count, 1);
     return run;

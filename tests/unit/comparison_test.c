@@ -96,7 +96,7 @@ TEST(differences_name_settings_and_conditions_with_both_values)
 {
     struct run base = made_up_case(GZIP("\"concurrency\": 2"), 100);
     struct run other = made_up_case(GZIP("\"concurrency\": 4"), 100);
-    assert_string_equal(text_of(differences_in_settings(&test_arena, &base.bench, &other.bench)),
+    assert_string_equal(text_of(differences_in_settings(&test_arena, &base, &other)),
                         "concurrency from 2 to 4");
     struct causes causes = differences_as_causes(&test_arena, &base, &other);
     assert_false(causes.confounded);

@@ -56,7 +56,7 @@ static struct restored restore(struct test_store *test, const char *export)
 {
     struct restored restored;
     struct error error;
-    if (export_restore(&test->arena, test->store, export, strlen(export), &restored, &error))
+    if (export_restore(&test->arena, test->store, export, strlen(export), true, &restored, &error))
         fail_msg("%s", error.detail);
     return restored;
 }
@@ -139,8 +139,8 @@ TEST(a_bad_record_is_named_by_line_and_member_and_nothing_is_added)
         const char *bad = replace(&to->arena, export, edits[i][0], edits[i][1]);
         struct restored restored;
         struct error error;
-        assert_int_equal(export_restore(&to->arena, to->store, bad, strlen(bad), &restored, &error),
-                         -1);
+        assert_int_equal(
+            export_restore(&to->arena, to->store, bad, strlen(bad), true, &restored, &error), -1);
         if (!strstr(error.detail, edits[i][2]))
             fail_msg("%s", error.detail);
         assert_int_equal(select_integer(to, "SELECT count(*) FROM machines"), 0);

@@ -178,6 +178,8 @@ TEST(a_refusal_names_field_cause_and_remedy)
                    "did you mean \"concurrency\"");
     assert_refused("{'file_size': 1, 'strategy': ['sync', 'asnyc']}", "strategy[1]",
                    "mean \"async\"");
+    assert_refused("{'file_size': 1, 'strategy': 'libaio'}", "strategy", "mean \"aio\"");
+    assert_refused("{'file_size': 1, 'target': '/mnt/x'}", "target", "--target NAME=PATH");
     assert_refused("{'file_sizes': ['1k', '1,5GB']}", "file_sizes[1]", "comma");
     assert_refused("{'file_size': 1, 'cases': [{}, {'passes': 0}]}", "cases[1].passes", "use 1 to");
     assert_refused("{'file_size': 1, 'cases': [{'samples': 2}]}", "cases[0].samples", "whole job");

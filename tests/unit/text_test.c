@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "base/search.h"
+#include "store/search.h"
 #include "unit.h"
 
 TEST(a_search_ignores_case_in_any_script)

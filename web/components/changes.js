@@ -1,17 +1,18 @@
 // Change points and alerts, as items of a list.
 
-import { send } from '../api.js';
+import { access, get, send } from '../api.js';
 import { withQuery } from '../lib/address.js';
 import { changesText, counted, seriesLabel } from '../lib/format.js';
 import { metricWords, moveText, stepSize, verdictWords } from '../lib/metrics.js';
-import { action } from './controls.js';
-import { badge, div, element, link, span, timeOf } from './dom.js';
+import { bisectRequest } from '../lib/spec.js';
+import { action, startJob } from './controls.js';
+import { badge, div, element, fill, link, timeOf } from './dom.js';
 import { stepCommits } from './origin.js';
 
 /** @typedef {import('../types.js').Change} Change */
 /** @typedef {import('../types.js').Alert} Alert */
 
-const CHANGES_SHOWN = 3;
+const LINES_SHOWN = 3;
 
 /** @param {Change} change */
 function historyLink(change) {
@@ -22,13 +23,46 @@ function historyLink(change) {
   );
 }
 
+/** Only the steps of some metrics are stored and have an id. @param {Change} change */
+function findButton(change) {
+  const { id, last_good_commit: good, first_bad_commit: bad, metric, verdict } = change;
+  const request = async () => {
+    if (id) return { change: id };
+    const run = await get(`runs/${change.run_id}`);
+    return { ...bisectRequest(run), good, bad, metric, improvement: verdict === 'faster' };
+  };
+  const find = async () => startJob('bisect', await request());
+  return (
+    access.run &&
+    change.name.startsWith('command ') &&
+    good !== bad &&
+    action('Find the commit', find, { className: 'small', name: `find ${change.run_id}` })
+  );
+}
+
+/** @param {Change} change a stored one */
+function seenControl(change) {
+  const area = div('actions');
+  const draw = () => {
+    const open = change.state === 'open';
+    const toggle = async () => {
+      const reply = await send(open ? 'POST' : 'DELETE', `changes/${change.id}/acknowledge`);
+      change.state = reply.state;
+      draw();
+    };
+    const more = { className: 'small', name: change.id ?? '' };
+    fill(
+      area,
+      !open && badge('seen', 'Seen'),
+      action(open ? 'Mark as seen' : 'Undo', toggle, more),
+    );
+  };
+  draw();
+  return area;
+}
+
 /** @param {Change} change */
 export function changeItem(change) {
-  const acknowledge = async () => {
-    await send('POST', `changes/${change.id}/acknowledge`);
-    seen.replaceWith(span('muted', 'Seen'));
-  };
-  const seen = action('Mark as seen', acknowledge, { className: 'small', name: change.id ?? '' });
   const cause = changesText(change.conditions) || 'no recorded condition changed';
   const what = `${verdictWords(change.verdict)} in ${metricWords(change.metric)}`;
   return element(
@@ -46,7 +80,8 @@ export function changeItem(change) {
       ),
       stepCommits(change),
     ),
-    change.state === 'open' && seen,
+    findButton(change),
+    change.id && seenControl(change),
   );
 }
 
@@ -60,6 +95,15 @@ function togetherLine({ machine, verdict, series_count: count, same_commit: same
 function alertedChange(change) {
   const moves = [change, ...(change.also_changed ?? [])].map(moveText).join(', ');
   return div('alerted', div('muted', historyLink(change), `: ${moves}`), stepCommits(change));
+}
+
+/** The rest are folded away. @param {HTMLElement[]} lines */
+function firstFew(lines) {
+  const rest = lines.slice(LINES_SHOWN);
+  return [
+    ...lines.slice(0, LINES_SHOWN),
+    rest.length > 0 && element('details', {}, element('summary', {}, `${rest.length} more`), rest),
+  ];
 }
 
 /** @param {Alert} alert */
@@ -80,17 +124,14 @@ export function alertItem(alert) {
       verdict: change.verdict ?? (Number(change.ratio) > 1 ? 'slower' : 'faster'),
     }),
   );
-  const rest = lines.slice(CHANGES_SHOWN);
   return element(
     'li',
     {},
     div(
       'grow',
       job ? link(`#/jobs/${job}`, text) : text,
-      alert.together?.map(togetherLine),
-      lines.slice(0, CHANGES_SHOWN),
-      rest.length > 0 &&
-        element('details', {}, element('summary', {}, `${rest.length} more`), rest),
+      firstFew(alert.together?.map(togetherLine) ?? []),
+      firstFew(lines),
     ),
     div('muted', timeOf(time)),
   );

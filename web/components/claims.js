@@ -4,6 +4,7 @@ import { duration, named, range, times, words } from '../lib/format.js';
 import { formatFor, metricWords } from '../lib/metrics.js';
 import { extent, logScale } from '../lib/scales.js';
 import { badge, div, element, panel, remarks, span } from './dom.js';
+import { chartPanel } from './image.js';
 import { ruler, strip } from './strip.js';
 import { table } from './table.js';
 
@@ -92,7 +93,7 @@ function limitsPanel(limits) {
       style: 'number',
     },
   ];
-  return panel('Limits', table('Limits', columns, limits));
+  return panel('Limits', table('Limits', columns, limits, { style: 'stacked' }));
 }
 
 /** @param {Claim[]} claims @param {Preset | undefined} preset @param {Run[]} runs */
@@ -101,7 +102,6 @@ function ratiosPanel(claims, preset, runs) {
     .flatMap((claim) => [claim.ratio, claim.published_ratio, claim.min_ratio, claim.max_ratio])
     .map(Number);
   const scale = logScale(...extent([1, ...figures.filter((figure) => figure > 0)]), 4);
-  const last = claims.at(-1);
   /** @type {import('./table.js').Column<Claim>[]} */
   const columns = [
     { heading: 'Claim', cell: wording, style: 'name' },
@@ -123,7 +123,7 @@ function ratiosPanel(claims, preset, runs) {
     },
     {
       heading: 'Ratio, on a log scale',
-      cell: (claim) => [drawing(claim, scale), claim === last && ruler(scale, times)],
+      cell: (claim) => [drawing(claim, scale), ruler(scale, times)],
       style: 'drawing minor',
     },
   ];
@@ -133,7 +133,11 @@ function ratiosPanel(claims, preset, runs) {
     span('published', 'published'),
     span('allowed', 'where the claim holds'),
   );
-  return panel(['Claims', key], table('Claims', columns, claims), publishedTimes(preset, runs));
+  return chartPanel(
+    ['Claims', key],
+    table('Claims', columns, claims, { style: 'stacked' }),
+    publishedTimes(preset, runs),
+  );
 }
 
 /** A claim without a base is a limit. @param {Claim[]} claims @param {Preset | undefined} preset @param {Run[]} runs */

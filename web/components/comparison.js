@@ -8,6 +8,7 @@ import { table } from './table.js';
 
 /** @typedef {import('../types.js').Comparison} Comparison */
 /** @typedef {import('../types.js').ComparedRow} Row */
+/** @typedef {(row: Row) => HTMLElement | null} RowActions */
 
 const REASONS_SHOWN = 8;
 const URGENCY = ['faster', 'slower'];
@@ -62,8 +63,8 @@ function sideColumn(side) {
   };
 }
 
-/** @param {Comparison} comparison @returns {import('./table.js').Column<Row>[]} */
-function columnsFor({ rows, metric }) {
+/** @param {Comparison} comparison @param {RowActions} actionsOf @returns {import('./table.js').Column<Row>[]} */
+function columnsFor({ rows, metric }, actionsOf) {
   const machines = new Set(rows.map(({ other }) => other.machine));
   return [
     {
@@ -79,6 +80,7 @@ function columnsFor({ rows, metric }) {
         div('fine', row.note),
         row.also_changed?.[0] &&
           div('fine', `Also changed: ${row.also_changed.map(moveText).join(', ')}`),
+        actionsOf(row),
       ],
       style: 'name',
     },
@@ -96,16 +98,18 @@ function columnsFor({ rows, metric }) {
     {
       heading: 'Verdict',
       order: ({ verdict }) => verdict,
-      cell: ({ verdict = '', provisional }) => [
-        badge(verdict, verdictWords(verdict)),
+      cell: ({ verdict = '', provisional, base, other }) => [
+        base.median == null || other.median == null
+          ? badge('not_recorded')
+          : badge(verdict, verdictWords(verdict)),
         provisional && div('fine', 'provisional'),
       ],
     },
   ];
 }
 
-/** @param {Comparison} comparison @param {URLSearchParams} query @param {import('./dom.js').Child} actions */
-export function comparisonPanel(comparison, query, actions) {
+/** @param {Comparison} comparison @param {URLSearchParams} query @param {import('./dom.js').Child} actions @param {RowActions} [actionsOf] */
+export function comparisonPanel(comparison, query, actions, actionsOf = () => null) {
   const { metric, rows, notes, not_done: unfinished } = comparison;
   const urgency = (/** @type {Row} */ row) => URGENCY.indexOf(row.verdict ?? '');
   const worstFirst = [...rows].sort((a, b) => urgency(b) - urgency(a));
@@ -118,7 +122,7 @@ export function comparisonPanel(comparison, query, actions) {
     [`${metricLabel(metric)}, the other over the base`, actions],
     sides,
     rows.length
-      ? table('Cases', columnsFor(comparison), worstFirst, query)
+      ? table('Cases', columnsFor(comparison, actionsOf), worstFirst, { query })
       : empty('The two sides have no finished case in common.'),
     mean != null &&
       rows.length > 1 &&

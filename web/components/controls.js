@@ -1,11 +1,13 @@
 // Inputs, and buttons that change something.
 
-import { access, download } from '../api.js';
+import { access, download, send } from '../api.js';
 import { metricLabel } from '../lib/metrics.js';
 import { curlCommand } from '../lib/spec.js';
 import { button, div, element, span } from './dom.js';
 
 const TOAST_MS = 8000;
+const TYPING_PAUSE_MS = 250;
+const EXPORTS = { html: 'Report', csv: 'CSV', md: 'Markdown' };
 
 /** @param {string} message @param {boolean} [bad] */
 export function toast(message, bad) {
@@ -42,7 +44,9 @@ export function confirmed(question, yes) {
  */
 export function action(label, work, { question, harmless, ...more } = {}) {
   const allowed = harmless || access.write;
-  const onclick = async () => {
+  const onclick = async (/** @type {MouseEvent} */ event) => {
+    // The second click of a double click may land on a button that has been drawn anew.
+    if (event.detail > 1) return;
     if (node.ariaBusy || (question && !(await confirmed(question, label)))) return;
     node.ariaBusy = 'true';
     await work().catch((error) => toast(error.message, true));
@@ -51,6 +55,11 @@ export function action(label, work, { question, harmless, ...more } = {}) {
   const node = button(label, onclick, more);
   if (!allowed) Object.assign(node, { disabled: true, title: 'This token may only read.' });
   return node;
+}
+
+/** Submits a job, and goes to its page. @param {string} path @param {unknown} body */
+export async function startJob(path, body) {
+  location.hash = `#/jobs/${(await send('POST', path, body)).id}`;
 }
 
 /** @param {string} label @param {HTMLElement} control */
@@ -85,23 +94,32 @@ export function metricMenu(names, chosen, onChange) {
   );
 }
 
-/** @param {string} path with a query @param {string} name of the file, without its ending */
-export function exportButtons(path, name) {
-  return Object.entries({ csv: 'CSV', md: 'Markdown' }).map(([format, label]) =>
-    action(`Export ${label}`, () => download(`${path}&format=${format}`, `${name}.${format}`), {
+/** @param {string} path @param {string} name of the file, without its ending
+ * @param {{className?: string}} [options] */
+export function exportButtons(path, name, { className = 'small' } = {}) {
+  return Object.entries(EXPORTS).map(([format, label]) => {
+    const address = `${path}${path.includes('?') ? '&' : '?'}format=${format}`;
+    return action(label, () => download(address, `${name}.${format}`), {
       harmless: true,
-      className: 'small',
-    }),
-  );
+      className,
+      ariaLabel: `Download as ${label}`,
+    });
+  });
 }
 
-/** @param {string} label @param {Partial<HTMLInputElement>} properties @param {(value: string) => void} onChange */
+/** A search box reports a pause in the typing, and any other only a finished value.
+ * @param {string} label @param {Partial<HTMLInputElement>} properties @param {(value: string) => void} onChange */
 export function input(label, properties, onChange) {
-  const node = element('input', {
-    name: label,
-    ...properties,
-    onchange: () => onChange(node.value),
-  });
+  let reported = properties.value ?? '';
+  let typing = 0;
+  const report = () => {
+    if (node.value !== reported && node.isConnected) onChange((reported = node.value));
+  };
+  const oninput = () => {
+    clearTimeout(typing);
+    if (node.type === 'search') typing = setTimeout(report, TYPING_PAUSE_MS);
+  };
+  const node = element('input', { name: label, ...properties, oninput, onchange: report });
   return labelled(label, node);
 }
 

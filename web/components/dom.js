@@ -6,6 +6,8 @@ import { moment } from '../lib/format.js';
 /** @typedef {Node | string | null | undefined | false} Leaf */
 /** @typedef {Leaf | Leaf[] | Leaf[][]} Child */
 
+const FOCUSABLE = 'a, button, input, select, textarea, summary, [tabindex]';
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {Child[]} children
@@ -36,13 +38,34 @@ function identityOf(node) {
   return `${node.tagName} ${name ?? node.ariaLabel ?? node.textContent}`;
 }
 
+/** What the user opened or scrolled stays so when it is drawn again.
+ * @param {Element} node @returns {() => void} restores it */
+function notePlaces(node) {
+  const summaries = () => [...node.querySelectorAll('summary')];
+  const scrollers = () => [...node.querySelectorAll('.scroller')];
+  const opened = summaries().flatMap((one) => (one.matches('[open] > *') ? one.textContent : []));
+  const offsets = new Map(
+    scrollers().map((one) => [one.ariaLabel, { left: one.scrollLeft, top: one.scrollTop }]),
+  );
+  return () => {
+    for (const one of summaries())
+      if (opened.includes(one.textContent)) one.parentElement?.setAttribute('open', '');
+    for (const one of scrollers()) {
+      const offset = offsets.get(one.ariaLabel);
+      if (offset?.left || offset?.top) one.scrollTo(offset);
+    }
+  };
+}
+
 /** Keyboard focus moves on to the same control among the new children, or else stays near. @param {Element} node @param {Child[]} children */
 export function fill(node, ...children) {
   const active = document.activeElement;
   const focused = active && active !== node && node.contains(active) && identityOf(active);
+  const restorePlaces = notePlaces(node);
   node.replaceChildren();
   append(node, children);
-  const controls = focused ? [...node.querySelectorAll('a, button, input, select')] : [];
+  restorePlaces();
+  const controls = focused ? [...node.querySelectorAll(FOCUSABLE)] : [];
   const heir = controls.find((control) => identityOf(control) === focused);
   if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
   if (focused && document.activeElement === document.body && node instanceof HTMLElement) {
@@ -83,7 +106,7 @@ export function linkButton(href, label, style = '') {
   return element('a', { href, className: `button ${style}` }, label);
 }
 
-/** @param {string} label @param {() => unknown} onclick @param {Partial<HTMLButtonElement>} [more] */
+/** @param {string} label @param {(event: MouseEvent) => unknown} onclick @param {Partial<HTMLButtonElement>} [more] */
 export function button(label, onclick, more) {
   return element('button', { type: 'button', onclick, ...more }, label);
 }
@@ -99,6 +122,11 @@ export function panel(heading, ...children) {
   const [title, aside] = Array.isArray(heading) ? heading : [heading];
   const head = div('panel-head', element('h2', {}, title), aside && div('actions', aside));
   return element('section', { className: 'panel' }, head, ...children);
+}
+
+/** The sentence that a result begins with. @param {Child[]} children */
+export function answer(...children) {
+  return element('p', { className: 'answer' }, ...children);
 }
 
 /** In place of a whole view. @param {Child[]} children */

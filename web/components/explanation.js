@@ -2,7 +2,9 @@
 
 import { duration, named, range, times, words } from '../lib/format.js';
 import { extent, linearScale } from '../lib/scales.js';
-import { div, element, empty, link, muted, panel, remarks, span } from './dom.js';
+import { div, element, empty, link, muted, remarks, span } from './dom.js';
+import { chartPanel } from './image.js';
+import { growthPanel } from './profile.js';
 import { ruler, strip } from './strip.js';
 
 /** @typedef {import('../types.js').Job} Job */
@@ -42,9 +44,16 @@ function stepsBetween(effects, base, other) {
   return [...steps, { label, from: level, to: other, style: 'rest', figure, fine: signed(rest) }];
 }
 
+/** @param {Job} job */
+function endsOf({ runs, inquiry }) {
+  return ['base', 'other'].map((label) =>
+    runs.find((run) => run.label === label && run.result === inquiry?.result),
+  );
+}
+
 /** @param {Job} job @param {Effect[]} effects */
-function waterfall({ runs }, effects) {
-  const ends = ['base', 'other'].map((label) => runs.find((run) => run.label === label));
+function waterfall(job, effects) {
+  const ends = endsOf(job);
   const [base, other] = ends.map((run) => run?.time_ns.median);
   if (!base || !other || !effects.length) return null;
   const [first, last] = ends.map((run, i) => ({
@@ -93,7 +102,7 @@ export function explanationPanel(job) {
     link(`#/runs/${inquiry.base}`, 'Base'),
     link(`#/runs/${inquiry.other}`, 'Other'),
   ];
-  return panel(
+  return chartPanel(
     ['Why they differ', [span('muted', 'The runs asked about:'), ...originals]],
     element('p', { className: 'headline' }, gapText(gap)),
     gap.reproduced === false &&
@@ -106,4 +115,11 @@ export function explanationPanel(job) {
       ? remarks(effects.map((effect) => effect.text))
       : gap.verdict === 'no_clear_difference' && empty('There is no gap to explain.'),
   );
+}
+
+/** @param {Job} job @param {AbortSignal} signal */
+export function functionsPanel(job, signal) {
+  const [base, other] = endsOf(job);
+  const functions = job.explanation?.find((effect) => effect.functions)?.functions;
+  return base && other && functions && growthPanel(base, other, functions, signal);
 }

@@ -1,7 +1,17 @@
 // A job's numbers in a table, and what to know before believing them.
 
-import { capitalised, count, counted, duration, named, rate, size, words } from '../lib/format.js';
-import { formatFor, metricLabel, unitOf } from '../lib/metrics.js';
+import {
+  capitalised,
+  count,
+  counted,
+  duration,
+  named,
+  rate,
+  size,
+  words,
+  withUnits,
+} from '../lib/format.js';
+import { formatFor, isTimedPerMiB, metricLabel, unitOf } from '../lib/metrics.js';
 import { chip } from './controls.js';
 import { badge, div, element, fill, link, panel, remember } from './dom.js';
 import { table } from './table.js';
@@ -19,17 +29,17 @@ function figure(heading, order, format) {
 }
 
 /** @param {Run[]} runs @param {Run} run @returns {string} */
-function nameAmong(runs, run) {
+export function nameAmong(runs, run) {
   return run.work === run.title || runs.every(({ work }) => work === run.work)
     ? run.title
-    : `${run.work}: ${run.title}`;
+    : `${withUnits(run.work)}: ${run.title}`;
 }
 
 const samples = (/** @type {number} */ value) => counted(value, 'sample');
 
 export const FIGURES = [
-  figure('Median', (run) => (run.source === 'fio' ? null : run.time_ns.median), duration),
-  figure('Time per MiB', (run) => (run.source === 'fio' ? run.time_ns.median : null), duration),
+  figure('Median', (run) => (isTimedPerMiB(run) ? null : run.time_ns.median), duration),
+  figure('Time per MiB', (run) => (isTimedPerMiB(run) ? run.time_ns.median : null), duration),
   figure(
     'Margin',
     (run) => run.margin_of_error_percent,
@@ -47,6 +57,9 @@ export const FIGURES = [
     figure(`Latency ${name}`, (run) => run.latency_ns?.[name], duration),
   ),
   figure('Sync latency p99', (run) => run.sync_latency_ns?.p99, duration),
+  ...['p99', 'max'].map((name) =>
+    figure(`Loop delay ${name}`, (run) => run.loop_delay_ns?.[name], duration),
+  ),
   figure('Depth at the drive', (run) => run.device_queue_depth, count),
   figure('Output', (run) => run.output_bytes, size),
   figure('Peak memory', (run) => run.peak_rss_bytes, size),
@@ -107,7 +120,7 @@ export function figuresPanel(runs, query, metric = 'time') {
   const show = () => {
     const columns = query.has('counters') ? counterColumns(runs) : figures;
     const filled = columns.filter((column) => runs.some((run) => column.order?.(run) != null));
-    fill(area, table('Figures', [first, ...filled], runs, query));
+    fill(area, table('Figures', [first, ...filled], runs, { query }));
   };
   const switcher = chip('Counters per iteration', query.has('counters'), (wanted) => {
     remember(query, { counters: wanted && 1 });

@@ -4,7 +4,7 @@ import { access, upload } from '../api.js';
 import { withQuery } from '../lib/address.js';
 import { select } from './controls.js';
 import { div, element, fill, muted, remarks } from './dom.js';
-import { field } from './spec-form.js';
+import { field } from './field.js';
 
 const TYPING_PAUSE_MS = 400;
 

@@ -3,20 +3,9 @@
 import { capitalised, counted, named, range, times, words } from '../lib/format.js';
 import { formatFor, metricLabel, metricWords, stepSize, verdictWords } from '../lib/metrics.js';
 import { extent, spanScale } from '../lib/scales.js';
-import { input, select } from './controls.js';
-import {
-  badge,
-  div,
-  element,
-  empty,
-  facts,
-  fill,
-  link,
-  muted,
-  panel,
-  remember,
-  span,
-} from './dom.js';
+import { select } from './controls.js';
+import { badge, div, element, facts, fill, link, muted, panel, remember, span } from './dom.js';
+import { chartPanel } from './image.js';
 import { machineLink } from './lists.js';
 import { ruler, strip } from './strip.js';
 import { table } from './table.js';
@@ -145,7 +134,7 @@ export function spreadPanel(fleet) {
     span('outlier', 'outlier'),
     span('median', 'median of the others'),
   );
-  return panel(
+  return chartPanel(
     ['How the machines spread', key],
     element('ol', { className: 'spreads' }, lines),
     fleet.cases.length > CASES_SHOWN &&
@@ -161,8 +150,6 @@ export function membersPanel(fleet, query) {
   const area = div('');
   const draw = () => {
     const { machines, unit, better } = cases[chosen()];
-    const sought = query.get('q')?.trim().toLowerCase() ?? '';
-    const rows = machines.filter(({ machine }) => machine.toLowerCase().includes(sought));
     /** @type {import('./table.js').Column<FleetCase['machines'][0]>[]} */
     const columns = [
       {
@@ -189,23 +176,14 @@ export function membersPanel(fleet, query) {
         style: 'number',
       },
     ];
-    const list = table('Every machine', columns, better === 'lower' ? rows.reverse() : rows, query);
-    list.classList.add('tall');
-    fill(area, rows.length ? list : empty('No machine matches.'));
+    const rows = better === 'lower' ? [...machines].reverse() : machines;
+    fill(area, table('Machines', columns, rows, { query }));
   };
-  const setting = (/** @type {string} */ name) => (/** @type {string} */ value) => {
-    remember(query, { [name]: value });
+  const choose = (/** @type {string} */ name) => {
+    remember(query, { case: name });
     draw();
   };
   draw();
-  const controls = div(
-    'filters',
-    select('Case', names, names[chosen()], setting('case')),
-    input(
-      'Search',
-      { type: 'search', value: query.get('q') ?? '', placeholder: 'Part of a name' },
-      setting('q'),
-    ),
-  );
+  const controls = div('filters', select('Case', names, names[chosen()], choose));
   return panel('Every machine, worst first', controls, area);
 }

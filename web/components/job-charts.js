@@ -5,7 +5,8 @@ import { extent } from '../lib/scales.js';
 import { formatFor, isBinary, metricLabel, unitOf } from '../lib/metrics.js';
 import { findSweeps } from '../lib/sweeps.js';
 import { select } from './controls.js';
-import { div, fill, panel, remember } from './dom.js';
+import { div, fill, remarks, remember } from './dom.js';
+import { chartPanel } from './image.js';
 import { plot } from './plot.js';
 
 /** @typedef {import('../types.js').Run} Run */
@@ -28,7 +29,7 @@ function metricDots(run, x, metric) {
 }
 
 /** @param {import('../lib/sweeps.js').Sweep} sweep @param {string | null} chosen a metric @param {AbortSignal} signal */
-function sweepPanel({ setting, context, curves }, chosen, signal) {
+function sweepPanel({ setting, context, curves, offAxis }, chosen, signal) {
   const runs = curves.flatMap(({ points }) => points.map(({ run }) => run));
   // Across sizes a rate says more than a time, so it is the default.
   const asRate = runs.every((run) => run.metrics.bandwidth);
@@ -47,9 +48,17 @@ function sweepPanel({ setting, context, curves }, chosen, signal) {
   const label = !chosen && asRate ? 'Throughput' : metricLabel(metric);
   const unit = unitOf(runs, metric);
   const up = { label, format: formatFor(unit, true), log, binary: isBinary(unit) };
-  return panel(
+  return chartPanel(
     `${label} by ${subject}${context && `: ${context}`}`,
     plot(lines, across, up, signal),
+    remarks(
+      offAxis.flatMap((run) =>
+        metricDots(run, 0, metric).map(
+          ({ y }) =>
+            `${capitalised(subject)} ${named(setting, run.case[setting])} has no place on this axis. ${run.title} has ${formatFor(unit)(y)}.`,
+        ),
+      ),
+    ),
   );
 }
 
@@ -78,7 +87,7 @@ function memoryPanel(runs, query, signal) {
     remember(query, { work });
     show(work);
   });
-  return panel(['Time against memory', works.length > 1 && choice], area);
+  return chartPanel(['Time against memory', works.length > 1 && choice], area);
 }
 
 /** @param {Run[]} runs @param {URLSearchParams} query @param {AbortSignal} signal */

@@ -1,10 +1,11 @@
 // Jobs and machines as they appear in several views.
 
 import { send } from '../api.js';
-import { counted, size } from '../lib/format.js';
-import { action } from './controls.js';
+import { counted, inNameOrder, size, withUnits } from '../lib/format.js';
+import { action, select } from './controls.js';
 import { badge, div, element, link, span, timeOf } from './dom.js';
 import { originTags } from './origin.js';
+import { paged } from './pages.js';
 import { table } from './table.js';
 
 /** @typedef {import('../types.js').Job} Job */
@@ -15,17 +16,21 @@ export function machineLink(name) {
   return link(`#/machines/${encodeURIComponent(name)}`, name);
 }
 
+/** @param {Machine[]} machines @param {string | null} chosen @param {(name: string) => void} onChange */
+export function machineMenu(machines, chosen, onChange) {
+  const names = new Set(machines.map(({ name }) => name).sort(inNameOrder));
+  return select('Machine', [['', 'any'], ...names], chosen, onChange);
+}
+
 /** @param {Job} job @returns {string} */
 export function placeOf(job) {
-  const listed = job.settings.machines;
-  if (!job.parent && Array.isArray(listed) && listed.length <= 2) return listed.join(', ');
+  if (job.machines && job.machines.length <= 2) return job.machines.join(', ');
   return job.children.length ? counted(job.children.length, 'machine') : (job.machine ?? '–');
 }
 
-/** A job is done if any of it is, which alone would hide the rest. @param {Job} job */
-export function jobBadge({ state, error, runs = [] }) {
-  const short = error || runs.some((run) => run.state !== 'done');
-  return state === 'done' && short ? badge('unclear', 'partly done') : badge(state);
+/** @param {{state: string, partly_done?: boolean}} job */
+export function jobBadge({ state, partly_done: partly }) {
+  return partly ? badge('unclear', 'partly done') : badge(state);
 }
 
 /** @param {Job} job */
@@ -44,16 +49,20 @@ export function jobTable(jobs) {
     [
       {
         heading: 'Job',
-        cell: (job) => [link(`#/jobs/${job.id}`, job.title), div('origin fine', originTags(job))],
+        cell: (job) => [
+          link(`#/jobs/${job.id}`, withUnits(job.title)),
+          div('origin fine', originTags(job)),
+        ],
         style: 'name',
       },
       { heading: 'State', cell: jobBadge },
       { heading: 'Ran on', cell: placeOf },
       { heading: 'Platform', cell: (job) => job.platform ?? '–', style: 'minor' },
       { heading: 'Size', cell: (job) => counted(job.case_count, 'case'), style: 'number minor' },
-      { heading: 'Submitted', cell: (job) => timeOf(job.created_at), style: 'number minor' },
+      { heading: 'Submitted', cell: (job) => timeOf(job.created_at), style: 'number' },
     ],
     jobs,
+    { whole: true, style: 'stacked' },
   );
 }
 
@@ -83,7 +92,8 @@ export function drainButton({ id, name, drained }) {
   });
 }
 
-/** @param {HTMLElement[]} items */
-export function itemList(items) {
-  return element('ul', { className: 'items' }, items);
+/** With a label, a long list gets a search box and pages. @param {HTMLElement[]} items @param {string} [label] */
+export function itemList(items, label) {
+  const draw = (/** @type {HTMLElement[]} */ some) => element('ul', { className: 'items' }, some);
+  return label ? paged(label, items, (item) => item.textContent, draw) : draw(items);
 }

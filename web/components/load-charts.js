@@ -4,6 +4,7 @@ import { count, duration, range, rate, size } from '../lib/format.js';
 import { formatFor } from '../lib/metrics.js';
 import { select } from './controls.js';
 import { div, element, fill, link, muted, panel, remarks } from './dom.js';
+import { chartPanel } from './image.js';
 import { plot } from './plot.js';
 import { table } from './table.js';
 import { SERIES_COLOURS } from './theme.js';
@@ -68,7 +69,7 @@ export function timelinePanel(runs, signal) {
   const choices = Object.entries(TIMELINE_AXES).map(([name, { label }]) => [name, label]);
   const title =
     timed.length > shown.length ? `Timelines of the first ${shown.length} cases` : 'Timeline';
-  return panel(
+  return chartPanel(
     [title, select('Figure', choices, 'bandwidth', draw)],
     area,
     remarks(shown.flatMap(courseOf)),
@@ -90,7 +91,7 @@ export function distributionPanel(run, signal) {
     return dots.length ? { label, dots, stems: true } : [];
   });
   const up = { label: 'How many', format: formatFor('', true), log: true, binary: false };
-  return lines.length > 0 && panel('Latency distribution', plot(lines, LATENCY, up, signal));
+  return lines.length > 0 && chartPanel('Latency distribution', plot(lines, LATENCY, up, signal));
 }
 
 /** @param {string | number} asked */
@@ -113,7 +114,7 @@ export function rateCurvePanel(
   const verdict = highest
     ? ['The highest sustainable rate is ', element('strong', {}, rateText(highest)), '.']
     : 'None of these rates was sustained.';
-  return panel(
+  return chartPanel(
     `Latency against load${namesMachine ? ` on ${machine}` : ''}`,
     element('p', { className: 'headline' }, verdict),
     plot(

@@ -14,11 +14,16 @@ lab.addEventListener('progress', () => {
   for (const node of document.querySelectorAll('.progress')) updaters.get(node)?.();
 });
 
-/** A parent's is the sum of its parts'. @param {Job} job @returns {Progress} */
+/** A parent's is the sum of its parts', unless all that are left wait. @param {Job} job @returns {Progress} */
 function latest(job) {
   const parts = (job.parts ?? []).map(latest);
   if (!parts.length || job.state === 'queued') {
     return (job.state === 'running' && lab.progress[job.id]) || job.progress;
+  }
+  const open = job.parts.filter(isActive);
+  if (open.length && open.every(({ state }) => state === 'queued')) {
+    const rest = open.length > 1 ? `, and ${open.length - 1} more` : '';
+    return { ...open[0].progress, waits_for: (open[0].progress.waits_for ?? 'a machine') + rest };
   }
   return {
     phase: 'sampling',

@@ -1,9 +1,11 @@
 // The cases that did the same work, best first: median, interval and every sample of time.
 
-import { count, duration, range, rate, size, times } from '../lib/format.js';
-import { formatFor, isBinary, metricWords, unitOf } from '../lib/metrics.js';
+import { capitalised, count, duration, range, rate, size, times } from '../lib/format.js';
+import { formatFor, isBinary, unitOf } from '../lib/metrics.js';
 import { extent, linearScale, logScale } from '../lib/scales.js';
-import { badge, div, element, link, muted, span } from './dom.js';
+import { badge, div, element, link, remarks, span } from './dom.js';
+import { paged } from './pages.js';
+import { sourceButton } from './source.js';
 import { ruler, strip } from './strip.js';
 
 /** @typedef {import('../types.js').Run} Run */
@@ -66,27 +68,19 @@ function standing(place, index, { rows, metric }) {
   ];
 }
 
-/** @param {Run[]} runs @param {import('../types.js').Ranking} ranking */
-function headline(runs, { rows: places, metric }) {
-  const [first, second] = places.map((place) => element('strong', {}, runs[place.position].title));
-  const runnerUp = places[1];
-  if (runnerUp?.rank == null) return null;
-  if (runnerUp.verdict === 'too_few_samples') return muted('Too few samples to name a winner.');
-  const lead =
-    metric === 'time'
-      ? [first, ` is fastest: ${times(runnerUp.ratio)} faster than `, second, '.']
-      : [
-          first,
-          ` is best in ${metricWords(metric)}: `,
-          second,
-          runnerUp.ratio == null ? ' is worse.' : ` has ${times(runnerUp.ratio)} as much.`,
-        ];
-  const sentence =
-    runnerUp.verdict === 'slower'
-      ? lead
-      : ['No clear difference between ', first, ' and ', second, '.'];
-  const caveat = runnerUp.verdict === 'slower' && runnerUp.confounded && ` (${runnerUp.note})`;
-  return element('p', { className: 'headline' }, sentence, span('muted', caveat));
+/** @param {import('../types.js').Ranking} ranking @param {string} jobAnswer it is not said twice */
+function headline({ answer, rows: [, second] }, jobAnswer) {
+  const caveat = second?.verdict === 'slower' && second.confounded && second.note;
+  const sentence = second?.rank != null && answer !== jobAnswer && `${answer} `;
+  return (
+    (sentence || caveat) &&
+    element(
+      'p',
+      { className: 'headline' },
+      sentence,
+      caveat && span('muted', `${capitalised(caveat)}.`),
+    )
+  );
 }
 
 /** @param {Run} run @param {string} metric */
@@ -95,23 +89,25 @@ function extras(run, metric) {
   const iops = run.io_operations_per_second ? `${count(run.io_operations_per_second)} IOPS` : '';
   if (run.timeline) return [div('', iops), div('fine', `p99 ${duration(run.latency_ns?.p99)}`)];
   if (metric !== 'time') return null;
+  const delay = run.metrics.loop_delay_max?.median;
   return [
     div('', run.bytes_per_second ? rate(run.bytes_per_second) : iops),
     run.peak_rss_bytes != null && div('fine', `${size(run.peak_rss_bytes)} peak`),
+    delay != null && div('fine', `${duration(delay)} delay`),
   ];
 }
 
 /**
- * @param {Run[]} runs all of the job's @param {import('../types.js').Ranking} ranking
+ * @param {import('../types.js').Job} job @param {import('../types.js').Ranking} ranking
  * @param {string | null} wantedScale @param {(run: Run) => HTMLElement | null} picker
  */
-export function rankingChart(runs, ranking, wantedScale, picker) {
+export function rankingChart({ runs, answer }, ranking, wantedScale, picker) {
   const { rows, metric } = ranking;
   const ranked = rows.map((place) => runs[place.position]);
   const scale = scaleFor(ranked, metric, wantedScale);
   const unit = unitOf(ranked, metric);
   const format = formatFor(unit);
-  const contested = rows.some(({ verdict }) => verdict && verdict !== 'too_few_samples');
+  const contested = rows.some(({ verdict }) => verdict === 'slower');
   const lines = rows.map((place, index) => {
     const run = runs[place.position];
     const { median, low, high } = figuresOf(run, metric);
@@ -129,6 +125,7 @@ export function rankingChart(runs, ranking, wantedScale, picker) {
           warned && element('abbr', { className: 'warned', title: run.warnings.join('\n') }, '!'),
         ),
         run.state !== 'done' && badge(run.state),
+        sourceButton(run, 'small plain'),
       ),
       div(
         'plot',
@@ -142,8 +139,14 @@ export function rankingChart(runs, ranking, wantedScale, picker) {
     );
   });
   return [
-    headline(runs, ranking),
-    element('ol', { className: 'ranking' }, lines),
+    headline(ranking, answer),
+    remarks(ranking.tradeoffs?.map((sentence) => `${sentence}.`) ?? []),
+    paged(
+      `the cases of ${ranking.work}`,
+      lines,
+      (line) => line.textContent,
+      (some) => element('ol', { className: 'ranking' }, some),
+    ),
     div(
       'ranking-foot',
       div('plot', ruler(scale, formatFor(unit, true))),

@@ -75,8 +75,7 @@ export function runPicker(onDeleted) {
         heading: 'Commit',
         cell: ({ commit, url }) => commit && commitLink(commit, url),
       });
-    const scrolled = node.querySelector('.scroller')?.scrollTop ?? 0;
-    const list = table('Runs', columns, rows);
+    const list = table('Runs', columns, rows, { whole: true });
     list.classList.add('tall');
     const rest =
       all.length > rows.length &&
@@ -95,7 +94,6 @@ export function runPicker(onDeleted) {
           ]
         : empty('No runs in this period.'),
     );
-    list.scrollTop = scrolled;
   };
   return { node, show };
 }

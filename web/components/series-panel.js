@@ -3,16 +3,35 @@
 
 import { get } from '../api.js';
 import { withQuery } from '../lib/address.js';
-import { capitalised, count, counted, seriesLabel } from '../lib/format.js';
-import { formatFor, isBinary, metricLabel, metricWords } from '../lib/metrics.js';
+import { capitalised, count, counted, moment, seriesLabel } from '../lib/format.js';
+import {
+  formatFor,
+  isBinary,
+  metricLabel,
+  metricWords,
+  stepSize,
+  verdictWords,
+} from '../lib/metrics.js';
 import { extent } from '../lib/scales.js';
 import { changeItem } from './changes.js';
 import { toast } from './controls.js';
-import { button, div, element, empty, fill, link, panel, remarks, remember, span } from './dom.js';
+import {
+  answer,
+  button,
+  div,
+  element,
+  empty,
+  fill,
+  link,
+  panel,
+  remarks,
+  remember,
+  span,
+} from './dom.js';
+import { chartPanel } from './image.js';
 import { HistoryChart } from './history-chart.js';
 import { itemList } from './lists.js';
 import { seriesStyle } from './plot.js';
-import { runPicker } from './run-picker.js';
 
 /** @typedef {import('../types.js').History} History */
 /** @typedef {import('./history-chart.js').Span} Span */
@@ -21,19 +40,24 @@ import { runPicker } from './run-picker.js';
 const OUTLINE_POINTS = 1000;
 const DETAIL_POINTS = 3000;
 const SETTLE_MS = 200;
+const NUDGE_MS = 0.001;
 
 /** @param {History} history @returns {Sample[]} */
 function samplesOf({ points }) {
+  // The chart keeps one value per instant, so runs of the same time are moved slightly apart.
+  let at = -Infinity;
   return points.flatMap(
-    ({ time, value, ci_low: low, ci_high: high, run_id: run, commit, commit_url: url }) =>
-      value == null ? [] : { at: Date.parse(time), value, run, low, high, commit, url },
+    ({ time, value, ci_low: low, ci_high: high, run_id: run, commit, commit_url: url }) => {
+      at = Math.max(Date.parse(time), at + NUDGE_MS);
+      return value == null ? [] : { at, value, run, low, high, commit, url };
+    },
   );
 }
 
 /** @param {URLSearchParams} query @param {Sample[]} samples @returns {Span} */
 function spanOf(query, samples) {
   const [first, last] = extent(samples.map(({ at }) => at));
-  const margin = (last - first) * 0.02 || 60000;
+  const margin = last - first < 1 ? 60000 : (last - first) * 0.02;
   const from = Date.parse(query.get('from') ?? '') || first - margin;
   return [from, Math.max(from + 1000, Date.parse(query.get('to') ?? '') || last + margin)];
 }
@@ -49,6 +73,15 @@ function caveats(history) {
       ? `${label}: ${counted(history.runs_left_out, 'run')} left out as unfinished, shared or in the wrong cache state.`
       : '',
   ];
+}
+
+/** @param {History[]} histories @param {import('../types.js').Change[]} changes newest first @param {string} metric @returns {string} */
+function answerOf(histories, [latest, ...earlier], metric) {
+  const runs = histories.reduce((sum, history) => sum + history.point_count, 0);
+  if (!latest)
+    return `No lasting step in ${metricWords(metric)} was found in ${counted(runs, 'run')}.`;
+  const step = `${latest.name} on ${latest.machine} got ${verdictWords(latest.verdict)} (${stepSize(latest.ratio)}) on ${moment(latest.time)}`;
+  return earlier.length ? `In the latest of ${earlier.length + 1} steps, ${step}.` : `${step}.`;
 }
 
 /** @param {HistoryChart} chart @param {() => void} showAll */
@@ -69,7 +102,7 @@ function zoomButtons(chart, showAll) {
 
 /**
  * @param {HTMLElement} area in the document @param {string[]} ids @param {URLSearchParams} query
- * @param {{onPeriod: () => void, onMetrics: (names: string[], shown: string) => void, reload: () => Promise<void>}} owner @param {AbortSignal} signal
+ * @param {{onPeriod: () => void, onMetrics: (names: string[], shown: string) => void, picker: ReturnType<typeof import('./run-picker.js').runPicker>}} owner @param {AbortSignal} signal
  * @returns {Promise<void>}
  */
 export async function showSeries(area, ids, query, owner, signal) {
@@ -112,7 +145,7 @@ export async function showSeries(area, ids, query, owner, signal) {
       samples: all[i],
       changes: history.change_points,
     }));
-  const picker = runPicker(owner.reload);
+  const { picker } = owner;
   let turn = 0;
   const refine = async () => {
     const own = ++turn;
@@ -184,7 +217,8 @@ export async function showSeries(area, ids, query, owner, signal) {
   const help = `${capitalised(better)} is better. Bands are 95% intervals within each job. Drag to zoom, shift-drag to pan, click a point to open its run. Times are in ${zone}.`;
   fill(
     area,
-    panel(
+    answer(answerOf(histories, changes, metric)),
+    chartPanel(
       [`${metricLabel(metric)}, median per run`, tools],
       canvas,
       element('ul', { className: 'legend' }, legend),
@@ -197,7 +231,7 @@ export async function showSeries(area, ids, query, owner, signal) {
     panel(
       'Changes',
       changes.length
-        ? itemList(changes.map(changeItem))
+        ? itemList(changes.map(changeItem), 'the changes')
         : empty('No lasting step was found in these series.'),
     ),
     panel('Runs in view', picker.node),

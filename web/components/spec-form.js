@@ -4,55 +4,21 @@ import { capitalised, words } from '../lib/format.js';
 import { JSON_TYPES, oneOrMany, textFrom, valueFrom } from '../lib/spec.js';
 import { chip, toggled } from './controls.js';
 import { div, element, fill, span } from './dom.js';
+import { field } from './field.js';
+import { paged } from './pages.js';
+import { ProjectFields } from './project-fields.js';
 
 /** @typedef {import('../types.js').Setting} Setting */
 /** @typedef {import('../types.js').Settings} Spec */
 
-/** Others wait under "More settings", so one that the daemon gains shows up by itself. */
-const PROMINENT = {
-  case: 'workload runtime strategy file_sizes concurrency cache access duration read_percent corpus level executions',
-  job: 'name platform machines samples project branch commit',
-};
+/** Whatever the question, these are shown. The others wait under "More settings", so one that the
+ * daemon gains shows up by itself. */
+const USUAL_JOB_FIELDS = ['name', 'platform', 'machines', 'samples'];
+const MOST_CHIPS = 30;
 /** They decide which other fields there are. */
 const SHAPING = ['workload', 'runtime'];
-
-/** The catalog's texts mark names with backticks. @param {string} text */
-function prose(text) {
-  return text.split('`').map((part, i) => (i % 2 ? element('code', {}, part) : part));
-}
-
-/** @param {string} name @param {string} label @param {HTMLElement} control @param {string} help */
-export function field(name, label, control, help) {
-  const group = !control.matches('input, select, textarea');
-  if (!group) control.id = `field-${name}`;
-  control.setAttribute('aria-describedby', `problem-${name} help-${name}`);
-  return element(
-    group ? 'fieldset' : 'div',
-    { className: group || control.matches('textarea') ? 'field wide' : 'field' },
-    group ? element('legend', {}, label) : element('label', { htmlFor: control.id }, label),
-    control,
-    element('p', { className: 'problem', id: `problem-${name}` }),
-    element('p', { className: 'fine', id: `help-${name}` }, prose(help)),
-  );
-}
-
-/**
- * Puts a message beside its field, and clears the others.
- * @param {HTMLElement} form @param {{field?: string, detail: string} | null} problem
- * @returns {boolean} whether there was such a field
- */
-export function showProblem(form, problem) {
-  const name = /^\w+/.exec(problem?.field ?? '')?.[0];
-  let placed = false;
-  for (const slot of form.querySelectorAll('.field > .problem')) {
-    const here = slot.id === `problem-${name}`;
-    slot.textContent = here ? (problem?.detail ?? '') : '';
-    slot.previousElementSibling?.setAttribute('aria-invalid', String(here));
-    if (here) slot.closest('details')?.setAttribute('open', '');
-    placed ||= here;
-  }
-  return placed;
-}
+/** A project's own code has one way to run, and its repository knows the rest. */
+const NOT_FOR_CODE = ['runtime', 'strategy', 'commit', 'together', 'exclusive'];
 
 export class SpecForm {
   /** @param {import('../types.js').Catalog} catalog @param {Spec} spec @param {() => void} onChange */
@@ -64,7 +30,14 @@ export class SpecForm {
     this.inherited = {};
     /** @type {Map<string, {text: string, detail: string}>} fields whose text is no JSON */
     this.broken = new Map();
+    /** @type {string[]} the settings of a case that matter to the user's question */
+    this.prominent = [];
     this.areas = { case: div(''), job: div('') };
+    this.projectFields = new ProjectFields(spec, () => this.draw());
+  }
+
+  runsCode() {
+    return this.inForce('workload', 'read').includes('command');
   }
 
   /** @param {string} name @param {string} fallback @returns {string[]} */
@@ -75,7 +48,8 @@ export class SpecForm {
   }
 
   /** @param {Setting} setting @returns {boolean} */
-  applies({ workloads }) {
+  applies({ name, workloads }) {
+    if (this.runsCode() && NOT_FOR_CODE.includes(name)) return false;
     return !workloads || this.inForce('workload', 'read').some((one) => workloads.includes(one));
   }
 
@@ -100,6 +74,12 @@ export class SpecForm {
       const kept = oneOrMany([this.spec.strategy].flat().filter((one) => known.includes(one)));
       if (kept) this.spec.strategy = kept;
       else delete this.spec.strategy;
+      if (this.runsCode()) this.spec.project ??= this.catalog.projects?.[0];
+      this.draw();
+    }
+    if (name === 'project' && this.runsCode()) {
+      delete this.spec.benchmark;
+      delete this.spec.revision;
       this.draw();
     }
     this.onChange();
@@ -120,6 +100,14 @@ export class SpecForm {
       const id = `choice-${setting.name}-${choice}`;
       return chip(String(choice), chosen().includes(choice), onChange, { title, id });
     });
+    const label = `the choices of ${words(setting.name)}`;
+    if (nodes.length > MOST_CHIPS)
+      return paged(
+        label,
+        nodes,
+        (one) => one.textContent,
+        (some) => div('chips', some),
+      );
     return div('chips', nodes);
   }
 
@@ -176,6 +164,10 @@ export class SpecForm {
       ...rest.map((one) => /** @type {[string, string]} */ ([one, one])),
     ];
     if (name === 'strategy') return sweeping(this.strategies().map((strategy) => strategy.name));
+    if (name === 'project' && this.runsCode())
+      return this.menu(setting, options('choose one', this.catalog.projects ?? []), String);
+    if (name === 'benchmark') return sweeping(this.projectFields.benchmarks());
+    if (name === 'revision') return this.projectFields.revisions((all) => this.set(setting, all));
     if (name === 'machines') {
       return this.chips(setting, ['all', ...machines], (chosen) => {
         const some = chosen.filter((one) => one !== 'all');
@@ -192,6 +184,9 @@ export class SpecForm {
       );
     }
     if (type === 'boolean') return sweeping([false, true]);
+    // A project's own code is a question of its own.
+    if (name === 'workload' && !this.runsCode())
+      return sweeping(choices.filter((one) => one !== 'command'));
     return type === 'choice' ? sweeping(choices) : this.textInput(setting);
   }
 
@@ -205,23 +200,32 @@ export class SpecForm {
     return field(setting.name, capitalised(words(setting.name)), control, help);
   }
 
+  /** The project is the first thing to choose about its code. @param {Setting} setting */
+  areaOf({ name, scope }) {
+    return name === 'project' && this.runsCode() ? 'case' : scope;
+  }
+
   draw() {
+    if (this.runsCode()) this.projectFields.load();
     for (const scope of /** @type {const} */ (['case', 'job'])) {
       const area = this.areas[scope];
       const own = this.catalog.settings.filter(
         (setting) =>
-          setting.scope === scope &&
+          this.areaOf(setting) === scope &&
           setting.name !== 'preset' &&
           (setting.type !== 'choice' || setting.choices.length > 1 || setting.name in this.spec) &&
-          (this.applies(setting) || setting.name in this.spec),
+          ((this.applies(setting) && setting.name !== 'file_size') || setting.name in this.spec),
       );
-      const prominent =
-        scope === 'case' && this.spec.preset ? ['runtime'] : PROMINENT[scope].split(' ');
+      const prominent = [...(scope === 'case' ? this.prominent : USUAL_JOB_FIELDS)];
       if (this.spec.preset) prominent.push('scale');
-      const first = own.filter(({ name }) => prominent.includes(name));
-      const more = own.filter(({ name }) => !prominent.includes(name));
-      const given = more.filter(({ name }) => name in this.spec || this.broken.has(name)).length;
-      const open = given > 0 || Boolean(area.querySelector('details')?.open);
+      if (this.runsCode() && scope === 'case') prominent.push('project', 'benchmark', 'revision');
+      const isGiven = (/** @type {Setting} */ { name }) =>
+        this.broken.has(name) || (name in this.spec && !(name === 'workload' && this.runsCode()));
+      const others = own.filter(({ name }) => !prominent.includes(name));
+      const first = prominent.flatMap((name) => own.filter((one) => one.name === name));
+      first.push(...others.filter(isGiven));
+      const more = others.filter((one) => !isGiven(one));
+      const open = Boolean(area.querySelector('details')?.open);
       const fields = (/** @type {Setting[]} */ some) =>
         div(
           'fields',

@@ -1,4 +1,6 @@
+import { inNameOrder } from '../lib/format.js';
 import { button, div, element, fill, remember } from './dom.js';
+import { paged } from './pages.js';
 
 /**
  * @template Row
@@ -20,17 +22,21 @@ function sorted(rows, { order }, sign) {
   return [...rows].sort((first, second) => {
     const [a, b] = [order?.(first), order?.(second)];
     if (a == null || b == null) return Number(a == null) - Number(b == null);
+    if (typeof a === 'string' && typeof b === 'string') return sign * inNameOrder(a, b);
     return sign * (a < b ? -1 : Number(a > b));
   });
 }
 
 /**
- * With a `query`, the order is kept in the address.
- * @template Row @param {string} label @param {Column<Row>[]} columns @param {Row[]} rows
- * @param {URLSearchParams} [query] @returns {HTMLElement}
+ * @typedef {object} Options
+ * @property {URLSearchParams} [query] keeps the order in the address
+ * @property {boolean} [whole] no search and pages, since its caller has them
+ * @property {string} [style] `stacked` puts a row's cells below its name on a phone
  */
-export function table(label, columns, rows, query) {
-  const node = element('table');
+
+/** @template Row @param {string} label @param {Column<Row>[]} columns @param {Row[]} rows @param {Options} [options] @returns {HTMLElement} */
+export function table(label, columns, rows, { query, whole, style: className = '' } = {}) {
+  const area = div('pages');
   let sort = query?.get('sort') ?? '';
   const signOf = (/** @type {Column<Row>} */ { heading }) =>
     sort === heading ? 1 : sort === `-${heading}` ? -1 : 0;
@@ -47,20 +53,26 @@ export function table(label, columns, rows, query) {
     const content = order ? button(heading, resort) : text;
     return element('th', { scope: 'col', className: style, ariaSort }, content);
   };
-  const lineOf = (/** @type {Row} */ row) =>
-    element(
-      'tr',
-      {},
-      columns.map(({ cell, style = '' }) => element('td', { className: style }, cell(row))),
-    );
+  const cellsOf = (/** @type {Row} */ row) =>
+    columns.map(({ cell, heading, unseen, style = '' }) => {
+      const node = element('td', { className: style }, cell(row));
+      if (!unseen) node.dataset.heading = heading;
+      return node;
+    });
+  const textOf = (/** @type {Row} */ row) =>
+    cellsOf(row)
+      .map((cell) => cell.textContent)
+      .join(' ');
+  const gridOf = (/** @type {Row[]} */ some) => {
+    const head = element('thead', {}, element('tr', {}, columns.map(headingOf)));
+    const lines = some.map((row) => element('tr', {}, cellsOf(row)));
+    return scroller(label, element('table', { className }, head, element('tbody', {}, lines)));
+  };
   const draw = () => {
     const by = columns.find(signOf);
-    fill(
-      node,
-      element('thead', {}, element('tr', {}, columns.map(headingOf))),
-      element('tbody', {}, (by ? sorted(rows, by, signOf(by)) : rows).map(lineOf)),
-    );
+    const ordered = by ? sorted(rows, by, signOf(by)) : rows;
+    fill(area, whole ? gridOf(ordered) : paged(label.toLowerCase(), ordered, textOf, gridOf));
   };
   draw();
-  return scroller(label, node);
+  return area;
 }

@@ -2,6 +2,9 @@
 
 /** @typedef {number | null | undefined} Figure */
 
+/** The order of names, with node-2 before node-10. */
+export const inNameOrder = new Intl.Collator(undefined, { numeric: true }).compare;
+
 /** @param {number} value @returns {string} to three digits, or whole */
 function digits(value) {
   return value.toFixed(Math.abs(value) >= 99.95 ? 0 : Math.abs(value) >= 9.995 ? 1 : 2);
@@ -60,6 +63,11 @@ export function times(ratio) {
 export function percentChange(ratio) {
   const percent = Math.abs((ratio - 1) * 100);
   return `${ratio < 1 ? '−' : '+'}${percent.toFixed(percent < 2 ? 1 : 0)}%`;
+}
+
+/** @param {number} share @returns {string} */
+export function percentage(share) {
+  return `${(share * 100).toFixed(1)}%`;
 }
 
 /** @param {Figure[] | null | undefined} ends @param {(value: number) => string} format @returns {string} */
@@ -121,6 +129,11 @@ export function named(name, value) {
     return shown.join(' + ') + (value.length > 6 ? ` + ${value.length - 6} more` : '');
   }
   if (value == null) return 'none';
+  if (name === 'parameters')
+    return Object.entries(value)
+      .map((pair) => pair.join('='))
+      .join(', ');
+  if (name === 'revision') return shortCommit(String(value));
   if (typeof value === 'object') {
     return Object.entries(value)
       .map(([key, item]) => `${words(key)} ${named(key, item)}`)
@@ -145,6 +158,7 @@ export function changesText(differences) {
 export function progressText(progress) {
   if (progress.phase === 'queued') return `Waits for ${progress.waits_for ?? 'a machine'}`;
   if (progress.phase === 'waiting') return 'Waits for the machine to fall quiet';
+  if (progress.phase === 'building') return 'Building the project';
   if (progress.to_write_bytes) {
     return `Writing test files: ${size(progress.written_bytes)} of ${size(progress.to_write_bytes)}`;
   }
@@ -163,4 +177,9 @@ export function shortCommit(commit) {
 export function seriesLabel({ name, machine, platform, project, branch }) {
   const details = [platform, project, branch].filter(Boolean).join(', ');
   return `${name} on ${machine}${details && ` (${details})`}`;
+}
+
+/** A case's name has exact sizes, which after scaling are long numbers. @param {string} name @returns {string} */
+export function withUnits(name) {
+  return name.replace(/(?<![a-wyz\d.])(\d{5,})B\b/gi, (_, bytes) => size(Number(bytes)));
 }

@@ -79,3 +79,8 @@ export function verdictWords(verdict) {
 export function moveText({ metric, ratio, verdict }) {
   return `${metricWords(metric)} ${stepSize(ratio)} (${verdictWords(verdict)})`;
 }
+
+/** Whether its times are those that one MiB took. @param {import('../types.js').Run} run @returns {boolean} */
+export function isTimedPerMiB(run) {
+  return run.source === 'fio';
+}

@@ -4,7 +4,7 @@ import { named, words } from './format.js';
 
 /** @typedef {import('../types.js').Run} Run */
 /** @typedef {{label: string, points: {x: number, run: Run}[]}} Curve */
-/** @typedef {{setting: string, context: string, curves: Curve[]}} Sweep */
+/** @typedef {{setting: string, context: string, curves: Curve[], offAxis: Run[]}} Sweep `offAxis` have a word for a value */
 
 const SWEPT =
   'file_sizes concurrency chunk_size pool_size copies passes submitters executions level'.split(
@@ -89,7 +89,11 @@ function sweepsOver(runs, setting) {
           .map((run) => ({ x: positionOf(run, setting) ?? 0, run }))
           .sort((a, b) => a.x - b.x),
       }));
-      return { setting, context: describe(part[0][0], between), curves };
+      const kinds = new Set(part.map(([run]) => rest(run)));
+      const offAxis = runs.filter(
+        (run) => run.state === 'done' && run.case && !placed.includes(run) && kinds.has(rest(run)),
+      );
+      return { setting, context: describe(part[0][0], between), curves, offAxis };
     });
 }
 

@@ -1,47 +1,68 @@
 // The steps that were found in any series, and the alerts that told of them.
 
-import { get, list } from '../api.js';
+import { get, list, send } from '../api.js';
+import { redrawable } from '../components/area.js';
 import { alertItem, changeItem } from '../components/changes.js';
-import { input, metricMenu, select } from '../components/controls.js';
+import { action, input, metricMenu, select } from '../components/controls.js';
 import { div, empty, fill, linkButton, pageHead, panel, remember } from '../components/dom.js';
-import { itemList } from '../components/lists.js';
+import { itemList, machineMenu } from '../components/lists.js';
 import { originFilters } from '../components/origin.js';
 import { withQuery } from '../lib/address.js';
 import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Change} Change */
 
-const FILTERS = ['project', 'branch', 'commit', 'metric', 'state', 'q'];
-const ALERTS_SHOWN = 5;
+const FILTERS = ['machine', 'project', 'branch', 'commit', 'metric', 'state', 'q'];
+
+/** One cause, such as a new kernel, makes a step in many series. @param {Change[]} changes */
+function markAllButton(changes) {
+  const open = changes.filter(({ state }) => state === 'open');
+  const mark = async () => {
+    for (const { id } of open) await send('POST', `changes/${id}/acknowledge`);
+  };
+  return (
+    open.length > 1 &&
+    action(`Mark these ${open.length} as seen`, mark, { className: 'small', name: 'mark all' })
+  );
+}
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
-  /** @type {[import('../types.js').Catalog, Change[]]} */
-  const [{ branches }, latest] = await Promise.all([
+  /** @type {[import('../types.js').Catalog, Change[], import('../types.js').Machine[]]} */
+  const [{ branches }, latest, machines] = await Promise.all([
     get('catalog', signal),
     list('changes?metric=all&limit=500', signal),
+    list('machines?limit=1000', signal),
   ]);
   const area = div('halves tops');
-  let listing = new AbortController();
-  signal.addEventListener('abort', () => listing.abort());
-  const draw = () => {
-    listing.abort();
-    const { signal: own } = (listing = new AbortController());
+  const follow = (/** @type {AbortSignal} */ own) => {
     const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
-    const { project, branch, metric } = filters;
+    const { machine, project, branch, metric } = filters;
     const cursor = query.get('cursor');
     const path = withQuery('changes', { ...filters, metric: metric ?? 'all', cursor, limit: 30 });
     const isChosen = (/** @type {Change} */ change) =>
-      (!project || change.project === project) && (!branch || change.branch === branch);
+      (!machine || change.machine === machine) &&
+      (!project || change.project === project) &&
+      (!branch || change.branch === branch);
     return keepShowing(
       own,
       () => Promise.all([get(path, own), list('alerts?kind=change_points&limit=50', own)]),
       ([{ items, next }, all]) => {
-        const alerts = all.filter(({ changes }) => changes.some(isChosen)).slice(0, ALERTS_SHOWN);
+        // An alert shows only its first few lines, so the chosen steps come first.
+        const alerts = all
+          .filter(({ changes }) => changes.some(isChosen))
+          .map((alert) => ({
+            ...alert,
+            changes: [...alert.changes].sort((a, b) => Number(isChosen(b)) - Number(isChosen(a))),
+            together: alert.together?.filter(
+              (/** @type {import('../types.js').JointChange} */ joint) =>
+                !machine || joint.machine === machine,
+            ),
+          }));
         fill(
           area,
           panel(
-            'Steps',
+            ['Steps', markAllButton(items)],
             items.length ? itemList(items.map(changeItem)) : empty('No step matches.'),
             div(
               'actions pager',
@@ -51,12 +72,15 @@ export async function mount({ root, query, signal }) {
           ),
           panel(
             'Recent alerts',
-            alerts.length ? itemList(alerts.map(alertItem)) : empty('None has been raised lately.'),
+            alerts.length
+              ? itemList(alerts.map(alertItem), 'the alerts')
+              : empty('None has been raised lately.'),
           ),
         );
       },
-    ).catch((error) => own.aborted || fill(area, empty(error.message)));
+    );
   };
+  const draw = redrawable(area, 'The changes could not be loaded', follow, signal);
   const redraw = () => {
     remember(query, { cursor: null });
     draw();
@@ -74,6 +98,7 @@ export async function mount({ root, query, signal }) {
   const controls = div(
     'filters',
     originFilters(branches, query, redraw),
+    machineMenu(machines, query.get('machine'), filterBy('machine')),
     metricMenu(
       ['all', ...latest.map(({ metric }) => metric)],
       query.get('metric') ?? 'all',

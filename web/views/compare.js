@@ -1,14 +1,27 @@
 // Machines, jobs, branches or commits side by side. The first of the address's columns is the base.
 
 import { get, list } from '../api.js';
-import { chip, exportButtons, metricMenu, select, toggled } from '../components/controls.js';
-import { div, empty, fill, pageHead, panel, remember } from '../components/dom.js';
+import { redrawable } from '../components/area.js';
+import { chip, exportButtons, input, metricMenu, select, toggled } from '../components/controls.js';
+import {
+  answer,
+  div,
+  empty,
+  fill,
+  linkButton,
+  pageHead,
+  panel,
+  remember,
+} from '../components/dom.js';
 import { placeOf } from '../components/lists.js';
 import { matrixPanels } from '../components/matrix.js';
 import { branchesOf, projectMenu } from '../components/origin.js';
+import { paged } from '../components/pages.js';
 import { joinList, splitList, withQuery } from '../lib/address.js';
-import { moment, shortCommit } from '../lib/format.js';
+import { inNameOrder, moment, shortCommit } from '../lib/format.js';
 import { whenRunsChange } from '../live.js';
+
+/** @typedef {import('../types.js').Job} Job */
 
 const KINDS = {
   machine: 'Machines',
@@ -21,44 +34,69 @@ const KINDS = {
 /** There are too many of these to offer each as a chip. */
 const FROM_A_MENU = ['job', 'branch', 'commit'];
 const CHOSEN_AT_FIRST = 6;
+const JOBS_OFFERED = 100;
 
-/** @param {import('../types.js').Branch[]} branches @param {string | null} project @param {AbortSignal} signal
+/** An import is known by when it was measured. @param {Job} job @returns {string} */
+function jobLabel(job) {
+  const what = job.source ? `${job.title} (from ${job.source})` : job.title;
+  const when = moment(job.source ? job.started_at : job.created_at);
+  return `${what} on ${placeOf(job)}, ${when} (${job.id})`;
+}
+
+/** The newest jobs, or those whose name or commit has the text.
+ * @param {string | null} project @param {string} sought @param {AbortSignal} signal @returns {Promise<[string, string][]>} */
+async function jobChoices(project, sought, signal) {
+  const filters = { project, state: 'done', parent: 'none', limit: JOBS_OFFERED };
+  const searches = sought ? [{ q: sought }, { commit: sought }] : [{}];
+  /** @type {Job[][]} */
+  const found = await Promise.all(
+    searches.map((search) => list(withQuery('jobs', { ...filters, ...search }), signal)),
+  );
+  /** @type {[string, string][]} */
+  const choices = [];
+  for (const job of found.flat()) {
+    const { id, commit, branch } = job;
+    if (job.case_count) choices.push([`job:${id}`, jobLabel(job)]);
+    if (commit)
+      choices.push([`commit:${commit}`, shortCommit(commit) + (branch ? ` (${branch})` : '')]);
+  }
+  return choices;
+}
+
+/** @param {import('../types.js').Catalog} catalog @param {string | null} project @param {AbortSignal} signal
  * @returns {Promise<Map<string, string>>} from selector to label */
-async function loadChoices(branches, project, signal) {
-  /** @type {[import('../types.js').Machine[], import('../types.js').Series[], import('../types.js').Job[], import('../types.js').Baseline[]]} */
+async function loadChoices({ branches, platforms }, project, signal) {
+  /** @type {[import('../types.js').Machine[], import('../types.js').Series[], [string, string][], import('../types.js').Baseline[]]} */
   const [machines, series, jobs, baselines] = await Promise.all([
     list('machines?limit=1000', signal),
     list(withQuery('series', { project, limit: 1000 }), signal),
-    list(withQuery('jobs', { project, state: 'done', parent: 'none', limit: 100 }), signal),
+    jobChoices(project, '', signal),
     list(withQuery('baselines', { project, limit: 1000 }), signal),
   ]);
-  const choices = new Map();
+  const choices = new Map(jobs);
   // Those with results come first, so that the base has some.
   const measured = new Set(series.flatMap((one) => (one.latest_at ? one.machine : [])));
-  const names = machines.map((machine) => machine.name).sort();
+  const names = machines.map((machine) => machine.name).sort(inNameOrder);
   for (const name of names.sort((a, b) => Number(measured.has(b)) - Number(measured.has(a))))
     choices.set(`machine:${name}`, name);
-  for (const tag of series.flatMap(({ platform }) => platform ?? []).sort())
+  for (const tag of [...platforms, ...series.flatMap(({ platform }) => platform ?? [])].sort())
     choices.set(`platform:${tag}`, tag);
-  for (const job of jobs.filter(({ case_count: cases }) => cases)) {
-    choices.set(
-      `job:${job.id}`,
-      `${job.title} on ${placeOf(job)}, ${moment(job.created_at)} (${job.id})`,
-    );
-  }
   for (const name of branchesOf(branches, project)) choices.set(`branch:${name}`, name);
-  for (const { commit, branch } of jobs)
-    if (commit)
-      choices.set(`commit:${commit}`, shortCommit(commit) + (branch ? ` (${branch})` : ''));
   for (const { name } of baselines) choices.set(`baseline:${name}`, name);
   return choices;
 }
 
+/** @param {string[]} sides @param {URLSearchParams} query @returns {string} */
+function gateAddress([base, other], query) {
+  return withQuery('#/gate', { project: query.get('project'), base, other });
+}
+
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
-  const { branches } = await get('catalog', signal);
-  const choices = await loadChoices(branches, query.get('project'), signal);
-  const [controls, metrics, result] = [div(''), div('contents'), div('')];
+  const catalog = await get('catalog', signal);
+  const { branches } = catalog;
+  const choices = await loadChoices(catalog, query.get('project'), signal);
+  const [controls, metrics, result] = [div(''), div('contents'), div('stack')];
   const columns = () => splitList(query.get('columns'));
   const kind = () => columns()[0]?.split(':')[0] ?? query.get('kind') ?? 'machine';
   const offered = (/** @type {string} */ of) =>
@@ -66,9 +104,7 @@ export async function mount({ root, query, signal }) {
   /** @type {(key: string) => [string, string]} */
   const option = (key) => [key, choices.get(key) ?? key];
 
-  let turn = 0;
-  const drawResult = async () => {
-    const own = ++turn;
+  const load = async (/** @type {AbortSignal} */ own) => {
     if (!columns().length) {
       const none = !offered(kind()).length;
       const text = none
@@ -83,16 +119,12 @@ export async function mount({ root, query, signal }) {
       metric: query.get('metric'),
       any_processors: query.get('any_processors'),
     });
-    const answer = await get(path, signal).catch((error) => error);
-    if (own !== turn) return;
-    drawMetrics(answer.metrics ?? [], Boolean(answer.notes?.length), answer.metric);
-    fill(
-      result,
-      answer instanceof Error
-        ? panel('These could not be compared', empty(answer.message))
-        : matrixPanels(answer, exportButtons(path, 'comparison')),
-    );
+    /** @type {import('../types.js').Matrix} */
+    const matrix = await get(path, own);
+    drawMetrics(matrix.metrics, Boolean(matrix.notes?.length), matrix.metric);
+    fill(result, answer(matrix.answer), matrixPanels(matrix, exportButtons(path, 'comparison')));
   };
+  const drawResult = redrawable(result, 'These could not be compared', load, signal);
   const drawMetrics = (
     /** @type {string[]} */ names,
     couldPairMore = false,
@@ -118,6 +150,29 @@ export async function mount({ root, query, signal }) {
   const chooseKind = (/** @type {string} */ of) =>
     choose(FROM_A_MENU.includes(of) ? [] : offered(of).slice(0, CHOSEN_AT_FIRST), of);
 
+  let sought = '';
+  const adder = div('contents');
+  const loadAdder = async (/** @type {AbortSignal} */ own) => {
+    const found =
+      sought && kind() !== 'branch' ? await jobChoices(query.get('project'), sought, own) : null;
+    for (const [key, label] of found ?? []) choices.set(key, label);
+    const isFound = (/** @type {string} */ key) =>
+      found?.some(([other]) => other === key) ?? option(key)[1].includes(sought);
+    const keys = offered(kind()).filter((key) => isFound(key) && !columns().includes(key));
+    const first = keys.length ? 'choose…' : 'none was found';
+    fill(
+      adder,
+      select(`Add a ${kind()}`, [['', first], ...keys.map(option)], '', (key) =>
+        choose([...columns(), key]),
+      ),
+    );
+  };
+  const drawAdder = redrawable(adder, 'The search failed', loadAdder, signal);
+  const search = input('Search', { type: 'search', placeholder: 'A name or a commit' }, (text) => {
+    sought = text.trim();
+    drawAdder();
+  });
+
   const drawControls = () => {
     const many = FROM_A_MENU.includes(kind());
     const shown = new Set([...(many ? [] : offered(kind())), ...columns()]);
@@ -126,7 +181,6 @@ export async function mount({ root, query, signal }) {
         choose(toggled(columns(), key, wanted)),
       ),
     );
-    const unchosen = offered(kind()).filter((key) => !shown.has(key));
     // What was chosen belongs to the project before, so the view starts afresh.
     const setProject = (/** @type {string} */ project) => {
       const of = ['machine', 'platform'].includes(kind())
@@ -138,19 +192,32 @@ export async function mount({ root, query, signal }) {
       'filters',
       projectMenu(branches, query.get('project'), 'not given', setProject),
       select('Compare', Object.entries(KINDS), kind(), chooseKind),
-      many &&
-        select(`Add a ${kind()}`, [['', 'choose…'], ...unchosen.map(option)], '', (key) =>
-          choose([...columns(), key]),
-        ),
+      many && [search, adder],
       columns().length > 1 &&
         select('Base', columns().map(option), columns()[0], (key) =>
           choose([key, ...toggled(columns(), key, false)]),
         ),
       metrics,
+      // Gate has a row for each case and machine, so it also takes sides too wide for a matrix.
+      many && columns().length === 2 && linkButton(gateAddress(columns(), query), 'Open in Gate'),
     );
-    fill(controls, div('stack', menus, div('chips', chips)));
+    fill(
+      controls,
+      div(
+        'stack',
+        menus,
+        paged(
+          'the choices',
+          chips,
+          (one) => one.textContent,
+          (some) => div('chips', some),
+        ),
+      ),
+    );
+    if (many) drawAdder();
   };
 
+  drawMetrics(['time']);
   await (query.has('columns') || query.has('kind') ? choose(columns()) : chooseKind('machine'));
   whenRunsChange(signal, drawResult);
   const summary = 'Case by case. A machine or a platform stands for its latest usable run of each.';

@@ -1,8 +1,9 @@
 // The machines of a platform or of a job, each against the rest.
 
 import { get, list } from '../api.js';
+import { redrawable } from '../components/area.js';
 import { exportButtons, metricMenu, select } from '../components/controls.js';
-import { div, empty, fill, pageHead, panel, remarks, remember } from '../components/dom.js';
+import { answer, div, empty, fill, pageHead, panel, remarks, remember } from '../components/dom.js';
 import { membersPanel, outliersPanel, spreadPanel } from '../components/fleet.js';
 import { projectMenu } from '../components/origin.js';
 import { withQuery } from '../lib/address.js';
@@ -58,40 +59,30 @@ export async function mount({ root, query, signal }) {
   }
 
   const [metrics, result] = [div('contents'), div('stack')];
-  let turn = 0;
-  const draw = async () => {
-    const own = ++turn;
-    const show = (
-      /** @type {string[]} */ names,
-      /** @type {import('../components/dom.js').Child} */ content,
-      shown = query.get('metric'),
-    ) => {
-      if (own !== turn) return;
-      fill(metrics, metricMenu([...names, 'all'], shown, setting('metric')));
-      fill(result, content);
-    };
+  const load = async (/** @type {AbortSignal} */ own) => {
     const path = withQuery(
       'compare/fleet',
       Object.fromEntries(
         ['platform', 'job', 'project', 'metric'].map((name) => [name, query.get(name)]),
       ),
     );
-    await get(path, signal).then(
-      (/** @type {Fleet} */ fleet) =>
-        show(
-          fleet.metrics,
-          fleet.cases.length
-            ? [
-                outliersPanel(fleet, exportButtons(path, 'fleet'), caveats(fleet)),
-                spreadPanel(fleet),
-                membersPanel(fleet, query),
-              ]
-            : panel('There is nothing to judge', caveats(fleet)),
-          fleet.metric,
-        ),
-      (error) => show([], panel('This fleet could not be judged', empty(error.message))),
+    /** @type {Fleet} */
+    const fleet = await get(path, own);
+    const exports = exportButtons(path, 'fleet');
+    fill(metrics, metricMenu([...fleet.metrics, 'all'], fleet.metric, setting('metric')));
+    fill(
+      result,
+      fleet.cases.length
+        ? [
+            answer(fleet.answer),
+            outliersPanel(fleet, exports, caveats(fleet)),
+            spreadPanel(fleet),
+            membersPanel(fleet, query),
+          ]
+        : panel('There is nothing to judge', caveats(fleet)),
     );
   };
+  const draw = redrawable(result, 'This fleet could not be judged', load, signal);
   const setting = (/** @type {string} */ name) => (/** @type {string} */ value) => {
     remember(query, { [name]: value });
     draw();
@@ -105,6 +96,7 @@ export async function mount({ root, query, signal }) {
     projectMenu(catalog.branches, query.get('project'), 'not given', setting('project')),
     metrics,
   );
+  fill(metrics, metricMenu(['time', 'all'], query.get('metric'), setting('metric')));
   await draw();
   whenRunsChange(signal, () => result.querySelector(':hover, :focus') || draw());
   fill(root, head, controls, result);

@@ -1,10 +1,11 @@
 // One side against another, as a merge gate would judge them.
 
 import { get, getJudged, list } from '../api.js';
+import { redrawable } from '../components/area.js';
 import { baselinesPanel } from '../components/baselines.js';
 import { comparisonPanel, gatePanel } from '../components/comparison.js';
 import { chip, exportButtons, input, metricMenu } from '../components/controls.js';
-import { div, element, empty, fill, pageHead, panel, remember } from '../components/dom.js';
+import { answer, div, element, empty, fill, pageHead, panel, remember } from '../components/dom.js';
 import { branchesOf, projectMenu } from '../components/origin.js';
 import { withQuery } from '../lib/address.js';
 import { whenRunsChange } from '../live.js';
@@ -35,29 +36,18 @@ export async function mount({ root, query, signal }) {
   const [metrics, result, pinned] = [div('contents'), div('stack'), div('')];
   const offered = element('datalist', { id: 'selectors' });
 
-  const drawProject = async () => {
+  const loadProject = async (/** @type {AbortSignal} */ own) => {
     const project = query.get('project');
     const [baselines, jobs] = await Promise.all([
-      list(withQuery('baselines', { project, limit: 1000 }), signal),
-      list(withQuery('jobs', { project, state: 'done', parent: 'none', limit: 50 }), signal),
+      list(withQuery('baselines', { project, limit: 1000 }), own),
+      list(withQuery('jobs', { project, state: 'done', parent: 'none', limit: 50 }), own),
     ]);
-    if (project !== query.get('project')) return;
     fill(offered, suggestions(branches, project, baselines, jobs));
     fill(pinned, baselinesPanel(baselines, drawProject));
   };
+  const drawProject = redrawable(pinned, 'The baselines could not be loaded', loadProject, signal);
 
-  let turn = 0;
-  const drawResult = async () => {
-    const own = ++turn;
-    const show = (
-      /** @type {string[]} */ names,
-      /** @type {import('../components/dom.js').Child} */ content,
-      shown = query.get('metric'),
-    ) => {
-      if (own !== turn) return;
-      fill(metrics, metricMenu([...names, 'all'], shown, setting('metric')));
-      fill(result, content);
-    };
+  const load = async (/** @type {AbortSignal} */ own) => {
     const given = Object.fromEntries(
       ['project', 'base', 'other', 'metric', 'strict', 'any_processors'].map((name) => [
         name,
@@ -65,24 +55,24 @@ export async function mount({ root, query, signal }) {
       ]),
     );
     if (!given.base || !given.other)
-      return show([], panel('Choose two sides', empty(`Each side is ${SELECTORS}.`)));
+      return fill(result, panel('Choose two sides', empty(`Each side is ${SELECTORS}.`)));
     const path = withQuery('compare', {
       ...given,
       gate_percent: query.get('gate_percent') ?? USUAL_PERCENT,
     });
-    await getJudged(path, signal).then(
-      (/** @type {import('../types.js').Comparison} */ comparison) =>
-        show(
-          comparison.metrics,
-          [
-            gatePanel(comparison.gate),
-            comparisonPanel(comparison, query, exportButtons(path, 'comparison')),
-          ],
-          comparison.metric,
-        ),
-      (error) => show([], panel('These could not be compared', empty(error.message))),
+    /** @type {import('../types.js').Comparison} */
+    const comparison = await getJudged(path, own);
+    drawMetrics(comparison.metrics, comparison.metric);
+    fill(
+      result,
+      answer(comparison.answer),
+      gatePanel(comparison.gate),
+      comparisonPanel(comparison, query, exportButtons(path, 'comparison')),
     );
   };
+  const drawResult = redrawable(result, 'These could not be compared', load, signal);
+  const drawMetrics = (/** @type {string[]} */ names, shown = query.get('metric')) =>
+    fill(metrics, metricMenu([...names, 'all'], shown, setting('metric')));
   const setting = (/** @type {string} */ name) => (/** @type {string | false} */ value) => {
     remember(query, { [name]: value && value.trim() });
     drawResult();
@@ -102,7 +92,7 @@ export async function mount({ root, query, signal }) {
     'filters',
     projectMenu(branches, query.get('project'), 'not given', (project) => {
       setting('project')(project);
-      drawProject().catch((error) => signal.aborted || fill(pinned, empty(error.message)));
+      drawProject();
     }),
     side('Base', 'branch:main'),
     side('Other', 'branch:my-change'),
@@ -120,6 +110,7 @@ export async function mount({ root, query, signal }) {
     ),
     offered,
   );
+  drawMetrics(['time']);
   await Promise.all([drawProject(), drawResult()]);
   whenRunsChange(signal, drawResult);
   fill(

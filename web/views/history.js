@@ -1,6 +1,7 @@
 // Series over time. The address holds the filters, the ticked series and the period.
 
 import { get, list } from '../api.js';
+import { redrawable } from '../components/area.js';
 import { checkbox, chip, input, metricMenu, select, toggled } from '../components/controls.js';
 import {
   button,
@@ -15,25 +16,23 @@ import {
   panel,
   remember,
 } from '../components/dom.js';
+import { machineMenu } from '../components/lists.js';
 import { originFilters } from '../components/origin.js';
+import { periodFields } from '../components/period.js';
+import { runPicker } from '../components/run-picker.js';
 import { showSeries } from '../components/series-panel.js';
+import { scroller } from '../components/table.js';
 import { splitList, withQuery } from '../lib/address.js';
-import { duration } from '../lib/format.js';
+import { duration, inNameOrder, withUnits } from '../lib/format.js';
 import { formatFor } from '../lib/metrics.js';
 import { whenRunsChange } from '../live.js';
 
 /** @typedef {import('../types.js').Series} Series */
 
 const FILTERS = ['machine', 'platform', 'strategy', 'q', 'project', 'branch'];
-const MOST_LISTED = 500;
+const PAGE = 500;
+const FEWEST_POINTS = 10;
 const CHOSEN_AT_FIRST = 3;
-
-/** @param {string | null} time @returns {string} its local day, as a date field wants it */
-function dayOf(time) {
-  const date = new Date(time ?? NaN);
-  if (Number.isNaN(date.getTime())) return '';
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
-}
 
 /** Those with a new step, else those measured last. @param {Series[]} all @param {string[]} stepped ids @returns {string[]} */
 function mostTelling(all, stepped) {
@@ -47,11 +46,8 @@ function mostTelling(all, stepped) {
 
 /** @param {Series[]} all @param {() => string[]} chosen @param {(ids: string[]) => void} onChoose */
 function seriesList(all, chosen, onChoose) {
-  const key = (/** @type {Series} */ series) =>
-    `${chosen().includes(series.id) ? 'a' : 'b'} ${series.name} ${series.machine}`;
-  const items = [...all]
-    .sort((a, b) => key(a).localeCompare(key(b), undefined, { numeric: true }))
-    .map(({ id, name, machine, platform, project, branch, latest_median_ns: took, latest }) => {
+  const items = all.map(
+    ({ id, name, machine, platform, project, branch, latest_median_ns: took, latest }) => {
       const box = checkbox({ name: id, checked: chosen().includes(id) }, (wanted) =>
         onChoose(toggled(chosen(), id, wanted)),
       );
@@ -62,12 +58,28 @@ function seriesList(all, chosen, onChoose) {
       return element(
         'li',
         {},
-        element('label', {}, box, div('', div('', name), div('fine', detail))),
+        element('label', {}, box, div('', div('', withUnits(name)), div('fine', detail))),
       );
-    });
+    },
+  );
   return items.length
-    ? element('ul', { className: 'choices' }, items)
+    ? scroller('Series', element('ul', { className: 'choices' }, items))
     : empty('No series matches.');
+}
+
+/** @param {URLSearchParams} query @param {number} pages @param {AbortSignal} signal @returns {Promise<{items: Series[], next: string | null}>} */
+async function matchingSeries(query, pages, signal) {
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
+  const found = { items: /** @type {Series[]} */ ([]), next: null };
+  do {
+    const page = await get(
+      withQuery('series', { ...filters, limit: PAGE, cursor: found.next }),
+      signal,
+    );
+    found.items.push(...page.items);
+    found.next = page.next;
+  } while (found.next && --pages);
+  return found;
 }
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
@@ -76,7 +88,7 @@ export async function mount({ root, query, signal }) {
   const [catalog, machines, newest, changes] = await Promise.all([
     get('catalog', signal),
     list('machines?limit=1000', signal),
-    list(`series?limit=${MOST_LISTED}`, signal),
+    list(`series?limit=${PAGE}`, signal),
     list('changes?state=open&metric=all', signal),
   ]);
   if (!newest.length) {
@@ -90,84 +102,79 @@ export async function mount({ root, query, signal }) {
       ),
     );
   }
-  const [chartArea, listArea, period] = [div('stack'), div(''), div('filters')];
-  const metrics = div('contents');
+  const [chartArea, listArea, metrics] = [div('stack'), div(''), div('contents')];
   const drawMetrics = (/** @type {string[]} */ names, shown = query.get('metric')) =>
     fill(metrics, metricMenu(['time', ...names], shown, setting('metric')));
   const chosen = () => splitList(query.get('series')).filter((id) => id !== 'none');
-
-  let drawing = new AbortController();
-  signal.addEventListener('abort', () => drawing.abort());
-  const drawChart = async () => {
-    drawing.abort();
-    const own = (drawing = new AbortController());
-    await showSeries(
-      chartArea,
-      chosen(),
-      query,
-      { onPeriod: drawPeriod, onMetrics: drawMetrics, reload: drawChart },
-      own.signal,
-    ).catch((error) => {
-      if (!own.signal.aborted)
-        fill(
-          chartArea,
-          panel(
-            'The chart could not be loaded',
-            muted(error.message),
-            button('Try again', drawChart),
-          ),
-        );
-    });
-  };
+  const period = periodFields(query, () => drawChart());
+  const picker = runPicker(() => drawAll());
+  const owner = { onPeriod: period.draw, onMetrics: drawMetrics, picker };
+  const drawChart = redrawable(
+    chartArea,
+    'The chart could not be loaded',
+    (own) => showSeries(chartArea, chosen(), query, owner, own),
+    signal,
+  );
+  // The user's ticks outlast a filter. Those that the page made for them follow it.
+  let ticked = query.has('series');
   const choose = (/** @type {string[]} */ ids) => {
+    ticked = true;
     remember(query, { series: ids.join(',') || 'none' });
     return drawChart();
   };
-  const drawList = async () => {
-    const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
-    const { items, next } = await get(
-      withQuery('series', { ...filters, limit: MOST_LISTED }),
-      signal,
+  /** @type {string[]} they stay at the top until a filter changes */
+  let first = [];
+  let pages = 1;
+  const loadList = async (/** @type {AbortSignal} */ own) => {
+    const { items, next } = await matchingSeries(query, pages, own);
+    if (!query.has('series')) {
+      const stepped = changes.filter(({ metric }) => metric === (query.get('metric') ?? 'time'));
+      const ids = mostTelling(
+        items,
+        stepped.map((change) => change.series_id),
+      );
+      remember(query, { series: ids.join(',') || 'none' });
+    }
+    if (!first.length) first = chosen();
+    const unlisted = chosen().filter((id) => !items.some((series) => series.id === id));
+    const others = await Promise.all(
+      unlisted.map((id) =>
+        get(`series/${encodeURIComponent(id)}?points=${FEWEST_POINTS}`, own).catch(() => []),
+      ),
     );
-    const drawn = query.has('series')
-      ? drawChart()
-      : choose(
-          mostTelling(
-            items,
-            changes.flatMap(({ metric, series_id: id }) =>
-              metric === (query.get('metric') ?? 'time') ? id : [],
-            ),
-          ),
-        );
-    const clear = () => {
-      choose([]);
+    const key = (/** @type {Series} */ { id, name, machine }) =>
+      `${first.includes(id) ? 'a' : 'b'} ${name} ${machine}`;
+    const all = [...items, ...others.flat()].sort((a, b) => inNameOrder(key(a), key(b)));
+    const clear = () => Promise.all([choose([]), drawList()]);
+    const more = () => {
+      pages++;
       drawList();
     };
+    own.throwIfAborted();
     fill(
       listArea,
       panel(
         ['Series', button('Clear', clear, { className: 'small' })],
-        seriesList(items, chosen, choose),
-        next && muted(`These are the newest ${MOST_LISTED}. The filters find others.`),
+        seriesList(all, chosen, choose),
+        next && button(`Show ${PAGE} more`, more),
       ),
     );
-    await drawn;
   };
-
+  const drawList = redrawable(listArea, 'The series could not be loaded', loadList, signal);
+  /** @returns {Promise<void>} */
+  const drawAll = async () => {
+    chartArea.ariaBusy = 'true';
+    await drawList();
+    await drawChart();
+  };
+  const refilter = () => {
+    if (!ticked) remember(query, { series: null });
+    [first, pages] = [[], 1];
+    return drawAll();
+  };
   const setting = (/** @type {string} */ name) => (/** @type {string | false} */ value) => {
-    remember(query, { [name]: value, ...(FILTERS.includes(name) && { series: null }) });
-    return FILTERS.includes(name) ? drawList() : drawChart();
-  };
-  const drawPeriod = () => {
-    const day = (
-      /** @type {string} */ label,
-      /** @type {string} */ name,
-      /** @type {string} */ time,
-    ) =>
-      input(label, { type: 'date', value: dayOf(query.get(name)) }, (value) =>
-        setting(name)(value && new Date(`${value}T${time}`).toISOString()),
-      );
-    fill(period, day('From', 'from', '00:00'), day('To', 'to', '23:59:59.999'));
+    remember(query, { [name]: value });
+    return FILTERS.includes(name) ? refilter() : drawChart();
   };
   const menu = (/** @type {string} */ label, /** @type {string[]} */ values) => {
     const name = label.toLowerCase();
@@ -178,19 +185,12 @@ export async function mount({ root, query, signal }) {
       setting(name),
     );
   };
-  drawPeriod();
   drawMetrics([]);
   const filters = div(
     'filters',
     metrics,
-    originFilters(catalog.branches, query, () => {
-      remember(query, { series: null });
-      drawList();
-    }),
-    menu(
-      'Machine',
-      machines.map(({ name }) => name),
-    ),
+    originFilters(catalog.branches, query, refilter),
+    machineMenu(machines, query.get('machine'), setting('machine')),
     menu('Platform', [...catalog.platforms, ...newest.flatMap(({ platform }) => platform ?? [])]),
     menu(
       'Strategy',
@@ -201,14 +201,14 @@ export async function mount({ root, query, signal }) {
       { type: 'search', value: query.get('q') ?? '', placeholder: 'Part of a name' },
       setting('q'),
     ),
-    period,
+    period.node,
     chip('Log scale', query.has('log'), (wanted) => setting('log')(wanted && '1')),
   );
   fill(root, pageHead('History', null), filters, div('with-aside', chartArea, listArea));
-  await drawList();
+  await drawAll();
   // Not while someone is looking closely, or picking runs.
   whenRunsChange(
     signal,
-    () => query.has('to') || chartArea.querySelector(':hover, :focus, td :checked') || drawChart(),
+    () => query.has('to') || chartArea.querySelector(':hover, :focus, td :checked') || drawAll(),
   );
 }

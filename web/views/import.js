@@ -3,7 +3,7 @@
 import { upload } from '../api.js';
 import { action } from '../components/controls.js';
 import { div, element, fill, pageHead, panel, remember } from '../components/dom.js';
-import { field, showProblem } from '../components/spec-form.js';
+import { field, goTo, pointerTo, showProblem } from '../components/field.js';
 import { withQuery } from '../lib/address.js';
 import { capitalised, words } from '../lib/format.js';
 
@@ -52,8 +52,9 @@ export async function mount({ root, query }) {
       location.hash = id ? `#/jobs/${id}` : '#/jobs';
     } catch (error) {
       const { field: name, message } = /** @type {import('../api.js').ApiError} */ (error);
-      const placed = showProblem(root, { field: name, detail: message });
-      refusal.textContent = placed ? 'Mend the marked field.' : message;
+      const place = showProblem(root, { field: name, detail: message });
+      fill(refusal, place ? pointerTo(place) : message);
+      if (place) goTo(place);
     }
   };
   fill(

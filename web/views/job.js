@@ -1,20 +1,14 @@
 // One job: its progress, and then what it found.
 
-import { download, get, list, send } from '../api.js';
+import { get, list, send } from '../api.js';
+import { redrawable } from '../components/area.js';
 import { pinPanel } from '../components/baselines.js';
+import { bisectionPanel } from '../components/bisection.js';
 import { claimsPanels } from '../components/claims.js';
+import { outputPanel, revisionsPanels } from '../components/code.js';
+import { action, curlBox, exportButtons, metricMenu, startJob } from '../components/controls.js';
 import {
-  action,
-  checkbox,
-  curlBox,
-  metricMenu,
-  select,
-  toast,
-  toggled,
-} from '../components/controls.js';
-import {
-  badge,
-  button,
+  answer,
   div,
   element,
   fill,
@@ -27,7 +21,7 @@ import {
   span,
   timeOf,
 } from '../components/dom.js';
-import { explanationPanel } from '../components/explanation.js';
+import { explanationPanel, functionsPanel } from '../components/explanation.js';
 import { figuresPanel, warningsPanel } from '../components/figures.js';
 import { jobCharts } from '../components/job-charts.js';
 import {
@@ -42,53 +36,32 @@ import { rateCurvePanel, timelinePanel, totalPanel } from '../components/load-ch
 import { matrixPanels } from '../components/matrix.js';
 import { branchesOf, originTags } from '../components/origin.js';
 import { isActive, progressBar } from '../components/progress.js';
-import { rankingChart } from '../components/ranking.js';
-import { formAddress, splitList, withQuery } from '../lib/address.js';
-import { counted } from '../lib/format.js';
-import { metricLabel, metricsOf } from '../lib/metrics.js';
+import { rankings } from '../components/rankings.js';
+import { formAddress, withQuery } from '../lib/address.js';
+import { counted, withUnits } from '../lib/format.js';
+import { metricsOf } from '../lib/metrics.js';
+import { rerunRequest } from '../lib/spec.js';
 import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Job} Job */
-/** @typedef {import('../types.js').Run} Run */
 
 const MOST_SERIES = 14;
 const USUAL_MAIN_LINES = ['main', 'master'];
-const DOWNLOADS = { csv: 'CSV', md: 'Markdown' };
-
-/** @param {string} path @param {unknown} body */
-async function start(path, body) {
-  location.hash = `#/jobs/${(await send('POST', path, body)).id}`;
-}
-
-/** A child has its parent's spec, which is for all the machines. @param {Job} job */
-function specOf(job) {
-  return job.parent ? { ...job.spec, machines: [job.machine] } : job.spec;
-}
 
 /** @param {Job} job @param {string | null} metric @param {string | undefined} base a selector */
 function actionsFor(job, metric, base) {
-  const spec = specOf(job);
-  const { inquiry, project } = job;
-  const rerun = () =>
-    inquiry
-      ? start('explain', { base: inquiry.base, other: inquiry.other, name: job.title })
-      : start('jobs', spec);
+  const { project } = job;
+  const [path, body] = rerunRequest(job);
   const remove = async () => {
     await send('DELETE', `jobs/${job.id}`);
     location.hash = '#/jobs';
   };
   const allSeries = [...new Set(job.runs.map((run) => run.series_id))];
   const series = allSeries.slice(0, MOST_SERIES).join(',');
-  const question = `Delete this job and its ${counted(job.runs.length, 'run')} for good?`;
-  const downloads = Object.entries(DOWNLOADS).map(([format, label]) =>
-    action(
-      label,
-      () => download(withQuery(`jobs/${job.id}`, { format, metric }), `job-${job.id}.${format}`),
-      {
-        ariaLabel: `Download as ${label}`,
-      },
-    ),
-  );
+  const question = `Delete the job "${job.title}" and its ${counted(job.runs.length, 'run')} for good?`;
+  const downloads = exportButtons(withQuery(`jobs/${job.id}`, { metric }), `job-${job.id}`, {
+    className: '',
+  });
   return [
     series &&
       linkButton(
@@ -105,8 +78,10 @@ function actionsFor(job, metric, base) {
     job.children.length > 2 &&
       linkButton(withQuery('#/fleet', { job: job.id, metric }), 'Find outliers'),
     ...(job.runs.length ? downloads : []),
-    !job.source && action('Run again', rerun),
-    !job.source && job.case_count > 0 && linkButton(formAddress(spec), 'Edit a copy'),
+    !job.source && action('Run again', () => startJob(path, body)),
+    !job.source &&
+      job.case_count > 0 &&
+      linkButton(formAddress(path === 'jobs' ? body : job.spec), 'Edit a copy'),
     !isActive(job) && !job.parent && action('Delete', remove, { question, className: 'danger' }),
   ];
 }
@@ -130,101 +105,34 @@ function summaryOf(job) {
 }
 
 /** @param {Job} job */
-function partsPanel({ parts, runs }) {
-  const items = parts.map((part) => {
+function specPanel(job) {
+  const [path, body] = rerunRequest(job);
+  return panel('Spec', curlBox(`${path}?wait=600&format=text`, body), remarks(job.notes));
+}
+
+/** @param {Job} job */
+function partsPanel({ parts, runs, settings }) {
+  // Those that need attention come first.
+  const ordered = [...parts].sort(
+    (a, b) => Number(a.state === 'done') - Number(b.state === 'done'),
+  );
+  const items = ordered.map((part) => {
     const warned = runs.filter((run) => run.job_id === part.id && run.warnings.length).length;
     const remark = part.error ?? (warned > 0 && `${counted(warned, 'case')} with warnings`);
     const detail = isActive(part) ? progressBar(part) : div('muted', remark);
+    const skip = () => send('POST', `jobs/${part.id}/cancel`);
+    const more = { className: 'small', name: part.id };
     return element(
       'li',
       {},
-      badge(part.state),
+      jobBadge(part),
       div('grow', link(`#/jobs/${part.id}`, `Results on ${part.machine}`), detail),
+      part.state === 'queued' &&
+        !settings.together &&
+        action(`Finish without ${part.machine}`, skip, more),
     );
   });
-  return panel('Machines', itemList(items));
-}
-
-/** The rankings, with a bar from which to ask why two of their cases differ. @param {Job} job @param {URLSearchParams} query */
-function rankings({ runs, ranking: all, source }, query) {
-  // Another tool's benchmarks mostly each do their own work, and a ranking of one says nothing.
-  const ranking = all.filter(({ rows }) => !source || rows.length > 1);
-  const area = div('stack');
-  const bar = div('why');
-  const picked = () =>
-    splitList(query.get('pick')).flatMap((id) => runs.find((run) => run.id === id) ?? []);
-  const pick = (/** @type {Run[]} */ chosen) => {
-    remember(query, {
-      pick: chosen
-        .slice(-2)
-        .map((run) => run.id)
-        .join(','),
-    });
-    draw();
-  };
-  const picker = (/** @type {Run} */ run) =>
-    source
-      ? null
-      : checkbox(
-          { name: run.id, checked: picked().includes(run), ariaLabel: `Pick ${run.title}` },
-          (wanted) => pick(toggled(picked(), run, wanted)),
-        );
-  const rescale = (/** @type {string} */ scale) => {
-    remember(query, { scale });
-    draw();
-  };
-  const draw = () => {
-    const scale = query.get('scale');
-    const tools = [
-      div(
-        'key minor',
-        ranking[0]?.metric === 'time' && span('sample', 'sample'),
-        span('median', 'median'),
-        span('interval', '95% interval'),
-      ),
-      select('Scale', [['', 'automatic'], 'linear', 'log'], scale, rescale),
-    ];
-    fill(
-      area,
-      ranking.map((group, i) =>
-        panel(
-          [
-            group.metric === 'time' ? group.work : `${group.work}: ${metricLabel(group.metric)}`,
-            !i && tools,
-          ],
-          rankingChart(runs, group, scale, picker),
-        ),
-      ),
-    );
-
-    const [base, other] = picked().sort(
-      (a, b) => (a.time_ns.median ?? 0) - (b.time_ns.median ?? 0),
-    );
-    const question = other
-      ? `Measure which settings make ${other.title} differ from ${base.title}.`
-      : base
-        ? 'Tick a second case.'
-        : 'Tick two cases to find out why they differ.';
-    const explain = () =>
-      start('explain', {
-        base: base.id,
-        other: other.id,
-        name: `Why ${other.title} differs from ${base.title}`.slice(0, 200),
-      });
-    bar.classList.toggle('active', Boolean(base));
-    fill(
-      bar,
-      element('span', { role: 'status' }, question),
-      div(
-        'actions',
-        base && button('Clear', () => pick([])),
-        action('Why?', explain, { className: 'primary', disabled: !other }),
-      ),
-    );
-  };
-  draw();
-  const explicable = !source && runs.filter((run) => run.state === 'done').length > 1;
-  return ranking.length > 0 && div('stack', area, explicable && bar);
+  return panel('Machines', itemList(items, 'the machines'));
 }
 
 /** @param {Job} job @param {import('../types.js').Preset[]} presets @param {URLSearchParams} query @param {AbortSignal} signal */
@@ -238,18 +146,24 @@ function results(job, presets, query, signal) {
   const totals = job.totals?.map(totalPanel);
   if (several)
     return [
+      !isActive(job) && revisionsPanels(job, query, signal),
+      outputPanel(runs),
       ...(totals ?? []),
       ...(curves ?? []),
       matrix?.columns[0] && matrixPanels(matrix),
       partsPanel(job),
       judged,
     ];
-  if (!runs.length) return [explanationPanel(job)];
+  if (!runs.length) return [bisectionPanel(job), explanationPanel(job)];
   const charts = jobCharts(runs, query, signal);
   // With many kinds of work, the curves say more than the rankings.
   const curvesFirst = job.ranking.length > 3 && !claims.length;
   return [
+    bisectionPanel(job),
     explanationPanel(job),
+    functionsPanel(job, signal),
+    revisionsPanels(job, query, signal),
+    outputPanel(runs),
     judged,
     ...(curves ?? []),
     curvesFirst && charts,
@@ -259,6 +173,13 @@ function results(job, presets, query, signal) {
     !curvesFirst && charts,
     figuresPanel(runs, query, query.has('metric') ? job.ranking[0]?.metric : 'time'),
   ];
+}
+
+/** Asks for one run, since the whole job may have thousands to judge.
+ * @param {Job} job @param {AbortSignal} signal @returns {Promise<boolean>} */
+async function isFinishedAndKept(job, signal) {
+  if (isActive(job) || !job.runs.length) return false;
+  return (await list(withQuery('runs', { job: job.id, limit: 1 }), signal)).length > 0;
 }
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
@@ -274,33 +195,22 @@ export async function mount({ root, id, query, signal }) {
     );
     return main && `branch:${main}`;
   };
-  /** @type {Job | null} */
-  let known = null;
-  /** @returns {Promise<Job>} */
-  const load = async () => {
-    const metric = query.get('metric');
-    if (known && !isActive(known)) return known;
-    const job = await get(withQuery(`jobs/${encodeURIComponent(id)}`, { metric }), signal);
-    return metric === query.get('metric') ? (known = job) : load();
-  };
   const setMetric = (/** @type {string} */ metric) => {
     remember(query, { metric });
-    known = null;
-    load().then(show, (error) => signal.aborted || toast(error.message, true));
+    redraw();
   };
-  const show = (/** @type {Job} */ job) =>
+  const show = (/** @type {Job} */ job, /** @type {AbortSignal} */ own) => {
+    const metric = query.get('metric');
+    const menu = metricMenu(
+      metricsOf(job.runs),
+      metric ?? job.ranking[0]?.metric ?? null,
+      setMetric,
+    );
     fill(
       root,
-      pageHead(job.title, summaryOf(job), actionsFor(job, query.get('metric'), baseOf(job))),
-      job.runs.length > 0 &&
-        div(
-          'filters',
-          metricMenu(
-            metricsOf(job.runs),
-            query.get('metric') ?? job.ranking[0]?.metric ?? null,
-            setMetric,
-          ),
-        ),
+      pageHead(withUnits(job.title), summaryOf(job), actionsFor(job, metric, baseOf(job))),
+      !isActive(job) && answer(withUnits(job.answer)),
+      job.runs.length > 0 && div('filters', menu),
       isActive(job) &&
         panel(
           [job.state === 'queued' ? 'In the queue' : 'Running', cancelButton(job)],
@@ -308,13 +218,30 @@ export async function mount({ root, id, query, signal }) {
         ),
       job.error &&
         !job.runs.length &&
+        !job.answer.includes(job.error) &&
         panel(`The job is ${job.state}`, element('p', { className: 'problem' }, job.error)),
-      results(job, presets, query, signal),
+      results(job, presets, query, own),
       job.state === 'done' && job.runs.length > 0 && pinPanel(job),
       job.source
         ? job.notes.length > 0 && panel('About the import', remarks(job.notes))
-        : !job.inquiry &&
-            panel('Spec', curlBox('jobs?wait=600&format=text', specOf(job)), remarks(job.notes)),
+        : !job.inquiry && specPanel(job),
     );
-  await keepShowing(signal, load, show);
+  };
+  const follow = (/** @type {AbortSignal} */ own) => {
+    const path = withQuery(`jobs/${encodeURIComponent(id)}`, { metric: query.get('metric') });
+    return keepShowing(
+      own,
+      () => get(path, own),
+      (/** @type {Job} */ job) => show(job, own),
+      {
+        // A bisection's steps come with its progress, and change nothing that is stored.
+        followsProgress: (job) => Boolean(job.bisection) && isActive(job),
+        seemsCurrent: (job) => isFinishedAndKept(job, own),
+      },
+    );
+  };
+  const redraw = redrawable(root, 'The job could not be loaded', follow, signal, {
+    wholeView: true,
+  });
+  await redraw();
 }

@@ -1,9 +1,10 @@
 // All jobs, a page at a time.
 
 import { get, list, send } from '../api.js';
+import { redrawable } from '../components/area.js';
 import { action, confirmed, input, select, toast } from '../components/controls.js';
 import { div, empty, fill, linkButton, pageHead, panel, remember } from '../components/dom.js';
-import { jobTable } from '../components/lists.js';
+import { jobTable, machineMenu } from '../components/lists.js';
 import { originFilters } from '../components/origin.js';
 import { withQuery } from '../lib/address.js';
 import { capitalised, counted } from '../lib/format.js';
@@ -48,13 +49,8 @@ export async function mount({ root, query, signal }) {
     list('machines?limit=1000', signal),
     get('catalog', signal),
   ]);
-  const names = machines.map(({ name }) => name).sort();
   const area = div('');
-  let listing = new AbortController();
-  signal.addEventListener('abort', () => listing.abort());
-  const drawList = () => {
-    listing.abort();
-    const { signal: own } = (listing = new AbortController());
+  const follow = (/** @type {AbortSignal} */ own) => {
     const filters = filtersIn(query);
     const cursor = query.get('cursor');
     const path = withQuery('jobs', { ...filters, cursor, parent: !filters.machine && 'none' });
@@ -71,8 +67,9 @@ export async function mount({ root, query, signal }) {
             next && linkButton(withQuery('#/jobs', { ...filters, cursor: next }), 'Older'),
           ),
         ),
-    ).catch((error) => own.aborted || fill(area, empty(error.message)));
+    );
   };
+  const drawList = redrawable(area, 'The jobs could not be loaded', follow, signal);
   const filterBy = (/** @type {string} */ name) => (/** @type {string} */ value) => {
     remember(query, { [name]: value, cursor: null });
     drawList();
@@ -87,7 +84,7 @@ export async function mount({ root, query, signal }) {
       filterBy('q'),
     ),
     select('State', [['', 'any'], ...STATES], state, filterBy('state')),
-    select('Machine', [['', 'any'], ...names], machine, filterBy('machine')),
+    machineMenu(machines, machine, filterBy('machine')),
     originFilters(branches, query, () => {
       remember(query, { cursor: null });
       drawList();

@@ -1,6 +1,7 @@
 // One machine: what it is, what it has run, and changes to it.
 
 import { get, list, send } from '../api.js';
+import { changeItem } from '../components/changes.js';
 import { action, labelled, toast } from '../components/controls.js';
 import {
   badge,
@@ -17,12 +18,14 @@ import {
   span,
   timeOf,
 } from '../components/dom.js';
-import { drainButton, jobTable, tagsOf } from '../components/lists.js';
+import { drainButton, itemList, jobTable, tagsOf } from '../components/lists.js';
 import { withQuery } from '../lib/address.js';
 import { counted, size } from '../lib/format.js';
 import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Machine} Machine */
+
+const SHOWN = 8;
 
 const KINDS = {
   hub: 'the hub itself',
@@ -31,8 +34,15 @@ const KINDS = {
   imported: 'its export has it',
 };
 
+const RETIRING = {
+  agent:
+    'Its agent exits. A job that another machine can run goes back to the queue, and a job that asked for this machine fails.',
+  slurm: 'No more jobs are sent to this node, and a job that asked for it fails.',
+  imported: 'It moves to the list of retired machines.',
+};
+
 /** @param {Machine} machine */
-function details({ description, runtimes, corpora, kind, version }) {
+function details({ description, runtimes, corpora, projects, kind, version }) {
   const { cpu, cores, memory_bytes: memory, kernel, architecture, governor } = description;
   /** @type {[string, import('../types.js').Settings][]} */
   const targets = Object.entries(description.targets ?? {});
@@ -45,7 +55,10 @@ function details({ description, runtimes, corpora, kind, version }) {
         ['Cores', cores && counted(cores, `${architecture} core`)],
         ['CPU quota', description.cpu_quota && `${description.cpu_quota} of the cores`],
         ['Memory', memory && size(memory)],
+        ['System', description.os],
         ['Kernel', kernel],
+        ['Runs under', description.emulator],
+        ['Antivirus filter', description.antivirus],
         ['Governor', governor],
         ['Huge pages', description.transparent_huge_pages],
         ['benchd', version && `${version}, as ${Object(KINDS)[kind] ?? kind}`],
@@ -64,18 +77,20 @@ function details({ description, runtimes, corpora, kind, version }) {
             ]),
         ),
         ['Corpora', corpora?.join(', ')],
+        ['Runs the code of', projects?.join(', ')],
         ['Not answering', description.not_answering],
       ]),
     ),
-    panel(
-      'Runtimes',
-      facts(
-        runtimes.map((runtime) => [
-          runtime.name,
-          runtime.available ? runtime.version : span('muted', runtime.reason),
-        ]),
+    runtimes.length > 0 &&
+      panel(
+        'Runtimes',
+        facts(
+          runtimes.map((runtime) => [
+            runtime.name,
+            runtime.available ? runtime.version : span('muted', runtime.reason),
+          ]),
+        ),
       ),
-    ),
   );
 }
 
@@ -105,7 +120,7 @@ function head(machine) {
   const { id, name, state, kind, offline_since: since } = machine;
   const retired = state === 'retired';
   const retire = () => send('PATCH', `machines/${id}`, { retired: !retired });
-  const question = `Retire ${name}? Its agent exits and its jobs go back to the queue. Its history stays.`;
+  const question = `Retire ${name}? ${Object(RETIRING)[kind]} Its history stays, and you can take it back later.`;
   return pageHead(
     name,
     [badge(state), since && span('', 'since ', timeOf(since)), ...tagsOf(machine)],
@@ -126,17 +141,22 @@ export async function mount({ root, id, signal }) {
   const load = async () => {
     /** @type {Machine} */
     const machine = await get(`machines/${first.id}`, signal);
-    return {
-      machine,
-      jobs: await list(withQuery('jobs', { machine: machine.name, limit: 8 }), signal),
-    };
+    const latest = { machine: machine.name, limit: SHOWN };
+    const [jobs, changes] = await Promise.all([
+      list(withQuery('jobs', latest), signal),
+      list(withQuery('changes', { ...latest, state: 'open', metric: 'all' }), signal),
+    ]);
+    return { machine, jobs, changes };
   };
-  await keepShowing(signal, load, ({ machine, jobs }) => {
+  await keepShowing(signal, load, ({ machine, jobs, changes }) => {
     const all = link(withQuery('#/jobs', { machine: machine.name }), 'All its jobs');
+    const allChanges = link(withQuery('#/changes', { machine: machine.name }), 'All its changes');
     fill(
       area,
       head(machine),
       details(machine),
+      changes.length > 0 &&
+        panel(['Recent changes', allChanges], itemList(changes.map(changeItem))),
       panel(['Recent jobs', all], jobs.length ? jobTable(jobs) : empty('It has run none yet.')),
     );
   });

@@ -14,6 +14,7 @@ import {
 } from '../components/dom.js';
 import { drainButton, hardwareOf, machineLink, tagsOf } from '../components/lists.js';
 import { table } from '../components/table.js';
+import { inNameOrder } from '../lib/format.js';
 import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Machine} Machine */
@@ -38,7 +39,11 @@ const COLUMNS = [
   },
   { heading: 'State', order: ({ state }) => state, cell: ({ state }) => badge(state) },
   { heading: 'Hardware', cell: ({ description }) => hardwareOf(description), style: 'minor' },
-  { heading: 'Kernel', cell: ({ description }) => description.kernel, style: 'minor' },
+  {
+    heading: 'System',
+    cell: ({ description: { os, kernel } }) => [os, kernel].join(' '),
+    style: 'minor',
+  },
   { heading: 'Runtimes', cell: runtimesOf, style: 'minor' },
   {
     heading: 'Actions',
@@ -68,7 +73,7 @@ export function mount({ root, query, signal }) {
     signal,
     () => list('machines?limit=1000', signal),
     (/** @type {Machine[]} */ machines) => {
-      machines.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+      machines.sort((a, b) => inNameOrder(a.name, b.name));
       const retired = machines.filter(({ state }) => state === 'retired');
       const imported = machines.filter(({ state }) => state === 'imported');
       const present = machines.filter(takesJobs);
@@ -82,7 +87,7 @@ export function mount({ root, query, signal }) {
         panel(
           'In the lab',
           present.length
-            ? table('Machines', COLUMNS, present, query)
+            ? table('Machines', COLUMNS, present, { query })
             : empty('None has joined yet.'),
         ),
         imported.length > 0 &&

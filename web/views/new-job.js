@@ -1,7 +1,7 @@
 // A form for a job or a schedule. The daemon checks the spec as it is typed.
 
 import { access, get, list, send } from '../api.js';
-import { action, chip, curlBox, select } from '../components/controls.js';
+import { action, curlBox } from '../components/controls.js';
 import {
   button,
   div,
@@ -14,27 +14,34 @@ import {
   remarks,
   remember,
 } from '../components/dom.js';
+import { goTo, pointerTo, showProblem } from '../components/field.js';
 import { fioPaste } from '../components/fio-paste.js';
-import { SpecForm, field, showProblem } from '../components/spec-form.js';
+import { QUESTIONS, questionOf, questionPicker } from '../components/questions.js';
+import { repeatFields } from '../components/repeat-fields.js';
+import { SpecForm } from '../components/spec-form.js';
 import { counted, duration, size } from '../lib/format.js';
+import { withFileSizes } from '../lib/spec.js';
+import { lab } from '../live.js';
 
 /** @typedef {import('../types.js').Settings} Spec */
 /** @typedef {import('../types.js').Preset} Preset */
+/** @typedef {import('../components/questions.js').Choice} Choice */
 /** @typedef {{field?: string, detail: string}} Problem */
 
-const FIRST_SPEC = { strategy: ['sync', 'async', 'tuned'], file_sizes: ['64MiB'] };
 const TYPING_PAUSE_MS = 250;
 const MOST_LISTED = 200;
+/** With the settings of a case, these are replaced when another question is chosen. */
+const PART_OF_THE_WORK = ['preset', 'scale', 'cases', 'expect'];
 
 /** @param {string | null} text @returns {Spec} */
 function specFrom(text) {
   try {
     const spec = JSON.parse(text ?? '');
-    if (spec?.constructor === Object) return spec;
+    if (spec?.constructor === Object) return withFileSizes(spec);
   } catch {
     // An address that was cut short starts the form afresh.
   }
-  return structuredClone(FIRST_SPEC);
+  return structuredClone(QUESTIONS.ways.spec ?? {});
 }
 
 /** @param {any} needs a dry run's answer */
@@ -77,98 +84,13 @@ function needsOf({ case_count: cases, machine_count: machines, cases: all, notes
   ];
 }
 
-/** @param {Preset[]} presets @param {Spec} spec @param {(preset: Preset | undefined) => void} onChoose */
-function presetPicker(presets, spec, onChoose) {
-  const summary = muted();
-  const describe = () => {
-    const chosen = presets.find(({ name }) => name === spec.preset);
-    summary.textContent =
-      chosen?.summary ??
-      'Choose the settings below. Several values make a sweep: every combination is a case.';
-  };
-  const choices = [undefined, ...presets].map((preset) => {
-    const choose = () => {
-      onChoose(preset);
-      describe();
-    };
-    return chip(preset?.name ?? 'your own', preset?.name === spec.preset, choose, {
-      type: 'radio',
-      name: 'preset',
-    });
-  });
-  describe();
-  return [
-    Object.assign(div('chips', choices), { role: 'radiogroup', ariaLabel: 'Preset' }),
-    summary,
-  ];
-}
-
-/** @param {URLSearchParams} query @param {() => void} onChange */
-function repeatFields(query, onChange) {
-  const area = div('stack');
-  const draw = () => {
-    const by = ['cron', 'interval'].find((name) => query.has(name));
-    const choose = (/** @type {string} */ name) => () => {
-      remember(query, {
-        cron: name === 'cron' && '30 2 * * *',
-        interval: name === 'interval' && '6h',
-      });
-      draw();
-      onChange();
-    };
-    const choices = Object.entries({
-      '': 'once, now',
-      interval: 'at an interval',
-      cron: 'at set times',
-    }).map(([name, label]) =>
-      chip(label, name === (by ?? ''), choose(name), {
-        type: 'radio',
-        name: 'when',
-        id: `when-${name}`,
-      }),
-    );
-    const oninput = () => {
-      remember(query, { [by ?? '']: box.value || ' ' });
-      onChange();
-    };
-    const box = element('input', { value: query.get(by ?? '') ?? '', oninput });
-    const help =
-      by === 'cron'
-        ? 'Minute, hour, day, month and weekday. `30 2 * * *` is every night at 02:30.'
-        : 'Such as `30m` or `6h`.';
-    fill(
-      area,
-      Object.assign(div('chips', choices), { role: 'radiogroup', ariaLabel: 'When' }),
-      by &&
-        div(
-          'fields',
-          field(by, by === 'cron' ? 'Cron expression' : 'Interval', box, help),
-          by === 'cron' &&
-            div(
-              '',
-              select(
-                'Time zone',
-                ['UTC', ['local', "the hub's"]],
-                query.get('timezone'),
-                (timezone) => {
-                  remember(query, { timezone });
-                  onChange();
-                },
-              ),
-            ),
-        ),
-    );
-  };
-  draw();
-  return area;
-}
-
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
   /** @type {[import('../types.js').Catalog, Preset[]]} */
   const [catalog, presets] = await Promise.all([get('catalog', signal), list('presets', signal)]);
   const spec = specFrom(query.get('spec'));
-  const [needs, tools] = [element('div', { ariaLive: 'polite' }), div('stack')];
+  const [needs, tools] = [element('div', { ariaLive: 'polite' }), div('')];
+  const edited = query.get('schedule');
 
   const request = () => {
     const by = ['cron', 'interval'].find((name) => query.has(name));
@@ -176,9 +98,9 @@ export async function mount({ root, query, signal }) {
     return {
       path: 'schedules',
       body: {
-        name: spec.name ?? query.get('title') ?? spec.preset,
+        name: (edited && query.get('title')) || (spec.name ?? query.get('title') ?? spec.preset),
         [by]: query.get(by)?.trim(),
-        timezone: (by === 'cron' && query.get('timezone')) || undefined,
+        timezone: by === 'cron' ? (query.get('timezone') ?? undefined) : undefined,
         spec,
       },
     };
@@ -186,40 +108,47 @@ export async function mount({ root, query, signal }) {
   const brokenField = () =>
     [...form.broken].map(([name, { detail }]) => ({ field: name, detail }))[0];
   const report = (/** @type {Problem} */ problem) => {
-    const placed = showProblem(root, problem);
-    const stray = !placed && problem.field && problem.field in spec && problem.field;
+    const place = showProblem(root, problem);
+    const stray = !place && problem.field && problem.field in spec && problem.field;
     const remove = () => {
       delete spec[stray || ''];
       onChange();
     };
     fill(
       needs,
-      element('p', { className: 'problem' }, placed ? 'Mend the marked field.' : problem.detail),
+      element('p', { className: 'problem' }, place ? pointerTo(place) : problem.detail),
       stray && button(`Leave ${stray} out`, remove),
     );
+    return place;
   };
   const submit = async () => {
-    if (brokenField()) return report(brokenField());
+    const refuse = (/** @type {Problem} */ problem) => goTo(report(problem) ?? needs);
+    if (brokenField()) return refuse(brokenField());
     const { path, body } = request();
     try {
-      const { id } = await send('POST', path, body);
+      const { id } = await (edited
+        ? send('PATCH', `${path}/${encodeURIComponent(edited)}`, body)
+        : send('POST', path, body));
       location.hash = path === 'jobs' ? `#/jobs/${id}` : '#/schedules';
     } catch (error) {
       const { field: name, message } = /** @type {import('../api.js').ApiError} */ (error);
-      report({ field: name, detail: message });
+      refuse({ field: name, detail: message });
     }
   };
+
+  const submitButton = action('Run the job', submit, { type: 'submit', className: 'primary' });
 
   let turn = 0;
   const check = async () => {
     const own = ++turn;
     const { path, body } = request();
     const job = path === 'jobs';
-    fill(
-      tools,
-      action(job ? 'Run the job' : 'Create the schedule', submit, { className: 'primary' }),
-      curlBox(job ? 'jobs?wait=600&format=text' : path, body),
-    );
+    submitButton.textContent = job
+      ? 'Run the job'
+      : edited
+        ? 'Save the schedule'
+        : 'Create the schedule';
+    fill(tools, !edited && curlBox(job ? 'jobs?wait=600&format=text' : path, body));
     if (!access.write)
       return fill(needs, muted('This token may only read, so the spec cannot be checked or run.'));
     const answer = brokenField()
@@ -239,43 +168,67 @@ export async function mount({ root, query, signal }) {
     typing = setTimeout(check, TYPING_PAUSE_MS);
   };
   signal.addEventListener('abort', () => clearTimeout(typing));
+  lab.addEventListener('connection', () => lab.connected && check(), { signal });
 
   const form = new SpecForm(catalog, spec, onChange);
+  const choiceFor = (/** @type {Spec} */ work) => ({
+    question: questionOf(work, presets),
+    preset: presets.find(({ name }) => name === work.preset),
+  });
+  let choice = choiceFor(spec);
   const drawForm = () => {
-    form.inherited = presets.find(({ name }) => name === spec.preset)?.spec ?? {};
+    const { fields, presetFields = [] } = QUESTIONS[choice.question];
+    form.inherited = choice.preset?.spec ?? {};
+    form.prominent = choice.preset ? presetFields : fields;
     form.draw();
+    picker.show(choice);
+    paste.hidden = !['disk', 'load'].includes(choice.question);
   };
-  const startFrom = (/** @type {Spec} */ work) => {
-    for (const { name, scope } of catalog.settings) {
-      if (scope === 'case' || ['preset', 'scale', 'cases', 'expect'].includes(name))
-        delete spec[name];
-    }
-    Object.assign(spec, work);
+  /** @type {Map<string, Spec>} what was filled in under each choice, for when the user returns to it */
+  const drafts = new Map();
+  const keyOf = (/** @type {Choice} */ { question, preset }) => `${question} ${preset?.name}`;
+  const startFrom = (/** @type {Choice} */ next, /** @type {Spec | undefined} */ work) => {
+    const names = catalog.settings
+      .filter(
+        ({ name, scope }) =>
+          scope === 'case' ||
+          PART_OF_THE_WORK.includes(name) ||
+          (name === 'project' && form.runsCode()),
+      )
+      .flatMap(({ name }) => (name in spec ? name : []));
+    drafts.set(keyOf(choice), Object.fromEntries(names.map((name) => [name, spec[name]])));
+    for (const name of names) delete spec[name];
+    form.broken.clear();
+    choice = next;
+    const fresh = next.preset
+      ? { preset: next.preset.name }
+      : structuredClone(QUESTIONS[next.question].spec);
+    Object.assign(spec, work ?? drafts.get(keyOf(next)) ?? fresh);
+    if (form.runsCode()) spec.project ??= catalog.projects?.[0];
     drawForm();
     onChange();
   };
-  const choosePreset = (/** @type {Preset | undefined} */ preset) =>
-    startFrom(preset ? { preset: preset.name } : structuredClone(FIRST_SPEC));
-  const picker = div('stack', presetPicker(presets, spec, choosePreset));
+  const picker = questionPicker(presets, (next) => startFrom(next, undefined));
   const targets = catalog.settings.find(({ name }) => name === 'target')?.choices ?? [];
-  const paste = fioPaste(targets.map(String), (translated) => {
-    startFrom(translated);
-    fill(picker, presetPicker(presets, spec, choosePreset));
-  });
+  const paste = fioPaste(targets.map(String), (translated) =>
+    startFrom({ question: 'load', preset: undefined }, withFileSizes(translated)),
+  );
   drawForm();
+  const onsubmit = (/** @type {Event} */ event) => event.preventDefault();
   fill(
     root,
-    pageHead('New job', null),
-    div(
-      'with-aside form',
+    pageHead(edited ? 'Edit the schedule' : 'New job', edited && query.get('title')),
+    element(
+      'form',
+      { className: 'with-aside form', onsubmit },
       div(
         'stack',
-        panel('Start from', picker, paste),
+        panel('What do you want to know?', picker.node, paste),
         panel('What to measure', form.areas.case),
         panel('Where, and how many samples', form.areas.job),
         panel('When', repeatFields(query, onChange)),
       ),
-      panel('This job', needs, tools),
+      panel('This job', needs, submitButton, tools),
     ),
   );
   await check();

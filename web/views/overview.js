@@ -1,9 +1,10 @@
 // What the lab is doing now, and what has happened lately.
 
-import { get, list, send } from '../api.js';
+import { get, list } from '../api.js';
 import { changeItem } from '../components/changes.js';
-import { action, curlBox } from '../components/controls.js';
+import { action, curlBox, startJob } from '../components/controls.js';
 import {
+  answer,
   badge,
   div,
   element,
@@ -24,16 +25,18 @@ import {
   placeOf,
   tagsOf,
 } from '../components/lists.js';
+import { paged } from '../components/pages.js';
 import { isActive, progressBar } from '../components/progress.js';
 import { formAddress } from '../lib/address.js';
-import { counted } from '../lib/format.js';
+import { counted, inNameOrder } from '../lib/format.js';
 import { keepShowing } from '../live.js';
 
 /** @typedef {import('../types.js').Job} Job */
 /** @typedef {import('../types.js').Machine} Machine */
 
 const SHOWN = 8;
-const MOST_MACHINES = 24;
+/** Those that need attention come first. */
+const STATES = ['offline', 'busy', 'drained', 'idle'];
 const FIRST_SPEC = { preset: 'quick' };
 
 /** @param {Machine} machine @param {Job[]} running */
@@ -57,14 +60,18 @@ function machineCard(machine, running) {
 
 /** @param {Machine[]} machines @param {Job[]} running */
 function machinesPanel(machines, running) {
-  const cards = machines.slice(0, MOST_MACHINES).map((machine) => machineCard(machine, running));
+  const cards = (/** @type {Machine[]} */ some) =>
+    element(
+      'ul',
+      { className: 'cards' },
+      some.map((machine) => machineCard(machine, running)),
+    );
+  const textOf = (/** @type {Machine} */ { name, state, platforms }) =>
+    [name, state, ...platforms].join(' ');
   return panel(
-    [
-      'Machines',
-      link('#/machines', machines.length > MOST_MACHINES ? `All ${machines.length}` : 'Manage'),
-    ],
-    cards.length
-      ? element('ul', { className: 'cards' }, cards)
+    ['Machines', link('#/machines', 'Manage')],
+    machines.length
+      ? paged('the machines', machines, textOf, cards)
       : empty('No machine has joined yet. ', link('#/machines', 'Add one')),
   );
 }
@@ -89,9 +96,7 @@ function queueItem(job) {
 
 /** @param {import('../types.js').Preset[]} presets */
 function welcome(presets) {
-  const run = async () => {
-    location.hash = `#/jobs/${(await send('POST', 'jobs', FIRST_SPEC)).id}`;
-  };
+  const run = () => startJob('jobs', FIRST_SPEC);
   const others = presets
     .filter(({ name }) => name !== FIRST_SPEC.preset)
     .map(({ name, summary }) =>
@@ -131,7 +136,9 @@ async function load(signal) {
     /** @type {Machine[]} */
     machines: machines
       .filter(({ state }) => state !== 'retired' && state !== 'imported')
-      .sort((a, b) => a.name.localeCompare(b.name)),
+      .sort(
+        (a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state) || inNameOrder(a.name, b.name),
+      ),
     /** @type {Job[]} */
     running: running.reverse(),
     /** @type {{items: Job[], count: number}} */
@@ -170,6 +177,21 @@ function activity({ running, queued, recent, changes }) {
   ];
 }
 
+/** @param {Awaited<ReturnType<typeof load>>} state @returns {string} */
+function answerOf({ machines, running, queued, changes }) {
+  const offline = machines.filter(({ state }) => state === 'offline').length;
+  const own = running.filter((job) => !job.parent).length;
+  const steps = changes.length < SHOWN ? counted(changes.length, 'step') : `${SHOWN} or more steps`;
+  const clauses = [
+    own || queued.count
+      ? `The lab has ${counted(own, 'job')} running and ${queued.count} waiting`
+      : 'The lab is idle',
+    offline > 0 && `${counted(offline, 'machine')} ${offline > 1 ? 'are' : 'is'} offline`,
+    changes.length > 0 && `its history has ${steps} that nobody has marked as seen`,
+  ];
+  return `${new Intl.ListFormat('en').format(clauses.flatMap((clause) => clause || []))}.`;
+}
+
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export function mount({ root, signal }) {
   return keepShowing(
@@ -177,8 +199,10 @@ export function mount({ root, signal }) {
     () => load(signal),
     (state) => {
       const { machines, running, recent, presets } = state;
-      const states = ['busy', 'idle', 'drained', 'offline']
-        .map((name) => [machines.filter((machine) => machine.state === name).length, name])
+      const states = STATES.map((name) => [
+        machines.filter((machine) => machine.state === name).length,
+        name,
+      ])
         .filter(([total]) => total)
         .map((pair) => pair.join(' '));
       const summary =
@@ -187,7 +211,9 @@ export function mount({ root, signal }) {
       fill(
         root,
         pageHead('Overview', summary),
-        recent.length ? [lab, ...activity(state)] : [...welcome(presets), lab],
+        recent.length
+          ? [answer(answerOf(state)), ...activity(state), lab]
+          : [...welcome(presets), lab],
       );
     },
   );

@@ -15,7 +15,7 @@ import {
   panel,
   timeOf,
 } from '../components/dom.js';
-import { itemList } from '../components/lists.js';
+import { itemList, jobBadge } from '../components/lists.js';
 import { table } from '../components/table.js';
 import { formAddress } from '../lib/address.js';
 import { counted } from '../lib/format.js';
@@ -33,6 +33,7 @@ function actionsFor(schedule) {
   const { id, state, spec, cron, interval, timezone } = schedule;
   const label = state === 'paused' ? 'Resume' : 'Pause';
   const name = nameOf(schedule);
+  const timing = { cron, interval, timezone, title: schedule.name };
   return div(
     'actions',
     action(label, () => send('PATCH', `schedules/${id}`, { paused: state !== 'paused' }), {
@@ -40,14 +41,12 @@ function actionsFor(schedule) {
       name: id,
       ariaLabel: `${label} ${name}`,
     }),
-    linkButton(
-      formAddress(spec, { cron, interval, timezone, title: schedule.name }),
-      'Edit a copy',
-      'small',
-    ),
+    linkButton(formAddress(spec, { ...timing, schedule: id }), 'Edit', 'small'),
+    linkButton(formAddress(spec, timing), 'Copy', 'small'),
     action('Delete', () => send('DELETE', `schedules/${id}`), {
       question: `Delete the schedule ${name}? Its jobs stay.`,
       className: 'small danger',
+      name: `delete ${id}`,
       ariaLabel: `Delete ${name}`,
     }),
   );
@@ -75,13 +74,11 @@ const COLUMNS = [
       timeOf(next),
       skipped > 0 && div('fine', `${counted(skipped, 'turn')} skipped so far`),
     ],
-    style: 'minor',
   },
   {
     heading: 'Last job',
-    cell: ({ last_job_id: id, last_job_state: state }) =>
-      id ? link(`#/jobs/${id}`, badge(state)) : '–',
-    style: 'minor',
+    cell: ({ last_job_id: id, last_job_state: state, last_job_partly_done: partly }) =>
+      id ? link(`#/jobs/${id}`, jobBadge({ state, partly_done: partly })) : '–',
   },
   { heading: 'Actions', unseen: true, cell: actionsFor, style: 'number' },
 ];
@@ -91,7 +88,7 @@ export function mount({ root, signal }) {
   const create = formAddress({ preset: 'quick' }, { cron: '30 2 * * *' });
   return keepShowing(
     signal,
-    () => Promise.all([list('schedules?limit=1000', signal), list('alerts?limit=10', signal)]),
+    () => Promise.all([list('schedules?limit=1000', signal), list('alerts?limit=200', signal)]),
     ([schedules, alerts]) =>
       fill(
         root,
@@ -102,11 +99,15 @@ export function mount({ root, signal }) {
         ),
         panel(
           'All schedules',
-          schedules.length ? table('Schedules', COLUMNS, schedules) : empty('There are none yet.'),
+          schedules.length
+            ? table('Schedules', COLUMNS, schedules, { style: 'stacked' })
+            : empty('There are none yet.'),
         ),
         panel(
           'Recent alerts',
-          alerts.length ? itemList(alerts.map(alertItem)) : empty('None has been raised.'),
+          alerts.length
+            ? itemList(alerts.map(alertItem), 'the alerts')
+            : empty('None has been raised.'),
         ),
       ),
   );

@@ -17,7 +17,7 @@ static const char *read_digits(const char *text, int64_t *number, const char **s
     if (strchr(text, '$'))
         return "uses a variable, whose value only your own machine knows; write the value itself";
     if (*text == '(' || strpbrk(text, "*^"))
-        return "is a sum, which benchd does not work out; write its result";
+        return "is arithmetic, which benchd does not work out; write its result";
     if (!isdigit((unsigned char)*text))
         return "is not a number";
     char *end;

@@ -168,11 +168,12 @@ static const char *read_engine(struct reader reader)
     const char *value = reader.work->engine = reader.value;
     reader.work->strategy = is_among(value, "sync psync pvsync pvsync2 posixaio") ? "sync"
                             : is_among(value, "libaio aio")                       ? "aio"
+                            : string_is(value, "windowsaio")                      ? "iocp"
                             : is_among(value, "io_uring mmap")                    ? value
                                                                                   : NULL;
     return reader.work->strategy ? NULL
                                  : "cannot be honoured; benchd has sync, psync, pvsync, pvsync2, "
-                                   "posixaio, libaio, io_uring and mmap";
+                                   "posixaio, libaio, io_uring, windowsaio and mmap";
 }
 
 static const char *read_open_flag(struct reader reader)

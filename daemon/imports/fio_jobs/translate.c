@@ -69,7 +69,8 @@ static int add_engine(struct draft *draft)
                       : !work->files  ? "nrfiles"
                                       : "loops",
                       "must be at least 1");
-    bool queues = string_is(work->strategy, "aio") || string_is(work->strategy, "io_uring");
+    bool queues = string_is(work->strategy, "aio") || string_is(work->strategy, "iocp") ||
+                  string_is(work->strategy, "io_uring");
     set_text(draft, "strategy", work->strategy);
     if (queues || string_is(work->strategy, "mmap"))
         set(draft, "concurrency", value_of_integer(queues ? work->depth : 1));

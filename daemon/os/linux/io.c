@@ -9,7 +9,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -17,6 +16,35 @@
 
 const char host_lock_default_path[] = "/dev/shm/benchd-host";
 const int files_direct_flag = O_DIRECT;
+const bool sockets_need_receipt = false;
+
+int files_bypass_cache(int fd)
+{
+    return 0;
+}
+
+int files_sync(int fd, bool data_only)
+{
+    return data_only ? fdatasync(fd) : fsync(fd);
+}
+
+int socket_pair(int ends[2])
+{
+    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+}
+
+void files_close_from(int fd)
+{
+    closefrom(fd);
+}
+
+void files_sync_file_system(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        syncfs(fd);
+    files_close(&fd);
+}
 
 int files_open_temporary(const char *directory)
 {
@@ -32,26 +60,6 @@ int files_open_temporary(const char *directory)
     return fd;
 }
 
-int files_try_lock_byte(int fd, int64_t byte, bool exclusive)
-{
-    struct flock lock = {.l_type = exclusive ? F_WRLCK : F_RDLCK, .l_start = byte, .l_len = 1};
-    int result = fcntl(fd, F_OFD_SETLK, &lock);
-    if (result && errno == EACCES)
-        errno = EWOULDBLOCK;
-    return result;
-}
-
-void files_unlock_byte(int fd, int64_t byte)
-{
-    fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_start = byte, .l_len = 1});
-}
-
-bool files_byte_is_locked(int fd, int64_t byte)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_start = byte, .l_len = 1};
-    return fcntl(fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
-}
-
 int64_t disk_direct_alignment(int fd)
 {
 #ifdef STATX_DIOALIGN
@@ -61,25 +69,6 @@ int64_t disk_direct_alignment(int fd)
         return larger(status.stx_dio_offset_align, status.stx_dio_mem_align);
 #endif
     return 4096; /* no answer, as from btrfs; this is enough for any common device */
-}
-
-int64_t files_count_cached_pages(int fd, int64_t offset, int64_t length)
-{
-    /* mincore() calls every page resident unless we own the file or may write to it. */
-    struct stat status;
-    if (geteuid() != 0 && (fstat(fd, &status) || status.st_uid != geteuid()))
-        return -1;
-    void *mapping = mmap(NULL, (size_t)length, PROT_NONE, MAP_SHARED, fd, offset);
-    if (mapping == MAP_FAILED)
-        return -1;
-    int64_t pages = divide_up(length, getpagesize());
-    unsigned char *flags = xmalloc((size_t)pages);
-    int64_t resident = mincore(mapping, (size_t)length, flags) ? -1 : 0;
-    munmap(mapping, (size_t)length);
-    while (resident >= 0 && pages--)
-        resident += flags[pages] & 1;
-    free(flags);
-    return resident;
 }
 
 void files_drop_cached_pages(int fd, int64_t offset, int64_t length)
@@ -136,4 +125,10 @@ void supervisor_tell(const char *state)
                          (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length)) < 0)
         log_warning("cannot notify %s: %s", path, strerror(errno));
     files_close(&fd);
+}
+
+/* A sync finds the pages that were written through a mapping. */
+int files_flush_mapping(void *start, int64_t length)
+{
+    return 0;
 }

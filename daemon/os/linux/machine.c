@@ -49,6 +49,13 @@ char *machine_dup_boot_id(void)
     return files_dup_content("/proc/sys/kernel/random/boot_id");
 }
 
+const char machine_processor_paths[] = "/sys/devices/system/cpu " HUGE_PAGES_DIRECTORY;
+
+const char *machine_system(void)
+{
+    return "linux";
+}
+
 struct machine_info machine_describe(struct arena *arena)
 {
     struct utsname system = {0};
@@ -57,6 +64,8 @@ struct machine_info machine_describe(struct arena *arena)
     const char *governor_file = arena_printf(
         arena, "/sys/devices/system/cpu/cpu%zu/cpufreq/scaling_governor", allowed.first);
     return (struct machine_info){
+        .os = machine_system(),
+        .sync_method = "fsync",
         .cpu = machine_name_processor(arena, ""),
         .architecture = arena_printable(arena, system.machine),
         .cores = allowed.count,
@@ -66,6 +75,18 @@ struct machine_info machine_describe(struct arena *arena)
         .governor = excerpt(arena, governor_file, "", "\n"),
         .transparent_huge_pages = excerpt(arena, HUGE_PAGES_MODE_FILE, "[", "]"),
     };
+}
+
+const char *usage_obstacle(void)
+{
+    return NULL;
+}
+
+const bool activity_has_cpu = true;
+
+const char *activity_obstacle(void)
+{
+    return NULL;
 }
 
 struct activity activity_of_others(void)

@@ -27,7 +27,8 @@ void self_add_io_usage(struct io_usage *sum, enum usage_sign sign)
     /* One read and no allocation, so as to disturb the counters as little as possible. */
     char content[512] = {0};
     int fd = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
-    sum->unknown |= fd < 0 || read(fd, content, sizeof content - 1) <= 0;
+    sum->storage_unknown |= fd < 0 || read(fd, content, sizeof content - 1) <= 0;
+    sum->calls_unknown = sum->storage_unknown;
     files_close(&fd);
     sum->read_calls += sign * (proc_field(content, "syscr") - own_reads++);
     sum->write_calls += sign * proc_field(content, "syscw");

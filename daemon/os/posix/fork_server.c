@@ -2,12 +2,15 @@
 
 #include "os/os.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { RECEIPT_PATIENCE_MS = 1000 };
 
 /* One byte, and one descriptor that travels with it. */
 struct envelope {
@@ -32,19 +35,14 @@ static void keep_only(int fd)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         dup2(fd, stream);
-    closefrom(STDERR_FILENO + 1);
+    files_close_from(STDERR_FILENO + 1);
 }
 
 static _Noreturn void fork_on_request(int fd, void (*serve)(void *context), void *context)
 {
     keep_only(fd);
     /* A terminal or Slurm signals all of our processes, and the daemon ends them in order. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    self_hold_requests();
     signal(SIGCHLD, SIG_IGN);
     for (;;) {
         struct envelope envelope;
@@ -55,6 +53,8 @@ static _Noreturn void fork_on_request(int fd, void (*serve)(void *context), void
             continue;
         int connection;
         memcpy(&connection, CMSG_DATA(header), sizeof connection);
+        if (sockets_need_receipt)
+            files_write_all(connection, "\n", 1);
         if (fork() == 0) {
             keep_only(connection);
             signal(SIGCHLD, SIG_DFL);
@@ -65,10 +65,11 @@ static _Noreturn void fork_on_request(int fd, void (*serve)(void *context), void
     }
 }
 
-int fork_server_start(struct fork_server *server, void (*serve)(void *context), void *context)
+int fork_server_start(struct fork_server *server, void (*serve)(void *context), void *context,
+                      const char *state)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+    if (socket_pair(ends))
         return -1;
     int pid = fork();
     if (pid == 0)
@@ -78,14 +79,19 @@ int fork_server_start(struct fork_server *server, void (*serve)(void *context), 
         files_close(&ends[0]);
         return -1;
     }
-    *server = (struct fork_server){pid, ends[0]};
+    *server = (struct fork_server){.pid = pid, .fd = ends[0]};
     return 0;
 }
 
-int fork_server_connect(const struct fork_server *server)
+const char *fork_server_inherited_state(struct arena *arena)
+{
+    return NULL;
+}
+
+int fork_server_connect(const struct fork_server *server, struct channel *channel)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+    if (socket_pair(ends))
         return -1;
     struct envelope envelope;
     struct cmsghdr *header = envelope_init(&envelope);
@@ -95,8 +101,27 @@ int fork_server_connect(const struct fork_server *server)
     memcpy(CMSG_DATA(header), &ends[1], sizeof(int));
     if (sendmsg(server->fd, &envelope.message, MSG_DONTWAIT) < 0)
         files_close(&ends[0]);
+    else if (sockets_need_receipt)
+        poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, RECEIPT_PATIENCE_MS);
     files_close(&ends[1]);
-    return ends[0];
+    *channel = (struct channel){ends[0], ends[0]};
+    return ends[0] < 0 ? -1 : 0;
+}
+
+int64_t channel_receive(const struct channel *channel, void *bytes, size_t size,
+                        const struct cancel_token *cancel, int milliseconds)
+{
+    struct pollfd watched[] = {{channel->output, POLLIN, 0}, {cancel ? cancel->fd : -1, POLLIN, 0}};
+    poll(watched, COUNT_OF(watched), milliseconds);
+    if (!watched[0].revents)
+        return 0;
+    ssize_t got = read(channel->output, bytes, size);
+    return got > 0 ? got : -1;
+}
+
+void channel_close(struct channel *channel)
+{
+    files_close(&channel->input);
 }
 
 void fork_server_stop(struct fork_server *server)

@@ -18,21 +18,17 @@
 
 enum { USAGE_BLOCK = 512 }; /* the unit of I/O in struct rusage */
 
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it. */
+
+const bool process_needs_launcher = true;
+const int64_t cpu_time_step_ns = 0;
+
 static char **to_vector(struct arena *arena, struct strings strings, char **inherited)
 {
-    static const char *const withheld[] = {
-        "UV_", "NODE_", "MALLOC_",
-        "GOGC=", "GOMAXPROCS=", "GODEBUG=", "GOMEMLIMIT=", "NOTIFY_SOCKET=",
-        /* These would hide our jobs and nodes from Slurm's commands, or keep sbatch waiting. */
-        "SQUEUE_", "SCANCEL_", "SINFO_", "SBATCH_CLUSTERS=", "SBATCH_ARRAY_INX=", "SBATCH_WAIT="};
     struct strings vector = {.items = strings.items, .count = strings.count}; /* adding copies it */
-    for (; inherited && *inherited; inherited++) {
-        bool passes = true;
-        for (size_t i = 0; i < COUNT_OF(withheld); i++)
-            passes &= !string_starts_with(*inherited, withheld[i]);
-        if (passes)
+    for (; inherited && *inherited; inherited++)
+        if (process_inherits(*inherited))
             LIST_ADD(arena, &vector, *inherited);
-    }
     LIST_ADD(arena, &vector, NULL);
     return (char **)vector.items;
 }
@@ -183,6 +179,8 @@ struct process_exit process_finish(struct process *process)
 
 const char *command_locate(struct arena *arena, const char *program)
 {
+    if (*program == '/')
+        return access(program, X_OK) == 0 ? program : "";
     const char *path = getenv("PATH");
     for (char *rest = arena_strdup(arena, path ? path : "/usr/local/bin:/usr/bin"); rest;) {
         const char *candidate = arena_printf(arena, "%s/%s", strsep(&rest, ":"), program);
@@ -204,14 +202,19 @@ void self_set_up_daemon(void)
     signal(SIGCHLD, SIG_DFL);
 }
 
+void cpu_usage_add(struct cpu_usage *sum, const struct rusage *usage, enum usage_sign sign)
+{
+    sum->user_ns += sign * nanoseconds(usage->ru_utime);
+    sum->system_ns += sign * nanoseconds(usage->ru_stime);
+    sum->minor_faults += sign * usage->ru_minflt;
+    sum->major_faults += sign * usage->ru_majflt;
+    sum->voluntary_switches += sign * usage->ru_nvcsw;
+    sum->involuntary_switches += sign * usage->ru_nivcsw;
+}
+
 void self_add_cpu_usage(struct cpu_usage *sum, enum usage_sign sign)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    sum->user_ns += sign * nanoseconds(usage.ru_utime);
-    sum->system_ns += sign * nanoseconds(usage.ru_stime);
-    sum->minor_faults += sign * usage.ru_minflt;
-    sum->major_faults += sign * usage.ru_majflt;
-    sum->voluntary_switches += sign * usage.ru_nvcsw;
-    sum->involuntary_switches += sign * usage.ru_nivcsw;
+    cpu_usage_add(sum, &usage, sign);
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 )
 
 type compressing struct {
@@ -24,11 +23,7 @@ func newCompressing(r *request) workload {
 }
 
 func (w *compressing) reset() {
-	entries, err := os.ReadDir(w.directory)
-	must(err)
-	for _, entry := range entries {
-		must(os.Remove(filepath.Join(w.directory, entry.Name())))
-	}
+	emptyDirectory(w.directory)
 }
 
 func (w *compressing) compress(operation int64, l *lane) {

@@ -33,7 +33,7 @@ type resetter interface {
 	reset()
 }
 
-func repeat(w workload, warming bool, isEnough func(t *tally) bool) *tally {
+func repeat(w workload, p *probe, warming bool, isEnough func(t *tally) bool) *tally {
 	t := &tally{counters: counters{}}
 	m := meter{totals: t.counters}
 	for elapsed := time.Duration(0); !isEnough(t); t.iterations++ {
@@ -45,9 +45,11 @@ func repeat(w workload, warming bool, isEnough func(t *tally) bool) *tally {
 			r.reset()
 		}
 		m.start()
-		began := time.Now()
+		p.setRunning(true)
+		began := now()
 		w.iterate(warming)
-		elapsed = time.Since(began)
+		elapsed = now().Sub(began)
+		p.setRunning(false)
 		if elapsed > worthStoppingCounters {
 			m.stop()
 		}
@@ -63,30 +65,35 @@ func measure(r *request, w workload) event {
 	resetPeak()
 	residentBefore := memory("VmRSS")
 
-	until := time.Now().Add(time.Duration(r.WarmupNs))
-	repeat(w, true, func(t *tally) bool {
-		return t.iterations >= r.WarmupIterations && !time.Now().Before(until)
+	until := now().Add(time.Duration(r.WarmupNs))
+	repeat(w, nil, true, func(t *tally) bool {
+		return t.iterations >= r.WarmupIterations && !now().Before(until)
 	})
 	runtime.GC()
 	if r.Pause {
 		pause()
 	}
-	t := repeat(w, false, func(t *tally) bool {
+	var p *probe
+	if r.Case.LoopDelay {
+		p = startProbe()
+	}
+	t := repeat(w, p, false, func(t *tally) bool {
 		return t.iterations >= larger(1, r.Iterations) && t.elapsed.Nanoseconds() >= r.MinDurationNs
 	})
 
 	peak := memory("VmHWM")
 	return event{
-		"verified":            r.Mode == "check",
-		"iterations":          t.iterations,
-		"elapsed_ns":          t.elapsed.Nanoseconds(),
-		"bytes":               t.bytes,
-		"operations":          t.operations,
-		"counters":            t.counters,
-		"peak_rss_bytes":      peak,
-		"rss_growth_bytes":    larger(0, peak-residentBefore),
-		"concurrency_reached": t.concurrency,
-		"warnings":            t.warnings,
+		"verified":             r.Mode == "check",
+		"iterations":           t.iterations,
+		"elapsed_ns":           t.elapsed.Nanoseconds(),
+		"bytes":                t.bytes,
+		"operations":           t.operations,
+		"counters":             t.counters,
+		"peak_rss_bytes":       peak,
+		"rss_growth_bytes":     larger(0, peak-residentBefore),
+		"concurrency_reached":  t.concurrency,
+		"loop_delay_histogram": p.histogram(),
+		"warnings":             t.warnings,
 	}
 }
 

@@ -7,9 +7,12 @@ import (
 )
 
 var workloads = map[string]func(*request) workload{
-	"read": newReading,
-	"gzip": newCompressing,
-	"flow": newFlow,
+	"read":     newReading,
+	"write":    newWriting,
+	"copy":     newCopying,
+	"metadata": newTree,
+	"gzip":     newCompressing,
+	"flow":     newFlow,
 }
 
 func main() {
@@ -17,7 +20,8 @@ func main() {
 	result := event{}
 	if r.Mode != "describe" {
 		create := workloads[r.Case.Workload]
-		if create == nil || (r.Case.Strategy != "sync" && r.Case.Strategy != "threads") {
+		streams := r.Case.Strategy == "stream" && r.Case.Workload == "copy"
+		if create == nil || (r.Case.Strategy != "sync" && r.Case.Strategy != "threads" && !streams) {
 			fail("unsupported", "the Go runner has no strategy %s for %s", r.Case.Strategy, r.Case.Workload)
 		}
 		result = measure(r, create(r))

@@ -5,11 +5,9 @@ package main
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"sync"
-	"syscall"
 )
 
 const protocolVersion = 1
@@ -38,6 +36,12 @@ type settings struct {
 	Level       int
 	Executions  int
 	Steps       int
+	Fsync       string
+	Operation   string
+	Directories int64
+	Copies      int64
+	FileSizes   []int64 `json:"file_sizes"`
+	LoopDelay   bool    `json:"loop_delay"`
 }
 
 type fileGroup struct {
@@ -64,6 +68,21 @@ type request struct {
 	Iterations       int64
 	MinDurationNs    int64 `json:"min_duration_ns"`
 	Pause            bool
+}
+
+// testFiles lists the files of the request's groups, and gives the size of a chunk of theirs.
+func (r *request) testFiles() (files []file, chunkSize int64) {
+	chunkSize = 1
+	for _, group := range r.FileGroups {
+		chunkSize = larger(chunkSize, group.Size)
+		for index := group.First; index < group.First+group.Count; index++ {
+			files = append(files, file{fmt.Sprintf("%s/%d", group.Directory, index), group.Size, index})
+		}
+	}
+	if r.Case.ChunkSize.count > 0 {
+		chunkSize = smaller(chunkSize, r.Case.ChunkSize.count)
+	}
+	return files, chunkSize
 }
 
 type event map[string]any
@@ -107,10 +126,9 @@ func must(err error) {
 	if err == nil {
 		return
 	}
-	var limit syscall.Rlimit
-	if errors.Is(err, syscall.EMFILE) && syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil {
+	if limit := descriptorLimit(err); limit > 0 {
 		fail("failed", "past the descriptor limit of %d open files; lower concurrency, or raise "+
-			"the limit (ulimit -Hn, LimitNOFILE)", limit.Cur)
+			"the limit (ulimit -Hn, LimitNOFILE)", limit)
 	}
 	fail("failed", "%v", err)
 }

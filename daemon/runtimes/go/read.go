@@ -42,7 +42,6 @@ type reading struct {
 func newReading(r *request) workload {
 	s := r.Case
 	w := &reading{
-		chunkSize:     1,
 		wholeFileCall: s.ChunkSize.word == "auto",
 		keeps:         s.Buffer == "keep" || s.Buffer == "concat",
 		joins:         strings.HasPrefix(s.Buffer, "concat"),
@@ -50,15 +49,7 @@ func newReading(r *request) workload {
 		text:          s.Encoding == "utf8",
 		checking:      r.Mode == "check",
 	}
-	for _, group := range r.FileGroups {
-		w.chunkSize = larger(w.chunkSize, group.Size)
-		for index := group.First; index < group.First+group.Count; index++ {
-			w.files = append(w.files, file{fmt.Sprintf("%s/%d", group.Directory, index), group.Size, index})
-		}
-	}
-	if s.ChunkSize.count > 0 {
-		w.chunkSize = smaller(w.chunkSize, s.ChunkSize.count)
-	}
+	w.files, w.chunkSize = r.testFiles()
 	w.cutSlices(s)
 	w.crew = newCrew(s, int64(len(w.slices))*s.Passes, "chunks; use more data or a smaller chunk_size")
 	if w.keeps {

@@ -6,7 +6,8 @@
 
 const struct runtime_type native_runtime_type = {
     .name = "native",
+    .title = "benchd",
     .traits = TRAIT_NATIVE,
-    .program = "benchd-worker",
+    .program = "benchd-worker" EXEEXT,
     .start_ns = 4 * MILLISECOND,
 };

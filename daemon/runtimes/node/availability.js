@@ -7,7 +7,14 @@ const path = require('path');
 const MAJOR = parseInt(process.versions.node, 10);
 
 /** @type {Record<string, string>} */
-const FOLDERS = { read: 'read/strategies', gzip: 'gzip/strategies', flow: 'flow/patterns' };
+const FOLDERS = {
+  read: 'read/strategies',
+  write: 'write/strategies',
+  copy: 'copy/strategies',
+  gzip: 'gzip/strategies',
+  flow: 'flow/patterns',
+  metadata: 'metadata/strategies',
+};
 
 /** @param {string} workload @returns {string[]} */
 function strategiesOf(workload) {
@@ -15,6 +22,15 @@ function strategiesOf(workload) {
     .readdirSync(path.join(__dirname, FOLDERS[workload]))
     .filter((name) => name.endsWith('.js'))
     .map((name) => name.slice(0, -3));
+}
+
+/** @param {string} own the runtime's folder @param {string} workload @param {string} strategy
+ * @returns {string | undefined} the strategy's file */
+function locate(own, workload, strategy) {
+  const files = [path.join(__dirname, FOLDERS[workload] || ''), path.join(own, workload)].map(
+    (folder) => path.join(folder, `${strategy}.js`)
+  );
+  return FOLDERS[workload] && files.find((file) => fs.existsSync(file));
 }
 
 /** @param {string} strategy @returns {string | null} the npm package that it needs */
@@ -31,9 +47,6 @@ function manifestOf(library) {
 
 /** @param {string} workload @param {string} strategy @returns {string | null} */
 function obstacle(workload, strategy) {
-  if (!FOLDERS[workload] || strategiesOf(workload).indexOf(strategy) < 0) {
-    return `the Node.js runner has no strategy ${strategy} for ${workload}`;
-  }
   const oldest = workload !== 'flow' ? 10 : strategy === 'async' ? 8 : 6;
   if (MAJOR < oldest) {
     return `${workload} ${strategy} needs Node.js ${oldest} or later, and this is ${process.versions.node}; add a newer one with --runtime NAME=PATH`;
@@ -65,4 +78,4 @@ function libraryVersions(strategy) {
     : {};
 }
 
-module.exports = { libraryVersions, listObstacles, obstacle };
+module.exports = { libraryVersions, listObstacles, locate, obstacle };

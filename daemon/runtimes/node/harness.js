@@ -27,17 +27,11 @@ const WORTH_COLLECTING_NS = 10e6;
 // happens off the clock.
 const WORTH_STOPPING_COUNTERS_NS = 200e3;
 
-/** Twice, because the first only starts to free buffers, on another thread. */
-function collectGarbage() {
-  const collect = /** @type {() => void} */ (global.gc);
-  collect();
-  collect();
-}
-
 class Harness {
-  /** @param {Workload} workload */
-  constructor(workload) {
+  /** @param {Workload} workload @param {() => void} collectGarbage */
+  constructor(workload, collectGarbage) {
     this.workload = workload;
+    this.collectGarbage = collectGarbage;
     this.stalls = new stalls.StallWatch();
   }
 
@@ -92,7 +86,7 @@ class Harness {
           meter.stop();
           return done(tally);
         }
-        if (lastElapsed > WORTH_COLLECTING_NS) collectGarbage();
+        if (lastElapsed > WORTH_COLLECTING_NS) this.collectGarbage();
         waiting = true;
         this.iterate(tally, meter, warming, onEnd);
       }
@@ -102,10 +96,11 @@ class Harness {
   }
 }
 
-/** @param {import('./protocol').Request} request @param {Workload} workload
- * @param {(result: object) => void} done */
-function run(request, workload, done) {
-  const harness = new Harness(workload);
+/** @param {import('./runner').Host} host @param {import('./protocol').Request} request
+ * @param {Workload} workload @param {(result: object) => void} done */
+function run(host, request, workload, done) {
+  const collectGarbage = host.collectGarbage;
+  const harness = new Harness(workload, collectGarbage);
   const checking = request.mode === 'check';
   collectGarbage();
   usage.resetPeak();
@@ -114,6 +109,7 @@ function run(request, workload, done) {
   /** @param {Tally} tally */
   const report = (tally) => {
     const peak = usage.memory('VmHWM');
+    const probe = harness.stalls.probe;
     done(
       Object.assign(tally, {
         verified: checking,
@@ -121,13 +117,16 @@ function run(request, workload, done) {
         rss_growth_bytes: Math.max(0, peak - residentBefore),
         concurrency_reached: workload.concurrency,
         warnings: workload.warnings,
+        loop_delay_histogram: probe && Array.from(probe.delays),
       })
     );
   };
 
   const measure = () => {
     if (request.pause) protocol.pause();
-    const stopCounting = checking ? roundTrips.countRoundTrips() : () => undefined;
+    if (request.case.loop_delay) harness.stalls.probe = new stalls.Probe();
+    const stopCounting =
+      checking && host.kind === 'node' ? roundTrips.countRoundTrips() : () => undefined;
     /** @param {Tally} tally */
     const isEnough = (tally) =>
       tally.iterations >= (request.iterations || 1) &&

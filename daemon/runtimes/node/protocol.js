@@ -52,12 +52,12 @@ function failWith(error) {
     );
   fail(
     tooLarge ? 'unsupported' : 'failed',
-    tooLarge ? `too large for this Node.js: ${message}` : message
+    tooLarge ? `too large for this runtime: ${message}` : message
   );
 }
 
 // Read now: when the limit is reached, no descriptor is left to read it with.
-const LIMITS = fs.readFileSync('/proc/self/limits', 'utf8');
+const LIMITS = require('./usage').readOwn('limits');
 
 /** @returns {Request} */
 function readRequest() {

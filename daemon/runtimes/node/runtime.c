@@ -1,63 +1,73 @@
 /* Node.js, with the runner in this folder. */
 
-#include "runtimes/runtime.h"
-
 #include "base/clock.h"
+#include "runtimes/node/strategies.h"
 
 static const struct strategy_info read_strategies[] = {
-    {"sync", 0, "`readFileSync`, or `readSync` with a chunk size."},
-    {"callback", TRAITS_OF_EVENT_LOOP, "`fs.readFile`, or `fs.read`, with callbacks."},
-    {"promise", TRAITS_OF_EVENT_LOOP, "`fs.promises`, chained with `then`."},
-    {"async", TRAITS_OF_EVENT_LOOP, "`fs.promises` with async and await."},
-    {"stream", TRAITS_OF_EVENT_LOOP | TRAIT_STREAMS, "`fs.createReadStream`."},
+    NODE_READ_STRATEGIES(TRAITS_OF_EVENT_LOOP),
+    {0},
+};
+
+static const struct strategy_info write_strategies[] = {
+    NODE_WRITE_STRATEGIES(TRAITS_OF_EVENT_LOOP),
+    {0},
+};
+
+static const struct strategy_info copy_strategies[] = {
+    NODE_COPY_STRATEGIES(TRAITS_OF_EVENT_LOOP),
     {0},
 };
 
 static const struct strategy_info gzip_strategies[] = {
-    {"sync", 0, "`readFileSync`, `gzipSync` and `writeFileSync`."},
-    {"async", TRAITS_OF_EVENT_LOOP, "`fs.promises` and `zlib.gzip` with async and await."},
-    {"stream", TRAITS_OF_EVENT_LOOP | TRAIT_STREAMS, "A `pipeline` through `zlib.createGzip`."},
+    NODE_GZIP_STRATEGIES(TRAITS_OF_EVENT_LOOP),
     {0},
 };
 
-static const struct strategy_info flow_strategies[] = {
-    {"callback", TRAIT_COARSE_TIMERS, "Plain callbacks."},
-    {"promise", TRAIT_COARSE_TIMERS, "Native promises."},
-    {"async", TRAIT_COARSE_TIMERS, "async and await."},
-    {"lib-neo-async", TRAIT_COARSE_TIMERS, "A neo-async waterfall."},
-    {"lib-async", TRAIT_COARSE_TIMERS, "A waterfall of the async library."},
-    {"lib-bluebird", TRAIT_COARSE_TIMERS, "Bluebird promises."},
-    {"lib-bluebird-generators", TRAIT_COARSE_TIMERS, "Bluebird coroutines."},
-    {"lib-promise", TRAIT_COARSE_TIMERS, "The promise library of the then project."},
-    {"lib-when", TRAIT_COARSE_TIMERS, "when.js promises."},
-    {"lib-davy", TRAIT_COARSE_TIMERS, "Davy promises."},
-    {"lib-rsvp", TRAIT_COARSE_TIMERS, "RSVP promises."},
-    {"lib-vow", TRAIT_COARSE_TIMERS, "Vow promises."},
-    {"lib-lie", TRAIT_COARSE_TIMERS, "lie promises."},
-    {"lib-kew", TRAIT_COARSE_TIMERS, "kew promises."},
-    {"lib-deferred", TRAIT_COARSE_TIMERS, "Promises of the deferred library."},
-    {"lib-q", TRAIT_COARSE_TIMERS, "Q promises."},
-    {"lib-co", TRAIT_COARSE_TIMERS, "Generators run by co."},
-    {"lib-kefir", TRAIT_COARSE_TIMERS, "Kefir streams."},
-    {"lib-rx", TRAIT_COARSE_TIMERS, "RxJS 4 observables."},
-    {"lib-highland", TRAIT_COARSE_TIMERS, "Highland streams."},
-    {"lib-baconjs", TRAIT_COARSE_TIMERS, "Bacon.js streams."},
-    {"lib-streamline-generators", TRAIT_COARSE_TIMERS, "streamline.js, compiled to generators."},
-    {"lib-streamline-callbacks", TRAIT_COARSE_TIMERS, "streamline.js, compiled to callbacks."},
+static const struct strategy_info metadata_strategies[] = {
+    NODE_METADATA_STRATEGIES(TRAITS_OF_EVENT_LOOP),
+    {0},
+};
+
+const struct strategy_info node_flow_strategies[] = {
+    NODE_PATTERN("callback", "Plain callbacks."),
+    NODE_PATTERN("promise", "Native promises."),
+    NODE_PATTERN("async", "async and await."),
+    NODE_PATTERN("lib-neo-async", "A neo-async waterfall."),
+    NODE_PATTERN("lib-async", "A waterfall of the async library."),
+    NODE_PATTERN("lib-bluebird", "Bluebird promises."),
+    NODE_PATTERN("lib-bluebird-generators", "Bluebird coroutines."),
+    NODE_PATTERN("lib-promise", "The `promise` library (then/promise)."),
+    NODE_PATTERN("lib-when", "when.js promises."),
+    NODE_PATTERN("lib-davy", "Davy promises."),
+    NODE_PATTERN("lib-rsvp", "RSVP promises."),
+    NODE_PATTERN("lib-vow", "Vow promises."),
+    NODE_PATTERN("lib-lie", "lie promises."),
+    NODE_PATTERN("lib-kew", "kew promises."),
+    NODE_PATTERN("lib-deferred", "Promises of the deferred library."),
+    NODE_PATTERN("lib-q", "Q promises."),
+    NODE_PATTERN("lib-co", "Generators run by co."),
+    NODE_PATTERN("lib-kefir", "Kefir streams."),
+    NODE_PATTERN("lib-rx", "RxJS 4 observables."),
+    NODE_PATTERN("lib-highland", "Highland streams."),
+    NODE_PATTERN("lib-baconjs", "Bacon.js streams."),
+    NODE_PATTERN("lib-streamline-generators", "streamline.js, compiled to generators."),
+    NODE_PATTERN("lib-streamline-callbacks", "streamline.js, compiled to callbacks."),
     {0},
 };
 
 const struct runtime_type node_runtime_type = {
     .name = "node",
-    .workloads =
-        (const struct runtime_workload[]){
-            {"read", read_strategies}, {"gzip", gzip_strategies}, {"flow", flow_strategies}, {0}},
-    .flag = "--expose-gc",
+    .title = "Node.js",
+    .workloads = NODE_WORKLOADS,
+    .commands = "node",
+    .flags = "--expose-gc",
+    /* V8 would leave its log in the working directory. A plus sign means a temporary file. */
+    .profile_flags = "--perf-basic-prof --no-logfile-per-isolate --logfile=+",
     .script = "node/main.js",
     .packages = "node/node_modules",
-    .configurable = true,
-    .missing_help =
-        "Node.js was not found; run: apt-get install nodejs, or give --runtime node=PATH",
+    .version_starts = "v",
+    .missing_help = "Node.js was not found; install it (on Debian: apt-get install nodejs), or "
+                    "give --runtime node=PATH",
     .out_of_memory = "out of memory",
     .start_ns = 60 * MILLISECOND,
 };

@@ -1,4 +1,4 @@
-// The longest time that the event loop was kept from its timers, seen by a timer of 1 ms.
+// How long the event loop was kept from its timers, seen by a timer of 1 ms.
 'use strict';
 
 /** @returns {number} nanoseconds on a steady clock */
@@ -19,11 +19,48 @@ function findIdleClock() {
 
 const idleTime = findIdleClock();
 
+/** Stands for other requests, of which one is due every millisecond. */
+class Probe {
+  constructor() {
+    /** @type {Map<number, number>} how many had each delay, to three digits */
+    this.delays = new Map();
+    /** Between iterations its clock stands still, and this is the time that is left. */
+    this.due = 1e6;
+    this.running = false;
+  }
+
+  resume() {
+    this.due += now();
+    this.running = true;
+  }
+
+  /** @returns {number} the time */
+  serve() {
+    const time = now();
+    for (; this.running && this.due <= time; this.due += 1e6) {
+      const delay = Math.round(Number((time - this.due).toPrecision(3)));
+      this.delays.set(delay, (this.delays.get(delay) || 0) + 1);
+    }
+    return time;
+  }
+
+  stop() {
+    const time = this.serve();
+    this.due -= time;
+    this.running = false;
+  }
+}
+
 class StallWatch {
   constructor() {
+    /** @type {Probe | undefined} */
+    this.probe = undefined;
     this.longest = 0;
     this.busyAtTick = 0;
-    setInterval(() => this.tick(), 1).unref();
+    setInterval(() => {
+      this.tick();
+      if (this.probe) this.probe.serve();
+    }, 1).unref();
   }
 
   tick() {
@@ -35,13 +72,15 @@ class StallWatch {
   reset() {
     this.tick();
     this.longest = 0;
+    if (this.probe) this.probe.resume();
   }
 
   /** @returns {number} nanoseconds, since the reset */
   read() {
     this.tick();
+    if (this.probe) this.probe.stop();
     return this.longest;
   }
 }
 
-module.exports = { StallWatch, now };
+module.exports = { Probe, StallWatch, now };

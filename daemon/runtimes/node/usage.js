@@ -9,6 +9,7 @@ const block = Buffer.alloc(8192);
 
 /** In exactly one read call. @param {string} name @returns {string} */
 function readOwn(name) {
+  if (process.platform !== 'linux') return '';
   try {
     const fd = fs.openSync(`/proc/self/${name}`, 'r');
     const length = fs.readSync(fd, block, 0, block.length, null);
@@ -28,6 +29,9 @@ function field(text, name) {
 /** @returns {Counters} */
 function cpu() {
   const times = process.cpuUsage();
+  const cpuTime = { user_cpu_ns: times.user * 1000, system_cpu_ns: times.system * 1000 };
+  // There libuv calls every fault a major one, and gives zeros for the rest.
+  if (process.platform === 'win32') return cpuTime;
   const usage = process.resourceUsage && process.resourceUsage();
   // Before Node.js 12.6 only the faults can be had. The fields count from the process's state.
   const stat = usage
@@ -36,14 +40,12 @@ function cpu() {
         .replace(/^.*\) /, '')
         .split(' ')
         .map(Number);
-  return {
-    user_cpu_ns: times.user * 1000,
-    system_cpu_ns: times.system * 1000,
+  return Object.assign(cpuTime, {
     minor_page_faults: usage ? usage.minorPageFault : stat[7],
     major_page_faults: usage ? usage.majorPageFault : stat[9],
     voluntary_context_switches: usage ? usage.voluntaryContextSwitches : NaN,
     involuntary_context_switches: usage ? usage.involuntaryContextSwitches : NaN,
-  };
+  });
 }
 
 /** @returns {Counters} */
@@ -92,16 +94,25 @@ class Meter {
 
 /** @param {'VmRSS' | 'VmHWM'} name @returns {number} bytes */
 function memory(name) {
-  return field(readOwn('status'), name) * 1024;
+  // Without /proc there is only the peak, so growth counts from the highest that it has been.
+  const peak = () => (process.resourceUsage ? process.resourceUsage().maxRSS : NaN);
+  return (field(readOwn('status'), name) || peak()) * 1024;
 }
 
 /** Forgets the memory that loading took. */
 function resetPeak() {
   try {
-    fs.writeFileSync('/proc/self/clear_refs', '5');
+    if (process.platform === 'linux') fs.writeFileSync('/proc/self/clear_refs', '5');
   } catch (ignored) {
     // The peak then includes start-up, which is the lesser evil.
   }
 }
 
-module.exports = { Meter, memory, resetPeak };
+/** Twice, because the first only starts to free buffers, on another thread. */
+function collectInV8() {
+  const collect = /** @type {() => void} */ (global.gc);
+  collect();
+  collect();
+}
+
+module.exports = { Meter, collectInV8, memory, readOwn, resetPeak };

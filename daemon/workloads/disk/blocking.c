@@ -31,7 +31,8 @@ static void map_file(struct transfer *transfer)
 
 void blocking_open(struct transfer *transfer)
 {
-    int fd = open(transfer->file->path, transfer->io->open_flags, TRANSFER_FILE_MODE);
+    int flags = transfer->io->open_flags | (transfer->shared ? files_shared_flag : 0);
+    int fd = open(transfer->file->path, flags, TRANSFER_FILE_MODE);
     transfer_opened(transfer, (int)or_errno(fd));
     if (transfer->io->maps_files && transfer->file->size)
         map_file(transfer);
@@ -44,8 +45,12 @@ void blocking_open(struct transfer *transfer)
 static void blocking_sync(const struct transfer *transfer)
 {
     int64_t began_ns = transfer_sync_begins(transfer);
+    if (transfer->mapping.data)
+        transfer_check(
+            transfer, "sync",
+            or_errno(files_flush_mapping(transfer->mapping.data, transfer->mapping.mapped)));
     transfer_synced(transfer, began_ns,
-                    or_errno((transfer->io->syncs_data_only ? fdatasync : fsync)(transfer->fd)));
+                    or_errno(files_sync(transfer->fd, transfer->io->syncs_data_only)));
 }
 
 void blocking_move(struct transfer *transfer, struct chunk *chunk)
@@ -207,6 +212,7 @@ static struct share take_slice(struct split *split)
     if (!split->current) {
         split->current = xmalloc(sizeof *split->current);
         transfer_begin(split->current, split->work, split->next_operation++);
+        split->current->shared = split->threads > 1;
         blocking_open(split->current);
     }
     struct share share = {split->current, .from = split->current->next_position};
@@ -398,6 +404,6 @@ static void plan_tuned(struct work *work)
 static const struct strategy disk_tuned = {
     .name = "tuned", .plan = plan_tuned, .iterate = iterate_threads};
 
-const struct strategy *const disk_strategies[] = {&sync_strategy, &disk_async, &disk_stream,
-                                                  &disk_threads,  &disk_mmap,  &disk_io_uring,
-                                                  &disk_aio,      &disk_tuned, NULL};
+const struct strategy *const disk_strategies[] = {
+    &sync_strategy, &disk_async, &disk_stream, &disk_threads, &disk_mmap,
+    &disk_io_uring, &disk_aio,   &disk_iocp,   &disk_tuned,   NULL};

@@ -61,6 +61,7 @@ static void fill_slot(struct work *work, struct queue *queue, struct slot *slot)
     while (slot->stage == FREE && !queue->current && work->next_operation < work->operations) {
         slot->transfer = xmalloc(sizeof *slot->transfer);
         transfer_begin(slot->transfer, work, work->next_operation++);
+        slot->transfer->shared = true;
         blocking_open(slot->transfer);
         if (slot->transfer->bytes_left)
             queue->current = slot->transfer;

@@ -17,6 +17,10 @@ int64_t queue_iterate(struct work *work, const struct call_queue_type *type);
 
 /* aio.c. Loads use these too. */
 const char *aio_obstacle(void);
+const char *iocp_obstacle(void);
+/* Passes on the result of sending or finishing calls, but fails on a negative errno. */
+int64_t aio_check_result(int64_t result);
 struct aio_queue *aio_open(int64_t depth);
-/* Warns unless the case's calls can overlap. */
+/* Whether the system has the case's calls in progress at once. The second warns if not. */
+bool aio_overlaps(const struct work *work);
 void aio_check_overlap(struct work *work, int64_t depth);

@@ -41,6 +41,8 @@ void ring_check(int result)
 
 const char *ring_obstacle(void)
 {
+    if (!string_is(machine_system(), "linux"))
+        return "only Linux has io_uring";
     return "benchd was built without liburing; install liburing-dev and build again";
 }
 

@@ -138,7 +138,8 @@ int disk_open_flags(const struct bench_case *bench)
 
 int disk_check_open(const struct work *work, const struct file *file, int result)
 {
-    if (result == -EINVAL && work->bench->cache == CACHE_DIRECT)
+    if (work->bench->cache == CACHE_DIRECT &&
+        (result == -EINVAL || (result >= 0 && files_bypass_cache(result))))
         protocol_fail(RUN_UNSUPPORTED, "the target's file system does not offer direct I/O");
     return (int)protocol_check(result, "open", file->path);
 }

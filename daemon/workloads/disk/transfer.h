@@ -10,8 +10,6 @@
 #include "worker/work.h"
 
 #define TRANSFER_FILE_MODE 0644
-/* The most that one call moves: 2 GiB less a page. */
-#define LARGEST_CALL INT64_C(2147479552)
 
 /* What holds for every transfer of a case. */
 struct io_options {
@@ -55,6 +53,7 @@ struct transfer {
     const struct file *file;
     int64_t operation;
     int fd;
+    bool shared;             /* it will have several calls in progress at once */
     int64_t shuffled_chunks; /* 0 for sequential access */
     struct buffer mapping;   /* of the file, when the work maps its files */
     struct buffer whole;
@@ -113,7 +112,7 @@ void blocking_whole_file(struct work *work, struct lane *lane, int64_t operation
 
 /* Ends with NULL. */
 extern const struct strategy *const disk_strategies[];
-extern const struct strategy disk_async, disk_stream, disk_io_uring, disk_aio;
+extern const struct strategy disk_async, disk_stream, disk_io_uring, disk_aio, disk_iocp;
 
 /* Loads use these too. */
 struct buffer_style disk_buffer_style(const struct work *work);

@@ -32,6 +32,10 @@ static int64_t buffer_memory(const struct bench_case *bench, unsigned traits,
     bool kept = bench->buffer == BUFFER_KEEP || bench->buffer == BUFFER_CONCAT;
     int64_t bookkeeping = (kept ? operations : files.count) * BOOKKEEPING_BYTES;
 
+    /* The other runtimes write all their files from one buffer. */
+    if (!bench->buffer)
+        return bookkeeping +
+               (bench->chunk_size ? smaller(bench->chunk_size, files.largest) : files.largest);
     if (bench->buffer == BUFFER_REUSE) {
         int64_t usual = traits & TRAIT_CHOOSES ? MIB : files.largest;
         int64_t chunk = bench->chunk_size ? bench->chunk_size : usual;

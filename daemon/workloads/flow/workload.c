@@ -9,7 +9,7 @@ enum { NS_PER_STEP = 1000 };
 static const struct setting settings[] = {
     {
         .name = "executions",
-        .help = "Chains that start together.",
+        .help = "The number of chains of steps. All chains start together.",
         .type = TYPE_INTEGER,
         .offset = offsetof(struct flow_settings, executions),
         .defines_work = true,
@@ -20,7 +20,8 @@ static const struct setting settings[] = {
     },
     {
         .name = "steps",
-        .help = "Dependent waits in each chain. With 0, a chain is an empty promise or the like.",
+        .help = "The number of waits in each chain. Each starts when the one before it ends. With "
+                "0, a chain is only an empty promise or its equivalent.",
         .type = TYPE_INTEGER,
         .offset = offsetof(struct flow_settings, steps),
         .defines_work = true,
@@ -29,7 +30,7 @@ static const struct setting settings[] = {
     },
     {
         .name = "io_delay",
-        .help = "The length of a wait. libuv and Node.js take only whole milliseconds.",
+        .help = "How long each wait lasts. libuv and Node.js accept only whole milliseconds.",
         .type = TYPE_DURATION,
         .offset = offsetof(struct flow_settings, io_delay_ns),
         .defines_work = true,
@@ -40,8 +41,11 @@ static const struct setting settings[] = {
 };
 
 static const struct strategy_info strategies[] = {
-    {"callback", TRAIT_COARSE_TIMERS, "A libuv timer for each chain."},
-    {"tuned", TRAIT_CHOOSES, "One queue of waits on the exact clock."},
+    {"callback", TRAIT_COARSE_TIMERS, "A libuv timer for each chain.",
+     "workloads/flow/native.c:begin_all,wait_or_end,on_timer"},
+    {"tuned", TRAIT_CHOOSES,
+     "Keeps all waits in one queue, and times them with a high-resolution clock.",
+     "workloads/flow/native.c:iterate_queue"},
     {0},
 };
 

@@ -19,7 +19,7 @@ static bool takes_codec(const struct bench_case *bench, unsigned traits)
 static const struct setting settings[] = {
     {
         .name = "level",
-        .help = "The level of compression.",
+        .help = "The compression level.",
         .type = TYPE_INTEGER,
         .offset = offsetof(struct gzip_settings, level),
         .min = 1,
@@ -28,24 +28,31 @@ static const struct setting settings[] = {
     },
     {
         .name = "codec",
-        .help = "The compressor. libdeflate is native only, and takes whole files.",
+        .help = "The compression library. libdeflate works only in the `native` runtime, and only "
+                "on whole files.",
         .type = TYPE_CHOICE,
         .offset = offsetof(struct gzip_settings, codec),
         .words = "zlib libdeflate",
         .fallback = DEFAULT_TEXT("zlib"),
         .applies = takes_codec,
-        .applies_help = "but for `tuned` and Go",
+        .applies_help = "Not used with `tuned` or Go.",
     },
     {0},
 };
 
 static const struct strategy_info strategies[] = {
-    {"sync", 0, "Reads, compresses and writes one file after another."},
-    {"async", TRAITS_OF_EVENT_LOOP, "An event loop; whole files are compressed on libuv's pool."},
+    {"sync", 0, "Reads, compresses and writes one file after another.",
+     "workloads/gzip/native.c:compress_whole_file,codec_compress"},
+    {"async", TRAITS_OF_EVENT_LOOP, "An event loop; whole files are compressed on libuv's pool.",
+     "workloads/gzip/native.c:read_rest,compress_on_pool,write_rest,after_call"},
     {"stream", TRAITS_OF_EVENT_LOOP | TRAIT_STREAMS,
-     "As async, chunk by chunk with back-pressure."},
-    {"threads", TRAIT_CONCURRENT, "As sync, on `concurrency` threads. Files stay whole."},
-    {"tuned", TRAIT_CHOOSES, "libdeflate on every processor, longest file first."},
+     "Like `async`, but chunk by chunk with back-pressure.",
+     "workloads/gzip/native.c:read_rest,compress_on_pool,write_rest,after_call"},
+    {"threads", TRAIT_CONCURRENT,
+     "Like `sync`, but on `concurrency` threads. Files are not split between threads.",
+     "workloads/gzip/native.c:compress_whole_file,codec_compress"},
+    {"tuned", TRAIT_CHOOSES, "Runs libdeflate on every processor, starting with the largest file.",
+     "workloads/gzip/native.c:plan_tuned,perform_task,compress_range"},
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* A load's queue on Linux's asynchronous I/O. */
+/* A load's queue on the system's own asynchronous I/O. */
 
 #include "workloads/disk/queue.h"
 #include "workloads/load/load.h"
@@ -28,14 +28,13 @@ static void start(void *queue, struct slot *slot)
 
 static void send_calls(void *queue)
 {
-    protocol_check(aio_queue_send(((struct context *)queue)->queue), "submit to", "Linux AIO");
+    aio_check_result(aio_queue_send(((struct context *)queue)->queue));
 }
 
 static int64_t finish(void *queue, int64_t wait_ns, struct slot **ended)
 {
     struct context *context = queue;
-    int64_t count = protocol_check(aio_queue_finish(context->queue, wait_ns, context->ends),
-                                   "submit to", "Linux AIO");
+    int64_t count = aio_check_result(aio_queue_finish(context->queue, wait_ns, context->ends));
     for (int64_t i = 0; i < count; i++) {
         ended[i] = context->slots[context->ends[i].tag];
         ended[i]->result = context->ends[i].result;

@@ -9,7 +9,7 @@ static void call_kernel(void *queue, struct slot *slot)
 {
     int fd = slot->file->fd;
     if (slot->call >= CALL_FSYNC) {
-        slot->result = or_errno(slot->call == CALL_FSYNC ? fsync(fd) : fdatasync(fd));
+        slot->result = or_errno(files_sync(fd, slot->call != CALL_FSYNC));
         return;
     }
     char *data = slot->buffer + slot->moved;
@@ -21,7 +21,10 @@ static void call_kernel(void *queue, struct slot *slot)
 static void copy(void *queue, struct slot *slot)
 {
     if (slot->call >= CALL_FSYNC) {
-        call_kernel(queue, slot);
+        const struct open_file *file = slot->file;
+        slot->result = file->mapping ? or_errno(files_flush_mapping(file->mapping, file->size)) : 0;
+        if (!slot->result)
+            call_kernel(queue, slot);
         return;
     }
     char *data = slot->buffer + slot->moved;

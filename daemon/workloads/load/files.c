@@ -29,11 +29,13 @@ void load_open_files(const struct work *work)
     const struct bench_case *bench = work->bench;
     int flags = (work->request->writes ? O_RDWR : O_RDONLY) | disk_open_flags(bench) |
                 (load->makes_files ? O_CREAT | O_EXCL : 0);
+    if (work->lane_count > 1 || load->queue_type->finish)
+        flags |= files_shared_flag;
     for (int64_t i = 0; i < work->file_count; i++) {
         const struct file *file = &work->files[i];
         int fd =
             disk_check_open(work, file, (int)or_errno(open(file->path, flags, TRANSFER_FILE_MODE)));
-        load->files[i] = (struct open_file){.fd = fd};
+        load->files[i] = (struct open_file){.fd = fd, .size = file->size};
         if (bench->access == ACCESS_RANDOM)
             files_expect_reads(fd, READS_RANDOM);
         if (load->makes_files && bench->preallocate)

@@ -9,6 +9,7 @@
 
 struct open_file {
     int fd;
+    int64_t size;
     char *mapping; /* NULL unless the queue maps files */
 };
 

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "workloads/disk/pattern.h"
 #include "workloads/disk/proof.h"
+#include "workloads/disk/queue.h"
 #include "workloads/disk/transfer.h"
 #include "workloads/load/load.h"
 
@@ -45,6 +46,10 @@ void load_set_up(struct work *work)
         if (work->files[i].size > work->alignment)
             work->files[i].size -= work->files[i].size % work->alignment;
     check_alignment(work);
+    if (bench->duration_ns && bench->cache == CACHE_COLD && files_evicting_flag)
+        protocol_fail(RUN_UNSUPPORTED,
+                      "this system cannot drop the cached pages of an open file, "
+                      "so a cold case cannot have a duration; use cache \"direct\"");
     load->read_percent = work->request->writes ? bench->read_percent : 100;
     load->timed = bench->latency || bench->duration_ns || case_has_rate(bench);
     load->writes_are_syncs = bench->sync_call >= SYNC_O_DSYNC;
@@ -128,7 +133,7 @@ void load_settle(struct work *work)
     }
     if (work->checking)
         proof_report(work);
-    bool overlaps = load->queue_type != &aio_load_queue || work->bench->cache == CACHE_DIRECT;
+    bool overlaps = load->queue_type != &aio_load_queue || aio_overlaps(work);
     if (load->depth > 1 && overlaps)
         work->concurrency_reached = larger(work->concurrency_reached, in_flight);
     if (work->bench->duration_ns) {
@@ -154,7 +159,7 @@ void load_report(const struct work *work, struct sample *sample)
     if (!work->bench->duration_ns)
         load_open_files(work);
     for (int64_t i = 0; i < work->file_count; i++)
-        protocol_check(or_errno(fsync(load->files[i].fd)), "sync", work->files[i].path);
+        protocol_check(or_errno(files_sync(load->files[i].fd, false)), "sync", work->files[i].path);
 }
 
 const struct native_workload load_native = {LOAD_HOOKS};

@@ -79,6 +79,9 @@ static void plan_tuned(struct work *work)
     } else if (work->bench->cache == CACHE_DIRECT && !ring_obstacle()) {
         mechanism = "io_uring";
         plan(work, &io_uring_queue, smaller(processors, TUNED_THREADS), TUNED_DEPTH);
+    } else if (!iocp_obstacle() && aio_overlaps(work)) {
+        mechanism = "iocp";
+        plan(work, &aio_load_queue, smaller(processors, TUNED_THREADS), TUNED_DEPTH);
     } else {
         plan(work, &blocking_queue, smaller(TUNED_THREADS, load->layout.chunk_count), 1);
     }
@@ -94,11 +97,8 @@ static void plan_tuned(struct work *work)
     }
 
 const struct strategy *const load_strategies[] = {
-    STRATEGY("sync", NULL, plan_blocking),
-    STRATEGY("threads", NULL, plan_blocking),
-    STRATEGY("mmap", NULL, plan_mapping),
-    STRATEGY("io_uring", ring_obstacle, plan_ring),
-    STRATEGY("aio", aio_obstacle, plan_aio),
-    STRATEGY("tuned", NULL, plan_tuned),
-    NULL,
+    STRATEGY("sync", NULL, plan_blocking),   STRATEGY("threads", NULL, plan_blocking),
+    STRATEGY("mmap", NULL, plan_mapping),    STRATEGY("io_uring", ring_obstacle, plan_ring),
+    STRATEGY("aio", aio_obstacle, plan_aio), STRATEGY("iocp", iocp_obstacle, plan_aio),
+    STRATEGY("tuned", NULL, plan_tuned),     NULL,
 };

@@ -56,7 +56,7 @@ struct conflict load_find_conflict(const struct bench_case *bench, unsigned trai
         return (struct conflict){
             traits & TRAIT_NATIVE ? "strategy" : "runtime",
             "duration, rate, overwrite, submitters, chunk_mix and distribution need the native "
-            "runtime, with the strategy sync, threads, mmap, io_uring, aio or tuned"};
+            "runtime, with the strategy sync, threads, mmap, io_uring, aio, iocp or tuned"};
     if (bench->buffer != BUFFER_REUSE)
         return (struct conflict){
             "buffer",

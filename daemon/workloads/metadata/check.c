@@ -1,13 +1,8 @@
 #include "workloads/metadata/workload.h"
 
-#include "model/content.h"
-
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* One directory while it is checked. */
 struct check {
@@ -18,21 +13,6 @@ struct check {
     int64_t found;
     struct error *error;
 };
-
-static bool has_right_content(const struct check *check, int directory_fd, const char *name,
-                              int64_t file, int64_t size)
-{
-    char block[64 * 1024];
-    struct content content = content_of_file(size, file, false);
-    int fd = openat(directory_fd, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    int64_t offset = 0;
-    ssize_t got;
-    while (!cancel_due(check->output->cancel) && (got = read(fd, block, sizeof block)) > 0 &&
-           content_find_mismatch(content, offset, block, (size_t)got) < 0)
-        offset += got;
-    files_close(&fd);
-    return offset == size;
-}
 
 /* Returns what is wrong with a directory's entry, or NULL. */
 static const char *find_fault(const struct check *check, int directory_fd, const char *name)
@@ -45,15 +25,8 @@ static const char *find_fault(const struct check *check, int directory_fd, const
     if (!string_is(name, expected) || file < 0 || file >= check->file_count ||
         file % check->settings.directories != check->directory)
         return "should not be there";
-    int64_t size = metadata_file_size(&request->bench, file);
-    struct stat status;
-    if (fstatat(directory_fd, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
-        status.st_size != size)
-        return "is not a file of the right size";
-    if (request->mode == REQUEST_CHECK && size &&
-        !has_right_content(check, directory_fd, name, file, size))
-        return "has the wrong content";
-    return NULL;
+    return workload_check_file(check->output, directory_fd, name,
+                               metadata_file_size(&request->bench, file), file);
 }
 
 static int check_entry(int directory_fd, const char *name, void *context)

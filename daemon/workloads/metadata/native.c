@@ -84,7 +84,7 @@ static void create_file(const struct work *work, struct lane *lane, int at, cons
         lane->bytes += length;
     }
     if (work->bench->fsync == FSYNC_FILE)
-        protocol_check(or_errno(fsync(fd)), "sync", file->path);
+        protocol_check(or_errno(files_sync(fd, false)), "sync", file->path);
     protocol_check(or_errno(close(fd)), "close", file->path);
 }
 

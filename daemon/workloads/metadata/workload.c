@@ -17,7 +17,7 @@ static const struct setting settings[] = {
     },
     {
         .name = "directories",
-        .help = "The folders that the files are spread over.",
+        .help = "The number of directories that the files are spread over.",
         .type = TYPE_INTEGER,
         .offset = offsetof(struct metadata_settings, directories),
         .defines_work = true,
@@ -29,10 +29,14 @@ static const struct setting settings[] = {
 };
 
 static const struct strategy_info strategies[] = {
-    {"sync", 0, "Blocking calls by path, one after another."},
-    {"threads", TRAIT_CONCURRENT, "The same on `concurrency` threads."},
+    {"sync", 0, "Blocking calls that take a file's path, one after another.",
+     "workloads/metadata/native.c:perform,operate_on_file,list_folder"},
+    {"threads", TRAIT_CONCURRENT, "Like `sync`, but on `concurrency` threads.",
+     "workloads/metadata/native.c:perform,operate_on_file,list_folder"},
     {"tuned", TRAIT_CHOOSES,
-     "Opens each folder once and works inside it, on as many threads as can make progress."},
+     "Opens each directory once and uses names relative to it, on as many threads as can work in "
+     "parallel.",
+     "workloads/metadata/native.c:perform_tuned,operate_on_file,list_folder"},
     {0},
 };
 

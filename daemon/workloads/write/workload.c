@@ -3,7 +3,7 @@
 #include "workloads/disk/workload.h"
 
 DEFINE_DISK_STRATEGIES(
-    strategies, "Sizes and maps each file, and copies chunks into it.",
+    strategies, "Sets the size of each file, maps it into memory, and copies chunks into it.",
     "One thread keeps `concurrency` chunks and syncs in flight on an io_uring.",
     "The fastest way benchd knows. Picks its own threads and chunks, and starts write-back early.");
 
@@ -26,6 +26,12 @@ static struct conflict find_conflict(const struct bench_case *bench, unsigned tr
     if (bench->buffer == BUFFER_CONCAT || bench->buffer == BUFFER_CONCAT_FREE)
         return (struct conflict){
             "buffer", "a write has no chunks to join; use buffer \"reuse\", \"keep\" or \"free\""};
+    if (!(traits & TRAIT_NATIVE) && (bench->sync_call > SYNC_FSYNC || bench->sync_every > 1))
+        return (struct conflict){"runtime", "sync_call and sync_every need the native runtime"};
+    if (!(traits & TRAIT_NATIVE) && bench->fsync == FSYNC_CHUNK &&
+        traits & (TRAIT_STREAMS | TRAIT_OWN_CHUNKS))
+        return (struct conflict){"fsync", "this strategy cannot sync between its chunks; use fsync "
+                                          "\"file\", or strategy \"sync\""};
     return disk_find_conflict(bench, traits);
 }
 
@@ -37,9 +43,10 @@ static int64_t size_of_output(const struct output *output, struct error *error)
 
 const struct workload_type write_workload_type = {
     .name = "write",
-    .traits = TRAIT_MAKES_FILES,
+    .traits = TRAIT_MAKES_FILES | TRAIT_CHUNKED,
     .shared_settings = DISK_SETTINGS SYNC_SETTINGS " overwrite preallocate",
     .native_strategies = strategies,
+    .load_source = LOAD_SOURCE,
     .runs_on_devices = true,
     .adjust_traits = load_adjust_traits,
     .check_limits = check_limits,

@@ -10,22 +10,23 @@ const MOST_WARMUP_EXECUTIONS = 350;
  * @returns {import('./service').Execution} */
 function loadPattern(strategy, service) {
   try {
-    return require(`./patterns/${strategy}`)(service);
+    return require(strategy)(service);
   } catch (error) {
     const cause = String(error).split('\n')[0];
     return protocol.fail(
       'unsupported',
-      `${strategy} does not load on Node.js ${process.versions.node}: ${cause}`
+      `this pattern does not load in this version of the runtime: ${cause}`
     );
   }
 }
 
-/** @param {import('../protocol').Request} request @returns {import('../harness').Workload} */
-function create(request) {
+/** @param {import('../protocol').Request} request @param {string} strategy its file
+ * @returns {import('../harness').Workload} */
+function create(request, strategy) {
   const settings = request.case;
   const simulated = simulation.createService(settings.steps, request.io_delay_ns / 1e6);
   const ledger = simulated.ledger;
-  const execute = loadPattern(settings.strategy, simulated.service);
+  const execute = loadPattern(strategy, simulated.service);
   let started = 0;
   let completed = 0;
   let checksum = 0;

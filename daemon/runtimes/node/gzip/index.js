@@ -1,8 +1,8 @@
 // The `gzip` workload: each file to a .gz of its own. The daemon checks the output.
 'use strict';
 
-const fs = require('fs');
 const { planLanes } = require('../lanes');
+const { Done, emptyDirectory } = require('../output');
 
 /**
  * @typedef {object} Batch
@@ -16,23 +16,20 @@ const { planLanes } = require('../lanes');
 
 /** @typedef {(batch: Batch, load: import('../lanes').Load) => import('../lanes').Iteration} Strategy */
 
-/** @param {import('../protocol').Request} request @returns {import('../harness').Workload} */
-function create(request) {
+/** @param {import('../protocol').Request} request @param {string} strategy its file
+ * @returns {import('../harness').Workload} */
+function create(request, strategy) {
   /** @type {{path: string, size: number}[]} */
   const files = request.files;
   const directory = request.output_directory;
   const load = planLanes(request, files.length * request.case.passes);
-  let bytes = 0;
-  let operations = 0;
+  const done = new Done();
 
   /** @type {Batch} */
   const batch = {
     source: (operation) => files[operation % files.length].path,
     destination: (operation) => `${directory}/${operation}.gz`,
-    count(bytesRead) {
-      bytes += bytesRead;
-      operations++;
-    },
+    count: (bytesRead) => done.count(bytesRead),
     options: { level: request.case.level },
     chunkSize: request.case.chunk_size,
     largestFile: files.reduce((most, file) => Math.max(most, file.size), 1),
@@ -40,13 +37,9 @@ function create(request) {
   return {
     concurrency: load.lanes,
     warnings: load.warnings,
-    reset: () => fs.readdirSync(directory).forEach((name) => fs.unlinkSync(`${directory}/${name}`)),
-    iterate: require(`./strategies/${request.case.strategy}`)(batch, load),
-    settle(counts) {
-      counts.bytes += bytes;
-      counts.operations += operations;
-      bytes = operations = 0;
-    },
+    reset: () => emptyDirectory(directory),
+    iterate: require(strategy)(batch, load),
+    settle: (counts) => done.moveTo(counts),
   };
 }
 

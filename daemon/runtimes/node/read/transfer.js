@@ -4,14 +4,14 @@
 
 const { StringDecoder } = require('string_decoder');
 const { fail } = require('../protocol');
-const content = require('./content');
+const content = require('../content');
 
 // The most that Linux moves in one read.
 const LARGEST_READ = 2147479552;
 
 /** What the transfers of one case share. */
 class Reading {
-  /** @param {import('../protocol').Request} request @param {import('./content').File[]} files @param {number} lanes */
+  /** @param {import('../protocol').Request} request @param {import('../content').File[]} files @param {number} lanes */
   constructor(request, files, lanes) {
     const { buffer, chunk_size: chunkSize, encoding } = request.case;
     this.files = files;
@@ -36,12 +36,12 @@ class Reading {
     this.operations = 0;
   }
 
-  /** @param {number} operation @returns {import('./content').File} */
+  /** @param {number} operation @returns {import('../content').File} */
   file(operation) {
     return this.files[operation % this.files.length];
   }
 
-  /** @param {import('./content').File} file @param {number} offset @param {Buffer | string} data */
+  /** @param {import('../content').File} file @param {number} offset @param {Buffer | string} data */
   check(file, offset, data) {
     if (!content.matches(file, this.text, offset, data)) {
       fail(
@@ -51,7 +51,7 @@ class Reading {
     }
   }
 
-  /** @param {import('./content').File} file @param {Buffer | string | null} data null when none is left @param {number} length */
+  /** @param {import('../content').File} file @param {Buffer | string | null} data null when none is left @param {number} length */
   complete(file, data, length) {
     if (length !== file.size)
       fail(
@@ -141,4 +141,9 @@ class Transfer {
   }
 }
 
-module.exports = { Reading, Transfer };
+/** A view, and no copy. @param {Uint8Array} bytes @returns {Buffer} */
+function asBuffer(bytes) {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+module.exports = { Reading, Transfer, asBuffer };

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "win32.h"
+
+#include_next <uv.h>
