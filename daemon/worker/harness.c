@@ -152,7 +152,7 @@ static void iterate(struct work *work, struct tally *tally)
     int64_t began = clock_steady_ns();
     work->probe_due_ns += began;
     work->strategy->iterate(work);
-    int64_t elapsed = clock_steady_ns() - began;
+    int64_t elapsed = clock_steady_ns() - began - work->overslept_ns;
     if (elapsed > WORTH_STOPPING_COUNTERS)
         count_cpu(tally, false);
     int64_t queued = read_drives(work, tally) - queued_before;

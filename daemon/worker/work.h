@@ -57,6 +57,7 @@ struct work {
     int64_t concurrency_reached;
     int64_t pool_round_trips;
     int64_t longest_stall_ns; /* stays 0 without an event loop */
+    int64_t overslept_ns;     /* after the iteration's end, and so not part of its time */
 
     int64_t probe_due_ns; /* with `loop_delay`: on the steady clock during an iteration */
 };

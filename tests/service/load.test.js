@@ -11,8 +11,9 @@ import { BUILD, assertAllDone, scratch, startDaemon, until } from '../support/da
 const MiB = 2 ** 20;
 const SMALL = { file_size: '1MiB', chunk_size: '4KiB', samples: 1 };
 
-/** Runs the worker alone on one file of 1 MiB under strace, and gives its calls on that file. */
-async function trace(t, daemon, spec, request = {}) {
+/** Runs the worker alone on one file of 1 MiB under strace, and gives its calls on that file.
+ * `tampering` replaces that choice of calls by other options of strace. */
+async function trace(t, daemon, spec, request = {}, tampering = undefined) {
   const { cases } = await daemon.expect(200, 'POST', 'jobs?dry_run=1', {
     body: { file_size: MiB, ...spec },
   });
@@ -24,7 +25,9 @@ async function trace(t, daemon, spec, request = {}) {
     ...{ protocol: 1, mode: 'sample', load: true, writes, in_place: writes, alignment: 1 },
     ...{ files: [{ path: file, size: MiB }], case: cases[0].case, ...request },
   };
-  execFileSync('strace', ['-f', '-s0', '-o', log, '-P', file, path.join(BUILD, 'benchd-worker')], {
+  const options = ['-f', '-s0', '-o', log, ...(tampering ?? ['-P', file])];
+  const output = execFileSync('strace', [...options, path.join(BUILD, 'benchd-worker')], {
+    encoding: 'utf8',
     input: `${JSON.stringify(input)}\n`,
     env: { ...process.env, ASAN_OPTIONS: 'detect_leaks=0' },
   });
@@ -32,7 +35,8 @@ async function trace(t, daemon, spec, request = {}) {
   const moves = [...text.matchAll(/p(read|write)64\(\d+, ""\.\.\., (\d+), (\d+)\)/g)].map(
     ([, call, size, offset]) => ({ call, size: Number(size), offset: Number(offset) }),
   );
-  return { text, moves, content: fs.readFileSync(file) };
+  const result = JSON.parse(output.trim().split('\n').pop());
+  return { text, moves, result, content: fs.readFileSync(file) };
 }
 
 test('every strategy runs timed reads, overwrites and mixes, with their proof', async (t) => {
@@ -143,6 +147,19 @@ test('the calls are those that the settings ask for', async (t) => {
   );
   const [most] = await visits('uniform');
   assert.ok(most > 16 && most < 50, `${most}`);
+});
+
+test('a worker that gets its processor late is not taken for a slow or a broken disk', async (t) => {
+  const daemon = await startDaemon(t);
+  const read = { workload: 'read', chunk_size: '4KiB', duration: '100ms' };
+  const late = async (spec, calls) =>
+    (await trace(t, daemon, { ...read, ...spec }, {}, [`--inject=${calls}:delay_exit=2s`])).result;
+
+  const paced = await late({ rate: 1, duration: '1s' }, 'clock_nanosleep');
+  assert.equal(paced.bytes, 4096);
+  assert.ok(paced.elapsed_ns >= 1e9 && paced.elapsed_ns < 2e9, `${paced.elapsed_ns}`);
+  const crowded = await late({ submitters: 2 }, 'clone,clone3');
+  assert.ok(crowded.bytes >= 2 * 4096, `${crowded.bytes}`);
 });
 
 test('a timed read notices a wrong byte', async (t) => {

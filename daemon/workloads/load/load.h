@@ -99,6 +99,7 @@ struct submitter {
     /* Of the present iteration. */
     void *queue;
     struct lane *lane;
+    int64_t turns;
     int64_t turns_left;
     int64_t next_chunk; /* NONE until it is drawn */
     int64_t last_file;
@@ -107,6 +108,7 @@ struct submitter {
     int64_t unsynced_writes;
     int64_t due_ns; /* of the next chunk, under a rate */
     double paced_ns;
+    int64_t finished_ns; /* under a rate; it may wake up later */
 
     struct proof *proof; /* only in the checked iteration */
     struct recorder recorder;

@@ -118,7 +118,13 @@ void load_iterate(struct work *work)
     load->recording.began_ns = clock_steady_ns();
     load->ends_ns = duration_ns ? load->recording.began_ns + duration_ns : INT64_MAX;
     thread_team_iterate(work);
-    load->recording.ended_ns = clock_steady_ns();
+    /* Waking up late from the last wait must not look like a disk that missed the rate. */
+    int64_t now = clock_steady_ns();
+    int64_t finished_ns = 0;
+    for (int64_t i = 0; i < work->lane_count; i++)
+        finished_ns = larger(finished_ns, load->submitters[i].finished_ns);
+    load->recording.ended_ns = finished_ns ? finished_ns : now;
+    work->overslept_ns = now - load->recording.ended_ns;
     if (!duration_ns)
         load_close_files(work);
 }

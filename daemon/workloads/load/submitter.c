@@ -161,11 +161,12 @@ static bool take_result(struct submitter *submitter, struct slot *slot, int64_t 
     return false;
 }
 
+/* A thread that gets no processor until the time is up still moves one chunk. */
 static bool has_more(const struct submitter *submitter, int64_t now)
 {
     int64_t ends_ns = submitter->load->ends_ns;
-    return submitter->turns_left && now < ends_ns && submitter->due_ns < ends_ns &&
-           !(ends_ns != INT64_MAX && submitter->work->stopping);
+    return submitter->turns_left && (now < ends_ns || submitter->turns_left == submitter->turns) &&
+           submitter->due_ns < ends_ns && !(ends_ns != INT64_MAX && submitter->work->stopping);
 }
 
 /* How long it may sleep and still be awake at that time. */
@@ -287,12 +288,23 @@ static int64_t count_turns(const struct submitter *submitter)
     return larger(2 * load->depth, smaller(affordable, submitter->order.count));
 }
 
+/* The last chunk's share of the time is part of the rate. */
+static void wait_out_last_turn(struct submitter *submitter, int64_t offset_ns)
+{
+    int64_t now = clock_steady_ns();
+    int64_t ends_ns = submitter->load->ends_ns;
+    if (!submitter->turns_left)
+        ends_ns = smaller(ends_ns, submitter->due_ns - offset_ns);
+    submitter->finished_ns = submitter->work->stopping ? now : larger(now, ends_ns);
+    wait_until(submitter, now, submitter->finished_ns);
+}
+
 void submitter_run(struct work *work, struct lane *lane, int64_t number)
 {
     struct load *load = load_of(work);
     struct submitter *submitter = &load->submitters[number];
     submitter->lane = lane;
-    submitter->turns_left = count_turns(submitter);
+    submitter->turns_left = submitter->turns = count_turns(submitter);
     submitter->draws_left = submitter->unsynced_writes = submitter->due_ns = 0;
     recorder_begin(&submitter->recorder, &load->recording);
     double step_ns =
@@ -309,10 +321,6 @@ void submitter_run(struct work *work, struct lane *lane, int64_t number)
     /* A ramp goes straight on into the sample. */
     if (load->syncs_at_end && !(work->warming && work->bench->duration_ns))
         sync_own_files(submitter);
-    /* The last chunk's share of the time is part of the rate. */
-    if (step_ns > 0 && !work->stopping)
-        wait_until(submitter, clock_steady_ns(),
-                   submitter->turns_left
-                       ? load->ends_ns
-                       : smaller(load->ends_ns, submitter->due_ns - (int64_t)offset_ns));
+    if (step_ns > 0)
+        wait_out_last_turn(submitter, (int64_t)offset_ns);
 }
