@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { shell } from '../support/commands.js';
-import { assertAllDone, scratch } from '../support/daemon.js';
+import { assertAllDone, scratch, until } from '../support/daemon.js';
 import { TOKENS, writeTokens } from '../support/lab.js';
 import { command, manifest, newRepository, startWithProject } from '../support/repository.js';
 
@@ -81,11 +81,28 @@ test('in the sandbox', async (t) => {
     }
   });
 
-  await t.test('a folder that is deep or locked is still cleared away', async () => {
-    const bury = 'mkdir -p $(printf "d/%.0s" $(seq 1500)) && ln -s /usr link && chmod 0 d';
-    assert.match((await attempt(bury)).error, /nested too deeply/);
-    assert.equal(await shell(`find '${daemon.state}' -name d -prune`), '');
+  await t.test('space that another program frees does not raise the quota', async () => {
+    const ballast = path.join(shared, 'ballast');
+    await shell(`fallocate -l 200M '${ballast}'`);
+    const marker = `0.05${process.pid}`;
+    const fill = 'for name in a b c d; do sleep 0.2; head -c 20M /dev/zero >$name; done';
+    const result = attempt(
+      `while test -e ${ballast}; do sleep ${marker}; done; ${fill}; sleep 600`,
+      {
+        timeout: '60s',
+      },
+    );
+    await until('it runs', () => commandLines().includes(`sleep\0${marker}\0`));
+    fs.rmSync(ballast);
+    assert.match((await result).error, /32(\.0)? MiB/);
   });
+});
+
+test('a folder that is deep or locked is still cleared away', async (t) => {
+  const { daemon, attempt } = await startWithCommands(t);
+  const bury = 'mkdir -p $(printf "d/%.0s" $(seq 1500)) && ln -s /usr link && chmod 0 d';
+  assert.match((await attempt(bury)).error, /nested too deeply/);
+  assert.equal(await shell(`find '${daemon.state}' -name d -prune`), '');
 });
 
 test('--build-network opens the network to the build alone', async (t) => {

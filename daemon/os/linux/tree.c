@@ -17,7 +17,7 @@
 
 /* A look costs some tens of microseconds for each thread of the tree. */
 #define LOOK_INTERVAL (25 * MILLISECOND)
-/* For the two costly looks: at page tables, and at the size of the folders. */
+/* For the costly look at page tables. */
 #define CLOSER_LOOK_INTERVAL SECOND
 
 enum { USAGE_BLOCK = 512, CANNOT_EXECUTE = 127 };
@@ -28,7 +28,8 @@ struct watch {
     int output_fd;
     int streams[2]; /* its standard output, and its standard error if that is kept apart */
     int64_t printed_bytes;
-    int64_t allowed_free_bytes; /* with less free space, the folders may be too large */
+    int64_t free_bytes; /* of the file system, at the last look */
+    int64_t room_bytes; /* how much more it may fill up before the folders are measured */
     int64_t measured_resident_bytes;
     int64_t measured_ns;
 };
@@ -40,12 +41,22 @@ static int64_t free_bytes(const struct tree_limits *limits)
                                                      : (int64_t)(space.f_bfree * space.f_frsize);
 }
 
+/* Measuring the folders is costly, and free space is cheap to read. Only its falls count, since
+ * what other programs delete gives the command no more room. */
+static bool may_be_out_of_room(struct watch *watch)
+{
+    int64_t before = watch->free_bytes;
+    watch->free_bytes = free_bytes(watch->limits);
+    watch->room_bytes -= larger(0, before - watch->free_bytes);
+    return watch->room_bytes < 0;
+}
+
 static void look_at_disk(struct watch *watch)
 {
     int64_t room = watch->limits->disk_bytes;
     FOR_EACH (folder, watch->limits->folders)
         room -= smaller(files_tree_bytes(*folder), watch->limits->disk_bytes + 1);
-    watch->allowed_free_bytes = free_bytes(watch->limits) - room;
+    watch->room_bytes = room;
     if (room < 0)
         watch->outcome->passed = TREE_DISK;
 }
@@ -89,7 +100,7 @@ static void look(struct watch *watch)
         return;
     }
     look_at_memory(watch, all);
-    if (free_bytes(watch->limits) < watch->allowed_free_bytes)
+    if (may_be_out_of_room(watch))
         look_at_disk(watch);
 }
 
@@ -225,7 +236,8 @@ static void settle(struct watch *watch)
         outcome->passed = TREE_MEMORY;
     else if (outcome->signal == SIGXFSZ)
         outcome->passed = TREE_DISK;
-    else if (outcome->code || free_bytes(watch->limits) < watch->allowed_free_bytes)
+    else if (outcome->code || may_be_out_of_room(watch) ||
+             outcome->write_bytes > watch->limits->disk_bytes - watch->limits->used_bytes)
         look_at_disk(watch);
 }
 
@@ -249,9 +261,12 @@ int tree_run(const struct tree_command *command, const struct tree_limits *limit
              struct tree_outcome *outcome)
 {
     *outcome = (struct tree_outcome){0};
-    struct watch watch = {limits, outcome, command->output_fd, .streams = {-1, -1},
-                          .allowed_free_bytes =
-                              free_bytes(limits) - (limits->disk_bytes - limits->used_bytes)};
+    struct watch watch = {limits,
+                          outcome,
+                          command->output_fd,
+                          .streams = {-1, -1},
+                          .free_bytes = free_bytes(limits),
+                          .room_bytes = limits->disk_bytes - limits->used_bytes};
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
