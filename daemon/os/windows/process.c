@@ -67,9 +67,10 @@ HANDLE program_start(struct strings command, struct strings variables, const cha
     FOR_EACH (argument, command)
         add_argument(&line, *argument);
 
-    /* Without a list, it would also inherit the pipes that other threads are making. */
+    /* Without a list of handles, it would also inherit the pipes that other threads are making. */
+    enum { ATTRIBUTES = 2 };
     SIZE_T size = 0;
-    InitializeProcThreadAttributeList(NULL, 1, 0, &size);
+    InitializeProcThreadAttributeList(NULL, ATTRIBUTES, 0, &size);
     STARTUPINFOEXW start = {{.cb = sizeof start,
                              .dwFlags = STARTF_USESTDHANDLES,
                              .hStdInput = streams[0],
@@ -78,29 +79,24 @@ HANDLE program_start(struct strings command, struct strings variables, const cha
                             arena_alloc(&arena, size, 1)};
     size_t distinct = streams[1] == streams[2] ? 2 : 3;
     PROCESS_INFORMATION child = {0};
-    /* It has no console, so Ctrl-C reaches only us. It waits until it is in its job. */
+    /* It has no console, so Ctrl-C reaches only us. It is in its job from the start, so it ends
+     * with us at whatever moment we are killed. */
     int failed = result_of(
-        InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &size) &&
+        InitializeProcThreadAttributeList(start.lpAttributeList, ATTRIBUTES, 0, &size) &&
         UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
                                   (void *)streams, distinct * sizeof *streams, NULL, NULL) &&
+        (!job || UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_JOB_LIST,
+                                           &job, sizeof(HANDLE), NULL, NULL)) &&
         CreateProcessW(wide_path(&arena, command.items[0]), to_wide(&arena, text_get(&line)), NULL,
                        NULL, TRUE,
-                       EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
-                           DETACHED_PROCESS | CREATE_SUSPENDED,
+                       EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT | DETACHED_PROCESS,
                        environment_with(&arena, variables), wide_path(&arena, directory),
-                       &start.StartupInfo, &child) &&
-        (!job || AssignProcessToJobObject(job, child.hProcess)));
+                       &start.StartupInfo, &child));
     DeleteProcThreadAttributeList(start.lpAttributeList);
-    if (!child.hProcess)
+    if (failed)
         return NULL;
-    if (failed) {
-        TerminateProcess(child.hProcess, KILLED_STATUS);
-        CloseHandle(child.hProcess);
-    } else {
-        ResumeThread(child.hThread);
-    }
     CloseHandle(child.hThread);
-    return failed ? NULL : child.hProcess;
+    return child.hProcess;
 }
 
 static HANDLE create_job(void)
