@@ -247,27 +247,25 @@ void comparison_report(struct report report, const struct comparison *comparison
     comparison_end(report, runs);
 }
 
-void comparison_summary(struct report report, const struct comparison *comparison)
+static const char *gate_heading(struct arena *arena, const struct gate *gate)
 {
     static const char *const outcomes[] = {
         [GATE_PASS] = "Gate passed: nothing is",
-        [GATE_FAIL] = "Gate failed: something is missing, or",
+        [GATE_FAIL] = "Gate failed: something is",
         [GATE_INCONCLUSIVE] = "Gate inconclusive: the data cannot tell whether anything is",
     };
+    return gate->first_absence ? arena_printf(arena, "Gate failed: %s", gate->first_absence)
+                               : arena_printf(arena, "%s worse by more than %g%%",
+                                              outcomes[gate->outcome], gate->percent);
+}
+
+void comparison_summary(struct report report, const struct comparison *comparison)
+{
     LOCAL_ARENA(arena);
-    size_t counts[VERDICT_SLOWER + 1] = {0};
-    FOR_EACH (row, comparison->rows)
-        counts[row->contrast.verdict]++;
-    const struct gate *gate = comparison->gate;
-    const char *outcome = gate ? outcomes[gate->outcome] : NULL;
-    if (gate && gate->outcome == GATE_FAIL && !comparison->only_in_base.count &&
-        counts[VERDICT_SLOWER])
-        outcome = "Gate failed: something is";
+    /* Markdown begins here. The other styles have already given the answer. */
+    const char *heading = report.style == REPORT_MARKDOWN ? comparison->answer : "Comparison";
     report_heading(report, report.style == REPORT_HTML ? 2 : 1,
-                   gate ? arena_printf(&arena, "%s worse by more than %g%%", outcome, gate->percent)
-                        : arena_printf(&arena, "%zu of %zu results are worse, and %zu better",
-                                       counts[VERDICT_SLOWER], comparison->rows.count,
-                                       counts[VERDICT_FASTER]));
+                   comparison->gate ? gate_heading(&arena, comparison->gate) : heading);
     write_comparison(report, comparison, MAX_LINES_OF_A_SUMMARY);
 }
 

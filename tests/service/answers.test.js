@@ -71,6 +71,11 @@ test('answers and reports', async (t) => {
     const { answer } = await daemon.expect(409, 'GET', `${address}&gate_percent=50`);
     assert.match(answer, /^The gate at 50% fails because read async 1MiB.* is missing/);
     assert.match(await daemon.get(`${address}&format=html`), /For read mmap 1MiB.*: the worker/);
+
+    const review = `jobs/${other.id}?against=job:${base.id}&format=md`;
+    assert.match(await daemon.get(review), /^## There is no clear difference in the one result; /);
+    const { text } = await daemon.request('GET', `${review}&gate_percent=50`);
+    assert.match(text, /^## Gate failed: read async 1MiB.* is missing/);
   });
 
   await t.test('cases of different work are named with their work', async () => {
@@ -120,6 +125,13 @@ test('answers and reports', async (t) => {
       assert.ok(report.includes(part), part);
   });
 
+  await t.test('a matrix has up to 512 columns', async () => {
+    const { id } = await importFile(daemon, goText({ Wide: [1000] }));
+    const address = (count) => `compare/matrix?columns=${Array(count).fill(`job:${id}`).join()}`;
+    assert.equal((await daemon.get(address(512))).rows[0].cells.length, 512);
+    assert.match((await daemon.expect(422, 'GET', address(513))).detail, /at most 512 columns/);
+  });
+
   await t.test('the side that lacks a metric is named', async () => {
     const table = 'name,value,unit\na,1,ms\na,812,KiB';
     const base = await importFile(daemon, table, 'time=2025-01-01');
@@ -164,7 +176,7 @@ test('timed work of several kinds is answered with its bandwidth and IOPS', asyn
   const daemon = await startDaemon(t);
   const cases = [
     { label: 'large', workload: 'write', fsync: 'none', chunk_size: '1MiB', rate: 100 },
-    { label: 'small', chunk_size: '4KiB', rate: 1000, access: 'random' },
+    { label: 'small', chunk_size: 512, rate: 1000, access: 'random' },
   ];
   const job = await daemon.run({ file_size: '4MiB', duration: '200ms', samples: 1, cases });
   assert.match(
