@@ -233,13 +233,11 @@ const char *answer_of_fleet(struct arena *arena, const struct fleet *fleet)
     if (!fleet->outliers.count)
         return arena_printf(arena, "None of the %zu machines that could be judged stands out.",
                             judged.list.count);
-    struct groups odd = {0};
-    FOR_EACH (outlier, fleet->outliers)
-        groups_add(arena, &odd, outlier->machine, 0);
     const struct outlier *furthest = fleet->outliers.items;
     return arena_printf(arena, "Of %zu machines, %s unlike the rest; in %s, %s %s the others.",
-                        judged.list.count, how_many_are(arena, odd.list.count), furthest->name,
-                        furthest->machine, ratio_words(arena, furthest->ratio, furthest->metric));
+                        judged.list.count, how_many_are(arena, fleet->odd_machine_count),
+                        furthest->name, furthest->machine,
+                        ratio_words(arena, furthest->ratio, furthest->metric));
 }
 
 static const char *limit_figures(struct arena *arena, const struct claim *limit)
@@ -391,11 +389,10 @@ static const char *of_totals(struct arena *arena, struct totals totals)
     const struct total *widest = NULL;
     double most = 0;
     FOR_EACH (total, totals) {
-        FOR_EACH (estimate, total->metrics) {
-            if (string_is(estimate->name, "bandwidth") && estimate->median > most) {
-                widest = total;
-                most = estimate->median;
-            }
+        double bandwidth = estimate_named(total->metrics, "bandwidth").median;
+        if (bandwidth > most) {
+            widest = total;
+            most = bandwidth;
         }
     }
     if (!widest)

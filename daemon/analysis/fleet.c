@@ -247,6 +247,10 @@ struct fleet fleet_of(struct arena *arena, struct runs runs, struct metric_choic
     FOR_EACH (one, fleet.cases)
         judge_case(arena, one, tests, &fleet.outliers);
     LIST_SORT(&fleet.outliers, furthest_first);
+    struct groups odd = {0};
+    FOR_EACH (outlier, fleet.outliers)
+        groups_add(arena, &odd, outlier->machine, 0);
+    fleet.odd_machine_count = odd.list.count;
     if (unjudged)
         STRINGS_ADDF(arena, &fleet.notes,
                      "%zu of the cases ran on fewer than %d machines, which is too few to judge",

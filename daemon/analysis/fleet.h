@@ -50,6 +50,7 @@ struct fleet {
     const char *metric;
     struct strings metrics;
     int64_t machine_count;
+    size_t odd_machine_count; /* those that are an outlier in any case */
     struct outliers outliers; /* the furthest comes first */
     struct fleet_cases cases;
     struct unfinished_runs not_done;

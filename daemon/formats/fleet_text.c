@@ -1,5 +1,4 @@
 /* A fleet as a report. */
-#include "analysis/groups.h"
 #include "formats/charts.h"
 #include "formats/formats.h"
 
@@ -65,14 +64,12 @@ static struct run_pointers runs_of(struct arena *arena, const struct fleet *flee
 void fleet_report(struct report report, const struct fleet *fleet)
 {
     LOCAL_ARENA(arena);
-    struct groups machines = {0};
-    FOR_EACH (outlier, fleet->outliers)
-        groups_add(&arena, &machines, outlier->machine, 0);
     comparison_begin(report, fleet->answer);
-    add_chart(&arena, report, fleet);
+    if (report.style == REPORT_HTML)
+        add_chart(&arena, report, fleet);
     report_heading(report, report.style == REPORT_HTML ? 2 : 1,
                    arena_printf(&arena, "Machines unlike the others: %zu of %" PRId64,
-                                machines.list.count, fleet->machine_count));
+                                fleet->odd_machine_count, fleet->machine_count));
     if (fleet->outliers.count)
         add_outliers(report, fleet->outliers);
 

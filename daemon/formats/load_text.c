@@ -141,14 +141,6 @@ void rate_curves_report(struct report report, struct rate_curves curves, bool of
     }
 }
 
-static struct estimate estimate_named(struct estimates metrics, const char *name)
-{
-    FOR_EACH (estimate, metrics)
-        if (string_is(estimate->name, name))
-            return *estimate;
-    return (struct estimate){.median = NAN, .ci_low = NAN, .ci_high = NAN};
-}
-
 void totals_report(struct report report, struct totals totals)
 {
     FOR_EACH (total, totals) {

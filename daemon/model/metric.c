@@ -255,6 +255,14 @@ static bool applies_to(const struct metric *metric, const struct run *run)
            has_own_figure(metric, run);
 }
 
+struct estimate estimate_named(struct estimates metrics, const char *name)
+{
+    FOR_EACH (estimate, metrics)
+        if (string_is(estimate->name, name))
+            return *estimate;
+    return (struct estimate){.median = NAN, .ci_low = NAN, .ci_high = NAN};
+}
+
 /* NULL unless the run's samples of the metric were dropped. */
 static const struct estimate *kept_estimate(const struct metric *metric, const struct run *run)
 {

@@ -89,6 +89,8 @@ double metric_stated(const struct metric *metric, const struct run *run);
 /* The median of the samples, or else what the run states. */
 double metric_median(const struct metric *metric, const struct run *run);
 struct estimate metric_estimate(const struct metric *metric, const struct run *run);
+/* Its figures are NaN when the list has no such metric. */
+struct estimate estimate_named(struct estimates metrics, const char *name);
 /* Sets the run's `metrics`. */
 void run_add_metrics(struct arena *arena, void *run);
 /* Of each metric and each counter that has samples. */

@@ -109,6 +109,10 @@ test('any runtime and fixed work can go together, and a case that one machine ca
   assert.match(large[0].error, /small could not go on with this case/);
   assertAllDone({ runs: job.runs.filter((run) => !large.includes(run)) });
   assert.equal(job.totals.length, 5);
+  const bandwidthOf = ({ metrics }) => metrics.bandwidth?.median ?? 0;
+  const [widest] = [...job.totals].sort((a, b) => bandwidthOf(b) - bandwidthOf(a));
+  assert.match(job.answer, /^Together, 2 machines reached \S+ \S+\/s in /);
+  assert.ok(job.answer.includes(` in ${widest.name}, the most of 5 cases`), job.answer);
   assert.match(job.totals[0].warnings.join(), /fixed work ends at its own time/);
 });
 
