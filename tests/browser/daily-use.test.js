@@ -273,6 +273,23 @@ test('a lab of two agents', async (t) => {
     );
   });
 
+  await t.test('Compare reaches a job that a hundred of the same name have followed', async () => {
+    const add = feed(hub, { machine: 'ci', name: 'nightly' });
+    const oldest = await add(goText({ Old: [1000] }));
+    for (let i = 0; i < 100; i++) await add(goText({ Old: [1000] }));
+    await open('compare?kind=job');
+    await Promise.all([
+      page.waitForResponse(/q=nightly/),
+      page.getByLabel('Search').fill('nightly'),
+    ]);
+    const options = page.getByLabel('Add a job').locator('option');
+    await page.locator('[aria-busy]').first().waitFor({ state: 'detached' });
+    assert.ok(!(await options.allTextContents()).join().includes(oldest.id));
+    await page.button('Offer older ones').click();
+    await page.getByLabel('Add a job').selectOption(`job:${oldest.id}`);
+    assert.equal(page.parameters().get('columns'), `job:${oldest.id}`);
+  });
+
   // It comes last, because the page's clock stays under the test's control.
   await t.test('a click that spans a redraw counts', async () => {
     await page.clock.install({ time: 0 });

@@ -5,6 +5,7 @@ import { redrawable } from '../components/area.js';
 import { chip, exportButtons, input, metricMenu, select, toggled } from '../components/controls.js';
 import {
   answer,
+  button,
   div,
   empty,
   fill,
@@ -43,37 +44,39 @@ function jobLabel(job) {
   return `${what} on ${placeOf(job)}, ${when} (${job.id})`;
 }
 
-/** The newest jobs, or those whose name or commit has the text.
- * @param {string | null} project @param {string} sought @param {AbortSignal} signal @returns {Promise<[string, string][]>} */
-async function jobChoices(project, sought, signal) {
+/** @typedef {{q?: string, commit?: string, cursor?: string}} Search */
+/** @typedef {{choices: [string, string][], older: Search[]}} FoundJobs */
+
+/** One page of each search, and the searches that go on from there.
+ * @param {string | null} project @param {Search[]} searches @param {AbortSignal} signal @returns {Promise<FoundJobs>} */
+async function findJobs(project, searches, signal) {
   const filters = { project, state: 'done', parent: 'none', limit: JOBS_OFFERED };
-  const searches = sought ? [{ q: sought }, { commit: sought }] : [{}];
-  /** @type {Job[][]} */
-  const found = await Promise.all(
-    searches.map((search) => list(withQuery('jobs', { ...filters, ...search }), signal)),
+  /** @type {{items: Job[], next: string | null}[]} */
+  const pages = await Promise.all(
+    searches.map((search) => get(withQuery('jobs', { ...filters, ...search }), signal)),
   );
+  const older = pages.flatMap(({ next }, i) => (next ? { ...searches[i], cursor: next } : []));
   /** @type {[string, string][]} */
   const choices = [];
-  for (const job of found.flat()) {
+  for (const job of pages.flatMap(({ items }) => items)) {
     const { id, commit, branch } = job;
     if (job.case_count) choices.push([`job:${id}`, jobLabel(job)]);
     if (commit)
       choices.push([`commit:${commit}`, shortCommit(commit) + (branch ? ` (${branch})` : '')]);
   }
-  return choices;
+  return { choices, older };
 }
 
 /** @param {import('../types.js').Catalog} catalog @param {string | null} project @param {AbortSignal} signal
  * @returns {Promise<Map<string, string>>} from selector to label */
 async function loadChoices({ branches, platforms }, project, signal) {
-  /** @type {[import('../types.js').Machine[], import('../types.js').Series[], [string, string][], import('../types.js').Baseline[]]} */
-  const [machines, series, jobs, baselines] = await Promise.all([
+  /** @type {[import('../types.js').Machine[], import('../types.js').Series[], import('../types.js').Baseline[]]} */
+  const [machines, series, baselines] = await Promise.all([
     list('machines?limit=1000', signal),
     list(withQuery('series', { project, limit: 1000 }), signal),
-    jobChoices(project, '', signal),
     list(withQuery('baselines', { project, limit: 1000 }), signal),
   ]);
-  const choices = new Map(jobs);
+  const choices = new Map();
   // Those with results come first, so that the base has some.
   const measured = new Set(series.flatMap((one) => (one.latest_at ? one.machine : [])));
   const names = machines.map((machine) => machine.name).sort(inNameOrder);
@@ -95,7 +98,11 @@ function gateAddress([base, other], query) {
 export async function mount({ root, query, signal }) {
   const catalog = await get('catalog', signal);
   const { branches } = catalog;
-  const choices = await loadChoices(catalog, query.get('project'), signal);
+  const [choices, newest] = await Promise.all([
+    loadChoices(catalog, query.get('project'), signal),
+    findJobs(query.get('project'), [{}], signal),
+  ]);
+  for (const [key, label] of newest.choices) choices.set(key, label);
   const [controls, metrics, result] = [div(''), div('contents'), div('stack')];
   const columns = () => splitList(query.get('columns'));
   const kind = () => columns()[0]?.split(':')[0] ?? query.get('kind') ?? 'machine';
@@ -151,25 +158,39 @@ export async function mount({ root, query, signal }) {
     choose(FROM_A_MENU.includes(of) ? [] : offered(of).slice(0, CHOSEN_AT_FIRST), of);
 
   let sought = '';
+  let found = newest;
+  let wantsMore = false;
   const adder = div('contents');
   const loadAdder = async (/** @type {AbortSignal} */ own) => {
-    const found =
-      sought && kind() !== 'branch' ? await jobChoices(query.get('project'), sought, own) : null;
-    for (const [key, label] of found ?? []) choices.set(key, label);
-    const isFound = (/** @type {string} */ key) =>
-      found?.some(([other]) => other === key) ?? option(key)[1].includes(sought);
-    const keys = offered(kind()).filter((key) => isFound(key) && !columns().includes(key));
+    const ofJobs = kind() !== 'branch';
+    if (ofJobs && wantsMore) {
+      const more = await findJobs(query.get('project'), found.older, own);
+      found = { choices: [...found.choices, ...more.choices], older: more.older };
+      wantsMore = false;
+      for (const [key, label] of more.choices) choices.set(key, label);
+    }
+    const matches = ofJobs
+      ? [...new Map(found.choices).keys()].filter((key) => key.startsWith(`${kind()}:`))
+      : offered('branch').filter((key) => option(key)[1].includes(sought));
+    const keys = matches.filter((key) => !columns().includes(key));
     const first = keys.length ? 'choose…' : 'none was found';
+    const offerOlder = () => {
+      wantsMore = true;
+      drawAdder();
+    };
     fill(
       adder,
       select(`Add a ${kind()}`, [['', first], ...keys.map(option)], '', (key) =>
         choose([...columns(), key]),
       ),
+      ofJobs && found.older.length > 0 && button('Offer older ones', offerOlder),
     );
   };
   const drawAdder = redrawable(adder, 'The search failed', loadAdder, signal);
   const search = input('Search', { type: 'search', placeholder: 'A name or a commit' }, (text) => {
     sought = text.trim();
+    found = sought ? { choices: [], older: [{ q: sought }, { commit: sought }] } : newest;
+    wantsMore = Boolean(sought);
     drawAdder();
   });
 
