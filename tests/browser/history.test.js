@@ -85,11 +85,13 @@ test('a series of 100,000 points is thinned, and its one spike opens its run', a
   await page.waitForURL(/#\/runs\/r00077770001$/);
 
   await page.goBack();
-  const detail = page.waitForResponse(/from=/);
+  const detail = page.waitForResponse(
+    async (reply) => /from=/.test(reply.url()) && !(await reply.json()).thinned,
+  );
   for (let i = 0; i < 8; i++) await page.locator('.history-chart').press('+');
   await detail;
-  const moved = page.waitForResponse(/from=/);
+  const moved = page.waitForRequest(/from=/);
   await page.locator('.history-chart').press('ArrowLeft');
-  const { thinned, points } = await (await moved).json();
+  const { thinned, points } = await (await (await moved).response()).json();
   assert.ok(!thinned && points.length > 1000);
 });

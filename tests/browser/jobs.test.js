@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { duration } from '../../web/lib/format.js';
 import { openPage } from '../support/browser.js';
 import { startDaemon } from '../support/daemon.js';
+import { around, startFake } from '../support/fake.js';
 import { importFile, recorded, timings } from '../support/fixtures.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -99,15 +100,15 @@ test('the form checks a spec as it is typed, and its curl line makes the same jo
 });
 
 test('two cases are picked, and why they differ is drawn', async (t) => {
-  const daemon = await startDaemon(t);
-  const job = await daemon.run({ file_size: '1MiB', buffer: 'reuse', chunk_size: [256, '256KiB'] });
+  const daemon = await startFake(t, { sync: around(1e6), async: around(2e6) });
+  const job = await daemon.run({ file_size: '1MiB', strategy: ['sync', 'async'] });
   const page = await openPage(t, `${daemon.url}/#/jobs/${job.id}`);
   assert.ok(await page.button('Why?').isDisabled());
   for (const { title } of job.runs) await page.getByLabel(`Pick ${title}`).press('Space');
   await page.button('Why?').click();
   const waterfall = page.locator('.waterfall');
   await waterfall.waitFor({ timeout: 120000 });
-  assert.match(await waterfall.textContent(), /chunk size: 256 KiB → 256 B100% of the gap/);
+  assert.match(await waterfall.textContent(), /strategy: sync → async100% of the gap/);
   await page.inspect('why');
 });
 

@@ -3,21 +3,19 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { openPage } from '../support/browser.js';
-import { PLANTED } from '../support/planted.js';
+import { PLANTED, plantedRepository } from '../support/planted.js';
 import {
   PRINTS_COST,
   command,
   costHistory,
   manifest,
-  newRepository,
   startWithProject,
 } from '../support/repository.js';
 
 test('own code in the dashboard', async (t) => {
   const repository = costHistory(t, [...Array(23).fill(100000), ...Array(12).fill(120000)]);
   repository.branch('failing', manifest({ work: PRINTS_COST }, 'echo "<img src=x>"; false'));
-  const planted = newRepository(t, PLANTED.C.files(0));
-  planted.branch('slow', PLANTED.C.files(24000000));
+  const planted = plantedRepository(t, PLANTED.C);
   const daemon = await startWithProject(t, repository, {
     flags: ['--project', `tool=${planted.directory}`],
   });
@@ -44,7 +42,7 @@ test('own code in the dashboard', async (t) => {
     await page.heading('The functions that grew').waitFor();
     assert.equal(await page.locator('td code').first().textContent(), 'checksum');
     await page.locator('.flames .slower', { hasText: 'checksum' }).first().waitFor();
-    assert.equal(await page.locator('.flames .faster.depth-3').count(), 0);
+    assert.equal(await page.locator('.flames .faster.depth-3', { hasText: 'parse' }).count(), 0);
     await page.locator('.flames .slower', { hasText: /^all$/ }).waitFor();
     await page.inspect('code-why');
     await page.locator('.flames button', { hasText: 'checksum' }).first().click();

@@ -5,7 +5,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Daemon, defer, readAll, scratch, startDaemon, until } from '../support/daemon.js';
+import {
+  Daemon,
+  defer,
+  processesIn,
+  readAll,
+  scratch,
+  startDaemon,
+  until,
+} from '../support/daemon.js';
 import { unpackState } from '../support/fixtures.js';
 import { sql } from '../support/history.js';
 
@@ -16,16 +24,6 @@ const SPECS = [
 ];
 const IMPORTED_RUNS = 20;
 const CHECK = 'PRAGMA integrity_check; PRAGMA foreign_key_check;';
-
-function processesIn(directory) {
-  return fs.readdirSync('/proc').filter((pid) => {
-    try {
-      return /^\d+$/.test(pid) && fs.readlinkSync(`/proc/${pid}/cwd`).startsWith(directory);
-    } catch {
-      return false;
-    }
-  });
-}
 
 /** Sends until the daemon is gone, and notes what it acknowledged. */
 async function keepSending(daemon, acknowledged, requestOf, pauseMs) {

@@ -47,7 +47,8 @@ async function assertRunsProjects(t, unit) {
   const flags = `--listen ${address} --host-lock ${STATE}/host --project app=${directory}`;
   bootUnit(t, unit.replace(/^ExecStart=.*/m, `$& ${flags}`));
   const daemon = Object.assign(new Daemon(directory, {}), { url: `http://${address}` });
-  await until('systemd has started it', () => daemon.open('GET', 'health').catch(() => null));
+  // This suite gets only the processor time that the others leave.
+  await until('systemd has started it', () => daemon.open('GET', 'health').catch(() => null), 300);
   const job = await daemon.run(command({ profile: true, cache: 'cold' }));
   assertAllDone(job);
   assert.equal(job.runs[0].conditions.sandbox, true);

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { conform, oddCorpus } from '../support/conformance.js';
+import { conform, oddCorpus, withOneBuffer } from '../support/conformance.js';
 import { ROOT, assertAllDone, scratch } from '../support/daemon.js';
 import { TINY, startAgent, startHub } from '../support/lab.js';
 
@@ -81,7 +81,7 @@ test('the agent for arm64 conforms under qemu', async (t) => {
       program,
       flags: ['--worker', worker],
     },
-    withoutDirect,
+    (one) => withoutDirect(withOneBuffer(one)),
   );
   assert.deepEqual(lacking, ['aio', 'io_uring', 'iocp'], 'qemu emulates no queue');
   const { description } = await hub.get('machines/ant');

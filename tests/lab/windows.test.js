@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { conform, oddCorpus } from '../support/conformance.js';
+import { conform, oddCorpus, withOneBuffer } from '../support/conformance.js';
 import { assertAllDone, scratch, until } from '../support/daemon.js';
 import { TINY, spooled, startAgent, startHub, writeTokens } from '../support/lab.js';
 import { makeCertificates } from '../support/tls.js';
@@ -12,15 +12,6 @@ import { onWindows, startWindowsAgent, startWine, wine } from '../support/wine.j
 
 const EXPERIMENTS = ['async-patterns', 'gzip-site', 'large-files', 'repeat-read', 'small-files'];
 const ENDLESS = { ...TINY, file_size: '1MiB', chunk_size: '4KiB', duration: '10m' };
-
-let turn = 0;
-
-/** Wine takes long to start a process, so the strategies take turns with the kinds of buffer. */
-function withOneBuffer(one) {
-  return Array.isArray(one.buffer)
-    ? { ...one, buffer: one.buffer[turn++ % one.buffer.length] }
-    : one;
-}
 
 test('the agent for Windows', async (t) => {
   const folder = await startWine(t);
@@ -90,11 +81,11 @@ test('the agent for Windows', async (t) => {
   await t.test('several submitters share a file through their completion ports', async () => {
     const job = await hub.run({
       ...{ workload: 'mixed', file_size: '4MiB', chunk_size: '4KiB', access: 'random' },
-      ...{ cache: 'direct', duration: '100ms', samples: 1, warmup: 0 },
+      ...{ cache: 'direct', samples: 1, warmup: 0 },
       cases: [
-        { strategy: 'iocp', concurrency: 8, submitters: 3, fsync: 'chunk' },
-        { strategy: 'tuned' },
-        { strategy: 'sync', cache: 'cold' },
+        { strategy: 'iocp', concurrency: 8, submitters: 3, fsync: 'chunk', file_size: '1MiB' },
+        { strategy: 'tuned', duration: '100ms' },
+        { strategy: 'sync', cache: 'cold', duration: '100ms' },
       ],
     });
     const [ports, tuned, cold] = job.runs;
@@ -122,7 +113,7 @@ test('the agent for Windows', async (t) => {
     const job = await startEndless();
     await hub.cancel(job);
     assert.equal((await hub.finish(job)).state, 'cancelled');
-    assert.deepEqual(workers(), []);
+    await until('its worker is gone', () => !workers().length);
   });
 
   await t.test('keeps a result while the hub is dead', async () => {

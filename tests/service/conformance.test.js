@@ -6,7 +6,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { ONCE, conform, isOwnCall, oddCorpus } from '../support/conformance.js';
+import { ONCE, conform, isOwnCall, oddCorpus, withOneBuffer } from '../support/conformance.js';
 import { BUILD, startDaemon } from '../support/daemon.js';
 import { NODES, NODE_FLAGS, PYTHONS, WITH_BUN_AND_DENO } from '../support/runtimes.js';
 
@@ -18,11 +18,15 @@ function isExcused({ runtime, workload, name, reason }) {
   return runtime === 'node8' ? workload !== 'flow' : name === 'io_uring' && /refuses/.test(reason);
 }
 
-/** These get fewer cases: further versions of a runtime, and the slow starters when it is the daemon that is watched. */
-function isExtra(runtime) {
-  const scripts = BUILD.endsWith('sanitized') ? ['node', 'bun', 'deno', 'python'] : [];
-  return [...NODES, ...Object.keys(PYTHONS), ...scripts].includes(runtime);
-}
+/** The sanitizers watch only C, so there a script's runner gets one strategy of each workload. */
+const isSampled = (runtime) => BUILD.endsWith('sanitized') && !['native', 'go'].includes(runtime);
+const oneOfEach = (strategies) => [
+  ...new Map(strategies.map((one) => [one.workload, one])).values(),
+];
+
+/** These get fewer cases, as do further versions of a runtime. */
+const isExtra = (runtime) =>
+  isSampled(runtime) || [...NODES, ...Object.keys(PYTHONS)].includes(runtime);
 
 test(
   'every strategy of every runtime does all the work under every setting',
@@ -36,14 +40,16 @@ test(
       assert.equal(strategy.available, !isExcused(strategy), JSON.stringify(strategy));
     await Promise.all(
       catalog.runtimes.map((runtime) => {
-        const offered = catalog.strategies.filter(
+        const own = catalog.strategies.filter(
           (one) => one.available && one.runtime === runtime.name,
         );
+        const offered = isSampled(runtime.name) ? oneOfEach(own) : own;
         return t.test(
           `${runtime.name} ${runtime.version}: ${offered.length} strategies`,
-          async (own) =>
-            conform(await startDaemon(own, { flags, env: WITH_BUN_AND_DENO }), runtime, offered, {
+          async (t) =>
+            conform(await startDaemon(t, { flags, env: WITH_BUN_AND_DENO }), runtime, offered, {
               brief: isExtra(runtime.name),
+              adapt: NODES.includes(runtime.name) ? withOneBuffer : undefined,
             }),
         );
       }),

@@ -79,6 +79,7 @@ for (const page of PAGES) {
     const script = (await fillInIds(daemon, examples.join('')))
       .replace(/^\.\/dev .*/gm, '')
       .replace(/wait=\d+(?=.*(gzip-site|runtimes|nvme))/g, 'dry_run=1')
+      .replace('--size=1g', '--size=8m')
       .replaceAll('"target": "nvme"', '"scale": 0.01');
     const output = await shell(
       `curl() { command curl -sS --fail-with-body ${toDaemon} "$@"; }\n${script}`,

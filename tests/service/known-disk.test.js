@@ -49,8 +49,14 @@ test('the latency, and what a deeper queue makes of it', options, async (t) => {
 
 test('a stall shows in every chunk that it delayed', options, async (t) => {
   const daemon = await startOn(t, { stall_bytes: 400 * 1024, stall_us: 500000 });
-  const run = await runOne(daemon, { duration: '2s', rate: 200 });
+  const run = await runOne(daemon, {
+    file_size: '200KiB',
+    max_passes: 8,
+    duration: '4s',
+    rate: 200,
+  });
   assert.equal(run.counters.io_operations, 400);
+  assertWithin(run.samples_ns[0], 2e9, 2.5e9);
   assertWithin(run.latency_ns.max, 500e6, 800e6);
   // A quarter of the chunks were due during the stall, and waited for what was left of it.
   assertWithin(run.latency_ns.p90, 290e6, 600e6);
@@ -77,6 +83,9 @@ test('the cliff, and the steady state', options, async (t) => {
   assert.equal(steady.samples_ns.length, 5);
   assert.equal(steady.timeline.sample_starts.length, steady.steady_state.rounds);
   assertWithin(steady.metrics.bandwidth.median, 11 * MiB, 17.5 * MiB);
+  const report = await daemon.get(`jobs/${steady.job_id}?format=html`);
+  assert.match(report, /For 1 of 1 results, one case was repeated without another in between/);
+  assert.doesNotMatch(report, /took turns/);
 });
 
 test('the highest rate that is kept up, and within a limit', options, async (t) => {
@@ -123,7 +132,12 @@ test('an explanation of timed work goes by the time for the same bytes', options
 
 test('etcd is told that a disk with slow syncs will not do', options, async (t) => {
   const daemon = await startOn(t, { sync_us: 15000 });
-  const job = await daemon.run({ preset: 'etcd', target: 'known', file_size: 120 * 2300 });
+  const job = await daemon.run({
+    preset: 'etcd',
+    target: 'known',
+    file_size: 120 * 2300,
+    samples: 4,
+  });
   assert.equal(job.claims[0].verdict, 'does_not_hold');
   assertWithin(job.runs[0].sync_latency_ns.p50, 14.9e6, 25e6);
 });

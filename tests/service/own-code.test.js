@@ -190,9 +190,15 @@ test('builds are kept by commit, within the quota', async (t) => {
   const repository = newRepository(t, manifest({ stamp: 'cat stamp; echo >stamp; false' }, build));
   const daemon = await startWithProject(t, repository, { flags: ['--build-quota', '8MiB'] });
   const stampOf = async (revision) => (await daemon.run(command({ revision }))).runs[0].output[0];
-  const stamp = await stampOf(repository.first);
+  // Installing a program rightly makes a build stale, and another suite installs a package.
+  const lastInstall = () => fs.statSync('/usr/bin').ctimeMs;
+  let stamp, again, installed;
+  do {
+    installed = lastInstall();
+    [stamp, again] = [await stampOf(repository.first), await stampOf(repository.first)];
+  } while (installed !== lastInstall());
   assert.match(stamp, /^[\da-f-]{36}$/);
-  assert.equal(await stampOf(repository.first), stamp);
+  assert.equal(again, stamp);
   for (let i = 0; i < 3; i++) assert.notEqual(await stampOf(repository.commit({})), stamp);
   assert.ok(parseInt(await shell(`du -sk '${daemon.state}/builds'`)) <= 8 * 1024);
   assert.notEqual(await stampOf(repository.first), stamp);

@@ -10,6 +10,7 @@ import {
   defer,
   assertAllDone,
   isAlive,
+  processesIn,
   readAll,
   scratch,
   startDaemon,
@@ -248,25 +249,15 @@ test('the API answers while files are written, and cancel or kill -9 leaves none
   assert.equal((await daemon.get(`jobs/${killed.id}`)).state, 'queued');
 });
 
-async function childOf(daemon) {
-  const tasks = `/proc/${daemon.process.pid}/task`;
-  const children = () =>
-    fs
-      .readdirSync(tasks)
-      .map((task) => fs.readFileSync(`${tasks}/${task}/children`, 'utf8'))
-      .join('');
-  return Number(await until('a sample has begun', children));
-}
-
 test('a job gets three tries across kill -9, a clean stop costs none, and no child remains', async (t) => {
   const daemon = await startDaemon(t);
   const endless = await daemon.submit({ file_size: 1, warmup: '10m', timeout: '1h' });
   const behind = await daemon.submit({ ...QUICK, samples: 3 });
   for (const signal of ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGKILL', 'SIGTERM', 'SIGKILL']) {
     await daemon.reach(endless, ({ phase }) => phase === 'sampling');
-    const child = await childOf(daemon);
+    await until('its worker runs', () => processesIn(daemon.files).length);
     await daemon.stop(signal);
-    await until('the child is gone', () => !isAlive(child));
+    await until('its worker is gone', () => !processesIn(daemon.files).length);
     await daemon.start();
   }
   const failed = await daemon.finish(endless);

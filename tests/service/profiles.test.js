@@ -4,27 +4,21 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { shell } from '../support/commands.js';
 import { assertAllDone, scratch, startDaemon } from '../support/daemon.js';
-import { PLANTED } from '../support/planted.js';
-import {
-  NODE_IN_SANDBOX,
-  command,
-  newRepository,
-  startWithProject,
-} from '../support/repository.js';
+import { PLANTED, plantedRepository } from '../support/planted.js';
+import { NODE_IN_SANDBOX, command, startWithProject } from '../support/repository.js';
 
 const skip =
   process.getuid() !== 0 && !process.env.CI && 'perf may need rights that this user lacks';
 
-for (const [language, { files, slowFunction }] of Object.entries(PLANTED)) {
+for (const [language, program] of Object.entries(PLANTED)) {
   test(`an explanation names the function that grew in ${language}`, { skip }, async (t) => {
-    const repository = newRepository(t, files(0));
-    repository.branch('slow', files(24000000));
+    const repository = plantedRepository(t, program);
     const daemon = await startWithProject(t, repository, { flags: NODE_IN_SANDBOX });
     const job = await daemon.run(command({ revision: ['main', 'slow'] }));
     assertAllDone(job);
     const body = { base: job.runs[0].id, other: job.runs[1].id, samples: 8 };
     const why = await daemon.finish(await daemon.expect(201, 'POST', 'explain', { body }));
-    assert.equal(why.functions[0].name, slowFunction);
+    assert.equal(why.functions[0].name, program.slowFunction);
     assert.match(
       await daemon.get(`jobs/${why.id}?format=text`),
       /functions that grew: \S*checksum/,

@@ -196,6 +196,15 @@ const WORKLOADS = {
   },
 };
 
+let turn = 0;
+
+/** Where a process takes long to start, the strategies take turns with the kinds of buffer. */
+export function withOneBuffer(one) {
+  return Array.isArray(one.buffer)
+    ? { ...one, buffer: one.buffer[turn++ % one.buffer.length] }
+    : one;
+}
+
 export function oddCorpus(t) {
   const directory = scratch(t);
   fs.mkdirSync(path.join(directory, 'a b/ü'), { recursive: true });

@@ -204,3 +204,14 @@ export function isAlive(pid) {
     return false;
   }
 }
+
+/** The ids of the processes that work in the directory or below it. */
+export function processesIn(directory) {
+  return fs.readdirSync('/proc').filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && fs.readlinkSync(`/proc/${pid}/cwd`).startsWith(directory);
+    } catch {
+      return false;
+    }
+  });
+}

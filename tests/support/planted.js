@@ -1,6 +1,6 @@
 // One program in three languages. Its time is in parse, and `extra` adds to that of checksum.
 
-import { manifest } from './repository.js';
+import { manifest, newRepository } from './repository.js';
 
 const c = (extra) => `
 static volatile unsigned sink;
@@ -47,3 +47,18 @@ export const PLANTED = {
     files: (extra) => ({ ...manifest({ work: 'node app.js' }), 'app.js': node(extra) }),
   },
 };
+
+/**
+ * A repository whose branch `slow` does over twice the work. That branch also sleeps, so that a busy
+ * machine cannot hide the gap. Functions are judged by their processor time alone.
+ */
+export function plantedRepository(t, { files }) {
+  const withPause = (extra, pause) => {
+    const all = files(extra);
+    all['benchd.json'].benchmarks.work.run += ' && sleep $(cat pause)';
+    return { ...all, pause };
+  };
+  const repository = newRepository(t, withPause(0, '0'));
+  repository.branch('slow', withPause(24000000, '0.5'));
+  return repository;
+}
