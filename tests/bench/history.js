@@ -12,16 +12,21 @@ const SPEC = { name: 'nightly', file_size: [1, 2, 3, 4, 5], samples: 6, meta: { 
 const ROUNDS = 21;
 const IDLE_MS = 10000;
 
-/** Ten series, on two platforms and in jobs of five runs. One odd job lies at the very start. */
-async function startWithRuns(runs) {
+/** Both sizes copy the same two jobs, since a comparison takes longer the more metrics differ. */
+async function measureOriginals() {
   const daemon = await benchDaemon();
-  const runBoth = async () => [
-    await daemon.run({ ...SPEC, platform: 'a' }),
-    await daemon.run({ ...SPEC, platform: 'b' }),
-  ];
-  await runBoth();
-  await multiplyHistory(daemon, runs / 10 - 2);
-  const [first, second] = await runBoth();
+  const first = await daemon.run({ ...SPEC, platform: 'a' });
+  const second = await daemon.run({ ...SPEC, platform: 'b' });
+  await daemon.stop();
+  return { state: daemon.state, first, second };
+}
+
+/** Ten series, on two platforms and in jobs of five runs. One odd job lies at the very start. */
+async function startWithRuns(runs, { state, first, second }) {
+  const daemon = await benchDaemon();
+  await daemon.stop();
+  fs.cpSync(state, daemon.state, { recursive: true });
+  await multiplyHistory(daemon, runs / 10 - 1);
   sql(
     daemon,
     `UPDATE job_meta SET value = 'odd' WHERE job_seq = 1; UPDATE runs SET state = 'oom' WHERE seq = 1;`,
@@ -63,7 +68,8 @@ async function startWithRuns(runs) {
 }
 
 export async function run() {
-  const daemons = [await startWithRuns(1e6), await startWithRuns(1e4)];
+  const originals = await measureOriginals();
+  const daemons = [await startWithRuns(1e6, originals), await startWithRuns(1e4, originals)];
   const agent = new http.Agent({ keepAlive: true });
   const megabytes = fs.statSync(`${daemons[0].state}/benchd.db`).size / 2 ** 20;
   console.log(`1,000,000 runs take ${megabytes.toFixed(0)} MiB. Time there over time at 10,000:`);
