@@ -273,7 +273,24 @@ test('a lab of two agents', async (t) => {
     );
   });
 
-  await t.test('Compare reaches a job that a hundred of the same name have followed', async () => {
+  await t.test('older alerts are a page away', async () => {
+    await page.route(/alerts\?limit=200$/, (route) =>
+      route.continue({ url: route.request().url().replace(/200$/, '1') }),
+    );
+    await open('schedules');
+    await page.link('Older alerts').click();
+    await page.link('Newest alerts').waitFor();
+    await page.unroute(/alerts\?limit=200$/);
+    const older = (await hub.get(`alerts?${page.parameters()}`)).items.length;
+    assert.ok(older > 0);
+    assert.equal(
+      await page.locator('.panel', { hasText: 'Recent alerts' }).locator('li').count(),
+      older,
+    );
+  });
+
+  await t.test('Compare and Fleet reach a job that a hundred others have followed', async () => {
+    const [everywhere] = (await hub.get('jobs?q=both&parent=none')).items;
     const add = feed(hub, { machine: 'ci', name: 'nightly' });
     const oldest = await add(goText({ Old: [1000] }));
     for (let i = 0; i < 100; i++) await add(goText({ Old: [1000] }));
@@ -288,6 +305,12 @@ test('a lab of two agents', async (t) => {
     await page.button('Offer older ones').click();
     await page.getByLabel('Add a job').selectOption(`job:${oldest.id}`);
     assert.equal(page.parameters().get('columns'), `job:${oldest.id}`);
+
+    await open('fleet');
+    await page.link('Older jobs').click();
+    await page.waitForURL(new RegExp(`job=${everywhere.id}`));
+    await page.link('Newest jobs').waitFor();
+    await page.inspect('fleet-older');
   });
 
   // It comes last, because the page's clock stays under the test's control.

@@ -1,7 +1,8 @@
-// Search and pages for a list that the browser holds whole.
+// Search and pages for a list that the browser holds whole, and links to the pages of a longer one.
 
+import { withQuery } from '../lib/address.js';
 import { count } from '../lib/format.js';
-import { button, div, element, empty, fill, span } from './dom.js';
+import { button, div, element, empty, fill, linkButton, span } from './dom.js';
 
 export const SHORT = 12;
 const PAGE = 25;
@@ -12,6 +13,17 @@ const places = new Map();
 
 export function forgetPages() {
   places.clear();
+}
+
+/** For a list that the daemon gives a page at a time.
+ * @param {string} view its address @param {import('../lib/address.js').Parameters} filters
+ * @param {string | null} cursor of this page @param {string | null} next @param {string} [noun] */
+export function pageLinks(view, filters, cursor, next, noun = '') {
+  return div(
+    'actions pager',
+    cursor && linkButton(withQuery(view, filters), `Newest ${noun}`.trim()),
+    next && linkButton(withQuery(view, { ...filters, cursor: next }), `Older ${noun}`.trim()),
+  );
 }
 
 /**

@@ -4,9 +4,10 @@ import { get, list, send } from '../api.js';
 import { redrawable } from '../components/area.js';
 import { alertItem, changeItem } from '../components/changes.js';
 import { action, input, metricMenu, select } from '../components/controls.js';
-import { div, empty, fill, linkButton, pageHead, panel, remember } from '../components/dom.js';
+import { div, empty, fill, pageHead, panel, remember } from '../components/dom.js';
 import { itemList, machineMenu } from '../components/lists.js';
 import { originFilters } from '../components/origin.js';
+import { pageLinks } from '../components/pages.js';
 import { withQuery } from '../lib/address.js';
 import { keepShowing } from '../live.js';
 
@@ -64,11 +65,7 @@ export async function mount({ root, query, signal }) {
           panel(
             ['Steps', markAllButton(items)],
             items.length ? itemList(items.map(changeItem)) : empty('No step matches.'),
-            div(
-              'actions pager',
-              cursor && linkButton(withQuery('#/changes', filters), 'Newest'),
-              next && linkButton(withQuery('#/changes', { ...filters, cursor: next }), 'Older'),
-            ),
+            pageLinks('#/changes', filters, cursor, next),
           ),
           panel(
             'Recent alerts',

@@ -6,6 +6,7 @@ import { exportButtons, metricMenu, select } from '../components/controls.js';
 import { answer, div, empty, fill, pageHead, panel, remarks, remember } from '../components/dom.js';
 import { membersPanel, outliersPanel, spreadPanel } from '../components/fleet.js';
 import { projectMenu } from '../components/origin.js';
+import { pageLinks } from '../components/pages.js';
 import { withQuery } from '../lib/address.js';
 import { capitalised, counted, moment } from '../lib/format.js';
 import { whenRunsChange } from '../live.js';
@@ -31,11 +32,12 @@ function caveats({ notes, not_done: unfinished }) {
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
 export async function mount({ root, query, signal }) {
-  /** @type {[import('../types.js').Catalog, import('../types.js').Series[], import('../types.js').Job[]]} */
-  const [catalog, series, jobs] = await Promise.all([
+  const cursor = query.get('cursor');
+  /** @type {[import('../types.js').Catalog, import('../types.js').Series[], {items: import('../types.js').Job[], next: string | null}]} */
+  const [catalog, series, { items: jobs, next }] = await Promise.all([
     get('catalog', signal),
     list('series?limit=1000', signal),
-    list('jobs?state=done&parent=none&limit=100', signal),
+    get(withQuery('jobs', { state: 'done', parent: 'none', limit: 100, cursor }), signal),
   ]);
   const tags = new Set([...series.flatMap(({ platform }) => platform ?? []), ...catalog.platforms]);
   const choices = new Map([...tags].map((tag) => [`platform:${tag}`, `Platform ${tag}`]));
@@ -47,15 +49,18 @@ export async function mount({ root, query, signal }) {
     const [, of, name] = /^(\w+):(.*)$/s.exec(key) ?? [];
     remember(query, { platform: null, job: null, [of]: name });
   };
-  const [first] = choices.keys();
+  // Whoever asks for older jobs is not looking for a platform.
+  const first = [...choices.keys()].find((key) => !cursor || key.startsWith('job:'));
   if (!kind() && first) choose(first);
   const head = pageHead(
     'Fleet',
     'Machines that should be alike. Each is judged against the median of the others.',
   );
+  const otherJobs = pageLinks('#/fleet', {}, cursor, next, 'jobs');
   if (!kind()) {
     const text = 'Give alike machines the same platform tag, or run one job on several machines.';
-    return fill(root, head, panel('There is no fleet yet', empty(text)));
+    const title = cursor || next ? 'There is no fleet among these jobs' : 'There is no fleet yet';
+    return fill(root, head, panel(title, empty(text), otherJobs));
   }
 
   const [metrics, result] = [div('contents'), div('stack')];
@@ -95,6 +100,7 @@ export async function mount({ root, query, signal }) {
     }),
     projectMenu(catalog.branches, query.get('project'), 'not given', setting('project')),
     metrics,
+    otherJobs,
   );
   fill(metrics, metricMenu(['time', 'all'], query.get('metric'), setting('metric')));
   await draw();

@@ -6,6 +6,7 @@ import { action, confirmed, input, select, toast } from '../components/controls.
 import { div, empty, fill, linkButton, pageHead, panel, remember } from '../components/dom.js';
 import { jobTable, machineMenu } from '../components/lists.js';
 import { originFilters } from '../components/origin.js';
+import { pageLinks } from '../components/pages.js';
 import { withQuery } from '../lib/address.js';
 import { capitalised, counted } from '../lib/format.js';
 import { keepShowing } from '../live.js';
@@ -61,11 +62,7 @@ export async function mount({ root, query, signal }) {
         fill(
           area,
           items.length ? jobTable(items) : empty('No job matches.'),
-          div(
-            'actions pager',
-            cursor && linkButton(withQuery('#/jobs', filters), 'Newest'),
-            next && linkButton(withQuery('#/jobs', { ...filters, cursor: next }), 'Older'),
-          ),
+          pageLinks('#/jobs', filters, cursor, next),
         ),
     );
   };

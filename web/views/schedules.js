@@ -1,6 +1,6 @@
 // Specs that repeat, and the alerts that the lab has raised.
 
-import { list, send } from '../api.js';
+import { get, list, send } from '../api.js';
 import { alertItem } from '../components/changes.js';
 import { action } from '../components/controls.js';
 import {
@@ -16,8 +16,9 @@ import {
   timeOf,
 } from '../components/dom.js';
 import { itemList, jobBadge } from '../components/lists.js';
+import { pageLinks } from '../components/pages.js';
 import { table } from '../components/table.js';
-import { formAddress } from '../lib/address.js';
+import { formAddress, withQuery } from '../lib/address.js';
 import { counted } from '../lib/format.js';
 import { keepShowing } from '../live.js';
 
@@ -84,12 +85,17 @@ const COLUMNS = [
 ];
 
 /** @param {import('../types.js').Screen} screen @returns {Promise<void>} */
-export function mount({ root, signal }) {
+export function mount({ root, query, signal }) {
+  const cursor = query.get('cursor');
   const create = formAddress({ preset: 'quick' }, { cron: '30 2 * * *' });
   return keepShowing(
     signal,
-    () => Promise.all([list('schedules?limit=1000', signal), list('alerts?limit=200', signal)]),
-    ([schedules, alerts]) =>
+    () =>
+      Promise.all([
+        list('schedules?limit=1000', signal),
+        get(withQuery('alerts', { limit: 200, cursor }), signal),
+      ]),
+    ([schedules, { items: alerts, next }]) =>
       fill(
         root,
         pageHead(
@@ -108,6 +114,7 @@ export function mount({ root, signal }) {
           alerts.length
             ? itemList(alerts.map(alertItem), 'the alerts')
             : empty('None has been raised.'),
+          pageLinks('#/schedules', {}, cursor, next, 'alerts'),
         ),
       ),
   );
