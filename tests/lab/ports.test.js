@@ -50,7 +50,7 @@ test('the layer that macOS shares conforms, and claims nothing that it cannot se
   const { runtimes, strategies } = await hub.get('catalog');
   for (const runtime of runtimes.filter(({ name }) => ['node', 'go', 'python'].includes(name))) {
     const own = strategies.filter((one) => one.runtime === runtime.name && one.available);
-    await conform(hub, runtime, own, { brief: true });
+    await conform(hub, runtime, own);
   }
 
   await startAgent(t, hub, 'bee');
@@ -81,7 +81,7 @@ test('the agent for arm64 conforms under qemu', async (t) => {
       program,
       flags: ['--worker', worker],
     },
-    (one) => withoutDirect(withOneBuffer(one)),
+    (one, turn) => withoutDirect(withOneBuffer(one, turn)),
   );
   assert.deepEqual(lacking, ['aio', 'io_uring', 'iocp'], 'qemu emulates no queue');
   const { description } = await hub.get('machines/ant');

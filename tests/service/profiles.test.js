@@ -1,6 +1,7 @@
 // Profiles by the real perf, and the functions that an explanation names.
 
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import test from 'node:test';
 import { shell } from '../support/commands.js';
 import { assertAllDone, scratch, startDaemon } from '../support/daemon.js';
@@ -55,4 +56,17 @@ test('without perf, the run stands and says what to install', async (t) => {
       remedy,
     );
   }
+});
+
+test('without the right to use perf, the run stands and says what to set', async (t) => {
+  const folder = scratch(t);
+  const refusal = 'Consider adjusting /proc/sys/kernel/perf_event_paranoid setting';
+  fs.writeFileSync(`${folder}/perf`, `#!/bin/sh\necho '${refusal}' >&2\nexit 255\n`, {
+    mode: 0o755,
+  });
+  const daemon = await startDaemon(t, { env: { PATH: `${folder}:${process.env.PATH}` } });
+  const job = await daemon.run({ file_size: 1, samples: 1, profile: true });
+  assertAllDone(job);
+  const { detail } = await daemon.expect(404, 'GET', `runs/${job.runs[0].id}/profile`);
+  assert.match(detail, /sysctl kernel.perf_event_paranoid=1/);
 });

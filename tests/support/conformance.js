@@ -196,13 +196,9 @@ const WORKLOADS = {
   },
 };
 
-let turn = 0;
-
 /** Where a process takes long to start, the strategies take turns with the kinds of buffer. */
-export function withOneBuffer(one) {
-  return Array.isArray(one.buffer)
-    ? { ...one, buffer: one.buffer[turn++ % one.buffer.length] }
-    : one;
+export function withOneBuffer(one, turn) {
+  return Array.isArray(one.buffer) ? { ...one, buffer: one.buffer[turn % one.buffer.length] } : one;
 }
 
 export function oddCorpus(t) {
@@ -233,10 +229,10 @@ export async function conform(
     const count = brief ? essential : undefined;
     const entries = offered
       .filter((strategy) => strategy.workload === workload)
-      .flatMap((strategy) =>
+      .flatMap((strategy, i) =>
         cases(strategy)
           .slice(0, count)
-          .map((one) => ({ ...adapt(one), strategy: strategy.name })),
+          .map((one, j) => ({ ...adapt(one, i + j), strategy: strategy.name })),
       );
     if (!entries.length) continue;
     const job = await daemon.run({ workload, runtime: runtime.name, ...ONCE, cases: entries });
