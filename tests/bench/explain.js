@@ -1,4 +1,4 @@
-// Three gaps whose causes are known, explained by measuring.
+// Four gaps whose causes are known, explained by measuring.
 
 import { benchDaemon } from './setting.js';
 

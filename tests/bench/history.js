@@ -21,7 +21,7 @@ async function measureOriginals() {
   return { state: daemon.state, first, second };
 }
 
-/** Ten series, on two platforms and in jobs of five runs. One odd job lies at the very start. */
+/** Ten series, on two platforms and in jobs of five runs. The oldest copy is an odd job. */
 async function startWithRuns(runs, { state, first, second }) {
   const daemon = await benchDaemon();
   await daemon.stop();
@@ -29,7 +29,7 @@ async function startWithRuns(runs, { state, first, second }) {
   await multiplyHistory(daemon, runs / 10 - 1);
   sql(
     daemon,
-    `UPDATE job_meta SET value = 'odd' WHERE job_seq = 1; UPDATE runs SET state = 'oom' WHERE seq = 1;`,
+    `UPDATE job_meta SET value = 'odd' WHERE job_seq = 3; UPDATE runs SET state = 'oom' WHERE seq = 11;`,
   );
   assert.equal(Number(sql(daemon, 'SELECT count(*) FROM runs')), runs);
   const series = first.runs[0].series_id;

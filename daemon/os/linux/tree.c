@@ -41,8 +41,8 @@ static int64_t free_bytes(const struct tree_limits *limits)
                                                      : (int64_t)(space.f_bfree * space.f_frsize);
 }
 
-/* Measuring the folders is costly, and free space is cheap to read. Only its falls count, since
- * what other programs delete gives the command no more room. */
+/* Measuring the folders is costly, and free space is cheap to read. Only its falls count, so
+ * what another program deletes can hide no more than was written since the last look. */
 static bool may_be_out_of_room(struct watch *watch)
 {
     int64_t before = watch->free_bytes;
