@@ -27,6 +27,11 @@ async function startWithRuns(runs, { state, first, second }) {
   await daemon.stop();
   fs.cpSync(state, daemon.state, { recursive: true });
   await multiplyHistory(daemon, runs / 10 - 1);
+  // The copies bypassed the daemon, which sums a series up in blocks when it stores a job.
+  for (const platform of ['a', 'b']) {
+    const { id } = await daemon.run({ ...SPEC, platform });
+    await daemon.expect(204, 'DELETE', `jobs/${id}`);
+  }
   sql(
     daemon,
     `UPDATE job_meta SET value = 'odd' WHERE job_seq = 3; UPDATE runs SET state = 'oom' WHERE seq = 11;`,
